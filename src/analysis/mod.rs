@@ -1,0 +1,57 @@
+//! A plan together with its marks and with what has been found out about it.
+
+mod findings;
+mod outline;
+mod problems;
+
+use std::sync::Arc;
+
+pub use findings::Findings;
+pub use outline::{Item, Leaf, Node, Outline, Section};
+pub use problems::{Problem, ProblemId};
+
+use crate::plan::{ChangeId, Plan};
+use crate::query::{Candidate, Looseness, Query, Selection};
+use crate::review::{Review, Verdict};
+
+pub struct Analysis {
+    pub findings: Arc<Findings>,
+    pub review: Review,
+}
+
+impl Analysis {
+    pub fn new(plan: Plan) -> Self {
+        Self { review: Review::new(&plan), findings: Arc::new(Findings::new(plan)) }
+    }
+
+    pub fn plan(&self) -> &Plan {
+        &self.findings.plan
+    }
+
+    /// Whether `select` can answer without first diffing every change.
+    pub fn can_answer(&self, query: &Query) -> bool {
+        !query.looks_inside() || self.findings.are_complete()
+    }
+
+    pub fn select(&self, query: &Query, looseness: Looseness) -> Selection {
+        let plan = self.plan();
+        let looks_inside = query.looks_inside();
+        let candidate = |(id, change)| Candidate {
+            id,
+            change,
+            stack: plan[plan.stack_of(id)].name.as_deref().unwrap_or_default(),
+            verdict: self.review.verdict(id),
+            drifted: self.findings.has_drifted(id),
+            inside: looks_inside.then(|| &self.findings.facts(id).searchable),
+        };
+        query.select(&plan.changes().map(candidate).collect::<Vec<_>>(), looseness)
+    }
+
+    pub fn all_ids(&self) -> impl Iterator<Item = ChangeId> {
+        self.plan().changes().map(|(id, _)| id)
+    }
+
+    pub fn with_verdict(&self, verdict: Verdict) -> Vec<ChangeId> {
+        self.all_ids().filter(|id| self.review.verdict(*id) == Some(verdict)).collect()
+    }
+}

@@ -1,0 +1,57 @@
+//! From the arguments to one command, and from its result to an exit code.
+
+mod args;
+mod commands;
+mod input;
+
+use std::io::{self, ErrorKind, Write};
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::query::QueryError;
+use crate::read::ReadError;
+use crate::render::{Line, Tone};
+use crate::targeting::FormatError;
+
+/// A command that could do its work has one of these to give.
+enum Answer {
+    Yes,
+    /// There is nothing to export, or the explorer was left without the export that was expected.
+    No,
+}
+
+#[derive(Debug, thiserror::Error)]
+enum Failure {
+    #[error("{0}")]
+    Usage(String),
+    #[error("{name}: {cause}")]
+    Unreadable { name: String, cause: ReadError },
+    #[error("in the filter: {0}")]
+    Query(#[from] QueryError),
+    #[error(transparent)]
+    Format(#[from] FormatError),
+    #[error(transparent)]
+    Io(#[from] io::Error),
+}
+
+/// Runs the program with the process's own arguments.
+///
+/// The exit code is 0 for done, 1 for an answer of no, and 2 for wrong usage or unreadable input.
+pub fn main() -> ExitCode {
+    match commands::run(args::Args::parse()) {
+        Ok(Answer::Yes) => ExitCode::SUCCESS,
+        Ok(Answer::No) => ExitCode::from(1),
+        // Whoever reads the output, such as `head`, has seen enough.
+        Err(Failure::Io(error)) if error.kind() == ErrorKind::BrokenPipe => ExitCode::SUCCESS,
+        Err(failure) => {
+            remark(&failure.to_string());
+            ExitCode::from(2)
+        }
+    }
+}
+
+/// Says something on stderr, escaped, since it may name a file or an address.
+fn remark(text: &str) {
+    let _ = writeln!(io::stderr(), "tfsift: {}", Line::of(text, Tone::Plain));
+}

@@ -1,0 +1,39 @@
+//! Compares text line by line.
+
+use std::time::Instant;
+
+use similar::{Algorithm, ChangeTag, capture_diff_slices_deadline};
+
+use super::{Edit, Line, Secrets};
+
+pub fn has_several(text: &str) -> bool {
+    text.trim_end().contains('\n')
+}
+
+pub fn compare(before: &str, after: &str, secrets: &Secrets, deadline: Instant) -> Vec<Line> {
+    let (old, new) = (split(before, secrets), split(after, secrets));
+    let steps = capture_diff_slices_deadline(Algorithm::Myers, &old, &new, Some(deadline));
+    let line = |change: similar::Change<&str>| {
+        let edit = match change.tag() {
+            ChangeTag::Equal => Edit::Same,
+            ChangeTag::Delete => Edit::Removed,
+            ChangeTag::Insert => Edit::Added,
+        };
+        let redacted = secrets.redact(change.value());
+        Line { edit, redacted: redacted.is_some(), text: redacted.unwrap_or(change.value().into()) }
+    };
+    steps.iter().flat_map(|step| step.iter_changes(&old, &new)).map(line).collect()
+}
+
+/// Never splits within a secret, or its parts would not be recognised.
+fn split<'a>(text: &'a str, secrets: &Secrets) -> Vec<&'a str> {
+    let spans = secrets.spans(text);
+    let in_secret =
+        |at| spans.get(spans.partition_point(|s| s.end <= at)).is_some_and(|s| s.start <= at);
+    let breaks = memchr::memchr_iter(b'\n', text.as_bytes()).filter(|at| !in_secret(*at));
+    let mut start = 0;
+    let ends = breaks.map(|at| at + 1).chain([text.len()]);
+    ends.map(|end| &text[std::mem::replace(&mut start, end)..end])
+        .filter(|l| !l.is_empty())
+        .collect()
+}

@@ -1,0 +1,58 @@
+//! From a change's values to a tree of differences in which every secret is hidden.
+
+mod align;
+mod compare;
+mod decode;
+mod lines;
+mod marks;
+mod node;
+mod secrets;
+mod words;
+
+use std::ops::Deref;
+
+pub use align::IDENTIFYING;
+pub use node::{Edit, Encoding, Label, Leaf, Line, Node, Remark, Scalar, Shape};
+pub use secrets::{REDACTED, Secrets};
+pub use words::word_edits;
+
+use crate::plan::{Caveat, Change};
+
+/// What may be shown or searched. Only this module can make one.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Masked<T>(T);
+
+impl<T> Deref for Masked<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.0
+    }
+}
+
+/// All that is shown of one change's values.
+pub struct Diff {
+    pub root: Masked<Node>,
+    pub caveat: Option<Caveat>,
+    pub import_id: Option<Masked<String>>,
+    /// The text that the change was read from, if some of it could not be parsed.
+    pub unparsed: Option<Masked<String>>,
+}
+
+impl Diff {
+    pub fn of(change: &Change, secrets: &Secrets) -> Self {
+        let sides = change.body.sides();
+        let caveat = sides.caveat;
+        let import_id = change.import.as_ref().and_then(|import| import.id.as_deref());
+        let unparsed = change.body.original().filter(|_| caveat == Some(Caveat::Unparsed));
+        Self {
+            root: Masked(compare::sides(sides, change.subject, secrets)),
+            caveat,
+            import_id: import_id.map(|id| secrets.mask(id)),
+            unparsed: unparsed.map(|text| secrets.mask(text)),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests;

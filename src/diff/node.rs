@@ -1,0 +1,213 @@
+//! The tree of differences. It holds unchanged values too, for whoever asks to see them.
+
+use crate::plan::Side;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Node {
+    pub label: Label,
+    pub edit: Edit,
+    pub shape: Shape,
+    pub forces_replacement: bool,
+    /// What was decoded to get from a string to this shape, outermost first.
+    pub encodings: Vec<Encoding>,
+    pub remark: Option<Remark>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Label {
+    /// The root, a side of a swap, or a count of what is left out.
+    None,
+    Key(String),
+    Element {
+        before: Option<usize>,
+        after: Option<usize>,
+        /// Whether it changed places with others, rather than being pushed along.
+        moved: bool,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Edit {
+    Same,
+    Added,
+    Removed,
+    Changed,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Shape {
+    Scalar {
+        before: Scalar,
+        after: Scalar,
+    },
+    Map(Vec<Node>),
+    List(Vec<Node>),
+    Lines(Vec<Line>),
+    /// A value gives way to one of another kind: the one removed, then the one added.
+    Swap(Box<[Node; 2]>),
+    /// So many unchanged attributes or elements that the input does not show.
+    Elided(usize),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Scalar {
+    Null,
+    Bool(bool),
+    Number(String),
+    Text(String),
+    /// Text from which copies of secrets have been taken out.
+    Redacted(String),
+    Unknown,
+    Secret,
+    UnknownSecret,
+    Withheld,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Line {
+    pub edit: Edit,
+    /// With its line end.
+    pub text: String,
+    pub redacted: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Encoding {
+    Json,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Remark {
+    OnlyFormatting,
+    Reordered,
+    BecomesSensitive,
+    CeasesSensitive,
+    /// The comparison ran out of time, so more is shown as changed than has.
+    TooCostly,
+}
+
+/// A smallest part that differs, or that forces a replacement.
+pub struct Leaf<'a, 'path> {
+    /// The nodes from below the root down to this one.
+    pub path: &'path [&'a Node],
+    pub node: &'a Node,
+}
+
+impl Label {
+    pub fn key(&self) -> Option<&str> {
+        match self {
+            Self::Key(key) => Some(key),
+            _ => None,
+        }
+    }
+
+    pub fn index(&self) -> Option<usize> {
+        match *self {
+            Self::Element { before, after, .. } => after.or(before),
+            _ => None,
+        }
+    }
+}
+
+impl Edit {
+    pub fn is_on(self, side: Side) -> bool {
+        !matches!((self, side), (Self::Added, Side::Before) | (Self::Removed, Side::After))
+    }
+}
+
+impl Scalar {
+    pub fn is_sensitive(&self) -> bool {
+        matches!(self, Self::Redacted(_) | Self::Secret | Self::UnknownSecret | Self::Withheld)
+    }
+
+    pub fn is_unknown(&self) -> bool {
+        matches!(self, Self::Unknown | Self::UnknownSecret)
+    }
+
+    /// The part of it that can be read.
+    pub fn text(&self) -> Option<&str> {
+        match self {
+            Self::Bool(flag) => Some(if *flag { "true" } else { "false" }),
+            Self::Number(text) | Self::Text(text) | Self::Redacted(text) => Some(text),
+            _ => None,
+        }
+    }
+}
+
+impl Node {
+    pub(super) fn new(edit: Edit, shape: Shape) -> Self {
+        let (label, encodings) = (Label::None, Vec::new());
+        Self { label, edit, shape, forces_replacement: false, encodings, remark: None }
+    }
+
+    pub fn children(&self) -> &[Self] {
+        match &self.shape {
+            Shape::Map(children) | Shape::List(children) => children,
+            Shape::Swap(sides) => &**sides,
+            _ => &[],
+        }
+    }
+
+    /// Whether `test` holds for this node or for one below it.
+    pub fn any(&self, test: &impl Fn(&Self) -> bool) -> bool {
+        test(self) || self.children().iter().any(|child| child.any(test))
+    }
+
+    /// Whether it belongs in a view of the changes alone.
+    pub fn matters(&self) -> bool {
+        self.edit != Edit::Same || self.any(&|node| node.forces_replacement)
+    }
+
+    pub fn is_sensitive(&self) -> bool {
+        self.any(&|node| match &node.shape {
+            Shape::Scalar { before, after } => before.is_sensitive() || after.is_sensitive(),
+            Shape::Lines(lines) => lines.iter().any(|line| line.redacted),
+            _ => false,
+        })
+    }
+
+    /// Whether all of it is known only after apply.
+    pub fn becomes_unknown(&self) -> bool {
+        match &self.shape {
+            Shape::Scalar { after, .. } => after.is_unknown(),
+            Shape::Swap(sides) => sides[1].becomes_unknown(),
+            _ => false,
+        }
+    }
+
+    /// The element `name` of a map.
+    pub fn get(&self, name: &str) -> Option<&Self> {
+        self.children().iter().find(|child| child.label.key() == Some(name))
+    }
+
+    pub fn for_each_leaf<'a>(&'a self, visit: &mut impl FnMut(Leaf<'a, '_>)) {
+        self.visit_leaves(&mut Vec::new(), visit);
+    }
+
+    fn visit_leaves<'a>(&'a self, path: &mut Vec<&'a Self>, visit: &mut impl FnMut(Leaf<'a, '_>)) {
+        let mut ends_here = self.matters();
+        if matches!(self.shape, Shape::Map(_) | Shape::List(_)) {
+            for child in self.children().iter().filter(|child| child.matters()) {
+                ends_here = self.remark == Some(Remark::Reordered);
+                path.push(child);
+                child.visit_leaves(path, visit);
+                path.pop();
+            }
+        }
+        if ends_here {
+            visit(Leaf { path, node: self });
+        }
+    }
+}
+
+impl<'a> Leaf<'a, '_> {
+    pub fn forces_replacement(&self) -> bool {
+        let inherited = self.path.iter().any(|node| node.forces_replacement);
+        inherited || self.node.any(&|node| node.forces_replacement)
+    }
+
+    /// The path without its indexes, which differ between the forms of a plan.
+    pub fn keys(&self) -> impl Iterator<Item = &'a str> {
+        self.path.iter().filter_map(|node| node.label.key())
+    }
+}

@@ -1,0 +1,34 @@
+//! tfsift explores Terraform and OpenTofu plans in a terminal. It is a program: this library
+//! offers nothing but its entry point.
+//!
+//! Each module uses only those listed before it.
+//!
+//! | Module | Job |
+//! | --- | --- |
+//! | `plan` | The model: stacks, changes, addresses, values, diagnostics |
+//! | `read` | Bytes to a plan |
+//! | `diff` | One change to a tree of differences, with secrets hidden |
+//! | `review` | Approvals and rejections |
+//! | `query` | The language of `/` and `--filter` |
+//! | `targeting` | Changes to `-target` arguments |
+//! | `analysis` | A plan with its marks and facts, and its outline |
+//! | `render` | All of that to styled lines |
+//! | `report` | What `show` prints |
+//! | `tui` | The explorer |
+//! | `cli` | Arguments to one command |
+
+mod analysis;
+mod cli;
+mod diff;
+mod plan;
+mod query;
+mod read;
+mod render;
+mod report;
+mod review;
+mod targeting;
+#[cfg(test)]
+mod testing;
+mod tui;
+
+pub use cli::main;

@@ -1,0 +1,137 @@
+//! What is done to an object, and the kinds by which changes are counted.
+
+use std::ops::Index;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Action {
+    NoOp,
+    Create,
+    Read,
+    Update,
+    Replace(Replacement),
+    Delete,
+    Forget,
+    Invoke,
+    /// One that this version does not know, as the engine spelt it.
+    Other(Box<str>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Replacement {
+    DestroyFirst,
+    CreateFirst,
+    CreateThenForget,
+    ForgetThenCreate,
+    /// The input does not give the order.
+    Unstated,
+}
+
+impl Replacement {
+    pub fn creates_first(self) -> bool {
+        matches!(self, Self::CreateFirst | Self::CreateThenForget)
+    }
+
+    pub fn keeps_old_object(self) -> bool {
+        matches!(self, Self::CreateThenForget | Self::ForgetThenCreate)
+    }
+}
+
+impl Action {
+    pub fn name(&self) -> &str {
+        match self {
+            Self::NoOp => "no-op",
+            Self::Create => "create",
+            Self::Read => "read",
+            Self::Update => "update",
+            Self::Replace(_) => "replace",
+            Self::Delete => "delete",
+            Self::Forget => "forget",
+            Self::Invoke => "invoke",
+            Self::Other(name) => name,
+        }
+    }
+
+    pub fn destroys(&self) -> bool {
+        match self {
+            Self::Replace(how) => !how.keeps_old_object(),
+            other => *other == Self::Delete,
+        }
+    }
+}
+
+/// An action as it is counted. A move or an import is a kind only when nothing else happens.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Kind {
+    Create,
+    Update,
+    Replace,
+    Delete,
+    Forget,
+    Move,
+    Import,
+    Read,
+    Invoke,
+    Other,
+}
+
+impl Kind {
+    pub const ALL: [Self; 10] = [
+        Self::Create,
+        Self::Update,
+        Self::Replace,
+        Self::Delete,
+        Self::Forget,
+        Self::Move,
+        Self::Import,
+        Self::Read,
+        Self::Invoke,
+        Self::Other,
+    ];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Create => "create",
+            Self::Update => "update",
+            Self::Replace => "replace",
+            Self::Delete => "delete",
+            Self::Forget => "forget",
+            Self::Move => "move",
+            Self::Import => "import",
+            Self::Read => "read",
+            Self::Invoke => "invoke",
+            Self::Other => "unknown action",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Counts([usize; Kind::ALL.len()]);
+
+impl Counts {
+    pub fn total(&self) -> usize {
+        self.0.iter().sum()
+    }
+
+    /// The kinds that occur, with their counts.
+    pub fn present(self) -> impl Iterator<Item = (Kind, usize)> {
+        Kind::ALL.into_iter().zip(self.0).filter(|(_, count)| *count > 0)
+    }
+}
+
+impl FromIterator<Kind> for Counts {
+    fn from_iter<I: IntoIterator<Item = Kind>>(kinds: I) -> Self {
+        let mut counts = Self::default();
+        for kind in kinds {
+            counts.0[kind as usize] += 1;
+        }
+        counts
+    }
+}
+
+impl Index<Kind> for Counts {
+    type Output = usize;
+
+    fn index(&self, kind: Kind) -> &usize {
+        &self.0[kind as usize]
+    }
+}

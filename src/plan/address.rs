@@ -1,0 +1,271 @@
+//! Addresses: the engine's own string, with its parts found once.
+
+use std::cmp::Ordering;
+use std::fmt::{self, Write};
+use std::hash::{Hash, Hasher};
+
+#[derive(Clone, Debug)]
+pub struct Address {
+    text: Box<str>,
+    /// The module calls, then the object itself. Never empty.
+    parts: Box<[Part]>,
+    mode: Mode,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    Managed,
+    Data,
+    Ephemeral,
+    Action,
+    /// An output's name, or text that is no address we know.
+    Plain,
+}
+
+/// The span of `module.name[key]` or of `type.name[key]` in the text.
+#[derive(Clone, Copy, Debug)]
+struct Part {
+    start: u32,
+    key: u32,
+    end: u32,
+}
+
+/// One part of an address, in the order in which addresses are listed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Segment<'a> {
+    pub is_module: bool,
+    /// `module.name` or `type.name`.
+    pub name: &'a str,
+    pub key: Key<'a>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Key<'a> {
+    None,
+    Number(u64),
+    /// With its brackets, quotes and escapes.
+    Text(&'a str),
+}
+
+impl Address {
+    /// Any text is accepted, so that a change with an odd address is still listed.
+    pub fn new(text: &str) -> Self {
+        Self::parse(text).unwrap_or_else(|| Self::plain(text))
+    }
+
+    pub fn plain(text: &str) -> Self {
+        let text = without_controls(text);
+        let end = text.len() as u32;
+        Self { text, parts: Box::new([Part { start: 0, key: end, end }]), mode: Mode::Plain }
+    }
+
+    pub fn parse(text: &str) -> Option<Self> {
+        Self::at_start_of(text).and_then(|(address, rest)| rest.is_empty().then_some(address))
+    }
+
+    /// The address that `text` begins with, and what follows it.
+    pub fn at_start_of(text: &str) -> Option<(Self, &str)> {
+        let mut parts = Vec::with_capacity(2);
+        let mut start = 0;
+        while text[start..].starts_with("module.") {
+            let part = Part::scan(text, start, 2)?;
+            parts.push(part);
+            start = part.end as usize + 1;
+            text[start - 1..].strip_prefix('.')?;
+        }
+        let prefixed = match text[start..].split_once('.')?.0 {
+            "data" => Some(Mode::Data),
+            "ephemeral" => Some(Mode::Ephemeral),
+            "action" => Some(Mode::Action),
+            _ => None,
+        };
+        let object = Part::scan(text, start, if prefixed.is_some() { 3 } else { 2 })?;
+        parts.push(object);
+        let (own, rest) = text.split_at(object.end as usize);
+        let escaped = without_controls(own);
+        if escaped.len() != own.len() {
+            return Some((Self::parse(&escaped)?, rest));
+        }
+        let mode = prefixed.unwrap_or(Mode::Managed);
+        Some((Self { text: escaped, parts: parts.into(), mode }, rest))
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.text
+    }
+
+    pub fn mode(&self) -> Mode {
+        self.mode
+    }
+
+    /// The module instance, such as `module.a["k"].module.b`. Empty in the root.
+    pub fn module(&self) -> &str {
+        &self.text[..(self.object().start as usize).saturating_sub(1)]
+    }
+
+    pub fn resource_type(&self) -> &str {
+        let object = self.object();
+        let name = &self.text[object.start as usize..object.key as usize];
+        name.rsplit('.').nth(1).filter(|_| self.mode != Mode::Plain).unwrap_or("")
+    }
+
+    pub fn segments(&self) -> impl Iterator<Item = Segment<'_>> {
+        self.parts.iter().enumerate().map(|(n, part)| Segment {
+            is_module: n + 1 < self.parts.len(),
+            name: &self.text[part.start as usize..part.key as usize],
+            key: Key::new(&self.text[part.key as usize..part.end as usize]),
+        })
+    }
+
+    /// The first place after `offset` where a name or a key ends: where a tree can branch.
+    pub fn next_branch(&self, offset: usize) -> Option<usize> {
+        let ends = self.parts.iter().flat_map(|part| [part.key, part.end]);
+        ends.map(|end| end as usize).find(|end| *end > offset)
+    }
+
+    fn object(&self) -> Part {
+        self.parts[self.parts.len() - 1]
+    }
+}
+
+impl Part {
+    /// Reads `words` dotted names and an optional key.
+    fn scan(text: &str, start: usize, words: usize) -> Option<Self> {
+        let mut rest = &text[start..];
+        for word in 0..words {
+            if word > 0 {
+                rest = rest.strip_prefix('.')?;
+            }
+            let after = rest.trim_start_matches(is_name_char);
+            (after.len() < rest.len()).then_some(())?;
+            rest = after;
+        }
+        let key = text.len() - rest.len();
+        let end = key + key_length(rest).unwrap_or(0);
+        Some(Self { start: start as u32, key: key as u32, end: end as u32 })
+    }
+}
+
+impl<'a> Key<'a> {
+    fn new(text: &'a str) -> Self {
+        match text.trim_matches(['[', ']']).parse() {
+            Ok(number) => Self::Number(number),
+            Err(_) if text.is_empty() => Self::None,
+            Err(_) => Self::Text(text),
+        }
+    }
+}
+
+fn is_name_char(c: char) -> bool {
+    c.is_alphanumeric() || c == '_' || c == '-'
+}
+
+/// The length of the `[0]`, `[*]` or `["key"]` that `text` begins with.
+fn key_length(text: &str) -> Option<usize> {
+    let inside = text.strip_prefix('[')?;
+    let rest = match inside.strip_prefix('"') {
+        Some(quoted) => &quoted[closing_quote(quoted)? + 1..],
+        None => inside.trim_start_matches(|c: char| c.is_ascii_digit() || c == '*'),
+    };
+    Some(text.len() - rest.strip_prefix(']')?.len())
+}
+
+/// Where the quoted text ends, given what follows its opening quote.
+pub fn closing_quote(quoted: &str) -> Option<usize> {
+    let mut from = 0;
+    loop {
+        let at = from + memchr::memchr2(b'"', b'\\', quoted.as_bytes().get(from..)?)?;
+        if quoted.as_bytes()[at] == b'"' {
+            return Some(at);
+        }
+        from = at + 2;
+    }
+}
+
+/// Engines escape control characters themselves. Doing the same to one that came raw keeps the
+/// meaning of a key, and keeps an exported address on one line.
+fn without_controls(text: &str) -> Box<str> {
+    if !text.contains(char::is_control) {
+        return text.into();
+    }
+    let mut escaped = String::new();
+    for c in text.chars() {
+        if c.is_control() {
+            let _ = write!(escaped, "\\u{:04x}", u32::from(c));
+        } else {
+            escaped.push(c);
+        }
+    }
+    escaped.into()
+}
+
+impl PartialEq for Address {
+    fn eq(&self, other: &Self) -> bool {
+        self.text == other.text
+    }
+}
+
+impl Eq for Address {}
+
+impl Hash for Address {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.text.hash(state);
+    }
+}
+
+impl Ord for Address {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.segments().cmp(other.segments()).then_with(|| self.text.cmp(&other.text))
+    }
+}
+
+impl PartialOrd for Address {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl fmt::Display for Address {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.text)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_key_may_look_like_an_address() {
+        let address = Address::new(r#"module.t["a\"].module.b[\"c"].data.x_y.z["10.0.0.0/8"]"#);
+        assert_eq!(address.module(), r#"module.t["a\"].module.b[\"c"]"#);
+        assert_eq!(address.resource_type(), "x_y");
+        assert_eq!(address.mode(), Mode::Data);
+    }
+
+    #[test]
+    fn a_name_may_be_a_keyword() {
+        for text in ["terraform_data.module", "terraform_data.data", "module.data.a.größe"] {
+            assert_eq!(Address::new(text).mode(), Mode::Managed, "{text}");
+        }
+    }
+
+    #[test]
+    fn the_rest_of_a_line_is_handed_back() {
+        let (address, rest) =
+            Address::at_start_of(r#"a.b["x will be\\"] will be created"#).unwrap();
+        assert_eq!((address.as_str(), rest), (r#"a.b["x will be\\"]"#, " will be created"));
+    }
+
+    #[test]
+    fn resources_come_before_modules_and_numbers_sort_as_numbers() {
+        let sorted = ["z.z", "z.z[2]", "z.z[10]", "z.z[\"1\"]", "module.a.b.c", "module.a[0].a.a"];
+        assert!(sorted.map(Address::new).is_sorted());
+    }
+
+    #[test]
+    fn raw_control_characters_are_escaped_as_the_engine_would() {
+        assert_eq!(Address::new("a.b[\"x\ny\"]").as_str(), r#"a.b["x\u000ay"]"#);
+        assert_eq!(Address::new("no\x1baddress").as_str(), r"no\u001baddress");
+    }
+}

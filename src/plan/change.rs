@@ -1,0 +1,127 @@
+//! One entry of a plan: what happens to which object, with its values read on demand.
+
+use super::{Action, Address, Kind, Path, Reason, Value};
+
+pub struct Change {
+    pub subject: Subject,
+    pub address: Address,
+    /// The key of a deposed object, which shares its address with the current one.
+    pub deposed: Option<Box<str>>,
+    pub action: Action,
+    pub reason: Option<Reason>,
+    pub moved_from: Option<Box<Address>>,
+    pub import: Option<Import>,
+    /// For an invocation, the change that sets it off.
+    pub trigger: Option<Box<Trigger>>,
+    pub body: Box<dyn Body>,
+}
+
+/// The part of a plan that an entry is in, in the order of display.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Subject {
+    Resource,
+    Invocation,
+    /// A change that the engine has put off to a later plan.
+    Deferred,
+    Output,
+    /// What changed outside the engine.
+    Drift,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Import {
+    pub id: Option<Box<str>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Trigger {
+    pub resource: Address,
+    pub moment: Moment,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Moment {
+    Before,
+    After,
+}
+
+/// A change's values, kept in the form they came in until someone asks.
+pub trait Body: Send + Sync {
+    fn sides(&self) -> Sides;
+
+    /// False when `sides` is sure to hold no secret's content, so that it need not be parsed.
+    fn may_hold_secrets(&self) -> bool;
+
+    /// The bytes that `sides` has to parse.
+    fn size(&self) -> usize;
+
+    /// The text that the engine printed, if the change was read from text.
+    fn original(&self) -> Option<&str> {
+        None
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Sides {
+    pub before: Value,
+    pub after: Value,
+    pub forces_replacement: Vec<Path>,
+    pub caveat: Option<Caveat>,
+}
+
+/// Why the sides are not the whole truth.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Caveat {
+    CutOff,
+    /// Some of the original text could not be parsed.
+    Unparsed,
+    /// A value is too deep or malformed, and is withheld.
+    Unreadable,
+}
+
+impl Change {
+    pub fn new(subject: Subject, address: Address, action: Action, body: Box<dyn Body>) -> Self {
+        Self {
+            subject,
+            address,
+            deposed: None,
+            action,
+            reason: None,
+            moved_from: None,
+            import: None,
+            trigger: None,
+            body,
+        }
+    }
+
+    /// `None` for a plain no-op.
+    pub fn kind(&self) -> Option<Kind> {
+        Some(match self.action {
+            Action::NoOp if self.import.is_some() => Kind::Import,
+            Action::NoOp if self.moved_from.is_some() => Kind::Move,
+            Action::NoOp => return None,
+            Action::Create => Kind::Create,
+            Action::Read => Kind::Read,
+            Action::Update => Kind::Update,
+            Action::Replace(_) => Kind::Replace,
+            Action::Delete => Kind::Delete,
+            Action::Forget => Kind::Forget,
+            Action::Invoke => Kind::Invoke,
+            Action::Other(_) => Kind::Other,
+        })
+    }
+
+    /// Whether applying the plan does this.
+    pub fn is_planned(&self) -> bool {
+        matches!(self.subject, Subject::Resource | Subject::Invocation) && self.kind().is_some()
+    }
+
+    /// Reads need no approval, and a triggered invocation is reviewed with its trigger.
+    pub fn needs_review(&self) -> bool {
+        self.is_planned() && self.action != Action::Read && self.trigger.is_none()
+    }
+
+    pub(super) fn sort_key(&self) -> (Subject, &Address, &Option<Box<str>>) {
+        (self.subject, &self.address, &self.deposed)
+    }
+}

@@ -1,0 +1,33 @@
+//! A slice of the input that needs no lifetime.
+
+use std::ops::{Deref, Range};
+use std::sync::Arc;
+
+/// Part of a shared text. Changes hold these, so the input is in memory only once.
+#[derive(Clone)]
+pub struct Excerpt {
+    whole: Arc<String>,
+    range: Range<u32>,
+}
+
+impl Excerpt {
+    /// The excerpt for `part`, which must have been borrowed from this one.
+    pub fn share(&self, part: &str) -> Self {
+        let start = (part.as_ptr().addr() - self.whole.as_ptr().addr()) as u32;
+        Self { whole: Arc::clone(&self.whole), range: start..start + part.len() as u32 }
+    }
+}
+
+impl From<String> for Excerpt {
+    fn from(text: String) -> Self {
+        Self { range: 0..text.len() as u32, whole: Arc::new(text) }
+    }
+}
+
+impl Deref for Excerpt {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.whole[self.range.start as usize..self.range.end as usize]
+    }
+}

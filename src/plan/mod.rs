@@ -1,0 +1,129 @@
+//! The model that every form of a plan is read into.
+
+mod action;
+mod address;
+mod change;
+mod diagnostic;
+mod excerpt;
+mod reason;
+mod stack;
+mod value;
+
+use std::ops::Index;
+
+pub use action::{Action, Counts, Kind, Replacement};
+pub use address::{Address, Mode, closing_quote};
+pub use change::{Body, Caveat, Change, Import, Moment, Sides, Subject, Trigger};
+pub use diagnostic::{Diagnostic, Severity};
+pub use excerpt::Excerpt;
+pub use reason::Reason;
+pub use stack::{Engine, Goal, Stack, Variable};
+pub use value::{Map, Path, Side, Step, Value};
+
+/// Everything that was read: one stack for each run of the engine.
+#[derive(Default)]
+pub struct Plan {
+    stacks: Vec<Stack>,
+    /// Where each stack's changes begin in the run of ids.
+    first_ids: Vec<usize>,
+    stack_of: Vec<StackId>,
+    /// Diagnostics that belong to no stack.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// A change's place in its plan. Ids are dense and follow the order of display.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ChangeId(u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct StackId(u32);
+
+impl ChangeId {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+impl StackId {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+impl Plan {
+    pub fn new(mut stacks: Vec<Stack>, diagnostics: Vec<Diagnostic>) -> Self {
+        let mut first_ids = Vec::new();
+        let mut stack_of = Vec::new();
+        for (stack, id) in stacks.iter_mut().zip(0..) {
+            stack.changes.sort_by(|a, b| a.sort_key().cmp(&b.sort_key()));
+            first_ids.push(stack_of.len());
+            stack_of.extend(stack.changes.iter().map(|_| StackId(id)));
+        }
+        Self { stacks, first_ids, stack_of, diagnostics }
+    }
+
+    /// How many ids there are, those of plain no-ops included.
+    pub fn id_count(&self) -> usize {
+        self.stack_of.len()
+    }
+
+    pub fn stacks(&self) -> impl ExactSizeIterator<Item = (StackId, &Stack)> {
+        let numbered = self.stacks.iter().enumerate();
+        numbered.map(|(n, stack)| (StackId(n as u32), stack))
+    }
+
+    pub fn stack_of(&self, id: ChangeId) -> StackId {
+        self.stack_of[id.index()]
+    }
+
+    /// All that a stack holds, plain no-ops included.
+    pub fn entries_of(&self, stack: StackId) -> impl Iterator<Item = (ChangeId, &Change)> {
+        let first = self.first_ids[stack.index()] as u32;
+        (first..).map(ChangeId).zip(&self[stack].changes)
+    }
+
+    pub fn entries(&self) -> impl Iterator<Item = (ChangeId, &Change)> {
+        self.stacks().flat_map(|(id, _)| self.entries_of(id))
+    }
+
+    /// All that is worth listing: the entries less the plain no-ops.
+    pub fn changes(&self) -> impl Iterator<Item = (ChangeId, &Change)> {
+        self.entries().filter(|(_, change)| change.kind().is_some())
+    }
+
+    /// Those of the ascending `ids` that are in `stack`.
+    pub fn within<'a>(&self, stack: StackId, ids: &'a [ChangeId]) -> &'a [ChangeId] {
+        let start = ids.partition_point(|id| self.stack_of(*id) < stack);
+        &ids[start..ids.partition_point(|id| self.stack_of(*id) <= stack)]
+    }
+
+    /// The current object at `address`, whether it changes or not.
+    pub fn resource(&self, stack: StackId, address: &Address) -> Option<ChangeId> {
+        let key = (Subject::Resource, address, &None);
+        let found = self[stack].changes.binary_search_by(|change| change.sort_key().cmp(&key));
+        found.ok().map(|at| ChangeId((self.first_ids[stack.index()] + at) as u32))
+    }
+
+    /// The planned resource changes among `ids`, by kind.
+    pub fn count(&self, ids: impl IntoIterator<Item = ChangeId>) -> Counts {
+        let changes = ids.into_iter().map(|id| &self[id]);
+        changes.filter(|change| change.is_planned()).filter_map(Change::kind).collect()
+    }
+}
+
+impl Index<StackId> for Plan {
+    type Output = Stack;
+
+    fn index(&self, id: StackId) -> &Stack {
+        &self.stacks[id.index()]
+    }
+}
+
+impl Index<ChangeId> for Plan {
+    type Output = Change;
+
+    fn index(&self, id: ChangeId) -> &Change {
+        let stack = self.stack_of(id);
+        &self[stack].changes[id.index() - self.first_ids[stack.index()]]
+    }
+}

@@ -1,0 +1,64 @@
+//! The result of one run of the engine.
+
+use std::time::SystemTime;
+
+use super::{Change, Diagnostic, Value};
+
+#[derive(Default)]
+pub struct Stack {
+    pub name: Option<String>,
+    pub engine: Engine,
+    pub goal: Goal,
+    pub planned_at: Option<SystemTime>,
+    /// Resources, outputs, drift and the rest. No-ops stay, since they may mark secrets.
+    pub changes: Vec<Change>,
+    pub variables: Vec<Variable>,
+    pub diagnostics: Vec<Diagnostic>,
+    /// Whether changes may be missing. A note among the diagnostics says what is.
+    pub incomplete: bool,
+    pub errored: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Engine {
+    #[default]
+    Terraform,
+    OpenTofu,
+}
+
+/// The mode that the engine planned in.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Goal {
+    #[default]
+    Normal,
+    Destroy,
+    /// It looks like `-destroy`, but the input cannot tell.
+    PerhapsDestroy,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Variable {
+    pub name: String,
+    pub value: Value,
+    pub default: Option<Value>,
+}
+
+impl Stack {
+    /// Records that the input lacks something: above all `first`, and also `more`.
+    pub fn mark_incomplete(&mut self, first: String, more: &[String]) {
+        let mut detail: String = more.iter().take(20).flat_map(|more| [more, ".\n"]).collect();
+        detail += "What is listed may not be all that the engine planned. \
+                   Read the whole plan instead, best as `terraform show -json PLANFILE`.";
+        self.incomplete = true;
+        self.diagnostics.insert(0, Diagnostic::note(first, detail));
+    }
+}
+
+impl Engine {
+    pub fn command(self) -> &'static str {
+        match self {
+            Self::Terraform => "terraform",
+            Self::OpenTofu => "tofu",
+        }
+    }
+}

@@ -1,0 +1,28 @@
+//! Loose matching of addresses, for a word that no address holds literally.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use fuzzy_matcher::FuzzyMatcher;
+use fuzzy_matcher::skim::SkimMatcherV2;
+
+static MATCHER: LazyLock<SkimMatcherV2> = LazyLock::new(|| SkimMatcherV2::default().smart_case());
+
+/// The letters of a short word are scattered over almost any address. Hits that score less than
+/// this share of the best, in percent, are of that kind.
+const CUT: i64 = 85;
+
+/// For each address, whether it is among the good matches of `word`.
+pub fn best<'a>(word: &str, addresses: impl Iterator<Item = &'a str>) -> Vec<bool> {
+    let scores: Vec<_> = addresses.map(|address| MATCHER.fuzzy_match(address, word)).collect();
+    let best = scores.iter().flatten().max().copied().unwrap_or(0);
+    let least = best.min(best * CUT / 100);
+    scores.into_iter().map(|score| score.is_some_and(|score| score >= least)).collect()
+}
+
+/// The bytes of `address` that the letters of `word` fall on.
+pub fn hits(word: &str, address: &str) -> Vec<Range<usize>> {
+    let (_, letters) = MATCHER.fuzzy_indices(address, word).unwrap_or_default();
+    let hit = address.char_indices().enumerate().filter(|(n, _)| letters.contains(n));
+    hit.map(|(_, (at, c))| at..at + c.len_utf8()).collect()
+}

@@ -1,0 +1,61 @@
+//! What a query needs to know of the inside of a change, kept small enough to hold for all.
+
+use crate::diff::{Diff, Edit, Node, REDACTED, Shape};
+
+/// Stands between texts, and no pattern matches across it.
+const SEPARATOR: char = '\0';
+
+pub struct Searchable {
+    /// The dotted paths that change, without indexes.
+    paths: Box<str>,
+    /// The visible values of both sides.
+    values: Box<str>,
+    pub(super) sensitive: bool,
+    /// False if the change may hold more than was read.
+    pub(super) whole: bool,
+}
+
+impl Searchable {
+    pub fn of(diff: &Diff) -> Self {
+        let mut paths = String::new();
+        diff.root.for_each_leaf(&mut |leaf| {
+            for (n, key) in leaf.keys().enumerate() {
+                paths.extend((n > 0).then_some('.'));
+                paths.push_str(key);
+            }
+            paths.push(SEPARATOR);
+        });
+        let mut values = String::new();
+        collect_values(&diff.root, false, &mut values);
+        let sensitive = diff.root.is_sensitive();
+        if sensitive {
+            values = values.replace(REDACTED, SEPARATOR.encode_utf8(&mut [0]));
+        }
+        Self { paths: paths.into(), values: values.into(), sensitive, whole: diff.caveat.is_none() }
+    }
+
+    pub(super) fn changed_paths(&self) -> impl Iterator<Item = &str> {
+        self.paths.split_terminator(SEPARATOR)
+    }
+
+    pub(super) fn values(&self) -> &str {
+        &self.values
+    }
+}
+
+/// In a document that a string holds, keys are part of the value too.
+fn collect_values(node: &Node, in_document: bool, values: &mut String) {
+    let mut add = |text: Option<&str>| values.extend(text.into_iter().flat_map(|t| [t, "\0"]));
+    add(node.label.key().filter(|_| in_document));
+    match &node.shape {
+        Shape::Scalar { before, after } => {
+            add(before.text());
+            add(after.text().filter(|_| node.edit != Edit::Same));
+        }
+        Shape::Lines(lines) => lines.iter().for_each(|line| add(Some(&line.text))),
+        _ => {}
+    }
+    for child in node.children() {
+        collect_values(child, in_document || !node.encodings.is_empty(), values);
+    }
+}

@@ -1,0 +1,124 @@
+//! Applies a query to changes.
+
+use std::ops::Range;
+
+use super::pattern::Pattern;
+use super::{Query, Searchable, Test, fuzzy};
+use crate::plan::{Action, Change, ChangeId, Kind, Subject};
+use crate::review::Verdict;
+
+/// A change with all that a query can ask about it.
+pub struct Candidate<'a> {
+    pub id: ChangeId,
+    pub change: &'a Change,
+    pub stack: &'a str,
+    pub verdict: Option<Verdict>,
+    pub drifted: bool,
+    /// Needed only if the query looks inside.
+    pub inside: Option<&'a Searchable>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Looseness {
+    /// For whatever decides what is applied.
+    Literal,
+    /// A word that no address holds is matched fuzzily.
+    Fuzzy,
+}
+
+#[derive(Default)]
+pub struct Selection {
+    pub ids: Vec<ChangeId>,
+    pub highlighter: Highlighter,
+}
+
+/// Finds a query's hits in what is drawn.
+#[derive(Clone, Default)]
+pub struct Highlighter {
+    literal: Vec<Pattern>,
+    fuzzy: Vec<String>,
+    values: Vec<Pattern>,
+}
+
+impl Query {
+    pub fn select(&self, candidates: &[Candidate], looseness: Looseness) -> Selection {
+        let mut selected = vec![true; candidates.len()];
+        let mut highlighter = Highlighter::default();
+        for term in &self.terms {
+            let mut holds = vec![false; candidates.len()];
+            for test in &term.any_of {
+                let mut hits: Vec<_> = candidates.iter().map(|c| test.holds_for(c)).collect();
+                match test {
+                    _ if term.negated => {}
+                    Test::Word(Pattern { plain: Some(word), .. })
+                        if looseness == Looseness::Fuzzy && !hits.contains(&true) =>
+                    {
+                        hits =
+                            fuzzy::best(word, candidates.iter().map(|c| c.change.address.as_str()));
+                        highlighter.fuzzy.push(word.clone());
+                    }
+                    Test::Word(pattern) => highlighter.literal.push(pattern.clone()),
+                    Test::Value(pattern) => highlighter.values.push(pattern.clone()),
+                    _ => {}
+                }
+                holds.iter_mut().zip(hits).for_each(|(holds, hit)| *holds |= hit);
+            }
+            selected.iter_mut().zip(holds).for_each(|(kept, holds)| *kept &= holds != term.negated);
+        }
+        let kept = candidates.iter().zip(selected).filter(|(_, kept)| *kept);
+        Selection { ids: kept.map(|(candidate, _)| candidate.id).collect(), highlighter }
+    }
+}
+
+impl Test {
+    fn holds_for(&self, candidate: &Candidate) -> bool {
+        let Candidate { change, inside, .. } = candidate;
+        let address = &change.address;
+        // What happened outside the engine is no action of the plan.
+        let acts = change.subject != Subject::Drift;
+        let paths = || inside.iter().flat_map(|inside| inside.changed_paths());
+        match self {
+            Self::Word(pattern) | Self::Address(pattern) => pattern.matches(address.as_str()),
+            Self::Kind(Kind::Move) => acts && change.moved_from.is_some(),
+            Self::Kind(Kind::Import) => acts && change.import.is_some(),
+            Self::Kind(kind) => acts && change.kind() == Some(*kind),
+            Self::Destroys => acts && matches!(change.action, Action::Delete | Action::Replace(_)),
+            Self::Type(pattern) => pattern.matches(address.resource_type()),
+            Self::Module(pattern) => {
+                !address.module().is_empty() && pattern.matches(address.module())
+            }
+            Self::Stack(pattern) => pattern.matches(candidate.stack),
+            Self::Attribute(pattern) => paths().any(|path| pattern.matches(path)),
+            Self::Only(patterns) => {
+                change.action == Action::Update
+                    && inside.is_some_and(|inside| inside.whole)
+                    && paths().next().is_some()
+                    && paths().all(|path| patterns.iter().any(|pattern| pattern.matches(path)))
+            }
+            Self::Value(pattern) => inside.is_some_and(|inside| pattern.matches(inside.values())),
+            Self::Verdict(verdict) => candidate.verdict == Some(*verdict),
+            Self::Sensitive => inside.is_some_and(|inside| inside.sensitive),
+            Self::Drifted => candidate.drifted,
+        }
+    }
+}
+
+impl Highlighter {
+    /// Whether some word was matched loosely.
+    pub fn is_fuzzy(&self) -> bool {
+        !self.fuzzy.is_empty()
+    }
+
+    pub fn seeks_values(&self) -> bool {
+        !self.values.is_empty()
+    }
+
+    pub fn in_address(&self, address: &str) -> Vec<Range<usize>> {
+        let literal = self.literal.iter().flat_map(|pattern| pattern.hits(address));
+        literal.chain(self.fuzzy.iter().flat_map(|word| fuzzy::hits(word, address))).collect()
+    }
+
+    pub fn in_value(&self, value: &str) -> Vec<Range<usize>> {
+        self.values.iter().flat_map(|pattern| pattern.hits(value)).collect()
+    }
+}

@@ -1,0 +1,162 @@
+//! From the typed text to terms.
+
+use std::str::FromStr;
+
+use super::pattern::{Extent, Pattern, Piece};
+use super::{Query, Term, Test};
+use crate::plan::{Kind, closing_quote};
+use crate::review::Verdict;
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum QueryError {
+    #[error("unknown key `{0}:`. The keys are {keys}", keys = names(KEYS))]
+    UnknownKey(String),
+    #[error("`{key}:` has no value `{value}`. It takes {valid}")]
+    UnknownValue { key: &'static str, value: String, valid: String },
+    #[error("`{0}` needs something after it")]
+    NoValue(String),
+    #[error("a quote is not closed")]
+    OpenQuote,
+    #[error("a term is too long")]
+    TooLong,
+}
+
+#[derive(Clone, Copy)]
+enum Key {
+    Pattern(fn(Pattern) -> Test, Extent),
+    Only,
+    OneOf(&'static [(&'static str, Test)]),
+}
+
+const WORD: Key = Key::Pattern(Test::Word, Extent::Anywhere);
+
+const KEYS: &[(&str, Key)] = &[
+    ("action", Key::OneOf(ACTIONS)),
+    ("type", Key::Pattern(Test::Type, Extent::Whole)),
+    ("module", Key::Pattern(Test::Module, Extent::Module)),
+    ("stack", Key::Pattern(Test::Stack, Extent::Whole)),
+    ("addr", Key::Pattern(Test::Address, Extent::Whole)),
+    ("attr", Key::Pattern(Test::Attribute, Extent::Path)),
+    ("only", Key::Only),
+    ("value", Key::Pattern(Test::Value, Extent::Anywhere)),
+    ("is", Key::OneOf(STATES)),
+];
+
+const ACTIONS: &[(&str, Test)] = &[
+    ("create", Test::Kind(Kind::Create)),
+    ("update", Test::Kind(Kind::Update)),
+    ("delete", Test::Kind(Kind::Delete)),
+    ("replace", Test::Kind(Kind::Replace)),
+    ("destroy", Test::Destroys),
+    ("read", Test::Kind(Kind::Read)),
+    ("forget", Test::Kind(Kind::Forget)),
+    ("move", Test::Kind(Kind::Move)),
+    ("import", Test::Kind(Kind::Import)),
+    ("invoke", Test::Kind(Kind::Invoke)),
+];
+
+const STATES: &[(&str, Test)] = &[
+    ("approved", Test::Verdict(Verdict::Approved)),
+    ("rejected", Test::Verdict(Verdict::Rejected)),
+    ("unreviewed", Test::Verdict(Verdict::Unreviewed)),
+    ("sensitive", Test::Sensitive),
+    ("drifted", Test::Drifted),
+];
+
+fn names<T>(table: &[(&str, T)]) -> String {
+    table.iter().map(|(name, _)| *name).collect::<Vec<_>>().join(", ")
+}
+
+fn look_up<'t, T>(table: &'t [(&'static str, T)], name: &str) -> Option<&'t (&'static str, T)> {
+    table.iter().find(|(known, _)| known.eq_ignore_ascii_case(name))
+}
+
+impl FromStr for Query {
+    type Err = QueryError;
+
+    fn from_str(text: &str) -> Result<Self, QueryError> {
+        let mut terms = Vec::new();
+        let mut rest = text.trim();
+        while !rest.is_empty() {
+            terms.push(term(&mut rest)?);
+            rest = rest.trim_start();
+        }
+        Ok(Self { terms })
+    }
+}
+
+fn term(rest: &mut &str) -> Result<Term, QueryError> {
+    let whole = *rest;
+    let negated = rest.starts_with('!');
+    *rest = &rest[usize::from(negated)..];
+    let (name, key) = match rest.split_once(':') {
+        Some((name, after)) if !name.is_empty() && name.chars().all(char::is_alphabetic) => {
+            *rest = after;
+            *look_up(KEYS, name).ok_or_else(|| QueryError::UnknownKey(name.to_owned()))?
+        }
+        _ => ("", WORD),
+    };
+    let values = values(rest)?;
+    if values.is_empty() {
+        return Err(QueryError::NoValue(whole[..whole.len() - rest.len()].to_owned()));
+    }
+    let has_capital =
+        |piece: &Piece| matches!(piece, Piece::Text(t) if t.contains(char::is_uppercase));
+    let case_counts = values.iter().flatten().any(has_capital);
+    let patterns = |extent| -> Result<Vec<_>, _> {
+        let pattern = |pieces: &Vec<_>| Pattern::new(pieces, extent, case_counts);
+        values.iter().map(pattern).collect::<Option<_>>().ok_or(QueryError::TooLong)
+    };
+    let any_of = match key {
+        Key::Pattern(test, extent) => patterns(extent)?.into_iter().map(test).collect(),
+        Key::Only => vec![Test::Only(patterns(Extent::Path)?)],
+        Key::OneOf(table) => {
+            values.iter().map(|pieces| one_of(name, table, pieces)).collect::<Result<_, _>>()?
+        }
+    };
+    Ok(Term { negated, any_of })
+}
+
+fn one_of(
+    key: &'static str,
+    table: &[(&'static str, Test)],
+    pieces: &[Piece],
+) -> Result<Test, QueryError> {
+    let typed = |piece: &Piece| match piece {
+        Piece::Text(text) | Piece::Key(text) => text.clone(),
+        Piece::Wildcard => "*".to_owned(),
+    };
+    let value: String = pieces.iter().map(typed).collect();
+    let test = look_up(table, &value).map(|(_, test)| test.clone());
+    test.ok_or_else(|| QueryError::UnknownValue { key, value, valid: names(table) })
+}
+
+/// The comma-separated values up to the next space that is neither quoted nor in a key.
+fn values(rest: &mut &str) -> Result<Vec<Vec<Piece>>, QueryError> {
+    let mut values = Vec::new();
+    let mut pieces = Vec::new();
+    let mut quoted = false;
+    while let Some(c) = rest.chars().next().filter(|c| quoted || !c.is_whitespace()) {
+        let mut length = c.len_utf8();
+        match (c, pieces.last_mut()) {
+            ('[', _) if rest.starts_with("[\"") && (!quoted || is_key(rest)) => {
+                // While a key is still being typed, it runs to the end.
+                length = closing_quote(&rest[2..]).map_or(rest.len(), |end| end + 3);
+                pieces.push(Piece::Key(rest[..length].to_owned()));
+            }
+            ('"', _) => quoted = !quoted,
+            ('*', _) => pieces.push(Piece::Wildcard),
+            (',', _) if !quoted => values.push(std::mem::take(&mut pieces)),
+            (_, Some(Piece::Text(text))) => text.push(c),
+            _ => pieces.push(Piece::Text(c.into())),
+        }
+        *rest = &rest[length..];
+    }
+    values.push(pieces);
+    values.retain(|pieces| !pieces.is_empty());
+    if quoted { Err(QueryError::OpenQuote) } else { Ok(values) }
+}
+
+fn is_key(text: &str) -> bool {
+    closing_quote(&text[2..]).is_some_and(|end| text[end + 3..].starts_with(']'))
+}

@@ -1,0 +1,69 @@
+//! Text with `*` for a wildcard, and the ways in which it is matched.
+
+use std::ops::Range;
+
+use regex::Regex;
+
+/// One run of a value as it was typed.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Piece {
+    Text(String),
+    /// An instance key such as `["a*"]`, in which `*` is itself and case counts.
+    Key(String),
+    Wildcard,
+}
+
+#[derive(Clone, Copy)]
+pub enum Extent {
+    Anywhere,
+    Whole,
+    /// A module path, with its instances and children. `module.` may be left out.
+    Module,
+    /// A dotted path, with what is below it.
+    Path,
+}
+
+#[derive(Clone, Debug)]
+pub struct Pattern {
+    pub(super) regex: Regex,
+    /// The text, if it is all plain and so can be matched fuzzily too.
+    pub plain: Option<String>,
+}
+
+impl Pattern {
+    /// `None` if it is too long to compile.
+    pub fn new(pieces: &[Piece], extent: Extent, case_counts: bool) -> Option<Self> {
+        let mut body = String::new();
+        for piece in pieces {
+            body += &match (piece, extent) {
+                (Piece::Wildcard, _) => r"[^\x00]*".to_owned(),
+                (Piece::Key(key), _) => format!("(?-i:{})", regex::escape(key)),
+                (Piece::Text(text), Extent::Module) => {
+                    regex::escape(text).replace(r"\.", r"\.(?:module\.)?")
+                }
+                (Piece::Text(text), _) => regex::escape(text),
+            };
+        }
+        let (start, end) = match extent {
+            Extent::Anywhere => ("", ""),
+            Extent::Whole => ("^", "$"),
+            Extent::Module => (r"^(?:module\.)?", r"(?:$|\[|\.module\.)"),
+            Extent::Path => ("^", r"(?:$|\.)"),
+        };
+        let flags = if case_counts { "" } else { "(?i)" };
+        let regex = Regex::new(&format!("{flags}{start}{body}{end}")).ok()?;
+        let plain = match pieces {
+            [Piece::Text(text)] => Some(text.clone()),
+            _ => None,
+        };
+        Some(Self { regex, plain })
+    }
+
+    pub fn matches(&self, text: &str) -> bool {
+        self.regex.is_match(text)
+    }
+
+    pub fn hits(&self, text: &str) -> impl Iterator<Item = Range<usize>> {
+        self.regex.find_iter(text).map(|hit| hit.range())
+    }
+}

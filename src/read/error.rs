@@ -1,0 +1,45 @@
+//! Why an input could not be read. Each message names the cause and the remedy, and none quotes
+//! the input, which may hold secrets.
+
+use std::io;
+
+#[derive(Debug, thiserror::Error)]
+pub enum ReadError {
+    #[error("{0}")]
+    Io(#[from] io::Error),
+    #[error(
+        "the input is empty. If the engine failed, its errors went to stderr: \
+         add `2>&1` before `| tfsift`"
+    )]
+    Empty,
+    #[error("the input is larger than the limit of 1 GiB. Plan a smaller part at a time")]
+    TooLarge,
+    #[error(
+        "this is not a Terraform or OpenTofu plan. \
+         Give the output of `terraform plan` or of `terraform show -json PLANFILE`"
+    )]
+    NotAPlan,
+    #[error(
+        "this is a state, not a plan. \
+         Run `terraform plan -out=tfplan`, then `terraform show -json tfplan`"
+    )]
+    State,
+    #[error("this is encrypted, so only OpenTofu can read it. Use `tofu show -json PLANFILE`")]
+    Encrypted,
+    #[error("plan format {0} is newer than this tfsift reads. Upgrade tfsift, or give it the text")]
+    NewerFormat(String),
+    #[error("the plan JSON is cut off at line {line}, column {column}. Save or copy all of it")]
+    CutJson { line: usize, column: usize },
+    #[error(
+        "the JSON is damaged or is no plan, at line {line}, column {column}. \
+         Make it again with `terraform show -json PLANFILE`"
+    )]
+    BadJson { line: usize, column: usize },
+}
+
+impl From<serde_json::Error> for ReadError {
+    fn from(error: serde_json::Error) -> Self {
+        let (line, column) = (error.line(), error.column());
+        if error.is_eof() { Self::CutJson { line, column } } else { Self::BadJson { line, column } }
+    }
+}

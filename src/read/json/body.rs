@@ -1,0 +1,123 @@
+//! The values of one JSON change, joined with the marks that mirror them.
+
+use std::collections::BTreeMap;
+
+use serde_json::Value as Json;
+use serde_json::value::RawValue;
+
+use super::schema;
+use crate::plan::{Body, Caveat, Excerpt, Path, Sides, Step, Value};
+
+/// Each mask is kept only if it marks something.
+pub struct JsonBody {
+    before: Option<Excerpt>,
+    after: Option<Excerpt>,
+    unknown: Option<Excerpt>,
+    before_sensitive: Option<Excerpt>,
+    after_sensitive: Option<Excerpt>,
+    replace_paths: Option<Excerpt>,
+}
+
+impl JsonBody {
+    pub fn of_change(change: &schema::Change, text: &Excerpt) -> Self {
+        Self {
+            before: share(change.before, text),
+            after: share(change.after, text),
+            unknown: share_mask(change.after_unknown, text),
+            before_sensitive: share_mask(change.before_sensitive, text),
+            after_sensitive: share_mask(change.after_sensitive, text),
+            replace_paths: share(change.replace_paths, text),
+        }
+    }
+
+    /// An invocation's configuration is not a change, so it stands on the after side alone.
+    pub fn of_invocation(invocation: &schema::Invocation, text: &Excerpt) -> Self {
+        Self {
+            before: None,
+            after: share(invocation.config_values, text),
+            unknown: share_mask(invocation.config_unknown, text),
+            before_sensitive: None,
+            after_sensitive: share_mask(invocation.config_sensitive, text),
+            replace_paths: None,
+        }
+    }
+}
+
+fn share(raw: Option<&RawValue>, text: &Excerpt) -> Option<Excerpt> {
+    raw.map(|raw| text.share(raw.get()))
+}
+
+fn share_mask(raw: Option<&RawValue>, text: &Excerpt) -> Option<Excerpt> {
+    share(raw.filter(|raw| raw.get().contains("true")), text)
+}
+
+impl Body for JsonBody {
+    fn sides(&self) -> Sides {
+        let mut caveat = None;
+        let mut parse = |raw: &Option<Excerpt>| {
+            let Some(raw) = raw else { return Value::Null };
+            Value::from_json(raw).unwrap_or_else(|_| {
+                caveat = Some(Caveat::Unreadable);
+                attribute_by_attribute(raw)
+            })
+        };
+        let (mut before, mut after) = (parse(&self.before), parse(&self.after));
+        apply(&parse(&self.unknown), &mut after, &|value| *value = Value::Unknown);
+        apply(&parse(&self.before_sensitive), &mut before, &Value::conceal);
+        apply(&parse(&self.after_sensitive), &mut after, &Value::conceal);
+        let forces_replacement = self.replace_paths.as_deref().map(paths).unwrap_or_default();
+        Sides { before, after, forces_replacement, caveat }
+    }
+
+    fn may_hold_secrets(&self) -> bool {
+        self.before_sensitive.is_some() || self.after_sensitive.is_some()
+    }
+
+    fn size(&self) -> usize {
+        [&self.before, &self.after].into_iter().flatten().map(|raw| raw.len()).sum()
+    }
+}
+
+/// Saves what can be saved of an object that is too deep or holds a broken escape.
+fn attribute_by_attribute(raw: &str) -> Value {
+    let withheld = |raw: &str| Value::Withheld(Box::new(Value::String(raw.to_owned())));
+    let Ok(attributes) = serde_json::from_str::<BTreeMap<String, &RawValue>>(raw) else {
+        return withheld(raw);
+    };
+    let parse = |raw: &str| Value::from_json(raw).unwrap_or_else(|_| withheld(raw));
+    attributes.into_iter().map(|(name, raw)| (name, parse(raw.get()))).collect()
+}
+
+/// Calls `mark` wherever the mask holds `true`. An unknown key is absent from the value, so it is
+/// made. A mask that cannot be read or does not fit the value marks all of it.
+fn apply(mask: &Value, value: &mut Value, mark: &impl Fn(&mut Value)) {
+    let marks_something = |mask: &Value| mask.any(&|m| *m == Value::Bool(true) || m.is_hidden());
+    match (mask, value) {
+        (Value::Map(masks), Value::Map(map)) => {
+            for (key, mask) in masks.entries.iter().filter(|(_, mask)| marks_something(mask)) {
+                apply(mask, map.entries.entry(key.clone()).or_default(), mark);
+            }
+        }
+        (Value::List(masks), Value::List(elements)) => {
+            for (mask, element) in masks.iter().zip(elements) {
+                apply(mask, element, mark);
+            }
+        }
+        (Value::Map(_), value @ Value::Null) if marks_something(mask) => {
+            *value = Value::Map(Default::default());
+            apply(mask, value, mark);
+        }
+        (_, value) if marks_something(mask) => mark(value),
+        _ => {}
+    }
+}
+
+/// A path into a set has the element itself as a step. Such a path ends at the set.
+fn paths(raw: &str) -> Vec<Path> {
+    let step = |step: Json| match step {
+        Json::String(key) => Some(Step::Key(key)),
+        other => other.as_u64().map(|index| Step::Index(index as usize)),
+    };
+    let paths: Vec<Vec<Json>> = serde_json::from_str(raw).unwrap_or_default();
+    paths.into_iter().map(|path| path.into_iter().map_while(step).collect()).collect()
+}

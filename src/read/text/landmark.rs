@@ -1,0 +1,83 @@
+//! The lines that begin or end a section. Prose wraps, so only its start is matched.
+
+use super::summary::Summary;
+use crate::plan::{Address, Engine};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Landmark {
+    /// `ADDRESS: Refreshing state...` and the like.
+    Progress,
+    Drift,
+    RefreshOnly,
+    Deferred,
+    Legend,
+    Changes,
+    ChangesThenProblem,
+    Summary(Summary),
+    NoChanges,
+    Failed,
+    Outputs,
+    CompactWarnings,
+    DestroyPrompt,
+    /// Ends what came before, and says nothing more.
+    Break,
+}
+
+const AFTER_ENGINE: &[(&str, Landmark)] = &[
+    (" used the selected providers", Landmark::Legend),
+    (" will perform the following actions", Landmark::Changes),
+    (" planned the following actions", Landmark::ChangesThenProblem),
+    (" will invoke the following action", Landmark::Break),
+    (" detected the following changes", Landmark::Drift),
+    (" has compared your real", Landmark::Break),
+    (" has been successfully initialized", Landmark::Break),
+];
+
+const STARTS: &[(&str, Landmark)] = &[
+    ("Note: Objects have changed outside", Landmark::Drift),
+    ("This is a refresh-only plan", Landmark::RefreshOnly),
+    ("Note: This is a partial plan", Landmark::Deferred),
+    ("An execution plan has been generated", Landmark::Legend),
+    ("No changes. ", Landmark::NoChanges),
+    ("No current changes.", Landmark::NoChanges),
+    ("This plan does nothing.", Landmark::NoChanges),
+    ("Planning failed.", Landmark::Failed),
+    ("Changes to Outputs:", Landmark::Outputs),
+    ("Do you really want to destroy", Landmark::DestroyPrompt),
+    ("Do you want to perform these actions", Landmark::Break),
+    ("Unless you have made equivalent changes", Landmark::Break),
+    ("Note: You didn't ", Landmark::Break),
+    ("Saved the plan to:", Landmark::Break),
+    ("This plan was saved to:", Landmark::Break),
+    ("Releasing state lock", Landmark::Break),
+    ("Apply complete!", Landmark::Break),
+    ("Destroy complete!", Landmark::Break),
+    ("────────", Landmark::Break),
+    ("------------------------------------", Landmark::Break),
+];
+
+impl Landmark {
+    pub fn of(line: &str) -> Option<Self> {
+        let line = line.trim();
+        let find = |table: &[(&str, Self)], text: &str| {
+            table.iter().find(|(start, _)| text.starts_with(start)).map(|(_, mark)| mark.clone())
+        };
+        if let Some((_, rest)) = engine_named(line) {
+            return find(AFTER_ENGINE, rest);
+        }
+        find(STARTS, line)
+            .or_else(|| (line == "Warnings:").then_some(Self::CompactWarnings))
+            .or_else(|| Summary::parse(line).map(Self::Summary))
+            .or_else(|| is_progress(line).then_some(Self::Progress))
+    }
+}
+
+/// The engine that a line begins with, and the rest of it.
+pub fn engine_named(line: &str) -> Option<(Engine, &str)> {
+    let named = |name, engine| line.trim_start().strip_prefix(name).map(|rest| (engine, rest));
+    named("Terraform", Engine::Terraform).or_else(|| named("OpenTofu", Engine::OpenTofu))
+}
+
+fn is_progress(line: &str) -> bool {
+    line.contains("...") && Address::at_start_of(line).is_some_and(|(_, r)| r.starts_with(": "))
+}

@@ -1,0 +1,51 @@
+//! A cursor over lines that can look ahead and hand back what it has passed.
+
+#[derive(Clone)]
+pub struct Lines<'a> {
+    rest: &'a str,
+}
+
+impl<'a> Lines<'a> {
+    pub fn new(text: &'a str) -> Self {
+        Self { rest: text }
+    }
+
+    pub fn peek(&self) -> Option<&'a str> {
+        self.clone().next()
+    }
+
+    /// Passes the next line if `read` makes something of it.
+    pub fn next_as<T>(&mut self, read: impl FnOnce(&'a str) -> Option<T>) -> Option<T> {
+        let mut ahead = self.clone();
+        let found = read(ahead.next()?)?;
+        *self = ahead;
+        Some(found)
+    }
+
+    pub fn skip_blank(&mut self) {
+        while self.next_as(|line| line.trim().is_empty().then_some(())).is_some() {}
+    }
+
+    /// The text between an earlier copy of this cursor and now.
+    pub fn since(&self, earlier: &Self) -> &'a str {
+        &earlier.rest[..earlier.rest.len() - self.rest.len()]
+    }
+}
+
+impl<'a> Iterator for Lines<'a> {
+    type Item = &'a str;
+
+    fn next(&mut self) -> Option<&'a str> {
+        if self.rest.is_empty() {
+            return None;
+        }
+        let end = memchr::memchr(b'\n', self.rest.as_bytes()).map_or(self.rest.len(), |at| at + 1);
+        let (line, rest) = self.rest.split_at(end);
+        self.rest = rest;
+        Some(line.trim_end_matches(['\n', '\r']))
+    }
+}
+
+pub fn indent(line: &str) -> usize {
+    line.len() - line.trim_ascii_start().len()
+}

@@ -1,0 +1,106 @@
+//! The small tokens of a body: markers, names and scalar values.
+
+use crate::plan::{Value, closing_quote};
+
+/// The symbol in front of an attribute, an element or a line of a heredoc.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Marker {
+    Added,
+    Removed,
+    Changed,
+    Same,
+}
+
+impl Marker {
+    /// Splits a line into its marker and what follows, without the indentation.
+    pub fn split(line: &str) -> (Self, &str) {
+        let text = line.trim_ascii_start();
+        let marker = match text.as_bytes() {
+            [b'+', b' ', ..] => Self::Added,
+            [b'-', b' ', ..] => Self::Removed,
+            // Comments that are coloured as a diff have `!` for `~`.
+            [b'~' | b'!', b' ', ..] => Self::Changed,
+            _ => return (Self::Same, text),
+        };
+        (marker, text[2..].trim_ascii_start())
+    }
+}
+
+/// The name of an attribute, quoted or bare, and what follows it.
+pub fn name(text: &str) -> Option<(String, &str)> {
+    quoted(text).or_else(|| {
+        let end = text.find([' ', '=', '{', '[', '(', ',']).unwrap_or(text.len());
+        (end > 0).then(|| (text[..end].to_owned(), &text[end..]))
+    })
+}
+
+/// A value on one line, and what follows it. Hidden content is `Unprinted`, on neither side.
+pub fn scalar(text: &str) -> Option<(Value, &str)> {
+    if text.starts_with('"') {
+        return quoted(text).map(|(text, rest)| (Value::String(text), rest));
+    }
+    if let Some(inside) = text.strip_prefix('(') {
+        let (phrase, rest) = inside.split_once(')')?;
+        let unprinted = Box::new(Value::Unprinted(None));
+        let value = match phrase {
+            "known after apply" => Value::Unknown,
+            _ if phrase.starts_with("sensitive") => Value::Secret(unprinted),
+            _ if phrase.starts_with("write-only") || phrase.starts_with("ephemeral") => {
+                Value::Withheld(unprinted)
+            }
+            _ => return None,
+        };
+        return Some((value, rest));
+    }
+    let (word, rest) = text.split_at(text.find([' ', ',']).unwrap_or(text.len()));
+    let value = match word {
+        "null" => Value::Null,
+        "true" => Value::Bool(true),
+        "false" => Value::Bool(false),
+        // What CI systems put in place of a value that they mask.
+        "***" | "[MASKED]" => Value::String(word.to_owned()),
+        _ => word.parse::<f64>().ok().map(|_| Value::Number(word.to_owned()))?,
+    };
+    Some((value, rest))
+}
+
+/// A string in Go's quoting, and what follows it.
+pub fn quoted(text: &str) -> Option<(String, &str)> {
+    let inside = text.strip_prefix('"')?;
+    let end = closing_quote(inside)?;
+    Some((unescape(&inside[..end]), &inside[end + 1..]))
+}
+
+fn unescape(mut text: &str) -> String {
+    let mut plain = String::with_capacity(text.len());
+    while let Some((before, escape)) = text.split_once('\\') {
+        plain.push_str(before);
+        let (c, length) = escaped(escape).unwrap_or(('\\', 0));
+        plain.push(c);
+        text = &escape[length..];
+    }
+    plain + text
+}
+
+/// The character that follows a backslash stands for, and how many bytes spell it.
+fn escaped(escape: &str) -> Option<(char, usize)> {
+    let hex = |digits: usize| {
+        let code = u32::from_str_radix(escape.get(1..=digits)?, 16).ok()?;
+        Some((char::from_u32(code)?, digits + 1))
+    };
+    let c = match escape.chars().next()? {
+        'x' => return hex(2),
+        'u' => return hex(4),
+        'U' => return hex(8),
+        'n' => '\n',
+        'r' => '\r',
+        't' => '\t',
+        'a' => '\x07',
+        'b' => '\x08',
+        'f' => '\x0c',
+        'v' => '\x0b',
+        c @ ('"' | '\\') => c,
+        _ => return None,
+    };
+    Some((c, 1))
+}

@@ -1,0 +1,456 @@
+//! A tree of differences as rows: what changes, with just enough around it to place it.
+
+use std::collections::HashSet;
+
+use super::symbols::{Symbol, plural};
+use super::text::{self, TextRow};
+use super::values::{self, inline, is_empty};
+use super::{Line, Tone};
+use crate::diff::{Edit, Encoding, IDENTIFYING, Label, Node, Remark, Shape};
+use crate::query::Highlighter;
+
+/// More values than this that merely become unknown are folded into one row.
+const FEW_UNKNOWN: usize = 3;
+
+/// A list with no more unchanged scalars than this shows them.
+const FEW_UNCHANGED: usize = 3;
+
+const WIDEST_ALIGNED_NAME: usize = 28;
+
+/// Besides its name, these say which element of a list an edited object is.
+const DESCRIBING: &[&str] =
+    &["description", "Effect", "direction", "protocol", "port", "from_port", "to_port", "priority"];
+
+#[derive(Clone, Default)]
+pub struct View {
+    /// The columns within which an old and a new value may share a row.
+    pub width: usize,
+    pub unchanged: bool,
+    /// The folds that are not as they began.
+    pub toggled: HashSet<Spot>,
+    pub highlighter: Highlighter,
+}
+
+/// A place in a diff that stays the same however the diff is folded.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Spot {
+    /// Child by child, from the root.
+    pub path: Vec<usize>,
+    part: Part,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+enum Part {
+    #[default]
+    Node,
+    Unknown,
+    /// The unchanged children or lines from this one on.
+    Unchanged(usize),
+}
+
+#[derive(Clone, Default)]
+pub struct Row {
+    pub line: Line,
+    /// The column at which it goes on when it is wrapped.
+    pub hang: usize,
+    pub changed: bool,
+    pub spot: Option<Spot>,
+    /// Whether it is unfolded, if it can be.
+    pub open: Option<bool>,
+}
+
+impl From<Line> for Row {
+    fn from(line: Line) -> Self {
+        Self { line, ..Self::default() }
+    }
+}
+
+pub fn rows(root: &Node, view: &View) -> Vec<Row> {
+    let mut writer = Writer { view, rows: Vec::new(), path: Vec::new(), indent: 0 };
+    match &root.shape {
+        Shape::Map(_) if root.encodings.is_empty() && !root.children().is_empty() => {
+            writer.map(root)
+        }
+        _ => writer.node(root, 0),
+    }
+    writer.rows
+}
+
+struct Writer<'a> {
+    view: &'a View,
+    rows: Vec<Row>,
+    path: Vec<usize>,
+    indent: usize,
+}
+
+/// Attributes are listed in this order.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Rank {
+    Forces,
+    Edited,
+    /// Null against empty.
+    Slight,
+    Unknown,
+    Unchanged,
+}
+
+/// A node reached through ancestors in which nothing else changes, with their names joined.
+struct Chain<'n> {
+    name: String,
+    steps: Vec<usize>,
+    end: &'n Node,
+}
+
+impl Writer<'_> {
+    fn spot(&self, part: Part) -> Spot {
+        Spot { path: self.path.clone(), part }
+    }
+
+    fn is_open(&self, part: Part, at_first: bool) -> bool {
+        at_first != (!self.view.toggled.is_empty() && self.view.toggled.contains(&self.spot(part)))
+    }
+
+    fn push(&mut self, edit: Edit, line: Line, part: Part, open: Option<bool>) {
+        let symbol = Symbol::of_edit(edit);
+        let start = Line::spaces(self.indent).with(symbol.text, symbol.tone).with(" ", Tone::Plain);
+        self.push_bare(start.then(line), edit, part, open);
+    }
+
+    fn push_bare(&mut self, line: Line, edit: Edit, part: Part, open: Option<bool>) {
+        let (hang, spot) = (self.indent + 4, Some(self.spot(part)));
+        self.rows.push(Row { line, hang, changed: edit != Edit::Same, spot, open });
+    }
+
+    /// Writes the row for something left out, and returns whether it has been unfolded.
+    fn gap(&mut self, start: usize, text: &str, can_open: bool) -> bool {
+        let open = can_open.then(|| self.is_open(Part::Unchanged(start), false));
+        let sign = if open == Some(true) { "▾" } else { "⋯" };
+        let line = Line::of(&format!("{sign} {text}"), Tone::Muted);
+        self.push(Edit::Same, line, Part::Unchanged(start), open);
+        open == Some(true)
+    }
+
+    fn at(&mut self, steps: &[usize], write: impl FnOnce(&mut Self)) {
+        self.path.extend(steps);
+        write(self);
+        self.path.truncate(self.path.len() - steps.len());
+    }
+
+    fn indented(&mut self, write: impl FnOnce(&mut Self)) {
+        self.indent += 2;
+        write(self);
+        self.indent -= 2;
+    }
+
+    fn has_hit(&self, node: &Node) -> bool {
+        let highlighter = &self.view.highlighter;
+        let found = |text: Option<&str>| text.is_some_and(|t| !highlighter.in_value(t).is_empty());
+        highlighter.seeks_values()
+            && node.any(&|node| match &node.shape {
+                Shape::Scalar { before, after } => found(before.text()) || found(after.text()),
+                Shape::Lines(lines) => lines.iter().any(|line| found(Some(&line.text))),
+                _ => false,
+            })
+    }
+
+    fn rank(&self, node: &Node, in_whole_value: bool) -> Rank {
+        match () {
+            () if node.any(&|node| node.forces_replacement) => Rank::Forces,
+            () if self.has_hit(node) => Rank::Edited,
+            () if node.edit == Edit::Same || in_whole_value && is_empty(node) => Rank::Unchanged,
+            () if node.becomes_unknown() => Rank::Unknown,
+            () if is_empty(node) => Rank::Slight,
+            () => Rank::Edited,
+        }
+    }
+
+    fn map(&mut self, map: &Node) {
+        let children = map.children();
+        let whole = matches!(map.edit, Edit::Added | Edit::Removed);
+        let mut ranked: Vec<_> = children.iter().map(|c| self.rank(c, whole)).zip(0..).collect();
+        ranked.sort_unstable();
+        let having = |ranks: &[Rank]| -> Vec<usize> {
+            let wanted = |(rank, at): &&(Rank, usize)| {
+                ranks.contains(rank) && children[*at].label != Label::None
+            };
+            ranked.iter().filter(wanted).map(|(_, at)| *at).collect()
+        };
+        let (unknown, unchanged) = (having(&[Rank::Unknown]), having(&[Rank::Unchanged]));
+        let mut first = having(&[Rank::Forces, Rank::Edited, Rank::Slight]);
+        let folds_unknown = unknown.len() > FEW_UNKNOWN && !self.view.unchanged;
+        first.extend(unknown.iter().filter(|_| !folds_unknown));
+        first.extend(
+            unchanged
+                .iter()
+                .filter(|_| self.view.unchanged || map.edit == Edit::Same && !self.path.is_empty()),
+        );
+        self.entries(map, &first);
+        if folds_unknown {
+            self.unknown_entries(map, &unknown);
+        }
+        let elided = elided(children);
+        let hidden = if first.ends_with(&unchanged) { &[][..] } else { &unchanged };
+        let word = if whole { "empty" } else { "unchanged" };
+        let wanted = self.path.is_empty() || self.view.unchanged || first.is_empty();
+        if wanted && !hidden.is_empty() {
+            if self.gap(0, &format!("{} {word}", hidden.len() + elided), true) {
+                self.entries(map, hidden);
+            }
+        } else if wanted && elided > 0 {
+            self.gap(0, &format!("{elided} {word}, which the text leaves out"), false);
+        }
+    }
+
+    fn entries(&mut self, map: &Node, which: &[usize]) {
+        let chains: Vec<_> = which.iter().map(|at| self.chain(&map.children()[*at], *at)).collect();
+        let widths =
+            chains.iter().filter(|c| c.end.children().len() < 3).map(|c| c.name.chars().count());
+        let column = widths.filter(|width| *width <= WIDEST_ALIGNED_NAME).max().unwrap_or(0);
+        for Chain { name, steps, end } in chains {
+            self.at(&steps, |writer| writer.named(end, &name, column));
+        }
+    }
+
+    fn unknown_entries(&mut self, map: &Node, which: &[usize]) {
+        let open = self.is_open(Part::Unknown, false);
+        let names: Vec<_> = which.iter().filter_map(|at| map.children()[*at].label.key()).collect();
+        let mut line = Line::of(&format!("{} known after apply", which.len()), Tone::Plain);
+        if !open {
+            line.push(&format!("  {}", names.join(", ")), Tone::Muted);
+        }
+        let edit = if map.edit == Edit::Added { Edit::Added } else { Edit::Changed };
+        self.push(edit, line, Part::Unknown, Some(open));
+        if open {
+            self.indented(|writer| writer.entries(map, which));
+        }
+    }
+
+    fn chain<'n>(&self, start: &'n Node, at: usize) -> Chain<'n> {
+        let mut chain = Chain { name: name(start), steps: vec![at], end: start };
+        loop {
+            let end = chain.end;
+            let plain = end.encodings.is_empty() && end.remark.is_none() && !end.forces_replacement;
+            let mut shown =
+                end.children().iter().enumerate().filter(|(_, c)| c.matters() || self.has_hit(c));
+            let (at, child) = match (&end.shape, shown.next(), shown.next()) {
+                _ if !plain => return chain,
+                // A lone block is a list of one, and its index says nothing.
+                (Shape::List(lone), ..)
+                    if matches!(lone[..], [Node { shape: Shape::Map(_), .. }]) =>
+                {
+                    (0, &lone[0])
+                }
+                (Shape::Map(_), Some(only), None)
+                    if end.edit == Edit::Changed && !self.view.unchanged =>
+                {
+                    chain.name = format!("{}.{}", chain.name, name(only.1));
+                    only
+                }
+                _ => return chain,
+            };
+            chain.steps.push(at);
+            chain.end = child;
+        }
+    }
+
+    fn list(&mut self, list: &Node) {
+        let elements = list.children();
+        let same = elements.iter().filter(|element| element.edit == Edit::Same);
+        let few =
+            same.clone().count() <= FEW_UNCHANGED && same.clone().all(|e| e.children().is_empty());
+        let all = self.view.unchanged || list.edit == Edit::Same || few;
+        let is_shown = |e: &Node| {
+            !matches!(e.shape, Shape::Elided(_)) && (all || e.matters() || self.has_hit(e))
+        };
+        let shown: Vec<_> = elements.iter().map(is_shown).collect();
+        let mut start = 0;
+        for run in shown.chunk_by(bool::eq) {
+            let range = start..start + run.len();
+            let present =
+                range.clone().filter(|at| !matches!(elements[*at].shape, Shape::Elided(_)));
+            let left_out = present.clone().count();
+            let count = left_out + elided(&elements[range.clone()]);
+            if run[0] || self.gap(start, &format!("{count} unchanged"), left_out > 0) {
+                present.for_each(|at| self.at(&[at], |writer| writer.node(&elements[at], 0)));
+            }
+            start = range.end;
+        }
+    }
+
+    fn node(&mut self, node: &Node, column: usize) {
+        self.named(node, &name(node), column);
+    }
+
+    fn named(&mut self, node: &Node, name: &str, column: usize) {
+        let mut line =
+            Line::of(name, if node.edit == Edit::Same { Tone::Muted } else { Tone::Plain });
+        let value =
+            match &node.shape {
+                Shape::Scalar { before, after } if node.edit == Edit::Changed => {
+                    let [old, new] = values::both(before, after, self.view);
+                    if old == new || before == after {
+                        Some(new.with(
+                            if node.remark.is_some() { "" } else { "  changes" },
+                            Tone::Changed,
+                        ))
+                    } else if self.indent + column.max(line.width()) + old.width() + new.width() + 7
+                        <= self.view.width
+                    {
+                        Some(old.with(" → ", Tone::Muted).then(new))
+                    } else {
+                        self.push(node.edit, annotated(line, node), Part::Node, None);
+                        return self.indented(|writer| {
+                            writer.push(Edit::Removed, old, Part::Node, None);
+                            writer.push(Edit::Added, new, Part::Node, None);
+                        });
+                    }
+                }
+                _ => inline(node, self.view),
+            };
+        match value {
+            Some(value) => {
+                if matches!(node.label, Label::Element { .. }) && !name.contains('.') && column == 0
+                {
+                    line = Line::default();
+                }
+                line.pad_to(column);
+                line.append_apart("  ", value);
+                self.push(node.edit, annotated(line, node), Part::Node, None);
+            }
+            None => self.container(node, line, column),
+        }
+    }
+
+    fn container(&mut self, node: &Node, mut line: Line, column: usize) {
+        let unremarkable = node.becomes_unknown() || node.remark == Some(Remark::OnlyFormatting);
+        let open =
+            self.is_open(Part::Node, !unremarkable || self.view.unchanged || self.has_hit(node));
+        let mut more = !open;
+        if let Shape::Swap(sides) = &node.shape {
+            let [old, new] = [&sides[0], &sides[1]].map(|side| inline(side, self.view));
+            more = old.is_none() && !open;
+            if old.is_some() && new.is_some() || !open {
+                let [old, new] = [(old, &sides[0]), (new, &sides[1])]
+                    .map(|(line, side)| line.unwrap_or_else(|| outline(side)));
+                line.pad_to(column);
+                line.append_apart("  ", old.with(" → ", Tone::Muted).then(new));
+                return self.push(
+                    node.edit,
+                    annotated(line, node),
+                    Part::Node,
+                    more.then_some(false),
+                );
+            }
+        }
+        line.append_apart("  ", self.identity(node));
+        line.append_apart("  ", if more { outline(node) } else { Line::default() });
+        let line = annotated(line, node);
+        if line.is_empty() && self.path.is_empty() {
+            return self.content(node);
+        }
+        self.push(node.edit, line, Part::Node, Some(open));
+        if open {
+            self.indented(|writer| writer.content(node));
+        }
+    }
+
+    fn content(&mut self, node: &Node) {
+        match &node.shape {
+            Shape::Map(_) => self.map(node),
+            Shape::List(_) => self.list(node),
+            Shape::Swap(sides) => {
+                (0..2).for_each(|at| self.at(&[at], |writer| writer.node(&sides[at], 0)));
+            }
+            Shape::Lines(lines) => {
+                for row in
+                    text::rows(lines, self.view, |at| self.is_open(Part::Unchanged(at), false))
+                {
+                    match row {
+                        TextRow::Gap { start, count } => {
+                            self.gap(start, &plural(count, "unchanged line"), true);
+                        }
+                        TextRow::Line { edit, line } => {
+                            self.push_bare(
+                                Line::spaces(self.indent).then(line),
+                                edit,
+                                Part::Node,
+                                None,
+                            );
+                        }
+                    }
+                }
+            }
+            Shape::Scalar { .. } | Shape::Elided(_) => {}
+        }
+    }
+
+    /// The unchanged values that tell which element of its list an edited object is.
+    fn identity(&self, node: &Node) -> Line {
+        if node.label.index().is_none() || node.edit != Edit::Changed || self.view.unchanged {
+            return Line::default();
+        }
+        let usable =
+            |child: &&Node| child.edit == Edit::Same && !is_empty(child) && !child.is_sensitive();
+        let pair = |child: &Node| {
+            let value = inline(child, self.view)?.truncated(40).to_string();
+            Some(
+                Line::of(&format!("{} ", child.label.key()?), Tone::Muted)
+                    .with(&value, Tone::Plain),
+            )
+        };
+        let telling = IDENTIFYING.iter().chain(DESCRIBING).filter_map(|name| node.get(name));
+        let mut pairs: Vec<_> = telling.filter(usable).filter_map(pair).take(4).collect();
+        if pairs.is_empty() {
+            pairs.extend(node.children().iter().filter(usable).filter_map(pair).take(3));
+        }
+        Line::joined(pairs, "  ")
+    }
+}
+
+fn name(node: &Node) -> String {
+    match &node.label {
+        Label::Key(key) if key.is_empty() || key.contains([' ', '.', '"']) => format!("\"{key}\""),
+        Label::Key(key) => key.clone(),
+        label => label.index().map(|index| format!("[{index}]")).unwrap_or_default(),
+    }
+}
+
+fn elided(nodes: &[Node]) -> usize {
+    let count = |node: &Node| if let Shape::Elided(count) = node.shape { count } else { 0 };
+    nodes.iter().map(count).fold(0, usize::saturating_add)
+}
+
+/// What stands for a folded value.
+fn outline(node: &Node) -> Line {
+    let text = match &node.shape {
+        Shape::List(elements) => format!("[{}]", plural(elements.len(), "element")),
+        Shape::Lines(lines) => format!("({})", plural(lines.len(), "line")),
+        _ => "{⋯}".to_owned(),
+    };
+    Line::of(&text, Tone::Muted)
+}
+
+/// `line` with all that there is to say about the node besides its value.
+fn annotated(mut line: Line, node: &Node) -> Line {
+    let encoding = |encoding: &Encoding| match encoding {
+        Encoding::Json => "json",
+    };
+    let encodings: Vec<_> = node.encodings.iter().map(encoding).collect();
+    line.append_apart("  ", Line::of(&encodings.join(", "), Tone::Muted));
+    if let Label::Element { before: Some(index), moved: true, .. } = node.label {
+        line.append_apart("  ", Line::of(&format!("was [{index}]"), Tone::Muted));
+    }
+    let remark = node.remark.map(|remark| match remark {
+        Remark::OnlyFormatting => "only the formatting differs",
+        Remark::Reordered if node.children().iter().any(Node::matters) => "the order changes too",
+        Remark::Reordered => "only the order changes",
+        Remark::BecomesSensitive => "the same value, now marked sensitive",
+        Remark::CeasesSensitive => "the same value, no longer marked sensitive",
+        Remark::TooCostly => "too large to compare closely, so more is shown than differs",
+    });
+    line.append_apart("  ", Line::of(remark.unwrap_or_default(), Tone::Changed));
+    if node.forces_replacement {
+        line.append_apart("  ", Line::of("forces replacement", Tone::Danger.bold()));
+    }
+    line
+}

@@ -1,0 +1,257 @@
+//! A line of styled text, and how it is cut and wrapped to a width.
+
+use std::ops::Range;
+
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+
+use super::escape::visible;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Tone {
+    #[default]
+    Plain,
+    Muted,
+    Accent,
+    Added,
+    Changed,
+    Replaced,
+    Removed,
+    Warning,
+    Danger,
+    Approved,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Style {
+    pub tone: Tone,
+    pub bold: bool,
+    /// The very words that differ.
+    pub edited: bool,
+    /// What a search has found.
+    pub hit: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Span {
+    pub text: String,
+    pub style: Style,
+}
+
+/// Whatever is added is escaped first, so a line never holds a control character.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Line {
+    spans: Vec<Span>,
+}
+
+impl Tone {
+    pub fn bold(self) -> Style {
+        Style { bold: true, ..self.into() }
+    }
+}
+
+impl From<Tone> for Style {
+    fn from(tone: Tone) -> Self {
+        Self { tone, ..Self::default() }
+    }
+}
+
+impl Line {
+    pub fn of(text: &str, style: impl Into<Style>) -> Self {
+        Self::default().with(text, style)
+    }
+
+    /// A line for each line of `text`.
+    pub fn each_of(text: &str, style: impl Into<Style>) -> impl Iterator<Item = Self> {
+        let style = style.into();
+        text.lines().map(move |line| Self::of(&line.replace('\t', "    "), style))
+    }
+
+    pub fn spaces(count: usize) -> Self {
+        Self::of(&" ".repeat(count), Tone::Plain)
+    }
+
+    #[must_use]
+    pub fn with(mut self, text: &str, style: impl Into<Style>) -> Self {
+        self.push(text, style);
+        self
+    }
+
+    #[must_use]
+    pub fn then(mut self, other: Self) -> Self {
+        self.append(other);
+        self
+    }
+
+    #[must_use]
+    pub fn emboldened(mut self) -> Self {
+        self.spans.iter_mut().for_each(|span| span.style.bold = true);
+        self
+    }
+
+    pub fn push(&mut self, text: &str, style: impl Into<Style>) {
+        let (text, style) = (visible(text), style.into());
+        match self.spans.last_mut() {
+            _ if text.is_empty() => {}
+            Some(last) if last.style == style => last.text.push_str(&text),
+            _ => self.spans.push(Span { text: text.into_owned(), style }),
+        }
+    }
+
+    /// Adds `text` with the bytes within `hits` marked as found.
+    pub fn push_with_hits(&mut self, text: &str, style: Style, hits: &[Range<usize>]) {
+        if hits.is_empty() {
+            return self.push(text, style);
+        }
+        for (at, c) in text.char_indices() {
+            let hit = hits.iter().any(|hit| hit.contains(&at));
+            self.push(c.encode_utf8(&mut [0; 4]), Style { hit, ..style });
+        }
+    }
+
+    pub fn append(&mut self, other: Self) {
+        self.spans.extend(other.spans);
+    }
+
+    /// Adds `other` after a gap, if both have something in them.
+    pub fn append_apart(&mut self, gap: &str, other: Self) {
+        if !self.is_empty() && !other.is_empty() {
+            self.push(gap, Tone::Plain);
+        }
+        self.append(other);
+    }
+
+    pub fn joined(lines: impl IntoIterator<Item = Self>, gap: &str) -> Self {
+        let mut joined = Self::default();
+        lines.into_iter().for_each(|line| joined.append_apart(gap, line));
+        joined
+    }
+
+    pub fn pad_to(&mut self, width: usize) {
+        self.push(&" ".repeat(width.saturating_sub(self.width())), Tone::Plain);
+    }
+
+    pub fn spans(&self) -> &[Span] {
+        &self.spans
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.spans.is_empty()
+    }
+
+    pub fn has_hit(&self) -> bool {
+        self.spans.iter().any(|span| span.style.hit)
+    }
+
+    pub fn width(&self) -> usize {
+        self.spans.iter().map(|span| span.text.width()).sum()
+    }
+
+    /// At most `width` wide, with `…` for the end that does not fit.
+    #[must_use]
+    pub fn truncated(self, width: usize) -> Self {
+        self.shortened(width, width.saturating_sub(1))
+    }
+
+    /// At most `width` wide, with `…` in the middle: both ends of an address say something.
+    #[must_use]
+    pub fn abridged(self, width: usize) -> Self {
+        self.shortened(width, width / 3)
+    }
+
+    fn shortened(self, width: usize, head: usize) -> Self {
+        if self.width() <= width {
+            return self;
+        } else if width == 0 {
+            return Self::default();
+        }
+        let cells: Vec<_> = self.cells().collect();
+        let front = fitting(cells.iter(), head);
+        let back = cells.len() - fitting(cells.iter().rev(), width - head - 1);
+        let style = cells[front.saturating_sub(1)].style;
+        Self::from_cells(&cells[..front]).with("…", style).then(Self::from_cells(&cells[back..]))
+    }
+
+    /// Lines of at most `width`, broken at spaces where possible. All but the first are indented
+    /// by `hang`.
+    pub fn wrapped(self, width: usize, hang: usize) -> Vec<Self> {
+        if self.width() <= width {
+            return vec![self];
+        }
+        let hang = hang.min(width / 2);
+        let cells: Vec<_> = self.cells().collect();
+        let (mut rest, mut lines) = (cells.as_slice(), Vec::new());
+        while !rest.is_empty() {
+            let indent = if lines.is_empty() { 0 } else { hang };
+            let fits = fitting(rest.iter(), width - indent).max(1);
+            let space = rest[..fits].iter().rposition(|cell| cell.c == ' ');
+            let end =
+                space.filter(|at| fits < rest.len() && *at > fits / 2).map_or(fits, |at| at + 1);
+            lines.push(Self::spaces(indent).then(Self::from_cells(&rest[..end])));
+            rest = &rest[end..];
+        }
+        lines
+    }
+
+    fn cells(&self) -> impl Iterator<Item = Cell> {
+        self.spans.iter().flat_map(|span| span.text.chars().map(|c| Cell { c, style: span.style }))
+    }
+
+    fn from_cells(cells: &[Cell]) -> Self {
+        let span =
+            |run: &[Cell]| Span { text: run.iter().map(|c| c.c).collect(), style: run[0].style };
+        Self { spans: cells.chunk_by(|a, b| a.style == b.style).map(span).collect() }
+    }
+}
+
+impl std::fmt::Display for Line {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.spans.iter().try_for_each(|span| f.write_str(&span.text))
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Cell {
+    c: char,
+    style: Style,
+}
+
+/// How many of `cells` fit in `width` columns.
+fn fitting<'a>(cells: impl Iterator<Item = &'a Cell>, width: usize) -> usize {
+    let mut used = 0;
+    let fits = |cell: &&Cell| {
+        // The emoji selector has no width of its own, but widens the character before it.
+        used += if cell.c == '\u{fe0f}' { 1 } else { cell.c.width().unwrap_or(0) };
+        used <= width
+    };
+    cells.take_while(fits).count()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn line(text: &str) -> Line {
+        Line::of(text, Tone::Plain)
+    }
+
+    #[test]
+    fn control_and_invisible_characters_are_spelt_out() {
+        let shown = line("a\x1b[2J\r\u{202e}b\u{a0}é").to_string();
+        assert_eq!(shown, r"a\u001b[2J\r\u202eb\u00a0é");
+    }
+
+    #[test]
+    fn wide_characters_take_two_columns() {
+        let lines = line("東京東京東京").wrapped(5, 1);
+        assert_eq!(
+            lines.iter().map(Line::to_string).collect::<Vec<_>>(),
+            ["東京", " 東京", " 東京"]
+        );
+        assert_eq!(line("東京東京").truncated(6).to_string(), "東京…");
+    }
+
+    #[test]
+    fn an_address_is_shortened_in_the_middle() {
+        assert_eq!(line("aws_instance.web[12]").abridged(12).to_string(), "aws_…web[12]");
+    }
+}

@@ -1,0 +1,191 @@
+//! One row of the tree.
+
+use super::symbols::{Symbol, counts, plural};
+use super::{Line, Style, Tone};
+use crate::analysis::{Analysis, Item, Leaf, Outline, Section};
+use crate::plan::{Action, ChangeId, Plan, Severity, StackId, Subject};
+use crate::query::Highlighter;
+use crate::review::Progress;
+
+pub struct OutlineRow<'a> {
+    pub analysis: &'a Analysis,
+    pub outline: &'a Outline,
+    pub node: usize,
+    /// How much of its address to leave out.
+    pub label_start: usize,
+    pub open: bool,
+    pub highlighter: Option<&'a Highlighter>,
+}
+
+impl<'a> OutlineRow<'a> {
+    pub fn new(analysis: &'a Analysis, outline: &'a Outline, node: usize) -> Self {
+        let label_start = outline[node].label_start;
+        Self { analysis, outline, node, label_start, open: true, highlighter: None }
+    }
+
+    /// The mark, the symbol and the label, with the details at the right edge.
+    pub fn fitted(&self, depth: usize, width: usize) -> Line {
+        let mut line = self.mark().then(Line::spaces(1 + 2 * depth)).then(self.symbol());
+        let (label, details) = (self.label(), self.details());
+        let room = width.saturating_sub(line.width());
+        // Counts never give way, or a destroy could hide in a folded row.
+        let is_leaf = matches!(self.item(), Item::Leaf(_));
+        let label_room = if is_leaf { room } else { room.saturating_sub(details.width() + 1) };
+        let is_text = matches!(self.item(), Item::Leaf(Leaf::Problem(_)));
+        line.append(if is_text { label.truncated(label_room) } else { label.abridged(label_room) });
+        let left = width.saturating_sub(line.width() + if is_leaf { 2 } else { 1 });
+        if left >= details.width().min(8) {
+            let details = details.truncated(left);
+            line.pad_to(width - details.width());
+            line.append(details);
+        }
+        line
+    }
+
+    pub fn mark(&self) -> Line {
+        let progress = self.analysis.review.progress(self.changes());
+        match progress {
+            Progress { approved: 0, rejected: 0, .. } => Line::spaces(1),
+            Progress { rejected: 0, left: 0, .. } => Line::of("✓", Tone::Approved.bold()),
+            Progress { approved: 0, left: 0, .. } => Line::of("✗", Tone::Danger.bold()),
+            Progress { left: 0, .. } => Line::of("●", Tone::Plain),
+            _ => Line::of("◐", Tone::Plain),
+        }
+    }
+
+    pub fn symbol(&self) -> Line {
+        let symbol = match self.item() {
+            Item::Leaf(Leaf::Change(id)) => Symbol::of_change(&self.analysis.plan()[id]),
+            Item::Leaf(Leaf::Problem(id)) => {
+                let severity = self.analysis.findings.problem(id).diagnostic.severity;
+                Symbol { text: "!", ..Symbol::of_severity(severity) }
+            }
+            _ if !self.outline.has_children(self.node) => Symbol { text: "", tone: Tone::Plain },
+            _ => Symbol { text: if self.open { "▾" } else { "▸" }, tone: Tone::Muted },
+        };
+        let style = Style { bold: symbol.tone != Tone::Muted, ..symbol.tone.into() };
+        Line::of(&format!("{:>3} ", symbol.text), style)
+    }
+
+    pub fn label(&self) -> Line {
+        let findings = &self.analysis.findings;
+        match self.item() {
+            Item::Stack(id) => Line::of(&stack_name(&findings.plan, id), Tone::Accent.bold()),
+            Item::Section(_, section) => Line::of(section_name(section), Tone::Plain.bold()),
+            Item::Leaf(Leaf::Problem(id)) => {
+                let diagnostic = &findings.problem(id).diagnostic;
+                let Symbol { text, tone } = Symbol::of_severity(diagnostic.severity);
+                Line::of(&format!("{text}: "), tone.bold()).with(&diagnostic.summary, Tone::Plain)
+            }
+            Item::Leaf(Leaf::Change(id)) => {
+                let key = findings.plan[id].deposed.as_ref().map(|key| format!(" (deposed {key})"));
+                self.address(Tone::Plain.into()).with(&key.unwrap_or_default(), Tone::Muted)
+            }
+            Item::Branch { .. } => self.address(Tone::Plain.bold()),
+        }
+    }
+
+    pub fn details(&self) -> Line {
+        let findings = &self.analysis.findings;
+        match self.item() {
+            Item::Leaf(Leaf::Change(id)) => Line::of(&self.what_changes(id), Tone::Muted),
+            Item::Leaf(Leaf::Problem(id)) => match findings.problem(id).times {
+                1 => Line::default(),
+                times => Line::of(&format!("×{times}"), Tone::Plain),
+            },
+            Item::Section(..) => {
+                Line::of(&(self.outline.span(self.node).len() - 1).to_string(), Tone::Muted)
+            }
+            Item::Branch { .. } => counts(findings.plan.count(self.changes()), " "),
+            Item::Stack(id) => self.stack_details(id),
+        }
+    }
+
+    fn item(&self) -> Item {
+        self.outline[self.node].item
+    }
+
+    fn changes(&self) -> impl Iterator<Item = ChangeId> {
+        self.outline.changes(self.outline.span(self.node))
+    }
+
+    fn address(&self, style: Style) -> Line {
+        let findings = &self.analysis.findings;
+        let address = self.item().address(findings).unwrap_or_default();
+        // The object without a key, among its instances, has nothing left of its address.
+        let start = if self.label_start < address.len() { self.label_start } else { 0 };
+        let label = address[start..].trim_start_matches('.');
+        let start = address.len() - label.len();
+        // A fuzzy hit runs through a whole address, of which a branch has only the start.
+        let whole = match self.item() {
+            Item::Branch { first, .. } => Item::Leaf(first).address(findings).unwrap_or_default(),
+            _ => address,
+        };
+        let hits = self.highlighter.map(|h| h.in_address(whole)).unwrap_or_default();
+        let within = |hit: std::ops::Range<usize>| {
+            hit.start.saturating_sub(start)..hit.end.saturating_sub(start)
+        };
+        let mut line = Line::default();
+        line.push_with_hits(label, style, &hits.into_iter().map(within).collect::<Vec<_>>());
+        line
+    }
+
+    fn what_changes(&self, id: ChangeId) -> String {
+        let findings = &self.analysis.findings;
+        let change = &findings.plan[id];
+        let edits = matches!(change.action, Action::Update | Action::Replace(_));
+        let facts =
+            (edits && change.subject != Subject::Output).then(|| findings.facts_at_hand(id));
+        let notes = [
+            change.moved_from.as_ref().map(|_| "moved"),
+            change.import.as_ref().map(|_| "imported"),
+            change.reason.as_ref().and_then(|reason| reason.tag()),
+            matches!(change.action, Action::Forget | Action::Other(_))
+                .then(|| change.action.name()),
+            facts.flatten().map(|facts| &*facts.headline).filter(|names| !names.is_empty()),
+        ];
+        notes.into_iter().flatten().collect::<Vec<_>>().join(", ")
+    }
+
+    fn stack_details(&self, id: StackId) -> Line {
+        let findings = &self.analysis.findings;
+        let stack = &findings.plan[id];
+        let problems = findings.problems_of(Some(id));
+        let errors = problems.filter(|(_, p)| p.diagnostic.severity == Severity::Error).count();
+        let state = match errors {
+            0 if stack.errored => Line::of("failed", Tone::Danger),
+            0 if stack.incomplete => Line::of("incomplete", Tone::Warning),
+            0 if self.changes().next().is_none() => Line::of("no changes", Tone::Muted),
+            0 => Line::default(),
+            _ => Line::of(&plural(errors, "error"), Tone::Danger),
+        };
+        Line::joined([state, counts(findings.plan.count(self.changes()), " ")], " ")
+    }
+}
+
+pub fn stack_name(plan: &Plan, id: StackId) -> String {
+    plan[id].name.clone().unwrap_or_else(|| format!("Plan {}", id.index() + 1))
+}
+
+fn section_name(section: Section) -> &'static str {
+    match section {
+        Section::Of(Subject::Resource) => "Resources",
+        Section::Of(Subject::Invocation) => "Actions",
+        Section::Of(Subject::Deferred) => "Deferred",
+        Section::Of(Subject::Output) => "Outputs",
+        Section::Of(Subject::Drift) => "Drift",
+        Section::Warnings => "Warnings",
+    }
+}
+
+/// Such as `7 approved  2 rejected  17 left`.
+pub fn progress(progress: Progress) -> Line {
+    let part =
+        |count: usize, word, tone| (count > 0).then(|| Line::of(&format!("{count} {word}"), tone));
+    let parts = [
+        part(progress.approved, "approved", Tone::Approved),
+        part(progress.rejected, "rejected", Tone::Danger),
+        part(progress.left, "left", Tone::Plain),
+    ];
+    Line::joined(parts.into_iter().flatten(), "  ")
+}

@@ -1,0 +1,229 @@
+//! `show --format json`. Scripts depend on these keys: add to them, but never change one.
+
+use std::io::{self, Write};
+
+use serde::Serialize;
+use serde_json::Value as Json;
+
+use crate::analysis::Analysis;
+use crate::diff::{Edit, Label, Leaf, Node, REDACTED, Remark, Scalar, Shape};
+use crate::plan::{Action, ChangeId, Moment, Reason, Side, StackId, Subject};
+
+const FORMAT_VERSION: u32 = 1;
+
+#[derive(Serialize)]
+struct Report<'a> {
+    format_version: u32,
+    stacks: Vec<Stack<'a>>,
+    diagnostics: Vec<Diagnostic<'a>>,
+}
+
+#[derive(Serialize)]
+struct Stack<'a> {
+    name: Option<&'a str>,
+    incomplete: bool,
+    errored: bool,
+    changes: Entries<'a>,
+    invocations: Entries<'a>,
+    deferred: Entries<'a>,
+    drift: Entries<'a>,
+    outputs: Entries<'a>,
+    diagnostics: Vec<Diagnostic<'a>>,
+}
+
+/// Diffed one at a time, as they are written.
+struct Entries<'a> {
+    analysis: &'a Analysis,
+    ids: Vec<ChangeId>,
+}
+
+#[serde_with::skip_serializing_none]
+#[derive(Serialize)]
+struct Entry<'a> {
+    address: Option<&'a str>,
+    name: Option<&'a str>,
+    action: &'a str,
+    create_before_destroy: Option<bool>,
+    forgets: Option<bool>,
+    moved_from: Option<&'a str>,
+    importing: Option<bool>,
+    deposed: Option<&'a str>,
+    reason: Option<&'a str>,
+    triggered_by: Option<&'a str>,
+    when: Option<&'static str>,
+    attributes: Vec<Attribute>,
+    unparsed: Option<String>,
+    review: Option<&'static str>,
+}
+
+#[serde_with::skip_serializing_none]
+#[derive(Serialize)]
+struct Attribute {
+    path: Vec<Json>,
+    action: &'static str,
+    before: Option<Json>,
+    after: Option<Json>,
+    unknown: bool,
+    sensitive: bool,
+    forces_replacement: bool,
+    note: Option<&'static str>,
+}
+
+#[serde_with::skip_serializing_none]
+#[derive(Clone, Serialize)]
+struct Diagnostic<'a> {
+    severity: &'static str,
+    summary: &'a str,
+    detail: &'a str,
+    address: Option<&'a str>,
+    source: Option<&'a str>,
+}
+
+/// `ids` are in ascending order.
+pub fn write(analysis: &Analysis, ids: &[ChangeId], out: &mut impl Write) -> io::Result<()> {
+    let stacks = analysis.plan().stacks().map(|(id, _)| stack(analysis, id, ids)).collect();
+    let diagnostics = diagnostics(analysis, None);
+    serde_json::to_writer(
+        &mut *out,
+        &Report { format_version: FORMAT_VERSION, stacks, diagnostics },
+    )?;
+    writeln!(out)
+}
+
+fn stack<'a>(analysis: &'a Analysis, id: StackId, ids: &[ChangeId]) -> Stack<'a> {
+    let plan = analysis.plan();
+    let entries = |subject| {
+        let own = plan.within(id, ids).iter().copied();
+        Entries { analysis, ids: own.filter(|id| plan[*id].subject == subject).collect() }
+    };
+    Stack {
+        name: plan[id].name.as_deref(),
+        incomplete: plan[id].incomplete,
+        errored: plan[id].errored,
+        changes: entries(Subject::Resource),
+        invocations: entries(Subject::Invocation),
+        deferred: entries(Subject::Deferred),
+        drift: entries(Subject::Drift),
+        outputs: entries(Subject::Output),
+        diagnostics: diagnostics(analysis, Some(id)),
+    }
+}
+
+fn diagnostics(analysis: &Analysis, stack: Option<StackId>) -> Vec<Diagnostic<'_>> {
+    let each_time = analysis.findings.problems_of(stack).flat_map(|(_, problem)| {
+        let diagnostic = &problem.diagnostic;
+        let entry = Diagnostic {
+            severity: diagnostic.severity.name(),
+            summary: &diagnostic.summary,
+            detail: &diagnostic.detail,
+            address: diagnostic.address.as_ref().map(|address| address.as_str()),
+            source: Some(&*diagnostic.source).filter(|source| !source.is_empty()),
+        };
+        std::iter::repeat_n(entry, problem.times)
+    });
+    each_time.collect()
+}
+
+impl Serialize for Entries<'_> {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.ids.iter().map(|id| entry(self.analysis, *id)))
+    }
+}
+
+fn entry(analysis: &Analysis, id: ChangeId) -> Entry<'_> {
+    let change = &analysis.plan()[id];
+    let diff = analysis.findings.diff(id);
+    let is_output = change.subject == Subject::Output;
+    let mut attributes = Vec::new();
+    diff.root.for_each_leaf(&mut |leaf| {
+        attributes.extend((is_output || !leaf.path.is_empty()).then(|| attribute(&leaf)));
+    });
+    let replacement = if let Action::Replace(how) = change.action { Some(how) } else { None };
+    let trigger = change.trigger.as_deref();
+    Entry {
+        address: (!is_output).then(|| change.address.as_str()),
+        name: is_output.then(|| change.address.as_str()),
+        action: change.action.name(),
+        create_before_destroy: replacement.filter(|how| how.creates_first()).map(|_| true),
+        forgets: replacement.filter(|how| how.keeps_old_object()).map(|_| true),
+        moved_from: change.moved_from.as_ref().map(|address| address.as_str()),
+        importing: change.import.as_ref().map(|_| true),
+        deposed: change.deposed.as_deref(),
+        reason: change.reason.as_ref().map(Reason::name),
+        triggered_by: trigger.map(|trigger| trigger.resource.as_str()),
+        when: trigger.map(|t| if t.moment == Moment::Before { "before" } else { "after" }),
+        attributes,
+        unparsed: diff.unparsed.as_deref().cloned(),
+        review: change.is_planned().then(|| analysis.review.verdict(id).unwrap_or_default().name()),
+    }
+}
+
+fn attribute(leaf: &Leaf) -> Attribute {
+    let node = leaf.node;
+    let step =
+        |node: &&Node| node.label.key().map(Json::from).or(node.label.index().map(Json::from));
+    let (unknown, sensitive) = (node.becomes_unknown(), node.is_sensitive());
+    let side = |side| {
+        let shown = !sensitive && node.edit != Edit::Same && node.edit.is_on(side);
+        shown.then(|| value(node, side))
+    };
+    Attribute {
+        path: leaf.path.iter().filter_map(step).collect(),
+        action: match node.edit {
+            Edit::Same => "no-op",
+            Edit::Added => "create",
+            Edit::Removed => "delete",
+            Edit::Changed => "update",
+        },
+        before: side(Side::Before),
+        after: side(Side::After).filter(|_| !unknown),
+        unknown,
+        sensitive,
+        forces_replacement: leaf.forces_replacement(),
+        note: node.remark.map(|remark| match remark {
+            Remark::OnlyFormatting => "formatting",
+            Remark::Reordered => "order",
+            Remark::BecomesSensitive | Remark::CeasesSensitive => "sensitivity",
+            Remark::TooCostly => "too_costly",
+        }),
+    }
+}
+
+/// One side of a node. A document that a string holds comes out decoded.
+fn value(node: &Node, side: Side) -> Json {
+    let children = node.children().iter().filter(|c| c.edit.is_on(side) && c.label != Label::None);
+    match &node.shape {
+        Shape::Scalar { before, after } => {
+            scalar(if side == Side::Before { before } else { after })
+        }
+        Shape::Swap(sides) => value(&sides[usize::from(side == Side::After)], side),
+        Shape::Map(_) => children.filter_map(|c| Some((c.label.key()?, value(c, side)))).collect(),
+        Shape::List(_) => {
+            let mut elements: Vec<_> = children.collect();
+            if side == Side::Before {
+                elements.sort_by_key(|element| match element.label {
+                    Label::Element { before, .. } => before,
+                    _ => None,
+                });
+            }
+            elements.into_iter().map(|element| value(element, side)).collect()
+        }
+        Shape::Lines(lines) => {
+            let own = lines.iter().filter(|line| line.edit.is_on(side));
+            Json::String(own.map(|line| &*line.text).collect())
+        }
+        Shape::Elided(_) => Json::Null,
+    }
+}
+
+fn scalar(scalar: &Scalar) -> Json {
+    match scalar {
+        Scalar::Null | Scalar::Unknown => Json::Null,
+        Scalar::Bool(flag) => Json::Bool(*flag),
+        Scalar::Number(digits) => {
+            digits.parse().map_or_else(|_| digits.clone().into(), Json::Number)
+        }
+        Scalar::Text(text) | Scalar::Redacted(text) => text.clone().into(),
+        Scalar::Secret | Scalar::UnknownSecret | Scalar::Withheld => REDACTED.into(),
+    }
+}

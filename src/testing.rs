@@ -1,0 +1,28 @@
+//! Plans for the unit tests.
+
+use serde_json::{Value as Json, json};
+
+use crate::analysis::Analysis;
+use crate::plan::Plan;
+
+pub const DEMO: &str = include_str!("../assets/demo-plan.json");
+
+pub fn plan(input: &str) -> Plan {
+    Plan::new(crate::read::stacks(input.as_bytes(), None).unwrap(), Vec::new())
+}
+
+pub fn analysis(input: &str) -> Analysis {
+    Analysis::new(plan(input))
+}
+
+/// Plan JSON with these entries of `resource_changes`.
+pub fn plan_json(resources: &[Json]) -> String {
+    json!({"format_version": "1.2", "planned_values": {}, "resource_changes": resources})
+        .to_string()
+}
+
+/// An update, unless `change` names other actions.
+pub fn resource(address: &str, mut change: Json) -> Json {
+    change.as_object_mut().unwrap().entry("actions").or_insert(json!(["update"]));
+    json!({"address": address, "change": change})
+}

@@ -1,0 +1,130 @@
+//! The lines above and below the panes.
+
+use std::time::Duration;
+
+use super::dialog::Content;
+use super::explorer::Explorer;
+use super::keys::{Action, Direction};
+use super::layout::{Focus, inner_width};
+use super::scroll::Motion;
+use crate::render::{self, Line, Tone};
+
+/// The name gives way first, then the age. Counts and progress stay.
+pub fn header(explorer: &Explorer, width: usize) -> Line {
+    let Explorer { analysis, settings, .. } = explorer;
+    let counts = render::counts(analysis.plan().count(analysis.all_ids()), "  ");
+    let progress = render::progress(analysis.review.progress(analysis.all_ids()));
+    let planned_at = analysis.plan().stacks().filter_map(|(_, stack)| stack.planned_at).min();
+    let age = settings.now.zip(planned_at).and_then(|(now, then)| now.duration_since(then).ok());
+    let room = width.saturating_sub(counts.width() + progress.width() + 6);
+    let mut line = Line::of(&settings.title, Tone::Plain.bold());
+    let age = age.map(old).filter(|age| line.width() + 2 + age.width() <= room);
+    line = line.abridged(room);
+    line.append_apart("  ", age.unwrap_or_default());
+    line.append_apart("   ", counts);
+    line.pad_to(width.saturating_sub(progress.width()).max(line.width() + 1));
+    line.then(progress)
+}
+
+fn old(age: Duration) -> Line {
+    let (text, tone) = match age.as_secs() / 60 {
+        0 => ("just made".to_owned(), Tone::Muted),
+        minutes @ 1..120 => (format!("{minutes} min old"), Tone::Muted),
+        minutes @ 120..2880 => (format!("{} hours old", minutes / 60), Tone::Muted),
+        minutes => (format!("{} days old", minutes / 1440), Tone::Warning),
+    };
+    Line::of(&text, tone)
+}
+
+/// The filter in force, and what it hides.
+pub fn filter_caption(explorer: &Explorer) -> Line {
+    let filter = &explorer.filter;
+    if let Some(error) = &filter.error {
+        return Line::of(&error.to_string(), Tone::Warning);
+    } else if !filter.is_active() {
+        return Line::default();
+    }
+    let query =
+        (!filter.editing && !filter.query.is_empty()).then(|| format!("/{}", filter.input.value()));
+    let classes = filter.hidden_classes.iter().map(|class| format!("no {}", class.name()));
+    let terms: Vec<_> = query.into_iter().chain(classes).collect();
+    let effect = match filter.hidden.total() {
+        _ if filter.pending => Line::of("searching…", Tone::Warning),
+        0 => Line::of("hides no change", Tone::Muted),
+        _ => Line::of("hides ", Tone::Plain).then(render::counts(filter.hidden, " ")),
+    };
+    let fuzzy =
+        Line::of(if filter.selection.highlighter.is_fuzzy() { "fuzzy" } else { "" }, Tone::Warning);
+    let room = inner_width(explorer.areas.top_rule).saturating_sub(effect.width() + 12);
+    Line::joined(
+        [Line::of(&terms.join(", "), Tone::Accent.bold()).truncated(room), fuzzy, effect],
+        "  ",
+    )
+}
+
+pub struct Footer {
+    pub line: Line,
+    pub cursor: Option<usize>,
+}
+
+pub fn footer(explorer: &Explorer, width: usize) -> Footer {
+    let help = hint(Action::Help, "help");
+    let room = width.saturating_sub(help.width() + 2);
+    let (mut line, mut cursor) = (Line::default(), None);
+    if explorer.filter.editing {
+        let input = &explorer.filter.input;
+        let scrolled = input.visual_scroll(room.saturating_sub(2));
+        let shown: String = input.value().chars().skip(scrolled).collect();
+        line = Line::of("/", Tone::Accent.bold()).with(&shown, Tone::Plain);
+        let example = "a name, or such as action:destroy  type:aws_iam_*  !only:tags";
+        line.push(if shown.is_empty() { example } else { "" }, Tone::Muted);
+        cursor = Some(1 + input.visual_cursor().saturating_sub(scrolled));
+    } else if let Some(message) = &explorer.message {
+        line = message.clone();
+    } else {
+        for hint in hints(explorer) {
+            if line.width() + 2 + hint.width() <= room {
+                line.append_apart("  ", hint);
+            }
+        }
+    }
+    line = line.truncated(room);
+    line.pad_to(width.saturating_sub(help.width()));
+    Footer { line: line.then(help), cursor }
+}
+
+/// The most useful first, since the last may not fit.
+fn hints(explorer: &Explorer) -> Vec<Line> {
+    let scroll = Action::Move(Motion::Rows(1));
+    let hints: &[_] = match (explorer.dialog.as_ref().map(|dialog| &dialog.content), explorer.focus)
+    {
+        (Some(Content::Help), _) => &[(scroll, "scroll"), (Action::Back, "close")],
+        (Some(Content::Export(_)), _) => &[
+            (Action::Enter, "print and exit"),
+            (Action::Copy, "copy"),
+            (Action::NextFormat, "format"),
+            (Action::Back, "back"),
+        ],
+        (None, Focus::Tree) => &[
+            (Action::Approve, "approve"),
+            (Action::Reject, "reject"),
+            (Action::Search, "search"),
+            (Action::Export, "export"),
+            (Action::Unreviewed(Direction::Forward), "next unreviewed"),
+            (Action::SwitchPane, "diff"),
+            (Action::Unchanged, "unchanged"),
+            (Action::Quit, "quit"),
+        ],
+        (None, Focus::Diff) => &[
+            (Action::SwitchPane, "tree"),
+            (Action::Enter, "fold"),
+            (Action::Unchanged, "unchanged"),
+            (Action::Zoom, "zoom"),
+        ],
+    };
+    hints.iter().map(|(action, word)| hint(*action, word)).collect()
+}
+
+fn hint(action: Action, word: &str) -> Line {
+    Line::of(&action.key(), Tone::Accent.bold()).with(" ", Tone::Plain).with(word, Tone::Muted)
+}

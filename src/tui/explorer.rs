@@ -1,0 +1,425 @@
+//! The explorer's state, and what each event does to it.
+
+use ratatui::layout::{Position, Rect, Size};
+use tui_input::InputRequest;
+
+use super::dialog::{Content, Dialog};
+use super::events::Event;
+use super::export::ExportDialog;
+use super::filter::Filter;
+use super::keys::{Action, Direction, Key};
+use super::layout::{Areas, Focus, inner_width};
+use super::marking::{Marking, Reach, Scope};
+use super::pane::Pane;
+use super::scroll::Motion;
+use super::tree::{Folds, Tree};
+use super::{Printout, Settings};
+use crate::analysis::{Analysis, Item, Leaf, Outline};
+use crate::plan::{ChangeId, Severity};
+use crate::render::{self, Line, Tone};
+use crate::review::Verdict;
+
+pub struct Explorer {
+    pub analysis: Analysis,
+    pub settings: Settings,
+    pub filter: Filter,
+    pub tree: Tree,
+    pub pane: Pane,
+    pub dialog: Option<Dialog>,
+    pub focus: Focus,
+    pub areas: Areas,
+    pub banner: Option<Line>,
+    /// Shown in the footer until the next key.
+    pub message: Option<Line>,
+    size: Size,
+    zoomed: bool,
+    /// The folds of the tree without a query. `None` while it is the tree on screen.
+    folds: Option<Folds>,
+    /// The action that has asked to be given again.
+    armed: Option<Action>,
+    /// Keys that wait for a query's answer.
+    waiting: Vec<Key>,
+    effects: Vec<Effect>,
+}
+
+/// What only the terminal's side can do.
+#[derive(Debug, PartialEq)]
+pub enum Effect {
+    Leave(Option<Printout>),
+    Copy(String),
+    Suspend,
+    Repaint,
+}
+
+impl Explorer {
+    pub fn new(analysis: Analysis, settings: Settings, size: Size) -> Self {
+        let mut filter = Filter::default();
+        filter.set_text(&settings.filter);
+        let mut explorer = Self {
+            banner: render::trouble(&analysis.findings),
+            analysis,
+            settings,
+            filter,
+            tree: Tree::default(),
+            pane: Pane::default(),
+            dialog: None,
+            focus: Focus::Tree,
+            areas: Areas::default(),
+            message: None,
+            size,
+            zoomed: false,
+            folds: None,
+            armed: None,
+            waiting: Vec::new(),
+            effects: Vec::new(),
+        };
+        explorer.refilter();
+        let findings = &explorer.analysis.findings;
+        let is_error = |item| matches!(item, Item::Leaf(Leaf::Problem(id)) if findings.problem(id).diagnostic.severity == Severity::Error);
+        explorer.tree.find(is_error).inspect(|node| explorer.tree.reveal(*node));
+        explorer.lay_out();
+        explorer
+    }
+
+    pub fn handle(&mut self, event: Event) -> Vec<Effect> {
+        match event {
+            Event::Key(key) => self.press(key),
+            Event::Paste(text) if self.filter.editing => {
+                let typed = text.trim().chars().map(|c| if c.is_control() { ' ' } else { c });
+                self.edit_query(typed.map(InputRequest::InsertChar));
+            }
+            Event::Paste(_) => self.say("Pasted text goes in the search line", Tone::Plain),
+            Event::Click(at) => self.click(at),
+            Event::Wheel { at, rows } => self.wheel(at, Motion::Rows(rows)),
+            Event::Resize(size) => self.size = size,
+            Event::Analysed if self.filter.pending => {
+                self.refilter();
+                std::mem::take(&mut self.waiting).into_iter().for_each(|key| self.press(key));
+            }
+            Event::Analysed => {}
+        }
+        self.lay_out();
+        std::mem::take(&mut self.effects)
+    }
+
+    fn press(&mut self, key: Key) {
+        let action = key.action();
+        let decides = matches!(
+            action,
+            Some(Action::Approve | Action::Reject | Action::ApproveAll | Action::Export)
+        );
+        let waits =
+            !self.waiting.is_empty() || self.filter.pending && decides && !self.filter.editing;
+        if waits && action != Some(Action::Interrupt) {
+            return self.waiting.push(key);
+        }
+        self.message = None;
+        let confirmed = self.armed.take().is_some_and(|armed| Some(armed) == action);
+        match action {
+            Some(Action::Interrupt) => self.effects.push(Effect::Leave(None)),
+            Some(Action::Suspend) if matches!(key, Key::Ctrl(_)) => {
+                self.effects.push(Effect::Suspend)
+            }
+            _ if self.filter.editing => self.type_query(key),
+            Some(action) if self.dialog.is_some() => self.act_in_dialog(action),
+            Some(action) => self.act(action, confirmed),
+            None => {}
+        }
+    }
+
+    fn act(&mut self, action: Action, confirmed: bool) {
+        match action {
+            Action::Search => (self.filter.editing, self.focus) = (true, Focus::Tree),
+            Action::Toggle(class) => {
+                self.filter.toggle(class);
+                self.refilter();
+            }
+            Action::ApproveAll => {
+                let ids = self.filter.selection.ids.clone();
+                self.mark(action, self.scope(ids, Reach::All).approve(&self.analysis), confirmed);
+            }
+            Action::Undo => self.undo(),
+            Action::Unreviewed(direction) => self.seek_unreviewed(direction),
+            Action::Hit(direction) => self.seek_hit(direction),
+            Action::UnfoldAll | Action::FoldAll => {
+                self.tree.set_all_open(action == Action::UnfoldAll)
+            }
+            Action::SwitchPane if self.focus == Focus::Tree => self.focus = Focus::Diff,
+            Action::SwitchPane => self.focus = Focus::Tree,
+            Action::Zoom => self.zoomed = !self.zoomed,
+            Action::ScrollDiff(motion) => self.pane.scroll.move_window(motion),
+            Action::Unchanged => self.pane.view.unchanged = !self.pane.view.unchanged,
+            Action::ChangedLine(direction) => {
+                self.focus = Focus::Diff;
+                self.pane.seek(direction, |row| row.changed);
+            }
+            Action::Back => self.back(),
+            Action::Copy => {
+                let address =
+                    self.tree.current_item().and_then(|item| item.address(&self.analysis.findings));
+                self.copy(address.map(str::to_owned), "the address");
+            }
+            Action::Export => match ExportDialog::new(&self.analysis, self.settings.format) {
+                Some(export) => self.dialog = Some(Dialog::new(Content::Export(export))),
+                None => {
+                    self.say("Nothing is approved, so there is nothing to export", Tone::Warning)
+                }
+            },
+            Action::Help => self.dialog = Some(Dialog::new(Content::Help)),
+            Action::Repaint => self.effects.push(Effect::Repaint),
+            Action::Quit => self.effects.push(Effect::Leave(None)),
+            _ if self.focus == Focus::Tree => self.act_in_tree(action, confirmed),
+            _ => self.act_in_diff(action),
+        }
+    }
+
+    fn act_in_tree(&mut self, action: Action, confirmed: bool) {
+        let Some(node) = self.tree.current() else { return };
+        let (is_branch, is_open) = (self.tree.outline.has_children(node), self.tree.is_open(node));
+        match action {
+            Action::Move(motion) => self.tree.scroll.move_cursor(motion),
+            Action::Unfold if is_open => self.tree.scroll.move_cursor(Motion::Rows(1)),
+            Action::Unfold | Action::Enter if is_branch => self.tree.set_open(node, !is_open),
+            Action::Enter => self.focus = Focus::Diff,
+            Action::Fold if is_open => self.tree.set_open(node, false),
+            Action::Fold => {
+                drop(self.tree.outline[node].parent.inspect(|up| self.tree.go_near(*up)))
+            }
+            Action::Approve | Action::Reject => {
+                let ids = self.tree.outline.changes(self.tree.outline.span(node)).collect();
+                let scope = self.scope(ids, if is_branch { Reach::Branch } else { Reach::One });
+                let marking = match action {
+                    Action::Approve => scope.approve(&self.analysis),
+                    _ => scope.reject(&self.analysis),
+                };
+                self.mark(action, marking, confirmed);
+            }
+            _ => {}
+        }
+    }
+
+    fn act_in_diff(&mut self, action: Action) {
+        match action {
+            Action::Move(motion) => self.pane.scroll.move_cursor(motion),
+            Action::Unfold => drop(self.pane.set_open(Some(true))),
+            Action::Enter => drop(self.pane.set_open(None)),
+            Action::Fold if !self.pane.set_open(Some(false)) => self.focus = Focus::Tree,
+            // Here space pages, as in a pager, and so must never approve.
+            Action::Approve => self.pane.scroll.move_window(Motion::HalfPages(2)),
+            Action::Reject => self.say("Marks are made in the tree", Tone::Plain),
+            _ => {}
+        }
+    }
+
+    fn act_in_dialog(&mut self, action: Action) {
+        let Some(dialog) = &mut self.dialog else { return };
+        match (action, &mut dialog.content) {
+            (Action::Move(motion), _) => dialog.scroll.move_window(motion),
+            (Action::Approve, _) => dialog.scroll.move_window(Motion::HalfPages(2)),
+            (Action::Back | Action::Quit, _) | (Action::Help | Action::Enter, Content::Help) => {
+                self.dialog = None
+            }
+            (Action::Help, _) => self.dialog = Some(Dialog::new(Content::Help)),
+            (Action::NextFormat, Content::Export(export)) => export.next_format(),
+            (Action::Enter | Action::Copy, Content::Export(export)) => {
+                match export.printout(&self.analysis) {
+                    Ok(printout) if action == Action::Enter => {
+                        self.effects.push(Effect::Leave(Some(printout)))
+                    }
+                    Ok(printout) => self.copy(Some(printout.text), "the export"),
+                    Err(_) => self.say("This format cannot hold the export", Tone::Warning),
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn type_query(&mut self, key: Key) {
+        match key {
+            Key::Enter => self.filter.editing = self.filter.error.is_some(),
+            Key::Esc => self.clear_query(),
+            Key::Backspace if self.filter.input.value().is_empty() => self.clear_query(),
+            Key::Up => self.tree.scroll.move_cursor(Motion::Rows(-1)),
+            Key::Down => self.tree.scroll.move_cursor(Motion::Rows(1)),
+            _ => self.edit_query(key.edit()),
+        }
+    }
+
+    fn edit_query(&mut self, requests: impl IntoIterator<Item = InputRequest>) {
+        if self.filter.edit(requests) {
+            self.refilter();
+            let first_hit = self.tree.find(|item| item.change().is_some());
+            first_hit
+                .filter(|_| !self.filter.query.is_empty())
+                .inspect(|hit| self.tree.go_near(*hit));
+        }
+    }
+
+    fn clear_query(&mut self) {
+        self.filter.editing = false;
+        self.filter.set_text("");
+        self.refilter();
+    }
+
+    fn back(&mut self) {
+        if self.zoomed || self.focus == Focus::Diff {
+            (self.zoomed, self.focus) = (false, Focus::Tree);
+        } else if self.filter.is_active() {
+            if self.filter.query.is_empty() {
+                self.filter.hidden_classes.clear();
+            }
+            self.clear_query();
+        }
+    }
+
+    /// Builds the tree anew, with the cursor on the same change or on the next one that is left.
+    fn refilter(&mut self) {
+        self.filter.apply(&self.analysis);
+        if self.filter.pending {
+            return;
+        }
+        let findings = &self.analysis.findings;
+        let (current, was_leaf) =
+            (self.tree.current(), matches!(self.tree.current_item(), Some(Item::Leaf(_))));
+        let anchor = current.and_then(|node| {
+            self.tree.outline.changes(node..self.tree.outline.nodes().len()).next()
+        });
+        let folds = self.folds.take().unwrap_or_else(|| self.tree.folds(findings));
+        let outline = Outline::new(findings, &self.filter.selection.ids, self.filter.is_active());
+        let height = self.areas_for(usize::MAX).tree.height;
+        self.tree = Tree::new(outline, height.into());
+        if self.filter.query.is_empty() {
+            self.tree.restore_folds(findings, &folds);
+        } else {
+            self.folds = Some(folds);
+        }
+        match anchor.and_then(|anchor| self.tree.find(|item| item.change() >= Some(anchor))) {
+            Some(node) if was_leaf && !self.filter.editing => self.tree.reveal(node),
+            Some(node) => self.tree.go_near(node),
+            None if anchor.is_some() => self.tree.scroll.move_cursor(Motion::Last),
+            None => {}
+        }
+        self.pane.view.highlighter = self.filter.selection.highlighter.clone();
+    }
+
+    fn scope(&self, ids: Vec<ChangeId>, reach: Reach) -> Scope {
+        Scope { ids, reach, fuzzy: self.filter.selection.highlighter.is_fuzzy() }
+    }
+
+    fn mark(&mut self, action: Action, marking: Marking, confirmed: bool) {
+        if let Some(caution) = marking.caution.as_ref().filter(|_| !confirmed) {
+            self.armed = Some(action);
+            return self.say(&format!("{caution}: {} again approves", action.key()), Tone::Warning);
+        }
+        self.analysis.review.set(&marking.ids, marking.verdict);
+        if marking.ids.len() != 1 || marking.spared > 0 {
+            self.say(&marking.outcome(), Tone::Plain);
+        }
+        let clears = marking.verdict == Verdict::Unreviewed && !marking.ids.is_empty();
+        if action != Action::ApproveAll && !clears {
+            self.tree.step_over();
+        }
+        if self.filter.query.asks_for_verdicts() {
+            self.refilter();
+        }
+    }
+
+    fn undo(&mut self) {
+        let ids = self.analysis.review.undo();
+        if self.filter.query.asks_for_verdicts() {
+            self.refilter();
+        }
+        match ids[..] {
+            [] => return self.say("Nothing to undo", Tone::Plain),
+            [id] => drop(
+                self.tree
+                    .find(|item| item.change() == Some(id))
+                    .inspect(|node| self.tree.reveal(*node)),
+            ),
+            _ => {}
+        }
+        self.say(&format!("Undone for {}", render::plural(ids.len(), "change")), Tone::Plain);
+    }
+
+    fn seek_unreviewed(&mut self, direction: Direction) {
+        let review = &self.analysis.review;
+        let is_left = |leaf| matches!(leaf, Leaf::Change(id) if review.verdict(id) == Some(Verdict::Unreviewed));
+        match (self.tree.seek(direction, is_left), review.progress(self.analysis.all_ids()).left) {
+            (Some(node), _) => self.tree.reveal(node),
+            (None, 0) => self
+                .say(&format!("All is reviewed: {} exports", Action::Export.key()), Tone::Approved),
+            (None, left) => {
+                self.say(&format!("The filter hides the {left} still unreviewed"), Tone::Warning)
+            }
+        }
+    }
+
+    /// Every change that a query leaves in the tree is a hit.
+    fn seek_hit(&mut self, direction: Direction) {
+        if self.filter.query.is_empty() {
+            self.say(&format!("No search is on: {} starts one", Action::Search.key()), Tone::Plain);
+        } else if self.focus == Focus::Tree || !self.pane.seek(direction, |row| row.line.has_hit())
+        {
+            self.tree.seek(direction, |_| true).inspect(|node| self.tree.reveal(*node));
+        }
+    }
+
+    fn copy(&mut self, text: Option<String>, what: &str) {
+        let Some(text) = text else { return self.say("This row has no address", Tone::Plain) };
+        self.say(&format!("Sent {what} to the terminal's clipboard"), Tone::Plain);
+        self.effects.push(Effect::Copy(text));
+    }
+
+    fn click(&mut self, at: Position) {
+        (self.message, self.armed) = (None, None);
+        if self.dialog.is_some() {
+            return;
+        }
+        let row = |area: Rect| area.contains(at).then(|| usize::from(at.y - area.y));
+        if let Some(&node) = row(self.areas.tree).and_then(|row| self.tree.visible().get(row)) {
+            let again = self.focus == Focus::Tree && self.tree.current() == Some(node);
+            let sign = 5 + 2 * self.tree.outline[node].depth;
+            if again || usize::from(at.x).abs_diff(sign) <= 1 {
+                self.tree.set_open(node, !self.tree.is_open(node));
+            }
+            self.focus = Focus::Tree;
+            self.tree.go_near(node);
+        } else if let Some(row) = row(self.areas.diff) {
+            self.focus = Focus::Diff;
+            self.pane.scroll.go_to(self.pane.scroll.window().start + row);
+            self.pane.set_open(None);
+        }
+    }
+
+    fn wheel(&mut self, at: Position, motion: Motion) {
+        self.armed = None;
+        match &mut self.dialog {
+            Some(dialog) => dialog.scroll.move_window(motion),
+            None if self.areas.diff.contains(at) => self.pane.scroll.move_window(motion),
+            None => self.tree.scroll.move_cursor(motion),
+        }
+    }
+
+    fn say(&mut self, text: &str, tone: Tone) {
+        self.message = Some(Line::of(text, tone.bold()));
+    }
+
+    fn areas_for(&self, tree_rows: usize) -> Areas {
+        Areas::new(self.size, self.banner.is_some(), self.zoomed.then_some(self.focus), tree_rows)
+    }
+
+    fn lay_out(&mut self) {
+        self.areas = self.areas_for(self.tree.outline.nodes().len());
+        self.tree.scroll.set_height(self.areas.tree.height.into());
+        self.pane.view.width = inner_width(self.areas.diff);
+        self.pane.scroll.set_height(self.areas.diff.height.into());
+        self.pane.refresh(&self.analysis, &self.tree);
+        if let Some(dialog) = &mut self.dialog {
+            dialog.lay_out(
+                &self.analysis,
+                inner_width(self.areas.body),
+                self.areas.body.height.into(),
+            );
+        }
+    }
+}

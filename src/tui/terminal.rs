@@ -1,0 +1,159 @@
+//! The terminal itself. It is reached through `/dev/tty`, so that stdin can be the plan and
+//! stdout can carry the export. All that is particular to Unix is here.
+
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+use std::process::{Command, Stdio};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::{env, panic, thread};
+
+use crossterm::clipboard::CopyToClipboard;
+use crossterm::event::{DisableBracketedPaste, EnableBracketedPaste};
+use crossterm::style::{Attribute, Print, SetAttribute};
+use crossterm::terminal::{EnterAlternateScreen, LeaveAlternateScreen};
+use crossterm::{cursor, execute, terminal};
+use ratatui::Terminal;
+use ratatui::backend::CrosstermBackend;
+use ratatui::layout::Size;
+use rustix::process::{Signal, kill_current_process_group};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+use signal_hook::iterator::Signals;
+
+use super::explorer::Explorer;
+use super::view;
+
+// Clicks and the wheel alone. crossterm's own command also reports every movement of the mouse,
+// which is traffic on a slow link.
+const MOUSE_ON: &str = "\x1b[?1000h\x1b[?1006h";
+const MOUSE_OFF: &str = "\x1b[?1006l\x1b[?1000l";
+
+/// The terminal while it is ours. Whoever takes it out restores it, and it is locked while a frame
+/// is written, so that a signal cannot restore it halfway through one.
+static TAKEN: Mutex<Option<File>> = Mutex::new(None);
+
+pub struct Tty(File);
+
+/// Restores the terminal when it is dropped.
+pub struct Screen {
+    tty: Tty,
+    terminal: Terminal<CrosstermBackend<BufWriter<Frames>>>,
+}
+
+/// Writes to the terminal, as long as it is ours.
+struct Frames;
+
+impl Tty {
+    /// `None` if there is no terminal, or one that cannot move its cursor.
+    pub fn open() -> Option<Self> {
+        let file = File::options().read(true).write(true).open("/dev/tty").ok()?;
+        env::var_os("TERM").is_none_or(|term| term != "dumb").then_some(Self(file))
+    }
+
+    pub(super) fn enter(self) -> io::Result<Screen> {
+        let report = panic::take_hook();
+        panic::set_hook(Box::new(move |info| {
+            restore();
+            report(info);
+            // Without this, the explorer would go on after a worker's panic, with no terminal.
+            std::process::exit(101);
+        }));
+        let mut signals = Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM])?;
+        thread::spawn(move || {
+            for signal in &mut signals {
+                restore();
+                let _ = signal_hook::low_level::emulate_default_handler(signal);
+            }
+        });
+        // The theme decides about colour. Left to NO_COLOR, crossterm would drop bold and reverse.
+        crossterm::style::force_color_output(true);
+        let terminal =
+            Terminal::new(CrosstermBackend::new(BufWriter::with_capacity(1 << 16, Frames)))?;
+        let screen = Screen { tty: self, terminal };
+        screen.tty.take_over()?;
+        Ok(screen)
+    }
+
+    fn take_over(&self) -> io::Result<()> {
+        let mut taken = taken();
+        let tty = taken.insert(self.0.try_clone()?);
+        terminal::enable_raw_mode()?;
+        execute!(tty, EnterAlternateScreen, EnableBracketedPaste, Print(MOUSE_ON))
+    }
+}
+
+impl Screen {
+    pub fn size(&self) -> io::Result<Size> {
+        self.terminal.size()
+    }
+
+    pub fn draw(&mut self, explorer: &Explorer) -> io::Result<()> {
+        self.terminal.draw(|frame| view::draw(explorer, frame)).map(drop)
+    }
+
+    /// `Terminal::clear` would ask for the cursor's position on stdout.
+    pub fn repaint(&mut self) -> io::Result<()> {
+        self.terminal.resize(self.size()?.into())
+    }
+
+    /// Stops the whole pipeline, as Ctrl-z does outside raw mode, and returns when it goes on.
+    pub fn suspend(&mut self) -> io::Result<()> {
+        restore();
+        kill_current_process_group(Signal::TSTP)?;
+        self.tty.take_over()?;
+        self.repaint()
+    }
+
+    pub fn copy(&mut self, text: &str) -> io::Result<()> {
+        // As it comes, tmux drops the sequence from a program, but sends it for a buffer.
+        if env::var_os("TMUX").is_some() {
+            let _ = load_tmux_buffer(text);
+        }
+        execute!(self.terminal.backend_mut(), CopyToClipboard::to_clipboard_from(text))
+    }
+}
+
+impl Drop for Screen {
+    fn drop(&mut self) {
+        restore();
+    }
+}
+
+impl Write for Frames {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        taken().as_mut().map_or(Ok(()), |tty| tty.write_all(bytes))?;
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+fn taken() -> MutexGuard<'static, Option<File>> {
+    TAKEN.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Errors are ignored: they mean that the terminal is gone.
+fn restore() {
+    let mut taken = taken();
+    if let Some(mut tty) = taken.take() {
+        let plain = SetAttribute(Attribute::Reset);
+        let _ = execute!(
+            tty,
+            Print(MOUSE_OFF),
+            DisableBracketedPaste,
+            plain,
+            LeaveAlternateScreen,
+            cursor::Show
+        );
+        let _ = terminal::disable_raw_mode();
+    }
+}
+
+fn load_tmux_buffer(text: &str) -> io::Result<()> {
+    let mut command = Command::new("tmux");
+    command.args(["load-buffer", "-w", "-"]).stdout(Stdio::null()).stderr(Stdio::null());
+    let mut tmux = command.stdin(Stdio::piped()).spawn()?;
+    let written = tmux.stdin.take().map_or(Ok(()), |mut stdin| stdin.write_all(text.as_bytes()));
+    tmux.wait().and(written)
+}
