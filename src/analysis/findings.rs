@@ -1,6 +1,6 @@
 //! The small facts that are kept of each change, so that its diff need not be.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::thread;
@@ -18,7 +18,8 @@ pub struct Findings {
     pub plan: Plan,
     pub secrets: Secrets,
     problems: Vec<Problem>,
-    drifted: HashSet<ChangeId>,
+    /// For a resource that has drifted, and for that drift itself, the entry of the drift.
+    drift: HashMap<ChangeId, ChangeId>,
     /// The invocations that a change sets off.
     invocations: HashMap<ChangeId, Vec<ChangeId>>,
     facts: Vec<OnceLock<Facts>>,
@@ -26,7 +27,7 @@ pub struct Findings {
 }
 
 pub struct Facts {
-    /// The attributes that say most about the change.
+    /// The attributes that say most about the change. Empty if only null and empty trade places.
     pub headline: Box<str>,
     pub searchable: Searchable,
 }
@@ -34,12 +35,13 @@ pub struct Facts {
 impl Findings {
     pub(super) fn new(plan: Plan) -> Self {
         let secrets = Secrets::of(&plan);
-        let mut drifted = HashSet::new();
+        let mut drift = HashMap::new();
         let mut invocations: HashMap<_, Vec<_>> = HashMap::new();
         for (id, change) in plan.entries() {
             let resource = |address| plan.resource(plan.stack_of(id), address);
             if change.subject == Subject::Drift {
-                drifted.extend(resource(&change.address).into_iter().chain([id]));
+                drift
+                    .extend(resource(&change.address).into_iter().chain([id]).map(|own| (own, id)));
             } else if let Some(trigger) =
                 change.trigger.as_ref().and_then(|t| resource(&t.resource))
             {
@@ -52,7 +54,7 @@ impl Findings {
             complete: AtomicBool::new(false),
             plan,
             secrets,
-            drifted,
+            drift,
             invocations,
         }
     }
@@ -93,8 +95,8 @@ impl Findings {
         });
     }
 
-    pub fn has_drifted(&self, id: ChangeId) -> bool {
-        !self.drifted.is_empty() && self.drifted.contains(&id)
+    pub fn drift_of(&self, id: ChangeId) -> Option<ChangeId> {
+        self.drift.get(&id).copied()
     }
 
     pub fn invocations_of(&self, id: ChangeId) -> &[ChangeId] {
@@ -133,8 +135,8 @@ impl Facts {
 fn headline(root: &Node) -> Box<str> {
     let tests: [fn(&Node) -> bool; 3] = [
         |node| node.any(&|node| node.forces_replacement),
-        |node| node.matters() && !node.becomes_unknown(),
-        Node::matters,
+        |node| node.changes_substantially() && !node.becomes_unknown(),
+        Node::changes_substantially,
     ];
     let names = |test: fn(&Node) -> bool| {
         let passing = root.children().iter().filter(|node| test(node));

@@ -41,7 +41,7 @@ impl Analysis {
             change,
             stack: plan[plan.stack_of(id)].name.as_deref().unwrap_or_default(),
             verdict: self.review.verdict(id),
-            drifted: self.findings.has_drifted(id),
+            drifted: self.findings.drift_of(id).is_some(),
             inside: looks_inside.then(|| &self.findings.facts(id).searchable),
         };
         query.select(&plan.changes().map(candidate).collect::<Vec<_>>(), looseness)

@@ -129,7 +129,11 @@ impl Matcher<'_> {
         let mut candidates = Vec::new();
         for old in self.removed.iter().filter(|_| !added.is_empty()) {
             let traits = Traits::of(&self.before[old.index]);
-            let scored = added.iter().map(|(new, other)| (traits.likeness(other), *old, *new));
+            // Short strings share words by chance, so one is edited only where it stands.
+            let stays =
+                matches!(&self.before[old.index], Value::String(text) if !text.contains('\n'));
+            let near = added.iter().filter(|(new, _)| !stays || new.gap == old.gap);
+            let scored = near.map(|(new, other)| (traits.likeness(other), *old, *new));
             candidates.extend(scored.filter(|(likeness, ..)| *likeness >= ALIKE));
         }
         candidates.sort_by(|a, b| b.0.total_cmp(&a.0));
@@ -141,14 +145,18 @@ impl Matcher<'_> {
         self.drop_matched();
     }
 
-    /// What is hidden or unknown is like nothing, but its place may tell what it replaces.
+    /// What is hidden, unknown or mostly left out is like nothing, but its place may tell what it
+    /// replaces.
     fn match_by_place(&mut self) {
         let opaque = |value: &Value| value.is_hidden() || *value == Value::Unknown;
+        let partial = |value: &Value| matches!(value, Value::Map(map) if map.elided > 0);
+        let bare = |value: &Value| matches!(value, Value::List(elements) if elements.is_empty());
         for new in self.added.clone() {
             let facing = self.removed.iter().find(|old| {
-                let either_opaque =
-                    opaque(&self.before[old.index]) || opaque(&self.after[new.index]);
-                old.gap == new.gap && !self.taken[old.index] && either_opaque
+                let pair = [&self.before[old.index], &self.after[new.index]];
+                let telling =
+                    pair.into_iter().any(|v| opaque(v) || bare(v)) || pair.into_iter().all(partial);
+                old.gap == new.gap && !self.taken[old.index] && telling
             });
             if let Some(old) = facing {
                 self.join(*old, new);

@@ -94,6 +94,12 @@ impl Comparer<'_> {
             (List(before), List(after)) => self.list(before, after, forces),
             (List(before), Null) => self.list(before, Vec::new(), forces),
             (Null, List(after)) => self.list(Vec::new(), after, forces),
+            (one @ Value::String(_), List(after)) if after.len() > 1 && after.contains(&one) => {
+                Node { remark: Some(Remark::NowList), ..self.list(vec![one], after, forces) }
+            }
+            (List(before), one @ Value::String(_)) if before.len() > 1 && before.contains(&one) => {
+                Node { remark: Some(Remark::NoLongerList), ..self.list(before, vec![one], forces) }
+            }
             (before, after) if is_text(&before) && is_text(&after) => self.text(before, after),
             (before, after) => self.swap(before, after),
         }

@@ -5,10 +5,10 @@ use crate::plan::Value;
 /// Calls `hide` on each unmarked value that stands where the other side has a secret.
 pub fn spread(before: &mut Value, after: &mut Value, hide: fn(&mut Value)) {
     match (before, after) {
-        (Value::Secret(_), other) | (other, Value::Secret(_)) => {
-            if !other.is_hidden() && !matches!(other, Value::Null | Value::Unknown) {
-                hide(other);
-            }
+        (Value::Secret(_), other) | (other, Value::Secret(_))
+            if !other.is_hidden() && !matches!(other, Value::Null | Value::Unknown) =>
+        {
+            hide(other)
         }
         (Value::Map(before), Value::Map(after)) => {
             for (key, old) in &mut before.entries {

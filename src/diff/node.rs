@@ -80,6 +80,9 @@ pub enum Encoding {
 pub enum Remark {
     OnlyFormatting,
     Reordered,
+    /// A string gives way to a list that holds it, as policies allow.
+    NowList,
+    NoLongerList,
     BecomesSensitive,
     CeasesSensitive,
     /// The comparison ran out of time, so more is shown as changed than has.
@@ -175,6 +178,23 @@ impl Node {
         }
     }
 
+    /// Null, `""`, `[]` or `{}` on both sides.
+    pub fn is_blank(&self) -> bool {
+        let blank = |value: &Scalar| *value == Scalar::Null || value.text() == Some("");
+        match &self.shape {
+            Shape::Scalar { before, after } => blank(before) && blank(after),
+            Shape::Map(children) | Shape::List(children) => children.is_empty(),
+            _ => false,
+        }
+    }
+
+    /// Whether more changes than null against empty, which providers often confuse.
+    pub fn changes_substantially(&self) -> bool {
+        let mut found = false;
+        self.for_each_leaf(&mut |leaf| found |= !leaf.node.is_blank());
+        found
+    }
+
     /// The element `name` of a map.
     pub fn get(&self, name: &str) -> Option<&Self> {
         self.children().iter().find(|child| child.label.key() == Some(name))
@@ -188,7 +208,7 @@ impl Node {
         let mut ends_here = self.matters();
         if matches!(self.shape, Shape::Map(_) | Shape::List(_)) {
             for child in self.children().iter().filter(|child| child.matters()) {
-                ends_here = self.remark == Some(Remark::Reordered);
+                ends_here = matches!(self.remark, Some(Remark::Reordered));
                 path.push(child);
                 child.visit_leaves(path, visit);
                 path.pop();

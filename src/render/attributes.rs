@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::symbols::{Symbol, plural};
 use super::text::{self, TextRow};
-use super::values::{self, inline, is_empty};
+use super::values::{self, inline};
 use super::{Line, Tone};
 use crate::diff::{Edit, Encoding, IDENTIFYING, Label, Node, Remark, Shape};
 use crate::query::Highlighter;
@@ -14,8 +14,6 @@ const FEW_UNKNOWN: usize = 3;
 
 /// A list with no more unchanged scalars than this shows them.
 const FEW_UNCHANGED: usize = 3;
-
-const WIDEST_ALIGNED_NAME: usize = 28;
 
 /// Besides its name, these say which element of a list an edited object is.
 const DESCRIBING: &[&str] =
@@ -125,8 +123,8 @@ impl Writer<'_> {
     fn gap(&mut self, start: usize, text: &str, can_open: bool) -> bool {
         let open = can_open.then(|| self.is_open(Part::Unchanged(start), false));
         let sign = if open == Some(true) { "▾" } else { "⋯" };
-        let line = Line::of(&format!("{sign} {text}"), Tone::Muted);
-        self.push(Edit::Same, line, Part::Unchanged(start), open);
+        let line = Line::spaces(self.indent).with(&format!("{sign} {text}"), Tone::Muted);
+        self.push_bare(line, Edit::Same, Part::Unchanged(start), open);
         open == Some(true)
     }
 
@@ -157,9 +155,9 @@ impl Writer<'_> {
         match () {
             () if node.any(&|node| node.forces_replacement) => Rank::Forces,
             () if self.has_hit(node) => Rank::Edited,
-            () if node.edit == Edit::Same || in_whole_value && is_empty(node) => Rank::Unchanged,
+            () if node.edit == Edit::Same || in_whole_value && node.is_blank() => Rank::Unchanged,
             () if node.becomes_unknown() => Rank::Unknown,
-            () if is_empty(node) => Rank::Slight,
+            () if node.is_blank() => Rank::Slight,
             () => Rank::Edited,
         }
     }
@@ -205,7 +203,7 @@ impl Writer<'_> {
         let chains: Vec<_> = which.iter().map(|at| self.chain(&map.children()[*at], *at)).collect();
         let widths =
             chains.iter().filter(|c| c.end.children().len() < 3).map(|c| c.name.chars().count());
-        let column = widths.filter(|width| *width <= WIDEST_ALIGNED_NAME).max().unwrap_or(0);
+        let column = widths.filter(|width| *width <= self.view.width / 3).max().unwrap_or(0);
         for Chain { name, steps, end } in chains {
             self.at(&steps, |writer| writer.named(end, &name, column));
         }
@@ -217,6 +215,7 @@ impl Writer<'_> {
         let mut line = Line::of(&format!("{} known after apply", which.len()), Tone::Plain);
         if !open {
             line.push(&format!("  {}", names.join(", ")), Tone::Muted);
+            line = line.truncated(self.view.width.saturating_sub(self.indent + 2).max(24));
         }
         let edit = if map.edit == Edit::Added { Edit::Added } else { Edit::Changed };
         self.push(edit, line, Part::Unknown, Some(open));
@@ -309,7 +308,9 @@ impl Writer<'_> {
             };
         match value {
             Some(value) => {
-                if matches!(node.label, Label::Element { .. }) && !name.contains('.') && column == 0
+                if matches!(node.label, Label::Element { moved: false, .. })
+                    && !name.contains('.')
+                    && column == 0
                 {
                     line = Line::default();
                 }
@@ -343,7 +344,10 @@ impl Writer<'_> {
             }
         }
         line.append_apart("  ", self.identity(node));
-        line.append_apart("  ", if more { outline(node) } else { Line::default() });
+        let nameless = line.is_empty() && !self.path.is_empty() && node.encodings.is_empty();
+        if more && node.remark.is_none() || nameless {
+            line.append_apart("  ", outline(node));
+        }
         let line = annotated(line, node);
         if line.is_empty() && self.path.is_empty() {
             return self.content(node);
@@ -390,7 +394,7 @@ impl Writer<'_> {
             return Line::default();
         }
         let usable =
-            |child: &&Node| child.edit == Edit::Same && !is_empty(child) && !child.is_sensitive();
+            |child: &&Node| child.edit == Edit::Same && !child.is_blank() && !child.is_sensitive();
         let pair = |child: &Node| {
             let value = inline(child, self.view)?.truncated(40).to_string();
             Some(
@@ -411,6 +415,9 @@ fn name(node: &Node) -> String {
     match &node.label {
         Label::Key(key) if key.is_empty() || key.contains([' ', '.', '"']) => format!("\"{key}\""),
         Label::Key(key) => key.clone(),
+        Label::Element { before: Some(old), after: Some(new), moved: true } => {
+            format!("[{old}→{new}]")
+        }
         label => label.index().map(|index| format!("[{index}]")).unwrap_or_default(),
     }
 }
@@ -437,11 +444,10 @@ fn annotated(mut line: Line, node: &Node) -> Line {
     };
     let encodings: Vec<_> = node.encodings.iter().map(encoding).collect();
     line.append_apart("  ", Line::of(&encodings.join(", "), Tone::Muted));
-    if let Label::Element { before: Some(index), moved: true, .. } = node.label {
-        line.append_apart("  ", Line::of(&format!("was [{index}]"), Tone::Muted));
-    }
     let remark = node.remark.map(|remark| match remark {
         Remark::OnlyFormatting => "only the formatting differs",
+        Remark::NowList => "now a list",
+        Remark::NoLongerList => "no longer a list",
         Remark::Reordered if node.children().iter().any(Node::matters) => "the order changes too",
         Remark::Reordered => "only the order changes",
         Remark::BecomesSensitive => "the same value, now marked sensitive",

@@ -43,8 +43,13 @@ pub fn change_heading(analysis: &Analysis, id: ChangeId, diff: &Diff) -> Vec<Lin
     for invocation in findings.invocations_of(id).iter().map(|id| &findings.plan[*id]) {
         facts.push(format!("invokes {} {} the change", invocation.address, moment(invocation)));
     }
-    if change.subject == Subject::Resource && findings.has_drifted(id) {
-        facts.push("also changed outside the engine: see Drift".to_owned());
+    let drift = findings.drift_of(id).filter(|drift| *drift != id);
+    match drift.map(|drift| (&findings.plan[drift].action, findings.facts_at_hand(drift))) {
+        Some((Action::Delete, _)) => facts.push("it was deleted outside the engine".to_owned()),
+        Some((_, Some(drift))) if !drift.headline.is_empty() => {
+            facts.push(format!("changed outside the engine: {}", drift.headline));
+        }
+        _ => {}
     }
     if change.action == Action::Update && !diff.root.matters() && diff.caveat.is_none() {
         facts.push("the plan shows no difference in its values".to_owned());

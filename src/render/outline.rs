@@ -142,7 +142,10 @@ impl<'a> OutlineRow<'a> {
             change.reason.as_ref().and_then(|reason| reason.tag()),
             matches!(change.action, Action::Forget | Action::Other(_))
                 .then(|| change.action.name()),
-            facts.flatten().map(|facts| &*facts.headline).filter(|names| !names.is_empty()),
+            facts.flatten().and_then(|facts| match &*facts.headline {
+                "" => (change.action == Action::Update).then_some("no real difference"),
+                names => Some(names),
+            }),
         ];
         notes.into_iter().flatten().collect::<Vec<_>>().join(", ")
     }

@@ -153,13 +153,3 @@ pub fn inline(node: &Node, view: &View) -> Option<Line> {
         _ => None,
     }
 }
-
-/// Null, `""`, `[]` or `{}` on both sides.
-pub fn is_empty(node: &Node) -> bool {
-    let empty = |value: &Scalar| *value == Scalar::Null || value.text() == Some("");
-    match &node.shape {
-        Shape::Scalar { before, after } => empty(before) && empty(after),
-        Shape::Map(children) | Shape::List(children) => children.is_empty(),
-        _ => false,
-    }
-}

@@ -183,6 +183,7 @@ fn attribute(leaf: &Leaf) -> Attribute {
         note: node.remark.map(|remark| match remark {
             Remark::OnlyFormatting => "formatting",
             Remark::Reordered => "order",
+            Remark::NowList | Remark::NoLongerList => "type",
             Remark::BecomesSensitive | Remark::CeasesSensitive => "sensitivity",
             Remark::TooCostly => "too_costly",
         }),

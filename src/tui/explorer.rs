@@ -76,7 +76,7 @@ impl Explorer {
         explorer.refilter();
         let findings = &explorer.analysis.findings;
         let is_error = |item| matches!(item, Item::Leaf(Leaf::Problem(id)) if findings.problem(id).diagnostic.severity == Severity::Error);
-        explorer.tree.find(is_error).inspect(|node| explorer.tree.reveal(*node));
+        explorer.tree.reveal_first(is_error);
         explorer.lay_out();
         explorer
     }
@@ -182,9 +182,7 @@ impl Explorer {
             Action::Unfold | Action::Enter if is_branch => self.tree.set_open(node, !is_open),
             Action::Enter => self.focus = Focus::Diff,
             Action::Fold if is_open => self.tree.set_open(node, false),
-            Action::Fold => {
-                drop(self.tree.outline[node].parent.inspect(|up| self.tree.go_near(*up)))
-            }
+            Action::Fold => self.tree.go_to_parent(),
             Action::Approve | Action::Reject => {
                 let ids = self.tree.outline.changes(self.tree.outline.span(node)).collect();
                 let scope = self.scope(ids, if is_branch { Reach::Branch } else { Reach::One });
@@ -331,11 +329,7 @@ impl Explorer {
         }
         match ids[..] {
             [] => return self.say("Nothing to undo", Tone::Plain),
-            [id] => drop(
-                self.tree
-                    .find(|item| item.change() == Some(id))
-                    .inspect(|node| self.tree.reveal(*node)),
-            ),
+            [id] => self.tree.reveal_first(|item| item.change() == Some(id)),
             _ => {}
         }
         self.say(&format!("Undone for {}", render::plural(ids.len(), "change")), Tone::Plain);
@@ -409,7 +403,7 @@ impl Explorer {
     }
 
     fn lay_out(&mut self) {
-        self.areas = self.areas_for(self.tree.outline.nodes().len());
+        self.areas = self.areas_for(self.tree.row_count());
         self.tree.scroll.set_height(self.areas.tree.height.into());
         self.pane.view.width = inner_width(self.areas.diff);
         self.pane.scroll.set_height(self.areas.diff.height.into());

@@ -26,7 +26,7 @@ pub struct Areas {
 }
 
 impl Areas {
-    /// `tree_rows` is the most that the tree can use, so that a stacked diff gets the rest.
+    /// When the panes stack, the diff gets what the `tree_rows` leave over.
     pub fn new(size: Size, has_banner: bool, zoomed: Option<Focus>, tree_rows: usize) -> Self {
         let rows = [Length(1), Length(has_banner.into()), Length(1), Fill(1), Length(1), Length(1)];
         let [header, banner, top_rule, body, bottom_rule, footer] =

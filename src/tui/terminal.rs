@@ -157,3 +157,34 @@ fn load_tmux_buffer(text: &str) -> io::Result<()> {
     let written = tmux.stdin.take().map_or(Ok(()), |mut stdin| stdin.write_all(text.as_bytes()));
     tmux.wait().and(written)
 }
+
+#[cfg(test)]
+mod tests {
+    use std::io::Read;
+
+    use portable_pty::{CommandBuilder, PtySize, native_pty_system};
+
+    use super::*;
+
+    /// Runs itself again in a terminal, and there panics.
+    #[test]
+    fn a_panic_restores_the_terminal_before_its_message() {
+        if env::var_os("PANIC_HERE").is_some() {
+            let _screen = Tty::open().unwrap().enter().unwrap();
+            thread::spawn(|| panic!("a worker fails")).join().unwrap();
+        }
+        let pty = native_pty_system().openpty(PtySize::default()).unwrap();
+        let mut command = CommandBuilder::new(env::current_exe().unwrap());
+        command.args(["--nocapture", "a_panic_restores_the_terminal"]);
+        command.env("PANIC_HERE", "1");
+        command.env("TERM", "xterm");
+        let mut child = pty.slave.spawn_command(command).unwrap();
+        drop(pty.slave);
+        let mut sent = String::new();
+        pty.master.try_clone_reader().unwrap().read_to_string(&mut sent).unwrap();
+        assert_eq!(child.wait().unwrap().exit_code(), 101);
+        let (_, after_leaving) = sent.split_once("\x1b[?1049l").unwrap();
+        // Only outside raw mode does a line feed bring a carriage return with it.
+        assert!(after_leaving.contains("a worker fails\r\n"), "{sent:?}");
+    }
+}

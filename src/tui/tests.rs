@@ -1,1 +1,175 @@
+//! Whole screens and marks after real keys.
 
+use ratatui::Terminal;
+use ratatui::backend::TestBackend;
+use ratatui::layout::Size;
+
+use super::events::Event;
+use super::explorer::{Effect, Explorer};
+use super::keys::Key;
+use super::{Settings, view};
+use crate::render::Theme;
+use crate::review::Verdict;
+use crate::targeting::Format;
+use crate::testing::{self, DEMO};
+
+const WIDE: Size = Size::new(120, 24);
+const SMALL: Size = Size::new(80, 24);
+
+struct User {
+    explorer: Explorer,
+    size: Size,
+    effects: Vec<Effect>,
+}
+
+impl User {
+    fn of(input: &str, size: Size) -> Self {
+        let settings = Settings {
+            title: "plan".to_owned(),
+            theme: Theme::Palette,
+            format: Format::Args,
+            filter: String::new(),
+            now: None,
+        };
+        Self {
+            explorer: Explorer::new(testing::analysis(input), settings, size),
+            size,
+            effects: Vec::new(),
+        }
+    }
+
+    fn press(mut self, keys: &str) -> Self {
+        for c in keys.chars() {
+            let key = match c {
+                '\n' => Key::Enter,
+                '\t' => Key::Tab,
+                '\x1b' => Key::Esc,
+                _ => Key::Char(c),
+            };
+            self.effects.extend(self.explorer.handle(Event::Key(key)));
+        }
+        self
+    }
+
+    fn wait_for_worker(mut self) -> Self {
+        self.explorer.analysis.findings.complete();
+        self.effects.extend(self.explorer.handle(Event::Analysed));
+        self
+    }
+
+    fn screen(&self) -> String {
+        let mut terminal =
+            Terminal::new(TestBackend::new(self.size.width, self.size.height)).unwrap();
+        terminal.draw(|frame| view::draw(&self.explorer, frame)).unwrap();
+        let rows = terminal.backend().buffer().content.chunks(self.size.width.max(1).into());
+        let text = rows.map(|row| row.iter().map(|cell| cell.symbol()).collect::<String>());
+        text.map(|row| row.trim_end().to_owned() + "\n").collect()
+    }
+
+    fn count(&self, verdict: Verdict) -> usize {
+        self.explorer.analysis.with_verdict(verdict).len()
+    }
+
+    fn address(&self) -> &str {
+        let item = self.explorer.tree.current_item().unwrap();
+        item.address(&self.explorer.analysis.findings).unwrap()
+    }
+}
+
+fn demo(keys: &str) -> User {
+    User::of(DEMO, WIDE).press(keys)
+}
+
+#[test]
+fn screens() {
+    for (name, size, keys) in [
+        ("first_wide", WIDE, ""),
+        ("first_small", SMALL, ""),
+        ("marked_branch", WIDE, " xjj "),
+        ("search", SMALL, "/secgrp\n"),
+        ("mistyped_query", SMALL, "/acton:"),
+        ("hidden_kinds", SMALL, "12"),
+        ("unchanged_zoomed", SMALL, "j\tz."),
+        ("export", SMALL, "/type:aws_subnet\naae"),
+        ("help", WIDE, "?"),
+    ] {
+        insta::assert_snapshot!(name, User::of(DEMO, size).press(keys).screen());
+    }
+}
+
+#[test]
+fn errors_open_first() {
+    let input = include_str!("../../tests/fixtures/errored.terraform-1.15.5/plan.txt");
+    insta::assert_snapshot!(User::of(input, SMALL).screen());
+}
+
+#[test]
+fn keys_move_the_cursor() {
+    for (keys, address) in [
+        ("j", "aws_dynamodb_table.sessions"),
+        ("Hjjll", r#"module.bucket["assets"]"#),
+        ("Hjjllh", "module.bucket"),
+        ("H  ]", r#"module.bucket["assets"].aws_s3_bucket_public_access_block.this"#),
+        ("[", r#"module.service["checkout"].aws_security_group.this"#),
+        ("/vpc\n\x1b", "module.network.aws_vpc.this"),
+        ("/subnet\nnN", r#"module.network.aws_subnet.this["legacy-c"]"#),
+        (" Gu", "aws_dynamodb_table.orders"),
+    ] {
+        assert_eq!(demo(keys).address(), address, "{keys:?}");
+    }
+}
+
+#[test]
+fn marks_follow_the_keys() {
+    for (why, keys, approved, rejected) in [
+        ("one change needs no second key", "j ", 1, 0),
+        ("the same key clears", " k ", 0, 0),
+        ("a change's own row overrides its rejection", "xk ", 1, 0),
+        ("a destroy among many waits for a second key", "a", 0, 0),
+        ("which approves", "aa", 26, 0),
+        ("unless another key comes between", "aja", 0, 0),
+        ("a branch is guarded too", "Hjj ", 0, 0),
+        ("a bulk key leaves a rejection", "xaa", 25, 1),
+        ("without a destroy one key is enough", "34a", 16, 0),
+        ("fuzzy hits wait for a second key", "/secgrp\na", 0, 0),
+        ("a branch is marked only as far as the filter shows it", "/versioning\ngx", 0, 4),
+        ("undo takes back one whole step", "xaau", 0, 1),
+        ("space in the diff pane only scrolls", "\t ", 0, 0),
+    ] {
+        let user = demo(keys);
+        assert_eq!(
+            (user.count(Verdict::Approved), user.count(Verdict::Rejected)),
+            (approved, rejected),
+            "{why}"
+        );
+    }
+}
+
+#[test]
+fn approval_waits_for_a_pending_query() {
+    let user = demo("/only:tags,tags_all\na");
+    assert!(user.screen().contains("searching…"));
+    assert_eq!(user.count(Verdict::Approved), 0);
+    assert_eq!(user.wait_for_worker().count(Verdict::Approved), 1);
+}
+
+#[test]
+fn nothing_approved_exports_nothing() {
+    assert_eq!(demo("e\n").effects, []);
+}
+
+#[test]
+fn folds_outlast_a_search() {
+    assert_eq!(demo("H/dynamodb\n\x1b").screen(), demo("H").screen());
+}
+
+#[test]
+fn any_size_draws() {
+    for (width, height) in [(0, 0), (1, 1), (5, 2), (12, 6), (40, 10), (111, 3), (300, 90)] {
+        for keys in ["", "/a", "?", "\tz", " e"] {
+            let screen = User::of(DEMO, Size::new(width, height)).press(keys).screen();
+            assert_eq!(screen.lines().count(), usize::from(height));
+            assert!(height < 6 || screen.trim_end().ends_with("? help"), "{screen}");
+        }
+    }
+}

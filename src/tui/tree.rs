@@ -68,6 +68,10 @@ impl Tree {
         self.current().map(|node| self.outline[node].item)
     }
 
+    pub fn row_count(&self) -> usize {
+        self.rows.len()
+    }
+
     pub fn visible(&self) -> &[usize] {
         &self.rows[self.scroll.window()]
     }
@@ -100,6 +104,19 @@ impl Tree {
     /// Puts the cursor on `node`, or on the folded row that hides it.
     pub fn go_near(&mut self, node: usize) {
         self.scroll.go_to(self.rows.partition_point(|row| *row <= node).saturating_sub(1));
+    }
+
+    pub fn go_to_parent(&mut self) {
+        if let Some(parent) = self.current().and_then(|node| self.outline[node].parent) {
+            self.go_near(parent);
+        }
+    }
+
+    /// Puts the cursor on the first node that is `wanted`, if there is one.
+    pub fn reveal_first(&mut self, wanted: impl Fn(Item) -> bool) {
+        if let Some(node) = self.find(wanted) {
+            self.reveal(node);
+        }
     }
 
     /// Moves on past the current row and all below it, unless that is the end.

@@ -1,0 +1,84 @@
+//! What the commands print, and how they exit.
+
+mod common;
+
+use common::{BINARY, Home, finish, fixture, listed, pipe, read_fixture, report, run};
+
+#[test]
+fn show_prints_the_tree_with_diffs() {
+    insta::assert_snapshot!(run(&["show", "--demo", "--filter", "module:network,service"]).stdout);
+}
+
+#[test]
+fn a_summary_leaves_the_diffs_out() {
+    let plan = fixture("refactor.opentofu-1.11.5/plan.txt");
+    insta::assert_snapshot!(run(&["show", &plan, "--summary"]).stdout);
+}
+
+#[test]
+fn what_is_no_plan_gets_one_message() {
+    for (input, cause) in [
+        ("", "empty"),
+        (" \n", "empty"),
+        ("Please review the plan by Friday.\n", "not a Terraform or OpenTofu plan"),
+        ("resource \"a_b\" \"c\" {\n  size = 1\n}\n", "not a Terraform or OpenTofu plan"),
+        (r#"{"version": 4, "serial": 3, "lineage": "x", "resources": []}"#, "a state"),
+        (r#"{"format_version": "1.0", "values": {}}"#, "a state"),
+        (r#"{"format_version": "2.0", "planned_values": {}}"#, "format 2.0"),
+        (r#"{"encrypted_data": "AAAA"}"#, "encrypted"),
+        (r#"{"format_version": "1.2", "planned_values": {"#, "cut off"),
+    ] {
+        let ran = pipe(input, &["show"]);
+        assert_eq!((ran.code, &*ran.stdout, ran.stderr.lines().count()), (2, "", 1), "{input}");
+        assert!(ran.stderr.contains(cause), "{input}: {}", ran.stderr);
+    }
+}
+
+#[test]
+fn an_empty_selection_prints_nothing() {
+    // The first would match fuzzily, and the second matches an output.
+    for filter in ["dynmo", "instance_ips"] {
+        let ran = run(&["targets", "--demo", "--filter", filter]);
+        assert_eq!((ran.code, &*ran.stdout), (1, ""), "{filter}");
+    }
+}
+
+#[test]
+fn a_mistyped_filter_lists_what_is_valid() {
+    let ran = run(&["show", "--demo", "--filter", "action:dlete"]);
+    assert_eq!(ran.code, 2);
+    assert!(ran.stderr.contains("create, update, delete"), "{}", ran.stderr);
+}
+
+#[test]
+fn lines_are_raw_addresses() {
+    let ran = run(&[
+        "targets",
+        "--demo",
+        "--filter",
+        "type:aws_subnet action:delete",
+        "--format",
+        "lines",
+    ]);
+    assert_eq!(ran.stdout, "module.network.aws_subnet.this[\"legacy-c\"]\n");
+}
+
+#[test]
+fn every_address_survives_xargs() {
+    let plan = read_fixture("keys.terraform-1.15.5/plan.json");
+    let export = pipe(&plan, &["targets", "--filter", "terraform_data.item"]).stdout;
+    let words = finish(Home::new().command("xargs").args(["printf", r"%s\n"]), export.as_bytes());
+    let changes = listed(&report(&plan)["stacks"][0]["changes"]);
+    let items = changes.iter().filter_map(|line| line.split_once(" terraform_data.item"));
+    let wanted: Vec<_> =
+        items.map(|(_, key)| format!("-target=terraform_data.item{key}")).collect();
+    assert_eq!(wanted.len(), 29);
+    assert_eq!(words.stdout.lines().collect::<Vec<_>>(), wanted);
+}
+
+#[test]
+fn a_closed_pipe_is_no_error() {
+    let script = format!("{BINARY} show --demo --unchanged --color always | head -c 1");
+    let ran = finish(Home::new().command("sh").args(["-c", &script]), b"");
+    assert_eq!((ran.stdout.len(), &*ran.stderr), (1, ""));
+}

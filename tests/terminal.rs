@@ -1,0 +1,103 @@
+//! The real program in a pseudo-terminal.
+
+mod common;
+
+use common::Home;
+use common::terminal::Terminal;
+
+/// The plan on a pipe and stdout in a file. At the end it tells whether the modes were restored.
+const PIPELINE: &str = r#"
+    before=$(stty -g)
+    cat "$PLAN" | sh -c 'echo $$ >pid; exec "$TFSIFT"' >out; code=$?
+    [ "$before" = "$(stty -g)" ] && echo "exit $code with modes restored"
+    read _"#;
+
+fn explorer(home: &Home) -> Terminal {
+    let terminal = Terminal::run(home, PIPELINE);
+    terminal.wait_for("? help");
+    terminal
+}
+
+fn output(home: &Home) -> String {
+    std::fs::read_to_string(home.path().join("out")).unwrap()
+}
+
+#[test]
+fn a_piped_plan_is_reviewed_and_stdout_carries_only_the_export() {
+    let home = Home::new();
+    let mut terminal = explorer(&home);
+    terminal.press("/dynmo\raae");
+    terminal.wait_for("-target=");
+    terminal.press("\r");
+    terminal.wait_for("exit 0 with modes restored");
+    assert!(terminal.is_restored());
+    assert_eq!(
+        output(&home),
+        "-target=aws_dynamodb_table.orders\n-target=aws_dynamodb_table.sessions\n"
+    );
+}
+
+#[test]
+fn leaving_without_an_export_is_an_answer_of_no() {
+    for key in ["q", "\x03"] {
+        let home = Home::new();
+        let mut terminal = explorer(&home);
+        terminal.press(key);
+        terminal.wait_for("exit 1 with modes restored");
+        assert!(terminal.is_restored());
+        assert_eq!(output(&home), "");
+    }
+}
+
+#[test]
+fn a_signal_restores_the_terminal() {
+    let home = Home::new();
+    let terminal = explorer(&home);
+    assert!(home.command("sh").args(["-c", "kill $(cat pid)"]).status().unwrap().success());
+    terminal.wait_for("exit 143 with modes restored");
+    assert!(terminal.is_restored());
+}
+
+#[test]
+fn it_suspends_and_comes_back() {
+    let home = Home::new();
+    let script = r#"set -m; "$TFSIFT" --demo; echo stopped; read _; fg; echo "exit $?"; read _"#;
+    let mut terminal = Terminal::run(&home, script);
+    terminal.wait_for("? help");
+    terminal.press(" \x1a");
+    terminal.wait_for("stopped");
+    assert!(terminal.is_restored());
+    terminal.press("\r");
+    terminal.wait_for("1 approved");
+    terminal.press("q");
+    terminal.wait_for("exit 0");
+}
+
+#[test]
+fn it_follows_a_resize_and_the_mouse() {
+    let home = Home::new();
+    let mut terminal = explorer(&home);
+    terminal.press("\x1b[<0;20;4M\x1b[<0;20;4m");
+    terminal.wait_for("session_id");
+    terminal.resize(140, 40);
+    terminal.wait_for("│ aws_dynamodb_table.sessions");
+}
+
+#[test]
+fn an_address_is_copied_through_the_terminal() {
+    let home = Home::new();
+    let mut terminal = explorer(&home);
+    terminal.press("y");
+    let sequence = "\x1b]52;c;YXdzX2R5bmFtb2RiX3RhYmxlLm9yZGVycw==";
+    terminal.wait_until("the copy sequence", |t| t.everything_sent().contains(sequence));
+}
+
+#[test]
+fn without_colour_the_cursor_still_shows() {
+    let home = Home::new();
+    let terminal = Terminal::run(&home, r#"NO_COLOR=1 "$TFSIFT" --demo"#);
+    terminal.wait_for("? help");
+    let screen = terminal.screen();
+    assert!(screen.cell(2, 10).unwrap().inverse() && !screen.cell(3, 10).unwrap().inverse());
+    assert!(!terminal.everything_sent().contains("38;5;"));
+}
