@@ -8,7 +8,7 @@ use crate::plan::Plan;
 pub const DEMO: &str = include_str!("../assets/demo-plan.json");
 
 pub fn plan(input: &str) -> Plan {
-    Plan::new(crate::read::stacks(input.as_bytes(), None).unwrap(), Vec::new())
+    Plan::new(crate::read::stacks(input.as_bytes()).unwrap(), Vec::new())
 }
 
 pub fn analysis(input: &str) -> Analysis {

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::thread;
 
+use super::Leaf;
 use super::problems::{self, Problem, ProblemId};
 use crate::diff::{Diff, Node, Secrets};
 use crate::plan::{Address, ChangeId, Plan, StackId, Subject};
@@ -117,10 +118,12 @@ impl Findings {
         &self.problems[id.0]
     }
 
-    pub fn address_of(&self, leaf: super::Leaf) -> Option<&Address> {
+    pub fn address_of(&self, leaf: Leaf) -> Option<&Address> {
         match leaf {
-            super::Leaf::Change(id) => Some(&self.plan[id].address),
-            super::Leaf::Problem(id) => self.problem(id).diagnostic.address.as_ref(),
+            Leaf::Change(id) => Some(&self.plan[id].address),
+            Leaf::Problem(id) | Leaf::ProblemInPlace(id) => {
+                self.problem(id).diagnostic.address.as_ref()
+            }
         }
     }
 }

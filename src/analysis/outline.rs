@@ -3,7 +3,7 @@
 use std::ops::{Index, Range};
 
 use super::{Findings, ProblemId};
-use crate::plan::{Address, ChangeId, Severity, StackId, Subject};
+use crate::plan::{Address, ChangeId, Outcome, Severity, StackId, Subject};
 
 /// The nodes in the order in which they are listed, each before those below it.
 #[derive(Default)]
@@ -38,10 +38,14 @@ pub enum Item {
 pub enum Leaf {
     Change(ChangeId),
     Problem(ProblemId),
+    /// A diagnostic once more, at the address that it names.
+    ProblemInPlace(ProblemId),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Section {
+    /// What an apply destroyed and did not create again.
+    Lost,
     Of(Subject),
     Warnings,
 }
@@ -67,7 +71,7 @@ impl Outline {
                 builder.branch(Item::Stack(id), 0, |builder| builder.stack(id, own));
             }
         }
-        builder.warnings(None);
+        builder.section(None, Section::Warnings, builder.problems(None, Severity::Warning));
         Self { nodes: builder.nodes }
     }
 
@@ -155,29 +159,38 @@ impl Builder<'_> {
         self.leaves(self.problems(stack, Severity::Note), 0);
     }
 
-    fn warnings(&mut self, stack: Option<StackId>) {
-        let warnings = self.problems(stack, Severity::Warning);
-        if !warnings.is_empty() {
-            self.branch(Item::Section(stack, Section::Warnings), 0, |b| b.leaves(warnings, 0));
+    fn section(&mut self, stack: Option<StackId>, section: Section, leaves: Vec<Leaf>) {
+        if !leaves.is_empty() {
+            self.branch(Item::Section(stack, section), 0, |builder| builder.leaves(leaves, 0));
         }
     }
 
     fn stack(&mut self, stack: StackId, ids: &[ChangeId]) {
-        let plan = &self.findings.plan;
+        let findings = self.findings;
+        let plan = &findings.plan;
+        let (lost, ids): (Vec<_>, Vec<_>) =
+            ids.iter().partition(|id| plan[**id].outcome == Some(Outcome::Lost));
+        self.section(Some(stack), Section::Lost, lost.into_iter().map(Leaf::Change).collect());
         self.urgent_problems(Some(stack));
-        for ids in ids.chunk_by(|a, b| plan[*a].subject == plan[*b].subject) {
-            let place =
-                |id: &ChangeId| Placed { leaf: Leaf::Change(*id), address: &plan[*id].address };
-            let placed: Vec<_> = ids.iter().map(place).collect();
-            match plan[ids[0]].subject {
-                Subject::Resource => self.addresses(&placed, 0),
-                other => {
-                    let section = Item::Section(Some(stack), Section::Of(other));
-                    self.branch(section, 0, |b| b.leaves(placed.iter().map(|p| p.leaf), 0));
-                }
-            }
+
+        let (resources, others) =
+            ids.split_at(ids.partition_point(|id| plan[*id].subject == Subject::Resource));
+        let problems = [Severity::Error, Severity::Warning]
+            .map(|severity| self.problems(Some(stack), severity))
+            .concat();
+        let leaves = resources.iter().copied().map(Leaf::Change).chain(problems.iter().copied());
+        let mut placed: Vec<_> = leaves
+            .filter_map(|leaf| Some(Placed { leaf, address: findings.address_of(leaf)? }))
+            .collect();
+        if placed.len() > resources.len() {
+            placed.sort_by_key(|placed| placed.address);
         }
-        self.warnings(Some(stack));
+        self.addresses(&placed, 0);
+        for ids in others.chunk_by(|a, b| plan[*a].subject == plan[*b].subject) {
+            let leaves = ids.iter().copied().map(Leaf::Change).collect();
+            self.section(Some(stack), Section::Of(plan[ids[0]].subject), leaves);
+        }
+        self.section(Some(stack), Section::Warnings, self.problems(Some(stack), Severity::Warning));
     }
 
     /// Adds sorted addresses that agree in their first `shared` bytes.
@@ -186,7 +199,11 @@ impl Builder<'_> {
         for group in placed.chunk_by(together) {
             let (first, last) = (&group[0], &group[group.len() - 1]);
             if first.address == last.address {
-                self.leaves(group.iter().map(|placed| placed.leaf), shared);
+                let item = |placed: &Placed| match placed.leaf {
+                    Leaf::Problem(id) => Leaf::ProblemInPlace(id),
+                    change => change,
+                };
+                self.leaves(group.iter().map(item), shared);
                 continue;
             }
             // A chain of only children is one row.

@@ -50,7 +50,7 @@ pub enum Command {
 
 #[derive(clap::Args)]
 pub struct Plans {
-    /// Plan JSON or plan text. Without one, or with -, stdin is read
+    /// A saved plan, plan JSON, plan text, a log, or a folder of these. Without one, or with -, stdin is read
     #[arg(value_name = "PLAN")]
     pub paths: Vec<PathBuf>,
 }

@@ -36,7 +36,12 @@ struct Job {
 
 impl Job {
     fn analyse(&self, plans: Plans) -> Result<Analysis, Failure> {
-        Ok(Analysis::new(input::plan(&Input::all(plans.paths, &self.shared)?, &self.shared)?))
+        let plan =
+            input::plan(&Input::all(plans.paths, &self.shared)?, &self.shared, self.on_terminal)?;
+        if self.query.looks_inside() && plan.stacks().any(|(_, stack)| stack.lacks_values) {
+            return Err(Failure::Usage("the filter asks about attributes, and the `plan -json` stream holds none. Give it the saved plan".to_owned()));
+        }
+        Ok(Analysis::new(plan))
     }
 
     fn explore(&self, plans: Plans, export: &ExportArgs) -> Result<Answer, Failure> {
@@ -52,7 +57,7 @@ impl Job {
             return Ok(answer);
         };
         let inputs = Input::all(plans.paths, &self.shared)?;
-        let analysis = Analysis::new(input::plan(&inputs, &self.shared)?);
+        let analysis = Analysis::new(input::plan(&inputs, &self.shared, true)?);
         let settings = Settings {
             title: inputs.iter().map(Input::name).collect::<Vec<_>>().join(", "),
             theme: if self.shared.color.colours(true) { Theme::Palette } else { Theme::Monochrome },

@@ -1,6 +1,5 @@
 //! Finds the plans that the arguments name, and reads them into one.
 
-use std::fs::File;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
@@ -8,6 +7,7 @@ use super::Failure;
 use super::args::Shared;
 use crate::plan::{Plan, Stack};
 use crate::read::{self, ReadError};
+use crate::tui::{Tty, Watched};
 
 const DEMO: &str = include_str!("../../assets/demo-plan.json");
 
@@ -40,27 +40,34 @@ impl Input {
         }
     }
 
-    fn stacks(&self) -> Result<Vec<Stack>, ReadError> {
+    fn stacks(&self, show_progress: bool) -> Result<Vec<Stack>, ReadError> {
         match self {
-            Self::Demo => read::stacks(DEMO.as_bytes(), None),
-            Self::Stdin => read::stacks(io::stdin().lock(), None),
-            Self::File(path) => {
-                let file = File::open(path)?;
-                read::stacks(&file, Some(file.metadata()?.len()))
+            Self::Demo => read::stacks(DEMO.as_bytes()),
+            Self::File(path) => read::path(path),
+            Self::Stdin => {
+                match Tty::open().filter(|_| show_progress && !io::stdin().is_terminal()) {
+                    Some(tty) => read::stacks(Watched::new(io::stdin().lock(), tty)),
+                    None => read::stacks(io::stdin().lock()),
+                }
             }
         }
     }
 }
 
-pub fn plan(inputs: &[Input], shared: &Shared) -> Result<Plan, Failure> {
+pub fn plan(inputs: &[Input], shared: &Shared, show_progress: bool) -> Result<Plan, Failure> {
     let mut stacks = Vec::new();
     for input in inputs {
-        let mut own =
-            input.stacks().map_err(|cause| Failure::Unreadable { name: input.name(), cause })?;
-        if let [only] = &mut own[..]
-            && inputs.len() > 1
-        {
-            only.name.get_or_insert_with(|| input.name());
+        let mut own = input
+            .stacks(show_progress)
+            .map_err(|cause| Failure::Unreadable { name: input.name(), cause })?;
+        let several = own.len() > 1;
+        for (stack, number) in own.iter_mut().zip(1..).filter(|_| inputs.len() > 1) {
+            let place = if several { format!("{} ({number})", input.name()) } else { input.name() };
+            // Two inputs may each have a stack of one name.
+            let is_free = |name: &String| {
+                stacks.iter().all(|other: &Stack| other.name.as_ref() != Some(name))
+            };
+            stack.name = stack.name.take().filter(is_free).or(Some(place));
         }
         stacks.extend(own);
     }
@@ -74,8 +81,16 @@ fn narrow(stacks: &mut Vec<Stack>, name: &str) -> Result<(), Failure> {
     if let [only] = &mut stacks[..] {
         only.name.get_or_insert_with(|| name.to_owned());
     }
-    let names: Vec<_> = stacks.iter().filter_map(|stack| stack.name.clone()).collect();
-    stacks.retain(|stack| stack.name.as_deref() == Some(name));
+    let name_of =
+        |(stack, number): (&Stack, usize)| stack.name.clone().unwrap_or_else(|| number.to_string());
+    let names: Vec<_> = stacks.iter().zip(1..).map(name_of).collect();
+    // A unit's name may be a long path, so its end will do if it is the only such.
+    let ends_so = |own: &&String| own.ends_with(&format!("/{name}"));
+    let mut by_end = names.iter().filter(ends_so);
+    let chosen =
+        names.iter().find(|own| *own == name).or(by_end.next().filter(|_| by_end.next().is_none()));
+    let mut each = names.iter();
+    stacks.retain(|_| each.next() == chosen);
     if stacks.is_empty() {
         return Err(Failure::Usage(format!(
             "there is no stack `{name}`. The stacks are: {}",

@@ -15,7 +15,7 @@ const DEPTH_LIMIT: usize = 100;
 
 pub fn sides(sides: Sides, subject: Subject, secrets: &Secrets) -> Node {
     let Sides { mut before, mut after, forces_replacement, .. } = sides;
-    marks::spread(&mut before, &mut after, withhold);
+    marks::spread(&mut before, &mut after, Value::withhold);
     let forces: Vec<_> = forces_replacement.iter().map(Vec::as_slice).collect();
     let comparer = Comparer { secrets, deadline: Instant::now() + PATIENCE, depth: 0 };
     match subject {
@@ -24,13 +24,9 @@ pub fn sides(sides: Sides, subject: Subject, secrets: &Secrets) -> Node {
     }
 }
 
-fn withhold(value: &mut Value) {
-    *value = Value::Withheld(Box::new(std::mem::take(value)));
-}
-
 /// An object's attributes, even if it is hidden as a whole or is no object.
 fn attributes(value: Value) -> Map {
-    let hide = if matches!(value, Value::Secret(_)) { Value::conceal } else { withhold };
+    let hide = if matches!(value, Value::Secret(_)) { Value::conceal } else { Value::withhold };
     match value {
         Value::Null => Map::default(),
         Value::Map(map) => map,

@@ -13,6 +13,8 @@ pub struct Change {
     pub import: Option<Import>,
     /// For an invocation, the change that sets it off.
     pub trigger: Option<Box<Trigger>>,
+    /// How far it got, in the log of an apply.
+    pub outcome: Option<Outcome>,
     pub body: Box<dyn Body>,
 }
 
@@ -21,11 +23,36 @@ pub struct Change {
 pub enum Subject {
     Resource,
     Invocation,
+    /// What an apply did, in a log that lacks its plan.
+    Step,
     /// A change that the engine has put off to a later plan.
     Deferred,
     Output,
     /// What changed outside the engine.
     Drift,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Outcome {
+    Applied,
+    Failed,
+    /// A replacement destroyed the old object and did not create the new one.
+    Lost,
+    /// Still running where the log ends.
+    Running,
+    NotStarted,
+}
+
+impl Outcome {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Applied => "applied",
+            Self::Failed => "failed",
+            Self::Lost => "not recreated",
+            Self::Running => "running",
+            Self::NotStarted => "not started",
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -61,6 +88,23 @@ pub trait Body: Send + Sync {
     }
 }
 
+/// The body of a change that the input merely names.
+pub struct NoBody;
+
+impl Body for NoBody {
+    fn sides(&self) -> Sides {
+        Sides { caveat: Some(Caveat::NoValues), ..Sides::default() }
+    }
+
+    fn may_hold_secrets(&self) -> bool {
+        false
+    }
+
+    fn size(&self) -> usize {
+        0
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Sides {
     pub before: Value,
@@ -72,6 +116,7 @@ pub struct Sides {
 /// Why the sides are not the whole truth.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Caveat {
+    NoValues,
     CutOff,
     /// Some of the original text could not be parsed.
     Unparsed,
@@ -90,6 +135,7 @@ impl Change {
             moved_from: None,
             import: None,
             trigger: None,
+            outcome: None,
             body,
         }
     }

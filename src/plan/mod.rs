@@ -13,7 +13,7 @@ use std::ops::Index;
 
 pub use action::{Action, Counts, Kind, Replacement};
 pub use address::{Address, Mode, closing_quote};
-pub use change::{Body, Caveat, Change, Import, Moment, Sides, Subject, Trigger};
+pub use change::{Body, Caveat, Change, Import, Moment, NoBody, Outcome, Sides, Subject, Trigger};
 pub use diagnostic::{Diagnostic, Severity};
 pub use excerpt::Excerpt;
 pub use reason::Reason;

@@ -7,8 +7,16 @@ use super::{Change, Diagnostic, Value};
 #[derive(Default)]
 pub struct Stack {
     pub name: Option<String>,
+    /// Where it was planned, if the input says.
+    pub directory: Option<String>,
+    pub workspace: Option<String>,
+    /// What identifies its state. Only a saved plan has it.
+    pub lineage: Option<String>,
     pub engine: Engine,
+    pub under_terragrunt: bool,
     pub goal: Goal,
+    /// Whether the input lists changes without their attributes.
+    pub lacks_values: bool,
     pub planned_at: Option<SystemTime>,
     /// Resources, outputs, drift and the rest. No-ops stay, since they may mark secrets.
     pub changes: Vec<Change>,

@@ -64,6 +64,22 @@ impl Value {
         }
     }
 
+    /// Hides the value without calling it a secret, unless it is hidden already.
+    pub fn withhold(&mut self) {
+        if !self.is_hidden() {
+            *self = Self::Withheld(Box::new(std::mem::take(self)));
+        }
+    }
+
+    /// The value at `path`. A hidden value is not entered.
+    pub fn at(&mut self, path: &[Step]) -> Option<&mut Self> {
+        path.iter().try_fold(self, |value, step| match (value, step) {
+            (Self::Map(map), Step::Key(key)) => map.entries.get_mut(key),
+            (Self::List(elements), Step::Index(index)) => elements.get_mut(*index),
+            _ => None,
+        })
+    }
+
     pub fn is_hidden(&self) -> bool {
         matches!(self, Self::Secret(_) | Self::Withheld(_))
     }

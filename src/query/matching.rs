@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::pattern::Pattern;
 use super::{Query, Searchable, Test, fuzzy};
-use crate::plan::{Action, Change, ChangeId, Kind, Subject};
+use crate::plan::{Action, Change, ChangeId, Kind, Outcome, Subject};
 use crate::review::Verdict;
 
 /// A change with all that a query can ask about it.
@@ -99,6 +99,9 @@ impl Test {
             Self::Verdict(verdict) => candidate.verdict == Some(*verdict),
             Self::Sensitive => inside.is_some_and(|inside| inside.sensitive),
             Self::Drifted => candidate.drifted,
+            Self::Applied => change.outcome == Some(Outcome::Applied),
+            Self::Failed => matches!(change.outcome, Some(Outcome::Failed | Outcome::Lost)),
+            Self::Unfinished => change.outcome.is_some_and(|outcome| outcome != Outcome::Applied),
         }
     }
 }

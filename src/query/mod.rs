@@ -35,6 +35,7 @@ pub const EXAMPLES: &[Example] = &[
     example("only:tags,tags_all", "an update in which nothing else changes"),
     example("value:10.0.", "a visible value holds it"),
     example("is:unreviewed", "also approved, rejected, sensitive, drifted"),
+    example("is:unfinished", "in the log of an apply; also applied, failed"),
 ];
 
 /// Terms that must all hold. Without any, it matches everything.
@@ -65,6 +66,9 @@ enum Test {
     Verdict(Verdict),
     Sensitive,
     Drifted,
+    Applied,
+    Failed,
+    Unfinished,
 }
 
 impl Query {

@@ -61,6 +61,9 @@ const STATES: &[(&str, Test)] = &[
     ("unreviewed", Test::Verdict(Verdict::Unreviewed)),
     ("sensitive", Test::Sensitive),
     ("drifted", Test::Drifted),
+    ("applied", Test::Applied),
+    ("failed", Test::Failed),
+    ("unfinished", Test::Unfinished),
 ];
 
 fn names<T>(table: &[(&str, T)]) -> String {

@@ -5,7 +5,9 @@ use super::symbols::{Symbol, counts_in_words, plural};
 use super::{Line, Tone};
 use crate::analysis::{Analysis, Findings, Item, Leaf, Outline, Problem, Section};
 use crate::diff::Diff;
-use crate::plan::{Action, Change, ChangeId, Moment, Plan, Reason, Replacement, Severity, Subject};
+use crate::plan::{
+    Action, Change, ChangeId, Moment, Outcome, Plan, Reason, Replacement, Severity, Subject,
+};
 
 /// A summary lists no more changes than this. The tree has the rest.
 const MOST_LISTED: usize = 200;
@@ -55,6 +57,16 @@ pub fn change_heading(analysis: &Analysis, id: ChangeId, diff: &Diff) -> Vec<Lin
         facts.push("the plan shows no difference in its values".to_owned());
     }
     let mut lines = vec![what];
+    lines.extend(change.outcome.map(|outcome| {
+        let text = match outcome {
+            Outcome::Applied => "the apply finished this",
+            Outcome::Failed => "! the apply failed at this",
+            Outcome::Lost => "! the old object is destroyed, and the new one was not created",
+            Outcome::Running => "! still running where the log ends",
+            Outcome::NotStarted => "the apply did not get to this",
+        };
+        Line::of(text, outline::outcome_tone(outcome))
+    }));
     lines.extend(facts.iter().map(|fact| Line::of(fact, Tone::Muted)));
     if change.import.is_some() && change.action.destroys() {
         lines.push(Line::of("! this destroys the object that it imports", Tone::Danger));
@@ -90,10 +102,19 @@ fn outcome(change: &Change) -> String {
     outcome.to_owned()
 }
 
-/// All of a diagnostic but its heading.
+pub fn problem_title(problem: &Problem) -> Line {
+    let Symbol { text, tone } = Symbol::of_severity(problem.diagnostic.severity);
+    Line::of(&format!("{text}: "), tone.bold()).with(&problem.diagnostic.summary, Tone::Plain)
+}
+
+/// All of a diagnostic but its title.
 pub fn problem(problem: &Problem) -> Vec<Line> {
     let diagnostic = &problem.diagnostic;
-    let source = Line::each_of(&diagnostic.source, Tone::Muted).collect();
+    let named =
+        diagnostic.address.iter().filter(|address| !diagnostic.source.contains(address.as_str()));
+    let mut source: Vec<_> =
+        named.map(|address| Line::of(&format!("  with {address}"), Tone::Muted)).collect();
+    source.extend(Line::each_of(&diagnostic.source, Tone::Muted));
     let detail = Line::each_of(&diagnostic.detail, Tone::Plain).collect();
     let parts: Vec<Vec<_>> =
         [detail, source].into_iter().filter(|p: &Vec<_>| !p.is_empty()).collect();
@@ -113,7 +134,10 @@ pub fn summary(analysis: &Analysis, tree: &Outline, node: usize, width: usize) -
     lines.extend((progress.total() > 0).then(|| outline::progress(progress)));
     lines.push(Line::default());
 
-    let leaves = tree.span(node).filter(|below| matches!(tree[*below].item, Item::Leaf(_)));
+    let leaves = tree.span(node).filter(|below| {
+        matches!(tree[*below].item, Item::Leaf(Leaf::Change(_) | Leaf::Problem(_)))
+            || tree[node].item.address(&analysis.findings).is_some() && !tree.has_children(*below)
+    });
     let urgency = |below: &usize| match tree[*below].item {
         Item::Leaf(Leaf::Change(id)) => 1 + u8::from(!plan[id].action.destroys()),
         _ => 0,
@@ -135,6 +159,12 @@ fn explanation(section: Section) -> &'static str {
     match section {
         Section::Of(Subject::Drift) => "These changed outside the engine. They need no approval.",
         Section::Of(Subject::Output) => "Outputs follow from the changes. They need no approval.",
+        Section::Lost => {
+            "The apply destroyed these to replace them, and stopped before the new ones were made."
+        }
+        Section::Of(Subject::Step) => {
+            "The log lacks the plan, so it cannot tell what never started."
+        }
         Section::Of(Subject::Deferred) => "The engine has put these off to a later plan.",
         Section::Of(_) => "An action that a change sets off is approved with that change.",
         Section::Warnings => "These did not stop the engine.",

@@ -11,9 +11,9 @@ mod theme;
 mod values;
 
 pub use attributes::{Row, View};
-pub use describe::{change_heading, nothing_planned, problem, summary, trouble};
+pub use describe::{change_heading, nothing_planned, problem, problem_title, summary, trouble};
 pub use line::{Line, Style, Tone};
-pub use outline::{OutlineRow, progress};
+pub use outline::{OutlineRow, outcomes, progress};
 pub use symbols::{counts, counts_in_words, plural};
 pub use theme::Theme;
 
@@ -25,6 +25,7 @@ pub fn diff(diff: &Diff, view: &View) -> Vec<Row> {
     let mut rows = attributes::rows(&diff.root, view);
     if let Some(caveat) = diff.caveat {
         let note = match caveat {
+            Caveat::NoValues => "! The input does not hold its attributes.",
             Caveat::CutOff => "! The input is cut off here, so there may be more.",
             Caveat::Unparsed => "! Some of this could not be parsed. The engine printed:",
             Caveat::Unreadable => {

@@ -2,8 +2,8 @@
 
 use super::symbols::{Symbol, counts, plural};
 use super::{Line, Style, Tone};
-use crate::analysis::{Analysis, Item, Leaf, Outline, Section};
-use crate::plan::{Action, ChangeId, Plan, Severity, StackId, Subject};
+use crate::analysis::{Analysis, Item, Leaf, Node, Outline, Section};
+use crate::plan::{Action, ChangeId, Outcome, Plan, Severity, StackId, Subject};
 use crate::query::Highlighter;
 use crate::review::Progress;
 
@@ -56,7 +56,7 @@ impl<'a> OutlineRow<'a> {
     pub fn symbol(&self) -> Line {
         let symbol = match self.item() {
             Item::Leaf(Leaf::Change(id)) => Symbol::of_change(&self.analysis.plan()[id]),
-            Item::Leaf(Leaf::Problem(id)) => {
+            Item::Leaf(Leaf::Problem(id) | Leaf::ProblemInPlace(id)) => {
                 let severity = self.analysis.findings.problem(id).diagnostic.severity;
                 Symbol { text: "!", ..Symbol::of_severity(severity) }
             }
@@ -71,14 +71,17 @@ impl<'a> OutlineRow<'a> {
         let findings = &self.analysis.findings;
         match self.item() {
             Item::Stack(id) => Line::of(&stack_name(&findings.plan, id), Tone::Accent.bold()),
-            Item::Section(_, section) => Line::of(section_name(section), Tone::Plain.bold()),
-            Item::Leaf(Leaf::Problem(id)) => {
-                let diagnostic = &findings.problem(id).diagnostic;
-                let Symbol { text, tone } = Symbol::of_severity(diagnostic.severity);
-                Line::of(&format!("{text}: "), tone.bold()).with(&diagnostic.summary, Tone::Plain)
+            Item::Section(_, Section::Lost) => {
+                Line::of(section_name(Section::Lost), Tone::Danger.bold())
             }
+            Item::Section(_, section) => Line::of(section_name(section), Tone::Plain.bold()),
+            Item::Leaf(Leaf::ProblemInPlace(_)) => self.address(Tone::Plain.into()),
+            Item::Leaf(Leaf::Problem(id)) => super::problem_title(findings.problem(id)),
             Item::Leaf(Leaf::Change(id)) => {
-                let key = findings.plan[id].deposed.as_ref().map(|key| format!(" (deposed {key})"));
+                let key = findings.plan[id]
+                    .deposed
+                    .as_ref()
+                    .map(|key| format!(" ({})", ["deposed", key].join(" ").trim_end()));
                 self.address(Tone::Plain.into()).with(&key.unwrap_or_default(), Tone::Muted)
             }
             Item::Branch { .. } => self.address(Tone::Plain.bold()),
@@ -88,7 +91,14 @@ impl<'a> OutlineRow<'a> {
     pub fn details(&self) -> Line {
         let findings = &self.analysis.findings;
         match self.item() {
-            Item::Leaf(Leaf::Change(id)) => Line::of(&self.what_changes(id), Tone::Muted),
+            Item::Leaf(Leaf::Change(id)) => match findings.plan[id].outcome {
+                Some(outcome) => Line::of(outcome.name(), outcome_tone(outcome)),
+                None => Line::of(&self.what_changes(id), Tone::Muted),
+            },
+            Item::Leaf(Leaf::ProblemInPlace(id)) => {
+                let diagnostic = &findings.problem(id).diagnostic;
+                Line::of(&diagnostic.summary, Symbol::of_severity(diagnostic.severity).tone)
+            }
             Item::Leaf(Leaf::Problem(id)) => match findings.problem(id).times {
                 1 => Line::default(),
                 times => Line::of(&format!("×{times}"), Tone::Plain),
@@ -96,7 +106,10 @@ impl<'a> OutlineRow<'a> {
             Item::Section(..) => {
                 Line::of(&(self.outline.span(self.node).len() - 1).to_string(), Tone::Muted)
             }
-            Item::Branch { .. } => counts(findings.plan.count(self.changes()), " "),
+            Item::Branch { .. } => Line::joined(
+                [self.trouble_below(), counts(findings.plan.count(self.changes()), " ")],
+                " ",
+            ),
             Item::Stack(id) => self.stack_details(id),
         }
     }
@@ -150,6 +163,21 @@ impl<'a> OutlineRow<'a> {
         notes.into_iter().flatten().collect::<Vec<_>>().join(", ")
     }
 
+    /// So that no failure hides in a folded row.
+    fn trouble_below(&self) -> Line {
+        let findings = &self.analysis.findings;
+        let failed = |node: &Node| match node.item {
+            Item::Leaf(Leaf::Change(id)) => findings.plan[id].outcome == Some(Outcome::Failed),
+            Item::Leaf(Leaf::ProblemInPlace(id)) => {
+                findings.problem(id).diagnostic.severity == Severity::Error
+            }
+            _ => false,
+        };
+        let errored = findings.plan.stacks().any(|(_, stack)| stack.errored);
+        let below = &self.outline.nodes()[self.outline.span(self.node)];
+        Line::of(if errored && below.iter().any(failed) { "failed" } else { "" }, Tone::Danger)
+    }
+
     fn stack_details(&self, id: StackId) -> Line {
         let findings = &self.analysis.findings;
         let stack = &findings.plan[id];
@@ -166,6 +194,26 @@ impl<'a> OutlineRow<'a> {
     }
 }
 
+pub fn outcome_tone(outcome: Outcome) -> Tone {
+    match outcome {
+        Outcome::Applied => Tone::Approved,
+        Outcome::Failed | Outcome::Lost => Tone::Danger,
+        Outcome::Running | Outcome::NotStarted => Tone::Warning,
+    }
+}
+
+/// Such as `5 applied  1 failed`. Empty unless the input is the log of an apply.
+pub fn outcomes(plan: &Plan) -> Line {
+    let all: Vec<_> = plan.changes().filter_map(|(_, change)| change.outcome).collect();
+    let count = |outcome| {
+        let count = all.iter().filter(|other| **other == outcome).count();
+        (count > 0).then(|| Line::of(&format!("{count} {}", outcome.name()), outcome_tone(outcome)))
+    };
+    let order =
+        [Outcome::Applied, Outcome::Lost, Outcome::Failed, Outcome::Running, Outcome::NotStarted];
+    Line::joined(order.into_iter().filter_map(count), "  ")
+}
+
 pub fn stack_name(plan: &Plan, id: StackId) -> String {
     plan[id].name.clone().unwrap_or_else(|| format!("Plan {}", id.index() + 1))
 }
@@ -174,6 +222,8 @@ fn section_name(section: Section) -> &'static str {
     match section {
         Section::Of(Subject::Resource) => "Resources",
         Section::Of(Subject::Invocation) => "Actions",
+        Section::Lost => "Destroyed and not created again",
+        Section::Of(Subject::Step) => "Steps of the apply",
         Section::Of(Subject::Deferred) => "Deferred",
         Section::Of(Subject::Output) => "Outputs",
         Section::Of(Subject::Drift) => "Drift",

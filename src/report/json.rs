@@ -7,7 +7,7 @@ use serde_json::Value as Json;
 
 use crate::analysis::Analysis;
 use crate::diff::{Edit, Label, Leaf, Node, REDACTED, Remark, Scalar, Shape};
-use crate::plan::{Action, ChangeId, Moment, Reason, Side, StackId, Subject};
+use crate::plan::{Action, ChangeId, Moment, Outcome, Reason, Side, StackId, Subject};
 
 const FORMAT_VERSION: u32 = 1;
 
@@ -25,6 +25,7 @@ struct Stack<'a> {
     errored: bool,
     changes: Entries<'a>,
     invocations: Entries<'a>,
+    steps: Entries<'a>,
     deferred: Entries<'a>,
     drift: Entries<'a>,
     outputs: Entries<'a>,
@@ -53,6 +54,7 @@ struct Entry<'a> {
     when: Option<&'static str>,
     attributes: Vec<Attribute>,
     unparsed: Option<String>,
+    outcome: Option<&'static str>,
     review: Option<&'static str>,
 }
 
@@ -102,6 +104,7 @@ fn stack<'a>(analysis: &'a Analysis, id: StackId, ids: &[ChangeId]) -> Stack<'a>
         errored: plan[id].errored,
         changes: entries(Subject::Resource),
         invocations: entries(Subject::Invocation),
+        steps: entries(Subject::Step),
         deferred: entries(Subject::Deferred),
         drift: entries(Subject::Drift),
         outputs: entries(Subject::Output),
@@ -148,12 +151,13 @@ fn entry(analysis: &Analysis, id: ChangeId) -> Entry<'_> {
         forgets: replacement.filter(|how| how.keeps_old_object()).map(|_| true),
         moved_from: change.moved_from.as_ref().map(|address| address.as_str()),
         importing: change.import.as_ref().map(|_| true),
-        deposed: change.deposed.as_deref(),
+        deposed: change.deposed.as_deref().filter(|key| !key.is_empty()),
         reason: change.reason.as_ref().map(Reason::name),
         triggered_by: trigger.map(|trigger| trigger.resource.as_str()),
         when: trigger.map(|t| if t.moment == Moment::Before { "before" } else { "after" }),
         attributes,
         unparsed: diff.unparsed.as_deref().cloned(),
+        outcome: change.outcome.map(Outcome::name),
         review: change.is_planned().then(|| analysis.review.verdict(id).unwrap_or_default().name()),
     }
 }

@@ -63,6 +63,7 @@ pub fn write(
 fn body(analysis: &Analysis, leaf: Leaf, view: &View) -> Vec<Line> {
     let mut lines = match leaf {
         Leaf::Problem(id) => render::problem(analysis.findings.problem(id)),
+        Leaf::ProblemInPlace(_) => return Vec::new(),
         Leaf::Change(id) => {
             let diff = analysis.findings.diff(id);
             let mut lines = render::change_heading(analysis, id, &diff);
@@ -85,6 +86,7 @@ fn totals(analysis: &Analysis, selection: &Selection) -> Line {
     if hidden > 0 {
         line.push(&format!(". The filter hides {hidden} of them."), Tone::Plain);
     }
+    line.append_apart("  ", render::outcomes(plan));
     line.append_apart("  ", render::trouble(&analysis.findings).unwrap_or_default());
     line
 }

@@ -13,7 +13,10 @@ use crate::render::{self, Line, Tone};
 pub fn header(explorer: &Explorer, width: usize) -> Line {
     let Explorer { analysis, settings, .. } = explorer;
     let counts = render::counts(analysis.plan().count(analysis.all_ids()), "  ");
-    let progress = render::progress(analysis.review.progress(analysis.all_ids()));
+    let (reviewed, outcomes) =
+        (analysis.review.progress(analysis.all_ids()), render::outcomes(analysis.plan()));
+    let untouched = reviewed.left == reviewed.total() && !outcomes.is_empty();
+    let progress = if untouched { outcomes } else { render::progress(reviewed) };
     let planned_at = analysis.plan().stacks().filter_map(|(_, stack)| stack.planned_at).min();
     let age = settings.now.zip(planned_at).and_then(|(now, then)| now.duration_since(then).ok());
     let room = width.saturating_sub(counts.width() + progress.width() + 6);

@@ -15,7 +15,7 @@ use super::scroll::Motion;
 use super::tree::{Folds, Tree};
 use super::{Printout, Settings};
 use crate::analysis::{Analysis, Item, Leaf, Outline};
-use crate::plan::{ChangeId, Severity};
+use crate::plan::{ChangeId, Outcome, Severity};
 use crate::render::{self, Line, Tone};
 use crate::review::Verdict;
 
@@ -77,6 +77,9 @@ impl Explorer {
         let findings = &explorer.analysis.findings;
         let is_error = |item| matches!(item, Item::Leaf(Leaf::Problem(id)) if findings.problem(id).diagnostic.severity == Severity::Error);
         explorer.tree.reveal_first(is_error);
+        explorer.tree.reveal_first(|item| {
+            item.change().is_some_and(|id| findings.plan[id].outcome == Some(Outcome::Lost))
+        });
         explorer.lay_out();
         explorer
     }
@@ -152,6 +155,16 @@ impl Explorer {
             Action::ChangedLine(direction) => {
                 self.focus = Focus::Diff;
                 self.pane.seek(direction, |row| row.changed);
+            }
+            Action::Original => {
+                let change = self.tree.current_item().and_then(Item::change);
+                if self.pane.original
+                    || change.is_some_and(|id| self.analysis.plan()[id].body.original().is_some())
+                {
+                    self.pane.original = !self.pane.original;
+                } else {
+                    self.say("Only a change that was read from text has an original", Tone::Plain);
+                }
             }
             Action::Back => self.back(),
             Action::Copy => {

@@ -54,6 +54,7 @@ pub enum Action {
     Undo,
     Unreviewed(Direction),
     Unchanged,
+    Original,
     ChangedLine(Direction),
     Copy,
     Export,
@@ -129,6 +130,7 @@ pub const TOPICS: &[Topic] = {
             bind(&[Char('}')], ChangedLine(Forward), "next changed line"),
             bind(&[Char('{')], ChangedLine(Backward), "previous changed line"),
             bind(&[Char('.')], Unchanged, "unchanged attributes"),
+            bind(&[Char('r')], Original, "the original text"),
         ] },
         Topic { name: "Program", bindings: &[
             bind(&[Char('?')], Help, "help"),

@@ -15,12 +15,14 @@ mod scroll;
 mod terminal;
 mod tree;
 mod view;
+mod waiting;
 
 use std::io;
 use std::sync::mpsc;
 use std::time::SystemTime;
 
 pub use terminal::Tty;
+pub use waiting::Watched;
 
 use self::events::Event;
 use self::explorer::{Effect, Explorer};

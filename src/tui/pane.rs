@@ -12,6 +12,8 @@ pub struct Pane {
     item: Option<Item>,
     diff: Option<Diff>,
     pub view: View,
+    /// Whether to show the text that a change was read from, in place of its diff.
+    pub original: bool,
     /// Wrapped, so there is one for each line of the screen.
     pub rows: Vec<Row>,
     pub scroll: Scroll,
@@ -70,10 +72,17 @@ impl Pane {
             (Item::Leaf(Leaf::Change(id)), Some(diff)) => {
                 lines.extend(render::change_heading(analysis, id, diff));
                 lines.push(Line::default());
-                attributes = render::diff(diff, &self.view);
+                let original = analysis.plan()[id].body.original().filter(|_| self.original);
+                attributes = match original.map(|text| analysis.findings.secrets.mask(text)) {
+                    Some(text) => {
+                        Line::each_of(text.trim_end(), Tone::Plain).map(Row::from).collect()
+                    }
+                    None => render::diff(diff, &self.view),
+                };
             }
-            (Item::Leaf(Leaf::Problem(id)), _) => {
+            (Item::Leaf(Leaf::Problem(id) | Leaf::ProblemInPlace(id)), _) => {
                 let problem = analysis.findings.problem(id);
+                lines = vec![render::problem_title(problem).emboldened()];
                 let times = format!("printed {} times", problem.times);
                 lines.extend((problem.times > 1).then(|| Line::of(&times, Tone::Muted)));
                 lines.push(Line::default());

@@ -49,6 +49,20 @@ impl Tty {
         env::var_os("TERM").is_none_or(|term| term != "dumb").then_some(Self(file))
     }
 
+    /// Writes over the current line, outside the explorer.
+    pub(super) fn status(&self, text: &str) {
+        let _ = execute!(
+            &self.0,
+            Print('\r'),
+            terminal::Clear(terminal::ClearType::CurrentLine),
+            Print(text)
+        );
+    }
+
+    pub(super) fn width(&self) -> usize {
+        rustix::termios::tcgetwinsize(&self.0).map_or(80, |size| size.ws_col.into())
+    }
+
     pub(super) fn enter(self) -> io::Result<Screen> {
         let report = panic::take_hook();
         panic::set_hook(Box::new(move |info| {

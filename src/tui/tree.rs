@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::keys::Direction;
 use super::scroll::Scroll;
-use crate::analysis::{Findings, Item, Leaf, Node, Outline};
+use crate::analysis::{Findings, Item, Leaf, Node, Outline, Section};
 
 /// So few rows tell too little, so one more level opens even if it does not fit.
 const TOO_FEW_ROWS: usize = 4;
@@ -33,7 +33,7 @@ impl Tree {
         let nodes = outline.nodes();
         let in_section = |at: usize| {
             let mut line = outline.ancestors(at);
-            line.any(|above| matches!(outline[above].item, Item::Section(..)))
+            line.any(|above| is_aside(outline[above].item))
         };
         let is_main = |at: usize| nodes[at].item.change().is_some() && !in_section(at);
         let sections_open = !(0..nodes.len()).any(is_main);
@@ -51,9 +51,8 @@ impl Tree {
             too_few || shown <= height
         };
         let levels = per_depth.iter().take_while(fits).count();
-        let opens = |node: &Node| {
-            node.depth + 1 < levels && (sections_open || !matches!(node.item, Item::Section(..)))
-        };
+        let opens =
+            |node: &Node| node.depth + 1 < levels && (sections_open || !is_aside(node.item));
         let mut tree = Self { open: nodes.iter().map(opens).collect(), outline, ..Self::default() };
         tree.scroll.set_height(height);
         tree.list_rows();
@@ -171,4 +170,8 @@ impl Tree {
         }
         self.scroll.set_length(self.rows.len());
     }
+}
+
+fn is_aside(item: Item) -> bool {
+    matches!(item, Item::Section(_, section) if section != Section::Lost)
 }

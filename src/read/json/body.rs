@@ -7,6 +7,13 @@ use serde_json::value::RawValue;
 
 use super::schema;
 use crate::plan::{Body, Caveat, Excerpt, Path, Sides, Step, Value};
+use crate::read::guess::Guess;
+
+pub struct Source<'a> {
+    pub text: &'a Excerpt,
+    /// Whether the engine was too old to mark secrets.
+    pub unmarked: bool,
+}
 
 /// Each mask is kept only if it marks something.
 pub struct JsonBody {
@@ -16,10 +23,13 @@ pub struct JsonBody {
     before_sensitive: Option<Excerpt>,
     after_sensitive: Option<Excerpt>,
     replace_paths: Option<Excerpt>,
+    /// Stands in for the marks where there are none.
+    guess: Option<Guess>,
 }
 
 impl JsonBody {
-    pub fn of_change(change: &schema::Change, text: &Excerpt) -> Self {
+    pub fn of_change(change: &schema::Change, source: &Source, name: &str) -> Self {
+        let text = source.text;
         Self {
             before: share(change.before, text),
             after: share(change.after, text),
@@ -27,11 +37,13 @@ impl JsonBody {
             before_sensitive: share_mask(change.before_sensitive, text),
             after_sensitive: share_mask(change.after_sensitive, text),
             replace_paths: share(change.replace_paths, text),
+            guess: source.unmarked.then(|| Guess::about(name)),
         }
     }
 
     /// An invocation's configuration is not a change, so it stands on the after side alone.
-    pub fn of_invocation(invocation: &schema::Invocation, text: &Excerpt) -> Self {
+    pub fn of_invocation(invocation: &schema::Invocation, source: &Source) -> Self {
+        let text = source.text;
         Self {
             before: None,
             after: share(invocation.config_values, text),
@@ -39,6 +51,7 @@ impl JsonBody {
             before_sensitive: None,
             after_sensitive: share_mask(invocation.config_sensitive, text),
             replace_paths: None,
+            guess: None,
         }
     }
 }
@@ -65,12 +78,16 @@ impl Body for JsonBody {
         apply(&parse(&self.unknown), &mut after, &|value| *value = Value::Unknown);
         apply(&parse(&self.before_sensitive), &mut before, &Value::conceal);
         apply(&parse(&self.after_sensitive), &mut after, &Value::conceal);
+        if let Some(guess) = self.guess {
+            guess.hide(&mut before, Value::conceal);
+            guess.hide(&mut after, Value::conceal);
+        }
         let forces_replacement = self.replace_paths.as_deref().map(paths).unwrap_or_default();
         Sides { before, after, forces_replacement, caveat }
     }
 
     fn may_hold_secrets(&self) -> bool {
-        self.before_sensitive.is_some() || self.after_sensitive.is_some()
+        self.before_sensitive.is_some() || self.after_sensitive.is_some() || self.guess.is_some()
     }
 
     fn size(&self) -> usize {

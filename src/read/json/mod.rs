@@ -5,18 +5,25 @@ mod schema;
 
 use serde_json::value::RawValue;
 
-use self::body::JsonBody;
+use self::body::{JsonBody, Source};
 use self::schema::Document;
-use super::ReadError;
+use super::{ReadError, version};
 use crate::plan::{
     Action, Address, Change, Diagnostic, Engine, Excerpt, Goal, Import, Mode, Moment, Reason,
     Replacement, Stack, Subject, Trigger, Value, Variable,
 };
 
-/// One stack for each document in `text`.
+/// One stack for each document in `text`, which must hold nothing else.
 pub fn stacks(text: &Excerpt) -> Result<Vec<Stack>, ReadError> {
     let documents = serde_json::Deserializer::from_str(text).into_iter();
     documents.map(|document| stack(document?, text)).collect()
+}
+
+/// The document that `text` begins with, and its length.
+pub fn first_stack(text: &Excerpt) -> Result<(Stack, usize), ReadError> {
+    let mut documents = serde_json::Deserializer::from_str(text).into_iter();
+    let stack = stack(documents.next().ok_or(ReadError::Empty)??, text)?;
+    Ok((stack, documents.byte_offset()))
 }
 
 fn stack(document: Document, text: &Excerpt) -> Result<Stack, ReadError> {
@@ -30,6 +37,12 @@ fn stack(document: Document, text: &Excerpt) -> Result<Stack, ReadError> {
         diagnostics: notes(&document),
         ..Stack::default()
     };
+    let unmarked =
+        document.terraform_version.as_deref().and_then(version).is_some_and(|v| v < [0, 15]);
+    let text = &Source { text, unmarked };
+    if unmarked {
+        stack.diagnostics.push(Diagnostic::note("JSON from before Terraform 0.15 does not mark its secrets", "Attributes that are named like secrets are hidden, but others may show. The text of `terraform show` hides all that the provider calls sensitive."));
+    }
     let changes = &mut stack.changes;
     for (subject, listed) in
         [(Subject::Resource, document.resource_changes), (Subject::Drift, document.resource_drift)]
@@ -43,7 +56,7 @@ fn stack(document: Document, text: &Excerpt) -> Result<Stack, ReadError> {
         changes.push(Change { reason, ..change });
     }
     for (name, change) in document.output_changes.into_iter().flatten() {
-        let body = Box::new(JsonBody::of_change(&change, text));
+        let body = Box::new(JsonBody::of_change(&change, text, &name));
         changes.push(Change::new(Subject::Output, Address::plain(&name), action(&change), body));
     }
     for entry in document.action_invocations.into_iter().flatten() {
@@ -67,12 +80,6 @@ fn ensure_plan(document: &Document) -> Result<(), ReadError> {
         None if document.lineage.is_some() => Err(ReadError::State),
         None => Err(ReadError::NotAPlan),
     }
-}
-
-/// The major and minor numbers of a version.
-fn version(text: &str) -> Option<[u32; 2]> {
-    let mut numbers = text.split('.').map(str::parse);
-    Some([numbers.next()?.ok()?, numbers.next()?.ok()?])
 }
 
 /// Both engines call their version `terraform_version`, but only Terraform writes `applyable`.
@@ -117,12 +124,7 @@ fn variables(document: &Document) -> Vec<Variable> {
 /// Plan JSON holds no diagnostics, but it does tell that something went wrong.
 fn notes(document: &Document) -> Vec<Diagnostic> {
     let mut notes = Vec::new();
-    if document.errored {
-        notes.push(Diagnostic::note(
-            "Planning failed, so this plan is partial and cannot be applied",
-            "Plan JSON does not hold the errors. To see them: terraform plan 2>&1 | tfsift",
-        ));
-    }
+    notes.extend(document.errored.then(failure_note));
     let checks = document.checks.iter().flatten().flat_map(|check| &check.instances);
     for failed in checks.filter(|check| matches!(&*check.status, "fail" | "error")) {
         let messages: Vec<_> = failed.problems.iter().map(|problem| &*problem.message).collect();
@@ -132,8 +134,8 @@ fn notes(document: &Document) -> Vec<Diagnostic> {
     notes
 }
 
-fn resource(subject: Subject, entry: schema::Resource, text: &Excerpt) -> Change {
-    let body = Box::new(JsonBody::of_change(&entry.change, text));
+fn resource(subject: Subject, entry: schema::Resource, text: &Source) -> Change {
+    let body = Box::new(JsonBody::of_change(&entry.change, text, &entry.address));
     let change = Change::new(subject, Address::new(&entry.address), action(&entry.change), body);
     let moved_from = entry.previous_address.filter(|previous| *previous != entry.address);
     Change {
@@ -145,7 +147,7 @@ fn resource(subject: Subject, entry: schema::Resource, text: &Excerpt) -> Change
     }
 }
 
-fn invocation(subject: Subject, entry: schema::Invocation, text: &Excerpt) -> Change {
+fn invocation(subject: Subject, entry: schema::Invocation, text: &Source) -> Change {
     let body = Box::new(JsonBody::of_invocation(&entry, text));
     let trigger = entry.lifecycle_action_trigger.map(|trigger| {
         let before = trigger.action_trigger_event.to_lowercase().starts_with("before");
@@ -172,4 +174,11 @@ fn action(change: &schema::Change) -> Action {
         ["forget", "create"] => Action::Replace(Replacement::ForgetThenCreate),
         _ => Action::Other(words.join(", ").into()),
     }
+}
+
+pub fn failure_note() -> Diagnostic {
+    Diagnostic::note(
+        "Planning failed, so this plan is partial and cannot be applied",
+        "This form does not hold the errors. To see them: terraform plan 2>&1 | tfsift",
+    )
 }

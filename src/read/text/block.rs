@@ -4,36 +4,62 @@ use super::header::{Header, Opener};
 use super::lines::{Lines, indent};
 use super::literal::Marker;
 
-/// Passes the next line and all that it opens. False if the block is cut off.
-pub fn skip(lines: &mut Lines) -> bool {
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Extent {
+    Whole,
+    /// Whole, but with lines that have no indentation among some that have, as wrapping leaves.
+    Ragged,
+    /// Someone has put `...` for a part of it.
+    Elided,
+    CutOff,
+}
+
+/// Passes the next line and all that it opens.
+pub fn skip(lines: &mut Lines) -> Extent {
+    let mut extent = Extent::Whole;
     let mut depth = 0_usize;
-    let mut first = true;
-    while let Some(line) = lines.next_as(|line| (first || !interrupts(line)).then_some(line)) {
-        first = false;
+    let mut previous = None;
+    while let Some(line) = lines.next_as(|l| (previous.is_none() || !interrupts(l)).then_some(l)) {
         let (_, text) = Marker::split(line);
+        let after_indented = previous.replace(line).is_some_and(|before| indent(before) > 4);
+        if is_ellipsis(text) {
+            extent = Extent::Elided;
+            continue;
+        } else if after_indented && text.len() == line.len() && !matches!(text, "" | "}") {
+            extent = if extent == Extent::Whole { Extent::Ragged } else { extent };
+        }
         if text.starts_with('#') {
             continue;
-        }
-        if text.starts_with(['}', ']', ')']) {
+        } else if text.starts_with(['}', ']', ')']) {
             depth = depth.saturating_sub(1);
         }
         let mut last = without_comment(text);
         while opens_heredoc(last) {
-            let Some(end) = Heredoc::read(line, lines).end else { return false };
+            let Some(end) = Heredoc::read(line, lines).end else { return Extent::CutOff };
             last = without_comment(end);
         }
         depth += usize::from(last.ends_with(['{', '[', '(']));
         if depth == 0 {
-            return true;
+            return extent;
         }
     }
-    false
+    Extent::CutOff
+}
+
+fn is_ellipsis(text: &str) -> bool {
+    text.starts_with(['.', '…', '[', '(', '<', '#'])
+        && matches!(
+            text.trim_matches(['[', ']', '(', ')', '<', '>', '#', '.', ' ']),
+            "…" | "snip" | "truncated"
+        )
+        || text.len() < 12 && text.contains("...") && !text.contains('"')
 }
 
 /// Whether the line belongs to something else, so that the block before it was cut off.
 fn interrupts(line: &str) -> bool {
     let text = line.trim_ascii();
     text.starts_with("Plan: ")
+        || text.starts_with("```")
         || text.starts_with('#') && Header::parse(text).is_some()
         || text.ends_with("\" {") && Opener::parse(text).is_some()
 }

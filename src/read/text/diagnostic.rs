@@ -6,8 +6,10 @@ use regex::Regex;
 
 use super::header::{self, Header, Opener};
 use super::landmark::Landmark;
-use super::lines::Lines;
+use super::lines::{Lines, indent};
+use super::title::Title;
 use crate::plan::{Address, Diagnostic, Severity};
+use crate::read::anchor::Anchor;
 
 static LOCATION: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"^\s*(with [^ ]+\..*,|with provider\[.*,|on .+ line [0-9]+.*:)\s*$").unwrap()
@@ -15,15 +17,30 @@ static LOCATION: LazyLock<Regex> = LazyLock::new(|| {
 static QUOTED_SOURCE: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"^\s*([0-9]+:|[├│|]|\(source code not available\))").unwrap());
 
-/// Reads the diagnostic that begins at the next line, if one does.
-pub fn read(lines: &mut Lines) -> Option<Diagnostic> {
+/// What the tools around the engine say in its style.
+static FOREIGN: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"^(.{0,40}(with|,) (exit )?(code|status) [0-9]+\.?|exit status [0-9]+)$").unwrap()
+});
+
+/// Where the page or the log around a bare diagnostic goes on.
+const SURROUNDINGS: &[&str] =
+    &["```", "$ ", "</", "<details", "##[", "::", "[Pipeline]", "{\"", "❯"];
+
+/// Reads the diagnostic that begins at the next line, if one does. `set_off` tells whether the
+/// line before is blank, or the text has lost its blank lines.
+pub fn read(lines: &mut Lines, set_off: bool) -> Option<Diagnostic> {
     let mut ahead = lines.clone();
     let has_top = ahead.next_as(|line| (line.trim() == "╷").then_some(())).is_some();
     let first = ahead.next()?;
-    let (severity, summary) = heading(unboxed(first).unwrap_or(first))?;
-    let body = match unboxed(first) {
-        Some(_) => rest_of_box(&mut ahead, has_top),
-        None => rest_of_bare(&mut ahead),
+    let (severity, summary) = heading(unboxed(first).unwrap_or(first).trim_start())?;
+    let body = if unboxed(first).is_some() {
+        rest_of_box(&mut ahead, has_top)
+    } else {
+        // The engine always puts a blank line before and after a bare heading.
+        let followed =
+            ahead.peek().is_none_or(|next| next.trim().is_empty() || LOCATION.is_match(next));
+        (!FOREIGN.is_match(summary) && (set_off || followed)).then_some(())?;
+        rest_of_bare(&mut ahead, indent(first))
     };
     *lines = ahead;
     Some(assemble(Diagnostic::new(severity, summary, ""), &body))
@@ -60,15 +77,25 @@ fn rest_of_box<'a>(lines: &mut Lines<'a>, has_top: bool) -> Vec<&'a str> {
 }
 
 /// A bare diagnostic has no end of its own. It runs until something else begins.
-fn rest_of_bare<'a>(lines: &mut Lines<'a>) -> Vec<&'a str> {
+fn rest_of_bare<'a>(lines: &mut Lines<'a>, margin: usize) -> Vec<&'a str> {
     let mut body = Vec::new();
-    while let Some(line) = lines.peek() {
+    while let Some(whole) = lines.peek() {
+        let line = &whole[margin.min(indent(whole))..];
         let boxed = line.starts_with('╷') || unboxed(line).and_then(heading).is_some();
-        if boxed || heading(line).is_some() || Landmark::of(line).is_some() || change_begins(lines)
+        let surroundings = SURROUNDINGS.iter().any(|start| line.starts_with(start))
+            || Title::parse(line).is_some()
+            || Anchor::find(line)
+                .is_some_and(|anchor| anchor.is_strong && !anchor.before.trim().is_empty());
+        if boxed
+            || surroundings
+            || heading(line).is_some()
+            || Landmark::of(line).is_some()
+            || change_begins(lines)
         {
             break;
         }
-        body.extend(lines.next());
+        body.push(line);
+        lines.next();
     }
     body
 }
@@ -84,7 +111,13 @@ fn assemble(mut diagnostic: Diagnostic, body: &[&str]) -> Diagnostic {
     let start = body.iter().position(|line| LOCATION.is_match(line)).unwrap_or(body.len());
     let quotes = |line: &&&str| LOCATION.is_match(line) || QUOTED_SOURCE.is_match(line);
     let end = start + body[start..].iter().take_while(quotes).count();
-    let named = body.get(start).and_then(|line| line.trim().strip_prefix("with "));
+    // Where line breaks were lost, the place follows the summary.
+    let inline =
+        diagnostic.summary.split_once(", on ").and_then(|(start, _)| start.rsplit_once(" with "));
+    let named = body
+        .get(start)
+        .and_then(|line| line.trim().strip_prefix("with "))
+        .or(inline.map(|(_, named)| named));
     diagnostic.address = named.and_then(Address::at_start_of).map(|(address, _)| address);
     diagnostic.source = paragraphs(&body[start..end]);
     let detail = [paragraphs(&body[..start]), paragraphs(&body[end..])];

@@ -101,18 +101,7 @@ impl<'a> Opener<'a> {
     }
 
     pub fn action(&self) -> Option<Action> {
-        Some(match self.symbol {
-            "+" => Action::Create,
-            "-" => Action::Delete,
-            "~" | "!" => Action::Update,
-            "<=" => Action::Read,
-            "." => Action::Forget,
-            "-/+" => Action::Replace(Replacement::DestroyFirst),
-            "+/-" => Action::Replace(Replacement::CreateFirst),
-            "+/." => Action::Replace(Replacement::CreateThenForget),
-            "./+" => Action::Replace(Replacement::ForgetThenCreate),
-            _ => return None,
-        })
+        action_of(self.symbol)
     }
 
     /// The address, for want of a header, taking the object to be in `module`.
@@ -165,5 +154,20 @@ fn reason(remark: &str) -> Option<Reason> {
         () if ends("is set in the configuration") => Reason::KeptByConfig,
         () if ends("was removed from the configuration") => Reason::KeptByState,
         () => Reason::Other(cause.into()),
+    })
+}
+
+pub fn action_of(symbol: &str) -> Option<Action> {
+    Some(match symbol {
+        "+" => Action::Create,
+        "-" => Action::Delete,
+        "~" | "!" => Action::Update,
+        "<=" => Action::Read,
+        "." => Action::Forget,
+        "-/+" => Action::Replace(Replacement::DestroyFirst),
+        "+/-" => Action::Replace(Replacement::CreateFirst),
+        "+/." => Action::Replace(Replacement::CreateThenForget),
+        "./+" => Action::Replace(Replacement::ForgetThenCreate),
+        _ => return None,
     })
 }

@@ -1,12 +1,11 @@
 //! The lines that begin or end a section. Prose wraps, so only its start is matched.
 
-use super::summary::Summary;
-use crate::plan::{Address, Engine};
+use crate::plan::Engine;
+use crate::read::run::{Progress, Summary};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Landmark {
-    /// `ADDRESS: Refreshing state...` and the like.
-    Progress,
+    Progress(Progress),
     Drift,
     RefreshOnly,
     Deferred,
@@ -19,6 +18,7 @@ pub enum Landmark {
     Outputs,
     CompactWarnings,
     DestroyPrompt,
+    ApplyComplete,
     /// Ends what came before, and says nothing more.
     Break,
 }
@@ -38,7 +38,10 @@ const STARTS: &[(&str, Landmark)] = &[
     ("This is a refresh-only plan", Landmark::RefreshOnly),
     ("Note: This is a partial plan", Landmark::Deferred),
     ("An execution plan has been generated", Landmark::Legend),
-    ("No changes. ", Landmark::NoChanges),
+    ("The Terraform execution plan has been generated", Landmark::Legend),
+    ("No changes. Your ", Landmark::NoChanges),
+    ("No changes. Infrastructure ", Landmark::NoChanges),
+    ("No changes. No objects ", Landmark::NoChanges),
     ("No current changes.", Landmark::NoChanges),
     ("This plan does nothing.", Landmark::NoChanges),
     ("Planning failed.", Landmark::Failed),
@@ -50,8 +53,8 @@ const STARTS: &[(&str, Landmark)] = &[
     ("Saved the plan to:", Landmark::Break),
     ("This plan was saved to:", Landmark::Break),
     ("Releasing state lock", Landmark::Break),
-    ("Apply complete!", Landmark::Break),
-    ("Destroy complete!", Landmark::Break),
+    ("Apply complete!", Landmark::ApplyComplete),
+    ("Destroy complete!", Landmark::ApplyComplete),
     ("────────", Landmark::Break),
     ("------------------------------------", Landmark::Break),
 ];
@@ -68,7 +71,7 @@ impl Landmark {
         find(STARTS, line)
             .or_else(|| (line == "Warnings:").then_some(Self::CompactWarnings))
             .or_else(|| Summary::parse(line).map(Self::Summary))
-            .or_else(|| is_progress(line).then_some(Self::Progress))
+            .or_else(|| Progress::parse(line).map(Self::Progress))
     }
 }
 
@@ -76,8 +79,4 @@ impl Landmark {
 pub fn engine_named(line: &str) -> Option<(Engine, &str)> {
     let named = |name, engine| line.trim_start().strip_prefix(name).map(|rest| (engine, rest));
     named("Terraform", Engine::Terraform).or_else(|| named("OpenTofu", Engine::OpenTofu))
-}
-
-fn is_progress(line: &str) -> bool {
-    line.contains("...") && Address::at_start_of(line).is_some_and(|(_, r)| r.starts_with(": "))
 }

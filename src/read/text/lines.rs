@@ -10,6 +10,10 @@ impl<'a> Lines<'a> {
         Self { rest: text }
     }
 
+    pub fn rest(&self) -> &'a str {
+        self.rest
+    }
+
     pub fn peek(&self) -> Option<&'a str> {
         self.clone().next()
     }

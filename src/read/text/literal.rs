@@ -71,7 +71,7 @@ pub fn quoted(text: &str) -> Option<(String, &str)> {
     Some((unescape(&inside[..end]), &inside[end + 1..]))
 }
 
-fn unescape(mut text: &str) -> String {
+pub fn unescape(mut text: &str) -> String {
     let mut plain = String::with_capacity(text.len());
     while let Some((before, escape)) = text.split_once('\\') {
         plain.push_str(before);

@@ -2,20 +2,18 @@
 
 mod block;
 mod body;
-mod clean;
 mod diagnostic;
 mod header;
 mod landmark;
+mod legacy;
 mod lines;
 mod literal;
 mod pair;
 mod sections;
-mod summary;
+mod title;
 
-use super::ReadError;
-use crate::plan::{Excerpt, Stack};
-
-pub fn stacks(text: Excerpt) -> Result<Vec<Stack>, ReadError> {
-    let stacks = sections::read(&clean::plain(text));
-    if stacks.is_empty() { Err(ReadError::NotAPlan) } else { Ok(stacks) }
-}
+pub use header::{Header, Opener};
+pub use landmark::Landmark;
+pub use lines::{Lines, indent};
+pub use literal::unescape;
+pub use sections::{Reading, read};

@@ -1,0 +1,70 @@
+//! Tells secrets by their names, where the engine has not marked them.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use crate::plan::Value;
+
+static SECRET_NAME: LazyLock<Regex> = LazyLock::new(|| {
+    let words = "password|passwd|passphrase|secret|token|credential|sensitive|kube_?config\
+                 |(private|api|access|account|auth|client|shared|master|license|primary|secondary)_?key\
+                 |connection_?string|bcrypt|plaintext";
+    Regex::new(&format!("(?i){words}")).unwrap()
+});
+
+/// These name or describe a secret, and are none.
+static ABOUT_A_SECRET: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new("(?i)(_|^)(id|ids|arn|name|type|version|length|ttl|policy|enabled|tokens|endpoint)$")
+        .unwrap()
+});
+
+/// Resources whose payload is a secret under a plain name.
+const SECRET_HOLDERS: &[&str] = &["secret", "password", "ssm_parameter", "sensitive", "token"];
+const PAYLOADS: &[&str] =
+    &["value", "data", "binary_data", "data_json", "result", "content", "payload"];
+
+#[derive(Clone, Copy)]
+pub struct Guess {
+    holds_secret: bool,
+}
+
+impl Guess {
+    /// For the resource or output called `name`.
+    pub fn about(name: &str) -> Self {
+        Self { holds_secret: SECRET_HOLDERS.iter().any(|word| name.contains(word)) }
+    }
+
+    /// Calls `hide` on each text that is named like a secret.
+    pub fn hide(self, value: &mut Value, hide: fn(&mut Value)) {
+        match value {
+            Value::Map(map) => {
+                for (name, value) in &mut map.entries {
+                    walk(
+                        value,
+                        self.holds_secret && PAYLOADS.contains(&&**name) || is_secret(name),
+                        hide,
+                    );
+                }
+            }
+            output => walk(output, self.holds_secret, hide),
+        }
+    }
+}
+
+fn is_secret(name: &str) -> bool {
+    SECRET_NAME.is_match(name) && !ABOUT_A_SECRET.is_match(name)
+}
+
+fn walk(value: &mut Value, named: bool, hide: fn(&mut Value)) {
+    match value {
+        Value::String(text) if named && !text.is_empty() => hide(value),
+        Value::List(elements) => elements.iter_mut().for_each(|element| walk(element, named, hide)),
+        Value::Map(map) => {
+            for (name, value) in &mut map.entries {
+                walk(value, is_secret(name) || named && !ABOUT_A_SECRET.is_match(name), hide);
+            }
+        }
+        _ => {}
+    }
+}

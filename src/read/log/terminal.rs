@@ -1,0 +1,57 @@
+//! Removes what a terminal would not have shown as text.
+
+use std::sync::LazyLock;
+
+use memchr::memmem;
+use regex::Regex;
+
+use crate::plan::Excerpt;
+
+/// What becomes of the escape byte when colour codes are pasted, or logged as text.
+const LOST_ESCAPE: &str = r"(?:\^\[|\x{fffd}|␛|←|\\e|\\033|\\x1[bB]|\\u001[bB]|#033|ESC|\?|)";
+
+pub fn plain(mut text: Excerpt) -> Excerpt {
+    static STAMP: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\x1b_[^\x07\x1b\n]*\x07").unwrap());
+    // The engine prints these in bold, so they tell a colour code from text that looks like one.
+    static BOLD_LANDMARK: LazyLock<Regex> = LazyLock::new(|| {
+        let landmark =
+            r" *# |Plan:|Error: |Warning: |No changes|[^ ]+: (?:Refreshing|Creating)| *[-+~] ";
+        Regex::new(&format!(r"\[1m(?:{LOST_ESCAPE}\[[0-9]+m)*(?:{landmark})")).unwrap()
+    });
+    static CODE: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(&format!(r"{LOST_ESCAPE}\[[0-9][0-9;]*[mK]")).unwrap());
+
+    let has = |text: &Excerpt, part: &str| memmem::find(text.as_bytes(), part.as_bytes()).is_some();
+    if has(&text, "\x1b_") {
+        // Buildkite ends this sequence in a way that a parser would not take for its end.
+        text = STAMP.replace_all(&text, "").into_owned().into();
+    }
+    if has(&text, "\x1b") {
+        text = anstream::adapter::strip_str(&text).collect::<String>().into();
+    }
+    // In a JSON record the codes are escaped properly, and go when the record is unpacked.
+    if has(&text, "[1m") && !text.trim_start().starts_with('{') && BOLD_LANDMARK.is_match(&text) {
+        text = CODE.replace_all(&text, "").into_owned().into();
+    }
+    if memchr::memchr_iter(b'\r', text.as_bytes())
+        .any(|at| !matches!(text.as_bytes().get(at + 1), Some(b'\n' | b'\r') | None))
+    {
+        text = without_returns(&text).into();
+    }
+    text
+}
+
+/// A lone carriage return overwrites its line, unless there is no other line end. One in an
+/// indented line is part of a value.
+fn without_returns(text: &str) -> String {
+    if text.matches('\n').nth(1).is_none() {
+        return text.replace('\r', "\n");
+    }
+    let shown = |line: &str| {
+        let line = line.trim_end_matches('\r');
+        let overwritten = line.rfind('\r').filter(|_| !line.starts_with("    "));
+        line[overwritten.map_or(0, |at| at + 1)..].to_owned() + "\n"
+    };
+    text.split('\n').map(shown).collect()
+}

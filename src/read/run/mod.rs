@@ -1,0 +1,97 @@
+//! What a log tells of one run of the engine, and how runs become stacks.
+
+mod apply;
+mod merge;
+mod open;
+mod summary;
+
+pub use apply::Progress;
+pub use merge::merge;
+pub use open::Runs;
+pub use summary::Summary;
+
+use self::apply::Apply;
+use crate::plan::{Action, Change, Goal, Stack, Subject};
+
+#[derive(Default)]
+pub struct Run {
+    pub stack: Stack,
+    /// A heading above it, which names it if nothing better does.
+    pub caption: Option<String>,
+    pub phase: Phase,
+    pub summary: Option<Summary>,
+    pub apply: Apply,
+    /// What is known to be lacking.
+    pub missing: Vec<String>,
+    /// Whether it came from a form that states its goal and is always whole.
+    is_document: bool,
+}
+
+/// How far the engine has got with printing its plan.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Phase {
+    #[default]
+    Silent,
+    Drift,
+    Legend,
+    Changes,
+    Concluded,
+}
+
+impl Run {
+    /// Plan JSON or a saved plan.
+    pub fn whole(stack: Stack) -> Self {
+        Self { stack, phase: Phase::Concluded, is_document: true, ..Self::default() }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.phase == Phase::Silent && self.stack.diagnostics.is_empty() && !self.apply.has_begun()
+    }
+
+    /// How many reasons there are to doubt that it is whole.
+    pub fn flaws(&self) -> usize {
+        self.missing.len() + usize::from(self.shortfall().is_some())
+    }
+
+    fn resources(&self) -> impl Iterator<Item = &Change> {
+        self.stack.changes.iter().filter(|change| change.subject == Subject::Resource)
+    }
+
+    /// What the `Plan:` line, or the want of one, says is lacking.
+    fn shortfall(&self) -> Option<String> {
+        let listed = Summary::of(&self.stack.changes);
+        match &self.summary {
+            _ if self.is_document => None,
+            Some(said) if said.agrees_with(&listed) => None,
+            Some(said) => Some(format!("The plan has {said}, but the input lists {listed}")),
+            None if self.resources().next().is_some() => {
+                Some("The input has no `Plan:` line, so changes may be missing".to_owned())
+            }
+            None if self.phase == Phase::Concluded || self.stack.errored => None,
+            None if self.apply.has_begun() => {
+                Some("The log shows an apply, but not its plan".to_owned())
+            }
+            None => Some("The input ends before the plan does".to_owned()),
+        }
+    }
+
+    fn into_stack(mut self) -> Stack {
+        let missing: Vec<_> = self.shortfall().into_iter().chain(self.missing.drain(..)).collect();
+        if !self.is_document && self.stack.goal == Goal::Normal && self.only_destroys() {
+            self.stack.goal = Goal::PerhapsDestroy;
+        }
+        let mut stack = self.stack;
+        if let Some((first, more)) = missing.split_first() {
+            stack.mark_incomplete(first.clone(), more);
+        }
+        apply::place_errors(&mut stack);
+        self.apply.record_in(&mut stack);
+        stack
+    }
+
+    fn only_destroys(&self) -> bool {
+        let mut current = self.resources().filter(|change| change.deposed.is_none()).peekable();
+        current.peek().is_some()
+            && current.all(|c| c.action == Action::Delete && c.reason.is_none())
+    }
+}

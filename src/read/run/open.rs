@@ -1,0 +1,175 @@
+//! Decides which run each line belongs to. Runs follow one another, unless several engines write
+//! to one output with nothing to tell their lines apart.
+
+use std::collections::HashSet;
+
+use super::apply::Stage;
+use super::{Phase, Progress, Run, Summary};
+use crate::plan::{Change, Diagnostic, Mode, Severity, Subject};
+
+#[derive(Default)]
+pub struct Runs {
+    runs: Vec<Run>,
+    current: usize,
+    /// Earlier runs that have begun a plan and not concluded it, the latest last.
+    interrupted: Vec<usize>,
+    caption: Option<String>,
+}
+
+impl Runs {
+    pub fn current(&mut self) -> &mut Run {
+        if self.runs.is_empty() {
+            self.runs.push(Run::default());
+        }
+        &mut self.runs[self.current]
+    }
+
+    pub fn finish(mut self) -> Vec<Run> {
+        self.runs.retain(|run| !run.is_empty());
+        self.runs
+    }
+
+    /// Whatever comes next is another run, and nothing earlier goes on.
+    pub fn separate(&mut self) {
+        if !self.current().is_empty() {
+            self.begin();
+        }
+        self.interrupted.clear();
+    }
+
+    /// A run that came whole. It takes the name that was waiting for one.
+    pub fn add(&mut self, mut run: Run) {
+        if !self.current().is_empty() {
+            self.begin();
+        }
+        let waiting = &mut self.current().stack;
+        (run.stack.name, run.stack.directory) = (waiting.name.take(), waiting.directory.take());
+        *self.current() = run;
+    }
+
+    /// The next plan to begin stands under this heading.
+    pub fn caption_next(&mut self, caption: String) {
+        self.caption = Some(caption);
+    }
+
+    /// A heading that comes once in a plan has been seen.
+    pub fn reach(&mut self, phase: Phase) {
+        let waiting = self.interrupted.iter().rposition(|run| self.runs[*run].phase < phase);
+        let current = self.current();
+        // A `Plan:` line on its own is a preview of the plan below it.
+        let only_summary = current.summary.is_some() && current.stack.changes.is_empty();
+        let repeats_drift = phase == Phase::Drift && current.phase == phase;
+        if current.phase >= phase && !only_summary && !repeats_drift {
+            match waiting {
+                Some(at) => self.resume(at),
+                None => self.begin(),
+            }
+        }
+        self.current().phase = phase;
+        if self.current().caption.is_none() {
+            self.current().caption = self.caption.take();
+        }
+    }
+
+    pub fn push(&mut self, change: Change) { if change.address.mode() == Mode::Ephemeral { return; }
+        if matches!(change.subject, Subject::Resource | Subject::Drift | Subject::Deferred) {
+            if self.current().phase == Phase::Concluded && !self.interrupted.is_empty() {
+                self.resume(self.interrupted.len() - 1);
+            }
+            let phase =
+                if change.subject == Subject::Resource { Phase::Changes } else { Phase::Drift };
+            if self.current().phase == Phase::Concluded || self.current().phase < phase {
+                self.reach(phase);
+            }
+        }
+        self.current().stack.changes.push(change);
+    }
+
+    pub fn summarise(&mut self, summary: Summary) {
+        let current = self.current();
+        if current.phase == Phase::Concluded {
+            if current.summary.as_ref() == Some(&summary) {
+                return;
+            }
+            match self.interrupted.len() {
+                0 => self.begin(),
+                count => self.resume(count - 1),
+            }
+        }
+        if !self.interrupted.is_empty()
+            && !summary.agrees_with(&Summary::of(&self.current().stack.changes))
+        {
+            self.hand_over(&summary);
+        }
+        let current = self.current();
+        if let Some(preview) =
+            current.summary.replace(summary.clone()).filter(|said| *said != summary)
+        {
+            current.missing.push(format!("A plan with {preview} is not in the input"));
+        }
+        current.phase = Phase::Concluded;
+    }
+
+    pub fn progress(&mut self, progress: Progress) {
+        if progress.stage == Stage::Refreshing && self.current().phase == Phase::Concluded {
+            self.begin();
+        }
+        self.current().apply.note(progress);
+    }
+
+    pub fn report(&mut self, diagnostic: Diagnostic) {
+        let stack = &mut self.current().stack;
+        stack.errored |= diagnostic.severity == Severity::Error;
+        stack.diagnostics.push(diagnostic);
+    }
+
+    fn begin(&mut self) {
+        self.leave();
+        self.current = self.runs.len();
+        self.runs.push(Run::default());
+    }
+
+    fn leave(&mut self) {
+        if matches!(self.current().phase, Phase::Legend | Phase::Changes) {
+            self.interrupted.push(self.current);
+        }
+    }
+
+    fn resume(&mut self, at: usize) {
+        let run = self.interrupted.remove(at);
+        self.leave();
+        self.current = run;
+        let diagnostics = &mut self.current().stack.diagnostics;
+        let note = Diagnostic::note(
+            "This plan was mixed with another, with no label on its lines",
+            "Which change belongs to which was worked out from their `Plan:` lines. \
+             With Terragrunt, --json-out-dir keeps the plans apart.",
+        );
+        if !diagnostics.contains(&note) {
+            diagnostics.push(note);
+        }
+    }
+
+    /// Looks for an interrupted run that the latest changes would make agree with `summary`.
+    fn hand_over(&mut self, summary: &Summary) {
+        let latest = &self.runs[self.current].stack.changes;
+        let fit = self.interrupted.iter().enumerate().rev().find_map(|(at, run)| {
+            let own = &self.runs[*run].stack.changes;
+            let taken: HashSet<_> = own.iter().map(|c| (&c.address, &c.deposed)).collect();
+            let mut listed = Summary::of(own);
+            let mut start = latest.len();
+            while !summary.agrees_with(&listed) {
+                start = start.checked_sub(1)?;
+                (!taken.contains(&(&latest[start].address, &latest[start].deposed)))
+                    .then_some(())?;
+                listed.count(&latest[start]);
+            }
+            Some((at, start))
+        });
+        if let Some((at, start)) = fit {
+            let moved = self.current().stack.changes.split_off(start);
+            self.resume(at);
+            self.current().stack.changes.extend(moved);
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! The `Plan:` line, against which the listed changes are checked.
+
+use std::fmt;
+
+use crate::plan::{Action, Change, Mode, Subject};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Summary {
+    pub import: usize,
+    pub add: usize,
+    pub change: usize,
+    pub destroy: usize,
+    /// Terraform never counts these.
+    pub forget: Option<usize>,
+    /// Replacements that keep the old object, which the engines count in different places.
+    pub slack: usize,
+}
+
+impl Summary {
+    pub fn parse(line: &str) -> Option<Self> {
+        let counts = line.strip_prefix("Plan: ")?.trim_start().split('.').next()?;
+        let mut summary = Self::default();
+        for count in counts.split(',') {
+            let (number, verb) = count.trim().split_once(" to ")?;
+            let number = number.parse().ok()?;
+            match verb {
+                "import" => summary.import = number,
+                "add" => summary.add = number,
+                "change" => summary.change = number,
+                "destroy" => summary.destroy = number,
+                "forget" => summary.forget = Some(number),
+                _ => {}
+            }
+        }
+        counts.contains(" to destroy").then_some(summary)
+    }
+
+    pub fn of<'a>(changes: impl IntoIterator<Item = &'a Change>) -> Self {
+        let mut listed = Self { forget: Some(0), ..Self::default() };
+        changes.into_iter().for_each(|change| listed.count(change));
+        listed
+    }
+
+    pub fn count(&mut self, change: &Change) {
+        if change.subject != Subject::Resource {
+            return;
+        }
+        let action = &change.action;
+        self.import += usize::from(change.import.is_some());
+        self.add += usize::from(matches!(action, Action::Create | Action::Replace(_)));
+        self.change += usize::from(*action == Action::Update);
+        self.destroy += usize::from(action.destroys() && change.address.mode() != Mode::Data);
+        self.forget = self.forget.map(|count| count + usize::from(*action == Action::Forget));
+        self.slack += usize::from(matches!(action, Action::Replace(how) if how.keeps_old_object()));
+    }
+
+    /// Whether this line says what the changes `listed` add up to.
+    pub fn agrees_with(&self, listed: &Self) -> bool {
+        let near = |a: usize, b: usize| a.abs_diff(b) <= listed.slack;
+        (listed.import, listed.change) == (self.import, self.change)
+            && near(listed.add, self.add)
+            && near(listed.destroy, self.destroy)
+            && self.forget.zip(listed.forget).is_none_or(|(said, listed)| near(said, listed))
+    }
+}
+
+impl fmt::Display for Summary {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.import > 0 {
+            write!(f, "{} to import, ", self.import)?;
+        }
+        write!(f, "{} to add, {} to change, {} to destroy", self.add, self.change, self.destroy)?;
+        self.forget
+            .filter(|count| *count > 0)
+            .map_or(Ok(()), |forget| write!(f, ", {forget} to forget"))
+    }
+}

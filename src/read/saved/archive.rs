@@ -1,0 +1,67 @@
+//! The zip file around a saved plan.
+
+use std::io::{Cursor, Read};
+
+use prost::bytes::Bytes;
+use zip::ZipArchive;
+
+use crate::plan::Engine;
+use crate::read::{ReadError, read_bytes, within_limit};
+
+#[derive(Clone)]
+pub struct Archive(ZipArchive<Cursor<Bytes>>);
+
+impl Archive {
+    pub fn open(bytes: Vec<u8>) -> Result<Self, ReadError> {
+        let zip =
+            ZipArchive::new(Cursor::new(bytes.into())).map_err(|_| ReadError::BadSavedPlan)?;
+        within_limit(
+            zip.decompressed_size().map_or(0, |size| size.try_into().unwrap_or(u64::MAX)),
+        )?;
+        Ok(Self(zip))
+    }
+
+    pub fn member(&self, name: &str) -> Result<Vec<u8>, ReadError> {
+        let mut zip = self.0.clone();
+        let member = zip.by_name(name).map_err(|_| ReadError::BadSavedPlan)?;
+        let size = member.size();
+        read_bytes(member, size).map_err(|error| match error {
+            ReadError::Io(_) => ReadError::BadSavedPlan,
+            other => other,
+        })
+    }
+
+    /// The first line of the lock file names the engine that planned.
+    pub fn engine(&self) -> Engine {
+        let tofu = self
+            .start_of(".terraform.lock.hcl")
+            .is_some_and(|start| start.contains("\"tofu init\""));
+        if tofu { Engine::OpenTofu } else { Engine::Terraform }
+    }
+
+    pub fn lineage(&self) -> Option<String> {
+        let start = self.start_of("tfstate")?;
+        let lineage = start.split_once("\"lineage\":")?.1.split('"').nth(1)?;
+        (!lineage.is_empty()).then(|| lineage.to_owned())
+    }
+
+    /// Each file of the configuration, by its name below `tfconfig/`.
+    pub fn source(&self) -> Result<Vec<(String, String)>, ReadError> {
+        let names = self
+            .0
+            .file_names()
+            .filter_map(|name| Some(name.ok()?.strip_prefix("tfconfig/")?.to_owned()));
+        let file = |name: String| {
+            let text =
+                String::from_utf8_lossy(&self.member(&format!("tfconfig/{name}"))?).into_owned();
+            Ok((name, text))
+        };
+        names.map(file).collect()
+    }
+
+    fn start_of(&self, name: &str) -> Option<String> {
+        let mut start = Vec::new();
+        self.0.clone().by_name(name).ok()?.take(512).read_to_end(&mut start).ok()?;
+        Some(String::from_utf8_lossy(&start).into_owned())
+    }
+}

@@ -1,0 +1,133 @@
+//! The values of one change in a saved plan.
+
+use super::packed;
+use super::proto::{self, Packed};
+use crate::plan::{Action, Body, Caveat, Path, Sides, Value};
+use crate::read::guess::Guess;
+
+pub struct SavedBody {
+    pub before: Stored,
+    pub after: Stored,
+    pub replace_paths: Vec<Path>,
+    /// Stands in for marks that the before side may lack.
+    pub guess: Option<Guess>,
+    /// Whether none of the marks can be relied on.
+    pub withholds_all: bool,
+}
+
+#[derive(Clone, Default)]
+pub struct Stored {
+    pub value: Option<Packed>,
+    pub marks: Vec<Path>,
+    /// If its own marks may be lacking: the sides of the same object whose marks are not.
+    pub vouched_by: Option<Vec<Stored>>,
+}
+
+impl SavedBody {
+    pub fn new(change: &proto::Change, action: &Action) -> Self {
+        let (first, last) = (change.values.first().cloned(), change.values.last().cloned());
+        let (before, after) = match action {
+            Action::Create => (None, last),
+            Action::Delete | Action::Forget => (first, None),
+            _ => (first, last),
+        };
+        let stored = |value, marks: &[proto::Path]| Stored {
+            value,
+            marks: marks.iter().map(packed::path).collect(),
+            vouched_by: None,
+        };
+        Self {
+            before: stored(before, &change.sensitive_before),
+            after: stored(after, &change.sensitive_after),
+            replace_paths: Vec::new(),
+            guess: None,
+            withholds_all: false,
+        }
+    }
+}
+
+impl Stored {
+    /// Without its marks.
+    pub fn plain(&self) -> Option<Value> {
+        self.value.as_ref().map_or(Some(Value::Null), packed::value)
+    }
+
+    fn all_marks(&self) -> impl Iterator<Item = &Path> {
+        self.marks.iter().chain(self.vouched_by.iter().flatten().flat_map(|trusted| &trusted.marks))
+    }
+
+    fn marked(&self) -> Option<Value> {
+        let mut value = self.plain()?;
+        if let Some(trusted) = &self.vouched_by {
+            let trusted: Vec<_> = trusted.iter().filter_map(Self::plain).collect();
+            self.all_marks().for_each(|path| conceal(&mut value, path));
+            withhold_new_maps(&mut value, &trusted.iter().collect::<Vec<_>>());
+        } else {
+            self.marks.iter().for_each(|path| conceal(&mut value, path));
+        }
+        Some(value)
+    }
+}
+
+fn conceal(value: &mut Value, path: &Path) {
+    if let Some(marked) = value.at(path) {
+        marked.conceal();
+    }
+}
+
+/// A block that no trusted side has may hold a secret that nothing marks.
+fn withhold_new_maps(value: &mut Value, trusted: &[&Value]) {
+    match value {
+        Value::Map(map) if map.entries.is_empty() => {}
+        Value::Map(map) if trusted.iter().any(|other| matches!(other, Value::Map(_))) => {
+            for (key, entry) in &mut map.entries {
+                let facing = trusted.iter().filter_map(|other| {
+                    if let Value::Map(other) = other { other.entries.get(key) } else { None }
+                });
+                withhold_new_maps(entry, &facing.collect::<Vec<_>>());
+            }
+        }
+        Value::Map(map) => map.entries.values_mut().for_each(Value::withhold),
+        Value::List(elements) => {
+            for (at, element) in elements.iter_mut().enumerate() {
+                let facing = trusted.iter().filter_map(|other| {
+                    if let Value::List(other) = other { other.get(at) } else { None }
+                });
+                withhold_new_maps(element, &facing.collect::<Vec<_>>());
+            }
+        }
+        _ => {}
+    }
+}
+
+impl Body for SavedBody {
+    fn sides(&self) -> Sides {
+        let (before, after) = (self.before.marked(), self.after.marked());
+        let caveat = (before.is_none() || after.is_none()).then_some(Caveat::Unreadable);
+        let (mut before, mut after) = (before.unwrap_or_default(), after.unwrap_or_default());
+        if let Some(guess) = self.guess {
+            guess.hide(&mut before, Value::withhold);
+        }
+        if self.withholds_all {
+            for side in [&mut before, &mut after] {
+                match side {
+                    Value::Map(map) => map.entries.values_mut().for_each(Value::withhold),
+                    other => other.withhold(),
+                }
+            }
+        }
+        Sides { before, after, forces_replacement: self.replace_paths.clone(), caveat }
+    }
+
+    fn may_hold_secrets(&self) -> bool {
+        self.before.all_marks().chain(self.after.all_marks()).next().is_some()
+    }
+
+    fn size(&self) -> usize {
+        [&self.before, &self.after]
+            .into_iter()
+            .flat_map(|side| &side.value)
+            .map(|value| value.bytes.len())
+            .sum()
+    }
+}

@@ -1,0 +1,67 @@
+//! Values and paths as a saved plan stores them: MessagePack, with no schema.
+
+use rmpv::ValueRef;
+use serde_json::Value as Json;
+
+use super::proto::{self, Packed};
+use crate::plan::{Path, Step, Value};
+
+/// The decoder counts two levels for each list or map.
+const DEPTH_LIMIT: usize = 256;
+
+/// `None` if it is damaged or too deep.
+pub fn value(packed: &Packed) -> Option<Value> {
+    let decoded =
+        rmpv::decode::value_ref::read_value_ref_with_max_depth(&mut &packed.bytes[..], DEPTH_LIMIT);
+    Some(convert(decoded.ok()?, &Json::Null))
+}
+
+/// A step that is a set's element cannot be followed, so the path ends at the set.
+pub fn path(path: &proto::Path) -> Path {
+    let step = |step: &proto::Step| match (&step.attribute, step.key.as_ref().and_then(value)) {
+        (Some(name), _) => Some(Step::Key(name.clone())),
+        (None, Some(Value::String(key))) => Some(Step::Key(key)),
+        (None, Some(Value::Number(index))) => index.parse().ok().map(Step::Index),
+        _ => None,
+    };
+    path.steps.iter().map_while(step).collect()
+}
+
+/// `kind` is the value's type, where one was stored with it. Only that tells `0.1` from `"0.1"`.
+fn convert(packed: ValueRef, kind: &Json) -> Value {
+    let inner = |key: &dyn Fn(&Json) -> &Json| {
+        if kind[0] == "object" || kind[0] == "tuple" { key(&kind[1]) } else { &kind[1] }
+    };
+    match packed {
+        ValueRef::Nil => Value::Null,
+        ValueRef::Boolean(flag) => Value::Bool(flag),
+        ValueRef::Integer(number) => Value::Number(number.to_string()),
+        ValueRef::F32(number) => Value::Number(number.to_string()),
+        ValueRef::F64(number) => Value::Number(number.to_string()),
+        ValueRef::String(text) => {
+            let text = String::from_utf8_lossy(text.as_bytes()).into_owned();
+            if kind == "number" { Value::Number(text) } else { Value::String(text) }
+        }
+        // The payload says what is known already, and a known prefix can be a secret.
+        ValueRef::Ext(..) | ValueRef::Binary(_) => Value::Unknown,
+        ValueRef::Array(mut elements) => match elements[..] {
+            [ValueRef::Binary(kind), _] => {
+                convert(elements.swap_remove(1), &serde_json::from_slice(kind).unwrap_or_default())
+            }
+            _ => {
+                let element =
+                    |(at, element): (usize, _)| convert(element, inner(&|kinds| &kinds[at]));
+                Value::List(elements.into_iter().enumerate().map(element).collect())
+            }
+        },
+        ValueRef::Map(entries) => {
+            let entry = |(key, value)| {
+                let ValueRef::String(key) = key else { return None };
+                let key = key.into_string()?;
+                let value = convert(value, inner(&|kinds| &kinds[&key]));
+                Some((key, value))
+            };
+            entries.into_iter().filter_map(entry).collect()
+        }
+    }
+}
