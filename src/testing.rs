@@ -1,5 +1,6 @@
 //! Plans for the unit tests.
 
+use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value as Json, json};
 
 use crate::analysis::Analysis;
@@ -25,4 +26,17 @@ pub fn plan_json(resources: &[Json]) -> String {
 pub fn resource(address: &str, mut change: Json) -> Json {
     change.as_object_mut().unwrap().entry("actions").or_insert(json!(["update"]));
     json!({"address": address, "change": change})
+}
+
+/// The same cases on every run, unless `PROPTEST_RNG_SEED` or `PROPTEST_CASES` says otherwise.
+pub fn seeded(cases: u32) -> Config {
+    let mut config =
+        Config { failure_persistence: None, max_shrink_iters: 100, ..Config::default() };
+    if std::env::var_os("PROPTEST_CASES").is_none() {
+        config.cases = cases;
+    }
+    if config.rng_seed == RngSeed::Random {
+        config.rng_seed = RngSeed::Fixed(1);
+    }
+    config
 }

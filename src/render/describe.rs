@@ -67,6 +67,11 @@ pub fn change_heading(analysis: &Analysis, id: ChangeId, diff: &Diff) -> Vec<Lin
         };
         Line::of(text, outline::outcome_tone(outcome))
     }));
+    let errors = findings.problems_of(Some(findings.plan.stack_of(id))).filter(|(_, problem)| {
+        problem.diagnostic.severity == Severity::Error
+            && problem.diagnostic.address.as_ref() == Some(&change.address)
+    });
+    lines.extend(errors.map(|(_, problem)| problem_title(problem)));
     lines.extend(facts.iter().map(|fact| Line::of(fact, Tone::Muted)));
     if change.import.is_some() && change.action.destroys() {
         lines.push(Line::of("! this destroys the object that it imports", Tone::Danger));

@@ -23,6 +23,12 @@ pub fn header(explorer: &Explorer, width: usize) -> Line {
     let mut line = Line::of(&settings.title, Tone::Plain.bold());
     let age = age.map(old).filter(|age| line.width() + 2 + age.width() <= room);
     line = line.abridged(room);
+    let mut workspaces = analysis.plan().stacks().map(|(_, stack)| stack.workspace.as_deref());
+    let workspace = workspaces
+        .next()
+        .flatten()
+        .filter(|name| *name != "default" && workspaces.next().is_none());
+    line.append_apart("  ", Line::of(workspace.unwrap_or_default(), Tone::Accent.bold()));
     line.append_apart("  ", age.unwrap_or_default());
     line.append_apart("   ", counts);
     line.pad_to(width.saturating_sub(progress.width()).max(line.width() + 1));

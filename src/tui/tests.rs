@@ -104,6 +104,18 @@ fn errors_open_first() {
 }
 
 #[test]
+fn a_failed_apply_opens_on_what_was_lost() {
+    let input = include_str!("../../tests/fixtures/failed-apply.terraform-1.15.5/apply.ansi.txt");
+    insta::assert_snapshot!(User::of(input, SMALL).screen());
+    assert!(
+        User::of(input, SMALL)
+            .press("r")
+            .screen()
+            .contains("# terraform_data.database must be replaced")
+    );
+}
+
+#[test]
 fn keys_move_the_cursor() {
     for (keys, address) in [
         ("j", "aws_dynamodb_table.sessions"),

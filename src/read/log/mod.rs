@@ -162,3 +162,6 @@ impl Found {
         }
     }
 }
+
+#[cfg(test)]
+mod tests;

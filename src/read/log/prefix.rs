@@ -107,10 +107,9 @@ fn templates(anchors: &[Anchor]) -> Vec<Template> {
     shapes.sort_by_key(|(shape, samples)| (std::cmp::Reverse(samples.len()), *shape));
     shapes.truncate(MOST_SHAPES);
     // Where one shape begins another, it is the outer of two wrappers, and goes first and alone.
-    let is_inner =
-        |inner: &[Sample]| shapes.iter().any(|(_, outer)| outer[0].is_outer_to(&inner[0]));
+    let is_inner = |inner: &[Sample]| shapes.iter().any(|(_, outer)| encloses(outer, inner));
     let template = |(shape, samples): &(&String, &Vec<Sample>)| {
-        let has_inner = shapes.iter().any(|(_, inner)| samples[0].is_outer_to(&inner[0]));
+        let has_inner = shapes.iter().any(|(_, inner)| encloses(samples, inner));
         Template::new(shape, samples, has_inner)
     };
     let mut outermost: Vec<_> = shapes.iter().filter(|(_, samples)| !is_inner(samples)).collect();
@@ -118,13 +117,33 @@ fn templates(anchors: &[Anchor]) -> Vec<Template> {
     outermost.into_iter().filter_map(template).collect()
 }
 
+fn encloses(outer: &[Sample], inner: &[Sample]) -> bool {
+    let begins =
+        inner[0].shape.strip_prefix(&outer[0].shape).is_some_and(|rest| rest.starts_with(' '));
+    let same_role = |(own, other): (&&str, &&str)| {
+        own == other || label::is_noise(own) && label::is_noise(other)
+    };
+    begins && outer.iter().any(|outer| outer.words.iter().zip(&inner[0].words).all(same_role))
+}
+
 impl<'a> Sample<'a> {
     fn of(anchor: &Anchor<'a>) -> Option<Self> {
-        let prefix = anchor.before.trim_end();
-        let spaces = anchor.before.len() - prefix.len();
+        // An anchor within a record stands for the record, which is unpacked in its own turn.
+        let record = anchor.before.find("{\"");
+        let before = &anchor.before[..record.unwrap_or(anchor.before.len())];
+        let is_indented = anchor.is_indented && record.is_none();
+        let prefix = before.trim_end();
+        let spaces = before.len() - prefix.len();
         let ends_cleanly = spaces > 0 || prefix.ends_with(|c| DELIMITERS.contains(c) || c == ':');
-        let is_marker = prefix.trim_start().chars().all(|c| "-+~!#*│".contains(c));
-        if is_marker || !ends_cleanly || prefix.len() > LONGEST_PREFIX || anchor.is_escaped() {
+        // What stands in a comment or after a marker is a part of the plan that imitates an anchor.
+        let is_marker = prefix.trim_start().chars().all(|c| "-+~!#*".contains(c))
+            || prefix.ends_with(" #")
+            || prefix.ends_with("=#");
+        if is_marker
+            || !ends_cleanly
+            || prefix.len() > LONGEST_PREFIX
+            || record.is_none() && anchor.is_escaped()
+        {
             return None;
         }
         let (mut shape, mut words, mut rest) = (String::new(), Vec::new(), prefix.trim_start());
@@ -148,17 +167,8 @@ impl<'a> Sample<'a> {
         }
         // Padding inside brackets comes and goes with the width of what they hold.
         let shape = shape.replace("[ ", "[").replace(" ]", "]");
-        let gap =
-            if anchor.is_indented { spaces.saturating_sub(2).max(spaces.min(1)) } else { spaces };
-        Some(Self { shape, words, gap, gap_is_guessed: anchor.is_indented })
-    }
-
-    fn is_outer_to(&self, inner: &Self) -> bool {
-        let same_role = |(own, other): (&&str, &&str)| {
-            own == other || label::is_noise(own) && label::is_noise(other)
-        };
-        inner.shape.strip_prefix(&self.shape).is_some_and(|rest| rest.starts_with(' '))
-            && self.words.iter().zip(&inner.words).all(same_role)
+        let gap = if is_indented { spaces.saturating_sub(2).max(spaces.min(1)) } else { spaces };
+        Some(Self { shape, words, gap, gap_is_guessed: is_indented })
     }
 }
 
@@ -196,7 +206,9 @@ impl Template {
     }
 
     fn claim<'a>(&self, line: &'a str, template: usize) -> Option<Claim<'a>> {
-        let groups = self.pattern.captures(line)?;
+        let is_the_engines =
+            ["Plan: ", "Error: ", "Warning: "].iter().any(|start| line.starts_with(start));
+        let groups = self.pattern.captures(line).filter(|_| !is_the_engines)?;
         let words: Vec<_> = groups.iter().skip(1).flatten().map(|word| word.as_str()).collect();
         let label = label::of(&words, &self.roles);
         let (gap, end) = (*self.gaps.get(&label)?, groups.get(0)?.end());

@@ -62,7 +62,8 @@ fn record(line: &str) -> Option<Record> {
     if line.starts_with('{') {
         return serde_json::from_str(line.trim_end_matches(',')).ok();
     }
-    line.contains("msg=\"").then(|| key_values(line))?
+    let first_key = line[..line.find('=')?].rfind(' ').map_or(0, |space| space + 1);
+    line.contains("msg=\"").then(|| key_values(&line[first_key..]))?
 }
 
 /// `key=value key="quoted value"`

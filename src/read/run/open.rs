@@ -71,7 +71,10 @@ impl Runs {
         }
     }
 
-    pub fn push(&mut self, change: Change) { if change.address.mode() == Mode::Ephemeral { return; }
+    pub fn push(&mut self, change: Change) {
+        if change.address.mode() == Mode::Ephemeral {
+            return;
+        }
         if matches!(change.subject, Subject::Resource | Subject::Drift | Subject::Deferred) {
             if self.current().phase == Phase::Concluded && !self.interrupted.is_empty() {
                 self.resume(self.interrupted.len() - 1);

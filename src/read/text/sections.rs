@@ -255,7 +255,8 @@ impl<'a> Reader<'a> {
             ..Change::new(meaning.subject, address, meaning.action, body)
         };
         remarks.into_iter().for_each(|remark| header::apply_remark(remark, &mut change));
-        self.runs.push(change); self.runs.current().missing.extend(missing);
+        self.runs.push(change);
+        self.runs.current().missing.extend(missing);
         Some(())
     }
 
