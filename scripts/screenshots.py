@@ -42,6 +42,7 @@ REVIEW = "Space x ] ] Space ] ] ] ] ] ] ] ] ] ] ] ] ] ] ] ] ]"
 SHOTS = (
     Shot("explorer", REVIEW),
     Shot("explorer-80x24-light", "Space", (80, 24), LIGHT),
+    Shot("diff", "/ a p i Space p o l i c y , s e c u r Enter j", (132, 22)),
     Shot("search", "/ s e c g r p Enter j", (132, 20)),
     Shot("export", "Space x j Space Space e", (100, 24)),
 )

@@ -5,6 +5,8 @@ use serde_json::{Value as Json, json};
 
 use crate::analysis::Analysis;
 use crate::plan::Plan;
+use crate::query::{Looseness, Query};
+use crate::report::{self, TextOptions};
 
 pub const DEMO: &str = include_str!("../assets/demo-plan.json");
 
@@ -39,4 +41,15 @@ pub fn seeded(cases: u32) -> Config {
         config.rng_seed = RngSeed::Fixed(1);
     }
     config
+}
+
+/// What `show` prints in each format, unchanged attributes included.
+pub fn everything_printed(input: &str) -> String {
+    let analysis = analysis(input);
+    let selection = analysis.select(&Query::default(), Looseness::Literal);
+    let options = TextOptions { theme: None, summary: false, unchanged: true, filtered: false };
+    let mut printed = Vec::new();
+    report::write_text(&analysis, &selection, &options, &mut printed).unwrap();
+    report::write_json(&analysis, &selection.ids, &mut printed).unwrap();
+    String::from_utf8(printed).unwrap()
 }

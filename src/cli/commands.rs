@@ -1,7 +1,7 @@
 //! The commands.
 
 use std::io::{self, BufWriter, IsTerminal, Write};
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use super::args::{Args, Command, ExportArgs, Plans, ReportArgs, ReportFormat, Shared};
 use super::input::{self, Input};
@@ -64,6 +64,7 @@ impl Job {
             format: export.format(self.on_terminal),
             filter: self.shared.filter.clone().unwrap_or_default(),
             now: (!self.shared.demo).then(SystemTime::now),
+            patience: Duration::from_millis(8),
         };
         match tui::explore(tty, analysis, settings)? {
             Some(printout) => print(&printout),

@@ -18,6 +18,12 @@ const ALIKE: f32 = 0.5;
 /// Comparing this many pairs takes about 20 ms.
 const MOST_PAIRS: usize = 250_000;
 
+/// A text this long is compared by its words, since a small edit leaves most of them.
+const LONG_TEXT: usize = 64;
+
+/// The lowest hashes are a fair sample of an element that has more.
+const MOST_TRAITS: usize = 128;
+
 pub struct Pairing {
     pub before: Option<usize>,
     pub after: Option<usize>,
@@ -145,17 +151,27 @@ impl Matcher<'_> {
         self.drop_matched();
     }
 
-    /// What is hidden, unknown or mostly left out is like nothing, but its place may tell what it
-    /// replaces.
+    /// Likeness says little of what is hidden, unknown, small or encoded. Its place may tell what
+    /// it replaces.
     fn match_by_place(&mut self) {
         let opaque = |value: &Value| value.is_hidden() || *value == Value::Unknown;
-        let partial = |value: &Value| matches!(value, Value::Map(map) if map.elided > 0);
-        let bare = |value: &Value| matches!(value, Value::List(elements) if elements.is_empty());
+        let could_become = |old: &Value, new: &Value| match (old, new) {
+            (Value::Map(_), Value::Map(_)) => {
+                identity(old).zip(identity(new)).is_none_or(|(a, b)| a == b)
+            }
+            (Value::List(_), Value::List(_)) | (Value::Encoded { .. }, Value::Encoded { .. }) => {
+                true
+            }
+            (Value::String(old), Value::String(new)) => old.len().min(new.len()) > LONG_TEXT,
+            _ => false,
+        };
         for new in self.added.clone() {
+            let alone = self.removed.iter().filter(|old| old.gap == new.gap).count() == 1;
             let facing = self.removed.iter().find(|old| {
-                let pair = [&self.before[old.index], &self.after[new.index]];
-                let telling =
-                    pair.into_iter().any(|v| opaque(v) || bare(v)) || pair.into_iter().all(partial);
+                let (before, after) = (&self.before[old.index], &self.after[new.index]);
+                let telling = opaque(before)
+                    || opaque(after)
+                    || (alone || old.index == new.index) && could_become(before, after);
                 old.gap == new.gap && !self.taken[old.index] && telling
             });
             if let Some(old) = facing {
@@ -198,23 +214,14 @@ struct Traits {
 impl Traits {
     fn of(value: &Value) -> Self {
         let mut sorted = Vec::new();
-        let mut identity = None;
         match value {
-            Value::String(text) => {
-                let words = text.split(|c: char| !c.is_alphanumeric());
-                sorted.extend(words.filter(|word| !word.is_empty()).map(hash));
-            }
-            Value::Map(map) => {
-                let named = |value: &&Value| matches!(value, Value::String(s) if !s.is_empty());
-                let name = |key: &&str| map.entries.get(*key).filter(named);
-                identity = IDENTIFYING.iter().find_map(name).map(hash);
-                leaves(value, 0, &mut sorted);
-            }
+            Value::String(text) => sorted.extend(words(text).map(hash)),
             _ => leaves(value, 0, &mut sorted),
         }
         sorted.sort_unstable();
         sorted.dedup();
-        Self { sorted, identity }
+        sorted.truncate(MOST_TRAITS);
+        Self { sorted, identity: identity(value).map(hash) }
     }
 
     /// The share of traits that the two have in common, raised or lowered by their names.
@@ -233,10 +240,23 @@ fn leaves(value: &Value, path: u64, found: &mut Vec<u64>) {
     match value {
         Value::Null | Value::Unknown => {}
         Value::String(text) if text.is_empty() => {}
+        Value::String(text) if text.len() > LONG_TEXT => {
+            found.extend(words(text).map(|word| hash((path, word))))
+        }
         Value::Map(map) => map.entries.iter().for_each(|(k, v)| leaves(v, hash((path, k)), found)),
         Value::List(_) | Value::Encoded { .. } => {
             value.children().for_each(|v| leaves(v, path, found))
         }
         leaf => found.push(hash((path, leaf))),
     }
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
+}
+
+fn identity(value: &Value) -> Option<&Value> {
+    let Value::Map(map) = value else { return None };
+    let is_name = |value: &&Value| matches!(value, Value::String(name) if !name.is_empty());
+    IDENTIFYING.iter().find_map(|key| map.entries.get(*key).filter(is_name))
 }

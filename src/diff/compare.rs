@@ -3,15 +3,11 @@
 use std::time::{Duration, Instant};
 
 use super::align::align;
-use super::decode::{Decoded, decode};
-use super::{Edit, Encoding, Label, Node, Remark, Scalar, Secrets, Shape, lines, marks};
+use super::{Edit, Label, Node, Remark, Scalar, Secrets, Shape, marks};
 use crate::plan::{Map, Sides, Step, Subject, Value};
 
 /// How long one change may spend looking for its smallest diff.
 const PATIENCE: Duration = Duration::from_millis(500);
-
-/// Strings below this depth are not decoded, which bounds the depth of the tree.
-const DEPTH_LIMIT: usize = 100;
 
 pub fn sides(sides: Sides, subject: Subject, secrets: &Secrets) -> Node {
     let Sides { mut before, mut after, forces_replacement, .. } = sides;
@@ -43,14 +39,14 @@ fn attributes(value: Value) -> Map {
 type Forces<'a> = [&'a [Step]];
 
 #[derive(Clone, Copy)]
-struct Comparer<'a> {
-    secrets: &'a Secrets,
-    deadline: Instant,
-    depth: usize,
+pub(super) struct Comparer<'a> {
+    pub secrets: &'a Secrets,
+    pub deadline: Instant,
+    pub depth: usize,
 }
 
 impl Comparer<'_> {
-    fn deeper(self) -> Self {
+    pub(super) fn deeper(self) -> Self {
         Self { depth: self.depth + 1, ..self }
     }
 
@@ -67,7 +63,7 @@ impl Comparer<'_> {
         root
     }
 
-    fn node(self, before: Value, after: Value, forces: &Forces) -> Node {
+    pub(super) fn node(self, before: Value, after: Value, forces: &Forces) -> Node {
         let (before, after) = (or_null(before), or_null(after));
         let presence = presence(&before, &after);
         let mut node = self.content(before, after, forces);
@@ -82,7 +78,9 @@ impl Comparer<'_> {
         use Value::{Elided, Encoded, List, Null};
         let is_text = |value: &Value| matches!(value, Null | Value::String(_) | Encoded { .. });
         match (before, after) {
-            (before, after) if before.is_hidden() || after.is_hidden() => hidden(&before, &after),
+            (before, after) if before.is_hidden() || after.is_hidden() => {
+                marks::hidden(&before, &after)
+            }
             (Elided(count), _) | (_, Elided(count)) => Node::new(Edit::Same, Shape::Elided(count)),
             (Value::Map(before), Value::Map(after)) => self.map(before, after, forces, true),
             (Value::Map(before), Null) => self.map(before, Map::default(), forces, false),
@@ -96,7 +94,7 @@ impl Comparer<'_> {
             (List(before), one @ Value::String(_)) if before.len() > 1 && before.contains(&one) => {
                 Node { remark: Some(Remark::NoLongerList), ..self.list(before, vec![one], forces) }
             }
-            (before, after) if is_text(&before) && is_text(&after) => self.text(before, after),
+            (before, after) if is_text(&before) && is_text(&after) => self.strings(before, after),
             (before, after) => self.swap(before, after),
         }
     }
@@ -163,73 +161,8 @@ impl Comparer<'_> {
         Node { remark, ..Node::new(edit, Shape::List(children)) }
     }
 
-    /// Each side is a string, a string that the engine has decoded, or null.
-    fn text(self, before: Value, after: Value) -> Node {
-        let differ = before != after;
-        match (self.open(&before), self.open(&after)) {
-            (Opened::Plain(old), Opened::Plain(new)) => self.plain_text(&before, &after, old, new),
-            (Opened::Secret, _) | (_, Opened::Secret) => hidden(&before, &after),
-            (Opened::Document(old), Opened::Document(new)) if old.encoding == new.encoding => {
-                self.document(old.encoding, old.content, new.content, differ)
-            }
-            (Opened::Document(old), _) if after == Value::Null => {
-                self.document(old.encoding, old.content, Value::Null, differ)
-            }
-            (_, Opened::Document(new)) if before == Value::Null => {
-                self.document(new.encoding, Value::Null, new.content, differ)
-            }
-            _ => self.swap(before, after),
-        }
-    }
-
-    fn open<'v>(self, value: &'v Value) -> Opened<'v> {
-        let text = match value {
-            Value::Encoded { document, .. } => {
-                let content = (**document).clone();
-                return Opened::Document(Decoded { encoding: Encoding::Json, content });
-            }
-            Value::String(text) => text,
-            _ => return Opened::Plain(""),
-        };
-        let Some(decoded) = decode(text) else { return Opened::Plain(text) };
-        if self.depth > DEPTH_LIMIT {
-            return if self.secrets.is_empty() { Opened::Plain(text) } else { Opened::Secret };
-        }
-        // A secret that spans several parts of a document would not be found in any of them.
-        let within_one_part = |secret: &str| {
-            decoded.content.any(&|part| {
-                matches!(part, Value::String(part) | Value::Number(part) if part.contains(secret))
-            })
-        };
-        let divisible = self.secrets.spans(text).into_iter().all(|at| within_one_part(&text[at]));
-        if divisible { Opened::Document(decoded) } else { Opened::Secret }
-    }
-
-    fn document(self, encoding: Encoding, before: Value, after: Value, differ: bool) -> Node {
-        let mut node = self.deeper().node(before, after, &[]);
-        node.encodings.insert(0, encoding);
-        if differ && node.edit == Edit::Same {
-            (node.edit, node.remark) = (Edit::Changed, Some(Remark::OnlyFormatting));
-        }
-        node
-    }
-
-    fn plain_text(self, before: &Value, after: &Value, old: &str, new: &str) -> Node {
-        let edit = changed_if(before != after);
-        if !lines::has_several(old) && !lines::has_several(new) {
-            let (before, after) = (self.scalar(before), self.scalar(after));
-            return Node::new(edit, Shape::Scalar { before, after });
-        }
-        let lines = lines::compare(old, new, self.secrets, self.deadline);
-        let gave_up = edit == Edit::Changed && Instant::now() > self.deadline;
-        Node {
-            remark: gave_up.then_some(Remark::TooCostly),
-            ..Node::new(edit, Shape::Lines(lines))
-        }
-    }
-
     /// Two values that cannot be compared part by part.
-    fn swap(self, before: Value, after: Value) -> Node {
+    pub(super) fn swap(self, before: Value, after: Value) -> Node {
         let edit = changed_if(before != after);
         let alone = |value: Value, edit| match value {
             Value::Bool(_)
@@ -254,7 +187,7 @@ impl Comparer<'_> {
         }
     }
 
-    fn scalar(self, value: &Value) -> Scalar {
+    pub(super) fn scalar(self, value: &Value) -> Scalar {
         match value {
             Value::Null => Scalar::Null,
             Value::Unknown => Scalar::Unknown,
@@ -271,40 +204,6 @@ impl Comparer<'_> {
             _ => Scalar::Withheld,
         }
     }
-}
-
-enum Opened<'a> {
-    Plain(&'a str),
-    Document(Decoded),
-    /// A document that cannot be taken apart without showing a secret.
-    Secret,
-}
-
-/// Tells whether hidden content changes, and nothing of what it is.
-fn hidden(before: &Value, after: &Value) -> Node {
-    let content = |value| match value {
-        &Value::Secret(ref inner) | &Value::Withheld(ref inner) => &**inner,
-        plain => plain,
-    };
-    let is_secret = |value: &Value| matches!(value, Value::Secret(_));
-    let withheld = |value: &Value| matches!(value, Value::Withheld(_));
-    let merely_withheld =
-        !is_secret(before) && !is_secret(after) && (withheld(before) || withheld(after));
-    let scalar = |value| match content(value) {
-        Value::Null => Scalar::Null,
-        Value::Unknown if is_secret(value) => Scalar::UnknownSecret,
-        Value::Unknown => Scalar::Unknown,
-        _ if merely_withheld => Scalar::Withheld,
-        _ => Scalar::Secret,
-    };
-    let same_content = content(before) == content(after);
-    let remark = match (is_secret(before), is_secret(after)) {
-        (false, true) if same_content => Some(Remark::BecomesSensitive),
-        (true, false) if same_content => Some(Remark::CeasesSensitive),
-        _ => None,
-    };
-    let shape = Shape::Scalar { before: scalar(before), after: scalar(after) };
-    Node { remark, ..Node::new(changed_if(!same_content || remark.is_some()), shape) }
 }
 
 /// A hidden null is no secret: the engine, too, leaves it out.
@@ -325,7 +224,7 @@ fn presence(before: &Value, after: &Value) -> Option<Edit> {
     }
 }
 
-fn changed_if(differs: bool) -> Edit {
+pub(super) fn changed_if(differs: bool) -> Edit {
     if differs { Edit::Changed } else { Edit::Same }
 }
 

@@ -1,15 +1,51 @@
 //! Looks inside strings.
 
+use std::io::Read;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD_PAD_INDIFFERENT as BASE64;
+use flate2::read::MultiGzDecoder;
+
 use super::Encoding;
 use crate::plan::Value;
+
+/// A shorter word decodes to something readable by chance too often.
+const SHORTEST_BASE64: usize = 24;
+
+/// What inflates to more is shown as it is.
+const MOST_INFLATED: u64 = 4 << 20;
+
+const GZIP_SIGNATURE: &[u8] = b"\x1f\x8b";
 
 pub struct Decoded {
     pub encoding: Encoding,
     pub content: Value,
 }
 
-/// What `text` holds, if it is a document.
+/// What `text` holds, if it is JSON or encoded text.
 pub fn decode(text: &str) -> Option<Decoded> {
-    let content = text.trim_start().starts_with(['{', '[']).then(|| Value::from_json(text))?;
-    Some(Decoded { encoding: Encoding::Json, content: content.ok()? })
+    if text.trim_start().starts_with(['{', '[']) {
+        return Some(Decoded { encoding: Encoding::Json, content: Value::from_json(text).ok()? });
+    }
+    let looks_encoded = text.len() >= SHORTEST_BASE64
+        && text.bytes().all(|b| is_base64(b) || b"=\r\n".contains(&b));
+    let (encoding, bytes) =
+        looks_encoded.then(|| from_base64(&text.replace(['\r', '\n'], "")))??;
+    let content = String::from_utf8(bytes).ok()?;
+    let readable = !content.contains(|c: char| c.is_control() && !c.is_whitespace());
+    readable.then_some(Decoded { encoding, content: Value::String(content) })
+}
+
+pub fn is_base64(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'+' || byte == b'/'
+}
+
+pub fn from_base64(text: &str) -> Option<(Encoding, Vec<u8>)> {
+    let bytes = BASE64.decode(text).ok()?;
+    if !bytes.starts_with(GZIP_SIGNATURE) {
+        return Some((Encoding::Base64, bytes));
+    }
+    let mut inflated = Vec::new();
+    MultiGzDecoder::new(&bytes[..]).take(MOST_INFLATED).read_to_end(&mut inflated).ok()?;
+    ((inflated.len() as u64) < MOST_INFLATED).then_some((Encoding::GzippedBase64, inflated))
 }

@@ -11,7 +11,12 @@ pub fn has_several(text: &str) -> bool {
 }
 
 pub fn compare(before: &str, after: &str, secrets: &Secrets, deadline: Instant) -> Vec<Line> {
-    let (old, new) = (split(before, secrets), split(after, secrets));
+    // Otherwise a line added at the end would count as an edit of the one before it.
+    let open_ended = !before.ends_with('\n') && !after.ends_with('\n');
+    let [before, after] = [before, after].map(|text| {
+        if open_ended && !text.is_empty() { format!("{text}\n") } else { text.to_owned() }
+    });
+    let (old, new) = (split(&before, secrets), split(&after, secrets));
     let steps = capture_diff_slices_deadline(Algorithm::Myers, &old, &new, Some(deadline));
     let line = |change: similar::Change<&str>| {
         let edit = match change.tag() {
@@ -20,7 +25,12 @@ pub fn compare(before: &str, after: &str, secrets: &Secrets, deadline: Instant) 
             ChangeTag::Insert => Edit::Added,
         };
         let redacted = secrets.redact(change.value());
-        Line { edit, redacted: redacted.is_some(), text: redacted.unwrap_or(change.value().into()) }
+        Line {
+            edit,
+            open_ended,
+            redacted: redacted.is_some(),
+            text: redacted.unwrap_or(change.value().into()),
+        }
     };
     steps.iter().flat_map(|step| step.iter_changes(&old, &new)).map(line).collect()
 }

@@ -7,7 +7,9 @@ mod lines;
 mod marks;
 mod node;
 mod secrets;
+mod strings;
 mod words;
+mod yaml;
 
 use std::ops::Deref;
 
@@ -31,6 +33,7 @@ impl<T> Deref for Masked<T> {
 }
 
 /// All that is shown of one change's values.
+#[derive(Clone)]
 pub struct Diff {
     pub root: Masked<Node>,
     pub caveat: Option<Caveat>,
@@ -51,6 +54,31 @@ impl Diff {
             import_id: import_id.map(|id| secrets.mask(id)),
             unparsed: unparsed.map(|text| secrets.mask(text)),
         }
+    }
+
+    /// This diff with one secret in the clear, for a user who has asked to see it. `path` goes
+    /// child by child from the root. `None` if the input does not hold the secret.
+    pub fn revealing(&self, change: &Change, path: &[usize]) -> Option<Self> {
+        let mut sides = change.body.sides();
+        marks::strip(&mut sides.before);
+        marks::strip(&mut sides.after);
+        let clear = compare::sides(sides, change.subject, &Secrets::default());
+        let mut revealing = self.clone();
+        let (mut masked, mut clear) = (&mut revealing.root.0, &clear);
+        for at in path {
+            masked = masked.children_mut().get_mut(*at)?;
+            let facing = |child: &&Node| {
+                (child.label.key(), child.label.index())
+                    == (masked.label.key(), masked.label.index())
+            };
+            clear = if masked.label == Label::None {
+                clear.children().get(*at)
+            } else {
+                clear.children().iter().find(facing)
+            }?;
+        }
+        *masked = Node { label: masked.label.clone(), ..clear.clone() };
+        Some(revealing).filter(|_| !clear.is_sensitive())
     }
 }
 

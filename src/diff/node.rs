@@ -69,16 +69,22 @@ pub struct Line {
     /// With its line end.
     pub text: String,
     pub redacted: bool,
+    /// Whether the last line on each side has been given an end that it lacked.
+    pub open_ended: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Encoding {
     Json,
+    Yaml,
+    Base64,
+    GzippedBase64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Remark {
     OnlyFormatting,
+    OnlyLineEnds,
     Reordered,
     /// A string gives way to a list that holds it, as policies allow.
     NowList,
@@ -148,6 +154,14 @@ impl Node {
             Shape::Map(children) | Shape::List(children) => children,
             Shape::Swap(sides) => &**sides,
             _ => &[],
+        }
+    }
+
+    pub(super) fn children_mut(&mut self) -> &mut [Self] {
+        match &mut self.shape {
+            Shape::Map(children) | Shape::List(children) => children,
+            Shape::Swap(sides) => &mut **sides,
+            _ => &mut [],
         }
     }
 

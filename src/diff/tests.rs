@@ -1,6 +1,11 @@
 use serde_json::{Value as Json, json};
 
-use crate::render::{self, View};
+use proptest::prelude::*;
+use proptest::sample::select;
+
+use super::Edit;
+use crate::query::Looseness;
+use crate::render::{self, Tone, View};
 use crate::testing::{self, plan_json, resource};
 
 /// The first change of a plan, as it is shown.
@@ -62,4 +67,205 @@ fn a_mark_that_does_not_fit_its_value_hides_all_of_it() {
         json!({"before": null, "after": {"k": "abc"}, "after_sensitive": {"k": {"x": true}}}),
     );
     assert_eq!(rows, ["+ k  (sensitive value)"]);
+}
+
+fn base64(bytes: &[u8]) -> String {
+    base64::Engine::encode(&base64::engine::general_purpose::STANDARD, bytes)
+}
+
+fn gzipped(text: &str) -> String {
+    let mut bytes = Vec::new();
+    let mut encoder = flate2::read::GzEncoder::new(text.as_bytes(), flate2::Compression::fast());
+    std::io::Read::read_to_end(&mut encoder, &mut bytes).unwrap();
+    base64(&bytes)
+}
+
+#[test]
+fn a_change_of_order_or_formatting_takes_one_line() {
+    assert_eq!(edit(json!([1, 2, 3]), json!([3, 1, 2])), ["~ v  only the order changes"]);
+    assert_eq!(
+        edit(r#"{"a":1,"b":2}"#, "{ \"b\": 2,\n \"a\": 1 }"),
+        ["~ v  json  only the formatting differs"]
+    );
+    assert_eq!(
+        edit("a: 1\nb: x\n", "b: 'x'\na:   1\n"),
+        ["~ v  yaml  only the formatting differs"]
+    );
+    assert_eq!(edit("one\ntwo\n", "one\r\ntwo\r\n"), ["~ v  only the line ends differ"]);
+}
+
+#[test]
+fn an_element_is_followed_through_an_edit_to_its_one_long_text() {
+    let part = |word: &str| json!({"content": format!("#!/bin/sh\n{}run {word}\n", "install something\n".repeat(40))});
+    let rows = edit(json!([{"content": "x"}, part("old")]), json!([part("new"), {"content": "x"}]));
+    assert!(rows.len() < 12 && rows.contains(&"      + run new".to_owned()), "{rows:#?}");
+}
+
+#[test]
+fn encodings_nest() {
+    let wrap = |port: u32| {
+        json!({"config": gzipped(&format!("kind: a\n---\nkind: b\nname: web\nport: {port}\n"))})
+            .to_string()
+    };
+    let rows = edit(wrap(80), wrap(81));
+    let wanted = [
+        "~ v  json",
+        "  ~ config  base64, gzip, yaml",
+        "    ⋯ 1 unchanged",
+        "    ~ [1]  name \"web\"",
+        "      ~ port  80 → 81",
+    ];
+    assert_eq!(rows, wanted);
+}
+
+#[test]
+fn yaml_hides_no_difference() {
+    for (before, after, shows) in [
+        ("a: 1\nb: 2\n", "a: 1 # pinned\nb: 3\n", "# pinned"),
+        ("a: \"x\" # old\nb: 2\n", "a: \"x\" # new\nb: 3\n", "# new"),
+        ("a: \"x\" # it's old\nb: 2\n", "a: \"x\" # so it's old\nb: 3\n", "# so"),
+        ("a: | # old\n  x\nb: 2\n", "a: | # new\n  x\nb: 3\n", "# new"),
+        ("é: |\n  x\n# old\nb: 2\n", "é: |\n  x\n# new\nb: 3\n", "# new"),
+        ("a: 1\nb: 2\n# old\n", "a: 1\nb: 3\n# new\n", "# new"),
+        ("a: &one 1\nb: 2\n", "a: &two 1\nb: 3\n", "&two"),
+        ("a: !Ref x\nb: 2\n", "a: !Sub x\nb: 3\n", "!Sub"),
+        ("a: 1\na: 2\n", "a: 3\na: 2\n", "a: 3"),
+        ("a: yes\nb: 2\n", "a: 'yes'\nb: 2\n", "yes → \"yes\""),
+    ] {
+        let rows = edit(before, after).join("\n");
+        assert!(rows.contains(shows), "{after:?} gives\n{rows}");
+    }
+}
+
+#[test]
+fn invisible_edits_are_visible() {
+    assert_eq!(edit("a\nb\n", "a \nb\n"), ["~ v", "  - a", "  + a·", "    b"]);
+    assert_eq!(edit("a\nb", "a\nb\n"), ["~ v", "    a", "  - b", "  + b\\n"]);
+    assert_eq!(edit("a\nb", "a\nb\nc"), ["~ v", "    a", "    b", "  + c"]);
+    assert_eq!(edit("a b", "a\u{a0}b"), [r#"~ v  "a b" → "a\u00a0b""#]);
+    assert_eq!(edit(Json::Null, ""), [r#"~ v  null → """#]);
+    assert_eq!(edit(json!([]), Json::Null), ["~ v  [] → null"]);
+}
+
+#[test]
+fn an_edit_in_a_very_long_line_keeps_only_its_surroundings() {
+    let line = |word: &str| format!("{0}{word} {0}", "lorem ipsum ".repeat(500));
+    let rows = edit(line("old"), line("new"));
+    assert!(rows[2].contains(" new ") && rows[2].chars().count() < 100, "{rows:?}");
+}
+
+#[test]
+fn it_says_which_secret_changes() {
+    let marks = json!({"a": true, "b": true});
+    let rows = shown(
+        json!({"before": {"a": "x", "b": "y"}, "after": {"a": "x", "b": "z"}, "before_sensitive": marks, "after_sensitive": marks}),
+    );
+    assert_eq!(rows, ["~ b  (sensitive value)  changes", "  a  (sensitive value)  unchanged"]);
+}
+
+#[test]
+fn a_short_or_common_secret_masks_nothing_else() {
+    let rows = shown(
+        json!({"before": null, "after": {"s": ["true", "eu-west-1"], "t": "true in eu-west-1"}, "after_sensitive": {"s": true}}),
+    );
+    assert_eq!(rows[1], "+ t  \"true in eu-west-1\"");
+}
+
+#[test]
+fn old_json_hides_what_is_named_like_a_secret() {
+    let plan = include_str!("../../tests/fixtures/versions.terraform-0.12.31/plan.json");
+    let printed = testing::everything_printed(plan);
+    assert!(!printed.contains("CANARY") && printed.contains("does not mark its secrets"));
+}
+
+#[test]
+fn syntax_colours_leave_changed_lines_to_the_diff() {
+    let change = json!({"before": {"v": "#!/bin/sh\necho 'a'\necho 'b'\n"}, "after": {"v": "#!/bin/sh\necho 'a'\necho 'c'\n"}});
+    let analysis = testing::analysis(&plan_json(&[resource("a.b", change)]));
+    let diff = analysis.findings.diff(analysis.all_ids().next().unwrap());
+    let rows = render::diff(&diff, &View { syntax: true, ..View::default() });
+    let has = |row: usize, tone| rows[row].line.spans().iter().any(|span| span.style.tone == tone);
+    assert_eq!(
+        [has(2, Tone::Literal), has(4, Tone::Literal), has(4, Tone::Added)],
+        [true, false, true]
+    );
+}
+
+/// Values that are often nearly equal, also inside strings.
+fn any_value() -> impl Strategy<Value = Json> {
+    let scalars = vec![
+        json!(null),
+        json!(true),
+        json!(0),
+        json!(1),
+        json!("1"),
+        json!(""),
+        json!(" "),
+        json!("a"),
+        json!("a\nb"),
+        json!("a\nb\n"),
+        json!("a: 1\nb: 2\n"),
+        json!("a: 1\nb:  2\n"),
+    ];
+    select(scalars).prop_recursive(3, 12, 3, |inner| {
+        prop_oneof![
+            prop::collection::vec(inner.clone(), 0..4).prop_map(Json::from),
+            prop::collection::vec((select(&["a", "b", "name"]), inner.clone()), 0..3)
+                .prop_map(Json::from_iter),
+            inner.clone().prop_map(|value| value.to_string().into()),
+            inner.clone().prop_map(|value| format!("{value:#}").into()),
+            inner.prop_map(|value| base64(format!("{value:#} and some padding").as_bytes()).into()),
+        ]
+    })
+}
+
+/// The ways in which a copy of a secret gets wrapped.
+const WRAPPINGS: &[fn(&str) -> String] = &[
+    |copy| format!("postgres://app:{copy}@db.example.com"),
+    |copy| format!("#!/bin/sh\nlogin {copy}\nrun\n"),
+    |copy| json!({"password": copy, "port": 1}).to_string(),
+    |copy| json!({copy: 1}).to_string(),
+    |copy| format!("user: app\npassword: {}\n", json!(copy)),
+    |copy| format!("user: app\nkey: |-\n  {}\n", copy.replace('\n', "\n  ")),
+    |copy| base64(copy.as_bytes()),
+    |copy| gzipped(copy),
+];
+
+proptest! {
+    #![proptest_config(testing::seeded(400))]
+
+    #[test]
+    fn different_values_never_give_an_empty_diff(before in any_value(), after in any_value()) {
+        let plan = plan_json(&[resource("a.b", json!({"before": {"v": before}, "after": {"v": after}}))]);
+        let analysis = testing::analysis(&plan);
+        let diff = analysis.findings.diff(analysis.all_ids().next().unwrap());
+        let mut leaves = 0;
+        diff.root.for_each_leaf(&mut |leaf| leaves += leaf.path.len().min(1));
+        let rows = render::diff(&diff, &View::default());
+        prop_assert_eq!(leaves > 0, before != after);
+        prop_assert_eq!(rows.iter().any(|row| row.edit != Some(Edit::Same)), before != after);
+    }
+}
+
+proptest! {
+    #![proptest_config(testing::seeded(150))]
+
+    #[test]
+    fn a_marked_secret_is_in_no_output_and_no_search(
+        secret in select(&["CANARY-1", "CANARY \"quoted\" & <é>", "-- key --\nCANARY\n-- end --", "{\"k\": \"CANARY\"}", "CANARY: 1"]),
+        wrappings in prop::collection::vec(select(WRAPPINGS), 0..4),
+        other_side in prop_oneof![any_value().prop_map(Some), Just(None)],
+        marked_side in select(&["before", "after"]),
+    ) {
+        let wrap = |secret: &str| wrappings.iter().fold(secret.to_owned(), |copy, wrap| wrap(&copy));
+        let before = other_side.unwrap_or_else(|| wrap("something else").into());
+        let plan = plan_json(&[
+            resource("a.copy", json!({"before": {"v": before}, "after": {"v": wrap(secret), "w": [wrap(secret)]}})),
+            resource("a.holder", json!({"before": {"s": secret}, "after": {"s": secret}, format!("{marked_side}_sensitive"): {"s": true}})),
+        ]);
+        let printed = testing::everything_printed(&plan);
+        prop_assert!(!printed.contains("CANARY") && !printed.contains(&base64(secret.as_bytes())[..8]), "{}", printed);
+        let found = testing::analysis(&plan).select(&"value:CANARY".parse().unwrap(), Looseness::Fuzzy);
+        prop_assert_eq!(found.ids, []);
+    }
 }

@@ -33,7 +33,7 @@ pub struct Selection {
 }
 
 /// Finds a query's hits in what is drawn.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 pub struct Highlighter {
     literal: Vec<Pattern>,
     fuzzy: Vec<String>,
@@ -122,6 +122,8 @@ impl Highlighter {
     }
 
     pub fn in_value(&self, value: &str) -> Vec<Range<usize>> {
-        self.values.iter().flat_map(|pattern| pattern.hits(value)).collect()
+        let mut hits: Vec<_> = self.values.iter().flat_map(|pattern| pattern.hits(value)).collect();
+        hits.sort_by_key(|hit| hit.end);
+        hits
     }
 }

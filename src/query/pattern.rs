@@ -67,3 +67,9 @@ impl Pattern {
         self.regex.find_iter(text).map(|hit| hit.range())
     }
 }
+
+impl PartialEq for Pattern {
+    fn eq(&self, other: &Self) -> bool {
+        self.regex.as_str() == other.regex.as_str()
+    }
+}

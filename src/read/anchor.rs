@@ -29,6 +29,7 @@ static ANCHOR: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 pub struct Anchor<'a> {
+    pub line: &'a str,
     /// The line up to the anchor.
     pub before: &'a str,
     /// The line from the anchor on.
@@ -44,6 +45,7 @@ impl<'a> Anchor<'a> {
         let groups = ANCHOR.captures(line)?;
         let (before, text) = line.split_at(groups.get(0)?.start());
         Some(Self {
+            line,
             before,
             text,
             is_indented: groups.get(2).is_some(),

@@ -1,13 +1,12 @@
 //! A tree of differences as rows: what changes, with just enough around it to place it.
 
-use std::collections::HashSet;
-
+use super::labels::{annotated, identity, name, outline};
+use super::row::{Part, Row, Spot, View};
 use super::symbols::{Symbol, plural};
 use super::text::{self, TextRow};
 use super::values::{self, inline};
 use super::{Line, Tone};
-use crate::diff::{Edit, Encoding, IDENTIFYING, Label, Node, Remark, Shape};
-use crate::query::Highlighter;
+use crate::diff::{Edit, Label, Node, Remark, Scalar, Shape};
 
 /// More values than this that merely become unknown are folded into one row.
 const FEW_UNKNOWN: usize = 3;
@@ -15,56 +14,15 @@ const FEW_UNKNOWN: usize = 3;
 /// A list with no more unchanged scalars than this shows them.
 const FEW_UNCHANGED: usize = 3;
 
-/// Besides its name, these say which element of a list an edited object is.
-const DESCRIBING: &[&str] =
-    &["description", "Effect", "direction", "protocol", "port", "from_port", "to_port", "priority"];
-
-#[derive(Clone, Default)]
-pub struct View {
-    /// The columns within which an old and a new value may share a row.
-    pub width: usize,
-    pub unchanged: bool,
-    /// The folds that are not as they began.
-    pub toggled: HashSet<Spot>,
-    pub highlighter: Highlighter,
-}
-
-/// A place in a diff that stays the same however the diff is folded.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Spot {
-    /// Child by child, from the root.
-    pub path: Vec<usize>,
-    part: Part,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-enum Part {
-    #[default]
-    Node,
-    Unknown,
-    /// The unchanged children or lines from this one on.
-    Unchanged(usize),
-}
-
-#[derive(Clone, Default)]
-pub struct Row {
-    pub line: Line,
-    /// The column at which it goes on when it is wrapped.
-    pub hang: usize,
-    pub changed: bool,
-    pub spot: Option<Spot>,
-    /// Whether it is unfolded, if it can be.
-    pub open: Option<bool>,
-}
-
-impl From<Line> for Row {
-    fn from(line: Line) -> Self {
-        Self { line, ..Self::default() }
-    }
-}
-
 pub fn rows(root: &Node, view: &View) -> Vec<Row> {
-    let mut writer = Writer { view, rows: Vec::new(), path: Vec::new(), indent: 0 };
+    let mut writer = Writer {
+        view,
+        rows: Vec::new(),
+        path: Vec::new(),
+        indent: 0,
+        in_whole_value: false,
+        at_secret: false,
+    };
     match &root.shape {
         Shape::Map(_) if root.encodings.is_empty() && !root.children().is_empty() => {
             writer.map(root)
@@ -79,6 +37,9 @@ struct Writer<'a> {
     rows: Vec<Row>,
     path: Vec<usize>,
     indent: usize,
+    /// Whether the current node is part of something that is added or removed as a whole.
+    in_whole_value: bool,
+    at_secret: bool,
 }
 
 /// Attributes are listed in this order.
@@ -86,7 +47,7 @@ struct Writer<'a> {
 enum Rank {
     Forces,
     Edited,
-    /// Null against empty.
+    /// Null against empty, or a secret that stays as it is.
     Slight,
     Unknown,
     Unchanged,
@@ -116,7 +77,7 @@ impl Writer<'_> {
 
     fn push_bare(&mut self, line: Line, edit: Edit, part: Part, open: Option<bool>) {
         let (hang, spot) = (self.indent + 4, Some(self.spot(part)));
-        self.rows.push(Row { line, hang, changed: edit != Edit::Same, spot, open });
+        self.rows.push(Row { line, hang, edit: Some(edit), is_secret: self.at_secret, spot, open });
     }
 
     /// Writes the row for something left out, and returns whether it has been unfolded.
@@ -155,6 +116,7 @@ impl Writer<'_> {
         match () {
             () if node.any(&|node| node.forces_replacement) => Rank::Forces,
             () if self.has_hit(node) => Rank::Edited,
+            () if is_kept_secret(node) => Rank::Slight,
             () if node.edit == Edit::Same || in_whole_value && node.is_blank() => Rank::Unchanged,
             () if node.becomes_unknown() => Rank::Unknown,
             () if node.is_blank() => Rank::Slight,
@@ -165,6 +127,7 @@ impl Writer<'_> {
     fn map(&mut self, map: &Node) {
         let children = map.children();
         let whole = matches!(map.edit, Edit::Added | Edit::Removed);
+        self.in_whole_value = whole;
         let mut ranked: Vec<_> = children.iter().map(|c| self.rank(c, whole)).zip(0..).collect();
         ranked.sort_unstable();
         let having = |ranks: &[Rank]| -> Vec<usize> {
@@ -204,8 +167,10 @@ impl Writer<'_> {
         let widths =
             chains.iter().filter(|c| c.end.children().len() < 3).map(|c| c.name.chars().count());
         let column = widths.filter(|width| *width <= self.view.width / 3).max().unwrap_or(0);
+        let in_whole_value = self.in_whole_value;
         for Chain { name, steps, end } in chains {
             self.at(&steps, |writer| writer.named(end, &name, column));
+            self.in_whole_value = in_whole_value;
         }
     }
 
@@ -229,8 +194,11 @@ impl Writer<'_> {
         loop {
             let end = chain.end;
             let plain = end.encodings.is_empty() && end.remark.is_none() && !end.forces_replacement;
-            let mut shown =
-                end.children().iter().enumerate().filter(|(_, c)| c.matters() || self.has_hit(c));
+            let mut shown = end
+                .children()
+                .iter()
+                .enumerate()
+                .filter(|(_, c)| c.matters() || is_kept_secret(c) || self.has_hit(c));
             let (at, child) = match (&end.shape, shown.next(), shown.next()) {
                 _ if !plain => return chain,
                 // A lone block is a list of one, and its index says nothing.
@@ -281,71 +249,105 @@ impl Writer<'_> {
     }
 
     fn named(&mut self, node: &Node, name: &str, column: usize) {
-        let mut line =
-            Line::of(name, if node.edit == Edit::Same { Tone::Muted } else { Tone::Plain });
-        let value =
-            match &node.shape {
-                Shape::Scalar { before, after } if node.edit == Edit::Changed => {
-                    let [old, new] = values::both(before, after, self.view);
-                    if old == new || before == after {
-                        Some(new.with(
-                            if node.remark.is_some() { "" } else { "  changes" },
-                            Tone::Changed,
-                        ))
-                    } else if self.indent + column.max(line.width()) + old.width() + new.width() + 7
-                        <= self.view.width
-                    {
-                        Some(old.with(" → ", Tone::Muted).then(new))
-                    } else {
-                        self.push(node.edit, annotated(line, node), Part::Node, None);
-                        return self.indented(|writer| {
-                            writer.push(Edit::Removed, old, Part::Node, None);
-                            writer.push(Edit::Added, new, Part::Node, None);
-                        });
-                    }
-                }
-                _ => inline(node, self.view),
-            };
-        match value {
-            Some(value) => {
-                if matches!(node.label, Label::Element { moved: false, .. })
-                    && !name.contains('.')
-                    && column == 0
-                {
-                    line = Line::default();
-                }
-                line.pad_to(column);
-                line.append_apart("  ", value);
-                self.push(node.edit, annotated(line, node), Part::Node, None);
+        self.at_secret = node.children().is_empty() && node.is_sensitive();
+        let label = Line::of(name, if node.edit == Edit::Same { Tone::Muted } else { Tone::Plain });
+        let is_plain_element = matches!(node.label, Label::Element { moved: false, .. });
+        let lead = if is_plain_element && !name.contains('.') && column == 0 {
+            Line::default()
+        } else {
+            label.clone()
+        };
+        let null = || Line::of("null", Tone::Muted);
+        match (&node.shape, inline(node, self.view)) {
+            (Shape::Scalar { before, after }, _)
+                if node.edit == Edit::Changed && before == after =>
+            {
+                let [_, value] = values::both(before, after, self.view);
+                let verdict = if node.remark.is_some() { "" } else { "  changes" };
+                self.leaf(node, node.edit, lead, column, value.with(verdict, Tone::Changed));
             }
-            None => self.container(node, line, column),
+            (Shape::Scalar { before, after }, _) if node.edit == Edit::Changed => {
+                self.edited(node, lead, column, values::both(before, after, self.view));
+            }
+            (_, Some(value)) if is_kept_secret(node) => {
+                self.leaf(node, node.edit, lead, column, value.with("  unchanged", Tone::Muted))
+            }
+            (_, Some(value))
+                if node.is_blank()
+                    && node.edit != Edit::Same
+                    && node.label.key().is_some()
+                    && !self.in_whole_value
+                    && value != null() =>
+            {
+                self.edited(
+                    node,
+                    lead,
+                    column,
+                    if node.edit == Edit::Added { [null(), value] } else { [value, null()] },
+                );
+            }
+            (_, Some(value)) => self.leaf(node, node.edit, lead, column, value),
+            (_, None) => self.container(node, label, column),
+        }
+        self.at_secret = false;
+    }
+
+    fn leaf(&mut self, node: &Node, edit: Edit, mut lead: Line, column: usize, value: Line) {
+        lead.pad_to(column);
+        lead.append_apart("  ", value);
+        self.push(edit, annotated(lead, node), Part::Node, None);
+    }
+
+    /// An old and a new value: on one row if they fit, or else one above the other.
+    fn edited(&mut self, node: &Node, lead: Line, column: usize, [old, new]: [Line; 2]) {
+        let width = self.indent + column.max(lead.width()) + old.width() + new.width() + 7;
+        if self.view.side_by_side {
+            self.leaf(
+                &Node { forces_replacement: false, ..node.clone() },
+                Edit::Removed,
+                lead.clone(),
+                column,
+                old,
+            );
+            self.leaf(node, Edit::Added, lead, column, new);
+        } else if width <= self.view.width || node.becomes_unknown() {
+            self.leaf(node, Edit::Changed, lead, column, old.with(" → ", Tone::Muted).then(new));
+        } else {
+            let lead = if lead.is_empty() { Line::of(&name(node), Tone::Plain) } else { lead };
+            self.push(Edit::Changed, annotated(lead, node), Part::Node, None);
+            self.indented(|writer| {
+                writer.push(Edit::Removed, old, Part::Node, None);
+                writer.push(Edit::Added, new, Part::Node, None);
+            });
         }
     }
 
     fn container(&mut self, node: &Node, mut line: Line, column: usize) {
-        let unremarkable = node.becomes_unknown() || node.remark == Some(Remark::OnlyFormatting);
-        let open =
-            self.is_open(Part::Node, !unremarkable || self.view.unchanged || self.has_hit(node));
-        let mut more = !open;
+        let only_order =
+            node.remark == Some(Remark::Reordered) && !node.children().iter().any(Node::matters);
+        let slight = only_order
+            || matches!(node.remark, Some(Remark::OnlyFormatting | Remark::OnlyLineEnds));
+        let at_first =
+            !(slight || node.becomes_unknown()) || self.view.unchanged || self.has_hit(node);
+        let open = self.is_open(Part::Node, at_first);
         if let Shape::Swap(sides) = &node.shape {
-            let [old, new] = [&sides[0], &sides[1]].map(|side| inline(side, self.view));
-            more = old.is_none() && !open;
-            if old.is_some() && new.is_some() || !open {
-                let [old, new] = [(old, &sides[0]), (new, &sides[1])]
-                    .map(|(line, side)| line.unwrap_or_else(|| outline(side)));
-                line.pad_to(column);
-                line.append_apart("  ", old.with(" → ", Tone::Muted).then(new));
-                return self.push(
-                    node.edit,
-                    annotated(line, node),
-                    Part::Node,
-                    more.then_some(false),
-                );
+            match [&sides[0], &sides[1]].map(|side| inline(side, self.view)) {
+                [Some(old), Some(new)] => return self.edited(node, line, column, [old, new]),
+                [old, new] if !open => {
+                    let [old, new] = [
+                        old.unwrap_or_else(|| outline(&sides[0])),
+                        new.unwrap_or_else(|| outline(&sides[1])),
+                    ];
+                    line.pad_to(column);
+                    line.append_apart("  ", old.with(" → ", Tone::Muted).then(new));
+                    return self.push(node.edit, annotated(line, node), Part::Node, Some(false));
+                }
+                _ => {}
             }
         }
-        line.append_apart("  ", self.identity(node));
+        line.append_apart("  ", identity(node, self.view));
         let nameless = line.is_empty() && !self.path.is_empty() && node.encodings.is_empty();
-        if more && node.remark.is_none() || nameless {
+        if !open && !slight || nameless {
             line.append_apart("  ", outline(node));
         }
         let line = annotated(line, node);
@@ -387,76 +389,14 @@ impl Writer<'_> {
             Shape::Scalar { .. } | Shape::Elided(_) => {}
         }
     }
-
-    /// The unchanged values that tell which element of its list an edited object is.
-    fn identity(&self, node: &Node) -> Line {
-        if node.label.index().is_none() || node.edit != Edit::Changed || self.view.unchanged {
-            return Line::default();
-        }
-        let usable =
-            |child: &&Node| child.edit == Edit::Same && !child.is_blank() && !child.is_sensitive();
-        let pair = |child: &Node| {
-            let value = inline(child, self.view)?.truncated(40).to_string();
-            Some(
-                Line::of(&format!("{} ", child.label.key()?), Tone::Muted)
-                    .with(&value, Tone::Plain),
-            )
-        };
-        let telling = IDENTIFYING.iter().chain(DESCRIBING).filter_map(|name| node.get(name));
-        let mut pairs: Vec<_> = telling.filter(usable).filter_map(pair).take(4).collect();
-        if pairs.is_empty() {
-            pairs.extend(node.children().iter().filter(usable).filter_map(pair).take(3));
-        }
-        Line::joined(pairs, "  ")
-    }
 }
 
-fn name(node: &Node) -> String {
-    match &node.label {
-        Label::Key(key) if key.is_empty() || key.contains([' ', '.', '"']) => format!("\"{key}\""),
-        Label::Key(key) => key.clone(),
-        Label::Element { before: Some(old), after: Some(new), moved: true } => {
-            format!("[{old}→{new}]")
-        }
-        label => label.index().map(|index| format!("[{index}]")).unwrap_or_default(),
-    }
+/// Whether a secret changes is all that can be said of it, so it is said either way.
+fn is_kept_secret(node: &Node) -> bool {
+    node.edit == Edit::Same && matches!(node.shape, Shape::Scalar { after: Scalar::Secret, .. })
 }
 
 fn elided(nodes: &[Node]) -> usize {
     let count = |node: &Node| if let Shape::Elided(count) = node.shape { count } else { 0 };
     nodes.iter().map(count).fold(0, usize::saturating_add)
-}
-
-/// What stands for a folded value.
-fn outline(node: &Node) -> Line {
-    let text = match &node.shape {
-        Shape::List(elements) => format!("[{}]", plural(elements.len(), "element")),
-        Shape::Lines(lines) => format!("({})", plural(lines.len(), "line")),
-        _ => "{⋯}".to_owned(),
-    };
-    Line::of(&text, Tone::Muted)
-}
-
-/// `line` with all that there is to say about the node besides its value.
-fn annotated(mut line: Line, node: &Node) -> Line {
-    let encoding = |encoding: &Encoding| match encoding {
-        Encoding::Json => "json",
-    };
-    let encodings: Vec<_> = node.encodings.iter().map(encoding).collect();
-    line.append_apart("  ", Line::of(&encodings.join(", "), Tone::Muted));
-    let remark = node.remark.map(|remark| match remark {
-        Remark::OnlyFormatting => "only the formatting differs",
-        Remark::NowList => "now a list",
-        Remark::NoLongerList => "no longer a list",
-        Remark::Reordered if node.children().iter().any(Node::matters) => "the order changes too",
-        Remark::Reordered => "only the order changes",
-        Remark::BecomesSensitive => "the same value, now marked sensitive",
-        Remark::CeasesSensitive => "the same value, no longer marked sensitive",
-        Remark::TooCostly => "too large to compare closely, so more is shown than differs",
-    });
-    line.append_apart("  ", Line::of(remark.unwrap_or_default(), Tone::Changed));
-    if node.forces_replacement {
-        line.append_apart("  ", Line::of("forces replacement", Tone::Danger.bold()));
-    }
-    line
 }

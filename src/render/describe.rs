@@ -61,7 +61,7 @@ pub fn change_heading(analysis: &Analysis, id: ChangeId, diff: &Diff) -> Vec<Lin
         let text = match outcome {
             Outcome::Applied => "the apply finished this",
             Outcome::Failed => "! the apply failed at this",
-            Outcome::Lost => "! the old object is destroyed, and the new one was not created",
+            Outcome::Lost => "! the old object is destroyed, and the new one was not completed",
             Outcome::Running => "! still running where the log ends",
             Outcome::NotStarted => "the apply did not get to this",
         };

@@ -19,6 +19,10 @@ pub enum Tone {
     Warning,
     Danger,
     Approved,
+    // The colours of syntax.
+    Name,
+    Literal,
+    Keyword,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -1,23 +1,28 @@
 //! Styled lines, for the screen and for print alike. Styles name a meaning, not a colour.
 
 mod attributes;
+mod columns;
 mod describe;
 mod escape;
+mod labels;
 mod line;
 mod outline;
+mod row;
 mod symbols;
+mod syntax;
 mod text;
 mod theme;
 mod values;
 
-pub use attributes::{Row, View};
+pub use columns::wrapped;
 pub use describe::{change_heading, nothing_planned, problem, problem_title, summary, trouble};
 pub use line::{Line, Style, Tone};
 pub use outline::{OutlineRow, outcomes, progress};
+pub use row::{Row, View};
 pub use symbols::{counts, counts_in_words, plural};
 pub use theme::Theme;
 
-use crate::diff::Diff;
+use crate::diff::{Diff, Edit, Shape};
 use crate::plan::Caveat;
 
 /// One change's attributes, followed by whatever of it could not be read.
@@ -38,4 +43,18 @@ pub fn diff(diff: &Diff, view: &View) -> Vec<Row> {
         diff.unparsed.iter().flat_map(|text| Line::each_of(text, Tone::Plain)).map(Row::from),
     );
     rows
+}
+
+/// The same with one row for each line of a screen. What has only one side stays in one column.
+pub fn fitted_diff(shown: &Diff, view: &View) -> Vec<Row> {
+    if view.side_by_side && shown.root.edit == Edit::Changed {
+        let half = View { width: columns::half(view.width), ..view.clone() };
+        return columns::side_by_side(diff(shown, &half), view.width);
+    }
+    wrapped(diff(shown, &View { side_by_side: false, ..view.clone() }), view.width)
+}
+
+pub fn has_syntax(diff: &Diff) -> bool {
+    diff.root
+        .any(&|node| matches!(&node.shape, Shape::Lines(lines) if text::language(lines).is_some()))
 }

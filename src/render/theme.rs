@@ -51,8 +51,9 @@ impl Theme {
             Tone::Removed | Tone::Danger => Some(1),
             Tone::Added | Tone::Approved => Some(2),
             Tone::Changed | Tone::Warning => Some(3),
-            Tone::Replaced => Some(5),
-            Tone::Accent => Some(6),
+            Tone::Name => Some(4),
+            Tone::Replaced | Tone::Keyword => Some(5),
+            Tone::Accent | Tone::Literal => Some(6),
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::syntax::Token;
 use super::{Line, Style, Tone, View};
 use crate::diff::{Edit, Node, Scalar, Shape, word_edits};
 
@@ -27,6 +28,10 @@ impl Edited {
         let (old, new) = edits.into_iter().map(|edit| (edit.old, edit.new)).unzip();
         Self { old, new }
     }
+
+    pub fn size(&self) -> usize {
+        self.old.iter().chain(&self.new).map(Range::len).sum()
+    }
 }
 
 /// How the characters of a text are written.
@@ -42,6 +47,7 @@ pub enum Spelling {
 pub struct Words<'a> {
     pub text: &'a str,
     pub edited: &'a [Range<usize>],
+    pub tokens: &'a [Token],
     pub tone: Tone,
     pub spelling: Spelling,
 }
@@ -50,15 +56,23 @@ impl Words<'_> {
     pub fn line(&self, view: &View) -> Line {
         let hits = view.highlighter.in_value(self.text);
         let mut cuts = vec![0, self.text.len()];
-        cuts.extend(self.edited.iter().chain(&hits).flat_map(|range| [range.start, range.end]));
+        let marked =
+            self.edited.iter().chain(&hits).chain(self.tokens.iter().map(|token| &token.bytes));
+        cuts.extend(
+            marked.flat_map(|range| [range.start, range.end]).filter(|at| *at < self.text.len()),
+        );
         cuts.sort_unstable();
         cuts.dedup();
         let quote = if self.spelling == Spelling::Quoted { "\"" } else { "" };
         let mut line = Line::of(quote, self.tone);
         for run in cuts.windows(2) {
             let edited = covers(self.edited, run[0]);
-            let style =
-                Style { edited, hit: hits.iter().any(|h| h.contains(&run[0])), ..self.tone.into() };
+            let tone = self
+                .tokens
+                .iter()
+                .find(|token| token.bytes.contains(&run[0]))
+                .map_or(self.tone, |token| token.tone);
+            let style = Style { edited, hit: covers(&hits, run[0]), ..tone.into() };
             let text = &self.text[run[0]..run[1]];
             let may_shorten = !(self.edited.is_empty() || edited || style.hit || view.unchanged);
             match ends(text, run[0] > 0, run[1] < self.text.len()).filter(|_| may_shorten) {
@@ -101,7 +115,7 @@ fn ends(text: &str, after_edit: bool, before_edit: bool) -> Option<[&str; 2]> {
 }
 
 pub fn scalar(value: &Scalar, tone: Tone, edited: &[Range<usize>], view: &View) -> Line {
-    let words = |text, spelling| Words { text, edited, tone, spelling }.line(view);
+    let words = |text, spelling| Words { text, edited, tokens: &[], tone, spelling }.line(view);
     match value {
         Scalar::Text(text) | Scalar::Redacted(text) => words(text, Spelling::Quoted),
         Scalar::Bool(_) | Scalar::Number(_) => words(value.text().unwrap_or(""), Spelling::Bare),

@@ -185,7 +185,7 @@ fn attribute(leaf: &Leaf) -> Attribute {
         sensitive,
         forces_replacement: leaf.forces_replacement(),
         note: node.remark.map(|remark| match remark {
-            Remark::OnlyFormatting => "formatting",
+            Remark::OnlyFormatting | Remark::OnlyLineEnds => "formatting",
             Remark::Reordered => "order",
             Remark::NowList | Remark::NoLongerList => "type",
             Remark::BecomesSensitive | Remark::CeasesSensitive => "sensitivity",
@@ -215,7 +215,11 @@ fn value(node: &Node, side: Side) -> Json {
         }
         Shape::Lines(lines) => {
             let own = lines.iter().filter(|line| line.edit.is_on(side));
-            Json::String(own.map(|line| &*line.text).collect())
+            let mut text: String = own.map(|line| &*line.text).collect();
+            if lines.iter().any(|line| line.open_ended) {
+                text.pop();
+            }
+            Json::String(text)
         }
         Shape::Elided(_) => Json::Null,
     }

@@ -33,7 +33,9 @@ pub fn write(
     };
     let outline = Outline::new(&analysis.findings, &selection.ids, options.filtered);
     let highlighter = selection.highlighter.clone();
-    let view = View { width: WIDTH, unchanged: options.unchanged, highlighter, ..View::default() };
+    let syntax = options.theme.is_some();
+    let view =
+        View { width: WIDTH, unchanged: options.unchanged, syntax, highlighter, ..View::default() };
     for (index, node) in outline.nodes().iter().enumerate() {
         let mut row = OutlineRow::new(analysis, &outline, index);
         let body = match node.item {

@@ -19,6 +19,8 @@ pub enum Event {
     Resize(Size),
     /// The worker has been through every change.
     Analysed,
+    /// A diff that took a while is ready.
+    Drafted,
 }
 
 const WHEEL_ROWS: isize = 3;

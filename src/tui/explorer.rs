@@ -4,6 +4,7 @@ use ratatui::layout::{Position, Rect, Size};
 use tui_input::InputRequest;
 
 use super::dialog::{Content, Dialog};
+use super::drafts::Waker;
 use super::events::Event;
 use super::export::ExportDialog;
 use super::filter::Filter;
@@ -16,7 +17,7 @@ use super::tree::{Folds, Tree};
 use super::{Printout, Settings};
 use crate::analysis::{Analysis, Item, Leaf, Outline};
 use crate::plan::{ChangeId, Outcome, Severity};
-use crate::render::{self, Line, Tone};
+use crate::render::{self, Line, Theme, Tone};
 use crate::review::Verdict;
 
 pub struct Explorer {
@@ -52,7 +53,9 @@ pub enum Effect {
 }
 
 impl Explorer {
-    pub fn new(analysis: Analysis, settings: Settings, size: Size) -> Self {
+    pub fn new(analysis: Analysis, settings: Settings, size: Size, wake: Waker) -> Self {
+        let mut pane = Pane::new(settings.patience, wake);
+        pane.view.syntax = settings.theme != Theme::Monochrome;
         let mut filter = Filter::default();
         filter.set_text(&settings.filter);
         let mut explorer = Self {
@@ -61,7 +64,7 @@ impl Explorer {
             settings,
             filter,
             tree: Tree::default(),
-            pane: Pane::default(),
+            pane,
             dialog: None,
             focus: Focus::Tree,
             areas: Areas::default(),
@@ -99,7 +102,7 @@ impl Explorer {
                 self.refilter();
                 std::mem::take(&mut self.waiting).into_iter().for_each(|key| self.press(key));
             }
-            Event::Analysed => {}
+            Event::Analysed | Event::Drafted => {}
         }
         self.lay_out();
         std::mem::take(&mut self.effects)
@@ -154,8 +157,10 @@ impl Explorer {
             Action::Unchanged => self.pane.view.unchanged = !self.pane.view.unchanged,
             Action::ChangedLine(direction) => {
                 self.focus = Focus::Diff;
-                self.pane.seek(direction, |row| row.changed);
+                self.pane.seek_change(direction);
             }
+            Action::SideBySide => self.pane.view.side_by_side = !self.pane.view.side_by_side,
+            Action::Reveal => self.reveal(),
             Action::Original => {
                 let change = self.tree.current_item().and_then(Item::change);
                 if self.pane.original
@@ -310,7 +315,10 @@ impl Explorer {
             None if anchor.is_some() => self.tree.scroll.move_cursor(Motion::Last),
             None => {}
         }
-        self.pane.view.highlighter = self.filter.selection.highlighter.clone();
+        if self.pane.view.highlighter != self.filter.selection.highlighter {
+            self.pane.view.highlighter = self.filter.selection.highlighter.clone();
+            self.pane.forget_place();
+        }
     }
 
     fn scope(&self, ids: Vec<ChangeId>, reach: Reach) -> Scope {
@@ -371,6 +379,32 @@ impl Explorer {
         }
     }
 
+    /// Only a secret that the cursor is already on is revealed.
+    fn reveal(&mut self) {
+        let from_text = self
+            .tree
+            .current_item()
+            .and_then(Item::change)
+            .is_some_and(|id| self.analysis.plan()[id].body.original().is_some());
+        if from_text {
+            return self.say("Plan text does not hold its secrets", Tone::Plain);
+        }
+        if self.focus == Focus::Diff && self.pane.toggle_secret() {
+            return;
+        }
+        let on_secret = self.pane.current().is_some_and(|row| row.is_secret);
+        if on_secret
+            || [Direction::Forward, Direction::Backward]
+                .into_iter()
+                .any(|way| self.pane.seek(way, |row| row.is_secret))
+        {
+            self.focus = Focus::Diff;
+            self.say(&format!("{} again reveals this secret", Action::Reveal.key()), Tone::Warning);
+        } else {
+            self.say("No secret is hidden here", Tone::Plain);
+        }
+    }
+
     fn copy(&mut self, text: Option<String>, what: &str) {
         let Some(text) = text else { return self.say("This row has no address", Tone::Plain) };
         self.say(&format!("Sent {what} to the terminal's clipboard"), Tone::Plain);
@@ -420,6 +454,9 @@ impl Explorer {
         self.tree.scroll.set_height(self.areas.tree.height.into());
         self.pane.view.width = inner_width(self.areas.diff);
         self.pane.scroll.set_height(self.areas.diff.height.into());
+        if self.focus != Focus::Diff {
+            self.pane.hide_secret();
+        }
         self.pane.refresh(&self.analysis, &self.tree);
         if let Some(dialog) = &mut self.dialog {
             dialog.lay_out(

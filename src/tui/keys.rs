@@ -54,6 +54,8 @@ pub enum Action {
     Undo,
     Unreviewed(Direction),
     Unchanged,
+    SideBySide,
+    Reveal,
     Original,
     ChangedLine(Direction),
     Copy,
@@ -130,7 +132,9 @@ pub const TOPICS: &[Topic] = {
             bind(&[Char('}')], ChangedLine(Forward), "next changed line"),
             bind(&[Char('{')], ChangedLine(Backward), "previous changed line"),
             bind(&[Char('.')], Unchanged, "unchanged attributes"),
+            bind(&[Char('d')], SideBySide, "side by side"),
             bind(&[Char('r')], Original, "the original text"),
+            bind(&[Char('S')], Reveal, "reveal the secret here"),
         ] },
         Topic { name: "Program", bindings: &[
             bind(&[Char('?')], Help, "help"),

@@ -2,6 +2,7 @@
 
 mod bars;
 mod dialog;
+mod drafts;
 mod events;
 mod explorer;
 mod export;
@@ -18,8 +19,8 @@ mod view;
 mod waiting;
 
 use std::io;
-use std::sync::mpsc;
-use std::time::SystemTime;
+use std::sync::{Arc, mpsc};
+use std::time::{Duration, SystemTime};
 
 pub use terminal::Tty;
 pub use waiting::Watched;
@@ -38,6 +39,8 @@ pub struct Settings {
     pub filter: String,
     /// Against which a plan's age is told. `None` leaves the age out.
     pub now: Option<SystemTime>,
+    /// How long a key may wait for its diff before the screen is drawn without it.
+    pub patience: Duration,
 }
 
 /// What the user chose to print on leaving.
@@ -50,10 +53,12 @@ pub struct Printout {
 
 pub fn explore(tty: Tty, analysis: Analysis, settings: Settings) -> io::Result<Option<Printout>> {
     let mut screen = tty.enter()?;
-    let mut explorer = Explorer::new(analysis, settings, screen.size()?);
+    let (sender, events) = mpsc::channel();
+    let drafted = sender.clone();
+    let wake = Arc::new(move || drop(drafted.send(Ok(Event::Drafted))));
+    let mut explorer = Explorer::new(analysis, settings, screen.size()?, wake);
     screen.draw(&explorer)?;
 
-    let (sender, events) = mpsc::channel();
     events::forward(sender.clone());
     explorer
         .analysis

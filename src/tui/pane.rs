@@ -1,41 +1,91 @@
 //! The pane beside the tree: the diff of a change, a diagnostic, or a summary of a branch.
 
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::drafts::{Draft, Drafts, Request, Waker};
 use super::keys::Direction;
 use super::scroll::Scroll;
 use super::tree::Tree;
 use crate::analysis::{Analysis, Item, Leaf};
-use crate::diff::Diff;
+use crate::diff::{Diff, Edit};
 use crate::render::{self, Line, OutlineRow, Row, Tone, View};
 
-#[derive(Default)]
 pub struct Pane {
-    item: Option<Item>,
-    diff: Option<Diff>,
     pub view: View,
     /// Whether to show the text that a change was read from, in place of its diff.
     pub original: bool,
     /// Wrapped, so there is one for each line of the screen.
     pub rows: Vec<Row>,
     pub scroll: Scroll,
+    item: Option<Item>,
+    /// The path of the secret that is revealed.
+    revealed: Option<Vec<usize>>,
+    drafts: Drafts,
+    /// How many of the rows are not the draft's.
+    heading: usize,
+    /// The first draft of a change puts the cursor on what a search has found.
+    is_new: bool,
 }
 
 impl Pane {
+    pub fn new(patience: Duration, wake: Waker) -> Self {
+        Self {
+            view: View::default(),
+            original: false,
+            rows: Vec::new(),
+            scroll: Scroll::default(),
+            item: None,
+            revealed: None,
+            drafts: Drafts::new(patience, wake),
+            heading: 0,
+            is_new: true,
+        }
+    }
+
     /// Brings the pane up to date with the tree's cursor.
     pub fn refresh(&mut self, analysis: &Analysis, tree: &Tree) {
         let item = tree.current_item();
-        let is_new = item != self.item;
-        if is_new {
-            self.item = item;
-            self.diff = item.and_then(Item::change).map(|id| analysis.findings.diff(id));
+        if std::mem::replace(&mut self.item, item) != item {
             self.view.toggled.clear();
-        }
-        let rows =
-            tree.current().map(|node| self.content(analysis, tree, node)).unwrap_or_default();
-        self.rows = rows.into_iter().flat_map(|row| wrap(row, self.view.width)).collect();
-        self.scroll.set_length(self.rows.len());
-        if is_new {
+            (self.revealed, self.is_new, self.heading) = (None, true, 0);
+            self.rows.clear();
+            self.drafts.forget();
             self.scroll.go_to(0);
         }
+        let under_cursor = self.current().and_then(|row| row.spot.clone());
+        self.revealed.take_if(|path| under_cursor.is_none_or(|spot| !spot.path.starts_with(path)));
+
+        let request = item.and_then(Item::change).map(|id| Request {
+            id,
+            view: self.view.clone(),
+            original: self.original,
+            revealed: self.revealed.clone(),
+        });
+        let fresh = self.drafts.poll(&analysis.findings, request);
+        let has_body = fresh.is_some();
+        let heading =
+            tree.current().map(|node| self.heading(analysis, tree, node)).unwrap_or_default();
+        let heading =
+            render::wrapped(heading.into_iter().map(Row::from).collect(), self.view.width);
+        let old_heading = std::mem::replace(&mut self.heading, heading.len());
+        self.rows.splice(..old_heading, heading);
+        if let Some(Draft { rows, .. }) = fresh {
+            self.rows.splice(self.heading.., rows);
+        }
+        self.scroll.set_length(self.rows.len());
+        if has_body && std::mem::take(&mut self.is_new) {
+            self.seek(Direction::Forward, |row| row.line.has_hit());
+        }
+    }
+
+    /// The search has changed, so its first hit is to be brought into view again.
+    pub fn forget_place(&mut self) {
+        self.item = None;
+    }
+
+    fn diff(&self) -> Option<&Arc<Diff>> {
+        self.drafts.diff_of(self.item?.change()?)
     }
 
     pub fn current(&self) -> Option<&Row> {
@@ -52,6 +102,18 @@ impl Pane {
         true
     }
 
+    /// Reveals the secret under the cursor, or hides it again. False if there is none.
+    pub fn toggle_secret(&mut self) -> bool {
+        let secret = self.current().filter(|row| row.is_secret).and_then(|row| row.spot.clone());
+        let was_revealed = self.revealed.take().is_some();
+        self.revealed = secret.filter(|_| !was_revealed).map(|spot| spot.path);
+        was_revealed || self.revealed.is_some()
+    }
+
+    pub fn hide_secret(&mut self) {
+        self.revealed = None;
+    }
+
     /// Moves to the next row in that direction that is `wanted`, if there is one.
     pub fn seek(&mut self, direction: Direction, wanted: impl Fn(&Row) -> bool) -> bool {
         let (above, below) = self.rows.split_at(self.scroll.cursor().min(self.rows.len()));
@@ -64,22 +126,23 @@ impl Pane {
         found.inspect(|row| self.scroll.go_to(*row)).is_some()
     }
 
-    fn content(&self, analysis: &Analysis, tree: &Tree, node: usize) -> Vec<Row> {
+    /// A row that only leads to changes below it is passed over.
+    pub fn seek_change(&mut self, direction: Direction) {
+        self.seek(direction, |row| {
+            row.edit.is_some_and(|edit| edit != Edit::Same) && row.open != Some(true)
+        });
+    }
+
+    /// All but a change's attributes. It is cheap, so it is made anew each time.
+    fn heading(&self, analysis: &Analysis, tree: &Tree, node: usize) -> Vec<Line> {
         let row = OutlineRow { label_start: 0, ..OutlineRow::new(analysis, &tree.outline, node) };
         let mut lines = vec![row.label().emboldened()];
-        let mut attributes = Vec::new();
-        match (tree.outline[node].item, &self.diff) {
+        match (tree.outline[node].item, self.diff()) {
             (Item::Leaf(Leaf::Change(id)), Some(diff)) => {
                 lines.extend(render::change_heading(analysis, id, diff));
                 lines.push(Line::default());
-                let original = analysis.plan()[id].body.original().filter(|_| self.original);
-                attributes = match original.map(|text| analysis.findings.secrets.mask(text)) {
-                    Some(text) => {
-                        Line::each_of(text.trim_end(), Tone::Plain).map(Row::from).collect()
-                    }
-                    None => render::diff(diff, &self.view),
-                };
             }
+            (Item::Leaf(Leaf::Change(_)), None) => lines.push(Line::of("comparing…", Tone::Muted)),
             (Item::Leaf(Leaf::Problem(id) | Leaf::ProblemInPlace(id)), _) => {
                 let problem = analysis.findings.problem(id);
                 lines = vec![render::problem_title(problem).emboldened()];
@@ -90,12 +153,6 @@ impl Pane {
             }
             _ => lines.extend(render::summary(analysis, &tree.outline, node, self.view.width)),
         }
-        lines.into_iter().map(Row::from).chain(attributes).collect()
+        lines
     }
-}
-
-fn wrap(mut row: Row, width: usize) -> impl Iterator<Item = Row> {
-    let lines = std::mem::take(&mut row.line).wrapped(width.max(8), row.hang);
-    let part = move |(n, line)| Row { line, changed: row.changed && n == 0, ..row.clone() };
-    lines.into_iter().enumerate().map(part)
 }

@@ -1,5 +1,8 @@
 //! Whole screens and marks after real keys.
 
+use std::sync::Arc;
+use std::time::Duration;
+
 use ratatui::Terminal;
 use ratatui::backend::TestBackend;
 use ratatui::layout::Size;
@@ -30,9 +33,10 @@ impl User {
             format: Format::Args,
             filter: String::new(),
             now: None,
+            patience: Duration::from_secs(60),
         };
         Self {
-            explorer: Explorer::new(testing::analysis(input), settings, size),
+            explorer: Explorer::new(testing::analysis(input), settings, size, Arc::new(|| ())),
             size,
             effects: Vec::new(),
         }
@@ -92,6 +96,7 @@ fn screens() {
         ("unchanged_zoomed", SMALL, "j\tz."),
         ("export", SMALL, "/type:aws_subnet\naae"),
         ("help", WIDE, "?"),
+        ("side_by_side", WIDE, "/api aws_instance\n\tzd"),
     ] {
         insta::assert_snapshot!(name, User::of(DEMO, size).press(keys).screen());
     }
@@ -184,4 +189,28 @@ fn any_size_draws() {
             assert!(height < 6 || screen.trim_end().ends_with("? help"), "{screen}");
         }
     }
+}
+
+#[test]
+fn a_secret_is_revealed_only_under_the_cursor() {
+    let input = include_str!("../../tests/fixtures/sensitive.terraform-1.15.5/plan.json");
+    let secrets = |keys: &str| {
+        User::of(input, WIDE).press("/map_element\n").press(keys).screen().matches("CANARY").count()
+    };
+    assert_eq!(["S", "SS", "SSS", "SSj", "SSjk", "SS\t"].map(secrets), [0, 2, 0, 0, 0, 0]);
+}
+
+#[test]
+fn the_hit_of_a_value_search_is_brought_into_view() {
+    let user = User::of(DEMO, SMALL).press("/checkout value:upstream=\n").wait_for_worker();
+    assert!(user.screen().contains("upstream=https://checkout"), "{}", user.screen());
+}
+
+#[test]
+fn the_diff_folds_and_jumps_between_changes() {
+    let line = |keys: &str| {
+        demo("/api aws_iam_policy\n").press(keys).explorer.pane.current().unwrap().line.to_string()
+    };
+    assert_eq!(line("}").trim(), "+ \"dynamodb:Query\"");
+    assert_eq!(line("}kk\n").trim(), "~ Action  [3 elements]");
 }

@@ -10,7 +10,7 @@ static NOISE: LazyLock<Regex> = LazyLock::new(|| {
     let number = r"[#+@tT]?[-+]?[0-9][0-9.,/_+-]*(?:(?:T|UTC|h|m)[0-9.+-]*)*(?:Z|m?s)?|[0-9a-f]{2}[OE]|[IWEDF][0-9]{4}";
     let calendar = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri|sat|sun|[ap]m|utc|gmt|[a-z]{1,2}[sd]t";
     let level = "std(?:out|err)|out|err|error|erro|warn(?:ing)?|info|debug|debu|trace|notice|log|[fpiwed]|set-output";
-    let tool = "terraform|tofu|opentofu|terragrunt|init|plan|show|apply|run";
+    let tool = "terraform|tofu|opentofu|terragrunt|init|plan|show|apply|run|step";
     Regex::new(&format!(r"^(?:{number}|(?i-u:{calendar}|{level}|{tool})|[^\pL\pN]*)$")).unwrap()
 });
 
@@ -21,7 +21,7 @@ pub enum Role {
     Incidental,
     /// It names the writer, unless it is noise.
     Name,
-    /// A small number that comes back after others, as jobs that run side by side have.
+    /// An account id, or a small number that comes back after others, as parallel jobs have.
     Number,
 }
 
@@ -34,6 +34,11 @@ impl Role {
             words.iter().all(|word| word.trim_start_matches('#').parse::<u8>().is_ok());
         match () {
             () if after.starts_with('=') => Self::Incidental,
+            () if words.iter().all(|word| word.len() == 12 && word.parse::<u64>().is_ok())
+                && distinct < words.len() =>
+            {
+                Self::Number
+            }
             () if small_numbers && turns > distinct && distinct * 3 <= words.len() => Self::Number,
             () if distinct == words.len()
                 && distinct > 3

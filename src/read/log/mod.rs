@@ -6,6 +6,7 @@
 mod collapsed;
 mod label;
 mod prefix;
+mod quoted;
 mod records;
 mod strands;
 mod terminal;
@@ -13,6 +14,7 @@ mod transcription;
 mod wrapped;
 
 use std::collections::HashSet;
+use std::path::Path;
 
 use self::strands::Strand;
 use super::anchor::Anchor;
@@ -31,6 +33,8 @@ struct Found {
     doubts: usize,
     /// Changes that are named where no plan could be made out.
     mentioned: Vec<Change>,
+    /// The stacks that the text says it holds.
+    promised: Vec<String>,
     refusal: Option<ReadError>,
 }
 
@@ -60,11 +64,41 @@ pub fn stacks(text: Excerpt) -> Result<Vec<Stack>, ReadError> {
         found.runs.push(Run::whole(stack));
     }
     let mut stacks = run::merge(found.runs);
+    if !stacks.is_empty() {
+        add_the_promised(&mut stacks, found.promised);
+    }
     for stack in stacks.iter_mut().filter(|_| under_terragrunt) {
         stack.under_terragrunt = true;
         stack.directory = stack.directory.take().or(stack.name.clone());
     }
     if stacks.is_empty() { Err(found.refusal.unwrap_or(ReadError::NotAPlan)) } else { Ok(stacks) }
+}
+
+/// A unit that was locked, killed or cut off must not just be missing from the tree.
+fn add_the_promised(stacks: &mut Vec<Stack>, promised: Vec<String>) {
+    let unnamed = stacks.iter().filter(|stack| stack.name.is_none()).count();
+    let mut lacking: Vec<String> = Vec::new();
+    for name in promised {
+        let same = |other: &String| {
+            Path::new(other).ends_with(name.trim_start_matches("./"))
+                || Path::new(&name).ends_with(other)
+                || other.starts_with(&format!("{name} ("))
+        };
+        if !stacks.iter().flat_map(|stack| &stack.name).chain(&lacking).any(same) {
+            lacking.push(name);
+        }
+    }
+    // An unnamed stack may be any of them.
+    if lacking.len() > unnamed {
+        for name in lacking {
+            let mut stack = Stack { name: Some(name.clone()), ..Stack::default() };
+            stack.mark_incomplete(
+                format!("The input names {name}, but no plan in it is known to be that one's"),
+                &[],
+            );
+            stacks.push(stack);
+        }
+    }
 }
 
 fn find(text: Excerpt, depth: usize) -> Found {
@@ -77,7 +111,10 @@ fn find(text: Excerpt, depth: usize) -> Found {
         let strands = records::unpack(&text, &reading.unclaimed)
             .or_else(|| collapsed::split(&text, &anchors).map(only))
             .or_else(|| prefix::strip(&text, &anchors))
-            .or_else(|| reading.runs.is_empty().then(|| records::unescape(&anchors))?.map(only));
+            .or_else(|| quoted::open(&text, &anchors).map(only))
+            .or_else(|| {
+                reading.runs.is_empty().then(|| quoted::open_commands(&anchors))?.map(only)
+            });
         if let Some(strands) = strands {
             drop(reading);
             return Found::in_strands(strands, depth + 1);
@@ -92,12 +129,13 @@ fn find(text: Excerpt, depth: usize) -> Found {
 
 impl Found {
     fn new(reading: Reading, anchors: &[Anchor], text: &Excerpt) -> Self {
-        let Reading { runs, ragged, saw_progress, refusal, .. } = reading;
+        let Reading { runs, ragged, saw_progress, refusal, promised, .. } = reading;
         let refusal = refusal.or(saw_progress.then_some(ReadError::EndsEarly));
         let mut found = Self {
             runs,
             doubts: ragged + usize::from(refusal.is_some() && !saw_progress),
             refusal,
+            promised,
             ..Self::default()
         };
         for anchor in
@@ -130,6 +168,9 @@ impl Found {
             for run in &mut found.runs {
                 run.stack.name = run.stack.name.take().or(name.clone());
             }
+            let was_at_work =
+                matches!(found.refusal, Some(ReadError::EndsEarly)) && found.runs.is_empty();
+            all.promised.extend(name.filter(|_| was_at_work).into_iter().chain(found.promised));
             all.runs.append(&mut found.runs);
             all.mentioned.append(&mut found.mentioned);
             all.doubts += found.doubts;

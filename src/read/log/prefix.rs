@@ -35,6 +35,8 @@ struct Sample<'a> {
 struct Template {
     pattern: Regex,
     roles: Vec<Role>,
+    /// No sentence has a clock in it, so one line of this shape is enough.
+    has_clock: bool,
     /// For each writer's label, the white space after its prefix.
     gaps: HashMap<Vec<String>, usize>,
 }
@@ -60,7 +62,9 @@ pub fn strip(text: &str, anchors: &[Anchor]) -> Option<Vec<Strand>> {
     claims.iter().flatten().for_each(|claim| support[claim.template] += 1);
     let needed = FEWEST_LINES.min(claims.len());
     for claim in &mut claims {
-        claim.take_if(|claim| support[claim.template] < needed);
+        claim.take_if(|claim| {
+            support[claim.template] < needed && !templates[claim.template].has_clock
+        });
     }
     let names = label::names(claims.iter().flatten().map(|claim| &claim.label))?;
 
@@ -129,7 +133,7 @@ fn encloses(outer: &[Sample], inner: &[Sample]) -> bool {
 impl<'a> Sample<'a> {
     fn of(anchor: &Anchor<'a>) -> Option<Self> {
         // An anchor within a record stands for the record, which is unpacked in its own turn.
-        let record = anchor.before.find("{\"");
+        let record = anchor.before.find("{\"").filter(|_| anchor.text.trim_end().ends_with('}'));
         let before = &anchor.before[..record.unwrap_or(anchor.before.len())];
         let is_indented = anchor.is_indented && record.is_none();
         let prefix = before.trim_end();
@@ -139,7 +143,12 @@ impl<'a> Sample<'a> {
         let is_marker = prefix.trim_start().chars().all(|c| "-+~!#*".contains(c))
             || prefix.ends_with(" #")
             || prefix.ends_with("=#");
+        let in_string = prefix.trim_start().starts_with('"')
+            && anchor.text.trim_end_matches([',', ' ']).ends_with('"');
+        let is_markup = prefix.starts_with('<') && prefix.ends_with('>');
         if is_marker
+            || in_string
+            || is_markup
             || !ends_cleanly
             || prefix.len() > LONGEST_PREFIX
             || record.is_none() && anchor.is_escaped()
@@ -198,9 +207,14 @@ impl Template {
             }
         }
         let gap = |sample: &Sample| if has_inner { sample.gap.min(1) } else { sample.gap };
+        let has_clock = samples[0]
+            .words
+            .iter()
+            .any(|word| word.matches(':').count() == 2 && word.starts_with(char::is_numeric));
         Some(Self {
             pattern,
             roles,
+            has_clock,
             gaps: best.into_iter().map(|(label, sample)| (label, gap(sample))).collect(),
         })
     }

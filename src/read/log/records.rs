@@ -5,7 +5,7 @@ use serde_json::{Map, Value as Json};
 use super::strands::{Strand, Strands};
 use crate::plan::closing_quote;
 use crate::read::anchor::Anchor;
-use crate::read::text::{self, Lines};
+use crate::read::text::Lines;
 
 /// Fields that name the writer of a record, the best first.
 const WRITERS: &[&str] = &[
@@ -22,39 +22,45 @@ const WRITERS: &[&str] = &[
 
 type Record = Map<String, Json>;
 
-/// One strand for each writer, if any unclaimed line is a record with the engine's text in it.
+/// One strand for each writer, if the unclaimed lines are records with the engine's text in them.
 pub fn unpack(text: &str, unclaimed: &[&str]) -> Option<Vec<Strand>> {
-    let holds_anchor = |value: &Json| {
-        value.as_str().is_some_and(|text| Anchor::find(text).is_some() || text.contains("\x1b["))
-    };
-    let records = unclaimed.iter().filter_map(|line| record(line));
-    let field = records.flatten().find(|(_, value)| holds_anchor(value))?.0;
-
-    let messages = || {
-        Lines::new(text)
-            .map(|line| (line, record(line).filter(|r| r.get(&field).is_some_and(Json::is_string))))
-    };
+    let holds_anchor = |text: &str| Anchor::find(text).is_some() || text.contains("\x1b[");
+    let mut fields: Vec<String> = Vec::new();
+    let (mut records, mut ended) = (0, 0);
+    for record in unclaimed.iter().filter_map(|line| record(line)) {
+        for (key, value) in &record {
+            fields.extend(
+                (!fields.contains(key) && value.as_str().is_some_and(holds_anchor))
+                    .then(|| key.clone()),
+            );
+        }
+        records += messages(&record, &fields).count();
+        ended += messages(&record, &fields).filter(|message| message.ends_with('\n')).count();
+    }
+    // A lone record is more likely a whole document, with plans at any depth.
+    (records > 2).then_some(())?;
     // Either a record is a line, or it is a chunk that brings its own line ends.
-    let (ended, all) =
-        messages().filter_map(|(_, record)| record).fold((0, 0), |(ended, all), record| {
-            (
-                ended + usize::from(record[&field].as_str().is_some_and(|m| m.ends_with('\n'))),
-                all + 1,
-            )
-        });
+    let chunked = ended * 2 > records;
     let mut strands = Strands::default();
-    for (line, record) in messages() {
-        let Some(record) = record else {
+    for line in Lines::new(text) {
+        let Some(record) = record(line).filter(|record| messages(record, &fields).next().is_some())
+        else {
             strands.of(None).extend([line, "\n"]);
             continue;
         };
         let writer =
             WRITERS.iter().find_map(|key| record.get(*key)?.as_str()).filter(|name| *name != ".");
-        let message = record[&field].as_str().unwrap_or_default();
-        let line_end = if ended * 2 > all || message.ends_with('\n') { "" } else { "\n" };
-        strands.of(writer).extend([message, line_end]);
+        for message in messages(&record, &fields) {
+            strands
+                .of(writer)
+                .extend([message, if chunked || message.ends_with('\n') { "" } else { "\n" }]);
+        }
     }
     Some(strands.list)
+}
+
+fn messages<'a>(record: &'a Record, fields: &[String]) -> impl Iterator<Item = &'a str> {
+    fields.iter().filter_map(|field| record.get(field)?.as_str())
 }
 
 fn record(line: &str) -> Option<Record> {
@@ -86,18 +92,4 @@ fn key_values(mut line: &str) -> Option<Record> {
         line = &rest[end..];
     }
     line.trim().is_empty().then_some(record)
-}
-
-/// The text of lines whose own line breaks are spelt `\n` or `%0A`.
-pub fn unescape(anchors: &[Anchor]) -> Option<String> {
-    let unescaped = anchors.iter().filter(|anchor| anchor.is_escaped()).map(|anchor| {
-        let line = [anchor.before, anchor.text].concat();
-        if line.contains("%0A") {
-            return line.replace("%0A", "\n").replace("%0D", "\r").replace("%25", "%") + "\n";
-        }
-        let string = &anchor.text[..closing_quote(anchor.text).unwrap_or(anchor.text.len())];
-        let opening = anchor.before.rfind(": \"").map_or(anchor.before.len(), |at| at + 3);
-        text::unescape(&[&anchor.before[opening..], string].concat()) + "\n"
-    });
-    Some(unescaped.collect::<String>()).filter(|text| !text.is_empty())
 }

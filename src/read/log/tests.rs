@@ -139,6 +139,19 @@ fn each_line(plan: &str, change: impl Fn(&str) -> String) -> String {
     plan.lines().map(|line| change(line) + "\n").collect()
 }
 
+fn wrapped_at_spaces(width: usize, line: &str) -> String {
+    let spaces =
+        line.match_indices(' ').map(|(at, _)| at).filter(|at| !line[..*at].trim().is_empty());
+    match spaces.take_while(|at| *at <= width).last().filter(|_| line.len() > width) {
+        Some(at) => format!(
+            "{}\n{}",
+            line[..at].trim_end(),
+            wrapped_at_spaces(width, line[at..].trim_start())
+        ),
+        None => line.to_owned(),
+    }
+}
+
 fn cut_at(width: usize, text: &str) -> String {
     let rows = |line: &str| {
         let characters: Vec<_> = line.chars().collect();
@@ -190,12 +203,30 @@ fn other_forms_read_as_the_plan_does() {
             "a JSON string in a report",
             format!("ok: [localhost] => {{\n    \"stdout\": {},\n}}\n", json(plan)),
         ),
+        (
+            "an array of lines",
+            format!("{:#}", serde_json::json!({"lines": plan.lines().collect::<Vec<_>>()})),
+        ),
+        ("a Python literal", format!("stdout=b'{}')", plan.replace('\n', "\\n"))),
+        (
+            "numbers on lines of their own",
+            plan.lines().zip(1..).map(|(line, n)| format!("{n}\n{line}\n")).collect(),
+        ),
+        (
+            "numbers run into the text",
+            plan.lines().zip(1..).map(|(line, n)| format!("{n}{line}\n")).collect(),
+        ),
+        (
+            "directly behind a fence",
+            format!("{{code}}{}", &plan[plan.find("  # aws_dyn").unwrap()..]),
+        ),
         ("a workflow command", format!("::debug::stdout: {}", plan.replace('\n', "%0A"))),
         ("a narrow terminal", cut_at(72, plan)),
         (
             "a narrow terminal around a prefix",
             cut_at(100, &each_line(plan, |l| format!("08:14:02.326 STDOUT [db] tofu: {l}"))),
         ),
+        ("a mail", each_line(plan, |line| wrapped_at_spaces(72, line))),
         ("printed twice", format!("{plan}\n$ terraform apply\n{coloured}")),
         (
             "below its own summary",
@@ -249,4 +280,54 @@ fn the_messages_of_other_programs_are_not_the_engines() {
         PLANS[1]
     );
     assert_eq!(read(&format!("fetching\n{log}"))[0].diagnostics, []);
+}
+
+#[test]
+fn each_string_of_a_document_is_read() {
+    let comments = serde_json::json!({"comments": [{"body": PLANS[1]}, {"body": PLANS[3]}]});
+    let counts: Vec<_> =
+        read(&comments.to_string()).iter().map(|stack| stack.changes.len()).collect();
+    assert_eq!(counts, [4, 39]);
+}
+
+#[test]
+fn equal_plans_under_different_names_stay_apart() {
+    for title in [
+        "##[group]&",
+        "Terraform plan in __&__",
+        "Switched to workspace \"&\".",
+        "Directory: & | Workspace: default",
+    ] {
+        let text = ["dev", "prod"]
+            .map(|name| format!("{}\n{}", title.replace('&', name), PLANS[1]))
+            .concat();
+        let names: Vec<_> = read(&text).into_iter().filter_map(|stack| stack.name).collect();
+        assert_eq!(names, ["dev", "prod"], "{title}");
+    }
+}
+
+#[test]
+fn a_unit_without_a_plan_is_listed_as_incomplete() {
+    let fine = "No changes. Your infrastructure matches the configuration.";
+    for text in [
+        format!(
+            "### dir: `dev` workspace: `default`\n{fine}\n### dir: `prod` workspace: `default`\n**Plan Failed**: locked\n"
+        ),
+        format!(
+            "12:00:00.1 STDOUT [dev] tofu: {fine}\n12:00:00.2 STDOUT [prod] tofu: a_b.c: Refreshing state...\n"
+        ),
+    ] {
+        let stacks: Vec<_> =
+            read(&text).into_iter().map(|stack| (stack.name.unwrap(), stack.incomplete)).collect();
+        assert_eq!(stacks, [("dev".into(), false), ("prod".into(), true)], "{text}");
+    }
+}
+
+#[test]
+fn a_block_that_is_cut_off_does_not_take_in_the_rest_of_the_log() {
+    let cut = &PLANS[1][..PLANS[1].find("      - input").unwrap()];
+    assert!(
+        !crate::testing::everything_printed(&format!("{cut}+ export TOKEN=CANARY\n"))
+            .contains("CANARY")
+    );
 }

@@ -7,7 +7,7 @@ use regex::Regex;
 use crate::read::text::{Header, Landmark, Lines, Opener};
 
 static BODY_LINE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"^(?:[-+~!]? {4,}|  [-+~] |  # |[│╷╵]|[-+~] +[^ ]+ += |\}$|\{"format_version|(?:-/\+|\+/-| <=| \.) (?:resource|data) )"#).unwrap()
+    Regex::new(r#"^(?:[-+~!]? {4,}|  [-+~#](?: |$)|[│╷╵]|[-+~] +[^ ]+ += |\}$|\{"format_version|(?:-/\+|\+/-| <=| \.) (?:resource|data) )"#).unwrap()
 });
 
 /// `None` if no line seems to go on in the next.
@@ -15,7 +15,11 @@ pub fn rejoin(text: &str) -> Option<String> {
     let lines: Vec<_> = Lines::new(text).collect();
     let width = |line: &str| line.chars().count();
     // Prose around a plan may be wider than the plan was wrapped to.
-    let limit = lines.iter().filter(|line| begins_a_line(line)).map(|line| width(line)).max()?;
+    let limit = lines
+        .iter()
+        .filter(|line| begins_a_line(line) && (line.starts_with('{') || line.trim().contains(' ')))
+        .map(|line| width(line))
+        .max()?;
     let overflows = |line: &str, next: &str| {
         let word = next.split(' ').next().unwrap_or_default();
         !next.trim().is_empty() && !begins_a_line(next) && width(line) + 1 + width(word) > limit

@@ -31,6 +31,15 @@ impl Run {
                 && (later.apply.concerns(&self.stack)
                     || !later.apply.has_begun() && said_before());
         }
+        let other_caption =
+            self.caption.is_some() && later.caption.is_some() && self.caption != later.caption;
+        if other_caption
+            && name.is_none()
+            && !later.apply.has_begun()
+            && later.is_document == self.is_document
+        {
+            return false;
+        }
         if later_name.is_some()
             && name.is_some()
             && (name, &self.stack.workspace) != (later_name, &later.stack.workspace)
@@ -90,7 +99,7 @@ impl Run {
             std::mem::swap(self, &mut later);
         }
         self.stack.diagnostics = diagnostics;
-        self.stack.errored |= later.stack.errored;
+        self.stack.errored = (self.stack.errored || later.stack.errored) && !self.apply.complete;
         self.stack.name = self.stack.name.take().or(later.stack.name);
         self.stack.directory = self.stack.directory.take().or(later.stack.directory);
     }

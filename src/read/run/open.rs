@@ -66,9 +66,9 @@ impl Runs {
             }
         }
         self.current().phase = phase;
-        if self.current().caption.is_none() {
-            self.current().caption = self.caption.take();
-        }
+        let caption = self.caption.take();
+        let current = self.current();
+        current.caption = current.caption.take().or(caption);
     }
 
     pub fn push(&mut self, change: Change) {
@@ -121,6 +121,15 @@ impl Runs {
     }
 
     pub fn report(&mut self, diagnostic: Diagnostic) {
+        let current = self.current();
+        if current.phase == Phase::Concluded
+            && current.caption.is_some()
+            && !current.apply.has_begun()
+            && self.caption.is_some()
+        {
+            self.begin();
+            self.current().caption = self.caption.take();
+        }
         let stack = &mut self.current().stack;
         stack.errored |= diagnostic.severity == Severity::Error;
         stack.diagnostics.push(diagnostic);

@@ -14,8 +14,25 @@ pub enum Extent {
     CutOff,
 }
 
-/// Passes the next line and all that it opens.
+/// Passes the next line and all that it opens. A block that is cut off ends with its last indented
+/// line, since what follows may be anything, secrets included.
 pub fn skip(lines: &mut Lines) -> Extent {
+    let start = lines.clone();
+    let extent = skip_to_bracket(lines);
+    if extent == Extent::CutOff {
+        let passed = Lines::new(lines.since(&start));
+        let is_own =
+            |line: &str| line.trim().is_empty() || Marker::split(line).1.len() + 4 <= line.len();
+        let own = passed.skip(1).take_while(|line| is_own(line)).count();
+        if own > 0 {
+            *lines = start;
+            lines.nth(own);
+        }
+    }
+    extent
+}
+
+fn skip_to_bracket(lines: &mut Lines) -> Extent {
     let mut extent = Extent::Whole;
     let mut depth = 0_usize;
     let mut previous = None;
@@ -60,6 +77,7 @@ fn interrupts(line: &str) -> bool {
     let text = line.trim_ascii();
     text.starts_with("Plan: ")
         || text.starts_with("```")
+        || text.starts_with("{\"")
         || text.starts_with('#') && Header::parse(text).is_some()
         || text.ends_with("\" {") && Opener::parse(text).is_some()
 }

@@ -26,9 +26,26 @@ static FOREIGN: LazyLock<Regex> = LazyLock::new(|| {
 const SURROUNDINGS: &[&str] =
     &["```", "$ ", "</", "<details", "##[", "::", "[Pipeline]", "{\"", "❯"];
 
-/// Reads the diagnostic that begins at the next line, if one does. `set_off` tells whether the
-/// line before is blank, or the text has lost its blank lines.
-pub fn read(lines: &mut Lines, set_off: bool) -> Option<Diagnostic> {
+/// The engine puts a blank line before and after a bare heading, which other programs do not.
+#[derive(Clone, Copy)]
+pub struct Spacing {
+    pub after_blank: bool,
+    /// Whether the text has lost its blank lines.
+    pub is_lost: bool,
+}
+
+/// Reads the diagnostic that begins at the next line, if one does.
+pub fn read(lines: &mut Lines, spacing: Spacing) -> Option<Diagnostic> {
+    if lines
+        .next_as(|line| (line.starts_with("!!!") && line.contains(" CRASH !")).then_some(()))
+        .is_some()
+    {
+        return Some(Diagnostic::new(
+            Severity::Error,
+            "The engine crashed",
+            "Its state may not record all that it did.",
+        ));
+    }
     let mut ahead = lines.clone();
     let has_top = ahead.next_as(|line| (line.trim() == "╷").then_some(())).is_some();
     let first = ahead.next()?;
@@ -36,10 +53,12 @@ pub fn read(lines: &mut Lines, set_off: bool) -> Option<Diagnostic> {
     let body = if unboxed(first).is_some() {
         rest_of_box(&mut ahead, has_top)
     } else {
-        // The engine always puts a blank line before and after a bare heading.
         let followed =
             ahead.peek().is_none_or(|next| next.trim().is_empty() || LOCATION.is_match(next));
-        (!FOREIGN.is_match(summary) && (set_off || followed)).then_some(())?;
+        // A provider's error may run over several lines.
+        let set_off =
+            followed || spacing.is_lost || spacing.after_blank && severity == Severity::Error;
+        (set_off && !FOREIGN.is_match(summary)).then_some(())?;
         rest_of_bare(&mut ahead, indent(first))
     };
     *lines = ahead;

@@ -1,5 +1,6 @@
 //! The lines that introduce a change: `# ADDRESS will be …`, its reasons, and `resource … {`.
 
+use super::lines::Lines;
 use super::literal;
 use crate::plan::{Action, Address, Change, Import, Reason, Replacement, Subject};
 
@@ -170,4 +171,17 @@ pub fn action_of(symbol: &str) -> Option<Action> {
         "./+" => Action::Replace(Replacement::ForgetThenCreate),
         _ => return None,
     })
+}
+
+/// A header that has lost its `#`, or that stands behind a fence. Only its opener gives it away.
+pub fn disguised(lines: &mut Lines) -> Option<Header> {
+    let mut ahead = lines.clone();
+    let line = ahead.next().filter(|line| line.contains(" be "))?.trim();
+    ahead.find(|line| !is_remark(line) && !line.trim().is_empty()).and_then(Opener::parse)?;
+    let header = line
+        .find("# ")
+        .map_or_else(|| Header::parse(&format!("# {line}")), |at| Header::parse(&line[at..]));
+    // Behind a label, as on the first line of a chunk, it is for the log's reader.
+    let is_labelled = line.starts_with(char::is_alphanumeric) && line.contains(" # ");
+    lines.next_as(|_| header.filter(|header| header.meaning.is_some() && !is_labelled))
 }

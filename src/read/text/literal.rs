@@ -99,7 +99,7 @@ fn escaped(escape: &str) -> Option<(char, usize)> {
         'b' => '\x08',
         'f' => '\x0c',
         'v' => '\x0b',
-        c @ ('"' | '\\') => c,
+        c @ ('"' | '\'' | '\\') => c,
         _ => return None,
     };
     Some((c, 1))

@@ -5,12 +5,13 @@ use std::collections::HashSet;
 
 use super::block::{self, Extent};
 use super::body::{Layout, TextBody};
+use super::diagnostic::{self, Spacing};
 use super::header::{self, Header, Meaning, Opener};
 use super::landmark::{Landmark, engine_named};
+use super::legacy;
 use super::lines::Lines;
 use super::literal::{self, Marker};
 use super::title::{self, Title};
-use super::{diagnostic, legacy};
 use crate::plan::{Action, Address, Change, Excerpt, Goal, Import, Moment, Subject, Trigger};
 use crate::read::run::{Phase, Run, Runs};
 use crate::read::stream::Event;
@@ -26,6 +27,8 @@ pub struct Reading<'a> {
     pub saw_progress: bool,
     /// Why a JSON document in it could not be read.
     pub refusal: Option<ReadError>,
+    /// The stacks that its titles announce.
+    pub promised: Vec<String>,
 }
 
 pub fn read(text: &Excerpt) -> Reading<'_> {
@@ -44,6 +47,7 @@ pub fn read(text: &Excerpt) -> Reading<'_> {
             ragged: 0,
             saw_progress: false,
             refusal: None,
+            promised: Vec::new(),
         },
         trigger: None,
         started_units: HashSet::new(),
@@ -87,9 +91,9 @@ impl<'a> Reader<'a> {
         {
             return;
         }
-        let set_off = after_blank || self.lost_blank_lines;
+        let spacing = Spacing { after_blank, is_lost: self.lost_blank_lines };
         let diagnostics = legacy::errors(&mut self.lines)
-            .or_else(|| diagnostic::read(&mut self.lines, set_off).map(|one| vec![one]));
+            .or_else(|| diagnostic::read(&mut self.lines, spacing).map(|one| vec![one]));
         if let Some(diagnostics) = diagnostics {
             // A box whose lines were run together is for a repair to take apart.
             self.reading.unclaimed.extend(line.contains("│ │").then_some(line));
@@ -168,8 +172,11 @@ impl<'a> Reader<'a> {
         let has_spoken = !self.runs.current().is_empty();
         if let Some(title) = Title::parse(line) {
             let current = self.runs.current();
-            let goes_on = current.phase == Phase::Changes && title.is_start_of_unit
-                || current.stack.name.as_ref() == Some(&title.name)
+            self.reading.promised.extend(title.promises_plan.then(|| title.name.clone()));
+            let goes_on = title.is_end_of_unit
+                || current.phase == Phase::Changes && title.is_start_of_unit
+                || current.phase < Phase::Concluded
+                    && current.stack.name.as_ref() == Some(&title.name)
                     && current.stack.workspace == title.workspace;
             if goes_on {
                 return;
@@ -212,7 +219,7 @@ impl<'a> Reader<'a> {
     /// Reads a header, its block or, as a rule, both.
     fn change(&mut self) -> Option<()> {
         let mut lines = self.lines.clone();
-        let header = lines.next_as(Header::parse);
+        let header = lines.next_as(Header::parse).or_else(|| header::disguised(&mut lines));
         let mut remarks = Vec::new();
         if header.is_some() {
             let remark =

@@ -4,15 +4,20 @@ use std::sync::LazyLock;
 
 use regex::{Regex, RegexSet};
 
-/// Each has the groups that it can tell: `name`, `dir`, `workspace`.
+/// Each has the groups that it can tell: `name`, `dir`, `workspace`, and for Terragrunt `unit` and
+/// `failed`. A `place` is a folder in which something other than a plan may be going on.
 const FORMS: &[&str] = &[
     r"(?:project: `(?<name>[^`]+)` )?dir: `(?<dir>[^`]+)` workspace: `(?<workspace>[^`]+)`",
     r"(?:^|\. |for )(?:project: (?<name>[^ ]+) )?dir: (?<dir>[^ ]+) workspace: (?<workspace>[^ ]+)$",
-    r"Entering (?:stack in|directory) '?(?<dir>[^ ']+)",
-    r"[Pp]lan for (?:<b>|\*\*|`|<code>)(?<name>[^<*`]+)",
+    r"Dir(?:ectory)?\W+(?<dir>[\w./-]+)\W+Workspace\W+(?<workspace>[\w-]+)",
+    r"Entering (?:stack in (?<dir>[^ ]+)|directory '(?<place>[^']+))",
+    r"[Pp]lan (?:for|in) (?:<b>|\*\*|__|`|<code>)(?<name>[^<*`]+?)(?:<|\*\*|__|`)",
     r"(?:Plan|Apply) (?:Result|Failed) \((?<name>[^)]+)\)",
+    r#"^Switched to workspace "(?<workspace>[^"]+)""#,
     r"(?:terraform|tofu) -chdir=(?<dir>[^ $]+) plan",
     r"(?:Downloading Terraform configurations|Running command).*prefix=\[(?<unit>[^\]]+)\]",
+    r"^\[terragrunt\] \[(?<unit>[^\]]+)\] .*Running command: \w+ plan",
+    r"(?:Module|Unit) (?<failed>[^ ]+) has finished with an error",
 ];
 
 static ANY_FORM: LazyLock<RegexSet> = LazyLock::new(|| RegexSet::new(FORMS).unwrap());
@@ -20,7 +25,19 @@ static EACH_FORM: LazyLock<Vec<Regex>> =
     LazyLock::new(|| FORMS.iter().map(|form| Regex::new(form).unwrap()).collect());
 
 /// Without one of these no form can match, so plain engine output never compiles them.
-const HINTS: &[&str] = &["dir", "Entering", "lan for", "Result (", "Failed (", "prefix=["];
+const HINTS: &[&str] = &[
+    "dir",
+    "Workspace",
+    "Entering",
+    "lan for",
+    "lan in",
+    "Result (",
+    "Failed (",
+    "Switched",
+    "prefix=[",
+    "Running",
+    "finished",
+];
 
 pub struct Title {
     pub name: String,
@@ -28,6 +45,8 @@ pub struct Title {
     pub workspace: Option<String>,
     /// Terragrunt says this when a unit starts. If several have started, any may print next.
     pub is_start_of_unit: bool,
+    pub is_end_of_unit: bool,
+    pub promises_plan: bool,
 }
 
 impl Title {
@@ -35,12 +54,15 @@ impl Title {
         HINTS.iter().any(|hint| line.contains(hint)).then_some(())?;
         let groups = EACH_FORM[ANY_FORM.matches(line).iter().next()?].captures(line.trim_end())?;
         let group = |name| groups.name(name).map(|found| found.as_str().to_owned());
-        let directory = group("dir").or(group("unit"));
+        let promised = group("dir").or(group("unit")).or(group("failed"));
+        let directory = promised.clone().or(group("place"));
         Some(Self {
-            name: group("name").or(directory.clone())?,
+            name: group("name").or(directory.clone()).or(group("workspace"))?,
             directory,
             workspace: group("workspace"),
             is_start_of_unit: group("unit").is_some(),
+            is_end_of_unit: group("failed").is_some(),
+            promises_plan: promised.is_some(),
         })
     }
 }
@@ -59,5 +81,21 @@ pub fn caption(line: &str) -> Option<String> {
         .captures(heading)
         .and_then(|groups| groups.get(1))
         .map_or(heading, |gist| gist.as_str());
-    (!gist.is_empty() && !gist.to_lowercase().starts_with("show ")).then(|| gist.trim().to_owned())
+    let generic = [
+        "run",
+        "terraform",
+        "tofu",
+        "plan",
+        "apply",
+        "show",
+        "init",
+        "output",
+        "result",
+        "details",
+    ];
+    let says_something =
+        |word: &str| !word.starts_with(['-', ':']) && !generic.contains(&&*word.to_lowercase());
+    let is_command =
+        gist.contains("terraform ") || gist.contains("tofu ") || gist.contains("Plan: ");
+    (!is_command && gist.split_whitespace().any(says_something)).then(|| gist.trim().to_owned())
 }

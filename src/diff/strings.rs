@@ -1,0 +1,123 @@
+//! Compares two strings by what they hold: a document, encoded text, lines, or just themselves.
+
+use std::time::Instant;
+
+use super::compare::{Comparer, changed_if};
+use super::decode::{Decoded, decode};
+use super::yaml::Yaml;
+use super::{Edit, Encoding, Node, Remark, Shape, lines, marks};
+use crate::plan::Value;
+
+/// Strings below this depth are not decoded, which bounds the depth of the tree.
+const DEPTH_LIMIT: usize = 100;
+
+/// Parsing more YAML than this would take longer than a change is given.
+const LONGEST_YAML: usize = 2 << 20;
+
+enum Opened {
+    Plain,
+    Document(Decoded),
+    /// It cannot be taken apart without showing a secret.
+    Secret,
+}
+
+impl Comparer<'_> {
+    /// Each side is a string, a string that the engine has decoded, or null.
+    pub(super) fn strings(self, before: Value, after: Value) -> Node {
+        let differ = before != after;
+        match (self.open(&before), self.open(&after)) {
+            (Opened::Plain, Opened::Plain) => self.text(&before, &after),
+            (Opened::Secret, _) | (_, Opened::Secret) => marks::hidden(&before, &after),
+            (Opened::Document(old), Opened::Document(new)) if old.encoding == new.encoding => {
+                self.document(old.encoding, [old.content, new.content], differ)
+            }
+            (Opened::Document(old), _) if after == Value::Null => {
+                self.document(old.encoding, [old.content, after], differ)
+            }
+            (_, Opened::Document(new)) if before == Value::Null => {
+                self.document(new.encoding, [before, new.content], differ)
+            }
+            // JSON that an edit has broken, or mended, is still best compared line by line.
+            _ if [&before, &after].into_iter().all(|side| lines::has_several(text_of(side))) => {
+                self.text(&before, &after)
+            }
+            _ => self.swap(before, after),
+        }
+    }
+
+    fn open(self, value: &Value) -> Opened {
+        if let Value::Encoded { document, .. } = value {
+            return Opened::Document(Decoded {
+                encoding: Encoding::Json,
+                content: (**document).clone(),
+            });
+        }
+        let text = text_of(value);
+        let Some(decoded) = decode(text) else { return Opened::Plain };
+        if self.depth > DEPTH_LIMIT {
+            return if self.secrets.is_empty() { Opened::Plain } else { Opened::Secret };
+        }
+        if self.secrets.survive_in(text, &decoded.content) {
+            Opened::Document(decoded)
+        } else {
+            Opened::Secret
+        }
+    }
+
+    fn document(self, encoding: Encoding, [before, after]: [Value; 2], differ: bool) -> Node {
+        let mut node = self.deeper().node(before, after, &[]);
+        node.encodings.insert(0, encoding);
+        if differ && node.edit == Edit::Same {
+            (node.edit, node.remark) = (Edit::Changed, Some(Remark::OnlyFormatting));
+        }
+        node
+    }
+
+    fn text(self, before: &Value, after: &Value) -> Node {
+        let (old, new) = (text_of(before), text_of(after));
+        let edit = changed_if(before != after);
+        if !lines::has_several(old) && !lines::has_several(new) {
+            return Node::new(
+                edit,
+                Shape::Scalar { before: self.scalar(before), after: self.scalar(after) },
+            );
+        }
+        let only_line_ends =
+            edit == Edit::Changed && old.replace("\r\n", "\n") == new.replace("\r\n", "\n");
+        if let Some(documents) =
+            (edit == Edit::Changed && !only_line_ends).then(|| self.yaml(old, new)).flatten()
+        {
+            return self.document(Encoding::Yaml, documents, true);
+        }
+        if [old, new].into_iter().any(|text| self.spells_a_secret_otherwise(text)) {
+            return marks::hidden(before, after);
+        }
+        let lines = lines::compare(old, new, self.secrets, self.deadline);
+        let gave_up = edit == Edit::Changed && Instant::now() > self.deadline;
+        let remark =
+            gave_up.then_some(Remark::TooCostly).or(only_line_ends.then_some(Remark::OnlyLineEnds));
+        Node { remark, ..Node::new(edit, Shape::Lines(lines)) }
+    }
+
+    /// The two as documents, if their structure tells all that differs but the layout.
+    fn yaml(self, old: &str, new: &str) -> Option<[Value; 2]> {
+        (self.depth <= DEPTH_LIMIT && old.len().max(new.len()) <= LONGEST_YAML).then_some(())?;
+        let before = Yaml::parse(old)?;
+        let after = Yaml::parse(new).filter(|after| after.asides == before.asides)?;
+        let [before, after] = before.into_values(after);
+        (self.secrets.survive_in(old, &before) && self.secrets.survive_in(new, &after))
+            .then_some([before, after])
+    }
+
+    /// YAML can fold, indent or quote a secret so that its text is not found as it stands.
+    fn spells_a_secret_otherwise(self, text: &str) -> bool {
+        let redacted = (!self.secrets.is_empty()).then(|| self.secrets.mask(text));
+        let documents = redacted.and_then(|text| Yaml::parse(&text)).map(|yaml| yaml.documents);
+        let holds_secret = |part: &Value| !self.secrets.spans(text_of(part)).is_empty();
+        documents.iter().flatten().any(|document| document.any(&holds_secret))
+    }
+}
+
+fn text_of(value: &Value) -> &str {
+    if let Value::String(text) = value { text } else { "" }
+}

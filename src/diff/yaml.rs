@@ -1,0 +1,145 @@
+//! YAML as a value, together with all that a value cannot hold.
+
+use saphyr_parser::{Event, Parser, ScalarStyle};
+
+use crate::plan::{Map, Value};
+
+const DEPTH_LIMIT: usize = 100;
+
+/// Plain words that some version of YAML reads as other than text, so that quoting them matters.
+const KEYWORDS: &[&str] = &["~", "null", "yes", "no", "y", "n", "on", "off", "true", "false"];
+
+pub struct Yaml {
+    /// One for each document.
+    pub documents: Vec<Value>,
+    /// Comments, anchors and tags. Where these differ, the structure does not tell the whole edit.
+    pub asides: Vec<String>,
+}
+
+/// A list or map whose end has not been reached.
+enum Open {
+    List(Vec<Value>),
+    Map(Map, Option<String>),
+}
+
+impl Yaml {
+    /// `None` unless every document is a list or a map: any text at all is a YAML string.
+    pub fn parse(text: &str) -> Option<Self> {
+        (!text.starts_with("#!") && text.contains([':', '-'])).then_some(())?;
+        // The parser counts characters, not bytes.
+        let characters: Vec<char> = text.chars().collect();
+        let source = |start: usize, end: usize| {
+            characters.get(start..end).map(String::from_iter).unwrap_or_default()
+        };
+        let mut yaml = Self { documents: Vec::new(), asides: Vec::new() };
+        let (mut open, mut read_to) = (Vec::new(), 0);
+        for event in Parser::new_from_str(text) {
+            let (event, span) = event.ok()?;
+            let value = match event {
+                Event::SequenceStart(..) | Event::MappingStart(..) if open.len() == DEPTH_LIMIT => {
+                    return None;
+                }
+                Event::SequenceStart(..) => {
+                    open.push(Open::List(Vec::new()));
+                    continue;
+                }
+                Event::MappingStart(..) => {
+                    open.push(Open::Map(Map::default(), None));
+                    continue;
+                }
+                Event::SequenceEnd | Event::MappingEnd => open.pop()?.into_value(),
+                Event::Scalar(..) | Event::Alias(_) => {
+                    yaml.note_asides(&source(read_to, span.start.index()));
+                    read_to = span.end.index().max(read_to);
+                    let written = source(span.start.index(), span.end.index());
+                    let properties =
+                        written.split_whitespace().take_while(|word| word.starts_with(['&', '!']));
+                    yaml.asides.extend(properties.map(str::to_owned));
+                    match event {
+                        Event::Scalar(text, ScalarStyle::Plain, ..) => plain(&text),
+                        Event::Scalar(text, style, ..) => {
+                            // A span takes in a comment after a closing quote or after `|`.
+
+                            let is_block =
+                                matches!(style, ScalarStyle::Literal | ScalarStyle::Folded);
+                            let part = if is_block {
+                                written.lines().next().unwrap_or("")
+                            } else {
+                                &written
+                            };
+                            yaml.asides
+                                .extend(part.split_once('#').map(|(_, rest)| rest.to_owned()));
+                            Value::String(text.into_owned())
+                        }
+                        // Expanding aliases would let a few lines grow without bound.
+                        _ => Value::Number(written),
+                    }
+                }
+                _ => continue,
+            };
+            match open.last_mut() {
+                Some(parent) => parent.add(value)?,
+                None if matches!(value, Value::Map(_) | Value::List(_)) => {
+                    yaml.documents.push(value)
+                }
+                None if value == Value::Null => {}
+                None => return None,
+            }
+        }
+        yaml.note_asides(&source(read_to, characters.len()));
+        (!yaml.documents.is_empty()).then_some(yaml)
+    }
+
+    /// The two as values that can be compared: documents in a list, unless each has just one.
+    pub fn into_values(mut self, mut other: Self) -> [Value; 2] {
+        match (self.documents.len(), other.documents.len()) {
+            (1, 1) => [self.documents.remove(0), other.documents.remove(0)],
+            _ => [Value::List(self.documents), Value::List(other.documents)],
+        }
+    }
+
+    /// `between` is what stands between two scalars.
+    fn note_asides(&mut self, between: &str) {
+        let asides = between.lines().filter_map(|line| {
+            Some(line[line.find(['#', '&', '!', '%'])?..].trim_end().to_owned())
+        });
+        self.asides.extend(asides);
+    }
+}
+
+impl Open {
+    /// `None` for a key that is no scalar or comes twice.
+    fn add(&mut self, value: Value) -> Option<()> {
+        match self {
+            Self::List(elements) => elements.push(value),
+            Self::Map(map, waiting) => match (waiting.take(), value) {
+                (Some(key), value) => map.entries.insert(key, value).is_none().then_some(())?,
+                (None, Value::String(key) | Value::Number(key)) => *waiting = Some(key),
+                (None, Value::Bool(key)) => *waiting = Some(key.to_string()),
+                (None, _) => return None,
+            },
+        }
+        Some(())
+    }
+
+    fn into_value(self) -> Value {
+        match self {
+            Self::List(elements) => Value::List(elements),
+            Self::Map(map, _) => Value::Map(map),
+        }
+    }
+}
+
+/// What is not plainly text is kept as it was written, like a number.
+fn plain(text: &str) -> Value {
+    let is_keyword = KEYWORDS.iter().any(|keyword| keyword.eq_ignore_ascii_case(text));
+    let is_numeric =
+        text.trim_start_matches(['-', '+', '.']).starts_with(|c: char| c.is_ascii_digit())
+            && !text.contains(' ');
+    match text {
+        "" | "~" | "null" => Value::Null,
+        "true" | "false" => Value::Bool(text == "true"),
+        _ if is_keyword || is_numeric => Value::Number(text.to_owned()),
+        _ => Value::String(text.to_owned()),
+    }
+}
