@@ -8,9 +8,10 @@
 //! | `plan` | The model: stacks, changes, addresses, values, diagnostics |
 //! | `read` | Bytes to a plan |
 //! | `diff` | One change to a tree of differences, with secrets hidden |
-//! | `review` | Approvals and rejections |
+//! | `graph` | Dependency edges |
+//! | `review` | Marks, and the file that keeps them |
 //! | `query` | The language of `/` and `--filter` |
-//! | `targeting` | Changes to `-target` arguments |
+//! | `targeting` | Changes to `-target` arguments, and what those will really plan |
 //! | `analysis` | A plan with its marks and facts, and its outline |
 //! | `render` | All of that to styled lines |
 //! | `report` | What `show` prints |
@@ -20,6 +21,7 @@
 mod analysis;
 mod cli;
 mod diff;
+mod graph;
 mod plan;
 mod query;
 mod read;

@@ -8,8 +8,10 @@ use std::thread;
 use super::Leaf;
 use super::problems::{self, Problem, ProblemId};
 use crate::diff::{Diff, Node, Secrets};
+use crate::graph::Graph;
 use crate::plan::{Address, ChangeId, Plan, StackId, Subject};
 use crate::query::Searchable;
+use crate::review::Marker;
 
 /// A body up to this size is diffed in a millisecond or two, so nobody need wait for the worker.
 const LIGHT: usize = 32 << 10;
@@ -24,6 +26,7 @@ pub struct Findings {
     /// The invocations that a change sets off.
     invocations: HashMap<ChangeId, Vec<ChangeId>>,
     facts: Vec<OnceLock<Facts>>,
+    graphs: Vec<OnceLock<Graph>>,
     complete: AtomicBool,
 }
 
@@ -52,12 +55,21 @@ impl Findings {
         Self {
             problems: problems::of(&plan, &secrets),
             facts: (0..plan.id_count()).map(|_| OnceLock::new()).collect(),
+            graphs: plan.stacks().map(|_| OnceLock::new()).collect(),
             complete: AtomicBool::new(false),
             plan,
             secrets,
             drift,
             invocations,
         }
+    }
+
+    pub fn marker(&self) -> Marker<'_> {
+        Marker { plan: &self.plan, secrets: &self.secrets }
+    }
+
+    pub fn graph(&self, stack: StackId) -> &Graph {
+        self.graphs[stack.index()].get_or_init(|| Graph::of(&self.plan, stack))
     }
 
     pub fn diff(&self, id: ChangeId) -> Diff {

@@ -1,27 +1,43 @@
 //! A plan together with its marks and with what has been found out about it.
 
+mod check;
+mod exports;
 mod findings;
+mod keeper;
 mod outline;
 mod problems;
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
+pub use exports::Printout;
 pub use findings::Findings;
+pub use keeper::Keeper;
 pub use outline::{Item, Leaf, Node, Outline, Section};
 pub use problems::{Problem, ProblemId};
 
 use crate::plan::{ChangeId, Plan};
 use crate::query::{Candidate, Looseness, Query, Selection};
-use crate::review::{Review, Verdict};
+use crate::review::{Review, Store, StoreError, Verdict};
 
 pub struct Analysis {
     pub findings: Arc<Findings>,
     pub review: Review,
+    /// The changes that the approved ones bring along, each with the reason.
+    pub pulled: HashMap<ChangeId, String>,
 }
 
 impl Analysis {
     pub fn new(plan: Plan) -> Self {
-        Self { review: Review::new(&plan), findings: Arc::new(Findings::new(plan)) }
+        Self {
+            pulled: HashMap::new(),
+            review: Review::new(&plan),
+            findings: Arc::new(Findings::new(plan)),
+        }
+    }
+
+    pub fn restore(&mut self, store: &Store) -> Result<(), StoreError> {
+        self.review.restore(store, self.findings.marker())
     }
 
     pub fn plan(&self) -> &Plan {

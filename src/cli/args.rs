@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::{Parser, Subcommand, ValueEnum};
 
-use crate::targeting::Format;
+use crate::targeting::{Format, Shell, Target};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -39,12 +39,36 @@ pub enum Command {
         #[command(flatten)]
         report: ReportArgs,
     },
-    /// Print the targets for the changes that --filter matches
+    /// Print the targets for the approved changes, or for those that --filter matches
     Targets {
         #[command(flatten)]
         plans: Plans,
         #[command(flatten)]
         export: ExportArgs,
+        /// Take this target as it is, and say what it will plan
+        #[arg(long = "target", value_name = "ADDRESS", conflicts_with_all = ["filter", "exclude", "widen"])]
+        targets: Vec<Target>,
+    },
+    /// Approve, reject or clear the changes that --filter matches
+    Mark {
+        /// What to do with them
+        decision: Decision,
+        #[command(flatten)]
+        plans: Plans,
+        /// A remark to keep with the marks
+        #[arg(long, value_name = "TEXT")]
+        note: Option<String>,
+    },
+    /// Succeed only if every change is approved as it now stands
+    Check {
+        #[command(flatten)]
+        plans: Plans,
+        /// The plan that was reviewed: secrets, variables, source and backend must be the same too
+        #[arg(long, value_name = "PLAN")]
+        against: Option<PathBuf>,
+        /// Fail if any change matches, instead of asking for approval
+        #[arg(long, value_name = "QUERY")]
+        deny: Vec<String>,
     },
 }
 
@@ -64,6 +88,12 @@ pub struct Shared {
     /// Keep the changes that match, such as 'action:destroy !module:network'
     #[arg(long, global = true, value_name = "QUERY")]
     pub filter: Option<String>,
+    /// Keep marks in this file, instead of in your state folder
+    #[arg(long, global = true, value_name = "FILE")]
+    pub review: Option<PathBuf>,
+    /// The configuration's folder, for exact dependencies from JSON or text
+    #[arg(long, global = true, value_name = "DIR")]
+    pub source: Option<PathBuf>,
     /// Keep this stack alone, or give this name to a plan that has none
     #[arg(long, global = true, value_name = "NAME")]
     pub stack: Option<String>,
@@ -85,11 +115,30 @@ pub struct ReportArgs {
     pub unchanged: bool,
 }
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Default, PartialEq)]
 pub struct ExportArgs {
     /// How to print the export [default: command on a terminal, otherwise args]
     #[arg(long)]
     pub format: Option<Format>,
+    /// Whose quoting to use
+    #[arg(long, default_value = "posix")]
+    pub shell: Shell,
+    /// Export OpenTofu's -exclude for the rejected changes
+    #[arg(long)]
+    pub exclude: bool,
+    /// Also target the instances that the targets need and the engine would leave out
+    #[arg(long)]
+    pub widen: bool,
+    /// Export even what pulls in a rejected change, or is too long for xargs
+    #[arg(long)]
+    pub force: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Decision {
+    Approve,
+    Reject,
+    Clear,
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
@@ -115,11 +164,5 @@ impl When {
             Self::Always => true,
             Self::Never => false,
         }
-    }
-}
-
-impl ExportArgs {
-    pub fn format(&self, on_terminal: bool) -> Format {
-        self.format.unwrap_or(if on_terminal { Format::Command } else { Format::Args })
     }
 }

@@ -1,116 +1,241 @@
 //! The commands.
 
-use std::io::{self, BufWriter, IsTerminal, Write};
+use std::io::{self, BufWriter, Write};
+use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
-use super::args::{Args, Command, ExportArgs, Plans, ReportArgs, ReportFormat, Shared};
+use super::args::{Args, Command, Decision, ExportArgs, Plans, ReportArgs, ReportFormat};
 use super::input::{self, Input};
+use super::job::{Job, ensure_answerable};
 use super::{Answer, Failure, remark};
-use crate::analysis::Analysis;
-use crate::query::{Looseness, Query};
-use crate::render::Theme;
+use crate::analysis::{Analysis, Printout};
+use crate::query::Looseness;
+use crate::render::{Line, Theme, Tone, plural};
 use crate::report::{self, TextOptions};
-use crate::targeting;
-use crate::tui::{self, Printout, Settings, Tty};
+use crate::review::{self, Store, Verdict};
+use crate::targeting::{Target, Writer};
+use crate::tui::{self, Settings, Tty};
 
 pub fn run(args: Args) -> Result<Answer, Failure> {
     let Args { command, plans, export, shared } = args;
-    if command.is_some() && (!plans.paths.is_empty() || export.format.is_some()) {
-        return Err(Failure::Usage("the plan and --format go after the command".to_owned()));
+    if command.is_some() && (!plans.paths.is_empty() || export != ExportArgs::default()) {
+        return Err(usage("the plan and the options of the export go after the command"));
     }
-    let query = shared.filter.as_deref().unwrap_or_default().parse()?;
-    let job = Job { shared, query, on_terminal: io::stdout().is_terminal() };
+    let job = Job::new(shared)?;
+    let inputs = |plans: Plans| Input::all(plans.paths, &job.shared);
     match command {
-        None => job.explore(plans, &export),
-        Some(Command::Show { plans, report }) => job.show(plans, &report),
-        Some(Command::Targets { plans, export }) => job.targets(plans, &export),
+        None => explore(&job, &inputs(plans)?, &export),
+        Some(Command::Show { plans, report }) => show(&job, &inputs(plans)?, &report),
+        Some(Command::Targets { plans, export, targets: given }) => {
+            targets(&job, &inputs(plans)?, &export, given)
+        }
+        Some(Command::Mark { decision, plans, note }) => {
+            mark(&job, &inputs(plans)?, decision, note.as_deref())
+        }
+        Some(Command::Check { plans, against, deny }) => {
+            check(&job, &inputs(plans)?, against, deny)
+        }
     }
 }
 
-/// What every command starts from.
-struct Job {
-    shared: Shared,
-    query: Query,
-    on_terminal: bool,
-}
-
-impl Job {
-    fn analyse(&self, plans: Plans) -> Result<Analysis, Failure> {
-        let plan =
-            input::plan(&Input::all(plans.paths, &self.shared)?, &self.shared, self.on_terminal)?;
-        if self.query.looks_inside() && plan.stacks().any(|(_, stack)| stack.lacks_values) {
-            return Err(Failure::Usage("the filter asks about attributes, and the `plan -json` stream holds none. Give it the saved plan".to_owned()));
+fn explore(job: &Job, inputs: &[Input], export: &ExportArgs) -> Result<Answer, Failure> {
+    let Some(tty) = Tty::open() else {
+        if export.format.is_some() {
+            return Err(usage(
+                "there is no terminal to review in. Use `ssh -t`, or `tfsift targets`",
+            ));
         }
-        Ok(Analysis::new(plan))
-    }
-
-    fn explore(&self, plans: Plans, export: &ExportArgs) -> Result<Answer, Failure> {
-        let Some(tty) = Tty::open() else {
-            if export.format.is_some() {
-                let advice = "there is no terminal to review in. Use `ssh -t`, or `tfsift targets`";
-                return Err(Failure::Usage(advice.to_owned()));
-            }
-            let answer = self.show(plans, &ReportArgs::default())?;
-            remark(
-                "there is no terminal for the explorer, so this is `tfsift show`. Over SSH, use `ssh -t`",
-            );
-            return Ok(answer);
-        };
-        let inputs = Input::all(plans.paths, &self.shared)?;
-        let analysis = Analysis::new(input::plan(&inputs, &self.shared, true)?);
-        let settings = Settings {
-            title: inputs.iter().map(Input::name).collect::<Vec<_>>().join(", "),
-            theme: if self.shared.color.colours(true) { Theme::Palette } else { Theme::Monochrome },
-            format: export.format(self.on_terminal),
-            filter: self.shared.filter.clone().unwrap_or_default(),
-            now: (!self.shared.demo).then(SystemTime::now),
-            patience: Duration::from_millis(8),
-        };
-        match tui::explore(tty, analysis, settings)? {
-            Some(printout) => print(&printout),
-            None if self.on_terminal => Ok(Answer::Yes),
-            None => Ok(Answer::No),
-        }
-    }
-
-    fn show(&self, plans: Plans, report: &ReportArgs) -> Result<Answer, Failure> {
-        let analysis = self.analyse(plans)?;
-        let selection = analysis.select(&self.query, Looseness::Fuzzy);
-        let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
-        match report.format {
-            ReportFormat::Json => report::write_json(&analysis, &selection.ids, &mut out)?,
-            ReportFormat::Text => {
-                let options = TextOptions {
-                    theme: self.shared.color.colours(self.on_terminal).then_some(Theme::Palette),
-                    summary: report.summary,
-                    unchanged: report.unchanged,
-                    filtered: !self.query.is_empty(),
-                };
-                report::write_text(&analysis, &selection, &options, &mut out)?;
-            }
-        }
-        out.flush()?;
-        Ok(Answer::Yes)
-    }
-
-    fn targets(&self, plans: Plans, export: &ExportArgs) -> Result<Answer, Failure> {
-        if self.query.is_empty() {
-            return Err(Failure::Usage("say which changes to export with --filter".to_owned()));
-        }
-        let analysis = self.analyse(plans)?;
-        let selection = analysis.select(&self.query, Looseness::Literal);
-        let exports = targeting::exports(analysis.plan(), &selection.ids);
-        if exports.is_empty() {
-            remark("no change matches, so there is nothing to export");
-            return Ok(Answer::No);
-        }
-        let text = export.format(self.on_terminal).write(analysis.plan(), &exports)?;
-        print(&Printout { text, remarks: exports.into_iter().flat_map(|e| e.warnings).collect() })
+        let answer = show(job, inputs, &ReportArgs::default())?;
+        remark(
+            "there is no terminal for the explorer, so this is `tfsift show`. Over SSH, use `ssh -t`",
+        );
+        return Ok(answer);
+    };
+    let mut analysis = Analysis::new(input::plan(inputs, &job.shared, true)?);
+    let store = restore_if_possible(job, &mut analysis);
+    let settings = Settings {
+        title: inputs.iter().map(Input::name).collect::<Vec<_>>().join(", "),
+        theme: if job.shared.color.colours(true) { Theme::Palette } else { Theme::Monochrome },
+        writer: job.writer(export, inputs),
+        widen: export.widen,
+        excludes: export.exclude,
+        filter: job.shared.filter.clone().unwrap_or_default(),
+        now: (!job.shared.demo).then(SystemTime::now),
+        patience: Duration::from_millis(8),
+    };
+    let parting = tui::explore(tty, analysis, store, settings)?;
+    parting.unsaved.inspect(|why| remark(&format!("marks were not saved: {why}")));
+    match parting.printout {
+        Some(printout) => print(&printout).map(|()| Answer::Yes),
+        None if job.on_terminal => Ok(Answer::Yes),
+        None => Ok(Answer::No),
     }
 }
 
-fn print(printout: &Printout) -> Result<Answer, Failure> {
-    printout.remarks.iter().for_each(|text| remark(text));
-    io::stdout().write_all(printout.text.as_bytes())?;
+/// A plan can be looked at even if its marks cannot be read.
+fn restore_if_possible(job: &Job, analysis: &mut Analysis) -> Result<Store, String> {
+    let restored = job.store().and_then(|store| Ok(analysis.restore(&store).map(|()| store)?));
+    restored.map_err(|failure| failure.to_string())
+}
+
+fn show(job: &Job, inputs: &[Input], report: &ReportArgs) -> Result<Answer, Failure> {
+    let mut analysis = job.analyse(inputs)?;
+    if let Err(why) = restore_if_possible(job, &mut analysis) {
+        remark(&format!("marks are left out: {why}"));
+    }
+    let selection = analysis.select(&job.query, Looseness::Fuzzy);
+    let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
+    match report.format {
+        ReportFormat::Json => report::write_json(&analysis, &selection.ids, &mut out)?,
+        ReportFormat::Text => {
+            let options = TextOptions {
+                theme: job.shared.color.colours(job.on_terminal).then_some(Theme::Palette),
+                summary: report.summary,
+                unchanged: report.unchanged,
+                filtered: !job.query.is_empty(),
+            };
+            report::write_text(&analysis, &selection, &options, &mut out)?;
+        }
+    }
+    out.flush()?;
     Ok(Answer::Yes)
+}
+
+fn targets(
+    job: &Job,
+    inputs: &[Input],
+    export: &ExportArgs,
+    given: Vec<Target>,
+) -> Result<Answer, Failure> {
+    let writer = job.writer(export, inputs);
+    let printout = chosen_targets(job, inputs, export, given, &writer);
+    if let Ok(Some(printout)) = &printout {
+        return print(printout).map(|()| Answer::Yes);
+    }
+    // Within `$(…)` the engine runs whatever went wrong here, and no targets would mean everything.
+    io::stdout().write_all(writer.nothing().as_bytes())?;
+    printout?;
+    remark(if job.shared.filter.is_some() {
+        "no change matches, so there is nothing to export"
+    } else {
+        "there is nothing to export"
+    });
+    Ok(Answer::No)
+}
+
+fn chosen_targets(
+    job: &Job,
+    inputs: &[Input],
+    export: &ExportArgs,
+    given: Vec<Target>,
+    writer: &Writer,
+) -> Result<Option<Printout>, Failure> {
+    let analysis = job.with_marks(inputs)?;
+    let ids = match &job.shared.filter {
+        Some(_) if job.query.is_empty() => Vec::new(),
+        Some(_) => analysis.select(&job.query, Looseness::Literal).ids,
+        None => analysis.with_verdict(if export.exclude {
+            Verdict::Rejected
+        } else {
+            Verdict::Approved
+        }),
+    };
+    let exports = if !given.is_empty() {
+        let verbatim =
+            |(stack, _)| analysis.findings.predictor(stack).export_verbatim(given.clone());
+        analysis
+            .plan()
+            .stacks()
+            .map(verbatim)
+            .filter(|e| !e.selected.is_empty() || !e.pulled_in.is_empty())
+            .collect()
+    } else if export.exclude {
+        analysis
+            .exclusions(&ids)
+            .ok_or_else(|| usage("only OpenTofu has -exclude, and this plan is Terraform's"))?
+    } else {
+        analysis.findings.exports(&ids, export.widen)
+    };
+    Ok((!exports.is_empty()).then(|| analysis.printout(&exports, writer)).transpose()?)
+}
+
+fn mark(
+    job: &Job,
+    inputs: &[Input],
+    decision: Decision,
+    note: Option<&str>,
+) -> Result<Answer, Failure> {
+    if job.query.is_empty() {
+        return Err(usage(
+            "say which changes to mark with --filter. For all of them: --filter 'addr:*'",
+        ));
+    }
+    let mut analysis = job.with_marks(inputs)?;
+    let mut ids = analysis.select(&job.query, Looseness::Literal).ids;
+    ids.retain(|id| analysis.review.verdict(*id).is_some());
+    if ids.is_empty() {
+        remark("no change that needs a review matches");
+        return Ok(Answer::No);
+    }
+    let (verdict, done) = match decision {
+        Decision::Approve => (Verdict::Approved, "approved"),
+        Decision::Reject => (Verdict::Rejected, "rejected"),
+        Decision::Clear => (Verdict::Unreviewed, "cleared"),
+    };
+    let overruled = ids
+        .iter()
+        .filter(|id| verdict == Verdict::Approved && analysis.review.was_rejected(**id))
+        .count();
+    analysis.review.set(&ids, verdict, note);
+    review::save(analysis.review.take_unsaved(), &job.store()?, analysis.findings.marker())?;
+    let overruled = if overruled > 0 {
+        format!(", {overruled} of them rejected until now")
+    } else {
+        String::new()
+    };
+    remark(&format!("{done} {}{overruled}", plural(ids.len(), "change")));
+    Ok(Answer::Yes)
+}
+
+fn check(
+    job: &Job,
+    inputs: &[Input],
+    against: Option<PathBuf>,
+    deny: Vec<String>,
+) -> Result<Answer, Failure> {
+    if job.shared.filter.is_some() {
+        return Err(usage(
+            "check looks at the whole plan, since all of it is applied. For a gate, use --deny",
+        ));
+    } else if let Some(missing) = job.shared.review.as_ref().filter(|file| !file.exists()) {
+        return Err(usage(&format!("the review file {} does not exist", missing.display())));
+    }
+    let deny = deny
+        .into_iter()
+        .map(|text| Ok((text.clone(), text.parse()?)))
+        .collect::<Result<Vec<_>, Failure>>()?;
+    let analysis = job.with_marks(inputs)?;
+    deny.iter().try_for_each(|(_, query)| ensure_answerable(query, &analysis))?;
+    let reviewed = against.map(|path| job.with_marks(&[Input::File(path)])).transpose()?;
+
+    let checked = analysis.check(&deny, reviewed.as_ref());
+    let conclusion = match (checked.objections.len(), deny.is_empty()) {
+        (0, true) => format!("check passed: {} approved", plural(checked.changes, "change")),
+        (0, false) => "check passed: nothing is denied".to_owned(),
+        (count, _) => format!("check failed: {}", plural(count, "objection")),
+    };
+    let mut out = BufWriter::new(io::stdout().lock());
+    let mut lines = checked.objections.iter().chain(&checked.remarks).chain([&conclusion]);
+    // The exit code must tell the answer even if nobody reads these.
+    let _ = lines.try_for_each(|line| writeln!(out, "{}", Line::of(line, Tone::Plain)));
+    Ok(if checked.objections.is_empty() { Answer::Yes } else { Answer::No })
+}
+
+fn print(printout: &Printout) -> Result<(), Failure> {
+    printout.remarks.iter().for_each(|text| remark(text));
+    Ok(io::stdout().write_all(printout.text.as_bytes())?)
+}
+
+fn usage(advice: &str) -> Failure {
+    Failure::Usage(advice.to_owned())
 }

@@ -74,6 +74,23 @@ pub fn plan(inputs: &[Input], shared: &Shared, show_progress: bool) -> Result<Pl
     if let Some(name) = &shared.stack {
         narrow(&mut stacks, name)?;
     }
+    if let Some(root) = &shared.source {
+        let several = stacks.len() > 1;
+        for stack in &mut stacks {
+            let folder =
+                root.join(stack.directory.as_deref().or(stack.name.as_deref()).unwrap_or(""));
+            let folder = if several || folder.is_dir() && stack.directory.is_some() {
+                &folder
+            } else {
+                root
+            };
+            let source = read::source::in_folder(folder, stack.engine);
+            stack.source = Some(source.map_err(|error| Failure::Unreadable {
+                name: folder.display().to_string(),
+                cause: error.into(),
+            })?);
+        }
+    }
     Ok(Plan::new(stacks, Vec::new()))
 }
 
@@ -91,6 +108,7 @@ fn narrow(stacks: &mut Vec<Stack>, name: &str) -> Result<(), Failure> {
         names.iter().find(|own| *own == name).or(by_end.next().filter(|_| by_end.next().is_none()));
     let mut each = names.iter();
     stacks.retain(|_| each.next() == chosen);
+    stacks.iter_mut().for_each(|stack| stack.name = chosen.cloned());
     if stacks.is_empty() {
         return Err(Failure::Usage(format!(
             "there is no stack `{name}`. The stacks are: {}",

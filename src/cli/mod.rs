@@ -3,6 +3,7 @@
 mod args;
 mod commands;
 mod input;
+mod job;
 
 use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
@@ -12,12 +13,13 @@ use clap::Parser;
 use crate::query::QueryError;
 use crate::read::ReadError;
 use crate::render::{Line, Tone};
-use crate::targeting::FormatError;
+use crate::review::StoreError;
+use crate::targeting::Refusal;
 
 /// A command that could do its work has one of these to give.
 enum Answer {
     Yes,
-    /// There is nothing to export, or the explorer was left without the export that was expected.
+    /// A check failed, or there is no export where one was expected.
     No,
 }
 
@@ -27,10 +29,12 @@ enum Failure {
     Usage(String),
     #[error("{name}: {cause}")]
     Unreadable { name: String, cause: ReadError },
-    #[error("in the filter: {0}")]
+    #[error("in the query: {0}")]
     Query(#[from] QueryError),
     #[error(transparent)]
-    Format(#[from] FormatError),
+    Refused(#[from] Refusal),
+    #[error(transparent)]
+    Store(#[from] StoreError),
     #[error(transparent)]
     Io(#[from] io::Error),
 }

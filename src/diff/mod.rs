@@ -3,6 +3,7 @@
 mod align;
 mod compare;
 mod decode;
+mod fingerprint;
 mod lines;
 mod marks;
 mod node;
@@ -14,6 +15,7 @@ mod yaml;
 use std::ops::Deref;
 
 pub use align::IDENTIFYING;
+pub use fingerprint::{Fingerprint, are_equal, as_told};
 pub use node::{Edit, Encoding, Label, Leaf, Line, Node, Remark, Scalar, Shape};
 pub use secrets::{REDACTED, Secrets};
 pub use words::word_edits;

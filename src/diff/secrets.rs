@@ -40,7 +40,7 @@ impl Secrets {
             collect(&sides.before, false, &mut found);
             collect(&sides.after, false, &mut found);
         }
-        for variable in plan.stacks().flat_map(|(_, stack)| &stack.variables) {
+        for variable in plan.stacks().flat_map(|(_, stack)| &stack.variables).flatten() {
             for value in std::iter::once(&variable.value).chain(&variable.default) {
                 collect(value, false, &mut found);
             }

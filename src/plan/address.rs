@@ -103,10 +103,19 @@ impl Address {
         &self.text[..(self.object().start as usize).saturating_sub(1)]
     }
 
+    /// The part between the module and the key, such as `data.aws_ami.base`.
+    pub fn resource(&self) -> &str {
+        &self.text[self.object().start as usize..self.object().key as usize]
+    }
+
+    /// Each start of it that is a target in its own right, the shortest first.
+    pub fn prefixes(&self) -> impl Iterator<Item = &str> {
+        std::iter::successors(self.next_branch(0), |end| self.next_branch(*end))
+            .map(|end| &self.text[..end])
+    }
+
     pub fn resource_type(&self) -> &str {
-        let object = self.object();
-        let name = &self.text[object.start as usize..object.key as usize];
-        name.rsplit('.').nth(1).filter(|_| self.mode != Mode::Plain).unwrap_or("")
+        self.resource().rsplit('.').nth(1).filter(|_| self.mode != Mode::Plain).unwrap_or("")
     }
 
     pub fn segments(&self) -> impl Iterator<Item = Segment<'_>> {
@@ -154,6 +163,16 @@ impl<'a> Key<'a> {
             Err(_) => Self::Text(text),
         }
     }
+}
+
+/// An address or a reference with its instance keys left out.
+pub fn without_keys(mut text: &str) -> String {
+    let mut bare = String::with_capacity(text.len());
+    while let Some(at) = text.find('[') {
+        bare.push_str(&text[..at]);
+        text = &text[at + key_length(&text[at..]).unwrap_or(1)..];
+    }
+    bare + text
 }
 
 fn is_name_char(c: char) -> bool {

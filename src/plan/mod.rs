@@ -3,6 +3,7 @@
 mod action;
 mod address;
 mod change;
+mod configuration;
 mod diagnostic;
 mod excerpt;
 mod reason;
@@ -12,8 +13,12 @@ mod value;
 use std::ops::Index;
 
 pub use action::{Action, Counts, Kind, Replacement};
-pub use address::{Address, Mode, closing_quote};
+pub use address::{Address, Mode, closing_quote, without_keys};
 pub use change::{Body, Caveat, Change, Import, Moment, NoBody, Outcome, Sides, Subject, Trigger};
+pub use configuration::{
+    Arguments, Background, Call, Configuration, Dependencies, Files, Item, Module, Name, Object,
+    Reference, Source, within,
+};
 pub use diagnostic::{Diagnostic, Severity};
 pub use excerpt::Excerpt;
 pub use reason::Reason;
@@ -70,6 +75,14 @@ impl Plan {
     pub fn stacks(&self) -> impl ExactSizeIterator<Item = (StackId, &Stack)> {
         let numbered = self.stacks.iter().enumerate();
         numbered.map(|(n, stack)| (StackId(n as u32), stack))
+    }
+
+    /// What marks and `--stack` know a stack by: its name, or among several its number.
+    pub fn stack_key(&self, id: StackId) -> Option<String> {
+        self[id]
+            .name
+            .clone()
+            .or_else(|| (self.stacks.len() > 1).then(|| (id.index() + 1).to_string()))
     }
 
     pub fn stack_of(&self, id: ChangeId) -> StackId {

@@ -2,7 +2,7 @@
 
 use std::time::SystemTime;
 
-use super::{Change, Diagnostic, Value};
+use super::{Background, Change, Diagnostic, Source, Value};
 
 #[derive(Default)]
 pub struct Stack {
@@ -20,7 +20,17 @@ pub struct Stack {
     pub planned_at: Option<SystemTime>,
     /// Resources, outputs, drift and the rest. No-ops stay, since they may mark secrets.
     pub changes: Vec<Change>,
-    pub variables: Vec<Variable>,
+    /// `None` if the form does not hold them.
+    pub variables: Option<Vec<Variable>>,
+    /// Its type and settings, which may hold credentials.
+    pub backend: Option<Value>,
+    pub background: Option<Box<dyn Background>>,
+    /// From `--source`. It takes the place of the background's.
+    pub source: Option<Source>,
+    /// Whether it was read from a file that `apply` takes.
+    pub is_saved: bool,
+    /// Whether it was made with `-target` or `-exclude`.
+    pub targeted: bool,
     pub diagnostics: Vec<Diagnostic>,
     /// Whether changes may be missing. A note among the diagnostics says what is.
     pub incomplete: bool,

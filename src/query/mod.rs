@@ -34,7 +34,7 @@ pub const EXAMPLES: &[Example] = &[
     example("attr:tags.Owner", "that attribute, or something below it, changes"),
     example("only:tags,tags_all", "an update in which nothing else changes"),
     example("value:10.0.", "a visible value holds it"),
-    example("is:unreviewed", "also approved, rejected, sensitive, drifted"),
+    example("is:unreviewed", "also approved, rejected, stale, sensitive, drifted"),
     example("is:unfinished", "in the log of an apply; also applied, failed"),
 ];
 

@@ -59,6 +59,7 @@ const STATES: &[(&str, Test)] = &[
     ("approved", Test::Verdict(Verdict::Approved)),
     ("rejected", Test::Verdict(Verdict::Rejected)),
     ("unreviewed", Test::Verdict(Verdict::Unreviewed)),
+    ("stale", Test::Verdict(Verdict::Stale)),
     ("sensitive", Test::Sensitive),
     ("drifted", Test::Drifted),
     ("applied", Test::Applied),

@@ -8,6 +8,7 @@ mod json;
 mod log;
 mod run;
 mod saved;
+pub mod source;
 mod stream;
 mod text;
 

@@ -8,6 +8,7 @@ use crate::diff::Diff;
 use crate::plan::{
     Action, Change, ChangeId, Moment, Outcome, Plan, Reason, Replacement, Severity, Subject,
 };
+use crate::review::{Mark, Verdict};
 
 /// A summary lists no more changes than this. The tree has the rest.
 const MOST_LISTED: usize = 200;
@@ -73,10 +74,51 @@ pub fn change_heading(analysis: &Analysis, id: ChangeId, diff: &Diff) -> Vec<Lin
     });
     lines.extend(errors.map(|(_, problem)| problem_title(problem)));
     lines.extend(facts.iter().map(|fact| Line::of(fact, Tone::Muted)));
+    lines.extend(review_lines(analysis, id));
     if change.import.is_some() && change.action.destroys() {
         lines.push(Line::of("! this destroys the object that it imports", Tone::Danger));
     }
     lines
+}
+
+fn review_lines(analysis: &Analysis, id: ChangeId) -> Vec<Line> {
+    let mut lines = Vec::new();
+    let decision = analysis.review.decision(id);
+    if let Some(restored) = decision
+        .and_then(|decision| decision.restored.as_deref())
+        .filter(|r| r.mark.verdict != Verdict::Unreviewed)
+    {
+        let Mark { verdict, by, at, .. } = &restored.mark;
+        let made = format!("{} by {by} on {}", verdict.name(), at.get(..10).unwrap_or(at));
+        lines.push(match &restored.why_stale {
+            Some(why) => Line::of(&format!("≠ stale: {made}, but {why}"), Tone::Warning),
+            None => Line::of(&made, Tone::Muted),
+        });
+    }
+    let note = decision.and_then(|decision| decision.note.as_deref());
+    lines.extend(note.map(|note| {
+        Line::of("note: ", Tone::Accent).with(&analysis.findings.secrets.mask(note), Tone::Plain)
+    }));
+    lines.extend(analysis.pulled.get(&id).map(|because| {
+        Line::of(&format!("↳ pulled in by what is approved: {because}"), Tone::Warning)
+    }));
+    lines
+}
+
+/// A change on one line, outside the tree.
+pub fn change_line(analysis: &Analysis, id: ChangeId) -> Line {
+    let change = &analysis.plan()[id];
+    let symbol = Symbol::of_change(change);
+    let mut line = Line::of(&format!("  {:>3} ", symbol.text), symbol.tone.bold())
+        .with(change.address.as_str(), Tone::Plain);
+    line.append_apart(
+        "  ",
+        Line::of(
+            if analysis.review.was_rejected(id) { "rejected" } else { "" },
+            Tone::Danger.bold(),
+        ),
+    );
+    line
 }
 
 fn outcome(change: &Change) -> String {

@@ -142,6 +142,10 @@ impl Line {
         self.spans.is_empty()
     }
 
+    pub fn indentation(&self) -> usize {
+        self.cells().take_while(|cell| cell.c == ' ').count()
+    }
+
     pub fn has_hit(&self) -> bool {
         self.spans.iter().any(|span| span.style.hit)
     }

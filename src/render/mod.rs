@@ -15,7 +15,9 @@ mod theme;
 mod values;
 
 pub use columns::wrapped;
-pub use describe::{change_heading, nothing_planned, problem, problem_title, summary, trouble};
+pub use describe::{
+    change_heading, change_line, nothing_planned, problem, problem_title, summary, trouble,
+};
 pub use line::{Line, Style, Tone};
 pub use outline::{OutlineRow, outcomes, progress};
 pub use row::{Row, View};

@@ -5,7 +5,7 @@ use super::{Line, Style, Tone};
 use crate::analysis::{Analysis, Item, Leaf, Node, Outline, Section};
 use crate::plan::{Action, ChangeId, Outcome, Plan, Severity, StackId, Subject};
 use crate::query::Highlighter;
-use crate::review::Progress;
+use crate::review::{Progress, Verdict};
 
 pub struct OutlineRow<'a> {
     pub analysis: &'a Analysis,
@@ -45,6 +45,12 @@ impl<'a> OutlineRow<'a> {
     pub fn mark(&self) -> Line {
         let progress = self.analysis.review.progress(self.changes());
         match progress {
+            Progress { approved: 0, rejected: 0, .. } if self.pulled_in() > 0 => {
+                Line::of("↳", Tone::Warning.bold())
+            }
+            Progress { approved: 0, rejected: 0, stale: 1.., .. } => {
+                Line::of("≠", Tone::Warning.bold())
+            }
             Progress { approved: 0, rejected: 0, .. } => Line::spaces(1),
             Progress { rejected: 0, left: 0, .. } => Line::of("✓", Tone::Approved.bold()),
             Progress { approved: 0, left: 0, .. } => Line::of("✗", Tone::Danger.bold()),
@@ -91,6 +97,14 @@ impl<'a> OutlineRow<'a> {
     pub fn details(&self) -> Line {
         let findings = &self.analysis.findings;
         match self.item() {
+            Item::Leaf(Leaf::Change(id)) if self.pulled_in() > 0 => Line::of(
+                "pulled in",
+                if self.analysis.review.was_rejected(id) {
+                    Tone::Danger.bold()
+                } else {
+                    Tone::Warning.into()
+                },
+            ),
             Item::Leaf(Leaf::Change(id)) => match findings.plan[id].outcome {
                 Some(outcome) => Line::of(outcome.name(), outcome_tone(outcome)),
                 None => Line::of(&self.what_changes(id), Tone::Muted),
@@ -107,10 +121,29 @@ impl<'a> OutlineRow<'a> {
                 Line::of(&(self.outline.span(self.node).len() - 1).to_string(), Tone::Muted)
             }
             Item::Branch { .. } => Line::joined(
-                [self.trouble_below(), counts(findings.plan.count(self.changes()), " ")],
+                [
+                    self.trouble_below(),
+                    Line::of(
+                        &Some(self.pulled_in())
+                            .filter(|n| *n > 0)
+                            .map(|n| format!("↳{n}"))
+                            .unwrap_or_default(),
+                        Tone::Warning,
+                    ),
+                    counts(findings.plan.count(self.changes()), " "),
+                ],
                 " ",
             ),
             Item::Stack(id) => self.stack_details(id),
+        }
+    }
+
+    fn pulled_in(&self) -> usize {
+        let pulled = &self.analysis.pulled;
+        if pulled.is_empty() {
+            0
+        } else {
+            self.changes().filter(|id| pulled.contains_key(id)).count()
         }
     }
 
@@ -150,6 +183,12 @@ impl<'a> OutlineRow<'a> {
         let facts =
             (edits && change.subject != Subject::Output).then(|| findings.facts_at_hand(id));
         let notes = [
+            (self.analysis.review.verdict(id) == Some(Verdict::Stale)).then_some("stale"),
+            self.analysis
+                .review
+                .decision(id)
+                .and_then(|decision| decision.note.as_ref())
+                .map(|_| "noted"),
             change.moved_from.as_ref().map(|_| "moved"),
             change.import.as_ref().map(|_| "imported"),
             change.reason.as_ref().and_then(|reason| reason.tag()),
@@ -238,6 +277,7 @@ pub fn progress(progress: Progress) -> Line {
     let parts = [
         part(progress.approved, "approved", Tone::Approved),
         part(progress.rejected, "rejected", Tone::Danger),
+        part(progress.stale, "stale", Tone::Warning),
         part(progress.left, "left", Tone::Plain),
     ];
     Line::joined(parts.into_iter().flatten(), "  ")

@@ -56,6 +56,8 @@ struct Entry<'a> {
     unparsed: Option<String>,
     outcome: Option<&'static str>,
     review: Option<&'static str>,
+    stale_because: Option<&'a str>,
+    note: Option<String>,
 }
 
 #[serde_with::skip_serializing_none]
@@ -142,7 +144,7 @@ fn entry(analysis: &Analysis, id: ChangeId) -> Entry<'_> {
         attributes.extend((is_output || !leaf.path.is_empty()).then(|| attribute(&leaf)));
     });
     let replacement = if let Action::Replace(how) = change.action { Some(how) } else { None };
-    let trigger = change.trigger.as_deref();
+    let (trigger, decision) = (change.trigger.as_deref(), analysis.review.decision(id));
     Entry {
         address: (!is_output).then(|| change.address.as_str()),
         name: is_output.then(|| change.address.as_str()),
@@ -157,6 +159,10 @@ fn entry(analysis: &Analysis, id: ChangeId) -> Entry<'_> {
         when: trigger.map(|t| if t.moment == Moment::Before { "before" } else { "after" }),
         attributes,
         unparsed: diff.unparsed.as_deref().cloned(),
+        stale_because: decision.and_then(|d| d.restored.as_ref()?.why_stale.as_deref()),
+        note: decision
+            .and_then(|d| d.note.as_deref())
+            .map(|note| analysis.findings.secrets.mask(note).to_string()),
         outcome: change.outcome.map(Outcome::name),
         review: change.is_planned().then(|| analysis.review.verdict(id).unwrap_or_default().name()),
     }

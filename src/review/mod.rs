@@ -1,13 +1,27 @@
 //! What the reviewer has decided about each change.
 
+mod against;
+mod mark;
+mod store;
+
+use serde::{Deserialize, Serialize};
+
+pub use against::compare;
+pub use mark::{Mark, Marker};
+pub use store::{Store, StoreError};
+
 use crate::plan::{ChangeId, Plan};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Verdict {
     #[default]
     Unreviewed,
     Approved,
     Rejected,
+    /// It was marked, and the mark no longer holds.
+    #[serde(skip)]
+    Stale,
 }
 
 impl Verdict {
@@ -16,7 +30,12 @@ impl Verdict {
             Self::Unreviewed => "unreviewed",
             Self::Approved => "approved",
             Self::Rejected => "rejected",
+            Self::Stale => "stale",
         }
+    }
+
+    pub fn is_open(self) -> bool {
+        matches!(self, Self::Unreviewed | Self::Stale)
     }
 }
 
@@ -24,7 +43,9 @@ impl Verdict {
 pub struct Progress {
     pub approved: usize,
     pub rejected: usize,
+    /// Unreviewed or stale.
     pub left: usize,
+    pub stale: usize,
 }
 
 impl Progress {
@@ -33,57 +54,150 @@ impl Progress {
     }
 }
 
-pub struct Review {
-    /// By id. `None` for an entry that needs no review.
-    verdicts: Vec<Option<Verdict>>,
-    history: Vec<Vec<Former>>,
+#[derive(Clone, Default)]
+pub struct Decision {
+    pub verdict: Verdict,
+    pub note: Option<String>,
+    /// The mark that it was restored from, until the verdict is given anew.
+    pub restored: Option<Box<Restored>>,
 }
 
-/// What a verdict was before one step replaced it.
-struct Former {
-    id: ChangeId,
-    verdict: Verdict,
+#[derive(Clone)]
+pub struct Restored {
+    pub mark: Mark,
+    pub why_stale: Option<String>,
+}
+
+/// The decision for one change.
+#[derive(Clone)]
+pub struct Entry {
+    pub id: ChangeId,
+    decision: Decision,
+}
+
+pub struct Review {
+    /// By id. `None` for an entry that needs no review.
+    decisions: Vec<Option<Decision>>,
+    /// For each step, what it replaced.
+    history: Vec<Vec<Entry>>,
+    unsaved: Vec<Entry>,
 }
 
 impl Review {
     pub fn new(plan: &Plan) -> Self {
-        let unreviewed = plan.entries().map(|(_, c)| c.needs_review().then(Verdict::default));
-        Self { verdicts: unreviewed.collect(), history: Vec::new() }
+        let undecided =
+            plan.entries().map(|(_, change)| change.needs_review().then(Decision::default));
+        Self { decisions: undecided.collect(), history: Vec::new(), unsaved: Vec::new() }
+    }
+
+    pub fn restore(&mut self, store: &Store, marker: Marker) -> Result<(), StoreError> {
+        let marks = store.load()?;
+        for (id, _) in
+            marker.plan.entries().filter(|(_, change)| !marks.is_empty() && change.needs_review())
+        {
+            let Some(mark) = marks.get(&marker.object(id)).cloned() else { continue };
+            let why_stale = marker
+                .why_stale(&mark, id, store.lifetime)
+                .filter(|_| mark.verdict != Verdict::Unreviewed);
+            let verdict = if why_stale.is_some() { Verdict::Stale } else { mark.verdict };
+            self.decisions[id.index()] = Some(Decision {
+                verdict,
+                note: mark.note.clone(),
+                restored: Some(Box::new(Restored { mark, why_stale })),
+            });
+        }
+        Ok(())
+    }
+
+    pub fn decision(&self, id: ChangeId) -> Option<&Decision> {
+        self.decisions[id.index()].as_ref()
     }
 
     pub fn verdict(&self, id: ChangeId) -> Option<Verdict> {
-        self.verdicts[id.index()]
+        self.decision(id).map(|decision| decision.verdict)
+    }
+
+    /// Also if the change has differed since: someone objected, and has not said otherwise.
+    pub fn was_rejected(&self, id: ChangeId) -> bool {
+        let rejects = |d: &Decision| {
+            d.restored.as_ref().map_or(d.verdict, |restored| restored.mark.verdict)
+                == Verdict::Rejected
+        };
+        self.decision(id).is_some_and(rejects)
     }
 
     pub fn progress(&self, ids: impl IntoIterator<Item = ChangeId>) -> Progress {
         let mut progress = Progress::default();
         for verdict in ids.into_iter().filter_map(|id| self.verdict(id)) {
-            match verdict {
-                Verdict::Approved => progress.approved += 1,
-                Verdict::Rejected => progress.rejected += 1,
-                Verdict::Unreviewed => progress.left += 1,
-            }
+            progress.approved += usize::from(verdict == Verdict::Approved);
+            progress.rejected += usize::from(verdict == Verdict::Rejected);
+            progress.left += usize::from(verdict.is_open());
+            progress.stale += usize::from(verdict == Verdict::Stale);
         }
         progress
     }
 
-    /// One step, which `undo` takes back whole.
-    pub fn set(&mut self, ids: &[ChangeId], verdict: Verdict) {
-        let mut step = Vec::new();
-        for &id in ids {
-            if let Some(current) = self.verdicts[id.index()].as_mut().filter(|v| **v != verdict) {
-                step.push(Former { id, verdict: std::mem::replace(current, verdict) });
-            }
-        }
+    /// Without a new `note`, a change keeps its own unless it is cleared.
+    pub fn set(&mut self, ids: &[ChangeId], verdict: Verdict, note: Option<&str>) {
+        self.step(ids, |old| {
+            let kept = old.note.clone().filter(|_| verdict != Verdict::Unreviewed);
+            Decision { verdict, note: note.map(str::to_owned).or(kept), restored: None }
+        });
+    }
+
+    pub fn annotate(&mut self, ids: &[ChangeId], note: &str) {
+        self.step(ids, |old| Decision {
+            note: (!note.is_empty()).then(|| note.to_owned()),
+            ..old.clone()
+        });
+    }
+
+    /// Takes back the last step whole, and returns the changes that it was about.
+    pub fn undo(&mut self) -> Vec<ChangeId> {
+        let step = self.history.pop().unwrap_or_default();
+        step.into_iter().filter_map(|entry| self.put(entry)).map(|replaced| replaced.id).collect()
+    }
+
+    /// What has been decided since the last call.
+    pub fn take_unsaved(&mut self) -> Vec<Entry> {
+        std::mem::take(&mut self.unsaved)
+    }
+
+    fn step(&mut self, ids: &[ChangeId], decide: impl Fn(&Decision) -> Decision) {
+        let step: Vec<_> = ids
+            .iter()
+            .filter_map(|&id| self.put(Entry { id, decision: decide(self.decision(id)?) }))
+            .collect();
         self.history.extend((!step.is_empty()).then_some(step));
     }
 
-    /// Returns the changes whose verdicts were put back.
-    pub fn undo(&mut self) -> Vec<ChangeId> {
-        let step = self.history.pop().unwrap_or_default();
-        for former in &step {
-            self.verdicts[former.id.index()] = Some(former.verdict);
-        }
-        step.iter().map(|former| former.id).collect()
+    /// Returns what it replaces.
+    fn put(&mut self, entry: Entry) -> Option<Entry> {
+        let replaced =
+            std::mem::replace(self.decisions[entry.id.index()].as_mut()?, entry.decision.clone());
+        let id = entry.id;
+        self.unsaved.push(entry);
+        Some(Entry { id, decision: replaced })
     }
+}
+
+pub fn save(entries: Vec<Entry>, store: &Store, marker: Marker) -> Result<(), StoreError> {
+    let mark = |Entry { id, decision: Decision { verdict, note, restored } }| {
+        let mark = match restored {
+            // A note, or an undo, must not renew an approval.
+            Some(restored) => Some(Mark { note, ..restored.mark }),
+            None => (verdict != Verdict::Unreviewed || note.is_some())
+                .then(|| marker.mark(id, verdict, note)),
+        };
+        (marker.object(id), mark)
+    };
+    let changes: Vec<_> = entries.into_iter().map(mark).collect();
+    store.update(|marks| {
+        for (object, mark) in changes {
+            match mark {
+                Some(mark) => marks.insert(object, mark),
+                None => marks.remove(&object),
+            };
+        }
+    })
 }

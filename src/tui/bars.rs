@@ -80,14 +80,16 @@ pub fn footer(explorer: &Explorer, width: usize) -> Footer {
     let help = hint(Action::Help, "help");
     let room = width.saturating_sub(help.width() + 2);
     let (mut line, mut cursor) = (Line::default(), None);
-    if explorer.filter.editing {
-        let input = &explorer.filter.input;
-        let scrolled = input.visual_scroll(room.saturating_sub(2));
+    let example = "a name, or such as action:destroy  type:aws_iam_*  !only:tags";
+    let search = explorer.filter.editing.then_some(("/", &explorer.filter.input, example));
+    if let Some((prompt, input, placeholder)) =
+        search.or(explorer.note.as_ref().map(|note| ("note: ", note, "")))
+    {
+        let scrolled = input.visual_scroll(room.saturating_sub(prompt.len() + 1));
         let shown: String = input.value().chars().skip(scrolled).collect();
-        line = Line::of("/", Tone::Accent.bold()).with(&shown, Tone::Plain);
-        let example = "a name, or such as action:destroy  type:aws_iam_*  !only:tags";
-        line.push(if shown.is_empty() { example } else { "" }, Tone::Muted);
-        cursor = Some(1 + input.visual_cursor().saturating_sub(scrolled));
+        line = Line::of(prompt, Tone::Accent.bold()).with(&shown, Tone::Plain);
+        line.push(if shown.is_empty() { placeholder } else { "" }, Tone::Muted);
+        cursor = Some(prompt.len() + input.visual_cursor().saturating_sub(scrolled));
     } else if let Some(message) = &explorer.message {
         line = message.clone();
     } else {
@@ -111,8 +113,10 @@ fn hints(explorer: &Explorer) -> Vec<Line> {
         (Some(Content::Export(_)), _) => &[
             (Action::Enter, "print and exit"),
             (Action::Copy, "copy"),
+            (Action::Write, "write"),
             (Action::NextFormat, "format"),
             (Action::Back, "back"),
+            (Action::NextShell, "shell"),
         ],
         (None, Focus::Tree) => &[
             (Action::Approve, "approve"),

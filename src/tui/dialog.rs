@@ -10,6 +10,8 @@ pub struct Dialog {
     pub content: Content,
     pub lines: Vec<Line>,
     pub scroll: Scroll,
+    /// The width that the lines were made for. `None` once the content has changed.
+    pub laid_out_for: Option<usize>,
 }
 
 pub enum Content {
@@ -19,23 +21,32 @@ pub enum Content {
 
 impl Dialog {
     pub fn new(content: Content) -> Self {
-        Self { content, lines: Vec::new(), scroll: Scroll::default() }
+        Self { content, lines: Vec::new(), scroll: Scroll::default(), laid_out_for: None }
     }
 
-    pub fn title(&self) -> &'static str {
-        match self.content {
-            Content::Help => "Help",
-            Content::Export(_) => "Export",
+    pub fn title(&self) -> String {
+        match &self.content {
+            Content::Help => "Help".to_owned(),
+            Content::Export(export) => export.title(),
         }
     }
 
     pub fn lay_out(&mut self, analysis: &Analysis, width: usize, height: usize) {
+        self.scroll.set_height(height);
+        if self.laid_out_for.replace(width) == Some(width) {
+            return;
+        }
         let lines = match &self.content {
             Content::Help => help::lines(width),
-            Content::Export(export) => export.lines(analysis, width),
+            Content::Export(export) => export.lines(analysis),
         };
-        self.lines = lines.into_iter().flat_map(|line| line.wrapped(width.max(8), 2)).collect();
+        self.lines = lines
+            .into_iter()
+            .flat_map(|line| {
+                let hang = line.indentation().max(2);
+                line.wrapped(width.max(8), hang)
+            })
+            .collect();
         self.scroll.set_length(self.lines.len());
-        self.scroll.set_height(height);
     }
 }

@@ -1,6 +1,5 @@
 //! All that can happen to the explorer, in terms that owe nothing to the terminal library.
 
-use std::sync::mpsc::Sender;
 use std::{io, thread};
 
 use crossterm::event::{self as raw, KeyCode, KeyModifiers, MouseButton, MouseEventKind};
@@ -19,22 +18,20 @@ pub enum Event {
     Resize(Size),
     /// The worker has been through every change.
     Analysed,
-    /// A diff that took a while is ready.
+    /// Something that took a while is ready to be drawn.
     Drafted,
+    SaveFailed(String),
 }
 
 const WHEEL_ROWS: isize = 3;
 
 /// Sends on what the terminal reports, until it fails.
-pub fn forward(sender: Sender<io::Result<Event>>) {
+pub fn forward(post: impl Fn(io::Result<Event>) + Send + 'static) {
     thread::spawn(move || {
         loop {
-            let sent = match raw::read() {
-                Ok(event) => translate(event).into_iter().try_for_each(|e| sender.send(Ok(e))),
-                Err(error) => return drop(sender.send(Err(error))),
-            };
-            if sent.is_err() {
-                return;
+            match raw::read() {
+                Ok(event) => translate(event).into_iter().for_each(|event| post(Ok(event))),
+                Err(error) => return post(Err(error)),
             }
         }
     });

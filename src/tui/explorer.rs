@@ -1,8 +1,9 @@
 //! The explorer's state, and what each event does to it.
 
 use ratatui::layout::{Position, Rect, Size};
-use tui_input::InputRequest;
+use tui_input::{Input, InputRequest};
 
+use super::Settings;
 use super::dialog::{Content, Dialog};
 use super::drafts::Waker;
 use super::events::Event;
@@ -12,13 +13,13 @@ use super::keys::{Action, Direction, Key};
 use super::layout::{Areas, Focus, inner_width};
 use super::marking::{Marking, Reach, Scope};
 use super::pane::Pane;
+use super::pulls::Pulls;
 use super::scroll::Motion;
 use super::tree::{Folds, Tree};
-use super::{Printout, Settings};
-use crate::analysis::{Analysis, Item, Leaf, Outline};
+use crate::analysis::{Analysis, Item, Leaf, Outline, Printout};
 use crate::plan::{ChangeId, Outcome, Severity};
 use crate::render::{self, Line, Theme, Tone};
-use crate::review::Verdict;
+use crate::review::{Progress, Verdict};
 
 pub struct Explorer {
     pub analysis: Analysis,
@@ -32,6 +33,9 @@ pub struct Explorer {
     pub banner: Option<Line>,
     /// Shown in the footer until the next key.
     pub message: Option<Line>,
+    /// The note that is being written for the row under the cursor.
+    pub note: Option<Input>,
+    pulls: Pulls,
     size: Size,
     zoomed: bool,
     /// The folds of the tree without a query. `None` while it is the tree on screen.
@@ -54,6 +58,7 @@ pub enum Effect {
 
 impl Explorer {
     pub fn new(analysis: Analysis, settings: Settings, size: Size, wake: Waker) -> Self {
+        let pulls = Pulls::new(settings.patience, wake.clone());
         let mut pane = Pane::new(settings.patience, wake);
         pane.view.syntax = settings.theme != Theme::Monochrome;
         let mut filter = Filter::default();
@@ -69,6 +74,8 @@ impl Explorer {
             focus: Focus::Tree,
             areas: Areas::default(),
             message: None,
+            note: None,
+            pulls,
             size,
             zoomed: false,
             folds: None,
@@ -76,6 +83,7 @@ impl Explorer {
             waiting: Vec::new(),
             effects: Vec::new(),
         };
+        explorer.greet();
         explorer.refilter();
         let findings = &explorer.analysis.findings;
         let is_error = |item| matches!(item, Item::Leaf(Leaf::Problem(id)) if findings.problem(id).diagnostic.severity == Severity::Error);
@@ -94,6 +102,9 @@ impl Explorer {
                 let typed = text.trim().chars().map(|c| if c.is_control() { ' ' } else { c });
                 self.edit_query(typed.map(InputRequest::InsertChar));
             }
+            Event::Paste(text) if self.note.is_some() => {
+                text.chars().filter(|c| !c.is_control()).for_each(|c| self.type_note(Key::Char(c)))
+            }
             Event::Paste(_) => self.say("Pasted text goes in the search line", Tone::Plain),
             Event::Click(at) => self.click(at),
             Event::Wheel { at, rows } => self.wheel(at, Motion::Rows(rows)),
@@ -103,6 +114,7 @@ impl Explorer {
                 std::mem::take(&mut self.waiting).into_iter().for_each(|key| self.press(key));
             }
             Event::Analysed | Event::Drafted => {}
+            Event::SaveFailed(why) => self.warn_unsaved(&why),
         }
         self.lay_out();
         std::mem::take(&mut self.effects)
@@ -127,6 +139,7 @@ impl Explorer {
                 self.effects.push(Effect::Suspend)
             }
             _ if self.filter.editing => self.type_query(key),
+            _ if self.note.is_some() => self.type_note(key),
             Some(action) if self.dialog.is_some() => self.act_in_dialog(action),
             Some(action) => self.act(action, confirmed),
             None => {}
@@ -177,12 +190,19 @@ impl Explorer {
                     self.tree.current_item().and_then(|item| item.address(&self.analysis.findings));
                 self.copy(address.map(str::to_owned), "the address");
             }
-            Action::Export => match ExportDialog::new(&self.analysis, self.settings.format) {
-                Some(export) => self.dialog = Some(Dialog::new(Content::Export(export))),
-                None => {
-                    self.say("Nothing is approved, so there is nothing to export", Tone::Warning)
+            Action::Export => {
+                let Settings { writer, widen, excludes, .. } = &self.settings;
+                match ExportDialog::new(&self.analysis, writer.clone(), *widen, *excludes) {
+                    Ok(export) => self.dialog = Some(Dialog::new(Content::Export(export))),
+                    Err(why) => self.say(why, Tone::Warning),
                 }
-            },
+            }
+            Action::Note => {
+                let first =
+                    self.row_changes().into_iter().find_map(|id| self.analysis.review.decision(id));
+                self.note =
+                    first.map(|decision| Input::new(decision.note.clone().unwrap_or_default()));
+            }
             Action::Help => self.dialog = Some(Dialog::new(Content::Help)),
             Action::Repaint => self.effects.push(Effect::Repaint),
             Action::Quit => self.effects.push(Effect::Leave(None)),
@@ -202,8 +222,8 @@ impl Explorer {
             Action::Fold if is_open => self.tree.set_open(node, false),
             Action::Fold => self.tree.go_to_parent(),
             Action::Approve | Action::Reject => {
-                let ids = self.tree.outline.changes(self.tree.outline.span(node)).collect();
-                let scope = self.scope(ids, if is_branch { Reach::Branch } else { Reach::One });
+                let scope = self
+                    .scope(self.row_changes(), if is_branch { Reach::Branch } else { Reach::One });
                 let marking = match action {
                     Action::Approve => scope.approve(&self.analysis),
                     _ => scope.reject(&self.analysis),
@@ -236,17 +256,74 @@ impl Explorer {
                 self.dialog = None
             }
             (Action::Help, _) => self.dialog = Some(Dialog::new(Content::Help)),
-            (Action::NextFormat, Content::Export(export)) => export.next_format(),
-            (Action::Enter | Action::Copy, Content::Export(export)) => {
+            (Action::Enter | Action::Copy | Action::Write, Content::Export(export)) => {
                 match export.printout(&self.analysis) {
+                    Err(_) => self.say("Not exported: see why at the top", Tone::Danger),
                     Ok(printout) if action == Action::Enter => {
                         self.effects.push(Effect::Leave(Some(printout)))
                     }
-                    Ok(printout) => self.copy(Some(printout.text), "the export"),
-                    Err(_) => self.say("This format cannot hold the export", Tone::Warning),
+                    Ok(printout) if action == Action::Copy => {
+                        self.copy(Some(printout.text), "the export")
+                    }
+                    Ok(printout) => match export.write_file(&printout.text) {
+                        Ok(name) => self.say(&format!("Wrote {name}"), Tone::Plain),
+                        Err(error) => self.say(&format!("Not written: {error}"), Tone::Danger),
+                    },
+                }
+            }
+            (_, Content::Export(export)) => {
+                dialog.laid_out_for = None;
+                if let Err(why) = export.adjust(action, &self.analysis) {
+                    self.say(why, Tone::Warning);
                 }
             }
             _ => {}
+        }
+    }
+
+    /// Says what has become of earlier marks.
+    fn greet(&mut self) {
+        let Progress { approved, rejected, stale, .. } =
+            self.analysis.review.progress(self.analysis.all_ids());
+        if approved + rejected + stale > 0 {
+            let text = format!(
+                "Restored {}, and {stale} went stale",
+                render::plural(approved + rejected, "mark")
+            );
+            self.say(&text, if stale > 0 { Tone::Warning } else { Tone::Plain });
+        }
+    }
+
+    pub fn warn_unsaved(&mut self, why: &str) {
+        let warning =
+            Line::of("! Marks are not saved: ", Tone::Warning.bold()).with(why, Tone::Warning);
+        self.banner = Some(Line::joined(
+            render::trouble(&self.analysis.findings)
+                .map(|line| line.truncated(40))
+                .into_iter()
+                .chain([warning]),
+            "  ",
+        ));
+    }
+
+    fn row_changes(&self) -> Vec<ChangeId> {
+        self.tree
+            .current()
+            .into_iter()
+            .flat_map(|node| self.tree.outline.changes(self.tree.outline.span(node)))
+            .collect()
+    }
+
+    fn type_note(&mut self, key: Key) {
+        match (key, self.note.take()) {
+            (Key::Enter, Some(note)) => {
+                self.analysis.review.annotate(&self.row_changes(), note.value().trim())
+            }
+            (Key::Esc, _) | (_, None) => {}
+            (_, Some(mut note)) => {
+                key.edit().map(|request| note.handle(request));
+                self.note = Some(note);
+            }
         }
     }
 
@@ -330,7 +407,8 @@ impl Explorer {
             self.armed = Some(action);
             return self.say(&format!("{caution}: {} again approves", action.key()), Tone::Warning);
         }
-        self.analysis.review.set(&marking.ids, marking.verdict);
+        self.analysis.review.set(&marking.ids, marking.verdict, None);
+        self.pulls.outdate();
         if marking.ids.len() != 1 || marking.spared > 0 {
             self.say(&marking.outcome(), Tone::Plain);
         }
@@ -345,6 +423,7 @@ impl Explorer {
 
     fn undo(&mut self) {
         let ids = self.analysis.review.undo();
+        self.pulls.outdate();
         if self.filter.query.asks_for_verdicts() {
             self.refilter();
         }
@@ -358,7 +437,7 @@ impl Explorer {
 
     fn seek_unreviewed(&mut self, direction: Direction) {
         let review = &self.analysis.review;
-        let is_left = |leaf| matches!(leaf, Leaf::Change(id) if review.verdict(id) == Some(Verdict::Unreviewed));
+        let is_left = |leaf| matches!(leaf, Leaf::Change(id) if review.verdict(id).is_some_and(Verdict::is_open));
         match (self.tree.seek(direction, is_left), review.progress(self.analysis.all_ids()).left) {
             (Some(node), _) => self.tree.reveal(node),
             (None, 0) => self
@@ -413,7 +492,7 @@ impl Explorer {
 
     fn click(&mut self, at: Position) {
         (self.message, self.armed) = (None, None);
-        if self.dialog.is_some() {
+        if self.dialog.is_some() || self.note.is_some() {
             return;
         }
         let row = |area: Rect| area.contains(at).then(|| usize::from(at.y - area.y));
@@ -436,6 +515,7 @@ impl Explorer {
         self.armed = None;
         match &mut self.dialog {
             Some(dialog) => dialog.scroll.move_window(motion),
+            None if self.note.is_some() => {}
             None if self.areas.diff.contains(at) => self.pane.scroll.move_window(motion),
             None => self.tree.scroll.move_cursor(motion),
         }
@@ -450,6 +530,7 @@ impl Explorer {
     }
 
     fn lay_out(&mut self) {
+        self.pulls.update(&mut self.analysis);
         self.areas = self.areas_for(self.tree.row_count());
         self.tree.scroll.set_height(self.areas.tree.height.into());
         self.pane.view.width = inner_width(self.areas.diff);

@@ -10,6 +10,7 @@ const SIGNS: &[&str] = &[
     "+ create    ~ update    - destroy    -/+ replace    +/- replace, new first",
     ". forget    → move      ← import     <= read        » invoke",
     "✓ approved  ✗ rejected  ● some of each              ◐ partly reviewed",
+    "↳ pulled in by what is approved                     ≠ stale",
 ];
 
 pub fn lines(width: usize) -> Vec<Line> {

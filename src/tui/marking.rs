@@ -33,14 +33,15 @@ pub struct Marking {
 
 impl Scope {
     pub fn approve(&self, analysis: &Analysis) -> Marking {
-        let (approved, rejected) =
-            (self.having(analysis, Verdict::Approved), self.having(analysis, Verdict::Rejected));
-        let mut ids = self.having(analysis, Verdict::Unreviewed);
-        let mut spared = rejected.len();
-        if self.reach == Reach::One {
-            ids.extend(rejected);
-            spared = 0;
-        }
+        let review = &analysis.review;
+        let unapproved = self
+            .ids
+            .iter()
+            .copied()
+            .filter(|id| review.verdict(*id).is_some_and(|v| v != Verdict::Approved));
+        let (ids, spared): (Vec<_>, Vec<_>) =
+            unapproved.partition(|id| self.reach == Reach::One || !review.was_rejected(*id));
+        let (approved, spared) = (self.having(analysis, Verdict::Approved), spared.len());
         if ids.is_empty() && self.reach != Reach::All {
             return Marking { ids: approved, verdict: Verdict::Unreviewed, caution: None, spared };
         }
@@ -85,7 +86,7 @@ impl Marking {
             }
             Verdict::Approved => "Approved",
             Verdict::Rejected => "Rejected",
-            Verdict::Unreviewed => "Cleared",
+            Verdict::Unreviewed | Verdict::Stale => "Cleared",
         };
         let spared = if self.spared > 0 {
             format!("; {} stay rejected", self.spared)

@@ -12,6 +12,7 @@ mod keys;
 mod layout;
 mod marking;
 mod pane;
+mod pulls;
 mod scroll;
 mod terminal;
 mod tree;
@@ -19,7 +20,8 @@ mod view;
 mod waiting;
 
 use std::io;
-use std::sync::{Arc, mpsc};
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, SystemTime};
 
 pub use terminal::Tty;
@@ -27,15 +29,19 @@ pub use waiting::Watched;
 
 use self::events::Event;
 use self::explorer::{Effect, Explorer};
-use crate::analysis::Analysis;
+use self::terminal::Screen;
+use crate::analysis::{Analysis, Keeper, Printout};
 use crate::render::Theme;
-use crate::targeting::Format;
+use crate::review::Store;
+use crate::targeting::Writer;
 
 pub struct Settings {
     /// What the plan is called in the header.
     pub title: String,
     pub theme: Theme,
-    pub format: Format,
+    pub writer: Writer,
+    pub widen: bool,
+    pub excludes: bool,
     pub filter: String,
     /// Against which a plan's age is told. `None` leaves the age out.
     pub now: Option<SystemTime>,
@@ -43,31 +49,60 @@ pub struct Settings {
     pub patience: Duration,
 }
 
-/// What the user chose to print on leaving.
-#[derive(Debug, PartialEq)]
-pub struct Printout {
-    pub text: String,
-    /// For stderr.
-    pub remarks: Vec<String>,
+/// How the explorer was left.
+pub struct Parting {
+    pub printout: Option<Printout>,
+    /// Why marks could not be saved, if so.
+    pub unsaved: Option<String>,
 }
 
-pub fn explore(tty: Tty, analysis: Analysis, settings: Settings) -> io::Result<Option<Printout>> {
-    let mut screen = tty.enter()?;
+/// `store` is where marks are kept, or why they cannot be.
+pub fn explore(
+    tty: Tty,
+    analysis: Analysis,
+    store: Result<Store, String>,
+    settings: Settings,
+) -> io::Result<Parting> {
     let (sender, events) = mpsc::channel();
-    let drafted = sender.clone();
-    let wake = Arc::new(move || drop(drafted.send(Ok(Event::Drafted))));
-    let mut explorer = Explorer::new(analysis, settings, screen.size()?, wake);
+    let post = move |event| drop(sender.send(event));
+    let (failed, drafted, analysed) = (post.clone(), post.clone(), post.clone());
+    let keeper = store.map(|store| {
+        Keeper::start(Arc::clone(&analysis.findings), store, move |why| {
+            failed(Ok(Event::SaveFailed(why)))
+        })
+    });
+
+    let last_act = keeper.clone();
+    let mut screen = tty.enter(move || drop(last_act.as_ref().map(Keeper::finish)))?;
+    let mut explorer = Explorer::new(
+        analysis,
+        settings,
+        screen.size()?,
+        Arc::new(move || drafted(Ok(Event::Drafted))),
+    );
+    keeper.as_ref().err().map(|why| explorer.handle(Event::SaveFailed(why.clone())));
     screen.draw(&explorer)?;
 
-    events::forward(sender.clone());
-    explorer
-        .analysis
-        .findings
-        .complete_in_background(move || drop(sender.send(Ok(Event::Analysed))));
+    events::forward(post);
+    explorer.analysis.findings.complete_in_background(move || analysed(Ok(Event::Analysed)));
+    let printout = run(&mut explorer, &mut screen, &events, keeper.as_ref().ok());
+    drop(screen);
+    let unsaved = keeper.map_or_else(Some, |keeper| keeper.finish());
+    Ok(Parting { printout: printout?, unsaved })
+}
+
+fn run(
+    explorer: &mut Explorer,
+    screen: &mut Screen,
+    events: &Receiver<io::Result<Event>>,
+    keeper: Option<&Keeper>,
+) -> io::Result<Option<Printout>> {
     while let Ok(first) = events.recv() {
         // A burst of keys is drawn once.
         for event in std::iter::once(first).chain(events.try_iter()) {
-            for effect in explorer.handle(event?) {
+            let effects = explorer.handle(event?);
+            keeper.inspect(|keeper| keeper.save(explorer.analysis.review.take_unsaved()));
+            for effect in effects {
                 match effect {
                     Effect::Leave(printout) => return Ok(printout),
                     Effect::Copy(text) => screen.copy(&text)?,
@@ -79,7 +114,7 @@ pub fn explore(tty: Tty, analysis: Analysis, settings: Settings) -> io::Result<O
                 }
             }
         }
-        screen.draw(&explorer)?;
+        screen.draw(explorer)?;
     }
     Ok(None)
 }

@@ -63,7 +63,8 @@ impl Tty {
         rustix::termios::tcgetwinsize(&self.0).map_or(80, |size| size.ws_col.into())
     }
 
-    pub(super) fn enter(self) -> io::Result<Screen> {
+    /// `last_act` is called before a signal ends the process.
+    pub(super) fn enter(self, last_act: impl Fn() + Send + 'static) -> io::Result<Screen> {
         let report = panic::take_hook();
         panic::set_hook(Box::new(move |info| {
             restore();
@@ -75,6 +76,7 @@ impl Tty {
         thread::spawn(move || {
             for signal in &mut signals {
                 restore();
+                last_act();
                 let _ = signal_hook::low_level::emulate_default_handler(signal);
             }
         });
@@ -184,7 +186,7 @@ mod tests {
     #[test]
     fn a_panic_restores_the_terminal_before_its_message() {
         if env::var_os("PANIC_HERE").is_some() {
-            let _screen = Tty::open().unwrap().enter().unwrap();
+            let _screen = Tty::open().unwrap().enter(|| ()).unwrap();
             thread::spawn(|| panic!("a worker fails")).join().unwrap();
         }
         let pty = native_pty_system().openpty(PtySize::default()).unwrap();

@@ -13,7 +13,7 @@ use super::keys::Key;
 use super::{Settings, view};
 use crate::render::Theme;
 use crate::review::Verdict;
-use crate::targeting::Format;
+use crate::targeting::{Format, Invocation, Shell, Writer};
 use crate::testing::{self, DEMO};
 
 const WIDE: Size = Size::new(120, 24);
@@ -30,7 +30,14 @@ impl User {
         let settings = Settings {
             title: "plan".to_owned(),
             theme: Theme::Palette,
-            format: Format::Args,
+            writer: Writer {
+                format: Format::Args,
+                shell: Shell::Posix,
+                invocation: Invocation::default(),
+                force: false,
+            },
+            widen: false,
+            excludes: false,
             filter: String::new(),
             now: None,
             patience: Duration::from_secs(60),
@@ -213,4 +220,16 @@ fn the_diff_folds_and_jumps_between_changes() {
     };
     assert_eq!(line("}").trim(), "+ \"dynamodb:Query\"");
     assert_eq!(line("}kk\n").trim(), "~ Action  [3 elements]");
+}
+
+#[test]
+fn an_approval_flags_what_it_pulls_in_and_a_rejection_takes_another_key() {
+    let user = User::of(DEMO, SMALL)
+        .press("/private-b type:aws_subnet\nx\x1b/checkout type:aws_instance\n \x1bH");
+    assert_eq!(user.count(Verdict::Approved), 1);
+    assert!(user.screen().contains("↳"), "{}", user.screen());
+    let user = user.press("e\n");
+    assert_eq!(user.effects, []);
+    insta::assert_snapshot!(user.screen());
+    assert!(matches!(user.press("F\n").effects[..], [Effect::Leave(Some(_))]));
 }

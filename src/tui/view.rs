@@ -19,7 +19,7 @@ pub fn draw(explorer: &Explorer, frame: &mut Frame) {
     canvas.rule(areas.top_rule);
     canvas.rule(areas.bottom_rule);
     if let Some(dialog) = &explorer.dialog {
-        canvas.caption(areas.top_rule, Line::of(dialog.title(), Tone::Plain.bold()));
+        canvas.caption(areas.top_rule, Line::of(&dialog.title(), Tone::Plain.bold()));
         for (row, line) in dialog.lines[dialog.scroll.window()].iter().enumerate() {
             canvas.put(areas.body, row, line.clone());
         }

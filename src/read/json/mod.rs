@@ -1,10 +1,12 @@
 //! Plan JSON, as `show -json` prints it.
 
+mod background;
 mod body;
 mod schema;
 
 use serde_json::value::RawValue;
 
+use self::background::JsonBackground;
 use self::body::{JsonBody, Source};
 use self::schema::Document;
 use super::{ReadError, version};
@@ -33,7 +35,12 @@ fn stack(document: Document, text: &Excerpt) -> Result<Stack, ReadError> {
         goal: goal(&document),
         planned_at: document.timestamp.as_ref().and_then(|t| humantime::parse_rfc3339(t).ok()),
         errored: document.errored,
-        variables: variables(&document),
+        variables: Some(variables(&document)),
+        targeted: document.complete == Some(false),
+        background: Some(Box::new(JsonBackground {
+            configuration: document.configuration.map(|raw| text.share(raw.get())),
+            prior_state: document.prior_state.map(|raw| text.share(raw.get())),
+        })),
         diagnostics: notes(&document),
         ..Stack::default()
     };
@@ -105,7 +112,10 @@ fn goal(document: &Document) -> Goal {
 }
 
 fn variables(document: &Document) -> Vec<Variable> {
-    let root = document.configuration.as_ref().and_then(|config| config.root_module.as_ref());
+    let raw = document.configuration.filter(|_| document.variables.is_some());
+    let configuration =
+        raw.and_then(|raw| serde_json::from_str::<schema::Configuration>(raw.get()).ok());
+    let root = configuration.as_ref().and_then(|config| config.root_module.as_ref());
     let variable = |(name, given): (&String, &schema::Variable)| {
         let declared = root.and_then(|root| root.variables.get(name));
         let read = |raw: &RawValue| {
@@ -115,7 +125,11 @@ fn variables(document: &Document) -> Vec<Variable> {
             }
             value
         };
-        let default = declared.and_then(|declared| declared.default).map(read);
+        // A default of null is not told from none, and the variable is null only if it has that default.
+        let default = declared
+            .and_then(|declared| declared.default)
+            .map(read)
+            .or(given.value.is_none().then_some(Value::Null));
         Variable { name: name.clone(), value: given.value.map(read).unwrap_or_default(), default }
     };
     document.variables.iter().flatten().map(variable).collect()

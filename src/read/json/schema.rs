@@ -24,7 +24,9 @@ pub struct Document<'a> {
     pub action_invocations: Option<Vec<Invocation<'a>>>,
     pub deferred_action_invocations: Option<Vec<DeferredInvocation<'a>>>,
     pub variables: Option<BTreeMap<String, Variable<'a>>>,
-    pub configuration: Option<Configuration<'a>>,
+    pub configuration: Option<&'a RawValue>,
+    pub prior_state: Option<&'a RawValue>,
+    pub complete: Option<bool>,
     pub checks: Option<Vec<Check>>,
     // Signs of documents that are no plan.
     pub lineage: Option<IgnoredAny>,

@@ -99,6 +99,7 @@ impl Run {
             std::mem::swap(self, &mut later);
         }
         self.stack.diagnostics = diagnostics;
+        self.stack.targeted |= later.stack.targeted;
         self.stack.errored = (self.stack.errored || later.stack.errored) && !self.apply.complete;
         self.stack.name = self.stack.name.take().or(later.stack.name);
         self.stack.directory = self.stack.directory.take().or(later.stack.directory);

@@ -132,6 +132,7 @@ impl Runs {
         }
         let stack = &mut self.current().stack;
         stack.errored |= diagnostic.severity == Severity::Error;
+        stack.targeted |= diagnostic.summary == "Resource targeting is in effect";
         stack.diagnostics.push(diagnostic);
     }
 

@@ -5,7 +5,8 @@ use std::io::{Cursor, Read};
 use prost::bytes::Bytes;
 use zip::ZipArchive;
 
-use crate::plan::Engine;
+use super::state;
+use crate::plan::{Background, Dependencies, Engine, Source};
 use crate::read::{ReadError, read_bytes, within_limit};
 
 #[derive(Clone)]
@@ -45,23 +46,43 @@ impl Archive {
         (!lineage.is_empty()).then(|| lineage.to_owned())
     }
 
-    /// Each file of the configuration, by its name below `tfconfig/`.
-    pub fn source(&self) -> Result<Vec<(String, String)>, ReadError> {
-        let names = self
-            .0
-            .file_names()
-            .filter_map(|name| Some(name.ok()?.strip_prefix("tfconfig/")?.to_owned()));
-        let file = |name: String| {
-            let text =
-                String::from_utf8_lossy(&self.member(&format!("tfconfig/{name}"))?).into_owned();
-            Ok((name, text))
-        };
-        names.map(file).collect()
+    /// The modules whose keys are `wanted`.
+    pub fn modules(&self, wanted: fn(&str) -> bool) -> Option<Source> {
+        let mut source = Source::new();
+        for name in self.0.file_names().filter_map(Result::ok) {
+            let place = name.strip_prefix("tfconfig/m-").and_then(|place| place.split_once('/'));
+            if let Some((key, file)) = place.filter(|(key, _)| wanted(key)) {
+                let text = String::from_utf8_lossy(&self.member(&name).ok()?).into_owned();
+                source.entry(key.to_owned()).or_default().insert(file.to_owned(), text);
+            }
+        }
+        Some(source)
     }
 
     fn start_of(&self, name: &str) -> Option<String> {
         let mut start = Vec::new();
         self.0.clone().by_name(name).ok()?.take(512).read_to_end(&mut start).ok()?;
         Some(String::from_utf8_lossy(&start).into_owned())
+    }
+}
+
+impl Background for Archive {
+    fn source(&self) -> Option<Source> {
+        let mut source = self.modules(|_| true)?;
+        // A module without files has no member, so only the index tells that it is there.
+        let index: serde_json::Value =
+            serde_json::from_slice(&self.member("tfconfig/modules.json").ok()?).ok()?;
+        for key in index.as_array()?.iter().filter_map(|module| module["Key"].as_str()) {
+            source.entry(key.to_owned()).or_default();
+        }
+        Some(source)
+    }
+
+    fn dependencies(&self) -> Option<Dependencies> {
+        state::dependencies(&self.member("tfstate").ok()?)
+    }
+
+    fn former_dependencies(&self) -> Option<Dependencies> {
+        state::dependencies(&self.member("tfstate-prev").ok()?)
     }
 }

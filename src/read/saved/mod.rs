@@ -4,6 +4,7 @@ mod archive;
 mod body;
 mod packed;
 mod proto;
+mod state;
 mod trust;
 
 use std::path::Path;
@@ -16,10 +17,10 @@ use self::archive::Archive;
 use self::body::{SavedBody, Stored};
 use self::trust::{Circumstances, Entry};
 use super::guess::Guess;
-use super::{ReadError, json, version};
+use super::{ReadError, json, source, version};
 use crate::plan::{
-    Action, Address, Change, Diagnostic, Engine, Goal, Import, Mode, Moment, NoBody, Reason,
-    Replacement, Stack, Subject, Trigger,
+    Action, Address, Change, Diagnostic, Engine, Files, Goal, Import, Mode, Moment, NoBody, Reason,
+    Replacement, Source, Stack, Subject, Trigger, Value, Variable,
 };
 
 pub const SIGNATURE: &[u8] = b"PK\x03\x04";
@@ -42,13 +43,26 @@ pub fn stack(bytes: Vec<u8>, path: Option<&Path>) -> Result<Stack, ReadError> {
         goal: if plan.mode == DESTROY_MODE { Goal::Destroy } else { Goal::Normal },
         workspace: plan.backend.as_ref().map(|backend| backend.workspace.clone()),
         lineage: archive.lineage(),
+        is_saved: true,
+        targeted: !plan.targets.is_empty() || !plan.excludes.is_empty(),
+        backend: plan.backend.as_ref().map(|backend| {
+            let settings = backend.settings.as_ref().and_then(packed::value).unwrap_or_default();
+            Value::List(vec![Value::String(backend.kind.clone()), settings])
+        }),
+        variables: Some(variables(&plan, &archive)),
+        background: Some(Box::new(archive.clone())),
         planned_at: humantime::parse_rfc3339(&plan.timestamp).ok(),
         errored: plan.errored,
         diagnostics: plan.errored.then(json::failure_note).into_iter().collect(),
         ..Stack::default()
     };
     let has_removed = || {
-        archive.source().is_ok_and(|files| files.iter().any(|(_, text)| text.contains("removed")))
+        archive
+            .modules(|_| true)
+            .iter()
+            .flat_map(Source::values)
+            .flat_map(Files::values)
+            .any(|text| text.contains("removed"))
     };
     let circumstances =
         Circumstances { engine, destroys_removed: stack.goal == Goal::Destroy && has_removed() };
@@ -59,7 +73,7 @@ pub fn stack(bytes: Vec<u8>, path: Option<&Path>) -> Result<Stack, ReadError> {
     if needs_engine {
         if let Some(shown) = path.and_then(|path| show(engine, path)) {
             stack.diagnostics = shown.diagnostics;
-            return Ok(Stack { changes: shown.changes, variables: shown.variables, ..stack });
+            return Ok(Stack { changes: shown.changes, ..stack });
         }
         stack.diagnostics.push(Diagnostic::note(
             "Values are hidden, because this saved plan does not mark all of its secrets",
@@ -79,6 +93,35 @@ pub fn stack(bytes: Vec<u8>, path: Option<&Path>) -> Result<Stack, ReadError> {
     stack.changes.extend(plan.outputs.iter().filter_map(|entry| output(entry, needs_engine)));
     stack.changes.extend(plan.invocations.iter().map(invocation));
     Ok(stack)
+}
+
+/// Those that were given a value, and the sensitive ones, which only the source tells.
+fn variables(plan: &proto::Plan, archive: &Archive) -> Vec<Variable> {
+    let root =
+        archive.modules(str::is_empty).and_then(|mut source| source.remove("")).unwrap_or_default();
+    let secret = |value| Value::Secret(Box::new(value));
+    let mut sensitive = source::sensitive_variables(&root);
+    let mut variables = Vec::new();
+    for (name, packed) in &plan.variables {
+        let value = packed::value(packed).unwrap_or_default();
+        variables.push(match sensitive.remove(name) {
+            Some(default) => Variable {
+                name: name.clone(),
+                value: secret(value),
+                default: default.map(Value::String).map(secret),
+            },
+            None => Variable { name: name.clone(), value, default: None },
+        });
+    }
+    let defaults = sensitive
+        .into_iter()
+        .filter_map(|(name, default)| Some((name, secret(Value::String(default?)))));
+    variables.extend(defaults.map(|(name, value)| Variable {
+        name,
+        default: Some(value.clone()),
+        value,
+    }));
+    variables
 }
 
 /// Runs `show -json`, which changes nothing and needs the plan's initialised working directory.
@@ -157,16 +200,13 @@ fn address(resource: &proto::Resource) -> Address {
     if !resource.address.is_empty() {
         return Address::new(&resource.address);
     }
-    let parts = [
-        &*resource.module,
-        if resource.is_data { "data" } else { "" },
-        &resource.kind,
-        &resource.name,
-    ];
-    let name = parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(".");
-    let quoted = resource.text_key.as_deref().map(|key| serde_json::Value::from(key).to_string());
-    let key = quoted.or(resource.number_key.map(|index| index.to_string()));
-    Address::new(&key.map_or(name.clone(), |key| format!("{name}[{key}]")))
+    let key = resource.text_key.clone().map(Into::into).or(resource.number_key.map(Into::into));
+    state::address(
+        &resource.module,
+        resource.is_data,
+        &format!("{}.{}", resource.kind, resource.name),
+        key.as_ref(),
+    )
 }
 
 fn action(number: i32, engine: Engine) -> Action {

@@ -1,0 +1,146 @@
+//! The file in which marks last.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io::{self, BufWriter, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use etcetera::BaseStrategy;
+use serde::Deserialize;
+use sha2::{Digest, Sha256};
+
+use super::mark::{Mark, MarkedObject};
+
+const FORMAT_VERSION: u64 = 1;
+
+/// Where nobody has named a review, an old approval is more likely forgotten than meant.
+const DEFAULT_LIFETIME: Duration = Duration::from_secs(14 * 86_400);
+
+pub type Marks = BTreeMap<MarkedObject, Mark>;
+
+#[derive(Clone)]
+pub struct Store {
+    pub path: PathBuf,
+    /// How long an approval holds.
+    pub lifetime: Option<Duration>,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("{}: {cause}", path.display())]
+pub struct StoreError {
+    path: PathBuf,
+    cause: Cause,
+}
+
+#[derive(Debug, thiserror::Error)]
+enum Cause {
+    #[error("{0}")]
+    Io(#[from] io::Error),
+    #[error(
+        "this review file is damaged at line {0}, so it is left as it is. Mend it or move it away"
+    )]
+    Damaged(usize),
+    #[error("this review file has format {0}, which needs a newer tfsift, so it is left as it is")]
+    Newer(u64),
+}
+
+#[derive(Deserialize)]
+struct Versioned {
+    format_version: u64,
+}
+
+#[derive(Deserialize)]
+struct Contents {
+    marks: Vec<Mark>,
+}
+
+impl Store {
+    pub fn at(path: PathBuf) -> Self {
+        Self { path, lifetime: None }
+    }
+
+    /// The user's own, apart for each working directory and workspace.
+    pub fn for_directory(directory: &Path) -> io::Result<Self> {
+        let selected = || fs::read_to_string(directory.join(".terraform/environment")).ok();
+        let workspace =
+            std::env::var("TF_WORKSPACE").ok().filter(|name| !name.is_empty()).or_else(selected);
+        let place = [
+            directory.as_os_str().as_encoded_bytes(),
+            workspace.as_deref().map_or("default", str::trim).as_bytes(),
+        ]
+        .join(&0);
+        let name: String =
+            Sha256::digest(place)[..12].iter().map(|byte| format!("{byte:02x}")).collect();
+        let folders = etcetera::base_strategy::Xdg::new().map_err(io::Error::other)?;
+        let folder = folders.state_dir().unwrap_or_else(|| folders.data_dir());
+        Ok(Self {
+            path: folder.join(format!("tfsift/reviews/{name}.json")),
+            lifetime: Some(DEFAULT_LIFETIME),
+        })
+    }
+
+    pub fn load(&self) -> Result<Marks, StoreError> {
+        self.read().map_err(|cause| self.error(cause))
+    }
+
+    /// Changes the file as it is now, under a lock, so that other writers lose nothing.
+    pub fn update(&self, change: impl FnOnce(&mut Marks)) -> Result<(), StoreError> {
+        let path = fs::canonicalize(&self.path).or_else(|_| std::path::absolute(&self.path));
+        path.map_err(Cause::from)
+            .and_then(|path| self.rewrite(&path, change))
+            .map_err(|cause| self.error(cause))
+    }
+
+    fn read(&self) -> Result<Marks, Cause> {
+        let text = match fs::read_to_string(&self.path) {
+            Err(error)
+                if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
+            {
+                String::new()
+            }
+            other => other?,
+        };
+        let text = text.trim_start_matches('\u{feff}');
+        if text.trim().is_empty() {
+            return Ok(Marks::new());
+        }
+        let damaged = |error: serde_json::Error| Cause::Damaged(error.line());
+        match serde_json::from_str::<Versioned>(text).map_err(damaged)?.format_version {
+            FORMAT_VERSION => {
+                let marks = serde_json::from_str::<Contents>(text).map_err(damaged)?.marks;
+                Ok(marks.into_iter().map(|mark| (mark.object.clone(), mark)).collect())
+            }
+            other => Err(Cause::Newer(other)),
+        }
+    }
+
+    fn rewrite(&self, path: &Path, change: impl FnOnce(&mut Marks)) -> Result<(), Cause> {
+        let folder = path.parent().unwrap_or(path);
+        fs::create_dir_all(folder)?;
+        // The folder is locked, since the file itself is replaced.
+        let lock = File::open(folder)?;
+        lock.lock()?;
+        let mut marks = self.read()?;
+        change(&mut marks);
+
+        let file = tempfile::NamedTempFile::new_in(folder)?;
+        let mut out = BufWriter::new(file.as_file());
+        // A mark a line, so that the file reads and merges well under version control.
+        write!(out, "{{\"format_version\": {FORMAT_VERSION}, \"marks\": [")?;
+        for (at, mark) in marks.values().enumerate() {
+            out.write_all(if at == 0 { b"\n" } else { b",\n" })?;
+            serde_json::to_writer(&mut out, mark).map_err(io::Error::from)?;
+        }
+        out.write_all(b"\n]}\n")?;
+        out.into_inner().map_err(io::Error::from)?.sync_data()?;
+        fs::metadata(path)
+            .map_or(Ok(()), |old| file.as_file().set_permissions(old.permissions()))?;
+        file.persist(path).map_err(io::Error::from)?;
+        Ok(())
+    }
+
+    fn error(&self, cause: Cause) -> StoreError {
+        StoreError { path: self.path.clone(), cause }
+    }
+}

@@ -1,0 +1,96 @@
+//! One word, as each shell has to be given it.
+
+use std::fmt::Write;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Shell {
+    /// sh, bash, zsh and xargs
+    #[default]
+    Posix,
+    Fish,
+    /// PowerShell 7.3 and later
+    Powershell,
+}
+
+impl Shell {
+    /// Single quotes alone, since xargs does not read escapes within double quotes.
+    pub fn quote(self, word: &str) -> String {
+        // PowerShell splits an option at a dot.
+        let plain = if self == Self::Powershell && word.starts_with('-') { "-_" } else { "-_=./" };
+        if word.chars().all(|c| c.is_ascii_alphanumeric() || plain.contains(c))
+            && !word.is_empty()
+            && !word.starts_with('=')
+        {
+            return word.to_owned();
+        }
+        let escaped = match self {
+            Self::Posix => word.replace('\'', r"'\''"),
+            Self::Fish => word.replace('\\', r"\\").replace('\'', r"\'"),
+            Self::Powershell => word
+                .chars()
+                .flat_map(|c| std::iter::repeat_n(c, 1 + usize::from("'‘’‚‛".contains(c))))
+                .collect(),
+        };
+        format!("'{escaped}'")
+    }
+
+    pub fn line_continuation(self) -> &'static str {
+        if self == Self::Powershell { "`" } else { "\\" }
+    }
+}
+
+/// The same word with nothing in its keys that an unquoted `$(…)` would split or expand.
+pub fn portable(word: &str) -> String {
+    let mut portable = String::new();
+    let mut in_key = false;
+    let mut rest = word;
+    while let Some(first) = rest.chars().next() {
+        let (meant, length) = match rest.as_bytes() {
+            _ if !in_key => (first, first.len_utf8()),
+            [b'\\', b'u' | b'U', ..] => (first, 1),
+            [b'\\', b'n', ..] => ('\n', 2),
+            [b'\\', b'r', ..] => ('\r', 2),
+            [b'\\', b't', ..] => ('\t', 2),
+            [b'\\', escaped @ (b'"' | b'\\'), ..] => (char::from(*escaped), 2),
+            [b'$', b'$', b'{', ..] | [b'%', b'%', b'{', ..] => (first, 2),
+            _ => (first, first.len_utf8()),
+        };
+        let is_syntax = length == 1 && matches!(meant, '"' | '\\');
+        in_key ^= is_syntax && meant == '"';
+        let _ = match u32::from(meant) {
+            _ if !in_key
+                || is_syntax
+                || meant.is_ascii_alphanumeric()
+                || "_./:@-".contains(meant) =>
+            {
+                portable.write_char(meant)
+            }
+            code @ ..=0xffff => write!(portable, "\\u{code:04x}"),
+            code => write!(portable, "\\U{code:08x}"),
+        };
+        rest = &rest[length..];
+    }
+    portable
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_shell_has_its_own_escapes() {
+        let quoted =
+            [Shell::Posix, Shell::Fish, Shell::Powershell].map(|shell| shell.quote(r"it's\’"));
+        assert_eq!(quoted, [r"'it'\''s\’'", r"'it\'s\\’'", r"'it''s\’’'"]);
+        assert_eq!(Shell::Powershell.quote("-target=a.b"), "'-target=a.b'");
+    }
+
+    #[test]
+    fn a_portable_key_means_the_same_in_plain_characters() {
+        let word = portable(r#"-target=a.größe["x y\"\\$${z}\u0007🚀"]"#);
+        assert_eq!(
+            word,
+            r#"-target=a.größe["x\u0020y\u0022\u005c\u0024\u007bz\u007d\u0007\U0001f680"]"#
+        );
+    }
+}

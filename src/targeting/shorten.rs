@@ -1,0 +1,65 @@
+//! Puts a resource or a module in place of its instances wherever that plans nothing more.
+
+use std::collections::{HashMap, HashSet};
+
+use super::predict::{Prediction, Predictor};
+use super::target::Target;
+use crate::graph::Basis;
+use crate::plan::{Address, Reason, without_keys};
+
+/// `addresses` are sorted, and `baseline` is what targeting each of them would plan.
+pub fn shortened(
+    predictor: Predictor,
+    addresses: &[&Address],
+    baseline: &Prediction,
+) -> Vec<Target> {
+    let left_out = || predictor.changes().filter(|(id, _)| !baseline.planned.contains_key(id));
+    let blocked: HashSet<_> =
+        left_out().flat_map(|(_, change)| change.address.prefixes()).collect();
+    let mut harmless: HashMap<String, bool> = HashMap::new();
+    let mut will_do = |prefix: &str, address: &Address| {
+        let is_module = prefix.len() <= address.module().len();
+        // A module also names its unchanged blocks, and only the source tells all that they need.
+        let is_known = predictor.graph.basis == Basis::Source && predictor.graph.doubts.is_empty();
+        let brings_nothing = |module: &String| brings_nothing(predictor, module, baseline);
+        !blocked.contains(prefix)
+            && (!is_module
+                || is_known
+                    && *harmless.entry(without_keys(prefix)).or_insert_with_key(brings_nothing))
+    };
+    let mut targets = Vec::new();
+    let mut rest = addresses;
+    while let Some(first) = rest.first() {
+        let is_under = |prefix: &str, other: &Address| other.prefixes().any(|own| own == prefix);
+        let shared = |prefix: &&str| rest.get(1).is_some_and(|next| is_under(prefix, next));
+        let prefix = first
+            .prefixes()
+            .filter(shared)
+            .find(|prefix| will_do(prefix, first))
+            .unwrap_or(first.as_str());
+        targets.push(Target::of(prefix));
+        rest = &rest[rest.iter().take_while(|other| is_under(prefix, other)).count()..];
+    }
+    targets
+}
+
+/// Whether naming every block of a module leaves the plan within the baseline.
+fn brings_nothing(predictor: Predictor, module: &str, baseline: &Prediction) -> bool {
+    let graph = predictor.graph;
+    let is_inside =
+        |block: String| block.strip_prefix(module).is_some_and(|rest| rest.starts_with('.'));
+    let named: HashSet<_> = graph
+        .nodes()
+        .filter(|(_, node)| node.block().is_some_and(is_inside))
+        .map(|(id, _)| id)
+        .collect();
+    let kept = graph.walk(named.iter().copied());
+    let mut left_out = predictor.changes().filter(|(id, _)| !baseline.planned.contains_key(id));
+    left_out.all(|(id, change)| {
+        graph.owner(id).is_none_or(|owner| match named.contains(&owner) {
+            true => change.reason != Some(Reason::NoModule),
+            // One that is kept already, and left out, is named by another target.
+            false => !kept.has(owner) || baseline.kept.has(owner),
+        })
+    })
+}

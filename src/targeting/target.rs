@@ -1,0 +1,64 @@
+//! What a `-target` matches.
+
+use std::collections::HashSet;
+use std::fmt;
+use std::str::FromStr;
+
+use crate::plan::{Address, without_keys};
+
+/// The address of a module, a resource or an instance.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Target(String);
+
+impl Target {
+    /// `prefix` is an address, or the start of one up to where a name or a key ends.
+    pub(super) fn of(prefix: &str) -> Self {
+        Self(prefix.to_owned())
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl FromStr for Target {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let module =
+            || Address::parse(&format!("{text}.a.b")).map(|address| address.module().to_owned());
+        let valid = Address::parse(text)
+            .map(|address| address.to_string())
+            .or_else(module)
+            .filter(|_| !text.contains("[*]"));
+        valid.map(Self).ok_or("this is not the address of a module or a resource")
+    }
+}
+
+impl fmt::Display for Target {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+pub struct TargetSet<'a> {
+    exact: HashSet<&'a str>,
+    keyless: HashSet<String>,
+}
+
+impl<'a> TargetSet<'a> {
+    pub fn new(targets: &'a [Target]) -> Self {
+        let exact: HashSet<_> = targets.iter().map(Target::as_str).collect();
+        Self { keyless: exact.iter().map(|target| without_keys(target)).collect(), exact }
+    }
+
+    pub fn matches(&self, address: &Address) -> bool {
+        address.prefixes().any(|prefix| self.exact.contains(prefix))
+    }
+
+    /// Whether a target covers the block once all its keys are left out.
+    pub fn names(&self, block: &str) -> bool {
+        let ends = block.match_indices('.').map(|(at, _)| at).chain([block.len()]);
+        ends.into_iter().any(|end| self.keyless.contains(&block[..end]))
+    }
+}

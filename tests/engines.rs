@@ -1,0 +1,202 @@
+//! Against the real engines and shells, which have to be on the path: `cargo test -- --ignored`.
+
+mod common;
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use common::{BINARY, Home, Ran, finish, fixture, listed};
+
+const ROOT: &str = r#"
+variable "release" { default = 1 }
+variable "password" {
+  default   = "changeme"
+  sensitive = true
+}
+locals { network = terraform_data.network.output }
+resource "terraform_data" "network" { input = var.release }
+resource "terraform_data" "database" { input = [var.password, var.release] }
+module "site" {
+  source   = "./site"
+  for_each = toset(var.release == 1 ? ["it's eu", "gone"] : ["it's eu", "us $x"])
+  network  = local.network
+}
+"#;
+
+const SITE: &str = r#"{"variable": {"network": {}},
+  "resource": {"terraform_data": {"web": {"count": 2, "input": "${var.network}"}}}}"#;
+
+const OLD_NAME: &str = r#"resource "terraform_data" "old" {}"#;
+const NEW_NAME: &str = "resource \"terraform_data\" \"new\" {}\nmoved {\n  from = terraform_data.old\n  to = terraform_data.new\n}\n";
+
+/// A working directory with one release applied, and the next planned as `full`.
+struct Work {
+    home: Home,
+    engine: &'static str,
+}
+
+impl Work {
+    fn new(engine: &'static str) -> Self {
+        let work = Self { home: Home::new(), engine };
+        work.home.write("main.tf", ROOT);
+        work.home.write("site/main.tf.json", SITE);
+        work.home.write("name.tf", OLD_NAME);
+        work.succeed("$ENGINE init && $ENGINE apply -auto-approve");
+        work.home.write("name.tf", NEW_NAME);
+        work.home.write("terraform.tfvars", "release = 2\n");
+        work.succeed("$ENGINE plan -out=full");
+        work
+    }
+
+    fn shell(&self, shell: &str, script: &str) -> Ran {
+        let path = format!(
+            "{}:{}",
+            Path::new(BINARY).parent().unwrap().display(),
+            std::env::var("PATH").unwrap()
+        );
+        let mut command = self.home.command(shell);
+        command.env("PATH", path).env("ENGINE", self.engine).env("CHECKPOINT_DISABLE", "1");
+        finish(command.args(["-c", script]), b"")
+    }
+
+    fn succeed(&self, script: &str) -> Ran {
+        let ran = self.shell("sh", script);
+        assert_eq!(ran.code, 0, "{script}\n{}{}", ran.stdout, ran.stderr);
+        ran
+    }
+
+    fn addresses(&self, plan: &str) -> BTreeSet<String> {
+        let changes = listed(
+            &self.home.run(&["show", plan, "--format", "json"]).json()["stacks"][0]["changes"],
+        );
+        changes.iter().map(|line| line.split_once(' ').unwrap().1.to_owned()).collect()
+    }
+
+    fn assert_predicted(&self, options: &str) {
+        let export = &self.succeed(&format!("tfsift targets full {options} --format json")).json()
+            ["stacks"][0];
+        let each = |key: &str| {
+            export[key]
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(|e| e["address"].as_str().or(e.as_str()).unwrap().to_owned())
+                .collect::<Vec<_>>()
+        };
+        self.succeed(&format!(
+            "rm -f part; tfsift targets full {options} | xargs -r $ENGINE plan -out=part"
+        ));
+        assert_eq!(
+            self.addresses("part"),
+            [each("selected"), each("pulled_in")].concat().into_iter().collect(),
+            "{options}"
+        );
+    }
+}
+
+fn round_trip(engine: &'static str) {
+    let work = Work::new(engine);
+    for filter in [
+        "database",
+        "network",
+        "action:create",
+        "action:update module:site",
+        "action:delete",
+        "module:site",
+    ] {
+        work.assert_predicted(&format!("--filter '{filter}' --widen"));
+    }
+    if engine == "tofu" {
+        work.assert_predicted("--exclude --filter database");
+    }
+
+    // The move comes along unapproved, so the chain stops before `apply`.
+    work.succeed("tfsift mark approve full --filter database");
+    let chain = "eval \"$(tfsift targets full --format command)\"";
+    assert_eq!(work.shell("sh", chain).code, 1);
+    work.succeed("tfsift mark approve full --filter action:move");
+    work.succeed(chain);
+    work.succeed("$ENGINE plan -out=full");
+    assert!(
+        work.addresses("full")
+            .iter()
+            .all(|address| address.contains("network") || address.contains("site"))
+    );
+
+    work.succeed(&format!(
+        "tfsift mark approve full --filter 'addr:*' && {chain} && $ENGINE plan -detailed-exitcode"
+    ));
+    work.succeed("$ENGINE plan -destroy -out=full");
+    work.assert_predicted("--filter network");
+}
+
+fn slips_do_not_pass(engine: &'static str) {
+    let work = Work::new(engine);
+    let plan = "$ENGINE plan -var password=CANARY-secret";
+    work.succeed(&format!(
+        "{plan} -out=leftover && sleep 1.1 && {plan} -out=full && {plan} -out=same"
+    ));
+    work.succeed("tfsift mark approve full --filter 'addr:*' --review r && tfsift check same --against full --review r");
+    for (slip, objection) in [
+        ("cp leftover part".to_owned(), "older"),
+        ("$ENGINE plan -out=part".to_owned(), "variable password differs"),
+        (format!("echo '# edited' >>main.tf; {plan} -out=part"), "source"),
+        (format!("$ENGINE workspace new prod; {plan} -out=part"), "workspace"),
+    ] {
+        work.succeed(&slip);
+        let ran = work.shell("sh", "tfsift check part --against full --review r");
+        assert!(
+            ran.code == 1 && ran.stdout.contains(objection) && !ran.stdout.contains("CANARY"),
+            "{slip}: {ran:?}"
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs terraform"]
+fn terraform() {
+    round_trip("terraform");
+    slips_do_not_pass("terraform");
+}
+
+#[test]
+#[ignore = "needs tofu"]
+fn opentofu() {
+    round_trip("tofu");
+    slips_do_not_pass("tofu");
+}
+
+#[test]
+#[ignore = "needs bash, zsh and fish"]
+fn every_address_survives_every_shell() {
+    let work = Work { home: Home::new(), engine: "" };
+    let targets = format!(
+        "tfsift targets '{}' --filter '!gone !action:create'",
+        fixture("keys.terraform-1.15.5/plan.json")
+    );
+    let raw = work.succeed(&format!("{targets} --format nul")).stdout;
+    let wanted: String =
+        raw.split_terminator('\0').map(|address| format!("-target={address}\n")).collect();
+    assert!(wanted.lines().count() > 25);
+    for (shell, quoting) in [("sh", "posix"), ("bash", "posix"), ("zsh", "posix"), ("fish", "fish")]
+    {
+        let words = work.succeed(&format!("{targets} --shell {quoting}")).stdout.replace('\n', " ");
+        assert_eq!(work.shell(shell, &format!(r"printf '%s\n' {words}")).stdout, wanted, "{shell}");
+    }
+}
+
+#[test]
+#[ignore = "needs terraform, bash and zsh"]
+fn portable_words_need_no_quotes() {
+    let work = Work::new("terraform");
+    let targets = "tfsift targets full --filter 'action:create web[0]'";
+    work.succeed(&format!("{targets} | xargs $ENGINE plan -out=quoted"));
+    for shell in ["bash", "zsh"] {
+        assert_eq!(
+            work.shell(shell, &format!("$ENGINE plan -out=part $({targets} --format portable)"))
+                .code,
+            0
+        );
+        assert_eq!(work.addresses("part"), work.addresses("quoted"), "{shell}");
+    }
+}

@@ -1,0 +1,220 @@
+//! What an export says that it will plan.
+
+mod common;
+
+use std::collections::BTreeSet;
+
+use common::{DEMO, Home, fixture, pipe, read_fixture, run};
+use serde_json::{Value, json};
+
+fn strings(list: &Value) -> Vec<&str> {
+    list.as_array()
+        .into_iter()
+        .flatten()
+        .map(|item| item["address"].as_str().or(item.as_str()).unwrap())
+        .collect()
+}
+
+fn export(case: &str, args: &[&str]) -> Value {
+    let plan = fixture(&format!("targeting/{case}"));
+    run(&[&["targets", &plan, "--format", "json"], args].concat()).json()["stacks"][0].take()
+}
+
+#[test]
+fn the_prediction_is_what_the_engine_planned() {
+    for case in ["destroy", "hidden-edges", "modules", "moves-imports", "references"] {
+        let expected: Value =
+            serde_json::from_str(&read_fixture(&format!("targeting/{case}/expect.json"))).unwrap();
+        for trial in expected["trials"].as_array().unwrap() {
+            let planned: BTreeSet<_> = [&trial["engine_plans"], &trial["state_only"]]
+                .into_iter()
+                .flat_map(strings)
+                .collect();
+            if planned.is_empty() {
+                continue;
+            }
+            let targets: Vec<_> = strings(&trial["select"])
+                .into_iter()
+                .flat_map(|target| ["--target", target])
+                .collect();
+            let export = export(&format!("{case}/tfplan"), &targets);
+            let predicted: BTreeSet<_> =
+                [&export["selected"], &export["pulled_in"]].into_iter().flat_map(strings).collect();
+            let narrowed = export["warnings"].to_string().contains("will leave them out");
+            assert!(
+                predicted == planned || narrowed && predicted.is_superset(&planned),
+                "{case}: {trial}\n{export}"
+            );
+        }
+    }
+}
+
+#[test]
+fn each_form_says_how_sure_it_is() {
+    let filter = ["--filter", "addr:terraform_data.cron"];
+    let saved = export("hidden-edges/tfplan", &filter);
+    let chain = "terraform_data.cron → local.settings → terraform_data.key";
+    assert!(saved["pulled_in"].to_string().contains(chain), "{saved}");
+    assert_eq!(saved["exact"], true);
+
+    let with_source = |case: &str| {
+        export(
+            case,
+            &[&filter[..], &["--source", &fixture("targeting/hidden-edges/config")]].concat(),
+        )
+    };
+    assert_eq!(with_source("hidden-edges/plan.json"), saved);
+    let estimate = export("hidden-edges/plan.json", &filter);
+    assert!(estimate["exact"] == false && estimate["warnings"].to_string().contains("--source"));
+
+    let text =
+        run(&["targets", &fixture("aws-day2.terraform-1.15.5/plan.txt"), "--filter", "orders"]);
+    assert!(text.stderr.contains("Dependencies are unknown"));
+    let misfit = run(&[
+        "targets",
+        DEMO,
+        "--filter",
+        "orders",
+        "--source",
+        &fixture("targeting/hidden-edges/config"),
+    ]);
+    assert!(misfit.stderr.contains("does not fit the plan"), "{}", misfit.stderr);
+}
+
+#[test]
+fn the_list_is_shortened_only_where_that_plans_no_more() {
+    let targets = |case, filter| export(case, &["--filter", filter])["targets"].clone();
+    assert_eq!(targets("modules/tfplan", "module:net"), json!(["module.net"]));
+    let lines = |filter| run(&["targets", DEMO, "--filter", filter, "--format", "lines"]).stdout;
+    assert_eq!(lines("type:aws_subnet"), "module.network.aws_subnet.this\n");
+    assert_eq!(lines("type:aws_subnet action:delete").lines().count(), 1);
+
+    let text = read_fixture("aws-day2.terraform-1.15.5/plan.txt");
+    let cut =
+        pipe(&text[..text.find("\nPlan: ").unwrap()], &["targets", "--filter", "type:aws_subnet"]);
+    assert_eq!(cut.stdout.lines().count(), 2);
+}
+
+#[test]
+fn every_move_is_targeted_and_explained() {
+    let export = export("moves-imports/tfplan", &["--filter", "addr:terraform_data.api"]);
+    assert!(
+        strings(&export["targets"]).iter().any(|target| target.starts_with("module.old_store")),
+        "{export}"
+    );
+    assert!(export["pulled_in"].to_string().contains("leaves a move out"));
+}
+
+#[test]
+fn a_narrowed_dependency_is_warned_of_and_widened_on_request() {
+    let filter = ["--filter", "addr:terraform_data.web[2],terraform_data.subnet[0]"];
+    let narrow = export("references/tfplan", &filter);
+    assert!(
+        narrow["exact"] == false && narrow["warnings"].to_string().contains("--widen"),
+        "{narrow}"
+    );
+    let wide = export("references/tfplan", &[&filter[..], &["--widen"]].concat());
+    assert!(
+        wide["exact"] == true && strings(&wide["targets"]).contains(&"terraform_data.subnet"),
+        "{wide}"
+    );
+}
+
+#[test]
+fn what_pulls_in_a_rejection_takes_force() {
+    let (home, plan) = (Home::new(), fixture("targeting/hidden-edges/tfplan"));
+    home.run(&["mark", "approve", &plan, "--filter", "addr:terraform_data.cron"]);
+    home.run(&["mark", "reject", &plan, "--filter", "addr:terraform_data.key"]);
+    let refused = home.run(&["targets", &plan]);
+    assert!(
+        refused.code == 2
+            && refused.stdout.is_empty()
+            && refused.stderr.contains("terraform_data.key")
+    );
+    assert_eq!(home.run(&["targets", &plan, "--force"]).stdout, "-target=terraform_data.cron\n");
+    assert_eq!(home.run(&["targets", &plan, "--exclude"]).stdout, "-exclude=terraform_data.key\n");
+    assert_eq!(run(&["targets", DEMO, "--exclude", "--filter", "orders"]).code, 2);
+}
+
+#[test]
+fn the_command_plans_checks_and_applies() {
+    let home = Home::new();
+    home.write("full.tfplan", std::fs::read(fixture("targeting/hidden-edges/tfplan")).unwrap());
+    let command = |filter| {
+        home.run(&[
+            "targets",
+            "full.tfplan",
+            "--format",
+            "command",
+            "--review",
+            "my review",
+            "--filter",
+            filter,
+        ])
+        .stdout
+    };
+    let part = "tofu plan \\\n  -target=terraform_data.db \\\n  -out=reviewed.tfplan &&\n  \
+                tfsift check reviewed.tfplan --review 'my review' --against full.tfplan &&\n  tofu apply reviewed.tfplan\n";
+    assert_eq!(command("addr:terraform_data.db"), part);
+    assert_eq!(
+        command("addr:*"),
+        "tfsift check full.tfplan --review 'my review' &&\n  tofu apply full.tfplan\n"
+    );
+}
+
+#[test]
+fn each_terragrunt_unit_gets_its_own_command() {
+    let log = fixture("units.terragrunt-1.0.6/log-json.jsonl");
+    let targets = |format| {
+        run(&["targets", &log, "--filter", "addr:terraform_data.service", "--format", format])
+    };
+    let commands = targets("command").stdout;
+    for unit in ["apps/blue", "apps/green"] {
+        assert!(
+            commands.contains(&format!("terragrunt run --working-dir {unit} -- plan")),
+            "{commands}"
+        );
+        assert!(
+            commands.contains(&format!("/{unit}/reviewed.tfplan --stack {unit} --against")),
+            "{commands}"
+        );
+    }
+    assert!(targets("args").stderr.contains("--stack"));
+}
+
+#[test]
+fn options_of_the_plan_are_repeated() {
+    assert!(
+        run(&[
+            "targets",
+            &fixture("targeting/destroy/tfplan"),
+            "--filter",
+            "addr:terraform_data.db"
+        ])
+        .stdout
+        .starts_with("-destroy\n")
+    );
+    let entry = json!({"address": "a_b.c", "action_reason": "replace_by_request", "change": {"actions": ["delete", "create"]}});
+    let plan = json!({"format_version": "1.2", "resource_changes": [entry]}).to_string();
+    assert_eq!(
+        pipe(plan, &["targets", "--filter", "a_b"]).stdout,
+        "-replace=a_b.c\n-target=a_b.c\n"
+    );
+}
+
+#[test]
+fn portable_never_leaves_the_engine_without_a_target() {
+    for args in [[DEMO, "no-such-change"], ["no-such-file", "orders"]] {
+        let ran = run(&["targets", args[0], "--filter", args[1], "--format", "portable"]);
+        assert!(ran.code != 0 && ran.stdout.starts_with("-target="), "{ran:?}");
+    }
+}
+
+#[test]
+fn what_xargs_would_split_is_refused() {
+    let entry = |n| json!({"address": format!("a_b.with_a_rather_long_name_{n}"), "change": {"actions": ["create"]}});
+    let plan = json!({"format_version": "1.2", "resource_changes": (0..4000).map(entry).collect::<Vec<_>>()}).to_string();
+    let code =
+        |extra: &[&str]| pipe(&plan, &[&["targets", "--filter", "a_b"], extra].concat()).code;
+    assert_eq!([code(&[]), code(&["--force"]), code(&["--format", "nul"])], [2, 0, 0]);
+}
