@@ -5,10 +5,12 @@
 //!
 //! | Module | Job |
 //! | --- | --- |
+//! | `parallel` | Work on many changes, over several cores |
 //! | `plan` | The model: stacks, changes, addresses, values, diagnostics |
 //! | `read` | Bytes to a plan |
 //! | `diff` | One change to a tree of differences, with secrets hidden |
 //! | `graph` | Dependency edges |
+//! | `insight` | Risk, same-edit groups, causes, renames |
 //! | `review` | Marks, and the file that keeps them |
 //! | `query` | The language of `/` and `--filter` |
 //! | `targeting` | Changes to `-target` arguments, and what those will really plan |
@@ -22,6 +24,8 @@ mod analysis;
 mod cli;
 mod diff;
 mod graph;
+mod insight;
+mod parallel;
 mod plan;
 mod query;
 mod read;

@@ -3,7 +3,8 @@
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value as Json, json};
 
-use crate::analysis::Analysis;
+use crate::analysis::{Analysis, Arrangement};
+use crate::insight::Rules;
 use crate::plan::Plan;
 use crate::query::{Looseness, Query};
 use crate::report::{self, TextOptions};
@@ -15,7 +16,7 @@ pub fn plan(input: &str) -> Plan {
 }
 
 pub fn analysis(input: &str) -> Analysis {
-    Analysis::new(plan(input))
+    Analysis::new(plan(input), None, Rules::default())
 }
 
 /// Plan JSON with these entries of `resource_changes`.
@@ -47,9 +48,15 @@ pub fn seeded(cases: u32) -> Config {
 pub fn everything_printed(input: &str) -> String {
     let analysis = analysis(input);
     let selection = analysis.select(&Query::default(), Looseness::Literal);
-    let options = TextOptions { theme: None, summary: false, unchanged: true, filtered: false };
+    let options = TextOptions {
+        theme: None,
+        summary: false,
+        unchanged: true,
+        filtered: false,
+        arrangement: Arrangement::Module,
+    };
     let mut printed = Vec::new();
     report::write_text(&analysis, &selection, &options, &mut printed).unwrap();
     report::write_json(&analysis, &selection.ids, &mut printed).unwrap();
-    String::from_utf8(printed).unwrap()
+    String::from_utf8(printed).unwrap() + &report::markdown(&analysis, &selection.ids, None)
 }

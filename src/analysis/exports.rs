@@ -56,7 +56,11 @@ impl Analysis {
     pub fn pulled_in<'e>(&self, exports: &'e [Export]) -> Vec<&'e Pulled> {
         let mut pulled: Vec<_> = exports.iter().flat_map(|export| &export.pulled_in).collect();
         pulled.sort_by_key(|pulled| {
-            (!self.review.was_rejected(pulled.id), !self.plan()[pulled.id].action.destroys())
+            (
+                !self.review.was_rejected(pulled.id),
+                !self.plan()[pulled.id].action.destroys(),
+                !self.findings.is_high_risk(pulled.id),
+            )
         });
         pulled
     }

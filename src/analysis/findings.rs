@@ -1,14 +1,18 @@
-//! The small facts that are kept of each change, so that its diff need not be.
+//! A plan with all that has been found out about it, which can be shared with a worker.
 
 use std::collections::HashMap;
-use std::sync::atomic::{AtomicBool, Ordering};
+
 use std::sync::{Arc, OnceLock};
 use std::thread;
 
 use super::Leaf;
+use super::facts::Facts;
 use super::problems::{self, Problem, ProblemId};
-use crate::diff::{Diff, Node, Secrets};
+use super::since::Older;
+use crate::diff::{Diff, Secrets};
 use crate::graph::Graph;
+use crate::insight::{Causes, Groups, Level, Renames, Rules};
+use crate::parallel::in_parallel;
 use crate::plan::{Address, ChangeId, Plan, StackId, Subject};
 use crate::query::Searchable;
 use crate::review::Marker;
@@ -16,29 +20,33 @@ use crate::review::Marker;
 /// A body up to this size is diffed in a millisecond or two, so nobody need wait for the worker.
 const LIGHT: usize = 32 << 10;
 
-/// All that can be shared with a worker.
 pub struct Findings {
     pub plan: Plan,
     pub secrets: Secrets,
+    pub older: Option<Older>,
+    rules: Rules,
     problems: Vec<Problem>,
     /// For a resource that has drifted, and for that drift itself, the entry of the drift.
     drift: HashMap<ChangeId, ChangeId>,
     /// The invocations that a change sets off.
     invocations: HashMap<ChangeId, Vec<ChangeId>>,
     facts: Vec<OnceLock<Facts>>,
+    searchables: Vec<OnceLock<Searchable>>,
     graphs: Vec<OnceLock<Graph>>,
-    complete: AtomicBool,
+    insights: OnceLock<Insights>,
 }
 
-pub struct Facts {
-    /// The attributes that say most about the change. Empty if only null and empty trade places.
-    pub headline: Box<str>,
-    pub searchable: Searchable,
+/// What takes every change to tell.
+pub struct Insights {
+    pub groups: Groups,
+    pub causes: Causes,
+    pub renames: Renames,
 }
 
 impl Findings {
-    pub(super) fn new(plan: Plan) -> Self {
-        let secrets = Secrets::of(&plan);
+    pub(super) fn new(mut plan: Plan, older: Option<Plan>, rules: Rules) -> Self {
+        let secrets = Secrets::of(std::iter::once(&plan).chain(&older));
+        let older = older.map(|older| Older::new(older, &mut plan));
         let mut drift = HashMap::new();
         let mut invocations: HashMap<_, Vec<_>> = HashMap::new();
         for (id, change) in plan.entries() {
@@ -55,10 +63,13 @@ impl Findings {
         Self {
             problems: problems::of(&plan, &secrets),
             facts: (0..plan.id_count()).map(|_| OnceLock::new()).collect(),
+            searchables: (0..plan.id_count()).map(|_| OnceLock::new()).collect(),
             graphs: plan.stacks().map(|_| OnceLock::new()).collect(),
-            complete: AtomicBool::new(false),
+            insights: OnceLock::new(),
             plan,
             secrets,
+            older,
+            rules,
             drift,
             invocations,
         }
@@ -72,12 +83,19 @@ impl Findings {
         self.graphs[stack.index()].get_or_init(|| Graph::of(&self.plan, stack))
     }
 
+    /// Keeps the change's facts while its diff is at hand.
     pub fn diff(&self, id: ChangeId) -> Diff {
-        Diff::of(&self.plan[id], &self.secrets)
+        let diff = Diff::of(&self.plan[id], &self.secrets);
+        let older = self.older.as_ref().map(|older| older.counterpart(id));
+        self.facts[id.index()].get_or_init(|| Facts::of(&self.plan[id], &diff, &self.rules, older));
+        diff
     }
 
     pub fn facts(&self, id: ChangeId) -> &Facts {
-        self.facts[id.index()].get_or_init(|| Facts::of(&self.diff(id)))
+        if self.facts[id.index()].get().is_none() {
+            self.diff(id);
+        }
+        self.facts[id.index()].wait()
     }
 
     /// The facts, unless finding them would keep the user waiting.
@@ -85,19 +103,49 @@ impl Findings {
         if self.is_light(id) { Some(self.facts(id)) } else { self.facts[id.index()].get() }
     }
 
+    /// As far as it is known already.
+    pub fn is_high_risk(&self, id: ChangeId) -> bool {
+        self.facts[id.index()].get().is_some_and(|facts| facts.risk.level == Level::High)
+    }
+
+    pub fn searchable(&self, id: ChangeId) -> &Searchable {
+        self.searchables[id.index()].get_or_init(|| Searchable::of(&self.diff(id)))
+    }
+
     pub fn is_light(&self, id: ChangeId) -> bool {
         self.plan[id].body.size() <= LIGHT
     }
 
-    pub fn are_complete(&self) -> bool {
-        self.complete.load(Ordering::Acquire)
+    /// `None` until every change has been looked at.
+    pub fn insights_so_far(&self) -> Option<&Insights> {
+        self.insights.get()
     }
 
+    pub fn insights(&self) -> &Insights {
+        self.insights.get_or_init(|| {
+            let plan = &self.plan;
+            in_parallel(&plan.changes().map(|(id, _)| id).collect::<Vec<_>>(), |id| {
+                _ = self.facts(id)
+            });
+            let mut causes = Causes::default();
+            plan.stacks().for_each(|(stack, _)| {
+                causes.add_stack(plan, stack, || self.graph(stack), |id| &self.facts(id).flow)
+            });
+            let keys = plan.entries().map(|(id, change)| {
+                (change.is_planned(), change.is_planned().then(|| self.facts(id).edit).flatten())
+            });
+            Insights {
+                groups: Groups::new(keys),
+                causes,
+                renames: Renames::new(plan, |id| &self.facts(id).likeness),
+            }
+        })
+    }
+
+    /// On one thread, so that another is free for the keys.
     pub fn complete(&self) {
-        for (id, _) in self.plan.changes() {
-            self.facts(id);
-        }
-        self.complete.store(true, Ordering::Release);
+        self.plan.changes().for_each(|(id, _)| _ = self.searchable(id));
+        self.insights();
     }
 
     pub fn complete_in_background(self: &Arc<Self>, when_done: impl FnOnce() + Send + 'static) {
@@ -138,24 +186,4 @@ impl Findings {
             }
         }
     }
-}
-
-impl Facts {
-    fn of(diff: &Diff) -> Self {
-        Self { headline: headline(&diff.root), searchable: Searchable::of(diff) }
-    }
-}
-
-/// What forces a replacement; failing that, what changes to a known value; failing that, the rest.
-fn headline(root: &Node) -> Box<str> {
-    let tests: [fn(&Node) -> bool; 3] = [
-        |node| node.any(&|node| node.forces_replacement),
-        |node| node.changes_substantially() && !node.becomes_unknown(),
-        Node::changes_substantially,
-    ];
-    let names = |test: fn(&Node) -> bool| {
-        let passing = root.children().iter().filter(|node| test(node));
-        passing.filter_map(|node| node.label.key()).take(8).collect::<Vec<_>>().join(", ")
-    };
-    tests.into_iter().map(names).find(|names| !names.is_empty()).unwrap_or_default().into()
 }

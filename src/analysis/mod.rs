@@ -1,21 +1,27 @@
 //! A plan together with its marks and with what has been found out about it.
 
+mod arrangement;
 mod check;
 mod exports;
+mod facts;
 mod findings;
 mod keeper;
 mod outline;
 mod problems;
+mod since;
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
+pub use arrangement::{Arrangement, Chapter, Heading};
 pub use exports::Printout;
 pub use findings::Findings;
 pub use keeper::Keeper;
 pub use outline::{Item, Leaf, Node, Outline, Section};
 pub use problems::{Problem, ProblemId};
 
+use crate::insight::Rules;
+use crate::parallel::in_parallel;
 use crate::plan::{ChangeId, Plan};
 use crate::query::{Candidate, Looseness, Query, Selection};
 use crate::review::{Review, Store, StoreError, Verdict};
@@ -28,11 +34,12 @@ pub struct Analysis {
 }
 
 impl Analysis {
-    pub fn new(plan: Plan) -> Self {
+    /// `older` is the plan to compare it with.
+    pub fn new(plan: Plan, older: Option<Plan>, rules: Rules) -> Self {
         Self {
             pulled: HashMap::new(),
             review: Review::new(&plan),
-            findings: Arc::new(Findings::new(plan)),
+            findings: Arc::new(Findings::new(plan, older, rules)),
         }
     }
 
@@ -46,19 +53,24 @@ impl Analysis {
 
     /// Whether `select` can answer without first diffing every change.
     pub fn can_answer(&self, query: &Query) -> bool {
-        !query.looks_inside() || self.findings.are_complete()
+        !query.looks_inside() || self.findings.insights_so_far().is_some()
     }
 
     pub fn select(&self, query: &Query, looseness: Looseness) -> Selection {
         let plan = self.plan();
         let looks_inside = query.looks_inside();
+        if looks_inside && !self.can_answer(query) {
+            in_parallel(&self.all_ids().collect::<Vec<_>>(), |id| _ = self.findings.searchable(id));
+        }
         let candidate = |(id, change)| Candidate {
             id,
             change,
             stack: plan[plan.stack_of(id)].name.as_deref().unwrap_or_default(),
             verdict: self.review.verdict(id),
             drifted: self.findings.drift_of(id).is_some(),
-            inside: looks_inside.then(|| &self.findings.facts(id).searchable),
+            inside: looks_inside.then(|| self.findings.searchable(id)),
+            risk: looks_inside.then(|| self.findings.facts(id).risk.level),
+            since: looks_inside.then(|| self.findings.facts(id).since).flatten(),
         };
         query.select(&plan.changes().map(candidate).collect::<Vec<_>>(), looseness)
     }

@@ -2,7 +2,7 @@
 
 use std::ops::{Index, Range};
 
-use super::{Findings, ProblemId};
+use super::{Arrangement, Chapter, Findings, Heading, ProblemId};
 use crate::plan::{Address, ChangeId, Outcome, Severity, StackId, Subject};
 
 /// The nodes in the order in which they are listed, each before those below it.
@@ -30,6 +30,7 @@ pub enum Item {
         first: Leaf,
         length: usize,
     },
+    Heading(Heading),
     Stack(StackId),
     Section(Option<StackId>, Section),
 }
@@ -58,17 +59,36 @@ struct Placed<'a> {
 
 impl Outline {
     /// `ids` are in ascending order. Unless `filtered`, diagnostics and empty stacks are listed too.
-    pub fn new(findings: &Findings, ids: &[ChangeId], filtered: bool) -> Self {
+    pub fn new(
+        findings: &Findings,
+        ids: &[ChangeId],
+        filtered: bool,
+        arrangement: Arrangement,
+    ) -> Self {
         let plan = &findings.plan;
         let mut builder = Builder { findings, filtered, nodes: Vec::new(), parent: None };
         builder.nodes.reserve(ids.len() * 3 / 2);
         builder.urgent_problems(None);
-        for (id, stack) in plan.stacks() {
-            let own = plan.within(id, ids);
-            if plan.stacks().len() == 1 && stack.name.is_none() {
-                builder.stack(id, own);
-            } else if !own.is_empty() || !filtered {
-                builder.branch(Item::Stack(id), 0, |builder| builder.stack(id, own));
+        // Errors, outputs and drift stay with their stacks, and urgent ones stay first.
+        let (arranged, rest): (Vec<_>, Vec<_>) = ids
+            .iter()
+            .partition(|id| arrangement != Arrangement::Module && plan[**id].is_planned());
+        let chapters = arrangement.chapters(findings, &arranged);
+        if plan.stacks().len() == 1
+            && (arrangement != Arrangement::Module
+                || plan.stacks().all(|(_, stack)| stack.name.is_none()))
+        {
+            plan.stacks().for_each(|(id, _)| builder.stack(id, &rest, &chapters));
+        } else {
+            builder.chapters(&chapters);
+            for (id, _) in plan.stacks() {
+                let own = plan.within(id, &rest);
+                let has_problems = findings.problems_of(Some(id)).next().is_some();
+                if !own.is_empty()
+                    || !filtered && (has_problems || arrangement == Arrangement::Module)
+                {
+                    builder.branch(Item::Stack(id), 0, |builder| builder.stack(id, own, &[]));
+                }
             }
         }
         builder.section(None, Section::Warnings, builder.problems(None, Severity::Warning));
@@ -165,13 +185,43 @@ impl Builder<'_> {
         }
     }
 
-    fn stack(&mut self, stack: StackId, ids: &[ChangeId]) {
+    fn chapters(&mut self, chapters: &[Chapter]) {
+        let plan = &self.findings.plan;
+        let fill = |builder: &mut Self, ids: &[ChangeId]| {
+            let placed: Vec<_> = ids
+                .iter()
+                .map(|id| Placed { leaf: Leaf::Change(*id), address: &plan[*id].address })
+                .collect();
+            builder.addresses(&placed, 0);
+        };
+        for Chapter { heading, ids } in chapters {
+            let by_stack = |builder: &mut Self| {
+                for own in ids.chunk_by(|a, b| plan.stack_of(*a) == plan.stack_of(*b)) {
+                    match plan.stacks().len() {
+                        1 => fill(builder, own),
+                        _ => builder.branch(Item::Stack(plan.stack_of(own[0])), 0, |builder| {
+                            fill(builder, own)
+                        }),
+                    }
+                }
+            };
+            // An odd one out is a row of its own.
+            if matches!(heading, Heading::Edit(_)) && ids.len() == 1 && plan.stacks().len() == 1 {
+                by_stack(self)
+            } else {
+                self.branch(Item::Heading(*heading), 0, by_stack)
+            }
+        }
+    }
+
+    fn stack(&mut self, stack: StackId, ids: &[ChangeId], chapters: &[Chapter]) {
         let findings = self.findings;
         let plan = &findings.plan;
         let (lost, ids): (Vec<_>, Vec<_>) =
             ids.iter().partition(|id| plan[**id].outcome == Some(Outcome::Lost));
         self.section(Some(stack), Section::Lost, lost.into_iter().map(Leaf::Change).collect());
         self.urgent_problems(Some(stack));
+        self.chapters(chapters);
 
         let (resources, others) =
             ids.split_at(ids.partition_point(|id| plan[*id].subject == Subject::Resource));

@@ -5,14 +5,19 @@ use std::path::PathBuf;
 
 use clap::{Parser, Subcommand, ValueEnum};
 
+use crate::analysis::Arrangement;
 use crate::targeting::{Format, Shell, Target};
 
 const EXAMPLES: &str = "\
 Examples:
-  tfsift --demo
-  terraform plan 2>&1 | tfsift
-  terraform show -json full.tfplan | tfsift | xargs -r terraform plan -out=reviewed.tfplan
-  tfsift show plan.json --filter action:destroy";
+  tfsift --demo                                 Explore a plan that is built in
+  tfsift full.tfplan                            Review, approve, export
+  terraform plan 2>&1 | tfsift                  The same, from the engine's text
+  tfsift show full.tfplan --format markdown     A report for a pull request
+  tfsift check full.tfplan --deny risk:high     A gate for CI
+  tfsift full.tfplan | xargs -r terraform plan -out=reviewed.tfplan
+
+Exit codes: 0 done; 1 the answer is no; 2 wrong usage or unreadable input.";
 
 /// Review a Terraform or OpenTofu plan, and export the approved part as -target arguments
 ///
@@ -70,6 +75,10 @@ pub enum Command {
         #[arg(long, value_name = "QUERY")]
         deny: Vec<String>,
     },
+    /// Print completions for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the manual page
+    Man,
 }
 
 #[derive(clap::Args)]
@@ -94,6 +103,15 @@ pub struct Shared {
     /// The configuration's folder, for exact dependencies from JSON or text
     #[arg(long, global = true, value_name = "DIR")]
     pub source: Option<PathBuf>,
+    /// Tell what is new, different or gone since this older plan
+    #[arg(long, global = true, value_name = "PLAN")]
+    pub since: Option<PathBuf>,
+    /// How to arrange the changes
+    #[arg(long, global = true)]
+    pub view: Option<Arrangement>,
+    /// Read this config file, instead of ~/.config/tfsift/config.toml
+    #[arg(long, global = true, value_name = "FILE")]
+    pub config: Option<PathBuf>,
     /// Keep this stack alone, or give this name to a plan that has none
     #[arg(long, global = true, value_name = "NAME")]
     pub stack: Option<String>,
@@ -113,6 +131,9 @@ pub struct ReportArgs {
     /// Show unchanged attributes too
     #[arg(long, conflicts_with = "summary")]
     pub unchanged: bool,
+    /// For Markdown: drop the least important detail until it fits
+    #[arg(long, value_name = "N")]
+    pub max_bytes: Option<usize>,
 }
 
 #[derive(clap::Args, Default, PartialEq)]
@@ -145,7 +166,11 @@ pub enum Decision {
 pub enum ReportFormat {
     #[default]
     Text,
+    /// For a pull request
+    Markdown,
     Json,
+    /// The moved blocks for probable renames
+    Moved,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

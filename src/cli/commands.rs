@@ -4,12 +4,14 @@ use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
+use clap::CommandFactory;
+
 use super::args::{Args, Command, Decision, ExportArgs, Plans, ReportArgs, ReportFormat};
-use super::input::{self, Input};
+use super::input::Input;
 use super::job::{Job, ensure_answerable};
 use super::{Answer, Failure, remark};
 use crate::analysis::{Analysis, Printout};
-use crate::query::Looseness;
+use crate::query::{Looseness, Query};
 use crate::render::{Line, Theme, Tone, plural};
 use crate::report::{self, TextOptions};
 use crate::review::{self, Store, Verdict};
@@ -24,6 +26,12 @@ pub fn run(args: Args) -> Result<Answer, Failure> {
     let job = Job::new(shared)?;
     let inputs = |plans: Plans| Input::all(plans.paths, &job.shared);
     match command {
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Args::command(), "tfsift", &mut script);
+            Ok(io::stdout().write_all(&script).map(|()| Answer::Yes)?)
+        }
+        Some(Command::Man) => Ok(manual().map(|()| Answer::Yes)?),
         None => explore(&job, &inputs(plans)?, &export),
         Some(Command::Show { plans, report }) => show(&job, &inputs(plans)?, &report),
         Some(Command::Targets { plans, export, targets: given }) => {
@@ -51,15 +59,20 @@ fn explore(job: &Job, inputs: &[Input], export: &ExportArgs) -> Result<Answer, F
         );
         return Ok(answer);
     };
-    let mut analysis = Analysis::new(input::plan(inputs, &job.shared, true)?);
+    let mut analysis = job.analyse(inputs, true)?;
     let store = restore_if_possible(job, &mut analysis);
     let settings = Settings {
         title: inputs.iter().map(Input::name).collect::<Vec<_>>().join(", "),
-        theme: if job.shared.color.colours(true) { Theme::Palette } else { Theme::Monochrome },
+        theme: job.theme(true).unwrap_or(Theme::Monochrome),
+        filters: job.config.filters.clone(),
+        arrangement: job.arrangement(),
+        keymap: job.config.keymap.clone(),
+        mouse: !job.config.no_mouse,
+        ascii: !has_unicode_locale(),
         writer: job.writer(export, inputs),
         widen: export.widen,
         excludes: export.exclude,
-        filter: job.shared.filter.clone().unwrap_or_default(),
+        filter: job.shared.filter.as_ref().unwrap_or(&job.config.filter).clone(),
         now: (!job.shared.demo).then(SystemTime::now),
         patience: Duration::from_millis(8),
     };
@@ -79,7 +92,7 @@ fn restore_if_possible(job: &Job, analysis: &mut Analysis) -> Result<Store, Stri
 }
 
 fn show(job: &Job, inputs: &[Input], report: &ReportArgs) -> Result<Answer, Failure> {
-    let mut analysis = job.analyse(inputs)?;
+    let mut analysis = job.analyse(inputs, job.on_terminal)?;
     if let Err(why) = restore_if_possible(job, &mut analysis) {
         remark(&format!("marks are left out: {why}"));
     }
@@ -87,9 +100,16 @@ fn show(job: &Job, inputs: &[Input], report: &ReportArgs) -> Result<Answer, Fail
     let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
     match report.format {
         ReportFormat::Json => report::write_json(&analysis, &selection.ids, &mut out)?,
+        ReportFormat::Markdown => {
+            out.write_all(report::markdown(&analysis, &selection.ids, report.max_bytes).as_bytes())?
+        }
+        ReportFormat::Moved => {
+            out.write_all(report::moved_blocks(&analysis.findings, &selection.ids).as_bytes())?
+        }
         ReportFormat::Text => {
             let options = TextOptions {
-                theme: job.shared.color.colours(job.on_terminal).then_some(Theme::Palette),
+                theme: job.theme(job.on_terminal),
+                arrangement: job.shared.view.unwrap_or_default(),
                 summary: report.summary,
                 unchanged: report.unchanged,
                 filtered: !job.query.is_empty(),
@@ -212,7 +232,7 @@ fn check(
     }
     let deny = deny
         .into_iter()
-        .map(|text| Ok((text.clone(), text.parse()?)))
+        .map(|text| Ok((text.clone(), Query::parse(&text, &job.config.filters)?)))
         .collect::<Result<Vec<_>, Failure>>()?;
     let analysis = job.with_marks(inputs)?;
     deny.iter().try_for_each(|(_, query)| ensure_answerable(query, &analysis))?;
@@ -234,6 +254,32 @@ fn check(
 fn print(printout: &Printout) -> Result<(), Failure> {
     printout.remarks.iter().for_each(|text| remark(text));
     Ok(io::stdout().write_all(printout.text.as_bytes())?)
+}
+
+/// One page, with each command after the program's own.
+fn manual() -> io::Result<()> {
+    let (mut program, mut out) =
+        (Args::command().disable_help_subcommand(true), io::stdout().lock());
+    clap_mangen::Man::new(program.clone()).render(&mut out)?;
+    for command in
+        program.get_subcommands_mut().filter(|command| command.get_arguments().count() > 1)
+    {
+        let mut options = Vec::new();
+        clap_mangen::Man::new(command.clone()).render_options_section(&mut options)?;
+        let heading = format!(".SH OPTIONS OF {}", command.get_name().to_uppercase());
+        out.write_all(
+            String::from_utf8_lossy(&options).replace(".SH OPTIONS", &heading).as_bytes(),
+        )?;
+    }
+    Ok(())
+}
+
+/// With no locale at all, as in many containers, the terminal is most likely a modern one.
+fn has_unicode_locale() -> bool {
+    let locale = ["LC_ALL", "LC_CTYPE", "LANG"]
+        .into_iter()
+        .find_map(|name| std::env::var(name).ok().filter(|value| !value.is_empty()));
+    locale.is_none_or(|locale| locale.to_lowercase().replace('-', "").contains("utf8"))
 }
 
 fn usage(advice: &str) -> Failure {

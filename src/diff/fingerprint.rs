@@ -53,26 +53,32 @@ impl Fingerprint {
     }
 }
 
-/// Whether two changes are the same, secrets included, as far as both of their forms tell.
-pub fn are_equal(one: &Change, other: &Change) -> bool {
+/// Whether two changes do the same, secrets included, as far as both of their forms tell.
+pub fn make_the_same_edit(one: &Change, other: &Change) -> bool {
     let none = Secrets::default();
     let [own, others] = [one, other].map(|change| Specimen::new(change, &[], &none));
-    let printed = [(one, &own), (other, &others)]
-        .into_iter()
-        .filter(|(change, _)| change.body.original().is_some());
     let mut blinds = Blinds::default();
-    let mut all_told = true;
-    for (_, specimen) in printed {
+    for (_, specimen) in
+        [(one, &own), (other, &others)].into_iter().filter(|(change, _)| is_printed(change))
+    {
         let Blinds { hidden, partly_hidden } = specimen.blinds();
         blinds.hidden.extend(hidden.into_iter().chain(partly_hidden));
-        all_told = false;
     }
+    own.fingerprint(blinds.clone()).hash == others.fingerprint(blinds).hash
+}
+
+/// The same, and also in what they leave unchanged.
+pub fn are_equal(one: &Change, other: &Change) -> bool {
     let whole = |change: &Change| {
         let Sides { before, after, .. } = change.body.sides();
         [before, after].map(as_told)
     };
-    own.fingerprint(blinds.clone()).hash == others.fingerprint(blinds).hash
-        && (!all_told || whole(one) == whole(other))
+    make_the_same_edit(one, other)
+        && (is_printed(one) || is_printed(other) || whole(one) == whole(other))
+}
+
+fn is_printed(change: &Change) -> bool {
+    change.body.original().is_some()
 }
 
 /// Without marks, and with numbers as text, since a saved plan cannot always tell the two apart.

@@ -15,12 +15,12 @@ mod yaml;
 use std::ops::Deref;
 
 pub use align::IDENTIFYING;
-pub use fingerprint::{Fingerprint, are_equal, as_told};
+pub use fingerprint::{Fingerprint, are_equal, as_told, make_the_same_edit};
 pub use node::{Edit, Encoding, Label, Leaf, Line, Node, Remark, Scalar, Shape};
 pub use secrets::{REDACTED, Secrets};
 pub use words::word_edits;
 
-use crate::plan::{Caveat, Change};
+use crate::plan::{Caveat, Change, Sides, Value};
 
 /// What may be shown or searched. Only this module can make one.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -39,7 +39,7 @@ impl<T> Deref for Masked<T> {
 pub struct Diff {
     pub root: Masked<Node>,
     pub caveat: Option<Caveat>,
-    pub import_id: Option<Masked<String>>,
+
     /// The text that the change was read from, if some of it could not be parsed.
     pub unparsed: Option<Masked<String>>,
 }
@@ -48,13 +48,28 @@ impl Diff {
     pub fn of(change: &Change, secrets: &Secrets) -> Self {
         let sides = change.body.sides();
         let caveat = sides.caveat;
-        let import_id = change.import.as_ref().and_then(|import| import.id.as_deref());
+
         let unparsed = change.body.original().filter(|_| caveat == Some(Caveat::Unparsed));
         Self {
             root: Masked(compare::sides(sides, change.subject, secrets)),
             caveat,
-            import_id: import_id.map(|id| secrets.mask(id)),
+
             unparsed: unparsed.map(|text| secrets.mask(text)),
+        }
+    }
+
+    /// From what one plan would make of an object to what another would.
+    pub fn between(older: &Change, newer: &Change, secrets: &Secrets) -> Self {
+        let outcome = |change: &Change| {
+            let Sides { mut before, mut after, .. } = change.body.sides();
+            marks::spread(&mut before, &mut after, Value::conceal);
+            if after == Value::Null { before } else { after }
+        };
+        let sides = Sides { before: outcome(older), after: outcome(newer), ..Sides::default() };
+        Self {
+            root: Masked(compare::sides(sides, newer.subject, secrets)),
+            caveat: None,
+            unparsed: None,
         }
     }
 

@@ -32,15 +32,20 @@ pub struct Secrets {
 }
 
 impl Secrets {
-    pub fn of(plan: &Plan) -> Self {
+    pub fn of<'a>(plans: impl Iterator<Item = &'a Plan>) -> Self {
         let mut found = BTreeSet::new();
-        for (_, change) in plan.entries().filter(|(_, change)| change.body.may_hold_secrets()) {
+        let stacks: Vec<_> = plans.flat_map(Plan::stacks).map(|(_, stack)| stack).collect();
+        for change in stacks
+            .iter()
+            .flat_map(|stack| &stack.changes)
+            .filter(|change| change.body.may_hold_secrets())
+        {
             let mut sides = change.body.sides();
             marks::spread(&mut sides.before, &mut sides.after, Value::conceal);
             collect(&sides.before, false, &mut found);
             collect(&sides.after, false, &mut found);
         }
-        for variable in plan.stacks().flat_map(|(_, stack)| &stack.variables).flatten() {
+        for variable in stacks.iter().flat_map(|stack| &stack.variables).flatten() {
             for value in std::iter::once(&variable.value).chain(&variable.default) {
                 collect(value, false, &mut found);
             }

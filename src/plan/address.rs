@@ -108,6 +108,11 @@ impl Address {
         &self.text[self.object().start as usize..self.object().key as usize]
     }
 
+    /// With its brackets. Empty if it has none.
+    pub fn key(&self) -> &str {
+        &self.text[self.object().key as usize..]
+    }
+
     /// Each start of it that is a target in its own right, the shortest first.
     pub fn prefixes(&self) -> impl Iterator<Item = &str> {
         std::iter::successors(self.next_branch(0), |end| self.next_branch(*end))

@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use super::pattern::Pattern;
-use super::{Query, Searchable, Test, fuzzy};
+use super::{Query, Searchable, Since, Test, fuzzy};
+use crate::insight::Level;
 use crate::plan::{Action, Change, ChangeId, Kind, Outcome, Subject};
 use crate::review::Verdict;
 
@@ -14,8 +15,10 @@ pub struct Candidate<'a> {
     pub stack: &'a str,
     pub verdict: Option<Verdict>,
     pub drifted: bool,
-    /// Needed only if the query looks inside.
+    /// These three are needed only if the query looks inside.
     pub inside: Option<&'a Searchable>,
+    pub risk: Option<Level>,
+    pub since: Option<Since>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -98,6 +101,8 @@ impl Test {
             Self::Value(pattern) => inside.is_some_and(|inside| pattern.matches(inside.values())),
             Self::Verdict(verdict) => candidate.verdict == Some(*verdict),
             Self::Sensitive => inside.is_some_and(|inside| inside.sensitive),
+            Self::Risk(level) => change.is_planned() && candidate.risk == Some(*level),
+            Self::Since(since) => candidate.since == Some(*since),
             Self::Drifted => candidate.drifted,
             Self::Applied => change.outcome == Some(Outcome::Applied),
             Self::Failed => matches!(change.outcome, Some(Outcome::Failed | Outcome::Lost)),

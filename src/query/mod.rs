@@ -10,9 +10,33 @@ pub use index::Searchable;
 pub use matching::{Candidate, Highlighter, Looseness, Selection};
 pub use parse::QueryError;
 
+use std::collections::BTreeMap;
+
 use self::pattern::Pattern;
+use crate::insight::Level;
 use crate::plan::Kind;
 use crate::review::Verdict;
+
+/// Queries that `@name` stands for.
+pub type NamedFilters = BTreeMap<String, Query>;
+
+/// How a change stands to the older plan.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Since {
+    New,
+    Different,
+    Same,
+}
+
+impl Since {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::New => "new",
+            Self::Different => "different",
+            Self::Same => "same",
+        }
+    }
+}
 
 pub struct Example {
     pub query: &'static str,
@@ -34,6 +58,9 @@ pub const EXAMPLES: &[Example] = &[
     example("attr:tags.Owner", "that attribute, or something below it, changes"),
     example("only:tags,tags_all", "an update in which nothing else changes"),
     example("value:10.0.", "a visible value holds it"),
+    example("risk:high", "also medium, low"),
+    example("is:new", "with --since; also different, same"),
+    example("@name", "a filter from the config file"),
     example("is:unreviewed", "also approved, rejected, stale, sensitive, drifted"),
     example("is:unfinished", "in the log of an apply; also applied, failed"),
 ];
@@ -64,6 +91,8 @@ enum Test {
     Only(Vec<Pattern>),
     Value(Pattern),
     Verdict(Verdict),
+    Risk(Level),
+    Since(Since),
     Sensitive,
     Drifted,
     Applied,
@@ -79,8 +108,20 @@ impl Query {
     /// Whether it asks about what is inside a change, which has to be diffed first.
     pub fn looks_inside(&self) -> bool {
         self.tests().any(|test| {
-            matches!(test, Test::Attribute(_) | Test::Only(_) | Test::Value(_) | Test::Sensitive)
+            matches!(
+                test,
+                Test::Attribute(_)
+                    | Test::Only(_)
+                    | Test::Value(_)
+                    | Test::Sensitive
+                    | Test::Risk(_)
+                    | Test::Since(_)
+            )
         })
+    }
+
+    pub fn compares_plans(&self) -> bool {
+        self.tests().any(|test| matches!(test, Test::Since(_)))
     }
 
     /// Whether marking a change can alter what it matches.

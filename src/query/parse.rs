@@ -3,7 +3,8 @@
 use std::str::FromStr;
 
 use super::pattern::{Extent, Pattern, Piece};
-use super::{Query, Term, Test};
+use super::{NamedFilters, Query, Since, Term, Test};
+use crate::insight::Level;
 use crate::plan::{Kind, closing_quote};
 use crate::review::Verdict;
 
@@ -15,6 +16,10 @@ pub enum QueryError {
     UnknownValue { key: &'static str, value: String, valid: String },
     #[error("`{0}` needs something after it")]
     NoValue(String),
+    #[error("the config file has no filter `{0}`")]
+    UnknownFilter(String),
+    #[error("`{0}` has several terms, so it cannot be negated")]
+    NegatedFilter(String),
     #[error("a quote is not closed")]
     OpenQuote,
     #[error("a term is too long")]
@@ -39,6 +44,7 @@ const KEYS: &[(&str, Key)] = &[
     ("attr", Key::Pattern(Test::Attribute, Extent::Path)),
     ("only", Key::Only),
     ("value", Key::Pattern(Test::Value, Extent::Anywhere)),
+    ("risk", Key::OneOf(LEVELS)),
     ("is", Key::OneOf(STATES)),
 ];
 
@@ -55,6 +61,12 @@ const ACTIONS: &[(&str, Test)] = &[
     ("invoke", Test::Kind(Kind::Invoke)),
 ];
 
+const LEVELS: &[(&str, Test)] = &[
+    ("high", Test::Risk(Level::High)),
+    ("medium", Test::Risk(Level::Medium)),
+    ("low", Test::Risk(Level::Low)),
+];
+
 const STATES: &[(&str, Test)] = &[
     ("approved", Test::Verdict(Verdict::Approved)),
     ("rejected", Test::Verdict(Verdict::Rejected)),
@@ -65,6 +77,9 @@ const STATES: &[(&str, Test)] = &[
     ("applied", Test::Applied),
     ("failed", Test::Failed),
     ("unfinished", Test::Unfinished),
+    ("new", Test::Since(Since::New)),
+    ("different", Test::Since(Since::Different)),
+    ("same", Test::Since(Since::Same)),
 ];
 
 fn names<T>(table: &[(&str, T)]) -> String {
@@ -79,10 +94,34 @@ impl FromStr for Query {
     type Err = QueryError;
 
     fn from_str(text: &str) -> Result<Self, QueryError> {
+        Self::parse(text, &NamedFilters::new())
+    }
+}
+
+impl Query {
+    pub fn parse(text: &str, filters: &NamedFilters) -> Result<Self, QueryError> {
         let mut terms = Vec::new();
         let mut rest = text.trim();
-        while !rest.is_empty() {
-            terms.push(term(&mut rest)?);
+        while let Some(word) = rest.split_whitespace().next() {
+            match word.trim_start_matches('!').strip_prefix('@') {
+                Some(name) => {
+                    let named = filters
+                        .get(name)
+                        .ok_or_else(|| QueryError::UnknownFilter(name.to_owned()))?;
+                    let negated = word.starts_with('!');
+                    if negated && named.terms.len() > 1 {
+                        return Err(QueryError::NegatedFilter(name.to_owned()));
+                    }
+                    terms.extend(
+                        named
+                            .terms
+                            .iter()
+                            .map(|term| Term { negated: term.negated != negated, ..term.clone() }),
+                    );
+                    rest = &rest[word.len()..];
+                }
+                None => terms.push(term(&mut rest)?),
+            }
             rest = rest.trim_start();
         }
         Ok(Self { terms })
@@ -163,4 +202,22 @@ fn values(rest: &mut &str) -> Result<Vec<Vec<Piece>>, QueryError> {
 
 fn is_key(text: &str) -> bool {
     closing_quote(&text[2..]).is_some_and(|end| text[end + 3..].starts_with(']'))
+}
+
+#[cfg(test)]
+#[test]
+fn the_manual_has_every_key_and_value() {
+    let manual = include_str!("../../docs/queries.md");
+    let values =
+        [ACTIONS, LEVELS, STATES].into_iter().flatten().map(|(value, _)| format!("`{value}`"));
+    for text in KEYS.iter().map(|(key, _)| format!("| `{key}:")).chain(values) {
+        assert!(manual.contains(&text), "{text}");
+    }
+    for row in manual
+        .lines()
+        .filter_map(|line| line.strip_prefix("| `"))
+        .filter(|row| !row.starts_with('@'))
+    {
+        assert!(row.split('`').next().unwrap().parse::<Query>().is_ok(), "{row}");
+    }
 }

@@ -79,7 +79,7 @@ fn mistakes_are_errors() {
 
 #[test]
 fn the_examples_parse() {
-    for example in EXAMPLES {
+    for example in EXAMPLES.iter().filter(|example| !example.query.starts_with('@')) {
         assert!(example.query.parse::<Query>().is_ok(), "{}", example.query);
     }
 }

@@ -4,7 +4,7 @@ use super::outline::{self, OutlineRow};
 use super::symbols::{Symbol, counts_in_words, plural};
 use super::{Line, Tone};
 use crate::analysis::{Analysis, Findings, Item, Leaf, Outline, Problem, Section};
-use crate::diff::Diff;
+
 use crate::plan::{
     Action, Change, ChangeId, Moment, Outcome, Plan, Reason, Replacement, Severity, Subject,
 };
@@ -14,14 +14,13 @@ use crate::review::{Mark, Verdict};
 const MOST_LISTED: usize = 200;
 
 /// What will happen and why, a fact a line.
-pub fn change_heading(analysis: &Analysis, id: ChangeId, diff: &Diff) -> Vec<Line> {
+pub fn change_heading(analysis: &Analysis, id: ChangeId) -> Vec<Line> {
     let (findings, change) = (&analysis.findings, &analysis.plan()[id]);
     let mut what = Line::of(&outcome(change), Symbol::of_change(change).tone);
-    let forcing = diff.root.children().iter().filter(|c| c.any(&|node| node.forces_replacement));
-    let forcing: Vec<_> = forcing.filter_map(|node| node.label.key()).collect();
+    let own = findings.facts(id);
     match &change.reason {
-        None | Some(Reason::CannotUpdate) if !forcing.is_empty() => {
-            what.push(&format!(": {} cannot change in place", forcing.join(", ")), Tone::Plain);
+        None | Some(Reason::CannotUpdate) if own.is_forced => {
+            what.push(&format!(": {} cannot change in place", own.headline), Tone::Plain);
         }
         Some(reason) => what.push(&format!(": {}", reason.meaning()), Tone::Plain),
         None => {}
@@ -29,8 +28,9 @@ pub fn change_heading(analysis: &Analysis, id: ChangeId, diff: &Diff) -> Vec<Lin
 
     let mut facts = Vec::new();
     facts.extend(change.moved_from.iter().map(|old| format!("moved from {old}")));
-    facts.extend(diff.import_id.iter().map(|id| format!("imported from \"{}\"", **id)));
-    if change.import.is_some() && diff.import_id.is_none() && change.action != Action::NoOp {
+    let import_id = change.import.as_ref().and_then(|import| import.id.as_deref());
+    facts.extend(import_id.map(|id| format!("imported from \"{}\"", *findings.secrets.mask(id))));
+    if change.import.is_some() && import_id.is_none() && change.action != Action::NoOp {
         facts.push("imported first".to_owned());
     }
     if change.deposed.is_some() {
@@ -54,10 +54,11 @@ pub fn change_heading(analysis: &Analysis, id: ChangeId, diff: &Diff) -> Vec<Lin
         }
         _ => {}
     }
-    if change.action == Action::Update && !diff.root.matters() && diff.caveat.is_none() {
+    if change.action == Action::Update && own.shows_no_difference {
         facts.push("the plan shows no difference in its values".to_owned());
     }
     let mut lines = vec![what];
+    lines.extend(super::insight::about(findings, id));
     lines.extend(change.outcome.map(|outcome| {
         let text = match outcome {
             Outcome::Applied => "the apply finished this",
@@ -111,6 +112,7 @@ pub fn change_line(analysis: &Analysis, id: ChangeId) -> Line {
     let symbol = Symbol::of_change(change);
     let mut line = Line::of(&format!("  {:>3} ", symbol.text), symbol.tone.bold())
         .with(change.address.as_str(), Tone::Plain);
+    line.append_apart("  ", outline::danger(&analysis.findings, id));
     line.append_apart(
         "  ",
         Line::of(
@@ -186,7 +188,9 @@ pub fn summary(analysis: &Analysis, tree: &Outline, node: usize, width: usize) -
             || tree[node].item.address(&analysis.findings).is_some() && !tree.has_children(*below)
     });
     let urgency = |below: &usize| match tree[*below].item {
-        Item::Leaf(Leaf::Change(id)) => 1 + u8::from(!plan[id].action.destroys()),
+        Item::Leaf(Leaf::Change(id)) if !analysis.findings.is_high_risk(id) => {
+            1 + u8::from(!plan[id].action.destroys())
+        }
         _ => 0,
     };
     let by_urgency = (0..3).flat_map(|level| leaves.clone().filter(move |at| urgency(at) == level));

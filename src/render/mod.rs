@@ -4,6 +4,7 @@ mod attributes;
 mod columns;
 mod describe;
 mod escape;
+mod insight;
 mod labels;
 mod line;
 mod outline;
@@ -18,10 +19,11 @@ pub use columns::wrapped;
 pub use describe::{
     change_heading, change_line, nothing_planned, problem, problem_title, summary, trouble,
 };
+pub use insight::{edit, moved_block, reasons, since, variations};
 pub use line::{Line, Style, Tone};
-pub use outline::{OutlineRow, outcomes, progress};
+pub use outline::{OutlineRow, outcomes, progress, subject_name};
 pub use row::{Row, View};
-pub use symbols::{counts, counts_in_words, plural};
+pub use symbols::{counts, counts_in_words, number, plural};
 pub use theme::Theme;
 
 use crate::diff::{Diff, Edit, Shape};

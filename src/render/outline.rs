@@ -1,10 +1,10 @@
 //! One row of the tree.
 
 use super::symbols::{Symbol, counts, plural};
-use super::{Line, Style, Tone};
-use crate::analysis::{Analysis, Item, Leaf, Node, Outline, Section};
+use super::{Line, Style, Tone, insight};
+use crate::analysis::{Analysis, Findings, Item, Leaf, Node, Outline, Section};
 use crate::plan::{Action, ChangeId, Outcome, Plan, Severity, StackId, Subject};
-use crate::query::Highlighter;
+use crate::query::{Highlighter, Since};
 use crate::review::{Progress, Verdict};
 
 pub struct OutlineRow<'a> {
@@ -30,8 +30,13 @@ impl<'a> OutlineRow<'a> {
         let room = width.saturating_sub(line.width());
         // Counts never give way, or a destroy could hide in a folded row.
         let is_leaf = matches!(self.item(), Item::Leaf(_));
-        let label_room = if is_leaf { room } else { room.saturating_sub(details.width() + 1) };
-        let is_text = matches!(self.item(), Item::Leaf(Leaf::Problem(_)));
+        let alarm = self.item().change().is_some_and(|id| self.analysis.findings.is_high_risk(id));
+        let label_room = if is_leaf {
+            room.saturating_sub(if alarm { 10 } else { 0 })
+        } else {
+            room.saturating_sub(details.width() + 1)
+        };
+        let is_text = matches!(self.item(), Item::Leaf(Leaf::Problem(_)) | Item::Heading(_));
         line.append(if is_text { label.truncated(label_room) } else { label.abridged(label_room) });
         let left = width.saturating_sub(line.width() + if is_leaf { 2 } else { 1 });
         if left >= details.width().min(8) {
@@ -76,6 +81,7 @@ impl<'a> OutlineRow<'a> {
     pub fn label(&self) -> Line {
         let findings = &self.analysis.findings;
         match self.item() {
+            Item::Heading(heading) => insight::heading(findings, heading, self.changes().count()),
             Item::Stack(id) => Line::of(&stack_name(&findings.plan, id), Tone::Accent.bold()),
             Item::Section(_, Section::Lost) => {
                 Line::of(section_name(Section::Lost), Tone::Danger.bold())
@@ -107,6 +113,9 @@ impl<'a> OutlineRow<'a> {
             ),
             Item::Leaf(Leaf::Change(id)) => match findings.plan[id].outcome {
                 Some(outcome) => Line::of(outcome.name(), outcome_tone(outcome)),
+                None if findings.facts_at_hand(id).is_some() && findings.is_high_risk(id) => {
+                    danger(findings, id)
+                }
                 None => Line::of(&self.what_changes(id), Tone::Muted),
             },
             Item::Leaf(Leaf::ProblemInPlace(id)) => {
@@ -120,9 +129,10 @@ impl<'a> OutlineRow<'a> {
             Item::Section(..) => {
                 Line::of(&(self.outline.span(self.node).len() - 1).to_string(), Tone::Muted)
             }
-            Item::Branch { .. } => Line::joined(
+            Item::Branch { .. } | Item::Heading(_) => Line::joined(
                 [
                     self.trouble_below(),
+                    self.danger_below(),
                     Line::of(
                         &Some(self.pulled_in())
                             .filter(|n| *n > 0)
@@ -136,6 +146,11 @@ impl<'a> OutlineRow<'a> {
             ),
             Item::Stack(id) => self.stack_details(id),
         }
+    }
+
+    fn danger_below(&self) -> Line {
+        let any = self.changes().any(|id| self.analysis.findings.is_high_risk(id));
+        Line::of(if any { "!" } else { "" }, Tone::Danger.bold())
     }
 
     fn pulled_in(&self) -> usize {
@@ -189,6 +204,16 @@ impl<'a> OutlineRow<'a> {
                 .decision(id)
                 .and_then(|decision| decision.note.as_ref())
                 .map(|_| "noted"),
+            findings
+                .older
+                .as_ref()
+                .and_then(|_| findings.facts_at_hand(id)?.since)
+                .filter(|since| *since != Since::Same)
+                .map(Since::name),
+            findings
+                .insights_so_far()
+                .and_then(|insights| insights.renames.partner(id))
+                .map(|_| "renamed?"),
             change.moved_from.as_ref().map(|_| "moved"),
             change.import.as_ref().map(|_| "imported"),
             change.reason.as_ref().and_then(|reason| reason.tag()),
@@ -229,8 +254,23 @@ impl<'a> OutlineRow<'a> {
             0 => Line::default(),
             _ => Line::of(&plural(errors, "error"), Tone::Danger),
         };
-        Line::joined([state, counts(findings.plan.count(self.changes()), " ")], " ")
+        Line::joined(
+            [state, self.danger_below(), counts(findings.plan.count(self.changes()), " ")],
+            " ",
+        )
     }
+}
+
+/// Empty unless the risk is high.
+pub fn danger(findings: &Findings, id: ChangeId) -> Line {
+    let reasons = findings
+        .is_high_risk(id)
+        .then(|| format!("! {}", insight::reasons(&findings.facts(id).risk)));
+    Line::of(&reasons.unwrap_or_default(), Tone::Danger)
+}
+
+pub fn subject_name(subject: Subject) -> &'static str {
+    section_name(Section::Of(subject))
 }
 
 pub fn outcome_tone(outcome: Outcome) -> Tone {

@@ -1,15 +1,19 @@
 //! What each style looks like. Colours are the terminal's own, so they suit its background.
 
-use std::io::{self, Write};
-
 use ratatui::style::{Color, Modifier, Style as Look};
 
 use super::{Line, Style, Tone};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Theme {
+    #[default]
     Palette,
+    /// Blue against yellow, where the palette has green against red.
+    #[serde(alias = "color-blind")]
+    ColourBlind,
     /// Bold, dim, underline and reverse alone.
+    #[serde(rename = "none")]
     Monochrome,
 }
 
@@ -21,13 +25,15 @@ impl Theme {
         look
     }
 
-    pub fn write(self, line: &Line, out: &mut impl Write) -> io::Result<()> {
+    /// With escape codes.
+    pub fn paint(self, line: &Line) -> String {
         const CODES: [(Modifier, u8); 4] = [
             (Modifier::BOLD, 1),
             (Modifier::DIM, 2),
             (Modifier::UNDERLINED, 4),
             (Modifier::REVERSED, 7),
         ];
+        let mut out = String::new();
         for span in line.spans() {
             let set =
                 CODES.iter().filter(|(modifier, _)| modifiers(span.style).contains(*modifier));
@@ -35,12 +41,12 @@ impl Theme {
             let codes: Vec<_> =
                 set.map(|(_, code)| *code).chain(colour).map(|c| c.to_string()).collect();
             if codes.is_empty() {
-                out.write_all(span.text.as_bytes())?;
+                out += &span.text;
             } else {
-                write!(out, "\x1b[{}m{}\x1b[0m", codes.join(";"), span.text)?;
+                out += &format!("\x1b[{}m{}\x1b[0m", codes.join(";"), span.text);
             }
         }
-        Ok(())
+        out
     }
 
     /// An index into the terminal's palette.
@@ -48,6 +54,10 @@ impl Theme {
         match tone {
             _ if self == Self::Monochrome => None,
             Tone::Plain | Tone::Muted => None,
+            Tone::Added | Tone::Approved if self == Self::ColourBlind => Some(4),
+            Tone::Removed | Tone::Danger if self == Self::ColourBlind => Some(3),
+            Tone::Changed | Tone::Warning if self == Self::ColourBlind => Some(6),
+            Tone::Name | Tone::Literal if self == Self::ColourBlind => None,
             Tone::Removed | Tone::Danger => Some(1),
             Tone::Added | Tone::Approved => Some(2),
             Tone::Changed | Tone::Warning => Some(3),

@@ -8,6 +8,7 @@ use serde_json::Value as Json;
 use crate::analysis::Analysis;
 use crate::diff::{Edit, Label, Leaf, Node, REDACTED, Remark, Scalar, Shape};
 use crate::plan::{Action, ChangeId, Moment, Outcome, Reason, Side, StackId, Subject};
+use crate::query::Since;
 
 const FORMAT_VERSION: u32 = 1;
 
@@ -20,6 +21,8 @@ struct Report<'a> {
 
 #[derive(Serialize)]
 struct Stack<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    gone: Option<Vec<&'a str>>,
     name: Option<&'a str>,
     incomplete: bool,
     errored: bool,
@@ -54,10 +57,21 @@ struct Entry<'a> {
     when: Option<&'static str>,
     attributes: Vec<Attribute>,
     unparsed: Option<String>,
+    risk: Option<Risk<'a>>,
+    group: Option<u32>,
+    caused_by: Option<Vec<&'a str>>,
+    renamed_to: Option<&'a str>,
+    since: Option<&'static str>,
     outcome: Option<&'static str>,
     review: Option<&'static str>,
     stale_because: Option<&'a str>,
     note: Option<String>,
+}
+
+#[derive(Serialize)]
+struct Risk<'a> {
+    level: &'static str,
+    reasons: Vec<&'a str>,
 }
 
 #[serde_with::skip_serializing_none]
@@ -85,6 +99,7 @@ struct Diagnostic<'a> {
 
 /// `ids` are in ascending order.
 pub fn write(analysis: &Analysis, ids: &[ChangeId], out: &mut impl Write) -> io::Result<()> {
+    analysis.findings.insights();
     let stacks = analysis.plan().stacks().map(|(id, _)| stack(analysis, id, ids)).collect();
     let diagnostics = diagnostics(analysis, None);
     serde_json::to_writer(
@@ -101,6 +116,11 @@ fn stack<'a>(analysis: &'a Analysis, id: StackId, ids: &[ChangeId]) -> Stack<'a>
         Entries { analysis, ids: own.filter(|id| plan[*id].subject == subject).collect() }
     };
     Stack {
+        gone: analysis
+            .findings
+            .older
+            .as_ref()
+            .map(|older| older.gone_from(id).map(|change| change.address.as_str()).collect()),
         name: plan[id].name.as_deref(),
         incomplete: plan[id].incomplete,
         errored: plan[id].errored,
@@ -138,6 +158,8 @@ impl Serialize for Entries<'_> {
 fn entry(analysis: &Analysis, id: ChangeId) -> Entry<'_> {
     let change = &analysis.plan()[id];
     let diff = analysis.findings.diff(id);
+    let (facts, insights) = (analysis.findings.facts(id), analysis.findings.insights());
+    let address = |id: ChangeId| analysis.plan()[id].address.as_str();
     let is_output = change.subject == Subject::Output;
     let mut attributes = Vec::new();
     diff.root.for_each_leaf(&mut |leaf| {
@@ -163,6 +185,19 @@ fn entry(analysis: &Analysis, id: ChangeId) -> Entry<'_> {
         note: decision
             .and_then(|d| d.note.as_deref())
             .map(|note| analysis.findings.secrets.mask(note).to_string()),
+        risk: change.is_planned().then(|| Risk {
+            level: facts.risk.level.name(),
+            reasons: facts.risk.reasons().collect(),
+        }),
+        group: insights.groups.number(id),
+        caused_by: matches!(change.action, Action::Replace(_))
+            .then(|| insights.causes.of(id).iter().copied().map(address).collect()),
+        renamed_to: insights
+            .renames
+            .partner(id)
+            .filter(|_| change.action == Action::Delete)
+            .map(address),
+        since: facts.since.map(Since::name),
         outcome: change.outcome.map(Outcome::name),
         review: change.is_planned().then(|| analysis.review.verdict(id).unwrap_or_default().name()),
     }

@@ -1,7 +1,11 @@
 //! What `show` prints.
 
 mod json;
+mod markdown;
+mod moved;
 mod text;
 
 pub use json::write as write_json;
+pub use markdown::report as markdown;
+pub use moved::blocks as moved_blocks;
 pub use text::{TextOptions, write as write_text};

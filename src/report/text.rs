@@ -2,7 +2,9 @@
 
 use std::io::{self, Write};
 
-use crate::analysis::{Analysis, Item, Leaf, Outline};
+use crate::analysis::{Analysis, Arrangement, Item, Leaf, Outline};
+use crate::parallel::in_parallel;
+use crate::plan::ChangeId;
 use crate::query::Selection;
 use crate::render::{self, Line, OutlineRow, Theme, Tone, View};
 
@@ -16,6 +18,7 @@ pub struct TextOptions {
     pub summary: bool,
     pub unchanged: bool,
     pub filtered: bool,
+    pub arrangement: Arrangement,
 }
 
 pub fn write(
@@ -24,57 +27,72 @@ pub fn write(
     options: &TextOptions,
     out: &mut impl Write,
 ) -> io::Result<()> {
-    let mut print = |line: Line| {
-        match options.theme {
-            Some(theme) => theme.write(&line, out)?,
-            None => write!(out, "{line}")?,
-        }
-        writeln!(out)
-    };
-    let outline = Outline::new(&analysis.findings, &selection.ids, options.filtered);
+    let findings = &analysis.findings;
     let highlighter = selection.highlighter.clone();
-    let syntax = options.theme.is_some();
-    let view =
-        View { width: WIDTH, unchanged: options.unchanged, syntax, highlighter, ..View::default() };
+    let view = View {
+        width: WIDTH,
+        unchanged: options.unchanged,
+        syntax: options.theme.is_some(),
+        highlighter,
+        ..View::default()
+    };
+    // A row needs the facts of all below it, and diffing finds those, so the diffs are drawn first.
+    let ids = if options.summary { &[][..] } else { &selection.ids };
+    let diffs = in_parallel(ids, |id| attributes(analysis, id, &view, options.theme));
+    findings.insights();
+
+    let outline = Outline::new(findings, &selection.ids, options.filtered, options.arrangement);
     for (index, node) in outline.nodes().iter().enumerate() {
         let mut row = OutlineRow::new(analysis, &outline, index);
-        let body = match node.item {
-            Item::Leaf(leaf) if !options.summary => body(analysis, leaf, &view),
+        let diff =
+            node.item.change().and_then(|id| Some((id, &diffs[ids.binary_search(&id).ok()?])));
+        let heading = match (node.item, diff) {
+            (_, Some((id, _))) => render::change_heading(analysis, id),
+            (Item::Leaf(Leaf::Problem(id)), _) if !options.summary => {
+                render::problem(findings.problem(id))
+            }
             _ => Vec::new(),
         };
         // Far below its module's row, a change needs its whole address.
-        if !body.is_empty() {
-            row.label_start = 0;
+        row.label_start = if diff.is_some() { 0 } else { row.label_start };
+        let mut line =
+            row.mark().then(Line::spaces(2 * node.depth)).then(row.symbol()).then(row.label());
+        line.append_apart("  ", if diff.is_some() { Line::default() } else { row.details() });
+        writeln!(out, "{}", painted(&line, options.theme))?;
+        let heading: Vec<_> = heading.iter().map(|line| painted(line, options.theme)).collect();
+        for line in heading
+            .iter()
+            .map(String::as_str)
+            .chain(diff.into_iter().flat_map(|(_, text)| text.lines()))
+        {
+            writeln!(
+                out,
+                "{:indent$}{line}",
+                "",
+                indent = if line.is_empty() { 0 } else { 2 * node.depth + 5 }
+            )?;
         }
-        let indent = 2 * node.depth;
-        let mut line = row.mark().then(Line::spaces(indent)).then(row.symbol()).then(row.label());
-        if body.is_empty() || node.item.change().is_none() {
-            line.append_apart("  ", row.details());
-        }
-        print(line)?;
-        for line in body {
-            print(if line.is_empty() { line } else { Line::spaces(indent + 5).then(line) })?;
+        if !heading.is_empty() {
+            writeln!(out)?;
         }
     }
     if options.summary && !outline.nodes().is_empty() {
-        print(Line::default())?;
+        writeln!(out)?;
     }
-    print(totals(analysis, selection))
+    writeln!(out, "{}", painted(&totals(analysis, selection), options.theme))
 }
 
-fn body(analysis: &Analysis, leaf: Leaf, view: &View) -> Vec<Line> {
-    let mut lines = match leaf {
-        Leaf::Problem(id) => render::problem(analysis.findings.problem(id)),
-        Leaf::ProblemInPlace(_) => return Vec::new(),
-        Leaf::Change(id) => {
-            let diff = analysis.findings.diff(id);
-            let mut lines = render::change_heading(analysis, id, &diff);
-            lines.extend(render::diff(&diff, view).into_iter().map(|row| row.line));
-            lines
-        }
-    };
-    lines.push(Line::default());
-    lines
+fn attributes(analysis: &Analysis, id: ChangeId, view: &View, theme: Option<Theme>) -> String {
+    let rows = render::diff(&analysis.findings.diff(id), view).into_iter().chain(render::since(
+        &analysis.findings,
+        id,
+        view,
+    ));
+    rows.map(|row| painted(&row.line, theme) + "\n").collect()
+}
+
+fn painted(line: &Line, theme: Option<Theme>) -> String {
+    theme.map_or_else(|| line.to_string(), |theme| theme.paint(line))
 }
 
 fn totals(analysis: &Analysis, selection: &Selection) -> Line {

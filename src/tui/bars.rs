@@ -4,15 +4,31 @@ use std::time::Duration;
 
 use super::dialog::Content;
 use super::explorer::Explorer;
+use super::export;
 use super::keys::{Action, Direction};
 use super::layout::{Focus, inner_width};
 use super::scroll::Motion;
+use crate::analysis::Arrangement;
 use crate::render::{self, Line, Tone};
 
 /// The name gives way first, then the age. Counts and progress stay.
 pub fn header(explorer: &Explorer, width: usize) -> Line {
     let Explorer { analysis, settings, .. } = explorer;
-    let counts = render::counts(analysis.plan().count(analysis.all_ids()), "  ");
+    let mut counts = render::counts(
+        analysis.plan().count(analysis.all_ids()),
+        if width < 100 { " " } else { "  " },
+    );
+    let dangerous = analysis.all_ids().filter(|id| analysis.findings.is_high_risk(*id)).count();
+    counts.append_apart(
+        "  ",
+        match analysis.findings.insights_so_far() {
+            None => Line::of("analysing…", Tone::Muted),
+            Some(_) if dangerous > 0 => {
+                Line::of(&format!("{dangerous} high risk"), Tone::Danger.bold())
+            }
+            Some(_) => Line::default(),
+        },
+    );
     let (reviewed, outcomes) =
         (analysis.review.progress(analysis.all_ids()), render::outcomes(analysis.plan()));
     let untouched = reviewed.left == reviewed.total() && !outcomes.is_empty();
@@ -50,13 +66,17 @@ pub fn filter_caption(explorer: &Explorer) -> Line {
     let filter = &explorer.filter;
     if let Some(error) = &filter.error {
         return Line::of(&error.to_string(), Tone::Warning);
-    } else if !filter.is_active() {
-        return Line::default();
+    }
+    let view = Some(filter.arrangement)
+        .filter(|view| *view != Arrangement::Module)
+        .map(|view| format!("by {}", export::name(&view).replace('-', " ")));
+    if !filter.is_active() && !filter.pending {
+        return Line::of(&view.unwrap_or_default(), Tone::Accent.bold());
     }
     let query =
         (!filter.editing && !filter.query.is_empty()).then(|| format!("/{}", filter.input.value()));
     let classes = filter.hidden_classes.iter().map(|class| format!("no {}", class.name()));
-    let terms: Vec<_> = query.into_iter().chain(classes).collect();
+    let terms: Vec<_> = view.into_iter().chain(query).chain(classes).collect();
     let effect = match filter.hidden.total() {
         _ if filter.pending => Line::of("searching…", Tone::Warning),
         0 => Line::of("hides no change", Tone::Muted),
@@ -77,7 +97,7 @@ pub struct Footer {
 }
 
 pub fn footer(explorer: &Explorer, width: usize) -> Footer {
-    let help = hint(Action::Help, "help");
+    let help = hint(explorer, Action::Help, "help");
     let room = width.saturating_sub(help.width() + 2);
     let (mut line, mut cursor) = (Line::default(), None);
     let example = "a name, or such as action:destroy  type:aws_iam_*  !only:tags";
@@ -123,6 +143,7 @@ fn hints(explorer: &Explorer) -> Vec<Line> {
             (Action::Reject, "reject"),
             (Action::Search, "search"),
             (Action::Export, "export"),
+            (Action::NextView, "view"),
             (Action::Unreviewed(Direction::Forward), "next unreviewed"),
             (Action::SwitchPane, "diff"),
             (Action::Unchanged, "unchanged"),
@@ -135,9 +156,11 @@ fn hints(explorer: &Explorer) -> Vec<Line> {
             (Action::Zoom, "zoom"),
         ],
     };
-    hints.iter().map(|(action, word)| hint(*action, word)).collect()
+    hints.iter().map(|(action, word)| hint(explorer, *action, word)).collect()
 }
 
-fn hint(action: Action, word: &str) -> Line {
-    Line::of(&action.key(), Tone::Accent.bold()).with(" ", Tone::Plain).with(word, Tone::Muted)
+fn hint(explorer: &Explorer, action: Action, word: &str) -> Line {
+    Line::of(&explorer.settings.keymap.name(action), Tone::Accent.bold())
+        .with(" ", Tone::Plain)
+        .with(word, Tone::Muted)
 }

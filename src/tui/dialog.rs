@@ -1,8 +1,8 @@
 //! What covers the panes for a while: the help or the export.
 
 use super::export::ExportDialog;
-use super::help;
 use super::scroll::Scroll;
+use super::{Keymap, help};
 use crate::analysis::Analysis;
 use crate::render::Line;
 
@@ -31,14 +31,14 @@ impl Dialog {
         }
     }
 
-    pub fn lay_out(&mut self, analysis: &Analysis, width: usize, height: usize) {
+    pub fn lay_out(&mut self, analysis: &Analysis, keymap: &Keymap, width: usize, height: usize) {
         self.scroll.set_height(height);
         if self.laid_out_for.replace(width) == Some(width) {
             return;
         }
         let lines = match &self.content {
-            Content::Help => help::lines(width),
-            Content::Export(export) => export.lines(analysis),
+            Content::Help => help::lines(keymap, width),
+            Content::Export(export) => export.lines(analysis, keymap),
         };
         self.lines = lines
             .into_iter()

@@ -19,6 +19,8 @@ pub type Waker = Arc<dyn Fn() + Send + Sync>;
 #[derive(Clone, PartialEq)]
 pub struct Request {
     pub id: ChangeId,
+    /// The group that it stands for, if any.
+    pub members: Vec<ChangeId>,
     pub view: View,
     pub original: bool,
     pub revealed: Option<Vec<usize>>,
@@ -77,14 +79,23 @@ impl Drafts {
         let slow_from = Instant::now() + self.patience / 2;
         self.threads.push(thread::spawn(move || {
             let diff = known.unwrap_or_else(|| Arc::new(findings.diff(own.id)));
-            // Syntaxes take a while to load, so plain rows go first.
-            let colours = own.view.syntax && render::has_syntax(&diff);
-            for syntax in [false, true].into_iter().take(1 + usize::from(colours)) {
-                let rows = own.rows(&findings, &diff, &View { syntax, ..own.view.clone() });
-                let unwanted = sender.send(Draft { diff: Arc::clone(&diff), rows }).is_err();
-                if unwanted || Instant::now() > slow_from {
+            let send = |rows| {
+                let wanted = sender.send(Draft { diff: Arc::clone(&diff), rows }).is_ok();
+                if !wanted || Instant::now() > slow_from {
                     wake();
                 }
+                wanted
+            };
+            // Syntaxes take a while to load, and a group to go through, so plain rows go first.
+            let has_more = own.view.syntax && render::has_syntax(&diff) || !own.members.is_empty();
+            if send(own.rows(&findings, &diff, &View { syntax: false, ..own.view.clone() }))
+                && has_more
+            {
+                let mut rows = own.rows(&findings, &diff, &own.view);
+                if !own.members.is_empty() {
+                    rows.extend(render::variations(&findings, &own.members, own.view.width));
+                }
+                send(rows);
             }
         }));
         self.latest = Some((request, drafts));
@@ -101,6 +112,8 @@ impl Request {
             return render::wrapped(rows, view.width);
         }
         let revealed = self.revealed.as_ref().and_then(|path| diff.revealing(change, path));
-        render::fitted_diff(revealed.as_ref().unwrap_or(diff), view)
+        let mut rows = render::fitted_diff(revealed.as_ref().unwrap_or(diff), view);
+        rows.extend(render::wrapped(render::since(findings, self.id, view), view.width));
+        rows
     }
 }

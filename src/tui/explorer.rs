@@ -7,7 +7,7 @@ use super::Settings;
 use super::dialog::{Content, Dialog};
 use super::drafts::Waker;
 use super::events::Event;
-use super::export::ExportDialog;
+use super::export::{self, ExportDialog};
 use super::filter::Filter;
 use super::keys::{Action, Direction, Key};
 use super::layout::{Areas, Focus, inner_width};
@@ -61,7 +61,11 @@ impl Explorer {
         let pulls = Pulls::new(settings.patience, wake.clone());
         let mut pane = Pane::new(settings.patience, wake);
         pane.view.syntax = settings.theme != Theme::Monochrome;
-        let mut filter = Filter::default();
+        let mut filter = Filter {
+            named: settings.filters.clone(),
+            arrangement: settings.arrangement,
+            ..Filter::default()
+        };
         filter.set_text(&settings.filter);
         let mut explorer = Self {
             banner: render::trouble(&analysis.findings),
@@ -109,11 +113,13 @@ impl Explorer {
             Event::Click(at) => self.click(at),
             Event::Wheel { at, rows } => self.wheel(at, Motion::Rows(rows)),
             Event::Resize(size) => self.size = size,
-            Event::Analysed if self.filter.pending => {
-                self.refilter();
+            Event::Analysed => {
+                if self.filter.pending {
+                    self.refilter();
+                }
                 std::mem::take(&mut self.waiting).into_iter().for_each(|key| self.press(key));
             }
-            Event::Analysed | Event::Drafted => {}
+            Event::Drafted => {}
             Event::SaveFailed(why) => self.warn_unsaved(&why),
         }
         self.lay_out();
@@ -121,21 +127,33 @@ impl Explorer {
     }
 
     fn press(&mut self, key: Key) {
-        let action = key.action();
+        let action = self.settings.keymap.action(key);
         let decides = matches!(
             action,
             Some(Action::Approve | Action::Reject | Action::ApproveAll | Action::Export)
         );
-        let waits =
-            !self.waiting.is_empty() || self.filter.pending && decides && !self.filter.editing;
+        // The guard on a key for many changes needs their risks.
+        let is_single = matches!(action, Some(Action::Approve | Action::Reject))
+            && self.tree.current_item().and_then(Item::change).is_some();
+        let unanswered =
+            self.filter.pending || !is_single && self.analysis.findings.insights_so_far().is_none();
+        let waits = !self.waiting.is_empty()
+            || unanswered
+                && decides
+                && !self.filter.editing
+                && self.note.is_none()
+                && self.dialog.is_none();
         if waits && action != Some(Action::Interrupt) {
+            self.say("Waiting for the analysis…", Tone::Plain);
             return self.waiting.push(key);
         }
         self.message = None;
         let confirmed = self.armed.take().is_some_and(|armed| Some(armed) == action);
         match action {
             Some(Action::Interrupt) => self.effects.push(Effect::Leave(None)),
-            Some(Action::Suspend) if matches!(key, Key::Ctrl(_)) => {
+            Some(Action::Suspend)
+                if matches!(key, Key::Ctrl(_)) || !self.filter.editing && self.note.is_none() =>
+            {
                 self.effects.push(Effect::Suspend)
             }
             _ if self.filter.editing => self.type_query(key),
@@ -157,6 +175,20 @@ impl Explorer {
                 let ids = self.filter.selection.ids.clone();
                 self.mark(action, self.scope(ids, Reach::All).approve(&self.analysis), confirmed);
             }
+            Action::NextView => {
+                self.filter.arrangement = export::next(self.filter.arrangement);
+                self.refilter();
+            }
+            Action::Cause => self.go_to_cause(),
+            Action::CopyMoved => match self
+                .tree
+                .current_item()
+                .and_then(Item::change)
+                .and_then(|id| render::moved_block(&self.analysis.findings, id))
+            {
+                Some(block) => self.copy(Some(block), "the moved block"),
+                None => self.say("This is not a probable rename", Tone::Plain),
+            },
             Action::Undo => self.undo(),
             Action::Unreviewed(direction) => self.seek_unreviewed(direction),
             Action::Hit(direction) => self.seek_hit(direction),
@@ -378,7 +410,12 @@ impl Explorer {
             self.tree.outline.changes(node..self.tree.outline.nodes().len()).next()
         });
         let folds = self.folds.take().unwrap_or_else(|| self.tree.folds(findings));
-        let outline = Outline::new(findings, &self.filter.selection.ids, self.filter.is_active());
+        let outline = Outline::new(
+            findings,
+            &self.filter.selection.ids,
+            self.filter.is_active(),
+            self.filter.arrangement,
+        );
         let height = self.areas_for(usize::MAX).tree.height;
         self.tree = Tree::new(outline, height.into());
         if self.filter.query.is_empty() {
@@ -386,7 +423,10 @@ impl Explorer {
         } else {
             self.folds = Some(folds);
         }
-        match anchor.and_then(|anchor| self.tree.find(|item| item.change() >= Some(anchor))) {
+        let same = |anchor| self.tree.find(|item| item.change() == Some(anchor));
+        match anchor.and_then(|anchor| {
+            same(anchor).or_else(|| self.tree.find(|item| item.change() > Some(anchor)))
+        }) {
             Some(node) if was_leaf && !self.filter.editing => self.tree.reveal(node),
             Some(node) => self.tree.go_near(node),
             None if anchor.is_some() => self.tree.scroll.move_cursor(Motion::Last),
@@ -405,7 +445,10 @@ impl Explorer {
     fn mark(&mut self, action: Action, marking: Marking, confirmed: bool) {
         if let Some(caution) = marking.caution.as_ref().filter(|_| !confirmed) {
             self.armed = Some(action);
-            return self.say(&format!("{caution}: {} again approves", action.key()), Tone::Warning);
+            return self.say(
+                &format!("{caution}: {} again approves", self.settings.keymap.name(action)),
+                Tone::Warning,
+            );
         }
         self.analysis.review.set(&marking.ids, marking.verdict, None);
         self.pulls.outdate();
@@ -440,8 +483,10 @@ impl Explorer {
         let is_left = |leaf| matches!(leaf, Leaf::Change(id) if review.verdict(id).is_some_and(Verdict::is_open));
         match (self.tree.seek(direction, is_left), review.progress(self.analysis.all_ids()).left) {
             (Some(node), _) => self.tree.reveal(node),
-            (None, 0) => self
-                .say(&format!("All is reviewed: {} exports", Action::Export.key()), Tone::Approved),
+            (None, 0) => self.say(
+                &format!("All is reviewed: {} exports", self.settings.keymap.name(Action::Export)),
+                Tone::Approved,
+            ),
             (None, left) => {
                 self.say(&format!("The filter hides the {left} still unreviewed"), Tone::Warning)
             }
@@ -451,10 +496,30 @@ impl Explorer {
     /// Every change that a query leaves in the tree is a hit.
     fn seek_hit(&mut self, direction: Direction) {
         if self.filter.query.is_empty() {
-            self.say(&format!("No search is on: {} starts one", Action::Search.key()), Tone::Plain);
+            self.say(
+                &format!(
+                    "No search is on: {} starts one",
+                    self.settings.keymap.name(Action::Search)
+                ),
+                Tone::Plain,
+            );
         } else if self.focus == Focus::Tree || !self.pane.seek(direction, |row| row.line.has_hit())
         {
             self.tree.seek(direction, |_| true).inspect(|node| self.tree.reveal(*node));
+        }
+    }
+
+    fn go_to_cause(&mut self) {
+        let insights = self.analysis.findings.insights_so_far();
+        let cause = self
+            .tree
+            .current_item()
+            .and_then(Item::change)
+            .and_then(|id| insights?.causes.of(id).first().copied());
+        match cause.map(|cause| self.tree.find(|item| item.change() == Some(cause))) {
+            Some(Some(node)) => self.tree.reveal(node),
+            Some(None) => self.say("The filter hides its cause", Tone::Warning),
+            None => self.say("No other change is known to cause this one", Tone::Plain),
         }
     }
 
@@ -478,7 +543,10 @@ impl Explorer {
                 .any(|way| self.pane.seek(way, |row| row.is_secret))
         {
             self.focus = Focus::Diff;
-            self.say(&format!("{} again reveals this secret", Action::Reveal.key()), Tone::Warning);
+            self.say(
+                &format!("{} again reveals this secret", self.settings.keymap.name(Action::Reveal)),
+                Tone::Warning,
+            );
         } else {
             self.say("No secret is hidden here", Tone::Plain);
         }
@@ -542,6 +610,7 @@ impl Explorer {
         if let Some(dialog) = &mut self.dialog {
             dialog.lay_out(
                 &self.analysis,
+                &self.settings.keymap,
                 inner_width(self.areas.body),
                 self.areas.body.height.into(),
             );

@@ -5,6 +5,7 @@ use std::io::{self, ErrorKind, Write};
 
 use clap::ValueEnum;
 
+use super::Keymap;
 use super::keys::Action;
 use crate::analysis::{Analysis, Printout};
 use crate::render::{self, Line, Tone};
@@ -82,7 +83,7 @@ impl ExportDialog {
         format!("Export as {} for {}", name(&self.writer.format), name(&self.writer.shell))
     }
 
-    pub fn lines(&self, analysis: &Analysis) -> Vec<Line> {
+    pub fn lines(&self, analysis: &Analysis, keymap: &Keymap) -> Vec<Line> {
         let selected: Vec<_> =
             self.exports.iter().flat_map(|export| export.selected.iter().copied()).collect();
         let heading = format!("{}  ", render::plural(selected.len(), "approved change"));
@@ -91,13 +92,19 @@ impl ExportDialog {
                 .then(render::counts_in_words(analysis.plan().count(selected))),
         ];
         if let Err(refusal) = self.printout(analysis) {
-            let text = refusal
-                .to_string()
-                .replace("--force", &Action::Force.key())
-                .replace("Add --stack NAME", "Choose another with f");
+            let text = refusal.to_string().replace("--force", &keymap.name(Action::Force)).replace(
+                "Add --stack NAME",
+                &format!("{} picks another", keymap.name(Action::NextFormat)),
+            );
             lines.push(Line::of(&format!("! Not exported: {text}"), Tone::Danger.bold()));
         }
 
+        let dangerous = self
+            .exports
+            .iter()
+            .flat_map(|export| &export.selected)
+            .filter(|id| analysis.findings.is_high_risk(**id));
+        lines.extend(dangerous.take(MOST_LISTED).map(|id| render::change_line(analysis, *id)));
         let pulled_in = analysis.pulled_in(&self.exports);
         if pulled_in.is_empty() && self.exports.iter().all(|export| export.exact) {
             lines.push(Line::of("The engine will plan exactly these.", Tone::Approved));
@@ -110,7 +117,7 @@ impl ExportDialog {
             lines.push(render::change_line(analysis, pulled.id));
             lines.push(Line::spaces(6).with(&pulled.because, Tone::Muted));
         }
-        let widen = Action::Widen.key();
+        let widen = keymap.name(Action::Widen);
         let warning = |text: String| {
             Line::of(&format!("! {}", text.replace("--widen", &widen)), Tone::Warning)
         };
@@ -124,12 +131,12 @@ impl ExportDialog {
     }
 }
 
-fn next<T: ValueEnum + PartialEq>(current: T) -> T {
+pub fn next<T: ValueEnum + PartialEq>(current: T) -> T {
     let mut from_current =
         T::value_variants().iter().cycle().skip_while(|variant| **variant != current);
     from_current.nth(1).cloned().unwrap_or(current)
 }
 
-fn name(value: &impl ValueEnum) -> String {
+pub fn name(value: &impl ValueEnum) -> String {
     value.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
 }

@@ -2,9 +2,9 @@
 
 use tui_input::{Input, InputRequest};
 
-use crate::analysis::Analysis;
+use crate::analysis::{Analysis, Arrangement};
 use crate::plan::{Change, Counts, Kind, Subject};
-use crate::query::{Looseness, Query, QueryError, Selection};
+use crate::query::{Looseness, NamedFilters, Query, QueryError, Selection};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Class {
@@ -22,6 +22,8 @@ pub struct Filter {
     /// What is wrong with the line. The last good query stays in force meanwhile.
     pub error: Option<QueryError>,
     pub query: Query,
+    pub named: NamedFilters,
+    pub arrangement: Arrangement,
     pub hidden_classes: Vec<Class>,
     pub selection: Selection,
     /// The planned changes that are not shown.
@@ -76,7 +78,8 @@ impl Filter {
     }
 
     pub fn apply(&mut self, analysis: &Analysis) {
-        self.pending = !analysis.can_answer(&self.query);
+        self.pending = !analysis.can_answer(&self.query)
+            || self.arrangement.needs_insights() && analysis.findings.insights_so_far().is_none();
         if self.pending {
             return;
         }
@@ -88,7 +91,8 @@ impl Filter {
     }
 
     fn parse(&mut self) -> bool {
-        self.error = self.input.value().parse().map(|query| self.query = query).err();
+        self.error =
+            Query::parse(self.input.value(), &self.named).map(|query| self.query = query).err();
         self.error.is_none()
     }
 }

@@ -1,5 +1,6 @@
 //! The help screen, built from the key table.
 
+use super::Keymap;
 use super::keys::{TOPICS, Topic};
 use crate::query::EXAMPLES;
 use crate::render::{Line, Tone};
@@ -10,13 +11,13 @@ const SIGNS: &[&str] = &[
     "+ create    ~ update    - destroy    -/+ replace    +/- replace, new first",
     ". forget    → move      ← import     <= read        » invoke",
     "✓ approved  ✗ rejected  ● some of each              ◐ partly reviewed",
-    "↳ pulled in by what is approved                     ≠ stale",
+    "↳ pulled in by what is approved                     ≠ stale   ! high risk",
 ];
 
-pub fn lines(width: usize) -> Vec<Line> {
+pub fn lines(keymap: &Keymap, width: usize) -> Vec<Line> {
     let mut lines = Vec::new();
     for topics in TOPICS.chunks((width / COLUMN).max(1)) {
-        let columns: Vec<_> = topics.iter().map(topic).collect();
+        let columns: Vec<_> = topics.iter().map(|own| topic(own, keymap)).collect();
         for row in 0..=columns.iter().map(Vec::len).max().unwrap_or(0) {
             let mut line = Line::default();
             for (n, cell) in columns.iter().enumerate().filter_map(|(n, c)| Some((n, c.get(row)?)))
@@ -36,9 +37,9 @@ pub fn lines(width: usize) -> Vec<Line> {
     lines
 }
 
-fn topic(topic: &Topic) -> Vec<Line> {
+fn topic(topic: &Topic, keymap: &Keymap) -> Vec<Line> {
     let keys = topic.bindings.iter().map(|binding| {
-        let names: Vec<_> = binding.keys.iter().map(ToString::to_string).collect();
+        let names: Vec<_> = keymap.names(binding.action).collect();
         entry(&names.join(" "), 9, binding.help)
     });
     std::iter::once(Line::of(topic.name, Tone::Plain.bold())).chain(keys).collect()

@@ -67,6 +67,9 @@ pub enum Action {
     Force,
     Write,
     Note,
+    NextView,
+    Cause,
+    CopyMoved,
     Help,
     Repaint,
     Suspend,
@@ -75,6 +78,8 @@ pub enum Action {
 }
 
 pub struct Binding {
+    /// What the config file calls it.
+    pub name: &'static str,
     pub keys: &'static [Key],
     pub action: Action,
     pub help: &'static str,
@@ -85,8 +90,13 @@ pub struct Topic {
     pub bindings: &'static [Binding],
 }
 
-const fn bind(keys: &'static [Key], action: Action, help: &'static str) -> Binding {
-    Binding { keys, action, help }
+const fn bind(
+    name: &'static str,
+    keys: &'static [Key],
+    action: Action,
+    help: &'static str,
+) -> Binding {
+    Binding { name, keys, action, help }
 }
 
 #[rustfmt::skip]
@@ -94,81 +104,76 @@ pub const TOPICS: &[Topic] = {
     use {Action::*, Direction::*, Key::{Char, Ctrl}};
     &[
         Topic { name: "Review", bindings: &[
-            bind(&[Char(' ')], Approve, "approve, or clear"),
-            bind(&[Char('x')], Reject, "reject, or clear"),
-            bind(&[Char('a')], ApproveAll, "approve all that is shown"),
-            bind(&[Char('u')], Undo, "undo"),
-            bind(&[Char(']')], Unreviewed(Forward), "next unreviewed"),
-            bind(&[Char('[')], Unreviewed(Backward), "previous unreviewed"),
-            bind(&[Char('e')], Export, "export what is approved"),
-            bind(&[Char('c')], Note, "write a note"),
-            bind(&[Char('y')], Copy, "copy the address or export"),
+            bind("approve", &[Char(' ')], Approve, "approve, or clear"),
+            bind("reject", &[Char('x')], Reject, "reject, or clear"),
+            bind("approve-all", &[Char('a')], ApproveAll, "approve all that is shown"),
+            bind("undo", &[Char('u')], Undo, "undo"),
+            bind("next-unreviewed", &[Char(']')], Unreviewed(Forward), "next unreviewed"),
+            bind("previous-unreviewed", &[Char('[')], Unreviewed(Backward), "previous unreviewed"),
+            bind("export", &[Char('e')], Export, "export what is approved"),
+            bind("copy-moved", &[Char('m')], CopyMoved, "copy the moved block"),
+            bind("note", &[Char('c')], Note, "write a note"),
+            bind("copy", &[Char('y')], Copy, "copy the address or export"),
         ] },
         Topic { name: "Find", bindings: &[
-            bind(&[Char('/')], Search, "search"),
-            bind(&[Key::Esc], Back, "clear the search, go back"),
-            bind(&[Char('n')], Hit(Forward), "next hit"),
-            bind(&[Char('N')], Hit(Backward), "previous hit"),
-            bind(&[Char('1')], Toggle(Class::Create), "show or hide creates"),
-            bind(&[Char('2')], Toggle(Class::Update), "show or hide updates"),
-            bind(&[Char('3')], Toggle(Class::Replace), "show or hide replacements"),
-            bind(&[Char('4')], Toggle(Class::Delete), "show or hide deletes"),
-            bind(&[Char('5')], Toggle(Class::Rest), "show or hide the rest"),
+            bind("search", &[Char('/')], Search, "search"),
+            bind("back", &[Key::Esc], Back, "clear the search, go back"),
+            bind("next-hit", &[Char('n')], Hit(Forward), "next hit"),
+            bind("previous-hit", &[Char('N')], Hit(Backward), "previous hit"),
+            bind("next-view", &[Char('v')], NextView, "next view"),
+            bind("cause", &[Char('b')], Cause, "go to the cause"),
+            bind("creates", &[Char('1')], Toggle(Class::Create), "show or hide creates"),
+            bind("updates", &[Char('2')], Toggle(Class::Update), "show or hide updates"),
+            bind("replacements", &[Char('3')], Toggle(Class::Replace), "show or hide replacements"),
+            bind("deletes", &[Char('4')], Toggle(Class::Delete), "show or hide deletes"),
+            bind("others", &[Char('5')], Toggle(Class::Rest), "show or hide the rest"),
         ] },
         Topic { name: "Move", bindings: &[
-            bind(&[Char('j'), Key::Down], Move(Motion::Rows(1)), "down"),
-            bind(&[Char('k'), Key::Up], Move(Motion::Rows(-1)), "up"),
-            bind(&[Ctrl('d')], Move(Motion::HalfPages(1)), "half a page down"),
-            bind(&[Ctrl('u')], Move(Motion::HalfPages(-1)), "half a page up"),
-            bind(&[Key::PageDown], Move(Motion::HalfPages(2)), "page down"),
-            bind(&[Key::PageUp], Move(Motion::HalfPages(-2)), "page up"),
-            bind(&[Char('g'), Key::Home], Move(Motion::First), "first row"),
-            bind(&[Char('G'), Key::End], Move(Motion::Last), "last row"),
-            bind(&[Char('l'), Key::Right], Unfold, "unfold"),
-            bind(&[Char('h'), Key::Left], Fold, "fold, or go to the parent"),
-            bind(&[Key::Enter], Enter, "fold or unfold"),
-            bind(&[Char('L')], UnfoldAll, "unfold all"),
-            bind(&[Char('H')], FoldAll, "fold all"),
+            bind("down", &[Char('j'), Key::Down], Move(Motion::Rows(1)), "down"),
+            bind("up", &[Char('k'), Key::Up], Move(Motion::Rows(-1)), "up"),
+            bind("half-page-down", &[Ctrl('d')], Move(Motion::HalfPages(1)), "half a page down"),
+            bind("half-page-up", &[Ctrl('u')], Move(Motion::HalfPages(-1)), "half a page up"),
+            bind("page-down", &[Key::PageDown], Move(Motion::HalfPages(2)), "page down"),
+            bind("page-up", &[Key::PageUp], Move(Motion::HalfPages(-2)), "page up"),
+            bind("first", &[Char('g'), Key::Home], Move(Motion::First), "first row"),
+            bind("last", &[Char('G'), Key::End], Move(Motion::Last), "last row"),
+            bind("unfold", &[Char('l'), Key::Right], Unfold, "unfold"),
+            bind("fold", &[Char('h'), Key::Left], Fold, "fold, or go to the parent"),
+            bind("enter", &[Key::Enter], Enter, "fold or unfold"),
+            bind("unfold-all", &[Char('L')], UnfoldAll, "unfold all"),
+            bind("fold-all", &[Char('H')], FoldAll, "fold all"),
         ] },
         Topic { name: "Diff", bindings: &[
-            bind(&[Key::Tab], SwitchPane, "switch pane"),
-            bind(&[Char('z')], Zoom, "zoom the pane"),
-            bind(&[Char('J')], ScrollDiff(Motion::HalfPages(1)), "scroll the diff down"),
-            bind(&[Char('K')], ScrollDiff(Motion::HalfPages(-1)), "scroll the diff up"),
-            bind(&[Char('}')], ChangedLine(Forward), "next changed line"),
-            bind(&[Char('{')], ChangedLine(Backward), "previous changed line"),
-            bind(&[Char('.')], Unchanged, "unchanged attributes"),
-            bind(&[Char('d')], SideBySide, "side by side"),
-            bind(&[Char('r')], Original, "the original text"),
-            bind(&[Char('S')], Reveal, "reveal the secret here"),
+            bind("switch-pane", &[Key::Tab], SwitchPane, "switch pane"),
+            bind("zoom", &[Char('z')], Zoom, "zoom the pane"),
+            bind("diff-down", &[Char('J')], ScrollDiff(Motion::HalfPages(1)), "scroll the diff down"),
+            bind("diff-up", &[Char('K')], ScrollDiff(Motion::HalfPages(-1)), "scroll the diff up"),
+            bind("next-change", &[Char('}')], ChangedLine(Forward), "next changed line"),
+            bind("previous-change", &[Char('{')], ChangedLine(Backward), "previous changed line"),
+            bind("unchanged", &[Char('.')], Unchanged, "unchanged attributes"),
+            bind("side-by-side", &[Char('d')], SideBySide, "side by side"),
+            bind("original", &[Char('r')], Original, "the original text"),
+            bind("reveal", &[Char('S')], Reveal, "reveal the secret here"),
         ] },
         Topic { name: "In the export", bindings: &[
-            bind(&[Char('f')], NextFormat, "next format"),
-            bind(&[Char('s')], NextShell, "next shell"),
-            bind(&[Char('w')], Write, "write it to a file"),
-            bind(&[Char('W')], Widen, "widen narrowed dependencies"),
-            bind(&[Char('X')], Exclude, "exclude what is rejected"),
-            bind(&[Char('F')], Force, "export over a rejection"),
+            bind("format", &[Char('f')], NextFormat, "next format"),
+            bind("shell", &[Char('s')], NextShell, "next shell"),
+            bind("write", &[Char('w')], Write, "write it to a file"),
+            bind("widen", &[Char('W')], Widen, "widen narrowed dependencies"),
+            bind("exclude", &[Char('X')], Exclude, "exclude what is rejected"),
+            bind("force", &[Char('F')], Force, "export over a rejection"),
         ] },
         Topic { name: "Program", bindings: &[
-            bind(&[Char('?')], Help, "help"),
-            bind(&[Char('q')], Quit, "quit, or close"),
-            bind(&[Ctrl('c')], Interrupt, "quit at once"),
-            bind(&[Ctrl('z')], Suspend, "suspend"),
-            bind(&[Ctrl('l')], Repaint, "draw the screen again"),
+            bind("help", &[Char('?')], Help, "help"),
+            bind("quit", &[Char('q')], Quit, "quit, or close"),
+            bind("interrupt", &[Ctrl('c')], Interrupt, "quit at once"),
+            bind("suspend", &[Ctrl('z')], Suspend, "suspend"),
+            bind("repaint", &[Ctrl('l')], Repaint, "draw the screen again"),
         ] },
     ]
 };
 
-fn bindings() -> impl Iterator<Item = &'static Binding> {
-    TOPICS.iter().flat_map(|topic| topic.bindings)
-}
-
 impl Key {
-    pub fn action(self) -> Option<Action> {
-        bindings().find(|binding| binding.keys.contains(&self)).map(|binding| binding.action)
-    }
-
     /// What it does in a line of text.
     pub fn edit(self) -> Option<InputRequest> {
         Some(match self {
@@ -187,14 +192,6 @@ impl Key {
     }
 }
 
-impl Action {
-    /// The name of its first key.
-    pub fn key(self) -> String {
-        let binding = bindings().find(|binding| binding.action == self);
-        binding.map(|binding| binding.keys[0].to_string()).unwrap_or_default()
-    }
-}
-
 impl fmt::Display for Key {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -204,20 +201,6 @@ impl fmt::Display for Key {
             Self::PageUp => f.write_str("pgup"),
             Self::PageDown => f.write_str("pgdn"),
             named => f.write_str(&format!("{named:?}").to_lowercase()),
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn no_key_is_bound_twice() {
-        for binding in bindings() {
-            for key in binding.keys {
-                assert_eq!(key.action(), Some(binding.action), "{key}");
-            }
         }
     }
 }

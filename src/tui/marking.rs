@@ -67,13 +67,15 @@ impl Scope {
 
     fn caution(&self, analysis: &Analysis, ids: &[ChangeId]) -> Option<String> {
         let destroys = ids.iter().filter(|id| analysis.plan()[**id].action.destroys()).count();
+        let dangerous = ids.iter().filter(|id| analysis.findings.is_high_risk(**id)).count();
         let concerns = [
+            (dangerous > 0).then(|| format!("{dangerous} high risk")),
             (destroys > 0).then(|| plural(destroys, "destroy")),
             (self.fuzzy && !ids.is_empty()).then(|| "fuzzy hits".to_owned()),
         ];
         let concerns: Vec<_> = concerns.into_iter().flatten().collect();
         (!concerns.is_empty())
-            .then(|| format!("{}, with {}", plural(ids.len(), "change"), concerns.join(" and ")))
+            .then(|| format!("{} with {}", plural(ids.len(), "change"), concerns.join(", ")))
     }
 }
 

@@ -8,6 +8,7 @@ mod explorer;
 mod export;
 mod filter;
 mod help;
+mod keymap;
 mod keys;
 mod layout;
 mod marking;
@@ -24,16 +25,21 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, SystemTime};
 
+pub use keymap::Keymap;
 pub use terminal::Tty;
 pub use waiting::Watched;
 
 use self::events::Event;
 use self::explorer::{Effect, Explorer};
 use self::terminal::Screen;
-use crate::analysis::{Analysis, Keeper, Printout};
+use crate::analysis::{Analysis, Arrangement, Keeper, Printout};
+use crate::query::NamedFilters;
 use crate::render::Theme;
 use crate::review::Store;
 use crate::targeting::Writer;
+
+/// So many bytes of changes are analysed in a few milliseconds, before the first screen.
+const SMALL_PLAN: usize = 200_000;
 
 pub struct Settings {
     /// What the plan is called in the header.
@@ -43,6 +49,12 @@ pub struct Settings {
     pub widen: bool,
     pub excludes: bool,
     pub filter: String,
+    pub filters: NamedFilters,
+    pub arrangement: Arrangement,
+    pub keymap: Keymap,
+    pub mouse: bool,
+    /// Whether the terminal can show only ASCII.
+    pub ascii: bool,
     /// Against which a plan's age is told. `None` leaves the age out.
     pub now: Option<SystemTime>,
     /// How long a key may wait for its diff before the screen is drawn without it.
@@ -72,8 +84,15 @@ pub fn explore(
         })
     });
 
+    let findings = &analysis.findings;
+    if findings.plan.changes().map(|(_, change)| change.body.size().max(1000)).sum::<usize>()
+        <= SMALL_PLAN
+    {
+        findings.complete();
+    }
     let last_act = keeper.clone();
-    let mut screen = tty.enter(move || drop(last_act.as_ref().map(Keeper::finish)))?;
+    let mut screen =
+        tty.enter(settings.mouse, move || drop(last_act.as_ref().map(Keeper::finish)))?;
     let mut explorer = Explorer::new(
         analysis,
         settings,

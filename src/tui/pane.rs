@@ -7,8 +7,9 @@ use super::drafts::{Draft, Drafts, Request, Waker};
 use super::keys::Direction;
 use super::scroll::Scroll;
 use super::tree::Tree;
-use crate::analysis::{Analysis, Item, Leaf};
+use crate::analysis::{Analysis, Heading, Item, Leaf};
 use crate::diff::{Diff, Edit};
+use crate::plan::ChangeId;
 use crate::render::{self, Line, OutlineRow, Row, Tone, View};
 
 pub struct Pane {
@@ -56,8 +57,16 @@ impl Pane {
         let under_cursor = self.current().and_then(|row| row.spot.clone());
         self.revealed.take_if(|path| under_cursor.is_none_or(|spot| !spot.path.starts_with(path)));
 
-        let request = item.and_then(Item::change).map(|id| Request {
+        let group = tree
+            .current()
+            .filter(|_| self.example().is_some() && item.and_then(Item::change).is_none());
+        let members: Vec<_> = group
+            .into_iter()
+            .flat_map(|node| tree.outline.changes(tree.outline.span(node)))
+            .collect();
+        let request = self.example().map(|id| Request {
             id,
+            members,
             view: self.view.clone(),
             original: self.original,
             revealed: self.revealed.clone(),
@@ -85,7 +94,15 @@ impl Pane {
     }
 
     fn diff(&self) -> Option<&Arc<Diff>> {
-        self.drafts.diff_of(self.item?.change()?)
+        self.drafts.diff_of(self.example()?)
+    }
+
+    /// The change whose diff is shown: the row's own, or the first of a group.
+    fn example(&self) -> Option<ChangeId> {
+        match self.item? {
+            Item::Heading(Heading::Edit(first)) => Some(first),
+            item => item.change(),
+        }
     }
 
     pub fn current(&self) -> Option<&Row> {
@@ -138,11 +155,16 @@ impl Pane {
         let row = OutlineRow { label_start: 0, ..OutlineRow::new(analysis, &tree.outline, node) };
         let mut lines = vec![row.label().emboldened()];
         match (tree.outline[node].item, self.diff()) {
-            (Item::Leaf(Leaf::Change(id)), Some(diff)) => {
-                lines.extend(render::change_heading(analysis, id, diff));
+            (Item::Leaf(Leaf::Change(id)) | Item::Heading(Heading::Edit(id)), Some(_)) => {
+                let example = Line::of("such as ", Tone::Muted)
+                    .with(analysis.plan()[id].address.as_str(), Tone::Plain);
+                lines.extend(tree.outline.has_children(node).then_some(example));
+                lines.extend(render::change_heading(analysis, id));
                 lines.push(Line::default());
             }
-            (Item::Leaf(Leaf::Change(_)), None) => lines.push(Line::of("comparing…", Tone::Muted)),
+            (Item::Leaf(Leaf::Change(_)) | Item::Heading(Heading::Edit(_)), None) => {
+                lines.push(Line::of("comparing…", Tone::Muted))
+            }
             (Item::Leaf(Leaf::Problem(id) | Leaf::ProblemInPlace(id)), _) => {
                 let problem = analysis.findings.problem(id);
                 lines = vec![render::problem_title(problem).emboldened()];

@@ -36,6 +36,7 @@ pub struct Tty(File);
 /// Restores the terminal when it is dropped.
 pub struct Screen {
     tty: Tty,
+    mouse: bool,
     terminal: Terminal<CrosstermBackend<BufWriter<Frames>>>,
 }
 
@@ -64,7 +65,11 @@ impl Tty {
     }
 
     /// `last_act` is called before a signal ends the process.
-    pub(super) fn enter(self, last_act: impl Fn() + Send + 'static) -> io::Result<Screen> {
+    pub(super) fn enter(
+        self,
+        mouse: bool,
+        last_act: impl Fn() + Send + 'static,
+    ) -> io::Result<Screen> {
         let report = panic::take_hook();
         panic::set_hook(Box::new(move |info| {
             restore();
@@ -84,16 +89,21 @@ impl Tty {
         crossterm::style::force_color_output(true);
         let terminal =
             Terminal::new(CrosstermBackend::new(BufWriter::with_capacity(1 << 16, Frames)))?;
-        let screen = Screen { tty: self, terminal };
-        screen.tty.take_over()?;
+        let screen = Screen { tty: self, mouse, terminal };
+        screen.tty.take_over(mouse)?;
         Ok(screen)
     }
 
-    fn take_over(&self) -> io::Result<()> {
+    fn take_over(&self, mouse: bool) -> io::Result<()> {
         let mut taken = taken();
         let tty = taken.insert(self.0.try_clone()?);
         terminal::enable_raw_mode()?;
-        execute!(tty, EnterAlternateScreen, EnableBracketedPaste, Print(MOUSE_ON))
+        execute!(
+            tty,
+            EnterAlternateScreen,
+            EnableBracketedPaste,
+            Print(if mouse { MOUSE_ON } else { "" })
+        )
     }
 }
 
@@ -115,7 +125,7 @@ impl Screen {
     pub fn suspend(&mut self) -> io::Result<()> {
         restore();
         kill_current_process_group(Signal::TSTP)?;
-        self.tty.take_over()?;
+        self.tty.take_over(self.mouse)?;
         self.repaint()
     }
 
@@ -186,7 +196,7 @@ mod tests {
     #[test]
     fn a_panic_restores_the_terminal_before_its_message() {
         if env::var_os("PANIC_HERE").is_some() {
-            let _screen = Tty::open().unwrap().enter(|| ()).unwrap();
+            let _screen = Tty::open().unwrap().enter(true, || ()).unwrap();
             thread::spawn(|| panic!("a worker fails")).join().unwrap();
         }
         let pty = native_pty_system().openpty(PtySize::default()).unwrap();

@@ -10,7 +10,9 @@ use ratatui::layout::Size;
 use super::events::Event;
 use super::explorer::{Effect, Explorer};
 use super::keys::Key;
-use super::{Settings, view};
+use super::{Keymap, Settings, view};
+use crate::analysis::Arrangement;
+use crate::query::NamedFilters;
 use crate::render::Theme;
 use crate::review::Verdict;
 use crate::targeting::{Format, Invocation, Shell, Writer};
@@ -27,6 +29,10 @@ struct User {
 
 impl User {
     fn of(input: &str, size: Size) -> Self {
+        Self::before_the_worker(input, size).wait_for_worker()
+    }
+
+    fn before_the_worker(input: &str, size: Size) -> Self {
         let settings = Settings {
             title: "plan".to_owned(),
             theme: Theme::Palette,
@@ -39,6 +45,11 @@ impl User {
             widen: false,
             excludes: false,
             filter: String::new(),
+            filters: NamedFilters::new(),
+            arrangement: Arrangement::Module,
+            keymap: Keymap::default(),
+            mouse: true,
+            ascii: false,
             now: None,
             patience: Duration::from_secs(60),
         };
@@ -103,6 +114,7 @@ fn screens() {
         ("unchanged_zoomed", SMALL, "j\tz."),
         ("export", SMALL, "/type:aws_subnet\naae"),
         ("help", WIDE, "?"),
+        ("same_edit", WIDE, "vHgjjjjjjjjjjjjj"),
         ("side_by_side", WIDE, "/api aws_instance\n\tzd"),
     ] {
         insta::assert_snapshot!(name, User::of(DEMO, size).press(keys).screen());
@@ -137,6 +149,8 @@ fn keys_move_the_cursor() {
         ("[", r#"module.service["checkout"].aws_security_group.this"#),
         ("/vpc\n\x1b", "module.network.aws_vpc.this"),
         ("/subnet\nnN", r#"module.network.aws_subnet.this["legacy-c"]"#),
+        ("jvvvvv", "aws_dynamodb_table.sessions"),
+        ("/checkout type:aws_instance\n\x1bb", r#"module.network.aws_subnet.this["private-b"]"#),
         (" Gu", "aws_dynamodb_table.orders"),
     ] {
         assert_eq!(demo(keys).address(), address, "{keys:?}");
@@ -154,7 +168,9 @@ fn marks_follow_the_keys() {
         ("unless another key comes between", "aja", 0, 0),
         ("a branch is guarded too", "Hjj ", 0, 0),
         ("a bulk key leaves a rejection", "xaa", 25, 1),
-        ("without a destroy one key is enough", "34a", 16, 0),
+        ("without a destroy one key is enough", "34/!risk:high\na", 13, 0),
+        ("a high risk waits too", "34a", 0, 0),
+        ("one key approves a group", "/retention,log_group\nvHg ", 2, 0),
         ("fuzzy hits wait for a second key", "/secgrp\na", 0, 0),
         ("a branch is marked only as far as the filter shows it", "/versioning\ngx", 0, 4),
         ("undo takes back one whole step", "xaau", 0, 1),
@@ -171,7 +187,7 @@ fn marks_follow_the_keys() {
 
 #[test]
 fn approval_waits_for_a_pending_query() {
-    let user = demo("/only:tags,tags_all\na");
+    let user = User::before_the_worker(DEMO, WIDE).press("/only:tags,tags_all\na");
     assert!(user.screen().contains("searching…"));
     assert_eq!(user.count(Verdict::Approved), 0);
     assert_eq!(user.wait_for_worker().count(Verdict::Approved), 1);

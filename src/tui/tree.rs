@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::keys::Direction;
 use super::scroll::Scroll;
-use crate::analysis::{Findings, Item, Leaf, Node, Outline, Section};
+use crate::analysis::{Findings, Heading, Item, Leaf, Node, Outline, Section};
 
 /// So few rows tell too little, so one more level opens even if it does not fit.
 const TOO_FEW_ROWS: usize = 4;
@@ -51,8 +51,11 @@ impl Tree {
             too_few || shown <= height
         };
         let levels = per_depth.iter().take_while(fits).count();
-        let opens =
-            |node: &Node| node.depth + 1 < levels && (sections_open || !is_aside(node.item));
+        let opens = |node: &Node| {
+            !matches!(node.item, Item::Heading(Heading::Edit(_)))
+                && node.depth + 1 < levels
+                && (sections_open || !is_aside(node.item))
+        };
         let mut tree = Self { open: nodes.iter().map(opens).collect(), outline, ..Self::default() };
         tree.scroll.set_height(height);
         tree.list_rows();

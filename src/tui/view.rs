@@ -32,9 +32,40 @@ pub fn draw(explorer: &Explorer, frame: &mut Frame) {
     }
     let footer = footer(explorer, inner_width(areas.footer));
     canvas.put(areas.footer, 0, footer.line);
+    if explorer.settings.ascii {
+        canvas
+            .buffer
+            .content
+            .iter_mut()
+            .filter(|cell| !cell.symbol().is_ascii())
+            .for_each(|cell| _ = cell.set_char(in_ascii(cell.symbol())));
+    }
     if let Some(column) = footer.cursor.filter(|_| !areas.footer.is_empty()) {
         frame.set_cursor_position(Position::new(1 + column as u16, areas.footer.y));
     }
+}
+
+fn in_ascii(symbol: &str) -> char {
+    const NEAREST: [(&str, char); 14] = [
+        ("─", '-'),
+        ("│▌", '|'),
+        ("┬┴├", '+'),
+        ("▸→»", '>'),
+        ("▾↓", 'v'),
+        ("←", '<'),
+        ("✓", 'Y'),
+        ("✗", 'X'),
+        ("×", 'x'),
+        ("●", '*'),
+        ("◐", '/'),
+        ("↳", '^'),
+        ("≠", '#'),
+        ("…⋯·", '.'),
+    ];
+    NEAREST
+        .iter()
+        .find(|(symbols, _)| symbols.contains(symbol))
+        .map_or('?', |(_, nearest)| *nearest)
 }
 
 struct Canvas<'a> {

@@ -1,0 +1,86 @@
+//! The ways in which changes can be put under headings.
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+use std::hash::Hash;
+
+use super::Findings;
+use crate::insight::Level;
+use crate::plan::{ChangeId, Kind};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Arrangement {
+    #[default]
+    Module,
+    SameEdit,
+    Risk,
+    Action,
+    Type,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Heading {
+    Action(Kind),
+    Risk(Level),
+    /// The type of this change.
+    Type(ChangeId),
+    /// The edit of this change.
+    Edit(ChangeId),
+}
+
+pub struct Chapter {
+    pub heading: Heading,
+    pub ids: Vec<ChangeId>,
+}
+
+impl Arrangement {
+    pub fn needs_insights(self) -> bool {
+        matches!(self, Self::SameEdit | Self::Risk)
+    }
+
+    /// The dangerous first, and among equals the rare. Empty for the arrangement by module.
+    pub fn chapters(self, findings: &Findings, ids: &[ChangeId]) -> Vec<Chapter> {
+        let plan = &findings.plan;
+        let risk = |id| findings.facts(id).risk.level;
+        let kind = |id: ChangeId| plan[id].kind().unwrap_or(Kind::Other);
+        match self {
+            Self::Module => Vec::new(),
+            Self::Action => {
+                let urgency = |kind| {
+                    (![Kind::Delete, Kind::Replace].contains(&kind), kind != Kind::Delete, kind)
+                };
+                chapters(ids, kind, |id| Heading::Action(kind(id)), |ids| urgency(kind(ids[0])))
+            }
+            Self::Type => chapters(
+                ids,
+                |id| plan[id].address.resource_type(),
+                Heading::Type,
+                |ids| plan[ids[0]].address.resource_type(),
+            ),
+            Self::Risk => {
+                chapters(ids, risk, |id| Heading::Risk(risk(id)), |ids| Reverse(risk(ids[0])))
+            }
+            Self::SameEdit => chapters(
+                ids,
+                |id| findings.insights().groups.number(id),
+                Heading::Edit,
+                |ids| (Reverse(risk(ids[0])), ids.len(), ids[0]),
+            ),
+        }
+    }
+}
+
+fn chapters<K: Hash + Eq, O: Ord>(
+    ids: &[ChangeId],
+    key: impl Fn(ChangeId) -> K,
+    heading: impl Fn(ChangeId) -> Heading,
+    order: impl Fn(&[ChangeId]) -> O,
+) -> Vec<Chapter> {
+    let mut by_key: HashMap<K, Vec<ChangeId>> = HashMap::new();
+    ids.iter().for_each(|id| by_key.entry(key(*id)).or_default().push(*id));
+    let mut chapters: Vec<_> =
+        by_key.into_values().map(|ids| Chapter { heading: heading(ids[0]), ids }).collect();
+    chapters.sort_by_cached_key(|chapter| order(&chapter.ids));
+    chapters
+}

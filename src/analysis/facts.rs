@@ -1,0 +1,55 @@
+//! The small facts that are kept of each change, so that its diff need not be.
+
+use crate::diff::{Diff, Node, make_the_same_edit};
+use crate::insight::{EditKey, Flow, Likeness, Risk, Rules};
+use crate::plan::Change;
+use crate::query::Since;
+
+pub struct Facts {
+    /// The attributes that say most about the change. Empty if only null and empty trade places.
+    pub headline: Box<str>,
+    /// Whether those attributes force a replacement.
+    pub is_forced: bool,
+    pub shows_no_difference: bool,
+    pub risk: Risk,
+    pub edit: Option<EditKey>,
+    pub flow: Flow,
+    pub likeness: Likeness,
+    pub since: Option<Since>,
+}
+
+impl Facts {
+    /// `older` is there if plans are compared, and holds the older plan's change if it has one.
+    pub fn of(change: &Change, diff: &Diff, rules: &Rules, older: Option<Option<&Change>>) -> Self {
+        let risk = Risk::of(change, diff, rules);
+        let since = |older: Option<&Change>| match older {
+            None => Since::New,
+            Some(older) if make_the_same_edit(older, change) => Since::Same,
+            Some(_) => Since::Different,
+        };
+        Self {
+            headline: headline(&diff.root),
+            is_forced: diff.root.any(&|node| node.forces_replacement),
+            shows_no_difference: !diff.root.matters() && diff.caveat.is_none(),
+            edit: EditKey::of(change, diff, risk.level),
+            flow: Flow::of(change, diff),
+            likeness: Likeness::of(change, diff),
+            since: older.filter(|_| change.is_planned()).map(since),
+            risk,
+        }
+    }
+}
+
+/// What forces a replacement; failing that, what changes to a known value; failing that, the rest.
+fn headline(root: &Node) -> Box<str> {
+    let tests: [fn(&Node) -> bool; 3] = [
+        |node| node.any(&|node| node.forces_replacement),
+        |node| node.changes_substantially() && !node.becomes_unknown(),
+        Node::changes_substantially,
+    ];
+    let names = |test: fn(&Node) -> bool| {
+        let passing = root.children().iter().filter(|node| test(node));
+        passing.filter_map(|node| node.label.key()).take(8).collect::<Vec<_>>().join(", ")
+    };
+    tests.into_iter().map(names).find(|names| !names.is_empty()).unwrap_or_default().into()
+}

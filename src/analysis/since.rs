@@ -1,0 +1,62 @@
+//! How a plan stands to the one that was reviewed before it.
+
+use std::collections::HashMap;
+
+use crate::plan::{Change, ChangeId, Diagnostic, Plan, Stack, StackId};
+
+pub struct Older {
+    pub plan: Plan,
+    /// For each change of the newer plan, the older one's at that address.
+    counterparts: HashMap<ChangeId, ChangeId>,
+    /// The changes that only the older plan has, by the newer one's stack.
+    gone: HashMap<StackId, Vec<ChangeId>>,
+}
+
+impl Older {
+    /// Adds a note on what is gone to `newer`.
+    pub fn new(plan: Plan, newer: &mut Plan) -> Self {
+        let both_alone = plan.stacks().len() == 1 && newer.stacks().len() == 1;
+        let (mut counterparts, mut gone) = (HashMap::new(), HashMap::new());
+        let stacks: HashMap<_, _> = newer
+            .stacks()
+            .map(|(id, _)| (newer.stack_key(id).filter(|_| !both_alone), id))
+            .collect();
+        for (old_stack, _) in plan.stacks() {
+            let stack = stacks.get(&plan.stack_key(old_stack).filter(|_| !both_alone)).copied();
+            let planned = |(_, change): &(ChangeId, &Change)| change.is_planned();
+            let current =
+                stack.into_iter().flat_map(|stack| newer.entries_of(stack)).filter(planned);
+            let current: HashMap<_, _> =
+                current.map(|(id, change)| ((&change.address, &change.deposed), id)).collect();
+            let mut own = Vec::new();
+            for (id, change) in plan.entries_of(old_stack).filter(planned) {
+                match current.get(&(&change.address, &change.deposed)) {
+                    Some(new) => counterparts.extend([(*new, id)]),
+                    None => own.push(id),
+                }
+            }
+            newer.diagnostics.extend(note(&plan, &plan[old_stack], &own));
+            gone.extend(stack.map(|stack| (stack, own)));
+        }
+        Self { plan, counterparts, gone }
+    }
+
+    pub fn counterpart(&self, id: ChangeId) -> Option<&Change> {
+        self.counterparts.get(&id).map(|old| &self.plan[*old])
+    }
+
+    pub fn gone_from(&self, stack: StackId) -> impl Iterator<Item = &Change> {
+        self.gone.get(&stack).into_iter().flatten().map(|id| &self.plan[*id])
+    }
+}
+
+fn note(plan: &Plan, stack: &Stack, gone: &[ChangeId]) -> Option<Diagnostic> {
+    let list = gone.iter().map(|id| format!("{} {}\n", plan[*id].action.name(), plan[*id].address));
+    let place = stack.name.as_ref().map(|name| format!(" in {name}")).unwrap_or_default();
+    (!gone.is_empty()).then(|| {
+        Diagnostic::note(
+            format!("Gone since the older plan{place}: {}", gone.len()),
+            list.collect::<String>(),
+        )
+    })
+}

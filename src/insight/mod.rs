@@ -1,0 +1,24 @@
+//! What a reviewer would want pointed out: risk, repeated edits, causes and renames.
+
+mod causes;
+mod groups;
+mod renames;
+mod risk;
+mod rules;
+
+pub use causes::{Causes, Flow};
+pub use groups::{EditKey, Groups, gist, variations};
+pub use renames::{Likeness, Renames, moved_block};
+pub use risk::{Level, Risk};
+pub use rules::{Rule, Rules};
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+fn hash(value: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    hasher.finish()
+}
+
+#[cfg(test)]
+mod tests;
