@@ -85,3 +85,17 @@ fn a_closed_pipe_is_no_error() {
     let ran = finish(Home::new().command("sh").args(["-c", &script]), b"");
     assert_eq!((ran.stdout.len(), &*ran.stderr), (1, ""));
 }
+
+#[test]
+fn the_man_page_and_the_completions_know_every_command() {
+    for args in
+        [&["man"][..], &["completions", "bash"], &["completions", "zsh"], &["completions", "fish"]]
+    {
+        let ran = run(args);
+        assert!(
+            ran.code == 0
+                && ["targets", "against", "widen"].iter().all(|word| ran.stdout.contains(word)),
+            "{args:?}"
+        );
+    }
+}

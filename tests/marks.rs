@@ -232,3 +232,64 @@ fn a_home_that_cannot_be_written_still_lets_you_review() {
     terminal.press("e\r");
     terminal.wait_for("exit 0");
 }
+
+fn write_change(home: &Home, change: &Value) {
+    let entry = json!({"address": "a_b.c", "change": change});
+    home.write(
+        "plan.json",
+        json!({"format_version": "1.2", "resource_changes": [entry]}).to_string(),
+    );
+}
+
+#[test]
+fn an_approval_does_not_cover_a_change_that_only_looks_alike() {
+    let update = |before: Value, after: Value| json!({"actions": ["update"], "before": {"v": before}, "after": {"v": after}});
+    let import = |id| json!({"actions": ["update"], "before": {"v": 1}, "after": {"v": 2}, "importing": {"id": id}});
+    let replace = |id| json!({"actions": ["delete", "create"], "before": {"id": id}, "after": {}, "after_unknown": {"id": true}});
+    let rules = |after| update(json!(["allow a", "deny all"]), after);
+    for (approved, later) in [
+        (import("staging"), import("prod")),
+        (replace("staging"), replace("prod")),
+        (
+            update(json!(1), json!(r#"{"ingress":[]}"#)),
+            update(json!(1), json!(r#"{"ingress":[{}]}"#)),
+        ),
+        (
+            update(json!(1), json!({"a": 1, "ingress": []})),
+            update(json!(1), json!({"a": 1, "ingress": [{"from": []}]})),
+        ),
+        (
+            rules(json!(["allow a", "deny all", "allow x"])),
+            rules(json!(["allow x", "allow a", "deny all"])),
+        ),
+    ] {
+        let home = Home::new();
+        write_change(&home, &approved);
+        approve_all(&home, "plan.json");
+        assert_eq!(check(&home, "plan.json", &[]).0, 0);
+        write_change(&home, &later);
+        assert_eq!(check(&home, "plan.json", &[]).0, 1, "{later}");
+    }
+}
+
+#[test]
+fn a_rejection_keeps_no_secret_in_its_note_and_outlasts_a_new_value() {
+    let home = Home::new();
+    let plan = write_plan(&home, &json!({"size": 2}), "v");
+    home.run(&[
+        "mark",
+        "reject",
+        &plan,
+        "--filter",
+        "addr:*",
+        "--note",
+        "not CANARY-old",
+        "--review",
+        "r.json",
+    ]);
+    assert!(
+        review_file(&home).contains("not (sensitive") && !review_file(&home).contains("CANARY")
+    );
+    let later = write_plan(&home, &json!({"size": 3}), "v");
+    assert_eq!(check(&home, &later, &["--deny", "is:rejected"]).0, 1);
+}

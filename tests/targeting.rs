@@ -20,6 +20,20 @@ fn export(case: &str, args: &[&str]) -> Value {
     run(&[&["targets", &plan, "--format", "json"], args].concat()).json()["stacks"][0].take()
 }
 
+fn creating(addresses: &[&str]) -> Value {
+    let entry = |address| json!({"address": address, "change": {"actions": ["create"]}});
+    json!({"format_version": "1.2", "resource_changes": addresses.iter().map(entry).collect::<Vec<_>>()})
+}
+
+fn from_source(files: &[(&str, &str)], created: &[&str], args: &[&str]) -> Value {
+    let home = Home::new();
+    files.iter().for_each(|(name, text)| _ = home.write(name, text));
+    home.write("plan.json", creating(created).to_string());
+    home.run(&[&["targets", "plan.json", "--source", ".", "--format", "json"], args].concat())
+        .json()["stacks"][0]
+        .take()
+}
+
 #[test]
 fn the_prediction_is_what_the_engine_planned() {
     for case in ["destroy", "hidden-edges", "modules", "moves-imports", "references"] {
@@ -107,17 +121,72 @@ fn every_move_is_targeted_and_explained() {
 
 #[test]
 fn a_narrowed_dependency_is_warned_of_and_widened_on_request() {
-    let filter = ["--filter", "addr:terraform_data.web[2],terraform_data.subnet[0]"];
-    let narrow = export("references/tfplan", &filter);
+    let source = r#"
+        resource "x_y" "a" { count = 2 }
+        resource "x_y" "b" { input = x_y.a[1].id }"#;
+    let export = |more: &[&str]| {
+        from_source(
+            &[("main.tf", source)],
+            &["x_y.a[0]", "x_y.a[1]", "x_y.b"],
+            &[&["--filter", "addr:x_y.a[0],x_y.b"], more].concat(),
+        )
+    };
+    let narrow = export(&[]);
     assert!(
         narrow["exact"] == false && narrow["warnings"].to_string().contains("--widen"),
         "{narrow}"
     );
-    let wide = export("references/tfplan", &[&filter[..], &["--widen"]].concat());
-    assert!(
-        wide["exact"] == true && strings(&wide["targets"]).contains(&"terraform_data.subnet"),
-        "{wide}"
-    );
+    let wide = export(&["--widen"]);
+    assert!(wide["exact"] == true && strings(&wide["pulled_in"]) == ["x_y.a[1]"], "{wide}");
+}
+
+#[test]
+fn an_override_keeps_the_triggers_and_a_quoted_dependency_counts() {
+    let triggered = "lifecycle {\n replace_triggered_by = [x_y.a]\n}";
+    let reordered = "lifecycle {\n create_before_destroy = true\n}";
+    for (own, overriding, pulled_in) in [
+        (triggered, reordered, &["x_y.a"][..]),
+        ("", triggered, &[]),
+        ("depends_on = [\"x_y.a\"]", "", &["x_y.a"]),
+    ] {
+        let b = |body| format!("resource \"x_y\" \"b\" {{\n{body}\n}}\n");
+        let files = [
+            ("a.tf", "resource \"x_y\" \"a\" {}"),
+            ("b.tf", &b(own)),
+            ("override.tf", &b(overriding)),
+        ];
+        let export = from_source(&files, &["x_y.a", "x_y.b"], &["--target", "x_y.b"]);
+        assert_eq!(strings(&export["pulled_in"]), pulled_in, "{own} under {overriding}");
+    }
+}
+
+#[test]
+fn a_source_that_lacks_what_the_plan_shows_is_doubted() {
+    let warnings = |addresses: &[&str]| {
+        let home = Home::new();
+        home.write("main.tf", "resource \"x_y\" \"a\" {}\nresource \"x_y\" \"b\" {}\n");
+        let mut plan = creating(addresses);
+        let expressions = json!({"input": {"references": if addresses.len() > 1 { vec!["x_y.a"] } else { vec![] }}});
+        plan["configuration"] = json!({"root_module": {"resources": [{"address": "x_y.a"}, {"address": "x_y.b", "expressions": expressions}]}});
+        home.write("plan.json", plan.to_string());
+        home.run(&["targets", "plan.json", "--source", ".", "--target", "x_y.b"]).stderr
+    };
+    assert!(warnings(&["x_y.a", "x_y.b"]).contains("it lacks a reference to x_y.a"));
+    assert!(warnings(&["x_y.b"]).contains("the plan leaves out x_y.a"));
+}
+
+#[test]
+fn the_reviewed_plan_is_never_overwritten_nor_checked_against_itself() {
+    let home = Home::new();
+    home.write("reviewed.tfplan", std::fs::read(fixture("targeting/hidden-edges/tfplan")).unwrap());
+    let command = |plan| {
+        home.run(&["targets", plan, "--format", "command", "--filter", "addr:terraform_data.db"])
+    };
+    assert!(command("reviewed.tfplan").stdout.contains("-out=reviewed-part.tfplan"));
+    assert!(command(".").stdout.contains("-out=.reviewed.tfplan"));
+    assert!(command(".").stderr.contains("will stop at its check"));
+    let circular = home.run(&["check", "reviewed.tfplan", "--against", "./reviewed.tfplan"]);
+    assert!(circular.code == 2 && circular.stderr.contains("another file"));
 }
 
 #[test]
@@ -131,6 +200,7 @@ fn what_pulls_in_a_rejection_takes_force() {
             && refused.stdout.is_empty()
             && refused.stderr.contains("terraform_data.key")
     );
+    assert_eq!(home.run(&["targets", &plan, "--filter", "addr:terraform_data.key"]).code, 2);
     assert_eq!(home.run(&["targets", &plan, "--force"]).stdout, "-target=terraform_data.cron\n");
     assert_eq!(home.run(&["targets", &plan, "--exclude"]).stdout, "-exclude=terraform_data.key\n");
     assert_eq!(run(&["targets", DEMO, "--exclude", "--filter", "orders"]).code, 2);

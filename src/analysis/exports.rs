@@ -3,7 +3,7 @@
 use super::{Analysis, Findings};
 use crate::plan::{ChangeId, StackId};
 use crate::review::Verdict;
-use crate::targeting::{Export, Predictor, Pulled, Refusal, Writer};
+use crate::targeting::{Export, Format, Predictor, Pulled, Refusal, Writer};
 
 /// What is printed on stdout, and what goes to stderr before it.
 #[derive(Debug, PartialEq)]
@@ -73,15 +73,23 @@ impl Analysis {
         {
             warnings.extend((!warnings.contains(&warning)).then_some(warning));
         }
+        let is_unapproved =
+            |id: &ChangeId| self.review.verdict(*id).is_some_and(|v| v != Verdict::Approved);
+        let unapproved = planned(exports).filter(is_unapproved).count();
+        warnings.extend((unapproved > 0 && writer.format == Format::Command).then(|| {
+            format!(
+                "The command will stop at its check, with {unapproved} of its changes not approved."
+            )
+        }));
         warnings
     }
 
     pub fn printout(&self, exports: &[Export], writer: &Writer) -> Result<Printout, Refusal> {
         let (plan, pulled_in) = (self.plan(), self.pulled_in(exports));
         if let Some(rejected) =
-            pulled_in.first().filter(|first| !writer.force && self.review.was_rejected(first.id))
+            planned(exports).find(|id| !writer.force && self.review.was_rejected(*id))
         {
-            return Err(Refusal::PullsRejected(plan[rejected.id].address.to_string()));
+            return Err(Refusal::HoldsRejected(plan[rejected].address.to_string()));
         }
         let remark = |Pulled { id, because }: &Pulled| {
             format!("also planned: {} {}: {because}", plan[*id].action.name(), plan[*id].address)
@@ -90,4 +98,10 @@ impl Analysis {
             pulled_in.into_iter().map(remark).chain(self.warnings(exports, writer)).collect();
         Ok(Printout { text: writer.write(plan, exports)?, remarks })
     }
+}
+
+fn planned(exports: &[Export]) -> impl Iterator<Item = ChangeId> {
+    exports.iter().flat_map(|export| {
+        export.pulled_in.iter().map(|pulled| pulled.id).chain(export.selected.iter().copied())
+    })
 }

@@ -67,6 +67,7 @@ impl Analysis {
             change,
             stack: plan[plan.stack_of(id)].name.as_deref().unwrap_or_default(),
             verdict: self.review.verdict(id),
+            was_rejected: self.review.was_rejected(id),
             drifted: self.findings.drift_of(id).is_some(),
             inside: looks_inside.then(|| self.findings.searchable(id)),
             risk: looks_inside.then(|| self.findings.facts(id).risk.level),

@@ -230,6 +230,18 @@ fn check(
     } else if let Some(missing) = job.shared.review.as_ref().filter(|file| !file.exists()) {
         return Err(usage(&format!("the review file {} does not exist", missing.display())));
     }
+    let is_checked = |reviewed: &PathBuf| {
+        let same = |path: &PathBuf| {
+            path.canonicalize()
+                .is_ok_and(|own| reviewed.canonicalize().is_ok_and(|other| own == other))
+        };
+        inputs.iter().any(|input| matches!(input, Input::File(path) if same(path)))
+    };
+    if against.as_ref().is_some_and(is_checked) {
+        return Err(usage(
+            "--against names the plan that is checked. Give it the reviewed plan, and write the new one to another file",
+        ));
+    }
     let deny = deny
         .into_iter()
         .map(|text| Ok((text.clone(), Query::parse(&text, &job.config.filters)?)))
@@ -260,6 +272,7 @@ fn print(printout: &Printout) -> Result<(), Failure> {
 fn manual() -> io::Result<()> {
     let (mut program, mut out) =
         (Args::command().disable_help_subcommand(true), io::stdout().lock());
+    program.build();
     clap_mangen::Man::new(program.clone()).render(&mut out)?;
     for command in
         program.get_subcommands_mut().filter(|command| command.get_arguments().count() > 1)

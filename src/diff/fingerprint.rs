@@ -22,6 +22,9 @@ type Keys = Vec<String>;
 pub struct Fingerprint {
     pub version: u32,
     pub hash: String,
+    /// Also covers what plan text does not tell. Text has none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    fine_hash: Option<String>,
     /// The names of the attributes that change, by which a difference is explained.
     pub attributes: Vec<String>,
     #[serde(flatten)]
@@ -40,23 +43,52 @@ pub struct Blinds {
     partly_hidden: BTreeSet<Keys>,
 }
 
+/// How closely a change is looked at.
+#[derive(Clone, Copy, PartialEq)]
+enum Grain {
+    /// What every form of a plan tells.
+    Common,
+    /// Also empty objects, places in lists, and which object is replaced.
+    Fine,
+}
+
 impl Fingerprint {
     /// `invocations` are those that the change sets off.
     pub fn of(change: &Change, invocations: &[&Change], secrets: &Secrets) -> Self {
-        let specimen = Specimen::new(change, invocations, secrets);
-        specimen.fingerprint(specimen.blinds())
+        Self::take(change, invocations, secrets, None)
     }
 
     /// Of another change, looked at in the same way. It is for comparing, and must not be stored.
     pub fn retaken(&self, change: &Change, invocations: &[&Change], secrets: &Secrets) -> Self {
-        Specimen::new(change, invocations, secrets).fingerprint(self.blinds.clone())
+        Self::take(change, invocations, secrets, Some(self.blinds.clone()))
+    }
+
+    pub fn matches(&self, other: &Self) -> bool {
+        let fine = self.fine_hash.as_ref().zip(other.fine_hash.as_ref());
+        (self.version, &self.hash) == (other.version, &other.hash)
+            && fine.is_none_or(|(own, other)| own == other)
+    }
+
+    fn take(
+        change: &Change,
+        invocations: &[&Change],
+        secrets: &Secrets,
+        blinds: Option<Blinds>,
+    ) -> Self {
+        let specimen = |grain| Specimen::new(change, invocations, secrets, grain);
+        let common = specimen(Grain::Common);
+        let blinds = blinds.unwrap_or_else(|| common.blinds());
+        let fine_hash =
+            (!is_printed(change)).then(|| specimen(Grain::Fine).fingerprint(blinds.clone()).hash);
+        Self { fine_hash, ..common.fingerprint(blinds) }
     }
 }
 
 /// Whether two changes do the same, secrets included, as far as both of their forms tell.
 pub fn make_the_same_edit(one: &Change, other: &Change) -> bool {
     let none = Secrets::default();
-    let [own, others] = [one, other].map(|change| Specimen::new(change, &[], &none));
+    let grain = if is_printed(one) || is_printed(other) { Grain::Common } else { Grain::Fine };
+    let [own, others] = [one, other].map(|change| Specimen::new(change, &[], &none, grain));
     let mut blinds = Blinds::default();
     for (_, specimen) in
         [(one, &own), (other, &others)].into_iter().filter(|(change, _)| is_printed(change))
@@ -100,13 +132,16 @@ struct Specimen<'a> {
     before: Value,
     after: Value,
     secrets: &'a Secrets,
+    grain: Grain,
+    replaces: bool,
 }
 
 impl<'a> Specimen<'a> {
-    fn new(change: &Change, invocations: &[&Change], secrets: &'a Secrets) -> Self {
+    fn new(change: &Change, invocations: &[&Change], secrets: &'a Secrets, grain: Grain) -> Self {
         let Sides { mut before, mut after, caveat, .. } = change.body.sides();
         marks::spread(&mut before, &mut after, Value::withhold);
-        let (mut before, mut after) = (normal(before, secrets, 0), normal(after, secrets, 0));
+        let (mut before, mut after) =
+            (normal(before, secrets, grain, 0), normal(after, secrets, grain, 0));
         let order = if let Action::Replace(how) = change.action {
             (how.creates_first(), how.keeps_old_object())
         } else {
@@ -123,6 +158,15 @@ impl<'a> Specimen<'a> {
         heading.extend(
             invocations.iter().map(|invocation| format!("invokes {}\n", invocation.address)),
         );
+        // Of an import that changes nothing, text tells only the `id` attribute.
+        let import = change
+            .import
+            .as_ref()
+            .filter(|_| change.action != Action::NoOp || grain == Grain::Fine);
+        heading.extend(
+            import
+                .and_then(|import| Some(format!("from {}\n", *secrets.mask(import.id.as_ref()?)))),
+        );
         // What was not read in full matches only the very same text.
         heading.extend(
             caveat.map(|_| {
@@ -137,7 +181,8 @@ impl<'a> Specimen<'a> {
             Action::NoOp if change.import.is_some() => (before, after) = (Value::Null, id(&after)),
             _ => {}
         }
-        Self { heading, before, after, secrets }
+        let replaces = matches!(change.action, Action::Replace(_));
+        Self { heading, before, after, secrets, grain, replaces }
     }
 
     fn blinds(&self) -> Blinds {
@@ -190,23 +235,30 @@ impl<'a> Specimen<'a> {
         let mut writer = Writer {
             blinds: &blinds,
             secrets: self.secrets,
+            grain: self.grain,
             path: Keys::new(),
             text: self.heading.clone(),
             attributes: Vec::new(),
         };
         writer.changes(&self.before, &self.after);
+        if let Some(id) =
+            entry(&self.before, "id").filter(|_| self.replaces && self.grain == Grain::Fine)
+        {
+            writer.path.push("id".to_owned());
+            writer.line("of", id);
+        }
         let hash = Sha256::digest(&writer.text)[..16]
             .iter()
             .fold(String::new(), |hex, byte| hex + &format!("{byte:02x}"));
         let attributes = writer.attributes;
-        Fingerprint { version: VERSION, hash, attributes, blinds }
+        Fingerprint { version: VERSION, hash, fine_hash: None, attributes, blinds }
     }
 }
 
 /// Evens out what the forms spell differently: numbers, empty values, JSON in strings, the ends of
 /// a text, and a lone block, which text shows without its list.
-fn normal(value: Value, secrets: &Secrets, depth: usize) -> Value {
-    let inner = |value| normal(value, secrets, depth + 1);
+fn normal(value: Value, secrets: &Secrets, grain: Grain, depth: usize) -> Value {
+    let inner = |value| normal(value, secrets, grain, depth + 1);
     match value {
         Value::Bool(flag) => Value::String(flag.to_string()),
         Value::Number(digits) => Value::String(digits),
@@ -245,7 +297,12 @@ fn normal(value: Value, secrets: &Secrets, depth: usize) -> Value {
                 entries: entries.filter(|(_, value)| *value != Value::Null).collect(),
                 elided: 0,
             };
-            if map.entries.is_empty() { Value::Null } else { Value::Map(map) }
+            match grain {
+                _ if !map.entries.is_empty() => Value::Map(map),
+                // An empty rule or selector often matches everything.
+                Grain::Fine if depth > 0 => Value::String("{}".to_owned()),
+                _ => Value::Null,
+            }
         }
         other => other,
     }
@@ -276,6 +333,7 @@ fn same(one: &Value, other: &Value) -> bool {
 struct Writer<'a> {
     blinds: &'a Blinds,
     secrets: &'a Secrets,
+    grain: Grain,
     path: Keys,
     text: String,
     attributes: Vec<String>,
@@ -349,6 +407,9 @@ impl Writer<'_> {
             .filter(|(_, partner)| reordered || partner.is_none())
             .map(|(e, _)| *e)
             .collect();
+        if self.grain == Grain::Fine {
+            let _ = writeln!(self.text, "from {partners:?}");
+        }
         match (&removed[..], &added[..]) {
             ([], [only @ Value::Map(_)]) => self.changes(&Value::Null, only),
             ([only @ Value::Map(_)], []) => self.changes(only, &Value::Null),

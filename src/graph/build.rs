@@ -1,7 +1,8 @@
 //! From a stack's configuration and state to nodes and edges.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 
+use super::fit::misfits;
 use super::{Basis, Edge, Graph, Node, NodeId};
 use crate::plan::{
     Action, Change, ChangeId, Configuration, Dependencies, Engine, Name, Object, Plan, Reason,
@@ -26,10 +27,9 @@ impl Graph {
         let listed = background.and_then(|background| background.configuration());
         let resources: Vec<_> =
             plan.entries_of(id).filter(|(_, change)| change.subject == Subject::Resource).collect();
-        let source = stack
-            .source
-            .clone()
-            .or_else(|| background?.source())
+        let source = background
+            .and_then(|background| background.source())
+            .or_else(|| stack.source.clone())
             .map(|source| source::configuration(&source));
         let doubts = source
             .as_ref()
@@ -65,44 +65,6 @@ impl Graph {
         }
         builder.graph
     }
-}
-
-fn block_names(configuration: &Configuration) -> BTreeSet<String> {
-    let items = configuration
-        .modules
-        .iter()
-        .flat_map(|(path, module)| module.items.keys().map(move |name| (path, name)));
-    items
-        .filter_map(
-            |(path, name)| {
-                if let Name::Block(name) = name { Some(within(path, name)) } else { None }
-            },
-        )
-        .collect()
-}
-
-/// Signs that `source` is not what the plan was made from.
-fn misfits(
-    source: &Configuration,
-    listed: Option<&Configuration>,
-    resources: &[(ChangeId, &Change)],
-) -> Vec<String> {
-    let own = block_names(source);
-    let kept =
-        resources.iter().filter(|(_, c)| !matches!(c.action, Action::Delete | Action::Forget));
-    let mut planned: BTreeSet<_> =
-        kept.map(|(_, change)| without_keys(change.address.as_str())).collect();
-    planned.extend(listed.map(block_names).unwrap_or_default());
-    let lacking = planned.difference(&own).next().map(|block| format!("it lacks {block}"));
-    let is_listed_kind =
-        |block: &&String| !block.contains("ephemeral.") && !block.contains("action.");
-    let extra = own.difference(&planned).find(is_listed_kind).filter(|_| listed.is_some());
-    let extra = extra.map(|block| format!("the plan has no {block}"));
-    let reasons = source.gaps.first().cloned().or(lacking).or(extra);
-    reasons
-        .map(|reason| format!("The source does not fit the plan: {reason}."))
-        .into_iter()
-        .collect()
 }
 
 /// Without a configuration, the blocks that the changes show to be in it.

@@ -1,6 +1,7 @@
 //! The dependency graph that the engine prunes when it is given targets.
 
 mod build;
+mod fit;
 
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::fmt;

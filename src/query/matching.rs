@@ -14,6 +14,8 @@ pub struct Candidate<'a> {
     pub change: &'a Change,
     pub stack: &'a str,
     pub verdict: Option<Verdict>,
+    /// Also if the rejection has gone stale.
+    pub was_rejected: bool,
     pub drifted: bool,
     /// These three are needed only if the query looks inside.
     pub inside: Option<&'a Searchable>,
@@ -99,6 +101,7 @@ impl Test {
                     && paths().all(|path| patterns.iter().any(|pattern| pattern.matches(path)))
             }
             Self::Value(pattern) => inside.is_some_and(|inside| pattern.matches(inside.values())),
+            Self::Verdict(Verdict::Rejected) => candidate.was_rejected,
             Self::Verdict(verdict) => candidate.verdict == Some(*verdict),
             Self::Sensitive => inside.is_some_and(|inside| inside.sensitive),
             Self::Risk(level) => change.is_planned() && candidate.risk == Some(*level),

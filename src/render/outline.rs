@@ -50,7 +50,7 @@ impl<'a> OutlineRow<'a> {
     pub fn mark(&self) -> Line {
         let progress = self.analysis.review.progress(self.changes());
         match progress {
-            Progress { approved: 0, rejected: 0, .. } if self.pulled_in() > 0 => {
+            Progress { approved: 0, rejected: 0, stale: 0, .. } if self.pulled_in() > 0 => {
                 Line::of("↳", Tone::Warning.bold())
             }
             Progress { approved: 0, rejected: 0, stale: 1.., .. } => {

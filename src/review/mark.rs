@@ -106,7 +106,7 @@ impl<'a> Marker<'a> {
                 .collect();
             Some(names.join(", ")).filter(|names| !names.is_empty())
         };
-        ((then.version, &then.hash) != (now.version, &now.hash)).then(|| {
+        (!then.matches(&now)).then(|| {
             let more = only_in(&now, then).map(|names| format!("now {names} changes too"));
             more.or(only_in(then, &now).map(|names| format!("{names} no longer changes")))
                 .unwrap_or_else(|| "the values differ".to_owned())

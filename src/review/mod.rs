@@ -183,6 +183,7 @@ impl Review {
 
 pub fn save(entries: Vec<Entry>, store: &Store, marker: Marker) -> Result<(), StoreError> {
     let mark = |Entry { id, decision: Decision { verdict, note, restored } }| {
+        let note = note.map(|note: String| marker.secrets.mask(&note).to_string());
         let mark = match restored {
             // A note, or an undo, must not renew an approval.
             Some(restored) => Some(Mark { note, ..restored.mark }),

@@ -5,8 +5,6 @@ use std::path::{Path, PathBuf};
 use super::{Export, Shell};
 use crate::plan::{Plan, Stack, Subject};
 
-const OUT: &str = "reviewed.tfplan";
-
 /// How tfsift was run, so far as `check` has to be run alike.
 #[derive(Clone, Default)]
 pub struct Invocation {
@@ -14,6 +12,17 @@ pub struct Invocation {
     pub plan: Option<PathBuf>,
     pub review: Option<PathBuf>,
     pub working_directory: PathBuf,
+}
+
+impl Invocation {
+    /// A name for the new plan that neither overwrites the reviewed one nor joins its folder of plans.
+    fn out(&self) -> &'static str {
+        match &self.plan {
+            Some(folder) if folder.is_dir() => ".reviewed.tfplan",
+            Some(file) if file.ends_with("reviewed.tfplan") => "reviewed-part.tfplan",
+            _ => "reviewed.tfplan",
+        }
+    }
 }
 
 /// `apply` is only ever given a plan that has been checked: with a saved plan it ignores targets.
@@ -63,7 +72,7 @@ fn engine(stack: &Stack, shell: Shell, invocation: &Invocation) -> (String, Path
     let directory = stack.directory.as_deref().filter(|directory| *directory != ".");
     if stack.under_terragrunt {
         // A relative path would land in Terragrunt's cache.
-        let out = invocation.working_directory.join(directory.unwrap_or("")).join(OUT);
+        let out = invocation.working_directory.join(directory.unwrap_or("")).join(invocation.out());
         return (
             format!("terragrunt run --working-dir {} --", shell.quote(directory.unwrap_or("."))),
             out,
@@ -71,7 +80,7 @@ fn engine(stack: &Stack, shell: Shell, invocation: &Invocation) -> (String, Path
     }
     let chdir =
         directory.map(|directory| format!(" {}", shell.quote(&format!("-chdir={directory}"))));
-    (format!("{}{}", stack.engine.command(), chdir.unwrap_or_default()), OUT.into())
+    (format!("{}{}", stack.engine.command(), chdir.unwrap_or_default()), invocation.out().into())
 }
 
 /// Comments on what a plan does not record the origin of.

@@ -39,8 +39,8 @@ pub enum Refusal {
     TooLongForXargs,
     #[error("an action is invoked with -invoke, which this format cannot hold. Use --format args")]
     OnlyOptions,
-    #[error("the plan would also hold {0}, which is rejected. --force exports all the same")]
-    PullsRejected(String),
+    #[error("the plan would hold {0}, which is rejected. --force exports all the same")]
+    HoldsRejected(String),
 }
 
 #[derive(Clone)]

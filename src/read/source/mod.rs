@@ -52,7 +52,7 @@ fn add_files(files: &Files, module: &mut Module, configuration: &mut Configurati
 
 /// A block that is there already is being overridden, argument by argument.
 fn add_block(
-    Block { kind, labels, arguments, settings }: Block,
+    Block { kind, labels, mut arguments, settings }: Block,
     module: &mut Module,
     configuration: &mut Configuration,
 ) {
@@ -91,7 +91,13 @@ fn add_block(
     };
     let implied = matches!(name, Name::Block(_))
         .then(|| labels[0].split('_').next().unwrap_or_default().to_owned());
+    let overrides = module.items.contains_key(&name);
     let item = module.items.entry(name).or_default();
+    // The engines keep the conditions and triggers of the original `lifecycle`.
+    let lifecycle = arguments.remove("lifecycle");
+    item.arguments.extend(
+        lifecycle.filter(|_| !overrides).map(|mentions| ("lifecycle".to_owned(), mentions)),
+    );
     item.arguments.extend(arguments);
     item.provider = settings.get("provider").cloned().or(item.provider.take()).or(implied);
 }

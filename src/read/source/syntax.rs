@@ -56,6 +56,15 @@ fn hcl_blocks(body: &Body, blocks: &mut Vec<Block>) {
             if !is_meta {
                 Mentions(mentions).visit_expr(&attribute.value);
             }
+            // The engines still accept the quoted dependencies of Terraform 0.11.
+            let listed = attribute.value.as_array().filter(|_| name == "depends_on");
+            for quoted in listed
+                .into_iter()
+                .flatten()
+                .filter_map(|element| parse_expr(element.as_str()?).ok())
+            {
+                Mentions(mentions).visit_expr(&quoted);
+            }
             block.settings.extend(setting(&attribute.value).map(|value| (name.to_owned(), value)));
             for (key, value) in
                 attribute.value.as_object().filter(|_| is_meta).into_iter().flatten()

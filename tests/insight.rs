@@ -1,0 +1,168 @@
+//! Risk, same edits, renames, comparisons and the Markdown summary.
+
+mod common;
+
+use common::{DEMO, Home, change, fixture, pipe, report, run};
+use pulldown_cmark::{Event, Options, Parser, Tag};
+use serde_json::{Value, json};
+
+fn entry(address: &str, actions: &[&str], before: Value, after: Value) -> Value {
+    json!({"address": address, "change": {"actions": actions, "before": before, "after": after}})
+}
+
+fn update(address: &str, before: Value, after: Value) -> Value {
+    entry(address, &["update"], before, after)
+}
+
+fn plan(entries: &[Value]) -> String {
+    json!({"format_version": "1.2", "resource_changes": entries}).to_string()
+}
+
+fn level(entry: Value) -> Value {
+    report(plan(&[entry]))["stacks"][0]["changes"][0]["risk"]["level"].take()
+}
+
+#[test]
+fn opening_is_high_risk_and_closing_is_not() {
+    let from =
+        |range| json!({"ingress": [{"cidr_blocks": [range], "from_port": 22, "to_port": 22}]});
+    let edit = |old, new| level(update("aws_security_group.a", from(old), from(new)));
+    assert_eq!(edit("10.0.0.0/8", "0.0.0.0/0"), "high");
+    assert_ne!(edit("0.0.0.0/0", "10.0.0.0/8"), "high");
+}
+
+#[test]
+fn losing_data_is_high_risk_and_a_tag_is_not() {
+    assert_eq!(
+        level(entry("aws_db_instance.a", &["delete"], json!({"id": "1"}), Value::Null)),
+        "high"
+    );
+    assert_eq!(
+        level(update(
+            "aws_db_instance.a",
+            json!({"tags": {"a": "1"}}),
+            json!({"tags": {"a": "2"}})
+        )),
+        "low"
+    );
+}
+
+#[test]
+fn a_gate_fails_until_what_is_high_risk_is_approved() {
+    let home = Home::new();
+    let gate = || home.run(&["check", DEMO, "--deny", "risk:high !is:approved"]).code;
+    assert_eq!(gate(), 1);
+    home.run(&["mark", "approve", DEMO, "--filter", "risk:high"]);
+    assert_eq!(gate(), 0);
+}
+
+#[test]
+fn the_odd_one_is_not_folded_into_a_same_edit() {
+    let tagged = |address, size| {
+        update(
+            address,
+            json!({"name": address, "size": 1, "tags": {"team": "a"}}),
+            json!({"name": address, "size": size, "tags": {"team": "b"}}),
+        )
+    };
+    let report = report(plan(&[tagged("x_y.a", 1), tagged("x_y.b", 1), tagged("x_y.odd", 2)]));
+    let group = |address| &change(&report, address)["group"];
+    assert_eq!(group("x_y.a"), group("x_y.b"));
+    assert_ne!(group("x_y.a"), group("x_y.odd"));
+}
+
+#[test]
+fn a_replacement_is_traced_to_the_one_that_forces_it() {
+    let replaced = |address, before, after, unknown, forcing| json!({"address": address, "change": {"actions": ["delete", "create"], "before": before, "after": after, "after_unknown": unknown, "replace_paths": [[forcing]]}});
+    let report = report(plan(&[
+        replaced(
+            "aws_vpc.a",
+            json!({"id": "vpc-0123456789", "cidr_block": "10.0.0.0/16"}),
+            json!({"cidr_block": "10.1.0.0/16"}),
+            json!({"id": true}),
+            "cidr_block",
+        ),
+        replaced(
+            "aws_subnet.b",
+            json!({"id": "subnet-0123456789", "vpc_id": "vpc-0123456789"}),
+            json!({}),
+            json!({"id": true, "vpc_id": true}),
+            "vpc_id",
+        ),
+    ]));
+    assert_eq!(change(&report, "aws_subnet.b")["caused_by"], json!(["aws_vpc.a"]));
+    assert_eq!(change(&report, "aws_vpc.a")["caused_by"], json!([]));
+}
+
+#[test]
+fn a_rename_becomes_a_moved_block() {
+    let bucket = |name| json!({"bucket": name, "region": "eu-west-1", "force_destroy": false});
+    let moved = |new| {
+        let entries = [
+            entry("aws_s3_bucket.old", &["delete"], bucket("logs"), Value::Null),
+            entry("aws_s3_bucket.new", &["create"], Value::Null, bucket(new)),
+        ];
+        pipe(plan(&entries), &["show", "--format", "moved"]).stdout
+    };
+    assert!(moved("logs").contains("from = aws_s3_bucket.old\n  to   = aws_s3_bucket.new"));
+    assert!(!moved("assets").contains("from ="));
+}
+
+#[test]
+fn since_tells_what_is_new_different_and_gone() {
+    let home = Home::new();
+    let sized = |address, size| update(address, json!({"size": 1}), json!({"size": size}));
+    home.write(
+        "old.json",
+        plan(&[sized("x_y.same", 2), sized("x_y.different", 2), sized("x_y.gone", 2)]),
+    );
+    home.write(
+        "new.json",
+        plan(&[sized("x_y.same", 2), sized("x_y.different", 3), sized("x_y.new", 2)]),
+    );
+    let report = home.run(&["show", "new.json", "--since", "old.json", "--format", "json"]).json();
+    for since in ["same", "different", "new"] {
+        assert_eq!(change(&report, &format!("x_y.{since}"))["since"], since);
+    }
+    assert!(report.to_string().contains(r#""gone":["x_y.gone"]"#));
+}
+
+#[test]
+fn plan_text_stays_text_in_markdown() {
+    let hostile = "``` `|</details><img src=x> [a](http://b) ![c](d)\n```\n# @all";
+    let address = format!("x_y.a[{}]", json!(hostile));
+    let entries = [
+        update(&address, json!({hostile: 1, "v": "a"}), json!({hostile: 2, "v": hostile})),
+        entry(
+            &address.replace("x_y", "aws_db_instance"),
+            &["delete"],
+            json!({"id": hostile}),
+            Value::Null,
+        ),
+    ];
+    let markdown = pipe(plan(&entries), &["show", "--format", "markdown"]).stdout;
+    assert!(markdown.contains("img src"));
+    for event in Parser::new_ext(&markdown, Options::ENABLE_TABLES) {
+        match event {
+            Event::Start(Tag::Link { .. } | Tag::Image { .. }) => panic!("a link in {markdown}"),
+            Event::Html(html) | Event::InlineHtml(html) => {
+                assert!(!html.contains("<img"), "{markdown}")
+            }
+            _ => {}
+        }
+    }
+}
+
+#[test]
+fn a_shortened_summary_fits_and_keeps_what_is_high_risk() {
+    let short = run(&["show", DEMO, "--format", "markdown", "--max-bytes", "2500"]).stdout;
+    assert!(short.len() <= 2500 && short.contains("aws_dynamodb_table.sessions"), "{short}");
+    assert_eq!(short.matches("<details>").count(), short.matches("</details>").count());
+}
+
+#[test]
+fn the_summary_shows_no_secret() {
+    let plan = fixture("sensitive.terraform-1.15.5/plan.json");
+    let markdown = run(&["show", &plan, "--format", "markdown"]).stdout;
+    assert!(markdown.contains("sensitive") && !markdown.contains("CANARY"), "{markdown}");
+}
