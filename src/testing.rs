@@ -5,7 +5,7 @@ use serde_json::{Value as Json, json};
 
 use crate::analysis::{Analysis, Arrangement};
 use crate::insight::Rules;
-use crate::plan::Plan;
+use crate::plan::{Plan, Stack};
 use crate::query::{Looseness, Query};
 use crate::report::{self, TextOptions};
 
@@ -46,7 +46,11 @@ pub fn seeded(cases: u32) -> Config {
 
 /// What `show` prints in each format, unchanged attributes included.
 pub fn everything_printed(input: &str) -> String {
-    let analysis = analysis(input);
+    printed(crate::read::stacks(input.as_bytes()).unwrap())
+}
+
+pub fn printed(stacks: Vec<Stack>) -> String {
+    let analysis = Analysis::new(Plan::new(stacks, Vec::new()), None, Rules::default());
     let selection = analysis.select(&Query::default(), Looseness::Literal);
     let options = TextOptions {
         theme: None,

@@ -72,6 +72,13 @@ fn the_odd_one_is_not_folded_into_a_same_edit() {
 }
 
 #[test]
+fn the_summary_shows_what_varies_in_a_group() {
+    let create = |address, size| entry(address, &["create"], Value::Null, json!({"size": size}));
+    let plan = plan(&[create("x_y.a[0]", "micro"), create("x_y.a[1]", "48xlarge")]);
+    assert!(pipe(plan, &["show", "--format", "markdown"]).stdout.contains("1 × 48xlarge"));
+}
+
+#[test]
 fn a_replacement_is_traced_to_the_one_that_forces_it() {
     let replaced = |address, before, after, unknown, forcing| json!({"address": address, "change": {"actions": ["delete", "create"], "before": before, "after": after, "after_unknown": unknown, "replace_paths": [[forcing]]}});
     let report = report(plan(&[

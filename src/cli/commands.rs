@@ -92,6 +92,9 @@ fn restore_if_possible(job: &Job, analysis: &mut Analysis) -> Result<Store, Stri
 }
 
 fn show(job: &Job, inputs: &[Input], report: &ReportArgs) -> Result<Answer, Failure> {
+    if report.max_bytes.is_some() && !matches!(report.format, ReportFormat::Markdown) {
+        return Err(usage("--max-bytes goes with --format markdown"));
+    }
     let mut analysis = job.analyse(inputs, job.on_terminal)?;
     if let Err(why) = restore_if_possible(job, &mut analysis) {
         remark(&format!("marks are left out: {why}"));

@@ -83,3 +83,16 @@ fn the_examples_parse() {
         assert!(example.query.parse::<Query>().is_ok(), "{}", example.query);
     }
 }
+
+proptest::proptest! {
+    #![proptest_config(crate::testing::seeded(300))]
+
+    #[test]
+    fn any_text_is_a_query_or_has_a_message(text in r#"(action:|is:|addr:|value:|attr:|risk:|[-!@,:*"'\\\[\]/ .=]|[a-z]{1,4}|.){0,10}"#) {
+        let plan = crate::testing::plan_json(&[crate::testing::resource("a_b.c[\"é\"]", serde_json::json!({"after": {"a": "b"}}))]);
+        match super::Query::parse(&text, &super::NamedFilters::new()) {
+            Ok(query) => assert!(crate::testing::analysis(&plan).select(&query, super::Looseness::Fuzzy).ids.len() <= 1),
+            Err(error) => assert!(!error.to_string().is_empty()),
+        }
+    }
+}

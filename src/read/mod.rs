@@ -87,3 +87,6 @@ fn version(text: &str) -> Option<[u32; 2]> {
     let mut numbers = text.split('.').map(str::parse);
     Some([numbers.next()?.ok()?, numbers.next()?.ok()?])
 }
+
+#[cfg(test)]
+mod tests;

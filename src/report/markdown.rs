@@ -170,6 +170,10 @@ fn group(analysis: &Analysis, Chapter { ids, .. }: &Chapter) -> Part {
             .map(|line| format!("# {line}"))
             .chain(diff(analysis, first)),
     );
+    if ids.len() > 1 {
+        let rows = render::variations(findings, ids, WIDTH);
+        body += &fenced("", rows.iter().skip(1).map(|row| row.line.to_string()));
+    }
     let is_marked = |id: &&ChangeId| {
         analysis.review.decision(**id).is_some_and(|d| d.note.is_some())
             || analysis.review.was_rejected(**id)

@@ -7,6 +7,7 @@ use ratatui::layout::{Position, Size};
 
 use super::keys::Key;
 
+#[derive(Debug)]
 pub enum Event {
     Key(Key),
     Paste(String),

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use proptest::prelude::*;
 use ratatui::Terminal;
 use ratatui::backend::TestBackend;
-use ratatui::layout::Size;
+use ratatui::layout::{Position, Size};
 
 use super::events::Event;
 use super::explorer::{Effect, Explorer};
@@ -170,7 +171,7 @@ fn marks_follow_the_keys() {
         ("a bulk key leaves a rejection", "xaa", 25, 1),
         ("without a destroy one key is enough", "34/!risk:high\na", 13, 0),
         ("a high risk waits too", "34a", 0, 0),
-        ("one key approves a group", "/retention,log_group\nvHg ", 2, 0),
+        ("one key approves a group", "/type:aws_iam_policy\nvg ", 2, 0),
         ("fuzzy hits wait for a second key", "/secgrp\na", 0, 0),
         ("a branch is marked only as far as the filter shows it", "/versioning\ngx", 0, 4),
         ("undo takes back one whole step", "xaau", 0, 1),
@@ -248,4 +249,37 @@ fn an_approval_flags_what_it_pulls_in_and_a_rejection_takes_another_key() {
     assert_eq!(user.effects, []);
     insta::assert_snapshot!(user.screen());
     assert!(matches!(user.press("F\n").effects[..], [Effect::Leave(Some(_))]));
+}
+
+fn event() -> impl Strategy<Value = Event> {
+    use Key::*;
+    let named =
+        [Enter, Esc, Tab, Backspace, Delete, Up, Down, Left, Right, PageUp, PageDown, Home, End];
+    let position = || (0..140_u16, 0..40_u16).prop_map(|(x, y)| Position::new(x, y));
+    prop_oneof![
+        // `w` would write a file.
+        12 => "[ -vx-~é漢]".prop_map(|text| Event::Key(Char(text.chars().next().unwrap()))),
+        6 => proptest::sample::select(named.to_vec()).prop_map(Event::Key),
+        1 => proptest::char::range('a', 'z').prop_map(|c| Event::Key(Ctrl(c))),
+        1 => ".{0,12}".prop_map(Event::Paste),
+        1 => position().prop_map(Event::Click),
+        1 => (position(), -3..=3_isize).prop_map(|(at, rows)| Event::Wheel { at, rows }),
+        2 => position().prop_map(|corner| Event::Resize(Size::new(corner.x, corner.y))),
+    ]
+}
+
+proptest! {
+    #![proptest_config(testing::seeded(12))]
+
+    #[test]
+    fn any_keys_at_any_size_draw_a_screen_of_plain_text(events in proptest::collection::vec(event(), 60)) {
+        let mut user = User::of(DEMO, WIDE);
+        for event in events {
+            if let Event::Resize(size) = event {
+                user.size = size;
+            }
+            user.explorer.handle(event);
+            prop_assert!(!user.screen().contains(|c: char| c.is_control() && c != '\n'));
+        }
+    }
 }

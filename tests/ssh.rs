@@ -1,0 +1,121 @@
+//! The explorer through a real `sshd` on the loopback address.
+
+mod common;
+
+use std::net::{TcpListener, TcpStream};
+use std::process::{Child, Stdio};
+use std::time::{Duration, Instant};
+
+use common::terminal::Terminal;
+use common::{BINARY, DEMO, Home};
+
+struct Server {
+    home: Home,
+    sshd: Child,
+    port: u16,
+}
+
+impl Server {
+    fn start() -> Self {
+        let home = Home::new();
+        for key in ["host", "user"] {
+            let made = home
+                .command("ssh-keygen")
+                .args(["-q", "-t", "ed25519", "-N", "", "-f", key])
+                .status();
+            assert!(made.unwrap().success());
+        }
+        let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+        let folder = home.path().display();
+        let config = format!(
+            "ListenAddress 127.0.0.1:{port}\nHostKey {folder}/host\nAuthorizedKeysFile {folder}/user.pub\n\
+             PidFile none\nStrictModes no\nPasswordAuthentication no\nKbdInteractiveAuthentication no\n"
+        );
+        let config = home.write("sshd_config", config);
+        let host_key = std::fs::read_to_string(home.path().join("host.pub")).unwrap();
+        home.write("known_hosts", format!("[127.0.0.1]:{port} {host_key}"));
+        let sshd = home.command("/usr/sbin/sshd").args(["-D", "-f"]).arg(config).spawn().unwrap();
+        let server = Self { home, sshd, port };
+        eventually("sshd listens", || TcpStream::connect(("127.0.0.1", port)).is_ok());
+        server
+    }
+
+    /// Each end leaves its process id in a file.
+    fn session(&self, option: &str) -> Terminal {
+        let (port, folder) = (self.port, self.home.path().display());
+        let remote =
+            format!("cd {folder}; echo \\$\\$ >remote; exec env HOME={folder} {BINARY} {DEMO}");
+        let ssh = format!(
+            "ssh {option} -F none -o UserKnownHostsFile=known_hosts -o IdentitiesOnly=yes -i user -p {port} 127.0.0.1"
+        );
+        self.home.write("client.sh", format!("echo $$ >client; exec {ssh} \"{remote}\""));
+        Terminal::run(&self.home, r#"sh client.sh; echo "exit $?"; read _"#)
+    }
+
+    fn shell(&self, script: &str) -> bool {
+        self.home
+            .command("sh")
+            .args(["-c", script])
+            .stderr(Stdio::null())
+            .status()
+            .unwrap()
+            .success()
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        let _ = self.sshd.kill();
+        let _ = self.sshd.wait();
+    }
+}
+
+fn eventually(what: &str, holds: impl Fn() -> bool) {
+    let deadline = Instant::now() + Duration::from_secs(30);
+    while !holds() {
+        assert!(Instant::now() < deadline, "never true: {what}");
+        std::thread::sleep(Duration::from_millis(20));
+    }
+}
+
+#[test]
+#[ignore = "needs sshd"]
+fn a_review_with_a_resize_a_copy_and_an_export() {
+    let server = Server::start();
+    let mut terminal = server.session("-t");
+    terminal.wait_for("? help");
+    terminal.resize(140, 40);
+    terminal.wait_for("│ aws_dynamodb_table.orders");
+    terminal.press("y e");
+    terminal.wait_for("1 approved change");
+    terminal.press("\r");
+    terminal.wait_for("exit 0");
+    assert!(terminal.is_restored() && terminal.everything_sent().contains("\x1b]52;c;YXdz"));
+    assert!(terminal.screen().contents().contains("-target=aws_dynamodb_table.orders"));
+}
+
+#[test]
+#[ignore = "needs sshd"]
+fn a_dropped_connection_ends_the_program_and_keeps_the_marks() {
+    let server = Server::start();
+    let mut terminal = server.session("-t");
+    terminal.wait_for("? help");
+    terminal.press(" ");
+    terminal.wait_for("1 approved");
+    assert!(server.shell("kill -KILL $(cat client)"));
+    // Where nothing reaps orphans, as in a container, a zombie remains.
+    eventually("the program is gone", || {
+        !server.shell("grep -q '^State:.[^Z]' /proc/$(cat remote)/status")
+    });
+    server.session("-t").wait_for("1 approved");
+}
+
+#[test]
+#[ignore = "needs sshd"]
+fn without_a_terminal_the_plan_is_printed_with_a_hint() {
+    let server = Server::start();
+    let terminal = server.session("-T");
+    terminal.wait_for("exit ");
+    let sent = terminal.everything_sent();
+    assert!(sent.contains("aws_dynamodb_table.orders") && sent.contains("ssh -t"), "{sent}");
+}
