@@ -1,6 +1,10 @@
 //! The explorer's state, and what each event does to it.
 
-use ratatui::layout::{Position, Rect, Size};
+mod mouse;
+mod reviewing;
+mod typing;
+
+use ratatui::layout::Size;
 use tui_input::{Input, InputRequest};
 
 use super::Settings;
@@ -11,15 +15,15 @@ use super::export::{self, ExportDialog};
 use super::filter::Filter;
 use super::keys::{Action, Direction, Key};
 use super::layout::{Areas, Focus, inner_width};
-use super::marking::{Marking, Reach, Scope};
+use super::marking::Reach;
 use super::pane::Pane;
 use super::pulls::Pulls;
 use super::scroll::Motion;
 use super::tree::{Folds, Tree};
-use crate::analysis::{Analysis, Item, Leaf, Outline, Printout};
+use crate::analysis::{Analysis, Item, Leaf, Printout};
 use crate::plan::{ChangeId, Outcome, Severity};
 use crate::render::{self, Line, Theme, Tone};
-use crate::review::{Progress, Verdict};
+use crate::review::Progress;
 
 pub struct Explorer {
     pub analysis: Analysis,
@@ -346,46 +350,6 @@ impl Explorer {
             .collect()
     }
 
-    fn type_note(&mut self, key: Key) {
-        match (key, self.note.take()) {
-            (Key::Enter, Some(note)) => {
-                self.analysis.review.annotate(&self.row_changes(), note.value().trim())
-            }
-            (Key::Esc, _) | (_, None) => {}
-            (_, Some(mut note)) => {
-                key.edit().map(|request| note.handle(request));
-                self.note = Some(note);
-            }
-        }
-    }
-
-    fn type_query(&mut self, key: Key) {
-        match key {
-            Key::Enter => self.filter.editing = self.filter.error.is_some(),
-            Key::Esc => self.clear_query(),
-            Key::Backspace if self.filter.input.value().is_empty() => self.clear_query(),
-            Key::Up => self.tree.scroll.move_cursor(Motion::Rows(-1)),
-            Key::Down => self.tree.scroll.move_cursor(Motion::Rows(1)),
-            _ => self.edit_query(key.edit()),
-        }
-    }
-
-    fn edit_query(&mut self, requests: impl IntoIterator<Item = InputRequest>) {
-        if self.filter.edit(requests) {
-            self.refilter();
-            let first_hit = self.tree.find(|item| item.change().is_some());
-            first_hit
-                .filter(|_| !self.filter.query.is_empty())
-                .inspect(|hit| self.tree.go_near(*hit));
-        }
-    }
-
-    fn clear_query(&mut self) {
-        self.filter.editing = false;
-        self.filter.set_text("");
-        self.refilter();
-    }
-
     fn back(&mut self) {
         if self.zoomed || self.focus == Focus::Diff {
             (self.zoomed, self.focus) = (false, Focus::Tree);
@@ -394,132 +358,6 @@ impl Explorer {
                 self.filter.hidden_classes.clear();
             }
             self.clear_query();
-        }
-    }
-
-    /// Builds the tree anew, with the cursor on the same change or on the next one that is left.
-    fn refilter(&mut self) {
-        self.filter.apply(&self.analysis);
-        if self.filter.pending {
-            return;
-        }
-        let findings = &self.analysis.findings;
-        let (current, was_leaf) =
-            (self.tree.current(), matches!(self.tree.current_item(), Some(Item::Leaf(_))));
-        let anchor = current.and_then(|node| {
-            self.tree.outline.changes(node..self.tree.outline.nodes().len()).next()
-        });
-        let folds = self.folds.take().unwrap_or_else(|| self.tree.folds(findings));
-        let outline = Outline::new(
-            findings,
-            &self.filter.selection.ids,
-            self.filter.is_active(),
-            self.filter.arrangement,
-        );
-        let height = self.areas_for(usize::MAX).tree.height;
-        self.tree = Tree::new(outline, height.into());
-        if self.filter.query.is_empty() {
-            self.tree.restore_folds(findings, &folds);
-        } else {
-            self.folds = Some(folds);
-        }
-        let same = |anchor| self.tree.find(|item| item.change() == Some(anchor));
-        match anchor.and_then(|anchor| {
-            same(anchor).or_else(|| self.tree.find(|item| item.change() > Some(anchor)))
-        }) {
-            Some(node) if was_leaf && !self.filter.editing => self.tree.reveal(node),
-            Some(node) => self.tree.go_near(node),
-            None if anchor.is_some() => self.tree.scroll.move_cursor(Motion::Last),
-            None => {}
-        }
-        if self.pane.view.highlighter != self.filter.selection.highlighter {
-            self.pane.view.highlighter = self.filter.selection.highlighter.clone();
-            self.pane.forget_place();
-        }
-    }
-
-    fn scope(&self, ids: Vec<ChangeId>, reach: Reach) -> Scope {
-        Scope { ids, reach, fuzzy: self.filter.selection.highlighter.is_fuzzy() }
-    }
-
-    fn mark(&mut self, action: Action, marking: Marking, confirmed: bool) {
-        if let Some(caution) = marking.caution.as_ref().filter(|_| !confirmed) {
-            self.armed = Some(action);
-            return self.say(
-                &format!("{caution}: {} again approves", self.settings.keymap.name(action)),
-                Tone::Warning,
-            );
-        }
-        self.analysis.review.set(&marking.ids, marking.verdict, None);
-        self.pulls.outdate();
-        if marking.ids.len() != 1 || marking.spared > 0 {
-            self.say(&marking.outcome(), Tone::Plain);
-        }
-        let clears = marking.verdict == Verdict::Unreviewed && !marking.ids.is_empty();
-        if action != Action::ApproveAll && !clears {
-            self.tree.step_over();
-        }
-        if self.filter.query.asks_for_verdicts() {
-            self.refilter();
-        }
-    }
-
-    fn undo(&mut self) {
-        let ids = self.analysis.review.undo();
-        self.pulls.outdate();
-        if self.filter.query.asks_for_verdicts() {
-            self.refilter();
-        }
-        match ids[..] {
-            [] => return self.say("Nothing to undo", Tone::Plain),
-            [id] => self.tree.reveal_first(|item| item.change() == Some(id)),
-            _ => {}
-        }
-        self.say(&format!("Undone for {}", render::plural(ids.len(), "change")), Tone::Plain);
-    }
-
-    fn seek_unreviewed(&mut self, direction: Direction) {
-        let review = &self.analysis.review;
-        let is_left = |leaf| matches!(leaf, Leaf::Change(id) if review.verdict(id).is_some_and(Verdict::is_open));
-        match (self.tree.seek(direction, is_left), review.progress(self.analysis.all_ids()).left) {
-            (Some(node), _) => self.tree.reveal(node),
-            (None, 0) => self.say(
-                &format!("All is reviewed: {} exports", self.settings.keymap.name(Action::Export)),
-                Tone::Approved,
-            ),
-            (None, left) => {
-                self.say(&format!("The filter hides the {left} still unreviewed"), Tone::Warning)
-            }
-        }
-    }
-
-    /// Every change that a query leaves in the tree is a hit.
-    fn seek_hit(&mut self, direction: Direction) {
-        if self.filter.query.is_empty() {
-            self.say(
-                &format!(
-                    "No search is on: {} starts one",
-                    self.settings.keymap.name(Action::Search)
-                ),
-                Tone::Plain,
-            );
-        } else if self.focus == Focus::Tree || !self.pane.seek(direction, |row| row.line.has_hit())
-        {
-            self.tree.seek(direction, |_| true).inspect(|node| self.tree.reveal(*node));
-        }
-    }
-
-    fn go_to_cause(&mut self) {
-        let insights = self.analysis.findings.insights_so_far();
-        let cause = self
-            .tree
-            .current_item()
-            .and_then(Item::change)
-            .and_then(|id| insights?.causes.of(id).first().copied());
-        match cause.map(|cause| self.tree.find(|item| item.change() == Some(cause))) {
-            Some(Some(node)) => self.tree.reveal(node),
-            Some(None) => self.say("The filter hides its cause", Tone::Warning),
-            None => self.say("No other change is known to cause this one", Tone::Plain),
         }
     }
 
@@ -556,37 +394,6 @@ impl Explorer {
         let Some(text) = text else { return self.say("This row has no address", Tone::Plain) };
         self.say(&format!("Sent {what} to the terminal's clipboard"), Tone::Plain);
         self.effects.push(Effect::Copy(text));
-    }
-
-    fn click(&mut self, at: Position) {
-        (self.message, self.armed) = (None, None);
-        if self.dialog.is_some() || self.note.is_some() {
-            return;
-        }
-        let row = |area: Rect| area.contains(at).then(|| usize::from(at.y - area.y));
-        if let Some(&node) = row(self.areas.tree).and_then(|row| self.tree.visible().get(row)) {
-            let again = self.focus == Focus::Tree && self.tree.current() == Some(node);
-            let sign = 5 + 2 * self.tree.outline[node].depth;
-            if again || usize::from(at.x).abs_diff(sign) <= 1 {
-                self.tree.set_open(node, !self.tree.is_open(node));
-            }
-            self.focus = Focus::Tree;
-            self.tree.go_near(node);
-        } else if let Some(row) = row(self.areas.diff) {
-            self.focus = Focus::Diff;
-            self.pane.scroll.go_to(self.pane.scroll.window().start + row);
-            self.pane.set_open(None);
-        }
-    }
-
-    fn wheel(&mut self, at: Position, motion: Motion) {
-        self.armed = None;
-        match &mut self.dialog {
-            Some(dialog) => dialog.scroll.move_window(motion),
-            None if self.note.is_some() => {}
-            None if self.areas.diff.contains(at) => self.pane.scroll.move_window(motion),
-            None => self.tree.scroll.move_cursor(motion),
-        }
     }
 
     fn say(&mut self, text: &str, tone: Tone) {

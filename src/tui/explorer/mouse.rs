@@ -1,0 +1,39 @@
+//! Clicks and the wheel.
+
+use super::Explorer;
+use crate::tui::layout::Focus;
+use crate::tui::scroll::Motion;
+use ratatui::layout::{Position, Rect};
+
+impl Explorer {
+    pub(super) fn click(&mut self, at: Position) {
+        (self.message, self.armed) = (None, None);
+        if self.dialog.is_some() || self.note.is_some() {
+            return;
+        }
+        let row = |area: Rect| area.contains(at).then(|| usize::from(at.y - area.y));
+        if let Some(&node) = row(self.areas.tree).and_then(|row| self.tree.visible().get(row)) {
+            let again = self.focus == Focus::Tree && self.tree.current() == Some(node);
+            let sign = 5 + 2 * self.tree.outline[node].depth;
+            if again || usize::from(at.x).abs_diff(sign) <= 1 {
+                self.tree.set_open(node, !self.tree.is_open(node));
+            }
+            self.focus = Focus::Tree;
+            self.tree.go_near(node);
+        } else if let Some(row) = row(self.areas.diff) {
+            self.focus = Focus::Diff;
+            self.pane.scroll.go_to(self.pane.scroll.window().start + row);
+            self.pane.set_open(None);
+        }
+    }
+
+    pub(super) fn wheel(&mut self, at: Position, motion: Motion) {
+        self.armed = None;
+        match &mut self.dialog {
+            Some(dialog) => dialog.scroll.move_window(motion),
+            None if self.note.is_some() => {}
+            None if self.areas.diff.contains(at) => self.pane.scroll.move_window(motion),
+            None => self.tree.scroll.move_cursor(motion),
+        }
+    }
+}

@@ -1,0 +1,97 @@
+//! Marking changes, and finding the next one to look at.
+
+use super::Explorer;
+use crate::analysis::{Item, Leaf};
+use crate::plan::ChangeId;
+use crate::render::{self, Tone};
+use crate::review::Verdict;
+use crate::tui::keys::{Action, Direction};
+use crate::tui::layout::Focus;
+use crate::tui::marking::{Marking, Reach, Scope};
+
+impl Explorer {
+    pub(super) fn scope(&self, ids: Vec<ChangeId>, reach: Reach) -> Scope {
+        Scope { ids, reach, fuzzy: self.filter.selection.highlighter.is_fuzzy() }
+    }
+
+    pub(super) fn mark(&mut self, action: Action, marking: Marking, confirmed: bool) {
+        if let Some(caution) = marking.caution.as_ref().filter(|_| !confirmed) {
+            self.armed = Some(action);
+            return self.say(
+                &format!("{caution}: {} again approves", self.settings.keymap.name(action)),
+                Tone::Warning,
+            );
+        }
+        self.analysis.review.set(&marking.ids, marking.verdict, None);
+        self.pulls.outdate();
+        if marking.ids.len() != 1 || marking.spared > 0 {
+            self.say(&marking.outcome(), Tone::Plain);
+        }
+        let clears = marking.verdict == Verdict::Unreviewed && !marking.ids.is_empty();
+        if action != Action::ApproveAll && !clears {
+            self.tree.step_over();
+        }
+        if self.filter.query.asks_for_verdicts() {
+            self.refilter();
+        }
+    }
+
+    pub(super) fn undo(&mut self) {
+        let ids = self.analysis.review.undo();
+        self.pulls.outdate();
+        if self.filter.query.asks_for_verdicts() {
+            self.refilter();
+        }
+        match ids[..] {
+            [] => return self.say("Nothing to undo", Tone::Plain),
+            [id] => self.tree.reveal_first(|item| item.change() == Some(id)),
+            _ => {}
+        }
+        self.say(&format!("Undone for {}", render::plural(ids.len(), "change")), Tone::Plain);
+    }
+
+    pub(super) fn seek_unreviewed(&mut self, direction: Direction) {
+        let review = &self.analysis.review;
+        let is_left = |leaf| matches!(leaf, Leaf::Change(id) if review.verdict(id).is_some_and(Verdict::is_open));
+        match (self.tree.seek(direction, is_left), review.progress(self.analysis.all_ids()).left) {
+            (Some(node), _) => self.tree.reveal(node),
+            (None, 0) => self.say(
+                &format!("All is reviewed: {} exports", self.settings.keymap.name(Action::Export)),
+                Tone::Approved,
+            ),
+            (None, left) => {
+                self.say(&format!("The filter hides the {left} still unreviewed"), Tone::Warning)
+            }
+        }
+    }
+
+    /// Every change that a query leaves in the tree is a hit.
+    pub(super) fn seek_hit(&mut self, direction: Direction) {
+        if self.filter.query.is_empty() {
+            self.say(
+                &format!(
+                    "No search is on: {} starts one",
+                    self.settings.keymap.name(Action::Search)
+                ),
+                Tone::Plain,
+            );
+        } else if self.focus == Focus::Tree || !self.pane.seek(direction, |row| row.line.has_hit())
+        {
+            self.tree.seek(direction, |_| true).inspect(|node| self.tree.reveal(*node));
+        }
+    }
+
+    pub(super) fn go_to_cause(&mut self) {
+        let insights = self.analysis.findings.insights_so_far();
+        let cause = self
+            .tree
+            .current_item()
+            .and_then(Item::change)
+            .and_then(|id| insights?.causes.of(id).first().copied());
+        match cause.map(|cause| self.tree.find(|item| item.change() == Some(cause))) {
+            Some(Some(node)) => self.tree.reveal(node),
+            Some(None) => self.say("The filter hides its cause", Tone::Warning),
+            None => self.say("No other change is known to cause this one", Tone::Plain),
+        }
+    }
+}
