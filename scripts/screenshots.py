@@ -45,7 +45,7 @@ SHOTS = (
     Shot("diff", "/ a p i Space p o l i c y , s e c u r Enter j", (132, 22)),
     Shot("search", "/ s e c g r p Enter j", (132, 20)),
     Shot("export", "Space x j Space Space e", (100, 24)),
-    Shot("same-edit", "v j j j j", (132, 24)),
+    Shot("same-edit", "v g j j j j", (132, 24)),
 )
 
 

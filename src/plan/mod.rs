@@ -6,6 +6,7 @@ mod change;
 mod configuration;
 mod diagnostic;
 mod excerpt;
+mod json;
 mod reason;
 mod stack;
 mod value;

@@ -53,7 +53,7 @@ pub enum Step {
 
 impl Value {
     pub fn from_json(text: &str) -> serde_json::Result<Self> {
-        serde_json::from_str::<serde_json::Value>(text).map(Self::from)
+        serde_json::from_str(text)
     }
 
     /// Marks the value as a secret, unless it is one already.
