@@ -104,8 +104,8 @@ impl<'a> OutlineRow<'a> {
         let findings = &self.analysis.findings;
         match self.item() {
             Item::Leaf(Leaf::Change(id)) if self.pulled_in() > 0 => Line::of(
-                "pulled in",
-                if self.analysis.review.was_rejected(id) {
+                if findings.is_high_risk(id) { "! pulled in" } else { "pulled in" },
+                if self.analysis.review.was_rejected(id) || findings.is_high_risk(id) {
                     Tone::Danger.bold()
                 } else {
                     Tone::Warning.into()
