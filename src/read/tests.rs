@@ -13,6 +13,10 @@ const PLANS: &[&str] = &[
     "versions.terraform-0.12.31/plan.txt",
     "units.terragrunt-1.0.6/log-json.jsonl",
     "targeting/modules/tfplan",
+    "refactor.opentofu-1.11.5/stream.jsonl",
+    "pasted/legacy-0-11.txt",
+    "pasted/gitlab-raw.log",
+    "pasted/atlantis-multi-project.md",
 ];
 
 const INSERTS: &[&str] = &[
