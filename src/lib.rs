@@ -24,6 +24,7 @@ mod analysis;
 mod cli;
 mod diff;
 mod graph;
+mod hash;
 mod insight;
 mod parallel;
 mod plan;

@@ -2,11 +2,11 @@
 //! matched by what they hold, and a change of order is noted apart.
 
 use std::collections::{HashMap, VecDeque};
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::time::Instant;
 
 use similar::{Algorithm, DiffOp, capture_diff_slices_deadline};
 
+use crate::hash::hash;
 use crate::plan::Value;
 
 /// Attributes that say which element an object is.
@@ -197,12 +197,6 @@ impl Matcher<'_> {
         pairings.extend(removed.map(|old| gone(old.index)));
         pairings
     }
-}
-
-fn hash(value: impl Hash) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    value.hash(&mut hasher);
-    hasher.finish()
 }
 
 /// What an element is made of: an object's leaves by path, or a string's words.

@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use super::hash;
 use crate::diff::{Diff, Shape};
 use crate::graph::{Graph, Node, NodeId};
+use crate::hash::hash;
 use crate::plan::{Action, Change, ChangeId, Plan, StackId, without_keys};
 
 /// Where dependencies are unknown, only these are taken for the origin of a value.

@@ -11,11 +11,3 @@ pub use groups::{EditKey, Groups, gist, variations};
 pub use renames::{Likeness, Renames, moved_block};
 pub use risk::{Level, Risk};
 pub use rules::{Rule, Rules};
-
-use std::hash::{DefaultHasher, Hash, Hasher};
-
-fn hash(value: impl Hash) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    value.hash(&mut hasher);
-    hasher.finish()
-}

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::hash;
 use crate::diff::{Diff, Shape};
+use crate::hash::hash;
 use crate::plan::{Action, Address, Change, ChangeId, Mode, Plan, Subject};
 
 /// The attributes by which providers name an object, besides those that end in `_name`.

@@ -101,7 +101,7 @@ fn heading(analysis: &Analysis, shown: &[ChangeId]) -> String {
         plan.stacks()
             .any(|(_, stack)| stack.incomplete)
             .then(|| "**The input is incomplete.**".to_owned()),
-        (progress.left < progress.total() || progress.stale > 0).then(|| {
+        progress.has_marks().then(|| {
             format!("Review: {}.", render::progress(progress).to_string().replace("  ", ", "))
         }),
         (hidden > 0).then(|| format!("A filter hides {hidden} of these changes.")),
@@ -156,7 +156,7 @@ fn group(analysis: &Analysis, Chapter { ids, .. }: &Chapter) -> Part {
     let title = Line::of(&title, Tone::Plain).truncated(200).to_string();
     let (importance, progress) =
         (findings.facts(first).risk.level, analysis.review.progress(ids.iter().copied()));
-    let marks = if progress.left < progress.total() || progress.stale > 0 {
+    let marks = if progress.has_marks() {
         format!(" ({})", render::progress(progress))
     } else {
         String::new()

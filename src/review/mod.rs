@@ -49,6 +49,11 @@ pub struct Progress {
 }
 
 impl Progress {
+    /// Whether any change has a mark, a stale one included.
+    pub fn has_marks(self) -> bool {
+        self.approved + self.rejected + self.stale > 0
+    }
+
     pub fn total(self) -> usize {
         self.approved + self.rejected + self.left
     }
