@@ -5,7 +5,8 @@
 //!
 //! | Module | Job |
 //! | --- | --- |
-//! | `parallel` | Work on many changes, over several cores |
+//! | `unix` | All that only a Unix system can do |
+//! | `hash` | A hash for comparing within one run |
 //! | `plan` | The model: stacks, changes, addresses, values, diagnostics |
 //! | `read` | Bytes to a plan |
 //! | `diff` | One change to a tree of differences, with secrets hidden |
@@ -26,7 +27,7 @@ mod diff;
 mod graph;
 mod hash;
 mod insight;
-mod parallel;
+
 mod plan;
 mod query;
 mod read;
@@ -37,5 +38,6 @@ mod targeting;
 #[cfg(test)]
 mod testing;
 mod tui;
+mod unix;
 
 pub use cli::main;

@@ -6,8 +6,8 @@ use serde_json::{Value as Json, json};
 use crate::analysis::{Analysis, Arrangement};
 use crate::insight::Rules;
 use crate::plan::{Plan, Stack};
-use crate::query::{Looseness, Query};
-use crate::report::{self, TextOptions};
+use crate::query::{Looseness, NamedFilters, Query};
+use crate::report::{self, MarkdownOptions, TextOptions};
 
 pub const DEMO: &str = include_str!("../assets/demo-plan.json");
 
@@ -17,6 +17,10 @@ pub fn plan(input: &str) -> Plan {
 
 pub fn analysis(input: &str) -> Analysis {
     Analysis::new(plan(input), None, Rules::default())
+}
+
+pub fn query(text: &str) -> Query {
+    Query::parse(text, &NamedFilters::new()).unwrap()
 }
 
 /// Plan JSON with these entries of `resource_changes`.
@@ -62,5 +66,6 @@ pub fn printed(stacks: Vec<Stack>) -> String {
     let mut printed = Vec::new();
     report::write_text(&analysis, &selection, &options, &mut printed).unwrap();
     report::write_json(&analysis, &selection.ids, &mut printed).unwrap();
-    String::from_utf8(printed).unwrap() + &report::markdown(&analysis, &selection.ids, None)
+    String::from_utf8(printed).unwrap()
+        + &report::markdown(&analysis, &selection.ids, MarkdownOptions::default())
 }

@@ -99,3 +99,31 @@ fn the_man_page_and_the_completions_know_every_command() {
         );
     }
 }
+
+#[test]
+fn each_command_has_examples_and_they_work() {
+    let home = Home::new();
+    let plan = std::fs::read(fixture("targeting/modules/tfplan")).unwrap();
+    home.write("full.tfplan", &plan);
+    home.write("reviewed.tfplan", &plan);
+    for command in ["show", "targets", "mark", "check"] {
+        let help = run(&[command, "--help"]).stdout;
+        let examples: Vec<_> =
+            help.lines().filter_map(|line| line.strip_prefix("  tfsift ")).collect();
+        assert!(!examples.is_empty(), "{help}");
+        for example in examples {
+            let ran =
+                home.run(&Vec::from_iter(example.split(' ').map(|word| word.trim_matches('\''))));
+            assert!(example.starts_with(command) && ran.code < 2, "{example}: {ran:?}");
+        }
+    }
+    assert!(run(&["--help"]).stdout.contains("\n  tfsift --demo\n"));
+    assert_eq!(run(&["--version"]).stdout, format!("tfsift {}\n", env!("CARGO_PKG_VERSION")));
+}
+
+#[test]
+fn a_markdown_summary_leaves_the_diffs_out() {
+    let summary = run(&["show", "--demo", "--format", "markdown", "--summary"]).stdout;
+    assert!(summary.contains("- replace `aws_dynamodb_table.sessions`, high risk"), "{summary}");
+    assert!(!summary.contains("```"));
+}

@@ -2,6 +2,7 @@
 
 mod common;
 
+use common::terminal::Terminal;
 use common::{DEMO, Home, Ran, change};
 
 fn show(config: &str, args: &[&str]) -> Ran {
@@ -37,15 +38,64 @@ fn a_rule_of_ones_own_is_applied() {
 }
 
 #[test]
-fn a_mistake_is_named() {
-    for (config, named) in
-        [("colour = 'none'", "colour"), ("theme = 'pink'", "pink"), ("[keys]\nfly = ['f']", "fly")]
-    {
-        let ran = show(config, &[]);
+fn a_mistake_is_named_with_its_line() {
+    let rule = "[[rule]]\nid = 'own'\nlevel = 'high'\n";
+    for (config, line, named) in [
+        ("colour = 'none'", 1, "colour"),
+        ("\n# dark\ntheme = 'pink'", 3, "pink"),
+        ("mouse = false\r\nview = module", 2, "quoted"),
+        ("mouse = false\nfilter = 'acton:delete'", 2, "acton"),
+        ("[keys]\nundo = 'U'\nfly = ['f']", 3, "fly"),
+        ("[keys]\nundo = 'alt-u'", 2, "alt-u"),
+        ("[keys]\nundo = 1", 2, "in quotes"),
+        ("[filters]\na = '@b'\nb = 'risk:high'", 2, "above"),
+        (&format!("\n{rule}"), 2, "types"),
+        (&format!("{rule}match.tags.Owner = ['a']"), 4, "quotes"),
+    ] {
+        let Ran { code, stderr, .. } = show(config, &[]);
+        let place = format!("config.toml, line {line}: ");
         assert!(
-            ran.code == 2 && ran.stderr.contains(named) && ran.stderr.contains("config.toml"),
-            "{}",
-            ran.stderr
+            code == 2 && stderr.contains(&place) && stderr.contains(named),
+            "{config}\n{stderr}"
         );
     }
+}
+
+#[test]
+fn a_filter_can_use_and_negate_one_above_it() {
+    let config = "[filters]\nnoise = 'action:update module:network'\nkept = '!@noise'";
+    let count = |filter| {
+        let report = show(config, &["--filter", filter, "--format", "json"]).json();
+        report["stacks"][0]["changes"].as_array().unwrap().len()
+    };
+    assert_eq!(["", "@noise", "@kept"].map(count), [26, 1, 25]);
+}
+
+#[test]
+fn a_rule_takes_numbers_and_may_watch_tags() {
+    let level = |rule: &str, address| {
+        let rule =
+            format!("[[rule]]\nid = 'own'\nlevel = 'high'\nreason = 'r'\ntypes = ['*']\n{rule}");
+        change(&show(&rule, &["--format", "json"]).json(), address)["risk"]["level"].clone()
+    };
+    let logs = r#"module.service["api"].aws_cloudwatch_log_group.this"#;
+    assert_eq!(level("match.retention_in_days = 90", logs), "high");
+    assert_eq!(level("match.retention_in_days = [7, 30]", logs), "low");
+    assert_eq!(level("", "module.network.aws_vpc.this"), "low");
+    assert_eq!(level("watch = ['tags']", "module.network.aws_vpc.this"), "high");
+}
+
+#[test]
+fn the_explorer_takes_its_settings_from_the_usual_place() {
+    let home = Home::new();
+    let config = "mouse = false\ntheme = 'none'\nview = 'risk'\nfilter = '!@tags'\n\
+                  [filters]\ntags = 'only:tags,tags_all'\n[keys]\napprove-all = 'ctrl-O'";
+    home.write(".config/tfsift/config.toml", config);
+    let mut terminal = Terminal::run(&home, r#""$TFSIFT" "$PLAN""#);
+    terminal.wait_for("by risk, /!@tags  hides ~1");
+    terminal.wait_for("ctrl-o approve all");
+    assert_eq!(terminal.screen().mouse_protocol_mode(), vt100::MouseProtocolMode::None);
+    terminal.press("\x0f\x0f");
+    terminal.wait_for("25 approved  1 left");
+    assert!(!terminal.everything_sent().contains("38;5;"));
 }

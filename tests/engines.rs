@@ -106,6 +106,7 @@ fn round_trip(engine: &'static str) {
     ] {
         work.assert_predicted(&format!("--filter '{filter}' --widen"));
     }
+    work.assert_predicted("--filter '!network' --trim");
     if engine == "tofu" {
         work.assert_predicted("--exclude --filter database");
     }
@@ -164,6 +165,44 @@ fn terraform() {
 fn opentofu() {
     round_trip("tofu");
     slips_do_not_pass("tofu");
+}
+
+#[test]
+#[ignore = "needs terragrunt and tofu"]
+fn one_unit_of_terragrunt_is_applied_in_part() {
+    let work = Work { home: Home::new(), engine: "tofu" };
+    work.home
+        .write("module/main.tf", format!("{OLD_NAME}\nresource \"terraform_data\" \"later\" {{}}"));
+    for unit in ["app", "net"] {
+        work.home.write(
+            &format!("live/{unit}/terragrunt.hcl"),
+            r#"terraform { source = "../../module" }"#,
+        );
+    }
+    let plan = r#"cd live && terragrunt run --all --out-dir "$PWD/.plans" -- plan"#;
+    work.succeed(&format!(
+        r#"{plan} && tfsift mark approve .plans --filter 'stack:app old' &&
+           eval "$(tfsift targets .plans --format command)""#
+    ));
+    work.succeed(plan);
+    let report = work.home.run(&["show", "live/.plans", "--format", "json"]).json();
+    assert_eq!(listed(&report["stacks"][0]["changes"]), ["create terraform_data.later"]);
+    assert_eq!(listed(&report["stacks"][1]["changes"]).len(), 2);
+}
+
+#[test]
+#[ignore = "needs terraform"]
+fn the_chain_runs_from_the_folder_above() {
+    let work = Work { home: Home::new(), engine: "terraform" };
+    work.home
+        .write("infra/main.tf", format!("{OLD_NAME}\nresource \"terraform_data\" \"later\" {{}}"));
+    for filter in ["old", "later"] {
+        work.succeed(&format!(
+            r#"$ENGINE -chdir=infra plan -out=full && tfsift mark approve infra/full --filter {filter} &&
+               eval "$(tfsift targets infra/full --format command)""#
+        ));
+    }
+    work.succeed("$ENGINE -chdir=infra plan -detailed-exitcode");
 }
 
 #[test]

@@ -218,7 +218,7 @@ fn marks_and_notes_outlive_a_hang_up() {
     let report = home.run(&["show", DEMO, "--format", "json"]).json();
     let sessions = change(&report, "aws_dynamodb_table.sessions");
     assert_eq!([&sessions["review"], &sessions["note"]], ["rejected", "ask the data team"]);
-    Terminal::run(&home, r#""$TFSIFT" "$PLAN""#).wait_for("Restored 2 marks, and 0 went stale");
+    Terminal::run(&home, r#""$TFSIFT" "$PLAN""#).wait_for("Restored 2 marks");
 }
 
 #[test]

@@ -27,7 +27,9 @@ fn creating(addresses: &[&str]) -> Value {
 
 fn from_source(files: &[(&str, &str)], created: &[&str], args: &[&str]) -> Value {
     let home = Home::new();
-    files.iter().for_each(|(name, text)| _ = home.write(name, text));
+    for (name, text) in files {
+        home.write(name, text);
+    }
     home.write("plan.json", creating(created).to_string());
     home.run(&[&["targets", "plan.json", "--source", ".", "--format", "json"], args].concat())
         .json()["stacks"][0]
@@ -176,20 +178,6 @@ fn a_source_that_lacks_what_the_plan_shows_is_doubted() {
 }
 
 #[test]
-fn the_reviewed_plan_is_never_overwritten_nor_checked_against_itself() {
-    let home = Home::new();
-    home.write("reviewed.tfplan", std::fs::read(fixture("targeting/hidden-edges/tfplan")).unwrap());
-    let command = |plan| {
-        home.run(&["targets", plan, "--format", "command", "--filter", "addr:terraform_data.db"])
-    };
-    assert!(command("reviewed.tfplan").stdout.contains("-out=reviewed-part.tfplan"));
-    assert!(command(".").stdout.contains("-out=.reviewed.tfplan"));
-    assert!(command(".").stderr.contains("will stop at its check"));
-    let circular = home.run(&["check", "reviewed.tfplan", "--against", "./reviewed.tfplan"]);
-    assert!(circular.code == 2 && circular.stderr.contains("another file"));
-}
-
-#[test]
 fn what_pulls_in_a_rejection_takes_force() {
     let (home, plan) = (Home::new(), fixture("targeting/hidden-edges/tfplan"));
     home.run(&["mark", "approve", &plan, "--filter", "addr:terraform_data.cron"]);
@@ -204,52 +192,6 @@ fn what_pulls_in_a_rejection_takes_force() {
     assert_eq!(home.run(&["targets", &plan, "--force"]).stdout, "-target=terraform_data.cron\n");
     assert_eq!(home.run(&["targets", &plan, "--exclude"]).stdout, "-exclude=terraform_data.key\n");
     assert_eq!(run(&["targets", DEMO, "--exclude", "--filter", "orders"]).code, 2);
-}
-
-#[test]
-fn the_command_plans_checks_and_applies() {
-    let home = Home::new();
-    home.write("full.tfplan", std::fs::read(fixture("targeting/hidden-edges/tfplan")).unwrap());
-    let command = |filter| {
-        home.run(&[
-            "targets",
-            "full.tfplan",
-            "--format",
-            "command",
-            "--review",
-            "my review",
-            "--filter",
-            filter,
-        ])
-        .stdout
-    };
-    let part = "tofu plan \\\n  -target=terraform_data.db \\\n  -out=reviewed.tfplan &&\n  \
-                tfsift check reviewed.tfplan --review 'my review' --against full.tfplan &&\n  tofu apply reviewed.tfplan\n";
-    assert_eq!(command("addr:terraform_data.db"), part);
-    assert_eq!(
-        command("addr:*"),
-        "tfsift check full.tfplan --review 'my review' &&\n  tofu apply full.tfplan\n"
-    );
-}
-
-#[test]
-fn each_terragrunt_unit_gets_its_own_command() {
-    let log = fixture("units.terragrunt-1.0.6/log-json.jsonl");
-    let targets = |format| {
-        run(&["targets", &log, "--filter", "addr:terraform_data.service", "--format", format])
-    };
-    let commands = targets("command").stdout;
-    for unit in ["apps/blue", "apps/green"] {
-        assert!(
-            commands.contains(&format!("terragrunt run --working-dir {unit} -- plan")),
-            "{commands}"
-        );
-        assert!(
-            commands.contains(&format!("/{unit}/reviewed.tfplan --stack {unit} --against")),
-            "{commands}"
-        );
-    }
-    assert!(targets("args").stderr.contains("--stack"));
 }
 
 #[test]
@@ -287,4 +229,41 @@ fn what_xargs_would_split_is_refused() {
     let code =
         |extra: &[&str]| pipe(&plan, &[&["targets", "--filter", "a_b"], extra].concat()).code;
     assert_eq!([code(&[]), code(&["--force"]), code(&["--format", "nul"])], [2, 0, 0]);
+}
+
+#[test]
+fn trimming_leaves_out_what_needs_a_change_that_was_not_chosen() {
+    for (case, filter, trimmed) in [
+        ("references", "listener,terraform_data.bucket", &["terraform_data.listener"][..]),
+        ("destroy", "terraform_data.vpc,status", &["terraform_data.vpc"]),
+        (
+            "modules",
+            r#"addr:module.app["api"].terraform_data.role,terraform_data.account"#,
+            &[r#"module.app["api"].terraform_data.role"#],
+        ),
+    ] {
+        let export = export(&format!("{case}/tfplan"), &["--filter", filter, "--trim"]);
+        assert_eq!(strings(&export["trimmed"]), trimmed, "{case}");
+    }
+}
+
+#[test]
+fn a_trimmed_export_pulls_in_nothing_that_needs_approval() {
+    for case in ["destroy", "hidden-edges", "modules", "references"] {
+        let plan = format!("{case}/tfplan");
+        for unwanted in strings(&export(&plan, &["--filter", "addr:*"])["selected"]) {
+            let export = export(&plan, &["--filter", &format!("!addr:{unwanted}"), "--trim"]);
+            let is_read = |address: &&str| address.starts_with("data.");
+            assert!(strings(&export["pulled_in"]).iter().all(is_read), "{unwanted}: {export}");
+            assert_eq!(export["exact"], true, "{unwanted}: {export}");
+        }
+    }
+}
+
+#[test]
+fn trimming_everything_away_exports_nothing() {
+    let plan = fixture("targeting/hidden-edges/tfplan");
+    let ran = run(&["targets", &plan, "--filter", "addr:terraform_data.cron", "--trim"]);
+    assert_eq!((ran.code, &*ran.stdout), (1, ""));
+    assert!(ran.stderr.contains("needs one that was not chosen"));
 }

@@ -101,3 +101,22 @@ fn without_colour_the_cursor_still_shows() {
     assert!(screen.cell(2, 10).unwrap().inverse() && !screen.cell(3, 10).unwrap().inverse());
     assert!(!terminal.everything_sent().contains("38;5;"));
 }
+
+#[test]
+fn a_locale_without_unicode_gets_only_ascii() {
+    let home = Home::new();
+    let mut terminal = Terminal::run(&home, r#"LC_ALL=C "$TFSIFT" --demo"#);
+    terminal.wait_for("? help");
+    terminal.press(" x");
+    terminal.wait_for("X -/+ aws_dynamodb_table.sessions");
+    assert!(terminal.everything_sent().is_ascii());
+}
+
+#[test]
+fn a_dumb_terminal_gets_the_plan_printed() {
+    let home = Home::new();
+    let terminal = Terminal::run(&home, r#"TERM=dumb "$TFSIFT" --demo; read _"#);
+    terminal.wait_for("no terminal for the explorer");
+    let sent = terminal.everything_sent();
+    assert!(sent.contains("Plan: 4 to create") && !sent.contains('\x1b'));
+}

@@ -11,11 +11,16 @@ use crate::plan::{ChangeId, Kind};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum, serde::Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Arrangement {
+    /// As the configuration does
     #[default]
     Module,
+    /// One row for each edit that repeats
     SameEdit,
+    /// The highest risk first
     Risk,
+    /// Deletes and replacements first
     Action,
+    /// By resource type
     Type,
 }
 
@@ -78,7 +83,9 @@ fn chapters<K: Hash + Eq, O: Ord>(
     order: impl Fn(&[ChangeId]) -> O,
 ) -> Vec<Chapter> {
     let mut by_key: HashMap<K, Vec<ChangeId>> = HashMap::new();
-    ids.iter().for_each(|id| by_key.entry(key(*id)).or_default().push(*id));
+    for &id in ids {
+        by_key.entry(key(id)).or_default().push(id);
+    }
     let mut chapters: Vec<_> =
         by_key.into_values().map(|ids| Chapter { heading: heading(ids[0]), ids }).collect();
     chapters.sort_by_cached_key(|chapter| order(&chapter.ids));

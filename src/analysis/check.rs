@@ -7,6 +7,11 @@ use crate::plan::{ChangeId, Stack, StackId, Subject};
 use crate::query::{Looseness, Query};
 use crate::review::{self, Verdict};
 
+const UNVERIFIED_ALONE: &str =
+    "not verified: secrets, variables, source and backend. --against REVIEWED_PLAN compares those";
+const NEVER_VERIFIED: &str =
+    "not verified: values known only after apply, and what a provider takes from the environment";
+
 #[derive(Default)]
 pub struct Checked {
     /// Each is enough to fail.
@@ -15,54 +20,44 @@ pub struct Checked {
     pub changes: usize,
 }
 
+/// A query that no change may match.
+pub struct Denial {
+    pub text: String,
+    pub query: Query,
+}
+
 impl Analysis {
-    /// With queries to `deny`, a change is objected to for matching one, not for lacking approval.
-    pub fn check(&self, deny: &[(String, Query)], against: Option<&Self>) -> Checked {
+    /// With `denials`, a change is objected to for matching one, not for lacking approval.
+    pub fn check(&self, denials: &[Denial], against: Option<&Self>) -> Checked {
         let plan = self.plan();
-        let reviewable: Vec<_> = self.all_ids().filter(|id| plan[*id].needs_review()).collect();
-        let mut checked = Checked { changes: reviewable.len(), ..Checked::default() };
+        let changes = plan.changes().filter(|(_, change)| change.needs_review()).count();
+        let mut checked = Checked { changes, ..Checked::default() };
         for (id, stack) in plan.stacks() {
-            let faults = [
-                (stack.incomplete, "the plan is cut off"),
-                (stack.errored, "the engine failed"),
-                (
-                    stack.changes.iter().any(|change| change.subject == Subject::Deferred),
-                    "the plan defers changes",
-                ),
-            ];
-            checked.objections.extend(
-                faults.iter().filter(|(holds, _)| *holds).map(|(_, fault)| self.about(id, fault)),
-            );
+            checked.objections.extend(faults(stack).map(|fault| self.about(id, fault)));
         }
-        for (text, query) in deny {
-            let matching = self
-                .select(query, Looseness::Literal)
-                .ids
-                .into_iter()
-                .filter(|id| plan[*id].is_planned());
-            checked
-                .objections
-                .extend(matching.map(|id| self.objection(id, &format!("denied by `{text}`"))));
+        for Denial { text, query } in denials {
+            let matching = self.select(query, Looseness::Literal).ids;
+            for id in matching.into_iter().filter(|id| plan[*id].is_planned()) {
+                checked.objections.push(self.objection(id, &format!("denied by `{text}`")));
+            }
         }
-        for &id in reviewable
-            .iter()
-            .filter(|id| deny.is_empty() && self.review.verdict(**id) != Some(Verdict::Approved))
-        {
-            let decision = self.review.decision(id).cloned().unwrap_or_default();
-            let why = decision
-                .restored
-                .and_then(|restored| restored.why_stale)
-                .into_iter()
-                .chain(decision.note);
-            let words: Vec<_> =
-                std::iter::once(decision.verdict.name().to_owned()).chain(why).collect();
-            checked.objections.push(self.objection(id, &words.join(", ")));
+        if denials.is_empty() {
+            checked.objections.extend(self.all_ids().filter_map(|id| self.lack_of_approval(id)));
         }
         match against {
             Some(reviewed) => self.check_against(reviewed, &mut checked),
-            None => checked.remarks.push("not verified: secrets, variables, source and backend. --against REVIEWED_PLAN compares those".to_owned()),
+            None => checked.remarks.push(UNVERIFIED_ALONE.to_owned()),
         }
         checked
+    }
+
+    fn lack_of_approval(&self, id: ChangeId) -> Option<String> {
+        let decision = self.review.decision(id).filter(|d| d.verdict != Verdict::Approved)?;
+        let mut why = decision.verdict.name().to_owned();
+        for more in decision.why_stale().map(ToString::to_string).iter().chain(&decision.note) {
+            why += &format!(", {more}");
+        }
+        Some(self.objection(id, &why))
     }
 
     fn check_against(&self, reviewed: &Self, checked: &mut Checked) {
@@ -97,7 +92,7 @@ impl Analysis {
                 );
             }
         }
-        checked.remarks.push("not verified: values known only after apply, and what a provider takes from the environment".to_owned());
+        checked.remarks.push(NEVER_VERIFIED.to_owned());
     }
 
     fn approved_beyond(&self, own: StackId, other: &Stack) -> impl Iterator<Item = ChangeId> {
@@ -117,14 +112,21 @@ impl Analysis {
     }
 
     fn objection(&self, id: ChangeId, why: &str) -> String {
-        let change = &self.plan()[id];
-        self.about(
-            self.plan().stack_of(id),
-            &format!("{} {}: {why}", change.action.name(), change.address),
-        )
+        self.about(self.plan().stack_of(id), &format!("{}: {why}", self.findings.title(id)))
     }
 
     fn about(&self, stack: StackId, text: &str) -> String {
         self.plan().stack_key(stack).map_or(text.to_owned(), |name| format!("[{name}] {text}"))
     }
+}
+
+/// What fails a plan whatever its changes are.
+fn faults(stack: &Stack) -> impl Iterator<Item = &'static str> {
+    let defers = stack.changes.iter().any(|change| change.subject == Subject::Deferred);
+    let faults = [
+        stack.incomplete.then_some("the plan is cut off"),
+        stack.errored.then_some("the engine failed"),
+        defers.then_some("the plan defers changes"),
+    ];
+    faults.into_iter().flatten()
 }

@@ -1,6 +1,6 @@
 //! The small facts that are kept of each change, so that its diff need not be.
 
-use crate::diff::{Diff, Node, make_the_same_edit};
+use crate::diff::{Diff, Node};
 use crate::insight::{EditKey, Flow, Likeness, Risk, Rules};
 use crate::plan::Change;
 use crate::query::Since;
@@ -19,14 +19,8 @@ pub struct Facts {
 }
 
 impl Facts {
-    /// `older` is there if plans are compared, and holds the older plan's change if it has one.
-    pub fn of(change: &Change, diff: &Diff, rules: &Rules, older: Option<Option<&Change>>) -> Self {
+    pub fn of(change: &Change, diff: &Diff, rules: &Rules, since: Option<Since>) -> Self {
         let risk = Risk::of(change, diff, rules);
-        let since = |older: Option<&Change>| match older {
-            None => Since::New,
-            Some(older) if make_the_same_edit(older, change) => Since::Same,
-            Some(_) => Since::Different,
-        };
         Self {
             headline: headline(&diff.root),
             is_forced: diff.root.any(&|node| node.forces_replacement),
@@ -34,7 +28,7 @@ impl Facts {
             edit: EditKey::of(change, diff, risk.level),
             flow: Flow::of(change, diff),
             likeness: Likeness::of(change, diff),
-            since: older.filter(|_| change.is_planned()).map(since),
+            since,
             risk,
         }
     }

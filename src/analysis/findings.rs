@@ -5,14 +5,17 @@ use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 use std::thread;
 
+use rayon::prelude::*;
+
 use super::Leaf;
 use super::facts::Facts;
 use super::problems::{self, Problem, ProblemId};
 use super::since::Older;
+use super::verb;
 use crate::diff::{Diff, Secrets};
 use crate::graph::Graph;
 use crate::insight::{Causes, Groups, Level, Renames, Rules};
-use crate::parallel::in_parallel;
+
 use crate::plan::{Address, ChangeId, Plan, StackId, Subject};
 use crate::query::Searchable;
 use crate::review::Marker;
@@ -86,8 +89,11 @@ impl Findings {
     /// Keeps the change's facts while its diff is at hand.
     pub fn diff(&self, id: ChangeId) -> Diff {
         let diff = Diff::of(&self.plan[id], &self.secrets);
-        let older = self.older.as_ref().map(|older| older.counterpart(id));
-        self.facts[id.index()].get_or_init(|| Facts::of(&self.plan[id], &diff, &self.rules, older));
+        self.facts[id.index()].get_or_init(|| {
+            let change = &self.plan[id];
+            let since = self.older.as_ref().and_then(|older| older.since(id, change));
+            Facts::of(change, &diff, &self.rules, since)
+        });
         diff
     }
 
@@ -124,13 +130,11 @@ impl Findings {
     pub fn insights(&self) -> &Insights {
         self.insights.get_or_init(|| {
             let plan = &self.plan;
-            in_parallel(&plan.changes().map(|(id, _)| id).collect::<Vec<_>>(), |id| {
-                _ = self.facts(id)
-            });
+            self.for_each_change_in_parallel(|id| _ = self.facts(id));
             let mut causes = Causes::default();
-            plan.stacks().for_each(|(stack, _)| {
-                causes.add_stack(plan, stack, || self.graph(stack), |id| &self.facts(id).flow)
-            });
+            for (stack, _) in plan.stacks() {
+                causes.add_stack(plan, stack, || self.graph(stack), |id| &self.facts(id).flow);
+            }
             let keys = plan.entries().map(|(id, change)| {
                 (change.is_planned(), change.is_planned().then(|| self.facts(id).edit).flatten())
             });
@@ -142,9 +146,20 @@ impl Findings {
         })
     }
 
+    pub(super) fn prepare_search(&self) {
+        self.for_each_change_in_parallel(|id| _ = self.searchable(id));
+    }
+
+    fn for_each_change_in_parallel(&self, work: impl Fn(ChangeId) + Send + Sync) {
+        let ids: Vec<_> = self.plan.changes().map(|(id, _)| id).collect();
+        ids.into_par_iter().for_each(work);
+    }
+
     /// On one thread, so that another is free for the keys.
     pub fn complete(&self) {
-        self.plan.changes().for_each(|(id, _)| _ = self.searchable(id));
+        for (id, _) in self.plan.changes() {
+            self.searchable(id);
+        }
         self.insights();
     }
 
@@ -154,6 +169,11 @@ impl Findings {
             findings.complete();
             when_done();
         });
+    }
+
+    /// Such as `update aws_vpc.this`.
+    pub fn title(&self, id: ChangeId) -> String {
+        format!("{} {}", verb(&self.plan[id]), self.plan[id].address)
     }
 
     pub fn drift_of(&self, id: ChangeId) -> Option<ChangeId> {

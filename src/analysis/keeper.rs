@@ -5,27 +5,27 @@ use std::sync::mpsc::{self, Sender};
 use std::thread;
 
 use super::Findings;
-use crate::review::{self, Entry, Store};
+use crate::review::{self, Entry, Store, StoreError};
 
 #[derive(Clone)]
 pub struct Keeper(Sender<Errand>);
 
 enum Errand {
     Save(Vec<Entry>),
-    /// Answered, with the last failure if it still stands, once all before it is done.
-    Finish(Sender<Option<String>>),
+    /// Answered once all before it is done, with the failure if there is one.
+    Finish(Sender<Option<Arc<StoreError>>>),
 }
 
 impl Keeper {
     pub fn start(
         findings: Arc<Findings>,
         store: Store,
-        on_failure: impl Fn(String) + Send + 'static,
+        on_failure: impl Fn(Arc<StoreError>) + Send + 'static,
     ) -> Self {
         let (sender, errands) = mpsc::channel();
         thread::spawn(move || {
-            // What could not be saved is tried again with the next mark.
-            let (mut unsaved, mut failure) = (Vec::new(), None);
+            // What could not be saved is tried again with the next errand.
+            let mut unsaved = Vec::new();
             while let Ok(first) = errands.recv() {
                 let mut waiting = Vec::new();
                 for errand in std::iter::once(first).chain(errands.try_iter()) {
@@ -34,13 +34,14 @@ impl Keeper {
                         Errand::Finish(answer) => waiting.push(answer),
                     }
                 }
-                if !unsaved.is_empty() {
-                    failure = review::save(unsaved.clone(), &store, findings.marker())
-                        .err()
-                        .map(|error| error.to_string());
-                    failure.clone().map_or_else(|| unsaved.clear(), &on_failure);
+                let failure = review::save(&unsaved, &store, findings.marker()).err().map(Arc::new);
+                match &failure {
+                    Some(failure) => on_failure(Arc::clone(failure)),
+                    None => unsaved.clear(),
                 }
-                waiting.into_iter().for_each(|answer| drop(answer.send(failure.clone())));
+                for answer in waiting {
+                    let _ = answer.send(failure.clone());
+                }
             }
         });
         Self(sender)
@@ -53,7 +54,7 @@ impl Keeper {
     }
 
     /// Waits until all is saved, or returns why it cannot be.
-    pub fn finish(&self) -> Option<String> {
+    pub fn finish(&self) -> Option<Arc<StoreError>> {
         let (answer, answered) = mpsc::channel();
         self.0.send(Errand::Finish(answer)).ok()?;
         answered.recv().ok()?

@@ -14,6 +14,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 pub use arrangement::{Arrangement, Chapter, Heading};
+pub use check::Denial;
 pub use exports::Printout;
 pub use findings::Findings;
 pub use keeper::Keeper;
@@ -21,8 +22,8 @@ pub use outline::{Item, Leaf, Node, Outline, Section};
 pub use problems::{Problem, ProblemId};
 
 use crate::insight::Rules;
-use crate::parallel::in_parallel;
-use crate::plan::{ChangeId, Plan};
+
+use crate::plan::{Action, Change, ChangeId, Kind, Plan};
 use crate::query::{Candidate, Looseness, Query, Selection};
 use crate::review::{Review, Store, StoreError, Verdict};
 
@@ -59,8 +60,8 @@ impl Analysis {
     pub fn select(&self, query: &Query, looseness: Looseness) -> Selection {
         let plan = self.plan();
         let looks_inside = query.looks_inside();
-        if looks_inside && !self.can_answer(query) {
-            in_parallel(&self.all_ids().collect::<Vec<_>>(), |id| _ = self.findings.searchable(id));
+        if !self.can_answer(query) {
+            self.findings.prepare_search();
         }
         let candidate = |(id, change)| Candidate {
             id,
@@ -82,5 +83,13 @@ impl Analysis {
 
     pub fn with_verdict(&self, verdict: Verdict) -> Vec<ChangeId> {
         self.all_ids().filter(|id| self.review.verdict(*id) == Some(verdict)).collect()
+    }
+}
+
+/// Its action, or `move` or `import` if that is all that happens.
+fn verb(change: &Change) -> &str {
+    match change.action {
+        Action::NoOp => change.kind().map_or("", Kind::name),
+        _ => change.action.name(),
     }
 }

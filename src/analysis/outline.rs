@@ -78,7 +78,9 @@ impl Outline {
             && (arrangement != Arrangement::Module
                 || plan.stacks().all(|(_, stack)| stack.name.is_none()))
         {
-            plan.stacks().for_each(|(id, _)| builder.stack(id, &rest, &chapters));
+            for (id, _) in plan.stacks() {
+                builder.stack(id, &rest, &chapters);
+            }
         } else {
             builder.chapters(&chapters);
             for (id, _) in plan.stacks() {

@@ -2,7 +2,10 @@
 
 use std::collections::HashMap;
 
+use super::verb;
+use crate::diff::make_the_same_edit;
 use crate::plan::{Change, ChangeId, Diagnostic, Plan, Stack, StackId};
+use crate::query::Since;
 
 pub struct Older {
     pub plan: Plan,
@@ -45,13 +48,22 @@ impl Older {
         self.counterparts.get(&id).map(|old| &self.plan[*old])
     }
 
+    /// `None` for what is not compared, such as an output.
+    pub(super) fn since(&self, id: ChangeId, change: &Change) -> Option<Since> {
+        change.is_planned().then(|| match self.counterpart(id) {
+            None => Since::New,
+            Some(older) if make_the_same_edit(older, change) => Since::Same,
+            Some(_) => Since::Different,
+        })
+    }
+
     pub fn gone_from(&self, stack: StackId) -> impl Iterator<Item = &Change> {
         self.gone.get(&stack).into_iter().flatten().map(|id| &self.plan[*id])
     }
 }
 
 fn note(plan: &Plan, stack: &Stack, gone: &[ChangeId]) -> Option<Diagnostic> {
-    let list = gone.iter().map(|id| format!("{} {}\n", plan[*id].action.name(), plan[*id].address));
+    let list = gone.iter().map(|id| format!("{} {}\n", verb(&plan[*id]), plan[*id].address));
     let place = stack.name.as_ref().map(|name| format!(" in {name}")).unwrap_or_default();
     (!gone.is_empty()).then(|| {
         Diagnostic::note(

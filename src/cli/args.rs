@@ -3,27 +3,24 @@
 use std::env;
 use std::path::PathBuf;
 
-use clap::{Parser, Subcommand, ValueEnum};
+use clap::{Parser, Subcommand, ValueEnum, ValueHint};
 
+use super::examples;
 use crate::analysis::Arrangement;
-use crate::targeting::{Format, Shell, Target};
+use crate::targeting::{Format, Shell, Strategy, Target};
 
-const EXAMPLES: &str = "\
-Examples:
-  tfsift --demo                                 Explore a plan that is built in
-  tfsift full.tfplan                            Review, approve, export
-  terraform plan 2>&1 | tfsift                  The same, from the engine's text
-  tfsift show full.tfplan --format markdown     A report for a pull request
-  tfsift check full.tfplan --deny risk:high     A gate for CI
-  tfsift full.tfplan | xargs -r terraform plan -out=reviewed.tfplan
-
+const FOOTER: &str = "\
+`tfsift COMMAND --help` has examples of each command. In the explorer, ? lists the keys and queries.
 Exit codes: 0 done; 1 the answer is no; 2 wrong usage or unreadable input.";
 
 /// Review a Terraform or OpenTofu plan, and export the approved part as -target arguments
 ///
 /// Without a command it opens the explorer.
 #[derive(Parser)]
-#[command(version, after_help = EXAMPLES, max_term_width = 100)]
+#[command(version, max_term_width = 100, after_help = format!("{}\n\n{FOOTER}", examples::help(None)))]
+#[command(
+    override_usage = "tfsift [OPTIONS] [PLAN]...\n       tfsift <COMMAND> [OPTIONS] [PLAN]..."
+)]
 pub struct Args {
     #[command(subcommand)]
     pub command: Option<Command>,
@@ -38,52 +35,66 @@ pub struct Args {
 #[derive(Subcommand)]
 pub enum Command {
     /// Print the tree of changes with their diffs
-    Show {
-        #[command(flatten)]
-        plans: Plans,
-        #[command(flatten)]
-        report: ReportArgs,
-    },
+    #[command(after_help = examples::help(Some("show")))]
+    Show(ShowArgs),
     /// Print the targets for the approved changes, or for those that --filter matches
-    Targets {
-        #[command(flatten)]
-        plans: Plans,
-        #[command(flatten)]
-        export: ExportArgs,
-        /// Take this target as it is, and say what it will plan
-        #[arg(long = "target", value_name = "ADDRESS", conflicts_with_all = ["filter", "exclude", "widen"])]
-        targets: Vec<Target>,
-    },
+    #[command(after_help = examples::help(Some("targets")))]
+    Targets(TargetsArgs),
     /// Approve, reject or clear the changes that --filter matches
-    Mark {
-        /// What to do with them
-        decision: Decision,
-        #[command(flatten)]
-        plans: Plans,
-        /// A remark to keep with the marks
-        #[arg(long, value_name = "TEXT")]
-        note: Option<String>,
-    },
+    #[command(after_help = examples::help(Some("mark")))]
+    Mark(MarkArgs),
     /// Succeed only if every change is approved as it now stands
-    Check {
-        #[command(flatten)]
-        plans: Plans,
-        /// The plan that was reviewed: secrets, variables, source and backend must be the same too
-        #[arg(long, value_name = "PLAN")]
-        against: Option<PathBuf>,
-        /// Fail if any change matches, instead of asking for approval
-        #[arg(long, value_name = "QUERY")]
-        deny: Vec<String>,
-    },
+    #[command(after_help = examples::help(Some("check")))]
+    Check(CheckArgs),
     /// Print completions for a shell
-    Completions { shell: clap_complete::Shell },
+    #[command(after_help = examples::help(Some("completions")))]
+    Completions {
+        /// The shell that is to load them
+        shell: clap_complete::Shell,
+    },
     /// Print the manual page
+    #[command(after_help = examples::help(Some("man")))]
     Man,
 }
 
 #[derive(clap::Args)]
+pub struct TargetsArgs {
+    #[command(flatten)]
+    pub plans: Plans,
+    #[command(flatten)]
+    pub export: ExportArgs,
+    /// Take this target as it is, and say what it will plan
+    #[arg(long = "target", value_name = "ADDRESS")]
+    #[arg(conflicts_with_all = ["filter", "exclude", "widen", "trim"])]
+    pub targets: Vec<Target>,
+}
+
+#[derive(clap::Args)]
+pub struct MarkArgs {
+    /// What to do with them
+    pub decision: Decision,
+    #[command(flatten)]
+    pub plans: Plans,
+    /// A remark to keep with the marks
+    #[arg(long, value_name = "TEXT")]
+    pub note: Option<String>,
+}
+
+#[derive(clap::Args)]
+pub struct CheckArgs {
+    #[command(flatten)]
+    pub plans: Plans,
+    /// The plan that was reviewed: secrets, variables, source and backend must be the same too
+    #[arg(long, value_name = "PLAN")]
+    pub against: Option<PathBuf>,
+    /// Fail if any change matches, instead of asking for approval
+    #[arg(long, value_name = "QUERY")]
+    pub deny: Vec<String>,
+}
+
+#[derive(clap::Args, Default)]
 pub struct Plans {
-    /// A saved plan, plan JSON, plan text, a log, or a folder of these. Without one, or with -, stdin is read
+    /// A saved plan, plan JSON, plan text, a log, or a folder of these [default: stdin]
     #[arg(value_name = "PLAN")]
     pub paths: Vec<PathBuf>,
 }
@@ -100,8 +111,8 @@ pub struct Shared {
     /// Keep marks in this file, instead of in your state folder
     #[arg(long, global = true, value_name = "FILE")]
     pub review: Option<PathBuf>,
-    /// The configuration's folder, for exact dependencies from JSON or text
-    #[arg(long, global = true, value_name = "DIR")]
+    /// The configuration's folder: for exact dependencies, and for the exported command to run in
+    #[arg(long, global = true, value_name = "DIR", value_hint = ValueHint::DirPath)]
     pub source: Option<PathBuf>,
     /// Tell what is new, different or gone since this older plan
     #[arg(long, global = true, value_name = "PLAN")]
@@ -121,7 +132,9 @@ pub struct Shared {
 }
 
 #[derive(clap::Args, Default)]
-pub struct ReportArgs {
+pub struct ShowArgs {
+    #[command(flatten)]
+    pub plans: Plans,
     /// How to print it
     #[arg(long, default_value = "text")]
     pub format: ReportFormat,
@@ -150,9 +163,23 @@ pub struct ExportArgs {
     /// Also target the instances that the targets need and the engine would leave out
     #[arg(long)]
     pub widen: bool,
+    /// Leave out the chosen changes that need one that was not chosen
+    #[arg(long, conflicts_with_all = ["exclude", "widen"])]
+    pub trim: bool,
     /// Export even what pulls in a rejected change, or is too long for xargs
     #[arg(long)]
     pub force: bool,
+}
+
+impl ExportArgs {
+    pub fn strategy(&self) -> Strategy {
+        match self {
+            Self { exclude: true, .. } => Strategy::Exclude,
+            Self { widen: true, .. } => Strategy::Widen,
+            Self { trim: true, .. } => Strategy::Trim,
+            _ => Strategy::Target,
+        }
+    }
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -162,12 +189,14 @@ pub enum Decision {
     Clear,
 }
 
-#[derive(Clone, Copy, Default, ValueEnum)]
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
 pub enum ReportFormat {
+    /// The tree
     #[default]
     Text,
     /// For a pull request
     Markdown,
+    /// For scripts
     Json,
     /// The moved blocks for probable renames
     Moved,

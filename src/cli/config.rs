@@ -1,31 +1,38 @@
 //! The config file.
 
 use std::collections::BTreeMap;
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind};
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use etcetera::BaseStrategy;
+use etcetera::base_strategy::Xdg;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::Failure;
 use crate::analysis::Arrangement;
 use crate::insight::{Rule, Rules};
-use crate::query::{NamedFilters, Query};
+use crate::query::{NamedFilters, Query, QueryError};
 use crate::render::Theme;
 use crate::tui::Keymap;
 
-#[derive(Default)]
 pub struct Config {
     pub theme: Theme,
-    pub no_mouse: bool,
+    pub mouse: bool,
     pub view: Arrangement,
     /// The query that the explorer opens with.
     pub filter: String,
     pub filters: NamedFilters,
     pub keymap: Keymap,
     pub rules: Vec<Rule>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum ConfigError {
+    #[error("{}: {cause}", path.display())]
+    Unreadable { path: PathBuf, cause: io::Error },
+    #[error("{}, line {line}: {what}", path.display())]
+    Mistake { path: PathBuf, line: usize, what: String },
 }
 
 #[derive(Default, Deserialize)]
@@ -36,8 +43,15 @@ struct Written {
     view: Arrangement,
     filter: Option<Spanned<String>>,
     filters: BTreeMap<String, Spanned<String>>,
-    keys: BTreeMap<String, Spanned<Vec<String>>>,
+    keys: BTreeMap<String, Spanned<Keys>>,
     rule: Vec<Spanned<Rule>>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected a key in quotes, or a list of them")]
+enum Keys {
+    One(String),
+    Many(Vec<String>),
 }
 
 struct Mistake {
@@ -46,27 +60,22 @@ struct Mistake {
 }
 
 impl Config {
-    /// Only a file that was named has to exist.
-    pub fn load(named: Option<&Path>) -> Result<Self, Failure> {
-        let usual = || {
-            Some(etcetera::base_strategy::Xdg::new().ok()?.config_dir().join("tfsift/config.toml"))
+    /// Only a file that was `named` has to exist.
+    pub fn load(named: Option<&Path>) -> Result<Self, ConfigError> {
+        let usual = || Some(Xdg::new().ok()?.config_dir().join("tfsift/config.toml"));
+        let path = named.map(Path::to_owned).or_else(usual).unwrap_or_default();
+        let is_absent = |error: &io::Error| {
+            matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
         };
-        let Some(path) = named.map(Path::to_owned).or_else(usual) else {
-            return Ok(Self::default());
+        let bytes = match std::fs::read(&path) {
+            Ok(bytes) => bytes,
+            Err(error) if named.is_none() && is_absent(&error) => Vec::new(),
+            Err(cause) => return Err(ConfigError::Unreadable { path, cause }),
         };
-        let text = match std::fs::read(&path) {
-            Ok(bytes) => encoding_rs::UTF_8.decode(&bytes).0.into_owned(),
-            Err(error)
-                if named.is_none()
-                    && matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
-            {
-                String::new()
-            }
-            Err(error) => return Err(Failure::Usage(format!("{}: {error}", path.display()))),
-        };
+        let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
         Self::parse(&text).map_err(|Mistake { bytes, what }| {
             let line = 1 + text.bytes().take(bytes.start).filter(|byte| *byte == b'\n').count();
-            Failure::Usage(format!("{}, line {line}: {what}", path.display()))
+            ConfigError::Mistake { path, line, what }
         })
     }
 
@@ -75,31 +84,54 @@ impl Config {
             bytes: error.span().unwrap_or_default(),
             what: error.message().to_owned(),
         })?;
-        let mut config = Self {
+        let filters = named_filters(written.filters)?;
+        if let Some(text) = &written.filter {
+            Query::parse(text.get_ref(), &filters).map_err(at(text))?;
+        }
+        for rule in &written.rule {
+            Rules::check(rule.get_ref()).map_err(at(rule))?;
+        }
+        Ok(Self {
             theme: written.theme,
-            no_mouse: written.mouse == Some(false),
+            mouse: written.mouse.unwrap_or(true),
             view: written.view,
-            ..Self::default()
-        };
-        for (name, text) in written.filters {
-            let query = at(&text, text.get_ref().parse::<Query>())?;
-            config.filters.insert(name, query);
-        }
-        if let Some(text) = written.filter {
-            at(&text, Query::parse(text.get_ref(), &config.filters))?;
-            config.filter = text.into_inner();
-        }
-        for (action, keys) in written.keys {
-            at(&keys, config.keymap.bind(&action, keys.get_ref()))?;
-        }
-        for rule in written.rule {
-            at(&rule, Rules::fault_of(rule.get_ref()).map_or(Ok(()), Err))?;
-            config.rules.push(rule.into_inner());
-        }
-        Ok(config)
+            filter: written.filter.map(Spanned::into_inner).unwrap_or_default(),
+            filters,
+            keymap: keymap(&written.keys)?,
+            rules: written.rule.into_iter().map(Spanned::into_inner).collect(),
+        })
     }
 }
 
-fn at<T, V>(place: &Spanned<T>, result: Result<V, impl ToString>) -> Result<V, Mistake> {
-    result.map_err(|error| Mistake { bytes: place.span(), what: error.to_string() })
+/// Each may use those above it.
+fn named_filters(written: BTreeMap<String, Spanned<String>>) -> Result<NamedFilters, Mistake> {
+    let mut in_order = Vec::from_iter(&written);
+    in_order.sort_by_key(|(_, text)| text.span().start);
+    let mut filters = NamedFilters::new();
+    for (name, text) in in_order {
+        let query = Query::parse(text.get_ref(), &filters).map_err(|error| match error {
+            QueryError::UnknownFilter(other) if written.contains_key(&other) => {
+                format!("a filter can use only those above it, and `{other}` is not")
+            }
+            other => other.to_string(),
+        });
+        filters.insert(name.clone(), query.map_err(at(text))?);
+    }
+    Ok(filters)
+}
+
+fn keymap(written: &BTreeMap<String, Spanned<Keys>>) -> Result<Keymap, Mistake> {
+    let mut keymap = Keymap::default();
+    for (action, keys) in written {
+        let names = match keys.get_ref() {
+            Keys::One(name) => std::slice::from_ref(name),
+            Keys::Many(names) => names,
+        };
+        keymap.bind(action, names).map_err(at(keys))?;
+    }
+    Ok(keymap)
+}
+
+fn at<T, E: ToString>(place: &Spanned<T>) -> impl FnOnce(E) -> Mistake {
+    |error| Mistake { bytes: place.span(), what: error.to_string() }
 }

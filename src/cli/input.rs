@@ -3,8 +3,9 @@
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
-use super::Failure;
 use super::args::Shared;
+use super::failure::{Failure, Usage};
+use super::folders;
 use crate::plan::{Plan, Stack};
 use crate::read::{self, ReadError};
 use crate::tui::{Tty, Watched};
@@ -18,17 +19,24 @@ pub enum Input {
 }
 
 impl Input {
-    pub fn all(paths: Vec<PathBuf>, shared: &Shared) -> Result<Vec<Self>, Failure> {
+    pub fn all(paths: &[PathBuf], shared: &Shared) -> Result<Vec<Self>, Usage> {
         let named =
-            |path: PathBuf| if path == Path::new("-") { Self::Stdin } else { Self::File(path) };
+            |path: &PathBuf| if path == "-" { Self::Stdin } else { Self::File(path.clone()) };
         let inputs: Vec<_> =
-            paths.into_iter().map(named).chain(shared.demo.then_some(Self::Demo)).collect();
-        match inputs.is_empty() {
-            false => Ok(inputs),
-            true if !io::stdin().is_terminal() => Ok(vec![Self::Stdin]),
-            true => Err(Failure::Usage(
-                "no plan was given. Name a file, pipe one in, or try `tfsift --demo`".to_owned(),
-            )),
+            paths.iter().map(named).chain(shared.demo.then_some(Self::Demo)).collect();
+        if !inputs.is_empty() {
+            Ok(inputs)
+        } else if io::stdin().is_terminal() {
+            Err(Usage::NoPlan)
+        } else {
+            Ok(vec![Self::Stdin])
+        }
+    }
+
+    pub fn path(&self) -> Option<&Path> {
+        match self {
+            Self::File(path) => Some(path),
+            Self::Demo | Self::Stdin => None,
         }
     }
 
@@ -57,63 +65,51 @@ impl Input {
 pub fn plan(inputs: &[Input], shared: &Shared, show_progress: bool) -> Result<Plan, Failure> {
     let mut stacks = Vec::new();
     for input in inputs {
-        let mut own = input
-            .stacks(show_progress)
-            .map_err(|cause| Failure::Unreadable { name: input.name(), cause })?;
-        let several = own.len() > 1;
-        for (stack, number) in own.iter_mut().zip(1..).filter(|_| inputs.len() > 1) {
-            let place = if several { format!("{} ({number})", input.name()) } else { input.name() };
-            // Two inputs may each have a stack of one name.
-            let is_free = |name: &String| {
-                stacks.iter().all(|other: &Stack| other.name.as_ref() != Some(name))
-            };
-            stack.name = stack.name.take().filter(is_free).or(Some(place));
+        let unreadable = |cause| Failure::Unreadable { name: input.name(), cause };
+        let mut own = input.stacks(show_progress).map_err(unreadable)?;
+        if inputs.len() > 1 {
+            name_apart(&mut own, input, &stacks);
+        }
+        if let ([only], Some(file), None) = (&mut own[..], input.path(), &shared.source) {
+            folders::look_beside(file, only);
         }
         stacks.extend(own);
     }
     if let Some(name) = &shared.stack {
-        narrow(&mut stacks, name)?;
+        stacks = vec![only(stacks, name)?];
     }
     if let Some(root) = &shared.source {
-        let several = stacks.len() > 1;
-        for stack in &mut stacks {
-            let folder =
-                root.join(stack.directory.as_deref().or(stack.name.as_deref()).unwrap_or(""));
-            let folder = if several || folder.is_dir() && stack.directory.is_some() {
-                &folder
-            } else {
-                root
-            };
-            let source = read::source::in_folder(folder, stack.engine);
-            stack.source = Some(source.map_err(|error| Failure::Unreadable {
-                name: folder.display().to_string(),
-                cause: error.into(),
-            })?);
-        }
+        folders::add_source(root, &mut stacks)?;
     }
     Ok(Plan::new(stacks, Vec::new()))
 }
 
-fn narrow(stacks: &mut Vec<Stack>, name: &str) -> Result<(), Failure> {
-    if let [only] = &mut stacks[..] {
-        only.name.get_or_insert_with(|| name.to_owned());
+/// A stack is named by its input, unless it has a name that no `earlier` one has.
+fn name_apart(stacks: &mut [Stack], input: &Input, earlier: &[Stack]) {
+    let several = stacks.len() > 1;
+    for (stack, number) in stacks.iter_mut().zip(1..) {
+        if stack.name.is_none() || earlier.iter().any(|other| other.name == stack.name) {
+            stack.name =
+                Some(if several { format!("{} ({number})", input.name()) } else { input.name() });
+        }
     }
-    let name_of =
-        |(stack, number): (&Stack, usize)| stack.name.clone().unwrap_or_else(|| number.to_string());
-    let names: Vec<_> = stacks.iter().zip(1..).map(name_of).collect();
+}
+
+/// A stack without a name goes by its number, or if it is alone by any name.
+fn only(mut stacks: Vec<Stack>, name: &str) -> Result<Stack, Usage> {
+    let unnamed =
+        |number: usize| if stacks.len() == 1 { name.to_owned() } else { number.to_string() };
+    let known: Vec<_> = stacks
+        .iter()
+        .zip(1..)
+        .map(|(stack, n)| stack.name.clone().unwrap_or_else(|| unnamed(n)))
+        .collect();
     // A unit's name may be a long path, so its end will do if it is the only such.
-    let ends_so = |own: &&String| own.ends_with(&format!("/{name}"));
-    let mut by_end = names.iter().filter(ends_so);
-    let chosen =
-        names.iter().find(|own| *own == name).or(by_end.next().filter(|_| by_end.next().is_none()));
-    let mut each = names.iter();
-    stacks.retain(|_| each.next() == chosen);
-    stacks.iter_mut().for_each(|stack| stack.name = chosen.cloned());
-    if stacks.is_empty() {
-        return Err(Failure::Usage(format!(
-            "there is no stack `{name}`. The stacks are: {}",
-            names.join(", ")
-        )));
-    }
-    Ok(())
+    let end = format!("/{name}");
+    let by_end: Vec<_> = (0..known.len()).filter(|at| known[*at].ends_with(&end)).collect();
+    let at = match (known.iter().position(|own| own == name), &by_end[..]) {
+        (Some(at), _) | (None, &[at]) => at,
+        _ => return Err(Usage::NoSuchStack { name: name.to_owned(), known }),
+    };
+    Ok(Stack { name: Some(known[at].clone()), ..stacks.swap_remove(at) })
 }

@@ -1,42 +1,43 @@
-//! What every command starts from: the shared options, checked once.
+//! What every command that reads a plan starts from: the shared options, checked once.
 
 use std::env;
 use std::io::{self, IsTerminal};
 
-use super::Failure;
-use super::args::{ExportArgs, Shared};
+use super::args::{ExportArgs, Plans, Shared};
 use super::config::Config;
+use super::failure::{Failure, Usage};
 use super::input::{self, Input};
-use crate::analysis::{Analysis, Arrangement};
+use crate::analysis::Analysis;
 use crate::insight::Rules;
 use crate::query::Query;
 use crate::render::Theme;
-use crate::review::Store;
+use crate::review::{Store, StoreError};
 use crate::targeting::{Format, Invocation, Writer};
 
 pub struct Job {
     pub shared: Shared,
     pub config: Config,
+    pub inputs: Vec<Input>,
     pub query: Query,
+    /// Whether stdout is one.
     pub on_terminal: bool,
 }
 
 impl Job {
-    pub fn new(shared: Shared) -> Result<Self, Failure> {
+    pub fn new(shared: Shared, plans: &Plans) -> Result<Self, Failure> {
         let config = Config::load(shared.config.as_deref())?;
         let query = Query::parse(shared.filter.as_deref().unwrap_or_default(), &config.filters)?;
-        Ok(Self { shared, config, query, on_terminal: io::stdout().is_terminal() })
+        let inputs = Input::all(&plans.paths, &shared)?;
+        Ok(Self { shared, config, inputs, query, on_terminal: io::stdout().is_terminal() })
     }
 
     /// Without its marks.
     pub fn analyse(&self, inputs: &[Input], show_progress: bool) -> Result<Analysis, Failure> {
         let plan = input::plan(inputs, &self.shared, show_progress)?;
-        let older = self
-            .shared
-            .since
-            .clone()
-            .map(|path| input::plan(&[Input::File(path)], &self.shared, false))
-            .transpose()?;
+        let older = match self.shared.since.clone() {
+            Some(path) => Some(input::plan(&[Input::File(path)], &self.shared, false)?),
+            None => None,
+        };
         let analysis = Analysis::new(plan, older, Rules::with(self.config.rules.clone()));
         ensure_answerable(&self.query, &analysis)?;
         Ok(analysis)
@@ -44,8 +45,18 @@ impl Job {
 
     pub fn with_marks(&self, inputs: &[Input]) -> Result<Analysis, Failure> {
         let mut analysis = self.analyse(inputs, self.on_terminal)?;
-        analysis.restore(&self.store()?)?;
+        self.restore(&mut analysis)?;
         Ok(analysis)
+    }
+
+    /// Gives the analysis its marks, and returns where they are kept.
+    pub fn restore(&self, analysis: &mut Analysis) -> Result<Store, StoreError> {
+        let store = match &self.shared.review {
+            Some(path) => Store::at(path.clone()),
+            None => Store::for_working_directory()?,
+        };
+        analysis.restore(&store)?;
+        Ok(store)
     }
 
     /// `None` if there is to be no colour.
@@ -53,30 +64,14 @@ impl Job {
         self.shared.color.colours(on_terminal).then_some(self.config.theme)
     }
 
-    pub fn arrangement(&self) -> Arrangement {
-        self.shared.view.unwrap_or(self.config.view)
-    }
-
-    pub fn store(&self) -> Result<Store, Failure> {
-        Ok(match &self.shared.review {
-            Some(path) => Store::at(path.clone()),
-            None => Store::for_directory(&env::current_dir()?)?,
-        })
-    }
-
-    pub fn writer(&self, export: &ExportArgs, inputs: &[Input]) -> Writer {
-        let plan = match inputs {
-            [Input::File(path)] => {
-                Some(path.clone()).filter(|path| path.is_file() || path.is_dir())
-            }
+    pub fn writer(&self, export: &ExportArgs) -> Writer {
+        let plan = match &self.inputs[..] {
+            [Input::File(path)] if path.is_file() || path.is_dir() => Some(path.clone()),
             _ => None,
         };
+        let usual = if self.on_terminal { Format::Command } else { Format::Args };
         Writer {
-            format: export.format.unwrap_or(if self.on_terminal {
-                Format::Command
-            } else {
-                Format::Args
-            }),
+            format: export.format.unwrap_or(usual),
             shell: export.shell,
             invocation: Invocation {
                 plan,
@@ -88,14 +83,12 @@ impl Job {
     }
 }
 
-pub fn ensure_answerable(query: &Query, analysis: &Analysis) -> Result<(), Failure> {
+pub fn ensure_answerable(query: &Query, analysis: &Analysis) -> Result<(), Usage> {
     if query.looks_inside() && analysis.plan().stacks().any(|(_, stack)| stack.lacks_values) {
-        let advice = "the query asks about attributes, and the `plan -json` stream holds none. Give it the saved plan";
-        return Err(Failure::Usage(advice.to_owned()));
+        Err(Usage::NoAttributes)
     } else if query.compares_plans() && analysis.findings.older.is_none() {
-        return Err(Failure::Usage(
-            "is:new, is:different and is:same need --since OLD_PLAN".to_owned(),
-        ));
+        Err(Usage::NoOlderPlan)
+    } else {
+        Ok(())
     }
-    Ok(())
 }

@@ -265,7 +265,7 @@ proptest! {
         ]);
         let printed = testing::everything_printed(&plan);
         prop_assert!(!printed.contains("CANARY") && !printed.contains(&base64(secret.as_bytes())[..8]), "{}", printed);
-        let found = testing::analysis(&plan).select(&"value:CANARY".parse().unwrap(), Looseness::Fuzzy);
+        let found = testing::analysis(&plan).select(&testing::query("value:CANARY"), Looseness::Fuzzy);
         prop_assert_eq!(found.ids, []);
     }
 }

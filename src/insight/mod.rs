@@ -4,10 +4,8 @@ mod causes;
 mod groups;
 mod renames;
 mod risk;
-mod rules;
 
 pub use causes::{Causes, Flow};
 pub use groups::{EditKey, Groups, gist, variations};
 pub use renames::{Likeness, Renames, moved_block};
-pub use risk::{Level, Risk};
-pub use rules::{Rule, Rules};
+pub use risk::{Level, Risk, Rule, Rules};

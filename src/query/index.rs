@@ -20,7 +20,9 @@ impl Searchable {
         let mut paths = String::new();
         diff.root.for_each_leaf(&mut |leaf| {
             for (n, key) in leaf.keys().enumerate() {
-                paths.extend((n > 0).then_some('.'));
+                if n > 0 {
+                    paths.push('.');
+                }
                 paths.push_str(key);
             }
             paths.push(SEPARATOR);
@@ -45,14 +47,23 @@ impl Searchable {
 
 /// In a document that a string holds, keys are part of the value too.
 fn collect_values(node: &Node, in_document: bool, values: &mut String) {
-    let mut add = |text: Option<&str>| values.extend(text.into_iter().flat_map(|t| [t, "\0"]));
+    let mut add = |text: Option<&str>| {
+        if let Some(text) = text {
+            values.push_str(text);
+            values.push(SEPARATOR);
+        }
+    };
     add(node.label.key().filter(|_| in_document));
     match &node.shape {
         Shape::Scalar { before, after } => {
             add(before.text());
             add(after.text().filter(|_| node.edit != Edit::Same));
         }
-        Shape::Lines(lines) => lines.iter().for_each(|line| add(Some(&line.text))),
+        Shape::Lines(lines) => {
+            for line in lines {
+                add(Some(&line.text));
+            }
+        }
         _ => {}
     }
     for child in node.children() {

@@ -66,9 +66,13 @@ impl Query {
                     Test::Value(pattern) => highlighter.values.push(pattern.clone()),
                     _ => {}
                 }
-                holds.iter_mut().zip(hits).for_each(|(holds, hit)| *holds |= hit);
+                for (holds, hit) in holds.iter_mut().zip(hits) {
+                    *holds |= hit;
+                }
             }
-            selected.iter_mut().zip(holds).for_each(|(kept, holds)| *kept &= holds != term.negated);
+            for (kept, holds) in selected.iter_mut().zip(holds) {
+                *kept &= holds != term.negated;
+            }
         }
         let kept = candidates.iter().zip(selected).filter(|(_, kept)| *kept);
         Selection { ids: kept.map(|(candidate, _)| candidate.id).collect(), highlighter }
@@ -106,6 +110,9 @@ impl Test {
             Self::Sensitive => inside.is_some_and(|inside| inside.sensitive),
             Self::Risk(level) => change.is_planned() && candidate.risk == Some(*level),
             Self::Since(since) => candidate.since == Some(*since),
+            Self::All(query) => query.terms.iter().all(|term| {
+                term.any_of.iter().any(|test| test.holds_for(candidate)) != term.negated
+            }),
             Self::Drifted => candidate.drifted,
             Self::Applied => change.outcome == Some(Outcome::Applied),
             Self::Failed => matches!(change.outcome, Some(Outcome::Failed | Outcome::Lost)),

@@ -1,11 +1,13 @@
 //! The one language of `/` and `--filter`.
 
+mod examples;
 mod fuzzy;
 mod index;
 mod matching;
 mod parse;
 mod pattern;
 
+pub use examples::{EXAMPLES, SYNTAX};
 pub use index::Searchable;
 pub use matching::{Candidate, Highlighter, Looseness, Selection};
 pub use parse::QueryError;
@@ -37,33 +39,6 @@ impl Since {
         }
     }
 }
-
-pub struct Example {
-    pub query: &'static str,
-    pub finds: &'static str,
-}
-
-const fn example(query: &'static str, finds: &'static str) -> Example {
-    Example { query, finds }
-}
-
-/// One for each kind of term.
-pub const EXAMPLES: &[Example] = &[
-    example("dynmo ord", "addresses, fuzzily if none holds the word"),
-    example("action:delete,replace", "also create, update, destroy, move, import, …"),
-    example("type:aws_iam_*", "the resource type"),
-    example("module:network", "a module, with its instances and children"),
-    example("stack:prod/*", "the stack's name"),
-    example("addr:module.a.*", "the whole address"),
-    example("attr:tags.Owner", "that attribute, or something below it, changes"),
-    example("only:tags,tags_all", "an update in which nothing else changes"),
-    example("value:10.0.", "a visible value holds it"),
-    example("risk:high", "also medium, low"),
-    example("is:new", "with --since; also different, same"),
-    example("@name", "a filter from the config file"),
-    example("is:unreviewed", "also approved, rejected, stale, sensitive, drifted"),
-    example("is:unfinished", "in the log of an apply; also applied, failed"),
-];
 
 /// Terms that must all hold. Without any, it matches everything.
 #[derive(Clone, Debug, Default)]
@@ -98,6 +73,8 @@ enum Test {
     Applied,
     Failed,
     Unfinished,
+    /// A named filter that is negated as a whole.
+    All(Query),
 }
 
 impl Query {
@@ -107,7 +84,7 @@ impl Query {
 
     /// Whether it asks about what is inside a change, which has to be diffed first.
     pub fn looks_inside(&self) -> bool {
-        self.tests().any(|test| {
+        self.any_test(|test| {
             matches!(
                 test,
                 Test::Attribute(_)
@@ -121,16 +98,19 @@ impl Query {
     }
 
     pub fn compares_plans(&self) -> bool {
-        self.tests().any(|test| matches!(test, Test::Since(_)))
+        self.any_test(|test| matches!(test, Test::Since(_)))
     }
 
     /// Whether marking a change can alter what it matches.
     pub fn asks_for_verdicts(&self) -> bool {
-        self.tests().any(|test| matches!(test, Test::Verdict(_)))
+        self.any_test(|test| matches!(test, Test::Verdict(_)))
     }
 
-    fn tests(&self) -> impl Iterator<Item = &Test> {
-        self.terms.iter().flat_map(|term| &term.any_of)
+    fn any_test(&self, is_wanted: fn(&Test) -> bool) -> bool {
+        self.terms.iter().flat_map(|term| &term.any_of).any(|test| match test {
+            Test::All(inner) => inner.any_test(is_wanted),
+            _ => is_wanted(test),
+        })
     }
 }
 

@@ -1,7 +1,5 @@
 //! From the typed text to terms.
 
-use std::str::FromStr;
-
 use super::pattern::{Extent, Pattern, Piece};
 use super::{NamedFilters, Query, Since, Term, Test};
 use crate::insight::Level;
@@ -18,8 +16,7 @@ pub enum QueryError {
     NoValue(String),
     #[error("the config file has no filter `{0}`")]
     UnknownFilter(String),
-    #[error("`{0}` has several terms, so it cannot be negated")]
-    NegatedFilter(String),
+
     #[error("a quote is not closed")]
     OpenQuote,
     #[error("a term is too long")]
@@ -90,37 +87,22 @@ fn look_up<'t, T>(table: &'t [(&'static str, T)], name: &str) -> Option<&'t (&'s
     table.iter().find(|(known, _)| known.eq_ignore_ascii_case(name))
 }
 
-impl FromStr for Query {
-    type Err = QueryError;
-
-    fn from_str(text: &str) -> Result<Self, QueryError> {
-        Self::parse(text, &NamedFilters::new())
-    }
-}
-
 impl Query {
     pub fn parse(text: &str, filters: &NamedFilters) -> Result<Self, QueryError> {
         let mut terms = Vec::new();
         let mut rest = text.trim();
         while let Some(word) = rest.split_whitespace().next() {
-            match word.trim_start_matches('!').strip_prefix('@') {
-                Some(name) => {
-                    let named = filters
-                        .get(name)
-                        .ok_or_else(|| QueryError::UnknownFilter(name.to_owned()))?;
-                    let negated = word.starts_with('!');
-                    if negated && named.terms.len() > 1 {
-                        return Err(QueryError::NegatedFilter(name.to_owned()));
-                    }
-                    terms.extend(
-                        named
-                            .terms
-                            .iter()
-                            .map(|term| Term { negated: term.negated != negated, ..term.clone() }),
-                    );
-                    rest = &rest[word.len()..];
+            if let Some(name) = word.trim_start_matches('!').strip_prefix('@') {
+                let named = filters.get(name).cloned();
+                let named = named.ok_or_else(|| QueryError::UnknownFilter(name.to_owned()))?;
+                if word.starts_with('!') {
+                    terms.push(Term { negated: true, any_of: vec![Test::All(named)] });
+                } else {
+                    terms.extend(named.terms);
                 }
-                None => terms.push(term(&mut rest)?),
+                rest = &rest[word.len()..];
+            } else {
+                terms.push(term(&mut rest)?);
             }
             rest = rest.trim_start();
         }
@@ -218,6 +200,9 @@ fn the_manual_has_every_key_and_value() {
         .filter_map(|line| line.strip_prefix("| `"))
         .filter(|row| !row.starts_with('@'))
     {
-        assert!(row.split('`').next().unwrap().parse::<Query>().is_ok(), "{row}");
+        assert!(
+            Query::parse(row.split('`').next().unwrap(), &NamedFilters::new()).is_ok(),
+            "{row}"
+        );
     }
 }

@@ -1,11 +1,15 @@
 use serde_json::json;
 
-use super::{EXAMPLES, Looseness, Query, QueryError};
+use super::{EXAMPLES, Looseness, NamedFilters, Query, QueryError};
 use crate::testing::{self, DEMO, plan_json, resource};
+
+fn parse(text: &str) -> Result<Query, QueryError> {
+    Query::parse(text, &NamedFilters::new())
+}
 
 fn found_in(input: &str, query: &str, looseness: Looseness) -> Vec<String> {
     let analysis = testing::analysis(input);
-    let ids = analysis.select(&query.parse().unwrap(), looseness).ids;
+    let ids = analysis.select(&testing::query(query), looseness).ids;
     let changes = ids.into_iter().map(|id| &analysis.plan()[id]);
     changes.filter(|change| change.is_planned()).map(|change| change.address.to_string()).collect()
 }
@@ -69,7 +73,7 @@ fn a_move_or_import_counts_beside_another_action() {
 
 #[test]
 fn mistakes_are_errors() {
-    let error = |query: &str| query.parse::<Query>().unwrap_err();
+    let error = |query: &str| parse(query).unwrap_err();
     assert_eq!(error("acton:delete"), QueryError::UnknownKey("acton".into()));
     assert_eq!(error("a type:"), QueryError::NoValue("type:".into()));
     assert_eq!(error("!"), QueryError::NoValue("!".into()));
@@ -80,7 +84,7 @@ fn mistakes_are_errors() {
 #[test]
 fn the_examples_parse() {
     for example in EXAMPLES.iter().filter(|example| !example.query.starts_with('@')) {
-        assert!(example.query.parse::<Query>().is_ok(), "{}", example.query);
+        assert!(parse(example.query).is_ok(), "{}", example.query);
     }
 }
 
@@ -90,7 +94,7 @@ proptest::proptest! {
     #[test]
     fn any_text_is_a_query_or_has_a_message(text in r#"(action:|is:|addr:|value:|attr:|risk:|[-!@,:*"'\\\[\]/ .=]|[a-z]{1,4}|.){0,10}"#) {
         let plan = crate::testing::plan_json(&[crate::testing::resource("a_b.c[\"é\"]", serde_json::json!({"after": {"a": "b"}}))]);
-        match super::Query::parse(&text, &super::NamedFilters::new()) {
+        match parse(&text) {
             Ok(query) => assert!(crate::testing::analysis(&plan).select(&query, super::Looseness::Fuzzy).ids.len() <= 1),
             Err(error) => assert!(!error.to_string().is_empty()),
         }

@@ -1,6 +1,6 @@
 //! Says what has been found out about a change or a group.
 
-use super::symbols::{Symbol, number, plural};
+use super::symbols::{Symbol, plural};
 use super::{Line, Row, Tone, View};
 use crate::analysis::{Findings, Heading};
 use crate::diff::Diff;
@@ -16,6 +16,15 @@ pub fn risk_tone(level: Level) -> Tone {
         Level::High => Tone::Danger,
         Level::Medium => Tone::Warning,
         Level::Low => Tone::Muted,
+    }
+}
+
+/// Empty unless the risk is high.
+pub fn danger(findings: &Findings, id: ChangeId) -> Line {
+    if findings.is_high_risk(id) {
+        Line::of(&format!("! {}", reasons(&findings.facts(id).risk)), Tone::Danger)
+    } else {
+        Line::default()
     }
 }
 
@@ -42,14 +51,16 @@ pub fn about(findings: &Findings, id: ChangeId) -> Vec<Line> {
     let Some(insights) = findings.insights_so_far() else { return lines };
     let causes: Vec<_> =
         insights.causes.of(id).iter().map(|cause| plan[*cause].address.as_str()).collect();
-    lines.extend(
-        (!causes.is_empty())
-            .then(|| Line::of("caused by ", Tone::Plain).with(&causes.join(", "), Tone::Accent)),
-    );
+    if !causes.is_empty() {
+        lines.push(Line::of("caused by ", Tone::Plain).with(&causes.join(", "), Tone::Accent));
+    }
     let consequences = insights.causes.consequences(id);
-    lines.extend((consequences > 0).then(|| {
-        Line::of(&format!("causes {}", plural(consequences, "replacement")), Tone::Warning)
-    }));
+    if consequences > 0 {
+        lines.push(Line::of(
+            &format!("causes {}", plural(consequences, "replacement")),
+            Tone::Warning,
+        ));
+    }
     if let Some(block) = moved_block(findings, id) {
         lines.push(Line::of("probably a rename. This keeps the object:", Tone::Warning));
         lines.extend(Line::each_of(&block, Tone::Accent));
@@ -98,7 +109,7 @@ pub fn heading(findings: &Findings, heading: Heading, count: usize) -> Line {
         Heading::Type(id) => {
             Line::of(findings.plan[id].address.resource_type(), Tone::Plain.bold())
         }
-        Heading::Edit(id) => Line::of(&format!("{} × ", number(count)), Tone::Plain.bold())
+        Heading::Edit(id) => Line::of(&format!("{count} × "), Tone::Plain.bold())
             .with(&edit(findings, id), Tone::Plain),
     }
 }
@@ -135,7 +146,7 @@ pub fn variations(findings: &Findings, ids: &[ChangeId], width: usize) -> Vec<Ro
                 .with(&format!("  {}", plural(variation.values.len(), "value")), Tone::Muted),
         );
         let variant = |count, text: &str| {
-            Line::of(&format!("{:>7} × ", number(count)), Tone::Muted)
+            Line::of(&format!("{count:>7} × "), Tone::Muted)
                 .with(text, Tone::Plain)
                 .truncated(width)
         };

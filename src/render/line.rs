@@ -88,7 +88,9 @@ impl Line {
 
     #[must_use]
     pub fn emboldened(mut self) -> Self {
-        self.spans.iter_mut().for_each(|span| span.style.bold = true);
+        for span in &mut self.spans {
+            span.style.bold = true;
+        }
         self
     }
 
@@ -126,7 +128,9 @@ impl Line {
 
     pub fn joined(lines: impl IntoIterator<Item = Self>, gap: &str) -> Self {
         let mut joined = Self::default();
-        lines.into_iter().for_each(|line| joined.append_apart(gap, line));
+        for line in lines {
+            joined.append_apart(gap, line);
+        }
         joined
     }
 
@@ -191,9 +195,7 @@ impl Line {
         while !rest.is_empty() {
             let indent = if lines.is_empty() { 0 } else { hang };
             let fits = fitting(rest.iter(), width - indent).max(1);
-            let space = rest[..fits].iter().rposition(|cell| cell.c == ' ');
-            let end =
-                space.filter(|at| fits < rest.len() && *at > fits / 2).map_or(fits, |at| at + 1);
+            let end = if fits < rest.len() { best_break(&rest[..fits]) } else { fits };
             lines.push(Self::spaces(indent).then(Self::from_cells(&rest[..end])));
             rest = &rest[end..];
         }
@@ -221,6 +223,13 @@ impl std::fmt::Display for Line {
 struct Cell {
     c: char,
     style: Style,
+}
+
+/// In the second half of `cells`: before an arrow, so that a new value stays whole, or else after
+/// a space.
+fn best_break(cells: &[Cell]) -> usize {
+    let last = |c| cells.iter().rposition(|cell| cell.c == c).filter(|at| *at > cells.len() / 2);
+    last('→').or(last(' ').map(|at| at + 1)).unwrap_or(cells.len())
 }
 
 /// How many of `cells` fit in `width` columns.

@@ -1,64 +1,22 @@
 //! Styled lines, for the screen and for print alike. Styles name a meaning, not a colour.
 
-mod attributes;
-mod columns;
-mod describe;
+mod change;
+mod diff;
 mod escape;
 mod insight;
-mod labels;
 mod line;
-mod outline;
-mod row;
+mod problem;
+mod status;
 mod symbols;
-mod syntax;
-mod text;
 mod theme;
-mod values;
+mod tree;
 
-pub use columns::wrapped;
-pub use describe::{
-    change_heading, change_line, nothing_planned, problem, problem_title, summary, trouble,
-};
+pub use change::{change_heading, change_line};
+pub use diff::{Row, View, diff, fitted_diff, has_syntax, wrapped};
 pub use insight::{edit, moved_block, reasons, since, variations};
 pub use line::{Line, Style, Tone};
-pub use outline::{OutlineRow, outcomes, progress, subject_name};
-pub use row::{Row, View};
-pub use symbols::{counts, counts_in_words, number, plural};
+pub use problem::{problem, problem_title, problem_unwrapped};
+pub use status::{nothing_planned, outcomes, progress, trouble};
+pub use symbols::{counts, counts_in_words, plural};
 pub use theme::Theme;
-
-use crate::diff::{Diff, Edit, Shape};
-use crate::plan::Caveat;
-
-/// One change's attributes, followed by whatever of it could not be read.
-pub fn diff(diff: &Diff, view: &View) -> Vec<Row> {
-    let mut rows = attributes::rows(&diff.root, view);
-    if let Some(caveat) = diff.caveat {
-        let note = match caveat {
-            Caveat::NoValues => "! The input does not hold its attributes.",
-            Caveat::CutOff => "! The input is cut off here, so there may be more.",
-            Caveat::Unparsed => "! Some of this could not be parsed. The engine printed:",
-            Caveat::Unreadable => {
-                "! A value is nested too deeply or is malformed, so it is hidden."
-            }
-        };
-        rows.push(Line::of(note, Tone::Warning).into());
-    }
-    rows.extend(
-        diff.unparsed.iter().flat_map(|text| Line::each_of(text, Tone::Plain)).map(Row::from),
-    );
-    rows
-}
-
-/// The same with one row for each line of a screen. What has only one side stays in one column.
-pub fn fitted_diff(shown: &Diff, view: &View) -> Vec<Row> {
-    if view.side_by_side && shown.root.edit == Edit::Changed {
-        let half = View { width: columns::half(view.width), ..view.clone() };
-        return columns::side_by_side(diff(shown, &half), view.width);
-    }
-    wrapped(diff(shown, &View { side_by_side: false, ..view.clone() }), view.width)
-}
-
-pub fn has_syntax(diff: &Diff) -> bool {
-    diff.root
-        .any(&|node| matches!(&node.shape, Shape::Lines(lines) if text::language(lines).is_some()))
-}
+pub use tree::{OutlineRow, subject_name, summary};

@@ -76,14 +76,5 @@ pub fn counts_in_words(counts: Counts) -> Line {
 }
 
 pub fn plural(count: usize, noun: &str) -> String {
-    format!("{} {noun}{}", number(count), if count == 1 { "" } else { "s" })
-}
-
-/// With commas between the thousands.
-pub fn number(count: usize) -> String {
-    if count < 1000 {
-        count.to_string()
-    } else {
-        format!("{},{:03}", number(count / 1000), count % 1000)
-    }
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

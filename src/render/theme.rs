@@ -1,8 +1,8 @@
 //! What each style looks like. Colours are the terminal's own, so they suit its background.
 
-use ratatui::style::{Color, Modifier, Style as Look};
+use anstyle::{AnsiColor, Effects};
 
-use super::{Line, Style, Tone};
+use super::line::{Line, Span, Style, Tone};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -18,61 +18,34 @@ pub enum Theme {
 }
 
 impl Theme {
-    pub fn look(self, style: Style) -> Look {
-        let mut look = Look::new();
-        look.fg = self.colour(style.tone).map(Color::Indexed);
-        look.add_modifier = modifiers(style);
-        look
+    pub fn look(self, style: Style) -> anstyle::Style {
+        let effects = Effects::new()
+            .set(Effects::BOLD, style.bold || style.hit)
+            .set(Effects::DIMMED, style.tone == Tone::Muted && !style.hit)
+            .set(Effects::INVERT, style.edited)
+            .set(Effects::UNDERLINE, style.hit);
+        anstyle::Style::new().fg_color(self.colour(style.tone).map(Into::into)).effects(effects)
     }
 
     /// With escape codes.
     pub fn paint(self, line: &Line) -> String {
-        const CODES: [(Modifier, u8); 4] = [
-            (Modifier::BOLD, 1),
-            (Modifier::DIM, 2),
-            (Modifier::UNDERLINED, 4),
-            (Modifier::REVERSED, 7),
-        ];
-        let mut out = String::new();
-        for span in line.spans() {
-            let set =
-                CODES.iter().filter(|(modifier, _)| modifiers(span.style).contains(*modifier));
-            let colour = self.colour(span.style.tone).map(|index| 30 + index);
-            let codes: Vec<_> =
-                set.map(|(_, code)| *code).chain(colour).map(|c| c.to_string()).collect();
-            if codes.is_empty() {
-                out += &span.text;
-            } else {
-                out += &format!("\x1b[{}m{}\x1b[0m", codes.join(";"), span.text);
-            }
-        }
-        out
+        let paint = |span: &Span| format!("{0}{1}{0:#}", self.look(span.style), span.text);
+        line.spans().iter().map(paint).collect()
     }
 
-    /// An index into the terminal's palette.
-    fn colour(self, tone: Tone) -> Option<u8> {
-        match tone {
-            _ if self == Self::Monochrome => None,
-            Tone::Plain | Tone::Muted => None,
-            Tone::Added | Tone::Approved if self == Self::ColourBlind => Some(4),
-            Tone::Removed | Tone::Danger if self == Self::ColourBlind => Some(3),
-            Tone::Changed | Tone::Warning if self == Self::ColourBlind => Some(6),
-            Tone::Name | Tone::Literal if self == Self::ColourBlind => None,
-            Tone::Removed | Tone::Danger => Some(1),
-            Tone::Added | Tone::Approved => Some(2),
-            Tone::Changed | Tone::Warning => Some(3),
-            Tone::Name => Some(4),
-            Tone::Replaced | Tone::Keyword => Some(5),
-            Tone::Accent | Tone::Literal => Some(6),
-        }
+    fn colour(self, tone: Tone) -> Option<AnsiColor> {
+        Some(match (self, tone) {
+            (Self::Monochrome, _) | (_, Tone::Plain | Tone::Muted) => return None,
+            (Self::ColourBlind, Tone::Name | Tone::Literal) => return None,
+            (Self::ColourBlind, Tone::Added | Tone::Approved) => AnsiColor::Blue,
+            (Self::ColourBlind, Tone::Removed | Tone::Danger) => AnsiColor::Yellow,
+            (Self::ColourBlind, Tone::Changed | Tone::Warning) => AnsiColor::Cyan,
+            (_, Tone::Added | Tone::Approved) => AnsiColor::Green,
+            (_, Tone::Removed | Tone::Danger) => AnsiColor::Red,
+            (_, Tone::Changed | Tone::Warning) => AnsiColor::Yellow,
+            (_, Tone::Name) => AnsiColor::Blue,
+            (_, Tone::Replaced | Tone::Keyword) => AnsiColor::Magenta,
+            (_, Tone::Accent | Tone::Literal) => AnsiColor::Cyan,
+        })
     }
-}
-
-fn modifiers(style: Style) -> Modifier {
-    let mut modifiers = Modifier::empty();
-    modifiers.set(Modifier::BOLD, style.bold || style.hit);
-    modifiers.set(Modifier::DIM, style.tone == Tone::Muted && !style.hit);
-    modifiers.set(Modifier::REVERSED, style.edited);
-    modifiers.set(Modifier::UNDERLINED, style.hit);
-    modifiers
 }

@@ -6,6 +6,6 @@ mod moved;
 mod text;
 
 pub use json::write as write_json;
-pub use markdown::report as markdown;
+pub use markdown::{MarkdownOptions, report as markdown};
 pub use moved::blocks as moved_blocks;
 pub use text::{TextOptions, write as write_text};

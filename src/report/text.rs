@@ -2,14 +2,18 @@
 
 use std::io::{self, Write};
 
+use rayon::prelude::*;
+
 use crate::analysis::{Analysis, Arrangement, Item, Leaf, Outline};
-use crate::parallel::in_parallel;
+
 use crate::plan::ChangeId;
 use crate::query::Selection;
 use crate::render::{self, Line, OutlineRow, Theme, Tone, View};
 
 /// An old and a new value share a line if it stays within this many columns.
 const WIDTH: usize = 100;
+/// The columns of a row's mark and symbol.
+const MARGIN: usize = 5;
 
 pub struct TextOptions {
     /// `None` for no escape codes at all.
@@ -38,42 +42,31 @@ pub fn write(
     };
     // A row needs the facts of all below it, and diffing finds those, so the diffs are drawn first.
     let ids = if options.summary { &[][..] } else { &selection.ids };
-    let diffs = in_parallel(ids, |id| attributes(analysis, id, &view, options.theme));
+    let diffs: Vec<_> =
+        ids.par_iter().map(|id| attributes(analysis, *id, &view, options.theme)).collect();
     findings.insights();
 
     let outline = Outline::new(findings, &selection.ids, options.filtered, options.arrangement);
     for (index, node) in outline.nodes().iter().enumerate() {
-        let mut row = OutlineRow::new(analysis, &outline, index);
-        let diff =
-            node.item.change().and_then(|id| Some((id, &diffs[ids.binary_search(&id).ok()?])));
-        let heading = match (node.item, diff) {
-            (_, Some((id, _))) => render::change_heading(analysis, id),
+        let row = OutlineRow::new(analysis, &outline, index);
+        let start = row.mark().then(Line::spaces(2 * node.depth)).then(row.symbol());
+        let diff = node.item.change().and_then(|id| ids.binary_search(&id).ok());
+        let (title, heading) = match (node.item, diff) {
+            // Far below its module's row, a change needs its whole address.
+            (_, Some(at)) => (
+                OutlineRow { label_start: 0, ..row }.label(),
+                render::change_heading(analysis, ids[at]),
+            ),
             (Item::Leaf(Leaf::Problem(id)), _) if !options.summary => {
-                render::problem(findings.problem(id))
+                (in_brief(&row), render::problem(findings.problem(id)))
             }
-            _ => Vec::new(),
+            _ => (in_brief(&row), Vec::new()),
         };
-        // Far below its module's row, a change needs its whole address.
-        row.label_start = if diff.is_some() { 0 } else { row.label_start };
-        let mut line =
-            row.mark().then(Line::spaces(2 * node.depth)).then(row.symbol()).then(row.label());
-        line.append_apart("  ", if diff.is_some() { Line::default() } else { row.details() });
-        writeln!(out, "{}", painted(&line, options.theme))?;
-        let heading: Vec<_> = heading.iter().map(|line| painted(line, options.theme)).collect();
-        for line in heading
-            .iter()
-            .map(String::as_str)
-            .chain(diff.into_iter().flat_map(|(_, text)| text.lines()))
-        {
-            writeln!(
-                out,
-                "{:indent$}{line}",
-                "",
-                indent = if line.is_empty() { 0 } else { 2 * node.depth + 5 }
-            )?;
-        }
+        writeln!(out, "{}", painted(&start.then(title), options.theme))?;
         if !heading.is_empty() {
-            writeln!(out)?;
+            let heading = each_painted(heading, options.theme);
+            let body = heading.lines().chain(diff.map_or("", |at| &diffs[at]).lines());
+            write_indented(body, 2 * node.depth + MARGIN, out)?;
         }
     }
     if options.summary && !outline.nodes().is_empty() {
@@ -82,13 +75,32 @@ pub fn write(
     writeln!(out, "{}", painted(&totals(analysis, selection), options.theme))
 }
 
+fn in_brief(row: &OutlineRow) -> Line {
+    Line::joined([row.label(), row.details()], "  ")
+}
+
+/// With a blank line after them.
+fn write_indented<'a>(
+    lines: impl Iterator<Item = &'a str>,
+    indent: usize,
+    out: &mut impl Write,
+) -> io::Result<()> {
+    for line in lines {
+        let indent = if line.is_empty() { 0 } else { indent };
+        writeln!(out, "{:indent$}{line}", "")?;
+    }
+    writeln!(out)
+}
+
 fn attributes(analysis: &Analysis, id: ChangeId, view: &View, theme: Option<Theme>) -> String {
-    let rows = render::diff(&analysis.findings.diff(id), view).into_iter().chain(render::since(
-        &analysis.findings,
-        id,
-        view,
-    ));
-    rows.map(|row| painted(&row.line, theme) + "\n").collect()
+    let findings = &analysis.findings;
+    let mut rows = render::diff(&findings.diff(id), view);
+    rows.extend(render::since(findings, id, view));
+    each_painted(rows.into_iter().map(|row| row.line), theme)
+}
+
+fn each_painted(lines: impl IntoIterator<Item = Line>, theme: Option<Theme>) -> String {
+    lines.into_iter().map(|line| painted(&line, theme) + "\n").collect()
 }
 
 fn painted(line: &Line, theme: Option<Theme>) -> String {

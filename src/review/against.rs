@@ -15,71 +15,84 @@ pub struct Comparison {
 /// Names what differs, and never shows a value.
 pub fn compare(stack: &Stack, reviewed: &Stack) -> Comparison {
     let mut comparison = Comparison::default();
-    let known: HashMap<_, _> = reviewed
-        .changes
-        .iter()
-        .filter(|c| c.needs_review())
-        .map(|c| ((&c.address, &c.deposed), c))
-        .collect();
-    let changes: Vec<&Change> =
-        stack.changes.iter().filter(|change| change.needs_review()).collect();
-    for change in &changes {
-        comparison.differences.extend(match known.get(&(&change.address, &change.deposed)) {
-            None => Some(format!("{} is not in the reviewed plan", change.address)),
-            Some(original) => (!are_equal(change, original))
-                .then(|| format!("{} differs from the reviewed plan", change.address)),
-        });
-    }
-    if changes.is_empty() {
-        comparison.differences.push("the plan changes nothing".to_owned());
-    }
-    if [stack, reviewed].iter().any(|stack| stack.variables.is_none()) {
-        comparison.unverified.push("secrets");
-    }
-
-    let mut aspect = |name, differs: Option<bool>| match differs {
-        None => comparison.unverified.push(name),
-        Some(true) => {
-            comparison.differences.push(format!("the {name} is not that of the reviewed plan"))
-        }
-        Some(false) => {}
-    };
-    let backgrounds = stack.background.as_ref().zip(reviewed.background.as_ref());
-    aspect("source", backgrounds.and_then(|(own, other)| Some(own.source()? != other.source()?)));
-    aspect("backend", differ(&stack.backend, &reviewed.backend));
-    aspect("workspace", differ(&stack.workspace, &reviewed.workspace));
-    aspect(
-        "state",
-        differ(&stack.lineage, &reviewed.lineage)
-            .or((stack.is_saved && reviewed.is_saved).then_some(false)),
-    );
-    if backgrounds.is_some_and(|(own, other)| {
-        differ(&own.configuration(), &other.configuration()) == Some(true)
-    }) {
-        comparison
-            .differences
-            .push("the configuration is not that of the reviewed plan".to_owned());
-    }
-    match stack.planned_at.zip(reviewed.planned_at) {
-        None => comparison.unverified.push("age"),
-        Some((own, other)) => comparison
-            .differences
-            .extend((own < other).then(|| "the plan is older than the reviewed one".to_owned())),
-    }
-    match stack.variables.as_ref().zip(reviewed.variables.as_ref()) {
-        None => comparison.unverified.push("variables"),
-        Some((own, other)) => {
-            let differing = differing_variables(own, other).into_iter();
-            comparison.differences.extend(
-                differing.map(|name| format!("the variable {name} differs from the reviewed plan")),
-            );
-        }
-    }
+    comparison.changes(stack, reviewed);
+    comparison.circumstances(stack, reviewed);
+    comparison.age(stack, reviewed);
+    comparison.variables(stack, reviewed);
     comparison
 }
 
-fn differ<T: PartialEq>(one: &Option<T>, other: &Option<T>) -> Option<bool> {
-    Some(one.as_ref()? != other.as_ref()?)
+impl Comparison {
+    fn changes(&mut self, stack: &Stack, reviewed: &Stack) {
+        let known: HashMap<_, _> = reviewable(reviewed)
+            .map(|change| ((&change.address, &change.deposed), change))
+            .collect();
+        for change @ Change { address, deposed, .. } in reviewable(stack) {
+            let difference = match known.get(&(address, deposed)) {
+                None => "is not in",
+                Some(original) if !are_equal(change, original) => "differs from",
+                Some(_) => continue,
+            };
+            self.differences.push(format!("{address} {difference} the reviewed plan"));
+        }
+        if reviewable(stack).next().is_none() {
+            self.differences.push("the plan changes nothing".to_owned());
+        }
+        // The forms that lack variables lack secrets too.
+        if stack.variables.is_none() || reviewed.variables.is_none() {
+            self.unverified.push("secrets");
+        }
+    }
+
+    fn circumstances(&mut self, stack: &Stack, reviewed: &Stack) {
+        let source = |stack: &Stack| stack.background.as_ref()?.source();
+        self.aspect("source", source(stack), source(reviewed));
+        self.aspect("backend", stack.backend.as_ref(), reviewed.backend.as_ref());
+        self.aspect("workspace", stack.workspace.as_ref(), reviewed.workspace.as_ref());
+        // The saved plan of a first deploy has no state yet, so there is none to verify.
+        let lineages = [stack, reviewed].map(|stack| stack.lineage.as_ref());
+        if !(stack.is_saved && reviewed.is_saved && lineages.contains(&None)) {
+            self.aspect("state", lineages[0], lineages[1]);
+        }
+        let configuration = |stack: &Stack| stack.background.as_ref()?.configuration();
+        if let (own @ Some(_), other @ Some(_)) = (configuration(stack), configuration(reviewed)) {
+            self.aspect("configuration", own, other);
+        }
+    }
+
+    fn aspect<T: PartialEq>(&mut self, name: &'static str, own: Option<T>, reviewed: Option<T>) {
+        match own.zip(reviewed) {
+            None => self.unverified.push(name),
+            Some((own, reviewed)) if own == reviewed => {}
+            Some(_) => {
+                self.differences.push(format!("the {name} is not that of the reviewed plan"))
+            }
+        }
+    }
+
+    fn age(&mut self, stack: &Stack, reviewed: &Stack) {
+        match stack.planned_at.zip(reviewed.planned_at) {
+            None => self.unverified.push("age"),
+            Some((own, reviewed)) if own >= reviewed => {}
+            Some(_) => self.differences.push("the plan is older than the reviewed one".to_owned()),
+        }
+    }
+
+    fn variables(&mut self, stack: &Stack, reviewed: &Stack) {
+        match stack.variables.as_ref().zip(reviewed.variables.as_ref()) {
+            None => self.unverified.push("variables"),
+            Some((own, reviewed)) => {
+                for name in differing_variables(own, reviewed) {
+                    self.differences
+                        .push(format!("the variable {name} differs from the reviewed plan"));
+                }
+            }
+        }
+    }
+}
+
+fn reviewable(stack: &Stack) -> impl Iterator<Item = &Change> {
+    stack.changes.iter().filter(|change| change.needs_review())
 }
 
 /// A saved plan leaves out a variable that has its default.

@@ -4,9 +4,11 @@ use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
 
-use super::Verdict;
+use super::staleness::Staleness;
+use super::verdict::Verdict;
 use crate::diff::{Fingerprint, Secrets};
 use crate::plan::{Change, ChangeId, Plan, Subject};
+use crate::unix;
 
 /// It holds no value from the plan, and no hash of a secret.
 #[serde_with::skip_serializing_none]
@@ -40,6 +42,14 @@ pub struct Marker<'a> {
     pub secrets: &'a Secrets,
 }
 
+impl Mark {
+    /// One whose time cannot be read is older than any limit.
+    fn age(&self) -> Duration {
+        humantime::parse_rfc3339(&self.at)
+            .map_or(Duration::MAX, |at| at.elapsed().unwrap_or_default())
+    }
+}
+
 impl<'a> Marker<'a> {
     pub fn object(self, id: ChangeId) -> MarkedObject {
         let change = &self.plan[id];
@@ -56,10 +66,7 @@ impl<'a> Marker<'a> {
         Mark {
             object: self.object(id),
             verdict,
-            by: ["USER", "LOGNAME"]
-                .into_iter()
-                .find_map(|name| std::env::var(name).ok())
-                .unwrap_or_else(|| "unknown".to_owned()),
+            by: unix::user_name().unwrap_or_else(|| "unknown".to_owned()),
             at: humantime::format_rfc3339_seconds(SystemTime::now()).to_string(),
             note,
             workspace: stack.workspace.clone(),
@@ -75,42 +82,25 @@ impl<'a> Marker<'a> {
         mark: &Mark,
         id: ChangeId,
         lifetime: Option<Duration>,
-    ) -> Option<String> {
+    ) -> Option<Staleness> {
         let (change, stack) = (&self.plan[id], &self.plan[self.plan.stack_of(id)]);
         let other = |marked: &Option<String>, own: &Option<String>| {
             marked.clone().filter(|_| own.is_some() && own != marked)
         };
-        let age = humantime::parse_rfc3339(&mark.at)
-            .map_or(Duration::MAX, |at| at.elapsed().unwrap_or_default());
         if let Some(workspace) = other(&mark.workspace, &stack.workspace) {
-            return Some(format!("it was made in the workspace {workspace}"));
+            return Some(Staleness::Workspace(workspace));
         } else if other(&mark.lineage, &stack.lineage).is_some() {
-            return Some("it was made for another state".to_owned());
+            return Some(Staleness::Lineage);
         } else if mark.action != change.action.name() {
-            return Some(format!("the action was {}", mark.action));
-        } else if let Some(lifetime) =
-            lifetime.filter(|lifetime| mark.verdict == Verdict::Approved && age > *lifetime)
+            return Some(Staleness::Action(mark.action.clone()));
+        } else if let Some(lifetime) = lifetime
+            && mark.verdict == Verdict::Approved
+            && mark.age() > lifetime
         {
-            return Some(format!("it is more than {} days old", lifetime.as_secs() / 86_400));
+            return Some(Staleness::Expired { days: lifetime.as_secs() / 86_400 });
         }
-        let (then, now) = (
-            &mark.fingerprint,
-            mark.fingerprint.retaken(change, &self.invocations(id), self.secrets),
-        );
-        let only_in = |one: &Fingerprint, other: &Fingerprint| {
-            let names: Vec<_> = one
-                .attributes
-                .iter()
-                .filter(|name| !other.attributes.contains(name))
-                .map(String::as_str)
-                .collect();
-            Some(names.join(", ")).filter(|names| !names.is_empty())
-        };
-        (!then.matches(&now)).then(|| {
-            let more = only_in(&now, then).map(|names| format!("now {names} changes too"));
-            more.or(only_in(then, &now).map(|names| format!("{names} no longer changes")))
-                .unwrap_or_else(|| "the values differ".to_owned())
-        })
+        let now = mark.fingerprint.retaken(change, &self.invocations(id), self.secrets);
+        (!mark.fingerprint.matches(&now)).then(|| Staleness::between(&mark.fingerprint, &now))
     }
 
     fn invocations(self, id: ChangeId) -> Vec<&'a Change> {

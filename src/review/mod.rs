@@ -2,62 +2,19 @@
 
 mod against;
 mod mark;
+mod staleness;
 mod store;
+mod verdict;
 
-use serde::{Deserialize, Serialize};
+use rayon::prelude::*;
 
 pub use against::compare;
 pub use mark::{Mark, Marker};
 pub use store::{Store, StoreError};
+pub use verdict::{Progress, Verdict};
 
+use self::staleness::Staleness;
 use crate::plan::{ChangeId, Plan};
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Verdict {
-    #[default]
-    Unreviewed,
-    Approved,
-    Rejected,
-    /// It was marked, and the mark no longer holds.
-    #[serde(skip)]
-    Stale,
-}
-
-impl Verdict {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Unreviewed => "unreviewed",
-            Self::Approved => "approved",
-            Self::Rejected => "rejected",
-            Self::Stale => "stale",
-        }
-    }
-
-    pub fn is_open(self) -> bool {
-        matches!(self, Self::Unreviewed | Self::Stale)
-    }
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Progress {
-    pub approved: usize,
-    pub rejected: usize,
-    /// Unreviewed or stale.
-    pub left: usize,
-    pub stale: usize,
-}
-
-impl Progress {
-    /// Whether any change has a mark, a stale one included.
-    pub fn has_marks(self) -> bool {
-        self.approved + self.rejected + self.stale > 0
-    }
-
-    pub fn total(self) -> usize {
-        self.approved + self.rejected + self.left
-    }
-}
 
 #[derive(Clone, Default)]
 pub struct Decision {
@@ -70,7 +27,23 @@ pub struct Decision {
 #[derive(Clone)]
 pub struct Restored {
     pub mark: Mark,
-    pub why_stale: Option<String>,
+    pub why_stale: Option<Staleness>,
+}
+
+impl Decision {
+    fn restored(mark: Mark, why_stale: Option<Staleness>) -> Self {
+        // A bare note claims nothing that could cease to hold.
+        let why_stale = why_stale.filter(|_| mark.verdict != Verdict::Unreviewed);
+        Self {
+            verdict: if why_stale.is_some() { Verdict::Stale } else { mark.verdict },
+            note: mark.note.clone(),
+            restored: Some(Box::new(Restored { mark, why_stale })),
+        }
+    }
+
+    pub fn why_stale(&self) -> Option<&Staleness> {
+        self.restored.as_ref()?.why_stale.as_ref()
+    }
 }
 
 /// The decision for one change.
@@ -97,19 +70,18 @@ impl Review {
 
     pub fn restore(&mut self, store: &Store, marker: Marker) -> Result<(), StoreError> {
         let marks = store.load()?;
-        for (id, _) in
-            marker.plan.entries().filter(|(_, change)| !marks.is_empty() && change.needs_review())
-        {
-            let Some(mark) = marks.get(&marker.object(id)).cloned() else { continue };
-            let why_stale = marker
-                .why_stale(&mark, id, store.lifetime)
-                .filter(|_| mark.verdict != Verdict::Unreviewed);
-            let verdict = if why_stale.is_some() { Verdict::Stale } else { mark.verdict };
-            self.decisions[id.index()] = Some(Decision {
-                verdict,
-                note: mark.note.clone(),
-                restored: Some(Box::new(Restored { mark, why_stale })),
-            });
+        if marks.is_empty() {
+            return Ok(());
+        }
+        let reviewable = marker.plan.entries().filter(|(_, change)| change.needs_review());
+        let found: Vec<_> =
+            reviewable.filter_map(|(id, _)| Some((id, marks.get(&marker.object(id))?))).collect();
+        let restore = |(id, mark): (ChangeId, &Mark)| {
+            let why_stale = marker.why_stale(mark, id, store.lifetime);
+            Entry { id, decision: Decision::restored(mark.clone(), why_stale) }
+        };
+        for Entry { id, decision } in found.into_par_iter().map(restore).collect::<Vec<_>>() {
+            self.decisions[id.index()] = Some(decision);
         }
         Ok(())
     }
@@ -173,7 +145,9 @@ impl Review {
             .iter()
             .filter_map(|&id| self.put(Entry { id, decision: decide(self.decision(id)?) }))
             .collect();
-        self.history.extend((!step.is_empty()).then_some(step));
+        if !step.is_empty() {
+            self.history.push(step);
+        }
     }
 
     /// Returns what it replaces.
@@ -186,7 +160,10 @@ impl Review {
     }
 }
 
-pub fn save(entries: Vec<Entry>, store: &Store, marker: Marker) -> Result<(), StoreError> {
+pub fn save(entries: &[Entry], store: &Store, marker: Marker) -> Result<(), StoreError> {
+    if entries.is_empty() {
+        return Ok(());
+    }
     let mark = |Entry { id, decision: Decision { verdict, note, restored } }| {
         let note = note.map(|note: String| marker.secrets.mask(&note).to_string());
         let mark = match restored {
@@ -197,7 +174,7 @@ pub fn save(entries: Vec<Entry>, store: &Store, marker: Marker) -> Result<(), St
         };
         (marker.object(id), mark)
     };
-    let changes: Vec<_> = entries.into_iter().map(mark).collect();
+    let changes: Vec<_> = entries.iter().cloned().map(mark).collect();
     store.update(|marks| {
         for (object, mark) in changes {
             match mark {

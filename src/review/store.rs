@@ -1,16 +1,17 @@
 //! The file in which marks last.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File};
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
+use std::{env, fs};
 
 use etcetera::BaseStrategy;
 use serde::Deserialize;
 use sha2::{Digest, Sha256};
 
 use super::mark::{Mark, MarkedObject};
+use crate::unix;
 
 const FORMAT_VERSION: u64 = 1;
 
@@ -27,14 +28,15 @@ pub struct Store {
 }
 
 #[derive(Debug, thiserror::Error)]
-#[error("{}: {cause}", path.display())]
-pub struct StoreError {
-    path: PathBuf,
-    cause: Cause,
+pub enum StoreError {
+    #[error("{}: {cause}", path.display())]
+    File { path: PathBuf, cause: Cause },
+    #[error("there is no folder to keep marks in: {0}. Give --review FILE")]
+    NoFolder(#[from] io::Error),
 }
 
 #[derive(Debug, thiserror::Error)]
-enum Cause {
+pub enum Cause {
     #[error("{0}")]
     Io(#[from] io::Error),
     #[error(
@@ -61,17 +63,17 @@ impl Store {
     }
 
     /// The user's own, apart for each working directory and workspace.
-    pub fn for_directory(directory: &Path) -> io::Result<Self> {
+    pub fn for_working_directory() -> Result<Self, StoreError> {
+        let directory = env::current_dir()?;
         let selected = || fs::read_to_string(directory.join(".terraform/environment")).ok();
         let workspace =
-            std::env::var("TF_WORKSPACE").ok().filter(|name| !name.is_empty()).or_else(selected);
-        let place = [
-            directory.as_os_str().as_encoded_bytes(),
-            workspace.as_deref().map_or("default", str::trim).as_bytes(),
-        ]
-        .join(&0);
-        let name: String =
-            Sha256::digest(place)[..12].iter().map(|byte| format!("{byte:02x}")).collect();
+            env::var("TF_WORKSPACE").ok().filter(|name| !name.is_empty()).or_else(selected);
+        let digest = Sha256::new()
+            .chain_update(directory.as_os_str().as_encoded_bytes())
+            .chain_update([0])
+            .chain_update(workspace.as_deref().map_or("default", str::trim))
+            .finalize();
+        let name: String = digest[..12].iter().map(|byte| format!("{byte:02x}")).collect();
         let folders = etcetera::base_strategy::Xdg::new().map_err(io::Error::other)?;
         let folder = folders.state_dir().unwrap_or_else(|| folders.data_dir());
         Ok(Self {
@@ -93,22 +95,22 @@ impl Store {
     }
 
     fn read(&self) -> Result<Marks, Cause> {
-        let text = match fs::read_to_string(&self.path) {
+        let bytes = match fs::read(&self.path) {
             Err(error)
                 if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
             {
-                String::new()
+                Vec::new()
             }
             other => other?,
         };
-        let text = text.trim_start_matches('\u{feff}');
+        let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
         if text.trim().is_empty() {
             return Ok(Marks::new());
         }
         let damaged = |error: serde_json::Error| Cause::Damaged(error.line());
-        match serde_json::from_str::<Versioned>(text).map_err(damaged)?.format_version {
+        match serde_json::from_str::<Versioned>(&text).map_err(damaged)?.format_version {
             FORMAT_VERSION => {
-                let marks = serde_json::from_str::<Contents>(text).map_err(damaged)?.marks;
+                let marks = serde_json::from_str::<Contents>(&text).map_err(damaged)?.marks;
                 Ok(marks.into_iter().map(|mark| (mark.object.clone(), mark)).collect())
             }
             other => Err(Cause::Newer(other)),
@@ -119,8 +121,7 @@ impl Store {
         let folder = path.parent().unwrap_or(path);
         fs::create_dir_all(folder)?;
         // The folder is locked, since the file itself is replaced.
-        let lock = File::open(folder)?;
-        lock.lock()?;
+        let _lock = unix::lock_folder(folder)?;
         let mut marks = self.read()?;
         change(&mut marks);
 
@@ -134,13 +135,14 @@ impl Store {
         }
         out.write_all(b"\n]}\n")?;
         out.into_inner().map_err(io::Error::from)?.sync_data()?;
-        fs::metadata(path)
-            .map_or(Ok(()), |old| file.as_file().set_permissions(old.permissions()))?;
+        if let Ok(old) = fs::metadata(path) {
+            file.as_file().set_permissions(old.permissions())?;
+        }
         file.persist(path).map_err(io::Error::from)?;
         Ok(())
     }
 
     fn error(&self, cause: Cause) -> StoreError {
-        StoreError { path: self.path.clone(), cause }
+        StoreError::File { path: self.path.clone(), cause }
     }
 }

@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Export, Shell};
+use super::export::Export;
+use super::quote::Shell;
 use crate::plan::{Plan, Stack, Subject};
 
 /// How tfsift was run, so far as `check` has to be run alike.
@@ -35,69 +36,93 @@ pub fn chain(
 ) -> String {
     let stack = &plan[export.stack];
     let quoted = |path: &Path| shell.quote(&path.to_string_lossy());
-    let (engine, out) = engine(stack, shell, invocation);
+    let engine = engine(stack, shell);
     let mut flags = String::new();
-    flags.extend(
-        plan.stack_key(export.stack).map(|name| format!(" --stack {}", shell.quote(&name))),
-    );
-    flags.extend(invocation.review.as_deref().map(|file| format!(" --review {}", quoted(file))));
-
-    let saved = invocation.plan.as_deref().filter(|file| stack.is_saved && file.is_file());
-    let reviewable = stack.changes.iter().filter(|change| change.needs_review()).count();
-    let is_whole = export.selected.iter().filter(|id| plan[**id].needs_review()).count()
-        == reviewable
-        && !(export.excludes
-            || stack.errored
-            || stack.changes.iter().any(|change| change.subject == Subject::Deferred));
-    // Targets would leave the outputs behind.
-    if let Some(file) = saved.filter(|_| is_whole && stack.directory.is_none()).map(quoted) {
-        return format!("tfsift check {file}{flags} &&\n  {engine} apply {file}\n");
+    if let Some(name) = plan.stack_key(export.stack) {
+        flags += &format!(" --stack {}", shell.quote(&name));
+    }
+    if let Some(file) = &invocation.review {
+        flags += &format!(" --review {}", quoted(file));
     }
 
-    flags.extend(invocation.plan.as_deref().map(|file| format!(" --against {}", quoted(file))));
-    let from_here = Path::new(stack.directory.as_deref().unwrap_or("")).join(&out);
-    let more = shell.line_continuation();
-    let words: String = words.iter().map(|word| format!(" {more}\n  {word}")).collect();
+    // Targets would leave the outputs behind.
+    if let Some(file) = &invocation.plan
+        && stack.is_saved
+        && file.is_file()
+        && is_whole(plan, export)
+    {
+        let runs_elsewhere = stack.under_terragrunt || folder(stack).is_some();
+        let applied = if runs_elsewhere { &invocation.working_directory.join(file) } else { file };
+        return format!(
+            "tfsift check {}{flags} &&\n  {engine} apply {}\n",
+            quoted(file),
+            quoted(applied)
+        );
+    }
+
+    if let Some(file) = &invocation.plan {
+        flags += &format!(" --against {}", quoted(file));
+    }
+    let mut checked = Path::new(folder(stack).unwrap_or("")).join(invocation.out());
+    let mut out = PathBuf::from(invocation.out());
+    if stack.under_terragrunt {
+        // A relative path would land in Terragrunt's cache.
+        checked = invocation.working_directory.join(checked);
+        out.clone_from(&checked);
+    }
     let out_option = shell.quote(&format!("-out={}", out.display()));
+    let more = shell.line_continuation();
+    let words: String =
+        words.iter().chain([&out_option]).map(|word| format!(" {more}\n  {word}")).collect();
     format!(
-        "{}{engine} plan{words} {more}\n  {out_option} &&\n  tfsift check {}{flags} &&\n  {engine} apply {}\n",
+        "{}{engine} plan{words} &&\n  tfsift check {}{flags} &&\n  {engine} apply {}\n",
         reminders(stack),
-        quoted(&from_here),
+        quoted(&checked),
         quoted(&out),
     )
 }
 
-/// What runs the engine in the stack's folder, and where it is to put the plan.
-fn engine(stack: &Stack, shell: Shell, invocation: &Invocation) -> (String, PathBuf) {
-    let directory = stack.directory.as_deref().filter(|directory| *directory != ".");
-    if stack.under_terragrunt {
-        // A relative path would land in Terragrunt's cache.
-        let out = invocation.working_directory.join(directory.unwrap_or("")).join(invocation.out());
-        return (
-            format!("terragrunt run --working-dir {} --", shell.quote(directory.unwrap_or("."))),
-            out,
-        );
+/// Whether the export holds all that the plan would do.
+fn is_whole(plan: &Plan, export: &Export) -> bool {
+    let stack = &plan[export.stack];
+    let reviewable = stack.changes.iter().filter(|change| change.needs_review()).count();
+    let selected = export.selected.iter().filter(|id| plan[**id].needs_review()).count();
+    let defers = stack.changes.iter().any(|change| change.subject == Subject::Deferred);
+    selected == reviewable && !export.excludes && !stack.errored && !defers
+}
+
+/// `None` for the working directory.
+fn folder(stack: &Stack) -> Option<&str> {
+    stack.directory.as_deref().filter(|directory| *directory != ".")
+}
+
+/// What runs the engine in the stack's folder.
+fn engine(stack: &Stack, shell: Shell) -> String {
+    let command = stack.engine.command();
+    match folder(stack) {
+        folder if stack.under_terragrunt => {
+            format!("terragrunt run --working-dir {} --", shell.quote(folder.unwrap_or(".")))
+        }
+        Some(folder) => format!("{command} {}", shell.quote(&format!("-chdir={folder}"))),
+        None => command.to_owned(),
     }
-    let chdir =
-        directory.map(|directory| format!(" {}", shell.quote(&format!("-chdir={directory}"))));
-    (format!("{}{}", stack.engine.command(), chdir.unwrap_or_default()), invocation.out().into())
 }
 
 /// Comments on what a plan does not record the origin of.
 fn reminders(stack: &Stack) -> String {
     let is_plain = |name: &&str| name.chars().all(|c| c.is_alphanumeric() || "_-.".contains(c));
-    let given = stack
-        .variables
-        .iter()
-        .flatten()
-        .filter(|variable| variable.default.as_ref() != Some(&variable.value));
+    let mut comments = String::new();
+    if let Some(name) =
+        stack.workspace.as_deref().filter(|name| *name != "default").filter(is_plain)
+    {
+        comments += &format!("# In the workspace {name}\n");
+    }
+    let variables = stack.variables.iter().flatten();
+    let given = variables.filter(|variable| variable.default.as_ref() != Some(&variable.value));
     let names: Vec<_> = given.map(|variable| &*variable.name).filter(is_plain).collect();
-    let variables = (!names.is_empty())
-        .then(|| format!("# Give these variables again as before: {}\n", names.join(", ")));
-    let workspace = stack.workspace.as_deref().filter(|name| *name != "default").filter(is_plain);
-    workspace
-        .map(|name| format!("# In the workspace {name}\n"))
-        .into_iter()
-        .chain(variables)
-        .collect()
+    // Terragrunt gives its inputs again by itself.
+    if !names.is_empty() && !stack.under_terragrunt {
+        comments += &format!("# Give these variables again as before: {}\n", names.join(", "));
+    }
+    comments
 }

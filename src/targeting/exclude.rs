@@ -1,14 +1,50 @@
 //! OpenTofu's `-exclude`: everything is planned but what is named, and what needs that.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
+use super::export::{Export, Pulled};
 use super::predict::Predictor;
 use super::target::{Target, TargetSet};
+use super::warning::{Sample, Warning};
 use crate::graph::Node;
 use crate::plan::{Change, ChangeId, Goal, Reason};
 
+impl Predictor<'_> {
+    /// `is_approved` tells which of what remains was wanted.
+    pub fn export_excluding(
+        self,
+        rejected: &[ChangeId],
+        is_approved: impl Fn(ChangeId) -> bool,
+    ) -> Export {
+        let rejected = || rejected.iter().map(|id| &self.plan[*id]);
+        let targets = Target::each_of(&rejected().map(|change| &change.address).collect());
+        let remaining = remaining(self, &targets);
+
+        let mut warnings = vec![Warning::ExcludeIsEstimate];
+        warnings.extend(self.doubts());
+        let dropped = self.changes().filter(|(id, _)| is_approved(*id) && !remaining.contains(id));
+        warnings.extend(Sample::of(dropped.map(|(_, c)| &c.address)).map(Warning::ExcludedAlong));
+        let moved = rejected().filter(|change| change.moved_from.is_some());
+        warnings.extend(Sample::of(moved.map(|c| &c.address)).map(Warning::ExcludedMoves));
+
+        let (selected, others): (Vec<_>, Vec<_>) =
+            remaining.iter().partition(|id| is_approved(**id));
+        let pulled = |id| Pulled { id, because: "-exclude does not leave it out".into() };
+        Export {
+            stack: self.stack,
+            targets,
+            excludes: true,
+            options: self.options(remaining.into_iter()),
+            selected,
+            pulled_in: others.into_iter().map(pulled).collect(),
+            trimmed: Vec::new(),
+            warnings,
+        }
+    }
+}
+
 /// The changes that are still planned.
-pub fn remaining(predictor: Predictor, excludes: &[Target]) -> Vec<ChangeId> {
+fn remaining(predictor: Predictor, excludes: &[Target]) -> BTreeSet<ChangeId> {
     let (graph, set) = (predictor.graph, TargetSet::new(excludes));
     let excluded = || predictor.changes().filter(|(_, change)| set.matches(&change.address));
     let blocks: HashSet<_> = excluded().filter_map(|(id, _)| graph.owner(id)).collect();

@@ -3,8 +3,10 @@
 use serde_json::{Value as Json, json};
 
 use super::command::{self, Invocation};
+use super::export::Export;
 use super::quote::{Shell, portable};
-use super::{Export, Target};
+use super::target::Target;
+use super::warning::Warning;
 use crate::plan::{ChangeId, Plan};
 
 /// GNU xargs starts another command beyond 128 KiB, less the command's own words.
@@ -31,16 +33,31 @@ pub enum Format {
 
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub enum Refusal {
-    #[error("the selection spans several stacks, and this format holds one. Add --stack NAME")]
+    #[error("the selection spans several stacks, and this format holds one")]
     SeveralStacks,
-    #[error(
-        "xargs would split this into several plans, each overwriting the last. Use --format command or lines, or --force"
-    )]
+    #[error("xargs would split this into several plans, each overwriting the last")]
     TooLongForXargs,
-    #[error("an action is invoked with -invoke, which this format cannot hold. Use --format args")]
+    #[error("an action is invoked with -invoke, which this format cannot hold")]
     OnlyOptions,
-    #[error("the plan would hold {0}, which is rejected. --force exports all the same")]
+    #[error("the plan would hold {0}, which is rejected")]
     HoldsRejected(String),
+    #[error("only OpenTofu has -exclude, and this plan is Terraform's")]
+    CannotExclude,
+}
+
+impl Refusal {
+    /// What would help, on the command line.
+    pub fn remedy(&self) -> &'static str {
+        match self {
+            Self::SeveralStacks => "Add --stack NAME",
+            Self::TooLongForXargs => "Use --format command or lines, or --force",
+            Self::OnlyOptions => "Use --format args",
+            Self::HoldsRejected(_) => {
+                "--trim leaves out what needs it, and --force exports all the same"
+            }
+            Self::CannotExclude => "Approve the rest, and export that",
+        }
+    }
 }
 
 #[derive(Clone)]
@@ -59,27 +76,28 @@ impl Writer {
         };
         let quoted = |export| words(export).map(|word| self.shell.quote(&word)).collect::<Vec<_>>();
         let raw = |export: &Export| export.targets.iter().map(Target::to_string).collect();
-        Ok(match (self.format, exports) {
-            (Format::Json, _) => format!("{:#}\n", json(plan, exports)),
+        let exports: Vec<_> = exports.iter().filter(|export| !export.is_empty()).collect();
+        Ok(match (self.format, &exports[..]) {
+            (Format::Json, _) => format!("{:#}\n", json(plan, &exports)),
             (Format::Command, _) => {
                 let chain = |export| {
                     command::chain(plan, export, quoted(export), self.shell, &self.invocation)
                 };
-                exports.iter().map(chain).collect::<Vec<_>>().join("\n")
+                exports.into_iter().map(chain).collect::<Vec<_>>().join("\n")
             }
-            (Format::Args, [export])
+            (Format::Args, &[export])
                 if !self.force
                     && words(export).map(|word| word.len() + 1).sum::<usize>() > XARGS_LIMIT =>
             {
                 return Err(Refusal::TooLongForXargs);
             }
-            (Format::Args, [export]) => each(quoted(export), "\n"),
-            (Format::Portable, [export]) => {
+            (Format::Args, &[export]) => each(quoted(export), "\n"),
+            (Format::Portable, &[export]) => {
                 each(words(export).map(|word| portable(&word)).collect(), "\n")
             }
-            (_, [export]) if export.targets.is_empty() => return Err(Refusal::OnlyOptions),
-            (Format::Lines, [export]) => each(raw(export), "\n"),
-            (Format::Nul, [export]) => each(raw(export), "\0"),
+            (_, &[export]) if export.targets.is_empty() => return Err(Refusal::OnlyOptions),
+            (Format::Lines, &[export]) => each(raw(export), "\n"),
+            (Format::Nul, &[export]) => each(raw(export), "\0"),
             _ => return Err(Refusal::SeveralStacks),
         })
     }
@@ -88,10 +106,19 @@ impl Writer {
         if self.format == Format::Portable { MATCHES_NOTHING } else { "" }
     }
 
-    /// What a format of bare addresses leaves to the user.
-    pub fn left_out(&self, export: &Export) -> Option<String> {
-        let bare = matches!(self.format, Format::Lines | Format::Nul) && !export.options.is_empty();
-        bare.then(|| format!("Give the engine these too: {}", export.options.join(" ")))
+    /// What this format leaves to the user.
+    pub fn warning(&self, plan: &Plan, export: &Export) -> Option<Warning> {
+        match self.format {
+            Format::Lines | Format::Nul if !export.options.is_empty() => {
+                Some(Warning::OptionsLeftOut(export.options.clone()))
+            }
+            Format::Command => {
+                let folder = plan[export.stack].directory.clone()?;
+                (!self.invocation.working_directory.join(&folder).is_dir())
+                    .then_some(Warning::NoSuchFolder(folder))
+            }
+            _ => None,
+        }
     }
 }
 
@@ -105,7 +132,7 @@ fn words(export: &Export) -> impl Iterator<Item = String> {
 }
 
 /// Scripts depend on these keys: add to them, but never change one.
-fn json(plan: &Plan, exports: &[Export]) -> Json {
+fn json(plan: &Plan, exports: &[&Export]) -> Json {
     let address = |id: &ChangeId| plan[*id].address.as_str();
     let stack = |export: &Export| {
         let mut selected: Vec<_> = export.selected.iter().map(address).collect();
@@ -124,9 +151,10 @@ fn json(plan: &Plan, exports: &[Export]) -> Json {
             "options": export.options,
             "selected": selected,
             "pulled_in": pulled_in.collect::<Vec<_>>(),
-            "exact": export.exact,
-            "warnings": export.warnings,
+            "trimmed": export.trimmed.iter().map(address).collect::<Vec<_>>(),
+            "exact": export.is_exact(),
+            "warnings": export.warnings.iter().map(Warning::with_remedy).collect::<Vec<_>>(),
         })
     };
-    json!({"format_version": 1, "stacks": exports.iter().map(stack).collect::<Vec<_>>()})
+    json!({"format_version": 1, "stacks": exports.iter().copied().map(stack).collect::<Vec<_>>()})
 }

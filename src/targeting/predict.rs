@@ -1,13 +1,10 @@
 //! Which of a plan's changes the engine plans again when it is given targets.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::target::{Target, TargetSet};
 use crate::graph::{Graph, Node, NodeId, Walk};
-use crate::plan::{
-    Action, Change, ChangeId, Dependencies, Goal, Object, Plan, Reason, StackId, Subject,
-    without_keys,
-};
+use crate::plan::{Address, Change, ChangeId, Goal, Plan, Reason, StackId, Subject};
 
 /// A longer chain is shortened to its last links.
 const LONGEST_CHAIN: usize = 6;
@@ -41,6 +38,14 @@ pub struct Prediction {
     pub(super) kept: Walk,
 }
 
+impl Prediction {
+    /// Whether it plans nothing more than `other`, and lacks nothing more.
+    pub(super) fn is_within(&self, other: &Self) -> bool {
+        self.planned.keys().all(|id| other.planned.contains_key(id))
+            && self.narrowed.len() <= other.narrowed.len()
+    }
+}
+
 impl<'a> Predictor<'a> {
     /// The stack's resources, no-ops included.
     pub fn resources(self) -> impl Iterator<Item = (ChangeId, &'a Change)> {
@@ -49,6 +54,24 @@ impl<'a> Predictor<'a> {
 
     pub fn changes(self) -> impl Iterator<Item = (ChangeId, &'a Change)> {
         self.resources().filter(|(_, change)| change.is_planned())
+    }
+
+    pub(super) fn ends_of_moves(self) -> impl Iterator<Item = &'a Address> {
+        let moves = self
+            .changes()
+            .filter_map(|(_, change)| Some([change.moved_from.as_deref()?, &change.address]));
+        moves.flatten()
+    }
+
+    /// What has to be targeted for these changes. The engine refuses targets that leave a move out.
+    pub(super) fn addresses_of(self, ids: &[ChangeId]) -> BTreeSet<&'a Address> {
+        let resources =
+            ids.iter().map(|id| &self.plan[*id]).filter(|c| c.subject == Subject::Resource);
+        let mut addresses: BTreeSet<_> = resources.map(|change| &change.address).collect();
+        if !addresses.is_empty() {
+            addresses.extend(self.ends_of_moves());
+        }
+        addresses
     }
 
     pub fn predict(self, targets: &[Target]) -> Prediction {
@@ -109,101 +132,6 @@ impl<'a> Predictor<'a> {
                 }
                 chain.reverse();
                 chain.join(" → ")
-            }
-        }
-    }
-
-    /// A block that is named is cut down to the instances that match, even if others are needed.
-    fn narrowed(
-        self,
-        targets: &[Target],
-        named: &HashSet<NodeId>,
-        prediction: &Prediction,
-    ) -> Vec<ChangeId> {
-        let graph = self.graph;
-        let kept = || graph.nodes().filter(|(id, _)| prediction.kept.has(*id));
-        let needed: HashSet<_> =
-            kept().flat_map(|(id, _)| graph.edges(id)).map(|edge| edge.to).collect();
-        // The instances of a module know nothing of each other, unless something outside joins them.
-        let mut entered: HashMap<String, bool> = HashMap::new();
-        let mut is_entered = |module: &str| {
-            let inside = |node: &Node| {
-                node.module()
-                    .strip_prefix(module)
-                    .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
-            };
-            let enters = |(id, node): (NodeId, &Node)| {
-                !inside(node) && graph.edges(id).iter().any(|edge| inside(graph.node(edge.to)))
-            };
-            *entered.entry(module.to_owned()).or_insert_with(|| kept().any(enters))
-        };
-        let touched: HashSet<_> = targets
-            .iter()
-            .flat_map(|target| {
-                target.as_str().match_indices(']').map(|(at, _)| &target.as_str()[..=at])
-            })
-            .collect();
-        let is_narrowed = |(id, change): &(ChangeId, &Change)| {
-            let left_out = change.action != Action::Delete && !prediction.planned.contains_key(id);
-            left_out
-                && graph
-                    .owner(*id)
-                    .is_some_and(|owner| named.contains(&owner) && needed.contains(&owner))
-                && {
-                    let in_module = |prefix: &&str| {
-                        prefix.len() <= change.address.module().len() && prefix.ends_with(']')
-                    };
-                    let untouched = change
-                        .address
-                        .prefixes()
-                        .filter(in_module)
-                        .find(|instance| !touched.contains(instance));
-                    untouched.is_none_or(|instance| is_entered(&without_keys(instance)))
-                }
-        };
-        self.changes().filter(is_narrowed).map(|(id, _)| id).collect()
-    }
-
-    /// Under `-destroy` dependents come instead of dependencies, and the state says which they are.
-    fn reverse(self, set: &TargetSet, prediction: &mut Prediction) {
-        let background = self.plan[self.stack].background.as_deref();
-        let refreshed =
-            background.and_then(|background| background.dependencies()).unwrap_or_default();
-        let former = background.and_then(|background| background.former_dependencies());
-        prediction.order_is_estimated = former.is_none();
-        let mut dependents: HashMap<&str, Vec<ChangeId>> = HashMap::new();
-        for (id, change) in self.resources() {
-            // The targeted run refreshes the dependencies only of what it visits.
-            let recorded: &Dependencies = former
-                .as_ref()
-                .filter(|_| !prediction.planned.contains_key(&id))
-                .unwrap_or(&refreshed);
-            let object =
-                Object { address: change.address.clone(), deposed: change.deposed.clone() };
-            for block in recorded.get(&object).or(refreshed.get(&object)).into_iter().flatten() {
-                dependents.entry(block).or_default().push(id);
-            }
-        }
-        let mut waiting: Vec<_> =
-            self.changes().filter(|(_, c)| set.matches(&c.address)).map(|(id, _)| id).collect();
-        prediction.planned = waiting.iter().map(|id| (*id, Cause::Matched)).collect();
-        let mut followed = HashSet::new();
-        while let Some(id) = waiting.pop() {
-            let address = &self.plan[id].address;
-            let (block, path) = (without_keys(address.as_str()), without_keys(address.module()));
-            let candidates = dependents
-                .get(&*block)
-                .filter(|_| followed.insert((address.module(), address.resource())));
-            for &dependent in candidates.into_iter().flatten() {
-                let other = self.plan[dependent].address.module();
-                let apart = || other != address.module() && without_keys(other) == path;
-                if !prediction.planned.contains_key(&dependent)
-                    && !apart()
-                    && self.plan[dependent].is_planned()
-                {
-                    prediction.planned.insert(dependent, Cause::Dependent(id));
-                    waiting.push(dependent);
-                }
             }
         }
     }

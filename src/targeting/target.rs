@@ -1,6 +1,6 @@
 //! What a `-target` matches.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::fmt;
 use std::str::FromStr;
 
@@ -14,6 +14,10 @@ impl Target {
     /// `prefix` is an address, or the start of one up to where a name or a key ends.
     pub(super) fn of(prefix: &str) -> Self {
         Self(prefix.to_owned())
+    }
+
+    pub(super) fn each_of(addresses: &BTreeSet<&Address>) -> Vec<Self> {
+        addresses.iter().map(|address| Self::of(address.as_str())).collect()
     }
 
     pub fn as_str(&self) -> &str {

@@ -1,113 +1,84 @@
 //! The explorer: a key becomes an action, the action changes the state, and the state is drawn.
+//!
+//! Imports run from `input` to `parts`, `explorer` and `view`. `terminal` knows only `input`.
 
-mod bars;
-mod dialog;
-mod drafts;
-mod events;
 mod explorer;
-mod export;
-mod filter;
-mod help;
-mod keymap;
-mod keys;
-mod layout;
-mod marking;
-mod pane;
-mod pulls;
-mod scroll;
+mod input;
+mod parts;
 mod terminal;
-mod tree;
 mod view;
-mod waiting;
 
 use std::io;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver};
-use std::time::{Duration, SystemTime};
 
-pub use keymap::Keymap;
-pub use terminal::Tty;
-pub use waiting::Watched;
+pub use explorer::Settings;
+pub use input::{Keymap, TOPICS};
+pub use terminal::{Tty, Watched};
 
-use self::events::Event;
 use self::explorer::{Effect, Explorer};
+use self::input::Event;
 use self::terminal::Screen;
-use crate::analysis::{Analysis, Arrangement, Keeper, Printout};
-use crate::query::NamedFilters;
-use crate::render::Theme;
-use crate::review::Store;
-use crate::targeting::Writer;
+use crate::analysis::{Analysis, Findings, Keeper, Printout};
+use crate::review::{Progress, Store, StoreError};
 
 /// So many bytes of changes are analysed in a few milliseconds, before the first screen.
 const SMALL_PLAN: usize = 200_000;
-
-pub struct Settings {
-    /// What the plan is called in the header.
-    pub title: String,
-    pub theme: Theme,
-    pub writer: Writer,
-    pub widen: bool,
-    pub excludes: bool,
-    pub filter: String,
-    pub filters: NamedFilters,
-    pub arrangement: Arrangement,
-    pub keymap: Keymap,
-    pub mouse: bool,
-    /// Whether the terminal can show only ASCII.
-    pub ascii: bool,
-    /// Against which a plan's age is told. `None` leaves the age out.
-    pub now: Option<SystemTime>,
-    /// How long a key may wait for its diff before the screen is drawn without it.
-    pub patience: Duration,
-}
+/// However short a change is, it costs as much as this many bytes.
+const LEAST_CHANGE: usize = 1000;
 
 /// How the explorer was left.
 pub struct Parting {
     pub printout: Option<Printout>,
+    pub progress: Progress,
     /// Why marks could not be saved, if so.
-    pub unsaved: Option<String>,
+    pub unsaved: Option<Arc<StoreError>>,
 }
 
 /// `store` is where marks are kept, or why they cannot be.
 pub fn explore(
     tty: Tty,
     analysis: Analysis,
-    store: Result<Store, String>,
+    store: Result<Store, StoreError>,
     settings: Settings,
 ) -> io::Result<Parting> {
     let (sender, events) = mpsc::channel();
     let post = move |event| drop(sender.send(event));
     let (failed, drafted, analysed) = (post.clone(), post.clone(), post.clone());
-    let keeper = store.map(|store| {
-        Keeper::start(Arc::clone(&analysis.findings), store, move |why| {
-            failed(Ok(Event::SaveFailed(why)))
-        })
-    });
-
-    let findings = &analysis.findings;
-    if findings.plan.changes().map(|(_, change)| change.body.size().max(1000)).sum::<usize>()
-        <= SMALL_PLAN
-    {
+    let findings = Arc::clone(&analysis.findings);
+    let on_failure = move |why| failed(Ok(Event::SaveFailed(why)));
+    let keeper = store
+        .map(|store| Keeper::start(Arc::clone(&findings), store, on_failure))
+        .map_err(Arc::new);
+    if is_small(&findings) {
         findings.complete();
     }
-    let last_act = keeper.clone();
-    let mut screen =
-        tty.enter(settings.mouse, move || drop(last_act.as_ref().map(Keeper::finish)))?;
-    let mut explorer = Explorer::new(
-        analysis,
-        settings,
-        screen.size()?,
-        Arc::new(move || drafted(Ok(Event::Drafted))),
-    );
-    keeper.as_ref().err().map(|why| explorer.handle(Event::SaveFailed(why.clone())));
-    screen.draw(&explorer)?;
 
-    events::forward(post);
-    explorer.analysis.findings.complete_in_background(move || analysed(Ok(Event::Analysed)));
+    let last_keeper = keeper.clone();
+    let mut screen = Screen::enter(tty, settings.mouse, move || {
+        if let Ok(keeper) = &last_keeper {
+            keeper.finish();
+        }
+    })?;
+    let wake = Arc::new(move || drafted(Ok(Event::Drafted)));
+    let mut explorer = Explorer::new(analysis, settings, screen.size()?, wake);
+    if let Err(why) = &keeper {
+        explorer.handle(Event::SaveFailed(Arc::clone(why)));
+    }
+    screen.draw(|frame| view::draw(&explorer, frame))?;
+
+    terminal::events::forward(post);
+    findings.complete_in_background(move || analysed(Ok(Event::Analysed)));
     let printout = run(&mut explorer, &mut screen, &events, keeper.as_ref().ok());
     drop(screen);
     let unsaved = keeper.map_or_else(Some, |keeper| keeper.finish());
-    Ok(Parting { printout: printout?, unsaved })
+    let progress = explorer.analysis.review.progress(explorer.analysis.all_ids());
+    Ok(Parting { printout: printout?, progress, unsaved })
+}
+
+fn is_small(findings: &Findings) -> bool {
+    let sizes = findings.plan.changes().map(|(_, change)| change.body.size().max(LEAST_CHANGE));
+    sizes.sum::<usize>() <= SMALL_PLAN
 }
 
 fn run(
@@ -120,7 +91,9 @@ fn run(
         // A burst of keys is drawn once.
         for event in std::iter::once(first).chain(events.try_iter()) {
             let effects = explorer.handle(event?);
-            keeper.inspect(|keeper| keeper.save(explorer.analysis.review.take_unsaved()));
+            if let Some(keeper) = keeper {
+                keeper.save(explorer.analysis.review.take_unsaved());
+            }
             for effect in effects {
                 match effect {
                     Effect::Leave(printout) => return Ok(printout),
@@ -133,7 +106,7 @@ fn run(
                 }
             }
         }
-        screen.draw(explorer)?;
+        screen.draw(|frame| view::draw(explorer, frame))?;
     }
     Ok(None)
 }

@@ -8,15 +8,14 @@ use ratatui::Terminal;
 use ratatui::backend::TestBackend;
 use ratatui::layout::{Position, Size};
 
-use super::events::Event;
 use super::explorer::{Effect, Explorer};
-use super::keys::Key;
+use super::input::{Event, Key};
 use super::{Keymap, Settings, view};
 use crate::analysis::Arrangement;
 use crate::query::NamedFilters;
 use crate::render::Theme;
 use crate::review::Verdict;
-use crate::targeting::{Format, Invocation, Shell, Writer};
+use crate::targeting::{self, Format, Invocation, Shell, Writer};
 use crate::testing::{self, DEMO};
 
 const WIDE: Size = Size::new(120, 24);
@@ -43,8 +42,7 @@ impl User {
                 invocation: Invocation::default(),
                 force: false,
             },
-            widen: false,
-            excludes: false,
+            strategy: targeting::Strategy::Target,
             filter: String::new(),
             filters: NamedFilters::new(),
             arrangement: Arrangement::Module,
@@ -174,6 +172,8 @@ fn marks_follow_the_keys() {
         ("one key approves a group", "/type:aws_iam_policy\nvg ", 2, 0),
         ("fuzzy hits wait for a second key", "/secgrp\na", 0, 0),
         ("a branch is marked only as far as the filter shows it", "/versioning\ngx", 0, 4),
+        ("what a query hides is never approved", "/!action:create\naa", 22, 0),
+        ("nor what a digit hides", "1aa", 22, 0),
         ("undo takes back one whole step", "xaau", 0, 1),
         ("space in the diff pane only scrolls", "\t ", 0, 0),
     ] {
@@ -249,6 +249,28 @@ fn an_approval_flags_what_it_pulls_in_and_a_rejection_takes_another_key() {
     assert_eq!(user.effects, []);
     insta::assert_snapshot!(user.screen());
     assert!(matches!(user.press("F\n").effects[..], [Effect::Leave(Some(_))]));
+}
+
+#[test]
+fn the_export_offers_to_approve_or_to_avoid_what_is_pulled_in() {
+    let export = || demo("/checkout type:aws_instance\n \x1bg e");
+    assert!(export().screen().contains("also plan 5 changes"));
+    assert_eq!(export().press("A").count(Verdict::Approved), 2, "a destroy waits for a second key");
+    let approved = export().press("AA");
+    assert_eq!(approved.count(Verdict::Approved), 7);
+    assert!(!approved.screen().contains("not approved"));
+    assert_eq!(approved.press("qu").count(Verdict::Approved), 2);
+
+    let trimmed = export().press("T");
+    assert!(trimmed.screen().contains("1 approved change left out"), "{}", trimmed.screen());
+    let [Effect::Leave(Some(printout))] = &trimmed.press("\n").effects[..] else { panic!() };
+    assert_eq!(printout.text, "-target=aws_dynamodb_table.orders\n");
+}
+
+#[test]
+fn what_is_pulled_in_is_counted_even_if_the_filter_hides_it() {
+    let screen = demo("/checkout type:aws_instance\n ").screen();
+    assert!(screen.contains("↳ pulled in ~3 -/+1 -1"), "{screen}");
 }
 
 fn event() -> impl Strategy<Value = Event> {

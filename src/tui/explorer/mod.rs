@@ -1,29 +1,33 @@
 //! The explorer's state, and what each event does to it.
 
+mod actions;
+mod dialogs;
+mod filtering;
 mod mouse;
 mod reviewing;
+mod settings;
 mod typing;
 
 use ratatui::layout::Size;
-use tui_input::{Input, InputRequest};
+use tui_input::Input;
 
-use super::Settings;
-use super::dialog::{Content, Dialog};
-use super::drafts::Waker;
-use super::events::Event;
-use super::export::{self, ExportDialog};
-use super::filter::Filter;
-use super::keys::{Action, Direction, Key};
-use super::layout::{Areas, Focus, inner_width};
-use super::marking::Reach;
-use super::pane::Pane;
-use super::pulls::Pulls;
-use super::scroll::Motion;
-use super::tree::{Folds, Tree};
+pub use settings::Settings;
+
+use super::input::{Action, Event, Key, Motion};
+use super::parts::dialog::Dialog;
+use super::parts::drafts::Waker;
+use super::parts::filter::Filter;
+use super::parts::layout::{Areas, Focus, inner_width};
+use super::parts::pane::Pane;
+use super::parts::pulls::Pulls;
+use super::parts::tree::{Folds, Tree};
 use crate::analysis::{Analysis, Item, Leaf, Printout};
 use crate::plan::{ChangeId, Outcome, Severity};
 use crate::render::{self, Line, Theme, Tone};
-use crate::review::Progress;
+use crate::review::{Progress, StoreError};
+
+/// What the banner keeps of a plan's own trouble when it has more to say.
+const SHORT_TROUBLE: usize = 40;
 
 pub struct Explorer {
     pub analysis: Analysis,
@@ -93,12 +97,7 @@ impl Explorer {
         };
         explorer.greet();
         explorer.refilter();
-        let findings = &explorer.analysis.findings;
-        let is_error = |item| matches!(item, Item::Leaf(Leaf::Problem(id)) if findings.problem(id).diagnostic.severity == Severity::Error);
-        explorer.tree.reveal_first(is_error);
-        explorer.tree.reveal_first(|item| {
-            item.change().is_some_and(|id| findings.plan[id].outcome == Some(Outcome::Lost))
-        });
+        explorer.go_to_trouble();
         explorer.lay_out();
         explorer
     }
@@ -106,14 +105,7 @@ impl Explorer {
     pub fn handle(&mut self, event: Event) -> Vec<Effect> {
         match event {
             Event::Key(key) => self.press(key),
-            Event::Paste(text) if self.filter.editing => {
-                let typed = text.trim().chars().map(|c| if c.is_control() { ' ' } else { c });
-                self.edit_query(typed.map(InputRequest::InsertChar));
-            }
-            Event::Paste(text) if self.note.is_some() => {
-                text.chars().filter(|c| !c.is_control()).for_each(|c| self.type_note(Key::Char(c)))
-            }
-            Event::Paste(_) => self.say("Pasted text goes in the search line", Tone::Plain),
+            Event::Paste(text) => self.paste(&text),
             Event::Click(at) => self.click(at),
             Event::Wheel { at, rows } => self.wheel(at, Motion::Rows(rows)),
             Event::Resize(size) => self.size = size,
@@ -121,7 +113,9 @@ impl Explorer {
                 if self.filter.pending {
                     self.refilter();
                 }
-                std::mem::take(&mut self.waiting).into_iter().for_each(|key| self.press(key));
+                for key in std::mem::take(&mut self.waiting) {
+                    self.press(key);
+                }
             }
             Event::Drafted => {}
             Event::SaveFailed(why) => self.warn_unsaved(&why),
@@ -132,188 +126,41 @@ impl Explorer {
 
     fn press(&mut self, key: Key) {
         let action = self.settings.keymap.action(key);
-        let decides = matches!(
-            action,
-            Some(Action::Approve | Action::Reject | Action::ApproveAll | Action::Export)
-        );
-        // The guard on a key for many changes needs their risks.
-        let is_single = matches!(action, Some(Action::Approve | Action::Reject))
-            && self.tree.current_item().and_then(Item::change).is_some();
-        let unanswered =
-            self.filter.pending || !is_single && self.analysis.findings.insights_so_far().is_none();
-        let waits = !self.waiting.is_empty()
-            || unanswered
-                && decides
-                && !self.filter.editing
-                && self.note.is_none()
-                && self.dialog.is_none();
-        if waits && action != Some(Action::Interrupt) {
+        if self.has_to_wait(action) {
             self.say("Waiting for the analysis…", Tone::Plain);
-            return self.waiting.push(key);
+            self.waiting.push(key);
+            return;
         }
         self.message = None;
         let confirmed = self.armed.take().is_some_and(|armed| Some(armed) == action);
         match action {
             Some(Action::Interrupt) => self.effects.push(Effect::Leave(None)),
-            Some(Action::Suspend)
-                if matches!(key, Key::Ctrl(_)) || !self.filter.editing && self.note.is_none() =>
-            {
+            Some(Action::Suspend) if matches!(key, Key::Ctrl(_)) || !self.is_typing() => {
                 self.effects.push(Effect::Suspend)
             }
             _ if self.filter.editing => self.type_query(key),
             _ if self.note.is_some() => self.type_note(key),
-            Some(action) if self.dialog.is_some() => self.act_in_dialog(action),
-            Some(action) => self.act(action, confirmed),
+            Some(action) => match self.dialog.take() {
+                Some(dialog) => self.dialog = self.act_in(dialog, action, confirmed),
+                None => self.act(action, confirmed),
+            },
             None => {}
         }
     }
 
-    fn act(&mut self, action: Action, confirmed: bool) {
+    /// No decision is made on a query that has no answer yet, and none on many changes without
+    /// their risks. Later keys queue up behind it.
+    fn has_to_wait(&self, action: Option<Action>) -> bool {
+        let lacks_risks = self.analysis.findings.insights_so_far().is_none();
         match action {
-            Action::Search => (self.filter.editing, self.focus) = (true, Focus::Tree),
-            Action::Toggle(class) => {
-                self.filter.toggle(class);
-                self.refilter();
+            Some(Action::Interrupt) => false,
+            _ if !self.waiting.is_empty() => true,
+            _ if self.is_typing() || self.dialog.is_some() => false,
+            Some(Action::Approve | Action::Reject) => {
+                self.filter.pending || lacks_risks && self.current_change().is_none()
             }
-            Action::ApproveAll => {
-                let ids = self.filter.selection.ids.clone();
-                self.mark(action, self.scope(ids, Reach::All).approve(&self.analysis), confirmed);
-            }
-            Action::NextView => {
-                self.filter.arrangement = export::next(self.filter.arrangement);
-                self.refilter();
-            }
-            Action::Cause => self.go_to_cause(),
-            Action::CopyMoved => match self
-                .tree
-                .current_item()
-                .and_then(Item::change)
-                .and_then(|id| render::moved_block(&self.analysis.findings, id))
-            {
-                Some(block) => self.copy(Some(block), "the moved block"),
-                None => self.say("This is not a probable rename", Tone::Plain),
-            },
-            Action::Undo => self.undo(),
-            Action::Unreviewed(direction) => self.seek_unreviewed(direction),
-            Action::Hit(direction) => self.seek_hit(direction),
-            Action::UnfoldAll | Action::FoldAll => {
-                self.tree.set_all_open(action == Action::UnfoldAll)
-            }
-            Action::SwitchPane if self.focus == Focus::Tree => self.focus = Focus::Diff,
-            Action::SwitchPane => self.focus = Focus::Tree,
-            Action::Zoom => self.zoomed = !self.zoomed,
-            Action::ScrollDiff(motion) => self.pane.scroll.move_window(motion),
-            Action::Unchanged => self.pane.view.unchanged = !self.pane.view.unchanged,
-            Action::ChangedLine(direction) => {
-                self.focus = Focus::Diff;
-                self.pane.seek_change(direction);
-            }
-            Action::SideBySide => self.pane.view.side_by_side = !self.pane.view.side_by_side,
-            Action::Reveal => self.reveal(),
-            Action::Original => {
-                let change = self.tree.current_item().and_then(Item::change);
-                if self.pane.original
-                    || change.is_some_and(|id| self.analysis.plan()[id].body.original().is_some())
-                {
-                    self.pane.original = !self.pane.original;
-                } else {
-                    self.say("Only a change that was read from text has an original", Tone::Plain);
-                }
-            }
-            Action::Back => self.back(),
-            Action::Copy => {
-                let address =
-                    self.tree.current_item().and_then(|item| item.address(&self.analysis.findings));
-                self.copy(address.map(str::to_owned), "the address");
-            }
-            Action::Export => {
-                let Settings { writer, widen, excludes, .. } = &self.settings;
-                match ExportDialog::new(&self.analysis, writer.clone(), *widen, *excludes) {
-                    Ok(export) => self.dialog = Some(Dialog::new(Content::Export(export))),
-                    Err(why) => self.say(why, Tone::Warning),
-                }
-            }
-            Action::Note => {
-                let first =
-                    self.row_changes().into_iter().find_map(|id| self.analysis.review.decision(id));
-                self.note =
-                    first.map(|decision| Input::new(decision.note.clone().unwrap_or_default()));
-            }
-            Action::Help => self.dialog = Some(Dialog::new(Content::Help)),
-            Action::Repaint => self.effects.push(Effect::Repaint),
-            Action::Quit => self.effects.push(Effect::Leave(None)),
-            _ if self.focus == Focus::Tree => self.act_in_tree(action, confirmed),
-            _ => self.act_in_diff(action),
-        }
-    }
-
-    fn act_in_tree(&mut self, action: Action, confirmed: bool) {
-        let Some(node) = self.tree.current() else { return };
-        let (is_branch, is_open) = (self.tree.outline.has_children(node), self.tree.is_open(node));
-        match action {
-            Action::Move(motion) => self.tree.scroll.move_cursor(motion),
-            Action::Unfold if is_open => self.tree.scroll.move_cursor(Motion::Rows(1)),
-            Action::Unfold | Action::Enter if is_branch => self.tree.set_open(node, !is_open),
-            Action::Enter => self.focus = Focus::Diff,
-            Action::Fold if is_open => self.tree.set_open(node, false),
-            Action::Fold => self.tree.go_to_parent(),
-            Action::Approve | Action::Reject => {
-                let scope = self
-                    .scope(self.row_changes(), if is_branch { Reach::Branch } else { Reach::One });
-                let marking = match action {
-                    Action::Approve => scope.approve(&self.analysis),
-                    _ => scope.reject(&self.analysis),
-                };
-                self.mark(action, marking, confirmed);
-            }
-            _ => {}
-        }
-    }
-
-    fn act_in_diff(&mut self, action: Action) {
-        match action {
-            Action::Move(motion) => self.pane.scroll.move_cursor(motion),
-            Action::Unfold => drop(self.pane.set_open(Some(true))),
-            Action::Enter => drop(self.pane.set_open(None)),
-            Action::Fold if !self.pane.set_open(Some(false)) => self.focus = Focus::Tree,
-            // Here space pages, as in a pager, and so must never approve.
-            Action::Approve => self.pane.scroll.move_window(Motion::HalfPages(2)),
-            Action::Reject => self.say("Marks are made in the tree", Tone::Plain),
-            _ => {}
-        }
-    }
-
-    fn act_in_dialog(&mut self, action: Action) {
-        let Some(dialog) = &mut self.dialog else { return };
-        match (action, &mut dialog.content) {
-            (Action::Move(motion), _) => dialog.scroll.move_window(motion),
-            (Action::Approve, _) => dialog.scroll.move_window(Motion::HalfPages(2)),
-            (Action::Back | Action::Quit, _) | (Action::Help | Action::Enter, Content::Help) => {
-                self.dialog = None
-            }
-            (Action::Help, _) => self.dialog = Some(Dialog::new(Content::Help)),
-            (Action::Enter | Action::Copy | Action::Write, Content::Export(export)) => {
-                match export.printout(&self.analysis) {
-                    Err(_) => self.say("Not exported: see why at the top", Tone::Danger),
-                    Ok(printout) if action == Action::Enter => {
-                        self.effects.push(Effect::Leave(Some(printout)))
-                    }
-                    Ok(printout) if action == Action::Copy => {
-                        self.copy(Some(printout.text), "the export")
-                    }
-                    Ok(printout) => match export.write_file(&printout.text) {
-                        Ok(name) => self.say(&format!("Wrote {name}"), Tone::Plain),
-                        Err(error) => self.say(&format!("Not written: {error}"), Tone::Danger),
-                    },
-                }
-            }
-            (_, Content::Export(export)) => {
-                dialog.laid_out_for = None;
-                if let Err(why) = export.adjust(action, &self.analysis) {
-                    self.say(why, Tone::Warning);
-                }
-            }
-            _ => {}
+            Some(Action::ApproveAll | Action::Export) => self.filter.pending || lacks_risks,
+            _ => false,
         }
     }
 
@@ -321,77 +168,58 @@ impl Explorer {
     fn greet(&mut self) {
         let Progress { approved, rejected, stale, .. } =
             self.analysis.review.progress(self.analysis.all_ids());
-        if approved + rejected + stale > 0 {
-            let text = format!(
-                "Restored {}, and {stale} went stale",
-                render::plural(approved + rejected, "mark")
-            );
-            self.say(&text, if stale > 0 { Tone::Warning } else { Tone::Plain });
+        let restored = format!("Restored {}", render::plural(approved + rejected, "mark"));
+        if stale > 0 {
+            self.say(&format!("{restored}, and {stale} went stale"), Tone::Warning);
+        } else if approved + rejected > 0 {
+            self.say(&restored, Tone::Plain);
         }
     }
 
-    pub fn warn_unsaved(&mut self, why: &str) {
-        let warning =
-            Line::of("! Marks are not saved: ", Tone::Warning.bold()).with(why, Tone::Warning);
-        self.banner = Some(Line::joined(
-            render::trouble(&self.analysis.findings)
-                .map(|line| line.truncated(40))
-                .into_iter()
-                .chain([warning]),
-            "  ",
-        ));
+    /// Opens on what an apply has lost, or else on the first error.
+    fn go_to_trouble(&mut self) {
+        let findings = &self.analysis.findings;
+        self.tree.reveal_first(|item| match item {
+            Item::Leaf(Leaf::Problem(id)) => {
+                findings.problem(id).diagnostic.severity == Severity::Error
+            }
+            _ => false,
+        });
+        self.tree.reveal_first(|item| {
+            item.change().is_some_and(|id| findings.plan[id].outcome == Some(Outcome::Lost))
+        });
     }
 
+    fn warn_unsaved(&mut self, why: &StoreError) {
+        let trouble = render::trouble(&self.analysis.findings).unwrap_or_default();
+        let warning = Line::of("! Marks are not saved: ", Tone::Warning.bold())
+            .with(&why.to_string(), Tone::Warning);
+        self.banner = Some(Line::joined([trouble.truncated(SHORT_TROUBLE), warning], "  "));
+    }
+
+    fn is_typing(&self) -> bool {
+        self.filter.editing || self.note.is_some()
+    }
+
+    fn current_change(&self) -> Option<ChangeId> {
+        self.tree.current_item()?.change()
+    }
+
+    /// Those of the row under the cursor, and of all below it.
     fn row_changes(&self) -> Vec<ChangeId> {
+        let outline = &self.tree.outline;
         self.tree
             .current()
-            .into_iter()
-            .flat_map(|node| self.tree.outline.changes(self.tree.outline.span(node)))
-            .collect()
+            .map(|node| outline.changes(outline.span(node)).collect())
+            .unwrap_or_default()
     }
 
-    fn back(&mut self) {
-        if self.zoomed || self.focus == Focus::Diff {
-            (self.zoomed, self.focus) = (false, Focus::Tree);
-        } else if self.filter.is_active() {
-            if self.filter.query.is_empty() {
-                self.filter.hidden_classes.clear();
-            }
-            self.clear_query();
-        }
+    /// What the user has to press for it.
+    pub fn key(&self, action: Action) -> String {
+        self.settings.keymap.name(action)
     }
 
-    /// Only a secret that the cursor is already on is revealed.
-    fn reveal(&mut self) {
-        let from_text = self
-            .tree
-            .current_item()
-            .and_then(Item::change)
-            .is_some_and(|id| self.analysis.plan()[id].body.original().is_some());
-        if from_text {
-            return self.say("Plan text does not hold its secrets", Tone::Plain);
-        }
-        if self.focus == Focus::Diff && self.pane.toggle_secret() {
-            return;
-        }
-        let on_secret = self.pane.current().is_some_and(|row| row.is_secret);
-        if on_secret
-            || [Direction::Forward, Direction::Backward]
-                .into_iter()
-                .any(|way| self.pane.seek(way, |row| row.is_secret))
-        {
-            self.focus = Focus::Diff;
-            self.say(
-                &format!("{} again reveals this secret", self.settings.keymap.name(Action::Reveal)),
-                Tone::Warning,
-            );
-        } else {
-            self.say("No secret is hidden here", Tone::Plain);
-        }
-    }
-
-    fn copy(&mut self, text: Option<String>, what: &str) {
-        let Some(text) = text else { return self.say("This row has no address", Tone::Plain) };
+    fn copy(&mut self, text: String, what: &str) {
         self.say(&format!("Sent {what} to the terminal's clipboard"), Tone::Plain);
         self.effects.push(Effect::Copy(text));
     }

@@ -1,9 +1,13 @@
 //! Clicks and the wheel.
 
-use super::Explorer;
-use crate::tui::layout::Focus;
-use crate::tui::scroll::Motion;
 use ratatui::layout::{Position, Rect};
+
+use super::Explorer;
+use crate::tui::input::Motion;
+use crate::tui::parts::layout::Focus;
+
+/// The column of the sign that folds a row at the top level.
+const SIGN_COLUMN: usize = 5;
 
 impl Explorer {
     pub(super) fn click(&mut self, at: Position) {
@@ -14,7 +18,7 @@ impl Explorer {
         let row = |area: Rect| area.contains(at).then(|| usize::from(at.y - area.y));
         if let Some(&node) = row(self.areas.tree).and_then(|row| self.tree.visible().get(row)) {
             let again = self.focus == Focus::Tree && self.tree.current() == Some(node);
-            let sign = 5 + 2 * self.tree.outline[node].depth;
+            let sign = SIGN_COLUMN + 2 * self.tree.outline[node].depth;
             if again || usize::from(at.x).abs_diff(sign) <= 1 {
                 self.tree.set_open(node, !self.tree.is_open(node));
             }

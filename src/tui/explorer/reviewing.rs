@@ -1,13 +1,13 @@
 //! Marking changes, and finding the next one to look at.
 
 use super::Explorer;
-use crate::analysis::{Item, Leaf};
+use crate::analysis::Leaf;
 use crate::plan::ChangeId;
 use crate::render::{self, Tone};
 use crate::review::Verdict;
-use crate::tui::keys::{Action, Direction};
-use crate::tui::layout::Focus;
-use crate::tui::marking::{Marking, Reach, Scope};
+use crate::tui::input::{Action, Direction};
+use crate::tui::parts::layout::Focus;
+use crate::tui::parts::marking::{Marking, Reach, Scope};
 
 impl Explorer {
     pub(super) fn scope(&self, ids: Vec<ChangeId>, reach: Reach) -> Scope {
@@ -17,10 +17,8 @@ impl Explorer {
     pub(super) fn mark(&mut self, action: Action, marking: Marking, confirmed: bool) {
         if let Some(caution) = marking.caution.as_ref().filter(|_| !confirmed) {
             self.armed = Some(action);
-            return self.say(
-                &format!("{caution}: {} again approves", self.settings.keymap.name(action)),
-                Tone::Warning,
-            );
+            self.say(&format!("{caution}: {} again approves", self.key(action)), Tone::Warning);
+            return;
         }
         self.analysis.review.set(&marking.ids, marking.verdict, None);
         self.pulls.outdate();
@@ -28,7 +26,7 @@ impl Explorer {
             self.say(&marking.outcome(), Tone::Plain);
         }
         let clears = marking.verdict == Verdict::Unreviewed && !marking.ids.is_empty();
-        if action != Action::ApproveAll && !clears {
+        if matches!(action, Action::Approve | Action::Reject) && !clears {
             self.tree.step_over();
         }
         if self.filter.query.asks_for_verdicts() {
@@ -42,12 +40,15 @@ impl Explorer {
         if self.filter.query.asks_for_verdicts() {
             self.refilter();
         }
-        match ids[..] {
-            [] => return self.say("Nothing to undo", Tone::Plain),
-            [id] => self.tree.reveal_first(|item| item.change() == Some(id)),
-            _ => {}
+        if let [id] = ids[..] {
+            self.tree.reveal_first(|item| item.change() == Some(id));
         }
-        self.say(&format!("Undone for {}", render::plural(ids.len(), "change")), Tone::Plain);
+        match ids.len() {
+            0 => self.say("Nothing to undo", Tone::Plain),
+            count => {
+                self.say(&format!("Undone for {}", render::plural(count, "change")), Tone::Plain)
+            }
+        }
     }
 
     pub(super) fn seek_unreviewed(&mut self, direction: Direction) {
@@ -56,7 +57,7 @@ impl Explorer {
         match (self.tree.seek(direction, is_left), review.progress(self.analysis.all_ids()).left) {
             (Some(node), _) => self.tree.reveal(node),
             (None, 0) => self.say(
-                &format!("All is reviewed: {} exports", self.settings.keymap.name(Action::Export)),
+                &format!("All is reviewed: {} exports", self.key(Action::Export)),
                 Tone::Approved,
             ),
             (None, left) => {
@@ -69,25 +70,21 @@ impl Explorer {
     pub(super) fn seek_hit(&mut self, direction: Direction) {
         if self.filter.query.is_empty() {
             self.say(
-                &format!(
-                    "No search is on: {} starts one",
-                    self.settings.keymap.name(Action::Search)
-                ),
+                &format!("No search is on: {} starts one", self.key(Action::Search)),
                 Tone::Plain,
             );
-        } else if self.focus == Focus::Tree || !self.pane.seek(direction, |row| row.line.has_hit())
-        {
-            self.tree.seek(direction, |_| true).inspect(|node| self.tree.reveal(*node));
+            return;
+        }
+        let is_in_diff =
+            self.focus == Focus::Diff && self.pane.seek(direction, |row| row.line.has_hit());
+        if !is_in_diff && let Some(node) = self.tree.seek(direction, |_| true) {
+            self.tree.reveal(node);
         }
     }
 
     pub(super) fn go_to_cause(&mut self) {
         let insights = self.analysis.findings.insights_so_far();
-        let cause = self
-            .tree
-            .current_item()
-            .and_then(Item::change)
-            .and_then(|id| insights?.causes.of(id).first().copied());
+        let cause = self.current_change().and_then(|id| insights?.causes.of(id).first().copied());
         match cause.map(|cause| self.tree.find(|item| item.change() == Some(cause))) {
             Some(Some(node)) => self.tree.reveal(node),
             Some(None) => self.say("The filter hides its cause", Tone::Warning),

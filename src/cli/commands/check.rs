@@ -1,0 +1,59 @@
+//! `tfsift check`
+
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+
+use super::Answer;
+use crate::analysis::Denial;
+use crate::cli::args::CheckArgs;
+use crate::cli::failure::{Failure, Usage};
+use crate::cli::input::Input;
+use crate::cli::job::{Job, ensure_answerable};
+use crate::query::Query;
+use crate::render::{Line, Tone, plural};
+
+pub fn run(job: &Job, args: &CheckArgs) -> Result<Answer, Failure> {
+    ensure_meaningful(job, args)?;
+    let mut denials = Vec::new();
+    for text in &args.deny {
+        denials
+            .push(Denial { text: text.clone(), query: Query::parse(text, &job.config.filters)? });
+    }
+    let analysis = job.with_marks(&job.inputs)?;
+    for denial in &denials {
+        ensure_answerable(&denial.query, &analysis)?;
+    }
+    let reviewed =
+        args.against.clone().map(|path| job.with_marks(&[Input::File(path)])).transpose()?;
+    let checked = analysis.check(&denials, reviewed.as_ref());
+
+    let conclusion = match checked.objections.len() {
+        0 if denials.is_empty() => {
+            format!("check passed: {} approved", plural(checked.changes, "change"))
+        }
+        0 => "check passed: nothing is denied".to_owned(),
+        count => format!("check failed: {}", plural(count, "objection")),
+    };
+    let mut out = BufWriter::new(io::stdout().lock());
+    let mut lines = checked.objections.iter().chain(&checked.remarks).chain([&conclusion]);
+    // The exit code must tell the answer even if nobody reads these.
+    let _ = lines.try_for_each(|line| writeln!(out, "{}", Line::of(line, Tone::Plain)));
+    Ok(if checked.objections.is_empty() { Answer::Yes } else { Answer::No })
+}
+
+/// Refuses the slips with which a check would pass and prove nothing.
+fn ensure_meaningful(job: &Job, args: &CheckArgs) -> Result<(), Usage> {
+    if job.shared.filter.is_some() {
+        return Err(Usage::CheckWithFilter);
+    }
+    if let Some(file) = job.shared.review.as_ref().filter(|file| !file.exists()) {
+        return Err(Usage::NoReviewFile(file.clone()));
+    }
+    let real = |path: &Path| path.canonicalize().ok();
+    if let Some(reviewed) = args.against.as_deref().and_then(real)
+        && job.inputs.iter().filter_map(Input::path).filter_map(real).any(|own| own == reviewed)
+    {
+        return Err(Usage::AgainstItself);
+    }
+    Ok(())
+}

@@ -1,0 +1,64 @@
+//! `tfsift [PLAN…]`
+
+use std::time::{Duration, SystemTime};
+
+use super::{Answer, show};
+use crate::cli::args::{ExportArgs, ShowArgs};
+use crate::cli::failure::{Failure, Usage};
+use crate::cli::input::Input;
+use crate::cli::job::Job;
+use crate::cli::output::{print, remark};
+use crate::render::Theme;
+use crate::tui::{self, Settings, Tty};
+use crate::unix;
+
+/// Half a frame: a diff that takes longer is drawn when it is ready.
+const PATIENCE: Duration = Duration::from_millis(8);
+
+pub fn run(job: &Job, export: &ExportArgs) -> Result<Answer, Failure> {
+    let Some(tty) = Tty::open() else { return without_terminal(job, export) };
+    let mut analysis = job.analyse(&job.inputs, true)?;
+    // A plan can be looked at even if its marks cannot be read.
+    let store = job.restore(&mut analysis);
+    let parting = tui::explore(tty, analysis, store, settings(job, export))?;
+    if let Some(why) = parting.unsaved {
+        remark(format!("marks were not saved: {why}"));
+    } else if parting.printout.is_none() && parting.progress.has_marks() {
+        remark("your marks are saved, and come back with this plan or the next");
+    }
+    match parting.printout {
+        Some(printout) => print(&printout)?,
+        None if job.on_terminal => {}
+        None => return Ok(Answer::No),
+    }
+    Ok(Answer::Yes)
+}
+
+fn without_terminal(job: &Job, export: &ExportArgs) -> Result<Answer, Failure> {
+    if export.format.is_some() {
+        return Err(Usage::NoTerminal.into());
+    }
+    let answer = show::run(job, &ShowArgs::default())?;
+    remark(
+        "there is no terminal for the explorer, so this is `tfsift show`. Over SSH, use `ssh -t`",
+    );
+    Ok(answer)
+}
+
+fn settings(job: &Job, export: &ExportArgs) -> Settings {
+    let Job { shared, config, inputs, .. } = job;
+    Settings {
+        title: inputs.iter().map(Input::name).collect::<Vec<_>>().join(", "),
+        theme: job.theme(true).unwrap_or(Theme::Monochrome),
+        writer: job.writer(export),
+        strategy: export.strategy(),
+        filter: shared.filter.as_ref().unwrap_or(&config.filter).clone(),
+        filters: config.filters.clone(),
+        arrangement: shared.view.unwrap_or(config.view),
+        keymap: config.keymap.clone(),
+        mouse: config.mouse,
+        ascii: !unix::locale_is_unicode(),
+        now: (!shared.demo).then(SystemTime::now),
+        patience: PATIENCE,
+    }
+}

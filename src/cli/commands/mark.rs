@@ -1,0 +1,38 @@
+//! `tfsift mark`
+
+use super::Answer;
+use crate::cli::args::{Decision, MarkArgs};
+use crate::cli::failure::{Failure, Usage};
+use crate::cli::job::Job;
+use crate::cli::output::remark;
+use crate::query::Looseness;
+use crate::render::plural;
+use crate::review::{self, Verdict};
+
+pub fn run(job: &Job, args: &MarkArgs) -> Result<Answer, Failure> {
+    if job.query.is_empty() {
+        return Err(Usage::MarkWithoutFilter.into());
+    }
+    let mut analysis = job.analyse(&job.inputs, job.on_terminal)?;
+    let store = job.restore(&mut analysis)?;
+    let mut ids = analysis.select(&job.query, Looseness::Literal).ids;
+    ids.retain(|id| analysis.plan()[*id].needs_review());
+    if ids.is_empty() {
+        remark("no change that needs a review matches");
+        return Ok(Answer::No);
+    }
+    let (verdict, done) = match args.decision {
+        Decision::Approve => (Verdict::Approved, "approved"),
+        Decision::Reject => (Verdict::Rejected, "rejected"),
+        Decision::Clear => (Verdict::Unreviewed, "cleared"),
+    };
+    let mut outcome = format!("{done} {}", plural(ids.len(), "change"));
+    let rejected = ids.iter().filter(|id| analysis.review.was_rejected(**id)).count();
+    if verdict == Verdict::Approved && rejected > 0 {
+        outcome += &format!(", {rejected} of them rejected until now");
+    }
+    analysis.review.set(&ids, verdict, args.note.as_deref());
+    review::save(&analysis.review.take_unsaved(), &store, analysis.findings.marker())?;
+    remark(outcome);
+    Ok(Answer::Yes)
+}

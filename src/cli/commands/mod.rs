@@ -1,0 +1,47 @@
+//! The commands, a file for each.
+
+mod check;
+mod explore;
+mod manual;
+mod mark;
+mod show;
+mod targets;
+
+use std::io::{self, Write};
+
+use clap::CommandFactory;
+
+use super::args::{Args, Command, ExportArgs};
+use super::failure::{Failure, Usage};
+use super::job::Job;
+
+/// A command that could do its work has one of these to give.
+pub enum Answer {
+    Yes,
+    /// A check failed, or there is no export where one was expected.
+    No,
+}
+
+pub fn run(Args { command, plans, export, shared }: Args) -> Result<Answer, Failure> {
+    let Some(command) = command else { return explore::run(&Job::new(shared, &plans)?, &export) };
+    if !plans.paths.is_empty() || export != ExportArgs::default() {
+        return Err(Usage::BeforeCommand.into());
+    }
+    match command {
+        Command::Show(args) => show::run(&Job::new(shared, &args.plans)?, &args),
+        Command::Targets(args) => targets::run(&Job::new(shared, &args.plans)?, &args),
+        Command::Mark(args) => mark::run(&Job::new(shared, &args.plans)?, &args),
+        Command::Check(args) => check::run(&Job::new(shared, &args.plans)?, &args),
+        Command::Completions { shell } => {
+            // Given stdout, the generator would panic on a closed pipe.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Args::command(), "tfsift", &mut script);
+            io::stdout().write_all(&script)?;
+            Ok(Answer::Yes)
+        }
+        Command::Man => {
+            manual::write(&mut io::stdout().lock())?;
+            Ok(Answer::Yes)
+        }
+    }
+}

@@ -1,0 +1,37 @@
+//! The examples in `--help` and in the manual page.
+
+pub struct Example {
+    pub line: &'static str,
+    pub does: &'static str,
+}
+
+const fn example(does: &'static str, line: &'static str) -> Example {
+    Example { line, does }
+}
+
+#[rustfmt::skip]
+pub const EXAMPLES: &[Example] = &[
+    example("Explore a plan that is built in", "tfsift --demo"),
+    example("Review, approve and export", "terraform plan -out=full.tfplan && tfsift full.tfplan"),
+    example("Look at a run, with its errors", "terraform plan 2>&1 | tfsift"),
+    example("Plan again with what you approve", "tfsift full.tfplan | xargs -r terraform plan -out=reviewed.tfplan"),
+    example("List what is destroyed", "tfsift show full.tfplan --summary --filter action:destroy"),
+    example("Write a report for a pull request", "tfsift show full.tfplan --format markdown --max-bytes 60000"),
+    example("Approve what changes only tags", "tfsift mark approve full.tfplan --filter only:tags,tags_all"),
+    example("Target what can be planned without a destroy", "tfsift targets full.tfplan --filter '!action:destroy' --trim"),
+    example("Ask what a target would plan", "tfsift targets full.tfplan --target module.network"),
+    example("Make sure that a new plan holds only what you approved", "tfsift check reviewed.tfplan --against full.tfplan"),
+    example("Fail a CI job on a high risk", "tfsift check full.tfplan --deny risk:high"),
+    example("Install completions", "tfsift completions fish > ~/.config/fish/completions/tfsift.fish"),
+    example("Read the manual page", "tfsift man | man -l -"),
+];
+
+/// Those of one command, or with `None` those of the explorer.
+pub fn help(command: Option<&str>) -> String {
+    let is_own = |example: &&Example| {
+        let mut words = example.line.split(' ').skip_while(|word| *word != "tfsift");
+        words.nth(1).filter(|word| word.chars().all(char::is_alphabetic)) == command
+    };
+    let entry = |Example { line, does }: &Example| format!("\n  # {does}\n  {line}");
+    format!("Examples:{}", EXAMPLES.iter().filter(is_own).map(entry).collect::<Vec<_>>().join("\n"))
+}

@@ -1,0 +1,60 @@
+//! Why a command could not do its work. Each message names the cause and the remedy.
+
+use std::io;
+use std::path::PathBuf;
+
+use super::config::ConfigError;
+use crate::query::QueryError;
+use crate::read::ReadError;
+use crate::review::StoreError;
+use crate::targeting::Refusal;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Failure {
+    #[error(transparent)]
+    Usage(#[from] Usage),
+    #[error("{name}: {cause}")]
+    Unreadable { name: String, cause: ReadError },
+    #[error("in the query: {0}")]
+    Query(#[from] QueryError),
+    #[error("{0}. {remedy}", remedy = .0.remedy())]
+    Refused(#[from] Refusal),
+    #[error(transparent)]
+    Config(#[from] ConfigError),
+    #[error(transparent)]
+    Store(#[from] StoreError),
+    #[error(transparent)]
+    Io(#[from] io::Error),
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Usage {
+    #[error("no plan was given. Name a file, pipe one in, or try `tfsift --demo`")]
+    NoPlan,
+    #[error("the plan and the options of the export go after the command")]
+    BeforeCommand,
+    #[error("there is no terminal to review in. Use `ssh -t`, or `tfsift targets`")]
+    NoTerminal,
+    #[error("there is no stack `{name}`. The stacks are: {}", known.join(", "))]
+    NoSuchStack { name: String, known: Vec<String> },
+    #[error("--max-bytes goes with --format markdown")]
+    MaxBytesWithoutMarkdown,
+    #[error("say which changes to mark with --filter. For all of them: --filter 'addr:*'")]
+    MarkWithoutFilter,
+    #[error("check looks at the whole plan, since all of it is applied. For a gate, use --deny")]
+    CheckWithFilter,
+    #[error("the review file {} does not exist", .0.display())]
+    NoReviewFile(PathBuf),
+    #[error(
+        "--against names the plan that is checked. \
+         Give it the reviewed plan, and write the new one to another file"
+    )]
+    AgainstItself,
+    #[error(
+        "the query asks about attributes, and the `plan -json` stream holds none. \
+         Give it the saved plan"
+    )]
+    NoAttributes,
+    #[error("is:new, is:different and is:same need --since OLD_PLAN")]
+    NoOlderPlan,
+}

@@ -1,0 +1,75 @@
+//! Finds the folder that holds a stack's configuration, which is where its export has to run.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::failure::Failure;
+use crate::plan::Stack;
+use crate::read::source;
+
+const TERRAGRUNT: &str = "terragrunt.hcl";
+const CONFIGURATION: &[&str] = &[".tf", ".tf.json", ".tofu", ".tofu.json", TERRAGRUNT];
+
+/// A plan that names no folder was made here, or failing that in the folder of its `file`.
+pub fn look_beside(file: &Path, stack: &mut Stack) {
+    if stack.directory.is_none() {
+        let mut folders = [Some(Path::new(".")), file.parent()].into_iter().flatten();
+        if let Some(folder) = folders.find(|folder| holds_configuration(folder)) {
+            settle_in(folder, stack);
+        }
+    }
+}
+
+/// `root` is the folder of a lone stack, or has each stack's folder below it.
+pub fn add_source(root: &Path, stacks: &mut [Stack]) -> Result<(), Failure> {
+    let (is_alone, shared) = (stacks.len() == 1, shared_depth(stacks));
+    for stack in stacks {
+        let folder = if is_alone {
+            let own =
+                stack.directory.as_deref().and_then(|own| below(root, Path::new(own), shared));
+            own.unwrap_or_else(|| root.to_owned())
+        } else {
+            below(root, place(stack), shared).unwrap_or_else(|| root.join(place(stack)))
+        };
+        let unreadable = |error: std::io::Error| Failure::Unreadable {
+            name: folder.display().to_string(),
+            cause: error.into(),
+        };
+        stack.source = Some(source::in_folder(&folder, stack.engine).map_err(unreadable)?);
+        let planned_in = Path::new(stack.directory.as_deref().unwrap_or("."));
+        if holds_configuration(&folder) && !holds_configuration(planned_in) {
+            settle_in(&folder, stack);
+        }
+    }
+    Ok(())
+}
+
+fn place(stack: &Stack) -> &Path {
+    Path::new(stack.directory.as_deref().or(stack.name.as_deref()).unwrap_or_default())
+}
+
+/// How many folders all the stacks' paths begin with.
+fn shared_depth(stacks: &[Stack]) -> usize {
+    let Some(first) = stacks.first().map(place) else { return 0 };
+    let holds_all = |above: &&Path| stacks.iter().all(|stack| place(stack).starts_with(above));
+    first.ancestors().skip(1).find(holds_all).map_or(0, |above| above.components().count())
+}
+
+/// A log names folders as they were where it was written, so their start may be missing here. Only
+/// the `shared` start may be, or `dev/app` could be taken for `prod/app`.
+fn below(root: &Path, folder: &Path, shared: usize) -> Option<PathBuf> {
+    let end = |skipped| root.join(PathBuf::from_iter(folder.components().skip(skipped)));
+    (0..=shared).map(end).find(|folder| folder.is_dir())
+}
+
+fn settle_in(folder: &Path, stack: &mut Stack) {
+    let plain = folder.strip_prefix(".").unwrap_or(folder).display().to_string();
+    stack.directory = Some(plain).filter(|plain| !plain.is_empty());
+    stack.under_terragrunt |= folder.join(TERRAGRUNT).is_file();
+}
+
+fn holds_configuration(folder: &Path) -> bool {
+    let mut names =
+        fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.file_name());
+    names.any(|name| CONFIGURATION.iter().any(|end| name.to_string_lossy().ends_with(end)))
+}

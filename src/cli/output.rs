@@ -1,0 +1,17 @@
+//! Remarks on stderr, and exports on stdout.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+
+use crate::analysis::Printout;
+use crate::render::{Line, Tone};
+
+/// It is escaped, since it may name a file or an address.
+pub fn remark(text: impl Display) {
+    let _ = writeln!(io::stderr(), "tfsift: {}", Line::of(&text.to_string(), Tone::Plain));
+}
+
+pub fn print(printout: &Printout) -> io::Result<()> {
+    printout.remarks.iter().for_each(remark);
+    io::stdout().write_all(printout.text.as_bytes())
+}

@@ -1,0 +1,159 @@
+//! Whether a rule applies to a change.
+
+use super::rule::{Condition, On, Rule, When};
+use crate::diff::{Edit, Node, Shape};
+use crate::plan::{Action, Change, Side};
+
+/// A change to these alone changes no access, unless a rule watches them.
+const COSMETIC: &[&str] = &["tags", "tags_all", "labels", "description"];
+
+impl Rule {
+    pub(super) fn applies(&self, change: &Change, root: &Node) -> bool {
+        let action = match change.action {
+            Action::Create => On::Create,
+            Action::Update => On::Update,
+            Action::Replace(_) => On::Replace,
+            Action::Delete => On::Delete,
+            _ => return false,
+        };
+        if !self.on.is_empty() && !self.on.contains(&action) {
+            return false;
+        }
+        match self.when {
+            When::Destroyed => change.action.destroys() && self.matches(root, Side::Before),
+            When::Changes => self.is_changed(root),
+            When::Gains => self.any_object(root, &|object| self.is_gained(object)),
+            When::Loses if action == On::Delete => false,
+            When::Loses => self.any_object(root, &|object| self.is_lost(object, action)),
+        }
+    }
+
+    fn is_changed(&self, resource: &Node) -> bool {
+        let is_watched = |attribute: &&Node| {
+            let name = attribute.label.key().unwrap_or_default();
+            if self.watch.is_empty() {
+                !COSMETIC.contains(&name)
+            } else {
+                self.watch.iter().any(|watched| watched == name)
+            }
+        };
+        resource.children().iter().filter(is_watched).any(Node::changes_substantially)
+            && (self.matches(resource, Side::Before) || self.matches(resource, Side::After))
+    }
+
+    fn any_object(&self, root: &Node, test: &dyn Fn(&Node) -> bool) -> bool {
+        let at = |path: &String| match path.strip_prefix("*.") {
+            Some(name) => {
+                root.any(&|node| node.label.key() == Some(name) && any_at(node, "", test))
+            }
+            None => any_at(root, path, test),
+        };
+        if self.at.is_empty() { test(root) } else { self.at.iter().any(at) }
+    }
+
+    fn is_gained(&self, object: &Node) -> bool {
+        // Taking an entry off a list that is watched only narrows it.
+        let widens = |node: &Node| {
+            node.edit != Edit::Removed
+                && node.children().is_empty()
+                && node.edit != Edit::Same
+                && !node.is_blank()
+                && !node.becomes_unknown()
+        };
+        let watched = || {
+            self.watch.iter().filter_map(|name| object.get(name)).any(|node| {
+                node.any(&widens)
+                    || node.label.key() == Some("Condition") && node.edit == Edit::Removed
+            })
+        };
+        object.edit != Edit::Same
+            && self.matches(object, Side::After)
+            && (!self.matches(object, Side::Before) || watched())
+    }
+
+    fn is_lost(&self, object: &Node, action: On) -> bool {
+        // In a replacement, null mostly stands for a default that the provider will fill in.
+        let switched = |node: &Node| {
+            !node.becomes_unknown()
+                && (node.edit == Edit::Changed
+                    || node.edit == Edit::Removed && action == On::Update)
+        };
+        let lost = |path: &str, values: &[String]| {
+            holds(object, path, values, Side::Before)
+                && !holds(object, path, values, Side::After)
+                && any_at(object, path, &switched)
+        };
+        let is_lost = |Condition { paths, values }: &Condition| {
+            paths.iter().any(|path| lost(path, values))
+                && (self.each || !paths.iter().any(|path| holds(object, path, values, Side::After)))
+        };
+        self.matches(object, Side::Before) && self.all_of.0.iter().any(is_lost)
+    }
+
+    fn matches(&self, object: &Node, side: Side) -> bool {
+        let is_met = |Condition { paths, values }: &Condition| {
+            paths.iter().any(|path| holds(object, path, values, side))
+        };
+        object.edit.is_on(side)
+            && self.all_of.0.iter().all(is_met)
+            && !self.unless.0.iter().any(is_met)
+    }
+}
+
+/// Whether one of `values` is at `path`, or anywhere below it.
+fn holds(object: &Node, path: &str, values: &[String], side: Side) -> bool {
+    let is_wanted = |node: &Node| {
+        let Shape::Scalar { before, after } = &node.shape else { return false };
+        let text = if side == Side::Before { before } else { after }
+            .text()
+            .filter(|_| node.edit.is_on(side));
+        text.is_some_and(|text| !text.is_empty() && values.iter().any(|value| is_like(value, text)))
+    };
+    any_at(object, path, &|found| found.any(&is_wanted))
+}
+
+/// Follows a dotted path, through every element of any list on the way.
+fn any_at(node: &Node, path: &str, test: &dyn Fn(&Node) -> bool) -> bool {
+    let (first, rest) = path.split_once('.').unwrap_or((path, ""));
+    match &node.shape {
+        // Of what becomes unknown, nothing can be said to be gained or lost.
+        Shape::Swap(_) if node.becomes_unknown() => false,
+        Shape::List(_) | Shape::Swap(_) => {
+            node.children().iter().any(|element| any_at(element, path, test))
+        }
+        _ if path.is_empty() => test(node),
+        _ => node.get(first).is_some_and(|child| any_at(child, rest, test)),
+    }
+}
+
+/// `...` at either end stands for any text. `*` is itself, as it is in a policy.
+fn is_like(pattern: &str, text: &str) -> bool {
+    let after_dots = pattern.strip_prefix("...");
+    let before_dots = after_dots.unwrap_or(pattern).strip_suffix("...");
+    let wanted = before_dots.or(after_dots).unwrap_or(pattern).as_bytes();
+    let text = text.as_bytes();
+    let Some(spare) = text.len().checked_sub(wanted.len()) else { return false };
+    let mut starts = match (after_dots, before_dots) {
+        (Some(_), Some(_)) => 0..=spare,
+        (Some(_), None) => spare..=spare,
+        (None, Some(_)) => 0..=0,
+        (None, None) => return text.eq_ignore_ascii_case(wanted),
+    };
+    starts.any(|at| text[at..at + wanted.len()].eq_ignore_ascii_case(wanted))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_like;
+
+    #[test]
+    fn dots_stand_for_any_text_at_their_end() {
+        let patterns = ["ADMIN", "admin...", "...admin", "...admin...", "...", "*"];
+        let matching = |text| patterns.map(|pattern| u8::from(is_like(pattern, text)));
+        assert_eq!(matching("admin"), [1, 1, 1, 1, 1, 0]);
+        assert_eq!(matching("admins"), [0, 1, 0, 1, 1, 0]);
+        assert_eq!(matching("é-admin"), [0, 0, 1, 1, 1, 0]);
+        assert_eq!(matching("an admin role"), [0, 0, 0, 1, 1, 0]);
+        assert_eq!(matching("*"), [0, 0, 0, 0, 1, 1]);
+    }
+}

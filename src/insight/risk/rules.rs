@@ -1,0 +1,83 @@
+//! The rules in force: the built-in ones, and the user's own on top of them.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use serde::Deserialize;
+use wildmatch::WildMatch;
+
+use super::rule::{Rule, When};
+
+const BUILT_IN: &str = include_str!("../../../assets/risk.toml");
+
+#[derive(Default)]
+pub struct Rules {
+    own: Vec<Rule>,
+    all: OnceLock<Vec<Arc<Rule>>>,
+    by_type: Mutex<HashMap<String, Arc<[Arc<Rule>]>>>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum RuleError {
+    #[error("the rule needs `types`, since no built-in rule has the id `{0}`")]
+    UnknownId(String),
+    #[error("the rule needs a `reason`")]
+    LacksReason,
+    #[error("the rule needs a `match`")]
+    LacksMatch,
+}
+
+#[derive(Deserialize)]
+struct File {
+    rule: Vec<Rule>,
+}
+
+impl Rules {
+    /// The built-in rules, of which the user's `own` replace those with the same id.
+    pub fn with(own: Vec<Rule>) -> Self {
+        Self { own, ..Self::default() }
+    }
+
+    /// Fails if a user's rule could never apply.
+    pub fn check(rule: &Rule) -> Result<(), RuleError> {
+        if rule.types.is_empty() {
+            let is_known = built_in().iter().any(|known| known.id == rule.id);
+            if is_known { Ok(()) } else { Err(RuleError::UnknownId(rule.id.clone())) }
+        } else if rule.reason.is_empty() {
+            Err(RuleError::LacksReason)
+        } else if matches!(rule.when, When::Gains | When::Loses) && rule.all_of.0.is_empty() {
+            Err(RuleError::LacksMatch)
+        } else {
+            Ok(())
+        }
+    }
+
+    pub(super) fn for_type(&self, resource_type: &str) -> Arc<[Arc<Rule>]> {
+        let mut known = self.by_type.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(rules) = known.get(resource_type) {
+            return Arc::clone(rules);
+        }
+        let applies = |rule: &&Arc<Rule>| {
+            rule.types.iter().any(|pattern| WildMatch::new(pattern).matches(resource_type))
+        };
+        let rules =
+            self.all.get_or_init(|| self.merged()).iter().filter(applies).cloned().collect();
+        Arc::clone(known.entry(resource_type.to_owned()).or_insert(rules))
+    }
+
+    fn merged(&self) -> Vec<Arc<Rule>> {
+        let mut rules = built_in();
+        for own in &self.own {
+            match rules.iter_mut().find(|rule| rule.id == own.id) {
+                Some(rule) if own.types.is_empty() => rule.level = own.level,
+                Some(rule) => *rule = own.clone(),
+                None => rules.push(own.clone()),
+            }
+        }
+        rules.into_iter().map(Arc::new).collect()
+    }
+}
+
+fn built_in() -> Vec<Rule> {
+    toml::from_str::<File>(BUILT_IN).expect("a test reads the built-in rules").rule
+}

@@ -1,0 +1,30 @@
+//! The query language in brief, for the help and the manual page.
+
+pub const SYNTAX: &str = "A space means and, a comma or, ! not, and * is a wildcard.";
+
+pub struct Example {
+    pub query: &'static str,
+    pub finds: &'static str,
+}
+
+const fn example(query: &'static str, finds: &'static str) -> Example {
+    Example { query, finds }
+}
+
+/// One for each kind of term.
+pub const EXAMPLES: &[Example] = &[
+    example("dynmo ord", "addresses, fuzzily if none holds the word"),
+    example("action:delete,replace", "also create, update, destroy, move, import, …"),
+    example("type:aws_iam_*", "the resource type"),
+    example("module:network", "a module, with its instances and children"),
+    example("stack:prod/*", "the stack's name"),
+    example("addr:module.a.*", "the whole address"),
+    example("attr:tags.Owner", "that attribute, or something below it, changes"),
+    example("only:tags,tags_all", "an update in which nothing else changes"),
+    example("value:10.0.", "a visible value holds it"),
+    example("risk:high", "also medium, low"),
+    example("is:new", "with --since; also different, same"),
+    example("@name", "a filter from the config file"),
+    example("is:unreviewed", "also approved, rejected, stale, sensitive, drifted"),
+    example("is:unfinished", "in the log of an apply; also applied, failed"),
+];

@@ -1,0 +1,96 @@
+//! A tree of differences as rows: what changes, with just enough around it to place it.
+
+mod collections;
+mod nodes;
+
+use super::labels::name;
+use super::row::{Part, Row, Spot, View};
+use crate::diff::{Edit, Node, Scalar, Shape};
+use crate::render::symbols::Symbol;
+use crate::render::{Line, Tone};
+
+pub fn rows(root: &Node, view: &View) -> Vec<Row> {
+    let mut writer = Writer {
+        view,
+        rows: Vec::new(),
+        path: Vec::new(),
+        indent: 0,
+        in_whole_value: false,
+        at_secret: false,
+    };
+    match &root.shape {
+        Shape::Map(_) if root.encodings.is_empty() && !root.children().is_empty() => {
+            writer.map(root)
+        }
+        _ => writer.named(root, &name(root), 0),
+    }
+    writer.rows
+}
+
+struct Writer<'a> {
+    view: &'a View,
+    rows: Vec<Row>,
+    path: Vec<usize>,
+    indent: usize,
+    /// Whether the current node is part of something that is added or removed as a whole.
+    in_whole_value: bool,
+    at_secret: bool,
+}
+
+impl Writer<'_> {
+    fn spot(&self, part: Part) -> Spot {
+        Spot { path: self.path.clone(), part }
+    }
+
+    fn is_open(&self, part: Part, at_first: bool) -> bool {
+        at_first != (!self.view.toggled.is_empty() && self.view.toggled.contains(&self.spot(part)))
+    }
+
+    fn push(&mut self, edit: Edit, line: Line, part: Part, open: Option<bool>) {
+        let symbol = Symbol::of_edit(edit);
+        let start = Line::spaces(self.indent).with(symbol.text, symbol.tone).with(" ", Tone::Plain);
+        self.push_bare(start.then(line), edit, part, open);
+    }
+
+    fn push_bare(&mut self, line: Line, edit: Edit, part: Part, open: Option<bool>) {
+        let (hang, spot) = (self.indent + 4, Some(self.spot(part)));
+        self.rows.push(Row { line, hang, edit: Some(edit), is_secret: self.at_secret, spot, open });
+    }
+
+    /// Writes the row for something left out, and returns whether it has been unfolded.
+    fn gap(&mut self, start: usize, text: &str, can_open: bool) -> bool {
+        let open = can_open.then(|| self.is_open(Part::Unchanged(start), false));
+        let sign = if open == Some(true) { "▾" } else { "⋯" };
+        let line = Line::spaces(self.indent).with(&format!("{sign} {text}"), Tone::Muted);
+        self.push_bare(line, Edit::Same, Part::Unchanged(start), open);
+        open == Some(true)
+    }
+
+    fn at(&mut self, steps: &[usize], write: impl FnOnce(&mut Self)) {
+        self.path.extend(steps);
+        write(self);
+        self.path.truncate(self.path.len() - steps.len());
+    }
+
+    fn indented(&mut self, write: impl FnOnce(&mut Self)) {
+        self.indent += 2;
+        write(self);
+        self.indent -= 2;
+    }
+
+    fn has_hit(&self, node: &Node) -> bool {
+        let highlighter = &self.view.highlighter;
+        let found = |text: Option<&str>| text.is_some_and(|t| !highlighter.in_value(t).is_empty());
+        highlighter.seeks_values()
+            && node.any(&|node| match &node.shape {
+                Shape::Scalar { before, after } => found(before.text()) || found(after.text()),
+                Shape::Lines(lines) => lines.iter().any(|line| found(Some(&line.text))),
+                _ => false,
+            })
+    }
+}
+
+/// Whether a secret changes is all that can be said of it, so it is said either way.
+fn is_kept_secret(node: &Node) -> bool {
+    node.edit == Edit::Same && matches!(node.shape, Shape::Scalar { after: Scalar::Secret, .. })
+}

@@ -1,0 +1,74 @@
+//! An error, a warning or a note.
+
+use super::symbols::Symbol;
+use super::{Line, Tone};
+use crate::analysis::Problem;
+
+/// The engine wraps its prose at 78 columns or more, so a line this short ends of its own accord.
+const SHORTEST_WRAPPED: usize = 60;
+
+pub fn problem_title(problem: &Problem) -> Line {
+    let Symbol { text, tone } = Symbol::of_severity(problem.diagnostic.severity);
+    Line::of(&format!("{text}: "), tone.bold()).with(&problem.diagnostic.summary, Tone::Plain)
+}
+
+/// All of a diagnostic but its title.
+pub fn problem(problem: &Problem) -> Vec<Line> {
+    with_source(problem, &problem.diagnostic.detail)
+}
+
+/// The same with the engine's own wrapping undone, for a pane that wraps it again.
+pub fn problem_unwrapped(problem: &Problem) -> Vec<Line> {
+    with_source(problem, &unwrapped(&problem.diagnostic.detail))
+}
+
+fn with_source(problem: &Problem, detail: &str) -> Vec<Line> {
+    let diagnostic = &problem.diagnostic;
+    let mut source: Vec<_> = Line::each_of(&diagnostic.source, Tone::Muted).collect();
+    if let Some(address) = &diagnostic.address
+        && !diagnostic.source.contains(address.as_str())
+    {
+        source.insert(0, Line::of(&format!("  with {address}"), Tone::Muted));
+    }
+    let mut lines: Vec<_> = Line::each_of(detail, Tone::Plain).collect();
+    if !lines.is_empty() && !source.is_empty() {
+        lines.push(Line::default());
+    }
+    lines.extend(source);
+    lines
+}
+
+/// Joins each line to the one before if its first word would not have fitted there.
+fn unwrapped(text: &str) -> String {
+    let widest = text.lines().map(str::len).max().unwrap_or(0);
+    let mut lines = text.lines().peekable();
+    let mut joined = String::new();
+    while let Some(line) = lines.next() {
+        let word = lines.peek().and_then(|next| next.split(' ').next()).unwrap_or_default();
+        let was_wrapped = line.len() + 1 + word.len() > widest.max(SHORTEST_WRAPPED)
+            && !line.starts_with(char::is_whitespace)
+            && !word.starts_with(char::is_whitespace)
+            && !matches!(word, "" | "-" | "*");
+        joined.extend([line, if was_wrapped { " " } else { "\n" }]);
+    }
+    joined
+}
+
+#[cfg(test)]
+mod tests {
+    use super::unwrapped;
+
+    #[test]
+    fn only_the_engines_wrapping_is_undone() {
+        let full = "The provider has produced a value for this attribute that is not valid in any";
+        assert_eq!(unwrapped(&format!("{full}\nregion.")), format!("{full} region.\n"));
+        for kept in [
+            "status: 400\nrequest: 7\n".to_owned(),
+            format!("{full}\n  a.b\n"),
+            format!("{full}\n- a\n"),
+            format!("{full}\n\nNext.\n"),
+        ] {
+            assert_eq!(unwrapped(&kept), kept);
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! How a plan, its review and its apply stand as a whole.
+
+use super::{Line, Tone};
+use crate::analysis::Findings;
+use crate::plan::{Outcome, Plan, Severity, StackId};
+use crate::review::Progress;
+
+/// Such as `7 approved  2 rejected  17 left`.
+pub fn progress(progress: Progress) -> Line {
+    let part =
+        |count: usize, word, tone| (count > 0).then(|| Line::of(&format!("{count} {word}"), tone));
+    let parts = [
+        part(progress.approved, "approved", Tone::Approved),
+        part(progress.rejected, "rejected", Tone::Danger),
+        part(progress.stale, "stale", Tone::Warning),
+        part(progress.left, "left", Tone::Plain),
+    ];
+    Line::joined(parts.into_iter().flatten(), "  ")
+}
+
+/// Such as `5 applied  1 failed`. Empty unless the input is the log of an apply.
+pub fn outcomes(plan: &Plan) -> Line {
+    let all: Vec<_> = plan.changes().filter_map(|(_, change)| change.outcome).collect();
+    let count = |outcome| {
+        let count = all.iter().filter(|other| **other == outcome).count();
+        (count > 0).then(|| Line::of(&format!("{count} {}", outcome.name()), outcome_tone(outcome)))
+    };
+    let order =
+        [Outcome::Applied, Outcome::Lost, Outcome::Failed, Outcome::Running, Outcome::NotStarted];
+    Line::joined(order.into_iter().filter_map(count), "  ")
+}
+
+pub fn outcome_tone(outcome: Outcome) -> Tone {
+    match outcome {
+        Outcome::Applied => Tone::Approved,
+        Outcome::Failed | Outcome::Lost => Tone::Danger,
+        Outcome::Running | Outcome::NotStarted => Tone::Warning,
+    }
+}
+
+pub fn stack_name(plan: &Plan, id: StackId) -> String {
+    plan[id].name.clone().unwrap_or_else(|| format!("Plan {}", id.index() + 1))
+}
+
+/// What to say of a plan that lists no change. Only a whole plan can say that there is none.
+pub fn nothing_planned(plan: &Plan) -> &'static str {
+    if plan.stacks().any(|(_, stack)| stack.errored || stack.incomplete) {
+        "No change is listed."
+    } else if plan.changes().next().is_some() {
+        "No resource changes."
+    } else {
+        "No changes."
+    }
+}
+
+/// A warning that the input is not a whole and successful plan, if it is not.
+pub fn trouble(findings: &Findings) -> Option<Line> {
+    let plan = &findings.plan;
+    let (id, stack) = plan.stacks().find(|(_, stack)| stack.incomplete || stack.errored)?;
+    let several = plan.stacks().len() > 1;
+    let place = if several { format!(" in {}", stack_name(plan, id)) } else { String::new() };
+    let (word, tone, severity) = if stack.errored {
+        ("Failed", Tone::Danger, Severity::Error)
+    } else {
+        ("Incomplete", Tone::Warning, Severity::Note)
+    };
+    let problems = findings.problems_of(Some(id)).map(|(_, problem)| &problem.diagnostic);
+    let cause = problems.min_by_key(|diagnostic| diagnostic.severity != severity);
+    let cause = cause.map_or("the input does not say why", |diagnostic| &diagnostic.summary);
+    Some(Line::of(&format!("! {word}{place}: "), tone.bold()).with(cause, tone))
+}

@@ -1,0 +1,95 @@
+//! One changed leaf, as an entry of `attributes`.
+
+use serde::Serialize;
+use serde_json::Value as Json;
+
+use crate::diff::{Edit, Label, Leaf, Node, REDACTED, Remark, Scalar, Shape};
+use crate::plan::Side;
+
+#[serde_with::skip_serializing_none]
+#[derive(Serialize)]
+pub struct Attribute {
+    path: Vec<Json>,
+    action: &'static str,
+    before: Option<Json>,
+    after: Option<Json>,
+    unknown: bool,
+    sensitive: bool,
+    forces_replacement: bool,
+    note: Option<&'static str>,
+}
+
+pub fn attribute(leaf: &Leaf) -> Attribute {
+    let node = leaf.node;
+    let step =
+        |node: &&Node| node.label.key().map(Json::from).or(node.label.index().map(Json::from));
+    let (unknown, sensitive) = (node.becomes_unknown(), node.is_sensitive());
+    let side = |side| {
+        let shown = !sensitive && node.edit != Edit::Same && node.edit.is_on(side);
+        shown.then(|| value(node, side))
+    };
+    Attribute {
+        path: leaf.path.iter().filter_map(step).collect(),
+        action: match node.edit {
+            Edit::Same => "no-op",
+            Edit::Added => "create",
+            Edit::Removed => "delete",
+            Edit::Changed => "update",
+        },
+        before: side(Side::Before),
+        after: side(Side::After).filter(|_| !unknown),
+        unknown,
+        sensitive,
+        forces_replacement: leaf.forces_replacement(),
+        note: node.remark.map(|remark| match remark {
+            Remark::OnlyFormatting | Remark::OnlyLineEnds => "formatting",
+            Remark::Reordered => "order",
+            Remark::NowList | Remark::NoLongerList => "type",
+            Remark::BecomesSensitive | Remark::CeasesSensitive => "sensitivity",
+            Remark::TooCostly => "too_costly",
+        }),
+    }
+}
+
+/// One side of a node. A document that a string holds comes out decoded.
+fn value(node: &Node, side: Side) -> Json {
+    let children = node.children().iter().filter(|c| c.edit.is_on(side) && c.label != Label::None);
+    match &node.shape {
+        Shape::Scalar { before, after } => {
+            scalar(if side == Side::Before { before } else { after })
+        }
+        Shape::Swap(sides) => value(&sides[usize::from(side == Side::After)], side),
+        Shape::Map(_) => children.filter_map(|c| Some((c.label.key()?, value(c, side)))).collect(),
+        Shape::List(_) => {
+            let mut elements: Vec<_> = children.collect();
+            if side == Side::Before {
+                elements.sort_by_key(|element| match element.label {
+                    Label::Element { before, .. } => before,
+                    _ => None,
+                });
+            }
+            elements.into_iter().map(|element| value(element, side)).collect()
+        }
+        Shape::Lines(lines) => {
+            let own = lines.iter().filter(|line| line.edit.is_on(side));
+            let mut text: String = own.map(|line| &*line.text).collect();
+            if lines.iter().any(|line| line.open_ended) {
+                text.pop();
+            }
+            Json::String(text)
+        }
+        Shape::Elided(_) => Json::Null,
+    }
+}
+
+fn scalar(scalar: &Scalar) -> Json {
+    match scalar {
+        Scalar::Null | Scalar::Unknown => Json::Null,
+        Scalar::Bool(flag) => Json::Bool(*flag),
+        Scalar::Number(digits) => {
+            digits.parse().map_or_else(|_| digits.clone().into(), Json::Number)
+        }
+        Scalar::Text(text) | Scalar::Redacted(text) => text.clone().into(),
+        Scalar::Secret | Scalar::UnknownSecret | Scalar::Withheld => REDACTED.into(),
+    }
+}

@@ -1,0 +1,59 @@
+//! Fits a report into the size of a comment.
+
+use crate::insight::Level;
+
+/// Room for the line that says what was dropped.
+const FOOTNOTE: usize = 120;
+
+/// One thing to tell, at length and in brief.
+pub struct Part {
+    /// Parts of low importance are shortened, and then dropped, first.
+    pub importance: Level,
+    pub full: Option<String>,
+    pub brief: Option<String>,
+}
+
+impl Part {
+    pub fn essential(text: String) -> Self {
+        Self { importance: Level::High, full: None, brief: Some(text) }
+    }
+
+    fn text(&self) -> Option<&String> {
+        self.full.as_ref().or(self.brief.as_ref())
+    }
+
+    fn size(&self) -> usize {
+        self.text().map_or(0, |text| text.len() + 1)
+    }
+}
+
+pub fn fitted(heading: &str, mut parts: Vec<Part>, max_bytes: usize) -> String {
+    let mut size = heading.len() + parts.iter().map(Part::size).sum::<usize>();
+    let budget = if size > max_bytes { max_bytes.saturating_sub(FOOTNOTE) } else { max_bytes };
+    let mut least_first: Vec<_> = parts.iter_mut().rev().collect();
+    least_first.sort_by_key(|part| part.importance);
+    let mut cut = |take: fn(&mut Part) -> Option<String>| {
+        let mut count = 0;
+        for part in &mut least_first {
+            if size <= budget {
+                break;
+            }
+            size -= part.size();
+            count += usize::from(take(part).is_some());
+            size += part.size();
+        }
+        count
+    };
+    let (details, entries) = (cut(|part| part.full.take()), cut(|part| part.brief.take()));
+
+    let mut report = heading.to_owned();
+    report.extend(parts.iter().filter_map(Part::text).flat_map(|text| ["\n", text]));
+    if details + entries > 0 {
+        report += &format!(
+            "\n_To fit {max_bytes} bytes, this leaves out the details of {details} entries, \
+             and {entries} entries altogether._\n"
+        );
+    }
+    report.truncate(report.floor_char_boundary(max_bytes));
+    report
+}

@@ -1,0 +1,47 @@
+//! Why a mark no longer holds.
+
+use std::fmt;
+
+use crate::diff::Fingerprint;
+
+#[derive(Clone, Debug)]
+pub enum Staleness {
+    Workspace(String),
+    Lineage,
+    Action(String),
+    Expired { days: u64 },
+    MoreAttributes(Vec<String>),
+    FewerAttributes(Vec<String>),
+    Values,
+}
+
+impl Staleness {
+    /// For two fingerprints that do not match.
+    pub(super) fn between(then: &Fingerprint, now: &Fingerprint) -> Self {
+        let only_in = |one: &Fingerprint, other: &Fingerprint| -> Vec<_> {
+            one.attributes.iter().filter(|name| !other.attributes.contains(name)).cloned().collect()
+        };
+        let (more, fewer) = (only_in(now, then), only_in(then, now));
+        if !more.is_empty() {
+            Self::MoreAttributes(more)
+        } else if !fewer.is_empty() {
+            Self::FewerAttributes(fewer)
+        } else {
+            Self::Values
+        }
+    }
+}
+
+impl fmt::Display for Staleness {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Workspace(name) => write!(f, "it was made in the workspace {name}"),
+            Self::Lineage => f.write_str("it was made for another state"),
+            Self::Action(name) => write!(f, "the action was {name}"),
+            Self::Expired { days } => write!(f, "it is more than {days} days old"),
+            Self::MoreAttributes(names) => write!(f, "now {} changes too", names.join(", ")),
+            Self::FewerAttributes(names) => write!(f, "{} no longer changes", names.join(", ")),
+            Self::Values => f.write_str("the values differ"),
+        }
+    }
+}

@@ -1,0 +1,53 @@
+//! The prediction under `-destroy`, which follows dependencies the other way.
+
+use std::collections::{HashMap, HashSet};
+
+use super::predict::{Cause, Prediction, Predictor};
+use super::target::TargetSet;
+use crate::plan::{ChangeId, Dependencies, Object, without_keys};
+
+impl Predictor<'_> {
+    /// Under `-destroy` dependents come instead of dependencies, and the state says which they are.
+    pub(super) fn reverse(self, set: &TargetSet, prediction: &mut Prediction) {
+        let background = self.plan[self.stack].background.as_deref();
+        let refreshed =
+            background.and_then(|background| background.dependencies()).unwrap_or_default();
+        let former = background.and_then(|background| background.former_dependencies());
+        prediction.order_is_estimated = former.is_none();
+        let mut dependents: HashMap<&str, Vec<ChangeId>> = HashMap::new();
+        for (id, change) in self.resources() {
+            // The targeted run refreshes the dependencies only of what it visits.
+            let recorded: &Dependencies = former
+                .as_ref()
+                .filter(|_| !prediction.planned.contains_key(&id))
+                .unwrap_or(&refreshed);
+            let object =
+                Object { address: change.address.clone(), deposed: change.deposed.clone() };
+            for block in recorded.get(&object).or(refreshed.get(&object)).into_iter().flatten() {
+                dependents.entry(block).or_default().push(id);
+            }
+        }
+        let mut waiting: Vec<_> =
+            self.changes().filter(|(_, c)| set.matches(&c.address)).map(|(id, _)| id).collect();
+        prediction.planned = waiting.iter().map(|id| (*id, Cause::Matched)).collect();
+        let mut followed = HashSet::new();
+        while let Some(id) = waiting.pop() {
+            let address = &self.plan[id].address;
+            let (block, path) = (without_keys(address.as_str()), without_keys(address.module()));
+            let candidates = dependents
+                .get(&*block)
+                .filter(|_| followed.insert((address.module(), address.resource())));
+            for &dependent in candidates.into_iter().flatten() {
+                let other = self.plan[dependent].address.module();
+                let apart = || other != address.module() && without_keys(other) == path;
+                if !prediction.planned.contains_key(&dependent)
+                    && !apart()
+                    && self.plan[dependent].is_planned()
+                {
+                    prediction.planned.insert(dependent, Cause::Dependent(id));
+                    waiting.push(dependent);
+                }
+            }
+        }
+    }
+}

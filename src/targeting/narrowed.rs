@@ -1,0 +1,70 @@
+//! The engine cuts a block that is named down to the instances that match, even if others are
+//! needed.
+
+use std::collections::{HashMap, HashSet};
+
+use super::predict::{Prediction, Predictor};
+use super::target::Target;
+use crate::graph::{Node, NodeId};
+use crate::plan::{Action, Address, ChangeId, without_keys};
+
+impl Predictor<'_> {
+    /// The changes that the targets depend on, and that are left out all the same.
+    pub(super) fn narrowed(
+        self,
+        targets: &[Target],
+        named: &HashSet<NodeId>,
+        prediction: &Prediction,
+    ) -> Vec<ChangeId> {
+        let graph = self.graph;
+        let kept = graph.nodes().filter(|(id, _)| prediction.kept.has(*id));
+        let needed: HashSet<_> =
+            kept.flat_map(|(id, _)| graph.edges(id)).map(|edge| edge.to).collect();
+        let touched: HashSet<_> = targets.iter().flat_map(instances_in).collect();
+        let mut entered = HashMap::new();
+        let mut narrowed = Vec::new();
+        for (id, change) in self.changes() {
+            let is_left_out =
+                change.action != Action::Delete && !prediction.planned.contains_key(&id);
+            let is_cut = |block| named.contains(&block) && needed.contains(&block);
+            if !is_left_out || !graph.owner(id).is_some_and(is_cut) {
+                continue;
+            }
+            // The instances of a module know nothing of each other, unless something outside
+            // joins them.
+            let untouched = module_instances(&change.address).find(|own| !touched.contains(own));
+            let is_needed = untouched.is_none_or(|instance| {
+                *entered
+                    .entry(without_keys(instance))
+                    .or_insert_with_key(|module| self.is_entered(module, prediction))
+            });
+            if is_needed {
+                narrowed.push(id);
+            }
+        }
+        narrowed
+    }
+
+    /// Whether something outside the module that is planned depends on something inside it.
+    fn is_entered(self, module: &str, prediction: &Prediction) -> bool {
+        let graph = self.graph;
+        let is_inside = |node: &Node| {
+            let below = node.module().strip_prefix(module);
+            below.is_some_and(|below| below.is_empty() || below.starts_with('.'))
+        };
+        let outside =
+            graph.nodes().filter(|(id, node)| prediction.kept.has(*id) && !is_inside(node));
+        outside.flat_map(|(id, _)| graph.edges(id)).any(|edge| is_inside(graph.node(edge.to)))
+    }
+}
+
+/// Each start of the target that ends in a key.
+fn instances_in(target: &Target) -> impl Iterator<Item = &str> {
+    target.as_str().match_indices(']').map(|(at, _)| &target.as_str()[..=at])
+}
+
+fn module_instances(address: &Address) -> impl Iterator<Item = &str> {
+    address
+        .prefixes()
+        .filter(|prefix| prefix.len() <= address.module().len() && prefix.ends_with(']'))
+}

@@ -1,0 +1,85 @@
+//! Finds the part of a selection that can be planned without any change that was not chosen.
+
+use std::collections::{HashMap, HashSet};
+
+use super::predict::{Cause, Prediction, Predictor};
+use super::target::Target;
+use crate::graph::NodeId;
+use crate::plan::{ChangeId, without_keys};
+
+/// Moves, and what those need, come along with any target, so they count against nothing.
+pub fn self_sufficient(predictor: Predictor, chosen: &[ChangeId]) -> Vec<ChangeId> {
+    let moves = predictor.predict(&Target::each_of(&predictor.ends_of_moves().collect()));
+    let mut kept = chosen.to_vec();
+    loop {
+        let prediction = predictor.predict(&Target::each_of(&predictor.addresses_of(&kept)));
+        let is_unwanted = |id: ChangeId| {
+            predictor.plan[id].needs_review()
+                && kept.binary_search(&id).is_err()
+                && !moves.planned.contains_key(&id)
+        };
+        let blame = Blame::of(predictor, &prediction, is_unwanted);
+        let count = kept.len();
+        kept.retain(|id| moves.planned.contains_key(id) || !blame.falls_on(*id));
+        if kept.len() == count {
+            return kept;
+        }
+    }
+}
+
+/// What brings the unwanted changes of one prediction along, or lacks them.
+struct Blame<'a> {
+    predictor: Predictor<'a>,
+    changes: HashSet<ChangeId>,
+    blocks: HashSet<NodeId>,
+    /// The blocks that need a narrowed change, each with the module instances that have one.
+    lacking: HashMap<NodeId, HashSet<&'a str>>,
+}
+
+impl<'a> Blame<'a> {
+    fn of(
+        predictor: Predictor<'a>,
+        prediction: &Prediction,
+        is_unwanted: impl Fn(ChangeId) -> bool,
+    ) -> Self {
+        let Predictor { plan, stack, graph } = predictor;
+        let (mut changes, mut blocks, mut needed) = (HashSet::new(), HashSet::new(), Vec::new());
+        let mut addresses = HashSet::new();
+        for (&id, cause) in prediction.planned.iter().filter(|(id, _)| is_unwanted(**id)) {
+            match *cause {
+                Cause::Dependency(node) => needed.push(node),
+                Cause::Dependent(destroyed) => changes.extend([destroyed]),
+                Cause::ModuleGone => blocks.extend(graph.owner(id)),
+                Cause::Matched => addresses.extend([&plan[id].address]),
+            }
+        }
+        blocks.extend(graph.dependents(needed));
+        let twins =
+            plan.entries_of(stack).filter(|(_, change)| addresses.contains(&change.address));
+        changes.extend(twins.map(|(id, _)| id));
+
+        let mut narrowed: HashMap<_, HashSet<_>> = HashMap::new();
+        for &id in &prediction.narrowed {
+            if let Some(block) = graph.owner(id) {
+                narrowed.entry(block).or_default().insert(plan[id].address.module());
+            }
+        }
+        let mut lacking: HashMap<_, HashSet<_>> = HashMap::new();
+        for (block, instances) in narrowed {
+            for dependent in graph.dependents([block]) {
+                lacking.entry(dependent).or_default().extend(&instances);
+            }
+        }
+        Self { predictor, changes, blocks, lacking }
+    }
+
+    fn falls_on(&self, id: ChangeId) -> bool {
+        let Some(block) = self.predictor.graph.owner(id) else { return false };
+        // The instances of one module know nothing of each other.
+        let own = self.predictor.plan[id].address.module();
+        let is_seen = |other: &&str| *other == own || without_keys(other) != without_keys(own);
+        self.changes.contains(&id)
+            || self.blocks.contains(&block)
+            || self.lacking.get(&block).is_some_and(|instances| instances.iter().any(is_seen))
+    }
+}

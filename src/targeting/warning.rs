@@ -1,0 +1,122 @@
+//! Why an export may not do what it says.
+
+use std::fmt;
+
+use crate::plan::Address;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Warning {
+    OnlyJson,
+    NoDependencies,
+    NotWhole,
+    WasTargeted,
+    PerhapsDestroy,
+    DestroyOrder,
+    /// The source is not what was planned, in the graph's words.
+    Misfit(String),
+    Narrowed(Sample),
+    UncoveredMoves(Sample),
+    ExcludeIsEstimate,
+    ExcludedAlong(Sample),
+    ExcludedMoves(Sample),
+    /// A format of bare addresses cannot hold these options.
+    OptionsLeftOut(Vec<String>),
+    NoSuchFolder(String),
+    /// So many planned changes lack approval.
+    CheckWillFail(usize),
+}
+
+/// The first few of some addresses, and how many more there are.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Sample {
+    first: Vec<String>,
+    more: usize,
+}
+
+impl Sample {
+    const SIZE: usize = 5;
+
+    /// `None` if there are none.
+    pub fn of<'a>(mut addresses: impl Iterator<Item = &'a Address>) -> Option<Self> {
+        let first: Vec<_> = addresses.by_ref().take(Self::SIZE).map(Address::to_string).collect();
+        (!first.is_empty()).then(|| Self { first, more: addresses.count() })
+    }
+}
+
+impl Warning {
+    /// With the option that would help, for the command line.
+    pub fn with_remedy(&self) -> String {
+        match self {
+            Self::Narrowed(_) => format!("{self} --widen adds them."),
+            _ => self.to_string(),
+        }
+    }
+}
+
+impl fmt::Display for Warning {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::OnlyJson => f.write_str(
+                "This is an estimate: plan JSON lacks some dependencies. \
+                 For the exact answer, open the saved plan or add --source DIR.",
+            ),
+            Self::NoDependencies => f.write_str(
+                "Dependencies are unknown from this input, so the engine may plan more. \
+                 To know, open the saved plan or add --source DIR.",
+            ),
+            Self::NotWhole => f.write_str(
+                "The plan is not whole, so the engine may plan changes that are not listed.",
+            ),
+            Self::WasTargeted => f.write_str(
+                "The plan was itself targeted, so the engine may plan changes that are not listed.",
+            ),
+            Self::PerhapsDestroy => {
+                f.write_str("If the plan was made with -destroy, give that again.")
+            }
+            Self::DestroyOrder => f.write_str(
+                "This is an estimate: only a saved plan has the order in which -destroy goes.",
+            ),
+            Self::Misfit(text) => f.write_str(text),
+            Self::Narrowed(sample) => write!(
+                f,
+                "The targets depend on these too, but the engine will leave them out, \
+                 so it may fail or plan other values than you reviewed: {sample}."
+            ),
+            Self::UncoveredMoves(sample) => write!(
+                f,
+                "The engine will refuse these targets, \
+                 because they do not cover both ends of each move: {sample}."
+            ),
+            Self::ExcludeIsEstimate => f.write_str("What -exclude leaves is an estimate."),
+            Self::ExcludedAlong(sample) => write!(
+                f,
+                "These are approved, but are excluded with what they are tied to: {sample}."
+            ),
+            Self::ExcludedMoves(sample) => {
+                write!(f, "The engine will refuse to exclude these, because they move: {sample}.")
+            }
+            Self::OptionsLeftOut(options) => {
+                write!(f, "Give the engine these too: {}", options.join(" "))
+            }
+            Self::NoSuchFolder(folder) => write!(
+                f,
+                "The command runs in {folder}, which is not here. \
+                 To run it in your checkout, add --source DIR."
+            ),
+            Self::CheckWillFail(count) => write!(
+                f,
+                "The command will stop at its check, with {count} of its changes not approved."
+            ),
+        }
+    }
+}
+
+impl fmt::Display for Sample {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.first.join(", "))?;
+        if self.more > 0 {
+            write!(f, " and {} more", self.more)?;
+        }
+        Ok(())
+    }
+}

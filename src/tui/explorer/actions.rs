@@ -1,0 +1,160 @@
+//! What each action does while no dialog is open.
+
+use super::{Effect, Explorer};
+use crate::render::{self, Tone};
+use crate::tui::input::{Action, Direction, Motion};
+use crate::tui::parts::choice;
+use crate::tui::parts::dialog::{Content, Dialog};
+use crate::tui::parts::layout::Focus;
+use crate::tui::parts::marking::Reach;
+
+impl Explorer {
+    /// It is `confirmed` if it has just asked to be given again.
+    pub(super) fn act(&mut self, action: Action, confirmed: bool) {
+        match action {
+            Action::Search => (self.filter.editing, self.focus) = (true, Focus::Tree),
+            Action::Toggle(class) => {
+                self.filter.toggle(class);
+                self.refilter();
+            }
+            Action::NextView => {
+                self.filter.arrangement = choice::next(self.filter.arrangement);
+                self.refilter();
+            }
+            Action::Hit(direction) => self.seek_hit(direction),
+            Action::Back => self.back(),
+
+            Action::ApproveAll => {
+                let scope = self.scope(self.filter.selection.ids.clone(), Reach::All);
+                self.mark(action, scope.approve(&self.analysis), confirmed);
+            }
+            Action::Undo => self.undo(),
+            Action::Note => self.begin_note(),
+            Action::Unreviewed(direction) => self.seek_unreviewed(direction),
+            Action::Cause => self.go_to_cause(),
+            Action::Export => self.open_export(),
+            Action::Copy => self.copy_address(),
+            Action::CopyMoved => self.copy_moved_block(),
+
+            Action::UnfoldAll => self.tree.set_all_open(true),
+            Action::FoldAll => self.tree.set_all_open(false),
+            Action::SwitchPane if self.focus == Focus::Tree => self.focus = Focus::Diff,
+            Action::SwitchPane => self.focus = Focus::Tree,
+            Action::Zoom => self.zoomed = !self.zoomed,
+
+            Action::ScrollDiff(motion) => self.pane.scroll.move_window(motion),
+            Action::ChangedLine(direction) => {
+                self.focus = Focus::Diff;
+                self.pane.seek_change(direction);
+            }
+            Action::Unchanged => self.pane.view.unchanged = !self.pane.view.unchanged,
+            Action::SideBySide => self.pane.view.side_by_side = !self.pane.view.side_by_side,
+            Action::Original => self.toggle_original(),
+            Action::Reveal => self.reveal(),
+
+            Action::Help => self.dialog = Some(Dialog::new(Content::Help)),
+            Action::Repaint => self.effects.push(Effect::Repaint),
+            Action::Quit => self.effects.push(Effect::Leave(None)),
+
+            _ if self.focus == Focus::Tree => self.act_in_tree(action, confirmed),
+            _ => self.act_in_diff(action),
+        }
+    }
+
+    fn act_in_tree(&mut self, action: Action, confirmed: bool) {
+        let Some(node) = self.tree.current() else { return };
+        let (is_branch, is_open) = (self.tree.outline.has_children(node), self.tree.is_open(node));
+        match action {
+            Action::Move(motion) => self.tree.scroll.move_cursor(motion),
+            Action::Unfold if is_open => self.tree.scroll.move_cursor(Motion::Rows(1)),
+            Action::Unfold | Action::Enter if is_branch => self.tree.set_open(node, !is_open),
+            Action::Enter => self.focus = Focus::Diff,
+            Action::Fold if is_open => self.tree.set_open(node, false),
+            Action::Fold => self.tree.go_to_parent(),
+            Action::Approve | Action::Reject => {
+                let scope = self
+                    .scope(self.row_changes(), if is_branch { Reach::Branch } else { Reach::One });
+                let marking = match action {
+                    Action::Approve => scope.approve(&self.analysis),
+                    _ => scope.reject(&self.analysis),
+                };
+                self.mark(action, marking, confirmed);
+            }
+            _ => {}
+        }
+    }
+
+    fn act_in_diff(&mut self, action: Action) {
+        match action {
+            Action::Move(motion) => self.pane.scroll.move_cursor(motion),
+            Action::Unfold => _ = self.pane.set_open(Some(true)),
+            Action::Enter => _ = self.pane.set_open(None),
+            Action::Fold if !self.pane.set_open(Some(false)) => self.focus = Focus::Tree,
+            // Here space pages, as in a pager, and so must never approve.
+            Action::Approve => self.pane.scroll.move_window(Motion::HalfPages(2)),
+            Action::Reject => self.say("Marks are made in the tree", Tone::Plain),
+            _ => {}
+        }
+    }
+
+    fn back(&mut self) {
+        if self.zoomed || self.focus == Focus::Diff {
+            (self.zoomed, self.focus) = (false, Focus::Tree);
+        } else if self.filter.is_active() {
+            if self.filter.query.is_empty() {
+                self.filter.hidden_classes.clear();
+            }
+            self.clear_query();
+        }
+    }
+
+    fn is_on_text(&self) -> bool {
+        self.current_change().is_some_and(|id| self.analysis.plan()[id].body.original().is_some())
+    }
+
+    fn toggle_original(&mut self) {
+        if self.pane.original || self.is_on_text() {
+            self.pane.original = !self.pane.original;
+        } else {
+            self.say("Only a change that was read from text has an original", Tone::Plain);
+        }
+    }
+
+    /// Only a secret that the cursor is already on is revealed.
+    fn reveal(&mut self) {
+        if self.is_on_text() {
+            self.say("Plan text does not hold its secrets", Tone::Plain);
+        } else if self.focus == Focus::Diff && self.pane.toggle_secret() {
+            // The secret speaks for itself.
+        } else if self.go_to_secret() {
+            self.focus = Focus::Diff;
+            self.say(
+                &format!("{} again reveals this secret", self.key(Action::Reveal)),
+                Tone::Warning,
+            );
+        } else {
+            self.say("No secret is hidden here", Tone::Plain);
+        }
+    }
+
+    fn go_to_secret(&mut self) -> bool {
+        self.pane.current().is_some_and(|row| row.is_secret)
+            || self.pane.seek(Direction::Forward, |row| row.is_secret)
+            || self.pane.seek(Direction::Backward, |row| row.is_secret)
+    }
+
+    fn copy_address(&mut self) {
+        match self.tree.current_item().and_then(|item| item.address(&self.analysis.findings)) {
+            Some(address) => self.copy(address.to_owned(), "the address"),
+            None => self.say("This row has no address", Tone::Plain),
+        }
+    }
+
+    fn copy_moved_block(&mut self) {
+        match self.current_change().and_then(|id| render::moved_block(&self.analysis.findings, id))
+        {
+            Some(block) => self.copy(block, "the moved block"),
+            None => self.say("This is not a probable rename", Tone::Plain),
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! The key table, from which the keys, the help, the footer and the manual page all come.
+
+use super::action::{Action, Class, Direction, Motion};
+use super::key::Key;
+
+pub struct Binding {
+    /// What the config file calls it.
+    pub name: &'static str,
+    pub keys: &'static [Key],
+    pub action: Action,
+    pub help: &'static str,
+}
+
+pub struct Topic {
+    pub name: &'static str,
+    pub bindings: &'static [Binding],
+}
+
+const fn bind(
+    name: &'static str,
+    keys: &'static [Key],
+    action: Action,
+    help: &'static str,
+) -> Binding {
+    Binding { name, keys, action, help }
+}
+
+#[rustfmt::skip]
+pub const TOPICS: &[Topic] = {
+    use {Action::*, Direction::*, Key::{Char, Ctrl}};
+    &[
+        Topic { name: "Review", bindings: &[
+            bind("approve", &[Char(' ')], Approve, "approve, or clear"),
+            bind("reject", &[Char('x')], Reject, "reject, or clear"),
+            bind("approve-all", &[Char('a')], ApproveAll, "approve all that is shown"),
+            bind("undo", &[Char('u')], Undo, "undo"),
+            bind("next-unreviewed", &[Char(']')], Unreviewed(Forward), "next unreviewed"),
+            bind("previous-unreviewed", &[Char('[')], Unreviewed(Backward), "previous unreviewed"),
+            bind("export", &[Char('e')], Export, "export what is approved"),
+            bind("copy-moved", &[Char('m')], CopyMoved, "copy the moved block"),
+            bind("note", &[Char('c')], Note, "write a note"),
+            bind("copy", &[Char('y')], Copy, "copy the address or export"),
+        ] },
+        Topic { name: "Find", bindings: &[
+            bind("search", &[Char('/')], Search, "search"),
+            bind("back", &[Key::Esc], Back, "clear the search, go back"),
+            bind("next-hit", &[Char('n')], Hit(Forward), "next hit"),
+            bind("previous-hit", &[Char('N')], Hit(Backward), "previous hit"),
+            bind("next-view", &[Char('v')], NextView, "next view"),
+            bind("cause", &[Char('b')], Cause, "go to the cause"),
+            bind("creates", &[Char('1')], Toggle(Class::Create), "show or hide creates"),
+            bind("updates", &[Char('2')], Toggle(Class::Update), "show or hide updates"),
+            bind("replacements", &[Char('3')], Toggle(Class::Replace), "show or hide replacements"),
+            bind("deletes", &[Char('4')], Toggle(Class::Delete), "show or hide deletes"),
+            bind("others", &[Char('5')], Toggle(Class::Rest), "show or hide the rest"),
+        ] },
+        Topic { name: "Move", bindings: &[
+            bind("down", &[Char('j'), Key::Down], Move(Motion::Rows(1)), "down"),
+            bind("up", &[Char('k'), Key::Up], Move(Motion::Rows(-1)), "up"),
+            bind("half-page-down", &[Ctrl('d')], Move(Motion::HalfPages(1)), "half a page down"),
+            bind("half-page-up", &[Ctrl('u')], Move(Motion::HalfPages(-1)), "half a page up"),
+            bind("page-down", &[Key::PageDown], Move(Motion::HalfPages(2)), "page down"),
+            bind("page-up", &[Key::PageUp], Move(Motion::HalfPages(-2)), "page up"),
+            bind("first", &[Char('g'), Key::Home], Move(Motion::First), "first row"),
+            bind("last", &[Char('G'), Key::End], Move(Motion::Last), "last row"),
+            bind("unfold", &[Char('l'), Key::Right], Unfold, "unfold"),
+            bind("fold", &[Char('h'), Key::Left], Fold, "fold, or go to the parent"),
+            bind("enter", &[Key::Enter], Enter, "fold or unfold"),
+            bind("unfold-all", &[Char('L')], UnfoldAll, "unfold all"),
+            bind("fold-all", &[Char('H')], FoldAll, "fold all"),
+        ] },
+        Topic { name: "Diff", bindings: &[
+            bind("switch-pane", &[Key::Tab], SwitchPane, "switch pane"),
+            bind("zoom", &[Char('z')], Zoom, "zoom the pane"),
+            bind("diff-down", &[Char('J')], ScrollDiff(Motion::HalfPages(1)), "scroll the diff down"),
+            bind("diff-up", &[Char('K')], ScrollDiff(Motion::HalfPages(-1)), "scroll the diff up"),
+            bind("next-change", &[Char('}')], ChangedLine(Forward), "next changed line"),
+            bind("previous-change", &[Char('{')], ChangedLine(Backward), "previous changed line"),
+            bind("unchanged", &[Char('.')], Unchanged, "unchanged attributes"),
+            bind("side-by-side", &[Char('d')], SideBySide, "side by side"),
+            bind("original", &[Char('r')], Original, "the original text"),
+            bind("reveal", &[Char('S')], Reveal, "reveal the secret here"),
+        ] },
+        Topic { name: "In the export", bindings: &[
+            bind("format", &[Char('f')], NextFormat, "next format"),
+            bind("shell", &[Char('s')], NextShell, "next shell"),
+            bind("write", &[Char('w')], Write, "write it to a file"),
+            bind("approve-pulled", &[Char('A')], ApprovePulled, "approve what is pulled in"),
+            bind("trim", &[Char('T')], Trim, "leave out what pulls in more"),
+            bind("widen", &[Char('W')], Widen, "widen narrowed dependencies"),
+            bind("exclude", &[Char('X')], Exclude, "exclude what is rejected"),
+            bind("force", &[Char('F')], Force, "export over a rejection"),
+        ] },
+        Topic { name: "Program", bindings: &[
+            bind("help", &[Char('?')], Help, "help"),
+            bind("quit", &[Char('q')], Quit, "quit, or close"),
+            bind("interrupt", &[Ctrl('c')], Interrupt, "quit at once"),
+            bind("suspend", &[Ctrl('z')], Suspend, "suspend"),
+            bind("repaint", &[Ctrl('l')], Repaint, "draw the screen again"),
+        ] },
+    ]
+};

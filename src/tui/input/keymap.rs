@@ -1,0 +1,107 @@
+//! The keys in force: those of the table, as the config file has changed them.
+
+use super::action::Action;
+use super::bindings::{Binding, TOPICS};
+use super::key::{Key, UnknownKey};
+
+#[derive(Clone)]
+pub struct Keymap(Vec<Bound>);
+
+#[derive(Clone)]
+struct Bound {
+    key: Key,
+    action: Action,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum BindError {
+    #[error("no action is called `{0}`. The actions are {names}", names = action_names())]
+    UnknownAction(String),
+    #[error(transparent)]
+    UnknownKey(#[from] UnknownKey),
+    #[error("ctrl-c always quits")]
+    Interrupt,
+}
+
+impl Default for Keymap {
+    fn default() -> Self {
+        Self(
+            bindings()
+                .flat_map(|binding| {
+                    binding.keys.iter().map(|key| Bound { key: *key, action: binding.action })
+                })
+                .collect(),
+        )
+    }
+}
+
+impl Keymap {
+    /// Gives an action these keys in place of its own, taking them from any other.
+    pub fn bind(&mut self, name: &str, keys: &[String]) -> Result<(), BindError> {
+        let binding = bindings().find(|binding| binding.name == name);
+        let action = binding.ok_or_else(|| BindError::UnknownAction(name.to_owned()))?.action;
+        if action == Action::Interrupt || keys.iter().any(|key| key == "ctrl-c") {
+            return Err(BindError::Interrupt);
+        }
+        let mut keys = keys.iter().map(|key| key.parse()).collect::<Result<Vec<Key>, _>>()?;
+        keys.retain(|key| self.action(*key) != Some(Action::Interrupt));
+        self.0.retain(|bound| bound.action != action && !keys.contains(&bound.key));
+        self.0.extend(keys.into_iter().map(|key| Bound { key, action }));
+        Ok(())
+    }
+
+    pub fn action(&self, key: Key) -> Option<Action> {
+        self.0.iter().find(|bound| bound.key == key).map(|bound| bound.action)
+    }
+
+    pub fn names(&self, action: Action) -> impl Iterator<Item = String> {
+        self.0.iter().filter(move |bound| bound.action == action).map(|bound| bound.key.to_string())
+    }
+
+    /// The name of the action's first key.
+    pub fn name(&self, action: Action) -> String {
+        self.names(action).next().unwrap_or_else(|| "(no key)".to_owned())
+    }
+}
+
+fn bindings() -> impl Iterator<Item = &'static Binding> {
+    TOPICS.iter().flat_map(|topic| topic.bindings)
+}
+
+fn action_names() -> String {
+    bindings().map(|binding| binding.name).collect::<Vec<_>>().join(", ")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_key_is_bound_twice() {
+        for binding in bindings() {
+            for key in binding.keys {
+                assert_eq!(Keymap::default().action(*key), Some(binding.action), "{key}");
+            }
+        }
+    }
+
+    #[test]
+    fn the_manual_has_the_key_table() {
+        let row = |binding: &Binding| {
+            let keys: Vec<_> = binding.keys.iter().map(|key| format!("`{key}`")).collect();
+            format!("| {} | {} | `{}` |\n", keys.join(" "), binding.help, binding.name)
+        };
+        let topic = |topic: &super::super::Topic| {
+            format!(
+                "| **{}** | | |\n{}",
+                topic.name,
+                topic.bindings.iter().map(row).collect::<String>()
+            )
+        };
+        let table: String = TOPICS.iter().map(topic).collect();
+        assert!(
+            include_str!("../../../docs/explorer.md").contains(&format!("| --- |\n{table}\n")),
+            "docs/explorer.md needs:\n{table}"
+        );
+    }
+}

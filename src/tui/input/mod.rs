@@ -1,0 +1,13 @@
+//! Events, keys, and the actions that keys stand for.
+
+mod action;
+mod bindings;
+mod event;
+mod key;
+mod keymap;
+
+pub use action::{Action, Class, Direction, Motion};
+pub use bindings::{TOPICS, Topic};
+pub use event::Event;
+pub use key::Key;
+pub use keymap::Keymap;

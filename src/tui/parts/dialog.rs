@@ -1,0 +1,53 @@
+//! What covers the panes for a while: the help or the export.
+
+use super::export::ExportDialog;
+use super::help;
+use super::scroll::Scroll;
+use crate::analysis::Analysis;
+use crate::render::Line;
+use crate::tui::input::Keymap;
+
+pub struct Dialog {
+    pub content: Content,
+    pub lines: Vec<Line>,
+    pub scroll: Scroll,
+    /// The width that the lines were made for. `None` once the content has changed.
+    pub laid_out_for: Option<usize>,
+}
+
+pub enum Content {
+    Help,
+    Export(ExportDialog),
+}
+
+impl Dialog {
+    pub fn new(content: Content) -> Self {
+        Self { content, lines: Vec::new(), scroll: Scroll::default(), laid_out_for: None }
+    }
+
+    pub fn title(&self) -> String {
+        match &self.content {
+            Content::Help => "Help".to_owned(),
+            Content::Export(export) => export.title(),
+        }
+    }
+
+    pub fn lay_out(&mut self, analysis: &Analysis, keymap: &Keymap, width: usize, height: usize) {
+        self.scroll.set_height(height);
+        if self.laid_out_for.replace(width) == Some(width) {
+            return;
+        }
+        let lines = match &self.content {
+            Content::Help => help::lines(keymap, width),
+            Content::Export(export) => export.lines(analysis, keymap),
+        };
+        self.lines = lines
+            .into_iter()
+            .flat_map(|line| {
+                let hang = line.indentation() + 2;
+                line.wrapped(width.max(8), hang)
+            })
+            .collect();
+        self.scroll.set_length(self.lines.len());
+    }
+}

@@ -1,0 +1,90 @@
+//! The export dialog: what will be printed, and the choices that shape it.
+
+mod text;
+
+use std::fs::File;
+use std::io::{self, ErrorKind, Write};
+
+use super::choice;
+use crate::analysis::{Analysis, Printout};
+use crate::plan::ChangeId;
+use crate::targeting::{Export, Format, Refusal, Strategy, Writer};
+use crate::tui::input::Action;
+
+pub struct ExportDialog {
+    exports: Vec<Export>,
+    writer: Writer,
+    strategy: Strategy,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum NoExport {
+    #[error("Nothing is approved, so there is nothing to export")]
+    NothingApproved,
+    #[error("Nothing is rejected, so there is nothing to exclude")]
+    NothingRejected,
+    #[error("Nothing would be left: each approved change needs one that is not approved")]
+    AllTrimmed,
+    #[error("Not possible: {0}")]
+    Refused(#[from] Refusal),
+}
+
+impl ExportDialog {
+    pub fn new(analysis: &Analysis, writer: Writer, strategy: Strategy) -> Result<Self, NoExport> {
+        let exports = analysis.exports(&analysis.marked_for(strategy), strategy)?;
+        if !exports.iter().all(Export::is_empty) {
+            Ok(Self { exports, writer, strategy })
+        } else if !exports.is_empty() {
+            Err(NoExport::AllTrimmed)
+        } else if strategy == Strategy::Exclude {
+            Err(NoExport::NothingRejected)
+        } else {
+            Err(NoExport::NothingApproved)
+        }
+    }
+
+    pub fn adjust(&mut self, action: Action, analysis: &Analysis) -> Result<(), NoExport> {
+        match action {
+            Action::NextFormat => self.writer.format = choice::next(self.writer.format),
+            Action::NextShell => self.writer.shell = choice::next(self.writer.shell),
+            Action::Force => self.writer.force = true,
+            Action::Trim => self.toggle(Strategy::Trim, analysis)?,
+            Action::Widen => self.toggle(Strategy::Widen, analysis)?,
+            Action::Exclude => self.toggle(Strategy::Exclude, analysis)?,
+            Action::ApprovePulled => self.renew(self.strategy, analysis)?,
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn toggle(&mut self, strategy: Strategy, analysis: &Analysis) -> Result<(), NoExport> {
+        self.renew(if self.strategy == strategy { Strategy::Target } else { strategy }, analysis)
+    }
+
+    /// An overruling holds for the export that was on screen, and for no other.
+    fn renew(&mut self, strategy: Strategy, analysis: &Analysis) -> Result<(), NoExport> {
+        *self = Self::new(analysis, Writer { force: false, ..self.writer.clone() }, strategy)?;
+        Ok(())
+    }
+
+    pub fn unapproved(&self, analysis: &Analysis) -> Vec<ChangeId> {
+        analysis.unapproved_in(&self.exports)
+    }
+
+    pub fn printout(&self, analysis: &Analysis) -> Result<Printout, Refusal> {
+        analysis.printout(&self.exports, &self.writer)
+    }
+
+    /// Under a name that is free, in the working directory.
+    pub fn write_file(&self, text: &str) -> io::Result<String> {
+        let extension = if self.writer.format == Format::Json { "json" } else { "txt" };
+        let mut number = 1;
+        loop {
+            let name = format!("tfsift-export-{number}.{extension}");
+            match File::create_new(self.writer.invocation.working_directory.join(&name)) {
+                Err(error) if error.kind() == ErrorKind::AlreadyExists => number += 1,
+                file => return file?.write_all(text.as_bytes()).map(|()| name),
+            }
+        }
+    }
+}

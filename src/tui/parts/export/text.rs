@@ -1,0 +1,160 @@
+//! What the export dialog says: all that will really be planned, and then the export itself.
+
+use std::collections::HashMap;
+
+use super::ExportDialog;
+use crate::analysis::Analysis;
+use crate::plan::ChangeId;
+use crate::render::{self, Line, Tone};
+use crate::targeting::{Export, Pulled, Refusal, Strategy, Warning, Writer};
+use crate::tui::input::{Action, Keymap};
+use crate::tui::parts::choice;
+
+/// Of changes that have the same thing said of them, so many are named. Stderr gets them all.
+const FEW: usize = 4;
+/// The same for what is rejected or has a high risk.
+const MANY: usize = 300;
+
+impl ExportDialog {
+    pub fn title(&self) -> String {
+        let manner = match self.strategy {
+            Strategy::Target => "",
+            Strategy::Widen => ", widened",
+            Strategy::Trim => ", trimmed",
+            Strategy::Exclude => ", by exclusion",
+        };
+        let Writer { format, shell, .. } = &self.writer;
+        format!("Export as {} for {}{manner}", choice::name(format), choice::name(shell))
+    }
+
+    pub fn lines(&self, analysis: &Analysis, keymap: &Keymap) -> Vec<Line> {
+        let page = Page { dialog: self, analysis, keymap };
+        let parts =
+            [page.selected(), page.pulled_in(), page.trimmed(), page.warnings(), page.text()];
+        Vec::from_iter(parts.into_iter().filter(|part| !part.is_empty())).join(&Line::default())
+    }
+}
+
+struct Page<'a> {
+    dialog: &'a ExportDialog,
+    analysis: &'a Analysis,
+    keymap: &'a Keymap,
+}
+
+impl Page<'_> {
+    fn selected(&self) -> Vec<Line> {
+        let mut ids = self.all(|export| &export.selected);
+        let mut lines =
+            vec![self.heading(&render::plural(ids.len(), "approved change"), &ids, Tone::Plain)];
+        if let Err(refusal) = self.dialog.printout(self.analysis) {
+            let remedy = match refusal {
+                Refusal::HoldsRejected(_) => self.offer(Action::Force, "exports all the same"),
+                _ => self.offer(Action::NextFormat, "picks another format"),
+            };
+            lines.push(
+                Line::of(&format!("! Not exported: {refusal}. "), Tone::Danger.bold()).then(remedy),
+            );
+        }
+        ids.retain(|id| self.analysis.findings.is_high_risk(*id));
+        lines.extend(self.list(&ids));
+        if self.dialog.exports.iter().all(|export| export.is_exact() && export.pulled_in.is_empty())
+        {
+            lines.push(Line::of("The engine will plan exactly these.", Tone::Approved));
+        }
+        lines
+    }
+
+    fn pulled_in(&self) -> Vec<Line> {
+        let pulled = self.analysis.pulled_in(&self.dialog.exports);
+        if pulled.is_empty() {
+            return Vec::new();
+        }
+        let ids: Vec<_> = pulled.iter().map(|pulled| pulled.id).collect();
+        let heading = format!("The engine will also plan {}", render::plural(ids.len(), "change"));
+        let mut lines = vec![self.heading(&heading, &ids, Tone::Warning), self.ways_out()];
+        lines.retain(|line| !line.is_empty());
+
+        let mut by_reason: HashMap<_, Vec<_>> = HashMap::new();
+        for Pulled { id, because } in &pulled {
+            by_reason.entry(because).or_default().push(*id);
+        }
+        for Pulled { because, .. } in pulled {
+            if let Some(ids) = by_reason.remove(because) {
+                lines.extend(self.list(&ids));
+                lines.push(Line::spaces(6).with(because, Tone::Muted));
+            }
+        }
+        lines
+    }
+
+    fn ways_out(&self) -> Line {
+        let unapproved = self.dialog.unapproved(self.analysis);
+        let mut offers = Vec::new();
+        if unapproved.iter().any(|id| !self.analysis.review.was_rejected(*id)) {
+            offers.push(self.offer(Action::ApprovePulled, "approves them too"));
+        }
+        // No trimming gets rid of a move.
+        let is_avoidable = |id: &ChangeId| self.analysis.plan()[*id].moved_from.is_none();
+        if matches!(self.dialog.strategy, Strategy::Target | Strategy::Widen)
+            && unapproved.iter().any(is_avoidable)
+        {
+            offers.push(self.offer(Action::Trim, "leaves out what needs them"));
+        }
+        Line::joined(offers, "  ")
+    }
+
+    fn trimmed(&self) -> Vec<Line> {
+        let ids = self.all(|export| &export.trimmed);
+        if ids.is_empty() {
+            return Vec::new();
+        }
+        let heading = format!("{} left out", render::plural(ids.len(), "approved change"));
+        let why = Line::spaces(6).with("each needs a change that is not approved", Tone::Muted);
+        [vec![self.heading(&heading, &ids, Tone::Plain)], self.list(&ids), vec![why]].concat()
+    }
+
+    fn warnings(&self) -> Vec<Line> {
+        let line = |warning: Warning| {
+            let mut line = Line::of(&format!("! {warning}"), Tone::Warning);
+            if matches!(warning, Warning::Narrowed(_)) {
+                line.append_apart(" ", self.offer(Action::Widen, "adds them"));
+            }
+            line
+        };
+        let ExportDialog { exports, writer, .. } = self.dialog;
+        self.analysis.warnings(exports, writer).into_iter().map(line).collect()
+    }
+
+    /// It is shown even if it is refused, so that one can see what would be forced.
+    fn text(&self) -> Vec<Line> {
+        let writer = Writer { force: true, ..self.dialog.writer.clone() };
+        let text = writer.write(self.analysis.plan(), &self.dialog.exports).unwrap_or_default();
+        Line::each_of(&text.replace('\0', "\n"), Tone::Accent).collect()
+    }
+
+    fn all(&self, part: fn(&Export) -> &Vec<ChangeId>) -> Vec<ChangeId> {
+        self.dialog.exports.iter().flat_map(part).copied().collect()
+    }
+
+    fn heading(&self, text: &str, ids: &[ChangeId], tone: Tone) -> Line {
+        let counts = render::counts_in_words(self.analysis.plan().count(ids.iter().copied()));
+        Line::joined([Line::of(text, tone.bold()), counts], "  ")
+    }
+
+    fn list(&self, ids: &[ChangeId]) -> Vec<Line> {
+        let Analysis { review, findings, .. } = self.analysis;
+        let is_alarming = |id| review.was_rejected(id) || findings.is_high_risk(id);
+        let named = ids.iter().enumerate().filter(|(at, id)| *at < FEW || is_alarming(**id));
+        let mut lines: Vec<_> =
+            named.take(MANY).map(|(_, id)| render::change_line(self.analysis, *id)).collect();
+        if let more @ 1.. = ids.len() - lines.len() {
+            lines.push(Line::spaces(4).with(&format!("⋯ {more} more"), Tone::Muted));
+        }
+        lines
+    }
+
+    fn offer(&self, action: Action, effect: &str) -> Line {
+        Line::of(&self.keymap.name(action), Tone::Accent.bold())
+            .with(&format!(" {effect}"), Tone::Plain)
+    }
+}

@@ -1,0 +1,14 @@
+//! The parts that the explorer is made of, each with a state of its own.
+
+pub mod choice;
+pub mod dialog;
+pub mod drafts;
+pub mod export;
+pub mod filter;
+mod help;
+pub mod layout;
+pub mod marking;
+pub mod pane;
+pub mod pulls;
+pub mod scroll;
+pub mod tree;

@@ -1,0 +1,185 @@
+//! The pane beside the tree: the diff of a change, a diagnostic, or a summary of a branch.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::drafts::{Draft, Drafts, Request, Waker};
+use super::scroll::Scroll;
+use super::tree::Tree;
+use crate::analysis::{Analysis, Heading, Item, Leaf};
+use crate::diff::{Diff, Edit};
+use crate::plan::ChangeId;
+use crate::render::{self, Line, OutlineRow, Row, Tone, View};
+use crate::tui::input::Direction;
+
+pub struct Pane {
+    pub view: View,
+    /// Whether to show the text that a change was read from, in place of its diff.
+    pub original: bool,
+    /// Wrapped, so there is one for each line of the screen.
+    pub rows: Vec<Row>,
+    pub scroll: Scroll,
+    item: Option<Item>,
+    /// The path of the secret that is revealed.
+    revealed: Option<Vec<usize>>,
+    drafts: Drafts,
+    /// How many of the rows are not the draft's.
+    heading: usize,
+    /// The first draft of a change puts the cursor on what a search has found.
+    is_new: bool,
+}
+
+impl Pane {
+    pub fn new(patience: Duration, wake: Waker) -> Self {
+        Self {
+            view: View::default(),
+            original: false,
+            rows: Vec::new(),
+            scroll: Scroll::default(),
+            item: None,
+            revealed: None,
+            drafts: Drafts::new(patience, wake),
+            heading: 0,
+            is_new: true,
+        }
+    }
+
+    /// Brings the pane up to date with the tree's cursor.
+    pub fn refresh(&mut self, analysis: &Analysis, tree: &Tree) {
+        let item = tree.current_item();
+        if std::mem::replace(&mut self.item, item) != item {
+            self.view.toggled.clear();
+            (self.revealed, self.is_new, self.heading) = (None, true, 0);
+            self.rows.clear();
+            self.drafts.forget();
+            self.scroll.go_to(0);
+        }
+        let under_cursor = self.current().and_then(|row| row.spot.clone());
+        self.revealed.take_if(|path| under_cursor.is_none_or(|spot| !spot.path.starts_with(path)));
+
+        let group = tree
+            .current()
+            .filter(|_| self.example().is_some() && item.and_then(Item::change).is_none());
+        let members: Vec<_> = group
+            .into_iter()
+            .flat_map(|node| tree.outline.changes(tree.outline.span(node)))
+            .collect();
+        let request = self.example().map(|id| Request {
+            id,
+            members,
+            view: self.view.clone(),
+            original: self.original,
+            revealed: self.revealed.clone(),
+        });
+        let fresh = self.drafts.poll(&analysis.findings, request);
+        let has_body = fresh.is_some();
+        let heading =
+            tree.current().map(|node| self.heading(analysis, tree, node)).unwrap_or_default();
+        let heading =
+            render::wrapped(heading.into_iter().map(Row::from).collect(), self.view.width);
+        let old_heading = std::mem::replace(&mut self.heading, heading.len());
+        self.rows.splice(..old_heading, heading);
+        if let Some(Draft { rows, .. }) = fresh {
+            self.rows.splice(self.heading.., rows);
+        }
+        self.scroll.set_length(self.rows.len());
+        if has_body && std::mem::take(&mut self.is_new) {
+            self.seek(Direction::Forward, |row| row.line.has_hit());
+        }
+    }
+
+    /// The search has changed, so its first hit is to be brought into view again.
+    pub fn forget_place(&mut self) {
+        self.item = None;
+    }
+
+    fn diff(&self) -> Option<&Arc<Diff>> {
+        self.drafts.diff_of(self.example()?)
+    }
+
+    /// The change whose diff is shown: the row's own, or the first of a group.
+    fn example(&self) -> Option<ChangeId> {
+        match self.item? {
+            Item::Heading(Heading::Edit(first)) => Some(first),
+            item => item.change(),
+        }
+    }
+
+    pub fn current(&self) -> Option<&Row> {
+        self.rows.get(self.scroll.cursor())
+    }
+
+    /// Folds or unfolds the row under the cursor. `None` does whichever it can.
+    pub fn set_open(&mut self, open: Option<bool>) -> bool {
+        let row = self.current().filter(|row| row.open.is_some() && row.open != open);
+        let Some(spot) = row.and_then(|row| row.spot.clone()) else { return false };
+        if !self.view.toggled.remove(&spot) {
+            self.view.toggled.insert(spot);
+        }
+        true
+    }
+
+    /// Reveals the secret under the cursor, or hides it again. False if there is none.
+    pub fn toggle_secret(&mut self) -> bool {
+        let secret = self.current().filter(|row| row.is_secret).and_then(|row| row.spot.clone());
+        let was_revealed = self.revealed.take().is_some();
+        self.revealed = secret.filter(|_| !was_revealed).map(|spot| spot.path);
+        was_revealed || self.revealed.is_some()
+    }
+
+    pub fn hide_secret(&mut self) {
+        self.revealed = None;
+    }
+
+    /// Moves to the next row in that direction that is `wanted`, if there is one.
+    pub fn seek(&mut self, direction: Direction, wanted: impl Fn(&Row) -> bool) -> bool {
+        let (above, below) = self.rows.split_at(self.scroll.cursor().min(self.rows.len()));
+        let found = match direction {
+            Direction::Forward => {
+                below.iter().skip(1).position(wanted).map(|n| above.len() + 1 + n)
+            }
+            Direction::Backward => above.iter().rposition(wanted),
+        };
+        if let Some(row) = found {
+            self.scroll.go_to(row);
+        }
+        found.is_some()
+    }
+
+    /// A row that only leads to changes below it is passed over.
+    pub fn seek_change(&mut self, direction: Direction) {
+        self.seek(direction, |row| {
+            row.edit.is_some_and(|edit| edit != Edit::Same) && row.open != Some(true)
+        });
+    }
+
+    /// All but a change's attributes. It is cheap, so it is made anew each time.
+    fn heading(&self, analysis: &Analysis, tree: &Tree, node: usize) -> Vec<Line> {
+        let row = OutlineRow { label_start: 0, ..OutlineRow::new(analysis, &tree.outline, node) };
+        let mut lines = vec![row.label().emboldened()];
+        match (tree.outline[node].item, self.diff()) {
+            (Item::Leaf(Leaf::Change(id)) | Item::Heading(Heading::Edit(id)), Some(_)) => {
+                if tree.outline.has_children(node) {
+                    let address = analysis.plan()[id].address.as_str();
+                    lines.push(Line::of("such as ", Tone::Muted).with(address, Tone::Plain));
+                }
+                lines.extend(render::change_heading(analysis, id));
+                lines.push(Line::default());
+            }
+            (Item::Leaf(Leaf::Change(_)) | Item::Heading(Heading::Edit(_)), None) => {
+                lines.push(Line::of("comparing…", Tone::Muted))
+            }
+            (Item::Leaf(Leaf::Problem(id) | Leaf::ProblemInPlace(id)), _) => {
+                let problem = analysis.findings.problem(id);
+                lines = vec![render::problem_title(problem).emboldened()];
+                if problem.times > 1 {
+                    lines.push(Line::of(&format!("printed {} times", problem.times), Tone::Muted));
+                }
+                lines.push(Line::default());
+                lines.extend(render::problem_unwrapped(problem));
+            }
+            _ => lines.extend(render::summary(analysis, &tree.outline, node, self.view.width)),
+        }
+        lines
+    }
+}

@@ -1,0 +1,72 @@
+//! A cursor in a list, and the window that follows it.
+
+use std::ops::Range;
+
+use crate::tui::input::Motion;
+
+/// Rows kept in sight beyond the cursor, where there is room.
+const MARGIN: usize = 2;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Scroll {
+    cursor: usize,
+    top: usize,
+    length: usize,
+    height: usize,
+}
+
+impl Scroll {
+    pub fn cursor(self) -> usize {
+        self.cursor
+    }
+
+    pub fn window(self) -> Range<usize> {
+        self.top..self.length.min(self.top + self.height)
+    }
+
+    pub fn rows_below(self) -> usize {
+        self.length - self.window().end
+    }
+
+    pub fn set_length(&mut self, length: usize) {
+        if std::mem::replace(&mut self.length, length) != length {
+            self.go_to(self.cursor);
+        }
+    }
+
+    pub fn set_height(&mut self, height: usize) {
+        if std::mem::replace(&mut self.height, height) != height {
+            self.go_to(self.cursor);
+        }
+    }
+
+    pub fn go_to(&mut self, row: usize) {
+        self.cursor = row.min(self.length.saturating_sub(1));
+        let margin = MARGIN.min(self.height / 4);
+        let lowest = (self.cursor + margin + 1).saturating_sub(self.height.max(1));
+        self.top = self.top.clamp(lowest, self.cursor.saturating_sub(margin).max(lowest));
+        self.top = self.top.min(self.length.saturating_sub(self.height));
+    }
+
+    pub fn move_cursor(&mut self, motion: Motion) {
+        self.go_to(self.after(motion, self.cursor));
+    }
+
+    /// Moves the window, and the cursor only as far as it must.
+    pub fn move_window(&mut self, motion: Motion) {
+        self.top = self.after(motion, self.top).min(self.length.saturating_sub(self.height));
+        self.cursor =
+            self.cursor.clamp(self.top, self.window().end.saturating_sub(1).max(self.top));
+    }
+
+    fn after(self, motion: Motion, row: usize) -> usize {
+        match motion {
+            Motion::Rows(count) => row.saturating_add_signed(count),
+            Motion::HalfPages(count) => {
+                row.saturating_add_signed(count * (self.height / 2).max(1).cast_signed())
+            }
+            Motion::First => 0,
+            Motion::Last => self.length,
+        }
+    }
+}

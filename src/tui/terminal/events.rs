@@ -1,0 +1,68 @@
+//! Reads the terminal, and translates what it reports.
+
+use std::{io, thread};
+
+use crossterm::event::{self as raw, KeyCode, KeyModifiers, MouseButton, MouseEventKind};
+use ratatui::layout::{Position, Size};
+
+use crate::tui::input::{Event, Key};
+
+const WHEEL_ROWS: isize = 3;
+
+/// Sends on what the terminal reports, until it fails.
+pub fn forward(post: impl Fn(io::Result<Event>) + Send + 'static) {
+    thread::spawn(move || {
+        loop {
+            match raw::read() {
+                Ok(event) => translate(event).into_iter().map(Ok).for_each(&post),
+                Err(error) => return post(Err(error)),
+            }
+        }
+    });
+}
+
+fn translate(event: raw::Event) -> Vec<Event> {
+    match event {
+        raw::Event::Key(pressed) if !pressed.is_release() => {
+            // On a slow link Esc arrives together with the next key, which reads as Alt.
+            let escape = pressed.modifiers.contains(KeyModifiers::ALT).then_some(Key::Esc);
+            let own = key(pressed).filter(|_| escape.is_none() || pressed.code.as_char().is_some());
+            own.map_or_else(Vec::new, |own| {
+                escape.into_iter().chain([own]).map(Event::Key).collect()
+            })
+        }
+        raw::Event::Mouse(mouse) => {
+            let at = Position::new(mouse.column, mouse.row);
+            match mouse.kind {
+                MouseEventKind::Down(MouseButton::Left) => vec![Event::Click(at)],
+                MouseEventKind::ScrollDown => vec![Event::Wheel { at, rows: WHEEL_ROWS }],
+                MouseEventKind::ScrollUp => vec![Event::Wheel { at, rows: -WHEEL_ROWS }],
+                _ => Vec::new(),
+            }
+        }
+        raw::Event::Paste(text) => vec![Event::Paste(text)],
+        raw::Event::Resize(width, height) => vec![Event::Resize(Size::new(width, height))],
+        _ => Vec::new(),
+    }
+}
+
+fn key(pressed: raw::KeyEvent) -> Option<Key> {
+    Some(match pressed.code {
+        KeyCode::Char(c) if pressed.modifiers.contains(KeyModifiers::CONTROL) => Key::Ctrl(c),
+        KeyCode::Char(c) => Key::Char(c),
+        KeyCode::Enter => Key::Enter,
+        KeyCode::Esc => Key::Esc,
+        KeyCode::Tab | KeyCode::BackTab => Key::Tab,
+        KeyCode::Backspace => Key::Backspace,
+        KeyCode::Delete => Key::Delete,
+        KeyCode::Up => Key::Up,
+        KeyCode::Down => Key::Down,
+        KeyCode::Left => Key::Left,
+        KeyCode::Right => Key::Right,
+        KeyCode::PageUp => Key::PageUp,
+        KeyCode::PageDown => Key::PageDown,
+        KeyCode::Home => Key::Home,
+        KeyCode::End => Key::End,
+        _ => return None,
+    })
+}

@@ -1,0 +1,181 @@
+//! Takes the terminal over, and gives it back however the program ends.
+
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+use std::process::{Command, Stdio};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::{env, panic};
+
+use crossterm::clipboard::CopyToClipboard;
+use crossterm::event::{DisableBracketedPaste, EnableBracketedPaste};
+use crossterm::style::{Attribute, Print, SetAttribute};
+use crossterm::terminal::{EnterAlternateScreen, LeaveAlternateScreen};
+use crossterm::{cursor, execute, terminal};
+use ratatui::backend::CrosstermBackend;
+use ratatui::layout::Size;
+use ratatui::{Frame, Terminal};
+
+use super::tty::Tty;
+use crate::unix;
+
+// Clicks and the wheel alone. crossterm's own command also reports every movement of the mouse,
+// which is traffic on a slow link.
+const MOUSE_ON: &str = "\x1b[?1000h\x1b[?1006h";
+const MOUSE_OFF: &str = "\x1b[?1006l\x1b[?1000l";
+
+/// The terminal while it is ours. Whoever takes it out restores it, and it is locked while a frame
+/// is written, so that a signal cannot restore it halfway through one.
+static TAKEN: Mutex<Option<File>> = Mutex::new(None);
+
+/// Restores the terminal when it is dropped.
+pub struct Screen {
+    tty: Tty,
+    mouse: bool,
+    terminal: Terminal<CrosstermBackend<BufWriter<Frames>>>,
+}
+
+/// Writes to the terminal, as long as it is ours.
+struct Frames;
+
+impl Screen {
+    /// `last_act` is called before a signal ends the process.
+    pub fn enter(tty: Tty, mouse: bool, last_act: impl Fn() + Send + 'static) -> io::Result<Self> {
+        let report = panic::take_hook();
+        panic::set_hook(Box::new(move |info| {
+            restore();
+            report(info);
+            // Without this, the explorer would go on after a worker's panic, with no terminal.
+            std::process::exit(101);
+        }));
+        unix::before_fatal_signal(move || {
+            restore();
+            last_act();
+        })?;
+        // The theme decides about colour. Left to NO_COLOR, crossterm would drop bold and reverse.
+        crossterm::style::force_color_output(true);
+        let terminal =
+            Terminal::new(CrosstermBackend::new(BufWriter::with_capacity(1 << 16, Frames)))?;
+        let screen = Self { tty, mouse, terminal };
+        screen.take_over()?;
+        Ok(screen)
+    }
+
+    fn take_over(&self) -> io::Result<()> {
+        let mut taken = taken();
+        let tty = taken.insert(self.tty.0.try_clone()?);
+        terminal::enable_raw_mode()?;
+        execute!(
+            tty,
+            EnterAlternateScreen,
+            EnableBracketedPaste,
+            Print(if self.mouse { MOUSE_ON } else { "" })
+        )
+    }
+
+    pub fn size(&self) -> io::Result<Size> {
+        self.terminal.size()
+    }
+
+    pub fn draw(&mut self, paint: impl FnOnce(&mut Frame)) -> io::Result<()> {
+        self.terminal.draw(paint).map(drop)
+    }
+
+    /// `Terminal::clear` would ask for the cursor's position on stdout.
+    pub fn repaint(&mut self) -> io::Result<()> {
+        self.terminal.resize(self.size()?.into())
+    }
+
+    /// Returns when the program goes on.
+    pub fn suspend(&mut self) -> io::Result<()> {
+        restore();
+        unix::suspend()?;
+        self.take_over()?;
+        self.repaint()
+    }
+
+    pub fn copy(&mut self, text: &str) -> io::Result<()> {
+        // As it comes, tmux drops the sequence from a program, but sends it for a buffer.
+        if env::var_os("TMUX").is_some() {
+            let _ = load_tmux_buffer(text);
+        }
+        execute!(self.terminal.backend_mut(), CopyToClipboard::to_clipboard_from(text))
+    }
+}
+
+impl Drop for Screen {
+    fn drop(&mut self) {
+        restore();
+    }
+}
+
+impl Write for Frames {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        taken().as_mut().map_or(Ok(()), |tty| tty.write_all(bytes))?;
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+fn taken() -> MutexGuard<'static, Option<File>> {
+    TAKEN.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Errors are ignored: they mean that the terminal is gone.
+fn restore() {
+    let mut taken = taken();
+    if let Some(mut tty) = taken.take() {
+        let plain = SetAttribute(Attribute::Reset);
+        let _ = execute!(
+            tty,
+            Print(MOUSE_OFF),
+            DisableBracketedPaste,
+            plain,
+            LeaveAlternateScreen,
+            cursor::Show
+        );
+        let _ = terminal::disable_raw_mode();
+    }
+}
+
+fn load_tmux_buffer(text: &str) -> io::Result<()> {
+    let mut command = Command::new("tmux");
+    command.args(["load-buffer", "-w", "-"]).stdout(Stdio::null()).stderr(Stdio::null());
+    let mut tmux = command.stdin(Stdio::piped()).spawn()?;
+    let written = tmux.stdin.take().map_or(Ok(()), |mut stdin| stdin.write_all(text.as_bytes()));
+    tmux.wait().and(written)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Read;
+    use std::thread;
+
+    use portable_pty::{CommandBuilder, PtySize, native_pty_system};
+
+    use super::*;
+
+    /// Runs itself again in a terminal, and there panics.
+    #[test]
+    fn a_panic_restores_the_terminal_before_its_message() {
+        if env::var_os("PANIC_HERE").is_some() {
+            let _screen = Screen::enter(Tty::open().unwrap(), true, || ()).unwrap();
+            thread::spawn(|| panic!("a worker fails")).join().unwrap();
+        }
+        let pty = native_pty_system().openpty(PtySize::default()).unwrap();
+        let mut command = CommandBuilder::new(env::current_exe().unwrap());
+        command.args(["--nocapture", "a_panic_restores_the_terminal"]);
+        command.env("PANIC_HERE", "1");
+        command.env("TERM", "xterm");
+        let mut child = pty.slave.spawn_command(command).unwrap();
+        drop(pty.slave);
+        let mut sent = String::new();
+        pty.master.try_clone_reader().unwrap().read_to_string(&mut sent).unwrap();
+        assert_eq!(child.wait().unwrap().exit_code(), 101);
+        let (_, after_leaving) = sent.split_once("\x1b[?1049l").unwrap();
+        // Only outside raw mode does a line feed bring a carriage return with it.
+        assert!(after_leaving.contains("a worker fails\r\n"), "{sent:?}");
+    }
+}

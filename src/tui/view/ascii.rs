@@ -1,0 +1,16 @@
+//! For a terminal whose locale is not UTF-8.
+
+use ratatui::buffer::Buffer;
+
+#[rustfmt::skip]
+const NEAREST: &[(&str, char)] = &[
+    ("─", '-'), ("│▌", '|'), ("┬┴├", '+'), ("▸→»", '>'), ("▾↓", 'v'), ("←", '<'), ("…⋯·", '.'),
+    ("✓", 'Y'), ("✗", 'X'), ("×", 'x'), ("●", '*'), ("◐", '/'), ("↳", '^'), ("≠", '#'),
+];
+
+pub fn restrict(buffer: &mut Buffer) {
+    for cell in buffer.content.iter_mut().filter(|cell| !cell.symbol().is_ascii()) {
+        let nearest = NEAREST.iter().find(|(symbols, _)| symbols.contains(cell.symbol()));
+        cell.set_char(nearest.map_or('?', |(_, nearest)| *nearest));
+    }
+}

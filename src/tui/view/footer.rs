@@ -1,0 +1,91 @@
+//! The last line: what is being typed, a message, or the keys that are of most use.
+
+use crate::render::{Line, Tone};
+use crate::tui::explorer::Explorer;
+use crate::tui::input::{Action, Direction, Motion};
+use crate::tui::parts::dialog::Content;
+use crate::tui::parts::layout::Focus;
+
+pub struct Footer {
+    pub line: Line,
+    pub cursor: Option<usize>,
+}
+
+pub fn footer(explorer: &Explorer, width: usize) -> Footer {
+    let help = hint(explorer, Action::Help, "help");
+    let room = width.saturating_sub(help.width() + 2);
+    let (mut line, mut cursor) = (Line::default(), None);
+    let example = "a name, or such as action:destroy  type:aws_iam_*  !only:tags";
+    let search = explorer.filter.editing.then_some(("/", &explorer.filter.input, example));
+    if let Some((prompt, input, placeholder)) =
+        search.or(explorer.note.as_ref().map(|note| ("note: ", note, "")))
+    {
+        let scrolled = input.visual_scroll(room.saturating_sub(prompt.len() + 1));
+        let shown: String = input.value().chars().skip(scrolled).collect();
+        line = Line::of(prompt, Tone::Accent.bold()).with(&shown, Tone::Plain);
+        line.push(if shown.is_empty() { placeholder } else { "" }, Tone::Muted);
+        cursor = Some(prompt.len() + input.visual_cursor().saturating_sub(scrolled));
+    } else if let Some(message) = &explorer.message {
+        line = message.clone();
+    } else {
+        for hint in hints(explorer) {
+            if line.width() + 2 + hint.width() <= room {
+                line.append_apart("  ", hint);
+            }
+        }
+    }
+    line = line.truncated(room);
+    line.pad_to(width.saturating_sub(help.width()));
+    Footer { line: line.then(help), cursor }
+}
+
+/// The most useful first, since the last may not fit.
+fn hints(explorer: &Explorer) -> Vec<Line> {
+    let scroll = Action::Move(Motion::Rows(1));
+    let hints: &[_] = match (explorer.dialog.as_ref().map(|dialog| &dialog.content), explorer.focus)
+    {
+        (Some(Content::Help), _) => &[(scroll, "scroll"), (Action::Back, "close")],
+        (Some(Content::Export(_)), _) => &[
+            (Action::Enter, "print and exit"),
+            (Action::Copy, "copy"),
+            (Action::Write, "write"),
+            (Action::NextFormat, "format"),
+            (Action::Back, "back"),
+            (Action::NextShell, "shell"),
+        ],
+        (None, Focus::Tree) if explorer.filter.is_active() => &[
+            (Action::Approve, "approve"),
+            (Action::ApproveAll, "approve all"),
+            (Action::Reject, "reject"),
+            (Action::Back, "clear"),
+            (Action::Export, "export"),
+            (Action::Search, "search"),
+            (Action::NextView, "view"),
+            (Action::SwitchPane, "diff"),
+        ],
+        (None, Focus::Tree) => &[
+            (Action::Approve, "approve"),
+            (Action::Reject, "reject"),
+            (Action::Search, "search"),
+            (Action::Export, "export"),
+            (Action::NextView, "view"),
+            (Action::Unreviewed(Direction::Forward), "next unreviewed"),
+            (Action::SwitchPane, "diff"),
+            (Action::Unchanged, "unchanged"),
+            (Action::Quit, "quit"),
+        ],
+        (None, Focus::Diff) => &[
+            (Action::SwitchPane, "tree"),
+            (Action::Enter, "fold"),
+            (Action::Unchanged, "unchanged"),
+            (Action::Zoom, "zoom"),
+        ],
+    };
+    hints.iter().map(|(action, word)| hint(explorer, *action, word)).collect()
+}
+
+fn hint(explorer: &Explorer, action: Action, word: &str) -> Line {
+    Line::of(&explorer.key(action), Tone::Accent.bold())
+        .with(" ", Tone::Plain)
+        .with(word, Tone::Muted)
+}

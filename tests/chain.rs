@@ -1,0 +1,107 @@
+//! The commands that an export prints, and the folder that they run in.
+
+mod common;
+
+use common::{Home, Ran, fixture, read_fixture, run};
+
+fn saved_plan() -> Vec<u8> {
+    std::fs::read(fixture("targeting/hidden-edges/tfplan")).unwrap()
+}
+
+fn chain(home: &Home, plan: &str, filter: &str, more: &[&str]) -> Ran {
+    home.run(&[&["targets", plan, "--format", "command", "--filter", filter], more].concat())
+}
+
+#[test]
+fn the_command_plans_checks_and_applies() {
+    let home = Home::new();
+    home.write("full.tfplan", saved_plan());
+    let command = |filter| chain(&home, "full.tfplan", filter, &["--review", "my review"]).stdout;
+    let part = "tofu plan \\\n  -target=terraform_data.db \\\n  -out=reviewed.tfplan &&\n  \
+                tfsift check reviewed.tfplan --review 'my review' --against full.tfplan &&\n  tofu apply reviewed.tfplan\n";
+    assert_eq!(command("addr:terraform_data.db"), part);
+    assert_eq!(
+        command("addr:*"),
+        "tfsift check full.tfplan --review 'my review' &&\n  tofu apply full.tfplan\n"
+    );
+}
+
+#[test]
+fn the_reviewed_plan_is_never_overwritten_nor_checked_against_itself() {
+    let home = Home::new();
+    home.write("reviewed.tfplan", saved_plan());
+    let command = |plan| chain(&home, plan, "addr:terraform_data.db", &[]);
+    assert!(command("reviewed.tfplan").stdout.contains("-out=reviewed-part.tfplan"));
+    assert!(command(".").stdout.contains("-out=.reviewed.tfplan"));
+    assert!(command(".").stderr.contains("will stop at its check"));
+    let circular = home.run(&["check", "reviewed.tfplan", "--against", "./reviewed.tfplan"]);
+    assert!(circular.code == 2 && circular.stderr.contains("another file"));
+}
+
+#[test]
+fn each_terragrunt_unit_gets_its_own_command() {
+    let log = fixture("units.terragrunt-1.0.6/log-json.jsonl");
+    let targets = |format| {
+        run(&["targets", &log, "--filter", "addr:terraform_data.service", "--format", format])
+    };
+    let commands = targets("command").stdout;
+    for unit in ["apps/blue", "apps/green"] {
+        assert!(
+            commands.contains(&format!("terragrunt run --working-dir {unit} -- plan")),
+            "{commands}"
+        );
+        assert!(
+            commands.contains(&format!("/{unit}/reviewed.tfplan --stack {unit} --against")),
+            "{commands}"
+        );
+    }
+    assert!(targets("args").stderr.contains("--stack"));
+}
+
+#[test]
+fn a_plan_in_another_folder_is_planned_again_there() {
+    let home = Home::new();
+    home.write("infra/main.tf", "");
+    home.write("infra/full.tfplan", saved_plan());
+    let command = |filter| chain(&home, "infra/full.tfplan", filter, &[]).stdout;
+    let part = "tofu -chdir=infra plan \\\n  -target=terraform_data.db \\\n  -out=reviewed.tfplan &&\n  \
+                tfsift check infra/reviewed.tfplan --against infra/full.tfplan &&\n  \
+                tofu -chdir=infra apply reviewed.tfplan\n";
+    assert_eq!(command("addr:terraform_data.db"), part);
+    let whole = home.path().canonicalize().unwrap().join("infra/full.tfplan");
+    assert!(command("addr:*").ends_with(&format!("-chdir=infra apply {}\n", whole.display())));
+
+    home.write("main.tf", "");
+    assert!(command("addr:terraform_data.db").starts_with("tofu plan"));
+}
+
+#[test]
+fn a_folder_of_terragrunts_is_planned_by_terragrunt() {
+    let home = Home::new();
+    home.write("terragrunt.hcl", "");
+    home.write("full.tfplan", saved_plan());
+    let command = chain(&home, "full.tfplan", "addr:terraform_data.db", &[]).stdout;
+    assert!(command.starts_with("terragrunt run --working-dir . -- plan"), "{command}");
+}
+
+#[test]
+fn the_folders_of_a_ci_log_are_found_in_the_checkout() {
+    let home = Home::new();
+    let plan = read_fixture("refactor.opentofu-1.11.5/plan.txt");
+    let unit = |folder| format!("Entering stack in /ci/job/live/{folder}\n{plan}\n");
+    home.write("log", unit("dev/app") + &unit("prod/app"));
+    home.write("live/dev/app/main.tf", "");
+    home.write("live/prod/app/main.tf", "");
+    let command = |more| chain(&home, "log", "action:create", more);
+
+    assert!(command(&[]).stderr.contains("/ci/job/live/prod/app, which is not here"));
+    let found = command(&["--source", "."]).stdout;
+    assert!(
+        found.contains("-chdir=live/dev/app plan") && found.contains("-chdir=live/prod/app plan"),
+        "{found}"
+    );
+    let one = command(&["--stack", "prod/app", "--source", "live/prod/app"]).stdout;
+    assert!(one.starts_with("tofu -chdir=live/prod/app plan"), "{one}");
+    // Both end in `app`, and one must never be run in the folder of the other.
+    assert_eq!(command(&["--source", "live/prod"]).code, 2);
+}
