@@ -1,32 +1,26 @@
 #!/usr/bin/env python3
 """Makes the pictures in screenshots/ from the real program.
 
-Needs tmux, rsvg-convert and the font DejaVu Sans Mono. Run it after `cargo build --release`.
+Needs tmux, rsvg-convert, Pillow and the font DejaVu Sans Mono. Run it after `cargo build --release`.
 """
+import io
 import os
-import re
+import shutil
 import subprocess
 import tempfile
 import time
-import unicodedata
-from dataclasses import dataclass, replace
-from html import escape
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
+
+from PIL import Image
+
+from picture import DARK, LIGHT, Palette, png
 
 ROOT = Path(__file__).resolve().parent.parent
 BINARY = ROOT / "target/release/tfsift"
-CELL_WIDTH, CELL_HEIGHT, MARGIN = 9, 19, 14
-
-
-@dataclass(frozen=True)
-class Palette:
-    background: str
-    foreground: str
-    colours: tuple
-
-
-DARK = Palette("#16181d", "#d7dae0", ("#3b4048", "#f07178", "#98c379", "#e5c07b", "#61afef", "#c792ea", "#56b6c2", "#d7dae0"))
-LIGHT = Palette("#ffffff", "#24292f", ("#24292f", "#cf222e", "#116329", "#9a6700", "#0969da", "#8250df", "#1b7c83", "#6e7781"))
+# The demo as a saved plan, whose exports are exact.
+PLAN = ROOT / "tests/fixtures/saved/aws-day2.terraform-1.15.5/tfplan"
 
 
 @dataclass(frozen=True)
@@ -35,104 +29,103 @@ class Shot:
     keys: str
     size: tuple = (132, 30)
     palette: Palette = DARK
-    arguments: tuple = ("--demo",)
-
-
-REVIEW = "Space x ] ] Space ] ] ] ] ] ] ] ] ] ] ] ] ] ] ] ] ]"
-SHOTS = (
-    Shot("explorer", REVIEW),
-    Shot("explorer-80x24-light", "Space", (80, 24), LIGHT),
-    Shot("diff", "/ a p i Space p o l i c y , s e c u r Enter j", (132, 22)),
-    Shot("search", "/ s e c g r p Enter j", (132, 20)),
-    Shot("export", "Space x j Space Space e", (100, 24)),
-    Shot("same-edit", "v g j j j j", (132, 24)),
-)
+    arguments: tuple = ("full.tfplan",)
 
 
 @dataclass(frozen=True)
-class Pen:
-    colour: int = None
-    bold: bool = False
-    dim: bool = False
-    underline: bool = False
-    reverse: bool = False
+class Scene:
+    caption: str
+    keys: str
+    hold: float = 2.8
 
-    def after(self, sequence):
-        pen, codes = self, iter(int(code or 0) for code in sequence.split(";"))
-        for code in codes:
-            if code == 0:
-                pen = Pen()
-            elif code == 38:
-                pen = replace(pen, colour=[next(codes), next(codes)][1] % 8)
-            elif 30 <= code <= 39:
-                pen = replace(pen, colour=code - 30 if code < 38 else None)
-            elif code == 22:
-                pen = replace(pen, bold=False, dim=False)
-            elif field := {1: "bold", 2: "dim", 4: "underline", 7: "reverse"}.get(code % 20):
-                pen = replace(pen, **{field: code < 20})
-        return pen
+
+SHOTS = (
+    Shot("explorer", "Space x ] ] Space " + "] " * 17),
+    Shot("explorer-80x24-light", "Space", (80, 24), LIGHT),
+    Shot("diff", "/ a p i Space p o l i c y , s e c u r Enter j", (132, 22)),
+    Shot("search", "/ s e c g r p Enter j", (132, 20)),
+    Shot("export", "Space x / c h e c k o u t Space i n s t a n c e Enter Space Escape e", (100, 30)),
+    Shot("same-edit", "v g j j j j", (132, 24)),
+)
+
+TOUR_SIZE = (120, 24)
+TOUR = (
+    Scene("Open a saved plan, its JSON, its text or a CI log", "t f s i f t Space f u l l . t f p l a n", 0.6),
+    Scene("Changes by module, with the diff of each", "Enter"),
+    Scene("What is dangerous says why", "j"),
+    Scene("x rejects", "x", 1.5),
+    Scene("v folds each edit that repeats into one row", "v G k k k", 3.5),
+    Scene("/ finds changes by name, action, attribute or value", "v v v v / i a m _ p o l Enter"),
+    Scene("a approves all that is shown", "a", 1.5),
+    Scene("↳ marks what the engine would plan along with it", "Escape g"),
+    Scene("e says what the export will really do", "e", 4),
+    Scene("A approves that too", "A"),
+    Scene("Enter prints the commands: plan again, check, apply", "Enter", 5),
+)
+
+
+class Shell:
+    def __init__(self, home):
+        self.home = home
+        self.env = {"PATH": f"{Path(BINARY).parent}:{os.environ['PATH']}", "HOME": home, "LANG": "C.UTF-8", "USER": "demo", "PS1": "$ "}
+
+    def tmux(self, *words):
+        command = ["tmux", "-u", "-f", "/dev/null", "-S", f"{self.home}/socket", *map(str, words)]
+        return subprocess.run(command, env=self.env, cwd=self.home, check=True, capture_output=True, text=True).stdout
+
+    def press(self, key):
+        self.tmux("send-keys", key)
+        time.sleep(0.3 if key in ("Enter", "Escape") else 0.05)
+
+    def screen(self):
+        time.sleep(0.15)
+        return self.tmux("capture-pane", "-p", "-e", "-N")
+
+
+@contextmanager
+def running(size, *command):
+    with tempfile.TemporaryDirectory() as home:
+        shutil.copyfile(PLAN, f"{home}/full.tfplan")
+        shell = Shell(home)
+        shell.tmux("new-session", "-d", "-x", size[0], "-y", size[1], *command)
+        try:
+            time.sleep(0.6)
+            yield shell
+        finally:
+            shell.tmux("kill-server")
 
 
 def capture(shot):
-    with tempfile.TemporaryDirectory() as home:
-        env = {"PATH": os.environ["PATH"], "HOME": home, "LANG": "C.UTF-8", "USER": "demo"}
-
-        def tmux(*words):
-            command = ["tmux", "-u", "-f", "/dev/null", "-S", f"{home}/socket", *map(str, words)]
-            return subprocess.run(command, env=env, cwd=ROOT, check=True, capture_output=True, text=True).stdout
-
-        tmux("new-session", "-d", "-x", shot.size[0], "-y", shot.size[1], BINARY, *shot.arguments)
-        try:
-            time.sleep(0.6)
-            for key in shot.keys.split():
-                tmux("send-keys", key)
-                time.sleep(0.04)
-            time.sleep(0.3)
-            return tmux("capture-pane", "-p", "-e", "-N")
-        finally:
-            tmux("kill-server")
-
-
-def cells(screen):
-    pen = Pen()
-    for row, line in enumerate(screen.splitlines()):
-        column = 0
-        for sequence, character in re.findall(r"\x1b\[([0-9;]*)m|(.)", line):
-            if not character:
-                pen = pen.after(sequence)
-                continue
-            width = 2 if unicodedata.east_asian_width(character) in "WF" else 1
-            yield MARGIN + column * CELL_WIDTH, MARGIN + row * CELL_HEIGHT, width * CELL_WIDTH, character, pen
-            column += width
-
-
-def shapes(screen, palette):
-    for x, y, width, character, pen in cells(screen):
-        ink = palette.foreground if pen.colour is None else palette.colours[pen.colour]
-        if pen.reverse:
-            yield f'<rect x="{x}" y="{y}" width="{width}" height="{CELL_HEIGHT}" fill="{ink}"/>'
-            ink = palette.background
-        paint = f'fill="{ink}" opacity="{0.55 if pen.dim else 1}"'
-        # Rules are drawn, since their glyphs leave gaps between cells.
-        if character in "─┬┴":
-            yield f'<rect x="{x}" y="{y + 9}" width="{width}" height="1" {paint}/>'
-        if character in "│┬┴":
-            top, height = {"│": (0, CELL_HEIGHT), "┬": (10, 9), "┴": (0, 9)}[character]
-            yield f'<rect x="{x + 4}" y="{y + top}" width="1" height="{height}" {paint}/>'
-        if pen.underline:
-            yield f'<rect x="{x}" y="{y + 17}" width="{width}" height="1" {paint}/>'
-        if character not in " ─│┬┴":
-            yield f'<text x="{x}" y="{y + 14}" font-weight="{"bold" if pen.bold else "normal"}" {paint}>{escape(character)}</text>'
+    with running(shot.size, BINARY, *shot.arguments) as shell:
+        for key in shot.keys.split():
+            shell.press(key)
+        return shell.screen()
 
 
 def take(shot, path):
-    width, height = shot.size[0] * CELL_WIDTH + 2 * MARGIN, shot.size[1] * CELL_HEIGHT + 2 * MARGIN
-    svg = (f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" font-family="DejaVu Sans Mono" '
-           f'font-size="15" shape-rendering="crispEdges"><rect width="100%" height="100%" fill="{shot.palette.background}"/>'
-           + "".join(shapes(capture(shot), shot.palette)) + "</svg>")
-    subprocess.run(["rsvg-convert", "--zoom", "1.5", "--output", path], input=svg.encode(), check=True)
+    Path(path).write_bytes(png(capture(shot), shot.size[0], shot.palette, zoom=1.5))
+
+
+def film(path):
+    frames, milliseconds = [], []
+    with running(TOUR_SIZE, "sh", "-i") as shell:
+        for scene in TOUR:
+            caption = f"\x1b[0m\n\x1b[1;7;34m{scene.caption:^{TOUR_SIZE[0]}}"
+            for key in scene.keys.split():
+                shell.press(key)
+                frames.append(Image.open(io.BytesIO(png(shell.screen() + caption, TOUR_SIZE[0], DARK, zoom=1))).convert("RGB"))
+                milliseconds.append(70 if len(key) == 1 else 250)
+            milliseconds[-1] = int(scene.hold * 1000)
+    # With one palette for all frames, the file holds only what changes between them.
+    strip = Image.new("RGB", (frames[0].width, frames[0].height * len(frames)))
+    for number, frame in enumerate(frames):
+        strip.paste(frame, (0, number * frame.height))
+    colours = strip.quantize(255, Image.Quantize.FASTOCTREE)
+    first, *rest = (frame.quantize(palette=colours, dither=Image.Dither.NONE) for frame in frames)
+    first.save(path, save_all=True, append_images=rest, duration=milliseconds, loop=0)
 
 
 if __name__ == "__main__":
     for shot in SHOTS:
         take(shot, ROOT / "screenshots" / f"{shot.name}.png")
+    film(ROOT / "screenshots/tour.gif")

@@ -243,3 +243,13 @@ fn a_pipe_shows_its_latest_line_and_leaves_the_keyboard_to_the_engine() {
     terminal.wait_for("26 left");
     assert_eq!(std::fs::read_to_string(home.path().join("answer")).unwrap(), "eu\n");
 }
+
+#[test]
+fn a_saved_plan_of_a_real_provider_needs_no_engine() {
+    let changes = |plan: &str| {
+        common::run(&["show", plan, "--format", "json"]).json()["stacks"][0]["changes"].take()
+    };
+    let saved = changes(&fixture("saved/aws-day2.terraform-1.15.5/tfplan"));
+    assert_eq!(listed(&saved), listed(&changes(common::DEMO)));
+    assert!(saved.to_string().contains("dynamodb:Query"));
+}

@@ -216,7 +216,12 @@ fn options_of_the_plan_are_repeated() {
 
 #[test]
 fn portable_never_leaves_the_engine_without_a_target() {
-    for args in [[DEMO, "no-such-change"], ["no-such-file", "orders"]] {
+    for args in [
+        [DEMO, "no-such-change"],
+        ["no-such-file", "orders"],
+        [DEMO, "acton:delete"],
+        ["--no-such-flag", "orders"],
+    ] {
         let ran = run(&["targets", args[0], "--filter", args[1], "--format", "portable"]);
         assert!(ran.code != 0 && ran.stdout.starts_with("-target="), "{ran:?}");
     }

@@ -120,3 +120,13 @@ fn a_dumb_terminal_gets_the_plan_printed() {
     let sent = terminal.everything_sent();
     assert!(sent.contains("Plan: 4 to create") && !sent.contains('\x1b'));
 }
+
+#[test]
+fn leaving_without_an_export_gives_a_portable_target_that_matches_nothing() {
+    let home = Home::new();
+    let mut terminal =
+        Terminal::run(&home, r#"echo plan $("$TFSIFT" --demo --format portable); read _"#);
+    terminal.wait_for("? help");
+    terminal.press("q");
+    terminal.wait_for("plan -target=tfsift_nothing.selected");
+}

@@ -10,7 +10,8 @@ mod input;
 mod job;
 mod output;
 
-use std::io::ErrorKind;
+use std::env;
+use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -18,19 +19,39 @@ use clap::Parser;
 use self::args::Args;
 use self::commands::Answer;
 use self::failure::Failure;
+use crate::targeting::MATCHES_NOTHING;
 
 /// Runs the program with the process's own arguments.
 ///
 /// The exit code is 0 for done, 1 for an answer of no, and 2 for wrong usage or unreadable input.
 pub fn main() -> ExitCode {
-    match commands::run(Args::parse()) {
-        Ok(Answer::Yes) => ExitCode::SUCCESS,
-        Ok(Answer::No) => ExitCode::from(1),
+    let code = match Args::try_parse().map(commands::run) {
+        Ok(Ok(Answer::Yes)) => return ExitCode::SUCCESS,
         // Whoever reads the output, such as `head`, has seen enough.
-        Err(Failure::Io(error)) if error.kind() == ErrorKind::BrokenPipe => ExitCode::SUCCESS,
-        Err(failure) => {
-            output::remark(failure);
-            ExitCode::from(2)
+        Ok(Err(Failure::Io(error))) if error.kind() == ErrorKind::BrokenPipe => {
+            return ExitCode::SUCCESS;
         }
+        Err(help) if !help.use_stderr() => help.exit(),
+        Ok(Ok(Answer::No)) => 1,
+        Ok(Err(failure)) => {
+            output::remark(failure);
+            2
+        }
+        Err(usage) => {
+            let _ = usage.print();
+            2
+        }
+    };
+    // Within `$(…)` the engine runs whatever went wrong here, and no targets would mean everything.
+    if asks_for_portable_words() {
+        let _ = io::stdout().write_all(MATCHES_NOTHING.as_bytes());
     }
+    ExitCode::from(code)
+}
+
+/// From the raw arguments, since they may be what went wrong.
+fn asks_for_portable_words() -> bool {
+    let words: Vec<_> = env::args_os().collect();
+    words.iter().any(|word| word == "--format=portable")
+        || words.windows(2).any(|pair| pair == ["--format", "portable"])
 }

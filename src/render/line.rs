@@ -225,11 +225,14 @@ struct Cell {
     style: Style,
 }
 
-/// In the second half of `cells`: before an arrow, so that a new value stays whole, or else after
-/// a space.
+/// In the second half of `cells`: before an arrow, so that a new value stays whole; else after a
+/// space; else between the parts of an address or a path.
 fn best_break(cells: &[Cell]) -> usize {
-    let last = |c| cells.iter().rposition(|cell| cell.c == c).filter(|at| *at > cells.len() / 2);
-    last('→').or(last(' ').map(|at| at + 1)).unwrap_or(cells.len())
+    let last = |wanted: &str| {
+        cells.iter().rposition(|cell| wanted.contains(cell.c)).filter(|at| *at > cells.len() / 2)
+    };
+    let after = |wanted| last(wanted).map(|at| at + 1);
+    last("→").or_else(|| after(" ")).or_else(|| after("./,")).unwrap_or(cells.len())
 }
 
 /// How many of `cells` fit in `width` columns.
@@ -265,6 +268,14 @@ mod tests {
             ["東京", " 東京", " 東京"]
         );
         assert_eq!(line("東京東京").truncated(6).to_string(), "東京…");
+    }
+
+    #[test]
+    fn a_line_is_wrapped_where_it_reads_best() {
+        let wrapped = |text| Vec::from_iter(line(text).wrapped(12, 0).iter().map(Line::to_string));
+        assert_eq!(wrapped("old one → a new"), ["old one ", "→ a new"]);
+        assert_eq!(wrapped("several short words"), ["several ", "short words"]);
+        assert_eq!(wrapped("aws_vpc.network"), ["aws_vpc.", "network"]);
     }
 
     #[test]

@@ -13,7 +13,7 @@ use crate::plan::{ChangeId, Plan};
 const XARGS_LIMIT: usize = 120_000;
 
 /// No type begins like this, so an unquoted `$(…)` with nothing to export plans nothing.
-const MATCHES_NOTHING: &str = "-target=tfsift_nothing.selected\n";
+pub const MATCHES_NOTHING: &str = "-target=tfsift_nothing.selected\n";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -100,10 +100,6 @@ impl Writer {
             (Format::Nul, &[export]) => each(raw(export), "\0"),
             _ => return Err(Refusal::SeveralStacks),
         })
-    }
-
-    pub fn nothing(&self) -> &'static str {
-        if self.format == Format::Portable { MATCHES_NOTHING } else { "" }
     }
 
     /// What this format leaves to the user.

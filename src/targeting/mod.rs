@@ -15,7 +15,7 @@ mod warning;
 
 pub use command::Invocation;
 pub use export::{Export, Pulled, Strategy};
-pub use format::{Format, Refusal, Writer};
+pub use format::{Format, MATCHES_NOTHING, Refusal, Writer};
 pub use predict::Predictor;
 pub use quote::Shell;
 pub use target::Target;

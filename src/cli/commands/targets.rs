@@ -1,7 +1,5 @@
 //! `tfsift targets`
 
-use std::io::{self, Write};
-
 use super::Answer;
 use crate::analysis::Analysis;
 use crate::cli::args::TargetsArgs;
@@ -9,19 +7,9 @@ use crate::cli::failure::Failure;
 use crate::cli::job::Job;
 use crate::cli::output::{print, remark};
 use crate::query::Looseness;
-use crate::targeting::{Export, Refusal, Writer};
+use crate::targeting::{Export, Refusal};
 
 pub fn run(job: &Job, args: &TargetsArgs) -> Result<Answer, Failure> {
-    let writer = job.writer(&args.export);
-    let answer = export(job, args, &writer);
-    // Within `$(…)` the engine runs whatever went wrong here, and no targets would mean everything.
-    if !matches!(answer, Ok(Answer::Yes)) {
-        io::stdout().write_all(writer.nothing().as_bytes())?;
-    }
-    answer
-}
-
-fn export(job: &Job, args: &TargetsArgs, writer: &Writer) -> Result<Answer, Failure> {
     let analysis = job.with_marks(&job.inputs)?;
     let exports = chosen(job, args, &analysis)?;
     if exports.iter().all(Export::is_empty) {
@@ -34,7 +22,7 @@ fn export(job: &Job, args: &TargetsArgs, writer: &Writer) -> Result<Answer, Fail
         });
         return Ok(Answer::No);
     }
-    print(&analysis.printout(&exports, writer)?)?;
+    print(&analysis.printout(&exports, &job.writer(&args.export))?)?;
     Ok(Answer::Yes)
 }
 

@@ -23,7 +23,7 @@ pub enum NoExport {
     NothingApproved,
     #[error("Nothing is rejected, so there is nothing to exclude")]
     NothingRejected,
-    #[error("Nothing would be left: each approved change needs one that is not approved")]
+    #[error("Each approved change needs one that is not approved")]
     AllTrimmed,
     #[error("Not possible: {0}")]
     Refused(#[from] Refusal),
