@@ -105,3 +105,13 @@ fn the_folders_of_a_ci_log_are_found_in_the_checkout() {
     // Both end in `app`, and one must never be run in the folder of the other.
     assert_eq!(command(&["--source", "live/prod"]).code, 2);
 }
+
+#[test]
+fn a_unit_that_only_names_its_module_tells_no_dependencies() {
+    let home = Home::new();
+    home.write("live/terragrunt.hcl", "");
+    let plan = fixture("refactor.opentofu-1.11.5/plan.txt");
+    let Ran { stdout, stderr, .. } = chain(&home, &plan, "action:create", &["--source", "live"]);
+    assert!(stdout.starts_with("terragrunt run --working-dir live -- plan"), "{stdout}");
+    assert!(stderr.contains("--out-dir") && !stderr.contains("does not fit"), "{stderr}");
+}

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::failure::Failure;
-use crate::plan::Stack;
+use crate::plan::{Files, Stack};
 use crate::read::source;
 
 const TERRAGRUNT: &str = "terragrunt.hcl";
@@ -35,7 +35,11 @@ pub fn add_source(root: &Path, stacks: &mut [Stack]) -> Result<(), Failure> {
             name: folder.display().to_string(),
             cause: error.into(),
         };
-        stack.source = Some(source::in_folder(&folder, stack.engine).map_err(unreadable)?);
+        let source = source::in_folder(&folder, stack.engine).map_err(unreadable)?;
+        // A unit may hold nothing but the name of a module that is elsewhere.
+        let is_bare_unit =
+            folder.join(TERRAGRUNT).is_file() && source.values().all(Files::is_empty);
+        stack.source = (!is_bare_unit).then_some(source);
         let planned_in = Path::new(stack.directory.as_deref().unwrap_or("."));
         if holds_configuration(&folder) && !holds_configuration(planned_in) {
             settle_in(&folder, stack);

@@ -145,8 +145,12 @@ impl Predictor<'_> {
     pub(super) fn doubts(self) -> Vec<Warning> {
         let stack = &self.plan[self.stack];
         let doubts = [
-            (self.graph.basis == Basis::Json).then_some(Warning::OnlyJson),
-            (self.graph.basis == Basis::Nothing).then_some(Warning::NoDependencies),
+            match self.graph.basis {
+                Basis::Source => None,
+                Basis::Json => Some(Warning::OnlyJson),
+                Basis::Nothing if stack.under_terragrunt => Some(Warning::NoDependenciesInUnit),
+                Basis::Nothing => Some(Warning::NoDependencies),
+            },
             (stack.incomplete || stack.errored).then_some(Warning::NotWhole),
             stack.targeted.then_some(Warning::WasTargeted),
             (stack.goal == Goal::PerhapsDestroy).then_some(Warning::PerhapsDestroy),

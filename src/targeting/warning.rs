@@ -8,6 +8,7 @@ use crate::plan::Address;
 pub enum Warning {
     OnlyJson,
     NoDependencies,
+    NoDependenciesInUnit,
     NotWhole,
     WasTargeted,
     PerhapsDestroy,
@@ -63,6 +64,10 @@ impl fmt::Display for Warning {
             Self::NoDependencies => f.write_str(
                 "Dependencies are unknown from this input, so the engine may plan more. \
                  To know, open the saved plan or add --source DIR.",
+            ),
+            Self::NoDependenciesInUnit => f.write_str(
+                "Dependencies are unknown from this input, so the engine may plan more. \
+                 To know, open the plans that Terragrunt saves with --out-dir.",
             ),
             Self::NotWhole => f.write_str(
                 "The plan is not whole, so the engine may plan changes that are not listed.",
