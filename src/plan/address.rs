@@ -4,6 +4,8 @@ use std::cmp::Ordering;
 use std::fmt::{self, Write};
 use std::hash::{Hash, Hasher};
 
+use super::keys::key_length;
+
 #[derive(Clone, Debug)]
 pub struct Address {
     text: Box<str>,
@@ -32,15 +34,15 @@ struct Part {
 
 /// One part of an address, in the order in which addresses are listed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Segment<'a> {
-    pub is_module: bool,
+struct Segment<'a> {
+    is_module: bool,
     /// `module.name` or `type.name`.
-    pub name: &'a str,
-    pub key: Key<'a>,
+    name: &'a str,
+    key: Key<'a>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Key<'a> {
+enum Key<'a> {
     None,
     Number(u64),
     /// With its brackets, quotes and escapes.
@@ -60,7 +62,8 @@ impl Address {
     }
 
     pub fn parse(text: &str) -> Option<Self> {
-        Self::at_start_of(text).and_then(|(address, rest)| rest.is_empty().then_some(address))
+        let (address, rest) = Self::at_start_of(text)?;
+        rest.is_empty().then_some(address)
     }
 
     /// The address that `text` begins with, and what follows it.
@@ -70,23 +73,24 @@ impl Address {
         while text[start..].starts_with("module.") {
             let part = Part::scan(text, start, 2)?;
             parts.push(part);
-            start = part.end as usize + 1;
-            text[start - 1..].strip_prefix('.')?;
+            let after_dot = text[part.end as usize..].strip_prefix('.')?;
+            start = text.len() - after_dot.len();
         }
-        let prefixed = match text[start..].split_once('.')?.0 {
-            "data" => Some(Mode::Data),
-            "ephemeral" => Some(Mode::Ephemeral),
-            "action" => Some(Mode::Action),
-            _ => None,
+        let mode = match text[start..].split_once('.')?.0 {
+            "data" => Mode::Data,
+            "ephemeral" => Mode::Ephemeral,
+            "action" => Mode::Action,
+            _ => Mode::Managed,
         };
-        let object = Part::scan(text, start, if prefixed.is_some() { 3 } else { 2 })?;
+        // `type.name`, after the word for the mode if there is one.
+        let words = if mode == Mode::Managed { 2 } else { 3 };
+        let object = Part::scan(text, start, words)?;
         parts.push(object);
         let (own, rest) = text.split_at(object.end as usize);
         let escaped = without_controls(own);
         if escaped.len() != own.len() {
             return Some((Self::parse(&escaped)?, rest));
         }
-        let mode = prefixed.unwrap_or(Mode::Managed);
         Some((Self { text: escaped, parts: parts.into(), mode }, rest))
     }
 
@@ -120,10 +124,13 @@ impl Address {
     }
 
     pub fn resource_type(&self) -> &str {
-        self.resource().rsplit('.').nth(1).filter(|_| self.mode != Mode::Plain).unwrap_or("")
+        match self.mode {
+            Mode::Plain => "",
+            _ => self.resource().rsplit('.').nth(1).unwrap_or(""),
+        }
     }
 
-    pub fn segments(&self) -> impl Iterator<Item = Segment<'_>> {
+    fn segments(&self) -> impl Iterator<Item = Segment<'_>> {
         self.parts.iter().enumerate().map(|(n, part)| Segment {
             is_module: n + 1 < self.parts.len(),
             name: &self.text[part.start as usize..part.key as usize],
@@ -151,7 +158,9 @@ impl Part {
                 rest = rest.strip_prefix('.')?;
             }
             let after = rest.trim_start_matches(is_name_char);
-            (after.len() < rest.len()).then_some(())?;
+            if after.len() == rest.len() {
+                return None;
+            }
             rest = after;
         }
         let key = text.len() - rest.len();
@@ -170,40 +179,8 @@ impl<'a> Key<'a> {
     }
 }
 
-/// An address or a reference with its instance keys left out.
-pub fn without_keys(mut text: &str) -> String {
-    let mut bare = String::with_capacity(text.len());
-    while let Some(at) = text.find('[') {
-        bare.push_str(&text[..at]);
-        text = &text[at + key_length(&text[at..]).unwrap_or(1)..];
-    }
-    bare + text
-}
-
 fn is_name_char(c: char) -> bool {
     c.is_alphanumeric() || c == '_' || c == '-'
-}
-
-/// The length of the `[0]`, `[*]` or `["key"]` that `text` begins with.
-fn key_length(text: &str) -> Option<usize> {
-    let inside = text.strip_prefix('[')?;
-    let rest = match inside.strip_prefix('"') {
-        Some(quoted) => &quoted[closing_quote(quoted)? + 1..],
-        None => inside.trim_start_matches(|c: char| c.is_ascii_digit() || c == '*'),
-    };
-    Some(text.len() - rest.strip_prefix(']')?.len())
-}
-
-/// Where the quoted text ends, given what follows its opening quote.
-pub fn closing_quote(quoted: &str) -> Option<usize> {
-    let mut from = 0;
-    loop {
-        let at = from + memchr::memchr2(b'"', b'\\', quoted.as_bytes().get(from..)?)?;
-        if quoted.as_bytes()[at] == b'"' {
-            return Some(at);
-        }
-        from = at + 2;
-    }
 }
 
 /// Engines escape control characters themselves. Doing the same to one that came raw keeps the

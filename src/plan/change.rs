@@ -1,6 +1,6 @@
-//! One entry of a plan: what happens to which object, with its values read on demand.
+//! One entry of a plan: what happens to which object.
 
-use super::{Action, Address, Kind, Path, Reason, Value};
+use super::{Action, Address, Body, Kind, Reason};
 
 pub struct Change {
     pub subject: Subject,
@@ -70,58 +70,6 @@ pub struct Trigger {
 pub enum Moment {
     Before,
     After,
-}
-
-/// A change's values, kept in the form they came in until someone asks.
-pub trait Body: Send + Sync {
-    fn sides(&self) -> Sides;
-
-    /// False when `sides` is sure to hold no secret's content, so that it need not be parsed.
-    fn may_hold_secrets(&self) -> bool;
-
-    /// The bytes that `sides` has to parse.
-    fn size(&self) -> usize;
-
-    /// The text that the engine printed, if the change was read from text.
-    fn original(&self) -> Option<&str> {
-        None
-    }
-}
-
-/// The body of a change that the input merely names.
-pub struct NoBody;
-
-impl Body for NoBody {
-    fn sides(&self) -> Sides {
-        Sides { caveat: Some(Caveat::NoValues), ..Sides::default() }
-    }
-
-    fn may_hold_secrets(&self) -> bool {
-        false
-    }
-
-    fn size(&self) -> usize {
-        0
-    }
-}
-
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Sides {
-    pub before: Value,
-    pub after: Value,
-    pub forces_replacement: Vec<Path>,
-    pub caveat: Option<Caveat>,
-}
-
-/// Why the sides are not the whole truth.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Caveat {
-    NoValues,
-    CutOff,
-    /// Some of the original text could not be parsed.
-    Unparsed,
-    /// A value is too deep or malformed, and is withheld.
-    Unreadable,
 }
 
 impl Change {

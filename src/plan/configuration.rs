@@ -1,45 +1,7 @@
-//! What a stack's configuration and state say about dependencies. Nothing is evaluated.
+//! What a stack's configuration says about dependencies. Nothing is evaluated.
 
-use std::collections::{BTreeMap, HashMap};
-
-use super::Address;
-
-/// What a form of a plan holds besides its changes. Each part is read only when asked for.
-pub trait Background: Send + Sync {
-    fn source(&self) -> Option<Source> {
-        None
-    }
-
-    /// The `configuration` of plan JSON, which lacks locals, lifecycle rules and dynamic blocks.
-    fn configuration(&self) -> Option<Configuration> {
-        None
-    }
-
-    /// From the state as the plan refreshed it.
-    fn dependencies(&self) -> Option<Dependencies> {
-        None
-    }
-
-    /// From the state as the last apply left it.
-    fn former_dependencies(&self) -> Option<Dependencies> {
-        None
-    }
-}
-
-/// For each object, the blocks that it depends on, directly or not.
-pub type Dependencies = HashMap<Object, Vec<String>>;
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Object {
-    pub address: Address,
-    pub deposed: Option<Box<str>>,
-}
-
-/// The files of each module, by the dotted names of the calls that lead to it.
-pub type Source = BTreeMap<String, Files>;
-
-/// Texts by file name.
-pub type Files = BTreeMap<String, String>;
+use std::collections::BTreeMap;
+use std::fmt;
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Configuration {
@@ -94,25 +56,37 @@ pub enum Reference {
     },
 }
 
+impl fmt::Display for Name {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Block(name) => f.write_str(name),
+            Self::Local(name) => write!(f, "local.{name}"),
+            Self::Variable(name) => write!(f, "var.{name}"),
+            Self::Output(name) => write!(f, "output.{name}"),
+            Self::Provider(name) => write!(f, "provider.{name}"),
+        }
+    }
+}
+
 impl Reference {
     /// From the names that a traversal begins with, less its literal keys.
     pub fn from_names(names: &[&str]) -> Option<Self> {
-        let owned = |name: &str| name.to_owned();
-        Some(Self::Item(match *names {
-            ["var", name, ..] => Name::Variable(owned(name)),
-            ["local", name, ..] => Name::Local(owned(name)),
+        let name = match *names {
             ["module", call, ref rest @ ..] => {
-                return Some(Self::Module {
-                    call: owned(call),
-                    output: rest.first().copied().map(owned),
-                });
+                let output = rest.first().copied().map(str::to_owned);
+                return Some(Self::Module { call: call.to_owned(), output });
             }
-            ["data" | "ephemeral" | "action", _, _, ..] => Name::Block(names[..3].join(".")),
+            ["var", name, ..] => Name::Variable(name.to_owned()),
+            ["local", name, ..] => Name::Local(name.to_owned()),
+            [mode @ ("data" | "ephemeral" | "action"), kind, name, ..] => {
+                Name::Block(format!("{mode}.{kind}.{name}"))
+            }
             ["resource", kind, name, ..] | [kind, name, ..] => {
                 Name::Block(format!("{kind}.{name}"))
             }
             _ => return None,
-        }))
+        };
+        Some(Self::Item(name))
     }
 }
 

@@ -2,11 +2,14 @@
 
 mod action;
 mod address;
+mod background;
+mod body;
 mod change;
 mod configuration;
 mod diagnostic;
 mod excerpt;
 mod json;
+mod keys;
 mod reason;
 mod stack;
 mod value;
@@ -14,14 +17,14 @@ mod value;
 use std::ops::Index;
 
 pub use action::{Action, Counts, Kind, Replacement};
-pub use address::{Address, Mode, closing_quote, without_keys};
-pub use change::{Body, Caveat, Change, Import, Moment, NoBody, Outcome, Sides, Subject, Trigger};
-pub use configuration::{
-    Arguments, Background, Call, Configuration, Dependencies, Files, Item, Module, Name, Object,
-    Reference, Source, within,
-};
+pub use address::{Address, Mode};
+pub use background::{Background, Dependencies, Files, Object, Source};
+pub use body::{Body, Caveat, NoBody, Sides};
+pub use change::{Change, Import, Moment, Outcome, Subject, Trigger};
+pub use configuration::{Arguments, Call, Configuration, Item, Module, Name, Reference, within};
 pub use diagnostic::{Diagnostic, Severity};
 pub use excerpt::Excerpt;
+pub use keys::{closing_quote, without_keys};
 pub use reason::Reason;
 pub use stack::{Engine, Goal, Stack, Variable};
 pub use value::{Map, Path, Side, Step, Value};
@@ -80,10 +83,10 @@ impl Plan {
 
     /// What marks and `--stack` know a stack by: its name, or among several its number.
     pub fn stack_key(&self, id: StackId) -> Option<String> {
-        self[id]
-            .name
-            .clone()
-            .or_else(|| (self.stacks.len() > 1).then(|| (id.index() + 1).to_string()))
+        match &self[id].name {
+            None if self.stacks.len() > 1 => Some((id.index() + 1).to_string()),
+            name => name.clone(),
+        }
     }
 
     pub fn stack_of(&self, id: ChangeId) -> StackId {

@@ -4,6 +4,9 @@ use std::time::SystemTime;
 
 use super::{Background, Change, Diagnostic, Source, Value};
 
+/// The note on an incomplete stack lists no more than this many details.
+const MOST_DETAILS: usize = 20;
+
 #[derive(Default)]
 pub struct Stack {
     pub name: Option<String>,
@@ -64,7 +67,8 @@ pub struct Variable {
 impl Stack {
     /// Records that the input lacks something: above all `first`, and also `more`.
     pub fn mark_incomplete(&mut self, first: String, more: &[String]) {
-        let mut detail: String = more.iter().take(20).flat_map(|more| [more, ".\n"]).collect();
+        let listed = more.iter().take(MOST_DETAILS);
+        let mut detail: String = listed.flat_map(|sentence| [sentence, ".\n"]).collect();
         detail += "What is listed may not be all that the engine planned. \
                    Read the whole plan instead, best as `terraform show -json PLANFILE`.";
         self.incomplete = true;

@@ -103,20 +103,6 @@ impl Value {
     }
 }
 
-impl From<serde_json::Value> for Value {
-    fn from(json: serde_json::Value) -> Self {
-        use serde_json::Value as Json;
-        match json {
-            Json::Null => Self::Null,
-            Json::Bool(flag) => Self::Bool(flag),
-            Json::Number(number) => Self::Number(number.as_str().to_owned()),
-            Json::String(text) => Self::String(text),
-            Json::Array(elements) => Self::List(elements.into_iter().map(Self::from).collect()),
-            Json::Object(entries) => entries.into_iter().map(|(k, v)| (k, v.into())).collect(),
-        }
-    }
-}
-
 impl FromIterator<(String, Value)> for Value {
     fn from_iter<I: IntoIterator<Item = (String, Value)>>(entries: I) -> Self {
         Self::Map(Map { entries: entries.into_iter().collect(), elided: 0 })
