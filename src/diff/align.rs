@@ -6,23 +6,12 @@ use std::time::Instant;
 
 use similar::{Algorithm, DiffOp, capture_diff_slices_deadline};
 
+use super::likeness::{ALIKE, Traits, could_become};
 use crate::hash::hash;
 use crate::plan::Value;
 
-/// Attributes that say which element an object is.
-pub const IDENTIFYING: &[&str] = &["name", "Name", "Sid", "key", "id"];
-
-/// How much of two elements must agree for one to be an edit of the other.
-const ALIKE: f32 = 0.5;
-
 /// Comparing this many pairs takes about 20 ms.
 const MOST_PAIRS: usize = 250_000;
-
-/// A text this long is compared by its words, since a small edit leaves most of them.
-const LONG_TEXT: usize = 64;
-
-/// The lowest hashes are a fair sample of an element that has more.
-const MOST_TRAITS: usize = 128;
 
 pub struct Pairing {
     pub before: Option<usize>,
@@ -45,19 +34,26 @@ struct Loose {
     gap: usize,
 }
 
+struct Candidate {
+    likeness: f32,
+    old: Loose,
+    new: Loose,
+}
+
 struct Matcher<'a> {
     before: &'a [Value],
     after: &'a [Value],
     /// For each new element, the old one that it continues.
     partners: Vec<Option<usize>>,
     moved: Vec<bool>,
+    /// For each old element, whether a new one continues it.
     taken: Vec<bool>,
     removed: Vec<Loose>,
     added: Vec<Loose>,
 }
 
 pub fn align(before: &[Value], after: &[Value], deadline: Instant) -> Alignment {
-    if before.len() == 1 && after.len() == 1 || before == after {
+    if (before.len() == 1 && after.len() == 1) || before == after {
         let facing = |n| Pairing { before: Some(n), after: Some(n), moved: false };
         let pairings = (0..after.len()).map(facing).collect();
         return Alignment { pairings, reordered: false, gave_up: false };
@@ -100,9 +96,9 @@ impl Matcher<'_> {
         for step in capture_diff_slices_deadline(Algorithm::Myers, &old, &new, Some(deadline)) {
             let loose = |index| Loose { index, gap };
             if let DiffOp::Equal { .. } = step {
-                step.old_range()
-                    .zip(step.new_range())
-                    .for_each(|(o, n)| self.join(loose(o), loose(n)));
+                for (old, new) in step.old_range().zip(step.new_range()) {
+                    self.join(loose(old), loose(new));
+                }
                 gap += 1;
             } else {
                 self.removed.extend(step.old_range().map(loose));
@@ -127,23 +123,26 @@ impl Matcher<'_> {
 
     /// The most alike first.
     fn match_alike(&mut self) {
-        if self.removed.is_empty() {
+        if self.removed.is_empty() || self.added.is_empty() {
             return;
         }
         let added: Vec<_> =
-            self.added.iter().map(|n| (*n, Traits::of(&self.after[n.index]))).collect();
+            self.added.iter().map(|&new| (new, Traits::of(&self.after[new.index]))).collect();
         let mut candidates = Vec::new();
-        for old in self.removed.iter().filter(|_| !added.is_empty()) {
+        for &old in &self.removed {
             let traits = Traits::of(&self.before[old.index]);
             // Short strings share words by chance, so one is edited only where it stands.
             let stays =
                 matches!(&self.before[old.index], Value::String(text) if !text.contains('\n'));
-            let near = added.iter().filter(|(new, _)| !stays || new.gap == old.gap);
-            let scored = near.map(|(new, other)| (traits.likeness(other), *old, *new));
-            candidates.extend(scored.filter(|(likeness, ..)| *likeness >= ALIKE));
+            for (new, other) in added.iter().filter(|(new, _)| !stays || new.gap == old.gap) {
+                let likeness = traits.likeness(other);
+                if likeness >= ALIKE {
+                    candidates.push(Candidate { likeness, old, new: *new });
+                }
+            }
         }
-        candidates.sort_by(|a, b| b.0.total_cmp(&a.0));
-        for (_, old, new) in candidates {
+        candidates.sort_by(|a, b| b.likeness.total_cmp(&a.likeness));
+        for Candidate { old, new, .. } in candidates {
             if !self.taken[old.index] && self.partners[new.index].is_none() {
                 self.join(old, new);
             }
@@ -154,25 +153,15 @@ impl Matcher<'_> {
     /// Likeness says little of what is hidden, unknown, small or encoded. Its place may tell what
     /// it replaces.
     fn match_by_place(&mut self) {
-        let opaque = |value: &Value| value.is_hidden() || *value == Value::Unknown;
-        let could_become = |old: &Value, new: &Value| match (old, new) {
-            (Value::Map(_), Value::Map(_)) => {
-                identity(old).zip(identity(new)).is_none_or(|(a, b)| a == b)
-            }
-            (Value::List(_), Value::List(_)) | (Value::Encoded { .. }, Value::Encoded { .. }) => {
-                true
-            }
-            (Value::String(old), Value::String(new)) => old.len().min(new.len()) > LONG_TEXT,
-            _ => false,
-        };
         for new in self.added.clone() {
-            let alone = self.removed.iter().filter(|old| old.gap == new.gap).count() == 1;
-            let facing = self.removed.iter().find(|old| {
+            let in_gap = self.removed.iter().filter(|old| old.gap == new.gap);
+            let is_alone = in_gap.clone().count() == 1;
+            let facing = in_gap.filter(|old| !self.taken[old.index]).find(|old| {
                 let (before, after) = (&self.before[old.index], &self.after[new.index]);
-                let telling = opaque(before)
-                    || opaque(after)
-                    || (alone || old.index == new.index) && could_become(before, after);
-                old.gap == new.gap && !self.taken[old.index] && telling
+                let is_in_place = is_alone || old.index == new.index;
+                is_opaque(before)
+                    || is_opaque(after)
+                    || (is_in_place && could_become(before, after))
             });
             if let Some(old) = facing {
                 self.join(*old, new);
@@ -184,14 +173,19 @@ impl Matcher<'_> {
         let gone = |index| Pairing { before: Some(index), after: None, moved: false };
         let mut removed = self.removed.iter().filter(|old| !self.taken[old.index]).peekable();
         let mut pairings = Vec::new();
+        // How far into the old list the pairings have come.
         let mut passed = 0;
         for (index, (&before, &moved)) in self.partners.iter().zip(&self.moved).enumerate() {
-            passed = before.filter(|_| !moved).unwrap_or(passed);
+            if !moved {
+                passed = before.unwrap_or(passed);
+            }
             while let Some(old) = removed.next_if(|old| old.index <= passed) {
                 pairings.push(gone(old.index));
                 passed = passed.max(old.index + 1);
             }
-            passed += usize::from(before == Some(passed));
+            if before == Some(passed) {
+                passed += 1;
+            }
             pairings.push(Pairing { before, after: Some(index), moved });
         }
         pairings.extend(removed.map(|old| gone(old.index)));
@@ -199,58 +193,6 @@ impl Matcher<'_> {
     }
 }
 
-/// What an element is made of: an object's leaves by path, or a string's words.
-struct Traits {
-    sorted: Vec<u64>,
-    identity: Option<u64>,
-}
-
-impl Traits {
-    fn of(value: &Value) -> Self {
-        let mut sorted = Vec::new();
-        match value {
-            Value::String(text) => sorted.extend(words(text).map(hash)),
-            _ => leaves(value, 0, &mut sorted),
-        }
-        sorted.sort_unstable();
-        sorted.dedup();
-        sorted.truncate(MOST_TRAITS);
-        Self { sorted, identity: identity(value).map(hash) }
-    }
-
-    /// The share of traits that the two have in common, raised or lowered by their names.
-    fn likeness(&self, other: &Self) -> f32 {
-        let shared = self.sorted.iter().filter(|t| other.sorted.binary_search(t).is_ok()).count();
-        let share = 2.0 * shared as f32 / (self.sorted.len() + other.sorted.len()).max(1) as f32;
-        match self.identity.zip(other.identity) {
-            Some((own, others)) if own == others => share + ALIKE,
-            Some(_) => share - ALIKE / 2.0,
-            None => share,
-        }
-    }
-}
-
-fn leaves(value: &Value, path: u64, found: &mut Vec<u64>) {
-    match value {
-        Value::Null | Value::Unknown => {}
-        Value::String(text) if text.is_empty() => {}
-        Value::String(text) if text.len() > LONG_TEXT => {
-            found.extend(words(text).map(|word| hash((path, word))))
-        }
-        Value::Map(map) => map.entries.iter().for_each(|(k, v)| leaves(v, hash((path, k)), found)),
-        Value::List(_) | Value::Encoded { .. } => {
-            value.children().for_each(|v| leaves(v, path, found))
-        }
-        leaf => found.push(hash((path, leaf))),
-    }
-}
-
-fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
-}
-
-fn identity(value: &Value) -> Option<&Value> {
-    let Value::Map(map) = value else { return None };
-    let is_name = |value: &&Value| matches!(value, Value::String(name) if !name.is_empty());
-    IDENTIFYING.iter().find_map(|key| map.entries.get(*key).filter(is_name))
+fn is_opaque(value: &Value) -> bool {
+    value.is_hidden() || *value == Value::Unknown
 }

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::align::align;
-use super::{Edit, Label, Node, Remark, Scalar, Secrets, Shape, marks};
+use super::{Edit, Label, Node, REDACTED, Remark, Scalar, Secrets, Shape, marks};
 use crate::plan::{Map, Sides, Step, Subject, Value};
 
 /// How long one change may spend looking for its smallest diff.
@@ -38,6 +38,13 @@ fn attributes(value: Value) -> Map {
 /// The rest of each path that forces a replacement, from the current node down.
 type Forces<'a> = [&'a [Step]];
 
+/// Whether a key that is null differs from one that is absent.
+#[derive(Clone, Copy, PartialEq)]
+enum Nulls {
+    Count,
+    AreAbsent,
+}
+
 #[derive(Clone, Copy)]
 pub(super) struct Comparer<'a> {
     pub secrets: &'a Secrets,
@@ -53,12 +60,13 @@ impl Comparer<'_> {
     fn resource(self, before: Value, after: Value, forces: &Forces) -> Node {
         let presence = presence(&before, &after);
         let (mut before, after) = (attributes(before), attributes(after));
+        // An attribute that forces a replacement is shown even if neither side has it.
         for path in forces {
             if let Some(Step::Key(key)) = path.first() {
                 before.entries.entry(key.clone()).or_default();
             }
         }
-        let mut root = self.map(before, after, forces, false);
+        let mut root = self.map(before, after, forces, Nulls::AreAbsent);
         root.edit = presence.unwrap_or(root.edit);
         root
     }
@@ -68,9 +76,11 @@ impl Comparer<'_> {
         let presence = presence(&before, &after);
         let mut node = self.content(before, after, forces);
         node.edit = presence.unwrap_or(node.edit);
-        // A path that leads nowhere below this node still counts, here.
-        node.forces_replacement |= forces.iter().any(|path| path.is_empty())
-            || !forces.is_empty() && !node.any(&|below| below.forces_replacement);
+        // A path that leads to no node below this one counts here.
+        if !forces.is_empty() {
+            let ends_here = forces.iter().any(|path| path.is_empty());
+            node.forces_replacement |= ends_here || !node.any(&|below| below.forces_replacement);
+        }
         node
     }
 
@@ -82,9 +92,13 @@ impl Comparer<'_> {
                 marks::hidden(&before, &after)
             }
             (Elided(count), _) | (_, Elided(count)) => Node::new(Edit::Same, Shape::Elided(count)),
-            (Value::Map(before), Value::Map(after)) => self.map(before, after, forces, true),
-            (Value::Map(before), Null) => self.map(before, Map::default(), forces, false),
-            (Null, Value::Map(after)) => self.map(Map::default(), after, forces, false),
+            (Value::Map(before), Value::Map(after)) => {
+                self.map(before, after, forces, Nulls::Count)
+            }
+            (Value::Map(before), Null) => {
+                self.map(before, Map::default(), forces, Nulls::AreAbsent)
+            }
+            (Null, Value::Map(after)) => self.map(Map::default(), after, forces, Nulls::AreAbsent),
             (List(before), List(after)) => self.list(before, after, forces),
             (List(before), Null) => self.list(before, Vec::new(), forces),
             (Null, List(after)) => self.list(Vec::new(), after, forces),
@@ -99,17 +113,12 @@ impl Comparer<'_> {
         }
     }
 
-    fn map(self, before: Map, after: Map, forces: &Forces, on_both_sides: bool) -> Node {
-        let children = self.entries(before, after, forces, on_both_sides);
-        Node::new(changed_if(any_differs(&children)), Shape::Map(children))
-    }
-
-    /// With `nulls_count`, a key that is null differs from one that is absent.
-    fn entries(self, before: Map, after: Map, forces: &Forces, nulls_count: bool) -> Vec<Node> {
+    fn map(self, before: Map, after: Map, forces: &Forces, nulls: Nulls) -> Node {
         let elided = before.elided.max(after.elided);
         let mut children = Vec::with_capacity(before.entries.len().max(after.entries.len()) + 1);
         let (mut old, mut new) =
             (before.entries.into_iter().peekable(), after.entries.into_iter().peekable());
+        // Both are sorted: take the lower key, or both if they are equal.
         loop {
             let removed = old.next_if(|(key, _)| new.peek().is_none_or(|(other, _)| key <= other));
             let added =
@@ -122,12 +131,16 @@ impl Comparer<'_> {
             };
             let forces = below(forces, |step| matches!(step, Step::Key(name) if *name == key));
             let mut child = self.deeper().node(before, after, &forces);
-            child.edit = presence.filter(|_| nulls_count).unwrap_or(child.edit);
+            if nulls == Nulls::Count {
+                child.edit = presence.unwrap_or(child.edit);
+            }
             child.label = Label::Key(self.secrets.redact(&key).unwrap_or(key));
             children.push(child);
         }
-        children.extend((elided > 0).then(|| Node::new(Edit::Same, Shape::Elided(elided))));
-        children
+        if elided > 0 {
+            children.push(Node::new(Edit::Same, Shape::Elided(elided)));
+        }
+        Node::new(Edit::changed_if(any_differs(&children)), Shape::Map(children))
     }
 
     fn list(self, mut before: Vec<Value>, mut after: Vec<Value>, forces: &Forces) -> Node {
@@ -155,28 +168,19 @@ impl Comparer<'_> {
             }
             children.push(child);
         }
-        let edit = changed_if(alignment.reordered || any_differs(&children));
-        let remark = (alignment.gave_up.then_some(Remark::TooCostly))
-            .or(alignment.reordered.then_some(Remark::Reordered));
+        let edit = Edit::changed_if(alignment.reordered || any_differs(&children));
+        let remark = if alignment.gave_up {
+            Some(Remark::TooCostly)
+        } else {
+            alignment.reordered.then_some(Remark::Reordered)
+        };
         Node { remark, ..Node::new(edit, Shape::List(children)) }
     }
 
     /// Two values that cannot be compared part by part.
     pub(super) fn swap(self, before: Value, after: Value) -> Node {
-        let edit = changed_if(before != after);
-        let alone = |value: Value, edit| match value {
-            Value::Bool(_)
-            | Value::Number(_)
-            | Value::Unknown
-            | Value::Unprinted(_)
-            | Value::Null => {
-                let scalar = self.scalar(&value);
-                Node::new(edit, Shape::Scalar { before: scalar.clone(), after: scalar })
-            }
-            _ if edit == Edit::Removed => self.node(value, Value::Null, &[]),
-            _ => self.node(Value::Null, value, &[]),
-        };
-        match (alone(before, Edit::Removed), alone(after, Edit::Added)) {
+        let edit = Edit::changed_if(before != after);
+        match (self.alone(before, Edit::Removed), self.alone(after, Edit::Added)) {
             (
                 Node { shape: Shape::Scalar { before, .. }, encodings: old, .. },
                 Node { shape: Shape::Scalar { after, .. }, encodings: new, .. },
@@ -184,6 +188,19 @@ impl Comparer<'_> {
                 Node::new(edit, Shape::Scalar { before, after })
             }
             (old, new) => Node::new(edit, Shape::Swap(Box::new([old, new]))),
+        }
+    }
+
+    /// One side of a swap.
+    fn alone(self, value: Value, edit: Edit) -> Node {
+        use Value::{Bool, Null, Number, Unknown, Unprinted};
+        match value {
+            Null | Bool(_) | Number(_) | Unknown | Unprinted(_) => {
+                let scalar = self.scalar(&value);
+                Node::new(edit, Shape::Scalar { before: scalar.clone(), after: scalar })
+            }
+            _ if edit == Edit::Removed => self.node(value, Null, &[]),
+            _ => self.node(Null, value, &[]),
         }
     }
 
@@ -197,7 +214,7 @@ impl Comparer<'_> {
             }
             Value::String(text) => match self.secrets.redact(text) {
                 None => Scalar::Text(text.clone()),
-                Some(redacted) if redacted.trim() == super::REDACTED => Scalar::Secret,
+                Some(redacted) if redacted.trim() == REDACTED => Scalar::Secret,
                 Some(redacted) => Scalar::Redacted(redacted),
             },
             Value::Number(_) => Scalar::Secret,
@@ -224,14 +241,11 @@ fn presence(before: &Value, after: &Value) -> Option<Edit> {
     }
 }
 
-pub(super) fn changed_if(differs: bool) -> Edit {
-    if differs { Edit::Changed } else { Edit::Same }
-}
-
 fn any_differs(nodes: &[Node]) -> bool {
     nodes.iter().any(|node| node.edit != Edit::Same)
 }
 
+/// The rest of each path whose first step `leads_here`.
 fn below<'a>(forces: &Forces<'a>, leads_here: impl Fn(&Step) -> bool) -> Vec<&'a [Step]> {
     let split = forces.iter().filter_map(|path| path.split_first());
     split.filter(|(first, _)| leads_here(first)).map(|(_, rest)| rest).collect()
@@ -239,11 +253,12 @@ fn below<'a>(forces: &Forces<'a>, leads_here: impl Fn(&Step) -> bool) -> Vec<&'a
 
 /// Each element's index, counting those that the text leaves out.
 fn real_indexes(elements: &[Value]) -> Vec<usize> {
+    let mut indexes = Vec::with_capacity(elements.len());
     let mut next = 0_usize;
-    let index = |element: &Value| {
+    for element in elements {
+        indexes.push(next);
         let width = if let Value::Elided(count) = element { *count } else { 1 };
-        let following = next.saturating_add(width);
-        std::mem::replace(&mut next, following)
-    };
-    elements.iter().map(index).collect()
+        next = next.saturating_add(width);
+    }
+    indexes
 }

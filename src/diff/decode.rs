@@ -1,4 +1,4 @@
-//! Looks inside strings.
+//! Finds the JSON, or the text in base64 and gzip, that a string holds.
 
 use std::io::Read;
 
@@ -29,8 +29,10 @@ pub fn decode(text: &str) -> Option<Decoded> {
     }
     let looks_encoded = text.len() >= SHORTEST_BASE64
         && text.bytes().all(|b| is_base64(b) || b"=\r\n".contains(&b));
-    let (encoding, bytes) =
-        looks_encoded.then(|| from_base64(&text.replace(['\r', '\n'], "")))??;
+    if !looks_encoded {
+        return None;
+    }
+    let (encoding, bytes) = from_base64(&text.replace(['\r', '\n'], ""))?;
     let content = String::from_utf8(bytes).ok()?;
     let readable = !content.contains(|c: char| c.is_control() && !c.is_whitespace());
     readable.then_some(Decoded { encoding, content: Value::String(content) })

@@ -29,7 +29,7 @@ pub fn compare(before: &str, after: &str, secrets: &Secrets, deadline: Instant) 
             edit,
             open_ended,
             redacted: redacted.is_some(),
-            text: redacted.unwrap_or(change.value().into()),
+            text: redacted.unwrap_or_else(|| change.value().to_owned()),
         }
     };
     steps.iter().flat_map(|step| step.iter_changes(&old, &new)).map(line).collect()
@@ -38,12 +38,17 @@ pub fn compare(before: &str, after: &str, secrets: &Secrets, deadline: Instant) 
 /// Never splits within a secret, or its parts would not be recognised.
 fn split<'a>(text: &'a str, secrets: &Secrets) -> Vec<&'a str> {
     let spans = secrets.spans(text);
-    let in_secret =
-        |at| spans.get(spans.partition_point(|s| s.end <= at)).is_some_and(|s| s.start <= at);
-    let breaks = memchr::memchr_iter(b'\n', text.as_bytes()).filter(|at| !in_secret(*at));
+    let mut lines = Vec::new();
     let mut start = 0;
-    let ends = breaks.map(|at| at + 1).chain([text.len()]);
-    ends.map(|end| &text[std::mem::replace(&mut start, end)..end])
-        .filter(|l| !l.is_empty())
-        .collect()
+    for at in memchr::memchr_iter(b'\n', text.as_bytes()) {
+        let next_secret = spans.get(spans.partition_point(|span| span.end <= at));
+        if next_secret.is_none_or(|span| at < span.start) {
+            lines.push(&text[start..=at]);
+            start = at + 1;
+        }
+    }
+    if start < text.len() {
+        lines.push(&text[start..]);
+    }
+    lines
 }

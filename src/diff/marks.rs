@@ -1,7 +1,6 @@
-//! A mark on either side of a change hides both.
+//! The marks that make a value secret. One on either side of a change hides both.
 
-use super::compare::changed_if;
-use super::{Node, Remark, Scalar, Shape};
+use super::{Edit, Node, Remark, Scalar, Shape};
 use crate::plan::Value;
 
 /// Calls `hide` on each unmarked value that stands where the other side has a secret.
@@ -20,7 +19,7 @@ pub fn spread(before: &mut Value, after: &mut Value, hide: fn(&mut Value)) {
             }
         }
         (Value::List(before), Value::List(after)) => {
-            // Without their common tail, so that an insertion does not shift marks onto others.
+            // An equal tail is left out, or an insertion would shift marks onto other elements.
             let equal = |(old, new): &(&Value, &Value)| old == new;
             let tail = before.iter().rev().zip(after.iter().rev()).take_while(equal).count();
             let facing = before.len().min(after.len()) - tail;
@@ -34,14 +33,9 @@ pub fn spread(before: &mut Value, after: &mut Value, hide: fn(&mut Value)) {
 
 /// Tells whether hidden content changes, and nothing of what it is.
 pub fn hidden(before: &Value, after: &Value) -> Node {
-    let content = |value| match value {
-        &Value::Secret(ref inner) | &Value::Withheld(ref inner) => &**inner,
-        plain => plain,
-    };
     let is_secret = |value: &Value| matches!(value, Value::Secret(_));
-    let withheld = |value: &Value| matches!(value, Value::Withheld(_));
     let merely_withheld =
-        !is_secret(before) && !is_secret(after) && (withheld(before) || withheld(after));
+        !is_secret(before) && !is_secret(after) && (before.is_hidden() || after.is_hidden());
     let scalar = |value| match content(value) {
         Value::Null => Scalar::Null,
         Value::Unknown if is_secret(value) => Scalar::UnknownSecret,
@@ -56,11 +50,20 @@ pub fn hidden(before: &Value, after: &Value) -> Node {
         _ => None,
     };
     let shape = Shape::Scalar { before: scalar(before), after: scalar(after) };
-    Node { remark, ..Node::new(changed_if(!same_content || remark.is_some()), shape) }
+    Node { remark, ..Node::new(Edit::changed_if(!same_content || remark.is_some()), shape) }
 }
 
-/// Takes every mark off.
-pub fn strip(value: &mut Value) {
+fn content(value: &Value) -> &Value {
+    if let Value::Secret(inner) | Value::Withheld(inner) = value { inner } else { value }
+}
+
+/// With every mark taken off.
+pub fn stripped(mut value: Value) -> Value {
+    strip(&mut value);
+    value
+}
+
+fn strip(value: &mut Value) {
     match value {
         Value::Secret(inner) | Value::Withheld(inner) => {
             *value = std::mem::take(inner);

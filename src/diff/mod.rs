@@ -4,21 +4,23 @@ mod align;
 mod compare;
 mod decode;
 mod fingerprint;
+mod likeness;
 mod lines;
 mod marks;
 mod node;
 mod secrets;
+mod spellings;
 mod strings;
 mod words;
 mod yaml;
 
 use std::ops::Deref;
 
-pub use align::IDENTIFYING;
 pub use fingerprint::{Fingerprint, are_equal, as_told, make_the_same_edit};
+pub use likeness::IDENTIFYING;
 pub use node::{Edit, Encoding, Label, Leaf, Line, Node, Remark, Scalar, Shape};
 pub use secrets::{REDACTED, Secrets};
-pub use words::word_edits;
+pub use words::{WordEdit, word_edits};
 
 use crate::plan::{Caveat, Change, Sides, Value};
 
@@ -39,7 +41,6 @@ impl<T> Deref for Masked<T> {
 pub struct Diff {
     pub root: Masked<Node>,
     pub caveat: Option<Caveat>,
-
     /// The text that the change was read from, if some of it could not be parsed.
     pub unparsed: Option<Masked<String>>,
 }
@@ -48,23 +49,15 @@ impl Diff {
     pub fn of(change: &Change, secrets: &Secrets) -> Self {
         let sides = change.body.sides();
         let caveat = sides.caveat;
-
-        let unparsed = change.body.original().filter(|_| caveat == Some(Caveat::Unparsed));
-        Self {
-            root: Masked(compare::sides(sides, change.subject, secrets)),
-            caveat,
-
-            unparsed: unparsed.map(|text| secrets.mask(text)),
-        }
+        let unparsed = match caveat {
+            Some(Caveat::Unparsed) => change.body.original().map(|text| secrets.mask(text)),
+            _ => None,
+        };
+        Self { root: Masked(compare::sides(sides, change.subject, secrets)), caveat, unparsed }
     }
 
     /// From what one plan would make of an object to what another would.
     pub fn between(older: &Change, newer: &Change, secrets: &Secrets) -> Self {
-        let outcome = |change: &Change| {
-            let Sides { mut before, mut after, .. } = change.body.sides();
-            marks::spread(&mut before, &mut after, Value::conceal);
-            if after == Value::Null { before } else { after }
-        };
         let sides = Sides { before: outcome(older), after: outcome(newer), ..Sides::default() };
         Self {
             root: Masked(compare::sides(sides, newer.subject, secrets)),
@@ -77,26 +70,37 @@ impl Diff {
     /// child by child from the root. `None` if the input does not hold the secret.
     pub fn revealing(&self, change: &Change, path: &[usize]) -> Option<Self> {
         let mut sides = change.body.sides();
-        marks::strip(&mut sides.before);
-        marks::strip(&mut sides.after);
+        sides.before = marks::stripped(sides.before);
+        sides.after = marks::stripped(sides.after);
         let clear = compare::sides(sides, change.subject, &Secrets::default());
         let mut revealing = self.clone();
         let (mut masked, mut clear) = (&mut revealing.root.0, &clear);
         for at in path {
             masked = masked.children_mut().get_mut(*at)?;
-            let facing = |child: &&Node| {
-                (child.label.key(), child.label.index())
-                    == (masked.label.key(), masked.label.index())
-            };
-            clear = if masked.label == Label::None {
-                clear.children().get(*at)
-            } else {
-                clear.children().iter().find(facing)
-            }?;
+            clear = counterpart(clear, &masked.label, *at)?;
+        }
+        if clear.is_sensitive() {
+            return None;
         }
         *masked = Node { label: masked.label.clone(), ..clear.clone() };
-        Some(revealing).filter(|_| !clear.is_sensitive())
+        Some(revealing)
     }
+}
+
+/// The object as the change leaves it, or as it was if the change removes it.
+fn outcome(change: &Change) -> Value {
+    let Sides { mut before, mut after, .. } = change.body.sides();
+    marks::spread(&mut before, &mut after, Value::conceal);
+    if after == Value::Null { before } else { after }
+}
+
+/// The child of `parent` with the key or index of `label`, or if that has neither, the one `at`.
+fn counterpart<'a>(parent: &'a Node, label: &Label, at: usize) -> Option<&'a Node> {
+    if *label == Label::None {
+        return parent.children().get(at);
+    }
+    let mut children = parent.children().iter();
+    children.find(|child| child.label.key() == label.key() && child.label.index() == label.index())
 }
 
 #[cfg(test)]

@@ -69,7 +69,7 @@ pub struct Line {
     /// With its line end.
     pub text: String,
     pub redacted: bool,
-    /// Whether the last line on each side has been given an end that it lacked.
+    /// Whether neither text ended in a line end, so that one was added to both.
     pub open_ended: bool,
 }
 
@@ -119,6 +119,10 @@ impl Label {
 }
 
 impl Edit {
+    pub(super) fn changed_if(differs: bool) -> Self {
+        if differs { Self::Changed } else { Self::Same }
+    }
+
     pub fn is_on(self, side: Side) -> bool {
         !matches!((self, side), (Self::Added, Side::Before) | (Self::Removed, Side::After))
     }
@@ -209,7 +213,7 @@ impl Node {
         found
     }
 
-    /// The element `name` of a map.
+    /// The entry `name` of a map.
     pub fn get(&self, name: &str) -> Option<&Self> {
         self.children().iter().find(|child| child.label.key() == Some(name))
     }
@@ -222,7 +226,8 @@ impl Node {
         let mut ends_here = self.matters();
         if matches!(self.shape, Shape::Map(_) | Shape::List(_)) {
             for child in self.children().iter().filter(|child| child.matters()) {
-                ends_here = matches!(self.remark, Some(Remark::Reordered));
+                // The children tell all, except a change of their order.
+                ends_here = self.remark == Some(Remark::Reordered);
                 path.push(child);
                 child.visit_leaves(path, visit);
                 path.pop();

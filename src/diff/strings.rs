@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use super::compare::{Comparer, changed_if};
+use super::compare::Comparer;
 use super::decode::{Decoded, decode};
 use super::yaml::Yaml;
 use super::{Edit, Encoding, Node, Remark, Shape, lines, marks};
@@ -38,7 +38,7 @@ impl Comparer<'_> {
                 self.document(new.encoding, [before, new.content], differ)
             }
             // JSON that an edit has broken, or mended, is still best compared line by line.
-            _ if [&before, &after].into_iter().all(|side| lines::has_several(text_of(side))) => {
+            _ if lines::has_several(text_of(&before)) && lines::has_several(text_of(&after)) => {
                 self.text(&before, &after)
             }
             _ => self.swap(before, after),
@@ -75,46 +75,54 @@ impl Comparer<'_> {
 
     fn text(self, before: &Value, after: &Value) -> Node {
         let (old, new) = (text_of(before), text_of(after));
-        let edit = changed_if(before != after);
+        let differ = before != after;
+        let edit = Edit::changed_if(differ);
         if !lines::has_several(old) && !lines::has_several(new) {
             return Node::new(
                 edit,
                 Shape::Scalar { before: self.scalar(before), after: self.scalar(after) },
             );
         }
-        let only_line_ends =
-            edit == Edit::Changed && old.replace("\r\n", "\n") == new.replace("\r\n", "\n");
-        if let Some(documents) =
-            (edit == Edit::Changed && !only_line_ends).then(|| self.yaml(old, new)).flatten()
+        let only_line_ends = differ && old.replace("\r\n", "\n") == new.replace("\r\n", "\n");
+        if differ
+            && !only_line_ends
+            && let Some(documents) = self.yaml(old, new)
         {
             return self.document(Encoding::Yaml, documents, true);
         }
-        if [old, new].into_iter().any(|text| self.spells_a_secret_otherwise(text)) {
+        if self.spells_a_secret_otherwise(old) || self.spells_a_secret_otherwise(new) {
             return marks::hidden(before, after);
         }
         let lines = lines::compare(old, new, self.secrets, self.deadline);
-        let gave_up = edit == Edit::Changed && Instant::now() > self.deadline;
-        let remark =
-            gave_up.then_some(Remark::TooCostly).or(only_line_ends.then_some(Remark::OnlyLineEnds));
+        let gave_up = differ && Instant::now() > self.deadline;
+        let remark = if gave_up {
+            Some(Remark::TooCostly)
+        } else {
+            only_line_ends.then_some(Remark::OnlyLineEnds)
+        };
         Node { remark, ..Node::new(edit, Shape::Lines(lines)) }
     }
 
     /// The two as documents, if their structure tells all that differs but the layout.
     fn yaml(self, old: &str, new: &str) -> Option<[Value; 2]> {
-        (self.depth <= DEPTH_LIMIT && old.len().max(new.len()) <= LONGEST_YAML).then_some(())?;
+        if self.depth > DEPTH_LIMIT || old.len().max(new.len()) > LONGEST_YAML {
+            return None;
+        }
         let before = Yaml::parse(old)?;
         let after = Yaml::parse(new).filter(|after| after.asides == before.asides)?;
         let [before, after] = before.into_values(after);
-        (self.secrets.survive_in(old, &before) && self.secrets.survive_in(new, &after))
-            .then_some([before, after])
+        let is_safe = self.secrets.survive_in(old, &before) && self.secrets.survive_in(new, &after);
+        is_safe.then_some([before, after])
     }
 
     /// YAML can fold, indent or quote a secret so that its text is not found as it stands.
     fn spells_a_secret_otherwise(self, text: &str) -> bool {
-        let redacted = (!self.secrets.is_empty()).then(|| self.secrets.mask(text));
-        let documents = redacted.and_then(|text| Yaml::parse(&text)).map(|yaml| yaml.documents);
+        if self.secrets.is_empty() {
+            return false;
+        }
+        let Some(yaml) = Yaml::parse(&self.secrets.mask(text)) else { return false };
         let holds_secret = |part: &Value| !self.secrets.spans(text_of(part)).is_empty();
-        documents.iter().flatten().any(|document| document.any(&holds_secret))
+        yaml.documents.iter().any(|document| document.any(&holds_secret))
     }
 }
 

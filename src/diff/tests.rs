@@ -1,3 +1,5 @@
+//! Diffs as they are shown, and the properties that hold for any values.
+
 use serde_json::{Value as Json, json};
 
 use proptest::prelude::*;

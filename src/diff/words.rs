@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use similar::{Algorithm, DiffOp, capture_diff_slices_deadline};
 
+/// How long one pair of texts may spend looking for its smallest diff.
 const PATIENCE: Duration = Duration::from_millis(20);
 
 /// The bytes of the old text that give way to bytes of the new one. Either may be empty.
@@ -20,20 +21,20 @@ pub fn word_edits(old: &str, new: &str) -> Vec<WordEdit> {
     let deadline = Some(Instant::now() + PATIENCE);
     let steps = capture_diff_slices_deadline(Algorithm::Myers, &old_words, &new_words, deadline);
     let (mut old_at, mut new_at) = (0, 0);
-    let pass = |at: &mut usize, words: &[&str]| {
-        let start = *at;
-        *at += words.iter().map(|word| word.len()).sum::<usize>();
-        start..*at
-    };
     let mut edits = Vec::new();
     for step in steps {
-        let old = pass(&mut old_at, &old_words[step.old_range()]);
-        let new = pass(&mut new_at, &new_words[step.new_range()]);
+        let old = span(old_at, &old_words[step.old_range()]);
+        let new = span(new_at, &new_words[step.new_range()]);
+        (old_at, new_at) = (old.end, new.end);
         if !matches!(step, DiffOp::Equal { .. }) {
             edits.push(WordEdit { old, new });
         }
     }
     edits
+}
+
+fn span(start: usize, words: &[&str]) -> Range<usize> {
+    start..start + words.iter().map(|word| word.len()).sum::<usize>()
 }
 
 fn words(mut text: &str) -> Vec<&str> {

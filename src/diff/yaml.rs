@@ -4,6 +4,7 @@ use saphyr_parser::{Event, Parser, ScalarStyle};
 
 use crate::plan::{Map, Value};
 
+/// What nests deeper is compared as text, since values are walked by recursion.
 const DEPTH_LIMIT: usize = 100;
 
 /// Plain words that some version of YAML reads as other than text, so that quoting them matters.
@@ -19,13 +20,15 @@ pub struct Yaml {
 /// A list or map whose end has not been reached.
 enum Open {
     List(Vec<Value>),
-    Map(Map, Option<String>),
+    Map { map: Map, pending_key: Option<String> },
 }
 
 impl Yaml {
     /// `None` unless every document is a list or a map: any text at all is a YAML string.
     pub fn parse(text: &str) -> Option<Self> {
-        (!text.starts_with("#!") && text.contains([':', '-'])).then_some(())?;
+        if text.starts_with("#!") || !text.contains([':', '-']) {
+            return None;
+        }
         // The parser counts characters, not bytes.
         let characters: Vec<char> = text.chars().collect();
         let source = |start: usize, end: usize| {
@@ -44,36 +47,14 @@ impl Yaml {
                     continue;
                 }
                 Event::MappingStart(..) => {
-                    open.push(Open::Map(Map::default(), None));
+                    open.push(Open::Map { map: Map::default(), pending_key: None });
                     continue;
                 }
                 Event::SequenceEnd | Event::MappingEnd => open.pop()?.into_value(),
                 Event::Scalar(..) | Event::Alias(_) => {
                     yaml.note_asides(&source(read_to, span.start.index()));
                     read_to = span.end.index().max(read_to);
-                    let written = source(span.start.index(), span.end.index());
-                    let properties =
-                        written.split_whitespace().take_while(|word| word.starts_with(['&', '!']));
-                    yaml.asides.extend(properties.map(str::to_owned));
-                    match event {
-                        Event::Scalar(text, ScalarStyle::Plain, ..) => plain(&text),
-                        Event::Scalar(text, style, ..) => {
-                            // A span takes in a comment after a closing quote or after `|`.
-
-                            let is_block =
-                                matches!(style, ScalarStyle::Literal | ScalarStyle::Folded);
-                            let part = if is_block {
-                                written.lines().next().unwrap_or("")
-                            } else {
-                                &written
-                            };
-                            yaml.asides
-                                .extend(part.split_once('#').map(|(_, rest)| rest.to_owned()));
-                            Value::String(text.into_owned())
-                        }
-                        // Expanding aliases would let a few lines grow without bound.
-                        _ => Value::Number(written),
-                    }
+                    yaml.leaf(event, source(span.start.index(), span.end.index()))
                 }
                 _ => continue,
             };
@@ -98,12 +79,37 @@ impl Yaml {
         }
     }
 
+    /// The value of a scalar or an alias, whose asides are noted.
+    fn leaf(&mut self, event: Event, written: String) -> Value {
+        let properties = written.split_whitespace().take_while(|word| word.starts_with(['&', '!']));
+        self.asides.extend(properties.map(str::to_owned));
+        match event {
+            Event::Scalar(text, ScalarStyle::Plain, ..) => plain(&text),
+            Event::Scalar(text, style, ..) => {
+                // The parser's span takes in a comment after a closing quote or after `|`.
+                let commented = match style {
+                    ScalarStyle::Literal | ScalarStyle::Folded => {
+                        written.lines().next().unwrap_or("")
+                    }
+                    _ => &written,
+                };
+                if let Some((_, comment)) = commented.split_once('#') {
+                    self.asides.push(comment.to_owned());
+                }
+                Value::String(text.into_owned())
+            }
+            // Expanding aliases would let a few lines grow without bound.
+            _ => Value::Number(written),
+        }
+    }
+
     /// `between` is what stands between two scalars.
     fn note_asides(&mut self, between: &str) {
-        let asides = between.lines().filter_map(|line| {
-            Some(line[line.find(['#', '&', '!', '%'])?..].trim_end().to_owned())
-        });
-        self.asides.extend(asides);
+        for line in between.lines() {
+            if let Some(start) = line.find(['#', '&', '!', '%']) {
+                self.asides.push(line[start..].trim_end().to_owned());
+            }
+        }
     }
 }
 
@@ -112,10 +118,14 @@ impl Open {
     fn add(&mut self, value: Value) -> Option<()> {
         match self {
             Self::List(elements) => elements.push(value),
-            Self::Map(map, waiting) => match (waiting.take(), value) {
-                (Some(key), value) => map.entries.insert(key, value).is_none().then_some(())?,
-                (None, Value::String(key) | Value::Number(key)) => *waiting = Some(key),
-                (None, Value::Bool(key)) => *waiting = Some(key.to_string()),
+            Self::Map { map, pending_key } => match (pending_key.take(), value) {
+                (Some(key), value) => {
+                    if map.entries.insert(key, value).is_some() {
+                        return None;
+                    }
+                }
+                (None, Value::String(key) | Value::Number(key)) => *pending_key = Some(key),
+                (None, Value::Bool(key)) => *pending_key = Some(key.to_string()),
                 (None, _) => return None,
             },
         }
@@ -125,7 +135,7 @@ impl Open {
     fn into_value(self) -> Value {
         match self {
             Self::List(elements) => Value::List(elements),
-            Self::Map(map, _) => Value::Map(map),
+            Self::Map { map, .. } => Value::Map(map),
         }
     }
 }

@@ -1,0 +1,90 @@
+//! How alike two elements of a list are.
+
+use crate::hash::hash;
+use crate::plan::Value;
+
+/// Attributes that say which element an object is.
+pub const IDENTIFYING: &[&str] = &["name", "Name", "Sid", "key", "id"];
+
+/// How much of two elements must agree for one to be an edit of the other.
+pub const ALIKE: f32 = 0.5;
+
+/// A text this long is compared by its words, since a small edit leaves most of them.
+const LONG_TEXT: usize = 64;
+
+/// The lowest hashes are a fair sample of an element that has more.
+const MOST_TRAITS: usize = 128;
+
+/// What an element is made of: an object's leaves by path, or a string's words.
+pub struct Traits {
+    sorted: Vec<u64>,
+    identity: Option<u64>,
+}
+
+impl Traits {
+    pub fn of(value: &Value) -> Self {
+        let mut sorted = Vec::new();
+        match value {
+            Value::String(text) => sorted.extend(words(text).map(hash)),
+            _ => leaves(value, 0, &mut sorted),
+        }
+        sorted.sort_unstable();
+        sorted.dedup();
+        sorted.truncate(MOST_TRAITS);
+        Self { sorted, identity: identity(value).map(hash) }
+    }
+
+    /// The share of traits that the two have in common, raised or lowered by their names.
+    pub fn likeness(&self, other: &Self) -> f32 {
+        let shared = self.sorted.iter().filter(|t| other.sorted.binary_search(t).is_ok()).count();
+        let share = 2.0 * shared as f32 / (self.sorted.len() + other.sorted.len()).max(1) as f32;
+        match self.identity.zip(other.identity) {
+            Some((own, others)) if own == others => share + ALIKE,
+            Some(_) => share - ALIKE / 2.0,
+            None => share,
+        }
+    }
+}
+
+/// Whether `new` may be an edit of `old`, however little they share.
+pub fn could_become(old: &Value, new: &Value) -> bool {
+    match (old, new) {
+        (Value::Map(_), Value::Map(_)) => {
+            identity(old).zip(identity(new)).is_none_or(|(a, b)| a == b)
+        }
+        (Value::List(_), Value::List(_)) | (Value::Encoded { .. }, Value::Encoded { .. }) => true,
+        (Value::String(old), Value::String(new)) => old.len().min(new.len()) > LONG_TEXT,
+        _ => false,
+    }
+}
+
+fn leaves(value: &Value, path: u64, found: &mut Vec<u64>) {
+    match value {
+        Value::Null | Value::Unknown => {}
+        Value::String(text) if text.is_empty() => {}
+        Value::String(text) if text.len() > LONG_TEXT => {
+            found.extend(words(text).map(|word| hash((path, word))))
+        }
+        Value::Map(map) => {
+            for (key, inner) in &map.entries {
+                leaves(inner, hash((path, key)), found);
+            }
+        }
+        Value::List(_) | Value::Encoded { .. } => {
+            for inner in value.children() {
+                leaves(inner, path, found);
+            }
+        }
+        leaf => found.push(hash((path, leaf))),
+    }
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
+}
+
+fn identity(value: &Value) -> Option<&Value> {
+    let Value::Map(map) = value else { return None };
+    let is_name = |value: &&Value| matches!(value, Value::String(name) if !name.is_empty());
+    IDENTIFYING.iter().find_map(|key| map.entries.get(*key).filter(is_name))
+}

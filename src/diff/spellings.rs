@@ -1,0 +1,91 @@
+//! Gathers marked secrets, each in all the ways in which a copy of it may be spelt.
+
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use regex::Regex;
+
+use super::decode::decode;
+use crate::plan::Value;
+
+/// A shorter value turns up by chance too often to say anything about a secret.
+pub const SHORTEST: usize = 6;
+
+/// Values that are marked only because they stand in an object with a secret.
+static COMMON: LazyLock<Regex> = LazyLock::new(|| {
+    let words = "default|disabled|enabled|localhost|password|private|public|standard|production|staging\
+                 |development|postgres(?:ql)?|administrator|opaque|string|bearer|require[ds]?";
+    let region = "[a-z]{2}-(?:north|south|east|west|central)+-[0-9]";
+    Regex::new(&format!(r"(?i-u)^(?:{words}|{region}|0\.0\.0\.0(?:/0)?|127\.0\.0\.1)$")).unwrap()
+});
+
+/// What `urlencode` escapes.
+const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
+
+/// Documents are put inside documents, and each escapes a secret once more.
+const MOST_ESCAPES: usize = 3;
+
+#[derive(Default)]
+pub struct Spellings {
+    pub found: BTreeSet<String>,
+}
+
+impl Spellings {
+    /// Adds what is marked in `value`.
+    pub fn gather(&mut self, value: &Value) {
+        self.visit(value, false);
+    }
+
+    fn visit(&mut self, value: &Value, is_secret: bool) {
+        match value {
+            Value::String(text) | Value::Number(text) if is_secret => self.add(text.trim()),
+            _ => {
+                let is_secret = is_secret || matches!(value, Value::Secret(_));
+                for child in value.children() {
+                    self.visit(child, is_secret);
+                }
+            }
+        }
+    }
+
+    fn add(&mut self, secret: &str) {
+        let is_telling = secret.len() >= SHORTEST && !COMMON.is_match(secret);
+        if !is_telling || !self.found.insert(secret.to_owned()) {
+            return;
+        }
+        if let Some(Value::String(decoded)) = decode(secret).map(|decoded| decoded.content) {
+            self.add(decoded.trim());
+        }
+        let url = Cow::from(utf8_percent_encode(secret, RESERVED));
+        // What a URL leaves alone has no lines, and JSON leaves it alone too.
+        if url == secret {
+            return;
+        }
+        self.found.extend([url.replace("%20", "+"), url.into_owned()]);
+        // `jsonencode` escapes more than JSON needs.
+        let json = escaped(secret);
+        let jsonencode =
+            json.replace('&', r"\u0026").replace('<', r"\u003c").replace('>', r"\u003e");
+        for spelling in [json, jsonencode] {
+            let nested = std::iter::successors(Some(spelling), |inner| Some(escaped(inner)));
+            self.found.extend(nested.take(MOST_ESCAPES));
+        }
+        // A copy may be indented, and then only its lines can be found.
+        for line in secret.lines().map(str::trim).filter(|line| is_data(line)) {
+            self.add(line);
+        }
+    }
+}
+
+/// Tells the lines of a key, which are secrets in themselves, from those of a script or document.
+fn is_data(line: &str) -> bool {
+    !line.contains(' ') && !line.starts_with(['#', '-', '<', '[']) && !line.ends_with(':')
+}
+
+/// As it stands between the quotes of a JSON string.
+fn escaped(text: &str) -> String {
+    let quoted = serde_json::Value::from(text).to_string();
+    quoted[1..quoted.len() - 1].to_owned()
+}
