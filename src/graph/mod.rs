@@ -1,12 +1,17 @@
 //! The dependency graph that the engine prunes when it is given targets.
 
 mod build;
+mod declared;
 mod fit;
+mod recorded;
 
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::fmt;
 
-use crate::plan::{ChangeId, Name, within};
+use crate::plan::{Change, ChangeId, Name, within};
+
+/// The resources of one stack, those that do not change included.
+type Resources<'a> = [(ChangeId, &'a Change)];
 
 pub struct Graph {
     pub basis: Basis,
@@ -21,7 +26,7 @@ pub struct Graph {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Basis {
     Source,
-    /// The `configuration` of plan JSON, made up with what its state records.
+    /// The `configuration` of plan JSON, with the edges that its state records.
     Json,
     Nothing,
 }
@@ -57,6 +62,20 @@ pub struct Edge {
 pub struct Walk(Vec<Option<NodeId>>);
 
 impl Graph {
+    fn empty(basis: Basis, doubts: Vec<String>) -> Self {
+        Self { basis, doubts, nodes: Vec::new(), edges: Vec::new(), owners: HashMap::new() }
+    }
+
+    fn add(&mut self, node: Node) -> NodeId {
+        self.nodes.push(node);
+        self.edges.push(Vec::new());
+        NodeId(self.nodes.len() - 1)
+    }
+
+    fn link(&mut self, from: NodeId, to: NodeId, argument: Option<&str>) {
+        self.edges[from.0].push(Edge { to, argument: argument.map(Box::from) });
+    }
+
     pub fn nodes(&self) -> impl Iterator<Item = (NodeId, &Node)> {
         (0..).map(NodeId).zip(&self.nodes)
     }
@@ -90,11 +109,17 @@ impl Graph {
     pub fn dependents(&self, starts: impl IntoIterator<Item = NodeId>) -> HashSet<NodeId> {
         let mut direct = vec![Vec::new(); self.nodes.len()];
         for (from, _) in self.nodes() {
-            self.edges(from).iter().for_each(|edge| direct[edge.to.0].push(from));
+            for edge in self.edges(from) {
+                direct[edge.to.0].push(from);
+            }
         }
         let (mut waiting, mut found) = (Vec::from_iter(starts), HashSet::new());
         while let Some(node) = waiting.pop() {
-            waiting.extend(direct[node.0].iter().filter(|dependent| found.insert(**dependent)));
+            for &dependent in &direct[node.0] {
+                if found.insert(dependent) {
+                    waiting.push(dependent);
+                }
+            }
         }
         found
     }
@@ -112,6 +137,10 @@ impl Walk {
 }
 
 impl Node {
+    fn item(module: &str, name: Name) -> Self {
+        Self::Item { module: module.to_owned(), name }
+    }
+
     pub fn module(&self) -> &str {
         match self {
             Self::Item { module, .. }
@@ -133,16 +162,7 @@ impl Node {
 impl fmt::Display for Node {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Item { module, name } => f.write_str(&within(
-                module,
-                &match name {
-                    Name::Block(name) => name.clone(),
-                    Name::Local(name) => format!("local.{name}"),
-                    Name::Variable(name) => format!("var.{name}"),
-                    Name::Output(name) => format!("output.{name}"),
-                    Name::Provider(name) => format!("provider.{name}"),
-                },
-            )),
+            Self::Item { module, name } => f.write_str(&within(module, &name.to_string())),
             Self::Enter(module) => write!(f, "the call of {module}"),
             Self::Done(module) => write!(f, "all of {module}"),
             Self::Object { .. } => f.write_str("an object that is destroyed"),

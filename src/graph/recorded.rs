@@ -1,0 +1,63 @@
+//! The edges that only the state records.
+
+use std::collections::HashMap;
+
+use super::declared::Blocks;
+use super::{Graph, Node, NodeId, Resources};
+use crate::plan::{Action, Change, Dependencies, Name, Object, Reason, without_keys};
+
+/// The state records the edges that the JSON leaves out, but for a changed object also those that
+/// it no longer has. So they are used where they are current, or sure to be needed.
+pub fn add_missing(
+    graph: &mut Graph,
+    blocks: &Blocks,
+    resources: &Resources,
+    state: &Dependencies,
+) {
+    let mut instances: HashMap<NodeId, Vec<&Change>> = HashMap::new();
+    for (id, change) in resources {
+        if change.deposed.is_none() && change.action != Action::Delete {
+            instances.entry(graph.owners[id]).or_default().push(change);
+        }
+    }
+    let locals =
+        graph.nodes().filter(|(_, node)| matches!(node, Node::Item { name: Name::Local(_), .. }));
+    let reaches_local = graph.dependents(locals.map(|(id, _)| id));
+    for (owner, changes) in instances {
+        let is_current = changes.iter().any(|change| change.action == Action::NoOp);
+        let is_triggered = changes.iter().any(|change| change.reason == Some(Reason::Triggered));
+        let is_usable = is_current || is_triggered || reaches_local.contains(&owner);
+        if is_usable && graph.node(owner).block().is_some() {
+            for &to in shared_by(&changes, state).iter().filter_map(|name| blocks.get(name)) {
+                graph.link(owner, to, None);
+            }
+        }
+    }
+}
+
+/// Terraform destroys a deposed object only after those that depend on its block.
+pub fn order_deposed(graph: &mut Graph, resources: &Resources, state: &Dependencies) {
+    let deposed: Vec<_> = resources.iter().filter(|(_, change)| change.deposed.is_some()).collect();
+    for (dependent, change) in &deposed {
+        let Some(needs) = recorded_for(change, state) else { continue };
+        for (id, other) in &deposed {
+            if needs.contains(&without_keys(other.address.as_str())) {
+                graph.link(graph.owners[id], graph.owners[dependent], None);
+            }
+        }
+    }
+}
+
+/// The blocks that each of `changes` depends on, of those that the state knows.
+fn shared_by(changes: &[&Change], state: &Dependencies) -> Vec<String> {
+    let mut lists = changes.iter().filter_map(|change| recorded_for(change, state));
+    let mut shared = lists.next().cloned().unwrap_or_default();
+    for list in lists {
+        shared.retain(|name| list.contains(name));
+    }
+    shared
+}
+
+fn recorded_for<'a>(change: &Change, state: &'a Dependencies) -> Option<&'a Vec<String>> {
+    state.get(&Object { address: change.address.clone(), deposed: change.deposed.clone() })
+}
