@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::diff::{Diff, Shape};
+use crate::diff::{Diff, Leaf, Node, Shape};
 use crate::hash::hash;
 use crate::plan::{Action, Address, Change, ChangeId, Mode, Plan, Subject};
 
@@ -23,12 +23,15 @@ const NAMES: &[&str] = &[
 /// An object without a name is recognised only if no more than these are unknown.
 const ALWAYS_UNKNOWN: &[&str] = &["id", "arn", "output", "tags_all"];
 
-/// The known values of an object that is created or deleted.
+/// Too many objects share these for one to be recognised by them.
+const PLACES: &[&str] = &["region", "location"];
+
+/// The hashes of the known values of an object that is created or deleted.
 #[derive(Default)]
 pub struct Likeness {
     sorted: Box<[u64]>,
     /// Of a create, the value that says most about which object it is.
-    mark: Option<u64>,
+    signature: Option<u64>,
 }
 
 impl Likeness {
@@ -36,41 +39,53 @@ impl Likeness {
         let is_object = change.subject == Subject::Resource
             && change.address.mode() == Mode::Managed
             && change.deposed.is_none();
-        if !is_object
-            || !matches!(change.action, Action::Create | Action::Delete)
-            || diff.caveat.is_some()
-        {
+        let comes_or_goes = matches!(change.action, Action::Create | Action::Delete);
+        if !is_object || !comes_or_goes || diff.caveat.is_some() {
             return Self::default();
         }
-        let (mut values, mut name, mut text, mut doubtful) = (Vec::new(), None, None, false);
+        let mut values = Vec::new();
+        let (mut name, mut first_value, mut has_unknowns) = (None, None, false);
         diff.root.for_each_leaf(&mut |leaf| {
             let key = leaf.keys().last().unwrap_or_default();
-            doubtful |= leaf.node.becomes_unknown() && !ALWAYS_UNKNOWN.contains(&key);
-            let known = match &leaf.node.shape {
-                _ if leaf.node.is_blank() => None,
-                Shape::Scalar { before, after } => before.text().or(after.text()).map(hash),
-                Shape::Lines(lines) => {
-                    Some(hash(lines.iter().map(|line| &line.text).collect::<Vec<_>>()))
-                }
-                _ => None,
-            };
-            let Some(known) = known else { return };
-            let value =
-                hash((change.address.resource_type(), leaf.keys().collect::<Vec<_>>(), known));
-            let is_own =
-                leaf.path.len() == 1 || matches!(leaf.keys().next(), Some("metadata" | "tags"));
-            let is_name = is_own
-                && (NAMES.contains(&key) || key.ends_with("_name") && key != "resource_group_name");
-            name = name.or(is_name.then_some(value));
-            text = text.or((key != "region" && key != "location").then_some(value));
+            has_unknowns |= leaf.node.becomes_unknown() && !ALWAYS_UNKNOWN.contains(&key);
+            let Some(content) = hash_of_known(leaf.node) else { return };
+            let path: Vec<_> = leaf.keys().collect();
+            let value = hash((change.address.resource_type(), path, content));
+            if names_the_object(&leaf, key) {
+                name.get_or_insert(value);
+            }
+            if !PLACES.contains(&key) {
+                first_value.get_or_insert(value);
+            }
             values.push(value);
         });
         values.sort_unstable();
-        Self {
-            sorted: values.into(),
-            mark: name.or(text.filter(|_| !doubtful)).filter(|_| change.action == Action::Create),
-        }
+        let signature = match change.action {
+            Action::Create if has_unknowns => name,
+            Action::Create => name.or(first_value),
+            _ => None,
+        };
+        Self { sorted: values.into(), signature }
     }
+
+    fn is_part_of(&self, other: &Self) -> bool {
+        self.sorted.iter().all(|value| other.sorted.binary_search(value).is_ok())
+    }
+}
+
+fn hash_of_known(node: &Node) -> Option<u64> {
+    match &node.shape {
+        _ if node.is_blank() => None,
+        Shape::Scalar { before, after } => before.text().or(after.text()).map(hash),
+        Shape::Lines(lines) => Some(hash(lines.iter().map(|line| &line.text).collect::<Vec<_>>())),
+        _ => None,
+    }
+}
+
+fn names_the_object(leaf: &Leaf, key: &str) -> bool {
+    let is_own = leaf.path.len() == 1 || matches!(leaf.keys().next(), Some("metadata" | "tags"));
+    let is_name = NAMES.contains(&key) || (key.ends_with("_name") && key != "resource_group_name");
+    is_own && is_name
 }
 
 /// Each pair, from either end.
@@ -82,35 +97,37 @@ impl Renames {
         let having = |action: Action| {
             plan.changes().filter(move |(_, change)| change.action == action).map(|(id, _)| id)
         };
-        let mut deletes: HashMap<_, Vec<ChangeId>> = having(Action::Create)
-            .filter_map(|id| Some(((plan.stack_of(id), likeness(id).mark?), Vec::new())))
-            .collect();
-        for id in having(Action::Delete) {
-            for value in &likeness(id).sorted {
-                deletes
-                    .get_mut(&(plan.stack_of(id), *value))
-                    .into_iter()
-                    .for_each(|holders| holders.push(id));
+        let signature = |create| Some((plan.stack_of(create), likeness(create).signature?));
+        // The deletes that hold the signature of each create.
+        let mut holders: HashMap<_, Vec<ChangeId>> =
+            having(Action::Create).filter_map(signature).map(|key| (key, Vec::new())).collect();
+        for delete in having(Action::Delete) {
+            for &value in &likeness(delete).sorted {
+                if let Some(holders) = holders.get_mut(&(plan.stack_of(delete), value)) {
+                    holders.push(delete);
+                }
             }
         }
-        let mut creates: HashMap<ChangeId, Vec<ChangeId>> = HashMap::new();
+        // A pair counts only if neither end could be paired with another.
+        let mut successors: HashMap<ChangeId, Vec<ChangeId>> = HashMap::new();
         for create in having(Action::Create) {
+            let Some(key) = signature(create) else { continue };
             let own = likeness(create);
-            let holders = own.mark.map_or(&[][..], |mark| &deletes[&(plan.stack_of(create), mark)]);
-            let mut equal = holders.iter().filter(|delete| {
-                own.sorted
-                    .iter()
-                    .all(|value| likeness(**delete).sorted.binary_search(value).is_ok())
-            });
-            if let Some(delete) = equal.next().filter(|first| equal.all(|other| other == *first)) {
-                creates.entry(*delete).or_default().push(create);
+            let mut fitting =
+                holders[&key].iter().filter(|&&delete| own.is_part_of(likeness(delete)));
+            if let Some(delete) = fitting.next()
+                && fitting.all(|other| other == delete)
+            {
+                successors.entry(*delete).or_default().push(create);
             }
         }
-        let only = creates.into_iter().filter(|(_, creates)| creates.len() == 1);
-        Self(
-            only.flat_map(|(delete, creates)| [(delete, creates[0]), (creates[0], delete)])
-                .collect(),
-        )
+        let mut partners = HashMap::new();
+        for (delete, creates) in successors {
+            if let [create] = creates[..] {
+                partners.extend([(delete, create), (create, delete)]);
+            }
+        }
+        Self(partners)
     }
 
     /// For a delete its create, and for a create its delete.

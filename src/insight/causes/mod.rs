@@ -1,0 +1,71 @@
+//! Follows a replacement back to the change that gives its forcing attribute a new value.
+
+mod flow;
+mod origins;
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+pub use flow::Flow;
+
+use crate::graph::Graph;
+use crate::plan::{ChangeId, Plan, StackId};
+use origins::Origins;
+
+/// No more than this many are kept for one replacement.
+const MOST_CAUSES: usize = 20;
+
+#[derive(Default)]
+pub struct Causes {
+    causes: HashMap<ChangeId, Vec<ChangeId>>,
+    effects: HashMap<ChangeId, Vec<ChangeId>>,
+}
+
+impl Causes {
+    pub fn add_stack<'a>(
+        &mut self,
+        plan: &'a Plan,
+        stack: StackId,
+        graph: impl FnOnce() -> &'a Graph,
+        flow: impl Fn(ChangeId) -> &'a Flow,
+    ) {
+        let planned =
+            || plan.entries_of(stack).filter(|(_, change)| change.is_planned()).map(|(id, _)| id);
+        let wanted: HashSet<_> = planned()
+            .flat_map(|id| &flow(id).needs)
+            .flat_map(|need| [need.passage, need.passage.as_created()])
+            .collect();
+        if wanted.is_empty() {
+            return;
+        }
+        let mut origins = Origins::new(plan, graph());
+        for id in planned() {
+            origins.add(id, flow(id).offers.iter().filter(|offer| wanted.contains(&offer.passage)));
+        }
+        for id in planned() {
+            let mut found: BTreeSet<_> =
+                flow(id).needs.iter().flat_map(|need| origins.of(id, need)).collect();
+            found.remove(&id);
+            for cause in found.into_iter().take(MOST_CAUSES) {
+                self.causes.entry(id).or_default().push(cause);
+                self.effects.entry(cause).or_default().push(id);
+            }
+        }
+    }
+
+    pub fn of(&self, id: ChangeId) -> &[ChangeId] {
+        self.causes.get(&id).map_or(&[], Vec::as_slice)
+    }
+
+    /// How many replacements follow from a change, directly or not.
+    pub fn consequences(&self, id: ChangeId) -> usize {
+        let (mut waiting, mut found) = (vec![id], HashSet::new());
+        while let Some(cause) = waiting.pop() {
+            for &effect in self.effects.get(&cause).into_iter().flatten() {
+                if found.insert(effect) {
+                    waiting.push(effect);
+                }
+            }
+        }
+        found.len()
+    }
+}

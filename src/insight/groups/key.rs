@@ -1,0 +1,78 @@
+//! The key that is equal for changes that make the same edit.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use super::text::{edits, text};
+use crate::diff::{Diff, Edit, Leaf, Node};
+use crate::insight::Level;
+use crate::plan::{Action, Change, Reason, Side, without_keys};
+
+/// Edits to elements that differ in one of these are different edits, however alike they read.
+const DECISIVE: &[&str] =
+    &["Effect", "access", "direction", "protocol", "port", "from_port", "to_port"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct EditKey(u64);
+
+impl EditKey {
+    /// `None` if the change was not read in full, and so is like no other.
+    pub fn of(change: &Change, diff: &Diff, risk: Level) -> Option<Self> {
+        if diff.caveat.is_some() {
+            return None;
+        }
+        let mut hasher = DefaultHasher::new();
+        let tag = change.reason.as_ref().and_then(Reason::tag);
+        (&change.action, change.address.resource_type(), risk, tag, change.outcome)
+            .hash(&mut hasher);
+        (change.moved_from.is_some(), change.import.is_some(), change.deposed.is_some())
+            .hash(&mut hasher);
+        if matches!(change.action, Action::Update | Action::Replace(_)) {
+            diff.root.for_each_leaf(&mut |leaf| hash_edit(&leaf, &mut hasher));
+        } else {
+            without_keys(change.address.as_str()).hash(&mut hasher);
+            hash_attributes(diff, &mut hasher);
+        }
+        Some(Self(hasher.finish()))
+    }
+}
+
+/// Which attributes are set, whatever their values or the lengths of their lists.
+fn hash_attributes(diff: &Diff, hasher: &mut DefaultHasher) {
+    let mut previous = Vec::new();
+    diff.root.for_each_leaf(&mut |leaf| {
+        if !leaf.node.is_blank() && !leaf.keys().eq(previous.iter().copied()) {
+            previous = leaf.keys().collect();
+            previous.hash(hasher);
+        }
+    });
+}
+
+fn hash_edit(leaf: &Leaf, hasher: &mut DefaultHasher) {
+    for step in leaf.path {
+        hash_step(step, hasher);
+    }
+    let node = leaf.node;
+    (leaf.forces_replacement(), node.remark, node.becomes_unknown()).hash(hasher);
+    if node.becomes_unknown() {
+        return;
+    }
+    (node.edit, node.is_sensitive()).hash(hasher);
+    let (old, new) = (text(node, Side::Before), text(node, Side::After));
+    let edits = edits(node, &old, &new);
+    edits.len().hash(hasher);
+    for edit in edits {
+        (&old[edit.old], &new[edit.new]).hash(hasher);
+    }
+}
+
+fn hash_step(step: &Node, hasher: &mut DefaultHasher) {
+    // Where an element is added or removed depends on the length of its list.
+    let place = if step.edit == Edit::Changed { step.label.index() } else { None };
+    (step.label.key(), place).hash(hasher);
+    if step.label.index().is_some() {
+        let decisive = DECISIVE.iter().filter_map(|name| step.get(name));
+        for kept in decisive.filter(|node| node.edit == Edit::Same) {
+            text(kept, Side::After).hash(hasher);
+        }
+    }
+}

@@ -1,0 +1,46 @@
+//! The leaves of a diff as plain text, by which groups are both formed and described.
+
+use crate::diff::{Edit, Node, REDACTED, Scalar, Shape, WordEdit, word_edits};
+use crate::plan::Side;
+
+/// One side of a leaf. Of several lines, only those that change.
+pub fn text(node: &Node, side: Side) -> String {
+    if !node.edit.is_on(side) {
+        return String::new();
+    }
+    match (&node.shape, side) {
+        (Shape::Scalar { before, .. }, Side::Before) => spelt(before).to_owned(),
+        (Shape::Scalar { after, .. }, Side::After) => spelt(after).to_owned(),
+        (Shape::Lines(lines), _) => lines
+            .iter()
+            .filter(|line| line.edit != Edit::Same && line.edit.is_on(side))
+            .map(|line| line.text.as_str())
+            .collect(),
+        _ => node
+            .children()
+            .iter()
+            .map(|child| format!("{} {} ", child.label.key().unwrap_or(""), text(child, side)))
+            .collect(),
+    }
+}
+
+fn spelt(scalar: &Scalar) -> &str {
+    match scalar {
+        Scalar::Text(text) if text.is_empty() => "\"\"",
+        Scalar::Unknown | Scalar::UnknownSecret => "(known after apply)",
+        Scalar::Secret | Scalar::Withheld => REDACTED,
+        _ => scalar.text().unwrap_or("null"),
+    }
+}
+
+/// What differs between the two sides of a leaf: of strings some words, and of the rest all.
+pub fn edits(node: &Node, old: &str, new: &str) -> Vec<WordEdit> {
+    let is_string = |scalar: &Scalar| matches!(scalar, Scalar::Text(_) | Scalar::Redacted(_));
+    match &node.shape {
+        Shape::Lines(_) => word_edits(old, new),
+        Shape::Scalar { before, after } if is_string(before) && is_string(after) => {
+            word_edits(old, new)
+        }
+        _ => vec![WordEdit { old: 0..old.len(), new: 0..new.len() }],
+    }
+}
