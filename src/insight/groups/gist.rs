@@ -1,15 +1,14 @@
 //! Names a group by the edit that its members share.
 
+use std::ops::Range;
+
 use super::text::{edits, text};
 use crate::diff::{Diff, Leaf};
 use crate::plan::Side;
 
 const MOST_PARTS: usize = 3;
 
-/// Values up to this length are shown whole.
-const SHORT: usize = 12;
-
-/// The edit in a few words, such as `memory 512 → 1024`.
+/// The edit in a few words, such as `memory 512 → 1024` or `image …4… → …5…`.
 pub fn gist(diff: &Diff) -> String {
     let mut parts = Vec::new();
     diff.root.for_each_leaf(&mut |leaf| {
@@ -25,18 +24,61 @@ fn is_telling(leaf: &Leaf) -> bool {
     leaf.forces_replacement() || !(leaf.node.becomes_unknown() || leaf.node.is_blank())
 }
 
+/// Of a string it tells only words that change, since the members may differ in all the others.
 fn describe(leaf: &Leaf) -> String {
     let name = leaf.keys().last().unwrap_or_default();
     let (old, new) = (text(leaf.node, Side::Before), text(leaf.node, Side::After));
-    let is_long = old.len().max(new.len()) > SHORT;
-    let (old, new) = match edits(leaf.node, &old, &new).into_iter().next() {
-        Some(edit) if is_long => (old[edit.old].trim(), new[edit.new].trim()),
-        _ => (old.trim(), new.trim()),
+    let Some(edit) = edits(leaf.node, &old, &new).into_iter().next() else {
+        return name.to_owned();
     };
-    match (old, new) {
-        _ if old == new => name.to_owned(),
-        ("", _) => format!("{name} + {new}"),
-        (_, "") => format!("{name} - {old}"),
-        _ => format!("{name} {old} → {new}"),
+    match (fragment(&old, edit.old), fragment(&new, edit.new)) {
+        (Some(old), Some(new)) if old != new => format!("{name} {old} → {new}"),
+        (None, Some(new)) => format!("{name} + {new}"),
+        (Some(old), None) => format!("{name} - {old}"),
+        _ => name.to_owned(),
+    }
+}
+
+/// That part of `text`, with an ellipsis on each side where there is more. `None` if it is blank.
+fn fragment(text: &str, part: Range<usize>) -> Option<String> {
+    let ellipsis = |rest: &str| if rest.trim().is_empty() { "" } else { "…" };
+    let (before, after) = (ellipsis(&text[..part.start]), ellipsis(&text[part.end..]));
+    match text[part].trim() {
+        "" => None,
+        words => Some(format!("{before}{words}{after}")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value as Json, json};
+
+    use crate::diff::{Diff, Secrets};
+    use crate::testing::{self, plan_json, resource};
+
+    fn gist(before: impl Into<Json>, after: impl Into<Json>) -> String {
+        let change = json!({"before": {"v": before.into()}, "after": {"v": after.into()}});
+        let plan = testing::plan(&plan_json(&[resource("a.b", change)]));
+        let (_, change) = plan.changes().next().unwrap();
+        super::gist(&Diff::of(change, &Secrets::default()))
+    }
+
+    #[test]
+    fn a_part_of_a_string_is_shown_as_a_part() {
+        assert_eq!(gist("shop/web:1.4.0", "shop/web:1.5.0"), "v …4… → …5…");
+        assert_eq!(gist("shop/web:1.4", "shop/web:1.4-rc"), "v + …-rc");
+    }
+
+    #[test]
+    fn it_claims_nothing_that_another_member_may_lack() {
+        assert_eq!(gist("1.4.0", "1.5.0"), gist("1.4.7", "1.5.7"));
+        assert_eq!(gist("api:v1", "api:v2"), "v …v1 → …v2");
+    }
+
+    #[test]
+    fn a_whole_value_has_no_ellipsis() {
+        assert_eq!(gist(512, 1024), "v 512 → 1024");
+        assert_eq!(gist("blue", "green"), "v blue → green");
+        assert_eq!(gist(Json::Null, "0.0.0.0/0"), "v + 0.0.0.0/0");
     }
 }
