@@ -173,3 +173,16 @@ fn the_summary_shows_no_secret() {
     let markdown = run(&["show", &plan, "--format", "markdown"]).stdout;
     assert!(markdown.contains("sensitive") && !markdown.contains("CANARY"), "{markdown}");
 }
+
+#[test]
+fn a_group_is_named_by_whole_values_only_if_all_its_members_have_them() {
+    let title = |other: [&str; 2]| {
+        let edit = |address, [old, new]: [&str; 2]| {
+            update(address, json!({"size": old}), json!({"size": new}))
+        };
+        let plan = plan(&[edit("a_b.one", ["t3.micro", "t3.large"]), edit("a_b.two", other)]);
+        pipe(plan, &["show", "--summary", "--view", "same-edit"]).stdout
+    };
+    assert!(title(["t3.micro", "t3.large"]).contains("2 × size t3.micro → t3.large"));
+    assert!(title(["m5.micro", "m5.large"]).contains("2 × size …micro → …large"));
+}

@@ -293,3 +293,15 @@ fn a_rejection_keeps_no_secret_in_its_note_and_outlasts_a_new_value() {
     let later = write_plan(&home, &json!({"size": 3}), "v");
     assert_eq!(check(&home, &later, &["--deny", "is:rejected"]).0, 1);
 }
+
+#[test]
+fn a_replacement_in_another_order_fails_and_says_so() {
+    let home = Home::new();
+    for (name, actions) in [("full", ["create", "delete"]), ("part", ["delete", "create"])] {
+        let entry = json!({"address": "a_b.c", "change": {"actions": actions}});
+        home.write(name, json!({"format_version": "1.2", "resource_changes": [entry]}).to_string());
+    }
+    approve_all(&home, "full");
+    let (code, said) = check(&home, "part", &["--against", "full"]);
+    assert!(code == 1 && said.contains("a_b.c is replaced in another order"), "{said}");
+}

@@ -5,6 +5,9 @@ use crate::insight::{EditKey, Flow, Likeness, Risk, Rules};
 use crate::plan::Change;
 use crate::query::Since;
 
+/// No row has room for more.
+const MOST_NAMES: usize = 8;
+
 pub struct Facts {
     /// The attributes that say most about the change. Empty if only null and empty trade places.
     pub headline: Box<str>,
@@ -23,7 +26,7 @@ impl Facts {
         let risk = Risk::of(change, diff, rules);
         Self {
             headline: headline(&diff.root),
-            is_forced: diff.root.any(&|node| node.forces_replacement),
+            is_forced: forces_replacement(&diff.root),
             shows_no_difference: !diff.root.matters() && diff.caveat.is_none(),
             edit: EditKey::of(change, diff, risk.level),
             flow: Flow::of(change, diff),
@@ -36,14 +39,17 @@ impl Facts {
 
 /// What forces a replacement; failing that, what changes to a known value; failing that, the rest.
 fn headline(root: &Node) -> Box<str> {
-    let tests: [fn(&Node) -> bool; 3] = [
-        |node| node.any(&|node| node.forces_replacement),
-        |node| node.changes_substantially() && !node.becomes_unknown(),
-        Node::changes_substantially,
-    ];
-    let names = |test: fn(&Node) -> bool| {
-        let passing = root.children().iter().filter(|node| test(node));
-        passing.filter_map(|node| node.label.key()).take(8).collect::<Vec<_>>().join(", ")
+    let names = |is_telling: fn(&Node) -> bool| {
+        let telling = root.children().iter().filter(|node| is_telling(node));
+        let names: Vec<_> = telling.filter_map(|node| node.label.key()).take(MOST_NAMES).collect();
+        (!names.is_empty()).then(|| names.join(", ").into())
     };
-    tests.into_iter().map(names).find(|names| !names.is_empty()).unwrap_or_default().into()
+    names(forces_replacement)
+        .or_else(|| names(|node| node.changes_substantially() && !node.becomes_unknown()))
+        .or_else(|| names(Node::changes_substantially))
+        .unwrap_or_default()
+}
+
+fn forces_replacement(node: &Node) -> bool {
+    node.any(&|node| node.forces_replacement)
 }

@@ -55,8 +55,10 @@ impl Findings {
         for (id, change) in plan.entries() {
             let resource = |address| plan.resource(plan.stack_of(id), address);
             if change.subject == Subject::Drift {
-                drift
-                    .extend(resource(&change.address).into_iter().chain([id]).map(|own| (own, id)));
+                drift.insert(id, id);
+                if let Some(own) = resource(&change.address) {
+                    drift.insert(own, id);
+                }
             } else if let Some(trigger) =
                 change.trigger.as_ref().and_then(|t| resource(&t.resource))
             {
@@ -135,11 +137,8 @@ impl Findings {
             for (stack, _) in plan.stacks() {
                 causes.add_stack(plan, stack, || self.graph(stack), |id| &self.facts(id).flow);
             }
-            let keys = plan.entries().map(|(id, change)| {
-                (change.is_planned(), change.is_planned().then(|| self.facts(id).edit).flatten())
-            });
             Insights {
-                groups: Groups::new(keys),
+                groups: Groups::new(plan, |id| self.facts(id).edit),
                 causes,
                 renames: Renames::new(plan, |id| &self.facts(id).likeness),
             }

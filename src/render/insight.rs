@@ -119,7 +119,7 @@ pub fn edit(findings: &Findings, id: ChangeId) -> String {
     let change = &findings.plan[id];
     let gist = match change.action {
         Action::Update | Action::Replace(_) if findings.is_light(id) => {
-            insight::gist(&findings.diff(id))
+            insight::gist(&findings.diff(id), findings.insights().groups.members(id))
         }
         Action::Update | Action::Replace(_) => findings.facts(id).headline.to_string(),
         _ => String::new(),

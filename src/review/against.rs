@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use crate::diff::{are_equal, as_told};
-use crate::plan::{Change, Stack, Variable};
+use crate::plan::{Action, Change, Stack, Variable};
 
 #[derive(Default)]
 pub struct Comparison {
@@ -30,6 +30,9 @@ impl Comparison {
         for change @ Change { address, deposed, .. } in reviewable(stack) {
             let difference = match known.get(&(address, deposed)) {
                 None => "is not in",
+                Some(original) if is_reordered(change, original) => {
+                    "is replaced in another order than in"
+                }
                 Some(original) if !are_equal(change, original) => "differs from",
                 Some(_) => continue,
             };
@@ -89,6 +92,11 @@ impl Comparison {
             }
         }
     }
+}
+
+/// A targeted plan may lack the dependent from which a replacement had `create_before_destroy`.
+fn is_reordered(one: &Change, other: &Change) -> bool {
+    matches!((&one.action, &other.action), (Action::Replace(one), Action::Replace(other)) if one.creates_first() != other.creates_first())
 }
 
 fn reviewable(stack: &Stack) -> impl Iterator<Item = &Change> {

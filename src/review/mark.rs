@@ -100,7 +100,8 @@ impl<'a> Marker<'a> {
             return Some(Staleness::Expired { days: lifetime.as_secs() / 86_400 });
         }
         let now = mark.fingerprint.retaken(change, &self.invocations(id), self.secrets);
-        (!mark.fingerprint.matches(&now)).then(|| Staleness::between(&mark.fingerprint, &now))
+        (!mark.fingerprint.matches(&now))
+            .then(|| Staleness::between(&mark.fingerprint, &now, &change.action))
     }
 
     fn invocations(self, id: ChangeId) -> Vec<&'a Change> {

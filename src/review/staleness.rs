@@ -3,21 +3,26 @@
 use std::fmt;
 
 use crate::diff::Fingerprint;
+use crate::plan::Action;
 
 #[derive(Clone, Debug)]
 pub enum Staleness {
     Workspace(String),
     Lineage,
     Action(String),
-    Expired { days: u64 },
+    Expired {
+        days: u64,
+    },
     MoreAttributes(Vec<String>),
     FewerAttributes(Vec<String>),
     Values,
+    /// A hash cannot tell these two apart.
+    ValuesOrOrder,
 }
 
 impl Staleness {
     /// For two fingerprints that do not match.
-    pub(super) fn between(then: &Fingerprint, now: &Fingerprint) -> Self {
+    pub(super) fn between(then: &Fingerprint, now: &Fingerprint, action: &Action) -> Self {
         let only_in = |one: &Fingerprint, other: &Fingerprint| -> Vec<_> {
             one.attributes.iter().filter(|name| !other.attributes.contains(name)).cloned().collect()
         };
@@ -26,6 +31,8 @@ impl Staleness {
             Self::MoreAttributes(more)
         } else if !fewer.is_empty() {
             Self::FewerAttributes(fewer)
+        } else if matches!(action, Action::Replace(_)) {
+            Self::ValuesOrOrder
         } else {
             Self::Values
         }
@@ -42,6 +49,9 @@ impl fmt::Display for Staleness {
             Self::MoreAttributes(names) => write!(f, "now {} changes too", names.join(", ")),
             Self::FewerAttributes(names) => write!(f, "{} no longer changes", names.join(", ")),
             Self::Values => f.write_str("the values differ"),
+            Self::ValuesOrOrder => {
+                f.write_str("the values differ, or the order of the replacement")
+            }
         }
     }
 }

@@ -7,13 +7,22 @@ use crate::diff::{Diff, Leaf};
 use crate::plan::Side;
 
 const MOST_PARTS: usize = 3;
+/// Of a longer value, only the words that change are told.
+const SHORT_VALUE: usize = 24;
+
+/// Whether the members of a group have the same whole values, or only the same changed words.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Members {
+    Agree,
+    Vary,
+}
 
 /// The edit in a few words, such as `memory 512 → 1024` or `image …4… → …5…`.
-pub fn gist(diff: &Diff) -> String {
+pub fn gist(diff: &Diff, members: Members) -> String {
     let mut parts = Vec::new();
     diff.root.for_each_leaf(&mut |leaf| {
         if parts.len() < MOST_PARTS && is_telling(&leaf) {
-            parts.push(describe(&leaf));
+            parts.push(describe(&leaf, members));
         }
     });
     parts.dedup();
@@ -24,13 +33,16 @@ fn is_telling(leaf: &Leaf) -> bool {
     leaf.forces_replacement() || !(leaf.node.becomes_unknown() || leaf.node.is_blank())
 }
 
-/// Of a string it tells only words that change, since the members may differ in all the others.
-fn describe(leaf: &Leaf) -> String {
+/// It tells no word that some member may lack.
+fn describe(leaf: &Leaf, members: Members) -> String {
     let name = leaf.keys().last().unwrap_or_default();
     let (old, new) = (text(leaf.node, Side::Before), text(leaf.node, Side::After));
-    let Some(edit) = edits(leaf.node, &old, &new).into_iter().next() else {
+    let Some(mut edit) = edits(leaf.node, &old, &new).into_iter().next() else {
         return name.to_owned();
     };
+    if members == Members::Agree && old.len().max(new.len()) <= SHORT_VALUE {
+        (edit.old, edit.new) = (0..old.len(), 0..new.len());
+    }
     match (fragment(&old, edit.old), fragment(&new, edit.new)) {
         (Some(old), Some(new)) if old != new => format!("{name} {old} → {new}"),
         (None, Some(new)) => format!("{name} + {new}"),
@@ -60,7 +72,7 @@ mod tests {
         let change = json!({"before": {"v": before.into()}, "after": {"v": after.into()}});
         let plan = testing::plan(&plan_json(&[resource("a.b", change)]));
         let (_, change) = plan.changes().next().unwrap();
-        super::gist(&Diff::of(change, &Secrets::default()))
+        super::gist(&Diff::of(change, &Secrets::default()), super::Members::Vary)
     }
 
     #[test]

@@ -11,8 +11,12 @@ use crate::plan::{Action, Change, Reason, Side, without_keys};
 const DECISIVE: &[&str] =
     &["Effect", "access", "direction", "protocol", "port", "from_port", "to_port"];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct EditKey(u64);
+#[derive(Clone, Copy, Debug)]
+pub struct EditKey {
+    pub(super) edit: u64,
+    /// Of the whole values that change, which members of a group may differ in.
+    pub(super) values: u64,
+}
 
 impl EditKey {
     /// `None` if the change was not read in full, and so is like no other.
@@ -20,19 +24,19 @@ impl EditKey {
         if diff.caveat.is_some() {
             return None;
         }
-        let mut hasher = DefaultHasher::new();
+        let (mut hasher, mut values) = (DefaultHasher::new(), DefaultHasher::new());
         let tag = change.reason.as_ref().and_then(Reason::tag);
         (&change.action, change.address.resource_type(), risk, tag, change.outcome)
             .hash(&mut hasher);
         (change.moved_from.is_some(), change.import.is_some(), change.deposed.is_some())
             .hash(&mut hasher);
         if matches!(change.action, Action::Update | Action::Replace(_)) {
-            diff.root.for_each_leaf(&mut |leaf| hash_edit(&leaf, &mut hasher));
+            diff.root.for_each_leaf(&mut |leaf| hash_edit(&leaf, &mut hasher, &mut values));
         } else {
             without_keys(change.address.as_str()).hash(&mut hasher);
             hash_attributes(diff, &mut hasher);
         }
-        Some(Self(hasher.finish()))
+        Some(Self { edit: hasher.finish(), values: values.finish() })
     }
 }
 
@@ -47,7 +51,7 @@ fn hash_attributes(diff: &Diff, hasher: &mut DefaultHasher) {
     });
 }
 
-fn hash_edit(leaf: &Leaf, hasher: &mut DefaultHasher) {
+fn hash_edit(leaf: &Leaf, hasher: &mut DefaultHasher, values: &mut DefaultHasher) {
     for step in leaf.path {
         hash_step(step, hasher);
     }
@@ -58,6 +62,7 @@ fn hash_edit(leaf: &Leaf, hasher: &mut DefaultHasher) {
     }
     (node.edit, node.is_sensitive()).hash(hasher);
     let (old, new) = (text(node, Side::Before), text(node, Side::After));
+    (&old, &new).hash(values);
     let edits = edits(node, &old, &new);
     edits.len().hash(hasher);
     for edit in edits {

@@ -5,36 +5,49 @@ mod key;
 mod text;
 mod variations;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-pub use gist::gist;
+pub use gist::{Members, gist};
 pub use key::EditKey;
 pub use variations::variations;
 
-use crate::plan::ChangeId;
+use crate::plan::{ChangeId, Plan};
 
-/// Each change's group, numbered from 1 in the order of their first members.
-#[derive(Default)]
-pub struct Groups(Vec<Option<u32>>);
+pub struct Groups {
+    /// By id. They count from 1, in the order of their first members.
+    numbers: Vec<Option<u32>>,
+    varied: HashSet<u32>,
+}
 
 impl Groups {
-    /// `keys` has an entry for each id of the plan: whether it is in a group at all, and its key.
-    pub fn new(keys: impl Iterator<Item = (bool, Option<EditKey>)>) -> Self {
-        let (mut numbers, mut by_key) = (Vec::new(), HashMap::new());
-        let mut count = 0;
-        for (is_grouped, key) in keys {
-            let number = match key {
-                _ if !is_grouped => None,
-                Some(key) => Some(*by_key.entry(key).or_insert(count + 1)),
-                None => Some(count + 1),
-            };
-            count = count.max(number.unwrap_or(0));
-            numbers.push(number);
+    /// A planned change without a key is a group of its own.
+    pub fn new(plan: &Plan, key: impl Fn(ChangeId) -> Option<EditKey>) -> Self {
+        let mut groups = Self { numbers: vec![None; plan.id_count()], varied: HashSet::new() };
+        let (mut firsts, mut count) = (HashMap::new(), 0);
+        for (id, _) in plan.entries().filter(|(_, change)| change.is_planned()) {
+            let mut number = count + 1;
+            if let Some(key) = key(id) {
+                let (first, values) = *firsts.entry(key.edit).or_insert((number, key.values));
+                number = first;
+                if values != key.values {
+                    groups.varied.insert(number);
+                }
+            }
+            count = count.max(number);
+            groups.numbers[id.index()] = Some(number);
         }
-        Self(numbers)
+        groups
     }
 
     pub fn number(&self, id: ChangeId) -> Option<u32> {
-        self.0[id.index()]
+        self.numbers[id.index()]
+    }
+
+    /// Those of the change's group.
+    pub fn members(&self, id: ChangeId) -> Members {
+        match self.number(id) {
+            Some(number) if self.varied.contains(&number) => Members::Vary,
+            _ => Members::Agree,
+        }
     }
 }
