@@ -7,8 +7,8 @@ use std::fmt;
 pub struct Configuration {
     /// By path, such as `module.a.module.b`. The root's is empty.
     pub modules: BTreeMap<String, Module>,
-    /// For each block that is imported into, what the import mentions in the root module.
-    pub imports: Vec<(String, Vec<Reference>)>,
+    /// For each block that is imported into, what its imports mention in the root module.
+    pub imports: BTreeMap<String, Vec<Reference>>,
     /// What could not be read.
     pub gaps: Vec<String>,
 }

@@ -8,24 +8,38 @@ use regex::Regex;
 pub const ADDRESS: &str = r#"[[:word:]-]+\.(?:[[:word:].-]|\[[0-9]+\]|\["(?:[^"\\]|\\.)*"\])+"#;
 
 /// What follows the address in a header.
-pub const PHRASE: &str = r"(?: \([^)]*\))* (?:will be|will no longer|must be|is tainted|has moved|has changed|has been|was deferred)";
+pub const PHRASE: &str = concat!(
+    r"(?: \([^)]*\))* (?:will be|will no longer|must be|is tainted",
+    r"|has moved|has changed|has been|was deferred)",
+);
 
 /// What follows the address in a line of progress.
-pub const PROGRESS: &str = r"(?: \([^)]*\))?: (?:Refreshing state|Reading|Creating|Modifying|Destroying|Still [a-z]+)\.\.\.";
+pub const PROGRESS: &str = concat!(
+    r"(?: \([^)]*\))?: ",
+    r"(?:Refreshing state|Reading|Creating|Modifying|Destroying|Still [a-z]+)\.\.\.",
+);
 
 /// The starts of lines that the engine does not indent.
-pub const HEADINGS: &str = "(?:Terraform|OpenTofu) (?:used the selected|will perform the following|planned the following)\
-    |An execution plan has been|Plan: +[0-9]+ to (?:add|import)|No changes\\. (?:Your|Infra|No obj)\
-    |Changes to Outputs:|Note: Objects have changed|Apply complete!|Planning failed\\.";
+pub const HEADINGS: &str = concat!(
+    "(?:Terraform|OpenTofu) (?:used the selected|will perform the following|planned the following)",
+    "|An execution plan has been|Plan: +[0-9]+ to (?:add|import)",
+    r"|No changes\. (?:Your|Infra|No obj)|Changes to Outputs:|Note: Objects have changed",
+    r"|Apply complete!|Planning failed\.",
+);
+
+// The groups of `ANCHOR`.
+const INDENTED: usize = 1;
+const WEAK: usize = 2;
 
 static ANCHOR: LazyLock<Regex> = LazyLock::new(|| {
-    let flush = format!(
-        r#"{HEADINGS}|{ADDRESS}{PROGRESS}|│ (?:Error|Warning): |\{{"(?:format_version|@level)"|-/\+ resource "|\+/- resource ""#
-    );
+    let json = r#"\{"(?:format_version|@level)""#;
+    let replacement = r#"-/\+ resource "|\+/- resource ""#;
+    let flush =
+        format!("{HEADINGS}|{ADDRESS}{PROGRESS}|│ (?:Error|Warning): |{json}|{replacement}");
     let indented =
         format!(r#"# {ADDRESS}{PHRASE}|[-+~] resource "[[:word:]-]+" "|"format_version": "#);
     let weak = "Error: |Warning: |Error applying plan";
-    Regex::new(&format!("({flush})|({indented})|({weak})")).unwrap()
+    Regex::new(&format!("{flush}|({indented})|({weak})")).unwrap()
 });
 
 pub struct Anchor<'a> {
@@ -43,19 +57,24 @@ pub struct Anchor<'a> {
 impl<'a> Anchor<'a> {
     pub fn find(line: &'a str) -> Option<Self> {
         let groups = ANCHOR.captures(line)?;
-        let (before, text) = line.split_at(groups.get(0)?.start());
+        let (before, text) = line.split_at(groups.get_match().start());
         Some(Self {
             line,
             before,
             text,
-            is_indented: groups.get(2).is_some(),
-            is_strong: groups.get(3).is_none(),
+            is_indented: groups.get(INDENTED).is_some(),
+            is_strong: groups.get(WEAK).is_none(),
         })
+    }
+
+    /// Whether it is surely the engine's, yet has something else in front of it.
+    pub fn is_wrapped(&self) -> bool {
+        self.is_strong && !self.before.trim().is_empty()
     }
 
     /// Whether a whole plan or message seems to have been run together on this line.
     pub fn is_collapsed(&self) -> bool {
-        let strong = ANCHOR.captures_iter(self.text).filter(|groups| groups.get(3).is_none());
+        let strong = ANCHOR.captures_iter(self.text).filter(|groups| groups.get(WEAK).is_none());
         let run_together =
             strong.take(2).count() == 2 || self.text.contains("│ │") || self.text.contains("\" { ");
         run_together && !self.text.starts_with('{') && !self.is_escaped()
@@ -68,4 +87,9 @@ impl<'a> Anchor<'a> {
         };
         !self.text.starts_with('{') && ["\\n", "%0A"].iter().any(ends_line)
     }
+}
+
+/// Whether some of `text` seems to be the engine's. Colours may break up all of its anchors.
+pub fn is_in(text: &str) -> bool {
+    ANCHOR.is_match(text) || text.contains("\x1b[")
 }

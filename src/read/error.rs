@@ -27,15 +27,18 @@ pub enum ReadError {
     #[error("this is encrypted, so only OpenTofu can read it. Use `tofu show -json PLANFILE`")]
     Encrypted,
     #[error(
-        "the saved plan is cut off or damaged, or this zip file is no plan. Make it again with `terraform plan -out=FILE`"
+        "the saved plan is cut off or damaged, or this zip file is no plan. \
+         Make it again with `terraform plan -out=FILE`"
     )]
     BadSavedPlan,
     #[error(
-        "the input ends before the engine printed a plan. If it failed, its errors went to stderr: add `2>&1` before `| tfsift`"
+        "the input ends before the engine printed a plan. \
+         If it failed, its errors went to stderr: add `2>&1` before `| tfsift`"
     )]
     EndsEarly,
     #[error(
-        "the folder holds no plan. Make some with `terragrunt run --all --json-out-dir FOLDER -- plan`"
+        "the folder holds no plan. \
+         Make some with `terragrunt run --all --json-out-dir FOLDER -- plan`"
     )]
     EmptyFolder,
     #[error("plan format {0} is newer than this tfsift reads. Upgrade tfsift, or give it the text")]

@@ -20,18 +20,12 @@ struct Found {
 
 /// Each plan is named by its folder, or by its file where that is not enough.
 pub fn stacks(root: &Path) -> Result<Vec<Stack>, ReadError> {
-    let visible = |entry: &DirEntry| {
-        entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
-    };
+    let walk = WalkDir::new(root).follow_links(true).sort_by_file_name();
     let mut by_folder: BTreeMap<String, Vec<Found>> = BTreeMap::new();
-    for entry in
-        WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter().filter_entry(visible)
-    {
+    for entry in walk.into_iter().filter_entry(is_visible) {
         let entry = entry.map_err(std::io::Error::from)?;
         let relative = entry.path().strip_prefix(root).unwrap_or(entry.path());
-        let is_source =
-            relative.extension().is_some_and(|e| NEVER_PLANS.iter().any(|never| e == *never));
-        if !entry.file_type().is_file() || is_source {
+        if !entry.file_type().is_file() || is_source(relative) {
             continue;
         }
         let file = relative.display().to_string();
@@ -54,6 +48,14 @@ pub fn stacks(root: &Path) -> Result<Vec<Stack>, ReadError> {
     if stacks.is_empty() { Err(ReadError::EmptyFolder) } else { Ok(stacks) }
 }
 
+fn is_visible(entry: &DirEntry) -> bool {
+    entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
+}
+
+fn is_source(file: &Path) -> bool {
+    file.extension().is_some_and(|extension| NEVER_PLANS.iter().any(|never| extension == *never))
+}
+
 /// A plan that cannot be read must not just be missing from the tree.
 fn unreadable(file: &str, error: &ReadError) -> Stack {
     let mut stack = Stack::default();
@@ -65,14 +67,15 @@ fn name(folder: &str, files: Vec<Found>) -> Vec<Stack> {
     // Files that differ only in their extension are forms of one plan.
     let stem = |file: &str| Path::new(file).file_prefix().map(ToOwned::to_owned);
     let several = files.iter().any(|found| stem(&found.file) != stem(&files[0].file));
-    let named = files.into_iter().map(|Found { file, mut stack }| {
+    let mut runs = Vec::new();
+    for Found { file, mut stack } in files {
         stack.under_terragrunt |=
             file.ends_with("/tfplan.json") || file.ends_with("/tfplan.tfplan");
         if stack.name.is_none() {
             stack.directory = (!folder.is_empty()).then(|| folder.to_owned());
             stack.name = if several { Some(file) } else { stack.directory.clone() };
         }
-        Run::whole(stack)
-    });
-    run::merge(named.collect())
+        runs.push(Run::whole(stack));
+    }
+    run::merge(runs)
 }

@@ -8,8 +8,8 @@ use crate::plan::Value;
 
 static SECRET_NAME: LazyLock<Regex> = LazyLock::new(|| {
     let words = "password|passwd|passphrase|secret|token|credential|sensitive|kube_?config\
-                 |(private|api|access|account|auth|client|shared|master|license|primary|secondary)_?key\
-                 |connection_?string|bcrypt|plaintext";
+                 |(private|api|access|account|auth|client|shared|master|license\
+                 |primary|secondary)_?key|connection_?string|bcrypt|plaintext";
     Regex::new(&format!("(?i){words}")).unwrap()
 });
 
@@ -40,11 +40,8 @@ impl Guess {
         match value {
             Value::Map(map) => {
                 for (name, value) in &mut map.entries {
-                    walk(
-                        value,
-                        self.holds_secret && PAYLOADS.contains(&&**name) || is_secret(name),
-                        hide,
-                    );
+                    let is_payload = self.holds_secret && PAYLOADS.contains(&name.as_str());
+                    walk(value, is_payload || is_secret(name), hide);
                 }
             }
             output => walk(output, self.holds_secret, hide),
@@ -56,13 +53,19 @@ fn is_secret(name: &str) -> bool {
     SECRET_NAME.is_match(name) && !ABOUT_A_SECRET.is_match(name)
 }
 
-fn walk(value: &mut Value, named: bool, hide: fn(&mut Value)) {
+/// `suspect` is whether a name on the way to `value` was that of a secret.
+fn walk(value: &mut Value, suspect: bool, hide: fn(&mut Value)) {
     match value {
-        Value::String(text) if named && !text.is_empty() => hide(value),
-        Value::List(elements) => elements.iter_mut().for_each(|element| walk(element, named, hide)),
+        Value::String(text) if suspect && !text.is_empty() => hide(value),
+        Value::List(elements) => {
+            for element in elements {
+                walk(element, suspect, hide);
+            }
+        }
         Value::Map(map) => {
             for (name, value) in &mut map.entries {
-                walk(value, is_secret(name) || named && !ABOUT_A_SECRET.is_match(name), hide);
+                let inherits = suspect && !ABOUT_A_SECRET.is_match(name);
+                walk(value, inherits || is_secret(name), hide);
             }
         }
         _ => {}

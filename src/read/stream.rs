@@ -88,44 +88,43 @@ struct Snippet {
 
 impl Event {
     pub fn parse(line: &str) -> Option<Self> {
-        line.trim_start().starts_with('{').then(|| serde_json::from_str(line).ok())?
+        if !line.trim_start().starts_with('{') {
+            return None;
+        }
+        serde_json::from_str(line).ok()
     }
 
     pub fn apply_to(self, runs: &mut Runs) {
-        match &*self.kind {
-            "version" => runs.separate(),
-            "planned_change" => {
-                self.change.into_iter().for_each(|c| runs.push(c.into_change(Subject::Resource)))
+        match (self.kind.as_str(), self.change, self.changes) {
+            ("version", ..) => runs.separate(),
+            ("planned_change", Some(change), _) => runs.push(change.into_change(Subject::Resource)),
+            ("resource_drift", Some(change), _) => runs.push(change.into_change(Subject::Drift)),
+            ("change_summary", _, Some(counts)) => counts.apply_to(runs),
+            _ => {
+                if let Some(progress) = Progress::parse(&self.message) {
+                    runs.progress(progress);
+                }
             }
-            "resource_drift" => {
-                self.change.into_iter().for_each(|c| runs.push(c.into_change(Subject::Drift)))
-            }
-            "change_summary" => self.changes.into_iter().for_each(|counts| counts.apply_to(runs)),
-            _ => Progress::parse(&self.message)
-                .into_iter()
-                .for_each(|progress| runs.progress(progress)),
         }
         for (name, output) in self.outputs.into_iter().flatten() {
-            let change = |action: &str| {
-                Change::new(
-                    Subject::Output,
-                    Address::plain(&name),
-                    self::action(action),
-                    Box::new(NoBody),
-                )
-            };
-            output.action.as_deref().map(change).into_iter().for_each(|output| runs.push(output));
+            if let Some(action) = output.action.as_deref().map(action) {
+                let address = Address::plain(&name);
+                runs.push(Change::new(Subject::Output, address, action, Box::new(NoBody)));
+            }
         }
         if let Some(invocation) = self.invocation {
             let address = Address::new(&invocation.action_addr.addr);
             runs.push(Change::new(Subject::Invocation, address, Action::Invoke, Box::new(NoBody)));
         }
-        self.diagnostic.into_iter().for_each(|reported| runs.report(reported.into()));
+        if let Some(reported) = self.diagnostic {
+            runs.report(reported.into());
+        }
 
         let stack = &mut runs.current().stack;
         stack.engine =
             if self.module.starts_with("tofu") { Engine::OpenTofu } else { Engine::Terraform };
-        if !stack.changes.is_empty() && !std::mem::replace(&mut stack.lacks_values, true) {
+        if !stack.changes.is_empty() && !stack.lacks_values {
+            stack.lacks_values = true;
             stack.diagnostics.push(Diagnostic::note(
                 "The `plan -json` stream holds no attributes",
                 "For diffs, save the plan with -out=FILE and open that file.",
@@ -136,25 +135,13 @@ impl Event {
 
 impl Planned {
     fn into_change(self, subject: Subject) -> Change {
-        let reason =
-            self.reason.filter(|reason| reason != "unknown").map(|reason| match &*reason {
-                "tainted" => Reason::Tainted,
-                "requested" => Reason::Requested,
-                "cannot_update" => Reason::CannotUpdate,
-                "replace_triggered_by" => Reason::Triggered,
-                other => Reason::named(other),
-            });
+        let address = Address::new(&self.resource.addr);
         let import = self.importing.map(|importing| Import { id: importing.id });
         Change {
-            reason,
+            reason: self.reason.as_deref().and_then(reason),
             moved_from: self.previous_resource.map(|old| Box::new(Address::new(&old.addr))),
             import: import.or((self.action == "import").then(Import::default)),
-            ..Change::new(
-                subject,
-                Address::new(&self.resource.addr),
-                action(&self.action),
-                Box::new(NoBody),
-            )
+            ..Change::new(subject, address, action(&self.action), Box::new(NoBody))
         }
     }
 }
@@ -199,4 +186,15 @@ fn action(name: &str) -> Action {
         "remove" | "forget" => Action::Forget,
         other => Action::Other(other.into()),
     }
+}
+
+fn reason(name: &str) -> Option<Reason> {
+    Some(match name {
+        "unknown" => return None,
+        "tainted" => Reason::Tainted,
+        "requested" => Reason::Requested,
+        "cannot_update" => Reason::CannotUpdate,
+        "replace_triggered_by" => Reason::Triggered,
+        other => Reason::named(other),
+    })
 }

@@ -31,7 +31,8 @@ proptest! {
         name in select(PLANS),
         edits in proptest::collection::vec((any::<Index>(), 0..40_usize, select(INSERTS)), 1..6),
     ) {
-        let mut bytes = std::fs::read(format!("{}/tests/fixtures/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap();
+        let path = format!("{}/tests/fixtures/{name}", env!("CARGO_MANIFEST_DIR"));
+        let mut bytes = std::fs::read(path).unwrap();
         for (at, length, insert) in edits {
             let at = at.index(bytes.len());
             bytes.splice(at..(at + length).min(bytes.len()), insert.bytes());

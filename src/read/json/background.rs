@@ -47,23 +47,23 @@ impl Background for JsonBackground {
         let mut configuration = Configuration::default();
         add_module(json.get("root_module")?, "", &mut configuration.modules);
         for (key, provider) in entries(&json["provider_config"]) {
-            let module = configuration
-                .modules
-                .entry(provider["module_address"].as_str().unwrap_or("").to_owned());
+            let path = provider["module_address"].as_str().unwrap_or_default();
+            let module = configuration.modules.entry(path.to_owned()).or_default();
             let item = Item { arguments: arguments(provider), provider: None };
-            module.or_default().items.insert(Name::Provider(key.clone()), item);
+            module.items.insert(Name::Provider(key.clone()), item);
         }
         Some(configuration)
     }
 
     fn dependencies(&self) -> Option<Dependencies> {
         let state: State = serde_json::from_str(self.prior_state.as_deref()?).ok()?;
-        let (mut dependencies, mut modules) = (Dependencies::new(), vec![state.values.root_module]);
+        let mut dependencies = Dependencies::new();
+        let mut modules = vec![state.values.root_module];
         while let Some(module) = modules.pop() {
-            let entry = |r: StateResource| {
-                (Object { address: Address::new(&r.address), deposed: r.deposed_key }, r.depends_on)
-            };
-            dependencies.extend(module.resources.into_iter().map(entry));
+            for StateResource { address, deposed_key, depends_on } in module.resources {
+                let object = Object { address: Address::new(&address), deposed: deposed_key };
+                dependencies.insert(object, depends_on);
+            }
             modules.extend(module.child_modules);
         }
         Some(dependencies)
@@ -74,24 +74,25 @@ fn entries(json: &Json) -> impl Iterator<Item = (&String, &Json)> {
     json.as_object().into_iter().flatten()
 }
 
+fn elements(json: &Json) -> impl Iterator<Item = &Json> {
+    json.as_array().into_iter().flatten()
+}
+
 fn add_module(json: &Json, path: &str, modules: &mut BTreeMap<String, Module>) {
     let mut module = Module::default();
-    for resource in json["resources"].as_array().into_iter().flatten() {
+    for resource in elements(&json["resources"]) {
         let provider = resource["provider_config_key"].as_str().map(str::to_owned);
         let name = Name::Block(resource["address"].as_str().unwrap_or_default().to_owned());
         module.items.insert(name, Item { arguments: arguments(resource), provider });
     }
     for (name, output) in entries(&json["outputs"]) {
-        module.items.insert(
-            Name::Output(name.clone()),
-            Item { arguments: arguments(output), provider: None },
-        );
+        let item = Item { arguments: arguments(output), provider: None };
+        module.items.insert(Name::Output(name.clone()), item);
     }
     for (name, call) in entries(&json["module_calls"]) {
         add_module(&call["module"], &within(path, &format!("module.{name}")), modules);
-        module
-            .calls
-            .insert(name.clone(), Call { arguments: arguments(call), providers: BTreeMap::new() });
+        let call = Call { arguments: arguments(call), providers: BTreeMap::new() };
+        module.calls.insert(name.clone(), call);
     }
     modules.insert(path.to_owned(), module);
 }
@@ -108,33 +109,27 @@ fn arguments(json: &Json) -> Arguments {
     for (name, expression) in expressions.chain(meta.map(|(name, key)| (name, &json[key]))) {
         collect(expression, arguments.entry(name.to_owned()).or_default());
     }
-    let depends_on = json["depends_on"].as_array().into_iter().flatten().filter_map(Json::as_str);
+    let depends_on = elements(&json["depends_on"]).filter_map(Json::as_str);
     arguments.insert("depends_on".to_owned(), depends_on.filter_map(reference).collect());
     arguments
 }
 
 fn collect(json: &Json, found: &mut Vec<Reference>) {
-    match json
-        .get("references")
-        .and_then(Json::as_array)
-        .filter(|list| list.iter().all(Json::is_string))
+    if let Some(references) = json["references"].as_array()
+        && references.iter().all(Json::is_string)
     {
-        // Each reference is followed by its own prefixes, and `module.m` alone would mean all of it.
-        Some(references) => {
-            let mut previous = "";
-            for text in references.iter().filter_map(Json::as_str) {
-                let is_prefix =
-                    previous.strip_prefix(text).is_some_and(|rest| rest.starts_with(['.', '[']));
-                found.extend(reference(text).filter(|_| !is_prefix));
-                previous = text;
+        // Each reference is followed by its prefixes, and `module.m` alone would mean all of it.
+        let mut previous = "";
+        for text in references.iter().filter_map(Json::as_str) {
+            if !previous.strip_prefix(text).is_some_and(|rest| rest.starts_with(['.', '['])) {
+                found.extend(reference(text));
             }
+            previous = text;
         }
-        None => {
-            let nested =
-                entries(json).filter(|(key, _)| *key != "constant_value").map(|(_, value)| value);
-            nested
-                .chain(json.as_array().into_iter().flatten())
-                .for_each(|value| collect(value, found));
+    } else {
+        let nested = entries(json).filter(|(key, _)| *key != "constant_value");
+        for value in nested.map(|(_, value)| value).chain(elements(json)) {
+            collect(value, found);
         }
     }
 }

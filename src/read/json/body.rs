@@ -6,10 +6,11 @@ use serde_json::Value as Json;
 use serde_json::value::RawValue;
 
 use super::schema;
-use crate::plan::{Body, Caveat, Excerpt, Path, Sides, Step, Value};
+use crate::plan::{Body, Caveat, Excerpt, Map, Path, Sides, Step, Value};
 use crate::read::guess::Guess;
 
-pub struct Source<'a> {
+/// The document that a change is in.
+pub struct Origin<'a> {
     pub text: &'a Excerpt,
     /// Whether the engine was too old to mark secrets.
     pub unmarked: bool,
@@ -28,8 +29,8 @@ pub struct JsonBody {
 }
 
 impl JsonBody {
-    pub fn of_change(change: &schema::Change, source: &Source, name: &str) -> Self {
-        let text = source.text;
+    pub fn of_change(change: &schema::Change, origin: &Origin, name: &str) -> Self {
+        let text = origin.text;
         Self {
             before: share(change.before, text),
             after: share(change.after, text),
@@ -37,13 +38,13 @@ impl JsonBody {
             before_sensitive: share_mask(change.before_sensitive, text),
             after_sensitive: share_mask(change.after_sensitive, text),
             replace_paths: share(change.replace_paths, text),
-            guess: source.unmarked.then(|| Guess::about(name)),
+            guess: origin.unmarked.then(|| Guess::about(name)),
         }
     }
 
     /// An invocation's configuration is not a change, so it stands on the after side alone.
-    pub fn of_invocation(invocation: &schema::Invocation, source: &Source) -> Self {
-        let text = source.text;
+    pub fn of_invocation(invocation: &schema::Invocation, origin: &Origin) -> Self {
+        let text = origin.text;
         Self {
             before: None,
             after: share(invocation.config_values, text),
@@ -121,7 +122,7 @@ fn apply(mask: &Value, value: &mut Value, mark: &impl Fn(&mut Value)) {
             }
         }
         (Value::Map(_), value @ Value::Null) if marks_something(mask) => {
-            *value = Value::Map(Default::default());
+            *value = Value::Map(Map::default());
             apply(mask, value, mark);
         }
         (_, value) if marks_something(mask) => mark(value),

@@ -7,10 +7,12 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
+use crate::read::version::Version;
+
 #[derive(Deserialize)]
 pub struct Document<'a> {
     pub format_version: Option<String>,
-    pub terraform_version: Option<String>,
+    terraform_version: Option<String>,
     pub timestamp: Option<String>,
     #[serde(default)]
     pub errored: bool,
@@ -31,6 +33,12 @@ pub struct Document<'a> {
     // Signs of documents that are no plan.
     pub lineage: Option<IgnoredAny>,
     pub encrypted_data: Option<IgnoredAny>,
+}
+
+impl Document<'_> {
+    pub fn engine_version(&self) -> Option<Version> {
+        Version::parse(self.terraform_version.as_deref()?)
+    }
 }
 
 #[derive(Deserialize)]

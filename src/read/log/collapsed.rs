@@ -8,39 +8,47 @@ use regex::Regex;
 use crate::read::anchor::{ADDRESS, Anchor, HEADINGS, PHRASE, PROGRESS};
 use crate::read::text::Lines;
 
-/// Outside a block, what begins a line. The first group opens a block, the second the outputs.
+const FORCES: &str = "# forces replacement";
+
+/// Outside a block, what begins a line.
 static LINE_START: LazyLock<Regex> = LazyLock::new(|| {
     let opener = r#"(?:(?:-/\+|\+/-|<=|[-+~.]) )?(?:resource|data) "[^" ]+" "[^" ]+" +\{"#;
-    let other = r"[│╷╵]|─{20,}|-{30,}|# \((?:[^)\x22]|\x22(?:[^\x22\\]|\\.)*\x22)*\)|(?:Error|Warning): |Note: |Saved the plan|Unless you have made|Do you want to";
-    let done = r": (?:\w+ complete)";
-    Regex::new(&format!("({opener})|(Changes to Outputs:)|{HEADINGS}|# {ADDRESS}{PHRASE}|{ADDRESS}(?:{PROGRESS}|{done})|{other}")).unwrap()
+    let rule = "[│╷╵]|─{20,}|-{30,}";
+    let remark = r#"# \((?:[^)"]|"(?:[^"\\]|\\.)*")*\)"#;
+    let prose = "(?:Error|Warning): |Note: |Saved the plan|Unless you have made|Do you want to";
+    let about = format!(r"# {ADDRESS}{PHRASE}|{ADDRESS}(?:{PROGRESS}|: \w+ complete)");
+    let other = format!("{HEADINGS}|{about}|{rule}|{remark}|{prose}");
+    Regex::new(&format!("(?<block>{opener})|(?<outputs>Changes to Outputs:)|{other}")).unwrap()
 });
 
 /// Inside a block, one token.
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
-    let comment = r"# (?:\([^)]*\)|forces replacement|whitespace changes(?: force replacement)?|Warning: this .*?this change\.(?: The value is unchanged\.)?|At least one .*?displayed\.)";
-    Regex::new(&format!(
-        r#"^ *({comment}|<<[-~]EOT .*? EOT,?|"(?:[^"\\]|\\.)*",?|\([a-z ,-]+\),?|[^ ]+)"#
-    ))
-    .unwrap()
+    let comment = concat!(
+        r"# (?:\([^)]*\)|forces replacement|whitespace changes(?: force replacement)?",
+        r"|Warning: this .*?this change\.(?: The value is unchanged\.)?",
+        r"|At least one .*?displayed\.)"
+    );
+    let value = r#"<<[-~]EOT .*? EOT,?|"(?:[^"\\]|\\.)*",?|\([a-z ,-]+\),?"#;
+    Regex::new(&format!("^ *({comment}|{value}|[^ ]+)")).unwrap()
 });
 
 /// `None` if no line is collapsed.
 pub fn split(text: &str, anchors: &[Anchor]) -> Option<String> {
     let collapsed: HashSet<_> =
         anchors.iter().filter(|a| a.is_collapsed()).map(|a| a.before.as_ptr()).collect();
-    (!collapsed.is_empty()).then(|| {
-        let mut split = String::with_capacity(text.len() * 2);
-        for line in Lines::new(text) {
-            if collapsed.contains(&line.as_ptr()) {
-                prose(line, &mut split)
-            } else {
-                split.push_str(line)
-            }
-            split.push('\n');
+    if collapsed.is_empty() {
+        return None;
+    }
+    let mut split = String::with_capacity(text.len() * 2);
+    for line in Lines::new(text) {
+        if collapsed.contains(&line.as_ptr()) {
+            prose(line, &mut split);
+        } else {
+            split.push_str(line);
         }
-        split
-    })
+        split.push('\n');
+    }
+    Some(split)
 }
 
 fn prose(mut rest: &str, out: &mut String) {
@@ -53,8 +61,9 @@ fn prose(mut rest: &str, out: &mut String) {
         }
         out.push_str(found.as_str());
         rest = &rest[found.end()..];
-        if !in_box && (groups.get(1).is_some() || groups.get(2).is_some()) {
-            rest = block(rest, usize::from(groups.get(1).is_some()), out);
+        let opens_block = groups.name("block").is_some();
+        if !in_box && (opens_block || groups.name("outputs").is_some()) {
+            rest = block(rest, usize::from(opens_block), out);
         }
     }
     out.push_str(rest);
@@ -67,16 +76,7 @@ fn block<'a>(mut rest: &'a str, mut depth: usize, out: &mut String) -> &'a str {
     let mut previous = "";
     while let Some(groups) = TOKEN.captures(rest) {
         let token = groups.get(1).map_or("", |token| token.as_str());
-        let is_marker = |token| matches!(token, "+" | "-" | "~");
-        let is_name = previous.starts_with(char::is_alphabetic)
-            && !matches!(previous, "null" | "true" | "false")
-            && !previous.ends_with([',', '(']);
-        let goes_on = is_marker(previous)
-            || matches!(previous, "=" | "->")
-            || matches!(token, "=" | "->")
-            || token.starts_with("# forces")
-            || token.starts_with("# whitespace")
-            || is_name && token.starts_with(['{', '(']);
+        let goes_on = share_a_line(previous, token);
         if depth == 0 && !goes_on && !(is_outputs && is_marker(token)) {
             break;
         }
@@ -93,11 +93,26 @@ fn block<'a>(mut rest: &'a str, mut depth: usize, out: &mut String) -> &'a str {
     rest
 }
 
+fn is_marker(token: &str) -> bool {
+    matches!(token, "+" | "-" | "~")
+}
+
+fn share_a_line(previous: &str, token: &str) -> bool {
+    let is_name = previous.starts_with(char::is_alphabetic)
+        && !matches!(previous, "null" | "true" | "false")
+        && !previous.ends_with([',', '(']);
+    is_marker(previous)
+        || matches!(previous, "=" | "->")
+        || matches!(token, "=" | "->")
+        || token.starts_with("# forces")
+        || token.starts_with("# whitespace")
+        || is_name && token.starts_with(['{', '('])
+}
+
 /// Its line breaks are gone for good. Those before a marker can be guessed.
 fn heredoc(opening: &str, lines: &str, out: &mut String) {
     let (lines, end) = lines.rsplit_once("EOT").unwrap_or((lines, ""));
-    let (comment, lines) = lines
-        .split_at(lines.strip_prefix("# forces replacement").map_or(0, |r| lines.len() - r.len()));
-    let lines = lines.trim().replace(" + ", "\n+ ").replace(" - ", "\n- ");
+    let comment = if lines.starts_with(FORCES) { FORCES } else { "" };
+    let lines = lines[comment.len()..].trim().replace(" + ", "\n+ ").replace(" - ", "\n- ");
     out.extend([opening, "EOT ", comment, "\n", &lines, "\nEOT", end]);
 }

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::read::anchor::Anchor;
+use crate::read::anchor::{self, Anchor};
 use crate::read::text::{Lines, unescape};
 
 static LITERAL: LazyLock<Regex> =
@@ -21,12 +21,9 @@ static FURNITURE: LazyLock<Regex> =
 
 /// `text` with each such literal opened in its place. `None` if there is none.
 pub fn open(text: &str, anchors: &[Anchor]) -> Option<String> {
-    let lines = anchors
-        .iter()
-        .filter(|anchor| anchor.before.contains(['"', '\'']))
-        .map(|anchor| anchor.line);
     let (mut holders, mut keys) = (HashSet::new(), HashSet::new());
-    for line in lines {
+    for &Anchor { line, .. } in anchors.iter().filter(|anchor| anchor.before.contains(['"', '\'']))
+    {
         let one_line = ONE_STRING
             .captures(line)
             .filter(|groups| !groups[2].trim_end_matches(r"\n").contains(r"\n"));
@@ -36,14 +33,16 @@ pub fn open(text: &str, anchors: &[Anchor]) -> Option<String> {
             holders.insert(line.as_ptr());
         }
     }
-    (!holders.is_empty() || !keys.is_empty()).then_some(())?;
+    if holders.is_empty() && keys.is_empty() {
+        return None;
+    }
     let mut opened = String::new();
     let mut in_array = false;
     for line in Lines::new(text) {
         let element = ONE_STRING.captures(line).filter(|groups| keys.contains(&groups[1]));
         in_array = element.is_some() || in_array && FURNITURE.is_match(line);
         if holders.contains(&line.as_ptr()) {
-            texts_in(line).for_each(|text| opened.extend([&text, "\n"]));
+            opened.extend(texts_in(line).map(|text| text + "\n"));
         } else if let Some(groups) = element {
             opened.extend([unescape(&groups[2]).trim_end_matches('\n'), "\n"]);
         } else if !in_array {
@@ -61,7 +60,7 @@ fn texts_in(line: &str) -> impl Iterator<Item = String> {
     let texts = literals.filter(|literal| literal.contains(r"\n")).map(|literal| {
         serde_json::from_str(literal).unwrap_or_else(|_| unescape(&literal[1..literal.len() - 1]))
     });
-    texts.filter(|text: &String| Anchor::find(text).is_some() || text.contains("\x1b["))
+    texts.filter(|text: &String| anchor::is_in(text))
 }
 
 /// GitHub's workflow commands spell line breaks `%0A`. They mostly repeat what the log has already,

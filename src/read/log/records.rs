@@ -4,7 +4,7 @@ use serde_json::{Map, Value as Json};
 
 use super::strands::{Strand, Strands};
 use crate::plan::closing_quote;
-use crate::read::anchor::Anchor;
+use crate::read::anchor;
 use crate::read::text::Lines;
 
 /// Fields that name the writer of a record, the best first.
@@ -24,21 +24,21 @@ type Record = Map<String, Json>;
 
 /// One strand for each writer, if the unclaimed lines are records with the engine's text in them.
 pub fn unpack(text: &str, unclaimed: &[&str]) -> Option<Vec<Strand>> {
-    let holds_anchor = |text: &str| Anchor::find(text).is_some() || text.contains("\x1b[");
     let mut fields: Vec<String> = Vec::new();
     let (mut records, mut ended) = (0, 0);
     for record in unclaimed.iter().filter_map(|line| record(line)) {
         for (key, value) in &record {
-            fields.extend(
-                (!fields.contains(key) && value.as_str().is_some_and(holds_anchor))
-                    .then(|| key.clone()),
-            );
+            if !fields.contains(key) && value.as_str().is_some_and(anchor::is_in) {
+                fields.push(key.clone());
+            }
         }
         records += messages(&record, &fields).count();
         ended += messages(&record, &fields).filter(|message| message.ends_with('\n')).count();
     }
     // A lone record is more likely a whole document, with plans at any depth.
-    (records > 2).then_some(())?;
+    if records <= 2 {
+        return None;
+    }
     // Either a record is a line, or it is a chunk that brings its own line ends.
     let chunked = ended * 2 > records;
     let mut strands = Strands::default();
@@ -51,9 +51,8 @@ pub fn unpack(text: &str, unclaimed: &[&str]) -> Option<Vec<Strand>> {
         let writer =
             WRITERS.iter().find_map(|key| record.get(*key)?.as_str()).filter(|name| *name != ".");
         for message in messages(&record, &fields) {
-            strands
-                .of(writer)
-                .extend([message, if chunked || message.ends_with('\n') { "" } else { "\n" }]);
+            let end = if chunked || message.ends_with('\n') { "" } else { "\n" };
+            strands.of(writer).extend([message, end]);
         }
     }
     Some(strands.list)
@@ -69,7 +68,7 @@ fn record(line: &str) -> Option<Record> {
         return serde_json::from_str(line.trim_end_matches(',')).ok();
     }
     let first_key = line[..line.find('=')?].rfind(' ').map_or(0, |space| space + 1);
-    line.contains("msg=\"").then(|| key_values(&line[first_key..]))?
+    if line.contains("msg=\"") { key_values(&line[first_key..]) } else { None }
 }
 
 /// `key=value key="quoted value"`
@@ -82,13 +81,10 @@ fn key_values(mut line: &str) -> Option<Record> {
             Some(quoted) => closing_quote(quoted)? + 2,
             None => rest.find(' ').unwrap_or(rest.len()),
         };
-        let quoted = serde_json::from_str(&rest[..end].replace(r"\x1b", r"\u001b"))
-            .ok()
-            .filter(Json::is_string);
-        record.insert(
-            key.to_owned(),
-            quoted.unwrap_or_else(|| rest[..end].trim_matches(['[', ']']).into()),
-        );
+        let value = &rest[..end];
+        let unquoted: Result<String, _> = serde_json::from_str(&value.replace(r"\x1b", r"\u001b"));
+        let value = unquoted.unwrap_or_else(|_| value.trim_matches(['[', ']']).to_owned());
+        record.insert(key.to_owned(), value.into());
         line = &rest[end..];
     }
     line.trim().is_empty().then_some(record)

@@ -2,9 +2,9 @@
 
 use std::sync::LazyLock;
 
-use memchr::memmem;
 use regex::Regex;
 
+use super::has_any;
 use crate::plan::Excerpt;
 
 /// What becomes of the escape byte when colour codes are pasted, or logged as text.
@@ -22,24 +22,29 @@ pub fn plain(mut text: Excerpt) -> Excerpt {
     static CODE: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(&format!(r"{LOST_ESCAPE}\[[0-9][0-9;]*[mK]")).unwrap());
 
-    let has = |text: &Excerpt, part: &str| memmem::find(text.as_bytes(), part.as_bytes()).is_some();
-    if has(&text, "\x1b_") {
+    if has_any(&text, &["\x1b_"]) {
         // Buildkite ends this sequence in a way that a parser would not take for its end.
         text = STAMP.replace_all(&text, "").into_owned().into();
     }
-    if has(&text, "\x1b") {
+    if has_any(&text, &["\x1b"]) {
         text = anstream::adapter::strip_str(&text).collect::<String>().into();
     }
     // In a JSON record the codes are escaped properly, and go when the record is unpacked.
-    if has(&text, "[1m") && !text.trim_start().starts_with('{') && BOLD_LANDMARK.is_match(&text) {
+    if has_any(&text, &["[1m"])
+        && !text.trim_start().starts_with('{')
+        && BOLD_LANDMARK.is_match(&text)
+    {
         text = CODE.replace_all(&text, "").into_owned().into();
     }
-    if memchr::memchr_iter(b'\r', text.as_bytes())
-        .any(|at| !matches!(text.as_bytes().get(at + 1), Some(b'\n' | b'\r') | None))
-    {
+    if has_lone_return(text.as_bytes()) {
         text = without_returns(&text).into();
     }
     text
+}
+
+fn has_lone_return(text: &[u8]) -> bool {
+    memchr::memchr_iter(b'\r', text)
+        .any(|at| !matches!(text.get(at + 1), Some(b'\n' | b'\r') | None))
 }
 
 /// A lone carriage return overwrites its line, unless there is no other line end. One in an

@@ -7,7 +7,10 @@ use regex::Regex;
 use crate::read::text::{Header, Landmark, Lines, Opener};
 
 static BODY_LINE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"^(?:[-+~!]? {4,}|  [-+~#](?: |$)|[│╷╵]|[-+~] +[^ ]+ += |\}$|\{"format_version|(?:-/\+|\+/-| <=| \.) (?:resource|data) )"#).unwrap()
+    let indented = r"[-+~!]? {4,}|  [-+~#](?: |$)";
+    let flush = r#"[│╷╵]|[-+~] +[^ ]+ += |\}$|\{"format_version"#;
+    let opener = r"(?:-/\+|\+/-| <=| \.) (?:resource|data) ";
+    Regex::new(&format!("^(?:{indented}|{flush}|{opener})")).unwrap()
 });
 
 /// `None` if no line seems to go on in the next.

@@ -1,72 +1,11 @@
-//! Follows an apply through its lines of progress.
+//! Follows an apply, and tells how far each change got.
 
 use std::collections::{BTreeMap, HashSet};
 
+use super::progress::{Progress, Stage, Work};
 use crate::plan::{
     Action, Address, Change, Diagnostic, NoBody, Outcome, Replacement, Severity, Stack, Subject,
 };
-
-/// `ADDRESS: Creating...` and the like.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Progress {
-    address: Address,
-    deposed: Option<Box<str>>,
-    pub stage: Stage,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stage {
-    Refreshing,
-    Began(Work),
-    Finished(Work),
-    Other,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Work {
-    Create,
-    Modify,
-    Destroy,
-    Read,
-    Import,
-}
-
-const STAGES: &[(&str, Stage)] = &[
-    ("Refreshing state", Stage::Refreshing),
-    ("Creating...", Stage::Began(Work::Create)),
-    ("Still creating", Stage::Began(Work::Create)),
-    ("Creation complete", Stage::Finished(Work::Create)),
-    ("Modifying...", Stage::Began(Work::Modify)),
-    ("Still modifying", Stage::Began(Work::Modify)),
-    ("Modifications complete", Stage::Finished(Work::Modify)),
-    ("Destroying...", Stage::Began(Work::Destroy)),
-    ("Still destroying", Stage::Began(Work::Destroy)),
-    ("Destruction complete", Stage::Finished(Work::Destroy)),
-    ("Reading...", Stage::Began(Work::Read)),
-    ("Read complete", Stage::Finished(Work::Read)),
-    ("Importing...", Stage::Began(Work::Import)),
-    ("Import complete", Stage::Finished(Work::Import)),
-    ("Still ", Stage::Other),
-    ("Preparing import", Stage::Other),
-    ("Provisioning with", Stage::Other),
-    ("Opening", Stage::Other),
-    ("Closing", Stage::Other),
-];
-
-impl Progress {
-    pub fn parse(line: &str) -> Option<Self> {
-        let (address, rest) = Address::at_start_of(line)?;
-        let (remark, verb) = rest.split_once(": ")?;
-        let stage = match remark.strip_prefix(" (") {
-            Some(remark) if remark.ends_with("-exec)") => Stage::Other,
-            None if !remark.is_empty() => return None,
-            _ => STAGES.iter().find(|(start, _)| verb.starts_with(start))?.1,
-        };
-        let deposed =
-            remark.strip_prefix(" (deposed object ").map(|key| key.trim_end_matches(')').into());
-        Some(Self { address, deposed, stage })
-    }
-}
 
 #[derive(Default)]
 pub struct Apply {
@@ -110,11 +49,8 @@ impl Apply {
 
     /// Whether it worked on anything that `stack` plans.
     pub fn concerns(&self, stack: &Stack) -> bool {
-        self.began
-            && stack
-                .changes
-                .iter()
-                .any(|c| c.needs_review() && self.objects.contains_key(&c.address))
+        let mut reviewed = stack.changes.iter().filter(|change| change.needs_review());
+        self.began && reviewed.any(|change| self.objects.contains_key(&change.address))
     }
 
     /// Gives each change its outcome. Work that no listed change explains is added as steps.
@@ -124,9 +60,10 @@ impl Apply {
         }
         let errors = stack.diagnostics.iter().filter(|d| d.severity == Severity::Error);
         let blamed: HashSet<_> = errors.filter_map(|d| d.address.clone()).collect();
-        let (none, errored) = (Object::default(), stack.errored);
+        let untouched = Object::default();
+        let errored = stack.errored;
         for change in stack.changes.iter_mut().filter(|change| change.is_planned()) {
-            let object = self.objects.get(&change.address).unwrap_or(&none);
+            let object = self.objects.get(&change.address).unwrap_or(&untouched);
             change.outcome = Some(match object.outcome(change, errored) {
                 _ if self.complete && !errored => Outcome::Applied,
                 Outcome::NotStarted if blamed.contains(&change.address) => Outcome::Failed,
@@ -169,12 +106,16 @@ impl Object {
             || change.subject == Subject::Step;
         let own = || self.tasks.iter().filter(|task| any_key || task.deposed == change.deposed);
         let finished = |work: &Work| own().any(|task| task.work == *work && task.finished);
-        match () {
-            () if needed.iter().all(finished) => Outcome::Applied,
-            () if needed.len() == 2 && finished(&Work::Destroy) => Outcome::Lost,
-            () if !own().any(|task| needed.contains(&task.work)) => Outcome::NotStarted,
-            () if errored => Outcome::Failed,
-            () => Outcome::Running,
+        if needed.iter().all(finished) {
+            Outcome::Applied
+        } else if needed.contains(&Work::Destroy) && finished(&Work::Destroy) {
+            Outcome::Lost
+        } else if !own().any(|task| needed.contains(&task.work)) {
+            Outcome::NotStarted
+        } else if errored {
+            Outcome::Failed
+        } else {
+            Outcome::Running
         }
     }
 }

@@ -20,42 +20,63 @@ pub fn merge(runs: Vec<Run>) -> Vec<Stack> {
     stacks
 }
 
+/// How well a run tells its plan. The fields are compared in this order.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Fullness {
+    changes: usize,
+    is_whole: bool,
+    is_document: bool,
+    has_values: bool,
+}
+
 impl Run {
     fn is_repeated_by(&self, later: &Self) -> bool {
-        let (name, later_name) = (&self.stack.name, &later.stack.name);
         if later.phase == Phase::Silent {
-            let said_before =
-                || later.stack.diagnostics.iter().all(|d| self.stack.diagnostics.contains(d));
-            let other_unit = name.is_some() && later_name.is_some() && name != later_name;
-            return !other_unit
-                && (later.apply.concerns(&self.stack)
-                    || !later.apply.has_begun() && said_before());
-        }
-        let other_caption =
-            self.caption.is_some() && later.caption.is_some() && self.caption != later.caption;
-        if other_caption
-            && name.is_none()
-            && !later.apply.has_begun()
-            && later.is_document == self.is_document
-        {
-            return false;
-        }
-        if later_name.is_some()
-            && name.is_some()
-            && (name, &self.stack.workspace) != (later_name, &later.stack.workspace)
-        {
-            return false;
-        }
-        if self.phase == Phase::Silent {
+            self.is_followed_up_by(later)
+        } else if self.is_labelled_apart_from(later) {
+            false
+        } else if self.phase == Phase::Silent {
             // Such as the warnings of `init`, before the plan.
-            return name == later_name && !self.stack.errored && !self.apply.has_begun();
+            self.stack.name == later.stack.name && !self.stack.errored && !self.apply.has_begun()
+        } else {
+            self.has_the_changes_of(later)
         }
+    }
+
+    /// Whether `later`, which has no plan, applies this one or only repeats its diagnostics.
+    fn is_followed_up_by(&self, later: &Self) -> bool {
+        if differ(&self.stack.name, &later.stack.name) {
+            false
+        } else if later.apply.has_begun() {
+            later.apply.concerns(&self.stack)
+        } else {
+            later.stack.diagnostics.iter().all(|said| self.stack.diagnostics.contains(said))
+        }
+    }
+
+    fn is_labelled_apart_from(&self, later: &Self) -> bool {
+        match (&self.stack.name, &later.stack.name) {
+            (Some(own), Some(other)) => {
+                own != other || self.stack.workspace != later.stack.workspace
+            }
+            (Some(_), None) => false,
+            // The apply of a plan, or its JSON, stands under a heading of its own.
+            (None, _) => {
+                differ(&self.caption, &later.caption)
+                    && !later.apply.has_begun()
+                    && later.is_document == self.is_document
+            }
+        }
+    }
+
+    /// Either may list fewer, if it is known not to be whole.
+    fn has_the_changes_of(&self, later: &Self) -> bool {
         let (own, others) = (self.listed(), later.listed());
         match (own.len(), others.len()) {
             (0, 0) => {
                 self.stack.changes.is_empty()
                     && later.stack.changes.is_empty()
-                    && name == later_name
+                    && self.stack.name == later.stack.name
                     && self.summary == later.summary
             }
             (0, _) | (_, 0) => self.summary.is_some() && self.summary == later.summary,
@@ -65,15 +86,19 @@ impl Run {
         }
     }
 
+    /// The changes that every form of a plan tells.
     fn listed(&self) -> Vec<&Change> {
-        let told_by_every_form =
-            |c: &&Change| matches!(c.subject, Subject::Resource | Subject::Output);
-        self.stack
-            .changes
-            .iter()
-            .filter(told_by_every_form)
-            .filter(|c| c.kind().is_some())
-            .collect()
+        let changes = self.stack.changes.iter().filter(|change| change.kind().is_some());
+        changes.filter(|c| matches!(c.subject, Subject::Resource | Subject::Output)).collect()
+    }
+
+    fn fullness(&self) -> Fullness {
+        Fullness {
+            changes: self.listed().len(),
+            is_whole: self.flaws() == 0 && self.phase > Phase::Silent,
+            is_document: self.is_document,
+            has_values: !self.stack.lacks_values,
+        }
     }
 
     /// Keeps the fuller telling, and what either says around the plan.
@@ -81,20 +106,12 @@ impl Run {
         if later.phase == Phase::Silent && !later.apply.has_begun() {
             return;
         }
-        let fullness = |run: &Self| {
-            (
-                run.listed().len(),
-                run.flaws() == 0 && run.phase > Phase::Silent,
-                run.is_document,
-                !run.stack.lacks_values,
-            )
-        };
         let mut diagnostics = std::mem::take(&mut self.stack.diagnostics);
         diagnostics.append(&mut later.stack.diagnostics);
         if later.apply.has_begun() {
             self.apply = std::mem::take(&mut later.apply);
         }
-        if fullness(&later) > fullness(self) {
+        if later.fullness() > self.fullness() {
             std::mem::swap(&mut self.apply, &mut later.apply);
             std::mem::swap(self, &mut later);
         }
@@ -104,6 +121,11 @@ impl Run {
         self.stack.name = self.stack.name.take().or(later.stack.name);
         self.stack.directory = self.stack.directory.take().or(later.stack.directory);
     }
+}
+
+/// Whether both are known, and are not the same.
+fn differ(one: &Option<String>, other: &Option<String>) -> bool {
+    one.is_some() && other.is_some() && one != other
 }
 
 #[derive(PartialEq, Eq, Hash)]
@@ -152,12 +174,11 @@ fn make_names_unique(stacks: &mut [Stack]) {
     let mut seen: HashMap<String, usize> = HashMap::new();
     for stack in stacks {
         let Some(name) = &mut stack.name else { continue };
-        let count = seen.entry(name.clone()).and_modify(|count| *count += 1).or_insert(1);
+        let count = seen.entry(name.clone()).or_default();
+        *count += 1;
         if *count > 1 {
-            *name = format!(
-                "{name} ({})",
-                stack.workspace.clone().unwrap_or_else(|| count.to_string())
-            );
+            let distinction = stack.workspace.clone().unwrap_or_else(|| count.to_string());
+            *name = format!("{name} ({distinction})");
         }
     }
 }

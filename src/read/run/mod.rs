@@ -3,11 +3,12 @@
 mod apply;
 mod merge;
 mod open;
+mod progress;
 mod summary;
 
-pub use apply::Progress;
 pub use merge::merge;
 pub use open::Runs;
+pub use progress::Progress;
 pub use summary::Summary;
 
 use self::apply::Apply;
@@ -17,9 +18,9 @@ use crate::plan::{Action, Change, Goal, Stack, Subject};
 pub struct Run {
     pub stack: Stack,
     /// A heading above it, which names it if nothing better does.
-    pub caption: Option<String>,
+    caption: Option<String>,
     pub phase: Phase,
-    pub summary: Option<Summary>,
+    summary: Option<Summary>,
     pub apply: Apply,
     /// What is known to be lacking.
     pub missing: Vec<String>,
@@ -59,9 +60,11 @@ impl Run {
 
     /// What the `Plan:` line, or the want of one, says is lacking.
     fn shortfall(&self) -> Option<String> {
+        if self.is_document {
+            return None;
+        }
         let listed = Summary::of(&self.stack.changes);
         match &self.summary {
-            _ if self.is_document => None,
             Some(said) if said.agrees_with(&listed) => None,
             Some(said) => Some(format!("The plan has {said}, but the input lists {listed}")),
             None if self.resources().next().is_some() => {

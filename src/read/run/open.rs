@@ -3,7 +3,7 @@
 
 use std::collections::HashSet;
 
-use super::apply::Stage;
+use super::progress::Stage;
 use super::{Phase, Progress, Run, Summary};
 use crate::plan::{Change, Diagnostic, Mode, Severity, Subject};
 
@@ -31,17 +31,13 @@ impl Runs {
 
     /// Whatever comes next is another run, and nothing earlier goes on.
     pub fn separate(&mut self) {
-        if !self.current().is_empty() {
-            self.begin();
-        }
+        self.begin_unless_empty();
         self.interrupted.clear();
     }
 
     /// A run that came whole. It takes the name that was waiting for one.
     pub fn add(&mut self, mut run: Run) {
-        if !self.current().is_empty() {
-            self.begin();
-        }
+        self.begin_unless_empty();
         let waiting = &mut self.current().stack;
         (run.stack.name, run.stack.directory) = (waiting.name.take(), waiting.directory.take());
         *self.current() = run;
@@ -65,9 +61,9 @@ impl Runs {
                 None => self.begin(),
             }
         }
-        self.current().phase = phase;
         let caption = self.caption.take();
         let current = self.current();
+        current.phase = phase;
         current.caption = current.caption.take().or(caption);
     }
 
@@ -105,8 +101,8 @@ impl Runs {
             self.hand_over(&summary);
         }
         let current = self.current();
-        if let Some(preview) =
-            current.summary.replace(summary.clone()).filter(|said| *said != summary)
+        if let Some(preview) = current.summary.replace(summary.clone())
+            && preview != summary
         {
             current.missing.push(format!("A plan with {preview} is not in the input"));
         }
@@ -122,11 +118,9 @@ impl Runs {
 
     pub fn report(&mut self, diagnostic: Diagnostic) {
         let current = self.current();
-        if current.phase == Phase::Concluded
-            && current.caption.is_some()
-            && !current.apply.has_begun()
-            && self.caption.is_some()
-        {
+        let is_over = current.phase == Phase::Concluded && !current.apply.has_begun();
+        // Under a new heading, it is about a run that printed no plan.
+        if is_over && current.caption.is_some() && self.caption.is_some() {
             self.begin();
             self.current().caption = self.caption.take();
         }
@@ -140,6 +134,12 @@ impl Runs {
         self.leave();
         self.current = self.runs.len();
         self.runs.push(Run::default());
+    }
+
+    fn begin_unless_empty(&mut self) {
+        if !self.current().is_empty() {
+            self.begin();
+        }
     }
 
     fn leave(&mut self) {
@@ -167,17 +167,7 @@ impl Runs {
     fn hand_over(&mut self, summary: &Summary) {
         let latest = &self.runs[self.current].stack.changes;
         let fit = self.interrupted.iter().enumerate().rev().find_map(|(at, run)| {
-            let own = &self.runs[*run].stack.changes;
-            let taken: HashSet<_> = own.iter().map(|c| (&c.address, &c.deposed)).collect();
-            let mut listed = Summary::of(own);
-            let mut start = latest.len();
-            while !summary.agrees_with(&listed) {
-                start = start.checked_sub(1)?;
-                (!taken.contains(&(&latest[start].address, &latest[start].deposed)))
-                    .then_some(())?;
-                listed.count(&latest[start]);
-            }
-            Some((at, start))
+            Some((at, completing_tail(&self.runs[*run].stack.changes, latest, summary)?))
         });
         if let Some((at, start)) = fit {
             let moved = self.current().stack.changes.split_off(start);
@@ -185,4 +175,20 @@ impl Runs {
             self.current().stack.changes.extend(moved);
         }
     }
+}
+
+/// Where the shortest tail of `latest` begins that, added to `own`, agrees with `summary`.
+fn completing_tail(own: &[Change], latest: &[Change], summary: &Summary) -> Option<usize> {
+    let taken: HashSet<_> = own.iter().map(|change| (&change.address, &change.deposed)).collect();
+    let mut listed = Summary::of(own);
+    let mut start = latest.len();
+    while !summary.agrees_with(&listed) {
+        start = start.checked_sub(1)?;
+        let change = &latest[start];
+        if taken.contains(&(&change.address, &change.deposed)) {
+            return None;
+        }
+        listed.count(change);
+    }
+    Some(start)
 }

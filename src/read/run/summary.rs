@@ -35,9 +35,11 @@ impl Summary {
         counts.contains(" to destroy").then_some(summary)
     }
 
-    pub fn of<'a>(changes: impl IntoIterator<Item = &'a Change>) -> Self {
+    pub fn of(changes: &[Change]) -> Self {
         let mut listed = Self { forget: Some(0), ..Self::default() };
-        changes.into_iter().for_each(|change| listed.count(change));
+        for change in changes {
+            listed.count(change);
+        }
         listed
     }
 
@@ -70,8 +72,9 @@ impl fmt::Display for Summary {
             write!(f, "{} to import, ", self.import)?;
         }
         write!(f, "{} to add, {} to change, {} to destroy", self.add, self.change, self.destroy)?;
-        self.forget
-            .filter(|count| *count > 0)
-            .map_or(Ok(()), |forget| write!(f, ", {forget} to forget"))
+        if let Some(forget @ 1..) = self.forget {
+            write!(f, ", {forget} to forget")?;
+        }
+        Ok(())
     }
 }

@@ -7,7 +7,10 @@ use zip::ZipArchive;
 
 use super::state;
 use crate::plan::{Background, Dependencies, Engine, Source};
-use crate::read::{ReadError, read_bytes, within_limit};
+use crate::read::{self, ReadError, bounded};
+
+/// Enough of a lock file to hold its first line, and of a state to hold its lineage.
+const START_LENGTH: u64 = 512;
 
 #[derive(Clone)]
 pub struct Archive(ZipArchive<Cursor<Bytes>>);
@@ -16,9 +19,8 @@ impl Archive {
     pub fn open(bytes: Vec<u8>) -> Result<Self, ReadError> {
         let zip =
             ZipArchive::new(Cursor::new(bytes.into())).map_err(|_| ReadError::BadSavedPlan)?;
-        within_limit(
-            zip.decompressed_size().map_or(0, |size| size.try_into().unwrap_or(u64::MAX)),
-        )?;
+        let size = zip.decompressed_size().unwrap_or(0);
+        bounded::check(size.try_into().unwrap_or(u64::MAX))?;
         Ok(Self(zip))
     }
 
@@ -26,7 +28,7 @@ impl Archive {
         let mut zip = self.0.clone();
         let member = zip.by_name(name).map_err(|_| ReadError::BadSavedPlan)?;
         let size = member.size();
-        read_bytes(member, size).map_err(|error| match error {
+        bounded::bytes(member, size).map_err(|error| match error {
             ReadError::Io(_) => ReadError::BadSavedPlan,
             other => other,
         })
@@ -34,10 +36,8 @@ impl Archive {
 
     /// The first line of the lock file names the engine that planned.
     pub fn engine(&self) -> Engine {
-        let tofu = self
-            .start_of(".terraform.lock.hcl")
-            .is_some_and(|start| start.contains("\"tofu init\""));
-        if tofu { Engine::OpenTofu } else { Engine::Terraform }
+        let start = self.start_of(".terraform.lock.hcl").unwrap_or_default();
+        if start.contains("\"tofu init\"") { Engine::OpenTofu } else { Engine::Terraform }
     }
 
     pub fn lineage(&self) -> Option<String> {
@@ -52,7 +52,7 @@ impl Archive {
         for name in self.0.file_names().filter_map(Result::ok) {
             let place = name.strip_prefix("tfconfig/m-").and_then(|place| place.split_once('/'));
             if let Some((key, file)) = place.filter(|(key, _)| wanted(key)) {
-                let text = String::from_utf8_lossy(&self.member(&name).ok()?).into_owned();
+                let text = read::source::text(&self.member(&name).ok()?);
                 source.entry(key.to_owned()).or_default().insert(file.to_owned(), text);
             }
         }
@@ -61,7 +61,7 @@ impl Archive {
 
     fn start_of(&self, name: &str) -> Option<String> {
         let mut start = Vec::new();
-        self.0.clone().by_name(name).ok()?.take(512).read_to_end(&mut start).ok()?;
+        self.0.clone().by_name(name).ok()?.take(START_LENGTH).read_to_end(&mut start).ok()?;
         Some(String::from_utf8_lossy(&start).into_owned())
     }
 }

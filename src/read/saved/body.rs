@@ -5,6 +5,7 @@ use super::proto::{self, Packed};
 use crate::plan::{Action, Body, Caveat, Path, Sides, Value};
 use crate::read::guess::Guess;
 
+#[derive(Default)]
 pub struct SavedBody {
     pub before: Stored,
     pub after: Stored,
@@ -39,9 +40,7 @@ impl SavedBody {
         Self {
             before: stored(before, &change.sensitive_before),
             after: stored(after, &change.sensitive_after),
-            replace_paths: Vec::new(),
-            guess: None,
-            withholds_all: false,
+            ..Self::default()
         }
     }
 }
@@ -58,20 +57,16 @@ impl Stored {
 
     fn marked(&self) -> Option<Value> {
         let mut value = self.plain()?;
+        for path in self.all_marks() {
+            if let Some(marked) = value.at(path) {
+                marked.conceal();
+            }
+        }
         if let Some(trusted) = &self.vouched_by {
             let trusted: Vec<_> = trusted.iter().filter_map(Self::plain).collect();
-            self.all_marks().for_each(|path| conceal(&mut value, path));
             withhold_new_maps(&mut value, &trusted.iter().collect::<Vec<_>>());
-        } else {
-            self.marks.iter().for_each(|path| conceal(&mut value, path));
         }
         Some(value)
-    }
-}
-
-fn conceal(value: &mut Value, path: &Path) {
-    if let Some(marked) = value.at(path) {
-        marked.conceal();
     }
 }
 
@@ -81,22 +76,36 @@ fn withhold_new_maps(value: &mut Value, trusted: &[&Value]) {
         Value::Map(map) if map.entries.is_empty() => {}
         Value::Map(map) if trusted.iter().any(|other| matches!(other, Value::Map(_))) => {
             for (key, entry) in &mut map.entries {
-                let facing = trusted.iter().filter_map(|other| {
-                    if let Value::Map(other) = other { other.entries.get(key) } else { None }
+                let facing = trusted.iter().filter_map(|other| match other {
+                    Value::Map(other) => other.entries.get(key),
+                    _ => None,
                 });
                 withhold_new_maps(entry, &facing.collect::<Vec<_>>());
             }
         }
-        Value::Map(map) => map.entries.values_mut().for_each(Value::withhold),
+        Value::Map(_) => withhold_content(value),
         Value::List(elements) => {
             for (at, element) in elements.iter_mut().enumerate() {
-                let facing = trusted.iter().filter_map(|other| {
-                    if let Value::List(other) = other { other.get(at) } else { None }
+                let facing = trusted.iter().filter_map(|other| match other {
+                    Value::List(other) => other.get(at),
+                    _ => None,
                 });
                 withhold_new_maps(element, &facing.collect::<Vec<_>>());
             }
         }
         _ => {}
+    }
+}
+
+/// A map keeps its keys in sight.
+fn withhold_content(value: &mut Value) {
+    match value {
+        Value::Map(map) => {
+            for entry in map.entries.values_mut() {
+                entry.withhold();
+            }
+        }
+        other => other.withhold(),
     }
 }
 
@@ -109,12 +118,8 @@ impl Body for SavedBody {
             guess.hide(&mut before, Value::withhold);
         }
         if self.withholds_all {
-            for side in [&mut before, &mut after] {
-                match side {
-                    Value::Map(map) => map.entries.values_mut().for_each(Value::withhold),
-                    other => other.withhold(),
-                }
-            }
+            withhold_content(&mut before);
+            withhold_content(&mut after);
         }
         Sides { before, after, forces_replacement: self.replace_paths.clone(), caveat }
     }

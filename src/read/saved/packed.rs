@@ -2,6 +2,7 @@
 
 use rmpv::ValueRef;
 use serde_json::Value as Json;
+use serde_json::value::Index;
 
 use super::proto::{self, Packed};
 use crate::plan::{Path, Step, Value};
@@ -29,9 +30,6 @@ pub fn path(path: &proto::Path) -> Path {
 
 /// `kind` is the value's type, where one was stored with it. Only that tells `0.1` from `"0.1"`.
 fn convert(packed: ValueRef, kind: &Json) -> Value {
-    let inner = |key: &dyn Fn(&Json) -> &Json| {
-        if kind[0] == "object" || kind[0] == "tuple" { key(&kind[1]) } else { &kind[1] }
-    };
     match packed {
         ValueRef::Nil => Value::Null,
         ValueRef::Boolean(flag) => Value::Bool(flag),
@@ -45,23 +43,28 @@ fn convert(packed: ValueRef, kind: &Json) -> Value {
         // The payload says what is known already, and a known prefix can be a secret.
         ValueRef::Ext(..) | ValueRef::Binary(_) => Value::Unknown,
         ValueRef::Array(mut elements) => match elements[..] {
+            // A value of no fixed type is stored after its type.
             [ValueRef::Binary(kind), _] => {
                 convert(elements.swap_remove(1), &serde_json::from_slice(kind).unwrap_or_default())
             }
             _ => {
-                let element =
-                    |(at, element): (usize, _)| convert(element, inner(&|kinds| &kinds[at]));
-                Value::List(elements.into_iter().enumerate().map(element).collect())
+                let elements = elements.into_iter().enumerate();
+                Value::List(elements.map(|(at, each)| convert(each, kind_at(kind, at))).collect())
             }
         },
         ValueRef::Map(entries) => {
             let entry = |(key, value)| {
                 let ValueRef::String(key) = key else { return None };
                 let key = key.into_string()?;
-                let value = convert(value, inner(&|kinds| &kinds[&key]));
+                let value = convert(value, kind_at(kind, &key));
                 Some((key, value))
             };
             entries.into_iter().filter_map(entry).collect()
         }
     }
+}
+
+/// An object or a tuple has a type for each member. Other collections have one for all.
+fn kind_at(kind: &Json, member: impl Index) -> &Json {
+    if kind[0] == "object" || kind[0] == "tuple" { &kind[1][member] } else { &kind[1] }
 }

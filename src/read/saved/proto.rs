@@ -6,6 +6,13 @@ use std::collections::BTreeMap;
 use prost::Message;
 use prost::bytes::Bytes;
 
+/// The `Plan::format` that these messages are of.
+pub const FORMAT: u64 = 3;
+
+// Values of `Plan::mode`.
+pub const DESTROY_MODE: i32 = 1;
+pub const REFRESH_ONLY_MODE: i32 = 2;
+
 #[derive(Message)]
 pub struct Plan {
     #[prost(uint64, tag = "1")]

@@ -30,13 +30,13 @@ struct Instance {
 }
 
 pub fn dependencies(state: &[u8]) -> Option<Dependencies> {
+    let state: State = serde_json::from_slice(state).ok()?;
     let mut dependencies = Dependencies::new();
-    for Resource { module, mode, kind, name, instances } in
-        serde_json::from_slice::<State>(state).ok()?.resources
-    {
+    for Resource { module, mode, kind, name, instances } in state.resources {
+        let is_data = mode == "data";
+        let name = format!("{kind}.{name}");
         for Instance { index_key, deposed, dependencies: own } in instances {
-            let address =
-                address(&module, mode == "data", &format!("{kind}.{name}"), index_key.as_ref());
+            let address = address(&module, is_data, &name, index_key.as_ref());
             dependencies.insert(Object { address, deposed }, own);
         }
     }

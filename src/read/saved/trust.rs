@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use super::body::{SavedBody, Stored};
 use super::{packed, proto};
-use crate::plan::{Action, Change, Engine, Subject, Value};
+use crate::plan::{Action, Change, Engine, Path, Subject, Value};
 
 pub struct Entry {
     /// With a stand-in for its body.
@@ -21,6 +21,12 @@ pub struct Circumstances {
     pub destroys_removed: bool,
 }
 
+/// Which sides of a change may lack marks.
+struct Doubts {
+    before: bool,
+    after: bool,
+}
+
 /// Gives each side whose marks may be lacking the sides that can vouch for it.
 pub fn vouch(entries: &mut [Entry], plan: &Circumstances) {
     let mut by_object: HashMap<_, Vec<usize>> = HashMap::new();
@@ -31,51 +37,56 @@ pub fn vouch(entries: &mut [Entry], plan: &Circumstances) {
         let has_drift = object.iter().any(|at| entries[*at].change.subject == Subject::Drift);
         let doubts: Vec<_> =
             object.iter().map(|at| doubts(&entries[*at].change, plan, has_drift)).collect();
-        if doubts.iter().flatten().all(|doubtful| !doubtful) {
+        if !doubts.iter().any(|doubts| doubts.before || doubts.after) {
             continue;
         }
-        let sides =
-            object.iter().flat_map(|at| [&entries[*at].body.before, &entries[*at].body.after]);
-        let trusted = sides
-            .zip(doubts.iter().flatten())
-            .filter(|(side, doubtful)| !**doubtful && side.value.is_some());
-        let trusted: Vec<Stored> = trusted.map(|(side, _)| side.clone()).collect();
-        for (at, doubts) in object.into_iter().zip(doubts) {
-            let body = &mut entries[at].body;
-            for (side, doubtful) in [&mut body.before, &mut body.after].into_iter().zip(doubts) {
-                side.vouched_by = doubtful.then(|| trusted.clone());
+        let mut trusted = Vec::new();
+        for (at, doubts) in object.iter().zip(&doubts) {
+            let SavedBody { before, after, .. } = &entries[*at].body;
+            for (side, is_doubtful) in [(before, doubts.before), (after, doubts.after)] {
+                if !is_doubtful && side.value.is_some() {
+                    trusted.push(side.clone());
+                }
             }
+        }
+        for (at, doubts) in object.into_iter().zip(doubts) {
+            let SavedBody { before, after, .. } = &mut entries[at].body;
+            before.vouched_by = doubts.before.then(|| trusted.clone());
+            after.vouched_by = doubts.after.then(|| trusted.clone());
         }
     }
 }
 
-/// Whether the before side, and the after side, may lack marks.
-fn doubts(change: &Change, plan: &Circumstances, has_drift: bool) -> [bool; 2] {
-    let terraform = plan.engine == Engine::Terraform;
+fn doubts(change: &Change, plan: &Circumstances, has_drift: bool) -> Doubts {
     if change.subject == Subject::Drift {
-        return [true, false];
+        return Doubts { before: true, after: false };
     }
-    let unrefreshed =
-        change.action == Action::Forget || change.action == Action::Delete && has_drift;
-    let after =
-        matches!(change.action, Action::Replace(_)) || change.action == Action::Read && !terraform;
-    [terraform && (unrefreshed || plan.destroys_removed), after]
+    let action = &change.action;
+    let is_terraform = plan.engine == Engine::Terraform;
+    let is_unrefreshed = *action == Action::Forget || *action == Action::Delete && has_drift;
+    Doubts {
+        before: is_terraform && (is_unrefreshed || plan.destroys_removed),
+        after: matches!(action, Action::Replace(_)) || *action == Action::Read && !is_terraform,
+    }
 }
 
 /// Whether an update marks an attribute that it had before on its after side only: the sign of
 /// `-refresh=false` on state from before marks were stored.
 pub fn shows_unmarked_state(change: &proto::Change, body: &SavedBody) -> bool {
-    let by_name = change
-        .sensitive_after
-        .iter()
-        .filter(|path| path.steps.last().is_some_and(|s| s.attribute.is_some()));
-    by_name
-        .map(packed::path)
-        .filter(|path| !body.before.marks.iter().any(|mark| path.starts_with(mark)))
-        .any(|path| {
-            let [before, after] = [&body.before, &body.after]
-                .map(|side| side.plain()?.at(&path).map(|value| *value == Value::Null));
-            // A null that is given a sensitive value gains its mark in the ordinary way.
-            before.is_some_and(|was_null| !was_null || after == Some(true))
-        })
+    let is_attribute =
+        |path: &&proto::Path| path.steps.last().is_some_and(|s| s.attribute.is_some());
+    let marks = change.sensitive_after.iter().filter(is_attribute).map(packed::path);
+    let mut gained =
+        marks.filter(|path| !body.before.marks.iter().any(|old| path.starts_with(old)));
+    gained.any(|path| match is_null_at(&body.before, &path) {
+        // A null that is given a sensitive value gains its mark in the ordinary way.
+        Some(true) => is_null_at(&body.after, &path) == Some(true),
+        Some(false) => true,
+        None => false,
+    })
+}
+
+/// `None` if the side has nothing there.
+fn is_null_at(side: &Stored, path: &Path) -> Option<bool> {
+    Some(*side.plain()?.at(path)? == Value::Null)
 }

@@ -1,8 +1,10 @@
 //! Finds where a block ends without parsing its values.
 
-use super::header::{Header, Opener};
+use super::header::Header;
+use super::heredoc::{Heredoc, opens_heredoc};
 use super::lines::{Lines, indent};
 use super::literal::Marker;
+use super::opener::Opener;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Extent {
@@ -36,14 +38,16 @@ fn skip_to_bracket(lines: &mut Lines) -> Extent {
     let mut extent = Extent::Whole;
     let mut depth = 0_usize;
     let mut previous = None;
-    while let Some(line) = lines.next_as(|l| (previous.is_none() || !interrupts(l)).then_some(l)) {
+    while let Some(line) = lines.next_if(|line| previous.is_none() || !interrupts(line)) {
         let (_, text) = Marker::split(line);
         let after_indented = previous.replace(line).is_some_and(|before| indent(before) > 4);
         if is_ellipsis(text) {
             extent = Extent::Elided;
             continue;
-        } else if after_indented && text.len() == line.len() && !matches!(text, "" | "}") {
-            extent = if extent == Extent::Whole { Extent::Ragged } else { extent };
+        }
+        let is_flush = text.len() == line.len() && !matches!(text, "" | "}");
+        if after_indented && is_flush && extent == Extent::Whole {
+            extent = Extent::Ragged;
         }
         if text.starts_with('#') {
             continue;
@@ -90,74 +94,5 @@ fn without_comment(text: &str) -> &str {
     match text.rfind(" # ") {
         Some(at) if !text[at..].contains('"') => text[..at].trim_ascii_end(),
         _ => text,
-    }
-}
-
-pub fn opens_heredoc(text: &str) -> bool {
-    text.ends_with("<<-EOT") || text.ends_with("<<~EOT")
-}
-
-/// The lines of a multi-line string. They can imitate any other line, `EOT` included, so only
-/// their indentation sets them apart.
-pub struct Heredoc<'a> {
-    content: &'a str,
-    /// The column of the closing `EOT`. Zero where the indentation was lost.
-    column: usize,
-    /// What follows the closing `EOT`. `None` if there is none.
-    pub end: Option<&'a str>,
-}
-
-impl<'a> Heredoc<'a> {
-    /// Reads from the line after `opening` to the closing line.
-    pub fn read(opening: &str, lines: &mut Lines<'a>) -> Self {
-        let column = opening.len() - Marker::split(opening).1.len();
-        let indented = column > 2;
-        let start = lines.clone();
-        loop {
-            let content = lines.since(&start);
-            let inside = |line: &'a str| {
-                let text = line.trim_ascii_start();
-                let outdented = indented && indent(line) < column && !text.is_empty();
-                let moved_marker = line.starts_with(['+', '-', '~', '!'])
-                    && line.len() - Marker::split(line).1.len() >= column;
-                (!outdented || moved_marker).then_some(line)
-            };
-            let Some(line) = lines.next_as(inside) else {
-                return Self { content, column, end: None };
-            };
-            let end = line.trim_ascii().strip_prefix("EOT").filter(|rest| {
-                matches!(*rest, "" | ",") || rest.starts_with(" -> ") || rest.starts_with(" # ")
-            });
-            if end.is_some() && (!indented || indent(line) == column) {
-                return Self { content, column: indent(line), end };
-            }
-        }
-    }
-
-    /// Each line with its marker. Only a string that is edited has markers.
-    pub fn lines(&self, edited: bool) -> impl Iterator<Item = (Marker, String)> {
-        Lines::new(self.content).map(move |line| {
-            let margin = if self.column == 0 { 0 } else { self.column + 4 };
-            let (gutter, text) = line.split_at_checked(margin).unwrap_or((line, ""));
-            let (marker, text) = match (gutter.trim(), edited) {
-                ("", true) if margin == 0 => match text.split_once(' ').unwrap_or((text, "")) {
-                    ("+", rest) => (Marker::Added, rest),
-                    ("-", rest) => (Marker::Removed, rest),
-                    _ => (Marker::Same, text),
-                },
-                ("", _) => (Marker::Same, text),
-                ("+", _) if edited || !line.starts_with('+') => (Marker::Added, text),
-                ("-", _) if edited || !line.starts_with('-') => (Marker::Removed, text),
-                // A comment that is coloured as a diff also moves a dash of the content to the
-                // first column.
-                (dash @ ("+" | "-"), _) => {
-                    let (spaces, rest) = text.split_at(indent(text));
-                    let spaces = spaces.get(2..).unwrap_or("");
-                    return (Marker::Same, format!("{spaces}{dash} {rest}"));
-                }
-                _ => (Marker::Same, line.trim_start()),
-            };
-            (marker, text.to_owned())
-        })
     }
 }

@@ -4,9 +4,11 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::header::{self, Header, Opener};
+use super::header::Header;
 use super::landmark::Landmark;
 use super::lines::{Lines, indent};
+use super::opener::Opener;
+use super::remark::is_remark;
 use super::title::Title;
 use crate::plan::{Address, Diagnostic, Severity};
 use crate::read::anchor::Anchor;
@@ -36,18 +38,12 @@ pub struct Spacing {
 
 /// Reads the diagnostic that begins at the next line, if one does.
 pub fn read(lines: &mut Lines, spacing: Spacing) -> Option<Diagnostic> {
-    if lines
-        .next_as(|line| (line.starts_with("!!!") && line.contains(" CRASH !")).then_some(()))
-        .is_some()
-    {
-        return Some(Diagnostic::new(
-            Severity::Error,
-            "The engine crashed",
-            "Its state may not record all that it did.",
-        ));
+    if lines.next_if(|line| line.starts_with("!!!") && line.contains(" CRASH !")).is_some() {
+        let detail = "Its state may not record all that it did.";
+        return Some(Diagnostic::new(Severity::Error, "The engine crashed", detail));
     }
     let mut ahead = lines.clone();
-    let has_top = ahead.next_as(|line| (line.trim() == "╷").then_some(())).is_some();
+    let has_top = ahead.next_if(|line| line.trim() == "╷").is_some();
     let first = ahead.next()?;
     let (severity, summary) = heading(unboxed(first).unwrap_or(first).trim_start())?;
     let body = if unboxed(first).is_some() {
@@ -58,7 +54,9 @@ pub fn read(lines: &mut Lines, spacing: Spacing) -> Option<Diagnostic> {
         // A provider's error may run over several lines.
         let set_off =
             followed || spacing.is_lost || spacing.after_blank && severity == Severity::Error;
-        (set_off && !FOREIGN.is_match(summary)).then_some(())?;
+        if !set_off || FOREIGN.is_match(summary) {
+            return None;
+        }
         rest_of_bare(&mut ahead, indent(first))
     };
     *lines = ahead;
@@ -103,8 +101,7 @@ fn rest_of_bare<'a>(lines: &mut Lines<'a>, margin: usize) -> Vec<&'a str> {
         let boxed = line.starts_with('╷') || unboxed(line).and_then(heading).is_some();
         let surroundings = SURROUNDINGS.iter().any(|start| line.starts_with(start))
             || Title::parse(line).is_some()
-            || Anchor::find(line)
-                .is_some_and(|anchor| anchor.is_strong && !anchor.before.trim().is_empty());
+            || Anchor::find(line).is_some_and(|anchor| anchor.is_wrapped());
         if boxed
             || surroundings
             || heading(line).is_some()
@@ -123,7 +120,7 @@ fn rest_of_bare<'a>(lines: &mut Lines<'a>, margin: usize) -> Vec<&'a str> {
 fn change_begins(lines: &Lines) -> bool {
     let mut ahead = lines.clone();
     ahead.next().and_then(Header::parse).is_some()
-        && ahead.find(|line| !header::is_remark(line)).and_then(Opener::parse).is_some()
+        && ahead.find(|line| !is_remark(line)).and_then(Opener::parse).is_some()
 }
 
 fn assemble(mut diagnostic: Diagnostic, body: &[&str]) -> Diagnostic {

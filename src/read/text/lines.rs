@@ -26,8 +26,17 @@ impl<'a> Lines<'a> {
         Some(found)
     }
 
+    pub fn next_if(&mut self, fits: impl FnOnce(&'a str) -> bool) -> Option<&'a str> {
+        self.next_as(|line| fits(line).then_some(line))
+    }
+
+    /// Passes the lines that fit, and returns them.
+    pub fn next_while(&mut self, fits: impl Fn(&'a str) -> bool) -> Vec<&'a str> {
+        std::iter::from_fn(|| self.next_if(&fits)).collect()
+    }
+
     pub fn skip_blank(&mut self) {
-        while self.next_as(|line| line.trim().is_empty().then_some(())).is_some() {}
+        while self.next_if(is_blank).is_some() {}
     }
 
     /// The text between an earlier copy of this cursor and now.
@@ -52,4 +61,8 @@ impl<'a> Iterator for Lines<'a> {
 
 pub fn indent(line: &str) -> usize {
     line.len() - line.trim_ascii_start().len()
+}
+
+pub fn is_blank(line: &str) -> bool {
+    line.trim().is_empty()
 }

@@ -2,18 +2,24 @@
 
 mod block;
 mod body;
+mod caption;
 mod diagnostic;
 mod header;
+mod heredoc;
 mod landmark;
 mod legacy;
 mod lines;
 mod literal;
+mod opener;
 mod pair;
+mod parser;
+mod remark;
 mod sections;
 mod title;
 
-pub use header::{Header, Opener};
+pub use header::{Header, Meaning};
 pub use landmark::Landmark;
 pub use lines::{Lines, indent};
 pub use literal::unescape;
+pub use opener::Opener;
 pub use sections::{Reading, read};

@@ -43,59 +43,41 @@ pub struct Title {
     pub name: String,
     pub directory: Option<String>,
     pub workspace: Option<String>,
-    /// Terragrunt says this when a unit starts. If several have started, any may print next.
-    pub is_start_of_unit: bool,
-    pub is_end_of_unit: bool,
-    pub promises_plan: bool,
+    pub occasion: Occasion,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Occasion {
+    /// It names what follows, which need not be a plan.
+    Naming,
+    /// A plan of that name has to follow.
+    Promise,
+    /// Terragrunt starts a unit. If several have started, any may print next.
+    UnitStarts,
+    UnitFailed,
 }
 
 impl Title {
     pub fn parse(line: &str) -> Option<Self> {
-        HINTS.iter().any(|hint| line.contains(hint)).then_some(())?;
+        if !HINTS.iter().any(|hint| line.contains(hint)) {
+            return None;
+        }
         let groups = EACH_FORM[ANY_FORM.matches(line).iter().next()?].captures(line.trim_end())?;
         let group = |name| groups.name(name).map(|found| found.as_str().to_owned());
-        let promised = group("dir").or(group("unit")).or(group("failed"));
-        let directory = promised.clone().or(group("place"));
+        let (occasion, directory) = if let Some(unit) = group("unit") {
+            (Occasion::UnitStarts, Some(unit))
+        } else if let Some(unit) = group("failed") {
+            (Occasion::UnitFailed, Some(unit))
+        } else if let Some(directory) = group("dir") {
+            (Occasion::Promise, Some(directory))
+        } else {
+            (Occasion::Naming, group("place"))
+        };
         Some(Self {
             name: group("name").or(directory.clone()).or(group("workspace"))?,
             directory,
             workspace: group("workspace"),
-            is_start_of_unit: group("unit").is_some(),
-            is_end_of_unit: group("failed").is_some(),
-            promises_plan: promised.is_some(),
+            occasion,
         })
     }
-}
-
-/// The gist of a heading of any page or log: what it emphasises, or else all of it.
-pub fn caption(line: &str) -> Option<String> {
-    static HEADING: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"^(?:#{2,4} |##\[group\]|::group::|[-+~=*]{3,} |==> |(?:<details>)?<summary>)(.*?)(?:</summary>| [-=*]{3,})?$").unwrap()
-    });
-    static GIST: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"(?:`|\*\*|<b>|<code>)([^`*<]+)").unwrap());
-
-    line.starts_with(['#', ':', '-', '+', '~', '=', '*', '<']).then_some(())?;
-    let heading = HEADING.captures(line.trim_end())?.get(1)?.as_str();
-    let gist = GIST
-        .captures(heading)
-        .and_then(|groups| groups.get(1))
-        .map_or(heading, |gist| gist.as_str());
-    let generic = [
-        "run",
-        "terraform",
-        "tofu",
-        "plan",
-        "apply",
-        "show",
-        "init",
-        "output",
-        "result",
-        "details",
-    ];
-    let says_something =
-        |word: &str| !word.starts_with(['-', ':']) && !generic.contains(&&*word.to_lowercase());
-    let is_command =
-        gist.contains("terraform ") || gist.contains("tofu ") || gist.contains("Plan: ");
-    (!is_command && gist.split_whitespace().any(says_something)).then(|| gist.trim().to_owned())
 }

@@ -1,0 +1,37 @@
+//! Takes in all of an input, unless it is too large. `size` is its length, if known, or else zero.
+
+use std::io::Read;
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+use super::ReadError;
+
+/// The most that one input may hold, after unzipping.
+const SIZE_LIMIT: u64 = 1 << 30;
+
+const BUFFER_SIZE: usize = 64 * 1024;
+
+pub fn check(size: u64) -> Result<(), ReadError> {
+    if size > SIZE_LIMIT { Err(ReadError::TooLarge) } else { Ok(()) }
+}
+
+pub fn bytes(input: impl Read, size: u64) -> Result<Vec<u8>, ReadError> {
+    check(size)?;
+    let mut bytes = Vec::with_capacity(size as usize);
+    input.take(SIZE_LIMIT + 1).read_to_end(&mut bytes)?;
+    check(bytes.len() as u64)?;
+    Ok(bytes)
+}
+
+pub fn text(input: impl Read, size: u64) -> Result<String, ReadError> {
+    check(size)?;
+    let mut text = String::with_capacity(size as usize);
+    DecodeReaderBytesBuilder::new()
+        .encoding(Some(encoding_rs::UTF_8))
+        .bom_override(true)
+        .build_with_buffer(input, vec![0; BUFFER_SIZE])?
+        .take(SIZE_LIMIT + 1)
+        .read_to_string(&mut text)?;
+    check(text.len() as u64)?;
+    Ok(text)
+}

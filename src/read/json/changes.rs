@@ -1,0 +1,75 @@
+//! The lists of plan JSON, as changes.
+
+use super::body::{JsonBody, Origin};
+use super::schema::{self, Document};
+use crate::plan::{
+    Action, Address, Change, Import, Mode, Moment, Reason, Replacement, Subject, Trigger,
+};
+
+pub fn all(document: Document, origin: &Origin) -> Vec<Change> {
+    let mut changes = Vec::new();
+    for (subject, listed) in
+        [(Subject::Resource, document.resource_changes), (Subject::Drift, document.resource_drift)]
+    {
+        let read = listed.into_iter().flatten().map(|entry| resource(subject, entry, origin));
+        changes.extend(read.filter(|change| change.address.mode() != Mode::Ephemeral));
+    }
+    for deferred in document.deferred_changes.into_iter().flatten() {
+        let reason = deferred.reason.map(|reason| Reason::Other(reason.replace('_', " ").into()));
+        let change = resource(Subject::Deferred, deferred.resource_change, origin);
+        changes.push(Change { reason, ..change });
+    }
+    for (name, change) in document.output_changes.into_iter().flatten() {
+        let body = Box::new(JsonBody::of_change(&change, origin, &name));
+        changes.push(Change::new(Subject::Output, Address::plain(&name), action(&change), body));
+    }
+    for entry in document.action_invocations.into_iter().flatten() {
+        changes.push(invocation(Subject::Invocation, entry, origin));
+    }
+    for entry in document.deferred_action_invocations.into_iter().flatten() {
+        changes.push(invocation(Subject::Deferred, entry.action_invocation, origin));
+    }
+    changes
+}
+
+fn resource(subject: Subject, entry: schema::Resource, origin: &Origin) -> Change {
+    let body = Box::new(JsonBody::of_change(&entry.change, origin, &entry.address));
+    let change = Change::new(subject, Address::new(&entry.address), action(&entry.change), body);
+    let moved_from = entry.previous_address.filter(|previous| *previous != entry.address);
+    Change {
+        deposed: entry.deposed,
+        reason: entry.action_reason.as_deref().map(Reason::named),
+        moved_from: moved_from.map(|previous| Box::new(Address::new(&previous))),
+        import: entry.change.importing.map(|importing| Import { id: importing.id }),
+        ..change
+    }
+}
+
+fn invocation(subject: Subject, entry: schema::Invocation, origin: &Origin) -> Change {
+    let body = Box::new(JsonBody::of_invocation(&entry, origin));
+    let trigger = entry.lifecycle_action_trigger.map(|trigger| {
+        let before = trigger.action_trigger_event.to_lowercase().starts_with("before");
+        Box::new(Trigger {
+            resource: Address::new(&trigger.triggering_resource_address),
+            moment: if before { Moment::Before } else { Moment::After },
+        })
+    });
+    Change { trigger, ..Change::new(subject, Address::new(&entry.address), Action::Invoke, body) }
+}
+
+pub fn action(change: &schema::Change) -> Action {
+    let words: Vec<&str> = change.actions.iter().map(|word| &*word.0).collect();
+    match words[..] {
+        ["no-op"] => Action::NoOp,
+        ["create"] => Action::Create,
+        ["read"] => Action::Read,
+        ["update"] => Action::Update,
+        ["delete"] => Action::Delete,
+        ["forget"] => Action::Forget,
+        ["delete", "create"] => Action::Replace(Replacement::DestroyFirst),
+        ["create", "delete"] => Action::Replace(Replacement::CreateFirst),
+        ["create", "forget"] => Action::Replace(Replacement::CreateThenForget),
+        ["forget", "create"] => Action::Replace(Replacement::ForgetThenCreate),
+        _ => Action::Other(words.join(", ").into()),
+    }
+}

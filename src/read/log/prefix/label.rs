@@ -1,0 +1,88 @@
+//! Tells the words of a prefix that name a line's writer from those that merely come with it.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+/// Times, counters, levels, streams, and the names of the engines and of their commands.
+static NOISE: LazyLock<Regex> = LazyLock::new(|| {
+    let number = concat!(
+        r"[#+@tT]?[-+]?[0-9][0-9.,/_+-]*(?:(?:T|UTC|h|m)[0-9.+-]*)*(?:Z|m?s)?",
+        r"|[0-9a-f]{2}[OE]|[IWEDF][0-9]{4}"
+    );
+    let calendar = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec\
+                    |mon|tue|wed|thu|fri|sat|sun|[ap]m|utc|gmt|[a-z]{1,2}[sd]t";
+    let level = "std(?:out|err)|out|err|error|erro|warn(?:ing)?|info|debug|debu|trace|notice|log\
+                 |[fpiwed]|set-output";
+    let tool = "terraform|tofu|opentofu|terragrunt|init|plan|show|apply|run|step";
+    Regex::new(&format!(r"^(?:{number}|(?i-u:{calendar}|{level}|{tool})|[^\pL\pN]*)$")).unwrap()
+});
+
+/// What a word in one place of a prefix is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    /// A time, an id that is new on each line, or the key of `key=value`.
+    Incidental,
+    /// It names the writer, unless it is noise.
+    Name,
+    /// An account id, or a small number that comes back after others, as parallel jobs have.
+    Number,
+}
+
+impl Role {
+    /// From the `words` that have stood in that place, and what comes `after` it.
+    pub fn of(words: &[&str], after: &str) -> Self {
+        let distinct = words.iter().collect::<HashSet<_>>().len();
+        let turns = words.chunk_by(|a, b| a == b).count();
+        let all = |test: fn(&str) -> bool| words.iter().all(|word| test(word));
+        let are_accounts =
+            distinct < words.len() && all(|word| word.len() == 12 && word.parse::<u64>().is_ok());
+        let are_jobs = turns > distinct
+            && distinct * 3 <= words.len()
+            && all(|word| word.trim_start_matches('#').parse::<u8>().is_ok());
+        let are_ids =
+            distinct == words.len() && distinct > 3 && all(|word| word.contains(char::is_numeric));
+        if after.starts_with('=') || are_ids {
+            Self::Incidental
+        } else if are_accounts || are_jobs {
+            Self::Number
+        } else {
+            Self::Name
+        }
+    }
+}
+
+pub fn is_noise(word: &str) -> bool {
+    word.split(':').all(|part| NOISE.is_match(part))
+}
+
+/// The words of a prefix that name its writer.
+#[derive(PartialEq, Eq, Hash)]
+pub struct Label(Vec<String>);
+
+impl Label {
+    pub fn of(words: &[&str], roles: &[Role]) -> Self {
+        let names = |(word, role): &(&&str, &Role)| match role {
+            Role::Incidental => false,
+            Role::Name => !is_noise(word),
+            Role::Number => true,
+        };
+        Self(words.iter().zip(roles).filter(names).map(|(word, _)| (*word).to_owned()).collect())
+    }
+}
+
+/// A name for each label: what sets it apart from the others. `None` if there are no labels.
+pub fn names<'a>(
+    labels: impl Iterator<Item = &'a Label>,
+) -> Option<HashMap<&'a Label, Option<String>>> {
+    let labels: HashSet<_> = labels.collect();
+    let named: Vec<_> = labels.iter().filter(|label| !label.0.is_empty()).collect();
+    let is_shared =
+        |word: &String| named.len() > 1 && named.iter().all(|label| label.0.contains(word));
+    let name = |Label(words): &Label| {
+        let own: Vec<_> = words.iter().filter(|word| !is_shared(word)).cloned().collect();
+        (!words.is_empty()).then(|| if own.is_empty() { words.join(" ") } else { own.join(" ") })
+    };
+    (!labels.is_empty()).then(|| labels.iter().map(|label| (*label, name(label))).collect())
+}

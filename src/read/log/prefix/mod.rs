@@ -1,0 +1,77 @@
+//! Takes off what a log puts before each line. The shape of that is learnt from what stands before
+//! the anchors, so no tool has to be known.
+
+mod label;
+mod sample;
+mod template;
+
+use self::template::{Claim, Template};
+use super::strands::{Strand, Strands};
+use crate::read::anchor::Anchor;
+use crate::read::text::{Lines, indent};
+
+/// A prefix on fewer lines than this is more likely a sentence that quotes the engine.
+const FEWEST_LINES: usize = 3;
+
+const WIDEST_TERMINAL: usize = 400;
+
+/// One strand for each writer. Lines whose prefix names none stay in place, among the unprefixed.
+pub fn strip(text: &str, anchors: &[Anchor]) -> Option<Vec<Strand>> {
+    let templates = template::learn(anchors);
+    if templates.is_empty() {
+        return None;
+    }
+    let claims = claims(text, &templates);
+    let names = label::names(claims.iter().flatten().map(|claim| &claim.label))?;
+    let name = |claim: &Claim| names[&claim.label].as_deref();
+
+    let terminal_width = terminal_width(text);
+    let mut strands = Strands::default();
+    let mut last: Option<&Claim> = None;
+    let mut fills_width = false;
+    for (line, claim) in Lines::new(text).zip(&claims) {
+        match (claim, last) {
+            (Some(claim), _) => {
+                strands.of(name(claim)).extend([claim.text, "\n"]);
+                last = Some(claim);
+            }
+            // A terminal has wrapped the line before.
+            (None, Some(last)) if fills_width && !line.is_empty() => {
+                let strand = strands.of(name(last));
+                strand.pop();
+                strand.extend([line, "\n"]);
+            }
+            // Some tools label the first line of a chunk and indent the others to match.
+            (None, Some(last)) if indent(line) >= last.width.min(line.len()) => {
+                strands.of(name(last)).extend([&line[last.width.min(line.len())..], "\n"]);
+            }
+            (None, _) => strands.of(None).extend([line, "\n"]),
+        }
+        fills_width = terminal_width.is_some_and(|width| line.chars().count() == width);
+    }
+    Some(strands.list)
+}
+
+/// The prefix of each line, if it has one.
+fn claims<'a>(text: &'a str, templates: &[Template]) -> Vec<Option<Claim<'a>>> {
+    let claim = |line| templates.iter().enumerate().find_map(|(at, each)| each.claim(line, at));
+    let mut claims: Vec<_> = Lines::new(text).map(claim).collect();
+    let mut support = vec![0; templates.len()];
+    for claim in claims.iter().flatten() {
+        support[claim.template] += 1;
+    }
+    let needed = FEWEST_LINES.min(claims.len());
+    for claim in &mut claims {
+        claim.take_if(|claim| {
+            support[claim.template] < needed && !templates[claim.template].has_clock
+        });
+    }
+    claims
+}
+
+/// In a capture of a terminal, several lines are exactly as wide as the widest.
+fn terminal_width(text: &str) -> Option<usize> {
+    let widths = || Lines::new(text).map(|line| line.chars().count());
+    let widest = widths().max().filter(|widest| *widest < WIDEST_TERMINAL)?;
+    widths().filter(|width| *width == widest).nth(2)
+}

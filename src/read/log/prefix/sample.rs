@@ -1,0 +1,93 @@
+//! What stands before one anchor, taken apart into its shape and its words.
+
+use super::label;
+use crate::read::anchor::Anchor;
+
+/// These end a word of a prefix, as does a colon before a space.
+const DELIMITERS: &str = r#"[]()|<>=,"'│"#;
+
+/// Matches what `Sample` takes for a word.
+pub const WORD: &str = r#"((?:[^\s\[\]()|<>=,"'│]*[^\s\[\]()|<>=,"'│:])?)"#;
+
+const LONGEST_PREFIX: usize = 400;
+
+#[derive(Default)]
+pub struct Sample<'a> {
+    /// The prefix with each word as `W`, each run of white space as one space, and neither end.
+    pub shape: String,
+    pub words: Vec<&'a str>,
+    /// The white space between the prefix and the line as the engine wrote it.
+    pub gap: usize,
+    /// Whether the anchor's own indentation, which may be lost, had to be guessed.
+    pub gap_is_guessed: bool,
+}
+
+impl<'a> Sample<'a> {
+    pub fn of(anchor: &Anchor<'a>) -> Option<Self> {
+        // An anchor within a record stands for the record, which is unpacked in its own turn.
+        let record = anchor.before.find("{\"").filter(|_| anchor.text.trim_end().ends_with('}'));
+        let before = &anchor.before[..record.unwrap_or(anchor.before.len())];
+        let prefix = before.trim_end();
+        let spaces = before.len() - prefix.len();
+        let ends_cleanly = spaces > 0 || prefix.ends_with(|c| DELIMITERS.contains(c) || c == ':');
+        if !ends_cleanly
+            || prefix.len() > LONGEST_PREFIX
+            || is_no_label(prefix, anchor.text)
+            || record.is_none() && anchor.is_escaped()
+        {
+            return None;
+        }
+        let is_indented = anchor.is_indented && record.is_none();
+        let gap = if is_indented { spaces.saturating_sub(2).max(spaces.min(1)) } else { spaces };
+        let mut sample = Self { gap, gap_is_guessed: is_indented, ..Self::default() };
+        sample.take_apart(prefix.trim_start());
+        Some(sample)
+    }
+
+    fn take_apart(&mut self, mut rest: &'a str) {
+        while let Some(first) = rest.chars().next() {
+            let end = rest.find(|c: char| c.is_whitespace() || DELIMITERS.contains(c));
+            let word = rest[..end.unwrap_or(rest.len())].trim_end_matches(':');
+            if !word.is_empty() {
+                self.shape.push('W');
+                self.words.push(word);
+                rest = &rest[word.len()..];
+            } else if first.is_whitespace() {
+                self.shape.push(' ');
+                rest = rest.trim_start();
+            } else {
+                self.shape.push(first);
+                rest = &rest[first.len_utf8()..];
+            }
+        }
+        // Padding inside brackets comes and goes with the width of what they hold.
+        self.shape = self.shape.replace("[ ", "[").replace(" ]", "]");
+    }
+
+    /// No sentence has a clock in it.
+    pub fn has_clock(&self) -> bool {
+        self.words
+            .iter()
+            .any(|word| word.matches(':').count() == 2 && word.starts_with(char::is_numeric))
+    }
+
+    /// Whether `inner` is this prefix with another wrapper's after it.
+    pub fn encloses(&self, inner: &Self) -> bool {
+        let same_role = |(own, other): (&&str, &&str)| {
+            own == other || label::is_noise(own) && label::is_noise(other)
+        };
+        inner.shape.strip_prefix(&self.shape).is_some_and(|rest| rest.starts_with(' '))
+            && self.words.iter().zip(&inner.words).all(same_role)
+    }
+}
+
+/// What stands in a comment, in a string or after a marker is a part of the plan that imitates an
+/// anchor. Tags belong to the page.
+fn is_no_label(prefix: &str, anchor: &str) -> bool {
+    let is_marker = prefix.trim_start().chars().all(|c| "-+~!#*".contains(c));
+    let opens_comment = prefix.ends_with(" #") || prefix.ends_with("=#");
+    let opens_string =
+        prefix.trim_start().starts_with('"') && anchor.trim_end_matches([',', ' ']).ends_with('"');
+    let is_markup = prefix.starts_with('<') && prefix.ends_with('>');
+    is_marker || opens_comment || opens_string || is_markup
+}

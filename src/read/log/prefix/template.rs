@@ -1,0 +1,103 @@
+//! Makes a pattern of the samples that have one shape, and matches lines against it.
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+
+use regex::Regex;
+
+use super::label::{Label, Role};
+use super::sample::{Sample, WORD};
+use crate::read::anchor::Anchor;
+use crate::read::text::indent;
+
+const MOST_SHAPES: usize = 16;
+
+/// Lines of the engine's that have the shape of a label.
+const NEVER_PREFIXES: &[&str] = &["Plan: ", "Error: ", "Warning: "];
+
+/// One shape of prefix, and the writers that use it.
+pub struct Template {
+    pattern: Regex,
+    roles: Vec<Role>,
+    /// If so, one line of this shape is enough to show that it is a prefix.
+    pub has_clock: bool,
+    /// For each writer, the white space after its prefix.
+    gaps: HashMap<Label, usize>,
+}
+
+/// A line that a template fits.
+pub struct Claim<'a> {
+    pub template: usize,
+    pub label: Label,
+    /// The prefix's width, and the line without it.
+    pub width: usize,
+    pub text: &'a str,
+}
+
+/// The templates of the outermost wrapper, the longest first.
+pub fn learn(anchors: &[Anchor]) -> Vec<Template> {
+    let mut by_shape: HashMap<String, Vec<Sample>> = HashMap::new();
+    for sample in anchors.iter().filter_map(Sample::of) {
+        by_shape.entry(sample.shape.clone()).or_default().push(sample);
+    }
+    let mut shapes: Vec<&[Sample]> = by_shape.values().map(Vec::as_slice).collect();
+    shapes.sort_by_key(|&samples| (Reverse(samples.len()), &samples[0].shape));
+    shapes.truncate(MOST_SHAPES);
+    shapes.sort_by_key(|samples| Reverse(samples[0].shape.len()));
+
+    let encloses =
+        |outer: &[Sample], inner: &[Sample]| outer.iter().any(|each| each.encloses(&inner[0]));
+    let is_inner = |samples| shapes.iter().any(|outer| encloses(outer, samples));
+    let has_inner = |samples| shapes.iter().any(|inner| encloses(samples, inner));
+    let outermost = shapes.iter().copied().filter(|samples| !is_inner(samples));
+    outermost.filter_map(|samples| Template::new(samples, has_inner(samples))).collect()
+}
+
+impl Template {
+    fn new(samples: &[Sample], has_inner: bool) -> Option<Self> {
+        let shape = &samples[0].shape;
+        let words_at = |at| samples.iter().map(|sample| sample.words[at]).collect::<Vec<_>>();
+        let after_words = shape.split('W').skip(1).enumerate();
+        let roles: Vec<_> = after_words.map(|(at, after)| Role::of(&words_at(at), after)).collect();
+
+        let mut surest: HashMap<_, &Sample> = HashMap::new();
+        for sample in samples {
+            let known = surest.entry(Label::of(&sample.words, &roles)).or_insert(sample);
+            if (sample.gap_is_guessed, sample.gap) < (known.gap_is_guessed, known.gap) {
+                *known = sample;
+            }
+        }
+        let gap = |sample: &Sample| if has_inner { sample.gap.min(1) } else { sample.gap };
+        Some(Self {
+            pattern: pattern(shape)?,
+            roles,
+            has_clock: samples[0].has_clock(),
+            gaps: surest.into_iter().map(|(label, sample)| (label, gap(sample))).collect(),
+        })
+    }
+
+    pub fn claim<'a>(&self, line: &'a str, template: usize) -> Option<Claim<'a>> {
+        if NEVER_PREFIXES.iter().any(|start| line.starts_with(start)) {
+            return None;
+        }
+        let groups = self.pattern.captures(line)?;
+        let words: Vec<_> = groups.iter().skip(1).flatten().map(|word| word.as_str()).collect();
+        let label = Label::of(&words, &self.roles);
+        let (gap, end) = (*self.gaps.get(&label)?, groups.get_match().end());
+        let spaces = indent(&line[end..]).min(gap);
+        let is_set_off = spaces > 0 || gap == 0 || end == line.len();
+        let claim = Claim { template, label, width: end + gap, text: &line[end + spaces..] };
+        (is_set_off && !words.contains(&"")).then_some(claim)
+    }
+}
+
+fn pattern(shape: &str) -> Option<Regex> {
+    let pieces = shape.chars().map(|c| match c {
+        'W' => WORD.to_owned(),
+        ' ' => r"[ \t]+".to_owned(),
+        '[' => r"\[ *".to_owned(),
+        ']' => r" *\]".to_owned(),
+        other => regex::escape(&other.to_string()),
+    });
+    Regex::new(&format!(r"^[ \t]*{}", pieces.collect::<String>())).ok()
+}

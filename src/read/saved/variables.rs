@@ -1,0 +1,28 @@
+//! The variables of a saved plan. Only its source tells which are sensitive.
+
+use super::archive::Archive;
+use super::{packed, proto};
+use crate::plan::{Value, Variable};
+use crate::read::source;
+
+/// Those that were given a value, and the sensitive ones that have a default.
+pub fn all(plan: &proto::Plan, archive: &Archive) -> Vec<Variable> {
+    let root = archive.modules(str::is_empty).and_then(|mut source| source.remove(""));
+    let mut sensitive = source::sensitive_variables(&root.unwrap_or_default());
+    let secret = |value| Value::Secret(Box::new(value));
+    let mut variables = Vec::new();
+    for (name, packed) in &plan.variables {
+        let value = packed::value(packed).unwrap_or_default();
+        let (value, default) = match sensitive.remove(name) {
+            Some(default) => (secret(value), default.map(Value::String).map(secret)),
+            None => (value, None),
+        };
+        variables.push(Variable { name: name.clone(), value, default });
+    }
+    for (name, default) in sensitive {
+        if let Some(value) = default.map(Value::String).map(secret) {
+            variables.push(Variable { name, default: Some(value.clone()), value });
+        }
+    }
+    variables
+}

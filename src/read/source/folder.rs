@@ -1,0 +1,80 @@
+//! Gathers the files that the engine would load from a working directory.
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use serde::Deserialize;
+
+use super::syntax;
+use crate::plan::{Engine, Files, Source, within};
+
+/// Modules that call themselves would otherwise never end.
+const DEPTH_LIMIT: usize = 32;
+
+/// What `init` has installed.
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "PascalCase")]
+struct Manifest {
+    modules: Vec<Location>,
+}
+
+/// Where the files of a module are.
+#[derive(Deserialize)]
+#[serde(rename_all = "PascalCase")]
+struct Location {
+    key: String,
+    dir: PathBuf,
+}
+
+/// A working directory with its local modules, and the others if `init` has installed them.
+pub fn in_folder(root: &Path, engine: Engine) -> io::Result<Source> {
+    let manifest = fs::read(root.join(".terraform/modules/modules.json")).unwrap_or_default();
+    let manifest: Manifest = serde_json::from_slice(&manifest).unwrap_or_default();
+    let mut source = Source::new();
+    let mut waiting = vec![Location { key: String::new(), dir: root.to_owned() }];
+    while let Some(Location { key, dir }) = waiting.pop() {
+        let files = match files(&dir, engine) {
+            Ok(files) => files,
+            Err(error) if key.is_empty() => return Err(error),
+            Err(_) => continue,
+        };
+        let may_call = key.matches('.').count() < DEPTH_LIMIT;
+        let blocks = files.iter().filter_map(|(name, text)| syntax::blocks(name, text)).flatten();
+        for call in blocks.filter(|block| may_call && block.kind == "module") {
+            let key = within(&key, &call.labels.concat());
+            if let Some(path) = call.settings.get("source")
+                && (path.starts_with("./") || path.starts_with("../"))
+            {
+                waiting.push(Location { key, dir: dir.join(path) });
+            } else if let Some(installed) = manifest.modules.iter().find(|m| m.key == key) {
+                waiting.push(Location { key, dir: root.join(&installed.dir) });
+            }
+        }
+        source.insert(key, files);
+    }
+    Ok(source)
+}
+
+fn files(folder: &Path, engine: Engine) -> io::Result<Files> {
+    let mut files = Files::new();
+    for entry in fs::read_dir(folder)? {
+        let name = entry?.file_name().to_string_lossy().into_owned();
+        if is_loaded(folder, &name, engine) {
+            let text = syntax::text(&fs::read(folder.join(&name))?);
+            files.insert(name, text);
+        }
+    }
+    Ok(files)
+}
+
+/// OpenTofu loads `x.tofu` in place of `x.tf`.
+fn is_loaded(folder: &Path, name: &str, engine: Engine) -> bool {
+    let has =
+        |extension| name.trim_end_matches(".json").ends_with(extension) && !name.starts_with('.');
+    match engine {
+        Engine::Terraform => has(".tf"),
+        Engine::OpenTofu => {
+            has(".tofu") || has(".tf") && !folder.join(name.replace(".tf", ".tofu")).exists()
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! Configuration files in the native syntax.
+
+use hcl_edit::expr::{Expression, ObjectKey};
+use hcl_edit::parser::{parse_body, parse_expr};
+use hcl_edit::structure::Body;
+use hcl_edit::visit::Visit;
+
+use super::block::{Block, names};
+
+pub fn blocks(text: &str) -> Option<Vec<Block>> {
+    let mut blocks = Vec::new();
+    add_blocks(&parse_body(text).ok()?, &mut blocks);
+    Some(blocks)
+}
+
+fn add_blocks(body: &Body, blocks: &mut Vec<Block>) {
+    for written in body.blocks() {
+        if written.has_ident("check") {
+            add_blocks(&written.body, blocks);
+        }
+        let kind = written.ident.as_str().to_owned();
+        let labels = written.labels.iter().map(|label| label.as_str().to_owned()).collect();
+        let mut block = Block { kind, labels, ..Block::default() };
+        for attribute in written.body.attributes() {
+            add_argument(&mut block, attribute.key.as_str(), &attribute.value);
+        }
+        for nested in written.body.blocks() {
+            let name = match nested.labels.first() {
+                Some(generated) if nested.has_ident("dynamic") => generated.as_str(),
+                _ => nested.ident.as_str(),
+            };
+            block.mentions_of(name).visit_body(&nested.body);
+        }
+        blocks.push(block);
+    }
+}
+
+fn add_argument(block: &mut Block, name: &str, value: &Expression) {
+    let is_meta = is_meta(&block.kind, name);
+    let mut mentions = block.mentions_of(name);
+    if !is_meta {
+        mentions.visit_expr(value);
+    }
+    // The engines still accept the quoted dependencies of Terraform 0.11.
+    if name == "depends_on"
+        && let Some(listed) = value.as_array()
+    {
+        for quoted in listed.iter().filter_map(|element| parse_expr(element.as_str()?).ok()) {
+            mentions.visit_expr(&quoted);
+        }
+    }
+    if let Some(value) = setting(value) {
+        block.settings.insert(name.to_owned(), value);
+    }
+    if is_meta && let Some(entries) = value.as_object() {
+        for (key, value) in entries {
+            let key = match key {
+                ObjectKey::Ident(name) => Some(name.as_str().to_owned()),
+                ObjectKey::Expression(expression) => setting(expression),
+            };
+            if let (Some(key), Some(value)) = (key, setting(value.expr())) {
+                block.settings.insert(format!("{name}.{key}"), value);
+            }
+        }
+    }
+}
+
+/// Whether an argument holds names that look like references and are none.
+fn is_meta(kind: &str, argument: &str) -> bool {
+    match argument {
+        "ignore_changes" | "provider" | "providers" => kind != "locals",
+        "type" => kind == "variable",
+        "to" => kind == "import",
+        _ => false,
+    }
+}
+
+fn setting(expression: &Expression) -> Option<String> {
+    match expression {
+        Expression::String(text) => Some(text.as_str().to_owned()),
+        Expression::Bool(flag) => Some(flag.value().to_string()),
+        Expression::Variable(name) => Some(name.as_str().to_owned()),
+        Expression::Traversal(traversal) => Some(names(traversal, |_| true).join(".")),
+        _ => None,
+    }
+}

@@ -1,0 +1,102 @@
+//! Configuration files in the JSON syntax.
+
+use hcl_edit::parser::{parse_expr, parse_template};
+use hcl_edit::visit::Visit;
+use serde_json::Value as Json;
+
+use super::block::{Block, Mentions};
+
+/// These hold bare expressions, where other strings are templates.
+const BARE: &[&str] = &["depends_on", "replace_triggered_by", "actions"];
+
+/// The key of a comment.
+const COMMENT: &str = "//";
+
+pub fn blocks(text: &str) -> Option<Vec<Block>> {
+    let mut blocks = Vec::new();
+    for (kind, json) in serde_json::from_str::<Json>(text).ok()?.as_object()? {
+        add_blocks(kind, &[], json, &mut blocks);
+    }
+    Some(blocks)
+}
+
+/// Each label is one level of objects, and any level may be an array of them.
+fn add_blocks(kind: &str, labels: &[&str], json: &Json, blocks: &mut Vec<Block>) {
+    let label_count = match kind {
+        "resource" | "data" | "ephemeral" | "action" => 2,
+        "module" | "variable" | "output" | "provider" => 1,
+        _ => 0,
+    };
+    match json {
+        Json::Array(elements) => {
+            for element in elements {
+                add_blocks(kind, labels, element, blocks);
+            }
+        }
+        Json::Object(_) if labels.len() < label_count => {
+            for (label, inner) in entries(json) {
+                add_blocks(kind, &[labels, &[label]].concat(), inner, blocks);
+            }
+        }
+        Json::Object(_) => blocks.push(block(kind, labels, json)),
+        _ => {}
+    }
+}
+
+fn block(kind: &str, labels: &[&str], json: &Json) -> Block {
+    let labels = labels.iter().map(|label| (*label).to_owned()).collect();
+    let mut block = Block { kind: kind.to_owned(), labels, ..Block::default() };
+    for (name, value) in entries(json) {
+        collect(name, value, &mut block.mentions_of(name));
+        if let Some(value) = setting(value) {
+            block.settings.insert(name.to_owned(), value);
+        }
+    }
+    for (key, value) in entries(&json["providers"]) {
+        if let Some(value) = setting(value) {
+            block.settings.insert(format!("providers.{key}"), value);
+        }
+    }
+    block
+}
+
+fn entries(json: &Json) -> impl Iterator<Item = (&str, &Json)> {
+    let entries = json.as_object().into_iter().flatten();
+    entries.map(|(key, value)| (key.as_str(), value)).filter(|(key, _)| *key != COMMENT)
+}
+
+fn setting(json: &Json) -> Option<String> {
+    match json {
+        Json::String(text) => Some(text.clone()),
+        Json::Bool(flag) => Some(flag.to_string()),
+        _ => None,
+    }
+}
+
+fn collect(name: &str, json: &Json, mentions: &mut Mentions) {
+    match json {
+        Json::String(text) if BARE.contains(&name) && !text.starts_with("${") => {
+            if let Ok(expression) = parse_expr(text) {
+                mentions.visit_expr(&expression);
+            }
+        }
+        Json::String(text) => collect_in_template(text, mentions),
+        Json::Array(elements) => {
+            for element in elements {
+                collect(name, element, mentions);
+            }
+        }
+        _ => {
+            for (name, value) in entries(json) {
+                collect_in_template(name, mentions);
+                collect(name, value, mentions);
+            }
+        }
+    }
+}
+
+fn collect_in_template(text: &str, mentions: &mut Mentions) {
+    if let Ok(template) = parse_template(text) {
+        mentions.visit_template(&template);
+    }
+}

@@ -1,0 +1,124 @@
+//! Puts the blocks of each module's files together into a configuration.
+
+use std::collections::BTreeMap;
+
+use super::block::Block;
+use super::syntax;
+use crate::plan::{Configuration, Files, Module, Name, Source, within, without_keys};
+
+/// A module that is called, and has yet to be added.
+#[derive(Default)]
+struct Waiting {
+    /// In the source, such as `a.b`.
+    key: String,
+    /// In the configuration, such as `module.a.module.b`.
+    path: String,
+}
+
+pub fn configuration(source: &Source) -> Configuration {
+    let mut configuration = Configuration::default();
+    let mut waiting = vec![Waiting::default()];
+    while let Some(Waiting { key, path }) = waiting.pop() {
+        let mut module = Module::default();
+        match source.get(&key) {
+            Some(files) => add_files(files, &mut module, &mut configuration),
+            None => configuration.gaps.push(format!("{path} is missing")),
+        }
+        waiting.extend(module.calls.keys().map(|call| Waiting {
+            key: within(&key, call),
+            path: within(&path, &format!("module.{call}")),
+        }));
+        configuration.modules.insert(path, module);
+    }
+    configuration
+}
+
+fn add_files(files: &Files, module: &mut Module, configuration: &mut Configuration) {
+    let mut files: Vec<_> = files.iter().collect();
+    files.sort_by_key(|(name, _)| is_override(name));
+    for (name, text) in files {
+        let Some(blocks) = syntax::blocks(name, text) else {
+            configuration.gaps.push(format!("{name} cannot be parsed"));
+            continue;
+        };
+        for block in blocks {
+            add_block(block, module, configuration);
+        }
+    }
+}
+
+fn is_override(name: &str) -> bool {
+    name.split('.').next().is_some_and(|stem| stem == "override" || stem.ends_with("_override"))
+}
+
+/// A block that is there already is being overridden, argument by argument.
+fn add_block(block: Block, module: &mut Module, configuration: &mut Configuration) {
+    match (block.kind.as_str(), &block.labels[..]) {
+        ("module", [name]) => {
+            let call = module.calls.entry(name.clone()).or_default();
+            call.arguments.extend(block.arguments);
+            for (key, own) in block.settings {
+                if let Some(provider) = key.strip_prefix("providers.") {
+                    call.providers.insert(provider.to_owned(), own);
+                }
+            }
+        }
+        ("locals", []) => {
+            for (name, mentions) in block.arguments {
+                let item = module.items.entry(Name::Local(name)).or_default();
+                item.arguments = [(String::new(), mentions)].into();
+            }
+        }
+        ("import", []) => {
+            if let Some(to) = block.settings.get("to") {
+                let mentions = configuration.imports.entry(without_keys(to)).or_default();
+                mentions.extend(block.arguments.into_values().flatten());
+            }
+        }
+        _ => add_item(block, module),
+    }
+}
+
+fn add_item(mut block: Block, module: &mut Module) {
+    let Some(name) = item_name(&block) else { return };
+    let implied_provider = match name {
+        Name::Block(_) => block.labels[0].split('_').next().map(str::to_owned),
+        _ => None,
+    };
+    if module.items.contains_key(&name) {
+        // The engines keep the conditions and triggers of the original `lifecycle`.
+        block.arguments.remove("lifecycle");
+    }
+    let item = module.items.entry(name).or_default();
+    item.arguments.extend(block.arguments);
+    item.provider = block.settings.remove("provider").or(item.provider.take()).or(implied_provider);
+}
+
+fn item_name(Block { kind, labels, settings, .. }: &Block) -> Option<Name> {
+    Some(match (kind.as_str(), &labels[..]) {
+        ("resource", [_, _]) => Name::Block(labels.join(".")),
+        ("data" | "ephemeral" | "action", [_, _]) => Name::Block(within(kind, &labels.join("."))),
+        ("variable", [name]) => Name::Variable(name.clone()),
+        ("output", [name]) => Name::Output(name.clone()),
+        ("provider", [name]) => {
+            Name::Provider(settings.get("alias").map_or(name.clone(), |alias| within(name, alias)))
+        }
+        _ => return None,
+    })
+}
+
+/// A module's sensitive variables, each with its default if that is a plain string.
+pub fn sensitive_variables(files: &Files) -> BTreeMap<String, Option<String>> {
+    let mut variables = BTreeMap::new();
+    for (name, text) in files.iter().filter(|(_, text)| text.contains("sensitive")) {
+        for mut block in syntax::blocks(name, text).unwrap_or_default() {
+            if block.kind == "variable"
+                && block.settings.get("sensitive").is_some_and(|flag| flag == "true")
+                && let Some(name) = block.labels.pop()
+            {
+                variables.insert(name, block.settings.remove("default"));
+            }
+        }
+    }
+    variables
+}

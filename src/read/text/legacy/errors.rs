@@ -1,0 +1,71 @@
+//! `N error(s) occurred:` and its list, in which an item may head a list of its own.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use crate::plan::{Address, Diagnostic, Severity};
+use crate::read::text::lines::{Lines, is_blank};
+
+static HEADING: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"^(?:(?:Error: )?Error [a-z ]+: ?)?(?:[0-9]+ error(?:\(s\)|s)? occurred:)?$")
+        .unwrap()
+});
+
+/// Reads the list that begins at the next line, if one does.
+pub fn errors(lines: &mut Lines) -> Option<Vec<Diagnostic>> {
+    let mut ahead = lines.clone();
+    ahead.next_if(is_heading)?;
+    ahead.skip_blank();
+    ahead.next_if(is_heading);
+    let mut errors = Vec::new();
+    let mut outer: Option<Address> = None;
+    while let Some(Item { address, message }) = Item::read(&mut ahead) {
+        if message.ends_with("occurred:") {
+            outer = address;
+        } else if !message.starts_with("exit status") {
+            let detail = ahead
+                .next_while(|line| !is_blank(line) && !line.trim_start().starts_with(['*', '`']));
+            // Only the outer item has the module in its address.
+            let full = outer.clone().filter(|outer| {
+                address.as_ref().is_none_or(|own| outer.as_str().contains(own.as_str()))
+            });
+            errors.push(Diagnostic {
+                address: full.or(address),
+                ..Diagnostic::new(Severity::Error, message, detail.join("\n"))
+            });
+        }
+    }
+    if errors.is_empty() {
+        return None;
+    }
+    *lines = ahead;
+    Some(errors)
+}
+
+fn is_heading(line: &str) -> bool {
+    let line = line.trim();
+    line.ends_with(':')
+        && (line.contains("Error ") || line.contains(" error"))
+        && HEADING.is_match(line)
+}
+
+/// `* ADDRESS: MESSAGE`, or only the message.
+struct Item<'a> {
+    address: Option<Address>,
+    message: &'a str,
+}
+
+impl<'a> Item<'a> {
+    fn read(lines: &mut Lines<'a>) -> Option<Self> {
+        let mut ahead = lines.clone();
+        let text = ahead.find(|line| !is_blank(line))?.trim_start().strip_prefix("* ")?;
+        *lines = ahead;
+        if let Some((address, rest)) = Address::at_start_of(text)
+            && let Some((_, message)) = rest.split_once(": ")
+        {
+            return Some(Self { address: Some(address), message });
+        }
+        Some(Self { address: None, message: text })
+    }
+}

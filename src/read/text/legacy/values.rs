@@ -1,0 +1,124 @@
+//! Puts attributes such as `ingress.0.port: "80" => "443"` together into nested values.
+
+use std::collections::BTreeMap;
+
+use crate::plan::{Caveat, Path, Sides, Value};
+use crate::read::text::Lines;
+use crate::read::text::literal::{self, Marker};
+use crate::read::text::pair::{Members, Pair, join_elements};
+
+const DEPTH_LIMIT: usize = 50;
+
+pub struct Attribute<'a> {
+    path: &'a str,
+    pair: Pair,
+}
+
+impl<'a> Attribute<'a> {
+    pub fn parse(line: &'a str) -> Option<Self> {
+        let (path, rest) = line.trim().split_once(": ")?;
+        let (first, rest) = value(rest.trim_start())?;
+        let (before, after, rest) = match rest.strip_prefix(" => ") {
+            Some(new) => value(new).map(|(new, rest)| (Some(first), new, rest))?,
+            None => (None, first, rest),
+        };
+        // An empty string stood for no value, and the id of a replacement always "forced" it.
+        let present = |value: &Value| *value != Value::String(String::new());
+        let mut pair = if before.is_some() && matches!(after, Value::Secret(_)) {
+            let marker = if rest.is_empty() { Marker::Same } else { Marker::Changed };
+            Pair::hidden(Value::Secret, marker)
+        } else {
+            Pair {
+                before: before.filter(present),
+                after: Some(after).filter(present),
+                forces: Vec::new(),
+            }
+        };
+        if rest.contains("(forces new") && path != "id" {
+            pair.forces.push(Path::new());
+        }
+        Some(Self { path, pair })
+    }
+}
+
+fn value(text: &str) -> Option<(Value, &str)> {
+    if let Some(rest) = text.strip_prefix("<computed>") {
+        return Some((Value::Unknown, rest));
+    } else if let Some(rest) = text.strip_prefix("<sensitive>") {
+        return Some((Value::Secret(Box::new(Value::Unprinted(None))), rest));
+    }
+    let (text, rest) = literal::quoted(text)?;
+    Some((if text == "<computed>" { Value::Unknown } else { Value::String(text) }, rest))
+}
+
+/// `text` begins with the line that has the address.
+pub fn sides(text: &str, creates: bool) -> Sides {
+    let attributes: Vec<_> = Lines::new(text).skip(1).filter_map(Attribute::parse).collect();
+    let caveat = attributes.is_empty().then_some(Caveat::NoValues);
+    let Pair { before, after, forces } = object(attributes, 0);
+    let before = if creates { None } else { before };
+    Sides {
+        before: before.unwrap_or_default(),
+        after: after.unwrap_or_default(),
+        forces_replacement: forces,
+        caveat,
+    }
+}
+
+/// Groups attributes by the first step of their paths.
+fn by_first_step(attributes: Vec<Attribute<'_>>) -> BTreeMap<&str, Vec<Attribute<'_>>> {
+    let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for Attribute { path, pair } in attributes {
+        let (first, path) = path.split_once('.').unwrap_or((path, ""));
+        groups.entry(first).or_default().push(Attribute { path, pair });
+    }
+    groups
+}
+
+fn object(attributes: Vec<Attribute>, depth: usize) -> Pair {
+    let groups = by_first_step(attributes).into_iter();
+    let attributes =
+        groups.map(|(name, below)| (name.to_owned(), collection(below, depth))).collect();
+    Members { attributes, ..Members::default() }.into_pair()
+}
+
+/// What stands below a name: one value, the elements of a list or set, or the entries of a map.
+fn collection(mut below: Vec<Attribute>, depth: usize) -> Pair {
+    let own = below.extract_if(.., |attribute| matches!(attribute.path, "#" | "%" | "")).last();
+    let count = match own.map(|own| own.pair) {
+        Some(alone) if below.is_empty() || alone.after == Some(Value::Unknown) => return alone,
+        count => count,
+    };
+    let mut pair = if depth < DEPTH_LIMIT && below.iter().all(is_in_list) {
+        let mut elements: Vec<_> = by_first_step(below).into_iter().collect();
+        elements.sort_by_key(|(index, _)| index.len());
+        join_elements(elements.into_iter().map(|(_, own)| element(own, depth)).collect())
+    } else {
+        let attributes =
+            below.into_iter().map(|entry| (entry.path.to_owned(), entry.pair)).collect();
+        Members { attributes, ..Members::default() }.into_pair()
+    };
+    if let Some(count) = count
+        && pair.before != pair.after
+    {
+        pair.forces.extend(count.forces);
+    }
+    pair
+}
+
+/// The element of a set stands under its hash, with a `~` if some of it is unknown.
+fn is_in_list(attribute: &Attribute) -> bool {
+    let first = attribute.path.split('.').next().unwrap_or_default();
+    first.trim_start_matches('~').parse::<u64>().is_ok()
+}
+
+fn element(mut own: Vec<Attribute>, depth: usize) -> Pair {
+    let mut pair = match own.iter().position(|attribute| attribute.path.is_empty()) {
+        Some(whole) => own.swap_remove(whole).pair,
+        None => object(own, depth + 1),
+    };
+    for side in [&mut pair.before, &mut pair.after] {
+        side.take_if(|value| matches!(value, Value::Map(map) if map.entries.is_empty()));
+    }
+    pair
+}

@@ -1,0 +1,52 @@
+//! The line that opens the values of a change.
+
+use crate::plan::{Action, Address, Replacement};
+
+/// `SYMBOL resource "type" "name" {`
+pub struct Opener<'a> {
+    pub symbol: &'a str,
+    pub keyword: &'a str,
+    resource_type: &'a str,
+    name: &'a str,
+}
+
+impl<'a> Opener<'a> {
+    pub fn parse(line: &'a str) -> Option<Self> {
+        let (start, names) = line.trim().split_once(" \"")?;
+        let (symbol, keyword) = start.rsplit_once(' ').unwrap_or(("", start));
+        let (resource_type, rest) = names.split_once("\" \"")?;
+        let (name, rest) = rest.split_once('"')?;
+        let symbol = symbol.trim();
+        let fits = matches!(keyword, "resource" | "data" | "action" | "ephemeral")
+            && symbol.len() <= 3
+            && !symbol.contains(|c: char| c.is_alphanumeric() || c == '#')
+            && rest.trim_start().starts_with('{');
+        fits.then_some(Self { symbol, keyword, resource_type, name })
+    }
+
+    pub fn action(&self) -> Option<Action> {
+        action_of(self.symbol)
+    }
+
+    /// The address, for want of a header, taking the object to be in `module`.
+    pub fn address(&self, module: &str) -> Address {
+        let keyword = if self.keyword == "resource" { "" } else { self.keyword };
+        let parts = [module, keyword, self.resource_type, self.name];
+        Address::new(&parts.into_iter().filter(|p| !p.is_empty()).collect::<Vec<_>>().join("."))
+    }
+}
+
+pub fn action_of(symbol: &str) -> Option<Action> {
+    Some(match symbol {
+        "+" => Action::Create,
+        "-" => Action::Delete,
+        "~" | "!" => Action::Update,
+        "<=" => Action::Read,
+        "." => Action::Forget,
+        "-/+" => Action::Replace(Replacement::DestroyFirst),
+        "+/-" => Action::Replace(Replacement::CreateFirst),
+        "+/." => Action::Replace(Replacement::CreateThenForget),
+        "./+" => Action::Replace(Replacement::ForgetThenCreate),
+        _ => return None,
+    })
+}

@@ -1,0 +1,230 @@
+//! Turns the printed diff of one change back into its values before and after.
+
+use super::heredoc::{Heredoc, opens_heredoc};
+use super::lines::Lines;
+use super::literal::{self, Marker};
+use super::pair::{Members, Pair, encoded, join_document, join_elements, merge};
+use crate::plan::{Caveat, Map, Path, Value};
+
+const DEPTH_LIMIT: usize = 100;
+
+/// Goes by brackets, not by indentation, which pasting often loses. A line that it cannot read
+/// is passed over and leaves a caveat.
+pub struct Parser<'a> {
+    lines: Lines<'a>,
+    /// The current line, and what is left of it.
+    line: &'a str,
+    rest: &'a str,
+    depth: usize,
+    pub caveat: Option<Caveat>,
+}
+
+impl<'a> Parser<'a> {
+    pub fn new(text: &'a str) -> Self {
+        Self { lines: Lines::new(text), line: "", rest: "", depth: 0, caveat: None }
+    }
+
+    pub fn output(&mut self) -> Option<Pair> {
+        let marker = self.next_line()?;
+        self.token(literal::name)?;
+        if self.eat("=") { self.item(marker) } else { None }
+    }
+
+    pub fn block(&mut self) -> Pair {
+        match self.next_line() {
+            Some(_) if self.rest.ends_with('}') => Members::default().into_pair(),
+            _ => self.members(),
+        }
+    }
+
+    /// Moves to the next line that is not blank.
+    fn next_line(&mut self) -> Option<Marker> {
+        self.lines.skip_blank();
+        self.rest = "";
+        let Some(line) = self.lines.next() else {
+            self.caveat.get_or_insert(Caveat::CutOff);
+            return None;
+        };
+        let (marker, rest) = Marker::split(line);
+        (self.line, self.rest) = (line, rest.trim_end());
+        Some(marker)
+    }
+
+    fn eat(&mut self, token: &str) -> bool {
+        self.token(|rest| rest.strip_prefix(token).map(|rest| ((), rest))).is_some()
+    }
+
+    fn token<T>(&mut self, read: impl FnOnce(&'a str) -> Option<(T, &'a str)>) -> Option<T> {
+        let (token, rest) = read(self.rest.trim_ascii_start())?;
+        self.rest = rest.trim_ascii_start();
+        Some(token)
+    }
+
+    /// Passes a comment that ends the line, and returns it.
+    fn comment(&mut self) -> &'a str {
+        if self.eat("#") { std::mem::take(&mut self.rest) } else { "" }
+    }
+
+    /// From after an opening brace to after the closing one.
+    fn members(&mut self) -> Pair {
+        let mut members = Members::default();
+        let mut sensitivity = None;
+        let mut hidden = false;
+        while let Some(marker) = self.next_line() {
+            if self.eat("}") {
+                break;
+            } else if self.rest.starts_with('#') {
+                let comment = self.comment();
+                members.elided = members.elided.saturating_add(elided(comment).unwrap_or(0));
+                hidden |= comment.starts_with("At least one attribute");
+                sensitivity = Remarking::of(comment, sensitivity);
+            } else if self.member(marker, sensitivity.take(), &mut members).is_none() {
+                self.caveat = Some(Caveat::Unparsed);
+            }
+        }
+        if hidden { Pair::hidden(Value::Secret, Marker::Changed) } else { members.into_pair() }
+    }
+
+    fn member(&mut self, marker: Marker, how: Option<Remarking>, into: &mut Members) -> Option<()> {
+        let name = self.token(literal::name)?;
+        if self.eat("=") {
+            let pair = self.item(marker)?;
+            into.attributes.insert(name, how.and_then(Remarking::pair).unwrap_or(pair));
+        } else if let Some(label) = self.token(literal::quoted) {
+            let mut labelled = Members::default();
+            labelled.attributes.insert(label, self.item(marker)?);
+            merge(into.attributes.entry(name).or_default(), labelled.into_pair());
+        } else if self.rest.starts_with(['{', '(']) {
+            let mut block = self.item(marker)?;
+            block.before.take_if(|before| *before == Value::Unknown);
+            into.blocks.entry(name).or_default().push(block);
+        } else {
+            return None;
+        }
+        Some(())
+    }
+
+    /// From after an opening bracket to after `close`.
+    fn elements(&mut self, close: &str) -> Vec<Pair> {
+        let mut elements = Vec::new();
+        while let Some(marker) = self.next_line() {
+            if self.eat(close) {
+                break;
+            } else if self.rest.starts_with('#') {
+                elements.extend(elided(self.comment()).map(|n| Pair::same(Value::Elided(n))));
+            } else if let Some(element) = self.item(marker) {
+                elements.push(element);
+            } else {
+                self.caveat = Some(Caveat::Unparsed);
+            }
+        }
+        elements
+    }
+
+    /// `VALUE` or `OLD -> NEW`, to the end of its last line.
+    fn item(&mut self, marker: Marker) -> Option<Pair> {
+        let mut pair = self.value(marker)?;
+        let mut forces = self.comment().contains("force");
+        if self.eat("->") {
+            let new = self.value(if marker == Marker::Same { marker } else { Marker::Added })?;
+            pair.after = new.after;
+            pair.forces.extend(new.forces);
+        } else if marker == Marker::Changed && pair.after == Some(Value::Unknown) {
+            pair.before = None;
+        }
+        self.eat(",");
+        forces |= self.comment().contains("force");
+        if forces {
+            pair.forces.push(Path::new());
+        }
+        if !self.rest.is_empty() {
+            self.caveat = Some(Caveat::Unparsed);
+        }
+        Some(pair.only(marker))
+    }
+
+    fn value(&mut self, marker: Marker) -> Option<Pair> {
+        if self.eat("{}") {
+            return Some(Pair::same(Value::Map(Map::default())));
+        } else if self.eat("[]") {
+            return Some(Pair::same(Value::List(Vec::new())));
+        }
+        let opening = self.rest.split([' ', '#']).next().unwrap_or_default();
+        if opening.starts_with("jsonencode(") && opening != "jsonencode(" {
+            self.eat("jsonencode(");
+            let empty = self.value(marker).filter(|_| self.eat(")"))?;
+            let respelt = self.rest.contains("whitespace");
+            return Some(encoded(empty, respelt));
+        }
+        if !matches!(opening, "{" | "[" | "jsonencode(") && !opens_heredoc(opening) {
+            return Some(match self.token(literal::scalar)? {
+                Value::Secret(_) => Pair::hidden(Value::Secret, marker),
+                Value::Withheld(_) => Pair::hidden(Value::Withheld, marker),
+                plain => Pair::same(plain),
+            });
+        }
+        if self.depth == DEPTH_LIMIT {
+            return None;
+        }
+        self.eat(opening);
+        let comment = self.comment();
+        self.depth += 1;
+        let mut pair = match opening {
+            "{" => self.members(),
+            "[" => join_elements(self.elements("]")),
+            "jsonencode(" => encoded(join_document(self.elements(")")), comment.contains("white")),
+            _ => self.heredoc(marker),
+        };
+        self.depth -= 1;
+        if comment.contains("force") {
+            pair.forces.push(Path::new());
+        }
+        Some(pair)
+    }
+
+    fn heredoc(&mut self, marker: Marker) -> Pair {
+        let heredoc = Heredoc::read(self.line, &mut self.lines);
+        self.rest = heredoc.end.unwrap_or_default();
+        let edited = marker == Marker::Changed && !self.rest.contains("->");
+        let (mut before, mut after) = (String::new(), String::new());
+        for (marker, line) in heredoc.lines(edited) {
+            for (text, absent) in [(&mut before, Marker::Added), (&mut after, Marker::Removed)] {
+                if marker != absent {
+                    text.extend([&line, "\n"]);
+                }
+            }
+        }
+        let (before, after) = (Some(Value::String(before)), Some(Value::String(after)));
+        Pair { before, after, forces: Vec::new() }
+    }
+}
+
+/// The count in `(3 unchanged attributes hidden)`.
+fn elided(comment: &str) -> Option<usize> {
+    comment.strip_prefix('(')?.split_once(" unchanged ")?.0.parse().ok()
+}
+
+/// A warning that the next attribute gains or loses its sensitive mark.
+#[derive(Clone, Copy)]
+struct Remarking {
+    gains: bool,
+    value_unchanged: bool,
+}
+
+impl Remarking {
+    /// The warning takes two lines, so `so_far` is what the line before said.
+    fn of(comment: &str, so_far: Option<Self>) -> Option<Self> {
+        if comment.starts_with("Warning: this ") {
+            return Some(Self { gains: !comment.contains("no longer"), value_unchanged: false });
+        }
+        so_far.map(|first| Self { value_unchanged: comment.ends_with("is unchanged."), ..first })
+    }
+
+    fn pair(self) -> Option<Pair> {
+        let plain = Value::Unprinted(None);
+        let secret = Value::Secret(Box::new(plain.clone()));
+        let (before, after) = if self.gains { (plain, secret) } else { (secret, plain) };
+        let pair = Pair { before: Some(before), after: Some(after), forces: Vec::new() };
+        self.value_unchanged.then_some(pair)
+    }
+}

@@ -1,0 +1,183 @@
+//! Walks through a text and indexes the changes, outputs and diagnostics of each run in it.
+
+mod changes;
+mod surroundings;
+
+use std::cell::OnceCell;
+use std::collections::HashSet;
+
+use super::diagnostic::{self, Spacing};
+use super::landmark::{Landmark, engine_named};
+use super::legacy;
+use super::lines::{Lines, is_blank};
+use crate::plan::{Change, Diagnostic, Excerpt, Goal, Subject, Trigger};
+use crate::read::run::{Phase, Run, Runs};
+use crate::read::stream::Event;
+use crate::read::{ReadError, json};
+
+#[derive(Default)]
+pub struct Reading<'a> {
+    pub runs: Vec<Run>,
+    /// The lines that nothing has claimed.
+    pub unclaimed: Vec<&'a str>,
+    /// How many blocks look as if their lines were wrapped.
+    pub ragged: usize,
+    /// Whether the engine was at work, even if it printed no plan.
+    pub saw_progress: bool,
+    /// Why a JSON document in it could not be read.
+    pub refusal: Option<ReadError>,
+    /// The stacks that its titles announce.
+    pub promised: Vec<String>,
+}
+
+pub fn read(text: &Excerpt) -> Reading<'_> {
+    let mut reader = Reader {
+        text,
+        lines: Lines::new(text),
+        runs: Runs::default(),
+        reading: Reading::default(),
+        trigger: None,
+        started_units: HashSet::new(),
+        is_legacy_plan: OnceCell::new(),
+    };
+    let is_lost = !["\n\n", "\n\r\n", "\n \n"].iter().any(|blank| text.contains(blank));
+    let mut after_blank = true;
+    while let Some(line) = reader.lines.peek() {
+        if is_blank(line) {
+            reader.lines.next();
+        } else {
+            reader.step(line, Spacing { after_blank, is_lost });
+        }
+        after_blank = is_blank(line);
+    }
+    Reading { runs: reader.runs.finish(), ..reader.reading }
+}
+
+struct Reader<'a> {
+    text: &'a Excerpt,
+    lines: Lines<'a>,
+    runs: Runs,
+    reading: Reading<'a>,
+    /// The change whose invocations are being listed.
+    trigger: Option<Trigger>,
+    /// The units that have started since the last plan.
+    started_units: HashSet<String>,
+    is_legacy_plan: OnceCell<bool>,
+}
+
+impl<'a> Reader<'a> {
+    /// Reads whatever begins at `line`, which is the next one.
+    fn step(&mut self, line: &'a str, spacing: Spacing) {
+        if let Some(listed) = self.change().or_else(|| self.legacy_change()) {
+            self.list(listed);
+        } else if let Some(run) = self.document(line) {
+            self.runs.add(run);
+        } else if let Some(diagnostics) = self.diagnostics(spacing) {
+            // A box whose lines were run together is for a repair to take apart.
+            if line.contains("│ │") {
+                self.reading.unclaimed.push(line);
+            }
+            self.report(diagnostics);
+        } else {
+            self.lines.next();
+            self.single_line(line);
+        }
+    }
+
+    fn single_line(&mut self, line: &'a str) {
+        let is_run_together = || line.contains(" resource \"") || line.contains('│');
+        if let Some(landmark) = Landmark::of(line)
+            && !is_run_together()
+        {
+            self.pass(landmark);
+            if let Some((engine, _)) = engine_named(line) {
+                self.runs.current().stack.engine = engine;
+            }
+        } else if let Some(event) = Event::parse(line) {
+            event.apply_to(&mut self.runs);
+        } else if let Some(when) = line.trim().strip_prefix("# Actions to be invoked ") {
+            self.begin_invocations(when);
+        } else {
+            self.reading.unclaimed.push(line);
+            self.surroundings(line);
+        }
+    }
+
+    fn pass(&mut self, landmark: Landmark) {
+        let runs = &mut self.runs;
+        match landmark {
+            Landmark::Drift | Landmark::Deferred => runs.reach(Phase::Drift),
+            Landmark::Legend => runs.reach(Phase::Legend),
+            Landmark::Changes => runs.reach(Phase::Changes),
+            Landmark::ChangesThenProblem | Landmark::Failed => {
+                runs.reach(Phase::Changes);
+                runs.current().stack.errored = true;
+            }
+            Landmark::NoChanges if runs.current().phase == Phase::Concluded => {}
+            Landmark::NoChanges => {
+                runs.reach(Phase::Changes);
+                runs.current().phase = Phase::Concluded;
+            }
+            Landmark::RefreshOnly => runs.current().phase = Phase::Concluded,
+            Landmark::Summary(summary) => runs.summarise(summary),
+            Landmark::Outputs => self.outputs(),
+            Landmark::CompactWarnings => {
+                let warnings = diagnostic::read_compact(&mut self.lines);
+                self.report(warnings);
+            }
+            Landmark::Progress(progress) => {
+                self.reading.saw_progress = true;
+                runs.progress(progress);
+            }
+            Landmark::DestroyPrompt => runs.current().stack.goal = Goal::Destroy,
+            Landmark::ApplyComplete => runs.current().apply.complete = true,
+            Landmark::Break => {}
+        }
+    }
+
+    fn outputs(&mut self) {
+        let last = self.runs.current().stack.changes.last();
+        if last.is_some_and(|change| change.subject == Subject::Output) {
+            self.runs.reach(Phase::Changes);
+        }
+        // A plan that changes only outputs has no `Plan:` line.
+        let run = self.runs.current();
+        if !run.stack.changes.iter().any(Change::is_planned) {
+            run.phase = Phase::Concluded;
+        }
+        while let Some(listed) = self.output() {
+            self.list(listed);
+        }
+    }
+
+    fn diagnostics(&mut self, spacing: Spacing) -> Option<Vec<Diagnostic>> {
+        legacy::errors(&mut self.lines)
+            .or_else(|| diagnostic::read(&mut self.lines, spacing).map(|one| vec![one]))
+    }
+
+    fn report(&mut self, diagnostics: Vec<Diagnostic>) {
+        for diagnostic in diagnostics {
+            self.runs.report(diagnostic);
+        }
+    }
+
+    /// Reads plan JSON that begins on this line.
+    fn document(&mut self, line: &str) -> Option<Run> {
+        let is_first_key = |text: &str| text.trim_start().starts_with("\"format_version\"");
+        let rest = line.trim_start().strip_prefix('{')?;
+        let is_pretty = is_blank(rest) && self.lines.clone().skip(1).take(3).any(is_first_key);
+        if !is_first_key(rest) && !is_pretty {
+            return None;
+        }
+        match json::first_stack(&self.text.share(self.lines.rest())) {
+            Ok((stack, length)) => {
+                self.lines = Lines::new(&self.lines.rest()[length..]);
+                Some(Run::whole(stack))
+            }
+            Err(error) => {
+                self.reading.refusal = Some(error);
+                None
+            }
+        }
+    }
+}
