@@ -153,11 +153,32 @@ fn slips_do_not_pass(engine: &'static str) {
     }
 }
 
+/// A provisioner is no part of any change, so only the configuration tells of it.
+fn json_plans_differ_by_a_provisioner(engine: &'static str) {
+    let work = Work::new(engine);
+    let check = |command: &str| {
+        let provisioner = format!("provisioner \"local-exec\" {{\ncommand = \"{command}\"\n}}");
+        work.home
+            .write("job.tf", format!("resource \"terraform_data\" \"job\" {{\n{provisioner}\n}}"));
+        work.succeed(
+            "[ -e full.json ] || { $ENGINE plan -out=full && $ENGINE show -json full >full.json; }",
+        );
+        work.succeed("tfsift mark approve full.json --filter 'addr:*'");
+        work.succeed("tfsift targets full.json --filter job | xargs $ENGINE plan -out=part");
+        work.shell("sh", "$ENGINE show -json part | tfsift check --against full.json")
+    };
+    assert_eq!(check("true").code, 0);
+    let ran = check("echo CANARY");
+    assert!(ran.code == 1 && ran.stdout.contains("configuration is not that"), "{ran:?}");
+    assert!(!ran.stdout.contains("CANARY"));
+}
+
 #[test]
 #[ignore = "needs terraform"]
 fn terraform() {
     round_trip("terraform");
     slips_do_not_pass("terraform");
+    json_plans_differ_by_a_provisioner("terraform");
 }
 
 #[test]
@@ -165,6 +186,7 @@ fn terraform() {
 fn opentofu() {
     round_trip("tofu");
     slips_do_not_pass("tofu");
+    json_plans_differ_by_a_provisioner("tofu");
 }
 
 #[test]

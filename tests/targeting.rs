@@ -98,6 +98,15 @@ fn each_form_says_how_sure_it_is() {
 }
 
 #[test]
+fn source_is_read_with_a_byte_order_mark() {
+    let native = "\u{feff}resource \"x_y\" \"b\" {\r\n  input = x_y.a.id\r\n}\r\n";
+    let json = json!({"resource": {"x_y": {"a": {}, "c": {"input": "${x_y.b.id}"}}}});
+    let files = [("b.tf", native), ("c.tf.json", &format!("\u{feff}{json}"))];
+    let export = from_source(&files, &["x_y.a", "x_y.b", "x_y.c"], &["--filter", "x_y.c"]);
+    assert_eq!(export["pulled_in"].as_array().unwrap().len(), 2, "{export}");
+}
+
+#[test]
 fn the_list_is_shortened_only_where_that_plans_no_more() {
     let targets = |case, filter| export(case, &["--filter", filter])["targets"].clone();
     assert_eq!(targets("modules/tfplan", "module:net"), json!(["module.net"]));

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::{Address, Configuration};
+use super::{Address, Configuration, Value};
 
 /// What a form of a plan holds besides its changes. Each part is read only when asked for.
 pub trait Background: Send + Sync {
@@ -12,6 +12,11 @@ pub trait Background: Send + Sync {
 
     /// The `configuration` of plan JSON, which lacks locals, lifecycle rules and dynamic blocks.
     fn configuration(&self) -> Option<Configuration> {
+        None
+    }
+
+    /// The same as it is written, with its constants and provisioners. It may hold secrets.
+    fn expressions(&self) -> Option<Value> {
         None
     }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-#[derive(Debug, Default, PartialEq)]
+#[derive(Debug, Default)]
 pub struct Configuration {
     /// By path, such as `module.a.module.b`. The root's is empty.
     pub modules: BTreeMap<String, Module>,
@@ -13,7 +13,7 @@ pub struct Configuration {
     pub gaps: Vec<String>,
 }
 
-#[derive(Debug, Default, PartialEq)]
+#[derive(Debug, Default)]
 pub struct Module {
     pub items: BTreeMap<Name, Item>,
     pub calls: BTreeMap<String, Call>,
@@ -29,13 +29,13 @@ pub enum Name {
     Provider(String),
 }
 
-#[derive(Debug, Default, PartialEq)]
+#[derive(Debug, Default)]
 pub struct Item {
     pub arguments: Arguments,
     pub provider: Option<String>,
 }
 
-#[derive(Debug, Default, PartialEq)]
+#[derive(Debug, Default)]
 pub struct Call {
     /// Its inputs, and `count`, `for_each`, `depends_on` and `lifecycle`.
     pub arguments: Arguments,

@@ -57,8 +57,8 @@ impl Comparison {
         if !(stack.is_saved && reviewed.is_saved && lineages.contains(&None)) {
             self.aspect("state", lineages[0], lineages[1]);
         }
-        let configuration = |stack: &Stack| stack.background.as_ref()?.configuration();
-        if let (own @ Some(_), other @ Some(_)) = (configuration(stack), configuration(reviewed)) {
+        let expressions = |stack: &Stack| stack.background.as_ref()?.expressions();
+        if let (own @ Some(_), other @ Some(_)) = (expressions(stack), expressions(reviewed)) {
             self.aspect("configuration", own, other);
         }
     }
@@ -96,7 +96,12 @@ impl Comparison {
 
 /// A targeted plan may lack the dependent from which a replacement had `create_before_destroy`.
 fn is_reordered(one: &Change, other: &Change) -> bool {
-    matches!((&one.action, &other.action), (Action::Replace(one), Action::Replace(other)) if one.creates_first() != other.creates_first())
+    match (&one.action, &other.action) {
+        (Action::Replace(one), Action::Replace(other)) => {
+            one.creates_first() != other.creates_first()
+        }
+        _ => false,
+    }
 }
 
 fn reviewable(stack: &Stack) -> impl Iterator<Item = &Change> {

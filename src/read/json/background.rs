@@ -7,7 +7,7 @@ use serde_json::Value as Json;
 
 use crate::plan::{
     Address, Arguments, Background, Call, Configuration, Dependencies, Excerpt, Item, Module, Name,
-    Object, Reference, within, without_keys,
+    Object, Reference, Value, within, without_keys,
 };
 
 pub struct JsonBackground {
@@ -53,6 +53,10 @@ impl Background for JsonBackground {
             module.items.insert(Name::Provider(key.clone()), item);
         }
         Some(configuration)
+    }
+
+    fn expressions(&self) -> Option<Value> {
+        Value::from_json(self.configuration.as_deref()?).ok()
     }
 
     fn dependencies(&self) -> Option<Dependencies> {
