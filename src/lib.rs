@@ -7,6 +7,7 @@
 //! | --- | --- |
 //! | `unix` | All that only a Unix system can do |
 //! | `hash` | A hash for comparing within one run |
+//! | `escape` | Keeps text from a plan from acting on a terminal |
 //! | `plan` | The model: stacks, changes, addresses, values, diagnostics |
 //! | `read` | Bytes to a plan |
 //! | `diff` | One change to a tree of differences, with secrets hidden |
@@ -24,10 +25,10 @@
 mod analysis;
 mod cli;
 mod diff;
+mod escape;
 mod graph;
 mod hash;
 mod insight;
-
 mod plan;
 mod query;
 mod read;

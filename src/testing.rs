@@ -12,7 +12,7 @@ use crate::report::{self, MarkdownOptions, TextOptions};
 pub const DEMO: &str = include_str!("../assets/demo-plan.json");
 
 pub fn plan(input: &str) -> Plan {
-    Plan::new(crate::read::stacks(input.as_bytes()).unwrap(), Vec::new())
+    Plan::new(crate::read::stacks(input.as_bytes()).unwrap())
 }
 
 pub fn analysis(input: &str) -> Analysis {
@@ -54,7 +54,7 @@ pub fn everything_printed(input: &str) -> String {
 }
 
 pub fn printed(stacks: Vec<Stack>) -> String {
-    let analysis = Analysis::new(Plan::new(stacks, Vec::new()), None, Rules::default());
+    let analysis = Analysis::new(Plan::new(stacks), None, Rules::default());
     let selection = analysis.select(&Query::default(), Looseness::Literal);
     let options = TextOptions {
         theme: None,

@@ -81,9 +81,10 @@ fn every_address_survives_xargs() {
 
 #[test]
 fn a_closed_pipe_is_no_error() {
-    let script = format!("{BINARY} show --demo --unchanged --color always | head -c 1");
+    let script =
+        format!("({BINARY} show --demo --unchanged --color always; echo $? >&2) | head -c 1");
     let ran = finish(Home::new().command("sh").args(["-c", &script]), b"");
-    assert_eq!((ran.stdout.len(), &*ran.stderr), (1, ""));
+    assert_eq!((ran.stdout.len(), &*ran.stderr), (1, "0\n"));
 }
 
 #[test]

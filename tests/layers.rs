@@ -12,7 +12,7 @@ fn a_module_uses_only_those_listed_before_it() {
     let map = fs::read_to_string(source.join("lib.rs")).unwrap();
     let layers: Vec<_> =
         map.lines().filter_map(|row| row.strip_prefix("//! | `")?.split('`').next()).collect();
-    let import = Regex::new(r"crate::(\w+)").unwrap();
+    let import = Regex::new(r"crate::(\w*)").unwrap();
     for (rank, layer) in layers.iter().enumerate() {
         let folder = WalkDir::new(source.join(layer)).into_iter().flatten();
         let files =
@@ -30,5 +30,9 @@ fn a_module_uses_only_those_listed_before_it() {
             }
         }
     }
-    assert_eq!(layers.last(), Some(&"cli"));
+    for entry in fs::read_dir(source).unwrap() {
+        let path = entry.unwrap().path();
+        let name = path.file_stem().unwrap().to_str().unwrap();
+        assert!(layers.contains(&name) || ["lib", "main", "testing"].contains(&name), "{name}");
+    }
 }

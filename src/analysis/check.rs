@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::Analysis;
-use crate::plan::{ChangeId, Stack, StackId, Subject};
+use crate::plan::{Change, ChangeId, Stack, StackId};
 use crate::query::{Looseness, Query};
 use crate::review::{self, Verdict};
 
@@ -63,17 +63,13 @@ impl Analysis {
     fn check_against(&self, reviewed: &Self, checked: &mut Checked) {
         let (plan, full) = (self.plan(), reviewed.plan());
         for (id, stack) in plan.stacks() {
-            let both_alone = plan.stacks().len() == 1 && full.stacks().len() == 1;
-            let facing = full
-                .stacks()
-                .find(|(other, _)| both_alone || full.stack_key(*other) == plan.stack_key(id));
-            let Some((other, original)) = facing else {
+            let Some(other) = full.counterpart(plan, id) else {
                 checked.objections.push(
                     self.about(id, "the reviewed plan has no such stack. Name it with --stack"),
                 );
                 continue;
             };
-            let comparison = review::compare(stack, original);
+            let comparison = review::compare(stack, &full[other]);
             checked
                 .objections
                 .extend(comparison.differences.iter().map(|difference| self.about(id, difference)));
@@ -84,31 +80,21 @@ impl Analysis {
             );
             if !comparison.unverified.is_empty() {
                 let aspects = comparison.unverified.join(", ");
-                checked.remarks.push(
-                    self.about(
-                        id,
-                        &format!("not verified, for want of two saved plans: {aspects}"),
-                    ),
-                );
+                let remark = format!("not verified, for want of two saved plans: {aspects}");
+                checked.remarks.push(self.about(id, &remark));
             }
         }
         checked.remarks.push(NEVER_VERIFIED.to_owned());
     }
 
     fn approved_beyond(&self, own: StackId, other: &Stack) -> impl Iterator<Item = ChangeId> {
-        let present: HashSet<_> = other
-            .changes
-            .iter()
-            .filter(|c| c.is_planned())
-            .map(|c| (&c.address, &c.deposed))
-            .collect();
-        let approved = self
+        let planned = other.changes.iter().filter(|change| change.is_planned());
+        let present: HashSet<_> = planned.map(Change::identity).collect();
+        let absent = self
             .plan()
             .entries_of(own)
-            .filter(|(id, _)| self.review.verdict(*id) == Some(Verdict::Approved));
-        approved
-            .filter(move |(_, c)| !present.contains(&(&c.address, &c.deposed)))
-            .map(|(id, _)| id)
+            .filter(move |(_, change)| !present.contains(&change.identity()));
+        absent.map(|(id, _)| id).filter(|id| self.review.verdict(*id) == Some(Verdict::Approved))
     }
 
     fn objection(&self, id: ChangeId, why: &str) -> String {
@@ -122,11 +108,10 @@ impl Analysis {
 
 /// What fails a plan whatever its changes are.
 fn faults(stack: &Stack) -> impl Iterator<Item = &'static str> {
-    let defers = stack.changes.iter().any(|change| change.subject == Subject::Deferred);
     let faults = [
         stack.incomplete.then_some("the plan is cut off"),
         stack.errored.then_some("the engine failed"),
-        defers.then_some("the plan defers changes"),
+        stack.defers().then_some("the plan defers changes"),
     ];
     faults.into_iter().flatten()
 }

@@ -80,7 +80,7 @@ impl Analysis {
             (
                 !self.review.was_rejected(pulled.id),
                 !self.plan()[pulled.id].action.destroys(),
-                !self.findings.is_high_risk(pulled.id),
+                !self.findings.is_known_high_risk(pulled.id),
             )
         });
         pulled

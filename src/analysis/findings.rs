@@ -1,7 +1,6 @@
 //! A plan with all that has been found out about it, which can be shared with a worker.
 
 use std::collections::HashMap;
-
 use std::sync::{Arc, OnceLock};
 use std::thread;
 
@@ -15,7 +14,6 @@ use super::verb;
 use crate::diff::{Diff, Secrets};
 use crate::graph::Graph;
 use crate::insight::{Causes, Groups, Level, Renames, Rules};
-
 use crate::plan::{Address, ChangeId, Plan, StackId, Subject};
 use crate::query::Searchable;
 use crate::review::Marker;
@@ -111,8 +109,8 @@ impl Findings {
         if self.is_light(id) { Some(self.facts(id)) } else { self.facts[id.index()].get() }
     }
 
-    /// As far as it is known already.
-    pub fn is_high_risk(&self, id: ChangeId) -> bool {
+    /// False until the change has been looked at.
+    pub fn is_known_high_risk(&self, id: ChangeId) -> bool {
         self.facts[id.index()].get().is_some_and(|facts| facts.risk.level == Level::High)
     }
 
@@ -143,6 +141,11 @@ impl Findings {
                 renames: Renames::new(plan, |id| &self.facts(id).likeness),
             }
         })
+    }
+
+    /// What is drawn uses the risks and insights that are known, so a report needs this first.
+    pub fn finish(&self) {
+        self.insights();
     }
 
     pub(super) fn prepare_search(&self) {

@@ -12,8 +12,8 @@ pub struct Keeper(Sender<Errand>);
 
 enum Errand {
     Save(Vec<Entry>),
-    /// Answered once all before it is done, with the failure if there is one.
-    Finish(Sender<Option<Arc<StoreError>>>),
+    /// Answered once all before it is done.
+    Finish(Sender<Result<(), Arc<StoreError>>>),
 }
 
 impl Keeper {
@@ -34,13 +34,13 @@ impl Keeper {
                         Errand::Finish(answer) => waiting.push(answer),
                     }
                 }
-                let failure = review::save(&unsaved, &store, findings.marker()).err().map(Arc::new);
-                match &failure {
-                    Some(failure) => on_failure(Arc::clone(failure)),
-                    None => unsaved.clear(),
+                let saved = review::save(&unsaved, &store, findings.marker()).map_err(Arc::new);
+                match &saved {
+                    Ok(()) => unsaved.clear(),
+                    Err(failure) => on_failure(Arc::clone(failure)),
                 }
                 for answer in waiting {
-                    let _ = answer.send(failure.clone());
+                    let _ = answer.send(saved.clone());
                 }
             }
         });
@@ -53,10 +53,10 @@ impl Keeper {
         }
     }
 
-    /// Waits until all is saved, or returns why it cannot be.
-    pub fn finish(&self) -> Option<Arc<StoreError>> {
+    /// Waits until all is saved.
+    pub fn finish(&self) -> Result<(), Arc<StoreError>> {
         let (answer, answered) = mpsc::channel();
-        self.0.send(Errand::Finish(answer)).ok()?;
-        answered.recv().ok()?
+        let _ = self.0.send(Errand::Finish(answer));
+        answered.recv().unwrap_or_else(|_| Err(Arc::new(StoreError::Stopped)))
     }
 }

@@ -21,8 +21,8 @@ pub use keeper::Keeper;
 pub use outline::{Item, Leaf, Node, Outline, Section};
 pub use problems::{Problem, ProblemId};
 
+use crate::diff::Masked;
 use crate::insight::Rules;
-
 use crate::plan::{Action, Change, ChangeId, Kind, Plan};
 use crate::query::{Candidate, Looseness, Query, Selection};
 use crate::review::{Review, Store, StoreError, Verdict};
@@ -75,6 +75,10 @@ impl Analysis {
             since: looks_inside.then(|| self.findings.facts(id).since).flatten(),
         };
         query.select(&plan.changes().map(candidate).collect::<Vec<_>>(), looseness)
+    }
+
+    pub fn note(&self, id: ChangeId) -> Option<Masked<String>> {
+        Some(self.findings.secrets.mask(self.review.decision(id)?.note.as_deref()?))
     }
 
     pub fn all_ids(&self) -> impl Iterator<Item = ChangeId> {

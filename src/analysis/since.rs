@@ -18,22 +18,17 @@ pub struct Older {
 impl Older {
     /// Adds a note on what is gone to `newer`.
     pub fn new(plan: Plan, newer: &mut Plan) -> Self {
-        let both_alone = plan.stacks().len() == 1 && newer.stacks().len() == 1;
         let (mut counterparts, mut gone) = (HashMap::new(), HashMap::new());
-        let stacks: HashMap<_, _> = newer
-            .stacks()
-            .map(|(id, _)| (newer.stack_key(id).filter(|_| !both_alone), id))
-            .collect();
         for (old_stack, _) in plan.stacks() {
-            let stack = stacks.get(&plan.stack_key(old_stack).filter(|_| !both_alone)).copied();
+            let stack = newer.counterpart(&plan, old_stack);
             let planned = |(_, change): &(ChangeId, &Change)| change.is_planned();
             let current =
                 stack.into_iter().flat_map(|stack| newer.entries_of(stack)).filter(planned);
             let current: HashMap<_, _> =
-                current.map(|(id, change)| ((&change.address, &change.deposed), id)).collect();
+                current.map(|(id, change)| (change.identity(), id)).collect();
             let mut own = Vec::new();
             for (id, change) in plan.entries_of(old_stack).filter(planned) {
-                match current.get(&(&change.address, &change.deposed)) {
+                match current.get(&change.identity()) {
                     Some(new) => counterparts.extend([(*new, id)]),
                     None => own.push(id),
                 }

@@ -81,7 +81,7 @@ pub fn plan(inputs: &[Input], shared: &Shared, show_progress: bool) -> Result<Pl
     if let Some(root) = &shared.source {
         folders::add_source(root, &mut stacks)?;
     }
-    Ok(Plan::new(stacks, Vec::new()))
+    Ok(Plan::new(stacks))
 }
 
 /// A stack is named by its input, unless it has a name that no `earlier` one has.

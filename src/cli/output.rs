@@ -4,11 +4,11 @@ use std::fmt::Display;
 use std::io::{self, Write};
 
 use crate::analysis::Printout;
-use crate::render::{Line, Tone};
+use crate::escape::visible;
 
 /// It is escaped, since it may name a file or an address.
 pub fn remark(text: impl Display) {
-    let _ = writeln!(io::stderr(), "tfsift: {}", Line::of(&text.to_string(), Tone::Plain));
+    let _ = writeln!(io::stderr(), "tfsift: {}", visible(&text.to_string()));
 }
 
 pub fn print(printout: &Printout) -> io::Result<()> {

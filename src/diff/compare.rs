@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::align::align;
-use super::{Edit, Label, Node, REDACTED, Remark, Scalar, Secrets, Shape, marks};
+use super::{Edit, Label, Node, REDACTED, Remark, Scalar, Secrets, Shape, sensitivity};
 use crate::plan::{Map, Sides, Step, Subject, Value};
 
 /// How long one change may spend looking for its smallest diff.
@@ -11,7 +11,7 @@ const PATIENCE: Duration = Duration::from_millis(500);
 
 pub fn sides(sides: Sides, subject: Subject, secrets: &Secrets) -> Node {
     let Sides { mut before, mut after, forces_replacement, .. } = sides;
-    marks::spread(&mut before, &mut after, Value::withhold);
+    sensitivity::spread(&mut before, &mut after, Value::withhold);
     let forces: Vec<_> = forces_replacement.iter().map(Vec::as_slice).collect();
     let comparer = Comparer { secrets, deadline: Instant::now() + PATIENCE, depth: 0 };
     match subject {
@@ -89,7 +89,7 @@ impl Comparer<'_> {
         let is_text = |value: &Value| matches!(value, Null | Value::String(_) | Encoded { .. });
         match (before, after) {
             (before, after) if before.is_hidden() || after.is_hidden() => {
-                marks::hidden(&before, &after)
+                sensitivity::hidden(&before, &after)
             }
             (Elided(count), _) | (_, Elided(count)) => Node::new(Edit::Same, Shape::Elided(count)),
             (Value::Map(before), Value::Map(after)) => {

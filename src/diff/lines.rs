@@ -4,13 +4,13 @@ use std::time::Instant;
 
 use similar::{Algorithm, ChangeTag, capture_diff_slices_deadline};
 
-use super::{Edit, Line, Secrets};
+use super::{Edit, Secrets, TextLine};
 
 pub fn has_several(text: &str) -> bool {
     text.trim_end().contains('\n')
 }
 
-pub fn compare(before: &str, after: &str, secrets: &Secrets, deadline: Instant) -> Vec<Line> {
+pub fn compare(before: &str, after: &str, secrets: &Secrets, deadline: Instant) -> Vec<TextLine> {
     // Otherwise a line added at the end would count as an edit of the one before it.
     let open_ended = !before.ends_with('\n') && !after.ends_with('\n');
     let [before, after] = [before, after].map(|text| {
@@ -25,7 +25,7 @@ pub fn compare(before: &str, after: &str, secrets: &Secrets, deadline: Instant) 
             ChangeTag::Insert => Edit::Added,
         };
         let redacted = secrets.redact(change.value());
-        Line {
+        TextLine {
             edit,
             open_ended,
             redacted: redacted.is_some(),

@@ -6,9 +6,9 @@ mod decode;
 mod fingerprint;
 mod likeness;
 mod lines;
-mod marks;
 mod node;
 mod secrets;
+mod sensitivity;
 mod spellings;
 mod strings;
 mod words;
@@ -18,7 +18,7 @@ use std::ops::Deref;
 
 pub use fingerprint::{Fingerprint, are_equal, as_told, make_the_same_edit};
 pub use likeness::IDENTIFYING;
-pub use node::{Edit, Encoding, Label, Leaf, Line, Node, Remark, Scalar, Shape};
+pub use node::{Edit, Encoding, Label, Leaf, Node, Remark, Scalar, Shape, TextLine};
 pub use secrets::{REDACTED, Secrets};
 pub use words::{WordEdit, word_edits};
 
@@ -70,8 +70,8 @@ impl Diff {
     /// child by child from the root. `None` if the input does not hold the secret.
     pub fn revealing(&self, change: &Change, path: &[usize]) -> Option<Self> {
         let mut sides = change.body.sides();
-        sides.before = marks::stripped(sides.before);
-        sides.after = marks::stripped(sides.after);
+        sides.before = sensitivity::stripped(sides.before);
+        sides.after = sensitivity::stripped(sides.after);
         let clear = compare::sides(sides, change.subject, &Secrets::default());
         let mut revealing = self.clone();
         let (mut masked, mut clear) = (&mut revealing.root.0, &clear);
@@ -90,7 +90,7 @@ impl Diff {
 /// The object as the change leaves it, or as it was if the change removes it.
 fn outcome(change: &Change) -> Value {
     let Sides { mut before, mut after, .. } = change.body.sides();
-    marks::spread(&mut before, &mut after, Value::conceal);
+    sensitivity::spread(&mut before, &mut after, Value::conceal);
     if after == Value::Null { before } else { after }
 }
 

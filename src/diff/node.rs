@@ -42,7 +42,7 @@ pub enum Shape {
     },
     Map(Vec<Node>),
     List(Vec<Node>),
-    Lines(Vec<Line>),
+    Lines(Vec<TextLine>),
     /// A value gives way to one of another kind: the one removed, then the one added.
     Swap(Box<[Node; 2]>),
     /// So many unchanged attributes or elements that the input does not show.
@@ -64,7 +64,7 @@ pub enum Scalar {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Line {
+pub struct TextLine {
     pub edit: Edit,
     /// With its line end.
     pub text: String,

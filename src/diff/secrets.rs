@@ -7,7 +7,7 @@ use aho_corasick::{AhoCorasick, AhoCorasickKind};
 
 use super::decode::{from_base64, is_base64};
 use super::spellings::{self, Spellings};
-use super::{Masked, marks};
+use super::{Masked, sensitivity};
 use crate::plan::{Diagnostic, Plan, Value};
 
 /// What stands in a text in place of a secret.
@@ -27,7 +27,7 @@ impl Secrets {
         for (_, stack) in plans.flat_map(Plan::stacks) {
             for change in stack.changes.iter().filter(|change| change.body.may_hold_secrets()) {
                 let mut sides = change.body.sides();
-                marks::spread(&mut sides.before, &mut sides.after, Value::conceal);
+                sensitivity::spread(&mut sides.before, &mut sides.after, Value::conceal);
                 spellings.gather(&sides.before);
                 spellings.gather(&sides.after);
             }

@@ -5,7 +5,7 @@ use std::time::Instant;
 use super::compare::Comparer;
 use super::decode::{Decoded, decode};
 use super::yaml::Yaml;
-use super::{Edit, Encoding, Node, Remark, Shape, lines, marks};
+use super::{Edit, Encoding, Node, Remark, Shape, lines, sensitivity};
 use crate::plan::Value;
 
 /// Strings below this depth are not decoded, which bounds the depth of the tree.
@@ -27,7 +27,7 @@ impl Comparer<'_> {
         let differ = before != after;
         match (self.open(&before), self.open(&after)) {
             (Opened::Plain, Opened::Plain) => self.text(&before, &after),
-            (Opened::Secret, _) | (_, Opened::Secret) => marks::hidden(&before, &after),
+            (Opened::Secret, _) | (_, Opened::Secret) => sensitivity::hidden(&before, &after),
             (Opened::Document(old), Opened::Document(new)) if old.encoding == new.encoding => {
                 self.document(old.encoding, [old.content, new.content], differ)
             }
@@ -91,7 +91,7 @@ impl Comparer<'_> {
             return self.document(Encoding::Yaml, documents, true);
         }
         if self.spells_a_secret_otherwise(old) || self.spells_a_secret_otherwise(new) {
-            return marks::hidden(before, after);
+            return sensitivity::hidden(before, after);
         }
         let lines = lines::compare(old, new, self.secrets, self.deadline);
         let gave_up = differ && Instant::now() > self.deadline;

@@ -1,7 +1,5 @@
 //! What is done to an object, and the kinds by which changes are counted.
 
-use std::ops::Index;
-
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Action {
     NoOp,
@@ -75,7 +73,7 @@ pub enum Kind {
 }
 
 impl Kind {
-    pub const ALL: [Self; 10] = [
+    const ALL: [Self; 10] = [
         Self::Create,
         Self::Update,
         Self::Replace,
@@ -125,13 +123,5 @@ impl FromIterator<Kind> for Counts {
             counts.0[kind as usize] += 1;
         }
         counts
-    }
-}
-
-impl Index<Kind> for Counts {
-    type Output = usize;
-
-    fn index(&self, kind: Kind) -> &usize {
-        &self.0[kind as usize]
     }
 }

@@ -18,6 +18,13 @@ pub struct Change {
     pub body: Box<dyn Body>,
 }
 
+/// Which object of a stack an entry is about.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Identity<'a> {
+    address: &'a Address,
+    deposed: Option<&'a str>,
+}
+
 /// The part of a plan that an entry is in, in the order of display.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Subject {
@@ -86,6 +93,10 @@ impl Change {
             outcome: None,
             body,
         }
+    }
+
+    pub fn identity(&self) -> Identity<'_> {
+        Identity { address: &self.address, deposed: self.deposed.as_deref() }
     }
 
     /// `None` for a plain no-op.

@@ -20,7 +20,7 @@ pub use action::{Action, Counts, Kind, Replacement};
 pub use address::{Address, Mode};
 pub use background::{Background, Dependencies, Files, Object, Source};
 pub use body::{Body, Caveat, NoBody, Sides};
-pub use change::{Change, Import, Moment, Outcome, Subject, Trigger};
+pub use change::{Change, Identity, Import, Moment, Outcome, Subject, Trigger};
 pub use configuration::{Arguments, Call, Configuration, Item, Module, Name, Reference, within};
 pub use diagnostic::{Diagnostic, Severity};
 pub use excerpt::Excerpt;
@@ -30,7 +30,6 @@ pub use stack::{Engine, Goal, Stack, Variable};
 pub use value::{Map, Path, Side, Step, Value};
 
 /// Everything that was read: one stack for each run of the engine.
-#[derive(Default)]
 pub struct Plan {
     stacks: Vec<Stack>,
     /// Where each stack's changes begin in the run of ids.
@@ -60,7 +59,7 @@ impl StackId {
 }
 
 impl Plan {
-    pub fn new(mut stacks: Vec<Stack>, diagnostics: Vec<Diagnostic>) -> Self {
+    pub fn new(mut stacks: Vec<Stack>) -> Self {
         let mut first_ids = Vec::new();
         let mut stack_of = Vec::new();
         for (stack, id) in stacks.iter_mut().zip(0..) {
@@ -68,7 +67,7 @@ impl Plan {
             first_ids.push(stack_of.len());
             stack_of.extend(stack.changes.iter().map(|_| StackId(id)));
         }
-        Self { stacks, first_ids, stack_of, diagnostics }
+        Self { stacks, first_ids, stack_of, diagnostics: Vec::new() }
     }
 
     /// How many ids there are, those of plain no-ops included.
@@ -87,6 +86,13 @@ impl Plan {
             None if self.stacks.len() > 1 => Some((id.index() + 1).to_string()),
             name => name.clone(),
         }
+    }
+
+    /// The stack that stands for the `other` plan's here. Two lone stacks need not share a name.
+    pub fn counterpart(&self, other: &Self, theirs: StackId) -> Option<StackId> {
+        let both_alone = self.stacks.len() == 1 && other.stacks.len() == 1;
+        let key = other.stack_key(theirs);
+        self.stacks().map(|(id, _)| id).find(|id| both_alone || self.stack_key(*id) == key)
     }
 
     pub fn stack_of(&self, id: ChangeId) -> StackId {

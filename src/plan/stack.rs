@@ -2,7 +2,7 @@
 
 use std::time::SystemTime;
 
-use super::{Background, Change, Diagnostic, Source, Value};
+use super::{Background, Change, Diagnostic, Source, Subject, Value};
 
 /// The note on an incomplete stack lists no more than this many details.
 const MOST_DETAILS: usize = 20;
@@ -65,6 +65,15 @@ pub struct Variable {
 }
 
 impl Stack {
+    /// Whether it is sure to list all that the engine had to plan.
+    pub fn is_whole(&self) -> bool {
+        !self.incomplete && !self.errored
+    }
+
+    pub fn defers(&self) -> bool {
+        self.changes.iter().any(|change| change.subject == Subject::Deferred)
+    }
+
     /// Records that the input lacks something: above all `first`, and also `more`.
     pub fn mark_incomplete(&mut self, first: String, more: &[String]) {
         let listed = more.iter().take(MOST_DETAILS);

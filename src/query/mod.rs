@@ -84,16 +84,27 @@ impl Query {
 
     /// Whether it asks about what is inside a change, which has to be diffed first.
     pub fn looks_inside(&self) -> bool {
-        self.any_test(|test| {
-            matches!(
-                test,
-                Test::Attribute(_)
-                    | Test::Only(_)
-                    | Test::Value(_)
-                    | Test::Sensitive
-                    | Test::Risk(_)
-                    | Test::Since(_)
-            )
+        self.any_test(|test| match test {
+            Test::Attribute(_)
+            | Test::Only(_)
+            | Test::Value(_)
+            | Test::Sensitive
+            | Test::Risk(_)
+            | Test::Since(_) => true,
+            // Listed in full, so that a new test cannot be forgotten and be false for every change.
+            Test::Word(_)
+            | Test::Kind(_)
+            | Test::Destroys
+            | Test::Type(_)
+            | Test::Module(_)
+            | Test::Stack(_)
+            | Test::Address(_)
+            | Test::Verdict(_)
+            | Test::Drifted
+            | Test::Applied
+            | Test::Failed
+            | Test::Unfinished
+            | Test::All(_) => false,
         })
     }
 

@@ -25,7 +25,7 @@ pub enum Extent {
 
 #[derive(Clone, Debug)]
 pub struct Pattern {
-    pub(super) regex: Regex,
+    regex: Regex,
     /// The text, if it is all plain and so can be matched fuzzily too.
     pub plain: Option<String>,
 }

@@ -88,15 +88,17 @@ fn the_examples_parse() {
     }
 }
 
+const TERM: &str = r#"(action:|is:|addr:|value:|attr:|risk:)?([-!@,:*"'\\\[\]/.=]|[a-cé]|create|update|low|\S){1,6}"#;
+
 proptest::proptest! {
     #![proptest_config(crate::testing::seeded(300))]
 
     #[test]
-    fn any_text_is_a_query_or_has_a_message(text in r#"(action:|is:|addr:|value:|attr:|risk:|[-!@,:*"'\\\[\]/ .=]|[a-z]{1,4}|.){0,10}"#) {
-        let plan = crate::testing::plan_json(&[crate::testing::resource("a_b.c[\"é\"]", serde_json::json!({"after": {"a": "b"}}))]);
-        match parse(&text) {
-            Ok(query) => assert!(crate::testing::analysis(&plan).select(&query, super::Looseness::Fuzzy).ids.len() <= 1),
-            Err(error) => assert!(!error.to_string().is_empty()),
+    fn any_term_is_refused_or_parts_the_changes_with_its_negation(text in TERM) {
+        let plan = plan_json(&[resource("a_b.c[\"é\"]", json!({"after": {"a": "b"}}))]);
+        let found = |text: &str| found_in(&plan, text, Looseness::Literal).len();
+        if parse(&text).is_ok_and(|query| query.terms.len() == 1) && !text.starts_with(['!', '@']) {
+            assert_eq!(found(&text) + found(&format!("!{text}")), 1);
         }
     }
 }

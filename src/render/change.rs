@@ -142,11 +142,10 @@ fn moment(invocation: &Change) -> &'static str {
 fn review(analysis: &Analysis, id: ChangeId) -> Vec<Line> {
     let mut lines = Vec::new();
     if let Some(restored) = analysis.review.decision(id).and_then(|d| d.restored.as_deref())
-        && let Mark { verdict, by, at, .. } = &restored.mark
+        && let mark @ Mark { verdict, by, .. } = &restored.mark
         && *verdict != Verdict::Unreviewed
     {
-        let day = at.split('T').next().unwrap_or(at);
-        let made = format!("{} by {by} on {day}", verdict.name());
+        let made = format!("{} by {by} on {}", verdict.name(), mark.day());
         lines.push(match &restored.why_stale {
             Some(why) => Line::of(&format!("≠ stale: {made}, but {why}"), Tone::Warning),
             None => Line::of(&made, Tone::Muted),
@@ -160,6 +159,5 @@ fn review(analysis: &Analysis, id: ChangeId) -> Vec<Line> {
 }
 
 fn note(analysis: &Analysis, id: ChangeId) -> Option<Line> {
-    let note = analysis.review.decision(id)?.note.as_deref()?;
-    Some(Line::of("note: ", Tone::Accent).with(&analysis.findings.secrets.mask(note), Tone::Plain))
+    Some(Line::of("note: ", Tone::Accent).with(&analysis.note(id)?, Tone::Plain))
 }

@@ -1,7 +1,7 @@
 //! Says what has been found out about a change or a group.
 
-use super::symbols::{Symbol, plural};
-use super::{Line, Row, Tone, View};
+use super::symbols::Symbol;
+use super::{Line, Row, Tone, View, plural};
 use crate::analysis::{Findings, Heading};
 use crate::diff::Diff;
 use crate::insight::{self, Level, Risk};
@@ -11,7 +11,7 @@ use crate::query::Since;
 /// Of an attribute that varies within a group, so many values are listed.
 const MOST_VARIANTS: usize = 3;
 
-pub fn risk_tone(level: Level) -> Tone {
+fn risk_tone(level: Level) -> Tone {
     match level {
         Level::High => Tone::Danger,
         Level::Medium => Tone::Warning,
@@ -21,7 +21,7 @@ pub fn risk_tone(level: Level) -> Tone {
 
 /// Empty unless the risk is high.
 pub fn danger(findings: &Findings, id: ChangeId) -> Line {
-    if findings.is_high_risk(id) {
+    if findings.is_known_high_risk(id) {
         Line::of(&format!("! {}", reasons(&findings.facts(id).risk)), Tone::Danger)
     } else {
         Line::default()

@@ -2,7 +2,7 @@
 
 mod change;
 mod diff;
-mod escape;
+
 mod insight;
 mod line;
 mod problem;
@@ -10,6 +10,7 @@ mod status;
 mod symbols;
 mod theme;
 mod tree;
+mod words;
 
 pub use change::{change_heading, change_line};
 pub use diff::{Row, View, diff, fitted_diff, has_syntax, wrapped};
@@ -17,6 +18,7 @@ pub use insight::{edit, moved_block, reasons, since, variations};
 pub use line::{Line, Style, Tone};
 pub use problem::{problem, problem_title, problem_unwrapped};
 pub use status::{nothing_planned, outcomes, progress, trouble};
-pub use symbols::{counts, counts_in_words, plural};
+pub use symbols::{counts, counts_in_words};
 pub use theme::Theme;
 pub use tree::{OutlineRow, subject_name, summary};
+pub use words::plural;

@@ -44,7 +44,7 @@ pub fn stack_name(plan: &Plan, id: StackId) -> String {
 
 /// What to say of a plan that lists no change. Only a whole plan can say that there is none.
 pub fn nothing_planned(plan: &Plan) -> &'static str {
-    if plan.stacks().any(|(_, stack)| stack.errored || stack.incomplete) {
+    if plan.stacks().any(|(_, stack)| !stack.is_whole()) {
         "No change is listed."
     } else if plan.changes().next().is_some() {
         "No resource changes."
@@ -56,7 +56,7 @@ pub fn nothing_planned(plan: &Plan) -> &'static str {
 /// A warning that the input is not a whole and successful plan, if it is not.
 pub fn trouble(findings: &Findings) -> Option<Line> {
     let plan = &findings.plan;
-    let (id, stack) = plan.stacks().find(|(_, stack)| stack.incomplete || stack.errored)?;
+    let (id, stack) = plan.stacks().find(|(_, stack)| !stack.is_whole())?;
     let several = plan.stacks().len() > 1;
     let place = if several { format!(" in {}", stack_name(plan, id)) } else { String::new() };
     let (word, tone, severity) = if stack.errored {

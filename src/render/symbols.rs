@@ -74,7 +74,3 @@ pub fn counts_in_words(counts: Counts) -> Line {
     };
     Line::joined(counts.present().map(count), ", ")
 }
-
-pub fn plural(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}

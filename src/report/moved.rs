@@ -1,21 +1,18 @@
 //! The `moved` blocks for all probable renames.
 
 use crate::analysis::Findings;
+use crate::escape::visible;
 use crate::plan::{Action, ChangeId};
-use crate::render::{self, Line, Tone};
+use crate::render;
 
 pub fn blocks(findings: &Findings, ids: &[ChangeId]) -> String {
     let plan = &findings.plan;
-    findings.insights();
+    findings.finish();
     let block = |&id: &ChangeId| {
-        let stack = plan
-            .stack_key(plan.stack_of(id))
-            .map(|name| format!("# In {}\n", Line::of(&name, Tone::Plain)));
+        let stack =
+            plan.stack_key(plan.stack_of(id)).map(|name| format!("# In {}\n", visible(&name)));
         Some(stack.unwrap_or_default() + &render::moved_block(findings, id)?)
     };
-    ids.iter()
-        .filter(|id| plan[**id].action == Action::Delete)
-        .filter_map(block)
-        .collect::<Vec<_>>()
-        .join("\n")
+    let deletes = ids.iter().filter(|id| plan[**id].action == Action::Delete);
+    deletes.filter_map(block).collect::<Vec<_>>().join("\n")
 }

@@ -5,7 +5,6 @@ use std::io::{self, Write};
 use rayon::prelude::*;
 
 use crate::analysis::{Analysis, Arrangement, Item, Leaf, Outline};
-
 use crate::plan::ChangeId;
 use crate::query::Selection;
 use crate::render::{self, Line, OutlineRow, Theme, Tone, View};
@@ -44,7 +43,7 @@ pub fn write(
     let ids = if options.summary { &[][..] } else { &selection.ids };
     let diffs: Vec<_> =
         ids.par_iter().map(|id| attributes(analysis, *id, &view, options.theme)).collect();
-    findings.insights();
+    findings.finish();
 
     let outline = Outline::new(findings, &selection.ids, options.filtered, options.arrangement);
     for (index, node) in outline.nodes().iter().enumerate() {

@@ -24,11 +24,10 @@ pub fn compare(stack: &Stack, reviewed: &Stack) -> Comparison {
 
 impl Comparison {
     fn changes(&mut self, stack: &Stack, reviewed: &Stack) {
-        let known: HashMap<_, _> = reviewable(reviewed)
-            .map(|change| ((&change.address, &change.deposed), change))
-            .collect();
-        for change @ Change { address, deposed, .. } in reviewable(stack) {
-            let difference = match known.get(&(address, deposed)) {
+        let known: HashMap<_, _> =
+            reviewable(reviewed).map(|change| (change.identity(), change)).collect();
+        for change @ Change { address, .. } in reviewable(stack) {
+            let difference = match known.get(&change.identity()) {
                 None => "is not in",
                 Some(original) if is_reordered(change, original) => {
                     "is replaced in another order than in"

@@ -43,6 +43,10 @@ pub struct Marker<'a> {
 }
 
 impl Mark {
+    pub fn day(&self) -> &str {
+        self.at.split_once('T').map_or(&self.at, |(day, _)| day)
+    }
+
     /// One whose time cannot be read is older than any limit.
     fn age(&self) -> Duration {
         humantime::parse_rfc3339(&self.at)

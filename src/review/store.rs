@@ -33,6 +33,8 @@ pub enum StoreError {
     File { path: PathBuf, cause: Cause },
     #[error("there is no folder to keep marks in: {0}. Give --review FILE")]
     NoFolder(#[from] io::Error),
+    #[error("saving has stopped on a fault in tfsift")]
+    Stopped,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -113,7 +115,8 @@ impl Store {
                 let marks = serde_json::from_str::<Contents>(&text).map_err(damaged)?.marks;
                 Ok(marks.into_iter().map(|mark| (mark.object.clone(), mark)).collect())
             }
-            other => Err(Cause::Newer(other)),
+            0 => Err(Cause::Damaged(1)),
+            newer => Err(Cause::Newer(newer)),
         }
     }
 

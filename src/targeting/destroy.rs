@@ -8,7 +8,7 @@ use crate::plan::{ChangeId, Dependencies, Object, without_keys};
 
 impl Predictor<'_> {
     /// Under `-destroy` dependents come instead of dependencies, and the state says which they are.
-    pub(super) fn reverse(self, set: &TargetSet, prediction: &mut Prediction) {
+    pub(super) fn follow_dependents(self, set: &TargetSet, prediction: &mut Prediction) {
         let background = self.plan[self.stack].background.as_deref();
         let refreshed =
             background.and_then(|background| background.dependencies()).unwrap_or_default();

@@ -97,7 +97,7 @@ impl<'a> Predictor<'a> {
         let mut prediction =
             Prediction { planned, narrowed: Vec::new(), order_is_estimated: false, kept };
         if self.plan[self.stack].goal == Goal::Destroy {
-            self.reverse(&set, &mut prediction);
+            self.follow_dependents(&set, &mut prediction);
         } else {
             prediction.narrowed = self.narrowed(targets, &named, &prediction);
         }

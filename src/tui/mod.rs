@@ -57,7 +57,7 @@ pub fn explore(
     let last_keeper = keeper.clone();
     let mut screen = Screen::enter(tty, settings.mouse, move || {
         if let Ok(keeper) = &last_keeper {
-            keeper.finish();
+            let _ = keeper.finish();
         }
     })?;
     let wake = Arc::new(move || drafted(Ok(Event::Drafted)));
@@ -71,7 +71,7 @@ pub fn explore(
     findings.complete_in_background(move || analysed(Ok(Event::Analysed)));
     let printout = run(&mut explorer, &mut screen, &events, keeper.as_ref().ok());
     drop(screen);
-    let unsaved = keeper.map_or_else(Some, |keeper| keeper.finish());
+    let unsaved = keeper.and_then(|keeper| keeper.finish()).err();
     let progress = explorer.analysis.review.progress(explorer.analysis.all_ids());
     Ok(Parting { printout: printout?, progress, unsaved })
 }

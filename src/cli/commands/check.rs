@@ -9,8 +9,9 @@ use crate::cli::args::CheckArgs;
 use crate::cli::failure::{Failure, Usage};
 use crate::cli::input::Input;
 use crate::cli::job::{Job, ensure_answerable};
+use crate::escape::visible;
 use crate::query::Query;
-use crate::render::{Line, Tone, plural};
+use crate::render::plural;
 
 pub fn run(job: &Job, args: &CheckArgs) -> Result<Answer, Failure> {
     ensure_meaningful(job, args)?;
@@ -37,7 +38,7 @@ pub fn run(job: &Job, args: &CheckArgs) -> Result<Answer, Failure> {
     let mut out = BufWriter::new(io::stdout().lock());
     let mut lines = checked.objections.iter().chain(&checked.remarks).chain([&conclusion]);
     // The exit code must tell the answer even if nobody reads these.
-    let _ = lines.try_for_each(|line| writeln!(out, "{}", Line::of(line, Tone::Plain)));
+    let _ = lines.try_for_each(|line| writeln!(out, "{}", visible(line)));
     Ok(if checked.objections.is_empty() { Answer::Yes } else { Answer::No })
 }
 

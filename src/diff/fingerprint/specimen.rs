@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::diff::{Secrets, marks};
+use crate::diff::{Secrets, sensitivity};
 use crate::plan::{Action, Change, Map, Sides, Value};
 
 /// JSON within JSON is opened only so deep.
@@ -50,7 +50,7 @@ impl<'a> Specimen<'a> {
             let original = change.body.original().unwrap_or("");
             heading += &format!("partial {}\n", *secrets.mask(original));
         }
-        marks::spread(&mut before, &mut after, Value::withhold);
+        sensitivity::spread(&mut before, &mut after, Value::withhold);
         let normaliser = Normaliser { secrets, grain };
         let (before, after) = (normaliser.value(before, 0), normaliser.value(after, 0));
         let (before, after) = match change.action {

@@ -8,7 +8,7 @@ use sha2::{Digest as _, Sha256};
 
 use super::blinds::{Blinds, Keys};
 use super::specimen::{Grain, Specimen, entry, unmarked};
-use crate::diff::{Secrets, marks};
+use crate::diff::{Secrets, sensitivity};
 use crate::plan::Value;
 
 pub struct Digest {
@@ -190,7 +190,9 @@ fn elements_of(value: &Value) -> Vec<&Value> {
 fn partners(old: &[&Value], new: &[&Value]) -> Vec<Option<usize>> {
     let mut places: HashMap<Value, Vec<usize>> = HashMap::new();
     for (at, &element) in old.iter().enumerate().rev() {
-        places.entry(marks::stripped(element.clone())).or_default().push(at);
+        places.entry(sensitivity::stripped(element.clone())).or_default().push(at);
     }
-    new.iter().map(|&element| places.get_mut(&marks::stripped(element.clone()))?.pop()).collect()
+    new.iter()
+        .map(|&element| places.get_mut(&sensitivity::stripped(element.clone()))?.pop())
+        .collect()
 }

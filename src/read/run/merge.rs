@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::{Phase, Run};
-use crate::plan::{Change, Kind, Stack, Subject};
+use crate::plan::{Change, Identity, Kind, Stack, Subject};
 
 /// One stack for each distinct plan, each with a name of its own or none.
 pub fn merge(runs: Vec<Run>) -> Vec<Stack> {
@@ -129,27 +129,21 @@ fn differ(one: &Option<String>, other: &Option<String>) -> bool {
 }
 
 #[derive(PartialEq, Eq, Hash)]
-struct Identity<'a> {
+struct Entry<'a> {
     subject: Subject,
-    address: &'a str,
-    deposed: Option<&'a str>,
+    object: Identity<'a>,
     kind: Option<Kind>,
 }
 
-fn identity(change: &Change) -> Identity<'_> {
+fn entry(change: &Change) -> Entry<'_> {
     let kind = change.kind().filter(|_| change.subject != Subject::Output);
-    Identity {
-        subject: change.subject,
-        address: change.address.as_str(),
-        deposed: change.deposed.as_deref(),
-        kind,
-    }
+    Entry { subject: change.subject, object: change.identity(), kind }
 }
 
 /// Whether `whole` has each change of `part`, with the same values where both tell them alike.
 fn covers(whole: &[&Change], part: &[&Change]) -> bool {
-    let known: HashMap<_, _> = whole.iter().map(|change| (identity(change), change)).collect();
-    part.iter().all(|change| known.get(&identity(change)).is_some_and(|known| agree(known, change)))
+    let known: HashMap<_, _> = whole.iter().map(|change| (entry(change), change)).collect();
+    part.iter().all(|change| known.get(&entry(change)).is_some_and(|known| agree(known, change)))
 }
 
 fn agree(one: &Change, other: &Change) -> bool {

@@ -179,13 +179,13 @@ impl Runs {
 
 /// Where the shortest tail of `latest` begins that, added to `own`, agrees with `summary`.
 fn completing_tail(own: &[Change], latest: &[Change], summary: &Summary) -> Option<usize> {
-    let taken: HashSet<_> = own.iter().map(|change| (&change.address, &change.deposed)).collect();
+    let taken: HashSet<_> = own.iter().map(Change::identity).collect();
     let mut listed = Summary::of(own);
     let mut start = latest.len();
     while !summary.agrees_with(&listed) {
         start = start.checked_sub(1)?;
         let change = &latest[start];
-        if taken.contains(&(&change.address, &change.deposed)) {
+        if taken.contains(&change.identity()) {
             return None;
         }
         listed.count(change);

@@ -31,7 +31,7 @@ struct Doubts {
 pub fn vouch(entries: &mut [Entry], plan: &Circumstances) {
     let mut by_object: HashMap<_, Vec<usize>> = HashMap::new();
     for (at, entry) in entries.iter().enumerate().filter(|(_, entry)| !entry.is_built_in) {
-        by_object.entry((&entry.change.address, &entry.change.deposed)).or_default().push(at);
+        by_object.entry(entry.change.identity()).or_default().push(at);
     }
     for object in by_object.into_values().collect::<Vec<_>>() {
         let has_drift = object.iter().any(|at| entries[*at].change.subject == Subject::Drift);

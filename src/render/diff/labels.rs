@@ -3,7 +3,7 @@
 use super::row::View;
 use super::values::inline;
 use crate::diff::{Edit, Encoding, IDENTIFYING, Label, Node, Remark, Shape};
-use crate::render::symbols::plural;
+use crate::render::words::plural;
 use crate::render::{Line, Tone};
 
 /// Besides its name, these say which element of a list an edited object is.

@@ -35,8 +35,25 @@ pub struct Token {
     pub tone: Tone,
 }
 
-/// The extension of the language that `lines` seem to be in.
-pub fn language<'a>(lines: impl Iterator<Item = &'a str>) -> Option<&'static str> {
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Language {
+    Shell,
+    Json,
+    Yaml,
+}
+
+impl Language {
+    fn extension(self) -> &'static str {
+        match self {
+            Self::Shell => "sh",
+            Self::Json => "json",
+            Self::Yaml => "yaml",
+        }
+    }
+}
+
+/// The one that `lines` seem to be in.
+pub fn language<'a>(lines: impl Iterator<Item = &'a str>) -> Option<Language> {
     let lines: Vec<_> = lines.map(str::trim).filter(|line| !line.is_empty()).take(20).collect();
     let is_entry = |line: &str| {
         let key = line.split_once(": ").map(|(key, _)| key).or(line.strip_suffix(':'));
@@ -44,19 +61,20 @@ pub fn language<'a>(lines: impl Iterator<Item = &'a str>) -> Option<&'static str
     };
     match *lines.first()? {
         first if first.starts_with("#!") && first.contains("sh") || first.starts_with("set -") => {
-            Some("sh")
+            Some(Language::Shell)
         }
-        first if first.starts_with('{') || first == "[" => Some("json"),
-        "#cloud-config" | "---" => Some("yaml"),
-        _ => {
-            (lines.iter().filter(|line| is_entry(line)).count() * 2 > lines.len()).then_some("yaml")
-        }
+        first if first.starts_with('{') || first == "[" => Some(Language::Json),
+        "#cloud-config" | "---" => Some(Language::Yaml),
+        _ => (lines.iter().filter(|line| is_entry(line)).count() * 2 > lines.len())
+            .then_some(Language::Yaml),
     }
 }
 
 /// The tokens of each line, as far as colouring goes.
-pub fn tokens<'a>(language: &str, lines: impl Iterator<Item = &'a str>) -> Vec<Vec<Token>> {
-    let Some(syntax) = SYNTAXES.find_syntax_by_extension(language) else { return Vec::new() };
+pub fn tokens<'a>(language: Language, lines: impl Iterator<Item = &'a str>) -> Vec<Vec<Token>> {
+    let Some(syntax) = SYNTAXES.find_syntax_by_extension(language.extension()) else {
+        return Vec::new();
+    };
     let (mut state, mut scopes) = (ParseState::new(syntax), ScopeStack::new());
     let of_line = |line: &str| {
         let steps =

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use super::row::View;
 use super::syntax::{self, Token};
 use super::values::{Edited, Spelling, Words, tone_of};
-use crate::diff::{Edit, Line as TextLine};
+use crate::diff::{Edit, TextLine};
 use crate::render::symbols::Symbol;
 use crate::render::{Line, Tone};
 
@@ -30,7 +30,7 @@ pub enum TextRow {
     },
 }
 
-pub fn language(lines: &[TextLine]) -> Option<&'static str> {
+pub fn language(lines: &[TextLine]) -> Option<syntax::Language> {
     syntax::language(remaining(lines))
 }
 

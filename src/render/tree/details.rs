@@ -5,7 +5,8 @@ use crate::analysis::{Item, Leaf, Node};
 use crate::plan::{Action, ChangeId, Outcome, Severity, StackId, Subject};
 use crate::query::Since;
 use crate::render::status::outcome_tone;
-use crate::render::symbols::{Symbol, counts, plural};
+use crate::render::symbols::{Symbol, counts};
+use crate::render::words::plural;
 use crate::render::{Line, Tone, insight};
 use crate::review::Verdict;
 
@@ -77,7 +78,7 @@ impl OutlineRow<'_> {
     /// So that nothing that matters hides in a folded row.
     fn totals(&self, mut line: Line) -> Line {
         let findings = &self.analysis.findings;
-        if self.changes().any(|id| findings.is_high_risk(id)) {
+        if self.changes().any(|id| findings.is_known_high_risk(id)) {
             line.append_apart(" ", Line::of("!", Tone::Danger.bold()));
         }
         if let pulled @ 1.. = self.pulled_in() {

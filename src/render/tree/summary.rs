@@ -3,7 +3,8 @@
 use super::row::OutlineRow;
 use super::sections::explanation;
 use crate::analysis::{Analysis, Item, Leaf, Outline};
-use crate::render::symbols::{counts_in_words, plural};
+use crate::render::symbols::counts_in_words;
+use crate::render::words::plural;
 use crate::render::{Line, Tone, status};
 
 /// A summary lists no more changes than this. The tree has the rest.
@@ -59,7 +60,7 @@ pub fn summary(analysis: &Analysis, tree: &Outline, node: usize, width: usize) -
 fn urgency(analysis: &Analysis, item: Item) -> Urgency {
     match item.change() {
         None => Urgency::Alarm,
-        Some(id) if analysis.findings.is_high_risk(id) => Urgency::Alarm,
+        Some(id) if analysis.findings.is_known_high_risk(id) => Urgency::Alarm,
         Some(id) if analysis.plan()[id].action.destroys() => Urgency::Destroys,
         Some(_) => Urgency::Ordinary,
     }

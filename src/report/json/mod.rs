@@ -87,7 +87,7 @@ struct Diagnostic<'a> {
 
 /// `ids` are in ascending order.
 pub fn write(analysis: &Analysis, ids: &[ChangeId], out: &mut impl Write) -> io::Result<()> {
-    analysis.findings.insights();
+    analysis.findings.finish();
     let stacks = analysis.plan().stacks().map(|(id, _)| stack(analysis, id, ids)).collect();
     let diagnostics = diagnostics(analysis, None);
     serde_json::to_writer(
@@ -172,9 +172,7 @@ fn entry(analysis: &Analysis, id: ChangeId) -> Entry<'_> {
         attributes,
         unparsed: diff.unparsed.as_deref().cloned(),
         stale_because: decision.and_then(|d| d.why_stale()).map(ToString::to_string),
-        note: decision
-            .and_then(|d| d.note.as_deref())
-            .map(|note| analysis.findings.secrets.mask(note).to_string()),
+        note: analysis.note(id).map(|note| note.to_string()),
         risk: change.is_planned().then(|| Risk {
             level: facts.risk.level.name(),
             reasons: facts.risk.reasons().collect(),

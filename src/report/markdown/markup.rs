@@ -1,15 +1,15 @@
 //! Text from a plan stands only in code, where it cannot become markup or mention anyone.
 
-use crate::render::{Line, Tone};
+use crate::escape::visible;
 
 pub fn code(text: &str) -> String {
-    let text = Line::of(text, Tone::Plain).to_string();
+    let text = visible(text);
     let padding = if text.contains('`') { " " } else { "" };
     format!("{0}{padding}{text}{padding}{0}", ticks(&text, 1))
 }
 
 pub fn html(text: &str) -> String {
-    let text = Line::of(text, Tone::Plain).to_string();
+    let text = visible(text);
     format!(
         "<code>{}</code>",
         text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('@', "&#64;")

@@ -27,13 +27,13 @@ pub struct MarkdownOptions {
 
 pub fn report(analysis: &Analysis, ids: &[ChangeId], options: MarkdownOptions) -> String {
     let (findings, plan) = (&analysis.findings, analysis.plan());
-    findings.insights();
+    findings.finish();
     let (planned, others): (Vec<_>, Vec<_>) = ids.iter().partition(|id| plan[**id].is_planned());
     let chapters = Arrangement::SameEdit.chapters(findings, &planned);
 
     let mut parts = problems(analysis);
     let dangerous: Vec<_> =
-        chapters.iter().filter(|chapter| findings.is_high_risk(chapter.ids[0])).collect();
+        chapters.iter().filter(|chapter| findings.is_known_high_risk(chapter.ids[0])).collect();
     if !dangerous.is_empty() {
         parts.push(Part::essential("#### High risk\n".to_owned()));
         parts.extend(dangerous.into_iter().map(|chapter| Part::essential(risk(analysis, chapter))));

@@ -2,7 +2,7 @@
 
 use super::{Effect, Explorer};
 use crate::render::{self, Tone};
-use crate::tui::input::{Action, Direction, Motion};
+use crate::tui::input::{Action, Direction, Motion, OnRow};
 use crate::tui::parts::choice;
 use crate::tui::parts::dialog::{Content, Dialog};
 use crate::tui::parts::layout::Focus;
@@ -56,44 +56,45 @@ impl Explorer {
             Action::Repaint => self.effects.push(Effect::Repaint),
             Action::Quit => self.effects.push(Effect::Leave(None)),
 
-            _ if self.focus == Focus::Tree => self.act_in_tree(action, confirmed),
-            _ => self.act_in_diff(action),
+            Action::Row(action) if self.focus == Focus::Tree => self.act_in_tree(action, confirmed),
+            Action::Row(action) => self.act_in_diff(action),
+            // The export dialog has these, and `press` has taken those that hold everywhere.
+            Action::Adjust(_) | Action::Write | Action::Suspend | Action::Interrupt => {}
         }
     }
 
-    fn act_in_tree(&mut self, action: Action, confirmed: bool) {
+    fn act_in_tree(&mut self, action: OnRow, confirmed: bool) {
         let Some(node) = self.tree.current() else { return };
         let (is_branch, is_open) = (self.tree.outline.has_children(node), self.tree.is_open(node));
+        let scope =
+            || self.scope(self.row_changes(), if is_branch { Reach::Branch } else { Reach::One });
         match action {
-            Action::Move(motion) => self.tree.scroll.move_cursor(motion),
-            Action::Unfold if is_open => self.tree.scroll.move_cursor(Motion::Rows(1)),
-            Action::Unfold | Action::Enter if is_branch => self.tree.set_open(node, !is_open),
-            Action::Enter => self.focus = Focus::Diff,
-            Action::Fold if is_open => self.tree.set_open(node, false),
-            Action::Fold => self.tree.go_to_parent(),
-            Action::Approve | Action::Reject => {
-                let scope = self
-                    .scope(self.row_changes(), if is_branch { Reach::Branch } else { Reach::One });
-                let marking = match action {
-                    Action::Approve => scope.approve(&self.analysis),
-                    _ => scope.reject(&self.analysis),
-                };
-                self.mark(action, marking, confirmed);
+            OnRow::Move(motion) => self.tree.scroll.move_cursor(motion),
+            OnRow::Unfold if is_open => self.tree.scroll.move_cursor(Motion::Rows(1)),
+            OnRow::Unfold | OnRow::Enter if is_branch => self.tree.set_open(node, !is_open),
+            OnRow::Unfold => {}
+            OnRow::Enter => self.focus = Focus::Diff,
+            OnRow::Fold if is_open => self.tree.set_open(node, false),
+            OnRow::Fold => self.tree.go_to_parent(),
+            OnRow::Approve => {
+                self.mark(Action::Row(action), scope().approve(&self.analysis), confirmed)
             }
-            _ => {}
+            OnRow::Reject => {
+                self.mark(Action::Row(action), scope().reject(&self.analysis), confirmed)
+            }
         }
     }
 
-    fn act_in_diff(&mut self, action: Action) {
+    fn act_in_diff(&mut self, action: OnRow) {
+        let is_open = self.pane.current().and_then(|row| row.open);
         match action {
-            Action::Move(motion) => self.pane.scroll.move_cursor(motion),
-            Action::Unfold => _ = self.pane.set_open(Some(true)),
-            Action::Enter => _ = self.pane.set_open(None),
-            Action::Fold if !self.pane.set_open(Some(false)) => self.focus = Focus::Tree,
+            OnRow::Move(motion) => self.pane.scroll.move_cursor(motion),
+            OnRow::Unfold if is_open == Some(true) => {}
+            OnRow::Fold if is_open != Some(true) => self.focus = Focus::Tree,
+            OnRow::Unfold | OnRow::Fold | OnRow::Enter => self.pane.toggle_fold(),
             // Here space pages, as in a pager, and so must never approve.
-            Action::Approve => self.pane.scroll.move_window(Motion::HalfPages(2)),
-            Action::Reject => self.say("Marks are made in the tree", Tone::Plain),
-            _ => {}
+            OnRow::Approve => self.pane.scroll.move_window(Motion::HalfPages(2)),
+            OnRow::Reject => self.say("Marks are made in the tree", Tone::Plain),
         }
     }
 

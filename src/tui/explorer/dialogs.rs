@@ -1,8 +1,9 @@
 //! What each action does while the help or the export is open.
 
 use super::{Effect, Explorer};
+use crate::analysis::Printout;
 use crate::render::Tone;
-use crate::tui::input::{Action, Motion};
+use crate::tui::input::{Action, Adjustment, Motion, OnRow};
 use crate::tui::parts::dialog::{Content, Dialog};
 use crate::tui::parts::export::ExportDialog;
 use crate::tui::parts::marking::{Reach, Scope};
@@ -27,40 +28,56 @@ impl Explorer {
         confirmed: bool,
     ) -> Option<Dialog> {
         match (action, &mut dialog.content) {
-            (Action::Move(motion), _) => dialog.scroll.move_window(motion),
-            (Action::Approve, _) => dialog.scroll.move_window(Motion::HalfPages(2)),
-            (Action::Back | Action::Quit, _) | (Action::Help | Action::Enter, Content::Help) => {
-                return None;
-            }
+            (Action::Row(OnRow::Move(motion)), _) => dialog.scroll.move_window(motion),
+            (Action::Row(OnRow::Approve), _) => dialog.scroll.move_window(Motion::HalfPages(2)),
+            (Action::Back | Action::Quit, _)
+            | (Action::Help | Action::Row(OnRow::Enter), Content::Help) => return None,
             (Action::Help, _) => return Some(Dialog::new(Content::Help)),
-            (Action::Enter | Action::Copy | Action::Write, Content::Export(export)) => {
-                self.deliver(export, action)
+            (Action::Row(OnRow::Enter), Content::Export(export)) => {
+                if let Some(printout) = self.printout(export) {
+                    self.effects.push(Effect::Leave(Some(printout)));
+                }
             }
-            (_, Content::Export(export)) => {
-                if action == Action::ApprovePulled {
-                    let ids = export.unapproved(&self.analysis);
-                    let scope = Scope { ids, reach: Reach::All, fuzzy: false };
-                    self.mark(action, scope.approve(&self.analysis), confirmed);
+            (Action::Copy, Content::Export(export)) => {
+                if let Some(printout) = self.printout(export) {
+                    self.copy(printout.text, "the export");
                 }
-                if let Err(why) = export.adjust(action, &self.analysis) {
-                    self.say(&why.to_string(), Tone::Warning);
-                }
+            }
+            (Action::Write, Content::Export(export)) => self.write(export),
+            (Action::Adjust(adjustment), Content::Export(export)) => {
+                self.adjust(export, adjustment, confirmed);
                 dialog.laid_out_for = None;
             }
-            (_, Content::Help) => {}
+            _ => {}
         }
         Some(dialog)
     }
 
-    fn deliver(&mut self, export: &ExportDialog, way: Action) {
-        match (export.printout(&self.analysis), way) {
-            (Err(_), _) => self.say("Not exported: see why at the top", Tone::Danger),
-            (Ok(printout), Action::Copy) => self.copy(printout.text, "the export"),
-            (Ok(printout), Action::Write) => match export.write_file(&printout.text) {
-                Ok(name) => self.say(&format!("Wrote {name}"), Tone::Plain),
-                Err(error) => self.say(&format!("Not written: {error}"), Tone::Danger),
-            },
-            (Ok(printout), _) => self.effects.push(Effect::Leave(Some(printout))),
+    fn adjust(&mut self, export: &mut ExportDialog, adjustment: Adjustment, confirmed: bool) {
+        if adjustment == Adjustment::ApprovePulled {
+            let scope =
+                Scope { ids: export.unapproved(&self.analysis), reach: Reach::All, fuzzy: false };
+            self.mark(Action::Adjust(adjustment), scope.approve(&self.analysis), confirmed);
         }
+        if let Err(why) = export.adjust(adjustment, &self.analysis) {
+            self.say(&why.to_string(), Tone::Warning);
+        }
+    }
+
+    fn write(&mut self, export: &ExportDialog) {
+        let Some(printout) = self.printout(export) else { return };
+        match export.write_file(&printout.text) {
+            Ok(name) => self.say(&format!("Wrote {name}"), Tone::Plain),
+            Err(error) => self.say(&format!("Not written: {error}"), Tone::Danger),
+        }
+    }
+
+    /// Says so if it is refused.
+    fn printout(&mut self, export: &ExportDialog) -> Option<Printout> {
+        let printout = export.printout(&self.analysis).ok();
+        if printout.is_none() {
+            self.say("Not exported: see why at the top", Tone::Danger);
+        }
+        printout
     }
 }

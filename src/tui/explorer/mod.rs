@@ -13,7 +13,7 @@ use tui_input::Input;
 
 pub use settings::Settings;
 
-use super::input::{Action, Event, Key, Motion};
+use super::input::{Action, Event, Key, Motion, OnRow};
 use super::parts::dialog::Dialog;
 use super::parts::drafts::Waker;
 use super::parts::filter::Filter;
@@ -156,7 +156,7 @@ impl Explorer {
             Some(Action::Interrupt) => false,
             _ if !self.waiting.is_empty() => true,
             _ if self.is_typing() || self.dialog.is_some() => false,
-            Some(Action::Approve | Action::Reject) => {
+            Some(Action::Row(OnRow::Approve | OnRow::Reject)) => {
                 self.filter.pending || lacks_risks && self.current_change().is_none()
             }
             Some(Action::ApproveAll | Action::Export) => self.filter.pending || lacks_risks,

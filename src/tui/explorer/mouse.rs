@@ -27,7 +27,7 @@ impl Explorer {
         } else if let Some(row) = row(self.areas.diff) {
             self.focus = Focus::Diff;
             self.pane.scroll.go_to(self.pane.scroll.window().start + row);
-            self.pane.set_open(None);
+            self.pane.toggle_fold();
         }
     }
 

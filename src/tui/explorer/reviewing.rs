@@ -5,7 +5,7 @@ use crate::analysis::Leaf;
 use crate::plan::ChangeId;
 use crate::render::{self, Tone};
 use crate::review::Verdict;
-use crate::tui::input::{Action, Direction};
+use crate::tui::input::{Action, Direction, OnRow};
 use crate::tui::parts::layout::Focus;
 use crate::tui::parts::marking::{Marking, Reach, Scope};
 
@@ -26,7 +26,7 @@ impl Explorer {
             self.say(&marking.outcome(), Tone::Plain);
         }
         let clears = marking.verdict == Verdict::Unreviewed && !marking.ids.is_empty();
-        if matches!(action, Action::Approve | Action::Reject) && !clears {
+        if matches!(action, Action::Row(OnRow::Approve | OnRow::Reject)) && !clears {
             self.tree.step_over();
         }
         if self.filter.query.asks_for_verdicts() {

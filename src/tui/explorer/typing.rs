@@ -3,7 +3,6 @@
 use tui_input::{Input, InputRequest};
 
 use super::Explorer;
-
 use crate::render::Tone;
 use crate::tui::input::{Key, Motion};
 

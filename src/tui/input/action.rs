@@ -2,11 +2,8 @@
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Action {
-    Move(Motion),
+    Row(OnRow),
     ScrollDiff(Motion),
-    Unfold,
-    Fold,
-    Enter,
     UnfoldAll,
     FoldAll,
     SwitchPane,
@@ -15,8 +12,6 @@ pub enum Action {
     Back,
     Toggle(Class),
     Hit(Direction),
-    Approve,
-    Reject,
     ApproveAll,
     Undo,
     Unreviewed(Direction),
@@ -27,13 +22,7 @@ pub enum Action {
     ChangedLine(Direction),
     Copy,
     Export,
-    NextFormat,
-    NextShell,
-    ApprovePulled,
-    Trim,
-    Widen,
-    Exclude,
-    Force,
+    Adjust(Adjustment),
     Write,
     Note,
     NextView,
@@ -44,6 +33,29 @@ pub enum Action {
     Suspend,
     Quit,
     Interrupt,
+}
+
+/// What acts on the row under the cursor, in whichever pane or dialog that is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum OnRow {
+    Move(Motion),
+    Unfold,
+    Fold,
+    Enter,
+    Approve,
+    Reject,
+}
+
+/// A choice in the export dialog.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Adjustment {
+    NextFormat,
+    NextShell,
+    ApprovePulled,
+    Trim,
+    Widen,
+    Exclude,
+    Force,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

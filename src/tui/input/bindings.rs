@@ -1,6 +1,6 @@
-//! The key table, from which the keys, the help, the footer and the manual page all come.
+//! The key table, from which the default keys, the help and the manual page all come.
 
-use super::action::{Action, Class, Direction, Motion};
+use super::action::{Action, Adjustment, Class, Direction, Motion, OnRow};
 use super::key::Key;
 
 pub struct Binding {
@@ -27,11 +27,11 @@ const fn bind(
 
 #[rustfmt::skip]
 pub const TOPICS: &[Topic] = {
-    use {Action::*, Direction::*, Key::{Char, Ctrl}};
+    use {Action::*, Adjustment::*, Direction::*, Key::{Char, Ctrl}, Motion::*, OnRow::*};
     &[
         Topic { name: "Review", bindings: &[
-            bind("approve", &[Char(' ')], Approve, "approve, or clear"),
-            bind("reject", &[Char('x')], Reject, "reject, or clear"),
+            bind("approve", &[Char(' ')], Row(Approve), "approve, or clear"),
+            bind("reject", &[Char('x')], Row(Reject), "reject, or clear"),
             bind("approve-all", &[Char('a')], ApproveAll, "approve all that is shown"),
             bind("undo", &[Char('u')], Undo, "undo"),
             bind("next-unreviewed", &[Char(']')], Unreviewed(Forward), "next unreviewed"),
@@ -55,25 +55,25 @@ pub const TOPICS: &[Topic] = {
             bind("others", &[Char('5')], Toggle(Class::Rest), "show or hide the rest"),
         ] },
         Topic { name: "Move", bindings: &[
-            bind("down", &[Char('j'), Key::Down], Move(Motion::Rows(1)), "down"),
-            bind("up", &[Char('k'), Key::Up], Move(Motion::Rows(-1)), "up"),
-            bind("half-page-down", &[Ctrl('d')], Move(Motion::HalfPages(1)), "half a page down"),
-            bind("half-page-up", &[Ctrl('u')], Move(Motion::HalfPages(-1)), "half a page up"),
-            bind("page-down", &[Key::PageDown], Move(Motion::HalfPages(2)), "page down"),
-            bind("page-up", &[Key::PageUp], Move(Motion::HalfPages(-2)), "page up"),
-            bind("first", &[Char('g'), Key::Home], Move(Motion::First), "first row"),
-            bind("last", &[Char('G'), Key::End], Move(Motion::Last), "last row"),
-            bind("unfold", &[Char('l'), Key::Right], Unfold, "unfold"),
-            bind("fold", &[Char('h'), Key::Left], Fold, "fold, or go to the parent"),
-            bind("enter", &[Key::Enter], Enter, "fold or unfold"),
+            bind("down", &[Char('j'), Key::Down], Row(Move(Rows(1))), "down"),
+            bind("up", &[Char('k'), Key::Up], Row(Move(Rows(-1))), "up"),
+            bind("half-page-down", &[Ctrl('d')], Row(Move(HalfPages(1))), "half a page down"),
+            bind("half-page-up", &[Ctrl('u')], Row(Move(HalfPages(-1))), "half a page up"),
+            bind("page-down", &[Key::PageDown], Row(Move(HalfPages(2))), "page down"),
+            bind("page-up", &[Key::PageUp], Row(Move(HalfPages(-2))), "page up"),
+            bind("first", &[Char('g'), Key::Home], Row(Move(First)), "first row"),
+            bind("last", &[Char('G'), Key::End], Row(Move(Last)), "last row"),
+            bind("unfold", &[Char('l'), Key::Right], Row(Unfold), "unfold"),
+            bind("fold", &[Char('h'), Key::Left], Row(Fold), "fold, or go to the parent"),
+            bind("enter", &[Key::Enter], Row(Enter), "fold or unfold"),
             bind("unfold-all", &[Char('L')], UnfoldAll, "unfold all"),
             bind("fold-all", &[Char('H')], FoldAll, "fold all"),
         ] },
         Topic { name: "Diff", bindings: &[
             bind("switch-pane", &[Key::Tab], SwitchPane, "switch pane"),
             bind("zoom", &[Char('z')], Zoom, "zoom the pane"),
-            bind("diff-down", &[Char('J')], ScrollDiff(Motion::HalfPages(1)), "scroll the diff down"),
-            bind("diff-up", &[Char('K')], ScrollDiff(Motion::HalfPages(-1)), "scroll the diff up"),
+            bind("diff-down", &[Char('J')], ScrollDiff(HalfPages(1)), "scroll the diff down"),
+            bind("diff-up", &[Char('K')], ScrollDiff(HalfPages(-1)), "scroll the diff up"),
             bind("next-change", &[Char('}')], ChangedLine(Forward), "next changed line"),
             bind("previous-change", &[Char('{')], ChangedLine(Backward), "previous changed line"),
             bind("unchanged", &[Char('.')], Unchanged, "unchanged attributes"),
@@ -82,14 +82,14 @@ pub const TOPICS: &[Topic] = {
             bind("reveal", &[Char('S')], Reveal, "reveal the secret here"),
         ] },
         Topic { name: "In the export", bindings: &[
-            bind("format", &[Char('f')], NextFormat, "next format"),
-            bind("shell", &[Char('s')], NextShell, "next shell"),
+            bind("format", &[Char('f')], Adjust(NextFormat), "next format"),
+            bind("shell", &[Char('s')], Adjust(NextShell), "next shell"),
             bind("write", &[Char('w')], Write, "write it to a file"),
-            bind("approve-pulled", &[Char('A')], ApprovePulled, "approve what is pulled in"),
-            bind("trim", &[Char('T')], Trim, "leave out what pulls in more"),
-            bind("widen", &[Char('W')], Widen, "widen narrowed dependencies"),
-            bind("exclude", &[Char('X')], Exclude, "exclude what is rejected"),
-            bind("force", &[Char('F')], Force, "export over a rejection"),
+            bind("approve-pulled", &[Char('A')], Adjust(ApprovePulled), "approve what is pulled in"),
+            bind("trim", &[Char('T')], Adjust(Trim), "leave out what pulls in more"),
+            bind("widen", &[Char('W')], Adjust(Widen), "widen narrowed dependencies"),
+            bind("exclude", &[Char('X')], Adjust(Exclude), "exclude what is rejected"),
+            bind("force", &[Char('F')], Adjust(Force), "export over a rejection"),
         ] },
         Topic { name: "Program", bindings: &[
             bind("help", &[Char('?')], Help, "help"),

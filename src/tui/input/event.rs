@@ -1,4 +1,4 @@
-//! All that can happen to the explorer, in terms that owe nothing to the terminal library.
+//! All that can happen to the explorer, whatever terminal it runs in.
 
 use std::sync::Arc;
 

@@ -6,7 +6,7 @@ mod event;
 mod key;
 mod keymap;
 
-pub use action::{Action, Class, Direction, Motion};
+pub use action::{Action, Adjustment, Class, Direction, Motion, OnRow};
 pub use bindings::{TOPICS, Topic};
 pub use event::Event;
 pub use key::Key;

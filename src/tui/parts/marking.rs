@@ -67,7 +67,7 @@ impl Scope {
 
     fn caution(&self, analysis: &Analysis, ids: &[ChangeId]) -> Option<String> {
         let destroys = ids.iter().filter(|id| analysis.plan()[**id].action.destroys()).count();
-        let dangerous = ids.iter().filter(|id| analysis.findings.is_high_risk(**id)).count();
+        let dangerous = ids.iter().filter(|id| analysis.findings.is_known_high_risk(**id)).count();
         let concerns = [
             (dangerous > 0).then(|| format!("{dangerous} high risk")),
             (destroys > 0).then(|| plural(destroys, "destroy")),

@@ -1,4 +1,4 @@
-//! The parts that the explorer is made of, each with a state of its own.
+//! The parts that the explorer is made of. None of them knows the whole.
 
 pub mod choice;
 pub mod dialog;

@@ -109,14 +109,14 @@ impl Pane {
         self.rows.get(self.scroll.cursor())
     }
 
-    /// Folds or unfolds the row under the cursor. `None` does whichever it can.
-    pub fn set_open(&mut self, open: Option<bool>) -> bool {
-        let row = self.current().filter(|row| row.open.is_some() && row.open != open);
-        let Some(spot) = row.and_then(|row| row.spot.clone()) else { return false };
-        if !self.view.toggled.remove(&spot) {
+    /// Folds or unfolds the row under the cursor, if it can be.
+    pub fn toggle_fold(&mut self) {
+        let row = self.current().filter(|row| row.open.is_some());
+        if let Some(spot) = row.and_then(|row| row.spot.clone())
+            && !self.view.toggled.remove(&spot)
+        {
             self.view.toggled.insert(spot);
         }
-        true
     }
 
     /// Reveals the secret under the cursor, or hides it again. False if there is none.

@@ -2,7 +2,7 @@
 
 use crate::render::{Line, Tone};
 use crate::tui::explorer::Explorer;
-use crate::tui::input::{Action, Direction, Motion};
+use crate::tui::input::{Action, Adjustment, Direction, Motion, OnRow};
 use crate::tui::parts::dialog::Content;
 use crate::tui::parts::layout::Focus;
 
@@ -41,22 +41,22 @@ pub fn footer(explorer: &Explorer, width: usize) -> Footer {
 
 /// The most useful first, since the last may not fit.
 fn hints(explorer: &Explorer) -> Vec<Line> {
-    let scroll = Action::Move(Motion::Rows(1));
+    let scroll = Action::Row(OnRow::Move(Motion::Rows(1)));
     let hints: &[_] = match (explorer.dialog.as_ref().map(|dialog| &dialog.content), explorer.focus)
     {
         (Some(Content::Help), _) => &[(scroll, "scroll"), (Action::Back, "close")],
         (Some(Content::Export(_)), _) => &[
-            (Action::Enter, "print and exit"),
+            (Action::Row(OnRow::Enter), "print and exit"),
             (Action::Copy, "copy"),
             (Action::Write, "write"),
-            (Action::NextFormat, "format"),
+            (Action::Adjust(Adjustment::NextFormat), "format"),
             (Action::Back, "back"),
-            (Action::NextShell, "shell"),
+            (Action::Adjust(Adjustment::NextShell), "shell"),
         ],
         (None, Focus::Tree) if explorer.filter.is_active() => &[
-            (Action::Approve, "approve"),
+            (Action::Row(OnRow::Approve), "approve"),
             (Action::ApproveAll, "approve all"),
-            (Action::Reject, "reject"),
+            (Action::Row(OnRow::Reject), "reject"),
             (Action::Back, "clear"),
             (Action::Export, "export"),
             (Action::Search, "search"),
@@ -64,8 +64,8 @@ fn hints(explorer: &Explorer) -> Vec<Line> {
             (Action::SwitchPane, "diff"),
         ],
         (None, Focus::Tree) => &[
-            (Action::Approve, "approve"),
-            (Action::Reject, "reject"),
+            (Action::Row(OnRow::Approve), "approve"),
+            (Action::Row(OnRow::Reject), "reject"),
             (Action::Search, "search"),
             (Action::Export, "export"),
             (Action::NextView, "view"),
@@ -76,7 +76,7 @@ fn hints(explorer: &Explorer) -> Vec<Line> {
         ],
         (None, Focus::Diff) => &[
             (Action::SwitchPane, "tree"),
-            (Action::Enter, "fold"),
+            (Action::Row(OnRow::Enter), "fold"),
             (Action::Unchanged, "unchanged"),
             (Action::Zoom, "zoom"),
         ],

@@ -37,7 +37,7 @@ fn risks(analysis: &Analysis) -> Line {
     if analysis.findings.insights_so_far().is_none() {
         return Line::of("analysing…", Tone::Muted);
     }
-    match analysis.all_ids().filter(|id| analysis.findings.is_high_risk(*id)).count() {
+    match analysis.all_ids().filter(|id| analysis.findings.is_known_high_risk(*id)).count() {
         0 => Line::default(),
         count => Line::of(&format!("{count} high risk"), Tone::Danger.bold()),
     }

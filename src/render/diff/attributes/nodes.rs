@@ -6,7 +6,7 @@ use crate::render::diff::labels::{annotated, identity, name, outline};
 use crate::render::diff::row::Part;
 use crate::render::diff::text::{self, TextRow};
 use crate::render::diff::values::{self, inline};
-use crate::render::symbols::plural;
+use crate::render::words::plural;
 use crate::render::{Line, Tone};
 
 impl Writer<'_> {

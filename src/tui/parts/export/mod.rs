@@ -9,7 +9,7 @@ use super::choice;
 use crate::analysis::{Analysis, Printout};
 use crate::plan::ChangeId;
 use crate::targeting::{Export, Format, Refusal, Strategy, Writer};
-use crate::tui::input::Action;
+use crate::tui::input::Adjustment;
 
 pub struct ExportDialog {
     exports: Vec<Export>,
@@ -43,16 +43,15 @@ impl ExportDialog {
         }
     }
 
-    pub fn adjust(&mut self, action: Action, analysis: &Analysis) -> Result<(), NoExport> {
-        match action {
-            Action::NextFormat => self.writer.format = choice::next(self.writer.format),
-            Action::NextShell => self.writer.shell = choice::next(self.writer.shell),
-            Action::Force => self.writer.force = true,
-            Action::Trim => self.toggle(Strategy::Trim, analysis)?,
-            Action::Widen => self.toggle(Strategy::Widen, analysis)?,
-            Action::Exclude => self.toggle(Strategy::Exclude, analysis)?,
-            Action::ApprovePulled => self.renew(self.strategy, analysis)?,
-            _ => {}
+    pub fn adjust(&mut self, adjustment: Adjustment, analysis: &Analysis) -> Result<(), NoExport> {
+        match adjustment {
+            Adjustment::NextFormat => self.writer.format = choice::next(self.writer.format),
+            Adjustment::NextShell => self.writer.shell = choice::next(self.writer.shell),
+            Adjustment::Force => self.writer.force = true,
+            Adjustment::Trim => self.toggle(Strategy::Trim, analysis)?,
+            Adjustment::Widen => self.toggle(Strategy::Widen, analysis)?,
+            Adjustment::Exclude => self.toggle(Strategy::Exclude, analysis)?,
+            Adjustment::ApprovePulled => self.renew(self.strategy, analysis)?,
         }
         Ok(())
     }

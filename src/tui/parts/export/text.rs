@@ -7,7 +7,7 @@ use crate::analysis::Analysis;
 use crate::plan::ChangeId;
 use crate::render::{self, Line, Tone};
 use crate::targeting::{Export, Pulled, Refusal, Strategy, Warning, Writer};
-use crate::tui::input::{Action, Keymap};
+use crate::tui::input::{Action, Adjustment, Keymap};
 use crate::tui::parts::choice;
 
 /// Of changes that have the same thing said of them, so many are named. Stderr gets them all.
@@ -48,14 +48,14 @@ impl Page<'_> {
             vec![self.heading(&render::plural(ids.len(), "approved change"), &ids, Tone::Plain)];
         if let Err(refusal) = self.dialog.printout(self.analysis) {
             let remedy = match refusal {
-                Refusal::HoldsRejected(_) => self.offer(Action::Force, "exports all the same"),
-                _ => self.offer(Action::NextFormat, "picks another format"),
+                Refusal::HoldsRejected(_) => self.offer(Adjustment::Force, "exports all the same"),
+                _ => self.offer(Adjustment::NextFormat, "picks another format"),
             };
             lines.push(
                 Line::of(&format!("! Not exported: {refusal}. "), Tone::Danger.bold()).then(remedy),
             );
         }
-        ids.retain(|id| self.analysis.findings.is_high_risk(*id));
+        ids.retain(|id| self.analysis.findings.is_known_high_risk(*id));
         lines.extend(self.list(&ids));
         if self.dialog.exports.iter().all(|export| export.is_exact() && export.pulled_in.is_empty())
         {
@@ -91,14 +91,14 @@ impl Page<'_> {
         let unapproved = self.dialog.unapproved(self.analysis);
         let mut offers = Vec::new();
         if unapproved.iter().any(|id| !self.analysis.review.was_rejected(*id)) {
-            offers.push(self.offer(Action::ApprovePulled, "approves them too"));
+            offers.push(self.offer(Adjustment::ApprovePulled, "approves them too"));
         }
         // No trimming gets rid of a move.
         let is_avoidable = |id: &ChangeId| self.analysis.plan()[*id].moved_from.is_none();
         if matches!(self.dialog.strategy, Strategy::Target | Strategy::Widen)
             && unapproved.iter().any(is_avoidable)
         {
-            offers.push(self.offer(Action::Trim, "leaves out what needs them"));
+            offers.push(self.offer(Adjustment::Trim, "leaves out what needs them"));
         }
         Line::joined(offers, "  ")
     }
@@ -117,7 +117,7 @@ impl Page<'_> {
         let line = |warning: Warning| {
             let mut line = Line::of(&format!("! {warning}"), Tone::Warning);
             if matches!(warning, Warning::Narrowed(_)) {
-                line.append_apart(" ", self.offer(Action::Widen, "adds them"));
+                line.append_apart(" ", self.offer(Adjustment::Widen, "adds them"));
             }
             line
         };
@@ -143,7 +143,7 @@ impl Page<'_> {
 
     fn list(&self, ids: &[ChangeId]) -> Vec<Line> {
         let Analysis { review, findings, .. } = self.analysis;
-        let is_alarming = |id| review.was_rejected(id) || findings.is_high_risk(id);
+        let is_alarming = |id| review.was_rejected(id) || findings.is_known_high_risk(id);
         let named = ids.iter().enumerate().filter(|(at, id)| *at < FEW || is_alarming(**id));
         let mut lines: Vec<_> =
             named.take(MANY).map(|(_, id)| render::change_line(self.analysis, *id)).collect();
@@ -153,8 +153,8 @@ impl Page<'_> {
         lines
     }
 
-    fn offer(&self, action: Action, effect: &str) -> Line {
-        Line::of(&self.keymap.name(action), Tone::Accent.bold())
+    fn offer(&self, adjustment: Adjustment, effect: &str) -> Line {
+        Line::of(&self.keymap.name(Action::Adjust(adjustment)), Tone::Accent.bold())
             .with(&format!(" {effect}"), Tone::Plain)
     }
 }
