@@ -2,6 +2,9 @@
 
 use std::borrow::Cow;
 use std::fmt::Write;
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
 
 /// Spells out each character that a terminal would obey, or that the eye would miss.
 pub fn visible(text: &str) -> Cow<'_, str> {
@@ -27,4 +30,10 @@ fn is_invisible(c: char) -> bool {
         | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{206f}'
         | '\u{feff}' | '\u{ffa0}' | '\u{fff9}'..='\u{fffb}' | '\u{e0000}'..='\u{e007f}');
     !matches!(c, ' '..='~') && (c.is_control() || c.is_whitespace() || formatting)
+}
+
+/// JSON has to escape only the first 32 control characters, and a terminal obeys others too.
+pub fn in_json(json: &str) -> Cow<'_, str> {
+    static UNESCAPED: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"[\x7f-\x9f]").unwrap());
+    UNESCAPED.replace_all(json, |found: &Captures| visible(&found[0]).into_owned())
 }

@@ -2,7 +2,7 @@
 
 mod common;
 
-use common::{Home, Ran, fixture, read_fixture, run};
+use common::{Home, Ran, finish, fixture, read_fixture, run};
 
 fn saved_plan() -> Vec<u8> {
     std::fs::read(fixture("targeting/hidden-edges/tfplan")).unwrap()
@@ -114,4 +114,35 @@ fn a_unit_that_only_names_its_module_tells_no_dependencies() {
     let Ran { stdout, stderr, .. } = chain(&home, &plan, "action:create", &["--source", "live"]);
     assert!(stdout.starts_with("terragrunt run --working-dir live -- plan"), "{stdout}");
     assert!(stderr.contains("--out-dir") && !stderr.contains("does not fit"), "{stderr}");
+}
+
+#[test]
+fn a_failure_in_one_stack_stops_those_after_it() {
+    let home = Home::new();
+    let plan = read_fixture("refactor.opentofu-1.11.5/plan.txt");
+    let unit = |folder| format!("Ran Plan for dir: `{folder}` workspace: `prod`\n{plan}\n");
+    home.write("log", unit("a") + &unit("b"));
+    let Ran { stdout, stderr, .. } = chain(&home, "log", "action:create", &[]);
+    assert!(
+        stdout.starts_with("# a: In the workspace prod\n# b: In the workspace prod\ntofu"),
+        "{stdout}"
+    );
+    assert!(stderr.contains("order of the tree"), "{stderr}");
+    let script = format!("tofu() {{ echo \"$1 $2\"; }}; tfsift() {{ false; }}\n{stdout}");
+    let ran = finish(home.command("sh").args(["-c", &script]), b"");
+    assert_eq!((ran.code, &*ran.stdout), (1, "-chdir=a plan\n"));
+}
+
+#[test]
+fn no_control_character_of_a_name_reaches_the_terminal() {
+    let home = Home::new();
+    let plan = read_fixture("refactor.opentofu-1.11.5/plan.txt");
+    home.write("log", format!("Ran Plan for dir: `a\u{9b}31m` workspace: `default`\n{plan}"));
+    let refused = chain(&home, "log", "action:create", &[]);
+    assert_eq!((refused.code, &*refused.stdout), (2, ""));
+    for command in ["show", "targets"] {
+        let ran = home.run(&[command, "log", "--filter", "action:create", "--format", "json"]);
+        assert!(!ran.stdout.contains('\u{9b}'));
+        assert_eq!(ran.json()["stacks"][0]["name"], "a\u{9b}31m");
+    }
 }

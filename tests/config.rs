@@ -49,6 +49,7 @@ fn a_mistake_is_named_with_its_line() {
         ("[keys]\nundo = 'alt-u'", 2, "alt-u"),
         ("[keys]\nundo = 1", 2, "in quotes"),
         ("[filters]\na = '@b'\nb = 'risk:high'", 2, "above"),
+        ("[rule]\nid = 'own'", 1, "[[rule]]"),
         (&format!("\n{rule}"), 2, "types"),
         (&format!("{rule}match.tags.Owner = ['a']"), 4, "quotes"),
     ] {
@@ -57,6 +58,21 @@ fn a_mistake_is_named_with_its_line() {
         assert!(
             code == 2 && stderr.contains(&place) && stderr.contains(named),
             "{config}\n{stderr}"
+        );
+    }
+}
+
+#[test]
+fn a_likely_slip_is_remarked_on_with_its_line() {
+    for (config, line, remark) in [
+        ("[filters]\ntags = 'only:tags'\nfilter = '!@tags'", 3, "Move it to the top"),
+        ("[keys]\napprove = 'o'\nreject = 'o'", 3, "given to approve too"),
+        ("[keys]\napprove = 'ctrl-i'", 2, "as another key"),
+    ] {
+        let Ran { code, stderr, .. } = show(config, &[]);
+        assert!(
+            code == 0 && stderr.contains(&format!("line {line}: ")) && stderr.contains(remark),
+            "{stderr}"
         );
     }
 }
@@ -81,6 +97,8 @@ fn a_rule_takes_numbers_and_may_watch_tags() {
     let logs = r#"module.service["api"].aws_cloudwatch_log_group.this"#;
     assert_eq!(level("match.retention_in_days = 90", logs), "high");
     assert_eq!(level("match.retention_in_days = [7, 30]", logs), "low");
+    assert_eq!(level("on = ['destroy']", logs), "low");
+    assert_eq!(level("on = ['destroy']", r#"module.network.aws_subnet.this["private-b"]"#), "high");
     assert_eq!(level("", "module.network.aws_vpc.this"), "low");
     assert_eq!(level("watch = ['tags']", "module.network.aws_vpc.this"), "high");
 }
@@ -97,5 +115,7 @@ fn the_explorer_takes_its_settings_from_the_usual_place() {
     assert_eq!(terminal.screen().mouse_protocol_mode(), vt100::MouseProtocolMode::None);
     terminal.press("\x0f\x0f");
     terminal.wait_for("25 approved  1 left");
+    terminal.press("/orders\r");
+    terminal.wait_for("/!@tags orders  hides");
     assert!(!terminal.everything_sent().contains("38;5;"));
 }

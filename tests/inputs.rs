@@ -91,6 +91,37 @@ fn a_folder_names_its_plans_and_reports_one_that_is_damaged() {
 }
 
 #[test]
+fn a_broken_file_among_plans_is_reported_and_other_files_are_not() {
+    let plan = std::fs::read_to_string(DEMO).unwrap();
+    let stacks = |good: &str, other: &str, content: &str| {
+        let home = Home::new();
+        home.write(&format!("out/{good}"), &plan);
+        home.write(&format!("out/{other}"), content);
+        std::os::unix::fs::symlink("nowhere", home.path().join("out/link")).unwrap();
+        overview(&home.run(&["show", "out", "--format", "json"]).json()).len()
+    };
+    for broken in ["", "{\"format_version\": oops}", "No credentials"] {
+        assert_eq!(stacks("dev.json", "prod.json", broken), 2, "{broken}");
+    }
+    let state = r#"{"format_version": "1.0", "values": {}}"#;
+    assert_eq!(stacks("dev/tfplan.json", "prod/tfplan.json", state), 2);
+    for (name, content) in [
+        ("package.json", r#"{"variables": [1]}"#),
+        ("state.json", state),
+        ("notes.txt", ""),
+        ("planning.md", "Soon"),
+    ] {
+        assert_eq!(stacks("dev.json", name, content), 1, "{name}");
+    }
+}
+
+#[test]
+fn a_compressed_plan_is_called_that() {
+    let ran = common::pipe(b"\x1f\x8b\x08\x00\x00", &["show"]);
+    assert!(ran.code == 2 && ran.stderr.contains("compressed"), "{}", ran.stderr);
+}
+
+#[test]
 fn several_files_and_several_documents_are_several_stacks() {
     let (home, other) = (Home::new(), read_fixture("deposed.terraform-1.15.5/plan.json"));
     home.write("a.json", &other);

@@ -281,3 +281,39 @@ fn trimming_everything_away_exports_nothing() {
     assert_eq!((ran.code, &*ran.stdout), (1, ""));
     assert!(ran.stderr.contains("needs one that was not chosen"));
 }
+
+#[test]
+fn modules_that_call_themselves_come_to_an_end() {
+    let source = r#"module "a" { source = "./" }
+    module "b" { source = "./" }
+    resource "x_y" "z" {}"#;
+    let export = from_source(&[("main.tf", source)], &["x_y.z"], &["--filter", "x_y.z"]);
+    assert_eq!((&export["targets"], &export["exact"]), (&json!(["x_y.z"]), &json!(false)));
+}
+
+#[test]
+fn an_odd_address_cannot_become_an_option() {
+    let plan = creating(&["a.b -destroy *"]).to_string();
+    let ran = pipe(plan, &["targets", "--filter", "addr:*", "--format", "portable"]);
+    assert_eq!((ran.code, &*ran.stdout), (2, "-target=tfsift_nothing.selected\n"));
+}
+
+#[test]
+fn half_an_address_is_not_taken_for_its_module() {
+    assert_eq!(run(&["targets", DEMO, "--target", "module.network.data"]).code, 2);
+}
+
+#[test]
+fn an_export_that_fails_names_its_own_cause() {
+    let home = Home::new();
+    home.run(&["mark", "reject", DEMO, "--filter", "orders"]);
+    for (args, cause) in [
+        (&["--target", "no.such"][..], "no change matches"),
+        (&["--review", "typo.json"], "typo.json, which does not exist"),
+        (&["--stack", "prd"], "of the stack `prd` for this folder and workspace"),
+        (&["--filter", "orders", "--trim"], "is chosen, and is rejected. Add !is:rejected"),
+    ] {
+        let said = home.run(&[&["targets", DEMO], args].concat()).stderr;
+        assert!(said.contains(cause), "{said}");
+    }
+}

@@ -15,7 +15,7 @@ use std::sync::Arc;
 
 pub use arrangement::{Arrangement, Chapter, Heading};
 pub use check::Denial;
-pub use exports::Printout;
+pub use exports::{NoExport, Printout};
 pub use findings::Findings;
 pub use keeper::Keeper;
 pub use outline::{Item, Leaf, Node, Outline, Section};
@@ -32,6 +32,17 @@ pub struct Analysis {
     pub review: Review,
     /// The changes that the approved ones bring along, each with the reason.
     pub pulled: HashMap<ChangeId, String>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Unanswerable {
+    #[error(
+        "the query asks about attributes, and the `plan -json` stream holds none. \
+         Give it the saved plan"
+    )]
+    NoAttributes,
+    #[error("is:new, is:different and is:same need --since OLD_PLAN")]
+    NoOlderPlan,
 }
 
 impl Analysis {
@@ -52,21 +63,33 @@ impl Analysis {
         &self.findings.plan
     }
 
+    pub fn ensure_answerable(&self, query: &Query) -> Result<(), Unanswerable> {
+        if query.looks_inside() && self.plan().stacks().any(|(_, stack)| stack.lacks_values) {
+            Err(Unanswerable::NoAttributes)
+        } else if query.compares_plans() && self.findings.older.is_none() {
+            Err(Unanswerable::NoOlderPlan)
+        } else {
+            Ok(())
+        }
+    }
+
     /// Whether `select` can answer without first diffing every change.
-    pub fn can_answer(&self, query: &Query) -> bool {
+    pub fn is_ready_for(&self, query: &Query) -> bool {
         !query.looks_inside() || self.findings.insights_so_far().is_some()
     }
 
     pub fn select(&self, query: &Query, looseness: Looseness) -> Selection {
         let plan = self.plan();
         let looks_inside = query.looks_inside();
-        if !self.can_answer(query) {
+        if !self.is_ready_for(query) {
             self.findings.prepare_search();
         }
+        let stacks: Vec<_> =
+            plan.stacks().map(|(id, _)| plan.stack_key(id).unwrap_or_default()).collect();
         let candidate = |(id, change)| Candidate {
             id,
             change,
-            stack: plan[plan.stack_of(id)].name.as_deref().unwrap_or_default(),
+            stack: &stacks[plan.stack_of(id).index()],
             verdict: self.review.verdict(id),
             was_rejected: self.review.was_rejected(id),
             drifted: self.findings.drift_of(id).is_some(),

@@ -4,6 +4,7 @@ use std::io;
 use std::path::PathBuf;
 
 use super::config::ConfigError;
+use crate::analysis::Unanswerable;
 use crate::query::QueryError;
 use crate::read::ReadError;
 use crate::review::StoreError;
@@ -17,6 +18,8 @@ pub enum Failure {
     Unreadable { name: String, cause: ReadError },
     #[error("in the query: {0}")]
     Query(#[from] QueryError),
+    #[error(transparent)]
+    Unanswerable(#[from] Unanswerable),
     #[error("{0}. {remedy}", remedy = .0.remedy())]
     Refused(#[from] Refusal),
     #[error(transparent)]
@@ -50,11 +53,4 @@ pub enum Usage {
          Give it the reviewed plan, and write the new one to another file"
     )]
     AgainstItself,
-    #[error(
-        "the query asks about attributes, and the `plan -json` stream holds none. \
-         Give it the saved plan"
-    )]
-    NoAttributes,
-    #[error("is:new, is:different and is:same need --since OLD_PLAN")]
-    NoOlderPlan,
 }

@@ -5,9 +5,10 @@ use std::io::{self, IsTerminal};
 
 use super::args::{ExportArgs, Plans, Shared};
 use super::config::Config;
-use super::failure::{Failure, Usage};
+use super::failure::Failure;
 use super::input::{self, Input};
-use crate::analysis::Analysis;
+use super::output::remark;
+use crate::analysis::{Analysis, Unanswerable};
 use crate::insight::Rules;
 use crate::query::Query;
 use crate::render::Theme;
@@ -26,6 +27,7 @@ pub struct Job {
 impl Job {
     pub fn new(shared: Shared, plans: &Plans) -> Result<Self, Failure> {
         let config = Config::load(shared.config.as_deref())?;
+        config.doubts.iter().for_each(remark);
         let query = Query::parse(shared.filter.as_deref().unwrap_or_default(), &config.filters)?;
         let inputs = Input::all(&plans.paths, &shared)?;
         Ok(Self { shared, config, inputs, query, on_terminal: io::stdout().is_terminal() })
@@ -39,7 +41,7 @@ impl Job {
             None => None,
         };
         let analysis = Analysis::new(plan, older, Rules::with(self.config.rules.clone()));
-        ensure_answerable(&self.query, &analysis)?;
+        vet(&self.query, &analysis)?;
         Ok(analysis)
     }
 
@@ -83,12 +85,11 @@ impl Job {
     }
 }
 
-pub fn ensure_answerable(query: &Query, analysis: &Analysis) -> Result<(), Usage> {
-    if query.looks_inside() && analysis.plan().stacks().any(|(_, stack)| stack.lacks_values) {
-        Err(Usage::NoAttributes)
-    } else if query.compares_plans() && analysis.findings.older.is_none() {
-        Err(Usage::NoOlderPlan)
-    } else {
-        Ok(())
+/// Refuses a query that the input cannot answer, and remarks on what looks like a slip.
+pub fn vet(query: &Query, analysis: &Analysis) -> Result<(), Unanswerable> {
+    analysis.ensure_answerable(query)?;
+    for doubt in query.doubts(analysis.plan()) {
+        remark(format!("in the query: {doubt}"));
     }
+    Ok(())
 }

@@ -70,6 +70,11 @@ impl Stack {
         !self.incomplete && !self.errored
     }
 
+    /// Whether the input tells of an apply, which has changed the state since.
+    pub fn was_applied(&self) -> bool {
+        self.changes.iter().any(|change| change.outcome.is_some())
+    }
+
     pub fn defers(&self) -> bool {
         self.changes.iter().any(|change| change.subject == Subject::Deferred)
     }

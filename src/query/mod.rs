@@ -1,5 +1,6 @@
 //! The one language of `/` and `--filter`.
 
+mod doubts;
 mod examples;
 mod fuzzy;
 mod index;
@@ -118,10 +119,17 @@ impl Query {
     }
 
     fn any_test(&self, is_wanted: fn(&Test) -> bool) -> bool {
-        self.terms.iter().flat_map(|term| &term.any_of).any(|test| match test {
-            Test::All(inner) => inner.any_test(is_wanted),
-            _ => is_wanted(test),
+        self.tests().into_iter().any(is_wanted)
+    }
+
+    /// Those within named filters too.
+    fn tests(&self) -> Vec<&Test> {
+        let own = self.terms.iter().flat_map(|term| &term.any_of);
+        own.flat_map(|test| match test {
+            Test::All(inner) => inner.tests(),
+            _ => vec![test],
         })
+        .collect()
     }
 }
 

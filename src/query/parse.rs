@@ -16,7 +16,6 @@ pub enum QueryError {
     NoValue(String),
     #[error("the config file has no filter `{0}`")]
     UnknownFilter(String),
-
     #[error("a quote is not closed")]
     OpenQuote,
     #[error("a term is too long")]
@@ -114,14 +113,14 @@ fn term(rest: &mut &str) -> Result<Term, QueryError> {
     let whole = *rest;
     let negated = rest.starts_with('!');
     *rest = &rest[usize::from(negated)..];
-    let (name, key) = match rest.split_once(':') {
-        Some((name, after)) if !name.is_empty() && name.chars().all(char::is_alphabetic) => {
+    let (name, key) = match split_key(rest) {
+        Some((name, after)) => {
             *rest = after;
             *look_up(KEYS, name).ok_or_else(|| QueryError::UnknownKey(name.to_owned()))?
         }
-        _ => ("", WORD),
+        None => ("", WORD),
     };
-    let values = values(rest)?;
+    let values = values(rest, key)?;
     if values.is_empty() {
         return Err(QueryError::NoValue(whole[..whole.len() - rest.len()].to_owned()));
     }
@@ -142,6 +141,35 @@ fn term(rest: &mut &str) -> Result<Term, QueryError> {
     Ok(Term { negated, any_of })
 }
 
+fn split_key(term: &str) -> Option<(&str, &str)> {
+    term.split_once(':')
+        .filter(|(name, _)| !name.is_empty() && name.chars().all(char::is_alphabetic))
+}
+
+impl Key {
+    /// Whether the text after a comma and a space is more of this key's list, and no new term.
+    fn goes_on_with(self, text: &str) -> bool {
+        let value = text.split([' ', ',']).next().unwrap_or_default();
+        match self {
+            Self::OneOf(table) => look_up(table, value).is_some(),
+            Self::Pattern(..) | Self::Only => {
+                !text.starts_with(['!', '@']) && split_key(text).is_none()
+            }
+        }
+    }
+}
+
+/// The term that someone who types this word has most likely meant, if it is not a word.
+pub(super) fn meant_by(word: &str) -> Option<String> {
+    if let Some((name, value)) = word.split_once('=') {
+        return look_up(KEYS, name).map(|(key, _)| format!("{key}:{value}"));
+    }
+    KEYS.iter().find_map(|(name, key)| match key {
+        Key::OneOf(table) => look_up(table, word).map(|(value, _)| format!("{name}:{value}")),
+        Key::Pattern(..) | Key::Only => None,
+    })
+}
+
 fn one_of(
     key: &'static str,
     table: &[(&'static str, Test)],
@@ -157,7 +185,7 @@ fn one_of(
 }
 
 /// The comma-separated values up to the next space that is neither quoted nor in a key.
-fn values(rest: &mut &str) -> Result<Vec<Vec<Piece>>, QueryError> {
+fn values(rest: &mut &str, key: Key) -> Result<Vec<Vec<Piece>>, QueryError> {
     let mut values = Vec::new();
     let mut pieces = Vec::new();
     let mut quoted = false;
@@ -171,7 +199,13 @@ fn values(rest: &mut &str) -> Result<Vec<Vec<Piece>>, QueryError> {
             }
             ('"', _) => quoted = !quoted,
             ('*', _) => pieces.push(Piece::Wildcard),
-            (',', _) if !quoted => values.push(std::mem::take(&mut pieces)),
+            (',', _) if !quoted => {
+                values.push(std::mem::take(&mut pieces));
+                let next = rest[1..].trim_start();
+                if key.goes_on_with(next) {
+                    length = rest.len() - next.len();
+                }
+            }
             (_, Some(Piece::Text(text))) => text.push(c),
             _ => pieces.push(Piece::Text(c.into())),
         }

@@ -22,6 +22,9 @@ pub use error::ReadError;
 
 use crate::plan::{Excerpt, Stack};
 
+/// How the files of gzip, xz and zstd begin.
+const COMPRESSED: &[&[u8]] = &[b"\x1f\x8b", b"\xfd7zX", b"\x28\xb5\x2f\xfd"];
+
 /// Reads a file, or every plan in a folder.
 pub fn path(path: &Path) -> Result<Vec<Stack>, ReadError> {
     let file = File::open(path)?;
@@ -40,6 +43,9 @@ fn read(mut input: impl Read, size: u64, path: Option<&Path>) -> Result<Vec<Stac
     let input = start.chain(input);
     if start == saved::SIGNATURE {
         return Ok(vec![saved::stack(bounded::bytes(input, size)?, path)?]);
+    }
+    if COMPRESSED.iter().any(|signature| start.starts_with(signature)) {
+        return Err(ReadError::Compressed);
     }
     let text = Excerpt::from(bounded::text(input, size)?);
     match text.trim_start().bytes().next() {

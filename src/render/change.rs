@@ -55,7 +55,10 @@ fn what_and_why(findings: &Findings, id: ChangeId) -> Line {
         Some(reason) => format!(": {}", reason.meaning()),
         None => String::new(),
     };
-    Line::of(&action(change), Symbol::of_change(change).tone).with(&why, Tone::Plain)
+    let is_undone = change.outcome.is_some_and(|outcome| outcome != Outcome::Applied);
+    let tense = if is_undone { "was to be " } else { "" };
+    Line::of(&format!("{tense}{}", action(change)), Symbol::of_change(change).tone)
+        .with(&why, Tone::Plain)
 }
 
 fn action(change: &Change) -> String {

@@ -135,7 +135,7 @@ pub fn edit(findings: &Findings, id: ChangeId) -> String {
 pub fn variations(findings: &Findings, ids: &[ChangeId], width: usize) -> Vec<Row> {
     let variations = insight::variations(ids.iter().map(|id| findings.diff(*id)));
     let heading = if variations.is_empty() {
-        "Every one of them has these very values."
+        "The edit is the same in every one."
     } else {
         "What varies, rare values first:"
     };

@@ -21,4 +21,4 @@ pub use status::{nothing_planned, outcomes, progress, trouble};
 pub use symbols::{counts, counts_in_words};
 pub use theme::Theme;
 pub use tree::{OutlineRow, subject_name, summary};
-pub use words::plural;
+pub use words::{capitalised, plural};

@@ -2,32 +2,32 @@
 
 use super::{Line, Tone};
 use crate::analysis::Findings;
-use crate::plan::{Outcome, Plan, Severity, StackId};
+use crate::plan::{ChangeId, Outcome, Plan, Severity, StackId};
 use crate::review::Progress;
 
-/// Such as `7 approved  2 rejected  17 left`.
-pub fn progress(progress: Progress) -> Line {
+/// Such as `7 approved  2 rejected  14 left  3 stale`, which add up to all.
+pub fn progress(Progress { approved, rejected, stale, left }: Progress, gap: &str) -> Line {
     let part =
         |count: usize, word, tone| (count > 0).then(|| Line::of(&format!("{count} {word}"), tone));
     let parts = [
-        part(progress.approved, "approved", Tone::Approved),
-        part(progress.rejected, "rejected", Tone::Danger),
-        part(progress.stale, "stale", Tone::Warning),
-        part(progress.left, "left", Tone::Plain),
+        part(approved, "approved", Tone::Approved),
+        part(rejected, "rejected", Tone::Danger),
+        part(left - stale, "left", Tone::Plain),
+        part(stale, "stale", Tone::Warning),
     ];
-    Line::joined(parts.into_iter().flatten(), "  ")
+    Line::joined(parts.into_iter().flatten(), gap)
 }
 
 /// Such as `5 applied  1 failed`. Empty unless the input is the log of an apply.
-pub fn outcomes(plan: &Plan) -> Line {
-    let all: Vec<_> = plan.changes().filter_map(|(_, change)| change.outcome).collect();
+pub fn outcomes(plan: &Plan, ids: impl Iterator<Item = ChangeId>, gap: &str) -> Line {
+    let all: Vec<_> = ids.filter_map(|id| plan[id].outcome).collect();
     let count = |outcome| {
         let count = all.iter().filter(|other| **other == outcome).count();
         (count > 0).then(|| Line::of(&format!("{count} {}", outcome.name()), outcome_tone(outcome)))
     };
     let order =
         [Outcome::Applied, Outcome::Lost, Outcome::Failed, Outcome::Running, Outcome::NotStarted];
-    Line::joined(order.into_iter().filter_map(count), "  ")
+    Line::joined(order.into_iter().filter_map(count), gap)
 }
 
 pub fn outcome_tone(outcome: Outcome) -> Tone {
@@ -44,7 +44,9 @@ pub fn stack_name(plan: &Plan, id: StackId) -> String {
 
 /// What to say of a plan that lists no change. Only a whole plan can say that there is none.
 pub fn nothing_planned(plan: &Plan) -> &'static str {
-    if plan.stacks().any(|(_, stack)| !stack.is_whole()) {
+    if plan.stacks().any(|(_, stack)| stack.was_applied()) {
+        "The steps of an apply, without its plan."
+    } else if plan.stacks().any(|(_, stack)| !stack.is_whole()) {
         "No change is listed."
     } else if plan.changes().next().is_some() {
         "No resource changes."

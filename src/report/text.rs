@@ -117,7 +117,7 @@ fn totals(analysis: &Analysis, selection: &Selection) -> Line {
     if hidden > 0 {
         line.push(&format!(". The filter hides {hidden} of them."), Tone::Plain);
     }
-    line.append_apart("  ", render::outcomes(plan));
+    line.append_apart("  ", render::outcomes(plan, analysis.all_ids(), "  "));
     line.append_apart("  ", render::trouble(&analysis.findings).unwrap_or_default());
     line
 }

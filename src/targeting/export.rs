@@ -1,13 +1,14 @@
 //! What to plan in one stack, and what will come of it.
 
 use std::collections::{BTreeSet, HashSet};
+use std::fmt;
 
 use super::predict::{Cause, Prediction, Predictor};
 use super::target::{Target, TargetSet};
 use super::warning::{Sample, Warning};
 use super::{shorten, trim};
 use crate::graph::Basis;
-use crate::plan::{Address, ChangeId, Goal, Reason, StackId, Subject};
+use crate::plan::{Address, ChangeId, Goal, Outcome, Plan, Reason, StackId, Subject};
 
 pub struct Export {
     pub stack: StackId,
@@ -15,12 +16,29 @@ pub struct Export {
     /// Whether they are to be given as `-exclude`.
     pub excludes: bool,
     /// The options of the reviewed plan that have to be given again.
-    pub options: Vec<String>,
+    pub options: Vec<EngineOption>,
     pub selected: Vec<ChangeId>,
     pub pulled_in: Vec<Pulled>,
     /// Chosen, and left out by `Strategy::Trim`.
     pub trimmed: Vec<ChangeId>,
     pub warnings: Vec<Warning>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum EngineOption {
+    Destroy,
+    Replace(Address),
+    Invoke(Address),
+}
+
+impl fmt::Display for EngineOption {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Destroy => f.write_str("-destroy"),
+            Self::Replace(address) => write!(f, "-replace={address}"),
+            Self::Invoke(address) => write!(f, "-invoke={address}"),
+        }
+    }
 }
 
 pub struct Pulled {
@@ -44,11 +62,25 @@ pub enum Strategy {
 impl Export {
     /// No targets at all would plan everything.
     pub fn is_empty(&self) -> bool {
-        self.targets.is_empty() && !self.options.iter().any(|option| option.starts_with("-invoke="))
+        self.targets.is_empty()
+            && !self.options.iter().any(|option| matches!(option, EngineOption::Invoke(_)))
     }
 
     pub fn is_exact(&self) -> bool {
         self.warnings.is_empty()
+    }
+
+    /// The arguments of `plan`, not yet quoted.
+    pub(super) fn words(&self) -> impl Iterator<Item = String> {
+        let flag = if self.excludes { "-exclude" } else { "-target" };
+        let targets = self.targets.iter().map(move |target| format!("{flag}={target}"));
+        self.options.iter().map(ToString::to_string).chain(targets)
+    }
+
+    /// Whether an apply has worked on some of it, so that it will not be planned as it was.
+    pub fn is_retry(&self, plan: &Plan) -> bool {
+        self.planned()
+            .any(|id| plan[id].outcome.is_some_and(|outcome| outcome != Outcome::NotStarted))
     }
 
     /// All that the engine will plan.
@@ -91,8 +123,9 @@ impl Predictor<'_> {
         let mut targets = Target::each_of(&addresses);
         let mut prediction = self.predict(&targets);
         let stack = &self.plan[self.stack];
+        let is_step = |id: &ChangeId| self.plan[*id].subject == Subject::Step;
         // A shorter target could match a change that the input does not list.
-        if !(stack.incomplete || stack.errored || stack.targeted) {
+        if stack.is_whole() && !stack.targeted && !selected.iter().any(is_step) {
             let short = shorten::shortened(self, &Vec::from_iter(addresses), &prediction);
             if short.len() < targets.len()
                 && let outcome = self.predict(&short)
@@ -151,7 +184,9 @@ impl Predictor<'_> {
                 Basis::Nothing if stack.under_terragrunt => Some(Warning::NoDependenciesInUnit),
                 Basis::Nothing => Some(Warning::NoDependencies),
             },
-            (stack.incomplete || stack.errored).then_some(Warning::NotWhole),
+            (stack.incomplete || stack.errored && !stack.was_applied())
+                .then_some(Warning::NotWhole),
+            stack.was_applied().then_some(Warning::WasApplied),
             stack.targeted.then_some(Warning::WasTargeted),
             (stack.goal == Goal::PerhapsDestroy).then_some(Warning::PerhapsDestroy),
         ];
@@ -159,14 +194,15 @@ impl Predictor<'_> {
         doubts.into_iter().flatten().chain(misfits).collect()
     }
 
-    pub(super) fn options(self, planned: impl Iterator<Item = ChangeId>) -> Vec<String> {
-        let destroy = (self.plan[self.stack].goal == Goal::Destroy).then(|| "-destroy".to_owned());
+    pub(super) fn options(self, planned: impl Iterator<Item = ChangeId>) -> Vec<EngineOption> {
+        let destroy =
+            (self.plan[self.stack].goal == Goal::Destroy).then_some(EngineOption::Destroy);
         let option = |id: ChangeId| match &self.plan[id] {
             change if change.reason == Some(Reason::Requested) => {
-                Some(format!("-replace={}", change.address))
+                Some(EngineOption::Replace(change.address.clone()))
             }
             change if change.subject == Subject::Invocation && change.trigger.is_none() => {
-                Some(format!("-invoke={}", change.address))
+                Some(EngineOption::Invoke(change.address.clone()))
             }
             _ => None,
         };

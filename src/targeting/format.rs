@@ -1,13 +1,13 @@
 //! The forms in which an export is printed.
 
-use serde_json::{Value as Json, json};
-
 use super::command::{self, Invocation};
 use super::export::Export;
+use super::json;
 use super::quote::{Shell, portable};
+use super::refusal::Refusal;
 use super::target::Target;
 use super::warning::Warning;
-use crate::plan::{ChangeId, Plan};
+use crate::plan::Plan;
 
 /// GNU xargs starts another command beyond 128 KiB, less the command's own words.
 const XARGS_LIMIT: usize = 120_000;
@@ -31,35 +31,6 @@ pub enum Format {
     Json,
 }
 
-#[derive(Debug, PartialEq, thiserror::Error)]
-pub enum Refusal {
-    #[error("the selection spans several stacks, and this format holds one")]
-    SeveralStacks,
-    #[error("xargs would split this into several plans, each overwriting the last")]
-    TooLongForXargs,
-    #[error("an action is invoked with -invoke, which this format cannot hold")]
-    OnlyOptions,
-    #[error("the plan would hold {0}, which is rejected")]
-    HoldsRejected(String),
-    #[error("only OpenTofu has -exclude, and this plan is Terraform's")]
-    CannotExclude,
-}
-
-impl Refusal {
-    /// What would help, on the command line.
-    pub fn remedy(&self) -> &'static str {
-        match self {
-            Self::SeveralStacks => "Add --stack NAME",
-            Self::TooLongForXargs => "Use --format command or lines, or --force",
-            Self::OnlyOptions => "Use --format args",
-            Self::HoldsRejected(_) => {
-                "--trim leaves out what needs it, and --force exports all the same"
-            }
-            Self::CannotExclude => "Approve the rest, and export that",
-        }
-    }
-}
-
 #[derive(Clone)]
 pub struct Writer {
     pub format: Format,
@@ -74,26 +45,24 @@ impl Writer {
         let each = |words: Vec<String>, end: &str| {
             words.into_iter().flat_map(|word| [word, end.to_owned()]).collect()
         };
-        let quoted = |export| words(export).map(|word| self.shell.quote(&word)).collect::<Vec<_>>();
         let raw = |export: &Export| export.targets.iter().map(Target::to_string).collect();
         let exports: Vec<_> = exports.iter().filter(|export| !export.is_empty()).collect();
         Ok(match (self.format, &exports[..]) {
-            (Format::Json, _) => format!("{:#}\n", json(plan, &exports)),
-            (Format::Command, _) => {
-                let chain = |export| {
-                    command::chain(plan, export, quoted(export), self.shell, &self.invocation)
-                };
-                exports.into_iter().map(chain).collect::<Vec<_>>().join("\n")
-            }
+            (Format::Json, _) => json::document(plan, &exports),
+            (Format::Command, _) => command::script(plan, &exports, self.shell, &self.invocation)?,
             (Format::Args, &[export])
                 if !self.force
-                    && words(export).map(|word| word.len() + 1).sum::<usize>() > XARGS_LIMIT =>
+                    && export.words().map(|word| word.len() + 1).sum::<usize>() > XARGS_LIMIT =>
             {
                 return Err(Refusal::TooLongForXargs);
             }
-            (Format::Args, &[export]) => each(quoted(export), "\n"),
+            (Format::Args, &[export]) => {
+                each(export.words().map(|word| self.shell.quote(&word)).collect(), "\n")
+            }
             (Format::Portable, &[export]) => {
-                each(words(export).map(|word| portable(&word)).collect(), "\n")
+                let spelt =
+                    export.words().map(|word| portable(&word).ok_or(Refusal::NotPortable(word)));
+                each(spelt.collect::<Result<_, _>>()?, "\n")
             }
             (_, &[export]) if export.targets.is_empty() => return Err(Refusal::OnlyOptions),
             (Format::Lines, &[export]) => each(raw(export), "\n"),
@@ -116,41 +85,4 @@ impl Writer {
             _ => None,
         }
     }
-}
-
-fn words(export: &Export) -> impl Iterator<Item = String> {
-    let option = if export.excludes { "-exclude" } else { "-target" };
-    export
-        .options
-        .iter()
-        .cloned()
-        .chain(export.targets.iter().map(move |target| format!("{option}={target}")))
-}
-
-/// Scripts depend on these keys: add to them, but never change one.
-fn json(plan: &Plan, exports: &[&Export]) -> Json {
-    let address = |id: &ChangeId| plan[*id].address.as_str();
-    let stack = |export: &Export| {
-        let mut selected: Vec<_> = export.selected.iter().map(address).collect();
-        selected.dedup();
-        let pulled_in = export
-            .pulled_in
-            .iter()
-            .map(|pulled| json!({"address": address(&pulled.id), "because": pulled.because}));
-        let listed: Vec<_> = export.targets.iter().map(Target::as_str).collect();
-        let (targets, excludes) =
-            if export.excludes { (Vec::new(), listed) } else { (listed, Vec::new()) };
-        json!({
-            "name": plan[export.stack].name,
-            "targets": targets,
-            "excludes": excludes,
-            "options": export.options,
-            "selected": selected,
-            "pulled_in": pulled_in.collect::<Vec<_>>(),
-            "trimmed": export.trimmed.iter().map(address).collect::<Vec<_>>(),
-            "exact": export.is_exact(),
-            "warnings": export.warnings.iter().map(Warning::with_remedy).collect::<Vec<_>>(),
-        })
-    };
-    json!({"format_version": 1, "stacks": exports.iter().copied().map(stack).collect::<Vec<_>>()})
 }

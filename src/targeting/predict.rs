@@ -65,8 +65,10 @@ impl<'a> Predictor<'a> {
 
     /// What has to be targeted for these changes. The engine refuses targets that leave a move out.
     pub(super) fn addresses_of(self, ids: &[ChangeId]) -> BTreeSet<&'a Address> {
-        let resources =
-            ids.iter().map(|id| &self.plan[*id]).filter(|c| c.subject == Subject::Resource);
+        let resources = ids
+            .iter()
+            .map(|id| &self.plan[*id])
+            .filter(|change| matches!(change.subject, Subject::Resource | Subject::Step));
         let mut addresses: BTreeSet<_> = resources.map(|change| &change.address).collect();
         if !addresses.is_empty() {
             addresses.extend(self.ends_of_moves());
@@ -113,7 +115,7 @@ impl<'a> Predictor<'a> {
             Cause::Matched if self.plan[id].deposed.is_some() => {
                 "a deposed object cannot be targeted apart from the current one".into()
             }
-            Cause::Matched => "a target that is needed for another change matches it too".into(),
+            Cause::Matched => "a target that had to be added covers it too".into(),
             Cause::ModuleGone => {
                 "its module instance is gone, and a target names its resource in another".into()
             }

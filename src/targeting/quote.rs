@@ -39,8 +39,9 @@ impl Shell {
     }
 }
 
-/// The same word with nothing in its keys that an unquoted `$(…)` would split or expand.
-pub fn portable(word: &str) -> String {
+/// The same word with nothing in its keys that an unquoted `$(…)` would split or expand. `None`
+/// if it has such a character outside a key, where there are no escapes.
+pub fn portable(word: &str) -> Option<String> {
     let mut portable = String::new();
     let mut in_key = false;
     let mut rest = word;
@@ -70,7 +71,7 @@ pub fn portable(word: &str) -> String {
         };
         rest = &rest[length..];
     }
-    portable
+    (!portable.contains(|c: char| c.is_whitespace() || "*?".contains(c))).then_some(portable)
 }
 
 #[cfg(test)]
@@ -87,7 +88,8 @@ mod tests {
 
     #[test]
     fn a_portable_key_means_the_same_in_plain_characters() {
-        let word = portable(r#"-target=a.größe["x y\"\\$${z}\u0007🚀"]"#);
+        let word = portable(r#"-target=a.größe["x y\"\\$${z}\u0007🚀"]"#).unwrap();
+        assert_eq!(portable("-target=a.b -destroy"), None);
         assert_eq!(
             word,
             r#"-target=a.größe["x\u0020y\u0022\u005c\u0024\u007bz\u007d\u0007\U0001f680"]"#

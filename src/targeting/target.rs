@@ -29,8 +29,10 @@ impl FromStr for Target {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let module =
-            || Address::parse(&format!("{text}.a.b")).map(|address| address.module().to_owned());
+        let module = || {
+            let inside = Address::parse(&format!("{text}.a.b"))?;
+            (inside.resource() == "a.b").then(|| inside.module().to_owned())
+        };
         let valid = Address::parse(text)
             .map(|address| address.to_string())
             .or_else(module)

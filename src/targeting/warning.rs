@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::export::EngineOption;
 use crate::plan::Address;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -11,6 +12,7 @@ pub enum Warning {
     NoDependenciesInUnit,
     NotWhole,
     WasTargeted,
+    WasApplied,
     PerhapsDestroy,
     DestroyOrder,
     /// The source is not what was planned, in the graph's words.
@@ -21,8 +23,9 @@ pub enum Warning {
     ExcludedAlong(Sample),
     ExcludedMoves(Sample),
     /// A format of bare addresses cannot hold these options.
-    OptionsLeftOut(Vec<String>),
+    OptionsLeftOut(Vec<EngineOption>),
     NoSuchFolder(String),
+    OrderOfStacks,
     /// So many planned changes lack approval.
     CheckWillFail(usize),
 }
@@ -75,6 +78,12 @@ impl fmt::Display for Warning {
             Self::WasTargeted => f.write_str(
                 "The plan was itself targeted, so the engine may plan changes that are not listed.",
             ),
+            Self::WasApplied => f.write_str(
+                "An apply has changed the state since, so the engine may plan other changes.",
+            ),
+            Self::OrderOfStacks => f.write_str(
+                "The stacks run in the order of the tree. If one needs another, move that one up.",
+            ),
             Self::PerhapsDestroy => {
                 f.write_str("If the plan was made with -destroy, give that again.")
             }
@@ -101,7 +110,8 @@ impl fmt::Display for Warning {
                 write!(f, "The engine will refuse to exclude these, because they move: {sample}.")
             }
             Self::OptionsLeftOut(options) => {
-                write!(f, "Give the engine these too: {}", options.join(" "))
+                f.write_str("Give the engine these too:")?;
+                options.iter().try_for_each(|option| write!(f, " {option}"))
             }
             Self::NoSuchFolder(folder) => write!(
                 f,

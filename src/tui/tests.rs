@@ -195,6 +195,34 @@ fn approval_waits_for_a_pending_query() {
 }
 
 #[test]
+fn the_mouse_cannot_move_an_approval_that_waits() {
+    let mut user = User::before_the_worker(DEMO, WIDE).press("Hjjx");
+    user.explorer.handle(Event::Wheel { at: Position::new(5, 5), rows: 1 });
+    let rejected = |user: User| user.explorer.analysis.with_verdict(Verdict::Rejected);
+    assert_eq!(rejected(user.wait_for_worker()), rejected(demo("Hjjx")));
+}
+
+#[test]
+fn a_note_on_a_branch_replaces_others_only_if_one_is_written() {
+    let notes = |user: &User| {
+        let analysis = &user.explorer.analysis;
+        Vec::from_iter(analysis.all_ids().filter_map(|id| Some(analysis.note(id)?.to_string())))
+    };
+    let user = demo("/type:aws_vpc\ncwait\n\x1bHc\n");
+    assert_eq!(user.address(), "module.network");
+    assert_eq!(notes(&user), ["wait"]);
+    let user = user.press("call\n");
+    assert_eq!(notes(&user), ["all"; 5]);
+    assert!(user.screen().contains("Replaced 1 note"));
+}
+
+#[test]
+fn a_query_that_the_input_cannot_answer_is_not_applied() {
+    let user = demo("/!is:new\n");
+    assert!(user.screen().contains("need --since") && user.explorer.filter.editing);
+}
+
+#[test]
 fn nothing_approved_exports_nothing() {
     assert_eq!(demo("e\n").effects, []);
 }

@@ -8,7 +8,7 @@ use crate::analysis::Denial;
 use crate::cli::args::CheckArgs;
 use crate::cli::failure::{Failure, Usage};
 use crate::cli::input::Input;
-use crate::cli::job::{Job, ensure_answerable};
+use crate::cli::job::{Job, vet};
 use crate::escape::visible;
 use crate::query::Query;
 use crate::render::plural;
@@ -22,7 +22,7 @@ pub fn run(job: &Job, args: &CheckArgs) -> Result<Answer, Failure> {
     }
     let analysis = job.with_marks(&job.inputs)?;
     for denial in &denials {
-        ensure_answerable(&denial.query, &analysis)?;
+        vet(&denial.query, &analysis)?;
     }
     let reviewed =
         args.against.clone().map(|path| job.with_marks(&[Input::File(path)])).transpose()?;

@@ -1,10 +1,12 @@
 //! `tfsift mark`
 
 use super::Answer;
+use crate::analysis::Analysis;
 use crate::cli::args::{Decision, MarkArgs};
 use crate::cli::failure::{Failure, Usage};
 use crate::cli::job::Job;
 use crate::cli::output::remark;
+use crate::plan::ChangeId;
 use crate::query::Looseness;
 use crate::render::plural;
 use crate::review::{self, Verdict};
@@ -27,12 +29,24 @@ pub fn run(job: &Job, args: &MarkArgs) -> Result<Answer, Failure> {
         Decision::Clear => (Verdict::Unreviewed, "cleared"),
     };
     let mut outcome = format!("{done} {}", plural(ids.len(), "change"));
-    let rejected = ids.iter().filter(|id| analysis.review.was_rejected(**id)).count();
-    if verdict == Verdict::Approved && rejected > 0 {
-        outcome += &format!(", {rejected} of them rejected until now");
+    if verdict == Verdict::Approved {
+        outcome.extend(concerns(&analysis, &ids));
     }
     analysis.review.set(&ids, verdict, args.note.as_deref());
     review::save(&analysis.review.take_unsaved(), &store, analysis.findings.marker())?;
     remark(outcome);
     Ok(Answer::Yes)
+}
+
+/// What a query may have caught that its author did not think of.
+fn concerns(analysis: &Analysis, ids: &[ChangeId]) -> impl Iterator<Item = String> {
+    let count = |holds: &dyn Fn(ChangeId) -> bool| ids.iter().filter(|id| holds(**id)).count();
+    let counts = [
+        (count(&|id| analysis.review.was_rejected(id)), "rejected until now"),
+        (count(&|id| analysis.plan()[id].action.destroys()), "with a destroy"),
+    ];
+    counts
+        .into_iter()
+        .filter(|(count, _)| *count > 0)
+        .map(|(count, what)| format!(", {count} of them {what}"))
 }

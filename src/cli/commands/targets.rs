@@ -1,41 +1,52 @@
 //! `tfsift targets`
 
 use super::Answer;
-use crate::analysis::Analysis;
+use crate::analysis::{Analysis, NoExport};
 use crate::cli::args::TargetsArgs;
 use crate::cli::failure::Failure;
 use crate::cli::job::Job;
 use crate::cli::output::{print, remark};
 use crate::query::Looseness;
-use crate::targeting::{Export, Refusal};
+use crate::review::Store;
+use crate::targeting::Export;
 
 pub fn run(job: &Job, args: &TargetsArgs) -> Result<Answer, Failure> {
-    let analysis = job.with_marks(&job.inputs)?;
-    let exports = chosen(job, args, &analysis)?;
-    if exports.iter().all(Export::is_empty) {
-        remark(if !exports.is_empty() {
-            "each chosen change needs one that was not chosen, so there is nothing to export"
-        } else if job.shared.filter.is_some() {
-            "no change matches, so there is nothing to export"
-        } else {
-            "there is nothing to export. Mark some changes first, or choose them with --filter"
-        });
-        return Ok(Answer::No);
+    let mut analysis = job.analyse(&job.inputs, job.on_terminal)?;
+    let store = job.restore(&mut analysis)?;
+    match chosen(job, args, &analysis) {
+        Ok(exports) => {
+            print(&analysis.printout(&exports, &job.writer(&args.export))?)?;
+            return Ok(Answer::Yes);
+        }
+        Err(NoExport::Refused(refusal)) => return Err(refusal.into()),
+        Err(lack @ (NoExport::NothingApproved | NoExport::NothingRejected)) => {
+            remark(format!("{lack}. Mark some changes first, or choose them with --filter"));
+            remark(whereabouts(job, &store));
+        }
+        Err(lack @ NoExport::AllStale) => remark(format!("{lack}. `tfsift check` says why")),
+        Err(lack) => remark(lack),
     }
-    print(&analysis.printout(&exports, &job.writer(&args.export))?)?;
-    Ok(Answer::Yes)
+    Ok(Answer::No)
 }
 
-fn chosen(job: &Job, args: &TargetsArgs, analysis: &Analysis) -> Result<Vec<Export>, Refusal> {
+fn chosen(job: &Job, args: &TargetsArgs, analysis: &Analysis) -> Result<Vec<Export>, NoExport> {
     if !args.targets.is_empty() {
-        return Ok(analysis.findings.verbatim_exports(&args.targets));
+        return analysis.findings.verbatim_exports(&args.targets);
     }
     let strategy = args.export.strategy();
-    let ids = match &job.shared.filter {
-        None => analysis.marked_for(strategy),
+    match &job.shared.filter {
+        None => analysis.marked_exports(strategy),
         // Most likely a variable that was not set.
-        Some(_) if job.query.is_empty() => Vec::new(),
-        Some(_) => analysis.select(&job.query, Looseness::Literal).ids,
-    };
-    analysis.exports(&ids, strategy)
+        Some(_) if job.query.is_empty() => Err(NoExport::NoMatch),
+        Some(_) => analysis.exports(&analysis.select(&job.query, Looseness::Literal).ids, strategy),
+    }
+}
+
+/// Marks that seem to be lost were as a rule made in another folder, workspace or stack.
+fn whereabouts(job: &Job, store: &Store) -> String {
+    let stack =
+        job.shared.stack.as_ref().map(|name| format!(" of the stack `{name}`")).unwrap_or_default();
+    let owner = if job.shared.review.is_some() { "" } else { " for this folder and workspace" };
+    let absence = if store.path.exists() { "" } else { ", which does not exist" };
+    format!("the marks{stack}{owner} were looked for in {}{absence}", store.path.display())
 }

@@ -16,7 +16,10 @@ impl Rule {
             Action::Delete => On::Delete,
             _ => return false,
         };
-        if !self.on.is_empty() && !self.on.contains(&action) {
+        let covers = |on: &On| {
+            *on == action || *on == On::Destroy && matches!(action, On::Replace | On::Delete)
+        };
+        if !self.on.is_empty() && !self.on.iter().any(covers) {
             return false;
         }
         match self.when {

@@ -70,6 +70,8 @@ pub enum On {
     Update,
     Replace,
     Delete,
+    /// Either of the last two, as in a query.
+    Destroy,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]

@@ -8,9 +8,6 @@ use serde::Deserialize;
 use super::syntax;
 use crate::plan::{Engine, Files, Source, within};
 
-/// Modules that call themselves would otherwise never end.
-const DEPTH_LIMIT: usize = 32;
-
 /// What `init` has installed.
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "PascalCase")]
@@ -26,28 +23,44 @@ struct Location {
     dir: PathBuf,
 }
 
+/// A module that has yet to be read.
+struct Call {
+    key: String,
+    dir: PathBuf,
+    callers: Vec<PathBuf>,
+}
+
 /// A working directory with its local modules, and the others if `init` has installed them.
 pub fn in_folder(root: &Path, engine: Engine) -> io::Result<Source> {
     let manifest = fs::read(root.join(".terraform/modules/modules.json")).unwrap_or_default();
     let manifest: Manifest = serde_json::from_slice(&manifest).unwrap_or_default();
     let mut source = Source::new();
-    let mut waiting = vec![Location { key: String::new(), dir: root.to_owned() }];
-    while let Some(Location { key, dir }) = waiting.pop() {
+    let mut waiting = vec![Call { key: String::new(), dir: root.to_owned(), callers: Vec::new() }];
+    while let Some(Call { key, dir, mut callers }) = waiting.pop() {
         let files = match files(&dir, engine) {
             Ok(files) => files,
             Err(error) if key.is_empty() => return Err(error),
             Err(_) => continue,
         };
-        let may_call = key.matches('.').count() < DEPTH_LIMIT;
+        let real = dir.canonicalize()?;
+        // A module that calls itself would never end.
+        if callers.contains(&real) {
+            continue;
+        }
+        callers.push(real);
         let blocks = files.iter().filter_map(|(name, text)| syntax::blocks(name, text)).flatten();
-        for call in blocks.filter(|block| may_call && block.kind == "module") {
+        for call in blocks.filter(|block| block.kind == "module") {
             let key = within(&key, &call.labels.concat());
             if let Some(path) = call.settings.get("source")
                 && (path.starts_with("./") || path.starts_with("../"))
             {
-                waiting.push(Location { key, dir: dir.join(path) });
+                waiting.push(Call { key, dir: dir.join(path), callers: callers.clone() });
             } else if let Some(installed) = manifest.modules.iter().find(|m| m.key == key) {
-                waiting.push(Location { key, dir: root.join(&installed.dir) });
+                waiting.push(Call {
+                    key,
+                    dir: root.join(&installed.dir),
+                    callers: callers.clone(),
+                });
             }
         }
         source.insert(key, files);

@@ -28,7 +28,7 @@ pub fn summary(analysis: &Analysis, tree: &Outline, node: usize, width: usize) -
     }];
     let progress = analysis.review.progress(changes);
     if progress.total() > 0 {
-        lines.push(status::progress(progress));
+        lines.push(status::progress(progress, "  "));
     }
     lines.push(Line::default());
 

@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use self::attribute::{Attribute, attribute};
 use crate::analysis::Analysis;
+use crate::escape;
 use crate::plan::{Action, ChangeId, Moment, Outcome, Reason, StackId, Subject};
 use crate::query::Since;
 
@@ -90,11 +91,9 @@ pub fn write(analysis: &Analysis, ids: &[ChangeId], out: &mut impl Write) -> io:
     analysis.findings.finish();
     let stacks = analysis.plan().stacks().map(|(id, _)| stack(analysis, id, ids)).collect();
     let diagnostics = diagnostics(analysis, None);
-    serde_json::to_writer(
-        &mut *out,
-        &Report { format_version: FORMAT_VERSION, stacks, diagnostics },
-    )?;
-    writeln!(out)
+    let json =
+        serde_json::to_string(&Report { format_version: FORMAT_VERSION, stacks, diagnostics })?;
+    writeln!(out, "{}", escape::in_json(&json))
 }
 
 fn stack<'a>(analysis: &'a Analysis, id: StackId, ids: &[ChangeId]) -> Stack<'a> {

@@ -1,21 +1,26 @@
 //! Fits a report into the size of a comment.
 
-use crate::insight::Level;
-
 /// Room for the line that says what was dropped.
 const FOOTNOTE: usize = 120;
 
+/// The least important parts are shortened first, and then dropped first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Importance {
+    Minor,
+    Ordinary,
+    Essential,
+}
+
 /// One thing to tell, at length and in brief.
 pub struct Part {
-    /// Parts of low importance are shortened, and then dropped, first.
-    pub importance: Level,
+    pub importance: Importance,
     pub full: Option<String>,
     pub brief: Option<String>,
 }
 
 impl Part {
     pub fn essential(text: String) -> Self {
-        Self { importance: Level::High, full: None, brief: Some(text) }
+        Self { importance: Importance::Essential, full: None, brief: Some(text) }
     }
 
     fn text(&self) -> Option<&String> {
@@ -50,8 +55,7 @@ pub fn fitted(heading: &str, mut parts: Vec<Part>, max_bytes: usize) -> String {
     report.extend(parts.iter().filter_map(Part::text).flat_map(|text| ["\n", text]));
     if details + entries > 0 {
         report += &format!(
-            "\n_To fit {max_bytes} bytes, this leaves out the details of {details} entries, \
-             and {entries} entries altogether._\n"
+            "\n_To fit {max_bytes} bytes, entries were shortened ({details}) or left out ({entries})._\n"
         );
     }
     report.truncate(report.floor_char_boundary(max_bytes));

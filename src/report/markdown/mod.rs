@@ -5,17 +5,17 @@ mod markup;
 
 use rayon::prelude::*;
 
-use self::fitting::{Part, fitted};
+use self::fitting::{Importance, Part, fitted};
 use self::markup::{code, fenced, folded, html};
 use crate::analysis::{Analysis, Arrangement, Chapter, Problem};
 use crate::diff::Edit;
+use crate::escape::visible;
 use crate::insight::Level;
-use crate::plan::{ChangeId, Severity, Subject};
+use crate::plan::{ChangeId, Outcome, Severity, Subject};
 use crate::render::{self, Line, Tone, View};
 
 const WIDTH: usize = 100;
 const MOST_MEMBERS: usize = 20;
-
 const LONGEST_TITLE: usize = 200;
 
 #[derive(Clone, Copy, Default)]
@@ -31,7 +31,8 @@ pub fn report(analysis: &Analysis, ids: &[ChangeId], options: MarkdownOptions) -
     let (planned, others): (Vec<_>, Vec<_>) = ids.iter().partition(|id| plan[**id].is_planned());
     let chapters = Arrangement::SameEdit.chapters(findings, &planned);
 
-    let mut parts = problems(analysis);
+    let mut parts = unfinished(analysis, ids);
+    parts.extend(problems(analysis));
     let dangerous: Vec<_> =
         chapters.iter().filter(|chapter| findings.is_known_high_risk(chapter.ids[0])).collect();
     if !dangerous.is_empty() {
@@ -61,22 +62,40 @@ fn heading(analysis: &Analysis, shown: &[ChangeId]) -> String {
     } else {
         format!("Plan: {}", render::counts_in_words(counts))
     };
-    let (progress, hidden) =
-        (analysis.review.progress(analysis.all_ids()), counts.total() - shown.len());
+    let progress = analysis.review.progress(analysis.all_ids());
+    let outcomes = render::outcomes(plan, analysis.all_ids(), ", ");
+    let hidden = counts.total() - shown.len();
+    let stacks = || plan.stacks().map(|(_, stack)| stack);
     let remarks = [
-        plan.stacks().any(|(_, stack)| stack.errored).then(|| "**The engine failed.**".to_owned()),
-        plan.stacks()
-            .any(|(_, stack)| stack.incomplete)
-            .then(|| "**The input is incomplete.**".to_owned()),
-        progress.has_marks().then(|| {
-            format!("Review: {}.", render::progress(progress).to_string().replace("  ", ", "))
-        }),
+        stacks().any(|stack| stack.errored).then(|| "**The engine failed.**".to_owned()),
+        stacks().any(|stack| stack.incomplete).then(|| "**The input is incomplete.**".to_owned()),
+        (!outcomes.is_empty()).then(|| format!("Apply: {outcomes}.")),
+        progress.has_marks().then(|| format!("Review: {}.", render::progress(progress, ", "))),
         (hidden > 0).then(|| format!("A filter hides {hidden} of these changes.")),
     ];
-    format!(
-        "### {title}\n{}",
-        remarks.into_iter().flatten().map(|remark| format!("\n{remark}\n")).collect::<String>()
-    )
+    let remarks: String = remarks.iter().flatten().map(|remark| format!("\n{remark}\n")).collect();
+    format!("### {title}\n{remarks}")
+}
+
+/// What an apply began and did not finish.
+fn unfinished(analysis: &Analysis, ids: &[ChangeId]) -> Vec<Part> {
+    let mut parts = Vec::new();
+    for (outcome, heading) in [
+        (Outcome::Lost, "Destroyed and not created again"),
+        (Outcome::Failed, "Failed"),
+        (Outcome::Running, "Still running where the log ends"),
+    ] {
+        let own: Vec<_> =
+            ids.iter().filter(|id| analysis.plan()[**id].outcome == Some(outcome)).collect();
+        if !own.is_empty() {
+            parts.push(Part::essential(format!("#### {heading}\n")));
+        }
+        let entry = |id: &ChangeId| {
+            format!("- {} {}\n", action(analysis, *id), code(&place(analysis, *id)))
+        };
+        parts.extend(own.into_iter().map(entry).map(Part::essential));
+    }
+    parts
 }
 
 fn problems(analysis: &Analysis) -> Vec<Part> {
@@ -88,8 +107,11 @@ fn problems(analysis: &Analysis) -> Vec<Part> {
             .map(|name| format!("{name}: "));
         let title = format!("{}{}", stack.unwrap_or_default(), render::problem_title(problem));
         let detail = fenced("", render::problem(problem).iter().map(Line::to_string));
-        let importance =
-            if problem.diagnostic.severity == Severity::Warning { Level::Low } else { Level::High };
+        let importance = if problem.diagnostic.severity == Severity::Warning {
+            Importance::Minor
+        } else {
+            Importance::Essential
+        };
         Part {
             importance,
             full: Some(folded(&html(&title), &detail)),
@@ -121,11 +143,20 @@ fn group(analysis: &Analysis, Chapter { ids, .. }: &Chapter) -> Part {
     }
     let title = Line::of(&title, Tone::Plain).truncated(LONGEST_TITLE).to_string();
 
-    let importance = findings.facts(first).risk.level;
-    let mut tail = format!(", {} risk", importance.name());
+    let level = findings.facts(first).risk.level;
+    let importance = match level {
+        Level::High => Importance::Essential,
+        Level::Medium => Importance::Ordinary,
+        Level::Low => Importance::Minor,
+    };
     let progress = analysis.review.progress(ids.iter().copied());
-    if progress.has_marks() {
-        tail += &format!(" ({})", render::progress(progress));
+    let review =
+        if progress.has_marks() { render::progress(progress, ", ") } else { Line::default() };
+    let state =
+        Line::joined([render::outcomes(&findings.plan, ids.iter().copied(), ", "), review], ", ");
+    let mut tail = format!(", {} risk", level.name());
+    if !state.is_empty() {
+        tail += &format!(" ({state})");
     }
     let action = action(analysis, first);
     Part {
@@ -138,15 +169,17 @@ fn group(analysis: &Analysis, Chapter { ids, .. }: &Chapter) -> Part {
 /// Those with a note or a rejection come first, so that they are not cut off.
 fn members(analysis: &Analysis, ids: &[ChangeId]) -> String {
     let review = &analysis.review;
-    let note = |id| review.decision(id).and_then(|decision| decision.note.as_deref());
     let (marked, plain): (Vec<_>, Vec<_>) =
-        ids.iter().partition(|id| note(**id).is_some() || review.was_rejected(**id));
+        ids.iter().partition(|id| analysis.note(**id).is_some() || review.was_rejected(**id));
     let mut list = String::new();
     for id in marked.into_iter().chain(plain).take(MOST_MEMBERS) {
         let verdict = review.verdict(id).unwrap_or_default();
         list += &format!("- {} {}", code(&place(analysis, id)), verdict.name());
-        if let Some(note) = note(id) {
-            list += &format!(" {}", code(&analysis.findings.secrets.mask(note)));
+        if let Some(outcome) = analysis.plan()[id].outcome {
+            list += &format!(", {}", outcome.name());
+        }
+        if let Some(note) = analysis.note(id) {
+            list += &format!(" {}", code(&note));
         }
         list.push('\n');
     }
@@ -160,14 +193,27 @@ fn members(analysis: &Analysis, ids: &[ChangeId]) -> String {
 fn aside(analysis: &Analysis, ids: &[ChangeId]) -> Part {
     let subject = analysis.plan()[ids[0]].subject;
     let title = format!("{}: {}", render::subject_name(subject), ids.len());
-    let lines = ids.iter().flat_map(|id| {
-        std::iter::once(format!("# {}", Line::of(&place(analysis, *id), Tone::Plain)))
-            .chain(diff(analysis, *id))
-    });
-    let importance = if subject == Subject::Deferred { Level::Medium } else { Level::Low };
+    let mut lines = Vec::new();
+    for &id in ids {
+        let place = place(analysis, id);
+        match analysis.plan()[id].outcome {
+            Some(outcome) => lines.push(format!(
+                "{} {}: {}",
+                action(analysis, id),
+                visible(&place),
+                outcome.name()
+            )),
+            None => {
+                lines.push(format!("# {}", visible(&place)));
+                lines.extend(diff(analysis, id));
+            }
+        }
+    }
+    let importance =
+        if subject == Subject::Deferred { Importance::Ordinary } else { Importance::Minor };
     Part {
         importance,
-        full: Some(folded(&title, &fenced("diff", lines))),
+        full: Some(folded(&title, &fenced("diff", lines.into_iter()))),
         brief: Some(format!("- {title}\n")),
     }
 }

@@ -12,7 +12,7 @@ impl Explorer {
     /// It is `confirmed` if it has just asked to be given again.
     pub(super) fn act(&mut self, action: Action, confirmed: bool) {
         match action {
-            Action::Search => (self.filter.editing, self.focus) = (true, Focus::Tree),
+            Action::Search => self.begin_query(),
             Action::Toggle(class) => {
                 self.filter.toggle(class);
                 self.refilter();
@@ -101,7 +101,7 @@ impl Explorer {
     fn back(&mut self) {
         if self.zoomed || self.focus == Focus::Diff {
             (self.zoomed, self.focus) = (false, Focus::Tree);
-        } else if self.filter.is_active() {
+        } else if self.filter.is_active() || self.filter.error.is_some() {
             if self.filter.query.is_empty() {
                 self.filter.hidden_classes.clear();
             }

@@ -2,7 +2,7 @@
 
 use super::{Effect, Explorer};
 use crate::analysis::Printout;
-use crate::render::Tone;
+use crate::render::{Tone, capitalised};
 use crate::tui::input::{Action, Adjustment, Motion, OnRow};
 use crate::tui::parts::dialog::{Content, Dialog};
 use crate::tui::parts::export::ExportDialog;
@@ -16,7 +16,7 @@ impl Explorer {
             self.settings.strategy,
         ) {
             Ok(export) => self.dialog = Some(Dialog::new(Content::Export(export))),
-            Err(why) => self.say(&why.to_string(), Tone::Warning),
+            Err(why) => self.say(&capitalised(&why.to_string()), Tone::Warning),
         }
     }
 
@@ -60,7 +60,7 @@ impl Explorer {
             self.mark(Action::Adjust(adjustment), scope.approve(&self.analysis), confirmed);
         }
         if let Err(why) = export.adjust(adjustment, &self.analysis) {
-            self.say(&why.to_string(), Tone::Warning);
+            self.say(&capitalised(&why.to_string()), Tone::Warning);
         }
     }
 

@@ -3,6 +3,7 @@
 use super::Explorer;
 use crate::analysis::{Item, Outline};
 use crate::tui::input::Motion;
+use crate::tui::parts::layout::Focus;
 use crate::tui::parts::tree::Tree;
 
 impl Explorer {
@@ -47,9 +48,18 @@ impl Explorer {
         }
     }
 
+    /// What is typed after the query that the explorer opened with is a term of its own.
+    pub(super) fn begin_query(&mut self) {
+        let opening = &self.settings.filter;
+        if !opening.is_empty() && self.filter.input.value() == opening {
+            self.filter.set_text(&format!("{opening} "), &self.analysis);
+        }
+        (self.filter.editing, self.focus) = (true, Focus::Tree);
+    }
+
     pub(super) fn clear_query(&mut self) {
         self.filter.editing = false;
-        self.filter.set_text("");
+        self.filter.set_text("", &self.analysis);
         self.refilter();
     }
 }

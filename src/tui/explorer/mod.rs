@@ -50,8 +50,8 @@ pub struct Explorer {
     folds: Option<Folds>,
     /// The action that has asked to be given again.
     armed: Option<Action>,
-    /// Keys that wait for a query's answer.
-    waiting: Vec<Key>,
+    /// A key that waits for the analysis, and all that the user has done since.
+    waiting: Vec<Event>,
     effects: Vec<Effect>,
 }
 
@@ -74,7 +74,7 @@ impl Explorer {
             arrangement: settings.arrangement,
             ..Filter::default()
         };
-        filter.set_text(&settings.filter);
+        filter.set_text(&settings.filter, &analysis);
         let mut explorer = Self {
             banner: render::trouble(&analysis.findings),
             analysis,
@@ -103,6 +103,16 @@ impl Explorer {
     }
 
     pub fn handle(&mut self, event: Event) -> Vec<Effect> {
+        self.take_in(event);
+        std::mem::take(&mut self.effects)
+    }
+
+    fn take_in(&mut self, event: Event) {
+        if self.has_to_wait(&event) {
+            self.say("Waiting for the analysis…", Tone::Plain);
+            self.waiting.push(event);
+            return;
+        }
         match event {
             Event::Key(key) => self.press(key),
             Event::Paste(text) => self.paste(&text),
@@ -113,24 +123,18 @@ impl Explorer {
                 if self.filter.pending {
                     self.refilter();
                 }
-                for key in std::mem::take(&mut self.waiting) {
-                    self.press(key);
+                for event in std::mem::take(&mut self.waiting) {
+                    self.take_in(event);
                 }
             }
             Event::Drafted => {}
             Event::SaveFailed(why) => self.warn_unsaved(&why),
         }
         self.lay_out();
-        std::mem::take(&mut self.effects)
     }
 
     fn press(&mut self, key: Key) {
         let action = self.settings.keymap.action(key);
-        if self.has_to_wait(action) {
-            self.say("Waiting for the analysis…", Tone::Plain);
-            self.waiting.push(key);
-            return;
-        }
         self.message = None;
         let confirmed = self.armed.take().is_some_and(|armed| Some(armed) == action);
         match action {
@@ -149,8 +153,15 @@ impl Explorer {
     }
 
     /// No decision is made on a query that has no answer yet, and none on many changes without
-    /// their risks. Later keys queue up behind it.
-    fn has_to_wait(&self, action: Option<Action>) -> bool {
+    /// their risks. Later input queues up behind it, or the cursor could move before it is made.
+    fn has_to_wait(&self, event: &Event) -> bool {
+        let action = match event {
+            Event::Key(key) => self.settings.keymap.action(*key),
+            Event::Paste(_) | Event::Click(_) | Event::Wheel { .. } => None,
+            Event::Resize(_) | Event::Analysed | Event::Drafted | Event::SaveFailed(_) => {
+                return false;
+            }
+        };
         let lacks_risks = self.analysis.findings.insights_so_far().is_none();
         match action {
             Some(Action::Interrupt) => false,

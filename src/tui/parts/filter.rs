@@ -2,7 +2,7 @@
 
 use tui_input::{Input, InputRequest};
 
-use crate::analysis::{Analysis, Arrangement};
+use crate::analysis::{Analysis, Arrangement, Unanswerable};
 use crate::plan::{Change, Counts, Kind, Subject};
 use crate::query::{Looseness, NamedFilters, Query, QueryError, Selection};
 use crate::tui::input::Class;
@@ -12,7 +12,7 @@ pub struct Filter {
     pub input: Input,
     pub editing: bool,
     /// What is wrong with the line. The last good query stays in force meanwhile.
-    pub error: Option<QueryError>,
+    pub error: Option<Mistake>,
     pub query: Query,
     pub named: NamedFilters,
     pub arrangement: Arrangement,
@@ -22,6 +22,14 @@ pub struct Filter {
     pub hidden: Counts,
     /// Whether the selection is still that of an earlier query.
     pub pending: bool,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Mistake {
+    #[error(transparent)]
+    Syntax(#[from] QueryError),
+    #[error(transparent)]
+    Unanswerable(#[from] Unanswerable),
 }
 
 impl Class {
@@ -51,15 +59,19 @@ impl Filter {
         !self.query.is_empty() || !self.hidden_classes.is_empty()
     }
 
-    pub fn set_text(&mut self, text: &str) {
+    pub fn set_text(&mut self, text: &str, analysis: &Analysis) {
         self.input = Input::new(text.to_owned());
-        self.parse();
+        self.parse(analysis);
     }
 
     /// Returns whether the query has changed.
-    pub fn edit(&mut self, requests: impl IntoIterator<Item = InputRequest>) -> bool {
+    pub fn edit(
+        &mut self,
+        requests: impl IntoIterator<Item = InputRequest>,
+        analysis: &Analysis,
+    ) -> bool {
         let changes = requests.into_iter().filter_map(|request| self.input.handle(request));
-        changes.filter(|changed| changed.value).count() > 0 && self.parse()
+        changes.filter(|changed| changed.value).count() > 0 && self.parse(analysis)
     }
 
     pub fn toggle(&mut self, class: Class) {
@@ -70,7 +82,7 @@ impl Filter {
     }
 
     pub fn apply(&mut self, analysis: &Analysis) {
-        self.pending = !analysis.can_answer(&self.query)
+        self.pending = !analysis.is_ready_for(&self.query)
             || self.arrangement.needs_insights() && analysis.findings.insights_so_far().is_none();
         if self.pending {
             return;
@@ -82,9 +94,14 @@ impl Filter {
         self.hidden = plan.count(analysis.all_ids().filter(|id| shown.next_if_eq(&id).is_none()));
     }
 
-    fn parse(&mut self) -> bool {
-        self.error =
-            Query::parse(self.input.value(), &self.named).map(|query| self.query = query).err();
+    fn parse(&mut self, analysis: &Analysis) -> bool {
+        self.error = self.typed(analysis).map(|query| self.query = query).err();
         self.error.is_none()
+    }
+
+    fn typed(&self, analysis: &Analysis) -> Result<Query, Mistake> {
+        let query = Query::parse(self.input.value(), &self.named)?;
+        analysis.ensure_answerable(&query)?;
+        Ok(query)
     }
 }

@@ -9,6 +9,7 @@ const COLUMN: usize = 38;
 const SIGNS: &[&str] = &[
     "+ create    ~ update    - destroy    -/+ replace    +/- replace, new first",
     ". forget    → move      ← import     <= read        » invoke",
+    "+/. ./+ replace, and forget the old object          ? an unknown action",
     "✓ approved  ✗ rejected  ● some of each              ◐ partly reviewed",
     "↳ pulled in by what is approved                     ≠ stale   ! high risk",
 ];

@@ -46,11 +46,11 @@ fn risks(analysis: &Analysis) -> Line {
 /// That of the apply which a log tells of, until there is a review.
 fn progress(analysis: &Analysis) -> Line {
     let reviewed = analysis.review.progress(analysis.all_ids());
-    let outcomes = render::outcomes(analysis.plan());
+    let outcomes = render::outcomes(analysis.plan(), analysis.all_ids(), "  ");
     if reviewed.left == reviewed.total() && !outcomes.is_empty() {
         outcomes
     } else {
-        render::progress(reviewed)
+        render::progress(reviewed, "  ")
     }
 }
 
@@ -90,7 +90,7 @@ fn terms(filter: &Filter) -> Line {
         terms.push(format!("by {}", choice::name(&filter.arrangement).replace('-', " ")));
     }
     if !filter.editing && !filter.query.is_empty() {
-        terms.push(format!("/{}", filter.input.value()));
+        terms.push(format!("/{}", filter.input.value().trim()));
     }
     terms.extend(filter.hidden_classes.iter().map(|class| format!("no {}", class.name())));
     Line::of(&terms.join(", "), Tone::Accent.bold())

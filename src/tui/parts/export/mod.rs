@@ -6,7 +6,7 @@ use std::fs::File;
 use std::io::{self, ErrorKind, Write};
 
 use super::choice;
-use crate::analysis::{Analysis, Printout};
+use crate::analysis::{Analysis, NoExport, Printout};
 use crate::plan::ChangeId;
 use crate::targeting::{Export, Format, Refusal, Strategy, Writer};
 use crate::tui::input::Adjustment;
@@ -17,30 +17,9 @@ pub struct ExportDialog {
     strategy: Strategy,
 }
 
-#[derive(Debug, thiserror::Error)]
-pub enum NoExport {
-    #[error("Nothing is approved, so there is nothing to export")]
-    NothingApproved,
-    #[error("Nothing is rejected, so there is nothing to exclude")]
-    NothingRejected,
-    #[error("Each approved change needs one that is not approved")]
-    AllTrimmed,
-    #[error("Not possible: {0}")]
-    Refused(#[from] Refusal),
-}
-
 impl ExportDialog {
     pub fn new(analysis: &Analysis, writer: Writer, strategy: Strategy) -> Result<Self, NoExport> {
-        let exports = analysis.exports(&analysis.marked_for(strategy), strategy)?;
-        if !exports.iter().all(Export::is_empty) {
-            Ok(Self { exports, writer, strategy })
-        } else if !exports.is_empty() {
-            Err(NoExport::AllTrimmed)
-        } else if strategy == Strategy::Exclude {
-            Err(NoExport::NothingRejected)
-        } else {
-            Err(NoExport::NothingApproved)
-        }
+        Ok(Self { exports: analysis.marked_exports(strategy)?, writer, strategy })
     }
 
     pub fn adjust(&mut self, adjustment: Adjustment, analysis: &Analysis) -> Result<(), NoExport> {

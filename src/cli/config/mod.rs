@@ -1,15 +1,18 @@
 //! The config file.
 
+mod written;
+
 use std::collections::BTreeMap;
 use std::io::{self, ErrorKind};
-use std::ops::Range;
+
 use std::path::{Path, PathBuf};
 
 use etcetera::BaseStrategy;
 use etcetera::base_strategy::Xdg;
-use serde::Deserialize;
+
 use toml::Spanned;
 
+use self::written::{Keys, Mistake, Written, at};
 use crate::analysis::Arrangement;
 use crate::insight::{Rule, Rules};
 use crate::query::{NamedFilters, Query, QueryError};
@@ -25,6 +28,8 @@ pub struct Config {
     pub filters: NamedFilters,
     pub keymap: Keymap,
     pub rules: Vec<Rule>,
+    /// What is valid, and most likely not what was meant.
+    pub doubts: Vec<ConfigError>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -33,30 +38,6 @@ pub enum ConfigError {
     Unreadable { path: PathBuf, cause: io::Error },
     #[error("{}, line {line}: {what}", path.display())]
     Mistake { path: PathBuf, line: usize, what: String },
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-struct Written {
-    theme: Theme,
-    mouse: Option<bool>,
-    view: Arrangement,
-    filter: Option<Spanned<String>>,
-    filters: BTreeMap<String, Spanned<String>>,
-    keys: BTreeMap<String, Spanned<Keys>>,
-    rule: Vec<Spanned<Rule>>,
-}
-
-#[derive(Deserialize)]
-#[serde(untagged, expecting = "expected a key in quotes, or a list of them")]
-enum Keys {
-    One(String),
-    Many(Vec<String>),
-}
-
-struct Mistake {
-    bytes: Range<usize>,
-    what: String,
 }
 
 impl Config {
@@ -73,17 +54,16 @@ impl Config {
             Err(cause) => return Err(ConfigError::Unreadable { path, cause }),
         };
         let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
-        Self::parse(&text).map_err(|Mistake { bytes, what }| {
+        let located = |Mistake { bytes, what }| {
             let line = 1 + text.bytes().take(bytes.start).filter(|byte| *byte == b'\n').count();
-            ConfigError::Mistake { path, line, what }
-        })
+            ConfigError::Mistake { path: path.clone(), line, what }
+        };
+        let written = Written::parse(&text).map_err(located)?;
+        let doubts = written.doubts().into_iter().map(located).collect();
+        Self::checked(written, doubts).map_err(located)
     }
 
-    fn parse(text: &str) -> Result<Self, Mistake> {
-        let written: Written = toml::from_str(text).map_err(|error| Mistake {
-            bytes: error.span().unwrap_or_default(),
-            what: error.message().to_owned(),
-        })?;
+    fn checked(written: Written, doubts: Vec<ConfigError>) -> Result<Self, Mistake> {
         let filters = named_filters(written.filters)?;
         if let Some(text) = &written.filter {
             Query::parse(text.get_ref(), &filters).map_err(at(text))?;
@@ -99,6 +79,7 @@ impl Config {
             filters,
             keymap: keymap(&written.keys)?,
             rules: written.rule.into_iter().map(Spanned::into_inner).collect(),
+            doubts,
         })
     }
 }
@@ -123,15 +104,7 @@ fn named_filters(written: BTreeMap<String, Spanned<String>>) -> Result<NamedFilt
 fn keymap(written: &BTreeMap<String, Spanned<Keys>>) -> Result<Keymap, Mistake> {
     let mut keymap = Keymap::default();
     for (action, keys) in written {
-        let names = match keys.get_ref() {
-            Keys::One(name) => std::slice::from_ref(name),
-            Keys::Many(names) => names,
-        };
-        keymap.bind(action, names).map_err(at(keys))?;
+        keymap.bind(action, keys.get_ref().names()).map_err(at(keys))?;
     }
     Ok(keymap)
-}
-
-fn at<T, E: ToString>(place: &Spanned<T>) -> impl FnOnce(E) -> Mistake {
-    |error| Mistake { bytes: place.span(), what: error.to_string() }
 }

@@ -1,0 +1,92 @@
+//! The config file as it is written, with the place of each value.
+
+use std::collections::{BTreeMap, HashMap};
+use std::ops::Range;
+
+use serde::Deserialize;
+use toml::Spanned;
+
+use crate::analysis::Arrangement;
+use crate::insight::Rule;
+use crate::render::Theme;
+
+/// Those that take a string, and so are valid in `[filters]` too.
+const SETTINGS: &[&str] = &["theme", "view", "filter"];
+
+/// A terminal sends these as `tab`, `enter` and `esc`.
+const UNSENT_KEYS: &[&str] = &["ctrl-i", "ctrl-m", "ctrl-["];
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Written {
+    pub theme: Theme,
+    pub mouse: Option<bool>,
+    pub view: Arrangement,
+    pub filter: Option<Spanned<String>>,
+    pub filters: BTreeMap<String, Spanned<String>>,
+    pub keys: BTreeMap<String, Spanned<Keys>>,
+    pub rule: Vec<Spanned<Rule>>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected a key in quotes, or a list of them")]
+pub enum Keys {
+    One(String),
+    Many(Vec<String>),
+}
+
+pub struct Mistake {
+    pub bytes: Range<usize>,
+    pub what: String,
+}
+
+pub fn at<T, E: ToString>(place: &Spanned<T>) -> impl FnOnce(E) -> Mistake {
+    |error| Mistake { bytes: place.span(), what: error.to_string() }
+}
+
+impl Written {
+    pub fn parse(text: &str) -> Result<Self, Mistake> {
+        toml::from_str(text).map_err(|error| Mistake {
+            bytes: error.span().unwrap_or_default(),
+            what: error.message().replace(
+                "expected a sequence",
+                "expected a list: [\"a\"] for values, [[rule]] for a rule",
+            ),
+        })
+    }
+
+    pub fn doubts(&self) -> Vec<Mistake> {
+        let mut doubts = Vec::new();
+        for (name, text) in
+            self.filters.iter().filter(|(name, _)| SETTINGS.contains(&name.as_str()))
+        {
+            doubts.push(at(text)(format!(
+                "under [filters], `{name}` only names a filter. Move it to the top to set it"
+            )));
+        }
+        let mut owners = HashMap::new();
+        for (action, keys) in &self.keys {
+            for key in keys.get_ref().names() {
+                if UNSENT_KEYS.contains(&key.to_lowercase().as_str()) {
+                    doubts.push(at(keys)(format!("a terminal sends {key} as another key")));
+                } else if let Some(other) =
+                    owners.insert(key, action).filter(|other| *other != action)
+                {
+                    doubts.push(at(keys)(format!(
+                        "`{key}` is given to {other} too, and does {action}"
+                    )));
+                }
+            }
+        }
+        doubts
+    }
+}
+
+impl Keys {
+    pub fn names(&self) -> &[String] {
+        match self {
+            Self::One(name) => std::slice::from_ref(name),
+            Self::Many(names) => names,
+        }
+    }
+}

@@ -1,0 +1,41 @@
+//! Why an export is not printed.
+
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub enum Refusal {
+    #[error("the selection spans several stacks, and this format holds one")]
+    SeveralStacks,
+    #[error("xargs would split this into several plans, each overwriting the last")]
+    TooLongForXargs,
+    #[error("an action is invoked with -invoke, which this format cannot hold")]
+    OnlyOptions,
+    #[error("the plan would hold {0}, which is rejected")]
+    HoldsRejected(String),
+    #[error("{0} is chosen, and is rejected")]
+    ChoosesRejected(String),
+    #[error("a folder or stack has a control character in its name, which no command can show")]
+    ControlCharacter,
+    #[error("{0} would not survive an unquoted $(…)")]
+    NotPortable(String),
+    #[error("only OpenTofu has -exclude, and this plan is Terraform's")]
+    CannotExclude,
+}
+
+impl Refusal {
+    /// What would help, on the command line.
+    pub fn remedy(&self) -> &'static str {
+        match self {
+            Self::SeveralStacks => "Add --stack NAME",
+            Self::TooLongForXargs => "Use --format command or lines, or --force",
+            Self::OnlyOptions | Self::ControlCharacter | Self::NotPortable(_) => {
+                "Use --format args"
+            }
+            Self::ChoosesRejected(_) => {
+                "Add !is:rejected to the filter, or give --force to export all the same"
+            }
+            Self::HoldsRejected(_) => {
+                "--trim leaves out what needs it, and --force exports all the same"
+            }
+            Self::CannotExclude => "Approve the rest, and export that",
+        }
+    }
+}
