@@ -1,6 +1,7 @@
 //! A plan with all that has been found out about it, which can be shared with a worker.
 
 use std::collections::HashMap;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::thread;
 
@@ -32,6 +33,8 @@ pub struct Findings {
     /// The invocations that a change sets off.
     invocations: HashMap<ChangeId, Vec<ChangeId>>,
     facts: Vec<OnceLock<Facts>>,
+    /// Apart from the facts, since each frame goes through all of these.
+    high_risks: Vec<AtomicBool>,
     searchables: Vec<OnceLock<Searchable>>,
     graphs: Vec<OnceLock<Graph>>,
     insights: OnceLock<Insights>,
@@ -66,6 +69,7 @@ impl Findings {
         Self {
             problems: problems::of(&plan, &secrets),
             facts: (0..plan.id_count()).map(|_| OnceLock::new()).collect(),
+            high_risks: (0..plan.id_count()).map(|_| AtomicBool::new(false)).collect(),
             searchables: (0..plan.id_count()).map(|_| OnceLock::new()).collect(),
             graphs: plan.stacks().map(|_| OnceLock::new()).collect(),
             insights: OnceLock::new(),
@@ -92,7 +96,9 @@ impl Findings {
         self.facts[id.index()].get_or_init(|| {
             let change = &self.plan[id];
             let since = self.older.as_ref().and_then(|older| older.since(id, change));
-            Facts::of(change, &diff, &self.rules, since)
+            let facts = Facts::of(change, &diff, &self.rules, since);
+            self.high_risks[id.index()].store(facts.risk.level == Level::High, Ordering::Relaxed);
+            facts
         });
         diff
     }
@@ -111,7 +117,7 @@ impl Findings {
 
     /// False until the change has been looked at.
     pub fn is_known_high_risk(&self, id: ChangeId) -> bool {
-        self.facts[id.index()].get().is_some_and(|facts| facts.risk.level == Level::High)
+        self.high_risks[id.index()].load(Ordering::Relaxed)
     }
 
     pub fn searchable(&self, id: ChangeId) -> &Searchable {
@@ -153,13 +159,13 @@ impl Findings {
     }
 
     fn for_each_change_in_parallel(&self, work: impl Fn(ChangeId) + Send + Sync) {
-        let ids: Vec<_> = self.plan.changes().map(|(id, _)| id).collect();
+        let ids: Vec<_> = self.plan.ids().collect();
         ids.into_par_iter().for_each(work);
     }
 
     /// On one thread, so that another is free for the keys.
     pub fn complete(&self) {
-        for (id, _) in self.plan.changes() {
+        for id in self.plan.ids() {
             self.searchable(id);
         }
         self.insights();

@@ -105,7 +105,7 @@ impl Analysis {
     }
 
     pub fn all_ids(&self) -> impl Iterator<Item = ChangeId> {
-        self.plan().changes().map(|(id, _)| id)
+        self.plan().ids()
     }
 
     pub fn with_verdict(&self, verdict: Verdict) -> Vec<ChangeId> {

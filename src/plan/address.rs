@@ -130,12 +130,18 @@ impl Address {
         }
     }
 
-    fn segments(&self) -> impl Iterator<Item = Segment<'_>> {
-        self.parts.iter().enumerate().map(|(n, part)| Segment {
-            is_module: n + 1 < self.parts.len(),
+    /// From the part with this index on.
+    fn segments(&self, first: usize) -> impl Iterator<Item = Segment<'_>> {
+        self.parts[first..].iter().zip(first + 1..).map(|(part, next)| Segment {
+            is_module: next < self.parts.len(),
             name: &self.text[part.start as usize..part.key as usize],
             key: Key::new(&self.text[part.key as usize..part.end as usize]),
         })
+    }
+
+    fn calls(&self) -> impl Iterator<Item = &[u8]> {
+        let calls = &self.parts[..self.parts.len() - 1];
+        calls.iter().map(|part| &self.text.as_bytes()[part.start as usize..part.end as usize])
     }
 
     /// The first place after `offset` where a name or a key ends: where a tree can branch.
@@ -216,7 +222,10 @@ impl Hash for Address {
 
 impl Ord for Address {
     fn cmp(&self, other: &Self) -> Ordering {
-        self.segments().cmp(other.segments()).then_with(|| self.text.cmp(&other.text))
+        // Neighbours share most of their modules, whose keys then need not be parsed.
+        let shared =
+            self.calls().zip(other.calls()).take_while(|(own, other)| own == other).count();
+        self.segments(shared).cmp(other.segments(shared)).then_with(|| self.text.cmp(&other.text))
     }
 }
 

@@ -35,8 +35,17 @@ pub struct Plan {
     /// Where each stack's changes begin in the run of ids.
     first_ids: Vec<usize>,
     stack_of: Vec<StackId>,
+    briefs: Vec<Brief>,
     /// Diagnostics that belong to no stack.
     pub diagnostics: Vec<Diagnostic>,
+}
+
+/// What is counted of an entry. Each frame counts them all, which is fast only if they lie close.
+#[derive(Clone, Copy)]
+struct Brief {
+    kind: Option<Kind>,
+    is_planned: bool,
+    outcome: Option<Outcome>,
 }
 
 /// A change's place in its plan. Ids are dense and follow the order of display.
@@ -67,7 +76,13 @@ impl Plan {
             first_ids.push(stack_of.len());
             stack_of.extend(stack.changes.iter().map(|_| StackId(id)));
         }
-        Self { stacks, first_ids, stack_of, diagnostics: Vec::new() }
+        let brief = |change: &Change| Brief {
+            kind: change.kind(),
+            is_planned: change.is_planned(),
+            outcome: change.outcome,
+        };
+        let briefs = stacks.iter().flat_map(|stack| &stack.changes).map(brief).collect();
+        Self { stacks, first_ids, stack_of, briefs, diagnostics: Vec::new() }
     }
 
     /// How many ids there are, those of plain no-ops included.
@@ -114,6 +129,15 @@ impl Plan {
         self.entries().filter(|(_, change)| change.kind().is_some())
     }
 
+    /// The ids of `changes`.
+    pub fn ids(&self) -> impl Iterator<Item = ChangeId> {
+        self.briefs
+            .iter()
+            .zip(0..)
+            .filter(|(brief, _)| brief.kind.is_some())
+            .map(|(_, id)| ChangeId(id))
+    }
+
     /// Those of the ascending `ids` that are in `stack`.
     pub fn within<'a>(&self, stack: StackId, ids: &'a [ChangeId]) -> &'a [ChangeId] {
         let start = ids.partition_point(|id| self.stack_of(*id) < stack);
@@ -129,8 +153,12 @@ impl Plan {
 
     /// The planned resource changes among `ids`, by kind.
     pub fn count(&self, ids: impl IntoIterator<Item = ChangeId>) -> Counts {
-        let changes = ids.into_iter().map(|id| &self[id]);
-        changes.filter(|change| change.is_planned()).filter_map(Change::kind).collect()
+        let briefs = ids.into_iter().map(|id| self.briefs[id.index()]);
+        briefs.filter(|brief| brief.is_planned).filter_map(|brief| brief.kind).collect()
+    }
+
+    pub fn outcome(&self, id: ChangeId) -> Option<Outcome> {
+        self.briefs[id.index()].outcome
     }
 }
 

@@ -24,7 +24,7 @@ pub enum ReadError {
          Run `terraform plan -out=tfplan`, then `terraform show -json tfplan`"
     )]
     State,
-    #[error("this is compressed. Unpack it first, as in `zcat FILE | tfsift`")]
+    #[error("this is compressed. Unpack it first with gzip, xz or zstd")]
     Compressed,
     #[error("this is encrypted, so only OpenTofu can read it. Use `tofu show -json PLANFILE`")]
     Encrypted,

@@ -20,7 +20,7 @@ pub fn progress(Progress { approved, rejected, stale, left }: Progress, gap: &st
 
 /// Such as `5 applied  1 failed`. Empty unless the input is the log of an apply.
 pub fn outcomes(plan: &Plan, ids: impl Iterator<Item = ChangeId>, gap: &str) -> Line {
-    let all: Vec<_> = ids.filter_map(|id| plan[id].outcome).collect();
+    let all: Vec<_> = ids.filter_map(|id| plan.outcome(id)).collect();
     let count = |outcome| {
         let count = all.iter().filter(|other| **other == outcome).count();
         (count > 0).then(|| Line::of(&format!("{count} {}", outcome.name()), outcome_tone(outcome)))

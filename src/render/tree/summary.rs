@@ -8,7 +8,7 @@ use crate::render::words::plural;
 use crate::render::{Line, Tone, status};
 
 /// A summary lists no more changes than this. The tree has the rest.
-const MOST_LISTED: usize = 200;
+const MOST_LISTED: usize = 100;
 
 /// In the order in which a summary lists them.
 #[derive(Clone, Copy, PartialEq)]
