@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 
 use super::run::{Phase, Progress, Runs, Summary};
 use crate::plan::{
@@ -92,6 +93,12 @@ impl Event {
             return None;
         }
         serde_json::from_str(line).ok()
+    }
+
+    /// Whether `line` began as an event and was cut or broken, as by a log's limit on lines.
+    pub fn is_damaged(line: &str) -> bool {
+        line.trim_start().starts_with("{\"@level\"")
+            && serde_json::from_str::<IgnoredAny>(line).is_err()
     }
 
     pub fn apply_to(self, runs: &mut Runs) {

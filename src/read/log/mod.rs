@@ -4,6 +4,7 @@
 //! call for a repair, and what a repair gives is read in the same way, since wrappers nest.
 
 mod collapsed;
+mod events;
 mod found;
 mod numbering;
 mod prefix;
@@ -72,7 +73,9 @@ fn find(text: Excerpt, depth: usize) -> Found {
 /// Takes off the outermost wrapper, if there is one.
 fn take_apart(text: &str, reading: &Reading, anchors: &[Anchor]) -> Option<Vec<Strand>> {
     let only = |text| vec![Strand { name: None, text }];
-    let strands = records::unpack(text, &reading.unclaimed)
+    let strands = events::one_a_line(text, &reading.unclaimed)
+        .map(only)
+        .or_else(|| records::unpack(text, &reading.unclaimed))
         .or_else(|| collapsed::split(text, anchors).map(only))
         .or_else(|| prefix::strip(text, anchors))
         .or_else(|| quoted::open(text, anchors).map(only));

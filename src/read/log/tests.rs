@@ -2,8 +2,9 @@
 
 use proptest::prelude::*;
 use proptest::sample::select;
+use serde_json::Value as Json;
 
-use crate::plan::{Severity, Sides, Stack};
+use crate::plan::{Caveat, Severity, Sides, Stack};
 use crate::testing::seeded;
 
 const PLANS: [&str; 6] = [
@@ -14,6 +15,8 @@ const PLANS: [&str; 6] = [
     include_str!("../../../tests/fixtures/refactor.opentofu-1.11.5/plan.txt"),
     include_str!("../../../tests/fixtures/values.terraform-1.15.5/plan.txt"),
 ];
+
+const STREAM: &str = include_str!("../../../tests/fixtures/refactor.opentofu-1.11.5/stream.jsonl");
 
 /// Prefixes that name no writer. `@` is a clock, `#` the line's number and `%` an id of its own.
 const STAMPS: &[&str] = &[
@@ -164,7 +167,7 @@ fn cut_at(width: usize, text: &str) -> String {
 fn other_forms_read_as_the_plan_does() {
     let coloured = PLANS[0];
     let plan = include_str!("../../../tests/fixtures/aws-day2.terraform-1.15.5/plan.txt");
-    let json = |text: &str| serde_json::Value::from(text).to_string();
+    let json = |text: &str| Json::from(text).to_string();
     let forms = [
         ("escape bytes dropped", coloured.replace('\x1b', "")),
         ("escape bytes in caret notation", coloured.replace('\x1b', "^[")),
@@ -221,6 +224,8 @@ fn other_forms_read_as_the_plan_does() {
             format!("{{code}}{}", &plan[plan.find("  # aws_dyn").unwrap()..]),
         ),
         ("a workflow command", format!("::debug::stdout: {}", plan.replace('\n', "%0A"))),
+        ("a space after each line", each_line(plan, |line| format!("{line} "))),
+        ("padded to a terminal's width", each_line(plan, |line| format!("{line:120}"))),
         ("a narrow terminal", cut_at(72, plan)),
         (
             "a narrow terminal around a prefix",
@@ -238,6 +243,42 @@ fn other_forms_read_as_the_plan_does() {
         assert_eq!(stacks.len(), 1, "{what}");
         assert_same(&stacks[0], plan, what);
     }
+}
+
+#[test]
+fn an_edit_that_padding_hides_is_not_taken_for_no_edit() {
+    let plan = r#"
+  # a_b.c will be updated in-place
+  ~ resource "a_b" "c" {
+      ~ script = <<-EOT
+          - two_
+          + two
+        EOT
+    }"#
+    .replace("two_", "two ");
+    let caveat = |text: &str| read(text)[0].changes[0].body.sides().caveat;
+    assert_eq!(caveat(&plan), None);
+    assert_eq!(caveat(&each_line(&plan, |line| format!("{line:80}"))), Some(Caveat::Unparsed));
+}
+
+#[test]
+fn a_stream_that_went_through_jq_reads_as_it_did() {
+    let events: Vec<Json> = STREAM.lines().map(|line| line.parse().unwrap()).collect();
+    let spread = events.iter().map(|event| format!("{event:#}\n")).collect();
+    let array = Json::from(events);
+    for text in [spread, format!("{array:#}"), format!("{array}")] {
+        let stacks = read(&text);
+        assert_same(&stacks[0], STREAM, &text[..30]);
+        assert_eq!(stacks[0].diagnostics, read(STREAM)[0].diagnostics);
+    }
+}
+
+#[test]
+fn a_damaged_event_makes_the_stream_incomplete() {
+    assert!(!read(STREAM)[0].incomplete);
+    let stacks = read(&STREAM[..STREAM.rfind("\"detail\"").unwrap()]);
+    assert!(stacks[0].incomplete);
+    assert_eq!(stacks[0].diagnostics[0].summary, "An event of the stream is cut off or damaged");
 }
 
 #[test]

@@ -12,6 +12,8 @@ pub struct Heredoc<'a> {
     content: &'a str,
     /// The column of the closing `EOT`. Zero where the indentation was lost.
     column: usize,
+    /// Whether spaces were added to the ends of lines, as in a copy from a terminal.
+    is_padded: bool,
     /// What follows the closing `EOT`. `None` if there is none.
     pub end: Option<&'a str>,
 }
@@ -21,6 +23,7 @@ impl<'a> Heredoc<'a> {
     pub fn read(opening: &str, lines: &mut Lines<'a>) -> Self {
         let column = opening.len() - Marker::split(opening).1.len();
         let indented = column > 2;
+        let is_padded = opening.ends_with(' ');
         let start = lines.clone();
         loop {
             let content = lines.since(&start);
@@ -32,13 +35,13 @@ impl<'a> Heredoc<'a> {
                 !outdented || moved_marker
             };
             let Some(line) = lines.next_if(inside) else {
-                return Self { content, column, end: None };
+                return Self { content, column, is_padded, end: None };
             };
             let end = line.trim_ascii().strip_prefix("EOT").filter(|rest| {
                 matches!(*rest, "" | ",") || rest.starts_with(" -> ") || rest.starts_with(" # ")
             });
             if end.is_some() && (!indented || indent(line) == column) {
-                return Self { content, column: indent(line), end };
+                return Self { content, column: indent(line), is_padded, end };
             }
         }
     }
@@ -46,6 +49,7 @@ impl<'a> Heredoc<'a> {
     /// Each line with its marker. Only a string that is edited has markers.
     pub fn lines(&self, edited: bool) -> impl Iterator<Item = (Marker, String)> {
         Lines::new(self.content).map(move |line| {
+            let line = if self.is_padded { line.trim_end_matches(' ') } else { line };
             let margin = if self.column == 0 { 0 } else { self.column + 4 };
             let (gutter, text) = line.split_at_checked(margin).unwrap_or((line, ""));
             let (marker, text) = match (gutter.trim(), edited) {

@@ -194,6 +194,10 @@ impl<'a> Parser<'a> {
                 }
             }
         }
+        // An edit to the ends of lines can be lost in a log, and must not pass for no edit.
+        if before == after && heredoc.lines(edited).any(|(marker, _)| marker != Marker::Same) {
+            self.caveat = Some(Caveat::Unparsed);
+        }
         let (before, after) = (Some(Value::String(before)), Some(Value::String(after)));
         Pair { before, after, forces: Vec::new() }
     }

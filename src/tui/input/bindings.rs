@@ -86,7 +86,7 @@ pub const TOPICS: &[Topic] = {
             bind("shell", &[Char('s')], Adjust(NextShell), "next shell"),
             bind("write", &[Char('w')], Write, "write it to a file"),
             bind("approve-pulled", &[Char('A')], Adjust(ApprovePulled), "approve what is pulled in"),
-            bind("trim", &[Char('T')], Adjust(Trim), "leave out what pulls in more"),
+            bind("trim", &[Char('T')], Adjust(Trim), "leave out what needs more"),
             bind("widen", &[Char('W')], Adjust(Widen), "widen narrowed dependencies"),
             bind("exclude", &[Char('X')], Adjust(Exclude), "exclude what is rejected"),
             bind("force", &[Char('F')], Adjust(Force), "export over a rejection"),

@@ -98,8 +98,20 @@ impl<'a> Reader<'a> {
         } else if let Some(when) = line.trim().strip_prefix("# Actions to be invoked ") {
             self.begin_invocations(when);
         } else {
+            if Event::is_damaged(line) {
+                self.lose_event();
+            }
             self.reading.unclaimed.push(line);
             self.surroundings(line);
+        }
+    }
+
+    /// The counts would tell of a lost change, but nothing tells of a lost error.
+    fn lose_event(&mut self) {
+        let loss = "An event of the stream is cut off or damaged".to_owned();
+        let missing = &mut self.runs.current().missing;
+        if !missing.contains(&loss) {
+            missing.push(loss);
         }
     }
 

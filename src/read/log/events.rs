@@ -1,0 +1,24 @@
+//! An event stream that has been through `jq`: spread over many lines, or gathered in an array.
+
+use serde_json::{Deserializer, Value as Json};
+
+use crate::read::stream::Event;
+
+/// One event a line again, if `text` is such a stream and nothing else.
+pub fn one_a_line(text: &str, unclaimed: &[&str]) -> Option<String> {
+    if !unclaimed.iter().take(8).any(|line| line.contains("\"@level\"")) {
+        return None;
+    }
+    let mut lines = String::new();
+    for document in Deserializer::from_str(text).into_iter() {
+        let events = match document.ok()? {
+            Json::Array(events) => events,
+            event => vec![event],
+        };
+        for line in events.iter().map(Json::to_string) {
+            Event::parse(&line)?;
+            lines.extend([&line, "\n"]);
+        }
+    }
+    Some(lines)
+}
