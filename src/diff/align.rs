@@ -53,9 +53,14 @@ struct Matcher<'a> {
 }
 
 pub fn align(before: &[Value], after: &[Value], deadline: Instant) -> Alignment {
-    if (before.len() == 1 && after.len() == 1) || before == after {
-        let facing = |n| Pairing { before: Some(n), after: Some(n), moved: false };
-        let pairings = (0..after.len()).map(facing).collect();
+    let (old, new) = (before.len(), after.len());
+    if old == 0 || new == 0 || (old, new) == (1, 1) || before == after {
+        let facing = |n| Pairing {
+            before: (n < old).then_some(n),
+            after: (n < new).then_some(n),
+            moved: false,
+        };
+        let pairings = (0..old.max(new)).map(facing).collect();
         return Alignment { pairings, reordered: false, gave_up: false };
     }
     let mut matcher = Matcher {
