@@ -117,6 +117,9 @@ pub struct Shared {
     /// Tell what is new, different or gone since this older plan
     #[arg(long, global = true, value_name = "PLAN")]
     pub since: Option<PathBuf>,
+    /// Terragrunt's run report, or one name a line: a unit without a fresh plan is incomplete
+    #[arg(long, global = true, value_name = "FILE")]
+    pub expect: Option<PathBuf>,
     /// How to arrange the changes
     #[arg(long, global = true)]
     pub view: Option<Arrangement>,

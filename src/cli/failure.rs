@@ -46,6 +46,8 @@ pub enum Usage {
     MarkWithoutFilter,
     #[error("check looks at the whole plan, since all of it is applied. For a gate, use --deny")]
     CheckWithFilter,
+    #[error("--deny has no query. Say what to deny, such as --deny action:destroy")]
+    EmptyDeny,
     #[error("the review file {} does not exist", .0.display())]
     NoReviewFile(PathBuf),
     #[error(

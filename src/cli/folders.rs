@@ -1,21 +1,34 @@
 //! Finds the folder that holds a stack's configuration, which is where its export has to run.
 
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{fs, iter};
 
 use super::failure::Failure;
 use crate::plan::{Files, Stack};
-use crate::read::source;
+use crate::read::{self, source, terragrunt};
 
-const TERRAGRUNT: &str = "terragrunt.hcl";
-const CONFIGURATION: &[&str] = &[".tf", ".tf.json", ".tofu", ".tofu.json", TERRAGRUNT];
+const CONFIGURATION: &[&str] = &[".tf", ".tf.json", ".tofu", ".tofu.json"];
 
-/// A plan that names no folder was made here, or failing that in the folder of its `file`.
-pub fn look_beside(file: &Path, stack: &mut Stack) {
-    if stack.directory.is_none() {
-        let mut folders = [Some(Path::new(".")), file.parent()].into_iter().flatten();
-        if let Some(folder) = folders.find(|folder| holds_configuration(folder)) {
-            settle_in(folder, stack);
+/// Looks for the folders of the stacks that were read from `input`, a file or a folder.
+pub fn look_around(input: &Path, stacks: &mut [Stack]) {
+    let is_alone = stacks.len() == 1;
+    for stack in stacks {
+        let file = stack.origin.as_ref().and_then(|origin| origin.file.clone());
+        let beside = file.as_deref().unwrap_or(input).parent().unwrap_or(input);
+        let candidates: Vec<_> = match stack.directory.as_deref().map(Path::new) {
+            None if is_alone => {
+                [Path::new("."), beside].into_iter().chain(read::ends_of(beside)).collect()
+            }
+            // Of the folder `.plans/prod`, the unit `app` was planned in `prod/app`.
+            Some(unit) if input.is_dir() && beside.ends_with(unit) => {
+                let ends = iter::once(beside).chain(read::ends_of(beside));
+                ends.filter(|end| end.ends_with(unit)).collect()
+            }
+            _ => Vec::new(),
+        };
+        let found = candidates.into_iter().find(|folder| holds_configuration(folder));
+        if let Some(folder) = found.map(Path::to_owned) {
+            settle_in(&folder, stack);
         }
     }
 }
@@ -37,8 +50,7 @@ pub fn add_source(root: &Path, stacks: &mut [Stack]) -> Result<(), Failure> {
         };
         let source = source::in_folder(&folder, stack.engine).map_err(unreadable)?;
         // A unit may hold nothing but the name of a module that is elsewhere.
-        let is_bare_unit =
-            folder.join(TERRAGRUNT).is_file() && source.values().all(Files::is_empty);
+        let is_bare_unit = terragrunt::is_unit(&folder) && source.values().all(Files::is_empty);
         stack.source = (!is_bare_unit).then_some(source);
         let planned_in = Path::new(stack.directory.as_deref().unwrap_or("."));
         if holds_configuration(&folder) && !holds_configuration(planned_in) {
@@ -69,11 +81,12 @@ fn below(root: &Path, folder: &Path, shared: usize) -> Option<PathBuf> {
 fn settle_in(folder: &Path, stack: &mut Stack) {
     let plain = folder.strip_prefix(".").unwrap_or(folder).display().to_string();
     stack.directory = Some(plain).filter(|plain| !plain.is_empty());
-    stack.under_terragrunt |= folder.join(TERRAGRUNT).is_file();
+    stack.under_terragrunt |= terragrunt::is_unit(folder);
 }
 
 fn holds_configuration(folder: &Path) -> bool {
     let mut names =
         fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.file_name());
-    names.any(|name| CONFIGURATION.iter().any(|end| name.to_string_lossy().ends_with(end)))
+    terragrunt::is_unit(folder)
+        || names.any(|name| CONFIGURATION.iter().any(|end| name.to_string_lossy().ends_with(end)))
 }

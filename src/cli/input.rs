@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 
 use super::args::Shared;
 use super::failure::{Failure, Usage};
-use super::folders;
+use super::{expect, folders};
 use crate::plan::{Plan, Stack};
+use crate::read::expected::Unit;
 use crate::read::{self, ReadError};
 use crate::tui::{Tty, Watched};
 
@@ -51,7 +52,7 @@ impl Input {
     fn stacks(&self, show_progress: bool) -> Result<Vec<Stack>, ReadError> {
         match self {
             Self::Demo => read::stacks(DEMO.as_bytes()),
-            Self::File(path) => read::path(path),
+            Self::File(path) => read::path(path, &[]),
             Self::Stdin => {
                 match Tty::open().filter(|_| show_progress && !io::stdin().is_terminal()) {
                     Some(tty) => read::stacks(Watched::new(io::stdin().lock(), tty)),
@@ -62,7 +63,13 @@ impl Input {
     }
 }
 
-pub fn plan(inputs: &[Input], shared: &Shared, show_progress: bool) -> Result<Plan, Failure> {
+/// `expected` are the units of `--expect`.
+pub fn plan(
+    inputs: &[Input],
+    shared: &Shared,
+    expected: &[Unit],
+    show_progress: bool,
+) -> Result<Plan, Failure> {
     let mut stacks = Vec::new();
     for input in inputs {
         let unreadable = |cause| Failure::Unreadable { name: input.name(), cause };
@@ -70,11 +77,15 @@ pub fn plan(inputs: &[Input], shared: &Shared, show_progress: bool) -> Result<Pl
         if inputs.len() > 1 {
             name_apart(&mut own, input, &stacks);
         }
-        if let ([only], Some(file), None) = (&mut own[..], input.path(), &shared.source) {
-            folders::look_beside(file, only);
+        if let (Some(path), None) = (input.path(), &shared.source) {
+            folders::look_around(path, &mut own);
         }
         stacks.extend(own);
     }
+    if let ([lone @ Stack { name: None, .. }], Some(name)) = (&mut stacks[..], &shared.stack) {
+        lone.name = Some(name.clone());
+    }
+    expect::hold_to(expected, &mut stacks);
     if let Some(name) = &shared.stack {
         stacks = vec![only(stacks, name)?];
     }
@@ -95,14 +106,12 @@ fn name_apart(stacks: &mut [Stack], input: &Input, earlier: &[Stack]) {
     }
 }
 
-/// A stack without a name goes by its number, or if it is alone by any name.
+/// A stack without a name goes by its number.
 fn only(mut stacks: Vec<Stack>, name: &str) -> Result<Stack, Usage> {
-    let unnamed =
-        |number: usize| if stacks.len() == 1 { name.to_owned() } else { number.to_string() };
     let known: Vec<_> = stacks
         .iter()
         .zip(1..)
-        .map(|(stack, n)| stack.name.clone().unwrap_or_else(|| unnamed(n)))
+        .map(|(stack, n)| stack.name.clone().unwrap_or_else(|| u32::to_string(&n)))
         .collect();
     // A unit's name may be a long path, so its end will do if it is the only such.
     let end = format!("/{name}");

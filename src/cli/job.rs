@@ -2,6 +2,7 @@
 
 use std::env;
 use std::io::{self, IsTerminal};
+use std::path::Path;
 
 use super::args::{ExportArgs, Plans, Shared};
 use super::config::Config;
@@ -10,7 +11,9 @@ use super::input::{self, Input};
 use super::output::remark;
 use crate::analysis::{Analysis, Unanswerable};
 use crate::insight::Rules;
+use crate::plan::Plan;
 use crate::query::Query;
+use crate::read::expected;
 use crate::render::Theme;
 use crate::review::{Store, StoreError};
 use crate::targeting::{Format, Invocation, Writer};
@@ -20,7 +23,7 @@ pub struct Job {
     pub config: Config,
     pub inputs: Vec<Input>,
     pub query: Query,
-    /// Whether stdout is one.
+    /// Whether stdout is a terminal.
     pub on_terminal: bool,
 }
 
@@ -33,28 +36,37 @@ impl Job {
         Ok(Self { shared, config, inputs, query, on_terminal: io::stdout().is_terminal() })
     }
 
-    /// Without its marks.
-    pub fn analyse(&self, inputs: &[Input], show_progress: bool) -> Result<Analysis, Failure> {
-        let plan = input::plan(inputs, &self.shared, show_progress)?;
-        let older = match self.shared.since.clone() {
-            Some(path) => Some(input::plan(&[Input::File(path)], &self.shared, false)?),
-            None => None,
+    /// The job's own plan, without its marks.
+    pub fn analyse(&self, show_progress: bool) -> Result<Analysis, Failure> {
+        let unreadable =
+            |file: &Path, cause| Failure::Unreadable { name: file.display().to_string(), cause };
+        let expected = match &self.shared.expect {
+            Some(file) => expected::units(file).map_err(|cause| unreadable(file, cause))?,
+            None => Vec::new(),
         };
+        let plan = input::plan(&self.inputs, &self.shared, &expected, show_progress)?;
+        let older = self.shared.since.as_deref().map(|path| self.other_plan(path)).transpose()?;
         let analysis = Analysis::new(plan, older, Rules::with(self.config.rules.clone()));
         vet(&self.query, &analysis)?;
         Ok(analysis)
     }
 
-    pub fn with_marks(&self, inputs: &[Input]) -> Result<Analysis, Failure> {
-        let mut analysis = self.analyse(inputs, self.on_terminal)?;
-        self.restore(&mut analysis)?;
-        Ok(analysis)
+    /// The plan of `--against`, without its marks.
+    pub fn analyse_other(&self, path: &Path) -> Result<Analysis, Failure> {
+        Ok(Analysis::new(self.other_plan(path)?, None, Rules::with(Vec::new())))
+    }
+
+    fn other_plan(&self, path: &Path) -> Result<Plan, Failure> {
+        input::plan(&[Input::File(path.to_owned())], &self.shared, &[], false)
     }
 
     /// Gives the analysis its marks, and returns where they are kept.
     pub fn restore(&self, analysis: &mut Analysis) -> Result<Store, StoreError> {
         let store = match &self.shared.review {
             Some(path) => Store::at(path.clone()),
+            None if matches!(self.inputs[..], [Input::Demo]) => {
+                Store::for_working_directory()?.for_demo()
+            }
             None => Store::for_working_directory()?,
         };
         analysis.restore(&store)?;

@@ -4,6 +4,7 @@ mod args;
 mod commands;
 mod config;
 mod examples;
+mod expect;
 mod failure;
 mod folders;
 mod input;

@@ -8,7 +8,7 @@ use crate::plan::{
 };
 
 /// The arguments of a module's call that are not inputs.
-const META_ARGUMENTS: &[&str] = &["count", "for_each", "depends_on", "lifecycle"];
+const META_ARGUMENTS: &[&str] = &["count", "for_each", "depends_on", "lifecycle", "providers"];
 
 /// The path of the root module.
 const ROOT: &str = "";
@@ -37,9 +37,11 @@ impl<'a> Builder<'a> {
                 self.add_call(path, name, call);
             }
         }
-        for (block, references) in &self.configuration.imports {
-            if let Some(&id) = self.blocks.get(block) {
-                self.mention(id, ROOT, references, None);
+        for (path, module) in &self.configuration.modules {
+            for (block, references) in &module.imports {
+                if let Some(&id) = self.blocks.get(&within(path, block)) {
+                    self.mention(id, path, references, None);
+                }
             }
         }
     }

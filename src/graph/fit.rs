@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use super::Resources;
 use crate::plan::{
-    Action, Arguments, Configuration, Item, Module, Name, Reference, within, without_keys,
+    Action, Address, Arguments, Configuration, Item, Mode, Module, Name, Reference, within,
+    without_keys,
 };
 
 /// The first sign that is found. `listed` is the plan's own account of its configuration.
@@ -28,7 +29,7 @@ pub fn misfit(
     }
     let listed = listed?;
     let is_listed_kind =
-        |block: &&String| !block.contains("ephemeral.") && !block.contains("action.");
+        |block: &&String| !matches!(Address::new(block).mode(), Mode::Ephemeral | Mode::Action);
     if let Some(block) = in_source.difference(&in_plan).find(is_listed_kind) {
         return Some(format!("the plan has no {block}"));
     }

@@ -6,6 +6,9 @@ use std::hash::{Hash, Hasher};
 
 use super::keys::key_length;
 
+/// What CI systems print in place of a secret word, even within an address.
+const MASKS: &[&str] = &["***", "[MASKED]", "[REDACTED]", "[secure]"];
+
 #[derive(Clone, Debug)]
 pub struct Address {
     text: Box<str>,
@@ -163,7 +166,10 @@ impl Part {
             if word > 0 {
                 rest = rest.strip_prefix('.')?;
             }
-            let after = rest.trim_start_matches(is_name_char);
+            let mut after = rest.trim_start_matches(is_name_char);
+            while let Some(more) = MASKS.iter().find_map(|mask| after.strip_prefix(mask)) {
+                after = more.trim_start_matches(|c| c == '*' || is_name_char(c));
+            }
             if after.len() == rest.len() {
                 return None;
             }
@@ -183,6 +189,11 @@ impl<'a> Key<'a> {
             Err(_) => Self::Text(text),
         }
     }
+}
+
+/// Whether a CI system seems to have masked a part of the address.
+pub fn is_masked(address: &str) -> bool {
+    MASKS.iter().any(|mask| address.contains(mask))
 }
 
 fn is_name_char(c: char) -> bool {

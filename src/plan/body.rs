@@ -9,8 +9,12 @@ pub trait Body: Send + Sync {
     /// False when `sides` is sure to hold no secret's content, so that it need not be parsed.
     fn may_hold_secrets(&self) -> bool;
 
-    /// The bytes that `sides` has to parse.
-    fn size(&self) -> usize;
+    /// The bytes that `sides` has to parse: those of each side, or one text for both.
+    fn raw(&self) -> [&[u8]; 2];
+
+    fn size(&self) -> usize {
+        self.raw().iter().map(|part| part.len()).sum()
+    }
 
     /// The text that the engine printed, if the change was read from text.
     fn original(&self) -> Option<&str> {
@@ -30,8 +34,8 @@ impl Body for NoBody {
         false
     }
 
-    fn size(&self) -> usize {
-        0
+    fn raw(&self) -> [&[u8]; 2] {
+        [&[], &[]]
     }
 }
 

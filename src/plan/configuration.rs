@@ -7,8 +7,6 @@ use std::fmt;
 pub struct Configuration {
     /// By path, such as `module.a.module.b`. The root's is empty.
     pub modules: BTreeMap<String, Module>,
-    /// For each block that is imported into, what its imports mention in the root module.
-    pub imports: BTreeMap<String, Vec<Reference>>,
     /// What could not be read.
     pub gaps: Vec<String>,
 }
@@ -17,6 +15,8 @@ pub struct Configuration {
 pub struct Module {
     pub items: BTreeMap<Name, Item>,
     pub calls: BTreeMap<String, Call>,
+    /// What this module's `import` blocks mention, by their `to`, which is relative to the module.
+    pub imports: BTreeMap<String, Vec<Reference>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -31,3 +31,9 @@ impl Deref for Excerpt {
         &self.whole[self.range.start as usize..self.range.end as usize]
     }
 }
+
+impl AsRef<[u8]> for Excerpt {
+    fn as_ref(&self) -> &[u8] {
+        self.as_bytes()
+    }
+}

@@ -10,6 +10,7 @@ mod diagnostic;
 mod excerpt;
 mod json;
 mod keys;
+mod origin;
 mod reason;
 mod stack;
 mod value;
@@ -17,7 +18,7 @@ mod value;
 use std::ops::Index;
 
 pub use action::{Action, Counts, Kind, Replacement};
-pub use address::{Address, Mode};
+pub use address::{Address, Mode, is_masked};
 pub use background::{Background, Dependencies, Files, Object, Source};
 pub use body::{Body, Caveat, NoBody, Sides};
 pub use change::{Change, Identity, Import, Moment, Outcome, Subject, Trigger};
@@ -25,6 +26,7 @@ pub use configuration::{Arguments, Call, Configuration, Item, Module, Name, Refe
 pub use diagnostic::{Diagnostic, Severity};
 pub use excerpt::Excerpt;
 pub use keys::{closing_quote, without_keys};
+pub use origin::Origin;
 pub use reason::Reason;
 pub use stack::{Engine, Goal, Stack, Variable};
 pub use value::{Map, Path, Side, Step, Value};

@@ -2,7 +2,7 @@
 
 use std::time::SystemTime;
 
-use super::{Background, Change, Diagnostic, Source, Subject, Value};
+use super::{Background, Change, Diagnostic, Origin, Source, Subject, Value};
 
 /// The note on an incomplete stack lists no more than this many details.
 const MOST_DETAILS: usize = 20;
@@ -10,6 +10,7 @@ const MOST_DETAILS: usize = 20;
 #[derive(Default)]
 pub struct Stack {
     pub name: Option<String>,
+    pub origin: Option<Origin>,
     /// Where it was planned, if the input says.
     pub directory: Option<String>,
     pub workspace: Option<String>,
@@ -32,6 +33,8 @@ pub struct Stack {
     pub source: Option<Source>,
     /// Whether it was read from a file that `apply` takes.
     pub is_saved: bool,
+    /// Whether that file is encrypted, and so was read as JSON from `tofu show`.
+    pub is_encrypted: bool,
     /// Whether it was made with `-target` or `-exclude`.
     pub targeted: bool,
     pub diagnostics: Vec<Diagnostic>,
@@ -53,6 +56,7 @@ pub enum Goal {
     #[default]
     Normal,
     Destroy,
+    RefreshOnly,
     /// It looks like `-destroy`, but the input cannot tell.
     PerhapsDestroy,
 }
@@ -65,6 +69,22 @@ pub struct Variable {
 }
 
 impl Stack {
+    /// Stands for a stack that should have a plan in the input, and has none.
+    pub fn missing(name: String, why: &str) -> Self {
+        let mut stack = Self { name: Some(name), ..Self::default() };
+        stack.mark_not_planned(why);
+        stack
+    }
+
+    /// Records that the last run wrote no plan for it. Any changes that it has are an older run's.
+    pub fn mark_not_planned(&mut self, why: &str) {
+        let name = self.name.as_deref().unwrap_or("The stack");
+        let summary = format!("{name} was not planned: {why}");
+        let remedy = "Plan it again, or remove it from the input if it no longer exists.";
+        self.incomplete = true;
+        self.diagnostics.insert(0, Diagnostic::note(summary, remedy));
+    }
+
     /// Whether it is sure to list all that the engine had to plan.
     pub fn is_whole(&self) -> bool {
         !self.incomplete && !self.errored

@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 /// An address, loosely.
-pub const ADDRESS: &str = r#"[[:word:]-]+\.(?:[[:word:].-]|\[[0-9]+\]|\["(?:[^"\\]|\\.)*"\])+"#;
+pub const ADDRESS: &str =
+    r#"[[:word:]-]+\.(?:[[:word:].*-]|\[[[:alnum:]]+\]|\["(?:[^"\\]|\\.)*"\])+"#;
 
 /// What follows the address in a header.
 pub const PHRASE: &str = concat!(

@@ -26,7 +26,10 @@ pub enum ReadError {
     State,
     #[error("this is compressed. Unpack it first with gzip, xz or zstd")]
     Compressed,
-    #[error("this is encrypted, so only OpenTofu can read it. Use `tofu show -json PLANFILE`")]
+    #[error(
+        "this is encrypted, and `tofu show -json PLANFILE` cannot read it here. \
+         Run tfsift where it was planned, with any -var-file for the key after `--`"
+    )]
     Encrypted,
     #[error(
         "the saved plan is cut off or damaged, or this zip file is no plan. \
@@ -43,6 +46,11 @@ pub enum ReadError {
          Make some with `terragrunt run --all --json-out-dir FOLDER -- plan`"
     )]
     EmptyFolder,
+    #[error(
+        "this names no units, or is damaged. \
+         Give the file of `terragrunt run --all --report-file`, or one name a line"
+    )]
+    NoUnits,
     #[error("plan format {0} is newer than this tfsift reads. Upgrade tfsift, or give it the text")]
     NewerFormat(String),
     #[error("the plan JSON is cut off at line {line}, column {column}. Save or copy all of it")]

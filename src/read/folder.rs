@@ -17,6 +17,9 @@ use crate::plan::Stack;
 const NEVER_PLANS: &[&str] =
     &["tf", "tofu", "hcl", "tfvars", "tfstate", "backup", "sh", "yml", "yaml"];
 
+/// The local backend keeps a folder here for each workspace, empty until its first apply.
+const WORKSPACE_STATES: &str = "terraform.tfstate.d";
+
 struct Found {
     file: PathBuf,
     stack: Stack,
@@ -28,11 +31,20 @@ struct Skipped {
     error: ReadError,
 }
 
+/// What lies below a folder, relative to it.
+#[derive(Default)]
+struct Listing {
+    /// The files that could be plans. A link that leads nowhere is among them.
+    files: Vec<PathBuf>,
+    empty_folders: Vec<PathBuf>,
+}
+
 /// Each plan is named by its folder, or by its file where that is not enough.
-pub fn stacks(root: &Path) -> Result<Vec<Stack>, ReadError> {
+pub fn stacks(root: &Path, variables: &[String]) -> Result<Vec<Stack>, ReadError> {
+    let Listing { files, empty_folders } = Listing::of(root)?;
     let (mut found, mut skipped) = (Vec::new(), Vec::new());
-    for file in files(root)? {
-        match super::path(&root.join(&file)) {
+    for file in files {
+        match super::path(&root.join(&file), variables) {
             Ok(stacks) => {
                 found.extend(stacks.into_iter().map(|stack| Found { file: file.clone(), stack }))
             }
@@ -48,32 +60,56 @@ pub fn stacks(root: &Path) -> Result<Vec<Stack>, ReadError> {
         let folder = found.file.parent().unwrap_or(root).display().to_string();
         by_folder.entry(folder).or_default().push(found);
     }
-    let stacks: Vec<_> =
+    // Beside a plan that lies in `root` itself, a folder is no unit.
+    let has_units = by_folder.keys().any(|folder| !folder.is_empty());
+    let mut stacks: Vec<_> =
         by_folder.into_iter().flat_map(|(folder, found)| name(&folder, found)).collect();
+    if has_units {
+        stacks.extend(empty_folders.iter().map(|folder| failed_unit(folder)));
+        stacks.sort_by(|a, b| a.directory.cmp(&b.directory));
+    }
     if stacks.is_empty() { Err(ReadError::EmptyFolder) } else { Ok(stacks) }
 }
 
-/// Those that could be plans, relative to `root`. A link that leads nowhere is among them.
-fn files(root: &Path) -> Result<Vec<PathBuf>, ReadError> {
-    let mut files = Vec::new();
-    for entry in WalkDir::new(root).follow_links(true).into_iter().filter_entry(is_visible) {
-        let path = match entry {
-            Ok(entry) if !entry.file_type().is_file() => continue,
-            Ok(entry) => entry.into_path(),
-            Err(error) => match error.path() {
-                Some(link) if link.is_symlink() && !link.exists() => link.to_owned(),
-                _ => return Err(io::Error::from(error).into()),
-            },
-        };
-        if !is_source(&path) {
-            files.push(path.strip_prefix(root).unwrap_or(&path).to_owned());
-        }
-    }
-    Ok(files)
+/// Terragrunt makes a unit's folder before it plans, and leaves it empty if the unit fails.
+fn failed_unit(folder: &Path) -> Stack {
+    let name = folder.display().to_string();
+    let mut stack = Stack::missing(name.clone(), "its folder is empty");
+    stack.directory = Some(name);
+    stack
 }
 
-fn is_visible(entry: &DirEntry) -> bool {
-    entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
+impl Listing {
+    fn of(root: &Path) -> Result<Self, ReadError> {
+        let mut listing = Self::default();
+        let relative = |path: &Path| path.strip_prefix(root).unwrap_or(path).to_owned();
+        for entry in WalkDir::new(root).follow_links(true).into_iter().filter_entry(is_searched) {
+            let (path, list) = match &entry {
+                Ok(entry) if entry.file_type().is_file() => (entry.path(), &mut listing.files),
+                Ok(entry) if is_empty(entry.path()) => (entry.path(), &mut listing.empty_folders),
+                Ok(_) => continue,
+                Err(error) => match error.path() {
+                    Some(link) if link.is_symlink() && !link.exists() => (link, &mut listing.files),
+                    _ => return Err(io::Error::other(error.to_string()).into()),
+                },
+            };
+            if !is_source(path) {
+                list.push(relative(path));
+            }
+        }
+        Ok(listing)
+    }
+}
+
+/// Terragrunt saves the units of a `terragrunt.stack.hcl` below a hidden folder.
+fn is_searched(entry: &DirEntry) -> bool {
+    let name = entry.file_name();
+    let is_passed_over = name.as_encoded_bytes().starts_with(b".") || name == WORKSPACE_STATES;
+    entry.depth() == 0 || name == ".terragrunt-stack" || !is_passed_over
+}
+
+fn is_empty(folder: &Path) -> bool {
+    fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_none())
 }
 
 fn is_source(file: &Path) -> bool {
@@ -134,4 +170,12 @@ fn name(folder: &str, files: Vec<Found>) -> Vec<Stack> {
         runs.push(Run::whole(stack));
     }
     run::merge(runs)
+}
+
+/// Each relative path that `folder` ends with, the longest first. A plan that is saved in
+/// `.plans/prod/app` was made in one of these: `prod/app`, as a rule.
+pub fn ends_of(folder: &Path) -> impl Iterator<Item = &Path> {
+    let mut parts = folder.components();
+    std::iter::from_fn(move || parts.next().map(|_| parts.as_path()))
+        .filter(|end| !end.as_os_str().is_empty())
 }

@@ -3,6 +3,7 @@
 mod anchor;
 mod bounded;
 mod error;
+pub mod expected;
 mod folder;
 mod guess;
 mod json;
@@ -11,6 +12,7 @@ mod run;
 mod saved;
 pub mod source;
 mod stream;
+pub mod terragrunt;
 mod text;
 mod version;
 
@@ -18,40 +20,64 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-pub use error::ReadError;
+use prost::bytes::Bytes;
 
-use crate::plan::{Excerpt, Stack};
+pub use error::ReadError;
+pub use folder::ends_of;
+
+use crate::plan::{Excerpt, Origin, Stack};
 
 /// How the files of gzip, xz and zstd begin.
 const COMPRESSED: &[&[u8]] = &[b"\x1f\x8b", b"\xfd7zX", b"\x28\xb5\x2f\xfd"];
 
-/// Reads a file, or every plan in a folder.
-pub fn path(path: &Path) -> Result<Vec<Stack>, ReadError> {
+/// Reads a file, or every plan in a folder. `variables` are the `-var` and `-var-file` options
+/// that OpenTofu may need to decrypt one.
+pub fn path(path: &Path, variables: &[String]) -> Result<Vec<Stack>, ReadError> {
     let file = File::open(path)?;
     let metadata = file.metadata()?;
-    if metadata.is_dir() { folder::stacks(path) } else { read(file, metadata.len(), Some(path)) }
+    if metadata.is_dir() {
+        return folder::stacks(path, variables);
+    }
+    read(file, metadata.len(), metadata.is_file().then_some(path), variables)
 }
 
 pub fn stacks(input: impl Read) -> Result<Vec<Stack>, ReadError> {
-    read(input, 0, None)
+    read(input, 0, None, &[])
 }
 
 /// `size` is the input's length, as far as that is known beforehand.
-fn read(mut input: impl Read, size: u64, path: Option<&Path>) -> Result<Vec<Stack>, ReadError> {
+fn read(
+    mut input: impl Read,
+    size: u64,
+    path: Option<&Path>,
+    variables: &[String],
+) -> Result<Vec<Stack>, ReadError> {
     let mut start = Vec::new();
     input.by_ref().take(saved::SIGNATURE.len() as u64).read_to_end(&mut start)?;
     let input = start.chain(input);
-    if start == saved::SIGNATURE {
-        return Ok(vec![saved::stack(bounded::bytes(input, size)?, path)?]);
-    }
     if COMPRESSED.iter().any(|signature| start.starts_with(signature)) {
         return Err(ReadError::Compressed);
     }
-    let text = Excerpt::from(bounded::text(input, size)?);
+    let file = path.map(Path::to_owned);
+    let (stacks, origin) = if start == saved::SIGNATURE {
+        let bytes = Bytes::from(bounded::bytes(input, size)?);
+        (vec![saved::stack(bytes.clone(), path)?], Origin::new(file, bytes))
+    } else {
+        let text = Excerpt::from(bounded::text(input, size)?);
+        let stacks = match (in_text(&text), path) {
+            (Err(ReadError::Encrypted), Some(path)) => vec![saved::decrypted(path, variables)?],
+            (stacks, _) => stacks?,
+        };
+        (stacks, Origin::new(file, text))
+    };
+    Ok(stacks.into_iter().map(|stack| Stack { origin: Some(origin.clone()), ..stack }).collect())
+}
+
+fn in_text(text: &Excerpt) -> Result<Vec<Stack>, ReadError> {
     match text.trim_start().bytes().next() {
         None => Err(ReadError::Empty),
         // JSON that is not a plan and nothing else may still be a log, or have one around it.
-        Some(b'{') => match json::stacks(&text) {
+        Some(b'{') => match json::stacks(text) {
             Ok(stacks) => Ok(run::merge(stacks.into_iter().map(run::Run::whole).collect())),
             Err(error @ (ReadError::NotAPlan | ReadError::BadJson { .. })) => {
                 log::stacks(text).map_err(|_| error)

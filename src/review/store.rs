@@ -11,6 +11,7 @@ use serde::Deserialize;
 use sha2::{Digest, Sha256};
 
 use super::mark::{Mark, MarkedObject};
+use crate::read::source::data_dir;
 use crate::unix;
 
 const FORMAT_VERSION: u64 = 1;
@@ -67,7 +68,7 @@ impl Store {
     /// The user's own, apart for each working directory and workspace.
     pub fn for_working_directory() -> Result<Self, StoreError> {
         let directory = env::current_dir()?;
-        let selected = || fs::read_to_string(directory.join(".terraform/environment")).ok();
+        let selected = || fs::read_to_string(data_dir(&directory).join("environment")).ok();
         let workspace =
             env::var("TF_WORKSPACE").ok().filter(|name| !name.is_empty()).or_else(selected);
         let digest = Sha256::new()
@@ -82,6 +83,11 @@ impl Store {
             path: folder.join(format!("tfsift/reviews/{name}.json")),
             lifetime: Some(DEFAULT_LIFETIME),
         })
+    }
+
+    /// A file beside this one for the demo, whose addresses a real plan may share.
+    pub fn for_demo(self) -> Self {
+        Self { path: self.path.with_extension("demo.json"), ..self }
     }
 
     pub fn load(&self) -> Result<Marks, StoreError> {

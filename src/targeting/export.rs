@@ -89,7 +89,7 @@ impl Export {
     }
 }
 
-impl Predictor<'_> {
+impl<'a> Predictor<'a> {
     pub fn export(self, selected: &[ChangeId]) -> Export {
         self.export_at(self.addresses_of(selected), selected)
     }
@@ -119,9 +119,9 @@ impl Predictor<'_> {
     }
 
     /// With the fewest targets that plan no more than one for each address would.
-    fn export_at(self, addresses: BTreeSet<&Address>, selected: &[ChangeId]) -> Export {
+    fn export_at(self, mut addresses: BTreeSet<&'a Address>, selected: &[ChangeId]) -> Export {
+        let mut prediction = self.pin(&mut addresses);
         let mut targets = Target::each_of(&addresses);
-        let mut prediction = self.predict(&targets);
         let stack = &self.plan[self.stack];
         let is_step = |id: &ChangeId| self.plan[*id].subject == Subject::Step;
         // A shorter target could match a change that the input does not list.

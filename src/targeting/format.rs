@@ -7,7 +7,7 @@ use super::quote::{Shell, portable};
 use super::refusal::Refusal;
 use super::target::Target;
 use super::warning::Warning;
-use crate::plan::Plan;
+use crate::plan::{Plan, is_masked};
 
 /// GNU xargs starts another command beyond 128 KiB, less the command's own words.
 const XARGS_LIMIT: usize = 120_000;
@@ -47,6 +47,13 @@ impl Writer {
         };
         let raw = |export: &Export| export.targets.iter().map(Target::to_string).collect();
         let exports: Vec<_> = exports.iter().filter(|export| !export.is_empty()).collect();
+        let from_logs = exports.iter().filter(|export| !plan[export.stack].is_saved);
+        if !self.force
+            && let Some(word) = from_logs.flat_map(|e| e.words()).find(|word| is_masked(word))
+        {
+            let address = word.split_once('=').map_or(&*word, |(_, address)| address);
+            return Err(Refusal::Masked(address.to_owned()));
+        }
         Ok(match (self.format, &exports[..]) {
             (Format::Json, _) => json::document(plan, &exports),
             (Format::Command, _) => command::script(plan, &exports, self.shell, &self.invocation)?,

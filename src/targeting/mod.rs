@@ -7,6 +7,7 @@ mod export;
 mod format;
 mod json;
 mod narrowed;
+mod pin;
 mod predict;
 mod quote;
 mod refusal;

@@ -63,7 +63,8 @@ fn instances_in(target: &Target) -> impl Iterator<Item = &str> {
     target.as_str().match_indices(']').map(|(at, _)| &target.as_str()[..=at])
 }
 
-fn module_instances(address: &Address) -> impl Iterator<Item = &str> {
+/// Each module instance that holds `address` and has a key, the outermost first.
+pub(super) fn module_instances(address: &Address) -> impl Iterator<Item = &str> {
     address
         .prefixes()
         .filter(|prefix| prefix.len() <= address.module().len() && prefix.ends_with(']'))

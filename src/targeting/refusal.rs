@@ -16,6 +16,8 @@ pub enum Refusal {
     ControlCharacter,
     #[error("{0} would not survive an unquoted $(…)")]
     NotPortable(String),
+    #[error("the address {0} is masked, so it names no resource")]
+    Masked(String),
     #[error("only OpenTofu has -exclude, and this plan is Terraform's")]
     CannotExclude,
 }
@@ -34,6 +36,9 @@ impl Refusal {
             }
             Self::HoldsRejected(_) => {
                 "--trim leaves out what needs it, and --force exports all the same"
+            }
+            Self::Masked(_) => {
+                "Export from the saved plan, or give --force if that is its real address"
             }
             Self::CannotExclude => "Approve the rest, and export that",
         }

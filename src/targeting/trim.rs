@@ -12,7 +12,7 @@ pub fn self_sufficient(predictor: Predictor, chosen: &[ChangeId]) -> Vec<ChangeI
     let moves = predictor.predict(&Target::each_of(&predictor.ends_of_moves().collect()));
     let mut kept = chosen.to_vec();
     loop {
-        let prediction = predictor.predict(&Target::each_of(&predictor.addresses_of(&kept)));
+        let prediction = predictor.pin(&mut predictor.addresses_of(&kept));
         let is_unwanted = |id: ChangeId| {
             predictor.plan[id].needs_review()
                 && kept.binary_search(&id).is_err()

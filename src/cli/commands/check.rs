@@ -17,15 +17,21 @@ pub fn run(job: &Job, args: &CheckArgs) -> Result<Answer, Failure> {
     ensure_meaningful(job, args)?;
     let mut denials = Vec::new();
     for text in &args.deny {
-        denials
-            .push(Denial { text: text.clone(), query: Query::parse(text, &job.config.filters)? });
+        let query = Query::parse(text, &job.config.filters)?;
+        if query.is_empty() {
+            return Err(Usage::EmptyDeny.into());
+        }
+        denials.push(Denial { text: text.clone(), query });
     }
-    let analysis = job.with_marks(&job.inputs)?;
+    let mut analysis = job.analyse(job.on_terminal)?;
+    job.restore(&mut analysis)?;
     for denial in &denials {
         vet(&denial.query, &analysis)?;
     }
-    let reviewed =
-        args.against.clone().map(|path| job.with_marks(&[Input::File(path)])).transpose()?;
+    let mut reviewed = args.against.as_deref().map(|path| job.analyse_other(path)).transpose()?;
+    if let Some(reviewed) = &mut reviewed {
+        job.restore(reviewed)?;
+    }
     let checked = analysis.check(&denials, reviewed.as_ref());
 
     let conclusion = match checked.objections.len() {

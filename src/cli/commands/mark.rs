@@ -15,7 +15,7 @@ pub fn run(job: &Job, args: &MarkArgs) -> Result<Answer, Failure> {
     if job.query.is_empty() {
         return Err(Usage::MarkWithoutFilter.into());
     }
-    let mut analysis = job.analyse(&job.inputs, job.on_terminal)?;
+    let mut analysis = job.analyse(job.on_terminal)?;
     let store = job.restore(&mut analysis)?;
     let mut ids = analysis.select(&job.query, Looseness::Literal).ids;
     ids.retain(|id| analysis.plan()[*id].needs_review());

@@ -15,7 +15,7 @@ pub fn run(job: &Job, args: &ShowArgs) -> Result<Answer, Failure> {
     if max_bytes.is_some() && format != ReportFormat::Markdown {
         return Err(Usage::MaxBytesWithoutMarkdown.into());
     }
-    let mut analysis = job.analyse(&job.inputs, job.on_terminal)?;
+    let mut analysis = job.analyse(job.on_terminal)?;
     if let Err(why) = job.restore(&mut analysis) {
         remark(format!("marks are left out: {why}"));
     }

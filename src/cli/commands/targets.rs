@@ -11,7 +11,7 @@ use crate::review::Store;
 use crate::targeting::Export;
 
 pub fn run(job: &Job, args: &TargetsArgs) -> Result<Answer, Failure> {
-    let mut analysis = job.analyse(&job.inputs, job.on_terminal)?;
+    let mut analysis = job.analyse(job.on_terminal)?;
     let store = job.restore(&mut analysis)?;
     match chosen(job, args, &analysis) {
         Ok(exports) => {

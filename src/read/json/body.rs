@@ -91,8 +91,8 @@ impl Body for JsonBody {
         self.before_sensitive.is_some() || self.after_sensitive.is_some() || self.guess.is_some()
     }
 
-    fn size(&self) -> usize {
-        [&self.before, &self.after].into_iter().flatten().map(|raw| raw.len()).sum()
+    fn raw(&self) -> [&[u8]; 2] {
+        [&self.before, &self.after].map(|side| side.as_deref().unwrap_or_default().as_bytes())
     }
 }
 

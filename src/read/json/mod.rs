@@ -93,7 +93,15 @@ fn goal(document: &Document) -> Goal {
         && touched.peek().is_some()
         && touched
             .all(|r| changes::action(&r.change) == Action::Delete && r.action_reason.is_none());
-    if destroys { Goal::Destroy } else { Goal::Normal }
+    // Any other plan lists the resources that it leaves as they are.
+    let only_refreshes = document.resource_changes.is_none()
+        && document.resource_drift.is_some()
+        && document.applyable != Some(false);
+    match (destroys, only_refreshes) {
+        (true, _) => Goal::Destroy,
+        (_, true) => Goal::RefreshOnly,
+        _ => Goal::Normal,
+    }
 }
 
 fn variables(document: &Document) -> Vec<Variable> {

@@ -12,6 +12,7 @@ mod quoted;
 mod records;
 mod strands;
 mod terminal;
+mod terragrunt;
 mod transcription;
 mod wrapped;
 
@@ -27,17 +28,9 @@ use crate::plan::{Excerpt, Stack};
 /// How many repairs may be made, one within another.
 const DEPTH_LIMIT: usize = 6;
 
-const SIGNS_OF_TERRAGRUNT: &[&str] =
-    &["terragrunt", "Terragrunt", " STDOUT [", "tf-path", "level=stdout", "- Module ", "- Unit "];
-
-/// How far into a log those signs are looked for.
-const START_LENGTH: usize = 1 << 16;
-
-pub fn stacks(text: Excerpt) -> Result<Vec<Stack>, ReadError> {
-    let under_terragrunt =
-        has_any(&text[..text.floor_char_boundary(START_LENGTH)], SIGNS_OF_TERRAGRUNT);
-    let mut stacks = find(text, 0).into_stacks()?;
-    if under_terragrunt {
+pub fn stacks(text: &Excerpt) -> Result<Vec<Stack>, ReadError> {
+    let mut stacks = find(text.clone(), 0).into_stacks()?;
+    if terragrunt::wrote(text, &stacks) {
         for stack in &mut stacks {
             stack.under_terragrunt = true;
             stack.directory = stack.directory.take().or(stack.name.clone());

@@ -16,11 +16,11 @@ const START_LENGTH: u64 = 512;
 pub struct Archive(ZipArchive<Cursor<Bytes>>);
 
 impl Archive {
-    pub fn open(bytes: Vec<u8>) -> Result<Self, ReadError> {
-        let zip =
-            ZipArchive::new(Cursor::new(bytes.into())).map_err(|_| ReadError::BadSavedPlan)?;
-        let size = zip.decompressed_size().unwrap_or(0);
-        bounded::check(size.try_into().unwrap_or(u64::MAX))?;
+    pub fn open(bytes: Bytes) -> Result<Self, ReadError> {
+        let mut zip = ZipArchive::new(Cursor::new(bytes)).map_err(|_| ReadError::BadSavedPlan)?;
+        // `decompressed_size` has no answer for data descriptors, which the engines write.
+        let sizes = (0..zip.len()).filter_map(|at| Some(zip.by_index_raw(at).ok()?.size()));
+        bounded::check(sizes.fold(0, u64::saturating_add))?;
         Ok(Self(zip))
     }
 
@@ -28,10 +28,9 @@ impl Archive {
         let mut zip = self.0.clone();
         let member = zip.by_name(name).map_err(|_| ReadError::BadSavedPlan)?;
         let size = member.size();
-        bounded::bytes(member, size).map_err(|error| match error {
-            ReadError::Io(_) => ReadError::BadSavedPlan,
-            other => other,
-        })
+        // Only the declared sizes were held to the limit, so a member may not be longer.
+        let bytes = bounded::bytes(member.take(size + 1), size).ok();
+        bytes.filter(|bytes| bytes.len() as u64 == size).ok_or(ReadError::BadSavedPlan)
     }
 
     /// The first line of the lock file names the engine that planned.

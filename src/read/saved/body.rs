@@ -128,11 +128,7 @@ impl Body for SavedBody {
         self.before.all_marks().chain(self.after.all_marks()).next().is_some()
     }
 
-    fn size(&self) -> usize {
-        [&self.before, &self.after]
-            .into_iter()
-            .flat_map(|side| &side.value)
-            .map(|value| value.bytes.len())
-            .sum()
+    fn raw(&self) -> [&[u8]; 2] {
+        [&self.before, &self.after].map(|side| side.value.as_ref().map_or(&[][..], |v| &v.bytes))
     }
 }

@@ -1,20 +1,30 @@
-//! Asks the engine to read a saved plan that does not mark all of its secrets.
+//! Asks the engine to read a saved plan that is encrypted, or does not mark all of its secrets.
 
 use std::path::Path;
 use std::process::{Command, Stdio};
 
 use crate::plan::{Engine, Stack};
-use crate::read::json;
+use crate::read::folder::ends_of;
+use crate::read::{json, terragrunt};
 
 /// Runs `show -json`, which changes nothing and needs the plan's initialised working directory.
-pub fn show(engine: Engine, plan: &Path) -> Option<Stack> {
-    let plan = std::path::absolute(plan).ok()?;
-    show_in(Path::new("."), engine, &plan).or_else(|| show_in(plan.parent()?, engine, &plan))
+pub fn show(engine: Engine, plan: &Path, options: &[String]) -> Option<Stack> {
+    let absolute = std::path::absolute(plan).ok()?;
+    let beside = plan.parent()?;
+    let folders = [Path::new("."), absolute.parent()?];
+    let mut folders = folders.into_iter().chain(ends_of(beside).filter(|end| end.is_dir()));
+    folders.find_map(|folder| show_in(folder, engine, &absolute, options))
 }
 
-fn show_in(folder: &Path, engine: Engine, plan: &Path) -> Option<Stack> {
-    let output = Command::new(engine.command())
+fn show_in(folder: &Path, engine: Engine, plan: &Path, options: &[String]) -> Option<Stack> {
+    let mut command = Command::new(engine.command());
+    if terragrunt::is_unit(folder) {
+        command = Command::new("terragrunt");
+        command.args(["run", "--no-auto-init", "--tf-path", engine.command(), "--"]);
+    }
+    let output = command
         .args(["show", "-json"])
+        .args(options)
         .arg(plan)
         .current_dir(folder)
         .env("CHECKPOINT_DISABLE", "1")

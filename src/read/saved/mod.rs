@@ -25,7 +25,7 @@ use crate::plan::{Diagnostic, Engine, Files, Goal, Source, Stack, Value};
 pub const SIGNATURE: &[u8] = b"PK\x03\x04";
 
 /// `path` is where the file is, should the engine have to read it after all.
-pub fn stack(bytes: Vec<u8>, path: Option<&Path>) -> Result<Stack, ReadError> {
+pub fn stack(bytes: Bytes, path: Option<&Path>) -> Result<Stack, ReadError> {
     let archive = Archive::open(bytes)?;
     let plan = proto::Plan::decode(Bytes::from(archive.member("tfplan")?))
         .map_err(|_| ReadError::BadSavedPlan)?;
@@ -35,7 +35,11 @@ pub fn stack(bytes: Vec<u8>, path: Option<&Path>) -> Result<Stack, ReadError> {
     let engine = archive.engine();
     let mut stack = Stack {
         engine,
-        goal: if plan.mode == proto::DESTROY_MODE { Goal::Destroy } else { Goal::Normal },
+        goal: match plan.mode {
+            proto::DESTROY_MODE => Goal::Destroy,
+            proto::REFRESH_ONLY_MODE => Goal::RefreshOnly,
+            _ => Goal::Normal,
+        },
         workspace: plan.backend.as_ref().map(|backend| backend.workspace.clone()),
         lineage: archive.lineage(),
         is_saved: true,
@@ -53,7 +57,7 @@ pub fn stack(bytes: Vec<u8>, path: Option<&Path>) -> Result<Stack, ReadError> {
 
     let listing = Listing::of(&plan, engine);
     if listing.needs_engine {
-        if let Some(shown) = path.and_then(|path| engine::show(engine, path)) {
+        if let Some(shown) = path.and_then(|path| engine::show(engine, path, &[])) {
             return Ok(Stack { changes: shown.changes, diagnostics: shown.diagnostics, ..stack });
         }
         stack.diagnostics.push(withheld_note(engine, &plan.engine_version));
@@ -61,6 +65,12 @@ pub fn stack(bytes: Vec<u8>, path: Option<&Path>) -> Result<Stack, ReadError> {
     let destroys_removed = stack.goal == Goal::Destroy && mentions_removed(&archive);
     stack.changes = listing.into_changes(&Circumstances { engine, destroys_removed });
     Ok(stack)
+}
+
+/// A plan that OpenTofu has encrypted, which only OpenTofu can read.
+pub fn decrypted(path: &Path, variables: &[String]) -> Result<Stack, ReadError> {
+    let shown = engine::show(Engine::OpenTofu, path, variables).ok_or(ReadError::Encrypted)?;
+    Ok(Stack { engine: Engine::OpenTofu, is_saved: true, is_encrypted: true, ..shown })
 }
 
 fn backend(backend: &proto::Backend) -> Value {

@@ -2,8 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use hcl_edit::expr::{Expression, Traversal, TraversalOperator};
-use hcl_edit::structure::Attribute;
+use hcl_edit::Ident;
+use hcl_edit::expr::{Expression, ForExpr, Traversal, TraversalOperator};
+use hcl_edit::structure::{self, Attribute};
+use hcl_edit::template::ForTemplateExpr;
 use hcl_edit::visit::{self, Visit};
 
 use crate::plan::{Arguments, Reference};
@@ -20,14 +22,74 @@ pub struct Block {
 impl Block {
     /// What collects the references of one argument.
     pub fn mentions_of(&mut self, argument: &str) -> Mentions<'_> {
-        Mentions(self.arguments.entry(argument.to_owned()).or_default())
+        Mentions {
+            found: self.arguments.entry(argument.to_owned()).or_default(),
+            bound: Vec::new(),
+        }
     }
 }
 
-/// Names bound by `for` and `dynamic` are collected too, and later found to name nothing.
-pub struct Mentions<'a>(&'a mut Vec<Reference>);
+/// Collects the references of the expressions that it visits.
+pub struct Mentions<'a> {
+    found: &'a mut Vec<Reference>,
+    /// The names that an enclosing `for` or `dynamic` binds. They hide whatever else is so named.
+    bound: Vec<String>,
+}
+
+impl Mentions<'_> {
+    pub fn with_bound<'n>(
+        &mut self,
+        names: impl IntoIterator<Item = &'n str>,
+        visit: impl FnOnce(&mut Self),
+    ) {
+        let outer = self.bound.len();
+        self.bound.extend(names.into_iter().map(str::to_owned));
+        visit(self);
+        self.bound.truncate(outer);
+    }
+
+    /// Visits only the keys of a name, as in `provider = aws.region[KEY]`.
+    pub fn visit_keys(&mut self, name: &Expression) {
+        for operator in name.as_traversal().iter().flat_map(|name| &name.operators) {
+            self.visit_traversal_operator(operator);
+        }
+    }
+}
 
 impl Visit for Mentions<'_> {
+    fn visit_block(&mut self, block: &structure::Block) {
+        let Some(label) = block.labels.first().filter(|_| block.has_ident("dynamic")) else {
+            return visit::visit_block(self, block);
+        };
+        let argument = |name| block.body.get_attribute(name).map(|attribute| &attribute.value);
+        let iterator = argument("iterator").and_then(Expression::as_variable);
+        argument("for_each").inspect(|collection| self.visit_expr(collection));
+        self.with_bound([iterator.map_or(label.as_str(), Ident::as_str)], |mentions| {
+            argument("labels").inspect(|labels| mentions.visit_expr(labels));
+            block.body.blocks().for_each(|content| mentions.visit_block(content));
+        });
+    }
+
+    fn visit_for_expr(&mut self, expression: &ForExpr) {
+        let ForExpr { intro, key_expr, value_expr, cond, .. } = expression;
+        self.visit_expr(&intro.collection_expr);
+        let names = intro.key_var.iter().chain([&intro.value_var]).map(|name| name.as_str());
+        self.with_bound(names, |mentions| {
+            let condition = cond.as_ref().map(|condition| &condition.expr);
+            for part in key_expr.iter().chain([value_expr]).chain(condition) {
+                mentions.visit_expr(part);
+            }
+        });
+    }
+
+    /// The library's own visitor skips the collection.
+    fn visit_for_template_expr(&mut self, directive: &ForTemplateExpr) {
+        let ForTemplateExpr { key_var, value_var, collection_expr, template, .. } = directive;
+        self.visit_expr(collection_expr);
+        let names = key_var.iter().chain([value_var]).map(|name| name.as_str());
+        self.with_bound(names, |mentions| mentions.visit_template(template));
+    }
+
     fn visit_attr(&mut self, attribute: &Attribute) {
         if !attribute.has_key("ignore_changes") {
             visit::visit_attr(self, attribute);
@@ -37,7 +99,10 @@ impl Visit for Mentions<'_> {
     fn visit_traversal(&mut self, traversal: &Traversal) {
         let is_literal =
             |key: &Expression| matches!(key, Expression::String(_) | Expression::Number(_));
-        self.0.extend(Reference::from_names(&names(traversal, is_literal)));
+        let names = names(traversal, is_literal);
+        if !self.bound.iter().any(|bound| names.first() == Some(&bound.as_str())) {
+            self.found.extend(Reference::from_names(&names));
+        }
         visit::visit_traversal(self, traversal);
     }
 }

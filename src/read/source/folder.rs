@@ -1,7 +1,7 @@
 //! Gathers the files that the engine would load from a working directory.
 
 use std::path::{Path, PathBuf};
-use std::{fs, io};
+use std::{env, fs, io};
 
 use serde::Deserialize;
 
@@ -30,9 +30,15 @@ struct Call {
     callers: Vec<PathBuf>,
 }
 
+/// Where the engine keeps what `init` installs, and the name of the selected workspace.
+pub fn data_dir(working_directory: &Path) -> PathBuf {
+    let named = env::var_os("TF_DATA_DIR").filter(|name| !name.is_empty());
+    working_directory.join(named.unwrap_or_else(|| ".terraform".into()))
+}
+
 /// A working directory with its local modules, and the others if `init` has installed them.
 pub fn in_folder(root: &Path, engine: Engine) -> io::Result<Source> {
-    let manifest = fs::read(root.join(".terraform/modules/modules.json")).unwrap_or_default();
+    let manifest = fs::read(data_dir(root).join("modules/modules.json")).unwrap_or_default();
     let manifest: Manifest = serde_json::from_slice(&manifest).unwrap_or_default();
     let mut source = Source::new();
     let mut waiting = vec![Call { key: String::new(), dir: root.to_owned(), callers: Vec::new() }];

@@ -29,7 +29,7 @@ fn add_blocks(body: &Body, blocks: &mut Vec<Block>) {
                 Some(generated) if nested.has_ident("dynamic") => generated.as_str(),
                 _ => nested.ident.as_str(),
             };
-            block.mentions_of(name).visit_body(&nested.body);
+            block.mentions_of(name).visit_block(nested);
         }
         blocks.push(block);
     }
@@ -40,6 +40,12 @@ fn add_argument(block: &mut Block, name: &str, value: &Expression) {
     let mut mentions = block.mentions_of(name);
     if !is_meta {
         mentions.visit_expr(value);
+    } else if name == "providers" {
+        for (_, provider) in value.as_object().into_iter().flatten() {
+            mentions.visit_keys(provider.expr());
+        }
+    } else if name == "provider" || name == "to" {
+        mentions.visit_keys(value);
     }
     // The engines still accept the quoted dependencies of Terraform 0.11.
     if name == "depends_on"

@@ -47,7 +47,14 @@ fn block(kind: &str, labels: &[&str], json: &Json) -> Block {
     let labels = labels.iter().map(|label| (*label).to_owned()).collect();
     let mut block = Block { kind: kind.to_owned(), labels, ..Block::default() };
     for (name, value) in entries(json) {
-        collect(name, value, &mut block.mentions_of(name));
+        let mut mentions = block.mentions_of(name);
+        collect(name, value, &mut mentions);
+        if kind != "locals" && ["provider", "providers", "to"].contains(&name) {
+            let names = entries(value).map(|(_, provider)| provider).chain([value]);
+            for name in names.filter_map(|name| parse_expr(name.as_str()?).ok()) {
+                mentions.visit_keys(&name);
+            }
+        }
         if let Some(value) = setting(value) {
             block.settings.insert(name.to_owned(), value);
         }
@@ -84,6 +91,18 @@ fn collect(name: &str, json: &Json, mentions: &mut Mentions) {
         Json::Array(elements) => {
             for element in elements {
                 collect(name, element, mentions);
+            }
+        }
+        _ if name == "dynamic" => {
+            for (label, block) in entries(json) {
+                let iterator = block["iterator"].as_str().unwrap_or(label);
+                for (name, value) in entries(block) {
+                    let bound = (name != "for_each").then_some(iterator);
+                    mentions.with_bound(bound, |mentions| collect(name, value, mentions));
+                }
+                if !block.is_object() {
+                    collect(label, block, mentions);
+                }
             }
         }
         _ => {

@@ -7,6 +7,6 @@ mod json;
 mod modules;
 mod syntax;
 
-pub use folder::in_folder;
+pub use folder::{data_dir, in_folder};
 pub use modules::{configuration, sensitive_variables};
 pub use syntax::text;

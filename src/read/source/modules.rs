@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::block::Block;
+use hcl_edit::parser::parse_expr;
+
+use super::block::{Block, names};
 use super::syntax;
 use crate::plan::{Configuration, Files, Module, Name, Source, within, without_keys};
 
@@ -21,7 +23,7 @@ pub fn configuration(source: &Source) -> Configuration {
     while let Some(Waiting { key, path }) = waiting.pop() {
         let mut module = Module::default();
         match source.get(&key) {
-            Some(files) => add_files(files, &mut module, &mut configuration),
+            Some(files) => add_files(files, &mut module, &mut configuration.gaps),
             None => configuration.gaps.push(format!("{path} is missing")),
         }
         waiting.extend(module.calls.keys().map(|call| Waiting {
@@ -33,33 +35,34 @@ pub fn configuration(source: &Source) -> Configuration {
     configuration
 }
 
-fn add_files(files: &Files, module: &mut Module, configuration: &mut Configuration) {
+fn add_files(files: &Files, module: &mut Module, gaps: &mut Vec<String>) {
     let mut files: Vec<_> = files.iter().collect();
     files.sort_by_key(|(name, _)| is_override(name));
     for (name, text) in files {
         let Some(blocks) = syntax::blocks(name, text) else {
-            configuration.gaps.push(format!("{name} cannot be parsed"));
+            gaps.push(format!("{name} cannot be parsed"));
             continue;
         };
         for block in blocks {
-            add_block(block, module, configuration);
+            add_block(block, module);
         }
     }
 }
 
 fn is_override(name: &str) -> bool {
-    name.split('.').next().is_some_and(|stem| stem == "override" || stem.ends_with("_override"))
+    let stem = name.trim_end_matches(".json").rsplit_once('.').map_or(name, |(stem, _)| stem);
+    stem == "override" || stem.ends_with("_override")
 }
 
 /// A block that is there already is being overridden, argument by argument.
-fn add_block(block: Block, module: &mut Module, configuration: &mut Configuration) {
+fn add_block(block: Block, module: &mut Module) {
     match (block.kind.as_str(), &block.labels[..]) {
         ("module", [name]) => {
             let call = module.calls.entry(name.clone()).or_default();
             call.arguments.extend(block.arguments);
             for (key, own) in block.settings {
                 if let Some(provider) = key.strip_prefix("providers.") {
-                    call.providers.insert(provider.to_owned(), own);
+                    call.providers.insert(provider.to_owned(), name_alone(&own));
                 }
             }
         }
@@ -71,7 +74,7 @@ fn add_block(block: Block, module: &mut Module, configuration: &mut Configuratio
         }
         ("import", []) => {
             if let Some(to) = block.settings.get("to") {
-                let mentions = configuration.imports.entry(without_keys(to)).or_default();
+                let mentions = module.imports.entry(name_alone(to)).or_default();
                 mentions.extend(block.arguments.into_values().flatten());
             }
         }
@@ -91,7 +94,14 @@ fn add_item(mut block: Block, module: &mut Module) {
     }
     let item = module.items.entry(name).or_default();
     item.arguments.extend(block.arguments);
-    item.provider = block.settings.remove("provider").or(item.provider.take()).or(implied_provider);
+    let provider = block.settings.get("provider").map(|provider| name_alone(provider));
+    item.provider = provider.or(item.provider.take()).or(implied_provider);
+}
+
+/// A name without its keys, which in the JSON syntax are still in its text: `a.b[each.key]`.
+fn name_alone(text: &str) -> String {
+    let traversal = parse_expr(text).ok().and_then(|name| name.as_traversal().cloned());
+    traversal.map_or_else(|| without_keys(text), |name| names(&name, |_| true).join("."))
 }
 
 fn item_name(Block { kind, labels, settings, .. }: &Block) -> Option<Name> {

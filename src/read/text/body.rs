@@ -56,8 +56,8 @@ impl Body for TextBody {
         false
     }
 
-    fn size(&self) -> usize {
-        self.text.len()
+    fn raw(&self) -> [&[u8]; 2] {
+        [&[], self.text.as_bytes()]
     }
 
     fn original(&self) -> Option<&str> {

@@ -130,7 +130,10 @@ impl<'a> Reader<'a> {
                 runs.reach(Phase::Changes);
                 runs.current().phase = Phase::Concluded;
             }
-            Landmark::RefreshOnly => runs.current().phase = Phase::Concluded,
+            Landmark::RefreshOnly => {
+                let run = runs.current();
+                (run.phase, run.stack.goal) = (Phase::Concluded, Goal::RefreshOnly);
+            }
             Landmark::Summary(summary) => runs.summarise(summary),
             Landmark::Outputs => self.outputs(),
             Landmark::CompactWarnings => {

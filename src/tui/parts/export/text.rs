@@ -48,7 +48,9 @@ impl Page<'_> {
             vec![self.heading(&render::plural(ids.len(), "approved change"), &ids, Tone::Plain)];
         if let Err(refusal) = self.dialog.printout(self.analysis) {
             let remedy = match refusal {
-                Refusal::HoldsRejected(_) => self.offer(Adjustment::Force, "exports all the same"),
+                Refusal::HoldsRejected(_) | Refusal::Masked(_) => {
+                    self.offer(Adjustment::Force, "exports all the same")
+                }
                 _ => self.offer(Adjustment::NextFormat, "picks another format"),
             };
             lines.push(

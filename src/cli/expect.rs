@@ -1,0 +1,44 @@
+//! `--expect`: makes each unit that lacks a fresh plan an incomplete stack.
+
+use std::path::{Component, Path, PathBuf};
+
+use crate::plan::Stack;
+use crate::read::expected::Unit;
+
+pub fn hold_to(units: &[Unit], stacks: &mut Vec<Stack>) {
+    let names: Vec<_> = units.iter().map(|unit| plain(&unit.name)).collect();
+    let mut missing = Vec::new();
+    for (unit, name) in units.iter().zip(&names) {
+        match (find(name, &names, stacks), unit.failure()) {
+            (Some(at), Some(why)) if !stacks[at].incomplete => stacks[at].mark_not_planned(why),
+            (Some(_), _) => {}
+            (None, _) if unit.is_excluded() => {}
+            (None, why) => {
+                let why = why.unwrap_or("the input has no plan of that name");
+                missing.push(Stack::missing(unit.name.clone(), why));
+            }
+        }
+    }
+    stacks.extend(missing);
+}
+
+/// The stack of that name, or else the only one whose path ends with it and that is not another
+/// of the `expected`.
+fn find(name: &Path, expected: &[PathBuf], stacks: &[Stack]) -> Option<usize> {
+    let own = |stack: &Stack| plain(stack.name.as_deref().unwrap_or_default());
+    let ends_with_name = |stack: &Stack| {
+        let folder = stack.origin.as_ref().and_then(|origin| origin.file.as_deref()?.parent());
+        let is_lone = stack.name.is_none() && expected.len() == 1;
+        let fits = own(stack).ends_with(name) || folder.is_some_and(|path| path.ends_with(name));
+        is_lone || fits && !expected.contains(&own(stack))
+    };
+    stacks.iter().position(|stack| own(stack) == name).or_else(|| {
+        let mut candidates = (0..stacks.len()).filter(|at| ends_with_name(&stacks[*at]));
+        candidates.next().filter(|_| candidates.next().is_none())
+    })
+}
+
+/// Without a leading `./` or a trailing `/`.
+fn plain(name: &str) -> PathBuf {
+    Path::new(name).components().filter(|part| *part != Component::CurDir).collect()
+}

@@ -1,0 +1,28 @@
+//! What a stack was read from.
+
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+
+use sha2::{Digest, Sha256};
+
+#[derive(Clone)]
+pub struct Origin {
+    /// `None` for what cannot be read again, such as a pipe.
+    pub file: Option<PathBuf>,
+    content: Arc<dyn AsRef<[u8]> + Send + Sync>,
+    digest: Arc<OnceLock<String>>,
+}
+
+impl Origin {
+    pub fn new(file: Option<PathBuf>, content: impl AsRef<[u8]> + Send + Sync + 'static) -> Self {
+        Self { file, content: Arc::new(content), digest: Arc::default() }
+    }
+
+    /// The first 64 bits of the SHA-256 of the content as it was read, in hex.
+    pub fn digest(&self) -> &str {
+        self.digest.get_or_init(|| {
+            let sha = Sha256::digest((*self.content).as_ref());
+            sha[..8].iter().map(|byte| format!("{byte:02x}")).collect()
+        })
+    }
+}

@@ -1,0 +1,59 @@
+//! The units that should have a plan: Terragrunt's run report, or a list of names.
+
+use std::fs::File;
+use std::path::Path;
+
+use serde::Deserialize;
+
+use super::{ReadError, bounded};
+
+/// A row of `terragrunt run --all --report-file`.
+#[derive(Deserialize)]
+#[serde(rename_all = "PascalCase")]
+pub struct Unit {
+    pub name: String,
+    result: RunResult,
+    reason: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum RunResult {
+    Succeeded,
+    Failed,
+    #[serde(rename = "early exit")]
+    EarlyExit,
+    Excluded,
+}
+
+impl Unit {
+    pub fn is_excluded(&self) -> bool {
+        self.result == RunResult::Excluded
+    }
+
+    /// Why the run wrote no plan for the unit, if it did not.
+    pub fn failure(&self) -> Option<&'static str> {
+        match self.result {
+            RunResult::Succeeded if self.reason.as_deref() != Some("error ignored") => None,
+            RunResult::Succeeded | RunResult::Failed => Some("its run failed"),
+            RunResult::EarlyExit => Some("its run did not start"),
+            RunResult::Excluded => Some("it was excluded from the run"),
+        }
+    }
+}
+
+pub fn units(file: &Path) -> Result<Vec<Unit>, ReadError> {
+    let text = bounded::text(File::open(file)?, 0)?;
+    let text = text.trim();
+    let units = if text.starts_with(['[', '{']) {
+        serde_json::from_str(text).ok()
+    } else if text.trim_start_matches('"').starts_with("Name") && text.contains("Result") {
+        csv::Reader::from_reader(text.as_bytes()).deserialize().map(Result::ok).collect()
+    } else {
+        let names = text.lines().map(str::trim).filter(|name| !name.is_empty());
+        let unit =
+            |name: &str| Unit { name: name.into(), result: RunResult::Succeeded, reason: None };
+        Some(names.map(unit).collect())
+    };
+    units.filter(|units: &Vec<_>| !units.is_empty()).ok_or(ReadError::NoUnits)
+}

@@ -1,0 +1,37 @@
+//! What Terragrunt knows about its units.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use serde::Deserialize;
+
+/// For each unit's folder, the folders of the units that it depends on. All are canonical.
+pub type Dependencies = HashMap<PathBuf, Vec<PathBuf>>;
+
+#[derive(Deserialize)]
+struct Found {
+    path: PathBuf,
+    #[serde(default)]
+    dependencies: Vec<PathBuf>,
+}
+
+pub fn is_unit(folder: &Path) -> bool {
+    ["terragrunt.hcl", "terragrunt.hcl.json"].iter().any(|name| folder.join(name).is_file())
+}
+
+/// Those of the units at or below `root`, from `terragrunt find`, which runs no engine. Only
+/// Terragrunt can tell: a dependency may come from an include, and its path from a function.
+pub fn dependencies(root: &Path) -> Option<Dependencies> {
+    let output = Command::new("terragrunt")
+        .args(["find", "--dependencies", "--json", "--no-color"])
+        .current_dir(root)
+        .env_remove("TG_WORKING_DIR")
+        .stdin(Stdio::null())
+        .output()
+        .ok()?;
+    let found: Vec<Found> = serde_json::from_slice(&output.stdout).ok()?;
+    let real = |path: &PathBuf| root.join(path).canonicalize().unwrap_or_else(|_| root.join(path));
+    let entry = |unit: &Found| (real(&unit.path), unit.dependencies.iter().map(real).collect());
+    output.status.success().then(|| found.iter().map(entry).collect())
+}

@@ -1,0 +1,58 @@
+//! Keeps a target in one instance of a module from pulling in the other instances.
+//!
+//! The engine follows dependencies between blocks, not instances. So a target on
+//! `module.service["a"].policy.x` plans `role.x` in every instance of `module.service`. But a block
+//! that a target names is cut down to the instances that match (`narrowed.rs`), so a further target
+//! on `module.service["a"].role.x` leaves the other roles out.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+use super::narrowed::module_instances;
+use super::predict::{Cause, Prediction, Predictor};
+use super::target::Target;
+use crate::graph::{Basis, NodeId};
+use crate::plan::{Address, without_keys};
+
+impl<'a> Predictor<'a> {
+    /// Adds to `addresses` whatever makes the engine plan less, and predicts their targets.
+    pub(super) fn pin(self, addresses: &mut BTreeSet<&'a Address>) -> Prediction {
+        let mut best = self.predict(&Target::each_of(addresses));
+        // Only the source tells for sure that the other instances are not needed.
+        if self.graph.basis != Basis::Source {
+            return best;
+        }
+        let touched: HashSet<_> = addresses.iter().flat_map(|a| module_instances(a)).collect();
+        let touched_calls: HashSet<_> = touched.iter().map(|own| call_of(own)).collect();
+        let sibling = |address: &'a Address| {
+            module_instances(address)
+                .find(|instance| !touched.contains(instance))
+                .filter(|instance| touched_calls.contains(call_of(instance)))
+        };
+        let mut blocks_by_module: BTreeMap<String, HashSet<NodeId>> = BTreeMap::new();
+        for (id, cause) in &best.planned {
+            if let Cause::Dependency(block) = cause
+                && let Some(instance) = sibling(&self.plan[*id].address)
+            {
+                blocks_by_module.entry(without_keys(instance)).or_default().insert(*block);
+            }
+        }
+        for blocks in blocks_by_module.values() {
+            let is_pulled = |id| self.graph.owner(id).is_some_and(|block| blocks.contains(&block));
+            let pins = self.resources().filter(|(id, _)| is_pulled(*id));
+            let pins = pins.map(|(_, change)| &change.address).filter(|a| sibling(a).is_none());
+            let pinned: BTreeSet<_> = addresses.iter().copied().chain(pins).collect();
+            let outcome = self.predict(&Target::each_of(&pinned));
+            if outcome.is_within(&best) && outcome.planned.len() < best.planned.len() {
+                (*addresses, best) = (pinned, outcome);
+            }
+        }
+        best
+    }
+}
+
+/// A module instance without its last key.
+fn call_of(instance: &str) -> &str {
+    let ends = instance.match_indices('[').map(|(at, _)| at);
+    let mut calls = ends.map(|at| &instance[..at]);
+    calls.find(|call| without_keys(call) == without_keys(instance)).unwrap_or(instance)
+}
