@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::Analysis;
-use crate::plan::{Change, ChangeId, Stack, StackId};
+use crate::plan::{Change, ChangeId, Goal, Stack, StackId};
 use crate::query::{Looseness, Query};
 use crate::review::{self, Verdict};
 
@@ -11,6 +11,11 @@ const UNVERIFIED_ALONE: &str =
     "not verified: secrets, variables, source and backend. --against REVIEWED_PLAN compares those";
 const NEVER_VERIFIED: &str =
     "not verified: values known only after apply, and what a provider takes from the environment";
+
+const NO_ATTRIBUTES: &str =
+    "the `plan -json` stream holds no attributes, so none can be verified. Check the saved plan";
+const REFRESH_ONLY: &str =
+    "this is a -refresh-only plan: applying it changes the state, which no approval covers";
 
 #[derive(Default)]
 pub struct Checked {
@@ -33,7 +38,7 @@ impl Analysis {
         let changes = plan.changes().filter(|(_, change)| change.needs_review()).count();
         let mut checked = Checked { changes, ..Checked::default() };
         for (id, stack) in plan.stacks() {
-            checked.objections.extend(faults(stack).map(|fault| self.about(id, fault)));
+            checked.objections.extend(faults(stack).map(|fault| self.about(id, &fault)));
         }
         for Denial { text, query } in denials {
             let matching = self.select(query, Looseness::Literal).ids;
@@ -43,6 +48,17 @@ impl Analysis {
         }
         if denials.is_empty() {
             checked.objections.extend(self.all_ids().filter_map(|id| self.lack_of_approval(id)));
+        } else {
+            let rejected = self.all_ids().filter(|id| self.review.was_rejected(*id));
+            let named = rejected.filter_map(|id| self.lack_of_approval(id));
+            checked.remarks.extend(named.map(|line| format!("warning: {line}")));
+        }
+        for (id, stack) in plan.stacks() {
+            if stack.lacks_values && has_work(stack) && (denials.is_empty() || against.is_some()) {
+                checked.objections.push(self.about(id, NO_ATTRIBUTES));
+            } else if stack.goal == Goal::RefreshOnly {
+                checked.remarks.push(self.about(id, REFRESH_ONLY));
+            }
         }
         match against {
             Some(reviewed) => self.check_against(reviewed, &mut checked),
@@ -54,7 +70,7 @@ impl Analysis {
     fn lack_of_approval(&self, id: ChangeId) -> Option<String> {
         let decision = self.review.decision(id).filter(|d| d.verdict != Verdict::Approved)?;
         let mut why = decision.verdict.name().to_owned();
-        for more in decision.why_stale().map(ToString::to_string).iter().chain(&decision.note) {
+        for more in decision.why_stale().map(ToString::to_string).iter().chain(&self.note(id)) {
             why += &format!(", {more}");
         }
         Some(self.objection(id, &why))
@@ -69,7 +85,14 @@ impl Analysis {
                 );
                 continue;
             };
-            let comparison = review::compare(stack, &full[other]);
+            if full[other].lacks_values && !stack.lacks_values && has_work(stack) {
+                checked
+                    .objections
+                    .push(self.about(id, &format!("the reviewed plan: {NO_ATTRIBUTES}")));
+                continue;
+            }
+            let secrets = [self, reviewed].map(|analysis| &analysis.findings.secrets);
+            let comparison = review::compare(stack, &full[other], secrets);
             checked
                 .objections
                 .extend(comparison.differences.iter().map(|difference| self.about(id, difference)));
@@ -83,6 +106,16 @@ impl Analysis {
                 let remark = format!("not verified, for want of two saved plans: {aspects}");
                 checked.remarks.push(self.about(id, &remark));
             }
+        }
+        // Targets that match nothing give an empty plan. One that is known to have none is no slip.
+        let is_untargeted = |stack: &Stack| stack.is_packed() && !stack.targeted;
+        if plan.stacks().all(|(_, stack)| !has_work(stack) && !is_untargeted(stack))
+            && plan
+                .stacks()
+                .filter_map(|(id, _)| full.counterpart(plan, id))
+                .any(|id| has_work(&full[id]))
+        {
+            checked.objections.push("the plan changes nothing".to_owned());
         }
         checked.remarks.push(NEVER_VERIFIED.to_owned());
     }
@@ -106,12 +139,19 @@ impl Analysis {
     }
 }
 
+fn has_work(stack: &Stack) -> bool {
+    stack.changes.iter().any(Change::needs_review)
+}
+
 /// What fails a plan whatever its changes are.
-fn faults(stack: &Stack) -> impl Iterator<Item = &'static str> {
+fn faults(stack: &Stack) -> impl Iterator<Item = String> {
     let faults = [
-        stack.incomplete.then_some("the plan is cut off"),
-        stack.errored.then_some("the engine failed"),
-        stack.defers().then_some("the plan defers changes"),
+        stack.incomplete.then(|| match &stack.why_not_planned {
+            Some(why) => format!("it was not planned: {why}"),
+            None => "the plan is cut off".to_owned(),
+        }),
+        stack.errored.then(|| "the engine failed".to_owned()),
+        stack.defers().then(|| "the plan defers changes".to_owned()),
     ];
     faults.into_iter().flatten()
 }

@@ -17,7 +17,7 @@ use crate::graph::Graph;
 use crate::insight::{Causes, Groups, Level, Renames, Rules};
 use crate::plan::{Address, ChangeId, Plan, StackId, Subject};
 use crate::query::Searchable;
-use crate::review::Marker;
+use crate::review::{Marker, Provisioners};
 
 /// A body up to this size is diffed in a millisecond or two, so nobody need wait for the worker.
 const LIGHT: usize = 32 << 10;
@@ -37,6 +37,7 @@ pub struct Findings {
     high_risks: Vec<AtomicBool>,
     searchables: Vec<OnceLock<Searchable>>,
     graphs: Vec<OnceLock<Graph>>,
+    provisioners: Provisioners,
     insights: OnceLock<Insights>,
 }
 
@@ -72,6 +73,7 @@ impl Findings {
             high_risks: (0..plan.id_count()).map(|_| AtomicBool::new(false)).collect(),
             searchables: (0..plan.id_count()).map(|_| OnceLock::new()).collect(),
             graphs: plan.stacks().map(|_| OnceLock::new()).collect(),
+            provisioners: Provisioners::of(&plan),
             insights: OnceLock::new(),
             plan,
             secrets,
@@ -83,7 +85,7 @@ impl Findings {
     }
 
     pub fn marker(&self) -> Marker<'_> {
-        Marker { plan: &self.plan, secrets: &self.secrets }
+        Marker { plan: &self.plan, secrets: &self.secrets, provisioners: &self.provisioners }
     }
 
     pub fn graph(&self, stack: StackId) -> &Graph {
@@ -95,7 +97,7 @@ impl Findings {
         let diff = Diff::of(&self.plan[id], &self.secrets);
         self.facts[id.index()].get_or_init(|| {
             let change = &self.plan[id];
-            let since = self.older.as_ref().and_then(|older| older.since(id, change));
+            let since = self.older.as_ref().and_then(|older| older.since(&self.plan, id));
             let facts = Facts::of(change, &diff, &self.rules, since);
             self.high_risks[id.index()].store(facts.risk.level == Level::High, Ordering::Relaxed);
             facts

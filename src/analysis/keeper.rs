@@ -1,46 +1,75 @@
-//! Saves marks as they are made, on a thread of its own.
+//! Saves marks as they are made, and notices those of other writers, on a thread of its own.
 
 use std::sync::Arc;
-use std::sync::mpsc::{self, Sender};
+use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::thread;
+use std::time::{Duration, SystemTime};
 
 use super::Findings;
-use crate::review::{self, Entry, Store, StoreError};
+use crate::review::{Entry, Mark, Marks, Store, StoreError};
+
+/// How often the review file is looked at for the marks of other writers.
+const POLL_INTERVAL: Duration = Duration::from_millis(500);
 
 #[derive(Clone)]
 pub struct Keeper(Sender<Errand>);
 
+/// What the explorer has to hear of.
+#[derive(Debug)]
+pub enum News {
+    /// What another writer has decided.
+    Marks(Vec<Entry>),
+    SaveFailed(Arc<StoreError>),
+}
+
 enum Errand {
     Save(Vec<Entry>),
     /// Answered once all before it is done.
-    Finish(Sender<Result<(), Arc<StoreError>>>),
+    Sync(Sender<Result<(), Arc<StoreError>>>),
+}
+
+struct Worker {
+    findings: Arc<Findings>,
+    store: Store,
+    /// What the file held when it was last read or written.
+    known: Marks,
+    stamp: Option<(SystemTime, u64)>,
+    /// What could not be saved is tried again with the next errand.
+    unsaved: Vec<Entry>,
 }
 
 impl Keeper {
+    /// `known` are the marks that the explorer has already.
     pub fn start(
         findings: Arc<Findings>,
         store: Store,
-        on_failure: impl Fn(Arc<StoreError>) + Send + 'static,
+        known: Marks,
+        tell: impl Fn(News) + Send + 'static,
     ) -> Self {
         let (sender, errands) = mpsc::channel();
+        let mut worker = Worker { findings, store, known, stamp: None, unsaved: Vec::new() };
         thread::spawn(move || {
-            // What could not be saved is tried again with the next errand.
-            let mut unsaved = Vec::new();
-            while let Ok(first) = errands.recv() {
+            loop {
+                let first = match errands.recv_timeout(POLL_INTERVAL) {
+                    Err(RecvTimeoutError::Disconnected) => return,
+                    Err(_) if worker.store.stamp() == worker.stamp => continue,
+                    first => first.ok(),
+                };
                 let mut waiting = Vec::new();
-                for errand in std::iter::once(first).chain(errands.try_iter()) {
+                for errand in first.into_iter().chain(errands.try_iter()) {
                     match errand {
-                        Errand::Save(entries) => unsaved.extend(entries),
-                        Errand::Finish(answer) => waiting.push(answer),
+                        Errand::Save(entries) => worker.unsaved.extend(entries),
+                        Errand::Sync(answer) => waiting.push(answer),
                     }
                 }
-                let saved = review::save(&unsaved, &store, findings.marker()).map_err(Arc::new);
-                match &saved {
-                    Ok(()) => unsaved.clear(),
-                    Err(failure) => on_failure(Arc::clone(failure)),
+                let synced = worker.sync().map_err(Arc::new);
+                match &synced {
+                    Ok(entries) if entries.is_empty() => {}
+                    Ok(entries) => tell(News::Marks(entries.clone())),
+                    Err(failure) => tell(News::SaveFailed(Arc::clone(failure))),
                 }
                 for answer in waiting {
-                    let _ = answer.send(saved.clone());
+                    let _ = answer.send(synced.clone().map(drop));
                 }
             }
         });
@@ -53,10 +82,30 @@ impl Keeper {
         }
     }
 
-    /// Waits until all is saved.
-    pub fn finish(&self) -> Result<(), Arc<StoreError>> {
+    /// Waits until all is saved, and all that other writers have decided has been told.
+    pub fn sync(&self) -> Result<(), Arc<StoreError>> {
         let (answer, answered) = mpsc::channel();
-        let _ = self.0.send(Errand::Finish(answer));
+        let _ = self.0.send(Errand::Sync(answer));
         answered.recv().unwrap_or_else(|_| Err(Arc::new(StoreError::Stopped)))
+    }
+}
+
+impl Worker {
+    /// Returns the decisions that the file holds and the explorer does not.
+    fn sync(&mut self) -> Result<Vec<Entry>, StoreError> {
+        let marker = self.findings.marker();
+        self.stamp = self.store.stamp();
+        let marks = if self.unsaved.is_empty() {
+            self.store.load()?
+        } else {
+            let own = marker.marks(&self.unsaved);
+            let marks = self.store.save(own.clone())?;
+            self.unsaved.clear();
+            self.known.extend(own.into_iter().map(|mark| (mark.object.clone(), mark)));
+            marks
+        };
+        let known = std::mem::replace(&mut self.known, marks);
+        let is_new = |mark: &Mark| known.get(&mark.object) != Some(mark);
+        Ok(marker.decisions(&self.known, self.store.lifetime, is_new))
     }
 }

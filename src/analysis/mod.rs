@@ -17,7 +17,7 @@ pub use arrangement::{Arrangement, Chapter, Heading};
 pub use check::Denial;
 pub use exports::{NoExport, Printout};
 pub use findings::Findings;
-pub use keeper::Keeper;
+pub use keeper::{Keeper, News};
 pub use outline::{Item, Leaf, Node, Outline, Section};
 pub use problems::{Problem, ProblemId};
 
@@ -25,13 +25,18 @@ use crate::diff::Masked;
 use crate::insight::Rules;
 use crate::plan::{Action, Change, ChangeId, Kind, Plan};
 use crate::query::{Candidate, Looseness, Query, Selection};
-use crate::review::{Review, Store, StoreError, Verdict};
+use crate::review::{Decision, Marks, Review, Store, StoreError, Verdict};
 
 pub struct Analysis {
     pub findings: Arc<Findings>,
     pub review: Review,
     /// The changes that the approved ones bring along, each with the reason.
     pub pulled: HashMap<ChangeId, String>,
+}
+
+pub struct ShownNote<'a> {
+    pub by: &'a str,
+    pub text: Masked<String>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -55,8 +60,11 @@ impl Analysis {
         }
     }
 
-    pub fn restore(&mut self, store: &Store) -> Result<(), StoreError> {
-        self.review.restore(store, self.findings.marker())
+    /// Takes in the stored marks, and returns them.
+    pub fn restore(&mut self, store: &Store) -> Result<Marks, StoreError> {
+        let marks = store.load()?;
+        self.review.merge(self.findings.marker().decisions(&marks, store.lifetime, |_| true));
+        Ok(marks)
     }
 
     pub fn plan(&self) -> &Plan {
@@ -100,8 +108,23 @@ impl Analysis {
         query.select(&plan.changes().map(candidate).collect::<Vec<_>>(), looseness)
     }
 
-    pub fn note(&self, id: ChangeId) -> Option<Masked<String>> {
-        Some(self.findings.secrets.mask(self.review.decision(id)?.note.as_deref()?))
+    /// The oldest first.
+    pub fn notes(&self, id: ChangeId) -> Vec<ShownNote<'_>> {
+        let notes = self.review.decision(id).into_iter().flat_map(Decision::notes);
+        notes
+            .map(|note| ShownNote { by: &note.by, text: self.findings.secrets.mask(&note.text) })
+            .collect()
+    }
+
+    /// All of its notes in one line, with their authors if they are several.
+    pub fn note(&self, id: ChangeId) -> Option<String> {
+        match &self.notes(id)[..] {
+            [] => None,
+            [note] => Some(note.text.to_string()),
+            notes => Some(
+                Vec::from_iter(notes.iter().map(|n| format!("{}: {}", n.by, *n.text))).join("; "),
+            ),
+        }
     }
 
     pub fn all_ids(&self) -> impl Iterator<Item = ChangeId> {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::verb;
-use crate::diff::make_the_same_edit;
+use crate::diff::{Versions, make_the_same_edit};
 use crate::plan::{Change, ChangeId, Diagnostic, Plan, Stack, StackId};
 use crate::query::Since;
 
@@ -44,10 +44,15 @@ impl Older {
     }
 
     /// `None` for what is not compared, such as an output.
-    pub(super) fn since(&self, id: ChangeId, change: &Change) -> Option<Since> {
-        change.is_planned().then(|| match self.counterpart(id) {
+    pub(super) fn since(&self, newer: &Plan, id: ChangeId) -> Option<Since> {
+        let is_packed = |plan: &Plan, id| plan[plan.stack_of(id)].is_packed();
+        let versions = |old| Versions {
+            changes: [&self.plan[old], &newer[id]],
+            same_form: is_packed(&self.plan, old) == is_packed(newer, id),
+        };
+        newer[id].is_planned().then(|| match self.counterparts.get(&id) {
             None => Since::New,
-            Some(older) if make_the_same_edit(older, change) => Since::Same,
+            Some(old) if make_the_same_edit(versions(*old)) => Since::Same,
             Some(_) => Since::Different,
         })
     }

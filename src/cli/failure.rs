@@ -2,6 +2,7 @@
 
 use std::io;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use super::config::ConfigError;
 use crate::analysis::Unanswerable;
@@ -26,6 +27,8 @@ pub enum Failure {
     Config(#[from] ConfigError),
     #[error(transparent)]
     Store(#[from] StoreError),
+    #[error("marks were not saved: {0}")]
+    Unsaved(Arc<StoreError>),
     #[error(transparent)]
     Io(#[from] io::Error),
 }

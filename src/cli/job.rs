@@ -15,7 +15,7 @@ use crate::plan::Plan;
 use crate::query::Query;
 use crate::read::expected;
 use crate::render::Theme;
-use crate::review::{Store, StoreError};
+use crate::review::{Marks, Store, StoreError};
 use crate::targeting::{Format, Invocation, Writer};
 
 pub struct Job {
@@ -60,8 +60,8 @@ impl Job {
         input::plan(&[Input::File(path.to_owned())], &self.shared, &[], false)
     }
 
-    /// Gives the analysis its marks, and returns where they are kept.
-    pub fn restore(&self, analysis: &mut Analysis) -> Result<Store, StoreError> {
+    /// Gives the analysis its marks, and returns where they are kept and all that is kept there.
+    pub fn restore(&self, analysis: &mut Analysis) -> Result<(Store, Marks), StoreError> {
         let store = match &self.shared.review {
             Some(path) => Store::at(path.clone()),
             None if matches!(self.inputs[..], [Input::Demo]) => {
@@ -69,8 +69,8 @@ impl Job {
             }
             None => Store::for_working_directory()?,
         };
-        analysis.restore(&store)?;
-        Ok(store)
+        let marks = analysis.restore(&store)?;
+        Ok((store, marks))
     }
 
     /// `None` if there is to be no colour.

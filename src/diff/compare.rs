@@ -12,6 +12,12 @@ const PATIENCE: Duration = Duration::from_millis(500);
 pub fn sides(sides: Sides, subject: Subject, secrets: &Secrets) -> Node {
     let Sides { mut before, mut after, forces_replacement, .. } = sides;
     sensitivity::spread(&mut before, &mut after, Value::withhold);
+    for side in [&mut before, &mut after] {
+        match subject {
+            Subject::Output => secrets.maps.conceal_copies(side),
+            _ => secrets.maps.conceal_in_attributes(side),
+        }
+    }
     let forces: Vec<_> = forces_replacement.iter().map(Vec::as_slice).collect();
     let comparer = Comparer { secrets, deadline: Instant::now() + PATIENCE, depth: 0 };
     match subject {

@@ -6,7 +6,9 @@ mod decode;
 mod fingerprint;
 mod likeness;
 mod lines;
+mod maps;
 mod node;
+mod rotation;
 mod secrets;
 mod sensitivity;
 mod spellings;
@@ -16,7 +18,10 @@ mod yaml;
 
 use std::ops::Deref;
 
-pub use fingerprint::{Fingerprint, are_equal, as_told, make_the_same_edit};
+pub use fingerprint::{
+    Fingerprint, OldValues, Reviewed, Versions, differing_action, differing_paths,
+    make_the_same_edit, short_hash,
+};
 pub use likeness::IDENTIFYING;
 pub use node::{Edit, Encoding, Label, Leaf, Node, Remark, Scalar, Shape, TextLine};
 pub use secrets::{REDACTED, Secrets};

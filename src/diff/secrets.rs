@@ -6,8 +6,9 @@ use std::ops::Range;
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 
 use super::decode::{from_base64, is_base64};
+use super::maps::SensitiveMaps;
 use super::spellings::{self, Spellings};
-use super::{Masked, sensitivity};
+use super::{Masked, rotation, sensitivity};
 use crate::plan::{Diagnostic, Plan, Value};
 
 /// What stands in a text in place of a secret.
@@ -19,34 +20,68 @@ const SHORTEST_ENCODED: usize = spellings::SHORTEST * 4 / 3;
 #[derive(Default)]
 pub struct Secrets {
     finder: Option<AhoCorasick>,
+    pub(super) maps: SensitiveMaps,
+    /// Only the texts that are marked in a change or a variable, if those are not all.
+    marked: Option<Box<Self>>,
 }
 
 impl Secrets {
     pub fn of<'a>(plans: impl Iterator<Item = &'a Plan>) -> Self {
-        let mut spellings = Spellings::default();
-        for (_, stack) in plans.flat_map(Plan::stacks) {
-            for change in stack.changes.iter().filter(|change| change.body.may_hold_secrets()) {
-                let mut sides = change.body.sides();
-                sensitivity::spread(&mut sides.before, &mut sides.after, Value::conceal);
-                spellings.gather(&sides.before);
-                spellings.gather(&sides.after);
-            }
-            for variable in stack.variables.iter().flatten() {
-                spellings.gather(&variable.value);
-                if let Some(default) = &variable.default {
-                    spellings.gather(default);
-                }
-            }
+        let stacks: Vec<_> = plans.flat_map(Plan::stacks).map(|(_, stack)| stack).collect();
+        let changes = || stacks.iter().flat_map(|stack| &stack.changes);
+        let (mut spellings, mut maps) = (Spellings::default(), SensitiveMaps::default());
+        let mut gather = |value: &Value| {
+            spellings.gather(value);
+            maps.gather(value);
+        };
+        for change in changes().filter(|change| change.body.may_hold_secrets()) {
+            let mut sides = change.body.sides();
+            sensitivity::spread(&mut sides.before, &mut sides.after, Value::conceal);
+            gather(&sides.before);
+            gather(&sides.after);
         }
-        if spellings.found.is_empty() {
-            return Self::default();
+        for variable in stacks.iter().flat_map(|stack| stack.variables.iter().flatten()) {
+            gather(&variable.value);
+            variable.default.iter().for_each(&mut gather);
         }
-        let finder = AhoCorasick::builder()
-            // The default for a few patterns is a DFA, which takes megabytes for each private key.
-            .kind(Some(AhoCorasickKind::NoncontiguousNFA))
-            .build(&spellings.found)
-            .expect("an input within the size limit fits");
-        Self { finder: Some(finder) }
+        let marked = spellings.found.clone();
+
+        let mut secrets = Self { finder: None, maps, marked: None };
+        let in_states = stacks.iter().flat_map(|stack| {
+            stack.background.iter().flat_map(|own| own.state_secrets(stack.targeted))
+        });
+        secrets.add(in_states, &mut spellings);
+        secrets.finder = finder(&spellings.found);
+        let known = spellings.found.len();
+        let replaced: Vec<_> =
+            changes().flat_map(|change| rotation::replaced(change, &secrets)).collect();
+        secrets.add(replaced, &mut spellings);
+        if spellings.found.len() > known {
+            secrets.finder = finder(&spellings.found);
+        }
+        if spellings.found.len() > marked.len() || !secrets.maps.is_empty() {
+            secrets.marked = Some(Box::new(Self { finder: finder(&marked), ..Self::default() }));
+        }
+        secrets
+    }
+
+    /// Adds what is marked in `values`, and the keys of all sensitive maps so far.
+    fn add(&mut self, values: impl IntoIterator<Item = Value>, spellings: &mut Spellings) {
+        for value in values {
+            spellings.gather(&value);
+            self.maps.gather(&value);
+        }
+        self.maps.telling_keys().for_each(|key| spellings.add(key));
+    }
+
+    /// The secrets that version 1 of the fingerprint leaves out.
+    pub(super) fn only_marked(&self) -> &Self {
+        self.marked.as_deref().unwrap_or(self)
+    }
+
+    /// Whether `bytes` hold a secret as it is, not in base64.
+    pub(super) fn occur_in(&self, bytes: &[u8]) -> bool {
+        self.finder.as_ref().is_some_and(|finder| finder.is_match(bytes))
     }
 
     pub fn mask(&self, text: &str) -> Masked<String> {
@@ -116,6 +151,14 @@ impl Secrets {
             holds(decoded, secret) || unescaped(secret).is_some_and(|plain| holds(decoded, &plain))
         })
     }
+}
+
+fn finder(spellings: &BTreeSet<String>) -> Option<AhoCorasick> {
+    let mut builder = AhoCorasick::builder();
+    // The default for a few patterns is a DFA, which takes megabytes for each private key.
+    builder.kind(Some(AhoCorasickKind::NoncontiguousNFA));
+    (!spellings.is_empty())
+        .then(|| builder.build(spellings).expect("an input within the size limit fits"))
 }
 
 /// Whether `text` is within one key or scalar of `document`.

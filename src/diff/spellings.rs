@@ -50,9 +50,8 @@ impl Spellings {
         }
     }
 
-    fn add(&mut self, secret: &str) {
-        let is_telling = secret.len() >= SHORTEST && !COMMON.is_match(secret);
-        if !is_telling || !self.found.insert(secret.to_owned()) {
+    pub fn add(&mut self, secret: &str) {
+        if !is_telling(secret) || !self.found.insert(secret.to_owned()) {
             return;
         }
         if let Some(Value::String(decoded)) = decode(secret).map(|decoded| decoded.content) {
@@ -77,6 +76,11 @@ impl Spellings {
             self.add(line);
         }
     }
+}
+
+/// Whether finding `text` elsewhere is unlikely to be chance.
+pub fn is_telling(text: &str) -> bool {
+    text.len() >= SHORTEST && !COMMON.is_match(text)
 }
 
 /// Tells the lines of a key, which are secrets in themselves, from those of a script or document.

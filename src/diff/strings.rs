@@ -5,7 +5,7 @@ use std::time::Instant;
 use super::compare::Comparer;
 use super::decode::{Decoded, decode};
 use super::yaml::Yaml;
-use super::{Edit, Encoding, Node, Remark, Shape, lines, sensitivity};
+use super::{Edit, Encoding, Node, Remark, Scalar, Shape, lines, sensitivity};
 use crate::plan::Value;
 
 /// Strings below this depth are not decoded, which bounds the depth of the tree.
@@ -64,7 +64,9 @@ impl Comparer<'_> {
         }
     }
 
-    fn document(self, encoding: Encoding, [before, after]: [Value; 2], differ: bool) -> Node {
+    fn document(self, encoding: Encoding, mut sides: [Value; 2], differ: bool) -> Node {
+        sides.iter_mut().for_each(|side| self.secrets.maps.conceal_copies(side));
+        let [before, after] = sides;
         let mut node = self.deeper().node(before, after, &[]);
         node.encodings.insert(0, encoding);
         if differ && node.edit == Edit::Same {
@@ -78,10 +80,11 @@ impl Comparer<'_> {
         let differ = before != after;
         let edit = Edit::changed_if(differ);
         if !lines::has_several(old) && !lines::has_several(new) {
-            return Node::new(
-                edit,
-                Shape::Scalar { before: self.scalar(before), after: self.scalar(after) },
-            );
+            let after = self.scalar(after);
+            // What a secret replaces was a secret too, even if it is too short to be indexed.
+            let is_rotated = after == Scalar::Secret && !old.is_empty();
+            let before = if is_rotated { Scalar::Secret } else { self.scalar(before) };
+            return Node::new(edit, Shape::Scalar { before, after });
         }
         let only_line_ends = differ && old.replace("\r\n", "\n") == new.replace("\r\n", "\n");
         if differ

@@ -14,7 +14,7 @@ impl Graph {
         let resources: Vec<_> =
             plan.entries_of(id).filter(|(_, change)| change.subject == Subject::Resource).collect();
         let background = stack.background.as_deref();
-        let files = background.and_then(Background::source).or_else(|| stack.source.clone());
+        let files = stack.applied_source();
         let listed = background.and_then(Background::configuration);
         let mut doubts = Vec::new();
         let (basis, configuration) = match (files, listed) {

@@ -20,6 +20,10 @@ pub trait Background: Send + Sync {
         None
     }
 
+    /// The values in the state that hold secrets, marked as a change's are. Those of managed
+    /// resources are left out unless `with_managed`, since only a targeted plan does not list them.
+    fn state_secrets(&self, with_managed: bool) -> Vec<Value>;
+
     /// From the state as the plan refreshed it.
     fn dependencies(&self) -> Option<Dependencies> {
         None

@@ -1,4 +1,4 @@
-//! What a stack's configuration says about dependencies. Nothing is evaluated.
+//! What a stack's configuration says about dependencies and provisioners. Nothing is evaluated.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -17,6 +17,16 @@ pub struct Module {
     pub calls: BTreeMap<String, Call>,
     /// What this module's `import` blocks mention, by their `to`, which is relative to the module.
     pub imports: BTreeMap<String, Vec<Reference>>,
+    /// Those of its `resource` and `removed` blocks, by an address relative to the module.
+    pub provisioners: BTreeMap<String, Vec<Provisioner>>,
+}
+
+#[derive(Debug)]
+pub struct Provisioner {
+    /// Whether it has `when = destroy`.
+    pub on_destroy: bool,
+    /// Its source with that of its connection, less the credentials of that.
+    pub text: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -33,12 +43,16 @@ pub enum Name {
 pub struct Item {
     pub arguments: Arguments,
     pub provider: Option<String>,
+    /// The source of a local value, or of a variable's default unless that is sensitive.
+    pub text: Option<String>,
 }
 
 #[derive(Debug, Default)]
 pub struct Call {
     /// Its inputs, and `count`, `for_each`, `depends_on` and `lifecycle`.
     pub arguments: Arguments,
+    /// The source of each input.
+    pub texts: BTreeMap<String, String>,
     /// The caller's name for each provider that it hands down.
     pub providers: BTreeMap<String, String>,
 }

@@ -22,7 +22,9 @@ pub use address::{Address, Mode, is_masked};
 pub use background::{Background, Dependencies, Files, Object, Source};
 pub use body::{Body, Caveat, NoBody, Sides};
 pub use change::{Change, Identity, Import, Moment, Outcome, Subject, Trigger};
-pub use configuration::{Arguments, Call, Configuration, Item, Module, Name, Reference, within};
+pub use configuration::{
+    Arguments, Call, Configuration, Item, Module, Name, Provisioner, Reference, within,
+};
 pub use diagnostic::{Diagnostic, Severity};
 pub use excerpt::Excerpt;
 pub use keys::{closing_quote, without_keys};

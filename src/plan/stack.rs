@@ -40,6 +40,8 @@ pub struct Stack {
     pub diagnostics: Vec<Diagnostic>,
     /// Whether changes may be missing. A note among the diagnostics says what is.
     pub incomplete: bool,
+    /// Why the last run wrote no plan for it, if it did not.
+    pub why_not_planned: Option<String>,
     pub errored: bool,
 }
 
@@ -81,8 +83,18 @@ impl Stack {
         let name = self.name.as_deref().unwrap_or("The stack");
         let summary = format!("{name} was not planned: {why}");
         let remedy = "Plan it again, or remove it from the input if it no longer exists.";
-        self.incomplete = true;
+        (self.incomplete, self.why_not_planned) = (true, Some(why.to_owned()));
         self.diagnostics.insert(0, Diagnostic::note(summary, remedy));
+    }
+
+    /// Whether its values were read from a saved plan itself, and not from its JSON.
+    pub fn is_packed(&self) -> bool {
+        self.is_saved && !self.is_encrypted
+    }
+
+    /// The source that `apply` would run: that in a saved plan, or else that of `--source`.
+    pub fn applied_source(&self) -> Option<Source> {
+        self.background.as_ref().and_then(|own| own.source()).or_else(|| self.source.clone())
     }
 
     /// Whether it is sure to list all that the engine had to plan.

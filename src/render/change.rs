@@ -42,7 +42,7 @@ pub fn change_line(analysis: &Analysis, id: ChangeId) -> Line {
     if analysis.review.was_rejected(id) {
         line.append_apart("  ", Line::of("rejected", Tone::Danger.bold()));
     }
-    line.append_apart("  ", note(analysis, id).unwrap_or_default());
+    line.append_apart("  ", notes(analysis, id).unwrap_or_default());
     line
 }
 
@@ -154,13 +154,17 @@ fn review(analysis: &Analysis, id: ChangeId) -> Vec<Line> {
             None => Line::of(&made, Tone::Muted),
         });
     }
-    lines.extend(note(analysis, id));
+    lines.extend(notes(analysis, id));
     if let Some(because) = analysis.pulled.get(&id) {
         lines.push(Line::of(&format!("↳ pulled in by what is approved: {because}"), Tone::Warning));
     }
     lines
 }
 
-fn note(analysis: &Analysis, id: ChangeId) -> Option<Line> {
-    Some(Line::of("note: ", Tone::Accent).with(&analysis.note(id)?, Tone::Plain))
+fn notes(analysis: &Analysis, id: ChangeId) -> impl Iterator<Item = Line> {
+    analysis.notes(id).into_iter().map(|note| {
+        Line::of("note: ", Tone::Accent)
+            .with(&note.text, Tone::Plain)
+            .with(&format!("  by {}", note.by), Tone::Muted)
+    })
 }

@@ -4,11 +4,12 @@ use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
 
+use super::history::{History, reviewer};
+use super::provisioners::{Provisioners, Provisioning};
 use super::staleness::Staleness;
 use super::verdict::Verdict;
-use crate::diff::{Fingerprint, Secrets};
-use crate::plan::{Change, ChangeId, Plan, Subject};
-use crate::unix;
+use crate::diff::{Fingerprint, OldValues, Reviewed, Secrets};
+use crate::plan::{Change, ChangeId, Plan, Stack, Subject};
 
 /// It holds no value from the plan, and no hash of a secret.
 #[serde_with::skip_serializing_none]
@@ -20,11 +21,17 @@ pub struct Mark {
     pub by: String,
     /// In RFC 3339.
     pub at: String,
-    pub note: Option<String>,
+    /// Of format 1. `upgraded` moves it to the history.
+    note: Option<String>,
+    #[serde(flatten)]
+    pub history: History,
     pub workspace: Option<String>,
     pub lineage: Option<String>,
     pub action: String,
     pub fingerprint: Fingerprint,
+    provisioners: Option<Provisioning>,
+    /// Of a rejection, which lapses only once the object has other values.
+    pub old_values: Option<OldValues>,
 }
 
 #[serde_with::skip_serializing_none]
@@ -40,6 +47,7 @@ pub struct MarkedObject {
 pub struct Marker<'a> {
     pub plan: &'a Plan,
     pub secrets: &'a Secrets,
+    pub provisioners: &'a Provisioners,
 }
 
 impl Mark {
@@ -47,11 +55,52 @@ impl Mark {
         self.at.split_once('T').map_or(&self.at, |(day, _)| day)
     }
 
+    /// `None` if it cannot be read.
+    pub fn time(&self) -> Option<SystemTime> {
+        humantime::parse_rfc3339(&self.at).ok()
+    }
+
+    pub(super) fn upgraded(mut self) -> Self {
+        self.history.complete(self.verdict, &self.by, &self.at, self.note.take());
+        self
+    }
+
+    /// Combines two marks of one change. Of two verdicts that rank alike, the newer is kept.
+    pub(super) fn merge(&mut self, mut other: Self) {
+        if other.at > self.at {
+            std::mem::swap(self, &mut other);
+        }
+        if self.history.merge(self.verdict, &other.history, other.verdict) {
+            *self = Self { history: std::mem::take(&mut self.history), ..other };
+        }
+    }
+
+    /// What takes its place once it is spent or has lapsed, so that no merge brings it back.
+    pub(super) fn ended(&self) -> Self {
+        let mut history = self.history.clone();
+        history.decide(Verdict::Unreviewed);
+        history.reset_notes(&[]);
+        let verdict = Verdict::Unreviewed;
+        Self { verdict, by: reviewer(), at: now(), history, old_values: None, ..self.clone() }
+    }
+
+    /// Why it is not about the state of `stack`, if it is not.
+    pub(super) fn other_state(&self, stack: &Stack) -> Option<Staleness> {
+        let other = |marked: &Option<String>, own: &Option<String>| {
+            marked.clone().filter(|_| own.is_some() && own != marked)
+        };
+        let workspace = other(&self.workspace, &stack.workspace).map(Staleness::Workspace);
+        workspace.or(other(&self.lineage, &stack.lineage).map(|_| Staleness::Lineage))
+    }
+
     /// One whose time cannot be read is older than any limit.
     fn age(&self) -> Duration {
-        humantime::parse_rfc3339(&self.at)
-            .map_or(Duration::MAX, |at| at.elapsed().unwrap_or_default())
+        self.time().map_or(Duration::MAX, |at| at.elapsed().unwrap_or_default())
     }
+}
+
+fn now() -> String {
+    humantime::format_rfc3339_seconds(SystemTime::now()).to_string()
 }
 
 impl<'a> Marker<'a> {
@@ -65,18 +114,22 @@ impl<'a> Marker<'a> {
         }
     }
 
-    pub fn mark(self, id: ChangeId, verdict: Verdict, note: Option<String>) -> Mark {
+    pub fn mark(self, id: ChangeId, verdict: Verdict, history: History) -> Mark {
         let (change, stack) = (&self.plan[id], &self.plan[self.plan.stack_of(id)]);
+        let rejects = verdict == Verdict::Rejected;
         Mark {
             object: self.object(id),
             verdict,
-            by: unix::user_name().unwrap_or_else(|| "unknown".to_owned()),
-            at: humantime::format_rfc3339_seconds(SystemTime::now()).to_string(),
-            note,
+            by: reviewer(),
+            at: now(),
+            note: None,
+            history,
             workspace: stack.workspace.clone(),
             lineage: stack.lineage.clone(),
             action: change.action.name().to_owned(),
-            fingerprint: Fingerprint::of(change, &self.invocations(id), self.secrets),
+            fingerprint: Fingerprint::of(self.reviewed(id, &self.invocations(id))),
+            provisioners: self.provisioners.run_by(self.plan, id, self.secrets),
+            old_values: rejects.then(|| OldValues::of(change, self.secrets)).flatten(),
         }
     }
 
@@ -87,14 +140,9 @@ impl<'a> Marker<'a> {
         id: ChangeId,
         lifetime: Option<Duration>,
     ) -> Option<Staleness> {
-        let (change, stack) = (&self.plan[id], &self.plan[self.plan.stack_of(id)]);
-        let other = |marked: &Option<String>, own: &Option<String>| {
-            marked.clone().filter(|_| own.is_some() && own != marked)
-        };
-        if let Some(workspace) = other(&mark.workspace, &stack.workspace) {
-            return Some(Staleness::Workspace(workspace));
-        } else if other(&mark.lineage, &stack.lineage).is_some() {
-            return Some(Staleness::Lineage);
+        let change = &self.plan[id];
+        if let Some(why) = mark.other_state(&self.plan[self.plan.stack_of(id)]) {
+            return Some(why);
         } else if mark.action != change.action.name() {
             return Some(Staleness::Action(mark.action.clone()));
         } else if let Some(lifetime) = lifetime
@@ -103,9 +151,22 @@ impl<'a> Marker<'a> {
         {
             return Some(Staleness::Expired { days: lifetime.as_secs() / 86_400 });
         }
-        let now = mark.fingerprint.retaken(change, &self.invocations(id), self.secrets);
-        (!mark.fingerprint.matches(&now))
-            .then(|| Staleness::between(&mark.fingerprint, &now, &change.action))
+        let now = mark.fingerprint.retaken(self.reviewed(id, &self.invocations(id)));
+        if !mark.fingerprint.matches(&now) {
+            return Some(Staleness::between(&mark.fingerprint, &now, &change.action));
+        }
+        let then = mark.provisioners.as_ref()?;
+        let now = self.provisioners.run_by(self.plan, id, self.secrets)?;
+        if then.has_same_source(&now) {
+            then.differing_variable(&now).map(|name| Staleness::ProvisionerVariable(name.into()))
+        } else {
+            Some(Staleness::Provisioners)
+        }
+    }
+
+    fn reviewed(self, id: ChangeId, invocations: &'a [&'a Change]) -> Reviewed<'a> {
+        let is_packed = self.plan[self.plan.stack_of(id)].is_packed();
+        Reviewed { change: &self.plan[id], invocations, secrets: self.secrets, is_packed }
     }
 
     fn invocations(self, id: ChangeId) -> Vec<&'a Change> {

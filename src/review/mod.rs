@@ -1,42 +1,50 @@
 //! What the reviewer has decided about each change.
 
 mod against;
+mod applied;
+mod history;
 mod mark;
+mod provisioners;
 mod staleness;
 mod store;
 mod verdict;
 
+use std::collections::HashSet;
+use std::time::Duration;
+
 use rayon::prelude::*;
 
 pub use against::compare;
+pub use applied::{lapsed, spent};
+pub use history::{Note, reviewer};
 pub use mark::{Mark, Marker};
-pub use store::{Store, StoreError};
+pub use provisioners::Provisioners;
+pub use store::{Marks, Store, StoreError};
 pub use verdict::{Progress, Verdict};
 
+use self::history::History;
 use self::staleness::Staleness;
 use crate::plan::{ChangeId, Plan};
 
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Decision {
     pub verdict: Verdict,
-    pub note: Option<String>,
+    history: History,
     /// The mark that it was restored from, until the verdict is given anew.
     pub restored: Option<Box<Restored>>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Restored {
     pub mark: Mark,
     pub why_stale: Option<Staleness>,
 }
 
 impl Decision {
-    fn restored(mark: Mark, why_stale: Option<Staleness>) -> Self {
-        // A bare note claims nothing that could cease to hold.
-        let why_stale = why_stale.filter(|_| mark.verdict != Verdict::Unreviewed);
+    fn restored(mut mark: Mark, why_stale: Option<Staleness>) -> Self {
         Self {
             verdict: if why_stale.is_some() { Verdict::Stale } else { mark.verdict },
-            note: mark.note.clone(),
+            history: std::mem::take(&mut mark.history),
             restored: Some(Box::new(Restored { mark, why_stale })),
         }
     }
@@ -44,10 +52,24 @@ impl Decision {
     pub fn why_stale(&self) -> Option<&Staleness> {
         self.restored.as_ref()?.why_stale.as_ref()
     }
+
+    /// The oldest first. They are not masked.
+    pub fn notes(&self) -> &[Note] {
+        &self.history.notes
+    }
+
+    pub fn note_by(&self, author: &str) -> Option<&str> {
+        self.history.note_by(author)
+    }
+
+    /// The verdict as it was given, whether or not it still holds.
+    fn given(&self) -> Verdict {
+        self.restored.as_ref().map_or(self.verdict, |restored| restored.mark.verdict)
+    }
 }
 
 /// The decision for one change.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Entry {
     pub id: ChangeId,
     decision: Decision,
@@ -57,33 +79,45 @@ pub struct Review {
     /// By id. `None` for an entry that needs no review.
     decisions: Vec<Option<Decision>>,
     /// For each step, what it replaced.
-    history: Vec<Vec<Entry>>,
+    steps: Vec<Vec<Entry>>,
     unsaved: Vec<Entry>,
+    /// Whether anything has been decided or noted since the plan was read.
+    pub is_edited: bool,
 }
 
 impl Review {
     pub fn new(plan: &Plan) -> Self {
         let undecided =
             plan.entries().map(|(_, change)| change.needs_review().then(Decision::default));
-        Self { decisions: undecided.collect(), history: Vec::new(), unsaved: Vec::new() }
+        Self {
+            decisions: undecided.collect(),
+            steps: Vec::new(),
+            unsaved: Vec::new(),
+            is_edited: false,
+        }
     }
 
-    pub fn restore(&mut self, store: &Store, marker: Marker) -> Result<(), StoreError> {
-        let marks = store.load()?;
-        if marks.is_empty() {
-            return Ok(());
+    /// Takes in stored decisions, and returns the changes for which that made a difference.
+    pub fn merge(&mut self, entries: Vec<Entry>) -> Vec<ChangeId> {
+        let mut changed = Vec::new();
+        for Entry { id, decision: stored } in entries {
+            let Some(own) = &mut self.decisions[id.index()] else { continue };
+            let (given, notes) = (own.given(), own.notes().to_vec());
+            let prevails = own.history.merge(given, &stored.history, stored.given());
+            if prevails {
+                (own.verdict, own.restored) = (stored.verdict, stored.restored);
+            }
+            if prevails || own.notes() != notes {
+                changed.push(id);
+            }
         }
-        let reviewable = marker.plan.entries().filter(|(_, change)| change.needs_review());
-        let found: Vec<_> =
-            reviewable.filter_map(|(id, _)| Some((id, marks.get(&marker.object(id))?))).collect();
-        let restore = |(id, mark): (ChangeId, &Mark)| {
-            let why_stale = marker.why_stale(mark, id, store.lifetime);
-            Entry { id, decision: Decision::restored(mark.clone(), why_stale) }
-        };
-        for Entry { id, decision } in found.into_par_iter().map(restore).collect::<Vec<_>>() {
-            self.decisions[id.index()] = Some(decision);
-        }
-        Ok(())
+        // An undo must not take back what another writer has done.
+        let foreign: HashSet<_> = changed.iter().collect();
+        self.steps.retain_mut(|step| {
+            step.retain(|entry| !foreign.contains(&entry.id));
+            !step.is_empty()
+        });
+        changed
     }
 
     pub fn decision(&self, id: ChangeId) -> Option<&Decision> {
@@ -96,11 +130,7 @@ impl Review {
 
     /// Also if the change has differed since: someone objected, and has not said otherwise.
     pub fn was_rejected(&self, id: ChangeId) -> bool {
-        let rejects = |d: &Decision| {
-            d.restored.as_ref().map_or(d.verdict, |restored| restored.mark.verdict)
-                == Verdict::Rejected
-        };
-        self.decision(id).is_some_and(rejects)
+        self.decision(id).is_some_and(|decision| decision.given() == Verdict::Rejected)
     }
 
     pub fn progress(&self, ids: impl IntoIterator<Item = ChangeId>) -> Progress {
@@ -114,25 +144,35 @@ impl Review {
         progress
     }
 
-    /// Without a new `note`, a change keeps its own unless it is cleared.
+    /// A change keeps its notes unless it is cleared. `note` replaces the reviewer's own.
     pub fn set(&mut self, ids: &[ChangeId], verdict: Verdict, note: Option<&str>) {
-        self.step(ids, |old| {
-            let kept = old.note.clone().filter(|_| verdict != Verdict::Unreviewed);
-            Decision { verdict, note: note.map(str::to_owned).or(kept), restored: None }
+        let author = reviewer();
+        self.step(ids, |decision| {
+            (decision.verdict, decision.restored) = (verdict, None);
+            decision.history.decide(verdict);
+            if verdict == Verdict::Unreviewed {
+                decision.history.reset_notes(&[]);
+            }
+            note.inspect(|text| decision.history.annotate(&author, text));
         });
     }
 
     pub fn annotate(&mut self, ids: &[ChangeId], note: &str) {
-        self.step(ids, |old| Decision {
-            note: (!note.is_empty()).then(|| note.to_owned()),
-            ..old.clone()
-        });
+        let author = reviewer();
+        self.step(ids, |decision| decision.history.annotate(&author, note));
     }
 
     /// Takes back the last step whole, and returns the changes that it was about.
     pub fn undo(&mut self) -> Vec<ChangeId> {
-        let step = self.history.pop().unwrap_or_default();
-        step.into_iter().filter_map(|entry| self.put(entry)).map(|replaced| replaced.id).collect()
+        let step = self.steps.pop().unwrap_or_default();
+        for Entry { id, decision: old } in &step {
+            self.edit(*id, |decision| {
+                (decision.verdict, decision.restored) = (old.verdict, old.restored.clone());
+                decision.history.decide(old.given());
+                decision.history.reset_notes(old.notes());
+            });
+        }
+        step.iter().map(|entry| entry.id).collect()
     }
 
     /// What has been decided since the last call.
@@ -140,47 +180,63 @@ impl Review {
         std::mem::take(&mut self.unsaved)
     }
 
-    fn step(&mut self, ids: &[ChangeId], decide: impl Fn(&Decision) -> Decision) {
-        let step: Vec<_> = ids
-            .iter()
-            .filter_map(|&id| self.put(Entry { id, decision: decide(self.decision(id)?) }))
-            .collect();
+    fn step(&mut self, ids: &[ChangeId], edit: impl Fn(&mut Decision)) {
+        let step: Vec<_> = ids.iter().filter_map(|&id| self.edit(id, &edit)).collect();
         if !step.is_empty() {
-            self.history.push(step);
+            self.steps.push(step);
         }
     }
 
-    /// Returns what it replaces.
-    fn put(&mut self, entry: Entry) -> Option<Entry> {
-        let replaced =
-            std::mem::replace(self.decisions[entry.id.index()].as_mut()?, entry.decision.clone());
-        let id = entry.id;
-        self.unsaved.push(entry);
-        Some(Entry { id, decision: replaced })
+    /// Returns the decision as it was.
+    fn edit(&mut self, id: ChangeId, edit: impl Fn(&mut Decision)) -> Option<Entry> {
+        let decision = self.decisions[id.index()].as_mut()?;
+        let old = Entry { id, decision: decision.clone() };
+        edit(decision);
+        self.is_edited = true;
+        self.unsaved.push(Entry { id, decision: decision.clone() });
+        Some(old)
     }
 }
 
-pub fn save(entries: &[Entry], store: &Store, marker: Marker) -> Result<(), StoreError> {
-    if entries.is_empty() {
-        return Ok(());
-    }
-    let mark = |Entry { id, decision: Decision { verdict, note, restored } }| {
-        let note = note.map(|note: String| marker.secrets.mask(&note).to_string());
-        let mark = match restored {
-            // A note, or an undo, must not renew an approval.
-            Some(restored) => Some(Mark { note, ..restored.mark }),
-            None => (verdict != Verdict::Unreviewed || note.is_some())
-                .then(|| marker.mark(id, verdict, note)),
-        };
-        (marker.object(id), mark)
-    };
-    let changes: Vec<_> = entries.iter().cloned().map(mark).collect();
-    store.update(|marks| {
-        for (object, mark) in changes {
-            match mark {
-                Some(mark) => marks.insert(object, mark),
-                None => marks.remove(&object),
-            };
+impl Marker<'_> {
+    /// What the `wanted` among `marks` say of the plan's changes. `lifetime` is that of an approval.
+    pub fn decisions(
+        self,
+        marks: &Marks,
+        lifetime: Option<Duration>,
+        wanted: impl Fn(&Mark) -> bool,
+    ) -> Vec<Entry> {
+        if marks.is_empty() {
+            return Vec::new();
         }
-    })
+        let reviewable = self.plan.entries().filter(|(_, change)| change.needs_review());
+        let found = reviewable.filter_map(|(id, _)| Some((id, marks.get(&self.object(id))?)));
+        let found: Vec<_> = found.filter(|(_, mark)| wanted(mark)).collect();
+        let restore = |(id, mark): (ChangeId, &Mark)| {
+            // An entry without a verdict claims nothing that could cease to hold.
+            let claims = mark.verdict != Verdict::Unreviewed;
+            let why_stale = claims.then(|| self.why_stale(mark, id, lifetime)).flatten();
+            Entry { id, decision: Decision::restored(mark.clone(), why_stale) }
+        };
+        found.into_par_iter().map(restore).collect()
+    }
+
+    /// The decisions as they are stored.
+    pub fn marks(self, entries: &[Entry]) -> Vec<Mark> {
+        let mark = |Entry { id, decision: Decision { verdict, mut history, restored } }| {
+            for note in &mut history.notes {
+                note.text = self.secrets.mask(&note.text).to_string();
+            }
+            match restored {
+                // A note, or an undo, must not renew an approval.
+                Some(restored) => {
+                    let mut mark = restored.mark;
+                    mark.history = history;
+                    mark
+                }
+                None => self.mark(id, verdict, history),
+            }
+        };
+        entries.iter().cloned().map(mark).collect()
+    }
 }

@@ -15,9 +15,12 @@ pub enum Staleness {
     },
     MoreAttributes(Vec<String>),
     FewerAttributes(Vec<String>),
+    ValuesOf(Vec<String>),
     Values,
     /// A hash cannot tell these two apart.
     ValuesOrOrder,
+    Provisioners,
+    ProvisionerVariable(String),
 }
 
 impl Staleness {
@@ -27,10 +30,13 @@ impl Staleness {
             one.attributes.iter().filter(|name| !other.attributes.contains(name)).cloned().collect()
         };
         let (more, fewer) = (only_in(now, then), only_in(then, now));
+        let differing = then.differing_attributes(now);
         if !more.is_empty() {
             Self::MoreAttributes(more)
         } else if !fewer.is_empty() {
             Self::FewerAttributes(fewer)
+        } else if !differing.is_empty() {
+            Self::ValuesOf(differing)
         } else if matches!(action, Action::Replace(_)) {
             Self::ValuesOrOrder
         } else {
@@ -48,6 +54,11 @@ impl fmt::Display for Staleness {
             Self::Expired { days } => write!(f, "it is more than {days} days old"),
             Self::MoreAttributes(names) => write!(f, "now {} changes too", names.join(", ")),
             Self::FewerAttributes(names) => write!(f, "{} no longer changes", names.join(", ")),
+            Self::ValuesOf(names) => write!(f, "the values differ in {}", names.join(", ")),
+            Self::Provisioners => f.write_str("its provisioners differ"),
+            Self::ProvisionerVariable(name) => {
+                write!(f, "the variable {name}, which its provisioners use, differs")
+            }
             Self::Values => f.write_str("the values differ"),
             Self::ValuesOrOrder => {
                 f.write_str("the values differ, or the order of the replacement")

@@ -1,9 +1,10 @@
 //! The file in which marks last.
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 use std::{env, fs};
 
 use etcetera::BaseStrategy;
@@ -14,7 +15,8 @@ use super::mark::{Mark, MarkedObject};
 use crate::read::source::data_dir;
 use crate::unix;
 
-const FORMAT_VERSION: u64 = 1;
+/// Format 1 has one `note` where 2 has a `History`, and is upgraded as it is read.
+const FORMAT_VERSION: u64 = 2;
 
 /// Where nobody has named a review, an old approval is more likely forgotten than meant.
 const DEFAULT_LIFETIME: Duration = Duration::from_secs(14 * 86_400);
@@ -94,11 +96,18 @@ impl Store {
         self.read().map_err(|cause| self.error(cause))
     }
 
-    /// Changes the file as it is now, under a lock, so that other writers lose nothing.
-    pub fn update(&self, change: impl FnOnce(&mut Marks)) -> Result<(), StoreError> {
+    /// When the file was last written, and its length. `None` if there is none.
+    pub fn stamp(&self) -> Option<(SystemTime, u64)> {
+        let metadata = fs::metadata(&self.path).ok()?;
+        Some((metadata.modified().ok()?, metadata.len()))
+    }
+
+    /// Merges `new` into the file as it is now, under a lock, so that other writers lose nothing.
+    /// Returns all that the file then holds.
+    pub fn save(&self, new: Vec<Mark>) -> Result<Marks, StoreError> {
         let path = fs::canonicalize(&self.path).or_else(|_| std::path::absolute(&self.path));
         path.map_err(Cause::from)
-            .and_then(|path| self.rewrite(&path, change))
+            .and_then(|path| self.rewrite(&path, new))
             .map_err(|cause| self.error(cause))
     }
 
@@ -117,22 +126,21 @@ impl Store {
         }
         let damaged = |error: serde_json::Error| Cause::Damaged(error.line());
         match serde_json::from_str::<Versioned>(&text).map_err(damaged)?.format_version {
-            FORMAT_VERSION => {
-                let marks = serde_json::from_str::<Contents>(&text).map_err(damaged)?.marks;
-                Ok(marks.into_iter().map(|mark| (mark.object.clone(), mark)).collect())
+            1..=FORMAT_VERSION => {
+                let entries = serde_json::from_str::<Contents>(&text).map_err(damaged)?.marks;
+                Ok(merged(Marks::new(), entries.into_iter().map(Mark::upgraded)))
             }
             0 => Err(Cause::Damaged(1)),
             newer => Err(Cause::Newer(newer)),
         }
     }
 
-    fn rewrite(&self, path: &Path, change: impl FnOnce(&mut Marks)) -> Result<(), Cause> {
+    fn rewrite(&self, path: &Path, new: Vec<Mark>) -> Result<Marks, Cause> {
         let folder = path.parent().unwrap_or(path);
         fs::create_dir_all(folder)?;
         // The folder is locked, since the file itself is replaced.
         let _lock = unix::lock_folder(folder)?;
-        let mut marks = self.read()?;
-        change(&mut marks);
+        let marks = merged(self.read()?, new);
 
         let file = tempfile::NamedTempFile::new_in(folder)?;
         let mut out = BufWriter::new(file.as_file());
@@ -148,10 +156,20 @@ impl Store {
             file.as_file().set_permissions(old.permissions())?;
         }
         file.persist(path).map_err(io::Error::from)?;
-        Ok(())
+        Ok(marks)
     }
 
     fn error(&self, cause: Cause) -> StoreError {
         StoreError::File { path: self.path.clone(), cause }
     }
+}
+
+fn merged(mut marks: Marks, more: impl IntoIterator<Item = Mark>) -> Marks {
+    for mark in more {
+        match marks.entry(mark.object.clone()) {
+            Entry::Vacant(place) => _ = place.insert(mark),
+            Entry::Occupied(mut place) => place.get_mut().merge(mark),
+        }
+    }
+    marks
 }

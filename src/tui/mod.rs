@@ -19,8 +19,8 @@ pub use terminal::{Tty, Watched};
 use self::explorer::{Effect, Explorer};
 use self::input::Event;
 use self::terminal::Screen;
-use crate::analysis::{Analysis, Findings, Keeper, Printout};
-use crate::review::{Progress, Store, StoreError};
+use crate::analysis::{Analysis, Findings, Keeper, News, Printout};
+use crate::review::{Marks, Progress, Store, StoreError};
 
 /// So many bytes of changes are analysed in a few milliseconds, before the first screen.
 const SMALL_PLAN: usize = 200_000;
@@ -33,22 +33,28 @@ pub struct Parting {
     pub progress: Progress,
     /// Why marks could not be saved, if so.
     pub unsaved: Option<Arc<StoreError>>,
+    pub made_marks: bool,
 }
 
-/// `store` is where marks are kept, or why they cannot be.
+/// `store` is where marks are kept and what it held, or why they cannot be kept.
 pub fn explore(
     tty: Tty,
     analysis: Analysis,
-    store: Result<Store, StoreError>,
+    store: Result<(Store, Marks), StoreError>,
     settings: Settings,
 ) -> io::Result<Parting> {
     let (sender, events) = mpsc::channel();
     let post = move |event| drop(sender.send(event));
-    let (failed, drafted, analysed) = (post.clone(), post.clone(), post.clone());
+    let (told, drafted, analysed) = (post.clone(), post.clone(), post.clone());
     let findings = Arc::clone(&analysis.findings);
-    let on_failure = move |why| failed(Ok(Event::SaveFailed(why)));
+    // News has a channel of its own, so that it overtakes the keys that are waiting.
+    let (news_sender, news) = mpsc::channel();
+    let tell = move |news| {
+        let _ = news_sender.send(news);
+        told(Ok(Event::Drafted));
+    };
     let keeper = store
-        .map(|store| Keeper::start(Arc::clone(&findings), store, on_failure))
+        .map(|(store, marks)| Keeper::start(Arc::clone(&findings), store, marks, tell))
         .map_err(Arc::new);
     if is_small(&findings) {
         findings.complete();
@@ -57,23 +63,24 @@ pub fn explore(
     let last_keeper = keeper.clone();
     let mut screen = Screen::enter(tty, settings.mouse, move || {
         if let Ok(keeper) = &last_keeper {
-            let _ = keeper.finish();
+            let _ = keeper.sync();
         }
     })?;
     let wake = Arc::new(move || drafted(Ok(Event::Drafted)));
     let mut explorer = Explorer::new(analysis, settings, screen.size()?, wake);
     if let Err(why) = &keeper {
-        explorer.handle(Event::SaveFailed(Arc::clone(why)));
+        explorer.hear(News::SaveFailed(Arc::clone(why)));
     }
     screen.draw(|frame| view::draw(&explorer, frame))?;
 
     terminal::events::forward(post);
     findings.complete_in_background(move || analysed(Ok(Event::Analysed)));
-    let printout = run(&mut explorer, &mut screen, &events, keeper.as_ref().ok());
+    let printout = run(&mut explorer, &mut screen, &events, &news, keeper.as_ref().ok());
     drop(screen);
-    let unsaved = keeper.and_then(|keeper| keeper.finish()).err();
-    let progress = explorer.analysis.review.progress(explorer.analysis.all_ids());
-    Ok(Parting { printout: printout?, progress, unsaved })
+    let unsaved = keeper.and_then(|keeper| keeper.sync()).err();
+    let review = &explorer.analysis.review;
+    let progress = review.progress(explorer.analysis.all_ids());
+    Ok(Parting { printout: printout?, progress, unsaved, made_marks: review.is_edited })
 }
 
 fn is_small(findings: &Findings) -> bool {
@@ -85,12 +92,23 @@ fn run(
     explorer: &mut Explorer,
     screen: &mut Screen,
     events: &Receiver<io::Result<Event>>,
+    news: &Receiver<News>,
     keeper: Option<&Keeper>,
 ) -> io::Result<Option<Printout>> {
     while let Ok(first) = events.recv() {
         // A burst of keys is drawn once.
         for event in std::iter::once(first).chain(events.try_iter()) {
-            let effects = explorer.handle(event?);
+            let event = event?;
+            let may_export = explorer.is_exporting() && matches!(event, Event::Key(_));
+            if let Some(keeper) = keeper.filter(|_| may_export) {
+                let _ = keeper.sync();
+            }
+            let changes = news.try_iter().filter_map(|news| explorer.hear(news).then_some(()));
+            // The key was meant for an export that is no longer the one on screen.
+            if changes.count() > 0 && may_export {
+                continue;
+            }
+            let effects = explorer.handle(event);
             if let Some(keeper) = keeper {
                 keeper.save(explorer.analysis.review.take_unsaved());
             }

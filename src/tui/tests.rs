@@ -68,6 +68,7 @@ impl User {
                 _ => Key::Char(c),
             };
             self.effects.extend(self.explorer.handle(Event::Key(key)));
+            self.effects.extend(self.explorer.handle(Event::Pause));
         }
         self
     }

@@ -21,17 +21,20 @@ pub fn run(job: &Job, export: &ExportArgs) -> Result<Answer, Failure> {
     // A plan can be looked at even if its marks cannot be read.
     let store = job.restore(&mut analysis);
     let parting = tui::explore(tty, analysis, store, settings(job, export))?;
-    if let Some(why) = parting.unsaved {
-        remark(format!("marks were not saved: {why}"));
-    } else if parting.printout.is_none() && parting.progress.has_marks() {
+    if let Some(why) = parting.unsaved.as_ref().filter(|_| !parting.made_marks) {
+        remark(format!("marks cannot be saved: {why}"));
+    } else if parting.unsaved.is_none()
+        && parting.printout.is_none()
+        && parting.progress.has_marks()
+    {
         remark("your marks are saved, and come back with this plan or the next");
     }
-    match parting.printout {
-        Some(printout) => print(&printout)?,
-        None if job.on_terminal => {}
-        None => return Ok(Answer::No),
+    parting.printout.as_ref().map(print).transpose()?;
+    match parting.unsaved {
+        Some(why) if parting.made_marks => Err(Failure::Unsaved(why)),
+        _ if parting.printout.is_some() || job.on_terminal => Ok(Answer::Yes),
+        _ => Ok(Answer::No),
     }
-    Ok(Answer::Yes)
 }
 
 fn without_terminal(job: &Job, export: &ExportArgs) -> Result<Answer, Failure> {

@@ -9,14 +9,14 @@ use crate::cli::output::remark;
 use crate::plan::ChangeId;
 use crate::query::Looseness;
 use crate::render::plural;
-use crate::review::{self, Verdict};
+use crate::review::Verdict;
 
 pub fn run(job: &Job, args: &MarkArgs) -> Result<Answer, Failure> {
     if job.query.is_empty() {
         return Err(Usage::MarkWithoutFilter.into());
     }
     let mut analysis = job.analyse(job.on_terminal)?;
-    let store = job.restore(&mut analysis)?;
+    let (store, _) = job.restore(&mut analysis)?;
     let mut ids = analysis.select(&job.query, Looseness::Literal).ids;
     ids.retain(|id| analysis.plan()[*id].needs_review());
     if ids.is_empty() {
@@ -33,7 +33,7 @@ pub fn run(job: &Job, args: &MarkArgs) -> Result<Answer, Failure> {
         outcome.extend(concerns(&analysis, &ids));
     }
     analysis.review.set(&ids, verdict, args.note.as_deref());
-    review::save(&analysis.review.take_unsaved(), &store, analysis.findings.marker())?;
+    store.save(analysis.findings.marker().marks(&analysis.review.take_unsaved()))?;
     remark(outcome);
     Ok(Answer::Yes)
 }

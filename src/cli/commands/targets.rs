@@ -12,7 +12,7 @@ use crate::targeting::Export;
 
 pub fn run(job: &Job, args: &TargetsArgs) -> Result<Answer, Failure> {
     let mut analysis = job.analyse(job.on_terminal)?;
-    let store = job.restore(&mut analysis)?;
+    let (store, _) = job.restore(&mut analysis)?;
     match chosen(job, args, &analysis) {
         Ok(exports) => {
             print(&analysis.printout(&exports, &job.writer(&args.export))?)?;

@@ -25,18 +25,31 @@ pub struct Blinds {
 
 impl Blinds {
     pub fn of(specimen: &Specimen) -> Self {
-        let Specimen { before, after, secrets, .. } = specimen;
-        if secrets.is_empty() && !before.any(&Value::is_hidden) && !after.any(&Value::is_hidden) {
+        let Specimen { before, after, arguments, secrets, .. } = specimen;
+        let values = [before, after, arguments];
+        if secrets.is_empty() && !values.iter().any(|value| value.any(&Value::is_hidden)) {
             return Self::default();
         }
         let mut survey = Survey::default();
-        survey.visit(before, secrets);
-        survey.visit(after, secrets);
+        values.into_iter().for_each(|value| survey.visit(value, secrets));
         let Survey { visible, hidden, mut partly_hidden, .. } = survey;
         let is_mixed = |path: &Keys| visible.contains(path) || partly_hidden.contains(path);
         let (mixed, hidden): (BTreeSet<_>, _) = hidden.into_iter().partition(is_mixed);
         partly_hidden.extend(mixed);
         Self { hidden, partly_hidden }
+    }
+
+    /// Whether `value`, which is at `path`, counts by its path alone.
+    pub fn cover(&self, path: &Keys, value: &Value) -> bool {
+        self.hidden.contains(path) || value.is_hidden() && self.partly_hidden.contains(path)
+    }
+
+    /// Whether anything at or below `path` is hidden.
+    pub fn reach_into(&self, path: &Keys) -> bool {
+        let sets = [&self.hidden, &self.partly_hidden];
+        sets.iter()
+            .filter_map(|set| set.range::<Keys, _>(path..).next())
+            .any(|first| first.starts_with(path))
     }
 
     /// Hides the whole of each place where `other` hides anything.

@@ -1,51 +1,192 @@
 //! Compares two changes that are both at hand. Nothing is stored, so their secrets can count.
 
+use std::collections::BTreeSet;
+
+use super::Reviewed;
 use super::blinds::Blinds;
-use super::specimen::{Grain, Specimen};
-use super::writer::digest;
-use crate::diff::Secrets;
-use crate::plan::{Change, Value};
+use super::specimen::{Grain, Specimen, entry, keys_of, unmarked};
+use super::writer::{self, same};
+use crate::diff::{Masked, Secrets, sensitivity};
+use crate::plan::{Action, Change, Sides, Subject, Value};
+
+/// The attributes that tell which object a change is made to.
+const IDENTITY: [&str; 3] = ["id", "arn", "name"];
+
+/// One change as two plans have it.
+#[derive(Clone, Copy)]
+pub struct Versions<'a> {
+    pub changes: [&'a Change; 2],
+    /// Whether both plans have the same form. Only then can `0.1` be told from `"0.1"`.
+    pub same_form: bool,
+}
 
 /// Whether two changes do the same, secrets included, as far as both of their forms tell.
-pub fn make_the_same_edit(one: &Change, other: &Change) -> bool {
-    let (grain, no_secrets) = (shared_grain(one, other), Secrets::default());
-    let mut blinds = Blinds::default();
-    let [one, other] = [one, other].map(|change| {
-        let specimen = Specimen::new(change, change.body.sides(), &[], &no_secrets, grain);
+pub fn make_the_same_edit(versions: Versions) -> bool {
+    let [one, other] = versions.changes;
+    differing_action(one, other).is_none()
+        && differences(versions, &Secrets::default(), &[]).is_empty()
+}
+
+/// What differs in how two changes treat their object, values aside.
+pub fn differing_action(one: &Change, other: &Change) -> Option<&'static str> {
+    let [own_id, other_id] = [one, other].map(|change| change.import.as_ref()?.id.as_ref());
+    match (&one.action, &other.action) {
+        (own, other) if own.name() != other.name() || own.destroys() != other.destroys() => {
+            Some("its action")
+        }
+        // A targeted plan may lack the dependent that gave it `create_before_destroy`.
+        (Action::Replace(own), Action::Replace(other))
+            if own.creates_first() != other.creates_first() =>
+        {
+            Some("the order of its replacement")
+        }
+        _ if one.moved_from != other.moved_from => Some("where it moves from"),
+        _ if one.import.is_some() != other.import.is_some()
+            || own_id.zip(other_id).is_some_and(|(own, other)| own != other) =>
+        {
+            Some("what it imports")
+        }
+        _ => None,
+    }
+}
+
+/// Where the values of two changes with one action differ, such as `tags.Owner`. What neither
+/// touches does not count, unless it tells which object it is. A path ends at a secret.
+pub fn differing_paths(versions: Versions, secrets: &Secrets) -> Vec<Masked<String>> {
+    differences(versions, secrets, &IDENTITY).iter().map(|path| secrets.mask(path)).collect()
+}
+
+/// Whether two values are equal but for their marks. See `Versions` for `same_form`.
+fn are_equal(one: &Value, other: &Value, same_form: bool) -> bool {
+    let equal = |(one, other)| are_equal(one, other, same_form);
+    match (unmarked(one), unmarked(other)) {
+        (Value::Map(one), Value::Map(other)) => {
+            one.entries.keys().eq(other.entries.keys())
+                && one.entries.values().zip(other.entries.values()).all(equal)
+        }
+        (Value::List(one), Value::List(other)) => {
+            one.len() == other.len() && one.iter().zip(other).all(equal)
+        }
+        (Value::Number(digits), Value::String(text))
+        | (Value::String(text), Value::Number(digits)) => {
+            !same_form && digits == text && digits.parse::<i64>().is_err()
+        }
+        (one, other) => one == other,
+    }
+}
+
+fn differences(versions: Versions, secrets: &Secrets, identity: &[&str]) -> BTreeSet<String> {
+    let Versions { changes, same_form } = versions;
+    if changes.iter().any(|change| Grain::finest(change) == Grain::Common) {
+        return as_text_tells(changes);
+    }
+    let [one, other] = changes.map(|change| {
+        let Sides { mut before, mut after, .. } = change.body.sides();
+        sensitivity::spread(&mut before, &mut after, Value::withhold);
+        [before, after].map(|mut side| {
+            secrets.maps.conceal_in_attributes(&mut side);
+            side
+        })
+    });
+    let action = &changes[0].action;
+    let replaces = matches!(action, Action::Replace(_));
+    let mut walk = Walk { same_form, replaces, found: BTreeSet::new() };
+    let values = [&one[0], &one[1], &other[0], &other[1]];
+    match action {
+        _ if changes[0].subject == Subject::Output => walk.values("value", values),
+        Action::Delete | Action::Forget | Action::NoOp => {}
+        _ if keys_of(&values).is_empty() => walk.values("value", values),
+        _ => walk.entries("", values),
+    }
+    let ends_object = replaces || matches!(action, Action::Delete | Action::Forget);
+    for name in identity.iter().chain(ends_object.then_some(&"id")) {
+        let [own, other] = [&one[0], &other[0]].map(|old| entry(old, name).unwrap_or(&Value::Null));
+        if !are_equal(own, other, same_form) {
+            walk.found.insert((*name).to_owned());
+        }
+    }
+    walk.found
+}
+
+/// The attributes that differ in what plan text tells of them.
+fn as_text_tells(changes: [&Change; 2]) -> BTreeSet<String> {
+    let (mut blinds, secrets) = (Blinds::default(), &Secrets::default());
+    let specimens = changes.map(|change| {
+        let reviewed = Reviewed { change, invocations: &[], secrets, is_packed: false };
+        let specimen = Specimen::new(reviewed, change.body.sides(), Grain::Common);
         // Text lacks what it hides, so that cannot be compared.
         if Grain::finest(change) == Grain::Common {
             blinds.hide_wholly(Blinds::of(&specimen));
         }
         specimen
     });
-    digest(&one, &blinds).hash == digest(&other, &blinds).hash
-}
-
-/// Whether they make the same edit and, unless one is text, also leave the same unchanged.
-pub fn are_equal(one: &Change, other: &Change) -> bool {
-    if !make_the_same_edit(one, other) {
-        return false;
+    let [one, other] = specimens.map(|specimen| writer::write(&specimen, &blinds));
+    let names = one.by_attribute.keys().chain(other.by_attribute.keys());
+    let mut found: BTreeSet<_> =
+        names.filter(|name| one.of(name) != other.of(name)).cloned().collect();
+    if found.is_empty() && one.whole != other.whole {
+        found.insert("its text".to_owned());
     }
-    if shared_grain(one, other) == Grain::Common {
-        return true;
-    }
-    let (one, other) = (one.body.sides(), other.body.sides());
-    as_told(one.before) == as_told(other.before) && as_told(one.after) == as_told(other.after)
+    found
 }
 
-fn shared_grain(one: &Change, other: &Change) -> Grain {
-    Grain::finest(one).min(Grain::finest(other))
+/// The old and the new value in one plan, and the same in the other.
+type Four<'a> = [&'a Value; 4];
+
+struct Walk {
+    same_form: bool,
+    replaces: bool,
+    found: BTreeSet<String>,
 }
 
-/// Without marks, and with numbers as text, since a saved plan cannot always tell the two apart.
-pub fn as_told(value: Value) -> Value {
-    match value {
-        Value::Secret(inner) | Value::Withheld(inner) => as_told(*inner),
-        Value::Number(digits) => Value::String(digits),
-        Value::List(elements) => Value::List(elements.into_iter().map(as_told).collect()),
-        Value::Map(map) => {
-            map.entries.into_iter().map(|(key, value)| (key, as_told(value))).collect()
+impl Walk {
+    fn values(&mut self, path: &str, values: Four) {
+        let [old, new, other_old, other_new] = values;
+        let is_untouched = same(old, new) && same(other_old, other_new);
+        // The new object takes nothing from the old one, so only its own values count.
+        let differs = !are_equal(new, other_new, self.same_form)
+            || !are_equal(old, other_old, self.same_form)
+                && !(self.replaces && *unmarked(new) == Value::Unknown);
+        if !differs || is_untouched && !self.replaces {
+            return;
         }
-        other => other,
+        let known = self.found.len();
+        match values {
+            _ if values.iter().all(|value| matches!(value, Value::Map(_))) => {
+                return self.entries(&format!("{path}."), values);
+            }
+            [Value::Null, Value::Map(_), Value::Null, Value::Map(_)]
+            | [Value::Map(_), Value::Null, Value::Map(_), Value::Null] => {
+                self.entries(&format!("{path}."), values);
+            }
+            [Value::List(a), Value::List(b), Value::List(c), Value::List(d)]
+                if [b, c, d].iter().all(|list| list.len() == a.len()) =>
+            {
+                for at in 0..a.len() {
+                    self.values(&format!("{path}[{at}]"), [a, b, c, d].map(|list| &list[at]));
+                }
+                return;
+            }
+            _ => {}
+        }
+        if self.found.len() == known {
+            self.found.insert(path.to_owned());
+        }
+    }
+
+    fn entries(&mut self, prefix: &str, maps: Four) {
+        for key in keys_of(&maps) {
+            let (path, values) = (format!("{prefix}{key}"), maps.map(|map| entry(map, key)));
+            let [old, new, other_old, other_new] = values.map(|value| value.is_some());
+            // An attribute is never absent, only null. A key within one may be either.
+            if !prefix.is_empty()
+                && new != other_new
+                && (self.replaces || old != new || other_old != other_new)
+            {
+                self.found.insert(path);
+            } else {
+                self.values(&path, values.map(|value| value.unwrap_or(&Value::Null)));
+            }
+        }
     }
 }

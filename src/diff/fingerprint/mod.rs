@@ -1,71 +1,162 @@
 //! Identifies a change in a way that holds for every form of its plan. Marks store the hashes, so
-//! any edit in this folder that alters one needs a new `VERSION`, with this one kept for old marks.
+//! any edit in this folder that alters one needs a new `VERSION`, with the old recipe kept.
+//!
+//! Each form tells more than the one before, and two fingerprints are compared in all that both
+//! have: `hash` is of what plan text tells, `fine_hash` of what JSON and saved plans both tell.
+//!
+//! | Version | Covers |
+//! | --- | --- |
+//! | 1 | The values that change, with scalars as text, empty values as null and documents opened |
+//! | 2 | Also those values exactly, all of a replacement, and the arguments of invocations |
 
 mod blinds;
 mod equality;
+mod exact;
 mod specimen;
+mod text;
 mod writer;
+
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-pub use equality::{are_equal, as_told, make_the_same_edit};
+pub use equality::{Versions, differing_action, differing_paths, make_the_same_edit};
+pub use text::short_hash;
 
 use super::Secrets;
-use crate::plan::Change;
+use crate::plan::{Change, Value};
 use blinds::Blinds;
 use specimen::{Grain, Specimen};
-use writer::{Digest, digest};
+use text::{Text, hash};
 
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
+/// The hex digits that each grain adds to the hash of an attribute.
+const ATTRIBUTE_DIGITS: usize = 4;
+
+/// A change, with all else that its fingerprint depends on.
+#[derive(Clone, Copy)]
+pub struct Reviewed<'a> {
+    pub change: &'a Change,
+    /// Those that the change sets off.
+    pub invocations: &'a [&'a Change],
+    pub secrets: &'a Secrets,
+    /// Whether its values were read from a saved plan.
+    pub is_packed: bool,
+}
+
+#[serde_with::skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Fingerprint {
     pub version: u32,
     pub hash: String,
     /// Also covers what plan text does not tell. Text has none.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     fine_hash: Option<String>,
+    /// Of which values are fractions. A saved plan stores some as strings, so each form has its own.
+    saved_hash: Option<String>,
+    json_hash: Option<String>,
     /// The names of the attributes that change, by which a difference is explained.
     pub attributes: Vec<String>,
+    /// A few digits for each attribute, only to name the one that differs.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    attribute_hashes: BTreeMap<String, String>,
     #[serde(flatten)]
     blinds: Blinds,
 }
 
 impl Fingerprint {
-    /// `invocations` are those that the change sets off.
-    pub fn of(change: &Change, invocations: &[&Change], secrets: &Secrets) -> Self {
-        Self::take(change, invocations, secrets, None)
+    pub fn of(reviewed: Reviewed) -> Self {
+        Self::take(reviewed, VERSION, None)
     }
 
-    /// Of another change, looked at in the same way. It is for comparing, and must not be stored.
-    pub fn retaken(&self, change: &Change, invocations: &[&Change], secrets: &Secrets) -> Self {
-        Self::take(change, invocations, secrets, Some(self.blinds.clone()))
+    /// Of another change, by the same recipe. It is for comparing, and must not be stored.
+    pub fn retaken(&self, reviewed: Reviewed) -> Self {
+        Self::take(reviewed, self.version.min(VERSION), Some(self.blinds.clone()))
     }
 
     pub fn matches(&self, other: &Self) -> bool {
-        let fine = self.fine_hash.as_ref().zip(other.fine_hash.as_ref());
+        let agree = |own: &Option<String>, other: &Option<String>| {
+            own.is_none() || other.is_none() || own == other
+        };
         self.version == other.version
             && self.hash == other.hash
-            && fine.is_none_or(|(own, other)| own == other)
+            && agree(&self.fine_hash, &other.fine_hash)
+            && agree(&self.saved_hash, &other.saved_hash)
+            && agree(&self.json_hash, &other.json_hash)
     }
 
-    fn take(
-        change: &Change,
-        invocations: &[&Change],
-        secrets: &Secrets,
-        blinds: Option<Blinds>,
-    ) -> Self {
-        let specimen = |sides, grain| Specimen::new(change, sides, invocations, secrets, grain);
-        let sides = change.body.sides();
-        let fine = match Grain::finest(change) {
-            Grain::Common => None,
-            Grain::Fine => Some(specimen(sides.clone(), Grain::Fine)),
+    /// As far as both tell. Version 1 does not.
+    pub fn differing_attributes(&self, other: &Self) -> Vec<String> {
+        let both_fine = self.fine_hash.is_some() && other.fine_hash.is_some();
+        let differs = |name: &&String| match (
+            self.attribute_hashes.get(*name),
+            other.attribute_hashes.get(*name),
+        ) {
+            (Some(own), Some(other)) => own.bytes().zip(other.bytes()).any(|(a, b)| a != b),
+            _ => both_fine,
         };
-        let common = specimen(sides, Grain::Common);
+        let names = self.attribute_hashes.keys().chain(other.attribute_hashes.keys());
+        BTreeSet::from_iter(names).into_iter().filter(differs).cloned().collect()
+    }
+
+    fn take(mut reviewed: Reviewed, version: u32, blinds: Option<Blinds>) -> Self {
+        if version == 1 {
+            reviewed.secrets = reviewed.secrets.only_marked();
+        }
+        let sides = reviewed.change.body.sides();
+        let specimen = |grain| {
+            let specimen = Specimen::new(reviewed, sides.clone(), grain);
+            if version == 1 { Specimen { arguments: Value::Null, ..specimen } } else { specimen }
+        };
+        let common = specimen(Grain::Common);
         let blinds = blinds.unwrap_or_else(|| Blinds::of(&common));
-        let Digest { hash, attributes } = digest(&common, &blinds);
-        let fine_hash = fine.map(|fine| digest(&fine, &blinds).hash);
-        Self { version: VERSION, hash, fine_hash, attributes, blinds }
+        let common = writer::write(&common, &blinds);
+        let mut taken = Self { version, hash: hash(&common.whole), ..Self::default() };
+
+        let mut fine = None;
+        if Grain::finest(reviewed.change) > Grain::Common {
+            let text = fine.insert(writer::write(&specimen(Grain::Fine), &blinds));
+            if version > 1 {
+                let fractions = exact::write(&specimen(Grain::Exact), &blinds, text);
+                let own =
+                    if reviewed.is_packed { &mut taken.saved_hash } else { &mut taken.json_hash };
+                *own = Some(short_hash(&fractions, if fractions.is_empty() { 0 } else { 16 }));
+            }
+            taken.fine_hash = Some(hash(&text.whole));
+        }
+        if version > 1 {
+            taken.attribute_hashes = attribute_hashes(&common, fine.as_ref());
+        }
+        Self { attributes: common.attributes(), blinds, ..taken }
+    }
+}
+
+fn attribute_hashes(common: &Text, fine: Option<&Text>) -> BTreeMap<String, String> {
+    let texts = || [Some(common), fine].into_iter().flatten();
+    let digits = |name| texts().map(|text| short_hash(text.of(name), ATTRIBUTE_DIGITS)).collect();
+    fine.unwrap_or(common).by_attribute.keys().map(|name| (name.clone(), digits(name))).collect()
+}
+
+/// Identifies an object's values before a change, less its secrets.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct OldValues {
+    hash: String,
+    #[serde(flatten)]
+    blinds: Blinds,
+}
+
+impl OldValues {
+    /// `None` if the form does not hold all of them.
+    pub fn of(change: &Change, secrets: &Secrets) -> Option<Self> {
+        let specimen = Specimen::of_old_values(change, secrets)?;
+        let blinds = Blinds::of(&specimen);
+        Some(Self { hash: hash(&writer::write(&specimen, &blinds).whole), blinds })
+    }
+
+    /// Whether `change` is known to start from other values.
+    pub fn differ_from(&self, change: &Change, secrets: &Secrets) -> bool {
+        Specimen::of_old_values(change, secrets)
+            .is_some_and(|now| hash(&writer::write(&now, &self.blinds).whole) != self.hash)
     }
 }
 

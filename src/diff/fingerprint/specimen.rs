@@ -1,12 +1,13 @@
 //! Evens out what the forms of a plan spell differently, so that they hash alike.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
+use super::Reviewed;
 use crate::diff::{Secrets, sensitivity};
-use crate::plan::{Action, Change, Map, Sides, Value};
+use crate::plan::{Action, Change, Map, Moment, Sides, Value};
 
 /// JSON within JSON is opened only so deep.
-const DEPTH_LIMIT: usize = 200;
+pub const DEPTH_LIMIT: usize = 200;
 
 /// How closely a change is looked at.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -15,12 +16,14 @@ pub enum Grain {
     Common,
     /// Also empty objects, places in lists, and which object is replaced.
     Fine,
+    /// The values as they are.
+    Exact,
 }
 
 impl Grain {
     /// The finest that the form of `change` allows.
     pub fn finest(change: &Change) -> Self {
-        if change.body.original().is_some() { Self::Common } else { Self::Fine }
+        if change.body.original().is_some() { Self::Common } else { Self::Exact }
     }
 }
 
@@ -30,19 +33,16 @@ pub struct Specimen<'a> {
     pub heading: String,
     pub before: Value,
     pub after: Value,
+    /// For each action that the change invokes, by its address: when, and with what.
+    pub arguments: Value,
     pub secrets: &'a Secrets,
     pub grain: Grain,
     pub replaces: bool,
 }
 
 impl<'a> Specimen<'a> {
-    pub fn new(
-        change: &Change,
-        sides: Sides,
-        invocations: &[&Change],
-        secrets: &'a Secrets,
-        grain: Grain,
-    ) -> Self {
+    pub fn new(reviewed: Reviewed<'a>, sides: Sides, grain: Grain) -> Self {
+        let Reviewed { change, invocations, secrets, .. } = reviewed;
         let Sides { mut before, mut after, caveat, .. } = sides;
         let mut heading = heading(change, invocations, secrets, grain);
         // What was not read in full matches only the very same text.
@@ -52,15 +52,47 @@ impl<'a> Specimen<'a> {
         }
         sensitivity::spread(&mut before, &mut after, Value::withhold);
         let normaliser = Normaliser { secrets, grain };
-        let (before, after) = (normaliser.value(before, 0), normaliser.value(after, 0));
+        let (before, after) = (normaliser.object(before), normaliser.object(after));
+        let arguments = normaliser.object(arguments(invocations));
         let (before, after) = match change.action {
             Action::Delete | Action::Forget => (only_id(&before), Value::Null),
             Action::NoOp if change.import.is_some() => (Value::Null, only_id(&after)),
             _ => (before, after),
         };
         let replaces = matches!(change.action, Action::Replace(_));
-        Self { heading, before, after, secrets, grain, replaces }
+        Self { heading, before, after, arguments, secrets, grain, replaces }
     }
+
+    /// The object as it was before `change`, as if that were created.
+    pub fn of_old_values(change: &Change, secrets: &'a Secrets) -> Option<Self> {
+        let Sides { mut before, mut after, caveat, .. } = change.body.sides();
+        sensitivity::spread(&mut before, &mut after, Value::withhold);
+        let grain = Grain::Common;
+        (caveat.is_none() && change.body.original().is_none()).then(|| Self {
+            heading: String::new(),
+            before: Value::Null,
+            after: Normaliser { secrets, grain }.object(before),
+            arguments: Value::Null,
+            secrets,
+            grain,
+            replaces: false,
+        })
+    }
+}
+
+fn arguments(invocations: &[&Change]) -> Value {
+    let mut by_address: BTreeMap<String, Vec<Value>> = BTreeMap::new();
+    for invocation in invocations {
+        let is_before = invocation.trigger.as_ref().is_some_and(|own| own.moment == Moment::Before);
+        let moment = Value::String(if is_before { "before" } else { "after" }.to_owned());
+        let entries =
+            [("config".to_owned(), invocation.body.sides().after), ("when".to_owned(), moment)];
+        by_address
+            .entry(invocation.address.to_string())
+            .or_default()
+            .push(Value::from_iter(entries));
+    }
+    by_address.into_iter().map(|(address, each)| (address, Value::List(each))).collect()
 }
 
 fn heading(change: &Change, invocations: &[&Change], secrets: &Secrets, grain: Grain) -> String {
@@ -76,7 +108,7 @@ fn heading(change: &Change, invocations: &[&Change], secrets: &Secrets, grain: G
         heading += &format!("invokes {}\n", invocation.address);
     }
     // Of an import that changes nothing, text tells only the `id` attribute.
-    let tells_import_id = change.action != Action::NoOp || grain == Grain::Fine;
+    let tells_import_id = change.action != Action::NoOp || grain > Grain::Common;
     if tells_import_id
         && let Some(id) = change.import.as_ref().and_then(|import| import.id.as_ref())
     {
@@ -93,9 +125,17 @@ pub fn entry<'v>(value: &'v Value, key: &str) -> Option<&'v Value> {
     if let Value::Map(map) = unmarked(value) { map.entries.get(key) } else { None }
 }
 
-/// In a specimen, all that is hidden is `Withheld`.
+/// The keys that any of the maps among `values` has.
+pub fn keys_of<'v>(values: &[&'v Value]) -> BTreeSet<&'v String> {
+    let maps = values.iter().filter_map(|value| match unmarked(value) {
+        Value::Map(map) => Some(map),
+        _ => None,
+    });
+    maps.flat_map(|map| map.entries.keys()).collect()
+}
+
 pub fn unmarked(value: &Value) -> &Value {
-    if let Value::Withheld(inner) = value { unmarked(inner) } else { value }
+    if let Value::Secret(inner) | Value::Withheld(inner) = value { unmarked(inner) } else { value }
 }
 
 /// Makes every scalar a string and every empty value null, and opens JSON in strings.
@@ -105,6 +145,11 @@ struct Normaliser<'a> {
 }
 
 impl Normaliser<'_> {
+    fn object(&self, mut object: Value) -> Value {
+        self.secrets.maps.conceal_in_attributes(&mut object);
+        if self.grain == Grain::Exact { object } else { self.value(object, 0) }
+    }
+
     fn value(&self, value: Value, depth: usize) -> Value {
         match value {
             Value::Bool(flag) => Value::String(flag.to_string()),
@@ -124,9 +169,10 @@ impl Normaliser<'_> {
     fn string(&self, text: String, depth: usize) -> Value {
         if depth < DEPTH_LIMIT
             && text.starts_with(['{', '['])
-            && let Ok(document) = Value::from_json(&text)
+            && let Ok(mut document) = Value::from_json(&text)
         {
             let is_safe = self.secrets.survive_in(&text, &document);
+            self.secrets.maps.conceal_copies(&mut document);
             let document = self.value(document, depth + 1);
             if is_safe { document } else { Value::Withheld(Box::new(document)) }
         } else if text.is_empty() {

@@ -2,7 +2,7 @@
 
 use serde_json::{Value as Json, json};
 
-use super::Fingerprint;
+use super::{Fingerprint, Reviewed};
 use crate::diff::Secrets;
 use crate::testing::{self, plan_json, resource};
 
@@ -10,7 +10,12 @@ use crate::testing::{self, plan_json, resource};
 fn assert_hashes(change: Json, hash: &str, fine_hash: &str) {
     let plan = testing::plan(&plan_json(&[resource("a.b", change)]));
     let (_, change) = plan.changes().next().unwrap();
-    let taken = Fingerprint::of(change, &[], &Secrets::of(std::iter::once(&plan)));
+    let secrets = &Secrets::of(std::iter::once(&plan));
+    let taken = Fingerprint::take(
+        Reviewed { change, invocations: &[], secrets, is_packed: false },
+        1,
+        None,
+    );
     assert_eq!((&*taken.hash, taken.fine_hash.as_deref()), (hash, Some(fine_hash)));
 }
 

@@ -4,30 +4,22 @@
 use std::collections::{BTreeSet, HashMap};
 use std::fmt::Write;
 
-use sha2::{Digest as _, Sha256};
-
 use super::blinds::{Blinds, Keys};
-use super::specimen::{Grain, Specimen, entry, unmarked};
+use super::specimen::{Grain, Specimen, entry, keys_of, unmarked};
+use super::text::Text;
 use crate::diff::{Secrets, sensitivity};
 use crate::plan::Value;
 
-pub struct Digest {
-    /// The first 128 bits of the text's SHA-256, in hex.
-    pub hash: String,
-    /// The attributes that the text has lines for.
-    pub attributes: Vec<String>,
-}
-
-pub fn digest(specimen: &Specimen, blinds: &Blinds) -> Digest {
+pub fn write(specimen: &Specimen, blinds: &Blinds) -> Text {
     let mut writer = Writer {
         blinds,
         secrets: specimen.secrets,
         grain: specimen.grain,
         path: Keys::new(),
-        text: specimen.heading.clone(),
-        attributes: Vec::new(),
+        text: Text { whole: specimen.heading.clone(), ..Text::default() },
     };
     writer.changes(&specimen.before, &specimen.after);
+    writer.changes(&Value::Null, &specimen.arguments);
     if specimen.replaces
         && specimen.grain == Grain::Fine
         && let Some(id) = entry(&specimen.before, "id")
@@ -35,9 +27,7 @@ pub fn digest(specimen: &Specimen, blinds: &Blinds) -> Digest {
         writer.path.push("id".to_owned());
         writer.line("of", id);
     }
-    let sha = Sha256::digest(&writer.text);
-    let first_half = u128::from_be_bytes(*sha.first_chunk().expect("SHA-256 has 256 bits"));
-    Digest { hash: format!("{first_half:032x}"), attributes: writer.attributes }
+    writer.text
 }
 
 struct Writer<'a> {
@@ -45,14 +35,12 @@ struct Writer<'a> {
     secrets: &'a Secrets,
     grain: Grain,
     path: Keys,
-    text: String,
-    attributes: Vec<String>,
+    text: Text,
 }
 
 impl Writer<'_> {
     fn is_blind_to(&self, value: &Value) -> bool {
-        self.blinds.hidden.contains(&self.path)
-            || (value.is_hidden() && self.blinds.partly_hidden.contains(&self.path))
+        self.blinds.cover(&self.path, value)
     }
 
     fn changes(&mut self, before: &Value, after: &Value) {
@@ -73,13 +61,7 @@ impl Writer<'_> {
     }
 
     fn entries(&mut self, before: &Value, after: &Value) {
-        let mut keys = BTreeSet::new();
-        for side in [before, after] {
-            if let Value::Map(map) = side {
-                keys.extend(map.entries.keys());
-            }
-        }
-        for key in keys {
+        for key in keys_of(&[before, after]) {
             let [old, new] = [before, after].map(|side| entry(side, key).unwrap_or(&Value::Null));
             self.path.push(key.clone());
             self.changes(old, new);
@@ -92,7 +74,7 @@ impl Writer<'_> {
         let (old, new) = (elements_of(before), elements_of(after));
         let partners = partners(&old, &new);
         if self.grain == Grain::Fine {
-            let _ = writeln!(self.text, "from {partners:?}");
+            let _ = writeln!(self.text.whole, "from {partners:?}");
         }
         let kept: BTreeSet<_> = partners.iter().flatten().collect();
         let reordered = !partners.iter().flatten().is_sorted();
@@ -115,55 +97,52 @@ impl Writer<'_> {
     }
 
     fn line(&mut self, verb: &str, value: &Value) {
-        if let Some(attribute) = self.path.first()
-            && self.attributes.last() != Some(attribute)
-        {
-            self.attributes.push(attribute.clone());
-        }
+        let start = self.text.whole.len();
         for key in &self.path {
-            let _ = write!(self.text, "{}:{key}", key.len());
+            let _ = write!(self.text.whole, "{}:{key}", key.len());
         }
-        let _ = write!(self.text, " {verb} ");
+        let _ = write!(self.text.whole, " {verb} ");
         self.value(value);
-        self.text.push('\n');
+        self.text.whole.push('\n');
+        self.text.credit(self.path.first(), start);
     }
 
     fn value(&mut self, value: &Value) {
         match unmarked(value) {
             Value::Null => {}
-            _ if self.is_blind_to(value) => self.text.push('*'),
+            _ if self.is_blind_to(value) => self.text.whole.push('*'),
             Value::String(text) => {
                 let is_partly_hidden = self.blinds.partly_hidden.contains(&self.path);
                 let redacted = if is_partly_hidden { self.secrets.redact(text) } else { None };
                 let text = redacted.as_ref().unwrap_or(text);
-                let _ = write!(self.text, "{}:{text}", text.len());
+                let _ = write!(self.text.whole, "{}:{text}", text.len());
             }
             Value::List(elements) => {
-                self.text.push('[');
+                self.text.whole.push('[');
                 for element in elements {
                     self.value(element);
-                    self.text.push(',');
+                    self.text.whole.push(',');
                 }
-                self.text.push(']');
+                self.text.whole.push(']');
             }
             Value::Map(map) => {
-                self.text.push('{');
+                self.text.whole.push('{');
                 for (key, inner) in &map.entries {
-                    let _ = write!(self.text, "{}:{key}=", key.len());
+                    let _ = write!(self.text.whole, "{}:{key}=", key.len());
                     self.path.push(key.clone());
                     self.value(inner);
                     self.path.pop();
                 }
-                self.text.push('}');
+                self.text.whole.push('}');
             }
-            Value::Unknown => self.text.push('?'),
-            _ => self.text.push('…'),
+            Value::Unknown => self.text.whole.push('?'),
+            _ => self.text.whole.push('…'),
         }
     }
 }
 
 /// Equal but for their marks.
-fn same(one: &Value, other: &Value) -> bool {
+pub fn same(one: &Value, other: &Value) -> bool {
     match (unmarked(one), unmarked(other)) {
         (Value::Map(one), Value::Map(other)) => {
             one.entries.keys().eq(other.entries.keys())
@@ -187,7 +166,7 @@ fn elements_of(value: &Value) -> Vec<&Value> {
 }
 
 /// For each new element, the place of the first equal old one that is still free.
-fn partners(old: &[&Value], new: &[&Value]) -> Vec<Option<usize>> {
+pub fn partners(old: &[&Value], new: &[&Value]) -> Vec<Option<usize>> {
     let mut places: HashMap<Value, Vec<usize>> = HashMap::new();
     for (at, &element) in old.iter().enumerate().rev() {
         places.entry(sensitivity::stripped(element.clone())).or_default().push(at);

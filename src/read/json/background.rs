@@ -1,13 +1,17 @@
 //! The `configuration` and `prior_state` of plan JSON.
 
 use std::collections::BTreeMap;
+use std::sync::LazyLock;
 
+use regex::Regex;
 use serde::Deserialize;
 use serde_json::Value as Json;
+use serde_json::value::RawValue;
 
+use super::body;
 use crate::plan::{
-    Address, Arguments, Background, Call, Configuration, Dependencies, Excerpt, Item, Module, Name,
-    Object, Reference, Value, within, without_keys,
+    Address, Arguments, Background, Call, Configuration, Dependencies, Excerpt, Item, Mode, Module,
+    Name, Object, Reference, Value, within, without_keys,
 };
 
 pub struct JsonBackground {
@@ -16,29 +20,48 @@ pub struct JsonBackground {
 }
 
 #[derive(Deserialize)]
-struct State {
-    values: StateValues,
+struct State<'a> {
+    #[serde(borrow)]
+    values: StateValues<'a>,
 }
 
 #[derive(Deserialize)]
-struct StateValues {
-    root_module: StateModule,
+struct StateValues<'a> {
+    #[serde(borrow)]
+    root_module: StateModule<'a>,
 }
 
 #[derive(Deserialize)]
-struct StateModule {
+struct StateModule<'a> {
+    #[serde(borrow, default)]
+    resources: Vec<StateResource<'a>>,
     #[serde(default)]
-    resources: Vec<StateResource>,
-    #[serde(default)]
-    child_modules: Vec<StateModule>,
+    child_modules: Vec<StateModule<'a>>,
 }
 
 #[derive(Deserialize)]
-struct StateResource {
+struct StateResource<'a> {
     address: String,
     deposed_key: Option<Box<str>>,
     #[serde(default)]
     depends_on: Vec<String>,
+    #[serde(borrow)]
+    values: Option<&'a RawValue>,
+    sensitive_values: Option<&'a RawValue>,
+}
+
+static DATA_SOURCE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#""mode": *"data""#).unwrap());
+
+impl JsonBackground {
+    fn state_resources(&self) -> Option<Vec<StateResource<'_>>> {
+        let state: State = serde_json::from_str(self.prior_state.as_deref()?).ok()?;
+        let (mut modules, mut resources) = (vec![state.values.root_module], Vec::new());
+        while let Some(module) = modules.pop() {
+            resources.extend(module.resources);
+            modules.extend(module.child_modules);
+        }
+        Some(resources)
+    }
 }
 
 impl Background for JsonBackground {
@@ -49,7 +72,7 @@ impl Background for JsonBackground {
         for (key, provider) in entries(&json["provider_config"]) {
             let path = provider["module_address"].as_str().unwrap_or_default();
             let module = configuration.modules.entry(path.to_owned()).or_default();
-            let item = Item { arguments: arguments(provider), provider: None };
+            let item = Item { arguments: arguments(provider), ..Item::default() };
             module.items.insert(Name::Provider(key.clone()), item);
         }
         Some(configuration)
@@ -59,18 +82,22 @@ impl Background for JsonBackground {
         Value::from_json(self.configuration.as_deref()?).ok()
     }
 
-    fn dependencies(&self) -> Option<Dependencies> {
-        let state: State = serde_json::from_str(self.prior_state.as_deref()?).ok()?;
-        let mut dependencies = Dependencies::new();
-        let mut modules = vec![state.values.root_module];
-        while let Some(module) = modules.pop() {
-            for StateResource { address, deposed_key, depends_on } in module.resources {
-                let object = Object { address: Address::new(&address), deposed: deposed_key };
-                dependencies.insert(object, depends_on);
-            }
-            modules.extend(module.child_modules);
+    fn state_secrets(&self, with_managed: bool) -> Vec<Value> {
+        if !with_managed && !DATA_SOURCE.is_match(self.prior_state.as_deref().unwrap_or_default()) {
+            return Vec::new();
         }
-        Some(dependencies)
+        let resources = self.state_resources().into_iter().flatten();
+        resources
+            .filter(|resource| with_managed || Address::new(&resource.address).mode() == Mode::Data)
+            .filter_map(|resource| body::marked(resource.values?, resource.sensitive_values?))
+            .collect()
+    }
+
+    fn dependencies(&self) -> Option<Dependencies> {
+        let entry = |StateResource { address, deposed_key, depends_on, .. }| {
+            (Object { address: Address::new(&address), deposed: deposed_key }, depends_on)
+        };
+        Some(self.state_resources()?.into_iter().map(entry).collect())
     }
 }
 
@@ -87,15 +114,15 @@ fn add_module(json: &Json, path: &str, modules: &mut BTreeMap<String, Module>) {
     for resource in elements(&json["resources"]) {
         let provider = resource["provider_config_key"].as_str().map(str::to_owned);
         let name = Name::Block(resource["address"].as_str().unwrap_or_default().to_owned());
-        module.items.insert(name, Item { arguments: arguments(resource), provider });
+        module.items.insert(name, Item { arguments: arguments(resource), provider, text: None });
     }
     for (name, output) in entries(&json["outputs"]) {
-        let item = Item { arguments: arguments(output), provider: None };
+        let item = Item { arguments: arguments(output), ..Item::default() };
         module.items.insert(Name::Output(name.clone()), item);
     }
     for (name, call) in entries(&json["module_calls"]) {
         add_module(&call["module"], &within(path, &format!("module.{name}")), modules);
-        let call = Call { arguments: arguments(call), providers: BTreeMap::new() };
+        let call = Call { arguments: arguments(call), ..Call::default() };
         module.calls.insert(name.clone(), call);
     }
     modules.insert(path.to_owned(), module);

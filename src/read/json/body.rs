@@ -96,6 +96,15 @@ impl Body for JsonBody {
     }
 }
 
+/// A value with the secrets that `mask` marks in it, if it marks any.
+pub fn marked(value: &RawValue, mask: &RawValue) -> Option<Value> {
+    let mask = Value::from_json(Some(mask.get()).filter(|mask| mask.contains("true"))?).ok()?;
+    let mut value =
+        Value::from_json(value.get()).unwrap_or_else(|_| attribute_by_attribute(value.get()));
+    apply(&mask, &mut value, &Value::conceal);
+    Some(value)
+}
+
 /// Saves what can be saved of an object that is too deep or holds a broken escape.
 fn attribute_by_attribute(raw: &str) -> Value {
     let withheld = |raw: &str| Value::Withheld(Box::new(Value::String(raw.to_owned())));

@@ -6,7 +6,7 @@ use prost::bytes::Bytes;
 use zip::ZipArchive;
 
 use super::state;
-use crate::plan::{Background, Dependencies, Engine, Source};
+use crate::plan::{Background, Dependencies, Engine, Source, Value};
 use crate::read::{self, ReadError, bounded};
 
 /// Enough of a lock file to hold its first line, and of a state to hold its lineage.
@@ -75,6 +75,11 @@ impl Background for Archive {
             source.entry(key.to_owned()).or_default();
         }
         Some(source)
+    }
+
+    fn state_secrets(&self, with_managed: bool) -> Vec<Value> {
+        let state = self.member("tfstate").unwrap_or_default();
+        state::secrets(&state, with_managed).unwrap_or_default()
     }
 
     fn dependencies(&self) -> Option<Dependencies> {

@@ -1,32 +1,92 @@
-//! The dependencies that a raw state records.
+//! The dependencies and the secrets that a raw state records.
 
+use memchr::memmem;
 use serde::Deserialize;
 use serde_json::Value as Json;
+use serde_json::value::RawValue;
 
-use crate::plan::{Address, Dependencies, Object, within};
+use crate::plan::{Address, Dependencies, Object, Step, Value, within};
+use crate::read::guess::Guess;
 
 #[derive(Deserialize)]
-struct State {
-    resources: Vec<Resource>,
+struct State<'a> {
+    #[serde(borrow)]
+    resources: Vec<Resource<'a>>,
 }
 
 #[derive(Deserialize)]
-struct Resource {
+struct Resource<'a> {
     #[serde(default)]
     module: String,
     mode: String,
     #[serde(rename = "type")]
     kind: String,
     name: String,
-    instances: Vec<Instance>,
+    #[serde(borrow)]
+    instances: Vec<Instance<'a>>,
 }
 
 #[derive(Deserialize)]
-struct Instance {
+struct Instance<'a> {
     index_key: Option<Json>,
     deposed: Option<Box<str>>,
     #[serde(default)]
     dependencies: Vec<String>,
+    #[serde(borrow)]
+    attributes: Option<&'a RawValue>,
+    /// Paths, whose steps are `{"type": "get_attr", "value": NAME}` or `{"type": "index", …}`.
+    sensitive_attributes: Option<Vec<Vec<Json>>>,
+}
+
+/// The attributes of each data source, and if `with_managed` of each resource, with their marks.
+pub fn secrets(state: &[u8], with_managed: bool) -> Option<Vec<Value>> {
+    if !with_managed {
+        memmem::find(state, br#""data","#)?;
+    }
+    let state: State = serde_json::from_slice(state).ok()?;
+    let mut values = Vec::new();
+    for resource in state.resources.iter().filter(|own| with_managed || own.mode == "data") {
+        for mut value in resource.instances.iter().filter_map(Instance::marked) {
+            // The state lacks the marks that a data source has from its provider's schema.
+            if resource.mode == "data" {
+                Guess::about(&resource.kind).hide(&mut value, Value::conceal);
+            }
+            values.push(value);
+        }
+    }
+    Some(values)
+}
+
+impl Instance<'_> {
+    fn marked(&self) -> Option<Value> {
+        let mut value = without_types(Value::from_json(self.attributes?.get()).ok()?);
+        let step = |step: &Json| match step["value"].get("value").unwrap_or(&step["value"]) {
+            Json::String(key) => Some(Step::Key(key.clone())),
+            index => Some(Step::Index(index.as_u64()? as usize)),
+        };
+        for path in self.sensitive_attributes.iter().flatten() {
+            let path: Vec<_> = path.iter().map_while(step).collect();
+            // An object that merely looks like a value with its type has lost its last step.
+            let is_there = value.at(&path).is_some();
+            let lost = !is_there && path.last() == Some(&Step::Key("value".to_owned()));
+            if let Some(marked) = value.at(&path[..path.len() - usize::from(lost)]) {
+                marked.conceal();
+            }
+        }
+        Some(value)
+    }
+}
+
+/// A value of no fixed type is stored as `{"value": …, "type": …}`, which paths do not tell.
+fn without_types(value: Value) -> Value {
+    match value {
+        Value::Map(mut map) if map.entries.keys().eq(["type", "value"]) => {
+            without_types(map.entries.remove("value").unwrap_or_default())
+        }
+        Value::Map(map) => map.entries.into_iter().map(|(k, v)| (k, without_types(v))).collect(),
+        Value::List(elements) => Value::List(elements.into_iter().map(without_types).collect()),
+        other => other,
+    }
 }
 
 pub fn dependencies(state: &[u8]) -> Option<Dependencies> {
@@ -35,7 +95,7 @@ pub fn dependencies(state: &[u8]) -> Option<Dependencies> {
     for Resource { module, mode, kind, name, instances } in state.resources {
         let is_data = mode == "data";
         let name = format!("{kind}.{name}");
-        for Instance { index_key, deposed, dependencies: own } in instances {
+        for Instance { index_key, deposed, dependencies: own, .. } in instances {
             let address = address(&module, is_data, &name, index_key.as_ref());
             dependencies.insert(Object { address, deposed }, own);
         }

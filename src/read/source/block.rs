@@ -8,7 +8,7 @@ use hcl_edit::structure::{self, Attribute};
 use hcl_edit::template::ForTemplateExpr;
 use hcl_edit::visit::{self, Visit};
 
-use crate::plan::{Arguments, Reference};
+use crate::plan::{Arguments, Provisioner, Reference};
 
 #[derive(Default)]
 pub struct Block {
@@ -17,9 +17,22 @@ pub struct Block {
     pub arguments: Arguments,
     /// Arguments that are a literal or a bare name. `providers.aws` is an entry of `providers`.
     pub settings: BTreeMap<String, String>,
+    /// The source of each argument, if the block `passes_values`.
+    pub texts: BTreeMap<String, String>,
+    pub provisioners: Vec<Provisioner>,
+}
+
+/// The arguments of a `connection` that hold secrets.
+pub fn is_credential(argument: &str) -> bool {
+    ["password", "private_key", "certificate"].iter().any(|end| argument.ends_with(end))
 }
 
 impl Block {
+    /// Whether its arguments are values that a provisioner can refer to.
+    pub fn passes_values(&self) -> bool {
+        matches!(self.kind.as_str(), "locals" | "module" | "variable")
+    }
+
     /// What collects the references of one argument.
     pub fn mentions_of(&mut self, argument: &str) -> Mentions<'_> {
         Mentions {

@@ -1,11 +1,16 @@
 //! Configuration files in the native syntax.
 
+use std::collections::BTreeMap;
+
+use hcl_edit::Decorate;
 use hcl_edit::expr::{Expression, ObjectKey};
 use hcl_edit::parser::{parse_body, parse_expr};
-use hcl_edit::structure::Body;
+use hcl_edit::structure::{self, Body};
 use hcl_edit::visit::Visit;
+use serde_json::json;
 
-use super::block::{Block, names};
+use super::block::{Block, is_credential, names};
+use crate::plan::Provisioner;
 
 pub fn blocks(text: &str) -> Option<Vec<Block>> {
     let mut blocks = Vec::new();
@@ -31,11 +36,39 @@ fn add_blocks(body: &Body, blocks: &mut Vec<Block>) {
             };
             block.mentions_of(name).visit_block(nested);
         }
+        for provisioner in written.body.get_blocks("provisioner") {
+            let when = provisioner.body.get_attribute("when").and_then(|when| setting(&when.value));
+            let parts = written.body.get_blocks("connection").chain([provisioner]);
+            let on_destroy = when.is_some_and(|when| when == "destroy");
+            block
+                .provisioners
+                .push(Provisioner { on_destroy, text: parts.map(block_text).collect() });
+        }
         blocks.push(block);
     }
 }
 
+/// Without its credentials, and the same however its arguments are aligned and ordered.
+fn block_text(block: &structure::Block) -> String {
+    let arguments = block.body.attributes().filter(|argument| !is_credential(&argument.key));
+    let arguments: BTreeMap<_, _> =
+        arguments.map(|argument| (argument.key.as_str(), text(&argument.value))).collect();
+    let labels: Vec<_> = block.labels.iter().map(|label| label.as_str()).collect();
+    let nested: String = block.body.blocks().map(block_text).collect();
+    json!([block.ident.as_str(), labels, arguments, nested]).to_string()
+}
+
+/// Without the comments and the space around it.
+fn text(expression: &Expression) -> String {
+    let mut expression = expression.clone();
+    expression.decor_mut().clear();
+    expression.to_string()
+}
+
 fn add_argument(block: &mut Block, name: &str, value: &Expression) {
+    if block.passes_values() {
+        block.texts.insert(name.to_owned(), text(value));
+    }
     let is_meta = is_meta(&block.kind, name);
     let mut mentions = block.mentions_of(name);
     if !is_meta {

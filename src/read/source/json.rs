@@ -2,9 +2,10 @@
 
 use hcl_edit::parser::{parse_expr, parse_template};
 use hcl_edit::visit::Visit;
-use serde_json::Value as Json;
+use serde_json::{Value as Json, json};
 
-use super::block::{Block, Mentions};
+use super::block::{Block, Mentions, is_credential};
+use crate::plan::Provisioner;
 
 /// These hold bare expressions, where other strings are templates.
 const BARE: &[&str] = &["depends_on", "replace_triggered_by", "actions"];
@@ -55,8 +56,18 @@ fn block(kind: &str, labels: &[&str], json: &Json) -> Block {
                 mentions.visit_keys(&name);
             }
         }
+        if block.passes_values() {
+            block.texts.insert(name.to_owned(), value.to_string());
+        }
         if let Some(value) = setting(value) {
             block.settings.insert(name.to_owned(), value);
+        }
+    }
+    for (kind, bodies) in one_or_many(&json["provisioner"]).flat_map(entries) {
+        for body in one_or_many(bodies) {
+            let parts = [&json["connection"], body].map(without_credentials);
+            let text = json!([kind, parts]).to_string();
+            block.provisioners.push(Provisioner { on_destroy: body["when"] == "destroy", text });
         }
     }
     for (key, value) in entries(&json["providers"]) {
@@ -70,6 +81,22 @@ fn block(kind: &str, labels: &[&str], json: &Json) -> Block {
 fn entries(json: &Json) -> impl Iterator<Item = (&str, &Json)> {
     let entries = json.as_object().into_iter().flatten();
     entries.map(|(key, value)| (key.as_str(), value)).filter(|(key, _)| *key != COMMENT)
+}
+
+/// Several blocks of one type are an array, and a lone one need not be.
+fn one_or_many(json: &Json) -> impl Iterator<Item = &Json> {
+    json.as_array().map_or(std::slice::from_ref(json), Vec::as_slice).iter()
+}
+
+fn without_credentials(json: &Json) -> Json {
+    match json {
+        Json::Array(elements) => elements.iter().map(without_credentials).collect(),
+        Json::Object(_) => {
+            let kept = entries(json).filter(|(key, _)| !is_credential(key));
+            kept.map(|(key, value)| (key, without_credentials(value))).collect()
+        }
+        other => other.clone(),
+    }
 }
 
 fn setting(json: &Json) -> Option<String> {

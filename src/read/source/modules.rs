@@ -55,11 +55,17 @@ fn is_override(name: &str) -> bool {
 }
 
 /// A block that is there already is being overridden, argument by argument.
-fn add_block(block: Block, module: &mut Module) {
+fn add_block(mut block: Block, module: &mut Module) {
+    if !block.provisioners.is_empty() {
+        let removed = block.settings.get("from").filter(|_| block.kind == "removed");
+        let address = removed.map_or_else(|| block.labels.join("."), |from| name_alone(from));
+        module.provisioners.insert(address, std::mem::take(&mut block.provisioners));
+    }
     match (block.kind.as_str(), &block.labels[..]) {
         ("module", [name]) => {
             let call = module.calls.entry(name.clone()).or_default();
             call.arguments.extend(block.arguments);
+            call.texts.extend(block.texts);
             for (key, own) in block.settings {
                 if let Some(provider) = key.strip_prefix("providers.") {
                     call.providers.insert(provider.to_owned(), name_alone(&own));
@@ -68,7 +74,9 @@ fn add_block(block: Block, module: &mut Module) {
         }
         ("locals", []) => {
             for (name, mentions) in block.arguments {
+                let text = block.texts.remove(&name);
                 let item = module.items.entry(Name::Local(name)).or_default();
+                item.text = text;
                 item.arguments = [(String::new(), mentions)].into();
             }
         }
@@ -94,6 +102,9 @@ fn add_item(mut block: Block, module: &mut Module) {
     }
     let item = module.items.entry(name).or_default();
     item.arguments.extend(block.arguments);
+    if block.settings.get("sensitive").is_none_or(|flag| flag != "true") {
+        item.text = block.texts.remove("default").or(item.text.take());
+    }
     let provider = block.settings.get("provider").map(|provider| name_alone(provider));
     item.provider = provider.or(item.provider.take()).or(implied_provider);
 }

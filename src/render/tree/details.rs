@@ -58,7 +58,7 @@ impl OutlineRow<'_> {
         let partner = findings.insights_so_far().and_then(|insights| insights.renames.partner(id));
         let tags = [
             (review.verdict(id) == Some(Verdict::Stale)).then_some("stale"),
-            review.decision(id).and_then(|decision| decision.note.as_ref()).map(|_| "noted"),
+            review.decision(id).and_then(|decision| decision.notes().first()).map(|_| "noted"),
             facts
                 .and_then(|facts| facts.since)
                 .filter(|since| *since != Since::Same)

@@ -68,6 +68,13 @@ struct Entry<'a> {
     review: Option<&'static str>,
     stale_because: Option<String>,
     note: Option<String>,
+    notes: Option<Vec<Note<'a>>>,
+}
+
+#[derive(Serialize)]
+struct Note<'a> {
+    by: &'a str,
+    text: String,
 }
 
 #[derive(Serialize)]
@@ -156,6 +163,9 @@ fn entry(analysis: &Analysis, id: ChangeId) -> Entry<'_> {
     });
     let replacement = if let Action::Replace(how) = change.action { Some(how) } else { None };
     let (trigger, decision) = (change.trigger.as_deref(), analysis.review.decision(id));
+    let notes = analysis.notes(id).into_iter();
+    let notes: Vec<_> =
+        notes.map(|note| Note { by: note.by, text: note.text.to_string() }).collect();
     Entry {
         address: (!is_output).then(|| change.address.as_str()),
         name: is_output.then(|| change.address.as_str()),
@@ -171,7 +181,8 @@ fn entry(analysis: &Analysis, id: ChangeId) -> Entry<'_> {
         attributes,
         unparsed: diff.unparsed.as_deref().cloned(),
         stale_because: decision.and_then(|d| d.why_stale()).map(ToString::to_string),
-        note: analysis.note(id).map(|note| note.to_string()),
+        note: notes.last().map(|note| note.text.clone()),
+        notes: (!notes.is_empty()).then_some(notes),
         risk: change.is_planned().then(|| Risk {
             level: facts.risk.level.name(),
             reasons: facts.risk.reasons().collect(),

@@ -129,6 +129,7 @@ impl Explorer {
             // The secret speaks for itself.
         } else if self.go_to_secret() {
             self.focus = Focus::Diff;
+            self.prompt.ask(Action::Reveal);
             self.say(
                 &format!("{} again reveals this secret", self.key(Action::Reveal)),
                 Tone::Warning,

@@ -20,6 +20,22 @@ impl Explorer {
         }
     }
 
+    pub fn is_exporting(&self) -> bool {
+        self.dialog.as_ref().is_some_and(|dialog| matches!(dialog.content, Content::Export(_)))
+    }
+
+    /// Brings an open export up to date with the marks, or closes it if nothing is left of it.
+    pub(super) fn renew_export(&mut self) {
+        if let Some(Dialog { content: Content::Export(export), laid_out_for, .. }) =
+            &mut self.dialog
+        {
+            *laid_out_for = None;
+            if export.follow_marks(&self.analysis).is_err() {
+                self.dialog = None;
+            }
+        }
+    }
+
     /// Returns the dialog that is open afterwards.
     pub(super) fn act_in(
         &mut self,

@@ -9,19 +9,20 @@ mod settings;
 mod typing;
 
 use ratatui::layout::Size;
-use tui_input::Input;
 
 pub use settings::Settings;
 
+use self::typing::NoteInput;
 use super::input::{Action, Event, Key, Motion, OnRow};
 use super::parts::dialog::Dialog;
 use super::parts::drafts::Waker;
 use super::parts::filter::Filter;
 use super::parts::layout::{Areas, Focus, inner_width};
 use super::parts::pane::Pane;
+use super::parts::prompt::Prompt;
 use super::parts::pulls::Pulls;
 use super::parts::tree::{Folds, Tree};
-use crate::analysis::{Analysis, Item, Leaf, Printout};
+use crate::analysis::{Analysis, Item, Leaf, News, Printout};
 use crate::plan::{ChangeId, Outcome, Severity};
 use crate::render::{self, Line, Theme, Tone};
 use crate::review::{Progress, StoreError};
@@ -41,15 +42,15 @@ pub struct Explorer {
     pub banner: Option<Line>,
     /// Shown in the footer until the next key.
     pub message: Option<Line>,
-    /// The note that is being written for the row under the cursor.
-    pub note: Option<Input>,
+    pub note: Option<NoteInput>,
+    /// What the last key rejected. A note is for these, although the cursor has gone on.
+    just_rejected: Vec<ChangeId>,
     pulls: Pulls,
     size: Size,
     zoomed: bool,
     /// The folds of the tree without a query. `None` while it is the tree on screen.
     folds: Option<Folds>,
-    /// The action that has asked to be given again.
-    armed: Option<Action>,
+    prompt: Prompt,
     /// A key that waits for the analysis, and all that the user has done since.
     waiting: Vec<Event>,
     effects: Vec<Effect>,
@@ -87,11 +88,12 @@ impl Explorer {
             areas: Areas::default(),
             message: None,
             note: None,
+            just_rejected: Vec::new(),
             pulls,
             size,
             zoomed: false,
             folds: None,
-            armed: None,
+            prompt: Prompt::default(),
             waiting: Vec::new(),
             effects: Vec::new(),
         };
@@ -107,6 +109,19 @@ impl Explorer {
         std::mem::take(&mut self.effects)
     }
 
+    /// Returns whether any mark has changed.
+    pub fn hear(&mut self, news: News) -> bool {
+        let has_changed = match news {
+            News::Marks(entries) => self.merge_marks(entries),
+            News::SaveFailed(why) => {
+                self.warn_unsaved(&why);
+                false
+            }
+        };
+        self.lay_out();
+        has_changed
+    }
+
     fn take_in(&mut self, event: Event) {
         if self.has_to_wait(&event) {
             self.say("Waiting for the analysis…", Tone::Plain);
@@ -115,7 +130,14 @@ impl Explorer {
         }
         match event {
             Event::Key(key) => self.press(key),
-            Event::Paste(text) => self.paste(&text),
+            Event::Pause => {
+                let confirmed = self.prompt.pause();
+                self.confirm(confirmed);
+            }
+            Event::Paste(text) => {
+                self.close_prompt();
+                self.paste(&text);
+            }
             Event::Click(at) => self.click(at),
             Event::Wheel { at, rows } => self.wheel(at, Motion::Rows(rows)),
             Event::Resize(size) => self.size = size,
@@ -128,15 +150,20 @@ impl Explorer {
                 }
             }
             Event::Drafted => {}
-            Event::SaveFailed(why) => self.warn_unsaved(&why),
         }
         self.lay_out();
     }
 
     fn press(&mut self, key: Key) {
         let action = self.settings.keymap.action(key);
+        if self.prompt.takes(key, action) {
+            return;
+        }
+        self.close_prompt();
         self.message = None;
-        let confirmed = self.armed.take().is_some_and(|armed| Some(armed) == action);
+        if action != Some(Action::Note) {
+            self.just_rejected.clear();
+        }
         match action {
             Some(Action::Interrupt) => self.effects.push(Effect::Leave(None)),
             Some(Action::Suspend) if matches!(key, Key::Ctrl(_)) || !self.is_typing() => {
@@ -144,11 +171,28 @@ impl Explorer {
             }
             _ if self.filter.editing => self.type_query(key),
             _ if self.note.is_some() => self.type_note(key),
-            Some(action) => match self.dialog.take() {
-                Some(dialog) => self.dialog = self.act_in(dialog, action, confirmed),
-                None => self.act(action, confirmed),
-            },
+            Some(action) => self.perform(action, false),
             None => {}
+        }
+    }
+
+    fn perform(&mut self, action: Action, confirmed: bool) {
+        match self.dialog.take() {
+            Some(dialog) => self.dialog = self.act_in(dialog, action, confirmed),
+            None => self.act(action, confirmed),
+        }
+    }
+
+    fn close_prompt(&mut self) {
+        let confirmed = self.prompt.close();
+        self.confirm(confirmed);
+    }
+
+    fn confirm(&mut self, confirmed: Option<Action>) {
+        if let Some(action) = confirmed {
+            self.message = None;
+            self.perform(action, true);
+            self.lay_out();
         }
     }
 
@@ -157,10 +201,8 @@ impl Explorer {
     fn has_to_wait(&self, event: &Event) -> bool {
         let action = match event {
             Event::Key(key) => self.settings.keymap.action(*key),
-            Event::Paste(_) | Event::Click(_) | Event::Wheel { .. } => None,
-            Event::Resize(_) | Event::Analysed | Event::Drafted | Event::SaveFailed(_) => {
-                return false;
-            }
+            Event::Pause | Event::Paste(_) | Event::Click(_) | Event::Wheel { .. } => None,
+            Event::Resize(_) | Event::Analysed | Event::Drafted => return false,
         };
         let lacks_risks = self.analysis.findings.insights_so_far().is_none();
         match action {

@@ -11,7 +11,9 @@ const SIGN_COLUMN: usize = 5;
 
 impl Explorer {
     pub(super) fn click(&mut self, at: Position) {
-        (self.message, self.armed) = (None, None);
+        self.close_prompt();
+        self.just_rejected.clear();
+        self.message = None;
         if self.dialog.is_some() || self.note.is_some() {
             return;
         }
@@ -32,7 +34,8 @@ impl Explorer {
     }
 
     pub(super) fn wheel(&mut self, at: Position, motion: Motion) {
-        self.armed = None;
+        self.close_prompt();
+        self.just_rejected.clear();
         match &mut self.dialog {
             Some(dialog) => dialog.scroll.move_window(motion),
             None if self.note.is_some() => {}

@@ -4,7 +4,7 @@ use super::Explorer;
 use crate::analysis::Leaf;
 use crate::plan::ChangeId;
 use crate::render::{self, Tone};
-use crate::review::Verdict;
+use crate::review::{Entry, Verdict};
 use crate::tui::input::{Action, Direction, OnRow};
 use crate::tui::parts::layout::Focus;
 use crate::tui::parts::marking::{Marking, Reach, Scope};
@@ -16,12 +16,14 @@ impl Explorer {
 
     pub(super) fn mark(&mut self, action: Action, marking: Marking, confirmed: bool) {
         if let Some(caution) = marking.caution.as_ref().filter(|_| !confirmed) {
-            self.armed = Some(action);
+            self.prompt.ask(action);
             self.say(&format!("{caution}: {} again approves", self.key(action)), Tone::Warning);
             return;
         }
         self.analysis.review.set(&marking.ids, marking.verdict, None);
-        self.pulls.outdate();
+        if marking.verdict == Verdict::Rejected {
+            self.just_rejected.clone_from(&marking.ids);
+        }
         if marking.ids.len() != 1 || marking.spared > 0 {
             self.say(&marking.outcome(), Tone::Plain);
         }
@@ -29,6 +31,30 @@ impl Explorer {
         if matches!(action, Action::Row(OnRow::Approve | OnRow::Reject)) && !clears {
             self.tree.step_over();
         }
+        self.follow_marks();
+    }
+
+    /// Takes in what another writer has decided, and returns whether that changes anything.
+    pub(super) fn merge_marks(&mut self, entries: Vec<Entry>) -> bool {
+        let ids = self.analysis.review.merge(entries);
+        let what = match ids[..] {
+            [] => return false,
+            [id] => {
+                let verdict = self.analysis.review.verdict(id).unwrap_or_default().name();
+                format!("{} is {verdict}", self.analysis.plan()[id].address)
+            }
+            _ => render::plural(ids.len(), "mark"),
+        };
+        if !self.prompt.is_open() {
+            self.say(&format!("The review file has changed: {what}"), Tone::Warning);
+        }
+        self.follow_marks();
+        self.renew_export();
+        true
+    }
+
+    fn follow_marks(&mut self) {
+        self.pulls.outdate();
         if self.filter.query.asks_for_verdicts() {
             self.refilter();
         }
@@ -36,10 +62,7 @@ impl Explorer {
 
     pub(super) fn undo(&mut self) {
         let ids = self.analysis.review.undo();
-        self.pulls.outdate();
-        if self.filter.query.asks_for_verdicts() {
-            self.refilter();
-        }
+        self.follow_marks();
         if let [id] = ids[..] {
             self.tree.reveal_first(|item| item.change() == Some(id));
         }

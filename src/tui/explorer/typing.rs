@@ -3,8 +3,18 @@
 use tui_input::{Input, InputRequest};
 
 use super::Explorer;
+use crate::plan::ChangeId;
 use crate::render::{Tone, plural};
+use crate::review::reviewer;
 use crate::tui::input::{Action, Key, Motion};
+
+/// The note that is being written.
+pub struct NoteInput {
+    /// It names the changes unless they are under the cursor.
+    pub prompt: String,
+    pub input: Input,
+    ids: Vec<ChangeId>,
+}
 
 impl Explorer {
     pub(super) fn paste(&mut self, text: &str) {
@@ -21,25 +31,42 @@ impl Explorer {
     }
 
     pub(super) fn begin_note(&mut self) {
-        self.note = self.shared_note().map(Input::new);
+        let rejected = std::mem::take(&mut self.just_rejected);
+        let prompt = match rejected[..] {
+            [] => "note: ".to_owned(),
+            [id] => format!("note on {}: ", self.analysis.plan()[id].address),
+            _ => format!("note on the {} just rejected: ", rejected.len()),
+        };
+        let ids = if rejected.is_empty() { self.row_changes() } else { rejected };
+        self.note =
+            self.shared_note(&ids).map(|text| NoteInput { prompt, input: Input::new(text), ids });
     }
 
-    /// That of all the row's changes, or else an empty one. `None` if none of them takes a note.
-    fn shared_note(&self) -> Option<String> {
-        let decisions =
-            self.row_changes().into_iter().filter_map(|id| self.analysis.review.decision(id));
-        let mut notes = decisions.map(|decision| decision.note.as_deref().unwrap_or_default());
-        let first = notes.next()?;
-        Some(if notes.all(|note| note == first) { first.to_owned() } else { String::new() })
+    /// The user's own note on each of the changes that takes one.
+    fn own_notes(&self, ids: &[ChangeId]) -> Vec<&str> {
+        let author = reviewer();
+        let decisions = ids.iter().filter_map(|id| self.analysis.review.decision(*id));
+        decisions.map(|decision| decision.note_by(&author).unwrap_or_default()).collect()
     }
 
-    fn keep_note(&mut self, text: &str) {
-        if self.shared_note().is_some_and(|shared| shared == text) {
+    /// That of all the changes, or else an empty one. `None` if none of them takes a note.
+    fn shared_note(&self, ids: &[ChangeId]) -> Option<String> {
+        let notes = self.own_notes(ids);
+        let first = notes.first()?;
+        Some(if notes.iter().all(|note| note == first) {
+            (*first).to_owned()
+        } else {
+            String::new()
+        })
+    }
+
+    fn keep_note(&mut self, NoteInput { input, ids, .. }: &NoteInput) {
+        let text = input.value().trim();
+        if self.shared_note(ids).is_some_and(|shared| shared == text) {
             return;
         }
-        let ids = self.row_changes();
-        let replaced = ids.iter().filter(|id| self.analysis.note(**id).is_some()).count();
-        self.analysis.review.annotate(&ids, text);
+        let replaced = self.own_notes(ids).iter().filter(|note| !note.is_empty()).count();
+        self.analysis.review.annotate(ids, text);
         if ids.len() > 1 && replaced > 0 {
             let undo = self.key(Action::Undo);
             self.say(
@@ -51,11 +78,11 @@ impl Explorer {
 
     pub(super) fn type_note(&mut self, key: Key) {
         match (key, self.note.take()) {
-            (Key::Enter, Some(note)) => self.keep_note(note.value().trim()),
+            (Key::Enter, Some(note)) => self.keep_note(&note),
             (Key::Esc, _) | (_, None) => {}
             (_, Some(mut note)) => {
                 if let Some(request) = key.edit() {
-                    note.handle(request);
+                    note.input.handle(request);
                 }
                 self.note = Some(note);
             }

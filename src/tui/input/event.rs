@@ -1,11 +1,8 @@
 //! All that can happen to the explorer, whatever terminal it runs in.
 
-use std::sync::Arc;
-
 use ratatui::layout::{Position, Size};
 
 use super::key::Key;
-use crate::review::StoreError;
 
 #[derive(Debug)]
 pub enum Event {
@@ -19,7 +16,8 @@ pub enum Event {
     Resize(Size),
     /// The worker has been through every change.
     Analysed,
-    /// Something that took a while is ready to be drawn.
+    /// Something that another thread has done is ready to be drawn.
     Drafted,
-    SaveFailed(Arc<StoreError>),
+    /// No key has come for longer than a held key takes to repeat.
+    Pause,
 }

@@ -9,6 +9,7 @@ mod help;
 pub mod layout;
 pub mod marking;
 pub mod pane;
+pub mod prompt;
 pub mod pulls;
 pub mod scroll;
 pub mod tree;

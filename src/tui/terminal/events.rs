@@ -1,5 +1,6 @@
 //! Reads the terminal, and translates what it reports.
 
+use std::time::Duration;
 use std::{io, thread};
 
 use crossterm::event::{self as raw, KeyCode, KeyModifiers, MouseButton, MouseEventKind};
@@ -9,6 +10,9 @@ use crate::tui::input::{Event, Key};
 
 const WHEEL_ROWS: isize = 3;
 
+/// A held key repeats faster than this, once it has begun to.
+const PAUSE: Duration = Duration::from_millis(150);
+
 /// Sends on what the terminal reports, until it fails.
 pub fn forward(post: impl Fn(io::Result<Event>) + Send + 'static) {
     thread::spawn(move || {
@@ -16,6 +20,9 @@ pub fn forward(post: impl Fn(io::Result<Event>) + Send + 'static) {
             match raw::read() {
                 Ok(event) => translate(event).into_iter().map(Ok).for_each(&post),
                 Err(error) => return post(Err(error)),
+            }
+            if !raw::poll(PAUSE).unwrap_or(true) {
+                post(Ok(Event::Pause));
             }
         }
     });

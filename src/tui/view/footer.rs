@@ -18,13 +18,15 @@ pub fn footer(explorer: &Explorer, width: usize) -> Footer {
     let example = "a name, or such as action:destroy  type:aws_iam_*  !only:tags";
     let search = explorer.filter.editing.then_some(("/", &explorer.filter.input, example));
     if let Some((prompt, input, placeholder)) =
-        search.or(explorer.note.as_ref().map(|note| ("note: ", note, "")))
+        search.or(explorer.note.as_ref().map(|note| (&*note.prompt, &note.input, "")))
     {
-        let scrolled = input.visual_scroll(room.saturating_sub(prompt.len() + 1));
+        let prompt = Line::of(prompt, Tone::Accent.bold()).truncated(room * 2 / 3);
+        let start = prompt.width();
+        let scrolled = input.visual_scroll(room.saturating_sub(start + 1));
         let shown: String = input.value().chars().skip(scrolled).collect();
-        line = Line::of(prompt, Tone::Accent.bold()).with(&shown, Tone::Plain);
+        line = prompt.with(&shown, Tone::Plain);
         line.push(if shown.is_empty() { placeholder } else { "" }, Tone::Muted);
-        cursor = Some(prompt.len() + input.visual_cursor().saturating_sub(scrolled));
+        cursor = Some(start + input.visual_cursor().saturating_sub(scrolled));
     } else if let Some(message) = &explorer.message {
         line = message.clone();
     } else {

@@ -30,9 +30,13 @@ impl ExportDialog {
             Adjustment::Trim => self.toggle(Strategy::Trim, analysis)?,
             Adjustment::Widen => self.toggle(Strategy::Widen, analysis)?,
             Adjustment::Exclude => self.toggle(Strategy::Exclude, analysis)?,
-            Adjustment::ApprovePulled => self.renew(self.strategy, analysis)?,
+            Adjustment::ApprovePulled => self.follow_marks(analysis)?,
         }
         Ok(())
+    }
+
+    pub fn follow_marks(&mut self, analysis: &Analysis) -> Result<(), NoExport> {
+        self.renew(self.strategy, analysis)
     }
 
     fn toggle(&mut self, strategy: Strategy, analysis: &Analysis) -> Result<(), NoExport> {

@@ -1,0 +1,41 @@
+//! The text that a fingerprint is the hash of.
+
+use std::collections::BTreeMap;
+
+use sha2::{Digest, Sha256};
+
+#[derive(Default)]
+pub struct Text {
+    pub whole: String,
+    /// The lines about each attribute, once more.
+    pub by_attribute: BTreeMap<String, String>,
+}
+
+impl Text {
+    /// Notes that what was written from `start` on is about `attribute`.
+    pub fn credit(&mut self, attribute: Option<&String>, start: usize) {
+        if let Some(attribute) = attribute {
+            self.by_attribute.entry(attribute.clone()).or_default().push_str(&self.whole[start..]);
+        }
+    }
+
+    pub fn of(&self, attribute: &str) -> &str {
+        self.by_attribute.get(attribute).map_or("", String::as_str)
+    }
+
+    pub fn attributes(self) -> Vec<String> {
+        self.by_attribute.into_keys().collect()
+    }
+}
+
+/// The first 128 bits of the SHA-256, in hex.
+pub fn hash(text: &str) -> String {
+    short_hash(text, 32)
+}
+
+/// The first hex `digits` of the SHA-256, at most 32.
+pub fn short_hash(text: &str, digits: usize) -> String {
+    let sha = Sha256::digest(text);
+    let first_half = u128::from_be_bytes(*sha.first_chunk().expect("SHA-256 has 256 bits"));
+    format!("{first_half:032x}")[..digits].to_owned()
+}

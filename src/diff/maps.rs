@@ -1,0 +1,99 @@
+//! The keys of a sensitive map are a part of its secret, such as the names in a map of passwords.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use super::spellings::is_telling;
+use super::{REDACTED, sensitivity};
+use crate::plan::{Map, Value};
+
+#[derive(Default)]
+pub struct SensitiveMaps {
+    /// By their first key, and then by its value.
+    maps: HashMap<String, HashMap<Value, HashSet<Map>>>,
+}
+
+impl SensitiveMaps {
+    /// Adds the maps that are marked in `value`, or lie within what is.
+    pub fn gather(&mut self, value: &Value) {
+        match value {
+            Value::Secret(inner) if inner.any(&|part| matches!(part, Value::Map(_))) => {
+                self.add(&sensitivity::stripped((**inner).clone()));
+            }
+            _ => value.children().for_each(|child| self.gather(child)),
+        }
+    }
+
+    fn add(&mut self, value: &Value) {
+        if let Value::Map(map) = value
+            && let Some((key, first)) = map.entries.first_key_value()
+            && (has_telling_value(map) || map.entries.keys().any(|key| is_telling(key)))
+        {
+            let by_value = self.maps.entry(key.clone()).or_default();
+            by_value.entry(first.clone()).or_default().insert(map.clone());
+        }
+        value.children().for_each(|child| self.add(child));
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.maps.is_empty()
+    }
+
+    /// The keys to hide wherever they turn up. Names of attributes, variables, files and labels
+    /// are not among them, since other resources have the same.
+    pub fn telling_keys(&self) -> impl Iterator<Item = &str> {
+        let maps = self.maps.values().flat_map(HashMap::values).flatten();
+        let is_name = |key: &str| {
+            key.contains('/') || key.chars().all(|c| c.is_alphanumeric() || "_.".contains(c))
+        };
+        maps.flat_map(|map| map.entries.keys()).map(String::as_str).filter(move |key| !is_name(key))
+    }
+
+    /// The keys that `map` has from the sensitive maps that were copied or merged into it.
+    pub fn keys_in<'a>(&'a self, map: &'a Map) -> impl Iterator<Item = &'a String> {
+        let candidates =
+            map.entries.iter().filter_map(|(key, value)| self.maps.get(key)?.get(value));
+        let is_within = move |secret: &&Map| {
+            (secret.entries.len() == map.entries.len() || has_telling_value(secret))
+                && secret.entries.iter().all(|(key, value)| map.entries.get(key) == Some(value))
+        };
+        candidates.flatten().filter(is_within).flat_map(|secret| secret.entries.keys())
+    }
+
+    /// Marks each unmarked copy. One that was merged into another map becomes one entry of it.
+    pub fn conceal_copies(&self, value: &mut Value) {
+        match value {
+            _ if self.is_empty() => {}
+            Value::Map(map) => {
+                let keys: Vec<_> = self.keys_in(map).cloned().collect();
+                let entries: BTreeMap<_, _> =
+                    keys.iter().filter_map(|key| map.entries.remove_entry(key)).collect();
+                map.entries.values_mut().for_each(|inner| self.conceal_copies(inner));
+                if entries.is_empty() {
+                    return;
+                }
+                let copy = Value::Secret(Box::new(Value::Map(Map { entries, elided: 0 })));
+                if map.entries.is_empty() {
+                    *value = copy;
+                } else {
+                    map.entries.insert(REDACTED.to_owned(), copy);
+                }
+            }
+            Value::List(elements) => {
+                elements.iter_mut().for_each(|inner| self.conceal_copies(inner))
+            }
+            _ => {}
+        }
+    }
+
+    /// The same for a resource, whose own keys are the names of its attributes.
+    pub fn conceal_in_attributes(&self, resource: &mut Value) {
+        if let Value::Map(map) = resource {
+            map.entries.values_mut().for_each(|attribute| self.conceal_copies(attribute));
+        }
+    }
+}
+
+fn has_telling_value(map: &Map) -> bool {
+    let is_telling = |part: &Value| matches!(part, Value::String(text) if is_telling(text));
+    map.entries.values().any(|value| value.any(&is_telling))
+}

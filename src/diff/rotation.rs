@@ -1,0 +1,110 @@
+//! Where a new value is an unmarked copy of a secret, the old value is the secret that it replaces.
+//!
+//! Nothing in the plan marks that old secret. In `postgres://app:OLD@db` → `postgres://app:NEW@db`
+//! it is found by the text around the new one.
+
+use std::ops::Range;
+use std::time::{Duration, Instant};
+
+use super::align::align;
+use super::decode::decode;
+use super::{Secrets, sensitivity};
+use crate::plan::{Action, Change, Sides, Value};
+
+/// How many characters before and after a secret are looked for in the old text, the most first.
+const CONTEXTS: [usize; 3] = [16, 4, 1];
+
+/// How long one change may spend on pairing the elements of its lists.
+const PATIENCE: Duration = Duration::from_millis(500);
+
+/// The secrets that `change` replaces, each marked.
+pub fn replaced(change: &Change, secrets: &Secrets) -> Vec<Value> {
+    let edits = matches!(change.action, Action::Update | Action::Replace(_));
+    if !edits || !secrets.occur_in(change.body.raw()[1]) {
+        return Vec::new();
+    }
+    let Sides { mut before, mut after, .. } = change.body.sides();
+    sensitivity::spread(&mut before, &mut after, Value::conceal);
+    let mut search = Search { secrets, deadline: Instant::now() + PATIENCE, found: Vec::new() };
+    search.values(&before, &after);
+    // What the new value still shows has only moved.
+    search.found.retain(|old| !shows(&after, old));
+    search.found.iter_mut().for_each(Value::conceal);
+    search.found
+}
+
+fn shows(value: &Value, part: &Value) -> bool {
+    value == part || !value.is_hidden() && value.children().any(|child| shows(child, part))
+}
+
+struct Search<'a> {
+    secrets: &'a Secrets,
+    deadline: Instant,
+    found: Vec<Value>,
+}
+
+impl Search<'_> {
+    fn values(&mut self, before: &Value, after: &Value) {
+        match (before, after) {
+            _ if before == after => {}
+            (Value::String(old), Value::String(new)) | (Value::Number(old), Value::Number(new)) => {
+                self.texts(old, new);
+            }
+            (Value::Map(old), Value::Map(new)) => {
+                if self.secrets.maps.keys_in(new).next().is_some() {
+                    let gone =
+                        old.entries.iter().filter(|(key, _)| !new.entries.contains_key(*key));
+                    let kept = self
+                        .secrets
+                        .maps
+                        .keys_in(new)
+                        .filter_map(|key| old.entries.get_key_value(key));
+                    self.found
+                        .push(gone.chain(kept).map(|(k, v)| (k.clone(), v.clone())).collect());
+                }
+                for (key, inner) in &old.entries {
+                    self.values(inner, new.entries.get(key).unwrap_or(inner));
+                }
+            }
+            (Value::List(old), Value::List(new)) => {
+                for pairing in align(old, new, self.deadline).pairings {
+                    if let Some((before, after)) = pairing.before.zip(pairing.after) {
+                        self.values(&old[before], &new[after]);
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn texts(&mut self, old: &str, new: &str) {
+        let spans = self.secrets.spans(new);
+        if spans.is_empty() {
+            return;
+        }
+        if let (Some(old), Some(new)) = (decode(old), decode(new)) {
+            self.values(&old.content, &new.content);
+        }
+        let replaced = spans.into_iter().filter(|span| !old.contains(&new[span.clone()]));
+        let counterparts = replaced.filter_map(|span| counterpart(old, new, span));
+        self.found.extend(counterparts.map(|text| Value::String(text.to_owned())));
+    }
+}
+
+/// The part of `old` that has the same text around it as `span` has in `new`.
+fn counterpart<'a>(old: &'a str, new: &str, span: Range<usize>) -> Option<&'a str> {
+    let (lead, trail) = (&new[..span.start], &new[span.end..]);
+    let rest = old.strip_prefix(lead).or_else(|| {
+        CONTEXTS.iter().find_map(|length| {
+            let context = &lead[lead.floor_char_boundary(lead.len().saturating_sub(*length))..];
+            // A short context recurs, so the same occurrence of it is taken.
+            let (at, _) = old.match_indices(context).nth(lead.matches(context).count() - 1)?;
+            Some(&old[at + context.len()..])
+        })
+    })?;
+    rest.strip_suffix(trail).or_else(|| {
+        let context =
+            |length: &usize| &trail[..trail.ceil_char_boundary(*length.min(&trail.len()))];
+        CONTEXTS.iter().find_map(|length| Some(rest.split_once(context(length))?.0))
+    })
+}

@@ -1,0 +1,115 @@
+//! Names the files, settings and variables in which two plans differ.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::plan::{Source, Value, Variable, within};
+
+pub fn in_source(own: &Source, other: &Source) -> Vec<String> {
+    let mut places = Vec::new();
+    for (key, files) in differing(own, other) {
+        let module = format!("module.{}", key.replace('.', ".module."));
+        match files {
+            [Some(own), Some(other)] => places.extend(differing(own, other).map(|(name, _)| {
+                if key.is_empty() { name.clone() } else { format!("{name} of {module}") }
+            })),
+            _ => places.push(module),
+        }
+    }
+    places
+}
+
+/// A backend is a list of its type and its settings.
+pub fn in_backend(own: &Value, other: &Value) -> Vec<String> {
+    match [own, other].map(|backend| Vec::from_iter(backend.children())).each_ref().map(|v| &v[..])
+    {
+        [[kind, Value::Map(own)], [other_kind, Value::Map(other)]] if kind == other_kind => {
+            differing(&own.entries, &other.entries).map(|(name, _)| name.clone()).collect()
+        }
+        _ => vec!["its type".to_owned()],
+    }
+}
+
+/// In the `configuration` of plan JSON, such as `module.a.aws_vpc.this.cidr_block`.
+pub fn in_configuration(own: &Value, other: &Value) -> Vec<String> {
+    let mut places = BTreeSet::new();
+    add_places("", [own, other], &mut places);
+    places.into_iter().collect()
+}
+
+fn add_places(path: &str, values: [&Value; 2], places: &mut BTreeSet<String>) {
+    let [Some(own), Some(other)] = values.map(members) else {
+        places.insert(path.to_owned());
+        return;
+    };
+    for (key, inner) in differing(&own, &other) {
+        let name = match *key {
+            "module_calls" => "module",
+            "outputs" => "output",
+            "variables" => "var",
+            "provider_config" => "provider",
+            "root_module" | "module" | "resources" | "expressions" | "expression" => "",
+            // What is below these is a value.
+            "constant_value" | "references" | "default" => {
+                places.insert(path.to_owned());
+                continue;
+            }
+            name => name,
+        };
+        let path = if name.is_empty() { path.to_owned() } else { within(path, name) };
+        add_places(&path, inner.map(|value| value.copied().unwrap_or(&Value::Null)), places);
+    }
+}
+
+/// The entries of a map, or a list of resources by their addresses.
+fn members(value: &Value) -> Option<BTreeMap<&str, &Value>> {
+    fn addressed(resource: &Value) -> Option<(&str, &Value)> {
+        match members(resource)?.get("address")? {
+            Value::String(address) => Some((address, resource)),
+            _ => None,
+        }
+    }
+    match value {
+        Value::Map(map) => Some(map.entries.iter().map(|(key, value)| (&**key, value)).collect()),
+        Value::List(resources) => resources.iter().map(addressed).collect(),
+        _ => None,
+    }
+}
+
+/// A saved plan leaves out a variable that has its default.
+pub fn in_variables<'a>(own: &'a [Variable], other: &'a [Variable]) -> BTreeSet<&'a str> {
+    let differs = |variable: &&Variable, others: &[Variable]| {
+        let facing =
+            others.iter().find(|facing| facing.name == variable.name).map(|facing| &facing.value);
+        facing
+            .or(variable.default.as_ref())
+            .is_none_or(|facing| as_given(facing) != as_given(&variable.value))
+    };
+    let differing =
+        own.iter().filter(|v| differs(v, other)).chain(other.iter().filter(|v| differs(v, own)));
+    differing.map(|variable| &*variable.name).collect()
+}
+
+/// Without marks and with scalars as strings, since a plan holds a variable before its conversion.
+fn as_given(value: &Value) -> Value {
+    match value {
+        Value::Secret(inner) | Value::Withheld(inner) => as_given(inner),
+        Value::Bool(flag) => Value::String(flag.to_string()),
+        Value::Number(digits) => Value::String(digits.clone()),
+        Value::List(elements) => Value::List(elements.iter().map(as_given).collect()),
+        Value::Map(map) => {
+            let mut map = map.clone();
+            map.entries.values_mut().for_each(|value| *value = as_given(value));
+            Value::Map(map)
+        }
+        other => other.clone(),
+    }
+}
+
+/// The keys under which two maps hold different values, or only one holds any.
+fn differing<'a, K: Ord, V: PartialEq>(
+    own: &'a BTreeMap<K, V>,
+    other: &'a BTreeMap<K, V>,
+) -> impl Iterator<Item = (&'a K, [Option<&'a V>; 2])> {
+    let keys = BTreeSet::from_iter(own.keys().chain(other.keys())).into_iter();
+    keys.map(|key| (key, [own.get(key), other.get(key)])).filter(|(_, [own, other])| own != other)
+}

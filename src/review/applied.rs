@@ -1,0 +1,55 @@
+//! What an apply does to marks: it spends approvals, and ends rejections that time has passed by.
+
+use std::collections::HashMap;
+
+use super::mark::{Mark, Marker};
+use super::store::Marks;
+use super::verdict::Verdict;
+use crate::plan::{Change, ChangeId, Goal, Stack, StackId, Subject};
+
+/// What takes the place of the approvals of the changes that were `applied`.
+pub fn spent(marks: &Marks, marker: Marker, applied: &[ChangeId]) -> Vec<Mark> {
+    let approval = |id: &ChangeId| {
+        let stack = &marker.plan[marker.plan.stack_of(*id)];
+        let mark = marks.get(&marker.object(*id))?;
+        (mark.verdict == Verdict::Approved && mark.other_state(stack).is_none()).then_some(mark)
+    };
+    applied.iter().filter_map(approval).map(Mark::ended).collect()
+}
+
+/// What takes the place of the rejections that the marker's plan shows to be over: it is later,
+/// it plans nothing for their objects, and those no longer have the values that were rejected.
+pub fn lapsed(marks: &Marks, marker: Marker) -> Vec<Mark> {
+    let stacks = marker.plan.stacks().filter(|(_, stack)| lists_every_change(stack));
+    stacks.flat_map(|(id, _)| lapsed_in(id, marks, marker)).collect()
+}
+
+fn lists_every_change(stack: &Stack) -> bool {
+    stack.is_whole() && !stack.targeted && !stack.defers() && stack.goal == Goal::Normal
+}
+
+fn lapsed_in(id: StackId, marks: &Marks, marker: Marker) -> Vec<Mark> {
+    let (stack, name) = (&marker.plan[id], marker.plan.stack_key(id));
+    let resources = stack.changes.iter().filter(|change| change.subject == Subject::Resource);
+    let mut objects: HashMap<_, &Change> = HashMap::new();
+    for change in resources {
+        for address in [Some(&change.address), change.moved_from.as_deref()].into_iter().flatten() {
+            objects.insert((address.as_str(), change.deposed.as_deref()), change);
+        }
+    }
+    let is_earlier = |mark: &Mark| mark.time().zip(stack.planned_at).is_some_and(|(a, b)| a <= b);
+    let has_moved_on = |mark: &Mark| {
+        let object = objects.get(&(&*mark.object.address, mark.object.deposed.as_deref()));
+        mark.old_values.as_ref().is_some_and(|old| match object {
+            Some(change) => !change.needs_review() && old.differ_from(change, marker.secrets),
+            // Only a saved plan is sure to say whether it was targeted.
+            None => stack.is_packed() && mark.action != "create",
+        })
+    };
+    marks
+        .values()
+        .filter(|mark| mark.verdict == Verdict::Rejected && mark.object.stack == name)
+        .filter(|mark| mark.other_state(stack).is_none() && is_earlier(mark) && has_moved_on(mark))
+        .map(Mark::ended)
+        .collect()
+}
