@@ -5,11 +5,15 @@ compile_error!("tfsift needs a Unix system. On Windows, build it under WSL.");
 
 use std::fs::File;
 use std::path::Path;
+use std::sync::Arc;
 use std::{env, io, thread};
 
 use rustix::process::{Signal, kill_current_process_group};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+use signal_hook::flag;
 use signal_hook::iterator::Signals;
+
+const FATAL_SIGNALS: [i32; 4] = [SIGHUP, SIGINT, SIGQUIT, SIGTERM];
 
 /// The user's terminal, wherever stdin and stdout lead.
 pub fn open_terminal() -> io::Result<File> {
@@ -18,7 +22,7 @@ pub fn open_terminal() -> io::Result<File> {
 
 /// Calls `last_act` before a signal ends the process.
 pub fn before_fatal_signal(last_act: impl Fn() + Send + 'static) -> io::Result<()> {
-    let mut signals = Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM])?;
+    let mut signals = Signals::new(FATAL_SIGNALS)?;
     thread::spawn(move || {
         for signal in &mut signals {
             last_act();
@@ -26,6 +30,13 @@ pub fn before_fatal_signal(last_act: impl Fn() + Send + 'static) -> io::Result<(
         }
     });
     Ok(())
+}
+
+/// From now on neither Ctrl-c nor a hangup ends the process.
+pub fn ignore_fatal_signals() -> io::Result<()> {
+    FATAL_SIGNALS
+        .into_iter()
+        .try_for_each(|signal| flag::register(signal, Arc::default()).map(drop))
 }
 
 /// Stops the whole pipeline, as Ctrl-z does outside raw mode, and returns when it goes on.

@@ -135,19 +135,13 @@ impl Analysis {
     /// Each is given once, however many stacks have it.
     pub fn warnings(&self, exports: &[Export], writer: &Writer) -> Vec<Warning> {
         let mut warnings = Vec::new();
-        for export in exports {
-            for warning in
-                export.warnings.iter().cloned().chain(writer.warning(self.plan(), export))
-            {
-                if !warnings.contains(&warning) {
-                    warnings.push(warning);
-                }
+        let own = exports.iter().flat_map(|export| export.warnings.iter().cloned());
+        for warning in own.chain(writer.warnings(self.plan(), exports)) {
+            if !warnings.contains(&warning) {
+                warnings.push(warning);
             }
         }
         if writer.format == Format::Command {
-            if exports.iter().filter(|export| !export.is_empty()).count() > 1 {
-                warnings.push(Warning::OrderOfStacks);
-            }
             let checked = exports.iter().filter(|export| !export.is_retry(self.plan()));
             if let unapproved @ 1.. = self.unapproved_in(checked).len() {
                 warnings.push(Warning::CheckWillFail(unapproved));

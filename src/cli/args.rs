@@ -1,16 +1,17 @@
 //! The command line.
 
 use std::env;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{Parser, Subcommand, ValueEnum, ValueHint};
 
 use super::examples;
 use crate::analysis::Arrangement;
-use crate::targeting::{Format, Shell, Strategy, Target};
+use crate::targeting::{Format, PlanOptions, Shell, Strategy, Target};
 
 const FOOTER: &str = "\
 `tfsift COMMAND --help` has examples of each command. In the explorer, ? lists the keys and queries.
+PLAN_OPTIONS are those that made the plan, such as -var-file. They go into the exported command.
 Exit codes: 0 done; 1 the answer is no; 2 wrong usage or unreadable input.";
 
 /// Review a Terraform or OpenTofu plan, and export the approved part as -target arguments
@@ -18,9 +19,8 @@ Exit codes: 0 done; 1 the answer is no; 2 wrong usage or unreadable input.";
 /// Without a command it opens the explorer.
 #[derive(Parser)]
 #[command(version, max_term_width = 100, after_help = format!("{}\n\n{FOOTER}", examples::help(None)))]
-#[command(
-    override_usage = "tfsift [OPTIONS] [PLAN]...\n       tfsift <COMMAND> [OPTIONS] [PLAN]..."
-)]
+#[command(override_usage = "tfsift [OPTIONS] [PLAN]... [-- PLAN_OPTIONS...]\n       \
+                      tfsift <COMMAND> [OPTIONS] [PLAN]... [-- PLAN_OPTIONS...]")]
 pub struct Args {
     #[command(subcommand)]
     pub command: Option<Command>,
@@ -32,6 +32,25 @@ pub struct Args {
     pub shared: Shared,
 }
 
+impl Args {
+    /// The words after `--` are plans, unless the first begins with `-` and names no file.
+    pub fn from_env() -> Result<Self, clap::Error> {
+        let mut words: Vec<_> = env::args_os().collect();
+        let mut options = Vec::new();
+        if let Some(at) = words.iter().position(|word| word == "--")
+            && let Some(first) = words.get(at + 1).filter(|first| *first != "-")
+            && first.as_encoded_bytes().starts_with(b"-")
+            && !Path::new(first).exists()
+        {
+            options
+                .extend(words.drain(at..).skip(1).map(|word| word.to_string_lossy().into_owned()));
+        }
+        let mut args = Self::try_parse_from(words)?;
+        args.shared.plan_options = PlanOptions(options);
+        Ok(args)
+    }
+}
+
 #[derive(Subcommand)]
 pub enum Command {
     /// Print the tree of changes with their diffs
@@ -40,7 +59,7 @@ pub enum Command {
     /// Print the targets for the approved changes, or for those that --filter matches
     #[command(after_help = examples::help(Some("targets")))]
     Targets(TargetsArgs),
-    /// Approve, reject or clear the changes that --filter matches
+    /// Approve, reject or clear the changes that --filter matches, or record an apply
     #[command(after_help = examples::help(Some("mark")))]
     Mark(MarkArgs),
     /// Succeed only if every change is approved as it now stands
@@ -78,6 +97,12 @@ pub struct MarkArgs {
     /// A remark to keep with the marks
     #[arg(long, value_name = "TEXT")]
     pub note: Option<String>,
+    /// For `applied`: the whole plan that was reviewed, by which old rejections lapse
+    #[arg(long, value_name = "PLAN")]
+    pub against: Option<PathBuf>,
+    /// For `applied`: pass on the output of `apply` from stdin, and spend only what it reports
+    #[arg(long, requires = "paths")]
+    pub piped: bool,
 }
 
 #[derive(clap::Args)]
@@ -90,6 +115,12 @@ pub struct CheckArgs {
     /// Fail if any change matches, instead of asking for approval
     #[arg(long, value_name = "QUERY")]
     pub deny: Vec<String>,
+    /// Fail unless the reviewed plan's SHA-256 begins with these 16 digits
+    #[arg(long, value_name = "HEX")]
+    pub digest: Option<String>,
+    /// Pass on the output of `plan` from stdin, and fail if it failed or used mock outputs
+    #[arg(long, requires = "paths")]
+    pub piped: bool,
 }
 
 #[derive(clap::Args, Default)]
@@ -99,7 +130,7 @@ pub struct Plans {
     pub paths: Vec<PathBuf>,
 }
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Clone)]
 #[command(next_help_heading = "Options of every command")]
 pub struct Shared {
     /// Use the example plan that is built in
@@ -132,6 +163,8 @@ pub struct Shared {
     /// When to use colour. NO_COLOR is honoured
     #[arg(long, global = true, value_name = "WHEN", default_value = "auto")]
     pub color: When,
+    #[arg(skip)]
+    pub plan_options: PlanOptions,
 }
 
 #[derive(clap::Args, Default)]
@@ -185,11 +218,13 @@ impl ExportArgs {
     }
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Decision {
     Approve,
     Reject,
     Clear,
+    /// The plan has been applied: spend its approvals
+    Applied,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, ValueEnum)]

@@ -47,6 +47,10 @@ pub enum Usage {
     MaxBytesWithoutMarkdown,
     #[error("say which changes to mark with --filter. For all of them: --filter 'addr:*'")]
     MarkWithoutFilter,
+    #[error("--against and --piped go with `mark applied`")]
+    OnlyForApplied,
+    #[error("`mark applied` takes no --note, since a spent approval keeps none")]
+    NoteOnApplied,
     #[error("check looks at the whole plan, since all of it is applied. For a gate, use --deny")]
     CheckWithFilter,
     #[error("--deny has no query. Say what to deny, such as --deny action:destroy")]

@@ -49,10 +49,10 @@ impl Input {
         }
     }
 
-    fn stacks(&self, show_progress: bool) -> Result<Vec<Stack>, ReadError> {
+    fn stacks(&self, shared: &Shared, show_progress: bool) -> Result<Vec<Stack>, ReadError> {
         match self {
             Self::Demo => read::stacks(DEMO.as_bytes()),
-            Self::File(path) => read::path(path, &[]),
+            Self::File(path) => read::path(path, &shared.plan_options.variables()),
             Self::Stdin => {
                 match Tty::open().filter(|_| show_progress && !io::stdin().is_terminal()) {
                     Some(tty) => read::stacks(Watched::new(io::stdin().lock(), tty)),
@@ -73,7 +73,7 @@ pub fn plan(
     let mut stacks = Vec::new();
     for input in inputs {
         let unreadable = |cause| Failure::Unreadable { name: input.name(), cause };
-        let mut own = input.stacks(show_progress).map_err(unreadable)?;
+        let mut own = input.stacks(shared, show_progress).map_err(unreadable)?;
         if inputs.len() > 1 {
             name_apart(&mut own, input, &stacks);
         }

@@ -3,6 +3,7 @@
 use std::env;
 use std::io::{self, IsTerminal};
 use std::path::Path;
+use std::sync::Arc;
 
 use super::args::{ExportArgs, Plans, Shared};
 use super::config::Config;
@@ -56,6 +57,14 @@ impl Job {
         Ok(Analysis::new(self.other_plan(path)?, None, Rules::with(Vec::new())))
     }
 
+    /// The same, with all the stacks of a folder, whichever `--stack` names.
+    pub fn analyse_all_of(&self, path: &Path) -> Result<Analysis, Failure> {
+        let stack = self.shared.stack.clone().filter(|_| !path.is_dir());
+        let shared = Shared { stack, ..self.shared.clone() };
+        let plan = input::plan(&[Input::File(path.to_owned())], &shared, &[], false)?;
+        Ok(Analysis::new(plan, None, Rules::with(Vec::new())))
+    }
+
     fn other_plan(&self, path: &Path) -> Result<Plan, Failure> {
         input::plan(&[Input::File(path.to_owned())], &self.shared, &[], false)
     }
@@ -91,6 +100,9 @@ impl Job {
                 plan,
                 review: self.shared.review.clone(),
                 working_directory: env::current_dir().unwrap_or_default(),
+                options: self.shared.plan_options.clone(),
+                tf_path: env::var("TG_TF_PATH").ok(),
+                units: Arc::default(),
             },
             force: export.force,
         }

@@ -10,12 +10,11 @@ mod folders;
 mod input;
 mod job;
 mod output;
+mod pipe;
 
 use std::env;
 use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
-
-use clap::Parser;
 
 use self::args::Args;
 use self::commands::Answer;
@@ -26,7 +25,7 @@ use crate::targeting::MATCHES_NOTHING;
 ///
 /// The exit code is 0 for done, 1 for an answer of no, and 2 for wrong usage or unreadable input.
 pub fn main() -> ExitCode {
-    let code = match Args::try_parse().map(commands::run) {
+    let code = match Args::from_env().map(commands::run) {
         Ok(Ok(Answer::Yes)) => return ExitCode::SUCCESS,
         // Whoever reads the output, such as `head`, has seen enough.
         Ok(Err(Failure::Io(error))) if error.kind() == ErrorKind::BrokenPipe => {

@@ -10,6 +10,11 @@ pub trait Background: Send + Sync {
         None
     }
 
+    /// The root module's part of the source.
+    fn root_files(&self) -> Option<Files> {
+        None
+    }
+
     /// The `configuration` of plan JSON, which lacks locals, lifecycle rules and dynamic blocks.
     fn configuration(&self) -> Option<Configuration> {
         None

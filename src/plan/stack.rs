@@ -107,6 +107,12 @@ impl Stack {
         self.changes.iter().any(|change| change.outcome.is_some())
     }
 
+    pub fn changes_outputs(&self) -> bool {
+        self.changes
+            .iter()
+            .any(|change| change.subject == Subject::Output && change.kind().is_some())
+    }
+
     pub fn defers(&self) -> bool {
         self.changes.iter().any(|change| change.subject == Subject::Deferred)
     }

@@ -8,6 +8,7 @@ mod folder;
 mod guess;
 mod json;
 mod log;
+mod piped;
 mod run;
 mod saved;
 pub mod source;
@@ -24,6 +25,7 @@ use prost::bytes::Bytes;
 
 pub use error::ReadError;
 pub use folder::ends_of;
+pub use piped::Piped;
 
 use crate::plan::{Excerpt, Origin, Stack};
 

@@ -42,7 +42,7 @@ pub fn change_line(analysis: &Analysis, id: ChangeId) -> Line {
     if analysis.review.was_rejected(id) {
         line.append_apart("  ", Line::of("rejected", Tone::Danger.bold()));
     }
-    line.append_apart("  ", notes(analysis, id).unwrap_or_default());
+    notes(analysis, id).for_each(|note| line.append_apart("  ", note));
     line
 }
 

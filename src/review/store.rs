@@ -12,7 +12,7 @@ use serde::Deserialize;
 use sha2::{Digest, Sha256};
 
 use super::mark::{Mark, MarkedObject};
-use crate::read::source::data_dir;
+use crate::read::source::workspace;
 use crate::unix;
 
 /// Format 1 has one `note` where 2 has a `History`, and is upgraded as it is read.
@@ -70,13 +70,10 @@ impl Store {
     /// The user's own, apart for each working directory and workspace.
     pub fn for_working_directory() -> Result<Self, StoreError> {
         let directory = env::current_dir()?;
-        let selected = || fs::read_to_string(data_dir(&directory).join("environment")).ok();
-        let workspace =
-            env::var("TF_WORKSPACE").ok().filter(|name| !name.is_empty()).or_else(selected);
         let digest = Sha256::new()
             .chain_update(directory.as_os_str().as_encoded_bytes())
             .chain_update([0])
-            .chain_update(workspace.as_deref().map_or("default", str::trim))
+            .chain_update(workspace(&directory))
             .finalize();
         let name: String = digest[..12].iter().map(|byte| format!("{byte:02x}")).collect();
         let folders = etcetera::base_strategy::Xdg::new().map_err(io::Error::other)?;

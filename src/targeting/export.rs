@@ -66,6 +66,13 @@ impl Export {
             && !self.options.iter().any(|option| matches!(option, EngineOption::Invoke(_)))
     }
 
+    /// Whether every change of the stack that needs a review is selected.
+    pub fn is_all(&self, plan: &Plan) -> bool {
+        let reviewable = plan[self.stack].changes.iter().filter(|change| change.needs_review());
+        let selected = self.selected.iter().filter(|id| plan[**id].needs_review());
+        !self.excludes && selected.count() == reviewable.count()
+    }
+
     pub fn is_exact(&self) -> bool {
         self.warnings.is_empty()
     }

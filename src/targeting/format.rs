@@ -1,10 +1,10 @@
 //! The forms in which an export is printed.
 
-use super::command::{self, Invocation};
 use super::export::Export;
 use super::json;
 use super::quote::{Shell, portable};
 use super::refusal::Refusal;
+use super::script::{Invocation, Script};
 use super::target::Target;
 use super::warning::Warning;
 use crate::plan::{Plan, is_masked};
@@ -56,7 +56,9 @@ impl Writer {
         }
         Ok(match (self.format, &exports[..]) {
             (Format::Json, _) => json::document(plan, &exports),
-            (Format::Command, _) => command::script(plan, &exports, self.shell, &self.invocation)?,
+            (Format::Command, _) => {
+                Script::new(plan, &exports, &self.invocation).text(self.shell)?
+            }
             (Format::Args, &[export])
                 if !self.force
                     && export.words().map(|word| word.len() + 1).sum::<usize>() > XARGS_LIMIT =>
@@ -79,17 +81,15 @@ impl Writer {
     }
 
     /// What this format leaves to the user.
-    pub fn warning(&self, plan: &Plan, export: &Export) -> Option<Warning> {
+    pub fn warnings(&self, plan: &Plan, exports: &[Export]) -> Vec<Warning> {
+        let exports: Vec<_> = exports.iter().filter(|export| !export.is_empty()).collect();
         match self.format {
-            Format::Lines | Format::Nul if !export.options.is_empty() => {
-                Some(Warning::OptionsLeftOut(export.options.clone()))
+            Format::Lines | Format::Nul => {
+                let with_options = exports.iter().filter(|export| !export.options.is_empty());
+                with_options.map(|export| Warning::OptionsLeftOut(export.options.clone())).collect()
             }
-            Format::Command => {
-                let folder = plan[export.stack].directory.clone()?;
-                (!self.invocation.working_directory.join(&folder).is_dir())
-                    .then_some(Warning::NoSuchFolder(folder))
-            }
-            _ => None,
+            Format::Command => Script::new(plan, &exports, &self.invocation).warnings,
+            Format::Args | Format::Portable | Format::Json => Vec::new(),
         }
     }
 }

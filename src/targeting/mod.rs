@@ -1,6 +1,5 @@
 //! From chosen changes to the arguments that plan them, and to all that those will really plan.
 
-mod command;
 mod destroy;
 mod exclude;
 mod export;
@@ -11,16 +10,17 @@ mod pin;
 mod predict;
 mod quote;
 mod refusal;
+mod script;
 mod shorten;
 mod target;
 mod trim;
 mod warning;
 
-pub use command::Invocation;
 pub use export::{Export, Pulled, Strategy};
 pub use format::{Format, MATCHES_NOTHING, Writer};
 pub use predict::Predictor;
 pub use quote::Shell;
 pub use refusal::Refusal;
+pub use script::{Invocation, PlanOptions};
 pub use target::Target;
 pub use warning::Warning;

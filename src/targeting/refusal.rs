@@ -20,6 +20,8 @@ pub enum Refusal {
     Masked(String),
     #[error("only OpenTofu has -exclude, and this plan is Terraform's")]
     CannotExclude,
+    #[error("{unit} depends on {dependency}, whose outputs are not all applied")]
+    HeldBack { unit: String, dependency: String },
 }
 
 impl Refusal {
@@ -39,6 +41,9 @@ impl Refusal {
             }
             Self::Masked(_) => {
                 "Export from the saved plan, or give --force if that is its real address"
+            }
+            Self::HeldBack { .. } => {
+                "Apply that first, or give --stack to use its outputs as they are"
             }
             Self::CannotExclude => "Approve the rest, and export that",
         }

@@ -26,6 +26,21 @@ pub enum Warning {
     OptionsLeftOut(Vec<EngineOption>),
     NoSuchFolder(String),
     OrderOfStacks,
+    /// The script leaves out a unit, because its dependency has outputs that are not applied.
+    HeldBack {
+        unit: String,
+        dependency: String,
+    },
+    /// A unit was planned with outputs that the script changes first.
+    Provisional {
+        unit: String,
+        dependency: String,
+    },
+    /// The plan is of this workspace, and another is selected.
+    Workspace(String),
+    /// The plan was given these variables, and the script no options.
+    Variables(Vec<String>),
+    Ephemeral(Vec<String>),
     /// So many planned changes lack approval.
     CheckWillFail(usize),
 }
@@ -83,6 +98,29 @@ impl fmt::Display for Warning {
             ),
             Self::OrderOfStacks => f.write_str(
                 "The stacks run in the order of the tree. If one needs another, move that one up.",
+            ),
+            Self::HeldBack { unit, dependency } => write!(
+                f,
+                "{unit} is left out: it depends on {dependency}, whose outputs are not all applied. \
+                 Apply all of {dependency} first, then plan {unit} again."
+            ),
+            Self::Provisional { unit, dependency } => write!(
+                f,
+                "{unit} was planned before the new outputs of {dependency}. \
+                 If they change its plan, the command stops there: plan and review again."
+            ),
+            Self::Workspace(name) => write!(f, "Select the workspace {name} first."),
+            Self::Variables(names) => write!(
+                f,
+                "The plan was given these variables: {}. If that was with -var or -var-file, \
+                 give tfsift the same options after `--`.",
+                names.join(", ")
+            ),
+            Self::Ephemeral(names) => write!(
+                f,
+                "No plan holds the ephemeral variables, so each command needs them, \
+                 from the environment or from options after `--`: {}.",
+                names.join(", ")
             ),
             Self::PerhapsDestroy => {
                 f.write_str("If the plan was made with -destroy, give that again.")

@@ -9,12 +9,23 @@ use crate::cli::args::CheckArgs;
 use crate::cli::failure::{Failure, Usage};
 use crate::cli::input::Input;
 use crate::cli::job::{Job, vet};
+use crate::cli::output::remark;
 use crate::escape::visible;
+use crate::plan::Plan;
 use crate::query::Query;
+use crate::read::Piped;
 use crate::render::plural;
 
-pub fn run(job: &Job, args: &CheckArgs) -> Result<Answer, Failure> {
+const MOCKS: &str =
+    "the plan was made with mock outputs. Apply the dependency that Terragrunt names first";
+
+pub fn run(job: &Job, args: &CheckArgs, piped: Option<&Piped>) -> Result<Answer, Failure> {
     ensure_meaningful(job, args)?;
+    // A plan that failed has left the file of an earlier one, or none.
+    if piped.is_some_and(|piped| !piped.planned || piped.failed_afterwards) {
+        remark("check failed: the plan did not run to its end");
+        return Ok(Answer::No);
+    }
     let mut denials = Vec::new();
     for text in &args.deny {
         let query = Query::parse(text, &job.config.filters)?;
@@ -32,7 +43,15 @@ pub fn run(job: &Job, args: &CheckArgs) -> Result<Answer, Failure> {
     if let Some(reviewed) = &mut reviewed {
         job.restore(reviewed)?;
     }
-    let checked = analysis.check(&denials, reviewed.as_ref());
+    let mut checked = analysis.check(&denials, reviewed.as_ref());
+    if piped.is_some_and(|piped| piped.used_mocks) {
+        checked.objections.push(MOCKS.to_owned());
+    }
+    if let Some(digest) = &args.digest {
+        checked
+            .objections
+            .extend(overwritten(reviewed.as_ref().unwrap_or(&analysis).plan(), digest));
+    }
 
     let conclusion = match checked.objections.len() {
         0 if denials.is_empty() => {
@@ -46,6 +65,14 @@ pub fn run(job: &Job, args: &CheckArgs) -> Result<Answer, Failure> {
     // The exit code must tell the answer even if nobody reads these.
     let _ = lines.try_for_each(|line| writeln!(out, "{}", visible(line)));
     Ok(if checked.objections.is_empty() { Answer::Yes } else { Answer::No })
+}
+
+fn overwritten(reviewed: &Plan, digest: &str) -> Option<String> {
+    let mut origins = reviewed.stacks().map(|(_, stack)| stack.origin.as_ref());
+    let other = origins.find(|origin| origin.is_none_or(|origin| origin.digest() != digest))?;
+    let file = other.and_then(|origin| origin.file.as_ref());
+    let name = file.map_or("the plan".to_owned(), |file| file.display().to_string());
+    Some(format!("{name} is no longer the plan that was reviewed. Review it, and export again"))
 }
 
 /// Refuses the slips with which a check would pass and prove nothing.

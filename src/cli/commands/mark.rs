@@ -1,6 +1,6 @@
 //! `tfsift mark`
 
-use super::Answer;
+use super::{Answer, applied};
 use crate::analysis::Analysis;
 use crate::cli::args::{Decision, MarkArgs};
 use crate::cli::failure::{Failure, Usage};
@@ -8,10 +8,18 @@ use crate::cli::job::Job;
 use crate::cli::output::remark;
 use crate::plan::ChangeId;
 use crate::query::Looseness;
+use crate::read::Piped;
 use crate::render::plural;
 use crate::review::Verdict;
 
-pub fn run(job: &Job, args: &MarkArgs) -> Result<Answer, Failure> {
+pub fn run(job: &Job, args: &MarkArgs, piped: Option<&Piped>) -> Result<Answer, Failure> {
+    let (verdict, done) = match args.decision {
+        Decision::Applied => return applied::run(job, args, piped),
+        _ if args.piped || args.against.is_some() => return Err(Usage::OnlyForApplied.into()),
+        Decision::Approve => (Verdict::Approved, "approved"),
+        Decision::Reject => (Verdict::Rejected, "rejected"),
+        Decision::Clear => (Verdict::Unreviewed, "cleared"),
+    };
     if job.query.is_empty() {
         return Err(Usage::MarkWithoutFilter.into());
     }
@@ -23,11 +31,6 @@ pub fn run(job: &Job, args: &MarkArgs) -> Result<Answer, Failure> {
         remark("no change that needs a review matches");
         return Ok(Answer::No);
     }
-    let (verdict, done) = match args.decision {
-        Decision::Approve => (Verdict::Approved, "approved"),
-        Decision::Reject => (Verdict::Rejected, "rejected"),
-        Decision::Clear => (Verdict::Unreviewed, "cleared"),
-    };
     let mut outcome = format!("{done} {}", plural(ids.len(), "change"));
     if verdict == Verdict::Approved {
         outcome.extend(concerns(&analysis, &ids));

@@ -1,5 +1,6 @@
 //! The commands, a file for each.
 
+mod applied;
 mod check;
 mod explore;
 mod manual;
@@ -14,6 +15,7 @@ use clap::CommandFactory;
 use super::args::{Args, Command, ExportArgs};
 use super::failure::{Failure, Usage};
 use super::job::Job;
+use super::pipe;
 
 /// A command that could do its work has one of these to give.
 pub enum Answer {
@@ -30,8 +32,14 @@ pub fn run(Args { command, plans, export, shared }: Args) -> Result<Answer, Fail
     match command {
         Command::Show(args) => show::run(&Job::new(shared, &args.plans)?, &args),
         Command::Targets(args) => targets::run(&Job::new(shared, &args.plans)?, &args),
-        Command::Mark(args) => mark::run(&Job::new(shared, &args.plans)?, &args),
-        Command::Check(args) => check::run(&Job::new(shared, &args.plans)?, &args),
+        Command::Mark(args) => {
+            let piped = args.piped.then(pipe::pass_on).transpose()?;
+            mark::run(&Job::new(shared, &args.plans)?, &args, piped.as_ref())
+        }
+        Command::Check(args) => {
+            let piped = args.piped.then(pipe::pass_on).transpose()?;
+            check::run(&Job::new(shared, &args.plans)?, &args, piped.as_ref())
+        }
         Command::Completions { shell } => {
             // Given stdout, the generator would panic on a closed pipe.
             let mut script = Vec::new();

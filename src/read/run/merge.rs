@@ -27,6 +27,8 @@ struct Fullness {
     is_whole: bool,
     is_document: bool,
     has_values: bool,
+    /// A saved plan has more than its JSON, unless a note says that its values are hidden.
+    is_saved: bool,
 }
 
 impl Run {
@@ -98,6 +100,7 @@ impl Run {
             is_whole: self.flaws() == 0 && self.phase > Phase::Silent,
             is_document: self.is_document,
             has_values: !self.stack.lacks_values,
+            is_saved: self.stack.is_saved && self.stack.diagnostics.is_empty(),
         }
     }
 
@@ -106,12 +109,13 @@ impl Run {
         if later.phase == Phase::Silent && !later.apply.has_begun() {
             return;
         }
+        let is_fuller = later.fullness() > self.fullness();
         let mut diagnostics = std::mem::take(&mut self.stack.diagnostics);
         diagnostics.append(&mut later.stack.diagnostics);
         if later.apply.has_begun() {
             self.apply = std::mem::take(&mut later.apply);
         }
-        if later.fullness() > self.fullness() {
+        if is_fuller {
             std::mem::swap(&mut self.apply, &mut later.apply);
             std::mem::swap(self, &mut later);
         }

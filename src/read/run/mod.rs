@@ -8,7 +8,7 @@ mod summary;
 
 pub use merge::merge;
 pub use open::Runs;
-pub use progress::Progress;
+pub use progress::{Progress, Stage, Work};
 pub use summary::Summary;
 
 use self::apply::Apply;

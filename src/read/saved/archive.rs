@@ -6,7 +6,7 @@ use prost::bytes::Bytes;
 use zip::ZipArchive;
 
 use super::state;
-use crate::plan::{Background, Dependencies, Engine, Source, Value};
+use crate::plan::{Background, Dependencies, Engine, Files, Source, Value};
 use crate::read::{self, ReadError, bounded};
 
 /// Enough of a lock file to hold its first line, and of a state to hold its lineage.
@@ -75,6 +75,10 @@ impl Background for Archive {
             source.entry(key.to_owned()).or_default();
         }
         Some(source)
+    }
+
+    fn root_files(&self) -> Option<Files> {
+        self.modules(str::is_empty)?.remove("")
     }
 
     fn state_secrets(&self, with_managed: bool) -> Vec<Value> {

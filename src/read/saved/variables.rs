@@ -2,13 +2,12 @@
 
 use super::archive::Archive;
 use super::{packed, proto};
-use crate::plan::{Value, Variable};
+use crate::plan::{Background, Value, Variable};
 use crate::read::source;
 
 /// Those that were given a value, and the sensitive ones that have a default.
 pub fn all(plan: &proto::Plan, archive: &Archive) -> Vec<Variable> {
-    let root = archive.modules(str::is_empty).and_then(|mut source| source.remove(""));
-    let mut sensitive = source::sensitive_variables(&root.unwrap_or_default());
+    let mut sensitive = source::sensitive_variables(&archive.root_files().unwrap_or_default());
     let secret = |value| Value::Secret(Box::new(value));
     let mut variables = Vec::new();
     for (name, packed) in &plan.variables {

@@ -31,9 +31,16 @@ struct Call {
 }
 
 /// Where the engine keeps what `init` installs, and the name of the selected workspace.
-pub fn data_dir(working_directory: &Path) -> PathBuf {
+fn data_dir(working_directory: &Path) -> PathBuf {
     let named = env::var_os("TF_DATA_DIR").filter(|name| !name.is_empty());
     working_directory.join(named.unwrap_or_else(|| ".terraform".into()))
+}
+
+/// The workspace that the engine would use in `working_directory`.
+pub fn workspace(working_directory: &Path) -> String {
+    let selected = || fs::read_to_string(data_dir(working_directory).join("environment")).ok();
+    let name = env::var("TF_WORKSPACE").ok().filter(|name| !name.is_empty()).or_else(selected);
+    name.as_deref().map_or("default", str::trim).to_owned()
 }
 
 /// A working directory with its local modules, and the others if `init` has installed them.
@@ -74,7 +81,7 @@ pub fn in_folder(root: &Path, engine: Engine) -> io::Result<Source> {
     Ok(source)
 }
 
-fn files(folder: &Path, engine: Engine) -> io::Result<Files> {
+pub fn files(folder: &Path, engine: Engine) -> io::Result<Files> {
     let mut files = Files::new();
     for entry in fs::read_dir(folder)? {
         let name = entry?.file_name().to_string_lossy().into_owned();

@@ -7,6 +7,6 @@ mod json;
 mod modules;
 mod syntax;
 
-pub use folder::{data_dir, in_folder};
-pub use modules::{configuration, sensitive_variables};
+pub use folder::{files, in_folder, workspace};
+pub use modules::{configuration, ephemeral_variables, sensitive_variables};
 pub use syntax::text;

@@ -130,16 +130,20 @@ fn item_name(Block { kind, labels, settings, .. }: &Block) -> Option<Name> {
 
 /// A module's sensitive variables, each with its default if that is a plain string.
 pub fn sensitive_variables(files: &Files) -> BTreeMap<String, Option<String>> {
-    let mut variables = BTreeMap::new();
-    for (name, text) in files.iter().filter(|(_, text)| text.contains("sensitive")) {
-        for mut block in syntax::blocks(name, text).unwrap_or_default() {
-            if block.kind == "variable"
-                && block.settings.get("sensitive").is_some_and(|flag| flag == "true")
-                && let Some(name) = block.labels.pop()
-            {
-                variables.insert(name, block.settings.remove("default"));
-            }
-        }
-    }
-    variables
+    let entry = |mut block: Block| Some((block.labels.pop()?, block.settings.remove("default")));
+    variables_that_are("sensitive", files).filter_map(entry).collect()
+}
+
+pub fn ephemeral_variables(files: &Files) -> Vec<String> {
+    variables_that_are("ephemeral", files).filter_map(|mut block| block.labels.pop()).collect()
+}
+
+fn variables_that_are(flag: &str, files: &Files) -> impl Iterator<Item = Block> {
+    let files = files.iter().filter(move |(_, text)| text.contains(flag));
+    files.flat_map(|(name, text)| syntax::blocks(name, text).unwrap_or_default()).filter(
+        move |block| {
+            block.kind == "variable"
+                && block.settings.get(flag).is_some_and(|value| value == "true")
+        },
+    )
 }

@@ -131,7 +131,8 @@ impl Page<'_> {
     fn text(&self) -> Vec<Line> {
         let writer = Writer { force: true, ..self.dialog.writer.clone() };
         let text = writer.write(self.analysis.plan(), &self.dialog.exports).unwrap_or_default();
-        Line::each_of(&text.replace('\0', "\n"), Tone::Accent).collect()
+        Line::each_of(&self.analysis.findings.secrets.mask(&text.replace('\0', "\n")), Tone::Accent)
+            .collect()
     }
 
     fn all(&self, part: fn(&Export) -> &Vec<ChangeId>) -> Vec<ChangeId> {

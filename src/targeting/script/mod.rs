@@ -1,0 +1,148 @@
+//! The commands that plan an export, check the result against the review, and apply it.
+//!
+//! Terragrunt units run in dependency order. A unit whose dependency still has outputs to apply
+//! afterwards is held back, since it was planned with old or mock values of those.
+
+mod options;
+mod stack;
+mod step;
+mod units;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+
+pub use options::PlanOptions;
+
+use self::stack::StackScript;
+use self::step::Step;
+use self::units::Units;
+use super::export::Export;
+use super::quote::Shell;
+use super::refusal::Refusal;
+use super::warning::Warning;
+use crate::plan::{Change, Goal, Plan, StackId};
+
+/// How tfsift was run, so far as the script has to be run alike.
+#[derive(Clone, Default)]
+pub struct Invocation {
+    /// The reviewed plan, if it can be read again.
+    pub plan: Option<PathBuf>,
+    pub review: Option<PathBuf>,
+    pub working_directory: PathBuf,
+    pub options: PlanOptions,
+    /// The program that `TG_TF_PATH` names.
+    pub tf_path: Option<String>,
+    /// Terragrunt is asked once, and only for a script.
+    pub units: Arc<OnceLock<Units>>,
+}
+
+pub struct Script {
+    /// Stack by stack. The first that fails ends the script.
+    steps: Vec<Vec<Step>>,
+    pub warnings: Vec<Warning>,
+}
+
+impl Script {
+    pub fn new(plan: &Plan, exports: &[&Export], invocation: &Invocation) -> Self {
+        let units =
+            invocation.units.get_or_init(|| Units::find(plan, &invocation.working_directory));
+        let name = |id| plan.stack_key(id).unwrap_or_default();
+        let mut script = Self { steps: Vec::new(), warnings: Vec::new() };
+        let (mut applied_whole, mut held_back) = (BTreeSet::new(), BTreeSet::new());
+        let stacks = in_order(plan, with_outputs(plan, exports, units), units);
+        if stacks.len() > 1 && !stacks.iter().all(|(id, _)| units.knows(*id)) {
+            script.warnings.push(Warning::OrderOfStacks);
+        }
+        for (id, export) in stacks {
+            let is_pending = |other: &StackId| {
+                held_back.contains(other)
+                    || plan[*other].changes_outputs() && !applied_whole.contains(other)
+            };
+            let awaited = units.dependencies(id).find(is_pending);
+            if let Some(other) = awaited.filter(|_| plan[id].goal != Goal::Destroy) {
+                script.warnings.push(Warning::HeldBack { unit: name(id), dependency: name(other) });
+                held_back.insert(id);
+                continue;
+            }
+            let is_dependent = plan[id].under_terragrunt && units.may_depend(id);
+            let own = StackScript { plan, id, stack: &plan[id], export, invocation, is_dependent };
+            if let Some(other) = first_with_outputs(plan, units, id) {
+                script
+                    .warnings
+                    .push(Warning::Provisional { unit: name(id), dependency: name(other) });
+            }
+            applied_whole.extend(own.is_whole().then_some(id));
+            script.warnings.extend(own.warnings());
+            script.steps.push(own.steps());
+        }
+        script
+    }
+
+    /// One command. It has no comment, which an interactive zsh would take for another.
+    pub fn text(&self, shell: Shell) -> Result<String, Refusal> {
+        let stack = |steps: &Vec<Step>| {
+            Vec::from_iter(steps.iter().map(|step| step.text(shell))).join(" &&\n  ")
+        };
+        let text = Vec::from_iter(self.steps.iter().map(stack)).join(" &&\n");
+        let held_back = self.warnings.iter().find_map(|warning| match warning {
+            Warning::HeldBack { unit, dependency } => Some((unit.clone(), dependency.clone())),
+            _ => None,
+        });
+        match held_back {
+            Some((unit, dependency)) if text.is_empty() => {
+                Err(Refusal::HeldBack { unit, dependency })
+            }
+            _ if text.contains(|c: char| c.is_control() && !"\n\t".contains(c)) => {
+                Err(Refusal::ControlCharacter)
+            }
+            _ => Ok(text + "\n"),
+        }
+    }
+}
+
+type Exports<'a> = BTreeMap<StackId, Option<&'a Export>>;
+
+/// Adds the stacks that change only outputs, if an exported unit needs them or all else is exported.
+fn with_outputs<'a>(plan: &Plan, exports: &[&'a Export], units: &Units) -> Exports<'a> {
+    let mut stacks: Exports = exports.iter().map(|export| (export.stack, Some(*export))).collect();
+    let needed: BTreeSet<_> = stacks.keys().flat_map(|id| units.dependencies(*id)).collect();
+    let is_quiet = |id: StackId| !plan[id].changes.iter().any(Change::needs_review);
+    let is_all = plan.stacks().all(|(id, _)| {
+        is_quiet(id) || stacks.get(&id).copied().flatten().is_some_and(|own| own.is_all(plan))
+    });
+    for (id, stack) in plan.stacks() {
+        let can_be_applied = stack.is_whole() && !stack.was_applied() && stack.goal == Goal::Normal;
+        if is_quiet(id)
+            && stack.changes_outputs()
+            && can_be_applied
+            && (is_all || needed.contains(&id))
+        {
+            stacks.entry(id).or_default();
+        }
+    }
+    stacks
+}
+
+/// Dependencies first, or last in a destroy. A unit that may stop the script comes after the others.
+fn in_order<'a>(
+    plan: &Plan,
+    stacks: Exports<'a>,
+    units: &Units,
+) -> Vec<(StackId, Option<&'a Export>)> {
+    let mut stacks = Vec::from_iter(stacks);
+    stacks.sort_by_cached_key(|(id, _)| {
+        let depth = units.dependencies(*id).count();
+        match plan[*id].goal {
+            Goal::Destroy => (false, usize::MAX - depth),
+            _ => (first_with_outputs(plan, units, *id).is_some(), depth),
+        }
+    });
+    stacks
+}
+
+/// A dependency whose outputs change, so that the unit may be planned differently afterwards.
+fn first_with_outputs(plan: &Plan, units: &Units, id: StackId) -> Option<StackId> {
+    let mut dependencies = units.dependencies(id).filter(|_| plan[id].goal != Goal::Destroy);
+    dependencies.find(|other| plan[*other].changes_outputs())
+}

@@ -1,0 +1,74 @@
+//! The options with which the user made the reviewed plan, sorted by where they have to go again.
+
+const VARIABLES: &[&str] = &["var", "var-file"];
+
+const TARGETING: &[&str] = &["target", "target-file", "exclude", "exclude-file"];
+
+/// The script gives these itself, or they would keep it from running.
+const REPLACED: &[&str] = &[
+    "out",
+    "replace",
+    "invoke",
+    "json",
+    "detailed-exitcode",
+    "auto-approve",
+    "generate-config-out",
+];
+
+/// `apply` takes these too, and a saved plan does not record them.
+const SHARED_WITH_APPLY: &[&str] = &[
+    "parallelism",
+    "lock",
+    "lock-timeout",
+    "input",
+    "no-color",
+    "compact-warnings",
+    "concise",
+    "state",
+];
+
+/// The words after `--`.
+#[derive(Clone, Default)]
+pub struct PlanOptions(pub Vec<String>);
+
+impl PlanOptions {
+    /// `with_targets` is for a plan to which the script gives no targets of its own.
+    pub fn for_plan(&self, with_targets: bool) -> Vec<String> {
+        self.named(|name| !REPLACED.contains(&name) && (with_targets || !TARGETING.contains(&name)))
+    }
+
+    pub fn for_apply(&self, with_variables: bool) -> Vec<String> {
+        self.named(|name| {
+            SHARED_WITH_APPLY.contains(&name) || with_variables && VARIABLES.contains(&name)
+        })
+    }
+
+    pub fn variables(&self) -> Vec<String> {
+        self.named(|name| VARIABLES.contains(&name))
+    }
+
+    /// An option's value may be a word of its own: `-var size=2`.
+    fn named(&self, wanted: impl Fn(&str) -> bool) -> Vec<String> {
+        let options = self.0.chunk_by(|_, next| !next.starts_with('-'));
+        let is_wanted = |words: &&[String]| {
+            wanted(words[0].trim_start_matches('-').split('=').next().unwrap_or_default())
+        };
+        options.filter(is_wanted).flatten().cloned().collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_option_goes_where_it_belongs() {
+        let words = "-var a=1 --target x.y -out=p -lock=false -refresh=false --var-file=f -json";
+        let options = PlanOptions(words.split(' ').map(str::to_owned).collect());
+        let plan = "-var a=1 -lock=false -refresh=false --var-file=f";
+        assert_eq!(options.for_plan(false).join(" "), plan);
+        assert!(options.for_plan(true).join(" ").contains("--target x.y"));
+        assert_eq!(options.for_apply(false), ["-lock=false"]);
+        assert_eq!(options.for_apply(true).join(" "), "-var a=1 -lock=false --var-file=f");
+    }
+}

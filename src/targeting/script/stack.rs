@@ -1,0 +1,240 @@
+//! The steps of the script for one stack.
+
+use std::path::{Path, PathBuf};
+
+use super::Invocation;
+use super::step::{Command, Program, Step, argument};
+use crate::plan::{Engine, Plan, Stack, StackId};
+use crate::read::source;
+use crate::targeting::export::Export;
+use crate::targeting::warning::Warning;
+
+/// Makes `check` and `mark applied` read the output of the command before them.
+const READS_LOG: &str = "--piped";
+
+pub struct StackScript<'a> {
+    pub plan: &'a Plan,
+    pub id: StackId,
+    pub stack: &'a Stack,
+    /// `None` if the stack changes only outputs.
+    pub export: Option<&'a Export>,
+    pub invocation: &'a Invocation,
+    /// Whether Terragrunt may have planned it with mock outputs, which its plan does not tell.
+    pub is_dependent: bool,
+}
+
+impl StackScript<'_> {
+    /// `apply` is only ever given a plan that has been checked: with a saved plan it ignores targets.
+    pub fn steps(&self) -> Vec<Step> {
+        if let Some(file) = self.applied_as_saved() {
+            let runs_elsewhere = self.stack.under_terragrunt || self.folder().is_some();
+            let absolute = self.invocation.working_directory.join(file);
+            let check = self.tfsift(&["check"], file, self.digest());
+            return vec![
+                Step::of(check),
+                self.apply(if runs_elsewhere { &absolute } else { file }, file),
+            ];
+        }
+
+        let is_retry = self.export.is_some_and(|export| export.is_retry(self.plan));
+        let mut out = self.new_name(if is_retry { "retry" } else { "reviewed" });
+        let mut written = Path::new(self.folder().unwrap_or("")).join(&out);
+        if self.stack.under_terragrunt {
+            // A relative path would land in Terragrunt's cache.
+            written = self.invocation.working_directory.join(written);
+            out.clone_from(&written);
+        }
+        let plan = self.plan_command(&out);
+        if is_retry {
+            return vec![Step::of(plan), Step::of(self.explorer(&written))];
+        }
+        let mut against = option("--against", self.reviewed());
+        against.extend(self.digest());
+        let apply = self.apply(&out, &written);
+        if self.is_dependent {
+            against.push(READS_LOG.to_owned());
+            vec![
+                Step { command: plan, reader: Some(self.tfsift(&["check"], &written, against)) },
+                apply,
+            ]
+        } else {
+            vec![Step::of(plan), Step::of(self.tfsift(&["check"], &written, against)), apply]
+        }
+    }
+
+    /// Whether all that the reviewed plan does is applied, outputs included.
+    pub fn is_whole(&self) -> bool {
+        self.applied_as_saved().is_some() || self.is_planned_untargeted()
+    }
+
+    /// What the script needs and cannot give itself.
+    pub fn warnings(&self) -> Vec<Warning> {
+        let mut warnings = Vec::new();
+        let place = self.place();
+        if let Some(folder) = self.folder().filter(|_| !place.is_dir()) {
+            warnings.push(Warning::NoSuchFolder(folder.to_owned()));
+        }
+        let workspace = self.stack.workspace.as_ref().filter(|_| !self.stack.under_terragrunt);
+        if let Some(name) = workspace.filter(|name| **name != source::workspace(&place)) {
+            warnings.push(Warning::Workspace(name.clone()));
+        }
+        if let ephemeral @ [_, ..] = &self.ephemeral_variables()[..] {
+            warnings.push(Warning::Ephemeral(ephemeral.to_vec()));
+        }
+        let variables = self.stack.variables.iter().flatten();
+        let given = variables.filter(|variable| variable.default.as_ref() != Some(&variable.value));
+        let names: Vec<_> = given.map(|variable| variable.name.clone()).collect();
+        // Terragrunt gives its inputs again by itself.
+        let needs_them = self.applied_as_saved().is_none() && !self.stack.under_terragrunt;
+        if needs_them && !names.is_empty() && self.invocation.options.0.is_empty() {
+            warnings.push(Warning::Variables(names));
+        }
+        warnings
+    }
+
+    fn is_all_wanted(&self) -> bool {
+        let Self { stack, export, plan, .. } = self;
+        export.is_none_or(|export| export.is_all(plan))
+            && stack.is_whole()
+            && !stack.defers()
+            && !stack.was_applied()
+    }
+
+    /// The reviewed file, if it can be applied itself. Targets would leave its outputs behind.
+    fn applied_as_saved(&self) -> Option<&Path> {
+        self.file().filter(|_| self.is_all_wanted() && self.stack.is_saved && !self.is_dependent)
+    }
+
+    /// Plan JSON and text may not say that they were targeted, so they get targets unless that loses something.
+    fn is_planned_untargeted(&self) -> bool {
+        let Stack { targeted, is_saved, under_terragrunt, .. } = *self.stack;
+        let is_worth_it = is_saved || under_terragrunt || self.stack.changes_outputs();
+        self.export.is_none() || self.is_all_wanted() && !targeted && is_worth_it
+    }
+
+    fn plan_command(&self, out: &Path) -> Command {
+        let is_untargeted = self.is_planned_untargeted();
+        let mut words = self.invocation.options.for_plan(is_untargeted);
+        let own: Vec<_> = match self.export {
+            Some(export) if !is_untargeted => export.words().collect(),
+            export => export.iter().flat_map(|own| &own.options).map(ToString::to_string).collect(),
+        };
+        words.retain(|word| !own.contains(word));
+        // With -detailed-exitcode in TF_CLI_ARGS, a plan that has changes would end the script.
+        let last = ["-detailed-exitcode=false".to_owned(), format!("-out={}", out.display())];
+        self.engine("plan", words.into_iter().chain(own).chain(last))
+    }
+
+    /// `given` is the plan as the engine finds it, and `file` as tfsift does.
+    fn apply(&self, given: &Path, file: &Path) -> Step {
+        // OpenTofu may need variables to open a plan or a backend. Terraform before 1.10 refuses them.
+        let with_variables =
+            self.stack.engine == Engine::OpenTofu || !self.ephemeral_variables().is_empty();
+        let options = self.invocation.options.for_apply(with_variables);
+        let reviewed = self.invocation.plan.as_deref().or(self.file()).filter(|own| *own != file);
+        let flags = [option("--against", reviewed), vec![READS_LOG.to_owned()]].concat();
+        Step {
+            command: self.engine("apply", options.into_iter().chain([argument(given)])),
+            reader: Some(self.tfsift(&["mark", "applied"], file, flags)),
+        }
+    }
+
+    fn engine(&self, command: &str, words: impl Iterator<Item = String>) -> Command {
+        let name = self.stack.engine.command();
+        let names_engine =
+            |path: &String| path.rsplit('/').next().is_some_and(|file| file.contains(name));
+        let program = if self.stack.under_terragrunt {
+            let tf_path = self.invocation.tf_path.clone().filter(names_engine);
+            Program::Terragrunt { tf_path: tf_path.unwrap_or_else(|| name.to_owned()) }
+        } else {
+            Program::Engine(self.stack.engine)
+        };
+        let arguments = [command.to_owned()].into_iter().chain(words).collect();
+        Command { program, arguments, folder: self.folder().map(str::to_owned) }
+    }
+
+    fn tfsift(&self, command: &[&str], plan: &Path, flags: Vec<String>) -> Command {
+        // An encrypted plan is read by `tofu show`, which may need variables for its key.
+        let may_be_encrypted = self.stack.engine == Engine::OpenTofu && !self.stack.is_packed();
+        let variables =
+            if may_be_encrypted { self.invocation.options.variables() } else { Vec::new() };
+        let command = command.iter().map(|word| (*word).to_owned()).collect();
+        Command::tfsift([command, self.subject(plan), flags, after_dashes(variables)].concat())
+    }
+
+    fn explorer(&self, plan: &Path) -> Command {
+        Command::tfsift(
+            [self.subject(plan), after_dashes(self.invocation.options.0.clone())].concat(),
+        )
+    }
+
+    /// A plan, and what tfsift needs to find its marks.
+    fn subject(&self, plan: &Path) -> Vec<String> {
+        let stack = self.plan.stack_key(self.id);
+        let stack = stack.map_or_else(Vec::new, |name| match name.starts_with('-') {
+            true => vec![format!("--stack={name}")],
+            false => vec!["--stack".to_owned(), name],
+        });
+        [vec![argument(plan)], stack, option("--review", self.invocation.review.as_deref())]
+            .concat()
+    }
+
+    /// Binds the script to what was reviewed, whatever is written to that path later.
+    fn digest(&self) -> Vec<String> {
+        let origin = self.reviewed().and(self.stack.origin.as_ref());
+        origin
+            .map_or_else(Vec::new, |origin| vec!["--digest".to_owned(), origin.digest().to_owned()])
+    }
+
+    /// The file that the stack was read from.
+    fn file(&self) -> Option<&Path> {
+        self.stack.origin.as_ref()?.file.as_deref()
+    }
+
+    /// Where the stack can be read again. One in a log may owe its name to what was around it.
+    fn reviewed(&self) -> Option<&Path> {
+        let is_plan_file = self.stack.variables.is_some();
+        self.file().filter(|_| is_plan_file).or(self.invocation.plan.as_deref())
+    }
+
+    /// A name for the new plan that neither overwrites the reviewed one nor joins its folder of plans.
+    fn new_name(&self, stem: &str) -> PathBuf {
+        let is_taken = self.file().is_some_and(|file| {
+            file.file_name().is_some_and(|name| {
+                name.to_string_lossy().trim_start_matches('.') == format!("{stem}.tfplan")
+            })
+        });
+        let hidden =
+            if self.invocation.plan.as_deref().is_some_and(Path::is_dir) { "." } else { "" };
+        format!("{hidden}{stem}{}.tfplan", if is_taken { "-part" } else { "" }).into()
+    }
+
+    /// `None` for the working directory.
+    fn folder(&self) -> Option<&str> {
+        self.stack.directory.as_deref().filter(|directory| *directory != ".")
+    }
+
+    fn place(&self) -> PathBuf {
+        self.invocation.working_directory.join(self.folder().unwrap_or(""))
+    }
+
+    /// No plan holds their values, so `apply` has to be given them again.
+    fn ephemeral_variables(&self) -> Vec<String> {
+        let on_disk = || source::files(&self.place(), self.stack.engine).ok();
+        let files =
+            self.stack.background.as_ref().and_then(|own| own.root_files()).or_else(on_disk);
+        source::ephemeral_variables(&files.unwrap_or_default())
+    }
+}
+
+/// Nothing if there is no `value`.
+fn option(name: &str, value: Option<&Path>) -> Vec<String> {
+    value.map_or_else(Vec::new, |path| vec![name.to_owned(), argument(path)])
+}
+
+fn after_dashes(mut words: Vec<String>) -> Vec<String> {
+    if !words.is_empty() {
+        words.insert(0, "--".to_owned());
+    }
+    words
+}

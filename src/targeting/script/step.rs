@@ -1,0 +1,95 @@
+//! A step of the script as data, and as a shell has to be given it.
+
+use std::path::Path;
+
+use crate::plan::Engine;
+use crate::targeting::quote::Shell;
+
+pub struct Step {
+    pub command: Command,
+    /// What reads the command's output, and decides whether the step has succeeded.
+    pub reader: Option<Command>,
+}
+
+pub struct Command {
+    pub program: Program,
+    pub arguments: Vec<String>,
+    /// `None` for the working directory.
+    pub folder: Option<String>,
+}
+
+pub enum Program {
+    Tfsift,
+    Engine(Engine),
+    /// Left to itself, Terragrunt takes OpenTofu whenever that is installed.
+    Terragrunt {
+        tf_path: String,
+    },
+}
+
+impl Step {
+    pub fn of(command: Command) -> Self {
+        Self { command, reader: None }
+    }
+
+    pub fn text(&self, shell: Shell) -> String {
+        let Some(reader) = &self.reader else { return self.command.text(shell, false) };
+        // Terragrunt's own warnings and errors go to stderr.
+        let is_terragrunt = matches!(self.command.program, Program::Terragrunt { .. });
+        let redirection = if is_terragrunt { " 2>&1" } else { "" };
+        format!(
+            "{}{redirection} |\n  {}",
+            self.command.text(shell, true),
+            reader.text(shell, false)
+        )
+    }
+}
+
+impl Command {
+    pub fn tfsift(arguments: Vec<String>) -> Self {
+        Self { program: Program::Tfsift, arguments, folder: None }
+    }
+
+    /// The program and its own options, which come before `arguments`.
+    fn start(&self, is_read: bool) -> Vec<String> {
+        let words: Vec<_> = match &self.program {
+            Program::Tfsift => vec!["tfsift"],
+            Program::Engine(engine) => {
+                let chdir = self.folder.as_ref().map(|folder| format!("-chdir={folder}"));
+                return [engine.command().to_owned()].into_iter().chain(chdir).collect();
+            }
+            Program::Terragrunt { tf_path } => {
+                let folder = self.folder.as_deref().unwrap_or(".");
+                let log: &[_] =
+                    if is_read { &["--tf-forward-stdout", "--log-level=warn"] } else { &[] };
+                [
+                    &["terragrunt", "run", "--working-dir", folder, "--tf-path", tf_path],
+                    log,
+                    &["--"],
+                ]
+                .concat()
+            }
+        };
+        words.into_iter().map(str::to_owned).collect()
+    }
+
+    fn text(&self, shell: Shell, is_read: bool) -> String {
+        let start: Vec<_> = self.start(is_read).iter().map(|word| shell.quote(word)).collect();
+        // A plan may have many options, so each has a line of its own.
+        let is_long = self.arguments.first().is_some_and(|command| command == "plan");
+        let mut text = start.join(" ");
+        for (at, word) in self.arguments.iter().enumerate() {
+            if is_long && at > 0 && word.starts_with('-') {
+                text += &format!(" {}\n ", shell.line_continuation());
+            }
+            text += &format!(" {}", shell.quote(word));
+        }
+        text
+    }
+}
+
+/// A path as an argument that no program takes for an option.
+pub fn argument(path: &Path) -> String {
+    let text = path.to_string_lossy();
+    if text.starts_with('-') { format!("./{text}") } else { text.into_owned() }
+}

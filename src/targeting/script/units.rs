@@ -1,0 +1,67 @@
+//! Which Terragrunt units of a plan depend on which.
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
+
+use crate::plan::{Plan, StackId};
+use crate::read::terragrunt::{self, Dependencies};
+
+/// Holds the units that Terragrunt could tell about.
+#[derive(Default)]
+pub struct Units(HashMap<StackId, Unit>);
+
+struct Unit {
+    /// Whether it has any dependency, in the plan or not.
+    is_dependent: bool,
+    /// Those in the plan, direct or not.
+    dependencies: BTreeSet<StackId>,
+}
+
+impl Units {
+    pub fn find(plan: &Plan, working_directory: &Path) -> Self {
+        let units = plan.stacks().filter(|(_, stack)| stack.under_terragrunt);
+        let folders: HashMap<_, _> = units
+            .filter_map(|(id, stack)| {
+                let folder = working_directory.join(stack.directory.as_deref().unwrap_or("."));
+                Some((folder.canonicalize().ok()?, id))
+            })
+            .collect();
+        let holds_all = |root: &&Path| folders.keys().all(|folder| folder.starts_with(root));
+        let root = folders.keys().next().and_then(|first| first.ancestors().find(holds_all));
+        root.and_then(terragrunt::dependencies)
+            .map(|all| Self::of(&folders, &all))
+            .unwrap_or_default()
+    }
+
+    fn of(folders: &HashMap<PathBuf, StackId>, all: &Dependencies) -> Self {
+        let unit = |(folder, id): (&PathBuf, &StackId)| {
+            let mut waiting = Vec::from_iter(all.get(folder)?);
+            let mut reached = BTreeSet::new();
+            while let Some(next) = waiting.pop() {
+                if next != folder && reached.insert(next) {
+                    waiting.extend(all.get(next).into_iter().flatten());
+                }
+            }
+            let dependencies = reached.iter().filter_map(|other| folders.get(*other).copied());
+            Some((
+                *id,
+                Unit { is_dependent: !reached.is_empty(), dependencies: dependencies.collect() },
+            ))
+        };
+        Self(folders.iter().filter_map(unit).collect())
+    }
+
+    pub fn knows(&self, id: StackId) -> bool {
+        self.0.contains_key(&id)
+    }
+
+    /// Whether a unit may take inputs from another. One that is not known may.
+    pub fn may_depend(&self, id: StackId) -> bool {
+        self.0.get(&id).is_none_or(|unit| unit.is_dependent)
+    }
+
+    /// A unit always has more of them than any of them has.
+    pub fn dependencies(&self, id: StackId) -> impl Iterator<Item = StackId> {
+        self.0.get(&id).into_iter().flat_map(|unit| unit.dependencies.iter().copied())
+    }
+}
