@@ -25,7 +25,7 @@ pub struct Piped {
 }
 
 static TERRAGRUNT_ERROR: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r#"^[0-9:.]+ +ERROR |\blevel"?[=:]"?error\b"#).unwrap());
+    LazyLock::new(|| Regex::new(r#"^[0-9:.]+ +ERROR |level"?[=:]"?error"#).unwrap());
 
 impl Piped {
     /// The engine's text or its `-json` events, with Terragrunt's log between the lines.

@@ -19,7 +19,7 @@ static SIGN: LazyLock<Regex> = LazyLock::new(|| {
         r"- (?:Module|Unit) ",
         r"\.terragrunt-cache|terragrunt\.hcl|terragrunt (?:run|plan|apply|destroy)",
     ];
-    Regex::new(&format!(r#"(?-u:{})[^"\\\r\n]*"#, signs.join("|"))).unwrap()
+    Regex::new(&format!(r#"(?:{})[^"\\\r\n]*"#, signs.join("|"))).unwrap()
 });
 
 /// A sign does not count if it is a part of what the engine printed about `stacks`.
