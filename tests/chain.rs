@@ -12,18 +12,82 @@ fn chain(home: &Home, plan: &str, filter: &str, more: &[&str]) -> Ran {
     home.run(&[&["targets", plan, "--format", "command", "--filter", filter], more].concat())
 }
 
+/// Each command of a script on one line, with the operator that follows it.
+fn commands(script: &str) -> Vec<String> {
+    script.replace("\\\n  ", "").lines().map(|line| line.trim().to_owned()).collect()
+}
+
 #[test]
-fn the_command_plans_checks_and_applies() {
+fn the_script_plans_checks_applies_and_spends() {
     let home = Home::new();
     home.write("full.tfplan", saved_plan());
-    let command = |filter| chain(&home, "full.tfplan", filter, &["--review", "my review"]).stdout;
-    let part = "tofu plan \\\n  -target=terraform_data.db \\\n  -out=reviewed.tfplan &&\n  \
-                tfsift check reviewed.tfplan --review 'my review' --against full.tfplan &&\n  tofu apply reviewed.tfplan\n";
-    assert_eq!(command("addr:terraform_data.db"), part);
+    let script = |filter| chain(&home, "full.tfplan", filter, &["--review", "my review"]).stdout;
     assert_eq!(
-        command("addr:*"),
-        "tfsift check full.tfplan --review 'my review' &&\n  tofu apply full.tfplan\n"
+        commands(&script("addr:terraform_data.db")),
+        [
+            "tofu plan -target=terraform_data.db -detailed-exitcode=false -out=reviewed.tfplan &&",
+            "tfsift check reviewed.tfplan --review 'my review' --against full.tfplan --digest 1ebcffbac1d476e8 &&",
+            "tofu apply reviewed.tfplan |",
+            "tfsift mark applied reviewed.tfplan --review 'my review' --against full.tfplan --piped",
+        ]
     );
+    assert_eq!(
+        commands(&script("addr:*")),
+        [
+            "tfsift check full.tfplan --review 'my review' --digest 1ebcffbac1d476e8 &&",
+            "tofu apply full.tfplan |",
+            "tfsift mark applied full.tfplan --review 'my review' --piped",
+        ]
+    );
+}
+
+#[test]
+fn the_plans_options_are_given_again() {
+    let home = Home::new();
+    home.write("full.tfplan", saved_plan());
+    let options = ["--", "-var", "name=a b", "-out=full.tfplan", "-lock-timeout=5m"];
+    let script = commands(&chain(&home, "full.tfplan", "addr:terraform_data.db", &options).stdout);
+    assert_eq!(
+        script[0],
+        "tofu plan -var 'name=a b' -lock-timeout=5m -target=terraform_data.db \
+         -detailed-exitcode=false -out=reviewed.tfplan &&"
+    );
+    assert_eq!(script[2], "tofu apply -var 'name=a b' -lock-timeout=5m reviewed.tfplan |");
+    // A word after `--` that is no option is a plan.
+    assert_eq!(home.run(&["show", "--", "full.tfplan"]).code, 0);
+}
+
+#[test]
+fn a_script_stops_if_the_reviewed_plan_was_overwritten() {
+    let home = Home::new();
+    home.write("full.tfplan", saved_plan());
+    let script = commands(&chain(&home, "full.tfplan", "addr:*", &[]).stdout);
+    let check = Vec::from_iter(script[0].split(' ').skip(1).take_while(|word| *word != "&&"));
+    let approve_and_check = || {
+        home.run(&["mark", "approve", "full.tfplan", "--filter", "addr:*"]);
+        home.run(&check)
+    };
+    assert_eq!(approve_and_check().code, 0);
+    home.write("full.tfplan", std::fs::read(fixture("targeting/modules/tfplan")).unwrap());
+    let ran = approve_and_check();
+    assert!(ran.code == 1 && ran.stdout.contains("full.tfplan is no longer the plan"), "{ran:?}");
+}
+
+#[test]
+fn a_value_that_mentions_terragrunt_does_not_make_the_script_run_it() {
+    let home = Home::new();
+    let plan = |value: &str| {
+        format!(
+            "Terraform will perform the following actions:\n\n  # a_b.c will be created\n  \
+             + resource \"a_b\" \"c\" {{\n      + note = \"{value}\"\n    }}\n\n\
+             Plan: 1 to add, 0 to change, 0 to destroy.\n"
+        )
+    };
+    for value in ["terragrunt", "see terragrunt.hcl", "/ci/.terragrunt-cache/x", "terragrunt run"] {
+        home.write("plan.txt", plan(value));
+        let script = chain(&home, "plan.txt", "addr:*", &[]).stdout;
+        assert!(script.starts_with("terraform plan"), "{value}: {script}");
+    }
 }
 
 #[test]
@@ -32,7 +96,7 @@ fn the_reviewed_plan_is_never_overwritten_nor_checked_against_itself() {
     home.write("reviewed.tfplan", saved_plan());
     let command = |plan| chain(&home, plan, "addr:terraform_data.db", &[]);
     assert!(command("reviewed.tfplan").stdout.contains("-out=reviewed-part.tfplan"));
-    assert!(command(".").stdout.contains("-out=.reviewed.tfplan"));
+    assert!(command(".").stdout.contains("-out=.reviewed-part.tfplan"));
     assert!(command(".").stderr.contains("will stop at its check"));
     let circular = home.run(&["check", "reviewed.tfplan", "--against", "./reviewed.tfplan"]);
     assert!(circular.code == 2 && circular.stderr.contains("another file"));
@@ -44,16 +108,11 @@ fn each_terragrunt_unit_gets_its_own_command() {
     let targets = |format| {
         run(&["targets", &log, "--filter", "addr:terraform_data.service", "--format", format])
     };
-    let commands = targets("command").stdout;
+    let script = targets("command").stdout;
     for unit in ["apps/blue", "apps/green"] {
-        assert!(
-            commands.contains(&format!("terragrunt run --working-dir {unit} -- plan")),
-            "{commands}"
-        );
-        assert!(
-            commands.contains(&format!("/{unit}/reviewed.tfplan --stack {unit} --against")),
-            "{commands}"
-        );
+        assert!(script.contains(&format!("terragrunt run --working-dir {unit} ")), "{script}");
+        let check = format!("/{unit}/reviewed.tfplan --stack {unit} --against");
+        assert!(script.contains(&check), "{script}");
     }
     assert!(targets("args").stderr.contains("--stack"));
 }
@@ -64,12 +123,17 @@ fn a_plan_in_another_folder_is_planned_again_there() {
     home.write("infra/main.tf", "");
     home.write("infra/full.tfplan", saved_plan());
     let command = |filter| chain(&home, "infra/full.tfplan", filter, &[]).stdout;
-    let part = "tofu -chdir=infra plan \\\n  -target=terraform_data.db \\\n  -out=reviewed.tfplan &&\n  \
-                tfsift check infra/reviewed.tfplan --against infra/full.tfplan &&\n  \
-                tofu -chdir=infra apply reviewed.tfplan\n";
-    assert_eq!(command("addr:terraform_data.db"), part);
+    assert_eq!(
+        commands(&command("addr:terraform_data.db")),
+        [
+            "tofu -chdir=infra plan -target=terraform_data.db -detailed-exitcode=false -out=reviewed.tfplan &&",
+            "tfsift check infra/reviewed.tfplan --against infra/full.tfplan --digest 1ebcffbac1d476e8 &&",
+            "tofu -chdir=infra apply reviewed.tfplan |",
+            "tfsift mark applied infra/reviewed.tfplan --against infra/full.tfplan --piped",
+        ]
+    );
     let whole = home.path().canonicalize().unwrap().join("infra/full.tfplan");
-    assert!(command("addr:*").ends_with(&format!("-chdir=infra apply {}\n", whole.display())));
+    assert!(command("addr:*").contains(&format!("-chdir=infra apply {} |", whole.display())));
 
     home.write("main.tf", "");
     assert!(command("addr:terraform_data.db").starts_with("tofu plan"));
@@ -81,7 +145,7 @@ fn a_folder_of_terragrunts_is_planned_by_terragrunt() {
     home.write("terragrunt.hcl", "");
     home.write("full.tfplan", saved_plan());
     let command = chain(&home, "full.tfplan", "addr:terraform_data.db", &[]).stdout;
-    assert!(command.starts_with("terragrunt run --working-dir . -- plan"), "{command}");
+    assert!(command.starts_with("terragrunt run --working-dir . --tf-path tofu "), "{command}");
 }
 
 #[test]
@@ -112,7 +176,7 @@ fn a_unit_that_only_names_its_module_tells_no_dependencies() {
     home.write("live/terragrunt.hcl", "");
     let plan = fixture("refactor.opentofu-1.11.5/plan.txt");
     let Ran { stdout, stderr, .. } = chain(&home, &plan, "action:create", &["--source", "live"]);
-    assert!(stdout.starts_with("terragrunt run --working-dir live -- plan"), "{stdout}");
+    assert!(stdout.starts_with("terragrunt run --working-dir live "), "{stdout}");
     assert!(stderr.contains("--out-dir") && !stderr.contains("does not fit"), "{stderr}");
 }
 
@@ -123,10 +187,7 @@ fn a_failure_in_one_stack_stops_those_after_it() {
     let unit = |folder| format!("Ran Plan for dir: `{folder}` workspace: `prod`\n{plan}\n");
     home.write("log", unit("a") + &unit("b"));
     let Ran { stdout, stderr, .. } = chain(&home, "log", "action:create", &[]);
-    assert!(
-        stdout.starts_with("# a: In the workspace prod\n# b: In the workspace prod\ntofu"),
-        "{stdout}"
-    );
+    assert!(!stdout.contains('#') && stderr.contains("workspace prod"), "{stdout}{stderr}");
     assert!(stderr.contains("order of the tree"), "{stderr}");
     let script = format!("tofu() {{ echo \"$1 $2\"; }}; tfsift() {{ false; }}\n{stdout}");
     let ran = finish(home.command("sh").args(["-c", &script]), b"");

@@ -47,7 +47,7 @@ fn a_retry_is_reviewed_anew_and_not_applied() {
     let Ran { stdout, stderr, .. } = retry(&log, "is:failed", "command");
     assert!(stdout.ends_with("-out=retry.tfplan &&\n  tfsift retry.tfplan\n"), "{stdout}");
     assert!(!stderr.contains("its check"), "{stderr}");
-    assert!(retry(&log, "waiting", "command").stdout.ends_with("apply reviewed.tfplan\n"));
+    assert!(retry(&log, "waiting", "command").stdout.contains("apply reviewed.tfplan |"));
 }
 
 #[test]

@@ -149,7 +149,7 @@ fn a_review_file_of_format_1_still_holds() {
 #[test]
 fn a_damaged_or_newer_file_is_never_overwritten() {
     for text in
-        [r#"{"format_version": 1, "marks": [{"#, r#"{"format_version": 2, "marks": 7}"#, "notes\n"]
+        [r#"{"format_version": 1, "marks": [{"#, r#"{"format_version": 3, "marks": []}"#, "notes\n"]
     {
         let home = Home::new();
         home.write("r.json", text);
@@ -222,7 +222,7 @@ fn marks_and_notes_outlive_a_hang_up() {
 }
 
 #[test]
-fn a_home_that_cannot_be_written_still_lets_you_review() {
+fn a_home_that_cannot_be_written_still_lets_you_export_and_fails() {
     let home = Home::new();
     home.write(".local", "a file, so that no folder can be made here");
     let mut terminal = Terminal::run(&home, r#""$TFSIFT" "$PLAN" >out; echo "exit $?"; read _"#);
@@ -230,7 +230,8 @@ fn a_home_that_cannot_be_written_still_lets_you_review() {
     terminal.press(" ");
     terminal.wait_for("Marks are not saved");
     terminal.press("e\r");
-    terminal.wait_for("exit 0");
+    terminal.wait_for("exit 2");
+    assert!(std::fs::read_to_string(home.path().join("out")).unwrap().contains("-target="));
 }
 
 fn write_change(home: &Home, change: &Value) {
@@ -303,5 +304,5 @@ fn a_replacement_in_another_order_fails_and_says_so() {
     }
     approve_all(&home, "full");
     let (code, said) = check(&home, "part", &["--against", "full"]);
-    assert!(code == 1 && said.contains("a_b.c is replaced in another order"), "{said}");
+    assert!(code == 1 && said.contains("plan in the order of its replacement"), "{said}");
 }
