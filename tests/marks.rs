@@ -3,7 +3,7 @@
 mod common;
 
 use common::terminal::Terminal;
-use common::{BINARY, DEMO, Home, change, finish, fixture, read_fixture};
+use common::{BINARY, DEMO, Home, change, finish, fixture, plan_of, read_fixture};
 use serde_json::{Value, json};
 
 fn approve_all(home: &Home, plan: &str) {
@@ -234,14 +234,6 @@ fn a_home_that_cannot_be_written_still_lets_you_export_and_fails() {
     assert!(std::fs::read_to_string(home.path().join("out")).unwrap().contains("-target="));
 }
 
-fn write_change(home: &Home, change: &Value) {
-    let entry = json!({"address": "a_b.c", "change": change});
-    home.write(
-        "plan.json",
-        json!({"format_version": "1.2", "resource_changes": [entry]}).to_string(),
-    );
-}
-
 #[test]
 fn an_approval_does_not_cover_a_change_that_only_looks_alike() {
     let update = |before: Value, after: Value| json!({"actions": ["update"], "before": {"v": before}, "after": {"v": after}});
@@ -265,10 +257,10 @@ fn an_approval_does_not_cover_a_change_that_only_looks_alike() {
         ),
     ] {
         let home = Home::new();
-        write_change(&home, &approved);
+        home.write("plan.json", plan_of(&approved));
         approve_all(&home, "plan.json");
         assert_eq!(check(&home, "plan.json", &[]).0, 0);
-        write_change(&home, &later);
+        home.write("plan.json", plan_of(&later));
         assert_eq!(check(&home, "plan.json", &[]).0, 1, "{later}");
     }
 }
@@ -299,8 +291,7 @@ fn a_rejection_keeps_no_secret_in_its_note_and_outlasts_a_new_value() {
 fn a_replacement_in_another_order_fails_and_says_so() {
     let home = Home::new();
     for (name, actions) in [("full", ["create", "delete"]), ("part", ["delete", "create"])] {
-        let entry = json!({"address": "a_b.c", "change": {"actions": actions}});
-        home.write(name, json!({"format_version": "1.2", "resource_changes": [entry]}).to_string());
+        home.write(name, plan_of(&json!({"actions": actions})));
     }
     approve_all(&home, "full");
     let (code, said) = check(&home, "part", &["--against", "full"]);

@@ -172,6 +172,43 @@ fn an_override_keeps_the_triggers_and_a_quoted_dependency_counts() {
 }
 
 #[test]
+fn each_kind_of_reference_counts_and_a_bound_name_does_not() {
+    let pulled_in = |body: &str, more: &[(&str, &str)]| {
+        let main = format!("resource \"x_y\" \"a\" {{}}\nresource \"x_y\" \"b\" {{\n{body}\n}}\n");
+        let files = [&[("main.tf", &*main)], more].concat();
+        let export = from_source(&files, &["x_y.a", "x_y.b"], &["--filter", "addr:x_y.b"]);
+        assert_eq!(export["exact"], true, "{export}");
+        strings(&export["pulled_in"]) == ["x_y.a"]
+    };
+    assert!(pulled_in(r#"input = "%{ for n in x_y.a.names }${n}%{ endfor }""#, &[]));
+    let provider = "provider \"x\" {\nalias = \"by_region\"\n}";
+    assert!(pulled_in("provider = x.by_region[x_y.a.region]", &[("x.tf", provider)]));
+    assert!(!pulled_in("input = [for x_y in [{ a = 1 }] : x_y.a]", &[]));
+    let overriding = "resource \"x_y\" \"b\" {\ninput = 1\n}";
+    assert!(!pulled_in("input = x_y.a.id", &[("a.prod_override.tf", overriding)]));
+}
+
+#[test]
+fn a_target_in_one_instance_of_a_module_pulls_in_no_other() {
+    let files = [
+        ("main.tf", "module \"m\" {\nsource = \"./m\"\ncount = 2\n}"),
+        ("m/main.tf", "resource \"x_y\" \"a\" {}\nresource \"x_y\" \"b\" {\ninput = x_y.a.id\n}"),
+    ];
+    let created =
+        ["module.m[0].x_y.a", "module.m[0].x_y.b", "module.m[1].x_y.a", "module.m[1].x_y.b"];
+    let export = from_source(&files, &created, &["--filter", "addr:module.m[0].x_y.b"]);
+    assert_eq!(strings(&export["pulled_in"]), ["module.m[0].x_y.a"], "{export}");
+}
+
+#[test]
+fn an_address_that_holds_a_secret_is_not_exported_as_another() {
+    let mut plan = creating(&["x_y.a", r#"x_y.b["CANARY-key"]"#, r#"x_y.b["other"]"#]);
+    plan["resource_changes"][0]["change"] = json!({"actions": ["create"], "after": {"v": "CANARY-key"}, "after_sensitive": {"v": true}});
+    let ran = pipe(plan.to_string(), &["targets", "--filter", "addr:x_y.b* !addr:*other*"]);
+    assert!(ran.code != 0 && ran.stdout.is_empty() && !ran.stderr.contains("CANARY"), "{ran:?}");
+}
+
+#[test]
 fn a_source_that_lacks_what_the_plan_shows_is_doubted() {
     let warnings = |addresses: &[&str]| {
         let home = Home::new();

@@ -173,6 +173,33 @@ fn a_short_or_common_secret_masks_nothing_else() {
     assert_eq!(rows[1], "+ t  \"true in eu-west-1\"");
 }
 
+/// What is printed of a plan that marks a secret in one resource and has a copy in another.
+fn printed_beside(secret: Json, before: Json, after: Json) -> String {
+    let marked =
+        json!({"actions": ["create"], "after": {"v": secret}, "after_sensitive": {"v": true}});
+    let copy = json!({"before": {"v": before}, "after": {"v": after}});
+    testing::everything_printed(&plan_json(&[resource("a.a", marked), resource("a.b", copy)]))
+}
+
+#[test]
+fn a_copy_of_a_sensitive_map_hides_its_keys() {
+    let users = json!({"CANARY_alice": "CANARY-password"});
+    let merged = json!({"CANARY_alice": "CANARY-password", "public": "plain"});
+    for copy in [users.clone(), users.to_string().into(), merged.clone()] {
+        let printed = printed_beside(users.clone(), Json::Null, copy);
+        assert!(!printed.contains("CANARY"), "{printed}");
+    }
+    assert!(printed_beside(users, Json::Null, merged).contains("plain"));
+}
+
+#[test]
+fn the_value_that_a_copy_of_a_secret_replaces_is_hidden_too() {
+    for [old, new] in [["CANARY-old", "CANARY-new"], ["db://CANARY-old@x", "db://CANARY-new@y"]] {
+        let printed = printed_beside("CANARY-new".into(), old.into(), new.into());
+        assert!(!printed.contains("CANARY"), "{printed}");
+    }
+}
+
 #[test]
 fn old_json_hides_what_is_named_like_a_secret() {
     let plan = include_str!("../../tests/fixtures/versions.terraform-0.12.31/plan.json");

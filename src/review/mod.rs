@@ -240,3 +240,6 @@ impl Marker<'_> {
         entries.iter().cloned().map(mark).collect()
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -188,6 +188,28 @@ fn marks_follow_the_keys() {
 }
 
 #[test]
+fn a_held_key_does_not_answer_its_own_question() {
+    let held = |presses| {
+        let mut user = demo("g");
+        for _ in 0..presses {
+            user.explorer.handle(Event::Key(Key::Char(' ')));
+        }
+        user.explorer.handle(Event::Pause);
+        user
+    };
+    assert_eq!([1, 3, 40].map(|presses| held(presses).count(Verdict::Approved)), [0; 3]);
+    assert!(held(2).count(Verdict::Approved) > 0);
+    assert!(held(40).press(" ").count(Verdict::Approved) > 0);
+}
+
+#[test]
+fn a_note_after_a_rejection_is_about_that_change() {
+    let analysis = demo("xcnot today\n").explorer.analysis;
+    let [rejected] = analysis.with_verdict(Verdict::Rejected)[..] else { panic!() };
+    assert_eq!(analysis.review.decision(rejected).unwrap().notes()[0].text, "not today");
+}
+
+#[test]
 fn approval_waits_for_a_pending_query() {
     let user = User::before_the_worker(DEMO, WIDE).press("/only:tags,tags_all\na");
     assert!(user.screen().contains("searching…"));

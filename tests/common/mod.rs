@@ -8,7 +8,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use tempfile::TempDir;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_tfsift");
@@ -105,6 +105,12 @@ pub fn listed(entries: &Value) -> Vec<String> {
         format!("{} {name}", entry["action"].as_str().unwrap())
     };
     entries.as_array().unwrap().iter().map(line).collect()
+}
+
+/// Plan JSON whose one change is to `a_b.c`.
+pub fn plan_of(change: &Value) -> String {
+    let entry = json!({"address": "a_b.c", "change": change});
+    json!({"format_version": "1.2", "resource_changes": [entry]}).to_string()
 }
 
 pub fn change<'a>(report: &'a Value, address: &str) -> &'a Value {

@@ -1,4 +1,4 @@
-//! Hashes that review files hold. If one fails here, marks made with this `VERSION` would be lost.
+//! Hashes that review files hold. If one fails here, marks made with that version would be lost.
 
 use serde_json::{Value as Json, json};
 
@@ -6,17 +6,17 @@ use super::{Fingerprint, Reviewed};
 use crate::diff::Secrets;
 use crate::testing::{self, plan_json, resource};
 
+/// `hash` is the same in both versions. `fine_hashes` are those of version 1 and of version 2.
 #[track_caller]
-fn assert_hashes(change: Json, hash: &str, fine_hash: &str) {
+fn assert_hashes(change: Json, hash: &str, fine_hashes: [&str; 2]) {
     let plan = testing::plan(&plan_json(&[resource("a.b", change)]));
     let (_, change) = plan.changes().next().unwrap();
     let secrets = &Secrets::of(std::iter::once(&plan));
-    let taken = Fingerprint::take(
-        Reviewed { change, invocations: &[], secrets, is_packed: false },
-        1,
-        None,
-    );
-    assert_eq!((&*taken.hash, taken.fine_hash.as_deref()), (hash, Some(fine_hash)));
+    let reviewed = Reviewed { change, invocations: &[], secrets, is_packed: false };
+    for (version, fine_hash) in (1..).zip(fine_hashes) {
+        let taken = Fingerprint::take(reviewed, version, None);
+        assert_eq!((&*taken.hash, taken.fine_hash.as_deref()), (hash, Some(fine_hash)));
+    }
 }
 
 #[test]
@@ -25,17 +25,17 @@ fn an_update_keeps_its_hashes() {
         json!({"before": {"size": 1, "on": true, "tags": {}},
             "after": {"size": 2, "on": false, "tags": {"a": "b"}}}),
         "9aa3bad8b0f4cd0df9da2149d927eae2",
-        "826398929277f63102fb83cdfc4c1033",
+        ["826398929277f63102fb83cdfc4c1033", "eb87d9f2734266dd8493da50512ade6d"],
     );
     assert_hashes(
         json!({"before": {"ports": [1, 2, 3]}, "after": {"ports": [3, 1, {"a": [4]}]}}),
         "dfa13cddaa0891f252da68304ddcc84e",
-        "b9491be3c649eda45d72c16b79508b42",
+        ["b9491be3c649eda45d72c16b79508b42", "a8ffdc42f511cdbe313a7967bfd5705e"],
     );
     assert_hashes(
         json!({"before": {"policy": r#"{"a": 1}"#}, "after": {"policy": r#"{"a": [{}, 2]}"#}}),
         "fe009ea7af6f004fd4b903f8f49a04d0",
-        "31f58a458a10ac793bceae22e21a9d63",
+        ["31f58a458a10ac793bceae22e21a9d63", "5bcb0a752adc4e442579055d60039a20"],
     );
 }
 
@@ -45,18 +45,18 @@ fn the_other_actions_keep_their_hashes() {
         json!({"actions": ["create", "delete"], "before": {"id": "i-1"}, "after": {},
             "after_unknown": {"id": true}}),
         "78ccba042af44c4edccf79ae7008b99b",
-        "c2d2223715db876b7b549c10ec416073",
+        ["c2d2223715db876b7b549c10ec416073", "c2d2223715db876b7b549c10ec416073"],
     );
     assert_hashes(
         json!({"actions": ["delete"], "before": {"id": "i-1", "size": 1}}),
         "28c69d93dbd78aa4db9c30220c6b735c",
-        "28c69d93dbd78aa4db9c30220c6b735c",
+        ["28c69d93dbd78aa4db9c30220c6b735c", "3aaab0d317cec0fbc8568152ac1359bd"],
     );
     assert_hashes(
         json!({"actions": ["no-op"], "before": {"id": "i-1"}, "after": {"id": "i-1"},
             "importing": {"id": "i-1"}}),
         "ea5a8048896db55207d690e828d9e872",
-        "a9b4231decf5ea188f5d1d2b132c805a",
+        ["a9b4231decf5ea188f5d1d2b132c805a", "c3f4c064f82935dd97eee37817232e25"],
     );
 }
 
@@ -67,7 +67,7 @@ fn a_hash_depends_on_neither_a_secret_nor_its_copy() {
             json!({"actions": ["create"], "after": {"key": secret, "url": format!("x/{secret}")},
                 "after_sensitive": {"key": true}}),
             "f6228d370a375b012db02724d5412b3a",
-            "f6228d370a375b012db02724d5412b3a",
+            ["f6228d370a375b012db02724d5412b3a", "c82c8f2504a9c320b6218391edeb86f7"],
         );
     }
 }

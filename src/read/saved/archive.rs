@@ -94,3 +94,27 @@ impl Background for Archive {
         state::dependencies(&self.member("tfstate-prev").ok()?)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::io::Write;
+
+    use zip::ZipWriter;
+    use zip::write::SimpleFileOptions;
+
+    use super::*;
+
+    #[test]
+    fn the_size_limit_holds_for_a_zip_with_data_descriptors() {
+        let mut zip = ZipWriter::new_stream(Vec::new());
+        zip.start_file("tfplan", SimpleFileOptions::default()).unwrap();
+        zip.write_all(b"plan").unwrap();
+        let mut bytes = zip.finish().unwrap().into_inner();
+        assert!(Archive::open(bytes.clone().into()).is_ok());
+
+        // A member's size stands 24 bytes into its entry of the central directory.
+        let size = memchr::memmem::find(&bytes, b"PK\x01\x02").unwrap() + 24;
+        bytes[size..size + 4].copy_from_slice(&(u32::MAX - 1).to_le_bytes());
+        assert!(matches!(Archive::open(bytes.into()), Err(ReadError::TooLarge)));
+    }
+}

@@ -1,0 +1,136 @@
+//! What applies and other writers do to marks.
+
+mod common;
+
+use common::terminal::Terminal;
+use common::{BINARY, DEMO, Home, Ran, change, finish, plan_of};
+use serde_json::{Value, json};
+
+/// Runs a command on `r.json` as the user `name`.
+fn run_as(home: &Home, name: &str, args: &[&str], stdin: &str) -> Ran {
+    let mut command = home.command(BINARY);
+    finish(command.env("USER", name).args(args).args(["--review", "r.json"]), stdin.as_bytes())
+}
+
+fn mark(home: &Home, name: &str, args: &[&str]) {
+    let ran = run_as(home, name, &[&["mark"], args].concat(), "");
+    assert_eq!(ran.code, 0, "{ran:?}");
+}
+
+fn shown(home: &Home, plan: &str, address: &str) -> Value {
+    change(&run_as(home, "ann", &["show", plan, "--format", "json"], "").json(), address).clone()
+}
+
+fn resize(home: &Home, from: u32, to: u32) -> String {
+    let action = if from == to { "no-op" } else { "update" };
+    let change = json!({"actions": [action], "before": {"size": from}, "after": {"size": to}});
+    let mut plan: Value = serde_json::from_str(&plan_of(&change)).unwrap();
+    plan["timestamp"] = "2999-01-01T00:00:00Z".into();
+    let name = format!("{from}-{to}.json");
+    home.write(&name, plan.to_string());
+    name
+}
+
+fn entries(home: &Home) -> Vec<Value> {
+    let file = std::fs::read(home.path().join("r.json")).unwrap();
+    serde_json::from_slice::<Value>(&file).unwrap()["marks"].as_array().unwrap().clone()
+}
+
+/// As a merge in git leaves them.
+fn write_entries(home: &Home, version: u32, lists: [&[Value]; 2]) {
+    home.write("r.json", json!({"format_version": version, "marks": lists.concat()}).to_string());
+}
+
+#[test]
+fn an_applied_approval_is_spent_and_no_merge_revives_it() {
+    let home = Home::new();
+    let plan = resize(&home, 1, 2);
+    mark(&home, "ann", &["approve", &plan, "--filter", "addr:*"]);
+    let approved = entries(&home);
+    mark(&home, "ann", &["applied", &plan]);
+    for later in [&plan, &resize(&home, 2, 3)] {
+        assert_eq!(shown(&home, later, "a_b.c")["review"], "unreviewed");
+    }
+    write_entries(&home, 2, [&entries(&home), &approved]);
+    assert_eq!(shown(&home, &plan, "a_b.c")["review"], "unreviewed");
+}
+
+#[test]
+fn a_failed_apply_spends_only_what_it_finished() {
+    let home = Home::new();
+    let [done, failed] = ["aws_dynamodb_table.orders", "aws_dynamodb_table.sessions"];
+    mark(&home, "ann", &["approve", DEMO, "--filter", "addr:*"]);
+    let log = format!("{done}: Modifications complete after 1s\n\nError: no\n");
+    let ran = run_as(&home, "ann", &["mark", "applied", DEMO, "--piped"], &log);
+    assert_eq!((ran.code, ran.stdout), (1, log));
+    assert_eq!(shown(&home, DEMO, done)["review"], "unreviewed");
+    assert_eq!(shown(&home, DEMO, failed)["review"], "approved");
+}
+
+#[test]
+fn a_rejection_lapses_only_once_its_object_has_moved_on() {
+    for (size_now, verdict) in [(1, "rejected"), (5, "unreviewed")] {
+        let home = Home::new();
+        let rejected = resize(&home, 1, 2);
+        mark(&home, "ann", &["reject", &rejected, "--filter", "addr:*"]);
+        mark(&home, "ann", &["applied", &resize(&home, size_now, size_now)]);
+        assert_eq!(shown(&home, &rejected, "a_b.c")["review"], verdict);
+    }
+}
+
+#[test]
+fn of_two_entries_the_rejection_wins_until_it_is_overridden() {
+    let home = Home::new();
+    let plan = resize(&home, 1, 2);
+    let [rejection, approval] = [("ann", "reject"), ("bob", "approve")].map(|(name, verdict)| {
+        home.write("r.json", "");
+        mark(&home, name, &[verdict, &plan, "--filter", "addr:*", "--note", verdict]);
+        entries(&home)
+    });
+    for lists in [[&rejection[..], &approval], [&approval, &rejection]] {
+        write_entries(&home, 2, lists);
+        let change = shown(&home, &plan, "a_b.c");
+        assert_eq!(change["review"], "rejected");
+        for note in
+            [json!({"by": "ann", "text": "reject"}), json!({"by": "bob", "text": "approve"})]
+        {
+            assert!(change["notes"].as_array().unwrap().contains(&note), "{change}");
+        }
+    }
+    mark(&home, "bob", &["approve", &plan, "--filter", "addr:*"]);
+    write_entries(&home, 2, [&entries(&home), &rejection]);
+    assert_eq!(shown(&home, &plan, "a_b.c")["review"], "approved");
+}
+
+#[test]
+fn a_review_file_of_format_1_keeps_all_when_it_is_written_again() {
+    let home = Home::new();
+    let released: Value =
+        serde_json::from_str(&common::read_fixture("review-format-1.json")).unwrap();
+    let approvals = released["marks"].as_array().unwrap();
+    let mut rejection = approvals[0].clone();
+    rejection["verdict"] = "rejected".into();
+    rejection["note"] = "not now".into();
+    write_entries(&home, 1, [&[rejection], approvals]);
+
+    mark(&home, "ann", &["approve", &resize(&home, 1, 2), "--filter", "addr:*"]);
+    assert_eq!(entries(&home).len(), approvals.len() + 1);
+    let ran = run_as(&home, "ann", &["check", DEMO, "--stack", "demo"], "");
+    let objections = "orders: rejected, not now\ncheck failed: 1 objection\n";
+    assert!(ran.stdout.ends_with(objections), "{ran:?}");
+}
+
+#[test]
+fn an_open_explorer_shows_and_keeps_the_rejection_of_another_writer() {
+    let home = Home::new();
+    let mut terminal =
+        Terminal::run(&home, r#""$TFSIFT" "$PLAN" --review r.json; echo "exit $?"; read _"#);
+    terminal.wait_for("26 left");
+    mark(&home, "ann", &["reject", DEMO, "--filter", "type:aws_vpc"]);
+    terminal.wait_for("25 left");
+    terminal.press(" ");
+    terminal.wait_for("24 left");
+    terminal.press("q");
+    terminal.wait_for("exit");
+    assert_eq!(shown(&home, DEMO, "module.network.aws_vpc.this")["review"], "rejected");
+}
