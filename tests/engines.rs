@@ -3,9 +3,9 @@
 mod common;
 
 use std::collections::BTreeSet;
-use std::path::Path;
 
-use common::{BINARY, Home, Ran, finish, fixture, listed};
+use common::work::Work;
+use common::{fixture, listed};
 
 const ROOT: &str = r#"
 variable "release" { default = 1 }
@@ -30,41 +30,19 @@ const OLD_NAME: &str = r#"resource "terraform_data" "old" {}"#;
 const NEW_NAME: &str = "resource \"terraform_data\" \"new\" {}\nmoved {\n  from = terraform_data.old\n  to = terraform_data.new\n}\n";
 
 /// A working directory with one release applied, and the next planned as `full`.
-struct Work {
-    home: Home,
-    engine: &'static str,
+fn planned(engine: &'static str) -> Work {
+    let work = Work::new(engine);
+    work.home.write("main.tf", ROOT);
+    work.home.write("site/main.tf.json", SITE);
+    work.home.write("name.tf", OLD_NAME);
+    work.succeed("$ENGINE init && $ENGINE apply -auto-approve");
+    work.home.write("name.tf", NEW_NAME);
+    work.home.write("terraform.tfvars", "release = 2\n");
+    work.succeed("$ENGINE plan -out=full");
+    work
 }
 
 impl Work {
-    fn new(engine: &'static str) -> Self {
-        let work = Self { home: Home::new(), engine };
-        work.home.write("main.tf", ROOT);
-        work.home.write("site/main.tf.json", SITE);
-        work.home.write("name.tf", OLD_NAME);
-        work.succeed("$ENGINE init && $ENGINE apply -auto-approve");
-        work.home.write("name.tf", NEW_NAME);
-        work.home.write("terraform.tfvars", "release = 2\n");
-        work.succeed("$ENGINE plan -out=full");
-        work
-    }
-
-    fn shell(&self, shell: &str, script: &str) -> Ran {
-        let path = format!(
-            "{}:{}",
-            Path::new(BINARY).parent().unwrap().display(),
-            std::env::var("PATH").unwrap()
-        );
-        let mut command = self.home.command(shell);
-        command.env("PATH", path).env("ENGINE", self.engine).env("CHECKPOINT_DISABLE", "1");
-        finish(command.args(["-c", script]), b"")
-    }
-
-    fn succeed(&self, script: &str) -> Ran {
-        let ran = self.shell("sh", script);
-        assert_eq!(ran.code, 0, "{script}\n{}{}", ran.stdout, ran.stderr);
-        ran
-    }
-
     fn addresses(&self, plan: &str) -> BTreeSet<String> {
         let changes = listed(
             &self.home.run(&["show", plan, "--format", "json"]).json()["stacks"][0]["changes"],
@@ -95,7 +73,7 @@ impl Work {
 }
 
 fn round_trip(engine: &'static str) {
-    let work = Work::new(engine);
+    let work = planned(engine);
     for filter in [
         "database",
         "network",
@@ -132,7 +110,7 @@ fn round_trip(engine: &'static str) {
 }
 
 fn slips_do_not_pass(engine: &'static str) {
-    let work = Work::new(engine);
+    let work = planned(engine);
     let plan = "$ENGINE plan -var password=CANARY-secret";
     work.succeed(&format!(
         "{plan} -out=leftover && sleep 1.1 && {plan} -out=full && {plan} -out=same"
@@ -155,7 +133,7 @@ fn slips_do_not_pass(engine: &'static str) {
 
 /// A provisioner is no part of any change, so only the configuration tells of it.
 fn json_plans_differ_by_a_provisioner(engine: &'static str) {
-    let work = Work::new(engine);
+    let work = planned(engine);
     let check = |command: &str| {
         let provisioner = format!("provisioner \"local-exec\" {{\ncommand = \"{command}\"\n}}");
         work.home
@@ -173,12 +151,30 @@ fn json_plans_differ_by_a_provisioner(engine: &'static str) {
     assert!(!ran.stdout.contains("CANARY"));
 }
 
+fn an_approval_covers_the_provisioners_that_it_runs(engine: &'static str) {
+    let work = Work::new(engine);
+    let check = |command: &str, host: &str| {
+        let job = format!(
+            "variable \"host\" {{}}\nlocals {{ command = \"{command} ${{var.host}}\" }}\n\
+             resource \"terraform_data\" \"job\" {{\nprovisioner \"local-exec\" {{ command = local.command }}\n}}"
+        );
+        work.home.write("main.tf", job);
+        work.succeed(&format!("$ENGINE plan -var host={host} -out=full"));
+        work.succeed("[ -e r ] || tfsift mark approve full --filter job --review r");
+        work.shell("sh", "tfsift check full --review r").stdout
+    };
+    assert!(check("ping", "staging").contains("check passed"));
+    assert!(check("reboot", "staging").contains("stale, its provisioners differ"));
+    assert!(check("ping", "prod").contains("host"));
+}
+
 #[test]
 #[ignore = "needs terraform"]
 fn terraform() {
     round_trip("terraform");
     slips_do_not_pass("terraform");
     json_plans_differ_by_a_provisioner("terraform");
+    an_approval_covers_the_provisioners_that_it_runs("terraform");
 }
 
 #[test]
@@ -187,12 +183,13 @@ fn opentofu() {
     round_trip("tofu");
     slips_do_not_pass("tofu");
     json_plans_differ_by_a_provisioner("tofu");
+    an_approval_covers_the_provisioners_that_it_runs("tofu");
 }
 
 #[test]
 #[ignore = "needs terragrunt and tofu"]
 fn one_unit_of_terragrunt_is_applied_in_part() {
-    let work = Work { home: Home::new(), engine: "tofu" };
+    let work = Work::new("tofu");
     work.home
         .write("module/main.tf", format!("{OLD_NAME}\nresource \"terraform_data\" \"later\" {{}}"));
     for unit in ["app", "net"] {
@@ -215,7 +212,7 @@ fn one_unit_of_terragrunt_is_applied_in_part() {
 #[test]
 #[ignore = "needs terraform"]
 fn the_chain_runs_from_the_folder_above() {
-    let work = Work { home: Home::new(), engine: "terraform" };
+    let work = Work::new("terraform");
     work.home
         .write("infra/main.tf", format!("{OLD_NAME}\nresource \"terraform_data\" \"later\" {{}}"));
     for filter in ["old", "later"] {
@@ -230,7 +227,7 @@ fn the_chain_runs_from_the_folder_above() {
 #[test]
 #[ignore = "needs bash, zsh and fish"]
 fn every_address_survives_every_shell() {
-    let work = Work { home: Home::new(), engine: "" };
+    let work = Work::new("");
     let targets = format!(
         "tfsift targets '{}' --filter '!gone !action:create'",
         fixture("keys.terraform-1.15.5/plan.json")
@@ -249,7 +246,7 @@ fn every_address_survives_every_shell() {
 #[test]
 #[ignore = "needs terraform, bash and zsh"]
 fn portable_words_need_no_quotes() {
-    let work = Work::new("terraform");
+    let work = planned("terraform");
     let targets = "tfsift targets full --filter 'action:create web[0]'";
     work.succeed(&format!("{targets} | xargs $ENGINE plan -out=quoted"));
     for shell in ["bash", "zsh"] {

@@ -116,8 +116,8 @@ fn a_review_file_of_format_1_keeps_all_when_it_is_written_again() {
     mark(&home, "ann", &["approve", &resize(&home, 1, 2), "--filter", "addr:*"]);
     assert_eq!(entries(&home).len(), approvals.len() + 1);
     let ran = run_as(&home, "ann", &["check", DEMO, "--stack", "demo"], "");
-    let objections = "orders: rejected, not now\ncheck failed: 1 objection\n";
-    assert!(ran.stdout.ends_with(objections), "{ran:?}");
+    assert!(ran.stdout.contains("orders: rejected, not now\n"), "{ran:?}");
+    assert!(ran.stdout.ends_with("check failed: 1 objection\n"), "{ran:?}");
 }
 
 #[test]

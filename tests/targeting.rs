@@ -201,11 +201,16 @@ fn a_target_in_one_instance_of_a_module_pulls_in_no_other() {
 }
 
 #[test]
-fn an_address_that_holds_a_secret_is_not_exported_as_another() {
-    let mut plan = creating(&["x_y.a", r#"x_y.b["CANARY-key"]"#, r#"x_y.b["other"]"#]);
-    plan["resource_changes"][0]["change"] = json!({"actions": ["create"], "after": {"v": "CANARY-key"}, "after_sensitive": {"v": true}});
-    let ran = pipe(plan.to_string(), &["targets", "--filter", "addr:x_y.b* !addr:*other*"]);
-    assert!(ran.code != 0 && ran.stdout.is_empty() && !ran.stderr.contains("CANARY"), "{ran:?}");
+fn an_address_that_ci_has_masked_is_not_exported_as_another() {
+    let text = read_fixture("aws-day2.terraform-1.15.5/plan.txt");
+    let ran = pipe(
+        text.replace("module.network", "module.***"),
+        &["targets", "--filter", "type:aws_vpc"],
+    );
+    assert!(
+        ran.stdout.is_empty() && ran.stderr.contains("module.***.aws_vpc.this is masked"),
+        "{ran:?}"
+    );
 }
 
 #[test]

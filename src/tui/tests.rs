@@ -190,7 +190,7 @@ fn marks_follow_the_keys() {
 #[test]
 fn a_held_key_does_not_answer_its_own_question() {
     let held = |presses| {
-        let mut user = demo("g");
+        let mut user = demo("Hjj");
         for _ in 0..presses {
             user.explorer.handle(Event::Key(Key::Char(' ')));
         }

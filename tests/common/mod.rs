@@ -3,6 +3,7 @@
 #![allow(dead_code, reason = "each test file uses a part of this")]
 
 pub mod terminal;
+pub mod work;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
