@@ -168,12 +168,31 @@ fn an_approval_covers_the_provisioners_that_it_runs(engine: &'static str) {
     assert!(check("ping", "prod").contains("host"));
 }
 
+fn a_copy_of_a_data_sources_secret_is_hidden(engine: &'static str) {
+    let work = Work::new(engine);
+    let source = r#"
+        data "terraform_remote_state" "shared" {
+          backend  = "local"
+          config   = { path = "shared/terraform.tfstate" }
+          defaults = { token = sensitive(upper("canary-token")) }
+        }
+        resource "terraform_data" "client" { input = "Bearer ${upper("canary-token")}" }"#;
+    work.home.write("main.tf", source);
+    work.home.write("shared/main.tf", OLD_NAME);
+    work.succeed("$ENGINE -chdir=shared apply -auto-approve && $ENGINE plan -out=full");
+    for script in ["tfsift show full", "$ENGINE show -json full | tfsift show"] {
+        let shown = work.succeed(script).stdout;
+        assert!(shown.contains("Bearer") && !shown.contains("CANARY"), "{script}: {shown}");
+    }
+}
+
 #[test]
 #[ignore = "needs terraform"]
 fn terraform() {
     round_trip("terraform");
     slips_do_not_pass("terraform");
     json_plans_differ_by_a_provisioner("terraform");
+    a_copy_of_a_data_sources_secret_is_hidden("terraform");
     an_approval_covers_the_provisioners_that_it_runs("terraform");
 }
 
@@ -183,6 +202,7 @@ fn opentofu() {
     round_trip("tofu");
     slips_do_not_pass("tofu");
     json_plans_differ_by_a_provisioner("tofu");
+    a_copy_of_a_data_sources_secret_is_hidden("tofu");
     an_approval_covers_the_provisioners_that_it_runs("tofu");
 }
 
