@@ -89,12 +89,12 @@ fn round_trip(engine: &'static str) {
         work.assert_predicted("--exclude --filter database");
     }
 
-    // The move comes along unapproved, so the chain stops before `apply`.
+    // The move comes along unapproved, so the script stops before `apply`.
     work.succeed("tfsift mark approve full --filter database");
-    let chain = "eval \"$(tfsift targets full --format command)\"";
-    assert_eq!(work.shell("sh", chain).code, 1);
+    let script = "eval \"$(tfsift targets full --format command)\"";
+    assert_eq!(work.shell("sh", script).code, 1);
     work.succeed("tfsift mark approve full --filter action:move");
-    work.succeed(chain);
+    work.succeed(script);
     work.succeed("$ENGINE plan -out=full");
     assert!(
         work.addresses("full")
@@ -103,7 +103,7 @@ fn round_trip(engine: &'static str) {
     );
 
     work.succeed(&format!(
-        "tfsift mark approve full --filter 'addr:*' && {chain} && $ENGINE plan -detailed-exitcode"
+        "tfsift mark approve full --filter 'addr:*' && {script} && $ENGINE plan -detailed-exitcode"
     ));
     work.succeed("$ENGINE plan -destroy -out=full");
     work.assert_predicted("--filter network");
@@ -231,7 +231,7 @@ fn one_unit_of_terragrunt_is_applied_in_part() {
 
 #[test]
 #[ignore = "needs terraform"]
-fn the_chain_runs_from_the_folder_above() {
+fn the_script_runs_from_the_folder_above() {
     let work = Work::new("terraform");
     work.home
         .write("infra/main.tf", format!("{OLD_NAME}\nresource \"terraform_data\" \"later\" {{}}"));

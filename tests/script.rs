@@ -1,131 +1,209 @@
-//! The printed script, run as printed by the real engines and shells: `cargo test -- --ignored`.
+//! The commands that an export prints, and the folder that they run in.
 
 mod common;
 
-use common::Ran;
-use common::work::Work;
+use common::{Home, Ran, finish, fixture, read_fixture, run};
 
-const TWO_RESOURCES: &str = r#"
-variable "name" {}
-resource "terraform_data" "first" { input = var.name }
-resource "terraform_data" "second" {}
-"#;
-
-/// Approves what `filter` matches in `plan`, and pastes the script into `shell`.
-fn paste(work: &Work, shell: &str, plan: &str, filter: &str, options: &str) -> Ran {
-    work.succeed(&format!("tfsift mark approve {plan} --filter '{filter}' -- {options}"));
-    let quoting = if shell == "fish" { "fish" } else { "posix" };
-    let export = format!("tfsift targets {plan} --format command --shell {quoting} -- {options}");
-    work.shell(shell, &work.succeed(&export).stdout)
+fn saved_plan() -> Vec<u8> {
+    std::fs::read(fixture("targeting/hidden-edges/tfplan")).unwrap()
 }
 
-#[track_caller]
-fn assert_applies_in_two_parts(work: &Work, shell: &str, options: &str) {
-    for name in ["first", "second"] {
-        work.succeed(&format!("$ENGINE plan {options} -out=full; test -e full"));
-        let ran = paste(work, shell, "full", name, options);
-        assert!(ran.code == 0 && ran.stdout.contains("Resources: 1 added"), "{shell}: {ran:?}");
-        assert!(ran.stderr.contains("spent 1 approval"), "{shell}: {ran:?}");
-    }
-    work.succeed(&format!("$ENGINE plan {options} -detailed-exitcode"));
+fn export(home: &Home, plan: &str, filter: &str, more: &[&str]) -> Ran {
+    home.run(&[&["targets", plan, "--format", "command", "--filter", filter], more].concat())
+}
+
+/// Each command of a script on one line, with the operator that follows it.
+fn commands(script: &str) -> Vec<String> {
+    script.replace("\\\n  ", "").lines().map(|line| line.trim().to_owned()).collect()
 }
 
 #[test]
-#[ignore = "needs terraform, bash, zsh and fish"]
-fn it_runs_in_every_shell_with_the_plans_options() {
-    for shell in ["sh", "bash", "zsh", "fish"] {
-        let work = Work::new("terraform");
-        work.home.write("main.tf", TWO_RESOURCES);
-        assert_applies_in_two_parts(&work, shell, r#"-var "name=it's #1" -detailed-exitcode"#);
-    }
-}
-
-#[test]
-#[ignore = "needs terraform and tofu"]
-fn it_gives_an_ephemeral_variable_again() {
-    for engine in ["terraform", "tofu"] {
-        let work = Work::new(engine);
-        work.home.write("main.tf", TWO_RESOURCES);
-        work.home.write("token.tf", "variable \"token\" { ephemeral = true }");
-        assert_applies_in_two_parts(&work, "sh", "-var name=a -var token=b");
-    }
-}
-
-#[test]
-#[ignore = "needs tofu"]
-fn it_checks_an_encrypted_plan() {
-    let encryption = r#"
-        variable "passphrase" {}
-        terraform {
-          encryption {
-            key_provider "pbkdf2" "main" {
-              passphrase = var.passphrase
-              iterations = 200000
-            }
-            method "aes_gcm" "main" { keys = key_provider.pbkdf2.main }
-            plan { method = method.aes_gcm.main }
-          }
-        }"#;
-    let work = Work::new("tofu");
-    work.home.write("main.tf", TWO_RESOURCES);
-    work.home.write("encryption.tf", encryption);
-    assert_applies_in_two_parts(&work, "sh", "-var name=a -var passphrase=sixteen-letters-or-more");
-}
-
-#[test]
-#[ignore = "needs terraform"]
-fn a_failed_apply_fails_the_script() {
-    let work = Work::new("terraform");
-    let failing = "provisioner \"local-exec\" { command = \"false\" }";
-    work.home.write("main.tf", format!("resource \"terraform_data\" \"job\" {{\n{failing}\n}}"));
-    work.succeed("$ENGINE plan -out=full");
-    let ran = paste(&work, "sh", "full", "job", "");
-    assert!(ran.code == 1 && ran.stderr.contains("the apply failed"), "{ran:?}");
-}
-
-/// `app` sorts first, and depends on `net`.
-fn two_units() -> Work {
-    let work = Work::new("terraform");
-    work.home.write("net/terragrunt.hcl", "");
-    work.home.write(
-        "net/main.tf",
-        "resource \"terraform_data\" \"vpc\" {}\noutput \"id\" { value = \"real\" }",
+fn the_script_plans_checks_applies_and_spends() {
+    let home = Home::new();
+    home.write("full.tfplan", saved_plan());
+    let script = |filter| export(&home, "full.tfplan", filter, &["--review", "my review"]).stdout;
+    assert_eq!(
+        commands(&script("addr:terraform_data.db")),
+        [
+            "tofu plan -target=terraform_data.db -detailed-exitcode=false -out=reviewed.tfplan &&",
+            "tfsift check reviewed.tfplan --review 'my review' --against full.tfplan --digest 1ebcffbac1d476e8 &&",
+            "tofu apply reviewed.tfplan |",
+            "tfsift mark applied reviewed.tfplan --review 'my review' --against full.tfplan --piped",
+        ]
     );
-    work.home.write(
-        "app/terragrunt.hcl",
-        r#"dependency "net" {
-             config_path  = "../net"
-             mock_outputs = { id = "mock" }
-           }
-           inputs = { name = dependency.net.outputs.id }"#,
+    assert_eq!(
+        commands(&script("addr:*")),
+        [
+            "tfsift check full.tfplan --review 'my review' --digest 1ebcffbac1d476e8 &&",
+            "tofu apply full.tfplan |",
+            "tfsift mark applied full.tfplan --review 'my review' --piped",
+        ]
     );
-    work.home.write("app/main.tf", TWO_RESOURCES);
-    work
 }
 
 #[test]
-#[ignore = "needs terragrunt, terraform and tofu"]
-fn terragrunt_applies_dependencies_first_and_never_a_mock_output() {
-    let work = two_units();
-    let run_all = "terragrunt run --all --tf-path terraform";
-    let round = || {
-        work.succeed(&format!(r#"{run_all} --out-dir "$PWD/.plans" -- plan"#));
-        paste(&work, "sh", ".plans", "addr:*", "")
+fn the_plans_options_are_given_again() {
+    let home = Home::new();
+    home.write("full.tfplan", saved_plan());
+    let options = ["--", "-var", "name=a b", "-out=full.tfplan", "-lock-timeout=5m"];
+    let script = commands(&export(&home, "full.tfplan", "addr:terraform_data.db", &options).stdout);
+    assert_eq!(
+        script[0],
+        "tofu plan -var 'name=a b' -lock-timeout=5m -target=terraform_data.db \
+         -detailed-exitcode=false -out=reviewed.tfplan &&"
+    );
+    assert_eq!(script[2], "tofu apply -var 'name=a b' -lock-timeout=5m reviewed.tfplan |");
+    // A word after `--` that is no option is a plan.
+    assert_eq!(home.run(&["show", "--", "full.tfplan"]).code, 0);
+}
+
+#[test]
+fn a_script_stops_if_the_reviewed_plan_was_overwritten() {
+    let home = Home::new();
+    home.write("full.tfplan", saved_plan());
+    let script = commands(&export(&home, "full.tfplan", "addr:*", &[]).stdout);
+    let check = Vec::from_iter(script[0].split(' ').skip(1).take_while(|word| *word != "&&"));
+    let approve_and_check = || {
+        home.run(&["mark", "approve", "full.tfplan", "--filter", "addr:*"]);
+        home.run(&check)
     };
-    let first = round();
-    assert!(first.code == 1 && first.stdout.contains("variable name differs"), "{first:?}");
-    assert_eq!(first.stdout.matches("Apply complete!").count(), 1);
-
-    let second = round();
-    assert!(second.code == 0 && !second.stdout.contains("OpenTofu"), "{second:?}");
-    work.succeed(&format!("{run_all} -- plan -detailed-exitcode"));
+    assert_eq!(approve_and_check().code, 0);
+    home.write("full.tfplan", std::fs::read(fixture("targeting/modules/tfplan")).unwrap());
+    let ran = approve_and_check();
+    assert!(ran.code == 1 && ran.stdout.contains("full.tfplan is no longer the plan"), "{ran:?}");
 }
 
 #[test]
-#[ignore = "needs terragrunt and terraform"]
-fn a_unit_alone_is_not_applied_with_mock_outputs() {
-    let work = two_units();
-    work.succeed(r#"terragrunt run --all --tf-path terraform --out-dir "$PWD/.plans" -- plan"#);
-    let ran = paste(&work, "sh", ".plans --stack app", "addr:*", "");
-    assert!(ran.code == 1 && ran.stdout.contains("made with mock outputs"), "{ran:?}");
+fn a_value_that_mentions_terragrunt_does_not_make_the_script_run_it() {
+    let home = Home::new();
+    let plan = |value: &str| {
+        format!(
+            "Terraform will perform the following actions:\n\n  # a_b.c will be created\n  \
+             + resource \"a_b\" \"c\" {{\n      + note = \"{value}\"\n    }}\n\n\
+             Plan: 1 to add, 0 to change, 0 to destroy.\n"
+        )
+    };
+    for value in ["terragrunt", "see terragrunt.hcl", "/ci/.terragrunt-cache/x", "terragrunt run"] {
+        home.write("plan.txt", plan(value));
+        let script = export(&home, "plan.txt", "addr:*", &[]).stdout;
+        assert!(script.starts_with("terraform plan"), "{value}: {script}");
+    }
+}
+
+#[test]
+fn the_reviewed_plan_is_never_overwritten_nor_checked_against_itself() {
+    let home = Home::new();
+    home.write("reviewed.tfplan", saved_plan());
+    let command = |plan| export(&home, plan, "addr:terraform_data.db", &[]);
+    assert!(command("reviewed.tfplan").stdout.contains("-out=reviewed-part.tfplan"));
+    assert!(command(".").stdout.contains("-out=.reviewed-part.tfplan"));
+    assert!(command(".").stderr.contains("will stop at its check"));
+    let circular = home.run(&["check", "reviewed.tfplan", "--against", "./reviewed.tfplan"]);
+    assert!(circular.code == 2 && circular.stderr.contains("another file"));
+}
+
+#[test]
+fn each_terragrunt_unit_gets_its_own_command() {
+    let log = fixture("units.terragrunt-1.0.6/log-json.jsonl");
+    let targets = |format| {
+        run(&["targets", &log, "--filter", "addr:terraform_data.service", "--format", format])
+    };
+    let script = targets("command").stdout;
+    for unit in ["apps/blue", "apps/green"] {
+        assert!(script.contains(&format!("terragrunt run --working-dir {unit} ")), "{script}");
+        let check = format!("/{unit}/reviewed.tfplan --stack {unit} --against");
+        assert!(script.contains(&check), "{script}");
+    }
+    assert!(targets("args").stderr.contains("--stack"));
+}
+
+#[test]
+fn a_plan_in_another_folder_is_planned_again_there() {
+    let home = Home::new();
+    home.write("infra/main.tf", "");
+    home.write("infra/full.tfplan", saved_plan());
+    let command = |filter| export(&home, "infra/full.tfplan", filter, &[]).stdout;
+    assert_eq!(
+        commands(&command("addr:terraform_data.db")),
+        [
+            "tofu -chdir=infra plan -target=terraform_data.db -detailed-exitcode=false -out=reviewed.tfplan &&",
+            "tfsift check infra/reviewed.tfplan --against infra/full.tfplan --digest 1ebcffbac1d476e8 &&",
+            "tofu -chdir=infra apply reviewed.tfplan |",
+            "tfsift mark applied infra/reviewed.tfplan --against infra/full.tfplan --piped",
+        ]
+    );
+    let whole = home.path().canonicalize().unwrap().join("infra/full.tfplan");
+    assert!(command("addr:*").contains(&format!("-chdir=infra apply {} |", whole.display())));
+
+    home.write("main.tf", "");
+    assert!(command("addr:terraform_data.db").starts_with("tofu plan"));
+}
+
+#[test]
+fn a_folder_of_terragrunts_is_planned_by_terragrunt() {
+    let home = Home::new();
+    home.write("terragrunt.hcl", "");
+    home.write("full.tfplan", saved_plan());
+    let command = export(&home, "full.tfplan", "addr:terraform_data.db", &[]).stdout;
+    assert!(command.starts_with("terragrunt run --working-dir . --tf-path tofu "), "{command}");
+}
+
+#[test]
+fn the_folders_of_a_ci_log_are_found_in_the_checkout() {
+    let home = Home::new();
+    let plan = read_fixture("refactor.opentofu-1.11.5/plan.txt");
+    let unit = |folder| format!("Entering stack in /ci/job/live/{folder}\n{plan}\n");
+    home.write("log", unit("dev/app") + &unit("prod/app"));
+    home.write("live/dev/app/main.tf", "");
+    home.write("live/prod/app/main.tf", "");
+    let command = |more| export(&home, "log", "action:create", more);
+
+    assert!(command(&[]).stderr.contains("/ci/job/live/prod/app, which is not here"));
+    let found = command(&["--source", "."]).stdout;
+    assert!(
+        found.contains("-chdir=live/dev/app plan") && found.contains("-chdir=live/prod/app plan"),
+        "{found}"
+    );
+    let one = command(&["--stack", "prod/app", "--source", "live/prod/app"]).stdout;
+    assert!(one.starts_with("tofu -chdir=live/prod/app plan"), "{one}");
+    // Both end in `app`, and one must never be run in the folder of the other.
+    assert_eq!(command(&["--source", "live/prod"]).code, 2);
+}
+
+#[test]
+fn a_unit_that_only_names_its_module_tells_no_dependencies() {
+    let home = Home::new();
+    home.write("live/terragrunt.hcl", "");
+    let plan = fixture("refactor.opentofu-1.11.5/plan.txt");
+    let Ran { stdout, stderr, .. } = export(&home, &plan, "action:create", &["--source", "live"]);
+    assert!(stdout.starts_with("terragrunt run --working-dir live "), "{stdout}");
+    assert!(stderr.contains("--out-dir") && !stderr.contains("does not fit"), "{stderr}");
+}
+
+#[test]
+fn a_failure_in_one_stack_stops_those_after_it() {
+    let home = Home::new();
+    let plan = read_fixture("refactor.opentofu-1.11.5/plan.txt");
+    let unit = |folder| format!("Ran Plan for dir: `{folder}` workspace: `prod`\n{plan}\n");
+    home.write("log", unit("a") + &unit("b"));
+    let Ran { stdout, stderr, .. } = export(&home, "log", "action:create", &[]);
+    assert!(!stdout.contains('#') && stderr.contains("workspace prod"), "{stdout}{stderr}");
+    assert!(stderr.contains("order of the tree"), "{stderr}");
+    let script = format!("tofu() {{ echo \"$1 $2\"; }}; tfsift() {{ false; }}\n{stdout}");
+    let ran = finish(home.command("sh").args(["-c", &script]), b"");
+    assert_eq!((ran.code, &*ran.stdout), (1, "-chdir=a plan\n"));
+}
+
+#[test]
+fn no_control_character_of_a_name_reaches_the_terminal() {
+    let home = Home::new();
+    let plan = read_fixture("refactor.opentofu-1.11.5/plan.txt");
+    home.write("log", format!("Ran Plan for dir: `a\u{9b}31m` workspace: `default`\n{plan}"));
+    let refused = export(&home, "log", "action:create", &[]);
+    assert_eq!((refused.code, &*refused.stdout), (2, ""));
+    for command in ["show", "targets"] {
+        let ran = home.run(&[command, "log", "--filter", "action:create", "--format", "json"]);
+        assert!(!ran.stdout.contains('\u{9b}'));
+        assert_eq!(ran.json()["stacks"][0]["name"], "a\u{9b}31m");
+    }
 }

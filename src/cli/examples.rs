@@ -13,11 +13,13 @@ const fn example(does: &'static str, line: &'static str) -> Example {
 pub const EXAMPLES: &[Example] = &[
     example("Explore a plan that is built in", "tfsift --demo"),
     example("Review, approve and export", "terraform plan -out=full.tfplan && tfsift full.tfplan"),
+    example("Keep the plan's options in the exported script", "tfsift full.tfplan -- -var-file=prod.tfvars"),
     example("Look at a run, with its errors", "terraform plan 2>&1 | tfsift"),
     example("Plan again with what you approve", "tfsift full.tfplan | xargs -r terraform plan -out=reviewed.tfplan"),
     example("List what is destroyed", "tfsift show full.tfplan --summary --filter action:destroy"),
     example("Write a report for a pull request", "tfsift show full.tfplan --format markdown --max-bytes 60000"),
     example("Approve what changes only tags", "tfsift mark approve full.tfplan --filter only:tags,tags_all"),
+    example("Spend the approvals of a plan that you have applied", "tfsift mark applied full.tfplan"),
     example("Target what can be planned without a destroy", "tfsift targets full.tfplan --filter '!action:destroy' --trim"),
     example("Ask what a target would plan", "tfsift targets full.tfplan --target module.network"),
     example("Make sure that a new plan holds only what you approved", "tfsift check reviewed.tfplan --against full.tfplan"),

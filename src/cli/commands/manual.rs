@@ -26,7 +26,8 @@ const CLOSING_SECTIONS: &[(&str, &[(&str, &str)])] = &[
         ("XDG_CONFIG_HOME, XDG_STATE_HOME", "Take the place of ~/.config and ~/.local/state."),
         ("NO_COLOR", "Turns colour off."),
         ("LC_ALL, LC_CTYPE, LANG", "Without UTF-8 in the locale, the explorer draws in ASCII."),
-        ("TF_WORKSPACE", "Picks the workspace whose marks are used."),
+        ("TF_WORKSPACE, TF_DATA_DIR", "Tell the workspace whose marks are used."),
+        ("TG_TF_PATH", "Goes into the script for a Terragrunt unit, if it names the engine that made the plan."),
     ]),
 ];
 

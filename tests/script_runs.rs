@@ -1,0 +1,131 @@
+//! The printed script, run as printed by the real engines and shells: `cargo test -- --ignored`.
+
+mod common;
+
+use common::Ran;
+use common::work::Work;
+
+const TWO_RESOURCES: &str = r#"
+variable "name" {}
+resource "terraform_data" "first" { input = var.name }
+resource "terraform_data" "second" {}
+"#;
+
+/// Approves what `filter` matches in `plan`, and pastes the script into `shell`.
+fn paste(work: &Work, shell: &str, plan: &str, filter: &str, options: &str) -> Ran {
+    work.succeed(&format!("tfsift mark approve {plan} --filter '{filter}' -- {options}"));
+    let quoting = if shell == "fish" { "fish" } else { "posix" };
+    let export = format!("tfsift targets {plan} --format command --shell {quoting} -- {options}");
+    work.shell(shell, &work.succeed(&export).stdout)
+}
+
+#[track_caller]
+fn assert_applies_in_two_parts(work: &Work, shell: &str, options: &str) {
+    for name in ["first", "second"] {
+        work.succeed(&format!("$ENGINE plan {options} -out=full; test -e full"));
+        let ran = paste(work, shell, "full", name, options);
+        assert!(ran.code == 0 && ran.stdout.contains("Resources: 1 added"), "{shell}: {ran:?}");
+        assert!(ran.stderr.contains("spent 1 approval"), "{shell}: {ran:?}");
+    }
+    work.succeed(&format!("$ENGINE plan {options} -detailed-exitcode"));
+}
+
+#[test]
+#[ignore = "needs terraform, bash, zsh and fish"]
+fn it_runs_in_every_shell_with_the_plans_options() {
+    for shell in ["sh", "bash", "zsh", "fish"] {
+        let work = Work::new("terraform");
+        work.home.write("main.tf", TWO_RESOURCES);
+        assert_applies_in_two_parts(&work, shell, r#"-var "name=it's #1" -detailed-exitcode"#);
+    }
+}
+
+#[test]
+#[ignore = "needs terraform and tofu"]
+fn it_gives_an_ephemeral_variable_again() {
+    for engine in ["terraform", "tofu"] {
+        let work = Work::new(engine);
+        work.home.write("main.tf", TWO_RESOURCES);
+        work.home.write("token.tf", "variable \"token\" { ephemeral = true }");
+        assert_applies_in_two_parts(&work, "sh", "-var name=a -var token=b");
+    }
+}
+
+#[test]
+#[ignore = "needs tofu"]
+fn it_checks_an_encrypted_plan() {
+    let encryption = r#"
+        variable "passphrase" {}
+        terraform {
+          encryption {
+            key_provider "pbkdf2" "main" {
+              passphrase = var.passphrase
+              iterations = 200000
+            }
+            method "aes_gcm" "main" { keys = key_provider.pbkdf2.main }
+            plan { method = method.aes_gcm.main }
+          }
+        }"#;
+    let work = Work::new("tofu");
+    work.home.write("main.tf", TWO_RESOURCES);
+    work.home.write("encryption.tf", encryption);
+    assert_applies_in_two_parts(&work, "sh", "-var name=a -var passphrase=sixteen-letters-or-more");
+}
+
+#[test]
+#[ignore = "needs terraform"]
+fn a_failed_apply_fails_the_script() {
+    let work = Work::new("terraform");
+    let failing = "provisioner \"local-exec\" { command = \"false\" }";
+    work.home.write("main.tf", format!("resource \"terraform_data\" \"job\" {{\n{failing}\n}}"));
+    work.succeed("$ENGINE plan -out=full");
+    let ran = paste(&work, "sh", "full", "job", "");
+    assert!(ran.code == 1 && ran.stderr.contains("the apply failed"), "{ran:?}");
+}
+
+/// `app` sorts first, and depends on `net`.
+fn two_units() -> Work {
+    let work = Work::new("terraform");
+    work.home.write("net/terragrunt.hcl", "");
+    work.home.write(
+        "net/main.tf",
+        "resource \"terraform_data\" \"vpc\" {}\noutput \"id\" { value = \"real\" }",
+    );
+    work.home.write(
+        "app/terragrunt.hcl",
+        r#"dependency "net" {
+             config_path  = "../net"
+             mock_outputs = { id = "mock" }
+           }
+           inputs = { name = dependency.net.outputs.id }"#,
+    );
+    work.home.write("app/main.tf", TWO_RESOURCES);
+    work
+}
+
+#[test]
+#[ignore = "needs terragrunt, terraform and tofu"]
+fn terragrunt_applies_dependencies_first_and_never_a_mock_output() {
+    let work = two_units();
+    let run_all = "terragrunt run --all --tf-path terraform";
+    let round = || {
+        work.succeed(&format!(r#"{run_all} --out-dir "$PWD/.plans" -- plan"#));
+        paste(&work, "sh", ".plans", "addr:*", "")
+    };
+    let first = round();
+    assert!(first.code == 1 && first.stdout.contains("variable name differs"), "{first:?}");
+    assert_eq!(first.stdout.matches("Apply complete!").count(), 1);
+
+    let second = round();
+    assert!(second.code == 0 && !second.stdout.contains("OpenTofu"), "{second:?}");
+    work.succeed(&format!("{run_all} -- plan -detailed-exitcode"));
+}
+
+#[test]
+#[ignore = "needs terragrunt and terraform"]
+fn a_unit_alone_is_not_applied_with_mock_outputs() {
+    let work = two_units();
+    work.succeed(r#"terragrunt run --all --tf-path terraform --out-dir "$PWD/.plans" -- plan"#);
+    let ran = paste(&work, "sh", ".plans --stack app", "addr:*", "");
+    assert!(ran.code == 1 && ran.stdout.contains("made with mock outputs"), "{ran:?}");
+}
