@@ -266,6 +266,21 @@ fn an_approval_does_not_cover_a_change_that_only_looks_alike() {
 }
 
 #[test]
+fn an_approval_notices_that_the_keys_of_a_sensitive_map_now_change() {
+    let home = Home::new();
+    let write = |key: &str| {
+        let side = |size, key: &str| json!({"size": size, "users": {key: 1}});
+        let change = json!({"actions": ["update"], "before": side(1, "CANARY-ann"),
+            "after": side(2, key), "after_sensitive": {"users": true}});
+        home.write("plan.json", plan_of(&change));
+    };
+    write("CANARY-ann");
+    approve_all(&home, "plan.json");
+    write("CANARY-bob");
+    assert!(check(&home, "plan.json", &[]).1.contains("stale, now users changes too"));
+}
+
+#[test]
 fn a_rejection_keeps_no_secret_in_its_note_and_outlasts_a_new_value() {
     let home = Home::new();
     let plan = write_plan(&home, &json!({"size": 2}), "v");

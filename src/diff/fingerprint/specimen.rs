@@ -158,10 +158,14 @@ impl Normaliser<'_> {
             Value::List(elements) => self.list(elements, depth),
             Value::Map(map) => self.map(map, depth),
             Value::Encoded { document, .. } => self.value(*document, depth + 1),
-            Value::Secret(inner) | Value::Withheld(inner) => match self.value(*inner, depth + 1) {
-                Value::Null => Value::Null,
-                inner => Value::Withheld(Box::new(inner)),
-            },
+            Value::Secret(inner) | Value::Withheld(inner) => {
+                // With its keys masked, a sensitive map would seem unchanged when only they change.
+                let within = Self { secrets: self.secrets.only_marked(), ..*self };
+                match within.value(*inner, depth + 1) {
+                    Value::Null => Value::Null,
+                    inner => Value::Withheld(Box::new(inner)),
+                }
+            }
             other => other,
         }
     }
