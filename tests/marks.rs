@@ -281,6 +281,37 @@ fn an_approval_notices_that_the_keys_of_a_sensitive_map_now_change() {
 }
 
 #[test]
+fn an_approval_covers_the_deferred_reads_that_its_values_come_from() {
+    let home = Home::new();
+    home.write("main.tf", "module \"m\" {\nsource = \"./m\"\ncount = 2\n}");
+    home.write(
+        "m/main.tf",
+        r#"data "a_document" "d" {}
+           locals { policy = data.a_document.d.json }
+           resource "a_policy" "p" { policy = local.policy }
+           resource "a_job" "j" { depends_on = [data.a_document.d] }"#,
+    );
+    let write = |actions: [&str; 2]| {
+        let entries = (0..2).flat_map(|at| {
+            let unknown = json!({"actions": ["create"], "after_unknown": {"policy": true}});
+            let read = json!({"actions": ["read"], "after": {"actions": actions[at]}});
+            [("data.a_document.d", read), ("a_policy.p", unknown.clone()), ("a_job.j", unknown)].map(
+                |(name, change)| json!({"address": format!("module.m[{at}].{name}"), "change": change}),
+            )
+        });
+        let plan = json!({"format_version": "1.2", "resource_changes": Vec::from_iter(entries)});
+        home.write("plan.json", plan.to_string());
+    };
+    write(["get", "get"]);
+    home.run(&["mark", "approve", "plan.json", "--filter=addr:*", "--source=.", "--review=r.json"]);
+    assert_eq!(check(&home, "plan.json", &[]).0, 0);
+    write(["get", "*"]);
+    let (_, said) = check(&home, "plan.json", &[]);
+    let why = "m[1].a_policy.p: stale, it takes values from module.m[1].data.a_document.d";
+    assert!(said.contains(why) && said.contains("1 objection"), "{said}");
+}
+
+#[test]
 fn a_rejection_keeps_no_secret_in_its_note_and_outlasts_a_new_value() {
     let home = Home::new();
     let plan = write_plan(&home, &json!({"size": 2}), "v");

@@ -13,11 +13,11 @@ use super::problems::{self, Problem, ProblemId};
 use super::since::Older;
 use super::verb;
 use crate::diff::{Diff, Secrets};
-use crate::graph::Graph;
+use crate::graph::{Graph, Graphs};
 use crate::insight::{Causes, Groups, Level, Renames, Rules};
 use crate::plan::{Address, ChangeId, Plan, StackId, Subject};
 use crate::query::Searchable;
-use crate::review::{Marker, Provisioners};
+use crate::review::{Marker, Provisioners, Reads};
 
 /// A body up to this size is diffed in a millisecond or two, so nobody need wait for the worker.
 const LIGHT: usize = 32 << 10;
@@ -36,7 +36,8 @@ pub struct Findings {
     /// Apart from the facts, since each frame goes through all of these.
     high_risks: Vec<AtomicBool>,
     searchables: Vec<OnceLock<Searchable>>,
-    graphs: Vec<OnceLock<Graph>>,
+    graphs: Graphs,
+    reads: Reads,
     provisioners: Provisioners,
     insights: OnceLock<Insights>,
 }
@@ -72,7 +73,8 @@ impl Findings {
             facts: (0..plan.id_count()).map(|_| OnceLock::new()).collect(),
             high_risks: (0..plan.id_count()).map(|_| AtomicBool::new(false)).collect(),
             searchables: (0..plan.id_count()).map(|_| OnceLock::new()).collect(),
-            graphs: plan.stacks().map(|_| OnceLock::new()).collect(),
+            graphs: Graphs::of(&plan),
+            reads: Reads::of(&plan),
             provisioners: Provisioners::of(&plan),
             insights: OnceLock::new(),
             plan,
@@ -85,11 +87,12 @@ impl Findings {
     }
 
     pub fn marker(&self) -> Marker<'_> {
-        Marker { plan: &self.plan, secrets: &self.secrets, provisioners: &self.provisioners }
+        let Self { plan, secrets, graphs, reads, provisioners, .. } = self;
+        Marker { plan, secrets, graphs, reads, provisioners }
     }
 
     pub fn graph(&self, stack: StackId) -> &Graph {
-        self.graphs[stack.index()].get_or_init(|| Graph::of(&self.plan, stack))
+        self.graphs.get(&self.plan, stack)
     }
 
     /// Keeps the change's facts while its diff is at hand.

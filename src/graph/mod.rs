@@ -7,11 +7,25 @@ mod recorded;
 
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::fmt;
+use std::sync::OnceLock;
 
-use crate::plan::{Change, ChangeId, Name, within};
+use crate::plan::{Change, ChangeId, Name, Plan, StackId, within};
 
 /// The resources of one stack, those that do not change included.
 type Resources<'a> = [(ChangeId, &'a Change)];
+
+/// The graph of each stack of a plan, built when it is first needed.
+pub struct Graphs(Vec<OnceLock<Graph>>);
+
+impl Graphs {
+    pub fn of(plan: &Plan) -> Self {
+        Self(plan.stacks().map(|_| OnceLock::new()).collect())
+    }
+
+    pub fn get(&self, plan: &Plan, stack: StackId) -> &Graph {
+        self.0[stack.index()].get_or_init(|| Graph::of(plan, stack))
+    }
+}
 
 pub struct Graph {
     pub basis: Basis,

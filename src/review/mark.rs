@@ -1,15 +1,18 @@
 //! A decision as it is stored, and whether it still holds for a change.
 
+use std::collections::BTreeMap;
 use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
 
 use super::history::{History, reviewer};
 use super::provisioners::{Provisioners, Provisioning};
+use super::reads::Reads;
 use super::staleness::Staleness;
 use super::verdict::Verdict;
 use crate::diff::{Fingerprint, OldValues, Reviewed, Secrets};
-use crate::plan::{Change, ChangeId, Plan, Stack, Subject};
+use crate::graph::Graphs;
+use crate::plan::{Action, Address, Change, ChangeId, Plan, Stack, Subject};
 
 /// It holds no value from the plan, and no hash of a secret.
 #[serde_with::skip_serializing_none]
@@ -29,6 +32,9 @@ pub struct Mark {
     pub lineage: Option<String>,
     pub action: String,
     pub fingerprint: Fingerprint,
+    /// The deferred reads that the change takes values from, by their addresses.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    reads: BTreeMap<String, Fingerprint>,
     provisioners: Option<Provisioning>,
     /// Of a rejection, which lapses only once the object has other values.
     pub old_values: Option<OldValues>,
@@ -47,6 +53,8 @@ pub struct MarkedObject {
 pub struct Marker<'a> {
     pub plan: &'a Plan,
     pub secrets: &'a Secrets,
+    pub graphs: &'a Graphs,
+    pub reads: &'a Reads,
     pub provisioners: &'a Provisioners,
 }
 
@@ -117,6 +125,9 @@ impl<'a> Marker<'a> {
     pub fn mark(self, id: ChangeId, verdict: Verdict, history: History) -> Mark {
         let (change, stack) = (&self.plan[id], &self.plan[self.plan.stack_of(id)]);
         let rejects = verdict == Verdict::Rejected;
+        let read = |id: ChangeId| {
+            (self.plan[id].address.to_string(), Fingerprint::of(self.reviewed(id, &[])))
+        };
         Mark {
             object: self.object(id),
             verdict,
@@ -128,6 +139,7 @@ impl<'a> Marker<'a> {
             lineage: stack.lineage.clone(),
             action: change.action.name().to_owned(),
             fingerprint: Fingerprint::of(self.reviewed(id, &self.invocations(id))),
+            reads: self.reads.used_by(self.plan, self.graphs, id).into_iter().map(read).collect(),
             provisioners: self.provisioners.run_by(self.plan, id, self.secrets),
             old_values: rejects.then(|| OldValues::of(change, self.secrets)).flatten(),
         }
@@ -155,6 +167,27 @@ impl<'a> Marker<'a> {
         if !mark.fingerprint.matches(&now) {
             return Some(Staleness::between(&mark.fingerprint, &now, &change.action));
         }
+        self.differing_read(mark, id).or_else(|| self.differing_provisioners(mark, id))
+    }
+
+    /// A read that is no longer deferred has given its values to the change itself.
+    fn differing_read(self, mark: &Mark, id: ChangeId) -> Option<Staleness> {
+        let edited = mark.reads.iter().find(|(address, then)| {
+            let read = self.plan.resource(self.plan.stack_of(id), &Address::new(address));
+            read.filter(|read| self.plan[*read].action == Action::Read)
+                .is_some_and(|read| !then.matches(&then.retaken(self.reviewed(read, &[]))))
+        });
+        let added = || {
+            // A mark made on another form may lack reads only for want of a configuration.
+            let lists_all = mark.fingerprint.is_of_saved_plan() || !mark.reads.is_empty();
+            let used = lists_all.then(|| self.reads.used_by(self.plan, self.graphs, id))?;
+            let mut addresses = used.into_iter().map(|read| self.plan[read].address.to_string());
+            addresses.find(|address| !mark.reads.contains_key(address))
+        };
+        edited.map(|(address, _)| address.clone()).or_else(added).map(Staleness::Read)
+    }
+
+    fn differing_provisioners(self, mark: &Mark, id: ChangeId) -> Option<Staleness> {
         let then = mark.provisioners.as_ref()?;
         let now = self.provisioners.run_by(self.plan, id, self.secrets)?;
         if then.has_same_source(&now) {

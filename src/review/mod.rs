@@ -5,6 +5,7 @@ mod applied;
 mod history;
 mod mark;
 mod provisioners;
+mod reads;
 mod staleness;
 mod store;
 mod verdict;
@@ -19,6 +20,7 @@ pub use applied::{lapsed, spent};
 pub use history::{Note, reviewer};
 pub use mark::{Mark, Marker};
 pub use provisioners::Provisioners;
+pub use reads::Reads;
 pub use store::{Marks, Store, StoreError};
 pub use verdict::{Progress, Verdict};
 

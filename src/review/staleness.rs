@@ -19,6 +19,8 @@ pub enum Staleness {
     Values,
     /// A hash cannot tell these two apart.
     ValuesOrOrder,
+    /// The deferred read at this address has other arguments, or was not used.
+    Read(String),
     Provisioners,
     ProvisionerVariable(String),
 }
@@ -55,6 +57,7 @@ impl fmt::Display for Staleness {
             Self::MoreAttributes(names) => write!(f, "now {} changes too", names.join(", ")),
             Self::FewerAttributes(names) => write!(f, "{} no longer changes", names.join(", ")),
             Self::ValuesOf(names) => write!(f, "the values differ in {}", names.join(", ")),
+            Self::Read(address) => write!(f, "it takes values from {address}, which differs"),
             Self::Provisioners => f.write_str("its provisioners differ"),
             Self::ProvisionerVariable(name) => {
                 write!(f, "the variable {name}, which its provisioners use, differs")

@@ -85,6 +85,11 @@ impl Fingerprint {
             && agree(&self.json_hash, &other.json_hash)
     }
 
+    /// Version 1 does not tell.
+    pub fn is_of_saved_plan(&self) -> bool {
+        self.saved_hash.is_some()
+    }
+
     /// As far as both tell. Version 1 does not.
     pub fn differing_attributes(&self, other: &Self) -> Vec<String> {
         let both_fine = self.fine_hash.is_some() && other.fine_hash.is_some();
