@@ -284,6 +284,7 @@ fn an_approval_notices_that_the_keys_of_a_sensitive_map_now_change() {
 fn an_approval_covers_the_deferred_reads_that_its_values_come_from() {
     let home = Home::new();
     home.write("main.tf", "module \"m\" {\nsource = \"./m\"\ncount = 2\n}");
+    home.write("all.tf", r#"resource "a_list" "l" { modules = module.m }"#);
     home.write(
         "m/main.tf",
         r#"data "a_document" "d" {}
@@ -299,6 +300,8 @@ fn an_approval_covers_the_deferred_reads_that_its_values_come_from() {
                 |(name, change)| json!({"address": format!("module.m[{at}].{name}"), "change": change}),
             )
         });
+        let entries =
+            entries.chain([json!({"address": "a_list.l", "change": {"actions": ["create"]}})]);
         let plan = json!({"format_version": "1.2", "resource_changes": Vec::from_iter(entries)});
         home.write("plan.json", plan.to_string());
     };

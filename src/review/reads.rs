@@ -56,10 +56,13 @@ fn sources(graph: &Graph, block: Option<NodeId>) -> HashSet<NodeId> {
         Node::Done(_) => true,
         Node::Enter(_) | Node::Object { .. } => false,
     };
+    let is_output = |node| matches!(graph.node(node), Node::Item { name: Name::Output(_), .. });
     let (mut waiting, mut found) = (Vec::from_iter(block), HashSet::new());
     while let Some(node) = waiting.pop() {
         for edge in graph.edges(node) {
-            let only_orders = edge.argument.as_deref() == Some("depends_on");
+            // A whole module gives only its outputs, though it is waited for in all its parts.
+            let only_orders = edge.argument.as_deref() == Some("depends_on")
+                || matches!(graph.node(node), Node::Done(_)) && !is_output(edge.to);
             if !only_orders && passes_values_on(edge.to) && found.insert(edge.to) {
                 waiting.push(edge.to);
             }
