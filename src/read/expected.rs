@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::path::Path;
 
+use csv::Trim;
 use serde::Deserialize;
 
 use super::{ReadError, bounded};
@@ -47,10 +48,11 @@ pub fn units(file: &Path) -> Result<Vec<Unit>, ReadError> {
     let text = text.trim();
     let units = if text.starts_with(['[', '{']) {
         serde_json::from_str(text).ok()
-    } else if text.trim_start_matches('"').starts_with("Name") && text.contains("Result") {
-        csv::Reader::from_reader(text.as_bytes()).deserialize().map(Result::ok).collect()
+    } else if text.contains([',', ';']) || text.starts_with("Name\t") {
+        let mut rows = csv::ReaderBuilder::new().trim(Trim::All).from_reader(text.as_bytes());
+        rows.deserialize().map(Result::ok).collect()
     } else {
-        let names = text.lines().map(str::trim).filter(|name| !name.is_empty());
+        let names = text.split(['\n', '\r']).map(str::trim).filter(|name| !name.is_empty());
         let unit =
             |name: &str| Unit { name: name.into(), result: RunResult::Succeeded, reason: None };
         Some(names.map(unit).collect())

@@ -144,10 +144,10 @@ impl Walk {
         let [old, new, other_old, other_new] = values;
         let is_untouched = same(old, new) && same(other_old, other_new);
         // The new object takes nothing from the old one, so only its own values count.
-        let differs = !are_equal(new, other_new, self.same_form)
-            || !are_equal(old, other_old, self.same_form)
-                && !(self.replaces && *unmarked(new) == Value::Unknown);
-        if !differs || is_untouched && !self.replaces {
+        let ignores_old = self.replaces && *unmarked(new) == Value::Unknown;
+        let is_equal = are_equal(new, other_new, self.same_form)
+            && (ignores_old || are_equal(old, other_old, self.same_form));
+        if is_equal || is_untouched && !self.replaces {
             return;
         }
         let known = self.found.len();
