@@ -103,6 +103,53 @@ fn of_two_entries_the_rejection_wins_until_it_is_overridden() {
 }
 
 #[test]
+fn a_union_merge_is_read_and_a_file_that_is_cut_off_is_not() {
+    let home = Home::new();
+    let plan = resize(&home, 1, 2);
+    let [rejection, approval] = ["reject", "approve"].map(|verdict| {
+        home.write("r.json", "");
+        mark(&home, "ann", &[verdict, &plan, "--filter", "addr:*"]);
+        entries(&home).remove(0)
+    });
+    let first = r#"{"format_version": 2, "marks": ["#;
+    for merged in [
+        format!("{first}\n{approval}\n{rejection},\n]}}\n"),
+        format!("{first}\n{approval}\n]}}\n{first}\n{rejection}\n]}}\n"),
+    ] {
+        home.write("r.json", merged);
+        assert_eq!(shown(&home, &plan, "a_b.c")["review"], "rejected");
+    }
+    home.write("r.json", format!("{first}\n{approval},\n"));
+    let ran = run_as(&home, "ann", &["check", &plan], "");
+    assert!(ran.code == 2 && ran.stderr.contains("damaged"), "{ran:?}");
+}
+
+#[test]
+fn environments_that_are_reviewed_from_the_folder_above_keep_their_own_marks() {
+    let home = Home::new();
+    let plan = resize(&home, 1, 2);
+    let [dev, prod] = ["dev", "prod"].map(|folder| {
+        home.write(&format!("{folder}/main.tf"), "");
+        let copy = format!("{folder}/plan.json");
+        home.write(&copy, std::fs::read(home.path().join(&plan)).unwrap());
+        copy
+    });
+    let verdicts = || [&dev, &prod].map(|plan| shown(&home, plan, "a_b.c")["review"].clone());
+    mark(&home, "ann", &["approve", &dev, "--filter", "addr:*"]);
+    assert_eq!(verdicts(), ["approved", "unreviewed"]);
+    mark(&home, "ann", &["reject", &prod, "--filter", "addr:*"]);
+    mark(&home, "ann", &["approve", &dev, "--filter", "addr:*"]);
+    assert_eq!(verdicts(), ["approved", "rejected"]);
+    mark(&home, "ann", &["applied", home.path().join(&dev).to_str().unwrap()]);
+    assert_eq!(verdicts(), ["unreviewed", "rejected"]);
+
+    // A plan that tells no folder may be of either.
+    assert_eq!(shown(&home, &plan, "a_b.c")["review"], "rejected");
+    mark(&home, "ann", &["approve", &plan, "--filter", "addr:*"]);
+    assert_eq!(shown(&home, &prod, "a_b.c")["review"], "approved");
+}
+
+#[test]
 fn a_review_file_of_format_1_keeps_all_when_it_is_written_again() {
     let home = Home::new();
     let released: Value =

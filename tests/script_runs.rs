@@ -83,6 +83,22 @@ fn a_failed_apply_fails_the_script() {
     assert!(ran.code == 1 && ran.stderr.contains("the apply failed"), "{ran:?}");
 }
 
+#[test]
+#[ignore = "needs terraform"]
+fn a_first_deploy_of_another_configuration_ends_no_rejection() {
+    let work = Work::new("terraform");
+    let database = |size| format!("resource \"terraform_data\" \"db\" {{ input = {size} }}");
+    work.home.write("old/main.tf", database(1));
+    work.succeed("$ENGINE -chdir=old apply -auto-approve");
+    work.home.write("old/main.tf", database(2));
+    work.home.write("new/main.tf", TWO_RESOURCES);
+    work.succeed(
+        "$ENGINE -chdir=old plan -out=../old.tfplan && tfsift mark reject old.tfplan --filter db &&
+         $ENGINE -chdir=new plan -var name=a -out=../new.tfplan && tfsift mark applied new.tfplan",
+    );
+    assert!(work.shell("sh", "tfsift check old.tfplan").stdout.contains("db: rejected"));
+}
+
 /// `app` sorts first, and depends on `net`.
 fn two_units() -> Work {
     let work = Work::new("terraform");

@@ -1,7 +1,7 @@
 //! Finds the folder that holds a stack's configuration, which is where its export has to run.
 
 use std::path::{Path, PathBuf};
-use std::{fs, iter};
+use std::{env, fs, iter};
 
 use super::failure::Failure;
 use crate::plan::{Files, Stack};
@@ -58,6 +58,13 @@ pub fn add_source(root: &Path, stacks: &mut [Stack]) -> Result<(), Failure> {
         }
     }
     Ok(())
+}
+
+/// The path from the working directory to `folder`, if that is below it.
+pub fn below_working_directory(folder: &str) -> Option<PathBuf> {
+    let real = fs::canonicalize(folder).ok()?;
+    let relative = real.strip_prefix(env::current_dir().ok()?).ok()?;
+    relative.to_str().filter(|path| !path.is_empty()).map(PathBuf::from)
 }
 
 fn place(stack: &Stack) -> &Path {

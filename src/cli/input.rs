@@ -92,6 +92,9 @@ pub fn plan(
     if let Some(root) = &shared.source {
         folders::add_source(root, &mut stacks)?;
     }
+    if let [lone @ Stack { name: None, .. }] = &mut stacks[..] {
+        lone.folder = lone.directory.as_deref().and_then(folders::below_working_directory);
+    }
     Ok(Plan::new(stacks))
 }
 

@@ -1,5 +1,6 @@
 //! The result of one run of the engine.
 
+use std::path::PathBuf;
 use std::time::SystemTime;
 
 use super::{Background, Change, Diagnostic, Origin, Source, Subject, Value};
@@ -13,6 +14,9 @@ pub struct Stack {
     pub origin: Option<Origin>,
     /// Where it was planned, if the input says.
     pub directory: Option<String>,
+    /// The configuration folder of a lone stack without a name, if that is below the working
+    /// directory. It keeps the marks of `dev/plan` and `prod/plan` apart.
+    pub folder: Option<PathBuf>,
     pub workspace: Option<String>,
     /// What identifies its state. Only a saved plan has it.
     pub lineage: Option<String>,

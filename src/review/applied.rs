@@ -11,10 +11,10 @@ use crate::plan::{Change, ChangeId, Goal, Stack, StackId, Subject};
 pub fn spent(marks: &Marks, marker: Marker, applied: &[ChangeId]) -> Vec<Mark> {
     let approval = |id: &ChangeId| {
         let stack = &marker.plan[marker.plan.stack_of(*id)];
-        let mark = marks.get(&marker.object(*id))?;
+        let mark = marker.find(marks, *id, |_| true)?;
         (mark.verdict == Verdict::Approved && mark.other_state(stack).is_none()).then_some(mark)
     };
-    applied.iter().filter_map(approval).map(Mark::ended).collect()
+    applied.iter().filter_map(approval).map(|mark| mark.ended()).collect()
 }
 
 /// What takes the place of the rejections that the marker's plan shows to be over: it is later,
@@ -42,14 +42,15 @@ fn lapsed_in(id: StackId, marks: &Marks, marker: Marker) -> Vec<Mark> {
         let object = objects.get(&(&*mark.object.address, mark.object.deposed.as_deref()));
         mark.old_values.as_ref().is_some_and(|old| match object {
             Some(change) => !change.needs_review() && old.differ_from(change, marker.secrets),
-            // Only a saved plan is sure to say whether it was targeted.
-            None => stack.is_packed() && mark.action != "create",
+            // Another configuration lacks the object too, and only a saved plan has a lineage.
+            None => mark.shares_lineage(stack) && mark.action != "create",
         })
     };
     marks
         .values()
         .filter(|mark| mark.verdict == Verdict::Rejected && mark.object.stack == name)
-        .filter(|mark| mark.other_state(stack).is_none() && is_earlier(mark) && has_moved_on(mark))
+        .filter(|mark| mark.other_state(stack).is_none() && !mark.is_of_other_folder(stack))
+        .filter(|mark| is_earlier(mark) && has_moved_on(mark))
         .map(Mark::ended)
         .collect()
 }

@@ -1,6 +1,7 @@
 //! A decision as it is stored, and whether it still holds for a change.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
@@ -9,6 +10,7 @@ use super::history::{History, reviewer};
 use super::provisioners::{Provisioners, Provisioning};
 use super::reads::Reads;
 use super::staleness::Staleness;
+use super::store::Marks;
 use super::verdict::Verdict;
 use crate::diff::{Fingerprint, OldValues, Reviewed, Secrets};
 use crate::graph::Graphs;
@@ -46,6 +48,8 @@ pub struct MarkedObject {
     pub stack: Option<String>,
     pub address: String,
     pub deposed: Option<String>,
+    /// The configuration folder of a stack that has no name.
+    pub folder: Option<PathBuf>,
 }
 
 /// A plan, with what it takes to fingerprint its changes.
@@ -101,6 +105,18 @@ impl Mark {
         workspace.or(other(&self.lineage, &stack.lineage).map(|_| Staleness::Lineage))
     }
 
+    /// Whether it is known to be about the state of `stack`.
+    pub(super) fn shares_lineage(&self, stack: &Stack) -> bool {
+        self.lineage.is_some() && self.lineage == stack.lineage
+    }
+
+    /// Whether it was made for another configuration folder. `app` may be `prod/app` seen from `prod`.
+    pub(super) fn is_of_other_folder(&self, stack: &Stack) -> bool {
+        let folders = self.object.folder.as_ref().zip(stack.folder.as_ref());
+        folders.is_some_and(|(marked, own)| !marked.ends_with(own) && !own.ends_with(marked))
+            && !self.shares_lineage(stack)
+    }
+
     /// One whose time cannot be read is older than any limit.
     fn age(&self) -> Duration {
         self.time().map_or(Duration::MAX, |at| at.elapsed().unwrap_or_default())
@@ -112,14 +128,42 @@ fn now() -> String {
 }
 
 impl<'a> Marker<'a> {
-    pub fn object(self, id: ChangeId) -> MarkedObject {
-        let change = &self.plan[id];
-        let stack = self.plan.stack_key(self.plan.stack_of(id));
+    fn object(self, id: ChangeId) -> MarkedObject {
+        let (change, stack) = (&self.plan[id], self.plan.stack_of(id));
         MarkedObject {
-            stack,
+            stack: self.plan.stack_key(stack),
             address: change.address.to_string(),
             deposed: change.deposed.as_deref().map(str::to_owned),
+            folder: self.plan[stack].folder.clone(),
         }
+    }
+
+    /// The mark of a change, merged from its entries: it has one for each folder that it was marked
+    /// under. `None` unless one of them is `wanted`.
+    pub(super) fn find(
+        self,
+        marks: &Marks,
+        id: ChangeId,
+        wanted: impl Fn(&Mark) -> bool,
+    ) -> Option<Mark> {
+        let stack = &self.plan[self.plan.stack_of(id)];
+        let own = self.object(id);
+        let from = MarkedObject { folder: None, ..own.clone() };
+        let of_object = marks.range(from..).map(|(_, mark)| mark).take_while(|mark| {
+            let MarkedObject { stack, address, deposed, .. } = &mark.object;
+            (stack, address, deposed) == (&own.stack, &own.address, &own.deposed)
+        });
+        let mut entries: Vec<_> =
+            of_object.filter(|mark| !mark.is_of_other_folder(stack)).collect();
+        if entries.iter().any(|mark| mark.other_state(stack).is_none()) {
+            // The next verdict replaces the `own` entry, so it has to know that one's history.
+            entries.retain(|mark| mark.other_state(stack).is_none() || mark.object == own);
+        }
+        entries.iter().find(|mark| wanted(mark))?;
+        entries.into_iter().cloned().reduce(|mut merged, mark| {
+            merged.merge(mark);
+            merged
+        })
     }
 
     pub fn mark(self, id: ChangeId, verdict: Verdict, history: History) -> Mark {

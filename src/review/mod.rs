@@ -212,13 +212,13 @@ impl Marker<'_> {
             return Vec::new();
         }
         let reviewable = self.plan.entries().filter(|(_, change)| change.needs_review());
-        let found = reviewable.filter_map(|(id, _)| Some((id, marks.get(&self.object(id))?)));
-        let found: Vec<_> = found.filter(|(_, mark)| wanted(mark)).collect();
-        let restore = |(id, mark): (ChangeId, &Mark)| {
+        let found: Vec<_> =
+            reviewable.filter_map(|(id, _)| Some((id, self.find(marks, id, &wanted)?))).collect();
+        let restore = |(id, mark): (ChangeId, Mark)| {
             // An entry without a verdict claims nothing that could cease to hold.
             let claims = mark.verdict != Verdict::Unreviewed;
-            let why_stale = claims.then(|| self.why_stale(mark, id, lifetime)).flatten();
-            Entry { id, decision: Decision::restored(mark.clone(), why_stale) }
+            let why_stale = claims.then(|| self.why_stale(&mark, id, lifetime)).flatten();
+            Entry { id, decision: Decision::restored(mark, why_stale) }
         };
         found.into_par_iter().map(restore).collect()
     }

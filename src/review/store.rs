@@ -18,6 +18,8 @@ use crate::unix;
 /// Format 1 has one `note` where 2 has a `History`, and is upgraded as it is read.
 const FORMAT_VERSION: u64 = 2;
 
+const LAST_LINE: &str = "]}";
+
 /// Where nobody has named a review, an old approval is more likely forgotten than meant.
 const DEFAULT_LIFETIME: Duration = Duration::from_secs(14 * 86_400);
 
@@ -121,15 +123,8 @@ impl Store {
         if text.trim().is_empty() {
             return Ok(Marks::new());
         }
-        let damaged = |error: serde_json::Error| Cause::Damaged(error.line());
-        match serde_json::from_str::<Versioned>(&text).map_err(damaged)?.format_version {
-            1..=FORMAT_VERSION => {
-                let entries = serde_json::from_str::<Contents>(&text).map_err(damaged)?.marks;
-                Ok(merged(Marks::new(), entries.into_iter().map(Mark::upgraded)))
-            }
-            0 => Err(Cause::Damaged(1)),
-            newer => Err(Cause::Newer(newer)),
-        }
+        let entries = as_document(&text).or_else(|cause| as_lines(&text).ok_or(cause))?;
+        Ok(merged(Marks::new(), entries.into_iter().map(Mark::upgraded)))
     }
 
     fn rewrite(&self, path: &Path, new: Vec<Mark>) -> Result<Marks, Cause> {
@@ -142,12 +137,12 @@ impl Store {
         let file = tempfile::NamedTempFile::new_in(folder)?;
         let mut out = BufWriter::new(file.as_file());
         // A mark a line, so that the file reads and merges well under version control.
-        write!(out, "{{\"format_version\": {FORMAT_VERSION}, \"marks\": [")?;
+        write!(out, "{}", first_line(FORMAT_VERSION))?;
         for (at, mark) in marks.values().enumerate() {
             out.write_all(if at == 0 { b"\n" } else { b",\n" })?;
             serde_json::to_writer(&mut out, mark).map_err(io::Error::from)?;
         }
-        out.write_all(b"\n]}\n")?;
+        writeln!(out, "\n{LAST_LINE}")?;
         out.into_inner().map_err(io::Error::from)?.sync_data()?;
         if let Ok(old) = fs::metadata(path) {
             file.as_file().set_permissions(old.permissions())?;
@@ -159,6 +154,30 @@ impl Store {
     fn error(&self, cause: Cause) -> StoreError {
         StoreError::File { path: self.path.clone(), cause }
     }
+}
+
+fn as_document(text: &str) -> Result<Vec<Mark>, Cause> {
+    let damaged = |error: serde_json::Error| Cause::Damaged(error.line());
+    match serde_json::from_str::<Versioned>(text).map_err(damaged)?.format_version {
+        1..=FORMAT_VERSION => Ok(serde_json::from_str::<Contents>(text).map_err(damaged)?.marks),
+        0 => Err(Cause::Damaged(1)),
+        newer => Err(Cause::Newer(newer)),
+    }
+}
+
+/// Reads what git's `merge=union` leaves: every line is whole, but commas may be missing or spare,
+/// and the first and last lines repeated. A file without its last line may have lost a rejection.
+fn as_lines(text: &str) -> Option<Vec<Mark>> {
+    let is_frame =
+        |line: &str| line == LAST_LINE || (1..=FORMAT_VERSION).any(|own| line == first_line(own));
+    let lines = text.lines().map(|line| line.trim().trim_end_matches(','));
+    let entries = lines.filter(|line| !line.is_empty() && !is_frame(line));
+    let marks = entries.map(|line| serde_json::from_str(line).ok());
+    text.trim_end().ends_with(&format!("\n{LAST_LINE}")).then(|| marks.collect())?
+}
+
+fn first_line(version: u64) -> String {
+    format!("{{\"format_version\": {version}, \"marks\": [")
 }
 
 fn merged(mut marks: Marks, more: impl IntoIterator<Item = Mark>) -> Marks {
