@@ -27,6 +27,8 @@ pub struct Provisioner {
     pub on_destroy: bool,
     /// Its source with that of its connection, less the credentials of that.
     pub text: String,
+    /// What `text` mentions.
+    pub references: Vec<Reference>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -43,15 +45,17 @@ pub enum Name {
 pub struct Item {
     pub arguments: Arguments,
     pub provider: Option<String>,
-    /// The source of a local value, or of a variable's default unless that is sensitive.
-    pub text: Option<String>,
+    /// The source of each argument from which a provisioner can get a value.
+    pub texts: BTreeMap<String, String>,
+    /// Of a variable or an output.
+    pub is_sensitive: bool,
 }
 
 #[derive(Debug, Default)]
 pub struct Call {
     /// Its inputs, and `count`, `for_each`, `depends_on` and `lifecycle`.
     pub arguments: Arguments,
-    /// The source of each input.
+    /// The source of each argument.
     pub texts: BTreeMap<String, String>,
     /// The caller's name for each provider that it hands down.
     pub providers: BTreeMap<String, String>,

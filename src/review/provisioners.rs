@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::diff::{Secrets, short_hash};
 use crate::plan::{
-    Action, Change, ChangeId, Configuration, Files, Name, Plan, Reference, Stack, Value,
-    without_keys,
+    Action, Arguments, Change, ChangeId, Configuration, Files, Item, Module, Name, Plan, Reference,
+    Stack, Value, within, without_keys,
 };
 use crate::read::source;
 
@@ -21,7 +21,7 @@ pub struct Provisioners(Vec<OnceLock<Option<Configuration>>>);
 /// Identifies the provisioners that one change runs. It is empty if there are none.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Provisioning {
-    /// The hash of their source, and of the locals, defaults and module inputs that they use.
+    /// The hash of their source, and of the source of the values that they use.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     source: String,
     /// The hash of each root variable that they use, except secrets. Only of a saved plan.
@@ -118,65 +118,90 @@ fn write_value(value: &Value, secrets: &Secrets, out: &mut String) {
 struct Trace<'a> {
     configuration: &'a Configuration,
     text: String,
-    /// The locals and variables that were followed, each with the path of its module.
+    /// The locals, variables and outputs that were followed, each with the path of its module.
     seen: BTreeSet<(String, Name)>,
 }
 
-impl Trace<'_> {
+/// The arguments of the block that an expression stands in.
+#[derive(Clone, Copy)]
+struct Scope<'a> {
+    texts: &'a BTreeMap<String, String>,
+    references: &'a Arguments,
+}
+
+impl<'a> Scope<'a> {
+    fn of(item: &'a Item) -> Self {
+        Self { texts: &item.texts, references: &item.arguments }
+    }
+}
+
+impl<'a> Trace<'a> {
     fn provisioners_of(&mut self, change: &Change) {
-        let path = without_keys(change.address.module());
         let block = without_keys(change.address.as_str());
         for (holder, module) in &self.configuration.modules {
             // A `removed` block may stand in any module above its resource.
             let Some(relative) = block.strip_prefix(holder.as_str()) else { continue };
             let relative = relative.trim_start_matches('.');
+            let scope = module.items.get(&Name::Block(relative.to_owned())).map(Scope::of);
             for provisioner in module.provisioners.get(relative).into_iter().flatten() {
                 let runs =
                     if provisioner.on_destroy { change.action.destroys() } else { creates(change) };
                 if runs {
-                    self.add(&provisioner.text);
-                }
-            }
-            // Destroy-time provisioners can refer only to their own object.
-            if *holder == path && creates(change) && !self.text.is_empty() {
-                let item = module.items.get(&Name::Block(relative.to_owned()));
-                for argument in ["provisioner", "connection"] {
-                    self.follow(&path, item.and_then(|item| item.arguments.get(argument)));
+                    self.text += &provisioner.text;
+                    self.follow(holder, &provisioner.references, scope);
                 }
             }
         }
     }
 
-    fn follow(&mut self, path: &str, references: Option<&Vec<Reference>>) {
-        let modules = &self.configuration.modules;
-        for reference in references.into_iter().flatten() {
-            let Reference::Item(name @ (Name::Local(_) | Name::Variable(_))) = reference else {
-                continue;
-            };
-            if !self.seen.insert((path.to_owned(), name.clone())) {
-                continue;
-            }
-            let item = modules.get(path).and_then(|module| module.items.get(name));
-            item.and_then(|item| item.text.as_ref()).inspect(|text| self.add(text));
-            match (name, caller_of(path)) {
-                (Name::Variable(input), Some((parent, call))) => {
-                    let call = modules.get(parent).and_then(|module| module.calls.get(call));
-                    call.and_then(|call| call.texts.get(input)).inspect(|text| self.add(text));
-                    self.follow(parent, call.and_then(|call| call.arguments.get(input)));
+    fn follow(&mut self, path: &str, references: &[Reference], scope: Option<Scope>) {
+        for reference in references {
+            match reference {
+                Reference::Item(Name::Block(name)) if name == "each.value" => {
+                    scope.inspect(|scope| self.argument(path, *scope, "for_each"));
                 }
-                (Name::Local(_), _) => {
-                    self.follow(path, item.and_then(|item| item.arguments.get("")));
+                Reference::Item(name) => self.item(path, name),
+                Reference::Module { call, output } => {
+                    let called = within(path, &format!("module.{call}"));
+                    let items = self.module(&called).into_iter().flat_map(|own| own.items.keys());
+                    let is_used = |name: &&Name| matches!(name, Name::Output(own) if output.as_ref().is_none_or(|used| used == own));
+                    items.filter(is_used).for_each(|name| self.item(&called, name));
                 }
-                _ => {}
             }
         }
     }
 
-    /// A literal within `sensitive()` is a secret, of which no hash may be stored.
-    fn add(&mut self, text: &str) {
-        for line in text.lines() {
-            self.text += line.split_once("sensitive(").map_or(line, |(before, _)| before);
-            self.text.push('\n');
+    /// What is sensitive is not followed, since no hash of a secret may be stored.
+    fn item(&mut self, path: &str, name: &Name) {
+        let argument = match name {
+            Name::Local(_) => "",
+            Name::Variable(_) => "default",
+            Name::Output(_) => "value",
+            Name::Block(_) | Name::Provider(_) => return,
+        };
+        let Some(item) = self.module(path).and_then(|module| module.items.get(name)) else {
+            return;
+        };
+        if item.is_sensitive || !self.seen.insert((path.to_owned(), name.clone())) {
+            return;
         }
+        self.argument(path, Scope::of(item), argument);
+        if let (Name::Variable(input), Some((parent, call))) = (name, caller_of(path))
+            && let Some(call) = self.module(parent).and_then(|module| module.calls.get(call))
+        {
+            self.argument(parent, Scope { texts: &call.texts, references: &call.arguments }, input);
+        }
+    }
+
+    fn argument(&mut self, path: &str, scope: Scope, name: &str) {
+        if let Some(text) = scope.texts.get(name) {
+            let _ = write!(self.text, "\n{text}");
+        }
+        let references = scope.references.get(name).map_or(&[][..], Vec::as_slice);
+        self.follow(path, references, (name != "for_each").then_some(scope));
+    }
+
+    fn module(&self, path: &str) -> Option<&'a Module> {
+        self.configuration.modules.get(path)
     }
 }

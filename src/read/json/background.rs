@@ -114,7 +114,9 @@ fn add_module(json: &Json, path: &str, modules: &mut BTreeMap<String, Module>) {
     for resource in elements(&json["resources"]) {
         let provider = resource["provider_config_key"].as_str().map(str::to_owned);
         let name = Name::Block(resource["address"].as_str().unwrap_or_default().to_owned());
-        module.items.insert(name, Item { arguments: arguments(resource), provider, text: None });
+        module
+            .items
+            .insert(name, Item { arguments: arguments(resource), provider, ..Item::default() });
     }
     for (name, output) in entries(&json["outputs"]) {
         let item = Item { arguments: arguments(output), ..Item::default() };

@@ -17,28 +17,26 @@ pub struct Block {
     pub arguments: Arguments,
     /// Arguments that are a literal or a bare name. `providers.aws` is an entry of `providers`.
     pub settings: BTreeMap<String, String>,
-    /// The source of each argument, if the block `passes_values`.
+    /// The source of each argument that `passes_a_value`.
     pub texts: BTreeMap<String, String>,
     pub provisioners: Vec<Provisioner>,
 }
 
-/// The arguments of a `connection` that hold secrets.
-pub fn is_credential(argument: &str) -> bool {
-    ["password", "private_key", "certificate"].iter().any(|end| argument.ends_with(end))
-}
-
 impl Block {
-    /// Whether its arguments are values that a provisioner can refer to.
-    pub fn passes_values(&self) -> bool {
-        matches!(self.kind.as_str(), "locals" | "module" | "variable")
+    /// Whether a provisioner can get a value from `argument`.
+    pub fn passes_a_value(&self, argument: &str) -> bool {
+        matches!(
+            (self.kind.as_str(), argument),
+            ("locals" | "module", _)
+                | ("variable", "default")
+                | ("output", "value")
+                | ("resource", "for_each")
+        )
     }
 
     /// What collects the references of one argument.
     pub fn mentions_of(&mut self, argument: &str) -> Mentions<'_> {
-        Mentions {
-            found: self.arguments.entry(argument.to_owned()).or_default(),
-            bound: Vec::new(),
-        }
+        Mentions::new(self.arguments.entry(argument.to_owned()).or_default())
     }
 }
 
@@ -49,7 +47,11 @@ pub struct Mentions<'a> {
     bound: Vec<String>,
 }
 
-impl Mentions<'_> {
+impl<'a> Mentions<'a> {
+    pub fn new(found: &'a mut Vec<Reference>) -> Self {
+        Self { found, bound: Vec::new() }
+    }
+
     pub fn with_bound<'n>(
         &mut self,
         names: impl IntoIterator<Item = &'n str>,

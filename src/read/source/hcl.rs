@@ -7,9 +7,11 @@ use hcl_edit::expr::{Expression, ObjectKey};
 use hcl_edit::parser::{parse_body, parse_expr};
 use hcl_edit::structure::{self, Body};
 use hcl_edit::visit::Visit;
+use hcl_edit::visit_mut::VisitMut;
 use serde_json::json;
 
-use super::block::{Block, is_credential, names};
+use super::block::{Block, Mentions, names};
+use super::secrets::{Redactor, is_credential};
 use crate::plan::Provisioner;
 
 pub fn blocks(text: &str) -> Option<Vec<Block>> {
@@ -40,33 +42,37 @@ fn add_blocks(body: &Body, blocks: &mut Vec<Block>) {
             let when = provisioner.body.get_attribute("when").and_then(|when| setting(&when.value));
             let parts = written.body.get_blocks("connection").chain([provisioner]);
             let on_destroy = when.is_some_and(|when| when == "destroy");
-            block
-                .provisioners
-                .push(Provisioner { on_destroy, text: parts.map(block_text).collect() });
+            let mut references = Vec::new();
+            let mut mentions = Mentions::new(&mut references);
+            let text = parts.map(|part| block_text(part, &mut mentions)).collect();
+            block.provisioners.push(Provisioner { on_destroy, text, references });
         }
         blocks.push(block);
     }
 }
 
 /// Without its credentials, and the same however its arguments are aligned and ordered.
-fn block_text(block: &structure::Block) -> String {
-    let arguments = block.body.attributes().filter(|argument| !is_credential(&argument.key));
-    let arguments: BTreeMap<_, _> =
-        arguments.map(|argument| (argument.key.as_str(), text(&argument.value))).collect();
+fn block_text(block: &structure::Block, mentions: &mut Mentions) -> String {
+    let mut arguments = BTreeMap::new();
+    for argument in block.body.attributes().filter(|argument| !is_credential(&argument.key)) {
+        mentions.visit_expr(&argument.value);
+        arguments.insert(argument.key.as_str(), text(&argument.value));
+    }
     let labels: Vec<_> = block.labels.iter().map(|label| label.as_str()).collect();
-    let nested: String = block.body.blocks().map(block_text).collect();
+    let nested: String = block.body.blocks().map(|inner| block_text(inner, mentions)).collect();
     json!([block.ident.as_str(), labels, arguments, nested]).to_string()
 }
 
-/// Without the comments and the space around it.
+/// Without its secrets, and the comments and the space around it.
 fn text(expression: &Expression) -> String {
     let mut expression = expression.clone();
     expression.decor_mut().clear();
+    Redactor.visit_expr_mut(&mut expression);
     expression.to_string()
 }
 
 fn add_argument(block: &mut Block, name: &str, value: &Expression) {
-    if block.passes_values() {
+    if block.passes_a_value(name) {
         block.texts.insert(name.to_owned(), text(value));
     }
     let is_meta = is_meta(&block.kind, name);

@@ -2,9 +2,11 @@
 
 use hcl_edit::parser::{parse_expr, parse_template};
 use hcl_edit::visit::Visit;
+use hcl_edit::visit_mut::VisitMut;
 use serde_json::{Value as Json, json};
 
-use super::block::{Block, Mentions, is_credential};
+use super::block::{Block, Mentions};
+use super::secrets::{Redactor, is_credential};
 use crate::plan::Provisioner;
 
 /// These hold bare expressions, where other strings are templates.
@@ -56,8 +58,8 @@ fn block(kind: &str, labels: &[&str], json: &Json) -> Block {
                 mentions.visit_keys(&name);
             }
         }
-        if block.passes_values() {
-            block.texts.insert(name.to_owned(), value.to_string());
+        if block.passes_a_value(name) {
+            block.texts.insert(name.to_owned(), redacted(value).to_string());
         }
         if let Some(value) = setting(value) {
             block.settings.insert(name.to_owned(), value);
@@ -66,8 +68,11 @@ fn block(kind: &str, labels: &[&str], json: &Json) -> Block {
     for (kind, bodies) in one_or_many(&json["provisioner"]).flat_map(entries) {
         for body in one_or_many(bodies) {
             let parts = [&json["connection"], body].map(without_credentials);
-            let text = json!([kind, parts]).to_string();
-            block.provisioners.push(Provisioner { on_destroy: body["when"] == "destroy", text });
+            let mut references = Vec::new();
+            collect("provisioner", &json!(parts), &mut Mentions::new(&mut references));
+            let text = redacted(&json!([kind, parts])).to_string();
+            let on_destroy = body["when"] == "destroy";
+            block.provisioners.push(Provisioner { on_destroy, text, references });
         }
     }
     for (key, value) in entries(&json["providers"]) {
@@ -94,6 +99,19 @@ fn without_credentials(json: &Json) -> Json {
         Json::Object(_) => {
             let kept = entries(json).filter(|(key, _)| !is_credential(key));
             kept.map(|(key, value)| (key, without_credentials(value))).collect()
+        }
+        other => other.clone(),
+    }
+}
+
+fn redacted(json: &Json) -> Json {
+    match json {
+        Json::Array(elements) => elements.iter().map(redacted).collect(),
+        Json::Object(_) => entries(json).map(|(key, value)| (key, redacted(value))).collect(),
+        Json::String(text) => {
+            let Ok(mut template) = parse_template(text) else { return json.clone() };
+            Redactor.visit_template_mut(&mut template);
+            template.to_string().into()
         }
         other => other.clone(),
     }

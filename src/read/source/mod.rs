@@ -5,6 +5,7 @@ mod folder;
 mod hcl;
 mod json;
 mod modules;
+mod secrets;
 mod syntax;
 
 pub use folder::{files, in_folder, workspace};

@@ -76,7 +76,7 @@ fn add_block(mut block: Block, module: &mut Module) {
             for (name, mentions) in block.arguments {
                 let text = block.texts.remove(&name);
                 let item = module.items.entry(Name::Local(name)).or_default();
-                item.text = text;
+                item.texts = text.map(|text| (String::new(), text)).into_iter().collect();
                 item.arguments = [(String::new(), mentions)].into();
             }
         }
@@ -102,8 +102,9 @@ fn add_item(mut block: Block, module: &mut Module) {
     }
     let item = module.items.entry(name).or_default();
     item.arguments.extend(block.arguments);
-    if block.settings.get("sensitive").is_none_or(|flag| flag != "true") {
-        item.text = block.texts.remove("default").or(item.text.take());
+    item.texts.extend(block.texts);
+    if let Some(flag) = block.settings.get("sensitive") {
+        item.is_sensitive = flag == "true";
     }
     let provider = block.settings.get("provider").map(|provider| name_alone(provider));
     item.provider = provider.or(item.provider.take()).or(implied_provider);
