@@ -148,3 +148,15 @@ fn a_plan_that_failed_or_used_mock_outputs_does_not_pass() {
         assert!(ran.code == code && ran.stdout.starts_with(output), "{ran:?}");
     }
 }
+
+#[test]
+fn a_plan_that_changes_only_outputs_says_so() {
+    let home = Home::new();
+    let output = json!({"url": {"actions": ["update"], "before": "a", "after": "b"}});
+    let plan = json!({"format_version": "1.2", "planned_values": {}, "output_changes": output});
+    home.write("plan.json", plan.to_string());
+    let (code, said) = check(&home, &["plan.json"]);
+    assert!(code == 0 && said.contains("only outputs change"), "{said}");
+    let ran = home.run(&["targets", "plan.json"]);
+    assert!(ran.code == 1 && ran.stderr.contains("only outputs change"), "{ran:?}");
+}

@@ -99,6 +99,21 @@ fn a_first_deploy_of_another_configuration_ends_no_rejection() {
     assert!(work.shell("sh", "tfsift check old.tfplan").stdout.contains("db: rejected"));
 }
 
+#[test]
+#[ignore = "needs terraform"]
+fn it_finds_its_marks_once_the_plans_workspace_is_selected() {
+    let work = Work::new("terraform");
+    work.home.write("main.tf", TWO_RESOURCES);
+    let export = work.succeed(
+        "{ $ENGINE workspace new prod && $ENGINE plan -var name=a -out=full &&
+           $ENGINE workspace select default; } >&2 && tfsift mark approve full --filter first >&2 &&
+         tfsift targets full --format command -- -var name=a",
+    );
+    assert!(export.stderr.contains("Select the workspace prod first"), "{export:?}");
+    let ran = work.succeed(&format!("$ENGINE workspace select prod && {}", export.stdout));
+    assert!(ran.stderr.contains("spent 1 approval"), "{ran:?}");
+}
+
 /// `app` sorts first, and depends on `net`.
 fn two_units() -> Work {
     let work = Work::new("terraform");
@@ -142,6 +157,29 @@ fn terragrunt_applies_dependencies_first_and_never_a_mock_output() {
 fn a_unit_alone_is_not_applied_with_mock_outputs() {
     let work = two_units();
     work.succeed(r#"terragrunt run --all --tf-path terraform --out-dir "$PWD/.plans" -- plan"#);
-    let ran = paste(&work, "sh", ".plans --stack app", "addr:*", "");
-    assert!(ran.code == 1 && ran.stdout.contains("made with mock outputs"), "{ran:?}");
+    work.succeed("tfsift mark approve .plans --filter 'addr:*'");
+    let script = work.succeed("tfsift targets .plans --stack app --format command").stdout;
+    for setting in ["", "export TG_LOG_DISABLE=true TG_LOG_LEVEL=error;"] {
+        let ran = work.shell("sh", &format!("{setting}{script}"));
+        assert!(ran.code == 1 && ran.stdout.contains("made with mock outputs"), "{ran:?}");
+    }
+}
+
+#[test]
+#[ignore = "needs terragrunt and terraform"]
+fn a_unit_is_not_destroyed_while_another_needs_it() {
+    let work = two_units();
+    let run_all = "terragrunt run --all --non-interactive --tf-path terraform";
+    work.succeed(&format!(
+        r#"{run_all} -- apply && {run_all} --out-dir "$PWD/.plans" -- plan -destroy &&
+           tfsift mark approve .plans --filter vpc"#
+    ));
+    let ran = work.shell("sh", "tfsift targets .plans --format command");
+    assert!(ran.code != 0 && ran.stderr.contains("net is needed by app"), "{ran:?}");
+
+    let ran = paste(&work, "sh", ".plans", "first", "");
+    assert!(ran.code == 0 && ran.stdout.matches("Apply complete!").count() == 1, "{ran:?}");
+    work.succeed(&format!(r#"{run_all} --out-dir "$PWD/.plans" -- plan -destroy"#));
+    let ran = paste(&work, "sh", ".plans", "second", "");
+    assert!(ran.code == 0 && ran.stdout.matches("Apply complete!").count() == 2, "{ran:?}");
 }

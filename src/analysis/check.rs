@@ -16,6 +16,7 @@ const NO_ATTRIBUTES: &str =
     "the `plan -json` stream holds no attributes, so none can be verified. Check the saved plan";
 const REFRESH_ONLY: &str =
     "this is a -refresh-only plan: applying it changes the state, which no approval covers";
+const ONLY_OUTPUTS: &str = "only outputs change, which no approval covers";
 
 #[derive(Default)]
 pub struct Checked {
@@ -54,10 +55,12 @@ impl Analysis {
             checked.remarks.extend(named.map(|line| format!("warning: {line}")));
         }
         for (id, stack) in plan.stacks() {
-            if stack.lacks_values && has_work(stack) && (denials.is_empty() || against.is_some()) {
+            if stack.lacks_values && stack.has_work() && (denials.is_empty() || against.is_some()) {
                 checked.objections.push(self.about(id, NO_ATTRIBUTES));
             } else if stack.goal == Goal::RefreshOnly {
                 checked.remarks.push(self.about(id, REFRESH_ONLY));
+            } else if stack.changes_outputs() && !stack.has_work() {
+                checked.remarks.push(self.about(id, ONLY_OUTPUTS));
             }
         }
         match against {
@@ -85,7 +88,7 @@ impl Analysis {
                 );
                 continue;
             };
-            if full[other].lacks_values && !stack.lacks_values && has_work(stack) {
+            if full[other].lacks_values && !stack.lacks_values && stack.has_work() {
                 checked
                     .objections
                     .push(self.about(id, &format!("the reviewed plan: {NO_ATTRIBUTES}")));
@@ -109,11 +112,11 @@ impl Analysis {
         }
         // Targets that match nothing give an empty plan. One that is known to have none is no slip.
         let is_untargeted = |stack: &Stack| stack.is_packed() && !stack.targeted;
-        if plan.stacks().all(|(_, stack)| !has_work(stack) && !is_untargeted(stack))
+        if plan.stacks().all(|(_, stack)| !stack.has_work() && !is_untargeted(stack))
             && plan
                 .stacks()
                 .filter_map(|(id, _)| full.counterpart(plan, id))
-                .any(|id| has_work(&full[id]))
+                .any(|id| full[id].has_work())
         {
             checked.objections.push("the plan changes nothing".to_owned());
         }
@@ -137,10 +140,6 @@ impl Analysis {
     fn about(&self, stack: StackId, text: &str) -> String {
         self.plan().stack_key(stack).map_or(text.to_owned(), |name| format!("[{name}] {text}"))
     }
-}
-
-fn has_work(stack: &Stack) -> bool {
-    stack.changes.iter().any(Change::needs_review)
 }
 
 /// What fails a plan whatever its changes are.

@@ -1,7 +1,7 @@
 //! A selection, stack by stack, as exports.
 
 use super::{Analysis, Findings};
-use crate::plan::{ChangeId, Engine, StackId, Subject};
+use crate::plan::{ChangeId, Engine, Stack, StackId, Subject};
 use crate::review::Verdict;
 use crate::targeting::{
     Export, Format, Predictor, Pulled, Refusal, Strategy, Target, Warning, Writer,
@@ -18,6 +18,8 @@ pub struct Printout {
 pub enum NoExport {
     #[error("nothing is approved, so there is nothing to export")]
     NothingApproved,
+    #[error("only outputs change, which take no mark and no target. Apply the whole plan")]
+    OnlyOutputs,
     #[error("the marks have gone stale, so there is nothing to export")]
     AllStale,
     #[error("nothing is rejected, so there is nothing to exclude")]
@@ -75,6 +77,12 @@ impl Findings {
 impl Analysis {
     /// Of the changes that the marks choose.
     pub fn marked_exports(&self, strategy: Strategy) -> Result<Vec<Export>, NoExport> {
+        let stacks = || self.plan().stacks().map(|(_, stack)| stack);
+        if stacks().all(|stack| stack.is_whole() && !stack.has_work())
+            && stacks().any(Stack::changes_outputs)
+        {
+            return Err(NoExport::OnlyOutputs);
+        }
         let (verdict, lack) = match strategy {
             Strategy::Exclude => (Verdict::Rejected, NoExport::NothingRejected),
             _ if self.review.progress(self.all_ids()).stale > 0 => {

@@ -99,6 +99,7 @@ impl Job {
             invocation: Invocation {
                 plan,
                 review: self.shared.review.clone(),
+                default_review: Store::for_working_directory().ok().map(|store| store.path),
                 working_directory: env::current_dir().unwrap_or_default(),
                 options: self.shared.plan_options.clone(),
                 tf_path: env::var("TG_TF_PATH").ok(),

@@ -6,7 +6,7 @@ use super::spellings::is_telling;
 use super::{REDACTED, sensitivity};
 use crate::plan::{Map, Value};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct SensitiveMaps {
     /// By their first key, and then by its value.
     maps: HashMap<String, HashMap<Value, HashSet<Map>>>,

@@ -9,7 +9,7 @@ use super::decode::{from_base64, is_base64};
 use super::maps::SensitiveMaps;
 use super::spellings::{self, Spellings};
 use super::{Masked, rotation, sensitivity};
-use crate::plan::{Diagnostic, Plan, Value};
+use crate::plan::{Change, Diagnostic, Plan, Value};
 
 /// What stands in a text in place of a secret.
 pub const REDACTED: &str = "(sensitive value)";
@@ -17,12 +17,14 @@ pub const REDACTED: &str = "(sensitive value)";
 /// The length of the shortest secret in base64.
 const SHORTEST_ENCODED: usize = spellings::SHORTEST * 4 / 3;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Secrets {
     finder: Option<AhoCorasick>,
     pub(super) maps: SensitiveMaps,
     /// Only the texts that are marked in a change or a variable, if those are not all.
     marked: Option<Box<Self>>,
+    /// All but the old values that `rotation` has found, if it has found any.
+    unrotated: Option<Box<Self>>,
 }
 
 impl Secrets {
@@ -46,21 +48,22 @@ impl Secrets {
         }
         let marked = spellings.found.clone();
 
-        let mut secrets = Self { finder: None, maps, marked: None };
+        let mut secrets = Self { maps, ..Self::default() };
         let in_states = stacks.iter().flat_map(|stack| {
             stack.background.iter().flat_map(|own| own.state_secrets(stack.targeted))
         });
         secrets.add(in_states, &mut spellings);
         secrets.finder = finder(&spellings.found);
-        let known = spellings.found.len();
         let replaced: Vec<_> =
             changes().flat_map(|change| rotation::replaced(change, &secrets)).collect();
-        secrets.add(replaced, &mut spellings);
-        if spellings.found.len() > known {
-            secrets.finder = finder(&spellings.found);
-        }
-        if spellings.found.len() > marked.len() || !secrets.maps.is_empty() {
+        if spellings.found.len() > marked.len() || !secrets.maps.is_empty() || !replaced.is_empty()
+        {
             secrets.marked = Some(Box::new(Self { finder: finder(&marked), ..Self::default() }));
+        }
+        if !replaced.is_empty() {
+            secrets.unrotated = Some(Box::new(secrets.clone()));
+            secrets.add(replaced, &mut spellings);
+            secrets.finder = finder(&spellings.found);
         }
         secrets
     }
@@ -77,6 +80,13 @@ impl Secrets {
     /// The secrets that version 1 of the fingerprint leaves out.
     pub(super) fn only_marked(&self) -> &Self {
         self.marked.as_deref().unwrap_or(self)
+    }
+
+    /// The secrets that a stored hash of `change` leaves out. An old value counts only in a change
+    /// that replaces one, since a targeted plan may lack the others.
+    pub fn hidden_from_hash_of(&self, change: &Change) -> &Self {
+        let unrotated = self.unrotated.as_deref();
+        unrotated.filter(|known| rotation::replaced(change, known).is_empty()).unwrap_or(self)
     }
 
     /// Whether `bytes` hold a secret as it is, not in base64.

@@ -111,6 +111,11 @@ impl Stack {
         self.changes.iter().any(|change| change.outcome.is_some())
     }
 
+    /// Whether it has a change that needs review.
+    pub fn has_work(&self) -> bool {
+        self.changes.iter().any(Change::needs_review)
+    }
+
     pub fn changes_outputs(&self) -> bool {
         self.changes
             .iter()

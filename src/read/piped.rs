@@ -24,15 +24,30 @@ pub struct Piped {
     pub changed: HashSet<Address>,
 }
 
-static TERRAGRUNT_ERROR: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r#"^[0-9:.]+ +ERROR |level"?[=:]"?error"#).unwrap());
+/// An error in each of Terragrunt's log formats: pretty, bare, key-value and JSON.
+static TERRAGRUNT_ERROR: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern =
+        r#"^(?:[0-9:.]+ +ERROR |ERRO\[|time=\S+ level=error |\{"time":"[^"]*", "level":"error")"#;
+    Regex::new(pattern).unwrap()
+});
+
+/// Terragrunt also warns of the mocks of a dependency's own dependencies, and then names that unit.
+static ABOUT_OTHER_UNIT: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"^[0-9:.]+ +WARN +\[\.\./").unwrap());
+
+/// The start of an output's value that has several lines.
+static HEREDOC: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"<<-?(EOT_*)$").unwrap());
 
 impl Piped {
     /// The engine's text or its `-json` events, with Terragrunt's log between the lines.
     pub fn of(output: &[u8]) -> Self {
         let text = anstream::adapter::strip_str(&String::from_utf8_lossy(output)).to_string();
         let mut piped = Self::default();
-        for line in text.lines() {
+        let mut lines = text.lines();
+        while let Some(line) = lines.next() {
+            if let Some(opener) = HEREDOC.captures(line).filter(|_| piped.applied) {
+                lines.find(|line| line.trim().trim_end_matches(',') == &opener[1]);
+            }
             let event =
                 line.starts_with('{').then(|| serde_json::from_str::<serde_json::Value>(line).ok());
             piped.note(
@@ -48,7 +63,9 @@ impl Piped {
         self.planned |=
             starts(&["Saved the plan to:", "No changes. ", "Plan: ", "Changes to Outputs:"]);
         self.applied |= starts(&["Apply complete!", "Destroy complete!"]);
-        self.used_mocks |= line.contains("mock outputs provided");
+        self.used_mocks |= line.contains("mock outputs provided")
+            && !line.starts_with(' ')
+            && !ABOUT_OTHER_UNIT.is_match(line);
         match Progress::parse(line) {
             Some(Progress { stage: Stage::Began(work), .. }) => self.began |= work != Work::Read,
             Some(Progress { stage: Stage::Finished(work), address, .. }) if work != Work::Read => {
@@ -76,7 +93,27 @@ mod tests {
     #[test]
     fn an_apply_ends_in_text_or_in_an_event_and_a_hook_may_fail_after_it() {
         assert!(Piped::of(br#"{"@message":"Apply complete! Resources: 1 added."}"#).applied);
-        let piped = Piped::of(b"Apply complete!\n12:00:01.000 ERROR  Error running hook\n");
-        assert!(piped.applied && piped.failed_afterwards);
+        for error in [
+            "12:00:01.000 ERROR  hook",
+            "ERRO[0000] hook",
+            "time=2026-01-01UTC12:00:01Z level=error msg=hook",
+            r#"{"time":"2026-01-01UTC12:00:01Z", "level":"error", "msg":"hook"}"#,
+        ] {
+            let applied = format!("Apply complete!\na = \"{error}\"\nb = <<EOT\n{error}\nEOT\n");
+            assert!(!Piped::of(applied.as_bytes()).failed_afterwards, "{error}");
+            assert!(Piped::of((applied + error).as_bytes()).failed_afterwards, "{error}");
+        }
+    }
+
+    #[test]
+    fn only_the_units_own_mocks_count() {
+        for (start, counts) in [
+            ("12:00:01.000 WARN  ", true),
+            ("12:00:01.000 WARN   [../mid]", false),
+            ("  + a =", false),
+        ] {
+            let line = format!("{start} net has no outputs, but mock outputs provided");
+            assert_eq!(Piped::of(line.as_bytes()).used_mocks, counts, "{line}");
+        }
     }
 }

@@ -54,6 +54,7 @@ impl Provisioners {
             return None;
         }
         let configuration = self.0[stack.index()].get_or_init(|| parsed(&plan[stack])).as_ref()?;
+        let secrets = secrets.hidden_from_hash_of(change);
         let mut trace = Trace { configuration, text: String::new(), seen: BTreeSet::new() };
         trace.provisioners_of(change);
         if trace.text.is_empty() {

@@ -1,5 +1,7 @@
 //! Why an export is not printed.
 
+use super::warning::Awaited;
+
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub enum Refusal {
     #[error("the selection spans several stacks, and this format holds one")]
@@ -20,8 +22,8 @@ pub enum Refusal {
     Masked(String),
     #[error("only OpenTofu has -exclude, and this plan is Terraform's")]
     CannotExclude,
-    #[error("{unit} depends on {dependency}, whose outputs are not all applied")]
-    HeldBack { unit: String, dependency: String },
+    #[error("{unit} {awaited}")]
+    HeldBack { unit: String, awaited: Awaited },
 }
 
 impl Refusal {
@@ -42,9 +44,7 @@ impl Refusal {
             Self::Masked(_) => {
                 "Export from the saved plan, or give --force if that is its real address"
             }
-            Self::HeldBack { .. } => {
-                "Apply that first, or give --stack to use its outputs as they are"
-            }
+            Self::HeldBack { .. } => "Apply that first, or give --stack to go on without it",
             Self::CannotExclude => "Approve the rest, and export that",
         }
     }

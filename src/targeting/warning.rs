@@ -26,10 +26,10 @@ pub enum Warning {
     OptionsLeftOut(Vec<EngineOption>),
     NoSuchFolder(String),
     OrderOfStacks,
-    /// The script leaves out a unit, because its dependency has outputs that are not applied.
+    /// The script leaves out a unit.
     HeldBack {
         unit: String,
-        dependency: String,
+        awaited: Awaited,
     },
     /// A unit was planned with outputs that the script changes first.
     Provisional {
@@ -43,6 +43,14 @@ pub enum Warning {
     Ephemeral(Vec<String>),
     /// So many planned changes lack approval.
     CheckWillFail(usize),
+}
+
+/// The unit that has to be applied before another.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Awaited {
+    Dependency(String),
+    /// Under `-destroy`.
+    Dependent(String),
 }
 
 /// The first few of some addresses, and how many more there are.
@@ -99,11 +107,13 @@ impl fmt::Display for Warning {
             Self::OrderOfStacks => f.write_str(
                 "The stacks run in the order of the tree. If one needs another, move that one up.",
             ),
-            Self::HeldBack { unit, dependency } => write!(
-                f,
-                "{unit} is left out: it depends on {dependency}, whose outputs are not all applied. \
-                 Apply all of {dependency} first, then plan {unit} again."
-            ),
+            Self::HeldBack { unit, awaited } => {
+                let (Awaited::Dependency(other) | Awaited::Dependent(other)) = awaited;
+                write!(
+                    f,
+                    "{unit} is left out: it {awaited}. Apply all of {other} first, then plan {unit} again."
+                )
+            }
             Self::Provisional { unit, dependency } => write!(
                 f,
                 "{unit} was planned before the new outputs of {dependency}. \
@@ -160,6 +170,17 @@ impl fmt::Display for Warning {
                 f,
                 "The command will stop at its check, with {count} of its changes not approved."
             ),
+        }
+    }
+}
+
+impl fmt::Display for Awaited {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Dependency(unit) => {
+                write!(f, "depends on {unit}, whose outputs are not all applied")
+            }
+            Self::Dependent(unit) => write!(f, "is needed by {unit}, which is not all destroyed"),
         }
     }
 }

@@ -16,8 +16,7 @@ use crate::query::Query;
 use crate::read::Piped;
 use crate::render::plural;
 
-const MOCKS: &str =
-    "the plan was made with mock outputs. Apply the dependency that Terragrunt names first";
+const MOCKS: &str = "the plan was made with mock outputs, since the dependency that Terragrunt names has no outputs";
 
 pub fn run(job: &Job, args: &CheckArgs, piped: Option<&Piped>) -> Result<Answer, Failure> {
     ensure_meaningful(job, args)?;

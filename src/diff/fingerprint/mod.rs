@@ -105,9 +105,10 @@ impl Fingerprint {
     }
 
     fn take(mut reviewed: Reviewed, version: u32, blinds: Option<Blinds>) -> Self {
-        if version == 1 {
-            reviewed.secrets = reviewed.secrets.only_marked();
-        }
+        reviewed.secrets = match version {
+            1 => reviewed.secrets.only_marked(),
+            _ => reviewed.secrets.hidden_from_hash_of(reviewed.change),
+        };
         let sides = reviewed.change.body.sides();
         let specimen = |grain| {
             let specimen = Specimen::new(reviewed, sides.clone(), grain);
@@ -154,13 +155,15 @@ impl OldValues {
     /// `None` if the form does not hold all of them.
     pub fn of(change: &Change, secrets: &Secrets) -> Option<Self> {
         let specimen = Specimen::of_old_values(change, secrets)?;
-        let blinds = Blinds::of(&specimen);
+        // A later plan may not know the secrets within a string, and would seem to have another.
+        let mut blinds = Blinds::default();
+        blinds.hide_wholly(Blinds::of(&specimen));
         Some(Self { hash: hash(&writer::write(&specimen, &blinds).whole), blinds })
     }
 
     /// Whether `change` is known to start from other values.
     pub fn differ_from(&self, change: &Change, secrets: &Secrets) -> bool {
-        Specimen::of_old_values(change, secrets)
+        Specimen::of_old_values(change, secrets.hidden_from_hash_of(change))
             .is_some_and(|now| hash(&writer::write(&now, &self.blinds).whole) != self.hash)
     }
 }

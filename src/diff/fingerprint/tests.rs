@@ -71,3 +71,23 @@ fn a_hash_depends_on_neither_a_secret_nor_its_copy() {
         );
     }
 }
+
+#[test]
+fn an_old_secret_is_left_out_only_of_the_change_that_replaces_it() {
+    let fingerprints = |resources: &[Json]| -> Vec<_> {
+        let plan = testing::plan(&plan_json(resources));
+        let secrets = &Secrets::of(std::iter::once(&plan));
+        let reviewed = |change| Reviewed { change, invocations: &[], secrets, is_packed: false };
+        plan.changes().map(|(_, change)| Fingerprint::of(reviewed(change))).collect()
+    };
+    let other = resource("a.other", json!({"before": {"v": "x"}, "after": {"v": "x/old-value"}}));
+    let rotating = |old| {
+        let after = json!({"key": "new-value", "copy": "new-value"});
+        let change =
+            json!({"before": {"copy": old}, "after": after, "after_sensitive": {"key": true}});
+        resource("a.rotating", change)
+    };
+    let full = fingerprints(&[other.clone(), rotating("old-value")]);
+    assert_eq!(full[0], fingerprints(&[other])[0]);
+    assert_eq!(full[1], fingerprints(&[rotating("older-value")])[0]);
+}

@@ -1,7 +1,8 @@
 //! The commands that plan an export, check the result against the review, and apply it.
 //!
 //! Terragrunt units run in dependency order. A unit whose dependency still has outputs to apply
-//! afterwards is held back, since it was planned with old or mock values of those.
+//! afterwards is held back, since it was planned with old or mock values of those. Under `-destroy`
+//! the order is reversed, and a unit is held back until all that depends on it is gone.
 
 mod options;
 mod stack;
@@ -20,8 +21,8 @@ use self::units::Units;
 use super::export::Export;
 use super::quote::Shell;
 use super::refusal::Refusal;
-use super::warning::Warning;
-use crate::plan::{Change, Goal, Plan, StackId};
+use super::warning::{Awaited, Warning};
+use crate::plan::{Goal, Plan, StackId};
 
 /// How tfsift was run, so far as the script has to be run alike.
 #[derive(Clone, Default)]
@@ -29,6 +30,8 @@ pub struct Invocation {
     /// The reviewed plan, if it can be read again.
     pub plan: Option<PathBuf>,
     pub review: Option<PathBuf>,
+    /// The file of the selected workspace's marks.
+    pub default_review: Option<PathBuf>,
     pub working_directory: PathBuf,
     pub options: PlanOptions,
     /// The program that `TG_TF_PATH` names.
@@ -55,13 +58,22 @@ impl Script {
             script.warnings.push(Warning::OrderOfStacks);
         }
         for (id, export) in stacks {
-            let is_pending = |other: &StackId| {
-                held_back.contains(other)
-                    || plan[*other].changes_outputs() && !applied_whole.contains(other)
+            let is_left = |other: StackId| !applied_whole.contains(&other);
+            let awaited = if plan[id].goal == Goal::Destroy {
+                let remains = |other: &StackId| is_left(*other) && plan[*other].has_work();
+                let dependent = units.dependents(id).find(remains);
+                dependent.map(|other| Awaited::Dependent(name(other)))
+            } else {
+                let is_pending = |other: &StackId| {
+                    held_back.contains(other) || plan[*other].changes_outputs() && is_left(*other)
+                };
+                units
+                    .dependencies(id)
+                    .find(is_pending)
+                    .map(|other| Awaited::Dependency(name(other)))
             };
-            let awaited = units.dependencies(id).find(is_pending);
-            if let Some(other) = awaited.filter(|_| plan[id].goal != Goal::Destroy) {
-                script.warnings.push(Warning::HeldBack { unit: name(id), dependency: name(other) });
+            if let Some(awaited) = awaited {
+                script.warnings.push(Warning::HeldBack { unit: name(id), awaited });
                 held_back.insert(id);
                 continue;
             }
@@ -86,13 +98,13 @@ impl Script {
         };
         let text = Vec::from_iter(self.steps.iter().map(stack)).join(" &&\n");
         let held_back = self.warnings.iter().find_map(|warning| match warning {
-            Warning::HeldBack { unit, dependency } => Some((unit.clone(), dependency.clone())),
+            Warning::HeldBack { unit, awaited } => {
+                Some(Refusal::HeldBack { unit: unit.clone(), awaited: awaited.clone() })
+            }
             _ => None,
         });
         match held_back {
-            Some((unit, dependency)) if text.is_empty() => {
-                Err(Refusal::HeldBack { unit, dependency })
-            }
+            Some(refusal) if text.is_empty() => Err(refusal),
             _ if text.contains(|c: char| c.is_control() && !"\n\t".contains(c)) => {
                 Err(Refusal::ControlCharacter)
             }
@@ -107,7 +119,7 @@ type Exports<'a> = BTreeMap<StackId, Option<&'a Export>>;
 fn with_outputs<'a>(plan: &Plan, exports: &[&'a Export], units: &Units) -> Exports<'a> {
     let mut stacks: Exports = exports.iter().map(|export| (export.stack, Some(*export))).collect();
     let needed: BTreeSet<_> = stacks.keys().flat_map(|id| units.dependencies(*id)).collect();
-    let is_quiet = |id: StackId| !plan[id].changes.iter().any(Change::needs_review);
+    let is_quiet = |id: StackId| !plan[id].has_work();
     let is_all = plan.stacks().all(|(id, _)| {
         is_quiet(id) || stacks.get(&id).copied().flatten().is_some_and(|own| own.is_all(plan))
     });

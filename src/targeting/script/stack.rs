@@ -70,14 +70,10 @@ impl StackScript<'_> {
     /// What the script needs and cannot give itself.
     pub fn warnings(&self) -> Vec<Warning> {
         let mut warnings = Vec::new();
-        let place = self.place();
-        if let Some(folder) = self.folder().filter(|_| !place.is_dir()) {
+        if let Some(folder) = self.folder().filter(|_| !self.place().is_dir()) {
             warnings.push(Warning::NoSuchFolder(folder.to_owned()));
         }
-        let workspace = self.stack.workspace.as_ref().filter(|_| !self.stack.under_terragrunt);
-        if let Some(name) = workspace.filter(|name| **name != source::workspace(&place)) {
-            warnings.push(Warning::Workspace(name.clone()));
-        }
+        warnings.extend(self.other_workspace().cloned().map(Warning::Workspace));
         if let ephemeral @ [_, ..] = &self.ephemeral_variables()[..] {
             warnings.push(Warning::Ephemeral(ephemeral.to_vec()));
         }
@@ -90,6 +86,12 @@ impl StackScript<'_> {
             warnings.push(Warning::Variables(names));
         }
         warnings
+    }
+
+    /// The plan's workspace, if another is selected.
+    fn other_workspace(&self) -> Option<&String> {
+        let workspace = self.stack.workspace.as_ref().filter(|_| !self.stack.under_terragrunt);
+        workspace.filter(|name| **name != source::workspace(&self.place()))
     }
 
     fn is_all_wanted(&self) -> bool {
@@ -175,8 +177,10 @@ impl StackScript<'_> {
             true => vec![format!("--stack={name}")],
             false => vec!["--stack".to_owned(), name],
         });
-        [vec![argument(plan)], stack, option("--review", self.invocation.review.as_deref())]
-            .concat()
+        // Once that workspace is selected, tfsift would look among its marks.
+        let Invocation { review, default_review, .. } = self.invocation;
+        let review = review.as_ref().or(self.other_workspace().and(default_review.as_ref()));
+        [vec![argument(plan)], stack, option("--review", review.map(PathBuf::as_path))].concat()
     }
 
     /// Binds the script to what was reviewed, whatever is written to that path later.

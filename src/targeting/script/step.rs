@@ -60,8 +60,11 @@ impl Command {
             }
             Program::Terragrunt { tf_path } => {
                 let folder = self.folder.as_deref().unwrap_or(".");
-                let log: &[_] =
-                    if is_read { &["--tf-forward-stdout", "--log-level=warn"] } else { &[] };
+                let log: &[_] = if is_read {
+                    &["--tf-forward-stdout", "--log-level=warn", "--log-disable=false"]
+                } else {
+                    &[]
+                };
                 [
                     &["terragrunt", "run", "--working-dir", folder, "--tf-path", tf_path],
                     log,

@@ -1,6 +1,6 @@
 //! Which Terragrunt units of a plan depend on which.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use crate::plan::{Plan, StackId};
@@ -8,7 +8,7 @@ use crate::read::terragrunt::{self, Dependencies};
 
 /// Holds the units that Terragrunt could tell about.
 #[derive(Default)]
-pub struct Units(HashMap<StackId, Unit>);
+pub struct Units(BTreeMap<StackId, Unit>);
 
 struct Unit {
     /// Whether it has any dependency, in the plan or not.
@@ -58,6 +58,12 @@ impl Units {
     /// Whether a unit may take inputs from another. One that is not known may.
     pub fn may_depend(&self, id: StackId) -> bool {
         self.0.get(&id).is_none_or(|unit| unit.is_dependent)
+    }
+
+    /// Those in the plan, direct or not, in its order.
+    pub fn dependents(&self, id: StackId) -> impl Iterator<Item = StackId> {
+        let units = self.0.iter().filter(move |(_, unit)| unit.dependencies.contains(&id));
+        units.map(|(dependent, _)| *dependent)
     }
 
     /// A unit always has more of them than any of them has.
