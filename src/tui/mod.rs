@@ -96,9 +96,11 @@ fn run(
     keeper: Option<&Keeper>,
 ) -> io::Result<Option<Printout>> {
     while let Ok(first) = events.recv() {
-        // A burst of keys is drawn once.
+        // A burst of keys is drawn once, and a pause only if it may answer a question.
+        let mut needs_drawing = false;
         for event in std::iter::once(first).chain(events.try_iter()) {
             let event = event?;
+            needs_drawing |= !matches!(event, Event::Pause) || explorer.is_asking();
             let may_export = explorer.is_exporting() && matches!(event, Event::Key(_));
             if let Some(keeper) = keeper.filter(|_| may_export) {
                 let _ = keeper.sync();
@@ -124,7 +126,9 @@ fn run(
                 }
             }
         }
-        screen.draw(|frame| view::draw(explorer, frame))?;
+        if needs_drawing {
+            screen.draw(|frame| view::draw(explorer, frame))?;
+        }
     }
     Ok(None)
 }

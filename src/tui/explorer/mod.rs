@@ -109,6 +109,11 @@ impl Explorer {
         std::mem::take(&mut self.effects)
     }
 
+    /// Whether a key has asked to be pressed again.
+    pub fn is_asking(&self) -> bool {
+        self.prompt.is_open()
+    }
+
     /// Returns whether any mark has changed.
     pub fn hear(&mut self, news: News) -> bool {
         let has_changed = match news {
