@@ -1,6 +1,7 @@
 //! The zip file around a saved plan.
 
 use std::io::{Cursor, Read};
+use std::sync::{Arc, OnceLock};
 
 use prost::bytes::Bytes;
 use zip::ZipArchive;
@@ -13,7 +14,10 @@ use crate::read::{self, ReadError, bounded};
 const START_LENGTH: u64 = 512;
 
 #[derive(Clone)]
-pub struct Archive(ZipArchive<Cursor<Bytes>>);
+pub struct Archive {
+    zip: ZipArchive<Cursor<Bytes>>,
+    data_secrets: Arc<OnceLock<Vec<Value>>>,
+}
 
 impl Archive {
     pub fn open(bytes: Bytes) -> Result<Self, ReadError> {
@@ -21,11 +25,15 @@ impl Archive {
         // `decompressed_size` has no answer for data descriptors, which the engines write.
         let sizes = (0..zip.len()).filter_map(|at| Some(zip.by_index_raw(at).ok()?.size()));
         bounded::check(sizes.fold(0, u64::saturating_add))?;
-        Ok(Self(zip))
+        let archive = Self { zip, data_secrets: Arc::default() };
+        // Nothing is shown without these, and the state takes as long to unpack as the plan.
+        let ahead = archive.clone();
+        rayon::spawn(move || _ = ahead.data_secrets());
+        Ok(archive)
     }
 
     pub fn member(&self, name: &str) -> Result<Vec<u8>, ReadError> {
-        let mut zip = self.0.clone();
+        let mut zip = self.zip.clone();
         let member = zip.by_name(name).map_err(|_| ReadError::BadSavedPlan)?;
         let size = member.size();
         // Only the declared sizes were held to the limit, so a member may not be longer.
@@ -48,7 +56,7 @@ impl Archive {
     /// The modules whose keys are `wanted`.
     pub fn modules(&self, wanted: fn(&str) -> bool) -> Option<Source> {
         let mut source = Source::new();
-        for name in self.0.file_names().filter_map(Result::ok) {
+        for name in self.zip.file_names().filter_map(Result::ok) {
             let place = name.strip_prefix("tfconfig/m-").and_then(|place| place.split_once('/'));
             if let Some((key, file)) = place.filter(|(key, _)| wanted(key)) {
                 let text = read::source::text(&self.member(&name).ok()?);
@@ -58,9 +66,18 @@ impl Archive {
         Some(source)
     }
 
+    fn data_secrets(&self) -> &[Value] {
+        self.data_secrets.get_or_init(|| self.secrets(false))
+    }
+
+    fn secrets(&self, with_managed: bool) -> Vec<Value> {
+        let state = self.member("tfstate").unwrap_or_default();
+        state::secrets(&state, with_managed).unwrap_or_default()
+    }
+
     fn start_of(&self, name: &str) -> Option<String> {
         let mut start = Vec::new();
-        self.0.clone().by_name(name).ok()?.take(START_LENGTH).read_to_end(&mut start).ok()?;
+        self.zip.clone().by_name(name).ok()?.take(START_LENGTH).read_to_end(&mut start).ok()?;
         Some(String::from_utf8_lossy(&start).into_owned())
     }
 }
@@ -82,8 +99,7 @@ impl Background for Archive {
     }
 
     fn state_secrets(&self, with_managed: bool) -> Vec<Value> {
-        let state = self.member("tfstate").unwrap_or_default();
-        state::secrets(&state, with_managed).unwrap_or_default()
+        if with_managed { self.secrets(true) } else { self.data_secrets().to_vec() }
     }
 
     fn dependencies(&self) -> Option<Dependencies> {
