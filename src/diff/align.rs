@@ -8,7 +8,7 @@ use similar::{Algorithm, DiffOp, capture_diff_slices_deadline};
 
 use super::likeness::{ALIKE, Traits, could_become};
 use crate::hash::hash;
-use crate::plan::Value;
+use crate::plan::{Side, Value};
 
 /// Comparing this many pairs takes about 20 ms.
 const MOST_PAIRS: usize = 250_000;
@@ -25,6 +25,21 @@ pub struct Alignment {
     /// Whether equal elements have changed places.
     pub reordered: bool,
     pub gave_up: bool,
+}
+
+impl Alignment {
+    /// Follows an `Annotations::pairing`. `None` unless that is of lists with these lengths.
+    pub fn as_printed(printed: &[Option<Side>], old: usize, new: usize) -> Option<Self> {
+        let (mut before, mut after) = (0.., 0..);
+        let pairing = |only: &Option<Side>| Pairing {
+            before: if *only == Some(Side::After) { None } else { before.next() },
+            after: if *only == Some(Side::Before) { None } else { after.next() },
+            moved: false,
+        };
+        let pairings = printed.iter().map(pairing).collect();
+        let fits = (before.start, after.start) == (old, new);
+        fits.then_some(Self { pairings, reordered: false, gave_up: false })
+    }
 }
 
 /// An element that the common subsequence left over, and the gap of that sequence it is in.

@@ -2,15 +2,15 @@
 
 use std::time::{Duration, Instant};
 
-use super::align::align;
+use super::align::{Alignment, align};
 use super::{Edit, Label, Node, REDACTED, Remark, Scalar, Secrets, Shape, sensitivity};
-use crate::plan::{Map, Sides, Step, Subject, Value};
+use crate::plan::{Annotations, Map, Sides, Step, Subject, Value};
 
 /// How long one change may spend looking for its smallest diff.
 const PATIENCE: Duration = Duration::from_millis(500);
 
 pub fn sides(sides: Sides, subject: Subject, secrets: &Secrets) -> Node {
-    let Sides { mut before, mut after, forces_replacement, .. } = sides;
+    let Sides { mut before, mut after, annotations, .. } = sides;
     sensitivity::spread(&mut before, &mut after, Value::withhold);
     for side in [&mut before, &mut after] {
         match subject {
@@ -18,11 +18,10 @@ pub fn sides(sides: Sides, subject: Subject, secrets: &Secrets) -> Node {
             _ => secrets.maps.conceal_in_attributes(side),
         }
     }
-    let forces: Vec<_> = forces_replacement.iter().map(Vec::as_slice).collect();
     let comparer = Comparer { secrets, deadline: Instant::now() + PATIENCE, depth: 0 };
     match subject {
-        Subject::Output => comparer.node(before, after, &forces),
-        _ => comparer.resource(before, after, &forces),
+        Subject::Output => comparer.node(before, after, &annotations),
+        _ => comparer.resource(before, after, &annotations),
     }
 }
 
@@ -40,9 +39,6 @@ fn attributes(value: Value) -> Map {
         other => Map { entries: [("(value)".to_owned(), other)].into(), elided: 0 },
     }
 }
-
-/// The rest of each path that forces a replacement, from the current node down.
-type Forces<'a> = [&'a [Step]];
 
 /// Whether a key that is null differs from one that is absent.
 #[derive(Clone, Copy, PartialEq)]
@@ -63,34 +59,39 @@ impl Comparer<'_> {
         Self { depth: self.depth + 1, ..self }
     }
 
-    fn resource(self, before: Value, after: Value, forces: &Forces) -> Node {
+    fn resource(self, before: Value, after: Value, annotations: &Annotations) -> Node {
         let presence = presence(&before, &after);
         let (mut before, after) = (attributes(before), attributes(after));
         // An attribute that forces a replacement is shown even if neither side has it.
-        for path in forces {
-            if let Some(Step::Key(key)) = path.first() {
-                before.entries.entry(key.clone()).or_default();
-            }
+        for key in annotations.keys() {
+            before.entries.entry(key.clone()).or_default();
         }
-        let mut root = self.map(before, after, forces, Nulls::AreAbsent);
+        let mut root = self.map(before, after, annotations, Nulls::AreAbsent);
         root.edit = presence.unwrap_or(root.edit);
         root
     }
 
-    pub(super) fn node(self, before: Value, after: Value, forces: &Forces) -> Node {
+    pub(super) fn node(self, before: Value, after: Value, annotations: &Annotations) -> Node {
         let (before, after) = (or_null(before), or_null(after));
         let presence = presence(&before, &after);
-        let mut node = self.content(before, after, forces);
+        let mut node = self.content(before, after, annotations);
         node.edit = presence.unwrap_or(node.edit);
-        // A path that leads to no node below this one counts here.
-        if !forces.is_empty() {
-            let ends_here = forces.iter().any(|path| path.is_empty());
-            node.forces_replacement |= ends_here || !node.any(&|below| below.forces_replacement);
+        if annotations.is_empty() {
+            return node;
+        }
+        // What is said of a value that has no node below this one counts here.
+        node.forces_replacement |= annotations.forces_replacement
+            || annotations.any(&|below| below.forces_replacement)
+                && !node.any(&|below| below.forces_replacement);
+        if annotations.hides_edit && presence.is_none()
+            || node.edit == Edit::Same && annotations.may_hide_edit()
+        {
+            (node.edit, node.remark) = (Edit::Changed, Some(Remark::NotPrinted));
         }
         node
     }
 
-    fn content(self, before: Value, after: Value, forces: &Forces) -> Node {
+    fn content(self, before: Value, after: Value, annotations: &Annotations) -> Node {
         use Value::{Elided, Encoded, List, Null};
         let is_text = |value: &Value| matches!(value, Null | Value::String(_) | Encoded { .. });
         match (before, after) {
@@ -98,28 +99,38 @@ impl Comparer<'_> {
                 sensitivity::hidden(&before, &after)
             }
             (Elided(count), _) | (_, Elided(count)) => Node::new(Edit::Same, Shape::Elided(count)),
+            (before @ Value::Map(_), after @ Value::Map(_)) if !annotations.pairing.is_empty() => {
+                Node { edit: Edit::Changed, ..self.swap(before, after) }
+            }
             (Value::Map(before), Value::Map(after)) => {
-                self.map(before, after, forces, Nulls::Count)
+                self.map(before, after, annotations, Nulls::Count)
             }
             (Value::Map(before), Null) => {
-                self.map(before, Map::default(), forces, Nulls::AreAbsent)
+                self.map(before, Map::default(), annotations, Nulls::AreAbsent)
             }
-            (Null, Value::Map(after)) => self.map(Map::default(), after, forces, Nulls::AreAbsent),
-            (List(before), List(after)) => self.list(before, after, forces),
-            (List(before), Null) => self.list(before, Vec::new(), forces),
-            (Null, List(after)) => self.list(Vec::new(), after, forces),
+            (Null, Value::Map(after)) => {
+                self.map(Map::default(), after, annotations, Nulls::AreAbsent)
+            }
+            (List(before), List(after)) => self.list(before, after, annotations),
+            (List(before), Null) => self.list(before, Vec::new(), annotations),
+            (Null, List(after)) => self.list(Vec::new(), after, annotations),
             (one @ Value::String(_), List(after)) if after.len() > 1 && after.contains(&one) => {
-                Node { remark: Some(Remark::NowList), ..self.list(vec![one], after, forces) }
+                Node { remark: Some(Remark::NowList), ..self.list(vec![one], after, annotations) }
             }
             (List(before), one @ Value::String(_)) if before.len() > 1 && before.contains(&one) => {
-                Node { remark: Some(Remark::NoLongerList), ..self.list(before, vec![one], forces) }
+                Node {
+                    remark: Some(Remark::NoLongerList),
+                    ..self.list(before, vec![one], annotations)
+                }
             }
-            (before, after) if is_text(&before) && is_text(&after) => self.strings(before, after),
+            (before, after) if is_text(&before) && is_text(&after) => {
+                self.strings(before, after, annotations)
+            }
             (before, after) => self.swap(before, after),
         }
     }
 
-    fn map(self, before: Map, after: Map, forces: &Forces, nulls: Nulls) -> Node {
+    fn map(self, before: Map, after: Map, annotations: &Annotations, nulls: Nulls) -> Node {
         let elided = before.elided.max(after.elided);
         let mut children = Vec::with_capacity(before.entries.len().max(after.entries.len()) + 1);
         let (mut old, mut new) =
@@ -135,8 +146,8 @@ impl Comparer<'_> {
                 (None, Some((key, after))) => (key, Some(Edit::Added), Value::Null, after),
                 (None, None) => break,
             };
-            let forces = below(forces, |step| matches!(step, Step::Key(name) if *name == key));
-            let mut child = self.deeper().node(before, after, &forces);
+            let annotations = annotations.at(|| Step::Key(key.clone()));
+            let mut child = self.deeper().node(before, after, annotations);
             if nulls == Nulls::Count {
                 child.edit = presence.unwrap_or(child.edit);
             }
@@ -149,8 +160,14 @@ impl Comparer<'_> {
         Node::new(Edit::changed_if(any_differs(&children)), Shape::Map(children))
     }
 
-    fn list(self, mut before: Vec<Value>, mut after: Vec<Value>, forces: &Forces) -> Node {
-        let alignment = align(&before, &after, self.deadline);
+    fn list(
+        self,
+        mut before: Vec<Value>,
+        mut after: Vec<Value>,
+        annotations: &Annotations,
+    ) -> Node {
+        let alignment = Alignment::as_printed(&annotations.pairing, before.len(), after.len())
+            .unwrap_or_else(|| align(&before, &after, self.deadline));
         let (old_indexes, new_indexes) = (real_indexes(&before), real_indexes(&after));
         let take = |list: &mut [Value], at: Option<usize>| {
             at.map(|at| std::mem::take(&mut list[at])).unwrap_or_default()
@@ -163,9 +180,8 @@ impl Comparer<'_> {
                 after: pairing.after.map(|at| new_indexes[at]),
                 moved: pairing.moved,
             };
-            let forces =
-                below(forces, |step| label.index().map(Step::Index).as_ref() == Some(step));
-            let mut child = Node { label, ..self.deeper().node(old, new, &forces) };
+            let annotations = annotations.at(|| Step::Index(label.index().unwrap_or_default()));
+            let mut child = Node { label, ..self.deeper().node(old, new, annotations) };
             match (pairing.before, pairing.after) {
                 (None, _) => child.edit = Edit::Added,
                 (_, None) => child.edit = Edit::Removed,
@@ -205,8 +221,8 @@ impl Comparer<'_> {
                 let scalar = self.scalar(&value);
                 Node::new(edit, Shape::Scalar { before: scalar.clone(), after: scalar })
             }
-            _ if edit == Edit::Removed => self.node(value, Null, &[]),
-            _ => self.node(Null, value, &[]),
+            _ if edit == Edit::Removed => self.node(value, Null, Annotations::NONE),
+            _ => self.node(Null, value, Annotations::NONE),
         }
     }
 
@@ -249,12 +265,6 @@ fn presence(before: &Value, after: &Value) -> Option<Edit> {
 
 fn any_differs(nodes: &[Node]) -> bool {
     nodes.iter().any(|node| node.edit != Edit::Same)
-}
-
-/// The rest of each path whose first step `leads_here`.
-fn below<'a>(forces: &Forces<'a>, leads_here: impl Fn(&Step) -> bool) -> Vec<&'a [Step]> {
-    let split = forces.iter().filter_map(|path| path.split_first());
-    split.filter(|(first, _)| leads_here(first)).map(|(_, rest)| rest).collect()
 }
 
 /// Each element's index, counting those that the text leaves out.

@@ -91,6 +91,8 @@ pub enum Remark {
     NoLongerList,
     BecomesSensitive,
     CeasesSensitive,
+    /// Plan text marks an edit, but prints both of its sides alike.
+    NotPrinted,
     /// The comparison ran out of time, so more is shown as changed than has.
     TooCostly,
 }
@@ -226,8 +228,8 @@ impl Node {
         let mut ends_here = self.matters();
         if matches!(self.shape, Shape::Map(_) | Shape::List(_)) {
             for child in self.children().iter().filter(|child| child.matters()) {
-                // The children tell all, except a change of their order.
-                ends_here = self.remark == Some(Remark::Reordered);
+                // The children tell all, except a change of their order, or one that is not printed.
+                ends_here = matches!(self.remark, Some(Remark::Reordered | Remark::NotPrinted));
                 path.push(child);
                 child.visit_leaves(path, visit);
                 path.pop();

@@ -6,7 +6,7 @@ use super::compare::Comparer;
 use super::decode::{Decoded, decode};
 use super::yaml::Yaml;
 use super::{Edit, Encoding, Node, Remark, Scalar, Shape, lines, sensitivity};
-use crate::plan::Value;
+use crate::plan::{Annotations, Value};
 
 /// Strings below this depth are not decoded, which bounds the depth of the tree.
 const DEPTH_LIMIT: usize = 100;
@@ -23,19 +23,19 @@ enum Opened {
 
 impl Comparer<'_> {
     /// Each side is a string, a string that the engine has decoded, or null.
-    pub(super) fn strings(self, before: Value, after: Value) -> Node {
+    pub(super) fn strings(self, before: Value, after: Value, annotations: &Annotations) -> Node {
         let differ = before != after;
         match (self.open(&before), self.open(&after)) {
             (Opened::Plain, Opened::Plain) => self.text(&before, &after),
             (Opened::Secret, _) | (_, Opened::Secret) => sensitivity::hidden(&before, &after),
             (Opened::Document(old), Opened::Document(new)) if old.encoding == new.encoding => {
-                self.document(old.encoding, [old.content, new.content], differ)
+                self.document(old.encoding, [old.content, new.content], differ, annotations)
             }
             (Opened::Document(old), _) if after == Value::Null => {
-                self.document(old.encoding, [old.content, after], differ)
+                self.document(old.encoding, [old.content, after], differ, annotations)
             }
             (_, Opened::Document(new)) if before == Value::Null => {
-                self.document(new.encoding, [before, new.content], differ)
+                self.document(new.encoding, [before, new.content], differ, annotations)
             }
             // JSON that an edit has broken, or mended, is still best compared line by line.
             _ if lines::has_several(text_of(&before)) && lines::has_several(text_of(&after)) => {
@@ -64,10 +64,16 @@ impl Comparer<'_> {
         }
     }
 
-    fn document(self, encoding: Encoding, mut sides: [Value; 2], differ: bool) -> Node {
+    fn document(
+        self,
+        encoding: Encoding,
+        mut sides: [Value; 2],
+        differ: bool,
+        annotations: &Annotations,
+    ) -> Node {
         sides.iter_mut().for_each(|side| self.secrets.maps.conceal_copies(side));
         let [before, after] = sides;
-        let mut node = self.deeper().node(before, after, &[]);
+        let mut node = self.deeper().node(before, after, annotations);
         node.encodings.insert(0, encoding);
         if differ && node.edit == Edit::Same {
             (node.edit, node.remark) = (Edit::Changed, Some(Remark::OnlyFormatting));
@@ -91,7 +97,7 @@ impl Comparer<'_> {
             && !only_line_ends
             && let Some(documents) = self.yaml(old, new)
         {
-            return self.document(Encoding::Yaml, documents, true);
+            return self.document(Encoding::Yaml, documents, true, Annotations::NONE);
         }
         if self.spells_a_secret_otherwise(old) || self.spells_a_secret_otherwise(new) {
             return sensitivity::hidden(before, after);

@@ -1,6 +1,6 @@
 //! The values of a change, before and after, which are parsed on demand.
 
-use super::{Path, Value};
+use super::{Annotations, Value};
 
 /// A change's values, kept in the form they came in until someone asks.
 pub trait Body: Send + Sync {
@@ -43,7 +43,7 @@ impl Body for NoBody {
 pub struct Sides {
     pub before: Value,
     pub after: Value,
-    pub forces_replacement: Vec<Path>,
+    pub annotations: Annotations,
     pub caveat: Option<Caveat>,
 }
 

@@ -2,6 +2,7 @@
 
 mod action;
 mod address;
+mod annotations;
 mod background;
 mod body;
 mod change;
@@ -19,6 +20,7 @@ use std::ops::Index;
 
 pub use action::{Action, Counts, Kind, Replacement};
 pub use address::{Address, Mode, is_masked};
+pub use annotations::Annotations;
 pub use background::{Background, Dependencies, Files, Object, Source};
 pub use body::{Body, Caveat, NoBody, Sides};
 pub use change::{Change, Identity, Import, Moment, Outcome, Subject, Trigger};

@@ -35,8 +35,9 @@ const WEAK: usize = 2;
 static ANCHOR: LazyLock<Regex> = LazyLock::new(|| {
     let json = r#"\{"(?:format_version|@level)""#;
     let replacement = r#"-/\+ resource "|\+/- resource ""#;
-    let flush =
-        format!("{HEADINGS}|{ADDRESS}{PROGRESS}|│ (?:Error|Warning): |{json}|{replacement}");
+    // A code page may have garbled the bar.
+    let boxed = "(?:│|Γöé|Ôöé|â”‚) (?:Error|Warning): ";
+    let flush = format!("{HEADINGS}|{ADDRESS}{PROGRESS}|{boxed}|{json}|{replacement}");
     let indented =
         format!(r#"# {ADDRESS}{PHRASE}|[-+~] resource "[[:word:]-]+" "|"format_version": "#);
     let weak = "Error: |Warning: |Error applying plan";

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::Reviewed;
 use super::blinds::Blinds;
 use super::specimen::{Grain, Specimen, entry, keys_of, unmarked};
 use super::writer::{self, same};
+use super::{Reviewed, hidden_edits};
 use crate::diff::{Masked, Secrets, sensitivity};
 use crate::plan::{Action, Change, Sides, Subject, Value};
 
@@ -124,6 +124,10 @@ fn as_text_tells(changes: [&Change; 2]) -> BTreeSet<String> {
     let names = one.by_attribute.keys().chain(other.by_attribute.keys());
     let mut found: BTreeSet<_> =
         names.filter(|name| one.of(name) != other.of(name)).cloned().collect();
+    if changes.iter().all(|change| Grain::finest(change) == Grain::Common) {
+        let [one, other] = changes.map(|change| hidden_edits(&change.body.sides()));
+        found.extend(one.symmetric_difference(&other).cloned());
+    }
     if found.is_empty() && one.whole != other.whole {
         found.insert("its text".to_owned());
     }

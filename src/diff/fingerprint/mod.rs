@@ -24,7 +24,7 @@ pub use equality::{Versions, differing_action, differing_paths, make_the_same_ed
 pub use text::short_hash;
 
 use super::Secrets;
-use crate::plan::{Change, Value};
+use crate::plan::{Change, Sides, Step, Value};
 use blinds::Blinds;
 use specimen::{Grain, Specimen};
 use text::{Text, hash};
@@ -55,6 +55,8 @@ pub struct Fingerprint {
     /// Of which values are fractions. A saved plan stores some as strings, so each form has its own.
     saved_hash: Option<String>,
     json_hash: Option<String>,
+    /// Of the attributes with an edit that plan text marks but does not print. Only text has one.
+    text_hash: Option<String>,
     /// The names of the attributes that change, by which a difference is explained.
     pub attributes: Vec<String>,
     /// A few digits for each attribute, only to name the one that differs.
@@ -83,6 +85,7 @@ impl Fingerprint {
             && agree(&self.fine_hash, &other.fine_hash)
             && agree(&self.saved_hash, &other.saved_hash)
             && agree(&self.json_hash, &other.json_hash)
+            && agree(&self.text_hash, &other.text_hash)
     }
 
     /// Version 1 does not tell.
@@ -129,12 +132,21 @@ impl Fingerprint {
                 *own = Some(short_hash(&fractions, if fractions.is_empty() { 0 } else { 16 }));
             }
             taken.fine_hash = Some(hash(&text.whole));
+        } else if version > 1 {
+            let names = Vec::from_iter(hidden_edits(&sides)).join("\n");
+            taken.text_hash = Some(short_hash(&names, if names.is_empty() { 0 } else { 16 }));
         }
         if version > 1 {
             taken.attribute_hashes = attribute_hashes(&common, fine.as_ref());
         }
         Self { attributes: common.attributes(), blinds, ..taken }
     }
+}
+
+/// The attributes with an edit that the values alone do not tell of.
+fn hidden_edits(sides: &Sides) -> BTreeSet<String> {
+    let hides = |key: &&String| sides.annotations.at(|| Step::Key((*key).clone())).may_hide_edit();
+    sides.annotations.keys().filter(hides).cloned().collect()
 }
 
 fn attribute_hashes(common: &Text, fine: Option<&Text>) -> BTreeMap<String, String> {

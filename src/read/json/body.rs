@@ -6,7 +6,7 @@ use serde_json::Value as Json;
 use serde_json::value::RawValue;
 
 use super::schema;
-use crate::plan::{Body, Caveat, Excerpt, Map, Path, Sides, Step, Value};
+use crate::plan::{Annotations, Body, Caveat, Excerpt, Map, Path, Sides, Step, Value};
 use crate::read::guess::Guess;
 
 /// The document that a change is in.
@@ -83,8 +83,8 @@ impl Body for JsonBody {
             guess.hide(&mut before, Value::conceal);
             guess.hide(&mut after, Value::conceal);
         }
-        let forces_replacement = self.replace_paths.as_deref().map(paths).unwrap_or_default();
-        Sides { before, after, forces_replacement, caveat }
+        let replace_paths = self.replace_paths.as_deref().map(paths).unwrap_or_default();
+        Sides { before, after, annotations: Annotations::forcing(replace_paths), caveat }
     }
 
     fn may_hold_secrets(&self) -> bool {

@@ -1,12 +1,12 @@
 //! What has been found in a log, and what it is known to lack.
 
 use std::collections::HashSet;
-use std::path::Path;
 
+use super::promised::stand_ins;
 use crate::plan::{Change, Excerpt, NoBody, Stack};
 use crate::read::anchor::Anchor;
 use crate::read::run::{self, Run};
-use crate::read::text::{Header, Meaning, Reading};
+use crate::read::text::{Header, Meaning, Occasion, Promised, Reading};
 use crate::read::{ReadError, json};
 
 #[derive(Default)]
@@ -17,7 +17,7 @@ pub struct Found {
     /// Changes that are named where no plan could be made out.
     mentioned: Vec<Change>,
     /// The stacks that the text says it holds.
-    promised: Vec<String>,
+    promised: Vec<Promised>,
     refusal: Option<ReadError>,
 }
 
@@ -57,7 +57,7 @@ impl Found {
             run.stack.name.get_or_insert_with(|| writer.clone());
         }
         if self.runs.is_empty() && matches!(self.refusal, Some(ReadError::EndsEarly)) {
-            self.promised.insert(0, writer);
+            self.promised.insert(0, Promised { name: writer, occasion: Occasion::Promise });
         }
         self
     }
@@ -74,6 +74,14 @@ impl Found {
         // What belongs to no writer comes last, so that it can be seen to repeat one of them.
         all.runs.sort_by_key(|run| run.stack.changes.is_empty() && run.stack.name.is_none());
         all
+    }
+
+    pub fn changes(&self) -> impl Iterator<Item = &Change> {
+        self.runs.iter().flat_map(|run| &run.stack.changes)
+    }
+
+    pub fn diagnostic_count(&self) -> usize {
+        self.runs.iter().map(|run| run.stack.diagnostics.len()).sum()
     }
 
     pub fn flaws(&self) -> usize {
@@ -93,7 +101,7 @@ impl Found {
             runs.push(Run::whole(stack));
         }
         let mut stacks = run::merge(runs);
-        stacks.extend(lacking(promised, &stacks).into_iter().map(stand_in));
+        stacks.extend(stand_ins(promised, &stacks));
         Ok(stacks)
     }
 }
@@ -110,29 +118,4 @@ fn unlisted(mut mentioned: Vec<Change>, runs: &[Run]) -> Option<Stack> {
     let summary = "These changes are named in text that could not be read as a plan";
     stack.mark_incomplete(summary.into(), &[]);
     Some(stack).filter(|stack| !stack.changes.is_empty())
-}
-
-fn lacking(promised: Vec<String>, stacks: &[Stack]) -> Vec<String> {
-    let mut lacking: Vec<String> = Vec::new();
-    for name in promised {
-        let same = |other: &String| {
-            Path::new(other).ends_with(name.trim_start_matches("./"))
-                || Path::new(&name).ends_with(other)
-                || other.starts_with(&format!("{name} ("))
-        };
-        if !stacks.iter().flat_map(|stack| &stack.name).chain(&lacking).any(same) {
-            lacking.push(name);
-        }
-    }
-    // An unnamed stack may be any of them.
-    let unnamed = stacks.iter().filter(|stack| stack.name.is_none()).count();
-    if lacking.len() > unnamed { lacking } else { Vec::new() }
-}
-
-/// A unit that was locked, killed or cut off must not just be missing from the tree.
-fn stand_in(name: String) -> Stack {
-    let summary = format!("The input names {name}, but no plan in it is known to be that one's");
-    let mut stack = Stack { name: Some(name), ..Stack::default() };
-    stack.mark_incomplete(summary, &[]);
-    stack
 }

@@ -8,8 +8,10 @@ mod events;
 mod found;
 mod numbering;
 mod prefix;
+mod promised;
 mod quoted;
 mod records;
+mod repair;
 mod strands;
 mod terminal;
 mod terragrunt;
@@ -29,7 +31,7 @@ use crate::plan::{Excerpt, Stack};
 const DEPTH_LIMIT: usize = 6;
 
 pub fn stacks(text: &Excerpt) -> Result<Vec<Stack>, ReadError> {
-    let mut stacks = find(text.clone(), 0).into_stacks()?;
+    let mut stacks = find(text.clone(), 0, Characters::Repair).into_stacks()?;
     if terragrunt::wrote(text, &stacks) {
         for stack in &mut stacks {
             stack.under_terragrunt = true;
@@ -39,15 +41,25 @@ pub fn stacks(text: &Excerpt) -> Result<Vec<Stack>, ReadError> {
     Ok(stacks)
 }
 
-fn find(text: Excerpt, depth: usize) -> Found {
-    let text = transcription::restore(terminal::plain(text));
+#[derive(Clone, Copy, PartialEq)]
+enum Characters {
+    Repair,
+    Keep,
+}
+
+fn find(text: Excerpt, depth: usize, characters: Characters) -> Found {
+    let mut text = terminal::plain(text);
+    if characters == Characters::Repair {
+        text = repair::repaired(text, |text| find(text, depth, Characters::Keep));
+    }
     let reading = text::read(&text);
     let unclaimed = reading.unclaimed.iter().filter(|line| !line.trim().is_empty());
     let anchors: Vec<_> = unclaimed.filter_map(|line| Anchor::find(line)).collect();
     let may_repair = depth < DEPTH_LIMIT;
     if may_repair && let Some(strands) = take_apart(&text, &reading, &anchors) {
         drop(reading);
-        let read = |Strand { name, text }| find(text.into(), depth + 1).written_by(name);
+        let read =
+            |Strand { name, text }| find(text.into(), depth + 1, characters).written_by(name);
         return Found::together(strands.into_iter().map(read));
     }
     let as_it_is = Found::new(reading, &anchors, &text);
@@ -55,7 +67,7 @@ fn find(text: Excerpt, depth: usize) -> Found {
         && as_it_is.flaws() > 0
         && let Some(rejoined) = wrapped::rejoin(&text)
     {
-        let rejoined = find(rejoined.into(), DEPTH_LIMIT);
+        let rejoined = find(rejoined.into(), DEPTH_LIMIT, characters);
         if rejoined.flaws() < as_it_is.flaws() {
             return rejoined;
         }
@@ -69,8 +81,8 @@ fn take_apart(text: &str, reading: &Reading, anchors: &[Anchor]) -> Option<Vec<S
     let strands = events::one_a_line(text, &reading.unclaimed)
         .map(only)
         .or_else(|| records::unpack(text, &reading.unclaimed))
-        .or_else(|| collapsed::split(text, anchors).map(only))
         .or_else(|| prefix::strip(text, anchors))
+        .or_else(|| collapsed::split(text, anchors).map(only))
         .or_else(|| quoted::open(text, anchors).map(only));
     if strands.is_none() && reading.runs.is_empty() {
         return quoted::open_commands(anchors).map(only);

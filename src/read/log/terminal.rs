@@ -13,6 +13,26 @@ const LOST_ESCAPE: &str = r"(?:\^\[|\x{fffd}|␛|←|\\e|\\033|\\x1[bB]|\\u001[b
 pub fn plain(mut text: Excerpt) -> Excerpt {
     static STAMP: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"\x1b_[^\x07\x1b\n]*\x07").unwrap());
+    if has_any(&text, &["\x1b_"]) {
+        // Buildkite ends this sequence in a way that a parser would not take for its end.
+        text = STAMP.replace_all(&text, "").into_owned().into();
+    }
+    if has_any(&text, &["\x1b"]) {
+        // A sequence that lacks its end must not swallow the lines after it.
+        let lines = text.split_inclusive('\n').flat_map(|line| {
+            let content = line.trim_end_matches(['\r', '\n']);
+            anstream::adapter::strip_str(content).chain([&line[content.len()..]])
+        });
+        text = lines.collect::<String>().into();
+    }
+    if has_lone_return(text.as_bytes()) {
+        text = without_returns(&text).into();
+    }
+    text
+}
+
+/// Removes colour codes whose escape byte has become text, or is gone.
+pub fn without_spelt_colours(text: &str) -> Option<String> {
     // The engine prints these in bold, so they tell a colour code from text that looks like one.
     static BOLD_LANDMARK: LazyLock<Regex> = LazyLock::new(|| {
         let landmark =
@@ -21,25 +41,11 @@ pub fn plain(mut text: Excerpt) -> Excerpt {
     });
     static CODE: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(&format!(r"{LOST_ESCAPE}\[[0-9][0-9;]*[mK]")).unwrap());
-
-    if has_any(&text, &["\x1b_"]) {
-        // Buildkite ends this sequence in a way that a parser would not take for its end.
-        text = STAMP.replace_all(&text, "").into_owned().into();
-    }
-    if has_any(&text, &["\x1b"]) {
-        text = anstream::adapter::strip_str(&text).collect::<String>().into();
-    }
     // In a JSON record the codes are escaped properly, and go when the record is unpacked.
-    if has_any(&text, &["[1m"])
+    let is_coloured = has_any(text, &["[1m"])
         && !text.trim_start().starts_with('{')
-        && BOLD_LANDMARK.is_match(&text)
-    {
-        text = CODE.replace_all(&text, "").into_owned().into();
-    }
-    if has_lone_return(text.as_bytes()) {
-        text = without_returns(&text).into();
-    }
-    text
+        && BOLD_LANDMARK.is_match(text);
+    is_coloured.then(|| CODE.replace_all(text, "").into_owned())
 }
 
 fn has_lone_return(text: &[u8]) -> bool {
@@ -47,15 +53,16 @@ fn has_lone_return(text: &[u8]) -> bool {
         .any(|at| !matches!(text.get(at + 1), Some(b'\n' | b'\r') | None))
 }
 
-/// A lone carriage return overwrites its line, unless there is no other line end. One in an
-/// indented line is part of a value.
+/// A lone carriage return overwrites its line, unless there is no other line end. One behind
+/// an indentation is part of a value.
 fn without_returns(text: &str) -> String {
     if text.matches('\n').nth(1).is_none() {
         return text.replace('\r', "\n");
     }
     let shown = |line: &str| {
         let line = line.trim_end_matches('\r');
-        let overwritten = line.rfind('\r').filter(|_| !line.starts_with("    "));
+        let is_flush = |at: &usize| !line.starts_with("    ") && !line[..*at].contains("      ");
+        let overwritten = line.rfind('\r').filter(is_flush);
         line[overwritten.map_or(0, |at| at + 1)..].to_owned() + "\n"
     };
     text.split('\n').map(shown).collect()

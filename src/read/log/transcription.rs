@@ -1,82 +1,107 @@
-//! Undoes what a code page, a web page, a mask or a limit on length did to the characters.
+//! Undoes what a code page, a web page, a shell, a mask or a limit on length did to the characters.
 
 use std::sync::LazyLock;
 
 use aho_corasick::AhoCorasick;
 use regex::Regex;
 
-use super::{has_any, numbering};
-use crate::plan::Excerpt;
+use super::{has_any, numbering, terminal};
 
-/// Applies only if one of its `signs` is there, which the engine would never print.
-struct Substitution {
-    signs: &'static [&'static str],
-    pairs: &'static [(&'static str, &'static str)],
-}
-
-#[rustfmt::skip]
-const SUBSTITUTIONS: &[Substitution] = &[
-    // UTF-8 read as code page 437, 850 or 1252.
-    Substitution {
-        signs: &["Γöé", "ΓöÇ", "Ôöé", "ÔöÇ", "â”‚", "â”€"],
-        pairs: &[
-            ("Γöé", "│"), ("Γò╖", "╷"), ("Γò╡", "╵"), ("ΓöÇ", "─"), ("Γö£", "├"),
-            ("Ôöé", "│"), ("ÔòÀ", "╷"), ("ÔòÁ", "╵"), ("ÔöÇ", "─"), ("Ôö£", "├"),
-            ("â”‚", "│"), ("â•·", "╷"), ("â•µ", "╵"), ("â”€", "─"), ("â”œ", "├"),
-        ],
-    },
-    // HTML.
-    Substitution {
-        signs: &["resource &quot;", "resource &#34;", "&quot; -&gt; ", "\" -&gt; "],
-        pairs: &[
-            ("&quot;", "\""), ("&#34;", "\""), ("&#39;", "'"), ("&#x27;", "'"), ("&#43;", "+"),
-            ("&lt;", "<"), ("&gt;", ">"), ("&nbsp;", " "), ("&amp;", "&"),
-        ],
-    },
-    // CSV.
-    Substitution {
-        signs: &["resource \"\""],
-        pairs: &[("\"\"", "\""), ("\n\"\n", "\n"), ("\"\n", "\n"), ("\"\r\n", "\n")],
-    },
-    // A word processor, or a chat.
-    Substitution { signs: &["resource “"], pairs: &[("“", "\""), ("”", "\"")] },
-    Substitution {
-        signs: &["\u{a0}resource", "\u{a0}# ", "#\u{a0}", "\u{a0} # ", "\n\u{a0}"],
-        pairs: &[("\u{a0}", " ")],
-    },
+/// Each returns the text as it was before one kind of damage, or `None` if it shows no sign of that.
+pub const REPAIRS: &[fn(&str) -> Option<String>] = &[
+    terminal::without_spelt_colours,
+    from_html,
+    numbering::strip,
+    from_code_page,
+    from_csv,
+    with_straight_quotes,
+    with_double_quotes,
+    with_plain_spaces,
+    without_seams,
+    without_error_record,
+    with_braces,
 ];
 
-/// Where a line was broken off and taken up again: GitLab's `+` flag, and a comment that goes on
-/// in the next one.
-static SEAM: LazyLock<Regex> = LazyLock::new(|| {
-    let flag = r"\r?\n[0-9][0-9T:.-]+Z [0-9a-f]{2}[OE]\+";
-    let comment =
-        r"\r?\n```\r?\n[^`]{0,200}[Cc]ontinued in (?:the )?next comment[^`]{0,600}```[a-z]*\r?\n";
-    Regex::new(&format!("{flag}|{comment}")).unwrap()
-});
+fn substituted(text: &str, pairs: &[(&str, &str)]) -> String {
+    let (from, to): (Vec<&str>, Vec<&str>) = pairs.iter().copied().unzip();
+    AhoCorasick::new(from).expect("the patterns are few").replace_all(text, &to)
+}
 
-static TAG: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"</?(?:span|b|pre|div|a)(?: [^<>]*)?>").unwrap());
+fn replaced(text: &str, pattern: &Regex, with: &str) -> Option<String> {
+    pattern.is_match(text).then(|| pattern.replace_all(text, with).into_owned())
+}
 
-pub fn restore(mut text: Excerpt) -> Excerpt {
-    if has_any(&text, &["</b> will be ", "</span> resource "]) {
-        text = TAG.replace_all(&text, "").into_owned().into();
-    }
-    text = numbering::strip(&text).map_or(text, Excerpt::from);
-    for Substitution { signs, pairs } in SUBSTITUTIONS {
-        if has_any(&text, signs) {
-            let (from, to): (Vec<&str>, Vec<&str>) = pairs.iter().copied().unzip();
-            let from = AhoCorasick::new(from).expect("the patterns are few");
-            text = from.replace_all(&text, &to).into();
-        }
-    }
-    if has_any(&text, &["O+", "E+", "next comment"]) && SEAM.is_match(&text) {
-        text = SEAM.replace_all(&text, "").into_owned().into();
-    }
-    if has_any(&text, &["\" ***"]) {
-        text = with_braces(&text).map_or(text, Excerpt::from);
-    }
-    text
+fn from_html(text: &str) -> Option<String> {
+    static TAG: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"</?(?:span|b|pre|div|a)(?: [^<>]*)?>").unwrap());
+    #[rustfmt::skip]
+    const ENTITIES: &[(&str, &str)] = &[
+        ("&quot;", "\""), ("&#34;", "\""), ("&#39;", "'"), ("&#x27;", "'"), ("&#43;", "+"),
+        ("&lt;", "<"), ("&gt;", ">"), ("&nbsp;", " "), ("&amp;", "&"),
+    ];
+    let untagged = has_any(text, &["</b> will be ", "</span> resource "])
+        .then(|| TAG.replace_all(text, "").into_owned());
+    let text = untagged.as_deref().unwrap_or(text);
+    let signs = ["resource &quot;", "resource &#34;", "&quot; -&gt; ", "\" -&gt; "];
+    has_any(text, &signs).then(|| substituted(text, ENTITIES)).or(untagged)
+}
+
+/// UTF-8 that was read as code page 437, 850 or 1252.
+fn from_code_page(text: &str) -> Option<String> {
+    #[rustfmt::skip]
+    const RULES: &[(&str, &str)] = &[
+        ("Γöé", "│"), ("Γò╖", "╷"), ("Γò╡", "╵"), ("ΓöÇ", "─"), ("Γö£", "├"),
+        ("Ôöé", "│"), ("ÔòÀ", "╷"), ("ÔòÁ", "╵"), ("ÔöÇ", "─"), ("Ôö£", "├"),
+        ("â”‚", "│"), ("â•·", "╷"), ("â•µ", "╵"), ("â”€", "─"), ("â”œ", "├"),
+    ];
+    has_any(text, &["Γö", "Ôö", "â”"]).then(|| substituted(text, RULES))
+}
+
+fn from_csv(text: &str) -> Option<String> {
+    let quotes = [("\"\"", "\""), ("\n\"\n", "\n"), ("\"\n", "\n"), ("\"\r\n", "\n")];
+    has_any(text, &["resource \"\""]).then(|| substituted(text, &quotes))
+}
+
+/// A word processor or a chat curls them.
+fn with_straight_quotes(text: &str) -> Option<String> {
+    has_any(text, &["resource “"]).then(|| substituted(text, &[("“", "\""), ("”", "\"")]))
+}
+
+/// A script swaps them to fit the text into a string. An apostrophe within a word stays.
+fn with_double_quotes(text: &str) -> Option<String> {
+    static OPENER: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"resource '[^' ]+' '[^' ]+' \{").unwrap());
+    static QUOTE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?-u:\B'|'\B)").unwrap());
+    let is_swapped = has_any(text, &["resource '"]) && OPENER.is_match(text);
+    is_swapped.then(|| QUOTE.replace_all(text, "\"").into_owned())
+}
+
+fn with_plain_spaces(text: &str) -> Option<String> {
+    let signs = ["\u{a0}resource", "\u{a0}# ", "#\u{a0}", "\u{a0} # ", "\n\u{a0}"];
+    has_any(text, &signs).then(|| text.replace('\u{a0}', " "))
+}
+
+/// Joins a line that was broken off and taken up again: by GitLab's `+` flag, or by a comment that
+/// goes on in the next one.
+fn without_seams(text: &str) -> Option<String> {
+    static SEAM: LazyLock<Regex> = LazyLock::new(|| {
+        let flag = r"\r?\n[0-9][0-9T:.-]+Z [0-9a-f]{2}[OE]\+";
+        let comment = r"\r?\n```\r?\n[^`]{0,200}[Cc]ontinued in (?:the )?next comment[^`]{0,600}```[a-z]*\r?\n";
+        Regex::new(&format!("{flag}|{comment}")).unwrap()
+    });
+    has_any(text, &["O+", "E+", "next comment"]).then(|| replaced(text, &SEAM, ""))?
+}
+
+/// Windows PowerShell makes an error record of a program's first line on stderr: the program's
+/// name, that line, a place in the user's language, the command, and lines that begin with `+`.
+fn without_error_record(text: &str) -> Option<String> {
+    static RECORD: LazyLock<Regex> = LazyLock::new(|| {
+        let first_line = r"(?m)^[^ \n]+ :(?: |\r?$)((?:.*\n){1,8}?)";
+        let place = r".*[0-9]\r?\n\+ .*\n(?:.*\n){1,8}?";
+        let end = r".*FullyQualifiedErrorId : NativeCommandError.*\n(?: *\r?\n)?";
+        Regex::new(&format!("{first_line}{place}{end}")).unwrap()
+    });
+    has_any(text, &["NativeCommandError"]).then(|| replaced(text, &RECORD, "$1"))?
 }
 
 /// A CI system that knows a JSON secret masks each of its lines, and so every brace. This waits
@@ -96,5 +121,6 @@ fn with_braces(text: &str) -> Option<String> {
     let unmask = |text: String, (pattern, brace): &(Regex, &str)| {
         pattern.replace_all(&text, *brace).into_owned()
     };
-    OPENER.is_match(text).then(|| BRACES.iter().fold(text.to_owned(), unmask))
+    let is_masked = has_any(text, &["\" ***"]) && OPENER.is_match(text);
+    is_masked.then(|| BRACES.iter().fold(text.to_owned(), unmask))
 }

@@ -25,7 +25,7 @@ pub struct Run {
     /// What is known to be lacking.
     pub missing: Vec<String>,
     /// Whether it came from a form that states its goal and is always whole.
-    is_document: bool,
+    pub is_document: bool,
 }
 
 /// How far the engine has got with printing its plan.

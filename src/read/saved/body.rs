@@ -2,7 +2,7 @@
 
 use super::packed;
 use super::proto::{self, Packed};
-use crate::plan::{Action, Body, Caveat, Path, Sides, Value};
+use crate::plan::{Action, Annotations, Body, Caveat, Path, Sides, Value};
 use crate::read::guess::Guess;
 
 #[derive(Default)]
@@ -121,7 +121,12 @@ impl Body for SavedBody {
             withhold_content(&mut before);
             withhold_content(&mut after);
         }
-        Sides { before, after, forces_replacement: self.replace_paths.clone(), caveat }
+        Sides {
+            before,
+            after,
+            annotations: Annotations::forcing(self.replace_paths.clone()),
+            caveat,
+        }
     }
 
     fn may_hold_secrets(&self) -> bool {

@@ -2,6 +2,7 @@
 
 use super::legacy;
 use super::literal::Marker;
+use super::opener::Opener;
 use super::pair::Pair;
 use super::parser::Parser;
 use crate::plan::{Action, Body, Caveat, Excerpt, Sides};
@@ -42,14 +43,17 @@ impl Body for TextBody {
         let mut parser = Parser::new(&self.text[self.values_at..]);
         let pair = match self.layout {
             Layout::Output => parser.output(),
+            Layout::Resource(Marker::Changed) => Some(parser.block()),
             Layout::Resource(marker) => Some(parser.block().only(marker)),
             Layout::Invocation => Some(parser.block().take_entry("config").only(Marker::Added)),
             Layout::Legacy { creates } => return legacy::sides(&self.text, creates),
         };
-        let caveat = parser.caveat.or(pair.is_none().then_some(Caveat::Unparsed));
-        let Pair { before, after, forces } = pair.unwrap_or_default();
+        let opening = self.text[self.values_at..].lines().next().unwrap_or_default();
+        let is_damaged = Opener::is_damaged(opening) && Opener::parse(opening).is_none();
+        let caveat = parser.caveat.or((pair.is_none() || is_damaged).then_some(Caveat::Unparsed));
+        let Pair { before, after, annotations } = pair.unwrap_or_default();
         let (before, after) = (before.unwrap_or_default(), after.unwrap_or_default());
-        Sides { before, after, forces_replacement: forces, caveat }
+        Sides { before, after, annotations, caveat }
     }
 
     fn may_hold_secrets(&self) -> bool {

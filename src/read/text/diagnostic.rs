@@ -6,7 +6,7 @@ use regex::Regex;
 
 use super::header::Header;
 use super::landmark::Landmark;
-use super::lines::{Lines, indent};
+use super::lines::{Lines, indent, is_blank};
 use super::opener::Opener;
 use super::remark::is_remark;
 use super::title::Title;
@@ -23,6 +23,12 @@ static QUOTED_SOURCE: LazyLock<Regex> =
 static FOREIGN: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"^(.{0,40}(with|,) (exit )?(code|status) [0-9]+\.?|exit status [0-9]+)$").unwrap()
 });
+
+/// Over how many lines one line of a diagnostic may be spread.
+const LOOK_AHEAD: usize = 100;
+
+/// A console moves a shorter word to the next line whole.
+const LONGEST_WORD: usize = 60;
 
 /// Where the page or the log around a bare diagnostic goes on.
 const SURROUNDINGS: &[&str] =
@@ -45,22 +51,66 @@ pub fn read(lines: &mut Lines, spacing: Spacing) -> Option<Diagnostic> {
     let mut ahead = lines.clone();
     let has_top = ahead.next_if(|line| line.trim() == "╷").is_some();
     let first = ahead.next()?;
-    let (severity, summary) = heading(unboxed(first).unwrap_or(first).trim_start())?;
-    let body = if unboxed(first).is_some() {
-        rest_of_box(&mut ahead, has_top)
-    } else {
-        let followed =
-            ahead.peek().is_none_or(|next| next.trim().is_empty() || LOCATION.is_match(next));
-        // A provider's error may run over several lines.
-        let set_off =
-            followed || spacing.is_lost || spacing.after_blank && severity == Severity::Error;
-        if !set_off || FOREIGN.is_match(summary) {
-            return None;
-        }
-        rest_of_bare(&mut ahead, indent(first))
-    };
+    let diagnostic = match unboxed(first) {
+        Some(inside) => read_box(inside, &mut ahead, has_top),
+        None => read_bare(first, &mut ahead, spacing),
+    }?;
     *lines = ahead;
+    Some(diagnostic)
+}
+
+fn read_box(first: &str, lines: &mut Lines, has_top: bool) -> Option<Diagnostic> {
+    // Without their rules, boxes can only be told apart by their headings.
+    let inside = |line| unboxed(line).filter(|text| has_top || heading(text).is_none());
+    let unwrapped = |start: &str, lines: &mut Lines| {
+        if has_top { with_wrapped_rest(start, lines) } else { start.to_owned() }
+    };
+    let first = unwrapped(first, lines);
+    let (severity, summary) = heading(first.trim_start())?;
+    let mut body = Vec::new();
+    while let Some(start) = lines.next_as(inside) {
+        body.push(unwrapped(start, lines));
+    }
+    let body: Vec<_> = body.iter().map(String::as_str).collect();
     Some(assemble(Diagnostic::new(severity, summary, ""), &body))
+}
+
+/// A line of a box, with the lines into which a console has wrapped it. Those have no bar, and
+/// the box goes on after them.
+fn with_wrapped_rest(start: &str, lines: &mut Lines) -> String {
+    let is_rest = |line: &str| {
+        !line.trim_start().starts_with(['│', '╷', '╵'])
+            && Landmark::of(line).is_none()
+            && Anchor::find(line).is_none_or(|anchor| !anchor.is_strong)
+    };
+    let count = lines.clone().take(LOOK_AHEAD).take_while(|line| is_rest(line)).count();
+    let resumes = lines.clone().nth(count).is_some_and(|l| l.trim_start().starts_with(['│', '╵']));
+    let mut joined = start.to_owned();
+    for rest in lines.take(if resumes { count } else { 0 }) {
+        // Only a word that is too long for a line is cut. A log may have dropped the space.
+        if (1..LONGEST_WORD).contains(&joined.rsplit(' ').next().unwrap_or_default().len()) {
+            joined.push(' ');
+        }
+        joined.push_str(rest);
+    }
+    joined
+}
+
+fn read_bare(first: &str, lines: &mut Lines, spacing: Spacing) -> Option<Diagnostic> {
+    let (severity, summary) = heading(first.trim_start())?;
+    // A provider's summary may run over several lines.
+    let is_located = || {
+        let own = |line: &&str| heading(line.trim_start()).is_none() && !line.contains('│');
+        lines.clone().take(LOOK_AHEAD).take_while(own).any(|line| LOCATION.is_match(line))
+    };
+    let is_set_off = lines.peek().is_none_or(is_blank)
+        || spacing.is_lost
+        || spacing.after_blank && severity == Severity::Error
+        || is_located();
+    if !is_set_off || FOREIGN.is_match(summary) {
+        return None;
+    }
+    Some(assemble(Diagnostic::new(severity, summary, ""), &rest_of_bare(lines, indent(first))))
 }
 
 /// The list that `-compact-warnings` prints after `Warnings:`.
@@ -85,12 +135,6 @@ fn heading(line: &str) -> Option<(Severity, &str)> {
 fn unboxed(line: &str) -> Option<&str> {
     let inside = line.trim_start().strip_prefix('│')?;
     Some(inside.strip_prefix(' ').unwrap_or(inside))
-}
-
-/// Without their rules, boxes can only be told apart by their headings.
-fn rest_of_box<'a>(lines: &mut Lines<'a>, has_top: bool) -> Vec<&'a str> {
-    let inside = |line| unboxed(line).filter(|text| has_top || heading(text).is_none());
-    std::iter::from_fn(|| lines.next_as(inside)).collect()
 }
 
 /// A bare diagnostic has no end of its own. It runs until something else begins.

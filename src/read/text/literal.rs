@@ -2,6 +2,9 @@
 
 use crate::plan::{Value, closing_quote};
 
+/// What CI systems put in place of a secret.
+const MASKS: [&str; 2] = ["***", "[MASKED]"];
+
 /// The symbol in front of an attribute, an element or a line of a heredoc.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Marker {
@@ -24,6 +27,10 @@ impl Marker {
         };
         (marker, text[2..].trim_ascii_start())
     }
+}
+
+pub fn has_mask(text: &str) -> bool {
+    MASKS.iter().any(|mask| text.contains(mask))
 }
 
 /// The name of an attribute, quoted or bare, and what follows it.
@@ -57,8 +64,7 @@ pub fn scalar(text: &str) -> Option<(Value, &str)> {
         "null" => Value::Null,
         "true" => Value::Bool(true),
         "false" => Value::Bool(false),
-        // What CI systems put in place of a value that they mask.
-        "***" | "[MASKED]" => Value::String(word.to_owned()),
+        _ if MASKS.contains(&word) => Value::String(word.to_owned()),
         _ => word.parse::<f64>().ok().map(|_| Value::Number(word.to_owned()))?,
     };
     Some((value, rest))

@@ -23,3 +23,4 @@ pub use lines::{Lines, indent};
 pub use literal::unescape;
 pub use opener::Opener;
 pub use sections::{Reading, read};
+pub use title::{Occasion, Promised};

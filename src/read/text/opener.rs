@@ -24,6 +24,14 @@ impl<'a> Opener<'a> {
         fits.then_some(Self { symbol, keyword, resource_type, name })
     }
 
+    /// Whether `line` has an opener's symbol, keyword and brace, whatever became of its names.
+    pub fn is_damaged(line: &str) -> bool {
+        let mut words = line.split_whitespace();
+        words.next().and_then(action_of).is_some()
+            && matches!(words.next(), Some("resource" | "data"))
+            && words.next_back() == Some("{")
+    }
+
     pub fn action(&self) -> Option<Action> {
         action_of(self.symbol)
     }

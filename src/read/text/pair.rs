@@ -1,36 +1,47 @@
 //! Puts printed values together into what they were before and what they will be after.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
-use super::literal::Marker;
-use crate::plan::{Map, Path, Side, Step, Value};
+use super::literal::{Marker, has_mask};
+use crate::plan::{Annotations, Map, Side, Step, Value};
 
 /// One printed value, as it is on each side. `None` where it is absent.
 #[derive(Default)]
 pub struct Pair {
     pub before: Option<Value>,
     pub after: Option<Value>,
-    /// The paths below it that force a replacement.
-    pub forces: Vec<Path>,
+    pub annotations: Annotations,
 }
 
 impl Pair {
+    pub fn new(before: Option<Value>, after: Option<Value>) -> Self {
+        Self { before, after, annotations: Annotations::default() }
+    }
+
     pub fn same(value: Value) -> Self {
-        Self { before: Some(value.clone()), after: Some(value), forces: Vec::new() }
+        Self::new(Some(value.clone()), Some(value))
     }
 
     /// Hidden content, which differs between the sides if the marker says so.
     pub fn hidden(wrap: fn(Box<Value>) -> Value, marker: Marker) -> Self {
         let side = |side| (marker == Marker::Changed).then_some(side);
         let value = |s| Some(wrap(Box::new(Value::Unprinted(side(s)))));
-        Self { before: value(Side::Before), after: value(Side::After), forces: Vec::new() }
+        Self::new(value(Side::Before), value(Side::After))
+    }
+
+    /// Takes the text's word that the sides differ, even if it prints them alike.
+    pub fn edited(mut self) -> Self {
+        self.annotations.hides_edit |=
+            self.before == self.after && !self.annotations.may_hide_edit();
+        self
     }
 
     pub fn only(self, marker: Marker) -> Self {
         match marker {
             Marker::Added => Self { before: None, ..self },
             Marker::Removed => Self { after: None, ..self },
-            Marker::Changed | Marker::Same => self,
+            Marker::Changed => self.edited(),
+            Marker::Same => self,
         }
     }
 
@@ -46,8 +57,13 @@ impl Pair {
         })
     }
 
-    fn forces_below(&mut self, step: &Step) -> impl Iterator<Item = Path> {
-        self.forces.drain(..).map(|path| [vec![step.clone()], path].concat())
+    /// The side that it is on, unless it is on both.
+    fn only_side(&self) -> Option<Side> {
+        match (&self.before, &self.after) {
+            (Some(_), None) => Some(Side::Before),
+            (None, Some(_)) => Some(Side::After),
+            _ => None,
+        }
     }
 }
 
@@ -66,32 +82,22 @@ impl Members {
         }
         let mut before = Map { elided: self.elided, ..Map::default() };
         let mut after = before.clone();
-        let mut forces = Vec::new();
-        for (name, mut pair) in self.attributes {
-            if !pair.forces.is_empty() {
-                forces.extend(pair.forces_below(&Step::Key(name.clone())));
-            }
+        let mut annotations = Annotations::default();
+        for (name, pair) in self.attributes {
+            annotations.add_below(|| Step::Key(name.clone()), pair.annotations);
             before.entries.extend(pair.before.map(|value| (name.clone(), value)));
             after.entries.extend(pair.after.map(|value| (name, value)));
         }
-        Pair { before: Some(Value::Map(before)), after: Some(Value::Map(after)), forces }
+        Pair { before: Some(Value::Map(before)), after: Some(Value::Map(after)), annotations }
     }
 }
 
 /// Blocks of one name are a list. A lone one is an object, since text gives it no index.
-fn join_blocks(mut blocks: Vec<Pair>) -> Pair {
+fn join_blocks(blocks: Vec<Pair>) -> Pair {
     let unknown = blocks.iter().any(|block| block.after == Some(Value::Unknown));
     let count = |side: fn(&Pair) -> bool| blocks.iter().filter(|block| side(block)).count();
     let lone = count(|block| block.before.is_some()) < 2 && count(|b| b.after.is_some()) < 2;
-    let mut joined = if lone {
-        Pair {
-            before: blocks.iter_mut().find_map(|block| block.before.take()),
-            after: blocks.iter_mut().find_map(|block| block.after.take()),
-            forces: blocks.into_iter().flat_map(|block| block.forces).collect(),
-        }
-    } else {
-        join_elements(blocks)
-    };
+    let mut joined = if lone { join_sides(blocks) } else { join_elements(blocks) };
     if unknown {
         joined.after = Some(Value::Unknown);
     }
@@ -99,34 +105,70 @@ fn join_blocks(mut blocks: Vec<Pair>) -> Pair {
 }
 
 pub fn join_elements(elements: Vec<Pair>) -> Pair {
-    let (mut before, mut after, mut forces) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut before, mut after, mut annotations) = (Vec::new(), Vec::new(), Annotations::default());
+    annotations.pairing = pairing_to_keep(&elements);
     let mut elided = 0_usize;
-    for mut element in elements {
+    for element in elements {
         let position = if element.after.is_some() { after.len() } else { before.len() };
-        forces.extend(element.forces_below(&Step::Index(position.saturating_add(elided))));
+        annotations.add_below(|| Step::Index(position.saturating_add(elided)), element.annotations);
         if let Some(Value::Elided(count)) = element.after {
             elided = elided.saturating_add(count.saturating_sub(1));
         }
         before.extend(element.before);
         after.extend(element.after);
     }
-    Pair { before: Some(Value::List(before)), after: Some(Value::List(after)), forces }
+    Pair { before: Some(Value::List(before)), after: Some(Value::List(after)), annotations }
 }
 
-pub fn encoded(document: Pair, respelt: bool) -> Pair {
+/// How the text pairs `elements`, if another pairing would have to compare what it hides.
+fn pairing_to_keep(elements: &[Pair]) -> Vec<Option<Side>> {
+    let is_unprinted = |value: &Value| match value {
+        Value::String(text) => has_mask(text),
+        other => *other == Value::Unprinted(None),
+    };
+    let is_partial = |value: &&Value| {
+        value.any(&|part| match part {
+            Value::Map(map) => map.elided > 0,
+            other => matches!(other, Value::Elided(_)) || is_unprinted(other),
+        })
+    };
+    let mut edited = elements.iter().filter(|element| element.only_side().is_none());
+    let edit_hides = edited.any(|element| {
+        element.annotations.may_hide_edit()
+            || element.before != element.after && element.after.iter().any(|new| is_partial(&new))
+    });
+    let removed = || elements.iter().filter(|e| e.after.is_none()).flat_map(|e| &e.before);
+    let added = || elements.iter().filter(|e| e.before.is_none()).flat_map(|e| &e.after);
+    // All else that a removed or an added element leaves out is empty.
+    let swap_hides = || {
+        let partial: HashSet<_> = removed().filter(is_partial).collect();
+        !partial.is_empty() && added().any(|new| partial.contains(new))
+            || partial.iter().any(|old| old.any(&is_unprinted))
+                && added().any(|new| new.any(&is_unprinted))
+    };
+    if edit_hides || swap_hides() { elements.iter().map(Pair::only_side).collect() } else { vec![] }
+}
+
+pub fn encoded(mut document: Pair, respelt: bool) -> Pair {
+    document.annotations.hides_edit &= !respelt;
     document.map(|document, side| Value::Encoded {
         document: Box::new(document),
         respelt: respelt && side == Side::After,
     })
 }
 
-/// `jsonencode` holds one value, or one removed and one added.
-pub fn join_document(parts: Vec<Pair>) -> Pair {
-    parts.into_iter().fold(Pair::default(), |joined, part| Pair {
-        before: joined.before.or(part.before),
-        after: joined.after.or(part.after),
-        forces: [joined.forces, part.forces].concat(),
-    })
+/// Joins the parts of a lone block or of a `jsonencode`: one value, or one removed and one added.
+pub fn join_sides(parts: Vec<Pair>) -> Pair {
+    let mut joined = Pair::default();
+    if parts.len() > 1 {
+        joined.annotations.pairing = pairing_to_keep(&parts);
+    }
+    for part in parts {
+        joined.before = joined.before.or(part.before);
+        joined.after = joined.after.or(part.after);
+        joined.annotations.merge(part.annotations);
+    }
+    joined
 }
 
 /// Adds the entries of one labelled block to those of the others of its name.
@@ -137,5 +179,5 @@ pub fn merge(into: &mut Pair, block: Pair) {
             (side, added) => *side = added,
         }
     }
-    into.forces.extend(block.forces);
+    into.annotations.merge(block.annotations);
 }

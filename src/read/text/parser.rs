@@ -1,10 +1,12 @@
 //! Turns the printed diff of one change back into its values before and after.
 
+use std::collections::HashSet;
+
 use super::heredoc::{Heredoc, opens_heredoc};
 use super::lines::Lines;
 use super::literal::{self, Marker};
-use super::pair::{Members, Pair, encoded, join_document, join_elements, merge};
-use crate::plan::{Caveat, Map, Path, Value};
+use super::pair::{Members, Pair, encoded, join_elements, join_sides, merge};
+use crate::plan::{Caveat, Map, Value};
 
 const DEPTH_LIMIT: usize = 100;
 
@@ -124,19 +126,18 @@ impl<'a> Parser<'a> {
     /// `VALUE` or `OLD -> NEW`, to the end of its last line.
     fn item(&mut self, marker: Marker) -> Option<Pair> {
         let mut pair = self.value(marker)?;
-        let mut forces = self.comment().contains("force");
+        // OpenTofu says this after the old value, too.
+        let mut forces = self.eat("# forces replacement");
         if self.eat("->") {
             let new = self.value(if marker == Marker::Same { marker } else { Marker::Added })?;
             pair.after = new.after;
-            pair.forces.extend(new.forces);
+            pair.annotations.merge(new.annotations);
         } else if marker == Marker::Changed && pair.after == Some(Value::Unknown) {
             pair.before = None;
         }
         self.eat(",");
         forces |= self.comment().contains("force");
-        if forces {
-            pair.forces.push(Path::new());
-        }
+        pair.annotations.forces_replacement |= forces;
         if !self.rest.is_empty() {
             self.caveat = Some(Caveat::Unparsed);
         }
@@ -172,13 +173,11 @@ impl<'a> Parser<'a> {
         let mut pair = match opening {
             "{" => self.members(),
             "[" => join_elements(self.elements("]")),
-            "jsonencode(" => encoded(join_document(self.elements(")")), comment.contains("white")),
+            "jsonencode(" => encoded(join_sides(self.elements(")")), comment.contains("white")),
             _ => self.heredoc(marker),
         };
         self.depth -= 1;
-        if comment.contains("force") {
-            pair.forces.push(Path::new());
-        }
+        pair.annotations.forces_replacement |= comment.contains("force");
         Some(pair)
     }
 
@@ -198,8 +197,16 @@ impl<'a> Parser<'a> {
         if before == after && heredoc.lines(edited).any(|(marker, _)| marker != Marker::Same) {
             self.caveat = Some(Caveat::Unparsed);
         }
-        let (before, after) = (Some(Value::String(before)), Some(Value::String(after)));
-        Pair { before, after, forces: Vec::new() }
+        let mut pair = Pair::new(Some(Value::String(before)), Some(Value::String(after)));
+        if edited {
+            let masked = |wanted| {
+                let lines = heredoc.lines(edited).filter(move |(marker, _)| *marker == wanted);
+                lines.map(|(_, line)| line).filter(|line| literal::has_mask(line))
+            };
+            let removed: HashSet<_> = masked(Marker::Removed).collect();
+            pair.annotations.hides_edit = masked(Marker::Added).any(|line| removed.contains(&line));
+        }
+        pair
     }
 }
 
@@ -228,7 +235,6 @@ impl Remarking {
         let plain = Value::Unprinted(None);
         let secret = Value::Secret(Box::new(plain.clone()));
         let (before, after) = if self.gains { (plain, secret) } else { (secret, plain) };
-        let pair = Pair { before: Some(before), after: Some(after), forces: Vec::new() };
-        self.value_unchanged.then_some(pair)
+        self.value_unchanged.then(|| Pair::new(Some(before), Some(after)))
     }
 }

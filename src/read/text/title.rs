@@ -4,8 +4,8 @@ use std::sync::LazyLock;
 
 use regex::{Regex, RegexSet};
 
-/// Each has the groups that it can tell: `name`, `dir`, `workspace`, and for Terragrunt `unit` and
-/// `failed`. A `place` is a folder in which something other than a plan may be going on.
+/// Each has the groups that it can tell: `name`, `dir`, `workspace`, and for Terragrunt `queued`,
+/// `unit`, `failed` and `skipped`. A `place` is a folder in which something other than a plan may be going on.
 const FORMS: &[&str] = &[
     r"(?:project: `(?<name>[^`]+)` )?dir: `(?<dir>[^`]+)` workspace: `(?<workspace>[^`]+)`",
     r"(?:^|\. |for )(?:project: (?<name>[^ ]+) )?dir: (?<dir>[^ ]+) workspace: (?<workspace>[^ ]+)$",
@@ -18,6 +18,8 @@ const FORMS: &[&str] = &[
     r"(?:Downloading Terraform configurations|Running command).*prefix=\[(?<unit>[^\]]+)\]",
     r"^\[terragrunt\] \[(?<unit>[^\]]+)\] .*Running command: \w+ plan",
     r"(?:Module|Unit) (?<failed>[^ ]+) has finished with an error",
+    r"Unit '?(?<skipped>[^ ']+)'? did not run",
+    r"(?:^|INFO +)- (?:Module|Unit) (?<queued>[^ ]*[^ .])$",
 ];
 
 static ANY_FORM: LazyLock<RegexSet> = LazyLock::new(|| RegexSet::new(FORMS).unwrap());
@@ -37,6 +39,8 @@ const HINTS: &[&str] = &[
     "prefix=[",
     "Running",
     "finished",
+    "Unit ",
+    "- Module ",
 ];
 
 pub struct Title {
@@ -55,6 +59,16 @@ pub enum Occasion {
     /// Terragrunt starts a unit. If several have started, any may print next.
     UnitStarts,
     UnitFailed,
+    /// Terragrunt lists a unit among those that it is going to run.
+    UnitQueued,
+    /// Terragrunt did not run a unit, because another failed.
+    UnitSkipped,
+}
+
+/// A stack that a title says the log has, or should have had.
+pub struct Promised {
+    pub name: String,
+    pub occasion: Occasion,
 }
 
 impl Title {
@@ -68,6 +82,10 @@ impl Title {
             (Occasion::UnitStarts, Some(unit))
         } else if let Some(unit) = group("failed") {
             (Occasion::UnitFailed, Some(unit))
+        } else if let Some(unit) = group("queued") {
+            (Occasion::UnitQueued, Some(unit))
+        } else if let Some(unit) = group("skipped") {
+            (Occasion::UnitSkipped, Some(unit))
         } else if let Some(directory) = group("dir") {
             (Occasion::Promise, Some(directory))
         } else {

@@ -69,6 +69,7 @@ pub fn annotated(mut line: Line, node: &Node) -> Line {
         Remark::Reordered => "only the order changes",
         Remark::BecomesSensitive => "the same value, now marked sensitive",
         Remark::CeasesSensitive => "the same value, no longer marked sensitive",
+        Remark::NotPrinted => "changes in a way that the text does not show",
         Remark::TooCostly => "too large to compare closely, so more is shown than differs",
     });
     line.append_apart("  ", Line::of(remark.unwrap_or_default(), Tone::Changed));

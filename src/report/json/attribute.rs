@@ -46,6 +46,7 @@ pub fn attribute(leaf: &Leaf) -> Attribute {
             Remark::Reordered => "order",
             Remark::NowList | Remark::NoLongerList => "type",
             Remark::BecomesSensitive | Remark::CeasesSensitive => "sensitivity",
+            Remark::NotPrinted => "not_printed",
             Remark::TooCostly => "too_costly",
         }),
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::plan::{Caveat, Path, Sides, Value};
+use crate::plan::{Caveat, Sides, Value};
 use crate::read::text::Lines;
 use crate::read::text::literal::{self, Marker};
 use crate::read::text::pair::{Members, Pair, join_elements};
@@ -28,14 +28,12 @@ impl<'a> Attribute<'a> {
             let marker = if rest.is_empty() { Marker::Same } else { Marker::Changed };
             Pair::hidden(Value::Secret, marker)
         } else {
-            Pair {
-                before: before.filter(present),
-                after: Some(after).filter(present),
-                forces: Vec::new(),
-            }
+            Pair::new(before.filter(present), Some(after).filter(present))
         };
-        if rest.contains("(forces new") && path != "id" {
-            pair.forces.push(Path::new());
+        pair.annotations.forces_replacement = rest.contains("(forces new") && path != "id";
+        // A replacement lists the attributes that stay, too, so only a mask makes equal sides suspect.
+        if matches!(&pair.after, Some(Value::String(text)) if literal::has_mask(text)) {
+            pair = pair.edited();
         }
         Some(Self { path, pair })
     }
@@ -55,12 +53,12 @@ fn value(text: &str) -> Option<(Value, &str)> {
 pub fn sides(text: &str, creates: bool) -> Sides {
     let attributes: Vec<_> = Lines::new(text).skip(1).filter_map(Attribute::parse).collect();
     let caveat = attributes.is_empty().then_some(Caveat::NoValues);
-    let Pair { before, after, forces } = object(attributes, 0);
+    let Pair { before, after, annotations } = object(attributes, 0);
     let before = if creates { None } else { before };
     Sides {
         before: before.unwrap_or_default(),
         after: after.unwrap_or_default(),
-        forces_replacement: forces,
+        annotations,
         caveat,
     }
 }
@@ -101,7 +99,7 @@ fn collection(mut below: Vec<Attribute>, depth: usize) -> Pair {
     if let Some(count) = count
         && pair.before != pair.after
     {
-        pair.forces.extend(count.forces);
+        pair.annotations.merge(count.annotations);
     }
     pair
 }

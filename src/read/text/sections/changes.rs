@@ -36,7 +36,9 @@ impl<'a> Reader<'a> {
         let opener = lines.peek().and_then(Opener::parse);
         let meaning = self.meaning(header.as_ref(), opener.as_ref())?;
         let values_at = lines.since(&self.lines).len();
-        let extent = if opener.is_some() { block::skip(&mut lines) } else { Extent::CutOff };
+        // What follows a header is its block, even if the line that opens it is damaged.
+        let opens_block = opener.is_some() || lines.peek().is_some_and(Opener::is_damaged);
+        let extent = if opens_block { block::skip(&mut lines) } else { Extent::CutOff };
         let text = lines.since(&self.lines);
         self.lines = lines;
 

@@ -10,6 +10,7 @@ use super::diagnostic::{self, Spacing};
 use super::landmark::{Landmark, engine_named};
 use super::legacy;
 use super::lines::{Lines, is_blank};
+use super::title::Promised;
 use crate::plan::{Change, Diagnostic, Excerpt, Goal, Subject, Trigger};
 use crate::read::run::{Phase, Run, Runs};
 use crate::read::stream::Event;
@@ -27,7 +28,9 @@ pub struct Reading<'a> {
     /// Why a JSON document in it could not be read.
     pub refusal: Option<ReadError>,
     /// The stacks that its titles announce.
-    pub promised: Vec<String>,
+    pub promised: Vec<Promised>,
+    /// The JSON plans in it.
+    pub documents: Vec<&'a str>,
 }
 
 pub fn read(text: &Excerpt) -> Reading<'_> {
@@ -40,17 +43,26 @@ pub fn read(text: &Excerpt) -> Reading<'_> {
         started_units: HashSet::new(),
         is_legacy_plan: OnceCell::new(),
     };
-    let is_lost = !["\n\n", "\n\r\n", "\n \n"].iter().any(|blank| text.contains(blank));
-    let mut after_blank = true;
+    let is_lost = !has_blank_line(text);
     while let Some(line) = reader.lines.peek() {
         if is_blank(line) {
             reader.lines.next();
         } else {
+            let passed = &text[..text.len() - reader.lines.rest().len()];
+            let after_blank = passed.lines().next_back().is_none_or(is_blank);
             reader.step(line, Spacing { after_blank, is_lost });
         }
-        after_blank = is_blank(line);
     }
     Reading { runs: reader.runs.finish(), ..reader.reading }
+}
+
+/// Whether there is a blank line outside the values, whose lines are indented.
+fn has_blank_line(text: &str) -> bool {
+    memchr::memchr_iter(b'\n', text.as_bytes()).any(|at| {
+        let rest = &text[at + 1..];
+        let next = ["\n", "\r\n", " \n"].iter().find_map(|blank| rest.strip_prefix(blank));
+        next.is_some_and(|next| !next.starts_with(['\n', '\r']) && !next.starts_with("    "))
+    })
 }
 
 struct Reader<'a> {
@@ -85,7 +97,11 @@ impl<'a> Reader<'a> {
     }
 
     fn single_line(&mut self, line: &'a str) {
-        let is_run_together = || line.contains(" resource \"") || line.contains('│');
+        // An object's id can hold anything, so a line that ends with one is taken as it is.
+        let is_run_together = || {
+            (line.contains(" resource \"") || line.contains('│'))
+                && !(line.contains(" [id=") && line.trim_end().ends_with(']'))
+        };
         if let Some(landmark) = Landmark::of(line)
             && !is_run_together()
         {
@@ -186,7 +202,9 @@ impl<'a> Reader<'a> {
         }
         match json::first_stack(&self.text.share(self.lines.rest())) {
             Ok((stack, length)) => {
-                self.lines = Lines::new(&self.lines.rest()[length..]);
+                let (document, rest) = self.lines.rest().split_at(length);
+                self.reading.documents.push(document);
+                self.lines = Lines::new(rest);
                 Some(Run::whole(stack))
             }
             Err(error) => {

@@ -3,13 +3,15 @@
 use super::Reader;
 use crate::read::run::Phase;
 use crate::read::text::caption;
-use crate::read::text::title::{Occasion, Title};
+use crate::read::text::title::{Occasion, Promised, Title};
 
 impl Reader<'_> {
     pub(super) fn surroundings(&mut self, line: &str) {
         if let Some(title) = Title::parse(line) {
             if title.occasion != Occasion::Naming {
-                self.reading.promised.push(title.name.clone());
+                self.reading
+                    .promised
+                    .push(Promised { name: title.name.clone(), occasion: title.occasion });
             }
             if !self.goes_on_after(&title) {
                 self.begin_under(title);
@@ -23,8 +25,10 @@ impl Reader<'_> {
         let run = self.runs.current();
         let is_its_own =
             run.stack.name.as_ref() == Some(&title.name) && run.stack.workspace == title.workspace;
-        title.occasion == Occasion::UnitFailed
-            || title.occasion == Occasion::UnitStarts && run.phase == Phase::Changes
+        matches!(
+            title.occasion,
+            Occasion::UnitFailed | Occasion::UnitQueued | Occasion::UnitSkipped
+        ) || title.occasion == Occasion::UnitStarts && run.phase == Phase::Changes
             || is_its_own && run.phase < Phase::Concluded
     }
 
