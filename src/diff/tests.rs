@@ -298,3 +298,46 @@ proptest! {
         prop_assert_eq!(found.ids, []);
     }
 }
+
+/// An update in plan text, with these lines between its braces.
+fn shown_of_text(lines: &str) -> Vec<String> {
+    let lines: String = lines.lines().map(|line| format!("      {line}\n")).collect();
+    shown_in(&format!(
+        "  # a_b.c will be updated in-place\n  ~ resource \"a_b\" \"c\" {{\n{lines}    }}\n"
+    ))
+}
+
+#[test]
+fn an_edit_that_the_text_marks_and_does_not_print_is_an_edit() {
+    for lines in [
+        r#"~ v = "***" -> "***""#,
+        "~ v = <<-EOT\n      one\n      two\n  EOT",
+        "~ v = <<-EOT\n    - pw ***\n    + pw ***\n    + more\n  EOT",
+        "~ v {\n    # (2 unchanged attributes hidden)\n  }",
+        "~ v = jsonencode(\n    ~ {\n        ~ key = \"***\" -> \"***\"\n      }\n  )",
+    ] {
+        let rows = shown_of_text(lines).join("\n");
+        assert!(rows.starts_with("~ v") && rows.contains("the text does not show"), "{rows}");
+    }
+}
+
+#[test]
+fn what_the_text_hides_is_not_compared() {
+    let rows = shown_of_text("~ v = [\n    - \"***\",\n    + \"***\",\n  ]");
+    assert_eq!(rows, ["~ v", "  - \"***\"", "  + \"***\""]);
+    let block = |sign| format!("{sign} v {{\n    {sign} pw = (sensitive value)\n  }}\n");
+    let rows = shown_of_text(&(block('-') + &block('+'))).join("\n");
+    assert!(rows.starts_with("~ v") && !rows.contains("unchanged"), "{rows}");
+
+    let shifted = "~ env {\n    ~ name = \"B\" -> \"A\"\n    ~ value = \"1\" -> \"0\"\n  }\n\
+                   ~ env {\n    ~ name = \"C\" -> \"B\"\n    # (1 unchanged attribute hidden)\n  }\n\
+                   + env {\n    + name = \"C\"\n    + value = \"1\"\n  }";
+    let rows = shown_of_text(shifted);
+    assert_eq!(rows.iter().filter(|row| row.contains("value")).count(), 2, "{rows:#?}");
+}
+
+#[test]
+fn opentofu_says_twice_what_forces_a_replacement() {
+    let line = r#"~ v = "a" # forces replacement -> (known after apply) # forces replacement"#;
+    assert_eq!(shown_of_text(line), [r#"~ v  "a" → (known after apply)  forces replacement"#]);
+}

@@ -1,5 +1,8 @@
 //! Clean plans, wrapped in many ways, must read as they do bare.
 
+mod errors;
+mod values;
+
 use proptest::prelude::*;
 use proptest::sample::select;
 use serde_json::Value as Json;
@@ -8,15 +11,16 @@ use crate::plan::{Caveat, Severity, Sides, Stack};
 use crate::testing::seeded;
 
 const PLANS: [&str; 6] = [
-    include_str!("../../../tests/fixtures/aws-day2.terraform-1.15.5/plan.ansi.txt"),
-    include_str!("../../../tests/fixtures/deposed.terraform-1.15.5/plan.txt"),
-    include_str!("../../../tests/fixtures/errored.terraform-1.15.5/plan.ansi.txt"),
-    include_str!("../../../tests/fixtures/keys.terraform-1.15.5/plan.txt"),
-    include_str!("../../../tests/fixtures/refactor.opentofu-1.11.5/plan.txt"),
-    include_str!("../../../tests/fixtures/values.terraform-1.15.5/plan.txt"),
+    include_str!("../../../../tests/fixtures/aws-day2.terraform-1.15.5/plan.ansi.txt"),
+    include_str!("../../../../tests/fixtures/deposed.terraform-1.15.5/plan.txt"),
+    include_str!("../../../../tests/fixtures/errored.terraform-1.15.5/plan.ansi.txt"),
+    include_str!("../../../../tests/fixtures/keys.terraform-1.15.5/plan.txt"),
+    include_str!("../../../../tests/fixtures/refactor.opentofu-1.11.5/plan.txt"),
+    include_str!("../../../../tests/fixtures/values.terraform-1.15.5/plan.txt"),
 ];
 
-const STREAM: &str = include_str!("../../../tests/fixtures/refactor.opentofu-1.11.5/stream.jsonl");
+const STREAM: &str =
+    include_str!("../../../../tests/fixtures/refactor.opentofu-1.11.5/stream.jsonl");
 
 /// Prefixes that name no writer. `@` is a clock, `#` the line's number and `%` an id of its own.
 const STAMPS: &[&str] = &[
@@ -166,7 +170,7 @@ fn cut_at(width: usize, text: &str) -> String {
 #[test]
 fn other_forms_read_as_the_plan_does() {
     let coloured = PLANS[0];
-    let plan = include_str!("../../../tests/fixtures/aws-day2.terraform-1.15.5/plan.txt");
+    let plan = include_str!("../../../../tests/fixtures/aws-day2.terraform-1.15.5/plan.txt");
     let json = |text: &str| Json::from(text).to_string();
     let forms = [
         ("escape bytes dropped", coloured.replace('\x1b', "")),
@@ -283,7 +287,7 @@ fn a_damaged_event_makes_the_stream_incomplete() {
 
 #[test]
 fn lost_layout_loses_no_change() {
-    let plan = include_str!("../../../tests/fixtures/aws-day2.terraform-1.15.5/plan.txt");
+    let plan = include_str!("../../../../tests/fixtures/aws-day2.terraform-1.15.5/plan.txt");
     let names =
         |stack: &Stack| gist(stack).changes.into_iter().map(|(name, _)| name).collect::<Vec<_>>();
     for text in [
@@ -306,7 +310,7 @@ fn a_change_that_is_only_mentioned_is_listed_and_flagged() {
 
 #[test]
 fn a_plan_in_two_forms_is_one_stack_with_the_values_of_the_json() {
-    let text = include_str!("../../../tests/fixtures/aws-day2.terraform-1.15.5/plan.txt");
+    let text = include_str!("../../../../tests/fixtures/aws-day2.terraform-1.15.5/plan.txt");
     let stacks =
         read(&each_line(&format!("{text}{}", crate::testing::DEMO), |l| format!("08:14:02 {l}")));
     assert_eq!(stacks.len(), 1);
