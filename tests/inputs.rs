@@ -232,7 +232,7 @@ fn an_apply_without_its_plan_lists_its_steps() {
     assert_eq!(listed(&stack["steps"]), ["create a_b.c", "delete a_b.d"]);
     assert_eq!(
         [&stack["steps"][0]["outcome"], &stack["steps"][1]["outcome"]],
-        ["running", "applied"]
+        ["running", "destroyed"]
     );
     assert_eq!(stack["incomplete"], true);
 }

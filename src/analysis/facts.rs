@@ -14,6 +14,8 @@ pub struct Facts {
     /// Whether those attributes force a replacement.
     pub is_forced: bool,
     pub shows_no_difference: bool,
+    /// Whether its values are all known, and at most null and empty trade places.
+    pub has_no_real_difference: bool,
     pub risk: Risk,
     pub edit: Option<EditKey>,
     pub flow: Flow,
@@ -28,6 +30,7 @@ impl Facts {
             headline: headline(&diff.root),
             is_forced: forces_replacement(&diff.root),
             shows_no_difference: !diff.root.matters() && diff.caveat.is_none(),
+            has_no_real_difference: !diff.root.changes_substantially() && diff.caveat.is_none(),
             edit: EditKey::of(change, diff, risk.level),
             flow: Flow::of(change, diff),
             likeness: Likeness::of(change, diff),

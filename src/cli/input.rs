@@ -1,5 +1,6 @@
 //! Finds the plans that the arguments name, and reads them into one.
 
+use std::collections::HashSet;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
@@ -70,12 +71,18 @@ pub fn plan(
     expected: &[Unit],
     show_progress: bool,
 ) -> Result<Plan, Failure> {
-    let mut stacks = Vec::new();
-    for input in inputs {
+    let read = |input: &Input| {
         let unreadable = |cause| Failure::Unreadable { name: input.name(), cause };
-        let mut own = input.stacks(shared, show_progress).map_err(unreadable)?;
-        if inputs.len() > 1 {
-            name_apart(&mut own, input, &stacks);
+        input.stacks(shared, show_progress).map_err(unreadable)
+    };
+    let mut by_input = inputs.iter().map(read).collect::<Result<Vec<_>, _>>()?;
+    read::join_applies(&mut by_input);
+    let several = by_input.iter().filter(|own| !own.is_empty()).count() > 1;
+    let (mut stacks, mut names) = (Vec::new(), HashSet::new());
+    for (input, mut own) in inputs.iter().zip(by_input) {
+        if several {
+            name_apart(&mut own, input, &names);
+            names.extend(own.iter().filter_map(|stack| stack.name.clone()));
         }
         if let (Some(path), None) = (input.path(), &shared.source) {
             folders::look_around(path, &mut own);
@@ -99,10 +106,10 @@ pub fn plan(
 }
 
 /// A stack is named by its input, unless it has a name that no `earlier` one has.
-fn name_apart(stacks: &mut [Stack], input: &Input, earlier: &[Stack]) {
+fn name_apart(stacks: &mut [Stack], input: &Input, earlier: &HashSet<String>) {
     let several = stacks.len() > 1;
     for (stack, number) in stacks.iter_mut().zip(1..) {
-        if stack.name.is_none() || earlier.iter().any(|other| other.name == stack.name) {
+        if stack.name.as_ref().is_none_or(|name| earlier.contains(name)) {
             stack.name =
                 Some(if several { format!("{} ({number})", input.name()) } else { input.name() });
         }

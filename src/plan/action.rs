@@ -35,6 +35,11 @@ impl Replacement {
 }
 
 impl Action {
+    /// Stands for the action of an entry that states none.
+    pub fn unknown() -> Self {
+        Self::Other("unknown".into())
+    }
+
     pub fn name(&self) -> &str {
         match self {
             Self::NoOp => "no-op",

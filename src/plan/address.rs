@@ -4,7 +4,10 @@ use std::cmp::Ordering;
 use std::fmt::{self, Write};
 use std::hash::{Hash, Hasher};
 
+use serde_json::Value as Json;
+
 use super::keys::key_length;
+use super::within;
 
 /// What CI systems print in place of a secret word, even within an address.
 const MASKS: &[&str] = &["***", "[MASKED]", "[REDACTED]", "[secure]"];
@@ -62,6 +65,13 @@ impl Address {
         let text = without_controls(text);
         let end = text.len() as u32;
         Self { text, parts: Box::new([Part { start: 0, key: end, end }]), mode: Mode::Plain }
+    }
+
+    /// An address from its parts, with its key escaped as the engine would. `name` is `type.name`.
+    pub fn compose(module: &str, is_data: bool, name: &str, key: Option<&Json>) -> Self {
+        let block = within(module, &within(if is_data { "data" } else { "" }, name));
+        let key = key.map(|key| format!("[{key}]").replace("${", "$${").replace("%{", "%%{"));
+        Self::new(&(block + &key.unwrap_or_default()))
     }
 
     pub fn parse(text: &str) -> Option<Self> {

@@ -45,6 +45,8 @@ pub enum Outcome {
     Failed,
     /// A replacement destroyed the old object and did not create the new one.
     Lost,
+    /// Destroyed by an unfinished apply whose plan is not known, so perhaps half a replacement.
+    Destroyed,
     /// Still running where the log ends.
     Running,
     NotStarted,
@@ -56,6 +58,7 @@ impl Outcome {
             Self::Applied => "applied",
             Self::Failed => "failed",
             Self::Lost => "not recreated",
+            Self::Destroyed => "destroyed",
             Self::Running => "running",
             Self::NotStarted => "not started",
         }
@@ -77,6 +80,13 @@ pub struct Trigger {
 pub enum Moment {
     Before,
     After,
+}
+
+impl Moment {
+    /// From the name of an event, such as `BeforeCreate`.
+    pub fn of_event(event: &str) -> Self {
+        if event.to_lowercase().starts_with("before") { Self::Before } else { Self::After }
+    }
 }
 
 impl Change {

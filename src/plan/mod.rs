@@ -3,6 +3,7 @@
 mod action;
 mod address;
 mod annotations;
+mod apply;
 mod background;
 mod body;
 mod change;
@@ -16,11 +17,14 @@ mod reason;
 mod stack;
 mod value;
 
+use std::collections::HashMap;
 use std::ops::Index;
+use std::sync::OnceLock;
 
 pub use action::{Action, Counts, Kind, Replacement};
 pub use address::{Address, Mode, is_masked};
 pub use annotations::Annotations;
+pub use apply::{Apply, State, Task, Work};
 pub use background::{Background, Dependencies, Files, Object, Source};
 pub use body::{Body, Caveat, NoBody, Sides};
 pub use change::{Change, Identity, Import, Moment, Outcome, Subject, Trigger};
@@ -42,6 +46,7 @@ pub struct Plan {
     first_ids: Vec<usize>,
     stack_of: Vec<StackId>,
     briefs: Vec<Brief>,
+    by_key: OnceLock<HashMap<Option<String>, StackId>>,
     /// Diagnostics that belong to no stack.
     pub diagnostics: Vec<Diagnostic>,
 }
@@ -88,7 +93,14 @@ impl Plan {
             outcome: change.outcome,
         };
         let briefs = stacks.iter().flat_map(|stack| &stack.changes).map(brief).collect();
-        Self { stacks, first_ids, stack_of, briefs, diagnostics: Vec::new() }
+        Self {
+            stacks,
+            first_ids,
+            stack_of,
+            briefs,
+            by_key: OnceLock::new(),
+            diagnostics: Vec::new(),
+        }
     }
 
     /// How many ids there are, those of plain no-ops included.
@@ -112,8 +124,11 @@ impl Plan {
     /// The stack that stands for the `other` plan's here. Two lone stacks need not share a name.
     pub fn counterpart(&self, other: &Self, theirs: StackId) -> Option<StackId> {
         let both_alone = self.stacks.len() == 1 && other.stacks.len() == 1;
-        let key = other.stack_key(theirs);
-        self.stacks().map(|(id, _)| id).find(|id| both_alone || self.stack_key(*id) == key)
+        let by_key = self.by_key.get_or_init(|| {
+            let last_first = (0..self.stacks.len() as u32).rev().map(StackId);
+            last_first.map(|id| (self.stack_key(id), id)).collect()
+        });
+        if both_alone { Some(StackId(0)) } else { by_key.get(&other.stack_key(theirs)).copied() }
     }
 
     pub fn stack_of(&self, id: ChangeId) -> StackId {

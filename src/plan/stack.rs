@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::SystemTime;
 
-use super::{Background, Change, Diagnostic, Origin, Source, Subject, Value};
+use super::{Apply, Background, Change, Diagnostic, Origin, Source, Subject, Value};
 
 /// The note on an incomplete stack lists no more than this many details.
 const MOST_DETAILS: usize = 20;
@@ -47,6 +47,8 @@ pub struct Stack {
     /// Why the last run wrote no plan for it, if it did not.
     pub why_not_planned: Option<String>,
     pub errored: bool,
+    /// What the input tells of an apply. The changes have their outcomes from it.
+    pub apply: Apply,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -114,7 +114,7 @@ impl Test {
                 term.any_of.iter().any(|test| test.holds_for(candidate)) != term.negated
             }),
             Self::Drifted => candidate.drifted,
-            Self::Applied => change.outcome == Some(Outcome::Applied),
+            Self::Applied => matches!(change.outcome, Some(Outcome::Applied | Outcome::Destroyed)),
             Self::Failed => matches!(change.outcome, Some(Outcome::Failed | Outcome::Lost)),
             Self::Unfinished => change.outcome.is_some_and(|outcome| outcome != Outcome::Applied),
         }

@@ -32,6 +32,11 @@ pub enum ReadError {
     )]
     Encrypted,
     #[error(
+        "this is only the bookmark of a remote run, whose plan is in HCP Terraform. \
+         Where it was planned, run `terraform show -json PLANFILE | tfsift`"
+    )]
+    Bookmark,
+    #[error(
         "the saved plan is cut off or damaged, or this zip file is no plan. \
          Make it again with `terraform plan -out=FILE`"
     )]

@@ -26,6 +26,7 @@ use prost::bytes::Bytes;
 pub use error::ReadError;
 pub use folder::ends_of;
 pub use piped::Piped;
+pub use run::join_applies;
 
 use crate::plan::{Excerpt, Origin, Stack};
 

@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::run::{Progress, Stage, Work};
-use crate::plan::Address;
+use super::run::{Progress, Stage};
+use crate::plan::{Address, State, Work};
 
 #[derive(Default)]
 pub struct Piped {
@@ -67,8 +67,12 @@ impl Piped {
             && !line.starts_with(' ')
             && !ABOUT_OTHER_UNIT.is_match(line);
         match Progress::parse(line) {
-            Some(Progress { stage: Stage::Began(work), .. }) => self.began |= work != Work::Read,
-            Some(Progress { stage: Stage::Finished(work), address, .. }) if work != Work::Read => {
+            Some(Progress { stage: Stage::Working(work, State::Running), .. }) => {
+                self.began |= work != Work::Read
+            }
+            Some(Progress { stage: Stage::Working(work, State::Finished), address, .. })
+                if work != Work::Read =>
+            {
                 self.changed.insert(address);
             }
             _ => {}

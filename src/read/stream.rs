@@ -3,20 +3,34 @@
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
-use serde::de::IgnoredAny;
 
-use super::run::{Phase, Progress, Runs, Summary};
+use super::run::{Phase, Progress, Runs, Stage, Summary};
 use crate::plan::{
-    Action, Address, Change, Diagnostic, Engine, Import, NoBody, Reason, Replacement, Severity,
-    Subject,
+    Action, Address, Change, Diagnostic, Engine, Import, Moment, NoBody, Reason, Replacement,
+    Severity, State, Subject, Trigger, Work,
 };
+
+/// The types of event whose loss would lose a change, an outcome or an error.
+const READ: &[&str] = &[
+    "planned_change",
+    "resource_drift",
+    "planned_action_invocation",
+    "change_summary",
+    "outputs",
+    "diagnostic",
+    "apply_start",
+    "apply_complete",
+    "apply_errored",
+];
 
 #[derive(Deserialize)]
 pub struct Event {
     #[serde(rename = "@module")]
     module: String,
-    #[serde(rename = "@message")]
+    #[serde(rename = "@message", default)]
     message: String,
+    #[serde(rename = "@timestamp", default)]
+    timestamp: String,
     #[serde(rename = "type")]
     kind: String,
     change: Option<Planned>,
@@ -24,6 +38,23 @@ pub struct Event {
     outputs: Option<BTreeMap<String, Output>>,
     diagnostic: Option<Reported>,
     invocation: Option<Invocation>,
+    hook: Option<Hook>,
+}
+
+/// What the engine is working on.
+#[derive(Deserialize)]
+struct Hook {
+    resource: Option<Resource>,
+    action: Option<HookAction>,
+    id_key: Option<String>,
+    id_value: Option<Box<str>>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum HookAction {
+    OnResource(String),
+    Invoked(Resource),
 }
 
 #[derive(Deserialize)]
@@ -48,6 +79,14 @@ struct Importing {
 #[derive(Deserialize)]
 struct Invocation {
     action_addr: Resource,
+    lifecycle_trigger: Option<LifecycleTrigger>,
+}
+
+#[derive(Deserialize)]
+struct LifecycleTrigger {
+    triggering_resource: Resource,
+    #[serde(default)]
+    triggering_event: String,
 }
 
 #[derive(Deserialize)]
@@ -95,10 +134,16 @@ impl Event {
         serde_json::from_str(line).ok()
     }
 
-    /// Whether `line` began as an event and was cut or broken, as by a log's limit on lines.
+    /// Whether `line`, which did not parse, began as an event: it was cut, as by a log's limit on
+    /// lines, or is of a type that matters and has an odd shape.
     pub fn is_damaged(line: &str) -> bool {
+        #[derive(Deserialize)]
+        struct Typed {
+            r#type: Option<String>,
+        }
+        let matters = |event: Typed| event.r#type.is_some_and(|kind| READ.contains(&&*kind));
         line.trim_start().starts_with("{\"@level\"")
-            && serde_json::from_str::<IgnoredAny>(line).is_err()
+            && serde_json::from_str(line).map_or(true, matters)
     }
 
     pub fn apply_to(self, runs: &mut Runs) {
@@ -107,8 +152,10 @@ impl Event {
             ("planned_change", Some(change), _) => runs.push(change.into_change(Subject::Resource)),
             ("resource_drift", Some(change), _) => runs.push(change.into_change(Subject::Drift)),
             ("change_summary", _, Some(counts)) => counts.apply_to(runs),
-            _ => {
-                if let Some(progress) = Progress::parse(&self.message) {
+            (kind, ..) => {
+                if let Some(progress) =
+                    self.hook.and_then(|hook| hook.progress(kind, &self.message))
+                {
                     runs.progress(progress);
                 }
             }
@@ -120,13 +167,15 @@ impl Event {
             }
         }
         if let Some(invocation) = self.invocation {
-            let address = Address::new(&invocation.action_addr.addr);
-            runs.push(Change::new(Subject::Invocation, address, Action::Invoke, Box::new(NoBody)));
+            runs.push(invocation.into_change());
         }
         if let Some(reported) = self.diagnostic {
             runs.report(reported.into());
         }
 
+        if self.kind != "version" {
+            runs.current().started.get_or_insert(self.timestamp);
+        }
         let stack = &mut runs.current().stack;
         stack.engine =
             if self.module.starts_with("tofu") { Engine::OpenTofu } else { Engine::Terraform };
@@ -136,6 +185,42 @@ impl Event {
                 "The `plan -json` stream holds no attributes",
                 "For diffs, save the plan with -out=FILE and open that file.",
             ));
+        }
+    }
+}
+
+impl Hook {
+    fn progress(self, kind: &str, message: &str) -> Option<Progress> {
+        let state = match kind {
+            "refresh_start" | "apply_start" | "apply_progress" | "action_start" => State::Running,
+            "apply_complete" | "action_complete" => State::Finished,
+            "apply_errored" | "action_errored" => State::Failed,
+            _ => return None,
+        };
+        let (Resource { addr }, stage) = match self.action {
+            None => (self.resource?, Stage::Refreshing),
+            Some(HookAction::Invoked(action)) => (action, Stage::Working(Work::Invoke, state)),
+            Some(HookAction::OnResource(name)) => {
+                (self.resource?, Stage::Working(work(&name)?, state))
+            }
+        };
+        // No field holds the key of a deposed object.
+        let deposed = Progress::parse(message).and_then(|printed| printed.deposed);
+        let id = self.id_value.filter(|_| self.id_key.as_deref() == Some("id"));
+        Some(Progress { address: Address::new(&addr), deposed, stage, id })
+    }
+}
+
+impl Invocation {
+    fn into_change(self) -> Change {
+        let trigger = self.lifecycle_trigger.map(|trigger| {
+            let resource = Address::new(&trigger.triggering_resource.addr);
+            Box::new(Trigger { resource, moment: Moment::of_event(&trigger.triggering_event) })
+        });
+        let address = Address::new(&self.action_addr.addr);
+        Change {
+            trigger,
+            ..Change::new(Subject::Invocation, address, Action::Invoke, Box::new(NoBody))
         }
     }
 }
@@ -155,13 +240,15 @@ impl Planned {
 
 impl Counts {
     fn apply_to(self, runs: &mut Runs) {
+        let Self { add, change, remove: destroy, import, .. } = self;
+        let summary = Summary { add, change, destroy, import, ..Summary::default() };
+        let run = runs.current();
         if self.operation == "plan" {
-            let Self { add, change, remove: destroy, import, .. } = self;
             // An empty plan has no heading that would have begun it.
-            runs.current().phase = runs.current().phase.max(Phase::Changes);
-            runs.summarise(Summary { add, change, destroy, import, ..Summary::default() });
+            run.phase = run.phase.max(Phase::Changes);
+            runs.summarise(summary);
         } else {
-            runs.current().apply.complete = true;
+            (run.apply.complete, run.applied) = (true, Some(summary));
         }
     }
 }
@@ -193,6 +280,17 @@ fn action(name: &str) -> Action {
         "remove" | "forget" => Action::Forget,
         other => Action::Other(other.into()),
     }
+}
+
+fn work(action: &str) -> Option<Work> {
+    Some(match action {
+        "create" => Work::Create,
+        "update" => Work::Modify,
+        "delete" => Work::Destroy,
+        "read" => Work::Read,
+        "import" => Work::Import,
+        _ => return None,
+    })
 }
 
 fn reason(name: &str) -> Option<Reason> {

@@ -55,7 +55,8 @@ fn what_and_why(findings: &Findings, id: ChangeId) -> Line {
         Some(reason) => format!(": {}", reason.meaning()),
         None => String::new(),
     };
-    let is_undone = change.outcome.is_some_and(|outcome| outcome != Outcome::Applied);
+    let is_undone =
+        change.outcome.is_some_and(|end| !matches!(end, Outcome::Applied | Outcome::Destroyed));
     let tense = if is_undone { "was to be " } else { "" };
     Line::of(&format!("{tense}{}", action(change)), Symbol::of_change(change).tone)
         .with(&why, Tone::Plain)
@@ -94,6 +95,9 @@ fn outcome(outcome: Outcome) -> Line {
         Outcome::Applied => "the apply finished this",
         Outcome::Failed => "! the apply failed at this",
         Outcome::Lost => "! the old object is destroyed, and the new one was not completed",
+        Outcome::Destroyed => {
+            "! if this was to be replaced, it was not created again. Add the plan to see"
+        }
         Outcome::Running => "! still running where the log ends",
         Outcome::NotStarted => "the apply did not get to this",
     };

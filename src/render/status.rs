@@ -25,8 +25,14 @@ pub fn outcomes(plan: &Plan, ids: impl Iterator<Item = ChangeId>, gap: &str) -> 
         let count = all.iter().filter(|other| **other == outcome).count();
         (count > 0).then(|| Line::of(&format!("{count} {}", outcome.name()), outcome_tone(outcome)))
     };
-    let order =
-        [Outcome::Applied, Outcome::Lost, Outcome::Failed, Outcome::Running, Outcome::NotStarted];
+    let order = [
+        Outcome::Applied,
+        Outcome::Lost,
+        Outcome::Destroyed,
+        Outcome::Failed,
+        Outcome::Running,
+        Outcome::NotStarted,
+    ];
     Line::joined(order.into_iter().filter_map(count), gap)
 }
 
@@ -34,7 +40,7 @@ pub fn outcome_tone(outcome: Outcome) -> Tone {
     match outcome {
         Outcome::Applied => Tone::Approved,
         Outcome::Failed | Outcome::Lost => Tone::Danger,
-        Outcome::Running | Outcome::NotStarted => Tone::Warning,
+        Outcome::Destroyed | Outcome::Running | Outcome::NotStarted => Tone::Warning,
     }
 }
 

@@ -48,10 +48,9 @@ fn resource(subject: Subject, entry: schema::Resource, origin: &Origin) -> Chang
 fn invocation(subject: Subject, entry: schema::Invocation, origin: &Origin) -> Change {
     let body = Box::new(JsonBody::of_invocation(&entry, origin));
     let trigger = entry.lifecycle_action_trigger.map(|trigger| {
-        let before = trigger.action_trigger_event.to_lowercase().starts_with("before");
         Box::new(Trigger {
             resource: Address::new(&trigger.triggering_resource_address),
-            moment: if before { Moment::Before } else { Moment::After },
+            moment: Moment::of_event(&trigger.action_trigger_event),
         })
     });
     Change { trigger, ..Change::new(subject, Address::new(&entry.address), Action::Invoke, body) }
@@ -70,6 +69,7 @@ pub fn action(change: &schema::Change) -> Action {
         ["create", "delete"] => Action::Replace(Replacement::CreateFirst),
         ["create", "forget"] => Action::Replace(Replacement::CreateThenForget),
         ["forget", "create"] => Action::Replace(Replacement::ForgetThenCreate),
+        [] => Action::unknown(),
         _ => Action::Other(words.join(", ").into()),
     }
 }

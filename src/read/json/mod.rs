@@ -3,8 +3,10 @@
 mod background;
 mod body;
 mod changes;
+mod salvage;
 mod schema;
 
+use serde_json::Deserializer;
 use serde_json::value::RawValue;
 
 use self::background::JsonBackground;
@@ -25,15 +27,38 @@ const APPLYABLE_SINCE: Version = Version { major: 1, minor: 8 };
 
 /// One stack for each document in `text`, which must hold nothing else.
 pub fn stacks(text: &Excerpt) -> Result<Vec<Stack>, ReadError> {
-    let documents = serde_json::Deserializer::from_str(text).into_iter();
-    documents.map(|document| stack(document?, text)).collect()
+    let documents = Deserializer::from_str(text).into_iter();
+    match documents.map(|document| stack(document?, text)).collect() {
+        Err(error @ ReadError::BadJson { .. }) => {
+            let documents = Deserializer::from_str(text).into_iter();
+            documents.map(|raw| salvaged(raw.ok()?, text)).collect::<Option<_>>().ok_or(error)
+        }
+        stacks => stacks,
+    }
 }
 
 /// The document that `text` begins with, and its length.
 pub fn first_stack(text: &Excerpt) -> Result<(Stack, usize), ReadError> {
-    let mut documents = serde_json::Deserializer::from_str(text).into_iter();
-    let stack = stack(documents.next().ok_or(ReadError::Empty)??, text)?;
-    Ok((stack, documents.byte_offset()))
+    let mut documents = Deserializer::from_str(text).into_iter();
+    match documents.next().ok_or(ReadError::Empty)? {
+        Ok(document) => Ok((stack(document, text)?, documents.byte_offset())),
+        Err(error) if error.is_data() => {
+            let mut documents = Deserializer::from_str(text).into_iter();
+            let stack = documents.next().and_then(|raw| salvaged(raw.ok()?, text));
+            Ok((stack.ok_or(error)?, documents.byte_offset()))
+        }
+        Err(error) => Err(error.into()),
+    }
+}
+
+/// A plan of which some parts have a shape that no engine writes.
+fn salvaged(raw: &RawValue, text: &Excerpt) -> Option<Stack> {
+    let (document, unread) = salvage::document(raw)?;
+    let mut stack = stack(document, text).ok()?;
+    if let Some((first, more)) = unread.split_first() {
+        stack.mark_incomplete(first.clone(), more);
+    }
+    Some(stack)
 }
 
 fn stack(document: Document, text: &Excerpt) -> Result<Stack, ReadError> {
@@ -60,6 +85,8 @@ fn stack(document: Document, text: &Excerpt) -> Result<Stack, ReadError> {
 fn ensure_plan(document: &Document) -> Result<(), ReadError> {
     if document.encrypted_data.is_some() {
         Err(ReadError::Encrypted)
+    } else if document.remote_plan_format.is_some() {
+        Err(ReadError::Bookmark)
     } else if let Some(format) = &document.format_version
         && Version::parse(format).is_some_and(|format| format.major > NEWEST_MAJOR_FORMAT)
     {
@@ -83,16 +110,19 @@ fn engine(document: &Document) -> Engine {
 }
 
 /// The JSON does not state `-destroy`. It shows in deletes that have no reason and leave nothing.
+/// A resource with `destroy = false` is forgotten among them.
 fn goal(document: &Document) -> Goal {
     let planned = document.planned_values.as_ref().and_then(|values| values.root_module.as_ref());
     let current = document.resource_changes.iter().flatten().filter(|r| r.deposed.is_none());
-    let mut touched = current.filter(|r| changes::action(&r.change) != Action::NoOp).peekable();
+    let mut touched = current.filter(|r| changes::action(&r.change) != Action::NoOp);
     let format = document.format_version.as_deref().and_then(Version::parse);
     let destroys = format.is_some_and(|format| format >= FORMAT_WITH_REASONS)
         && planned.is_none_or(|module| module.is_empty())
-        && touched.peek().is_some()
-        && touched
-            .all(|r| changes::action(&r.change) == Action::Delete && r.action_reason.is_none());
+        && touched.clone().any(|r| changes::action(&r.change) == Action::Delete)
+        && touched.all(|r| {
+            matches!(changes::action(&r.change), Action::Delete | Action::Forget)
+                && r.action_reason.is_none()
+        });
     // Any other plan lists the resources that it leaves as they are.
     let only_refreshes = document.resource_changes.is_none()
         && document.resource_drift.is_some()
@@ -139,9 +169,8 @@ fn notes(document: &Document, origin: &Origin) -> Vec<Diagnostic> {
     }
     let checks = document.checks.iter().flatten().flat_map(|check| &check.instances);
     for failed in checks.filter(|check| matches!(&*check.status, "fail" | "error")) {
-        let messages: Vec<_> = failed.problems.iter().map(|problem| &*problem.message).collect();
-        let summary = format!("A condition of {} fails", failed.address.to_display);
-        notes.push(Diagnostic::note(summary, messages.join("\n\n")));
+        let messages: Vec<_> = failed.problems.iter().map(|each| each.message.clone()).collect();
+        notes.push(condition_note(&failed.address.to_display, &messages));
     }
     if origin.unmarked {
         notes.push(Diagnostic::note(
@@ -158,4 +187,8 @@ pub fn failure_note() -> Diagnostic {
         "Planning failed, so this plan is partial and cannot be applied",
         "This form does not hold the errors. To see them: terraform plan 2>&1 | tfsift",
     )
+}
+
+pub fn condition_note(address: &str, messages: &[String]) -> Diagnostic {
+    Diagnostic::note(format!("A condition of {address} fails"), messages.join("\n\n"))
 }

@@ -33,6 +33,7 @@ pub struct Document<'a> {
     // Signs of documents that are no plan.
     pub lineage: Option<IgnoredAny>,
     pub encrypted_data: Option<IgnoredAny>,
+    pub remote_plan_format: Option<IgnoredAny>,
 }
 
 impl Document<'_> {
@@ -59,7 +60,7 @@ pub struct Resource<'a> {
     pub change: Change<'a>,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 pub struct Change<'a> {
     #[serde(borrow)]
     pub actions: Vec<Word<'a>>,

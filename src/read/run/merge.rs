@@ -1,17 +1,48 @@
 //! Logs repeat themselves: `apply` prints the plan again, and wrappers echo it.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::hash::{BuildHasher, RandomState};
 
+use super::likeness::{covers, entry, listed};
 use super::{Phase, Run};
-use crate::plan::{Change, Identity, Kind, Stack, Subject};
+use crate::plan::{Address, Stack, Work};
+use crate::read::saved;
+
+/// How many earlier runs of each `Likeness` a run is compared with, which keeps the time linear.
+const MOST_COMPARED: usize = 24;
+
+/// What a repeat may have in common with the run that it repeats.
+#[derive(PartialEq, Eq, Hash)]
+enum Likeness {
+    Nothing,
+    Name(Option<String>),
+    /// The hash of all its entries.
+    Entries(u64),
+}
 
 /// One stack for each distinct plan, each with a name of its own or none.
 pub fn merge(runs: Vec<Run>) -> Vec<Stack> {
     let mut merged: Vec<Run> = Vec::new();
+    let mut alike: HashMap<Likeness, Vec<usize>> = HashMap::new();
+    let (hasher, is_alone) = (RandomState::new(), runs.len() == 1);
     for run in runs {
-        match merged.iter_mut().rev().find(|earlier| earlier.is_repeated_by(&run)) {
-            Some(earlier) => earlier.absorb(run),
-            None => merged.push(run),
+        let likenesses = if is_alone { Vec::new() } else { run.likenesses(&hasher) };
+        let groups = likenesses.iter().filter_map(|likeness| alike.get(likeness));
+        let latest: BTreeSet<usize> =
+            groups.flat_map(|group| group.iter().rev().take(MOST_COMPARED)).copied().collect();
+        let at = match latest.into_iter().rfind(|at| merged[*at].is_repeated_by(&run)) {
+            Some(at) => {
+                merged[at].absorb(run);
+                at
+            }
+            None => {
+                merged.push(run);
+                merged.len() - 1
+            }
+        };
+        for likeness in likenesses {
+            let group = alike.entry(likeness).or_default();
+            group.extend((group.last() != Some(&at)).then_some(at));
         }
     }
     name_by_captions(&mut merged);
@@ -32,8 +63,16 @@ struct Fullness {
 }
 
 impl Run {
+    fn likenesses(&self, hasher: &RandomState) -> Vec<Likeness> {
+        let hashes = listed(&self.stack).into_iter().map(|change| hasher.hash_one(entry(change)));
+        let entries = Likeness::Entries(hashes.fold(0, u64::wrapping_add));
+        vec![Likeness::Nothing, Likeness::Name(self.stack.name.clone()), entries]
+    }
+
     fn is_repeated_by(&self, later: &Self) -> bool {
-        if later.phase == Phase::Silent {
+        if self.is_about_other_objects_than(later) {
+            false
+        } else if later.phase == Phase::Silent {
             self.is_followed_up_by(later)
         } else if self.is_labelled_apart_from(later) {
             false
@@ -41,8 +80,32 @@ impl Run {
             // Such as the warnings of `init`, before the plan.
             self.stack.name == later.stack.name && !self.stack.errored && !self.apply.has_begun()
         } else {
-            self.has_the_changes_of(later)
+            !self.is_another_stream_than(later) && self.has_the_changes_of(later)
         }
+    }
+
+    /// Whether the two give different ids for one object, old or new.
+    fn is_about_other_objects_than(&self, later: &Self) -> bool {
+        let old = |(address, id): (&Address, &str)| {
+            self.refreshed.get(address).is_some_and(|own| **own != *id)
+        };
+        let created: HashMap<_, _> = self.ids_in(&[Work::Create]).collect();
+        later.refreshed.iter().any(|(address, id)| old((address, id)))
+            || later.ids_in(&[Work::Modify]).any(old)
+            || later
+                .ids_in(&[Work::Create])
+                .any(|(at, id)| created.get(at).is_some_and(|own| *own != id))
+    }
+
+    fn ids_in(&self, works: &[Work]) -> impl Iterator<Item = (&Address, &str)> {
+        let tasks = self.apply.tasks().filter(|(_, task)| works.contains(&task.work));
+        tasks.filter_map(|(address, task)| Some((address, task.id.as_deref()?)))
+    }
+
+    /// Streams have no values to tell them apart. Only an echo, or its apply, repeats one.
+    fn is_another_stream_than(&self, later: &Self) -> bool {
+        let applies = later.apply.has_begun() && !self.apply.has_begun();
+        differ(&self.started, &later.started) && !applies
     }
 
     /// Whether `later`, which has no plan, applies this one or only repeats its diagnostics.
@@ -50,7 +113,9 @@ impl Run {
         if differ(&self.stack.name, &later.stack.name) {
             false
         } else if later.apply.has_begun() {
-            later.apply.concerns(&self.stack)
+            let worked_on: HashSet<_> = later.apply.tasks().map(|(address, _)| address).collect();
+            let mut reviewed = self.stack.changes.iter().filter(|change| change.needs_review());
+            reviewed.any(|change| worked_on.contains(&change.address))
         } else {
             later.stack.diagnostics.iter().all(|said| self.stack.diagnostics.contains(said))
         }
@@ -73,7 +138,7 @@ impl Run {
 
     /// Either may list fewer, if it is known not to be whole.
     fn has_the_changes_of(&self, later: &Self) -> bool {
-        let (own, others) = (self.listed(), later.listed());
+        let (own, others) = (listed(&self.stack), listed(&later.stack));
         match (own.len(), others.len()) {
             (0, 0) => {
                 self.stack.changes.is_empty()
@@ -88,19 +153,13 @@ impl Run {
         }
     }
 
-    /// The changes that every form of a plan tells.
-    fn listed(&self) -> Vec<&Change> {
-        let changes = self.stack.changes.iter().filter(|change| change.kind().is_some());
-        changes.filter(|c| matches!(c.subject, Subject::Resource | Subject::Output)).collect()
-    }
-
     fn fullness(&self) -> Fullness {
         Fullness {
-            changes: self.listed().len(),
+            changes: listed(&self.stack).len(),
             is_whole: self.flaws() == 0 && self.phase > Phase::Silent,
             is_document: self.is_document,
             has_values: !self.stack.lacks_values,
-            is_saved: self.stack.is_saved && self.stack.diagnostics.is_empty(),
+            is_saved: self.stack.is_saved && !saved::withholds_values(&self.stack),
         }
     }
 
@@ -130,32 +189,6 @@ impl Run {
 /// Whether both are known, and are not the same.
 fn differ(one: &Option<String>, other: &Option<String>) -> bool {
     one.is_some() && other.is_some() && one != other
-}
-
-#[derive(PartialEq, Eq, Hash)]
-struct Entry<'a> {
-    subject: Subject,
-    object: Identity<'a>,
-    kind: Option<Kind>,
-}
-
-fn entry(change: &Change) -> Entry<'_> {
-    let kind = change.kind().filter(|_| change.subject != Subject::Output);
-    Entry { subject: change.subject, object: change.identity(), kind }
-}
-
-/// Whether `whole` has each change of `part`, with the same values where both tell them alike.
-fn covers(whole: &[&Change], part: &[&Change]) -> bool {
-    let known: HashMap<_, _> = whole.iter().map(|change| (entry(change), change)).collect();
-    part.iter().all(|change| known.get(&entry(change)).is_some_and(|known| agree(known, change)))
-}
-
-fn agree(one: &Change, other: &Change) -> bool {
-    if one.body.original().is_some() != other.body.original().is_some() {
-        return true;
-    }
-    let (one, other) = (one.body.sides(), other.body.sides());
-    one == other || one.caveat.is_some() || other.caveat.is_some()
 }
 
 /// Headings name plans only if they tell them all apart.

@@ -1,18 +1,22 @@
 //! What a log tells of one run of the engine, and how runs become stacks.
 
-mod apply;
+mod blame;
+mod join;
+mod likeness;
 mod merge;
 mod open;
 mod progress;
 mod summary;
 
+pub use join::join_applies;
 pub use merge::merge;
 pub use open::Runs;
-pub use progress::{Progress, Stage, Work};
+pub use progress::{Progress, Stage};
 pub use summary::Summary;
 
-use self::apply::Apply;
-use crate::plan::{Action, Change, Goal, Stack, Subject};
+use std::collections::HashMap;
+
+use crate::plan::{Action, Address, Apply, Change, Goal, Stack, Subject};
 
 #[derive(Default)]
 pub struct Run {
@@ -22,6 +26,12 @@ pub struct Run {
     pub phase: Phase,
     summary: Option<Summary>,
     pub apply: Apply,
+    /// The `id` of each object that was refreshed.
+    refreshed: HashMap<Address, Box<str>>,
+    /// For a stream, the time of its first event.
+    pub started: Option<String>,
+    /// For the stream of an apply, the counts of its last summary.
+    pub applied: Option<Summary>,
     /// What is known to be lacking.
     pub missing: Vec<String>,
     /// Whether it came from a form that states its goal and is always whole.
@@ -67,6 +77,9 @@ impl Run {
         match &self.summary {
             Some(said) if said.agrees_with(&listed) => None,
             Some(said) => Some(format!("The plan has {said}, but the input lists {listed}")),
+            // The stream of `apply FILE` lists the plan, and sums up only the apply.
+            None if self.applied.as_ref().is_some_and(|said| said.agrees_with(&listed)) => None,
+            None if self.started.is_some() && self.apply.has_begun() && self.stack.errored => None,
             None if self.resources().next().is_some() => {
                 Some("The input has no `Plan:` line, so changes may be missing".to_owned())
             }
@@ -79,6 +92,7 @@ impl Run {
     }
 
     fn into_stack(mut self) -> Stack {
+        self.apply.is_damaged = !self.missing.is_empty();
         let missing: Vec<_> = self.shortfall().into_iter().chain(self.missing.drain(..)).collect();
         if !self.is_document && self.stack.goal == Goal::Normal && self.only_destroys() {
             self.stack.goal = Goal::PerhapsDestroy;
@@ -87,14 +101,15 @@ impl Run {
         if let Some((first, more)) = missing.split_first() {
             stack.mark_incomplete(first.clone(), more);
         }
-        apply::place_errors(&mut stack);
+        blame::place_errors(&mut stack);
         self.apply.record_in(&mut stack);
         stack
     }
 
     fn only_destroys(&self) -> bool {
-        let mut current = self.resources().filter(|change| change.deposed.is_none()).peekable();
-        current.peek().is_some()
-            && current.all(|c| c.action == Action::Delete && c.reason.is_none())
+        let current = || self.resources().filter(|change| change.deposed.is_none());
+        current().any(|change| change.action == Action::Delete)
+            && current()
+                .all(|c| matches!(c.action, Action::Delete | Action::Forget) && c.reason.is_none())
     }
 }

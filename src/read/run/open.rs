@@ -5,7 +5,7 @@ use std::collections::HashSet;
 
 use super::progress::Stage;
 use super::{Phase, Progress, Run, Summary};
-use crate::plan::{Change, Diagnostic, Mode, Severity, Subject};
+use crate::plan::{Change, Diagnostic, Mode, Severity, Subject, Task};
 
 #[derive(Default)]
 pub struct Runs {
@@ -109,11 +109,20 @@ impl Runs {
         current.phase = Phase::Concluded;
     }
 
-    pub fn progress(&mut self, progress: Progress) {
-        if progress.stage == Stage::Refreshing && self.current().phase == Phase::Concluded {
-            self.begin();
+    pub fn progress(&mut self, Progress { address, deposed, stage, id }: Progress) {
+        match stage {
+            Stage::Refreshing => {
+                if self.current().phase == Phase::Concluded {
+                    self.begin();
+                }
+                let is_current = deposed.is_none() && address.mode() == Mode::Managed;
+                self.current().refreshed.extend(id.filter(|_| is_current).map(|id| (address, id)));
+            }
+            Stage::Working(work, state) => {
+                self.current().apply.note(address, Task { work, state, deposed, id });
+            }
+            Stage::Other => {}
         }
-        self.current().apply.note(progress);
     }
 
     pub fn report(&mut self, diagnostic: Diagnostic) {

@@ -1,6 +1,7 @@
 //! The lines in which the engine says what it is working on.
 
-use crate::plan::Address;
+use crate::plan::State::{Failed, Finished, Running};
+use crate::plan::{Address, Mode, State, Work, is_masked};
 
 /// `ADDRESS: Creating...` and the like.
 #[derive(Clone, Debug, PartialEq)]
@@ -8,40 +9,32 @@ pub struct Progress {
     pub address: Address,
     pub deposed: Option<Box<str>>,
     pub stage: Stage,
+    /// The object's `id`, where it is printed whole.
+    pub id: Option<Box<str>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stage {
     Refreshing,
-    Began(Work),
-    Finished(Work),
+    Working(Work, State),
     Other,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Work {
-    Create,
-    Modify,
-    Destroy,
-    Read,
-    Import,
 }
 
 const STAGES: &[(&str, Stage)] = &[
     ("Refreshing state", Stage::Refreshing),
-    ("Creating...", Stage::Began(Work::Create)),
-    ("Still creating", Stage::Began(Work::Create)),
-    ("Creation complete", Stage::Finished(Work::Create)),
-    ("Modifying...", Stage::Began(Work::Modify)),
-    ("Still modifying", Stage::Began(Work::Modify)),
-    ("Modifications complete", Stage::Finished(Work::Modify)),
-    ("Destroying...", Stage::Began(Work::Destroy)),
-    ("Still destroying", Stage::Began(Work::Destroy)),
-    ("Destruction complete", Stage::Finished(Work::Destroy)),
-    ("Reading...", Stage::Began(Work::Read)),
-    ("Read complete", Stage::Finished(Work::Read)),
-    ("Importing...", Stage::Began(Work::Import)),
-    ("Import complete", Stage::Finished(Work::Import)),
+    ("Creating...", Stage::Working(Work::Create, Running)),
+    ("Still creating", Stage::Working(Work::Create, Running)),
+    ("Creation complete", Stage::Working(Work::Create, Finished)),
+    ("Modifying...", Stage::Working(Work::Modify, Running)),
+    ("Still modifying", Stage::Working(Work::Modify, Running)),
+    ("Modifications complete", Stage::Working(Work::Modify, Finished)),
+    ("Destroying...", Stage::Working(Work::Destroy, Running)),
+    ("Still destroying", Stage::Working(Work::Destroy, Running)),
+    ("Destruction complete", Stage::Working(Work::Destroy, Finished)),
+    ("Reading...", Stage::Working(Work::Read, Running)),
+    ("Read complete", Stage::Working(Work::Read, Finished)),
+    ("Importing...", Stage::Working(Work::Import, Running)),
+    ("Import complete", Stage::Working(Work::Import, Finished)),
     ("Still ", Stage::Other),
     ("Preparing import", Stage::Other),
     ("Provisioning with", Stage::Other),
@@ -49,8 +42,22 @@ const STAGES: &[(&str, Stage)] = &[
     ("Closing", Stage::Other),
 ];
 
+const ACTION_STATES: &[(&str, State)] =
+    &[("Action started: ", Running), ("Action complete: ", Finished), ("Action failed: ", Failed)];
+
 impl Progress {
     pub fn parse(line: &str) -> Option<Self> {
+        Self::of_action(line).or_else(|| Self::of_resource(line))
+    }
+
+    fn of_action(line: &str) -> Option<Self> {
+        let (start, state) = ACTION_STATES.iter().find(|(start, _)| line.starts_with(start))?;
+        let (address, _) = Address::at_start_of(&line[start.len()..])?;
+        let stage = Stage::Working(Work::Invoke, *state);
+        (address.mode() == Mode::Action).then_some(Self { address, deposed: None, stage, id: None })
+    }
+
+    fn of_resource(line: &str) -> Option<Self> {
         let (address, rest) = Address::at_start_of(line)?;
         let (remark, verb) = rest.split_once(": ")?;
         let stage = match remark.strip_prefix(" (") {
@@ -60,6 +67,8 @@ impl Progress {
         };
         let deposed =
             remark.strip_prefix(" (deposed object ").map(|key| key.trim_end_matches(')').into());
-        Some(Self { address, deposed, stage })
+        let id = verb.trim_end().strip_suffix(']').and_then(|verb| verb.split_once(" [id="));
+        let id = id.map(|(_, id)| id).filter(|id| !verb.starts_with("Still") && !is_masked(id));
+        Some(Self { address, deposed, stage, id: id.map(Into::into) })
     }
 }

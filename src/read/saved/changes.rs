@@ -2,7 +2,7 @@
 
 use super::body::{SavedBody, Stored};
 use super::trust::{self, Circumstances, Entry};
-use super::{packed, proto, state};
+use super::{packed, proto};
 use crate::plan::{
     Action, Address, Change, Engine, Import, Mode, Moment, NoBody, Path, Reason, Replacement,
     Subject, Trigger,
@@ -12,6 +12,15 @@ use crate::read::version::Version;
 
 /// An older engine does not store the marks that come from a provider's schema.
 const MARKS_SINCE: Version = Version { major: 1, minor: 8 };
+
+/// Stands for the change of an entry that lacks one. No engine has its action.
+static UNSTATED: proto::Change = proto::Change {
+    action: -1,
+    values: Vec::new(),
+    sensitive_before: Vec::new(),
+    sensitive_after: Vec::new(),
+    importing: None,
+};
 
 /// What `show -json` would list, before it is settled which marks can be relied on.
 pub struct Listing<'a> {
@@ -32,7 +41,7 @@ impl<'a> Listing<'a> {
         let mut lacks_marks =
             Version::parse(&plan.engine_version).is_none_or(|version| version < MARKS_SINCE);
         for (subject, resource) in planned.chain(drift).chain(deferred) {
-            let Some(stored) = &resource.change else { continue };
+            let stored = resource.change.as_ref().unwrap_or(&UNSTATED);
             let entry = entry(subject, resource, stored, engine);
             if subject == Subject::Resource
                 && entry.change.action == Action::Update
@@ -106,7 +115,7 @@ fn address(resource: &proto::Resource) -> Address {
     }
     let key = resource.text_key.clone().map(Into::into).or(resource.number_key.map(Into::into));
     let name = format!("{}.{}", resource.kind, resource.name);
-    state::address(&resource.module, resource.is_data, &name, key.as_ref())
+    Address::compose(&resource.module, resource.is_data, &name, key.as_ref())
 }
 
 fn action(number: i32, engine: Engine) -> Action {
@@ -121,6 +130,7 @@ fn action(number: i32, engine: Engine) -> Action {
         8 => Action::Forget,
         9 if engine == Engine::Terraform => Action::Replace(Replacement::CreateThenForget),
         10 if engine == Engine::OpenTofu => Action::Replace(Replacement::ForgetThenCreate),
+        -1 => Action::unknown(),
         other => Action::Other(format!("action {other}").into()),
     }
 }
@@ -130,7 +140,7 @@ fn output(output: &proto::Output, withholds_all: bool) -> Option<Change> {
     if output.name.starts_with("module.") {
         return None;
     }
-    let stored = output.change.as_ref()?;
+    let stored = output.change.as_ref().unwrap_or(&UNSTATED);
     let action = action(stored.action, Engine::Terraform);
     let mut body = SavedBody { withholds_all, ..SavedBody::new(stored, &action) };
     if output.sensitive {

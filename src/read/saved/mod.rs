@@ -18,11 +18,14 @@ use prost::bytes::Bytes;
 use self::archive::Archive;
 use self::changes::Listing;
 use self::trust::Circumstances;
-use super::{ReadError, json};
-use crate::plan::{Diagnostic, Engine, Files, Goal, Source, Stack, Value};
+use super::{ReadError, json, source};
+use crate::plan::{Diagnostic, Engine, Goal, Source, Stack, Value};
 
 /// How a zip file begins.
 pub const SIGNATURE: &[u8] = b"PK\x03\x04";
+
+const WITHHELD: &str =
+    "Values are hidden, because this saved plan does not mark all of its secrets";
 
 /// `path` is where the file is, should the engine have to read it after all.
 pub fn stack(bytes: Bytes, path: Option<&Path>) -> Result<Stack, ReadError> {
@@ -54,6 +57,7 @@ pub fn stack(bytes: Bytes, path: Option<&Path>) -> Result<Stack, ReadError> {
     if plan.errored {
         stack.diagnostics.push(json::failure_note());
     }
+    stack.diagnostics.extend(failed_checks(&plan));
 
     let listing = Listing::of(&plan, engine);
     if listing.needs_engine {
@@ -62,7 +66,7 @@ pub fn stack(bytes: Bytes, path: Option<&Path>) -> Result<Stack, ReadError> {
         }
         stack.diagnostics.push(withheld_note(engine, &plan.engine_version));
     }
-    let destroys_removed = stack.goal == Goal::Destroy && mentions_removed(&archive);
+    let destroys_removed = stack.goal == Goal::Destroy && may_have_removed_block(&archive);
     stack.changes = listing.into_changes(&Circumstances { engine, destroys_removed });
     Ok(stack)
 }
@@ -78,17 +82,29 @@ fn backend(backend: &proto::Backend) -> Value {
     Value::List(vec![Value::String(backend.kind.clone()), settings])
 }
 
-/// Whether the source may have a `removed` block.
-fn mentions_removed(archive: &Archive) -> bool {
+fn may_have_removed_block(archive: &Archive) -> bool {
     let source = archive.modules(|_| true);
-    let mut texts = source.iter().flat_map(Source::values).flat_map(Files::values);
-    texts.any(|text| text.contains("removed"))
+    let mut files = source.iter().flat_map(Source::values).flatten();
+    files.any(|(name, text)| source::may_have("removed", name, text))
+}
+
+/// The messages are stored with the instances of a check. Before 1.3 the field held something else.
+fn failed_checks(plan: &proto::Plan) -> impl Iterator<Item = Diagnostic> {
+    let checks = plan.checks.iter().flat_map(|check| proto::Check::decode(check.clone()));
+    checks
+        .flat_map(|check| check.instances)
+        .filter(|instance| proto::FAILED_STATUSES.contains(&instance.status))
+        .map(|failed| json::condition_note(&failed.address, &failed.messages))
+}
+
+pub fn withholds_values(stack: &Stack) -> bool {
+    stack.diagnostics.iter().any(|note| note.summary == WITHHELD)
 }
 
 fn withheld_note(engine: Engine, version: &str) -> Diagnostic {
     let command = engine.command();
     Diagnostic::note(
-        "Values are hidden, because this saved plan does not mark all of its secrets",
+        WITHHELD,
         format!(
             "Only the engine that made it, {command} {version}, can tell them. \
              In the folder where it was made, run:\n\n{command} show -json PLANFILE | tfsift"

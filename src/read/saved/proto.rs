@@ -13,6 +13,9 @@ pub const FORMAT: u64 = 3;
 pub const DESTROY_MODE: i32 = 1;
 pub const REFRESH_ONLY_MODE: i32 = 2;
 
+/// The values of `CheckInstance::status` for a condition that is false, or has an error.
+pub const FAILED_STATUSES: [i32; 2] = [2, 3];
+
 #[derive(Message)]
 pub struct Plan {
     #[prost(uint64, tag = "1")]
@@ -35,6 +38,9 @@ pub struct Plan {
     pub mode: i32,
     #[prost(message, repeated, tag = "18")]
     pub drift: Vec<Resource>,
+    /// Each is a `Check`.
+    #[prost(bytes = "bytes", repeated, tag = "19")]
+    pub checks: Vec<Bytes>,
     #[prost(bool, tag = "20")]
     pub errored: bool,
     #[prost(string, tag = "21")]
@@ -141,6 +147,22 @@ pub struct Trigger {
     pub resource: String,
     #[prost(int32, tag = "2")]
     pub event: i32,
+}
+
+#[derive(Message)]
+pub struct Check {
+    #[prost(message, repeated, tag = "4")]
+    pub instances: Vec<CheckInstance>,
+}
+
+#[derive(Message)]
+pub struct CheckInstance {
+    #[prost(string, tag = "1")]
+    pub address: String,
+    #[prost(int32, tag = "2")]
+    pub status: i32,
+    #[prost(string, repeated, tag = "3")]
+    pub messages: Vec<String>,
 }
 
 /// A value in MessagePack.

@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde_json::Value as Json;
 use serde_json::value::RawValue;
 
-use crate::plan::{Address, Dependencies, Object, Step, Value, within};
+use crate::plan::{Address, Dependencies, Object, Step, Value};
 use crate::read::guess::Guess;
 
 #[derive(Deserialize)]
@@ -96,16 +96,9 @@ pub fn dependencies(state: &[u8]) -> Option<Dependencies> {
         let is_data = mode == "data";
         let name = format!("{kind}.{name}");
         for Instance { index_key, deposed, dependencies: own, .. } in instances {
-            let address = address(&module, is_data, &name, index_key.as_ref());
+            let address = Address::compose(&module, is_data, &name, index_key.as_ref());
             dependencies.insert(Object { address, deposed }, own);
         }
     }
     Some(dependencies)
-}
-
-/// An address from its parts, with its key escaped as the engine would.
-pub fn address(module: &str, is_data: bool, name: &str, key: Option<&Json>) -> Address {
-    let block = within(module, &within(if is_data { "data" } else { "" }, name));
-    let key = key.map(|key| format!("[{key}]").replace("${", "$${").replace("%{", "%%{"));
-    Address::new(&(block + &key.unwrap_or_default()))
 }

@@ -85,7 +85,7 @@ pub fn files(folder: &Path, engine: Engine) -> io::Result<Files> {
     let mut files = Files::new();
     for entry in fs::read_dir(folder)? {
         let name = entry?.file_name().to_string_lossy().into_owned();
-        if is_loaded(folder, &name, engine) {
+        if is_loaded(folder, &name, engine) && !folder.join(&name).is_dir() {
             let text = syntax::text(&fs::read(folder.join(&name))?);
             files.insert(name, text);
         }

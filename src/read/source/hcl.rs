@@ -11,12 +11,14 @@ use hcl_edit::visit_mut::VisitMut;
 use serde_json::json;
 
 use super::block::{Block, Mentions, names};
+use super::chains;
 use super::secrets::{Redactor, is_credential};
 use crate::plan::Provisioner;
 
 pub fn blocks(text: &str) -> Option<Vec<Block>> {
     let mut blocks = Vec::new();
-    add_blocks(&parse_body(text).ok()?, &mut blocks);
+    let body = parse_body(text).or_else(|_| parse_body(&chains::flattened(text)));
+    add_blocks(&body.ok()?, &mut blocks);
     Some(blocks)
 }
 

@@ -1,6 +1,7 @@
 //! A stack's source, read for its references.
 
 mod block;
+mod chains;
 mod folder;
 mod hcl;
 mod json;
@@ -10,4 +11,4 @@ mod syntax;
 
 pub use folder::{files, in_folder, workspace};
 pub use modules::{configuration, ephemeral_variables, sensitive_variables};
-pub use syntax::text;
+pub use syntax::{may_have, text};

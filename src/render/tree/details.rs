@@ -52,7 +52,8 @@ impl OutlineRow<'_> {
             && change.subject != Subject::Output
             && self.alarm(id).is_empty();
         let attributes = facts.filter(|_| edits).and_then(|facts| match &*facts.headline {
-            "" => (change.action == Action::Update).then_some("no real difference"),
+            "" => (change.action == Action::Update && facts.has_no_real_difference)
+                .then_some("no real difference"),
             names => Some(names),
         });
         let partner = findings.insights_so_far().and_then(|insights| insights.renames.partner(id));

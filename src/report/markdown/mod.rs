@@ -82,6 +82,7 @@ fn unfinished(analysis: &Analysis, ids: &[ChangeId]) -> Vec<Part> {
     let mut parts = Vec::new();
     for (outcome, heading) in [
         (Outcome::Lost, "Destroyed and not created again"),
+        (Outcome::Destroyed, "Destroyed, and perhaps to be created again"),
         (Outcome::Failed, "Failed"),
         (Outcome::Running, "Still running where the log ends"),
     ] {

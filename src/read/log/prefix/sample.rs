@@ -1,6 +1,6 @@
 //! What stands before one anchor, taken apart into its shape and its words.
 
-use super::label;
+use super::label::{self, Role};
 use crate::read::anchor::Anchor;
 
 /// These end a word of a prefix, as does a colon before a space.
@@ -71,13 +71,14 @@ impl<'a> Sample<'a> {
             .any(|word| word.matches(':').count() == 2 && word.starts_with(char::is_numeric))
     }
 
-    /// Whether `inner` is this prefix with another wrapper's after it.
-    pub fn encloses(&self, inner: &Self) -> bool {
-        let same_role = |(own, other): (&&str, &&str)| {
-            own == other || label::is_noise(own) && label::is_noise(other)
+    /// Whether `inner` starts with the words of this prefix, which have these `roles`.
+    pub fn starts(&self, inner: &Self, roles: &[Role]) -> bool {
+        let agree = |((own, other), role): ((&&str, &&str), &Role)| {
+            own == other
+                || *role == Role::Incidental
+                || label::is_noise(own) && label::is_noise(other)
         };
-        inner.shape.strip_prefix(&self.shape).is_some_and(|rest| rest.starts_with(' '))
-            && self.words.iter().zip(&inner.words).all(same_role)
+        self.words.iter().zip(&inner.words).zip(roles).all(agree)
     }
 }
 
@@ -88,6 +89,8 @@ fn is_no_label(prefix: &str, anchor: &str) -> bool {
     let opens_comment = prefix.ends_with(" #") || prefix.ends_with("=#");
     let opens_string =
         prefix.trim_start().starts_with('"') && anchor.trim_end_matches([',', ' ']).ends_with('"');
+    let is_in_value = [" = ", "  \"", "+ \"", "- \"", "~ \""].iter().any(|s| prefix.contains(s));
+    let closes_nothing = prefix.matches(']').count() > prefix.matches('[').count();
     let is_markup = prefix.starts_with('<') && prefix.ends_with('>');
-    is_marker || opens_comment || opens_string || is_markup
+    is_marker || opens_comment || opens_string || is_in_value || closes_nothing || is_markup
 }

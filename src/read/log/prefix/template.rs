@@ -1,5 +1,6 @@
 //! Makes a pattern of the samples that have one shape, and matches lines against it.
 
+use std::cell::LazyCell;
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
@@ -45,8 +46,11 @@ pub fn learn(anchors: &[Anchor]) -> Vec<Template> {
     shapes.truncate(MOST_SHAPES);
     shapes.sort_by_key(|samples| Reverse(samples[0].shape.len()));
 
-    let encloses =
-        |outer: &[Sample], inner: &[Sample]| outer.iter().any(|each| each.encloses(&inner[0]));
+    let encloses = |outer: &[Sample], inner: &[Sample]| {
+        let roles = LazyCell::new(|| roles(outer));
+        inner[0].shape.strip_prefix(&outer[0].shape).is_some_and(|rest| rest.starts_with(' '))
+            && outer.iter().any(|each| each.starts(&inner[0], &roles))
+    };
     let is_inner = |samples| shapes.iter().any(|outer| encloses(outer, samples));
     let has_inner = |samples| shapes.iter().any(|inner| encloses(samples, inner));
     let outermost = shapes.iter().copied().filter(|samples| !is_inner(samples));
@@ -55,11 +59,7 @@ pub fn learn(anchors: &[Anchor]) -> Vec<Template> {
 
 impl Template {
     fn new(samples: &[Sample], has_inner: bool) -> Option<Self> {
-        let shape = &samples[0].shape;
-        let words_at = |at| samples.iter().map(|sample| sample.words[at]).collect::<Vec<_>>();
-        let after_words = shape.split('W').skip(1).enumerate();
-        let roles: Vec<_> = after_words.map(|(at, after)| Role::of(&words_at(at), after)).collect();
-
+        let roles = roles(samples);
         let mut surest: HashMap<_, &Sample> = HashMap::new();
         for sample in samples {
             let known = surest.entry(Label::of(&sample.words, &roles)).or_insert(sample);
@@ -69,7 +69,7 @@ impl Template {
         }
         let gap = |sample: &Sample| if has_inner { sample.gap.min(1) } else { sample.gap };
         Some(Self {
-            pattern: pattern(shape)?,
+            pattern: pattern(&samples[0].shape)?,
             roles,
             has_clock: samples[0].has_clock(),
             gaps: surest.into_iter().map(|(label, sample)| (label, gap(sample))).collect(),
@@ -89,6 +89,13 @@ impl Template {
         let claim = Claim { template, label, width: end + gap, text: &line[end + spaces..] };
         (is_set_off && !words.contains(&"")).then_some(claim)
     }
+}
+
+/// The role of each word in samples of one shape.
+fn roles(samples: &[Sample]) -> Vec<Role> {
+    let words_at = |at| samples.iter().map(|sample| sample.words[at]).collect::<Vec<_>>();
+    let after_words = samples[0].shape.split('W').skip(1).enumerate();
+    after_words.map(|(at, after)| Role::of(&words_at(at), after)).collect()
 }
 
 fn pattern(shape: &str) -> Option<Regex> {

@@ -1,0 +1,138 @@
+//! Reads plan JSON part by part, so that one odd entry does not cost the whole plan.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde::de::value::MapDeserializer;
+use serde_json::Value as Json;
+use serde_json::value::RawValue;
+
+use super::schema::{Change, Document, Resource, Word};
+use crate::plan::Address;
+
+type Object<'a> = BTreeMap<String, &'a RawValue>;
+
+/// What names a resource in an entry without an `address`, as in the drift of Terraform 1.0.
+#[derive(Deserialize)]
+struct AddressParts {
+    #[serde(default)]
+    module_address: String,
+    #[serde(default)]
+    mode: String,
+    #[serde(rename = "type")]
+    kind: String,
+    name: String,
+    index: Option<Json>,
+}
+
+/// An output as Terraform's docs show it, though no engine writes it so.
+#[derive(Deserialize)]
+struct WrappedOutput<'a> {
+    #[serde(borrow)]
+    change: Change<'a>,
+}
+
+/// What can be read of a document, and a sentence on each part that cannot.
+pub fn document(raw: &RawValue) -> Option<(Document<'_>, Vec<String>)> {
+    let mut keys: Object = parse(raw)?;
+    let mut salvage = Salvage::default();
+    let changes = salvage.list(&mut keys, "resource_changes", Salvage::resource)?;
+    let drift = salvage.list(&mut keys, "resource_drift", Salvage::resource)?;
+    let deferred = salvage.list(&mut keys, "deferred_changes", Salvage::entry)?;
+    let invocations = salvage.list(&mut keys, "action_invocations", Salvage::entry)?;
+    let outputs = keys.remove("output_changes").and_then(|raw| salvage.outputs(raw));
+    let mut document: Document = salvage.rest(keys)?;
+    (document.resource_changes, document.resource_drift) = (changes, drift);
+    (document.deferred_changes, document.action_invocations) = (deferred, invocations);
+    document.output_changes = outputs;
+    let sentence =
+        |place: &String| format!("`{}` of the JSON cannot be read", place.escape_debug());
+    Some((document, salvage.unread.iter().map(sentence).collect()))
+}
+
+#[derive(Default)]
+struct Salvage {
+    /// The places that could not be read, such as `resource_changes[2].change`.
+    unread: Vec<String>,
+}
+
+impl Salvage {
+    /// Takes the list under `key`, if there is one. `None` if something else is there.
+    fn list<'a, T>(
+        &mut self,
+        keys: &mut Object<'a>,
+        key: &str,
+        read: fn(&mut Self, &'a RawValue, String) -> Option<T>,
+    ) -> Option<Option<Vec<T>>> {
+        let entries: Option<Vec<_>> = keys.remove(key).map_or(Some(None), parse)?;
+        let read = |(at, entry)| read(self, entry, format!("{key}[{at}]"));
+        Some(entries.map(|entries| entries.into_iter().enumerate().filter_map(read).collect()))
+    }
+
+    fn entry<'a, T: Deserialize<'a>>(&mut self, raw: &'a RawValue, place: String) -> Option<T> {
+        let entry = parse(raw);
+        self.unread.extend(entry.is_none().then_some(place));
+        entry
+    }
+
+    /// A resource is listed as long as it can be named.
+    fn resource<'a>(&mut self, raw: &'a RawValue, place: String) -> Option<Resource<'a>> {
+        let keys: Object = self.entry(raw, place.clone())?;
+        let address = keys.get("address").and_then(|raw| parse(raw)).or_else(|| address(raw));
+        let Some(address) = address else {
+            self.unread.push(format!("{place}.address"));
+            return None;
+        };
+        let change = self.change(keys.get("change").copied(), format!("{place}.change"));
+        let mut text = |key| {
+            let raw = keys.get(key)?;
+            self.entry::<Option<String>>(raw, format!("{place}.{key}"))?
+        };
+        Some(Resource {
+            address: address.into(),
+            previous_address: text("previous_address"),
+            deposed: text("deposed").map(Into::into),
+            provider_name: text("provider_name").unwrap_or_default().into(),
+            action_reason: text("action_reason"),
+            change,
+        })
+    }
+
+    fn outputs<'a>(&mut self, raw: &'a RawValue) -> Option<BTreeMap<String, Change<'a>>> {
+        let outputs: Option<Object> = self.entry(raw, "output_changes".to_owned())?;
+        let read = |(name, raw): (String, _)| {
+            let wrapped = parse(raw).map(|output: WrappedOutput| output.change);
+            let place = format!("output_changes.{name}");
+            (name, wrapped.unwrap_or_else(|| self.change(Some(raw), place)))
+        };
+        Some(outputs?.into_iter().map(read).collect())
+    }
+
+    /// Of an odd change only the actions are kept, since its secrets may not be marked.
+    fn change<'a>(&mut self, raw: Option<&'a RawValue>, place: String) -> Change<'a> {
+        raw.and_then(parse).unwrap_or_else(|| {
+            self.unread.push(place);
+            let actions = |keys: Object<'a>| parse::<Vec<Word>>(keys.get("actions")?);
+            let actions = raw.and_then(parse).and_then(actions).unwrap_or_default();
+            Change { actions, ..Change::default() }
+        })
+    }
+
+    /// Reads a `T` that has only optional fields, without the keys that do not fit.
+    fn rest<'a, T: Deserialize<'a>>(&mut self, mut keys: Object<'a>) -> Option<T> {
+        let read = |keys: Object<'a>| T::deserialize(MapDeserializer::new(keys.into_iter())).ok();
+        let is_odd = |key: &String, raw: &mut _| read([(key.clone(), *raw)].into()).is_none();
+        self.unread.extend(keys.extract_if(.., is_odd).map(|(key, _)| key));
+        read(keys)
+    }
+}
+
+fn parse<'a, T: Deserialize<'a>>(raw: &'a RawValue) -> Option<T> {
+    serde_json::from_str(raw.get()).ok()
+}
+
+fn address(raw: &RawValue) -> Option<String> {
+    let AddressParts { module_address, mode, kind, name, index } = parse(raw)?;
+    let name = format!("{kind}.{name}");
+    Some(Address::compose(&module_address, mode == "data", &name, index.as_ref()).to_string())
+}

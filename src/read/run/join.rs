@@ -1,0 +1,77 @@
+//! Joins the log of `apply FILE`, which has no values, to its plan from another input.
+
+use std::collections::{HashMap, HashSet};
+
+use super::blame;
+use super::likeness::{covers, listed};
+use crate::plan::{Address, Change, Diagnostic, Severity, Stack, Step, Task, Value, Work};
+
+/// `inputs` holds the stacks of each input. A log that fits no plan, or several, stays as it is.
+pub fn join_applies(inputs: &mut [Vec<Stack>]) {
+    for from in 0..inputs.len() {
+        for log in std::mem::take(&mut inputs[from]) {
+            let lacks_plan = log.apply.has_begun() && (log.lacks_values || listed(&log).is_empty());
+            let others = inputs.iter_mut().enumerate().filter(|(at, _)| lacks_plan && *at != from);
+            let mut plans = others.flat_map(|(_, own)| own).filter(|plan| applies(&log, plan));
+            match (plans.next(), plans.next()) {
+                (Some(plan), None) => join(plan, log),
+                _ => inputs[from].push(log),
+            }
+        }
+    }
+}
+
+/// Whether `plan` explains all that `log` did.
+fn applies(log: &Stack, plan: &Stack) -> bool {
+    let named_apart = log.name.is_some() && plan.name.is_some() && log.name != plan.name;
+    !named_apart && !plan.apply.has_begun() && covers(&listed(plan), &listed(log)) && {
+        let mut planned: HashMap<&Address, Vec<&Change>> = HashMap::new();
+        for change in plan.changes.iter().filter(|change| change.is_planned()) {
+            planned.entry(&change.address).or_default().push(change);
+        }
+        let is_explained = |(address, task)| {
+            planned.get(address).is_some_and(|own| own.iter().any(|change| explains(change, task)))
+        };
+        log.apply.tasks().all(is_explained) && (!log.apply.complete || did_all(log, &planned))
+    }
+}
+
+/// Whether a complete apply worked on every address that it must have.
+fn did_all(log: &Stack, planned: &HashMap<&Address, Vec<&Change>>) -> bool {
+    let done: HashSet<_> = log.apply.tasks().map(|(address, _)| address).collect();
+    let is_due = |change: &&&Change| {
+        Work::needed_for(&change.action)
+            .iter()
+            .any(|w| matches!(w, Work::Create | Work::Modify | Work::Destroy))
+    };
+    planned.values().flatten().filter(is_due).all(|change| done.contains(&change.address))
+}
+
+fn explains(change: &Change, task: &Task) -> bool {
+    let has_other_id = || {
+        let mut before = change.body.sides().before;
+        let id = before.at(&[Step::Key("id".into())]);
+        matches!((id, &task.id), (Some(Value::String(own)), Some(id)) if **own != **id)
+    };
+    match task.work {
+        Work::Import => change.import.is_some(),
+        work if !Work::needed_for(&change.action).contains(&work) => false,
+        Work::Destroy | Work::Modify => !has_other_id(),
+        _ => true,
+    }
+}
+
+fn join(plan: &mut Stack, log: Stack) {
+    // The log's notes are about the plan that it lacked.
+    plan.diagnostics.extend(log.diagnostics.into_iter().filter(|d| d.severity != Severity::Note));
+    if log.apply.is_damaged {
+        plan.incomplete = true;
+        plan.diagnostics.push(Diagnostic::note(
+            "Parts of the apply's log cannot be read",
+            "Outcomes and errors may be missing. Plan again to see what is left.",
+        ));
+    }
+    plan.errored |= plan.diagnostics.iter().any(|said| said.severity == Severity::Error);
+    blame::place_errors(plan);
+    log.apply.record_in(plan);
+}

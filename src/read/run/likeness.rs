@@ -1,0 +1,83 @@
+//! Whether two tellings can be of one plan, though they may be in different forms.
+
+use std::collections::{HashMap, HashSet};
+
+use crate::plan::{Change, Identity, Kind, Stack, Subject, Value, is_masked};
+
+/// The elements of a longer list are not compared one with another.
+const LONGEST_SEARCHED: usize = 32;
+
+/// What every form of a plan tells of a change.
+#[derive(PartialEq, Eq, Hash)]
+pub struct Entry<'a> {
+    subject: Subject,
+    object: Identity<'a>,
+    kind: Option<Kind>,
+}
+
+pub fn entry(change: &Change) -> Entry<'_> {
+    let kind = change.kind().filter(|_| change.subject != Subject::Output);
+    Entry { subject: change.subject, object: change.identity(), kind }
+}
+
+/// The changes that every form of a plan tells.
+pub fn listed(stack: &Stack) -> Vec<&Change> {
+    let changes = stack.changes.iter().filter(|change| change.kind().is_some());
+    changes.filter(|c| matches!(c.subject, Subject::Resource | Subject::Output)).collect()
+}
+
+/// Whether `whole` has each change of `part`, with the same values as far as both tell them.
+pub fn covers(whole: &[&Change], part: &[&Change]) -> bool {
+    let known: HashMap<_, _> = whole.iter().map(|change| (entry(change), change)).collect();
+    part.iter().all(|change| known.get(&entry(change)).is_some_and(|known| agree(known, change)))
+}
+
+fn agree(one: &Change, other: &Change) -> bool {
+    let is_text = |change: &Change| change.body.original().is_some();
+    let (text, other) = if is_text(one) { (one, other) } else { (other, one) };
+    let is_one_form = is_text(text) == is_text(other);
+    let (text, other) = (text.body.sides(), other.body.sides());
+    if text.caveat.is_some() || other.caveat.is_some() {
+        true
+    } else if is_one_form {
+        text == other
+    } else {
+        may_print(&other.before, &text.before) && may_print(&other.after, &text.after)
+    }
+}
+
+/// Whether plan text may have printed `value` as `printed`. It leaves out and respells much, so
+/// only what it clearly prints is held against it.
+fn may_print(value: &Value, printed: &Value) -> bool {
+    let is_clear = |text: &str| !text.trim().is_empty() && !text.contains('\n') && !is_masked(text);
+    match (value, printed) {
+        (Value::String(value), Value::String(printed)) => {
+            !is_clear(value) || !is_clear(printed) || value.trim() == printed.trim()
+        }
+        (Value::Null | Value::Unknown, Value::String(printed)) => !is_clear(printed),
+        (Value::Number(value), Value::Number(printed)) => {
+            value.parse::<f64>().ok() == printed.parse().ok()
+        }
+        (Value::Bool(value), Value::Bool(printed)) => value == printed,
+        (Value::String(json), Value::Encoded { document, .. }) => {
+            Value::from_json(json).is_ok_and(|value| may_print(&value, document))
+        }
+        (Value::Map(map), Value::Map(printed)) => printed
+            .entries
+            .iter()
+            .all(|(key, printed)| may_print(map.entries.get(key).unwrap_or(&Value::Null), printed)),
+        // A block is a list of one in JSON.
+        (Value::List(blocks), Value::Map(_)) if blocks.len() == 1 => may_print(&blocks[0], printed),
+        (Value::List(elements), Value::List(printed)) if elements.len() <= LONGEST_SEARCHED => {
+            let is_among = |printed| elements.iter().any(|element| may_print(element, printed));
+            elements.is_empty() || printed.iter().all(is_among)
+        }
+        (Value::List(elements), Value::List(printed)) => {
+            let is_string = |value: &Value| matches!(value, Value::String(text) if is_clear(text));
+            let known: HashSet<_> = elements.iter().collect();
+            !elements.iter().all(is_string)
+                || printed.iter().filter(|each| is_string(each)).all(|each| known.contains(each))
+        }
+        _ => true,
+    }
+}
