@@ -284,3 +284,19 @@ fn a_saved_plan_of_a_real_provider_needs_no_engine() {
     assert_eq!(listed(&saved), listed(&changes(common::DEMO)));
     assert!(saved.to_string().contains("dynamodb:Query"));
 }
+
+#[test]
+fn a_saved_plan_and_the_log_of_its_apply_are_one_stack() {
+    let [plan, log] =
+        ["tfplan", "apply.log"].map(|name| fixture(&format!("saved/failed-apply/{name}")));
+    for [first, second] in [[&plan, &log], [&log, &plan]] {
+        let report = run(&["show", first, second, "--format", "json"]).json();
+        assert_eq!(report["stacks"].as_array().unwrap().len(), 1);
+        assert_eq!(report["stacks"][0]["incomplete"], false);
+        assert_eq!(change(&report, "terraform_data.server")["outcome"], "not recreated");
+        assert_eq!(change(&report, "terraform_data.alarm")["outcome"], "not started");
+    }
+    let elsewhere = read_fixture("saved/failed-apply/apply.log").replace("[id=", "[id=other-");
+    let report = pipe(elsewhere, &["show", &plan, "-", "--format", "json"]).json();
+    assert_eq!(report["stacks"].as_array().unwrap().len(), 2);
+}

@@ -17,7 +17,7 @@ fn a_module_uses_only_those_listed_before_it() {
         let folder = WalkDir::new(source.join(layer)).into_iter().flatten();
         let files =
             folder.map(|entry| entry.into_path()).chain([source.join(format!("{layer}.rs"))]);
-        for file in files.filter(|file| file.is_file() && !file.ends_with("tests.rs")) {
+        for file in files.filter(|file| file.is_file() && !is_test(file)) {
             let text = fs::read_to_string(&file).unwrap();
             let shipped = text.split("#[cfg(test)]").next().unwrap();
             for used in import.captures_iter(shipped) {
@@ -35,4 +35,8 @@ fn a_module_uses_only_those_listed_before_it() {
         let name = path.file_stem().unwrap().to_str().unwrap();
         assert!(layers.contains(&name) || ["lib", "main", "testing"].contains(&name), "{name}");
     }
+}
+
+fn is_test(file: &Path) -> bool {
+    file.ends_with("tests.rs") || file.parent().is_some_and(|folder| folder.ends_with("tests"))
 }

@@ -15,7 +15,7 @@ use super::verb;
 use crate::diff::{Diff, Secrets};
 use crate::graph::{Graph, Graphs};
 use crate::insight::{Causes, Groups, Level, Renames, Rules};
-use crate::plan::{Address, ChangeId, Plan, StackId, Subject};
+use crate::plan::{Action, Address, ChangeId, Plan, StackId, Subject};
 use crate::query::Searchable;
 use crate::review::{Marker, Provisioners, Reads};
 
@@ -191,6 +191,14 @@ impl Findings {
 
     pub fn drift_of(&self, id: ChangeId) -> Option<ChangeId> {
         self.drift.get(&id).copied()
+    }
+
+    /// Whether it is drift with no real difference, as after the first apply of many resources.
+    pub fn is_slight_drift(&self, id: ChangeId) -> bool {
+        let change = &self.plan[id];
+        (change.subject, &change.action) == (Subject::Drift, &Action::Update)
+            && change.moved_from.is_none()
+            && self.facts_at_hand(id).is_some_and(|facts| facts.has_no_real_difference)
     }
 
     pub fn invocations_of(&self, id: ChangeId) -> &[ChangeId] {

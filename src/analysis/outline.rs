@@ -48,6 +48,8 @@ pub enum Section {
     /// What an apply destroyed and did not create again.
     Lost,
     Of(Subject),
+    /// Drift in which at most null and empty trade places.
+    Refreshed,
     Warnings,
 }
 
@@ -239,8 +241,13 @@ impl Builder<'_> {
         }
         self.addresses(&placed, 0);
         for ids in others.chunk_by(|a, b| plan[*a].subject == plan[*b].subject) {
-            let leaves = ids.iter().copied().map(Leaf::Change).collect();
-            self.section(Some(stack), Section::Of(plan[ids[0]].subject), leaves);
+            let (slight, real): (Vec<_>, Vec<_>) =
+                ids.iter().partition(|id| findings.is_slight_drift(**id));
+            for (section, ids) in
+                [(Section::Of(plan[ids[0]].subject), real), (Section::Refreshed, slight)]
+            {
+                self.section(Some(stack), section, ids.into_iter().map(Leaf::Change).collect());
+            }
         }
         self.section(Some(stack), Section::Warnings, self.problems(Some(stack), Severity::Warning));
     }

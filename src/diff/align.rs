@@ -6,6 +6,7 @@ use std::time::Instant;
 
 use similar::{Algorithm, DiffOp, capture_diff_slices_deadline};
 
+use super::decode::decode;
 use super::likeness::{ALIKE, Traits, could_become};
 use crate::hash::hash;
 use crate::plan::{Side, Value};
@@ -47,6 +48,12 @@ impl Alignment {
 struct Loose {
     index: usize,
     gap: usize,
+}
+
+struct Described {
+    loose: Loose,
+    traits: Traits,
+    is_line: bool,
 }
 
 struct Candidate {
@@ -146,18 +153,27 @@ impl Matcher<'_> {
         if self.removed.is_empty() || self.added.is_empty() {
             return;
         }
-        let added: Vec<_> =
-            self.added.iter().map(|&new| (new, Traits::of(&self.after[new.index]))).collect();
+        let with_traits = |loose: &[Loose], values: &[Value]| -> Vec<_> {
+            let described = |&loose: &Loose| {
+                let value = &values[loose.index];
+                Described { loose, traits: Traits::of(value), is_line: is_line(value) }
+            };
+            loose.iter().map(described).collect()
+        };
+        let mut removed = with_traits(&self.removed, self.before);
+        let mut added = with_traits(&self.added, self.after);
+        let mut lines_by_gap: HashMap<usize, Vec<_>> = HashMap::new();
+        for line in removed.iter_mut().chain(&mut added).filter(|each| each.is_line) {
+            lines_by_gap.entry(line.loose.gap).or_default().push(&mut line.traits);
+        }
+        lines_by_gap.into_values().for_each(Traits::drop_common);
         let mut candidates = Vec::new();
-        for &old in &self.removed {
-            let traits = Traits::of(&self.before[old.index]);
+        for old in &removed {
             // Short strings share words by chance, so one is edited only where it stands.
-            let stays =
-                matches!(&self.before[old.index], Value::String(text) if !text.contains('\n'));
-            for (new, other) in added.iter().filter(|(new, _)| !stays || new.gap == old.gap) {
-                let likeness = traits.likeness(other);
+            for new in added.iter().filter(|new| !old.is_line || new.loose.gap == old.loose.gap) {
+                let likeness = old.traits.likeness(&new.traits);
                 if likeness >= ALIKE {
-                    candidates.push(Candidate { likeness, old, new: *new });
+                    candidates.push(Candidate { likeness, old: old.loose, new: new.loose });
                 }
             }
         }
@@ -178,7 +194,7 @@ impl Matcher<'_> {
             let is_alone = in_gap.clone().count() == 1;
             let facing = in_gap.filter(|old| !self.taken[old.index]).find(|old| {
                 let (before, after) = (&self.before[old.index], &self.after[new.index]);
-                let is_in_place = is_alone || old.index == new.index;
+                let is_in_place = is_alone || old.index == new.index && !is_member(before);
                 is_opaque(before)
                     || is_opaque(after)
                     || (is_in_place && could_become(before, after))
@@ -215,4 +231,14 @@ impl Matcher<'_> {
 
 fn is_opaque(value: &Value) -> bool {
     value.is_hidden() || *value == Value::Unknown
+}
+
+/// Whether it is a string of one line.
+fn is_line(value: &Value) -> bool {
+    matches!(value, Value::String(text) if !text.contains('\n'))
+}
+
+/// Whether it is a string such as sets hold: one line that encodes no document.
+fn is_member(value: &Value) -> bool {
+    matches!(value, Value::String(text) if is_line(value) && decode(text).is_none())
 }

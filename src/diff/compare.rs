@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::align::{Alignment, align};
-use super::{Edit, Label, Node, REDACTED, Remark, Scalar, Secrets, Shape, sensitivity};
+use super::{Edit, Label, Node, REDACTED, Remark, Scalar, Secrets, Shape, mirrors, sensitivity};
 use crate::plan::{Annotations, Map, Sides, Step, Subject, Value};
 
 /// How long one change may spend looking for its smallest diff.
@@ -154,6 +154,7 @@ impl Comparer<'_> {
             child.label = Label::Key(self.secrets.redact(&key).unwrap_or(key));
             children.push(child);
         }
+        mirrors::mark(&mut children);
         if elided > 0 {
             children.push(Node::new(Edit::Same, Shape::Elided(elided)));
         }

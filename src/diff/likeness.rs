@@ -1,5 +1,7 @@
 //! How alike two elements of a list are.
 
+use std::collections::HashMap;
+
 use crate::hash::hash;
 use crate::plan::Value;
 
@@ -19,6 +21,9 @@ const MOST_TRAITS: usize = 128;
 pub struct Traits {
     sorted: Vec<u64>,
     identity: Option<u64>,
+    /// The attributes of an object that hold something known, and those that hold an unknown.
+    filled: Vec<u64>,
+    unknown: Vec<u64>,
 }
 
 impl Traits {
@@ -31,13 +36,37 @@ impl Traits {
         sorted.sort_unstable();
         sorted.dedup();
         sorted.truncate(MOST_TRAITS);
-        Self { sorted, identity: identity(value).map(hash) }
+        let attributes = |holding: fn(&Value) -> bool| match value {
+            Value::Map(map) => {
+                let entries = map.entries.iter().filter(|(_, inner)| inner.any(&holding));
+                entries.map(|(key, _)| hash(key)).take(MOST_TRAITS).collect()
+            }
+            _ => Vec::new(),
+        };
+        let filled = attributes(|part| matches!(part, Value::String(text) if !text.is_empty()));
+        let unknown = attributes(|part| *part == Value::Unknown);
+        Self { sorted, identity: identity(value).map(hash), filled, unknown }
     }
 
-    /// The share of traits that the two have in common, raised or lowered by their names.
+    /// Drops the words that more than two of `strings` have, such as a common prefix. They cannot
+    /// tell which two belong together.
+    pub fn drop_common(strings: Vec<&mut Self>) {
+        let mut counts: HashMap<u64, usize> = HashMap::new();
+        for word in strings.iter().flat_map(|own| &own.sorted) {
+            *counts.entry(*word).or_default() += 1;
+        }
+        for own in strings {
+            own.sorted.retain(|word| counts[word] <= 2);
+        }
+    }
+
+    /// The share of traits that this has in common with the `other`, newer one, raised or lowered
+    /// by their names. An unknown value may be the one that was there.
     pub fn likeness(&self, other: &Self) -> f32 {
-        let shared = self.sorted.iter().filter(|t| other.sorted.binary_search(t).is_ok()).count();
-        let share = 2.0 * shared as f32 / (self.sorted.len() + other.sorted.len()).max(1) as f32;
+        let equal = self.sorted.iter().filter(|t| other.sorted.binary_search(t).is_ok()).count();
+        let possible = other.unknown.iter().filter(|key| self.filled.contains(key)).count();
+        let all = self.sorted.len() + other.sorted.len() + possible;
+        let share = (2 * equal + possible) as f32 / all.max(1) as f32;
         match self.identity.zip(other.identity) {
             Some((own, others)) if own == others => share + ALIKE,
             Some(_) => share - ALIKE / 2.0,

@@ -3,10 +3,12 @@
 mod align;
 mod compare;
 mod decode;
+mod finder;
 mod fingerprint;
 mod likeness;
 mod lines;
 mod maps;
+mod mirrors;
 mod node;
 mod rotation;
 mod secrets;

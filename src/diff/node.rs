@@ -11,6 +11,8 @@ pub struct Node {
     /// What was decoded to get from a string to this shape, outermost first.
     pub encodings: Vec<Encoding>,
     pub remark: Option<Remark>,
+    /// The attribute whose edit this one only repeats, as `tags_all` does that of `tags`.
+    pub mirrors: Option<&'static str>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -152,7 +154,15 @@ impl Scalar {
 impl Node {
     pub(super) fn new(edit: Edit, shape: Shape) -> Self {
         let (label, encodings) = (Label::None, Vec::new());
-        Self { label, edit, shape, forces_replacement: false, encodings, remark: None }
+        Self {
+            label,
+            edit,
+            shape,
+            forces_replacement: false,
+            encodings,
+            remark: None,
+            mirrors: None,
+        }
     }
 
     pub fn children(&self) -> &[Self] {
@@ -211,7 +221,7 @@ impl Node {
     /// Whether more changes than null against empty, which providers often confuse.
     pub fn changes_substantially(&self) -> bool {
         let mut found = false;
-        self.for_each_leaf(&mut |leaf| found |= !leaf.node.is_blank());
+        self.visit_leaves(&mut vec![self], &mut |leaf| found |= !leaf.is_slight());
         found
     }
 
@@ -245,6 +255,14 @@ impl<'a> Leaf<'a, '_> {
     pub fn forces_replacement(&self) -> bool {
         let inherited = self.path.iter().any(|node| node.forces_replacement);
         inherited || self.node.any(&|node| node.forces_replacement)
+    }
+
+    /// Whether only null and empty trade places. An empty element of a list is still an element.
+    pub fn is_slight(&self) -> bool {
+        let comes_or_goes = |node: &&Node| {
+            node.label.index().is_some() && matches!(node.edit, Edit::Added | Edit::Removed)
+        };
+        self.node.is_blank() && !self.path.iter().any(comes_or_goes)
     }
 
     /// The path without its indexes, which differ between the forms of a plan.

@@ -3,6 +3,7 @@
 //! Nothing in the plan marks that old secret. In `postgres://app:OLD@db` → `postgres://app:NEW@db`
 //! it is found by the text around the new one.
 
+use std::collections::HashSet;
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
@@ -28,13 +29,20 @@ pub fn replaced(change: &Change, secrets: &Secrets) -> Vec<Value> {
     let mut search = Search { secrets, deadline: Instant::now() + PATIENCE, found: Vec::new() };
     search.values(&before, &after);
     // What the new value still shows has only moved.
-    search.found.retain(|old| !shows(&after, old));
+    let mut shown = HashSet::new();
+    if !search.found.is_empty() {
+        gather_shown(&after, &mut shown);
+    }
+    search.found.retain(|old| !shown.contains(old));
     search.found.iter_mut().for_each(Value::conceal);
     search.found
 }
 
-fn shows(value: &Value, part: &Value) -> bool {
-    value == part || !value.is_hidden() && value.children().any(|child| shows(child, part))
+fn gather_shown<'a>(value: &'a Value, shown: &mut HashSet<&'a Value>) {
+    shown.insert(value);
+    if !value.is_hidden() {
+        value.children().for_each(|child| gather_shown(child, shown));
+    }
 }
 
 struct Search<'a> {
@@ -85,14 +93,26 @@ impl Search<'_> {
         if let (Some(old), Some(new)) = (decode(old), decode(new)) {
             self.values(&old.content, &new.content);
         }
-        let replaced = spans.into_iter().filter(|span| !old.contains(&new[span.clone()]));
-        let counterparts = replaced.filter_map(|span| counterpart(old, new, span));
-        self.found.extend(counterparts.map(|text| Value::String(text.to_owned())));
+        let merged = self.secrets.spans(old).into_iter().map(|span| &old[span]);
+        let kept: HashSet<_> = self.secrets.found_in(old).chain(merged).collect();
+        // How far the two texts are known to run alike, so that each search can start there.
+        let (mut old_at, mut new_at) = (0, 0);
+        for span in spans.into_iter().filter(|span| !kept.contains(&new[span.clone()])) {
+            let lead = &new[new_at..span.start];
+            if !old[old_at..].starts_with(lead) {
+                (old_at, new_at) = (0, 0);
+            }
+            let local = span.start - new_at..span.end - new_at;
+            if let Some(found) = counterpart(&old[old_at..], &new[new_at..], local) {
+                self.found.push(Value::String(old[old_at..][found.clone()].to_owned()));
+                (old_at, new_at) = (old_at + found.end, span.end);
+            }
+        }
     }
 }
 
 /// The part of `old` that has the same text around it as `span` has in `new`.
-fn counterpart<'a>(old: &'a str, new: &str, span: Range<usize>) -> Option<&'a str> {
+fn counterpart(old: &str, new: &str, span: Range<usize>) -> Option<Range<usize>> {
     let (lead, trail) = (&new[..span.start], &new[span.end..]);
     let rest = old.strip_prefix(lead).or_else(|| {
         CONTEXTS.iter().find_map(|length| {
@@ -102,9 +122,11 @@ fn counterpart<'a>(old: &'a str, new: &str, span: Range<usize>) -> Option<&'a st
             Some(&old[at + context.len()..])
         })
     })?;
-    rest.strip_suffix(trail).or_else(|| {
+    let secret = rest.strip_suffix(trail).or_else(|| {
         let context =
             |length: &usize| &trail[..trail.ceil_char_boundary(*length.min(&trail.len()))];
         CONTEXTS.iter().find_map(|length| Some(rest.split_once(context(length))?.0))
-    })
+    })?;
+    let start = old.len() - rest.len();
+    Some(start..start + secret.len())
 }

@@ -1,11 +1,11 @@
 //! The index of every secret in a plan, by which unmarked copies are found.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;
-
-use aho_corasick::{AhoCorasick, AhoCorasickKind};
+use std::sync::Arc;
 
 use super::decode::{from_base64, is_base64};
+use super::finder::Finder;
 use super::maps::SensitiveMaps;
 use super::spellings::{self, Spellings};
 use super::{Masked, rotation, sensitivity};
@@ -19,7 +19,7 @@ const SHORTEST_ENCODED: usize = spellings::SHORTEST * 4 / 3;
 
 #[derive(Clone, Default)]
 pub struct Secrets {
-    finder: Option<AhoCorasick>,
+    finder: Option<Arc<Finder>>,
     pub(super) maps: SensitiveMaps,
     /// Only the texts that are marked in a change or a variable, if those are not all.
     marked: Option<Box<Self>>,
@@ -126,8 +126,7 @@ impl Secrets {
     /// Where `text` holds secrets, as they are or in base64. Those that overlap are one span.
     pub(super) fn spans(&self, text: &str) -> Vec<Range<usize>> {
         let Some(finder) = &self.finder else { return Vec::new() };
-        let mut found: Vec<_> =
-            finder.find_overlapping_iter(text).map(|found| found.range()).collect();
+        let mut found: Vec<_> = finder.find(text.as_bytes()).collect();
         let mut start = 0;
         for run in text.as_bytes().chunk_by(|a, b| is_base64(*a) == is_base64(*b)) {
             let span = start..start + run.len();
@@ -154,30 +153,34 @@ impl Secrets {
     /// Whether each secret in `text` can still be found in what it decodes to. One that spans
     /// several parts of a document cannot.
     pub(super) fn survive_in(&self, text: &str, decoded: &Value) -> bool {
-        let Some(finder) = &self.finder else { return true };
-        let distinct: BTreeSet<_> =
-            finder.find_overlapping_iter(text).map(|found| &text[found.range()]).collect();
-        distinct.into_iter().all(|secret| {
-            holds(decoded, secret) || unescaped(secret).is_some_and(|plain| holds(decoded, &plain))
+        let found: HashSet<_> = self.found_in(text).collect();
+        let mut surviving = HashSet::new();
+        if !found.is_empty() {
+            self.gather_found(decoded, &mut surviving);
+        }
+        found.into_iter().all(|secret| {
+            surviving.contains(secret) || unescaped(secret).is_some_and(|s| surviving.contains(&*s))
         })
+    }
+
+    /// Each secret that `text` holds as it is.
+    pub(super) fn found_in<'a>(&'a self, text: &'a str) -> impl Iterator<Item = &'a str> {
+        self.finder.iter().flat_map(|finder| finder.find(text.as_bytes())).map(|span| &text[span])
+    }
+
+    /// Adds the secrets that lie within one key or scalar of `document`.
+    fn gather_found<'a>(&'a self, document: &'a Value, found: &mut HashSet<&'a str>) {
+        match document {
+            Value::String(text) | Value::Number(text) => found.extend(self.found_in(text)),
+            Value::Map(map) => found.extend(map.entries.keys().flat_map(|key| self.found_in(key))),
+            _ => {}
+        }
+        document.children().for_each(|child| self.gather_found(child, found));
     }
 }
 
-fn finder(spellings: &BTreeSet<String>) -> Option<AhoCorasick> {
-    let mut builder = AhoCorasick::builder();
-    // The default for a few patterns is a DFA, which takes megabytes for each private key.
-    builder.kind(Some(AhoCorasickKind::NoncontiguousNFA));
-    (!spellings.is_empty())
-        .then(|| builder.build(spellings).expect("an input within the size limit fits"))
-}
-
-/// Whether `text` is within one key or scalar of `document`.
-fn holds(document: &Value, text: &str) -> bool {
-    document.any(&|part| match part {
-        Value::String(part) | Value::Number(part) => part.contains(text),
-        Value::Map(map) => map.entries.keys().any(|key| key.contains(text)),
-        _ => false,
-    })
+fn finder(spellings: &BTreeSet<Arc<str>>) -> Option<Arc<Finder>> {
+    (!spellings.is_empty()).then(|| Arc::new(Finder::new(spellings.iter())))
 }
 
 /// What `text` means between the quotes of a JSON string.

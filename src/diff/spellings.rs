@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use regex::Regex;
@@ -29,7 +29,7 @@ const MOST_ESCAPES: usize = 3;
 
 #[derive(Default)]
 pub struct Spellings {
-    pub found: BTreeSet<String>,
+    pub found: BTreeSet<Arc<str>>,
 }
 
 impl Spellings {
@@ -51,7 +51,7 @@ impl Spellings {
     }
 
     pub fn add(&mut self, secret: &str) {
-        if !is_telling(secret) || !self.found.insert(secret.to_owned()) {
+        if !is_telling(secret) || !self.found.insert(secret.into()) {
             return;
         }
         if let Some(Value::String(decoded)) = decode(secret).map(|decoded| decoded.content) {
@@ -62,14 +62,14 @@ impl Spellings {
         if url == secret {
             return;
         }
-        self.found.extend([url.replace("%20", "+"), url.into_owned()]);
+        self.found.extend([url.replace("%20", "+").into(), url.into()]);
         // `jsonencode` escapes more than JSON needs.
         let json = escaped(secret);
         let jsonencode =
             json.replace('&', r"\u0026").replace('<', r"\u003c").replace('>', r"\u003e");
         for spelling in [json, jsonencode] {
             let nested = std::iter::successors(Some(spelling), |inner| Some(escaped(inner)));
-            self.found.extend(nested.take(MOST_ESCAPES));
+            self.found.extend(nested.take(MOST_ESCAPES).map(Arc::from));
         }
         // A copy may be indented, and then only its lines can be found.
         for line in secret.lines().map(str::trim).filter(|line| is_data(line)) {

@@ -83,8 +83,73 @@ fn gzipped(text: &str) -> String {
 }
 
 #[test]
-fn a_change_of_order_or_formatting_takes_one_line() {
-    assert_eq!(edit(json!([1, 2, 3]), json!([3, 1, 2])), ["~ v  only the order changes"]);
+fn a_short_list_shows_what_moved_and_a_long_one_counts_it() {
+    let rows = edit(json!([1, 2, 3]), json!([3, 1, 2]));
+    assert_eq!(rows, ["~ v  only the order changes", "  ~ [2→0]  3", "    1", "    2"]);
+    let [a, b, c] = ["a", "b", "c"].map(|name| json!({"name": name, "size": 1}));
+    let rows = edit(json!([a, b, c]), json!([c, a, b]));
+    assert_eq!(rows[1..], ["  ~ [2→0]  name \"c\"", "  ⋯ 2 unchanged"]);
+    let rows = edit(Vec::from_iter(0..20), Vec::from_iter((1..20).chain([0])));
+    assert_eq!(rows, ["~ v  only the order changes: 1 of 20 moved"]);
+}
+
+#[test]
+fn many_edits_between_null_and_empty_are_folded_but_an_empty_element_is_not() {
+    let rule = |name: &str, empty: Json| json!({"name": name, "a": empty, "b": empty});
+    let before = json!([rule("x", json!("")), rule("y", json!([]))]);
+    let rows = edit(before, json!([rule("x", Json::Null), rule("y", Json::Null), ""]));
+    assert_eq!(rows, ["~ v", "  ⋯ 2 with only null vs empty", "  + \"\""]);
+}
+
+#[test]
+fn unchanged_secrets_share_a_row() {
+    let marks = json!({"a": true, "b": true});
+    let rows = shown(json!({"before": {"a": "1", "b": "2", "c": 1}, "before_sensitive": marks,
+        "after": {"a": "1", "b": "2", "c": 2}, "after_sensitive": marks}));
+    assert_eq!(rows, ["~ c  1 → 2", "⋯ 2 sensitive values, unchanged"]);
+}
+
+#[test]
+fn a_mirror_shows_only_what_changes_in_it_alone() {
+    let side = |own, default| json!({"tags": {"a": own}, "tags_all": {"a": own, "b": default}});
+    let rows = shown(json!({"before": side(1, 1), "after": side(2, 1)}));
+    assert_eq!(rows, ["~ tags.a  1 → 2", "⋯ tags_all as in tags"]);
+    let rows = shown(json!({"before": side(1, 1), "after": side(2, 3)}));
+    assert_eq!(rows, ["~ tags.a    1 → 2", "~ tags_all", "  ~ b  1 → 3", "  ⋯ a as in tags"]);
+}
+
+#[test]
+fn an_unchanged_text_beside_an_edit_is_folded() {
+    let rows = edit(json!(["a\nb\n"]), json!(["a\nb\n", "c"]));
+    assert_eq!(rows, ["~ v", "  ⋯ 1 unchanged", "  + \"c\""]);
+}
+
+#[test]
+fn a_block_without_a_name_is_labelled_only_by_what_tells_it_from_others() {
+    let block = |zone, size| json!({"paused": false, "size": size, "spare": size, "zone": zone});
+    assert_eq!(edit(json!([block("a", 1)]), json!([block("a", 2)]))[0], "~ v");
+    let rows = edit(json!([block("a", 1), block("b", 1)]), json!([block("a", 1), block("b", 2)]));
+    assert_eq!(rows[2], "  ~ [1]  zone \"b\"");
+}
+
+#[test]
+fn a_common_prefix_pairs_no_members_of_a_set() {
+    let rows = edit(json!(["x/y/z/a", "x/y/z/b"]), json!(["x/y/z/c"]));
+    assert_eq!(rows, ["~ v", "  - \"x/y/z/a\"", "  - \"x/y/z/b\"", "  + \"x/y/z/c\""]);
+    let rows = edit(json!(["app:1", "web:1", "db:1"]), json!(["app:2", "web:2", "db:2"]));
+    assert_eq!(rows[1], "  ~ \"app:1\" → \"app:2\"");
+}
+
+#[test]
+fn an_unknown_value_is_paired_with_the_element_that_had_one() {
+    let rows = shown(json!({
+        "before": {"v": [{"port": 1, "ip": "i", "list": ""}, {"port": 1, "ip": "", "list": "l"}]},
+        "after": {"v": [{"port": 1, "ip": ""}]}, "after_unknown": {"v": [{"list": true}]}}));
+    assert!(rows.contains(&"    ~ list  \"l\" → (known after apply)".to_owned()), "{rows:#?}");
+}
+
+#[test]
+fn a_change_of_formatting_takes_one_line() {
     assert_eq!(
         edit(r#"{"a":1,"b":2}"#, "{ \"b\": 2,\n \"a\": 1 }"),
         ["~ v  json  only the formatting differs"]

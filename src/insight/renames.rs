@@ -30,8 +30,8 @@ const PLACES: &[&str] = &["region", "location"];
 #[derive(Default)]
 pub struct Likeness {
     sorted: Box<[u64]>,
-    /// Of a create, the value that says most about which object it is.
-    signature: Option<u64>,
+    /// Of a create, whether its values say enough about which object it is.
+    is_telling: bool,
 }
 
 impl Likeness {
@@ -44,28 +44,19 @@ impl Likeness {
             return Self::default();
         }
         let mut values = Vec::new();
-        let (mut name, mut first_value, mut has_unknowns) = (None, None, false);
+        let (mut has_name, mut has_own_value, mut has_unknowns) = (false, false, false);
         diff.root.for_each_leaf(&mut |leaf| {
             let key = leaf.keys().last().unwrap_or_default();
             has_unknowns |= leaf.node.becomes_unknown() && !ALWAYS_UNKNOWN.contains(&key);
             let Some(content) = hash_of_known(leaf.node) else { return };
             let path: Vec<_> = leaf.keys().collect();
-            let value = hash((change.address.resource_type(), path, content));
-            if names_the_object(&leaf, key) {
-                name.get_or_insert(value);
-            }
-            if !PLACES.contains(&key) {
-                first_value.get_or_insert(value);
-            }
-            values.push(value);
+            values.push(hash((change.address.resource_type(), path, content)));
+            has_name |= names_the_object(&leaf, key);
+            has_own_value |= !PLACES.contains(&key);
         });
         values.sort_unstable();
-        let signature = match change.action {
-            Action::Create if has_unknowns => name,
-            Action::Create => name.or(first_value),
-            _ => None,
-        };
-        Self { sorted: values.into(), signature }
+        values.dedup();
+        Self { sorted: values.into(), is_telling: has_name || has_own_value && !has_unknowns }
     }
 
     fn is_part_of(&self, other: &Self) -> bool {
@@ -97,26 +88,27 @@ impl Renames {
         let having = |action: Action| {
             plan.changes().filter(move |(_, change)| change.action == action).map(|(id, _)| id)
         };
-        let signature = |create| Some((plan.stack_of(create), likeness(create).signature?));
-        // The deletes that hold the signature of each create.
-        let mut holders: HashMap<_, Vec<ChangeId>> =
-            having(Action::Create).filter_map(signature).map(|key| (key, Vec::new())).collect();
-        for delete in having(Action::Delete) {
+        // The deletes that hold each value.
+        let mut holders: HashMap<_, Vec<ChangeId>> = HashMap::new();
+        let creates: Vec<_> =
+            having(Action::Create).filter(|id| likeness(*id).is_telling).collect();
+        for delete in having(Action::Delete).filter(|_| !creates.is_empty()) {
             for &value in &likeness(delete).sorted {
-                if let Some(holders) = holders.get_mut(&(plan.stack_of(delete), value)) {
-                    holders.push(delete);
-                }
+                holders.entry((plan.stack_of(delete), value)).or_default().push(delete);
             }
         }
         // A pair counts only if neither end could be paired with another.
         let mut successors: HashMap<ChangeId, Vec<ChangeId>> = HashMap::new();
-        for create in having(Action::Create) {
-            let Some(key) = signature(create) else { continue };
+        for create in creates {
             let own = likeness(create);
+            let holding = |value: &u64| {
+                holders.get(&(plan.stack_of(create), *value)).map_or(&[][..], Vec::as_slice)
+            };
+            let fewest = own.sorted.iter().map(holding).min_by_key(|deletes| deletes.len());
             let mut fitting =
-                holders[&key].iter().filter(|&&delete| own.is_part_of(likeness(delete)));
+                fewest.into_iter().flatten().filter(|&&delete| own.is_part_of(likeness(delete)));
             if let Some(delete) = fitting.next()
-                && fitting.all(|other| other == delete)
+                && fitting.next().is_none()
             {
                 successors.entry(*delete).or_default().push(create);
             }

@@ -4,7 +4,7 @@ use super::symbols::Symbol;
 use super::{Line, Row, Tone, View, plural};
 use crate::analysis::{Findings, Heading};
 use crate::diff::Diff;
-use crate::insight::{self, Level, Risk};
+use crate::insight::{self, Causes, Level, Risk};
 use crate::plan::{Action, ChangeId};
 use crate::query::Since;
 
@@ -56,8 +56,10 @@ pub fn about(findings: &Findings, id: ChangeId) -> Vec<Line> {
     }
     let consequences = insights.causes.consequences(id);
     if consequences > 0 {
+        let counted = consequences.min(Causes::MOST_COUNTED);
+        let over = if consequences > counted { "over " } else { "" };
         lines.push(Line::of(
-            &format!("causes {}", plural(consequences, "replacement")),
+            &format!("causes {over}{}", plural(counted, "replacement")),
             Tone::Warning,
         ));
     }

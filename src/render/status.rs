@@ -2,7 +2,7 @@
 
 use super::{Line, Tone};
 use crate::analysis::Findings;
-use crate::plan::{ChangeId, Outcome, Plan, Severity, StackId};
+use crate::plan::{ChangeId, Goal, Outcome, Plan, Severity, StackId};
 use crate::review::Progress;
 
 /// Such as `7 approved  2 rejected  14 left  3 stale`, which add up to all.
@@ -54,6 +54,8 @@ pub fn nothing_planned(plan: &Plan) -> &'static str {
         "The steps of an apply, without its plan."
     } else if plan.stacks().any(|(_, stack)| !stack.is_whole()) {
         "No change is listed."
+    } else if plan.changes().any(|(id, _)| plan[plan.stack_of(id)].goal == Goal::RefreshOnly) {
+        "No resource changes. Applying this -refresh-only plan changes the state."
     } else if plan.changes().next().is_some() {
         "No resource changes."
     } else {

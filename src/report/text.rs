@@ -46,7 +46,14 @@ pub fn write(
     findings.finish();
 
     let outline = Outline::new(findings, &selection.ids, options.filtered, options.arrangement);
+    let is_left_out = |item: Item| {
+        let is_asked_for = options.unchanged || options.filtered;
+        !is_asked_for && item.change().is_some_and(|id| findings.is_slight_drift(id))
+    };
     for (index, node) in outline.nodes().iter().enumerate() {
+        if is_left_out(node.item) {
+            continue;
+        }
         let row = OutlineRow::new(analysis, &outline, index);
         let start = row.mark().then(Line::spaces(2 * node.depth)).then(row.symbol());
         let diff = node.item.change().and_then(|id| ids.binary_search(&id).ok());

@@ -21,6 +21,9 @@ pub struct Causes {
 }
 
 impl Causes {
+    /// To count all that follows from each change of a long chain would take quadratic time.
+    pub const MOST_COUNTED: usize = 500;
+
     pub fn add_stack<'a>(
         &mut self,
         plan: &'a Plan,
@@ -56,13 +59,17 @@ impl Causes {
         self.causes.get(&id).map_or(&[], Vec::as_slice)
     }
 
-    /// How many replacements follow from a change, directly or not.
+    /// How many replacements follow from a change, directly or not. Counting stops just above
+    /// `MOST_COUNTED`.
     pub fn consequences(&self, id: ChangeId) -> usize {
         let (mut waiting, mut found) = (vec![id], HashSet::new());
         while let Some(cause) = waiting.pop() {
             for &effect in self.effects.get(&cause).into_iter().flatten() {
                 if found.insert(effect) {
                     waiting.push(effect);
+                }
+                if found.len() > Self::MOST_COUNTED {
+                    return found.len();
                 }
             }
         }

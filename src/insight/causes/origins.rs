@@ -1,87 +1,109 @@
 //! An index of one stack's changes, by the values that they can explain.
 
 use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
 
+use super::MOST_CAUSES;
 use super::flow::{Need, Offer, Passage};
 use crate::graph::{Graph, Node, NodeId};
-use crate::plan::{Action, Address, ChangeId, Name, Plan, without_keys};
+use crate::plan::{Action, Change, ChangeId, Name, Plan, without_keys};
 
 pub struct Origins<'a> {
     plan: &'a Plan,
     graph: &'a Graph,
-    by_value: HashMap<(NodeId, Passage), Vec<ChangeId>>,
-    by_identifier: HashMap<Passage, Vec<ChangeId>>,
-    /// The objects of each block that will be new, by module instance.
-    new_objects: HashMap<NodeId, HashMap<&'a str, Vec<ChangeId>>>,
+    /// The first changes of each selection. More would not be kept.
+    changes: HashMap<Selection<'a>, Vec<ChangeId>>,
+    /// The module of each block that has a change, without keys.
+    modules: HashMap<NodeId, String>,
+    /// What `blocks_behind` has found for an argument of a block.
+    behind: HashMap<(NodeId, &'a str), Rc<[NodeId]>>,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+enum Selection<'a> {
+    Offering(Scope<'a>, Passage),
+    IdentifiedBy(Passage),
+    /// Objects that will be new, with this instance key or with any.
+    New(Scope<'a>, Option<&'a str>),
+}
+
+/// The objects of a block, in one instance of its module or in all.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Scope<'a> {
+    block: NodeId,
+    module: Option<&'a str>,
 }
 
 impl<'a> Origins<'a> {
     pub fn new(plan: &'a Plan, graph: &'a Graph) -> Self {
-        let (by_value, by_identifier, new_objects) = Default::default();
-        Self { plan, graph, by_value, by_identifier, new_objects }
+        let (changes, modules, behind) = Default::default();
+        Self { plan, graph, changes, modules, behind }
     }
 
+    /// Changes are added in ascending order.
     pub fn add(&mut self, id: ChangeId, offers: impl Iterator<Item = &'a Offer>) {
-        let Some(owner) = self.graph.owner(id) else { return };
+        let Some(block) = self.graph.owner(id) else { return };
+        let Change { address, action, .. } = &self.plan[id];
+        self.modules.entry(block).or_insert_with(|| without_keys(address.module()).into());
+        let scopes = [None, Some(address.module())].map(|module| Scope { block, module });
+        let mut select = |selection| {
+            let first = self.changes.entry(selection).or_default();
+            // The change that asks is left out later, so there is room for one more.
+            if first.len() <= MOST_CAUSES && first.last() != Some(&id) {
+                first.push(id);
+            }
+        };
         for offer in offers {
-            self.by_value.entry((owner, offer.passage)).or_default().push(id);
+            scopes.iter().for_each(|scope| select(Selection::Offering(*scope, offer.passage)));
             if offer.identifies {
-                self.by_identifier.entry(offer.passage).or_default().push(id);
+                select(Selection::IdentifiedBy(offer.passage));
             }
         }
-        let change = &self.plan[id];
-        if matches!(change.action, Action::Create | Action::Replace(_) | Action::Read) {
-            let by_module = self.new_objects.entry(owner).or_default();
-            by_module.entry(change.address.module()).or_default().push(id);
+        if matches!(action, Action::Create | Action::Replace(_) | Action::Read) {
+            for scope in scopes {
+                select(Selection::New(scope, None));
+                select(Selection::New(scope, Some(address.key())));
+            }
         }
     }
 
     /// The changes that give `id` the value that it needs, by the surest evidence there is.
-    pub fn of(&self, id: ChangeId, need: &Need) -> Vec<ChangeId> {
+    pub fn of(&mut self, id: ChangeId, need: &'a Need) -> Vec<ChangeId> {
         let own = &self.plan[id].address;
-        let blocks = self.blocks_behind(id, &need.argument);
-        let offering = self.offering(need.passage, &blocks, own);
-        if !offering.is_empty() {
-            return offering;
+        let scopes = self.scopes(id, &need.argument);
+        let select = |selection| self.changes.get(&selection).into_iter().flatten().copied();
+        let in_scopes = |selection: &dyn Fn(Scope<'a>) -> Selection<'a>| -> Vec<_> {
+            scopes.iter().flat_map(|scope| select(selection(*scope))).collect()
+        };
+        let mut found = in_scopes(&|scope| Selection::Offering(scope, need.passage));
+        if found.is_empty() && need.passage.before.is_some() {
+            found.extend(select(Selection::IdentifiedBy(need.passage)));
         }
-        if need.passage.before.is_some()
-            && let Some(identified) = self.by_identifier.get(&need.passage)
-        {
-            return identified.clone();
+        if found.is_empty() && need.passage.after.is_some() {
+            return in_scopes(&|scope| Selection::Offering(scope, need.passage.as_created()));
         }
-        match need.passage.after {
-            Some(_) => self.offering(need.passage.as_created(), &blocks, own),
-            None => self.made_anew(&blocks, own),
+        if found.is_empty() && !own.key().is_empty() {
+            found = in_scopes(&|scope| Selection::New(scope, Some(own.key())));
         }
+        if found.is_empty() { in_scopes(&|scope| Selection::New(scope, None)) } else { found }
     }
 
-    fn offering(&self, passage: Passage, blocks: &[NodeId], own: &Address) -> Vec<ChangeId> {
-        let offering = blocks.iter().filter_map(|&block| self.by_value.get(&(block, passage)));
-        let is_near = |other: &ChangeId| can_see(own, self.plan[*other].address.module());
-        offering.flatten().copied().filter(is_near).collect()
-    }
-
-    /// The new objects of `blocks`, or if some of them have the key of `own`, only those.
-    fn made_anew(&self, blocks: &[NodeId], own: &Address) -> Vec<ChangeId> {
-        let mut found = Vec::new();
-        for by_module in blocks.iter().filter_map(|block| self.new_objects.get(block)) {
-            if let Some(beside) = by_module.get(own.module()) {
-                found.extend(beside);
-            } else {
-                let visible = by_module.iter().filter(|(module, _)| can_see(own, module));
-                found.extend(visible.flat_map(|(_, ids)| ids));
-            }
-        }
-        let has_own_key = |other: &ChangeId| self.plan[*other].address.key() == own.key();
-        if !own.key().is_empty() && found.iter().any(has_own_key) {
-            found.retain(has_own_key);
-        }
-        found
+    /// Where an argument of `id` may take its value from. An object takes none from the other
+    /// instances of its own module.
+    fn scopes(&mut self, id: ChangeId, argument: &'a str) -> Vec<Scope<'a>> {
+        let Some(owner) = self.graph.owner(id) else { return Vec::new() };
+        let known = self.behind.get(&(owner, argument)).cloned();
+        let blocks = known.unwrap_or_else(|| self.blocks_behind(owner, argument).into());
+        self.behind.insert((owner, argument), Rc::clone(&blocks));
+        let scope = |&block| {
+            let is_beside = self.modules.get(&block)? == self.modules.get(&owner)?;
+            Some(Scope { block, module: is_beside.then(|| self.plan[id].address.module()) })
+        };
+        blocks.iter().filter_map(scope).collect()
     }
 
     /// The blocks that an argument takes its value from, through locals, inputs and outputs.
-    fn blocks_behind(&self, id: ChangeId, argument: &str) -> Vec<NodeId> {
-        let Some(owner) = self.graph.owner(id) else { return Vec::new() };
+    fn blocks_behind(&self, owner: NodeId, argument: &str) -> Vec<NodeId> {
         let edges = |node| self.graph.edges(node).iter();
         let own = edges(owner).filter(|edge| edge.argument.as_deref() == Some(argument));
         let mut waiting: Vec<_> = own.map(|edge| edge.to).collect();
@@ -102,9 +124,4 @@ impl<'a> Origins<'a> {
         }
         blocks
     }
-}
-
-/// An object takes no values from the other instances of its own module.
-fn can_see(own: &Address, module: &str) -> bool {
-    module == own.module() || without_keys(module) != without_keys(own.module())
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use hcl_edit::Decorate;
 use hcl_edit::expr::{Expression, ObjectKey};
 use hcl_edit::parser::{parse_body, parse_expr};
-use hcl_edit::structure::{self, Body};
+use hcl_edit::structure::{self, Attribute, Body};
 use hcl_edit::visit::Visit;
 use hcl_edit::visit_mut::VisitMut;
 use serde_json::json;
@@ -18,14 +18,14 @@ use crate::plan::Provisioner;
 pub fn blocks(text: &str) -> Option<Vec<Block>> {
     let mut blocks = Vec::new();
     let body = parse_body(text).or_else(|_| parse_body(&chains::flattened(text)));
-    add_blocks(&body.ok()?, &mut blocks);
+    add_blocks(body.ok()?, &mut blocks);
     Some(blocks)
 }
 
-fn add_blocks(body: &Body, blocks: &mut Vec<Block>) {
-    for written in body.blocks() {
+fn add_blocks(body: Body, blocks: &mut Vec<Block>) {
+    for written in body.into_blocks() {
         if written.has_ident("check") {
-            add_blocks(&written.body, blocks);
+            add_blocks(written.body.clone(), blocks);
         }
         let kind = written.ident.as_str().to_owned();
         let labels = written.labels.iter().map(|label| label.as_str().to_owned()).collect();
@@ -49,6 +49,11 @@ fn add_blocks(body: &Body, blocks: &mut Vec<Block>) {
             let text = parts.map(|part| block_text(part, &mut mentions)).collect();
             block.provisioners.push(Provisioner { on_destroy, text, references });
         }
+        for Attribute { key, value, .. } in written.body.into_attributes() {
+            if block.passes_a_value(&key) {
+                block.texts.insert(key.as_str().to_owned(), text(value));
+            }
+        }
         blocks.push(block);
     }
 }
@@ -58,7 +63,7 @@ fn block_text(block: &structure::Block, mentions: &mut Mentions) -> String {
     let mut arguments = BTreeMap::new();
     for argument in block.body.attributes().filter(|argument| !is_credential(&argument.key)) {
         mentions.visit_expr(&argument.value);
-        arguments.insert(argument.key.as_str(), text(&argument.value));
+        arguments.insert(argument.key.as_str(), text(argument.value.clone()));
     }
     let labels: Vec<_> = block.labels.iter().map(|label| label.as_str()).collect();
     let nested: String = block.body.blocks().map(|inner| block_text(inner, mentions)).collect();
@@ -66,17 +71,13 @@ fn block_text(block: &structure::Block, mentions: &mut Mentions) -> String {
 }
 
 /// Without its secrets, and the comments and the space around it.
-fn text(expression: &Expression) -> String {
-    let mut expression = expression.clone();
+fn text(mut expression: Expression) -> String {
     expression.decor_mut().clear();
     Redactor.visit_expr_mut(&mut expression);
     expression.to_string()
 }
 
 fn add_argument(block: &mut Block, name: &str, value: &Expression) {
-    if block.passes_a_value(name) {
-        block.texts.insert(name.to_owned(), text(value));
-    }
     let is_meta = is_meta(&block.kind, name);
     let mut mentions = block.mentions_of(name);
     if !is_meta {

@@ -10,6 +10,11 @@ use crate::render::{Line, Tone};
 const DESCRIBING: &[&str] =
     &["description", "Effect", "direction", "protocol", "port", "from_port", "to_port", "priority"];
 
+const SHORT_LIST: usize = 12;
+
+/// How many attributes of an object without a name are tried as its label.
+const MOST_CONSIDERED: usize = 32;
+
 pub fn name(node: &Node) -> String {
     match &node.label {
         Label::Key(key) if key.is_empty() || key.contains([' ', '.', '"']) => format!("\"{key}\""),
@@ -21,9 +26,20 @@ pub fn name(node: &Node) -> String {
     }
 }
 
-/// The unchanged values that tell which element of its list an edited object is.
-pub fn identity(node: &Node, view: &View) -> Line {
-    if node.label.index().is_none() || node.edit != Edit::Changed || view.unchanged {
+pub fn has_moved(node: &Node) -> bool {
+    matches!(node.label, Label::Element { moved: true, .. })
+}
+
+/// Whether a list is short enough to show each element that moves.
+pub fn is_short(list: &Node) -> bool {
+    list.children().len() <= SHORT_LIST
+}
+
+/// The unchanged values that tell an edited or moved object from a `neighbour` in its list. One
+/// without a neighbour is given only its name.
+pub fn identity(node: &Node, neighbour: Option<&Node>, view: &View) -> Line {
+    let is_edited = node.edit == Edit::Changed || node.edit == Edit::Same && has_moved(node);
+    if node.label.index().is_none() || !is_edited || view.unchanged {
         return Line::default();
     }
     let usable =
@@ -32,10 +48,20 @@ pub fn identity(node: &Node, view: &View) -> Line {
         let value = inline(child, view)?.truncated(40).to_string();
         Some(Line::of(&format!("{} ", child.label.key()?), Tone::Muted).with(&value, Tone::Plain))
     };
-    let telling = IDENTIFYING.iter().chain(DESCRIBING).filter_map(|name| node.get(name));
+    let known = |names: &'static [&str]| names.iter().filter_map(|name| node.get(name));
+    let Some(neighbour) = neighbour else {
+        let name = known(IDENTIFYING).filter(|child| child.label.key() != Some("id"));
+        return name.filter(usable).find_map(pair).unwrap_or_default();
+    };
+    let telling = known(IDENTIFYING).chain(known(DESCRIBING));
     let mut pairs: Vec<_> = telling.filter(usable).filter_map(pair).take(4).collect();
     if pairs.is_empty() {
-        pairs.extend(node.children().iter().filter(usable).filter_map(pair).take(3));
+        let is_its_own = |child: &&Node| {
+            let other = child.label.key().and_then(|key| neighbour.get(key));
+            other.is_none_or(|other| inline(other, view) != inline(child, view))
+        };
+        let first = node.children().iter().filter(usable).take(MOST_CONSIDERED);
+        pairs.extend(first.filter(is_its_own).filter_map(pair).take(2));
     }
     Line::joined(pairs, "  ")
 }
@@ -73,6 +99,10 @@ pub fn annotated(mut line: Line, node: &Node) -> Line {
         Remark::TooCostly => "too large to compare closely, so more is shown than differs",
     });
     line.append_apart("  ", Line::of(remark.unwrap_or_default(), Tone::Changed));
+    if node.remark == Some(Remark::Reordered) && !is_short(node) {
+        let moved = node.children().iter().filter(|element| has_moved(element)).count();
+        line.push(&format!(": {moved} of {} moved", node.children().len()), Tone::Changed);
+    }
     if node.forces_replacement {
         line.append_apart("  ", Line::of("forces replacement", Tone::Danger.bold()));
     }

@@ -33,6 +33,10 @@ pub(super) enum Part {
     Unknown,
     /// The unchanged children or lines from this one on.
     Unchanged(usize),
+    /// The children from this one on in which only null and empty trade places.
+    Empty(usize),
+    KeptSecrets,
+    Mirrored,
 }
 
 #[derive(Clone, Default)]

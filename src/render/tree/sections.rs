@@ -12,6 +12,7 @@ pub fn section_name(section: Section) -> &'static str {
         Section::Of(Subject::Deferred) => "Deferred",
         Section::Of(Subject::Output) => "Outputs",
         Section::Of(Subject::Drift) => "Drift",
+        Section::Refreshed => "Refreshed, only null vs empty",
         Section::Warnings => "Warnings",
     }
 }
@@ -32,6 +33,7 @@ pub fn explanation(section: Section) -> &'static str {
         }
         Section::Of(Subject::Deferred) => "The engine has put these off to a later plan.",
         Section::Of(_) => "An action that a change sets off is approved with that change.",
+        Section::Refreshed => "Providers often read null back as an empty value. That is no drift.",
         Section::Warnings => "These did not stop the engine.",
     }
 }

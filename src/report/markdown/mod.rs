@@ -28,7 +28,8 @@ pub struct MarkdownOptions {
 pub fn report(analysis: &Analysis, ids: &[ChangeId], options: MarkdownOptions) -> String {
     let (findings, plan) = (&analysis.findings, analysis.plan());
     findings.finish();
-    let (planned, others): (Vec<_>, Vec<_>) = ids.iter().partition(|id| plan[**id].is_planned());
+    let listed = ids.iter().filter(|id| !findings.is_slight_drift(**id));
+    let (planned, others): (Vec<_>, Vec<_>) = listed.partition(|id| plan[**id].is_planned());
     let chapters = Arrangement::SameEdit.chapters(findings, &planned);
 
     let mut parts = unfinished(analysis, ids);

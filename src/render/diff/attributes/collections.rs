@@ -1,8 +1,8 @@
 //! Which entries of a map and elements of a list are shown, and in what order.
 
 use super::{Writer, is_kept_secret};
-use crate::diff::{Edit, Label, Node, Shape};
-use crate::render::diff::labels::name;
+use crate::diff::{Edit, Label, Node, Remark, Shape};
+use crate::render::diff::labels::{has_moved, is_short, name};
 use crate::render::diff::row::Part;
 use crate::render::{Line, Tone};
 
@@ -12,15 +12,30 @@ const FEW_UNKNOWN: usize = 3;
 /// A list with no more unchanged scalars than this shows them.
 const FEW_UNCHANGED: usize = 3;
 
+/// A longer unchanged string is not shown beside an edit.
+const LONGEST_NEIGHBOUR: usize = 120;
+
+const ONLY_EMPTY: &str = "with only null vs empty";
+
 /// Attributes are listed in this order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Rank {
     Forces,
     Edited,
-    /// Null against empty, or a secret that stays as it is.
-    Slight,
+    /// Only null and empty trade places.
+    Empty,
+    KeptSecret,
+    Mirrored,
     Unknown,
     Unchanged,
+}
+
+/// How an element of a list is treated.
+#[derive(Clone, Copy, PartialEq)]
+enum Treatment {
+    Shown,
+    FoldedAsEmpty,
+    FoldedAsUnchanged,
 }
 
 /// A node reached through ancestors in which nothing else changes, with their names joined.
@@ -44,10 +59,15 @@ impl Writer<'_> {
             ranked.iter().filter(wanted).map(|(_, at)| *at).collect()
         };
         let (unknown, unchanged) = (having(&[Rank::Unknown]), having(&[Rank::Unchanged]));
-        let mut first = having(&[Rank::Forces, Rank::Edited, Rank::Slight]);
+        let (empty, secrets) = (having(&[Rank::Empty]), having(&[Rank::KeptSecret]));
+        let mirrored = having(&[Rank::Mirrored]);
         let folds_unknown = unknown.len() > FEW_UNKNOWN && !self.view.unchanged;
-        if !folds_unknown {
-            first.extend(&unknown);
+        let folds_secrets = secrets.len() > 1 && !self.view.unchanged;
+        let mut first = having(&[Rank::Forces, Rank::Edited]);
+        for (entries, folds) in
+            [(&empty, self.folds_empty), (&secrets, folds_secrets), (&unknown, folds_unknown)]
+        {
+            first.extend(entries.iter().filter(|_| !folds));
         }
         if self.view.unchanged || map.edit == Edit::Same && !self.path.is_empty() {
             first.extend(&unchanged);
@@ -56,42 +76,83 @@ impl Writer<'_> {
         if folds_unknown {
             self.unknown_entries(map, &unknown);
         }
+        if !mirrored.is_empty() {
+            self.folded(map, &mirrored, Part::Mirrored, &mirror_summary(map, &mirrored));
+        }
+        if self.folds_empty && !empty.is_empty() {
+            self.folded(map, &empty, Part::Empty(0), &format!("{} {ONLY_EMPTY}", empty.len()));
+        }
+        if folds_secrets {
+            let text = format!("{} sensitive values, unchanged", secrets.len());
+            self.folded(map, &secrets, Part::KeptSecrets, &text);
+        }
         let elided = elided(children);
         let hidden = if first.ends_with(&unchanged) { &[][..] } else { &unchanged };
         let word = if whole { "empty" } else { "unchanged" };
         let wanted = self.path.is_empty() || self.view.unchanged || first.is_empty();
         if wanted && !hidden.is_empty() {
-            if self.gap(0, &format!("{} {word}", hidden.len() + elided), true) {
-                self.entries(map, hidden);
-            }
+            let text = format!("{} {word}", hidden.len() + elided);
+            self.folded(map, hidden, Part::Unchanged(0), &text);
         } else if wanted && elided > 0 {
-            self.gap(0, &format!("{elided} {word}, which the text leaves out"), false);
+            self.gap(
+                Part::Unchanged(0),
+                &format!("{elided} {word}, which the text leaves out"),
+                false,
+            );
         }
     }
 
     pub(super) fn list(&mut self, list: &Node) {
         let elements = list.children();
         let same = elements.iter().filter(|element| element.edit == Edit::Same);
-        let few =
-            same.clone().count() <= FEW_UNCHANGED && same.clone().all(|e| e.children().is_empty());
-        let all = self.view.unchanged || list.edit == Edit::Same || few;
-        let is_shown = |e: &Node| {
-            !matches!(e.shape, Shape::Elided(_)) && (all || e.matters() || self.has_hit(e))
+        let few = same.clone().count() <= FEW_UNCHANGED && same.clone().all(is_brief);
+        let shows_moves = list.remark == Some(Remark::Reordered) && is_short(list);
+        let all = self.view.unchanged
+            || list.edit == Edit::Same
+            || few
+            || shows_moves && same.clone().all(is_brief);
+        let treatment = |e: &Node| match e.shape {
+            Shape::Elided(_) => Treatment::FoldedAsUnchanged,
+            _ if self.has_hit(e) || shows_moves && has_moved(e) => Treatment::Shown,
+            _ if self.folds_empty && !has_moved(e) && swaps_only_empty(e) => {
+                Treatment::FoldedAsEmpty
+            }
+            _ if all || e.matters() => Treatment::Shown,
+            _ => Treatment::FoldedAsUnchanged,
         };
-        let shown: Vec<_> = elements.iter().map(is_shown).collect();
+        let treatments: Vec<_> = elements.iter().map(treatment).collect();
         let mut start = 0;
-        for run in shown.chunk_by(bool::eq) {
+        for run in treatments.chunk_by(Treatment::eq) {
             let range = start..start + run.len();
             let present =
                 range.clone().filter(|at| !matches!(elements[*at].shape, Shape::Elided(_)));
             let left_out = present.clone().count();
             let count = left_out + elided(&elements[range.clone()]);
-            if run[0] || self.gap(start, &format!("{count} unchanged"), left_out > 0) {
-                for at in present {
-                    self.child(list, at);
+            let is_open = match run[0] {
+                Treatment::Shown => true,
+                Treatment::FoldedAsEmpty => {
+                    self.gap(Part::Empty(start), &format!("{count} {ONLY_EMPTY}"), true)
                 }
+                Treatment::FoldedAsUnchanged => {
+                    self.gap(Part::Unchanged(start), &format!("{count} unchanged"), left_out > 0)
+                }
+            };
+            if is_open {
+                let folds_empty = self.folds_empty;
+                self.folds_empty &= run[0] == Treatment::Shown;
+                present.for_each(|at| self.child(list, at));
+                self.folds_empty = folds_empty;
             }
             start = range.end;
+        }
+    }
+
+    /// One row for some entries of a map, and the entries if it has been unfolded.
+    fn folded(&mut self, map: &Node, which: &[usize], part: Part, text: &str) {
+        if self.gap(part, text, true) {
+            let folds_empty = std::mem::take(&mut self.folds_empty);
+            self.entries(map, which);
+            self.folds_empty = folds_empty;
         }
     }
 
@@ -101,13 +162,15 @@ impl Writer<'_> {
         } else if self.has_hit(node) {
             Rank::Edited
         } else if is_kept_secret(node) {
-            Rank::Slight
+            Rank::KeptSecret
         } else if node.edit == Edit::Same || in_whole_value && node.is_blank() {
             Rank::Unchanged
+        } else if node.mirrors.is_some() && !self.view.unchanged {
+            Rank::Mirrored
         } else if node.becomes_unknown() {
             Rank::Unknown
-        } else if node.is_blank() {
-            Rank::Slight
+        } else if node.is_blank() || self.folds_empty && !in_whole_value && swaps_only_empty(node) {
+            Rank::Empty
         } else {
             Rank::Edited
         }
@@ -120,7 +183,7 @@ impl Writer<'_> {
         let column = widths.filter(|width| *width <= self.view.width / 3).max().unwrap_or(0);
         let in_whole_value = self.in_whole_value;
         for Chain { name, steps, end } in chains {
-            self.at(&steps, |writer| writer.named(end, &name, column));
+            self.at(&steps, |writer| writer.named(end, &name, column, None));
             self.in_whole_value = in_whole_value;
         }
     }
@@ -170,6 +233,36 @@ impl Writer<'_> {
             chain.end = child;
         }
     }
+}
+
+/// Whether an element fits a row of its own.
+fn is_brief(node: &Node) -> bool {
+    match &node.shape {
+        Shape::Scalar { after, .. } => {
+            after.text().is_none_or(|text| text.len() <= LONGEST_NEIGHBOUR)
+        }
+        Shape::Lines(_) => false,
+        _ => node.children().is_empty(),
+    }
+}
+
+fn swaps_only_empty(node: &Node) -> bool {
+    node.edit != Edit::Same
+        && !node.changes_substantially()
+        && !node.any(&|below| below.forces_replacement)
+}
+
+/// Such as `tags_all as in tags`.
+fn mirror_summary(map: &Node, which: &[usize]) -> String {
+    let entries = || which.iter().map(|at| &map.children()[*at]);
+    let mut sources: Vec<_> = entries().filter_map(|entry| entry.mirrors).collect();
+    sources.sort_unstable();
+    sources.dedup();
+    let what = match which.len() {
+        ..=3 => entries().map(name).collect::<Vec<_>>().join(", "),
+        count => format!("{count} more"),
+    };
+    format!("{what} as in {}", sources.join(" and "))
 }
 
 fn elided(nodes: &[Node]) -> usize {

@@ -9,9 +9,17 @@ use crate::diff::{Edit, Node, Scalar, Shape};
 use crate::render::symbols::Symbol;
 use crate::render::{Line, Tone};
 
+/// More edits between null and empty than this are folded, so that the real ones stand out.
+const FEW_EMPTY: usize = 3;
+
 pub fn rows(root: &Node, view: &View) -> Vec<Row> {
+    let mut slight = 0;
+    if root.edit == Edit::Changed {
+        root.for_each_leaf(&mut |leaf| slight += usize::from(leaf.is_slight()));
+    }
     let mut writer = Writer {
         view,
+        folds_empty: slight > FEW_EMPTY && !view.unchanged,
         rows: Vec::new(),
         path: Vec::new(),
         indent: 0,
@@ -22,13 +30,14 @@ pub fn rows(root: &Node, view: &View) -> Vec<Row> {
         Shape::Map(_) if root.encodings.is_empty() && !root.children().is_empty() => {
             writer.map(root)
         }
-        _ => writer.named(root, &name(root), 0),
+        _ => writer.named(root, &name(root), 0, None),
     }
     writer.rows
 }
 
 struct Writer<'a> {
     view: &'a View,
+    folds_empty: bool,
     rows: Vec<Row>,
     path: Vec<usize>,
     indent: usize,
@@ -58,11 +67,11 @@ impl Writer<'_> {
     }
 
     /// Writes the row for something left out, and returns whether it has been unfolded.
-    fn gap(&mut self, start: usize, text: &str, can_open: bool) -> bool {
-        let open = can_open.then(|| self.is_open(Part::Unchanged(start), false));
+    fn gap(&mut self, part: Part, text: &str, can_open: bool) -> bool {
+        let open = can_open.then(|| self.is_open(part, false));
         let sign = if open == Some(true) { "▾" } else { "⋯" };
         let line = Line::spaces(self.indent).with(&format!("{sign} {text}"), Tone::Muted);
-        self.push_bare(line, Edit::Same, Part::Unchanged(start), open);
+        self.push_bare(line, Edit::Same, part, open);
         open == Some(true)
     }
 

@@ -2,7 +2,7 @@
 
 use super::{Writer, is_kept_secret};
 use crate::diff::{Edit, Label, Node, Remark, Shape};
-use crate::render::diff::labels::{annotated, identity, name, outline};
+use crate::render::diff::labels::{annotated, has_moved, identity, is_short, name, outline};
 use crate::render::diff::row::Part;
 use crate::render::diff::text::{self, TextRow};
 use crate::render::diff::values::{self, inline};
@@ -12,10 +12,18 @@ use crate::render::{Line, Tone};
 impl Writer<'_> {
     pub(super) fn child(&mut self, parent: &Node, at: usize) {
         let child = &parent.children()[at];
-        self.at(&[at], |writer| writer.named(child, &name(child), 0));
+        let neighbour = parent.children().get(if at == 0 { 1 } else { at - 1 });
+        self.at(&[at], |writer| writer.named(child, &name(child), 0, neighbour));
     }
 
-    pub(super) fn named(&mut self, node: &Node, name: &str, column: usize) {
+    /// `neighbour` is another element of the list that `node` is in, if there is one.
+    pub(super) fn named(
+        &mut self,
+        node: &Node,
+        name: &str,
+        column: usize,
+        neighbour: Option<&Node>,
+    ) {
         self.at_secret = node.children().is_empty() && node.is_sensitive();
         let label = Line::of(name, if node.edit == Edit::Same { Tone::Muted } else { Tone::Plain });
         let is_plain_element = matches!(node.label, Label::Element { moved: false, .. });
@@ -53,8 +61,8 @@ impl Writer<'_> {
                     if node.edit == Edit::Added { [null(), value] } else { [value, null()] },
                 );
             }
-            (_, Some(value)) => self.leaf(node, node.edit, lead, column, value),
-            (_, None) => self.container(node, label, column),
+            (_, Some(value)) => self.leaf(node, shown_edit(node), lead, column, value),
+            (_, None) => self.container(node, label, column, neighbour),
         }
         self.at_secret = false;
     }
@@ -89,13 +97,17 @@ impl Writer<'_> {
         }
     }
 
-    fn container(&mut self, node: &Node, mut line: Line, column: usize) {
-        let only_order =
-            node.remark == Some(Remark::Reordered) && !node.children().iter().any(Node::matters);
+    fn container(&mut self, node: &Node, mut line: Line, column: usize, neighbour: Option<&Node>) {
+        let only_order = node.remark == Some(Remark::Reordered)
+            && !is_short(node)
+            && !node.children().iter().any(Node::matters);
+        let only_moves = node.edit == Edit::Same && has_moved(node);
         let slight = only_order
+            || only_moves && !identity(node, neighbour, self.view).is_empty()
             || matches!(node.remark, Some(Remark::OnlyFormatting | Remark::OnlyLineEnds));
-        let at_first =
-            !(slight || node.becomes_unknown()) || self.view.unchanged || self.has_hit(node);
+        let at_first = !(slight || only_moves || node.becomes_unknown())
+            || self.view.unchanged
+            || self.has_hit(node);
         let open = self.is_open(Part::Node, at_first);
         if let Shape::Swap(sides) = &node.shape {
             match [&sides[0], &sides[1]].map(|side| inline(side, self.view)) {
@@ -112,7 +124,7 @@ impl Writer<'_> {
                 _ => {}
             }
         }
-        line.append_apart("  ", identity(node, self.view));
+        line.append_apart("  ", identity(node, neighbour, self.view));
         let nameless = line.is_empty() && !self.path.is_empty() && node.encodings.is_empty();
         if !open && !slight || nameless {
             line.append_apart("  ", outline(node));
@@ -121,7 +133,7 @@ impl Writer<'_> {
         if line.is_empty() && self.path.is_empty() {
             return self.content(node);
         }
-        self.push(node.edit, line, Part::Node, Some(open));
+        self.push(shown_edit(node), line, Part::Node, Some(open));
         if open {
             self.indented(|writer| writer.content(node));
         }
@@ -141,7 +153,11 @@ impl Writer<'_> {
                 {
                     match row {
                         TextRow::Gap { start, count } => {
-                            self.gap(start, &plural(count, "unchanged line"), true);
+                            self.gap(
+                                Part::Unchanged(start),
+                                &plural(count, "unchanged line"),
+                                true,
+                            );
                         }
                         TextRow::Line { edit, line } => {
                             self.push_bare(
@@ -157,4 +173,9 @@ impl Writer<'_> {
             Shape::Scalar { .. } | Shape::Elided(_) => {}
         }
     }
+}
+
+/// An element that only changes places is still marked as an edit.
+fn shown_edit(node: &Node) -> Edit {
+    if node.edit == Edit::Same && has_moved(node) { Edit::Changed } else { node.edit }
 }

@@ -1,0 +1,112 @@
+//! Finds any of many secrets in a text. An automaton would take some fifty bytes for each byte of
+//! a secret, so each is indexed by one short window of it, and compared whole where that occurs.
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::spellings::SHORTEST;
+
+type Window = [u8; SHORTEST];
+
+/// How many windows of a secret are tried in the search for one that no other has taken.
+const MOST_TRIED: usize = 64;
+
+/// The size of the filter for each secret. About one position in so many gets past it.
+const BITS_EACH: usize = 256;
+
+pub struct Finder {
+    by_window: HashMap<Window, Vec<Indexed>>,
+    /// A bit for the hash of each window, which rules out most positions faster than the map.
+    filter: Vec<u64>,
+}
+
+struct Indexed {
+    secret: Arc<str>,
+    /// Where the window is in it.
+    offset: usize,
+}
+
+impl Finder {
+    /// A secret that is shorter than `SHORTEST` is not found.
+    pub fn new<'a>(secrets: impl ExactSizeIterator<Item = &'a Arc<str>>) -> Self {
+        let words = (secrets.len() * BITS_EACH / 64).next_power_of_two();
+        let mut finder = Self { by_window: HashMap::new(), filter: vec![0; words] };
+        for secret in secrets {
+            // Secrets of one kind begin and end alike, so the windows are spread over all of it.
+            let all = windows(secret.as_bytes()).enumerate().rev();
+            let mut tried = all.step_by(secret.len().div_ceil(MOST_TRIED).max(1));
+            let taken = |window: &Window| finder.by_window.get(window).map_or(0, Vec::len);
+            let least_taken = tried.clone().find(|(_, window)| taken(window) == 0);
+            let Some((offset, window)) =
+                least_taken.or_else(|| tried.by_ref().min_by_key(|(_, window)| taken(window)))
+            else {
+                continue;
+            };
+            let (word, bit) = finder.place(window);
+            finder.filter[word] |= bit;
+            let indexed = Indexed { secret: Arc::clone(secret), offset };
+            finder.by_window.entry(window).or_insert_with(|| Vec::with_capacity(1)).push(indexed);
+        }
+        finder
+    }
+
+    /// Every occurrence, in no order. Occurrences may overlap.
+    pub fn find<'a>(&'a self, text: &'a [u8]) -> impl Iterator<Item = Range<usize>> + 'a {
+        let may_be_indexed = |(_, window): &(usize, Window)| {
+            let (word, bit) = self.place(*window);
+            self.filter[word] & bit != 0
+        };
+        windows(text).enumerate().filter(may_be_indexed).flat_map(move |(at, window)| {
+            let candidates = self.by_window.get(&window).into_iter().flatten();
+            candidates.filter_map(move |Indexed { secret, offset }| {
+                let start = at.checked_sub(*offset)?;
+                text[start..].starts_with(secret.as_bytes()).then(|| start..start + secret.len())
+            })
+        })
+    }
+
+    pub fn is_match(&self, text: &[u8]) -> bool {
+        self.find(text).next().is_some()
+    }
+
+    /// The word and the bit of the filter that stand for `window`.
+    fn place(&self, window: Window) -> (usize, u64) {
+        let mut bytes = [0; 8];
+        bytes[..SHORTEST].copy_from_slice(&window);
+        // Fibonacci hashing: the high bits of the product depend on all of the window.
+        let hash = u64::from_le_bytes(bytes).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        ((hash >> 32) as usize & (self.filter.len() - 1), 1 << (hash >> 58))
+    }
+}
+
+fn windows(text: &[u8]) -> impl ExactSizeIterator<Item = Window> + DoubleEndedIterator + Clone {
+    text.windows(SHORTEST).map(|window| std::array::from_fn(|at| window[at]))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::{BTreeSet, HashSet};
+
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded(200))]
+
+        #[test]
+        fn it_finds_what_a_plain_search_finds(
+            secrets in prop::collection::btree_set("[aé]{6,9}", 1..40),
+            text in "[aé]{0,60}",
+        ) {
+            let secrets: BTreeSet<Arc<str>> = secrets.into_iter().map(Arc::from).collect();
+            let found: HashSet<_> = Finder::new(secrets.iter()).find(text.as_bytes()).collect();
+            let places = |length| (0..text.len()).map(move |start| start..start + length);
+            let wanted = secrets.iter().flat_map(|secret| {
+                places(secret.len()).filter(|place| text.get(place.clone()) == Some(secret))
+            });
+            prop_assert_eq!(found, wanted.collect::<HashSet<_>>());
+        }
+    }
+}
