@@ -1,4 +1,4 @@
-//! Saves marks as they are made, and notices those of other writers, on a thread of its own.
+//! Restores marks, saves new ones and notices those of other writers, on a thread of its own.
 
 use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
@@ -17,6 +17,8 @@ pub struct Keeper(Sender<Errand>);
 /// What the explorer has to hear of.
 #[derive(Debug)]
 pub enum News {
+    /// What the file held at the start. It comes first, and once.
+    Restored(Vec<Entry>),
     /// What another writer has decided.
     Marks(Vec<Entry>),
     SaveFailed(Arc<StoreError>),
@@ -39,16 +41,17 @@ struct Worker {
 }
 
 impl Keeper {
-    /// `known` are the marks that the explorer has already.
     pub fn start(
         findings: Arc<Findings>,
         store: Store,
-        known: Marks,
         tell: impl Fn(News) + Send + 'static,
     ) -> Self {
         let (sender, errands) = mpsc::channel();
-        let mut worker = Worker { findings, store, known, stamp: None, unsaved: Vec::new() };
+        let mut worker =
+            Worker { findings, store, known: Marks::new(), stamp: None, unsaved: Vec::new() };
         thread::spawn(move || {
+            let restored = worker.sync().map_err(|why| tell(News::SaveFailed(Arc::new(why))));
+            tell(News::Restored(restored.unwrap_or_default()));
             loop {
                 let first = match errands.recv_timeout(POLL_INTERVAL) {
                     Err(RecvTimeoutError::Disconnected) => return,

@@ -71,15 +71,19 @@ impl Job {
 
     /// Gives the analysis its marks, and returns where they are kept and all that is kept there.
     pub fn restore(&self, analysis: &mut Analysis) -> Result<(Store, Marks), StoreError> {
-        let store = match &self.shared.review {
+        let store = self.store()?;
+        let marks = analysis.restore(&store)?;
+        Ok((store, marks))
+    }
+
+    pub fn store(&self) -> Result<Store, StoreError> {
+        Ok(match &self.shared.review {
             Some(path) => Store::at(path.clone()),
             None if matches!(self.inputs[..], [Input::Demo]) => {
                 Store::for_working_directory()?.for_demo()
             }
             None => Store::for_working_directory()?,
-        };
-        let marks = analysis.restore(&store)?;
-        Ok((store, marks))
+        })
     }
 
     /// `None` if there is to be no colour.

@@ -9,23 +9,29 @@ mod terminal;
 mod view;
 
 use std::io;
-use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver};
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
 
 pub use explorer::Settings;
 pub use input::{Keymap, TOPICS};
 pub use terminal::{Tty, Watched};
 
 use self::explorer::{Effect, Explorer};
-use self::input::Event;
+use self::input::{Event, Key};
 use self::terminal::Screen;
 use crate::analysis::{Analysis, Findings, Keeper, News, Printout};
-use crate::review::{Marks, Progress, Store, StoreError};
+use crate::review::{Progress, Store, StoreError};
 
 /// So many bytes of changes are analysed in a few milliseconds, before the first screen.
 const SMALL_PLAN: usize = 200_000;
 /// However short a change is, it costs as much as this many bytes.
 const LEAST_CHANGE: usize = 1000;
+
+/// Stored marks that take longer to check come after the first screen.
+const MARKS_PATIENCE: Duration = Duration::from_millis(10);
+/// Keys that were pressed before Ctrl-c get this long to take effect. The rest are dropped.
+const INTERRUPT_PATIENCE: Duration = Duration::from_millis(100);
 
 /// How the explorer was left.
 pub struct Parting {
@@ -36,11 +42,11 @@ pub struct Parting {
     pub made_marks: bool,
 }
 
-/// `store` is where marks are kept and what it held, or why they cannot be kept.
+/// `store` is where marks are kept, or why they cannot be. The plan can be looked at either way.
 pub fn explore(
     tty: Tty,
     analysis: Analysis,
-    store: Result<(Store, Marks), StoreError>,
+    store: Result<Store, StoreError>,
     settings: Settings,
 ) -> io::Result<Parting> {
     let (sender, events) = mpsc::channel();
@@ -53,9 +59,8 @@ pub fn explore(
         let _ = news_sender.send(news);
         told(Ok(Event::Drafted));
     };
-    let keeper = store
-        .map(|(store, marks)| Keeper::start(Arc::clone(&findings), store, marks, tell))
-        .map_err(Arc::new);
+    let keeper =
+        store.map(|store| Keeper::start(Arc::clone(&findings), store, tell)).map_err(Arc::new);
     if is_small(&findings) {
         findings.complete();
     }
@@ -68,14 +73,26 @@ pub fn explore(
     })?;
     let wake = Arc::new(move || drafted(Ok(Event::Drafted)));
     let mut explorer = Explorer::new(analysis, settings, screen.size()?, wake);
-    if let Err(why) = &keeper {
-        explorer.hear(News::SaveFailed(Arc::clone(why)));
+    match &keeper {
+        Ok(_) => {
+            explorer.await_marks();
+            let _ = news.recv_timeout(MARKS_PATIENCE).map(|news| explorer.hear(news));
+        }
+        Err(why) => _ = explorer.hear(News::SaveFailed(Arc::clone(why))),
     }
     screen.draw(|frame| view::draw(&explorer, frame))?;
 
-    terminal::events::forward(post);
+    let interrupted = Arc::new(OnceLock::new());
+    let noted = Arc::clone(&interrupted);
+    terminal::events::forward(move |event| {
+        if matches!(event, Ok(Event::Key(Key::Ctrl('c')))) {
+            noted.get_or_init(Instant::now);
+        }
+        post(event);
+    });
     findings.complete_in_background(move || analysed(Ok(Event::Analysed)));
-    let printout = run(&mut explorer, &mut screen, &events, &news, keeper.as_ref().ok());
+    let printout =
+        run(&mut explorer, &mut screen, &events, &news, keeper.as_ref().ok(), &interrupted);
     drop(screen);
     let unsaved = keeper.and_then(|keeper| keeper.sync()).err();
     let review = &explorer.analysis.review;
@@ -94,11 +111,15 @@ fn run(
     events: &Receiver<io::Result<Event>>,
     news: &Receiver<News>,
     keeper: Option<&Keeper>,
+    interrupted: &OnceLock<Instant>,
 ) -> io::Result<Option<Printout>> {
     while let Ok(first) = events.recv() {
         // A burst of keys is drawn once, and a pause only if it may answer a question.
         let mut needs_drawing = false;
         for event in std::iter::once(first).chain(events.try_iter()) {
+            if interrupted.get().is_some_and(|when| when.elapsed() > INTERRUPT_PATIENCE) {
+                return Ok(None);
+            }
             let event = event?;
             needs_drawing |= !matches!(event, Event::Pause) || explorer.is_asking();
             let may_export = explorer.is_exporting() && matches!(event, Event::Key(_));

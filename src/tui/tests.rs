@@ -11,7 +11,7 @@ use ratatui::layout::{Position, Size};
 use super::explorer::{Effect, Explorer};
 use super::input::{Event, Key};
 use super::{Keymap, Settings, view};
-use crate::analysis::Arrangement;
+use crate::analysis::{Arrangement, News};
 use crate::query::NamedFilters;
 use crate::render::Theme;
 use crate::review::Verdict;
@@ -100,6 +100,28 @@ impl User {
 
 fn demo(keys: &str) -> User {
     User::of(DEMO, WIDE).press(keys)
+}
+
+#[test]
+fn a_decision_waits_for_the_stored_marks_but_the_cursor_does_not() {
+    let mut user = User::of(DEMO, WIDE);
+    user.explorer.await_marks();
+    let first = user.explorer.tree.current();
+    let mut user = user.press("jj");
+    assert_ne!(user.explorer.tree.current(), first);
+    user = user.press("x");
+    let rejected = |user: &User| user.explorer.analysis.with_verdict(Verdict::Rejected).len();
+    assert_eq!(rejected(&user), 0);
+    user.explorer.hear(News::Restored(Vec::new()));
+    assert!(rejected(&user) > 0);
+}
+
+#[test]
+fn a_huge_paste_is_refused_with_a_word() {
+    let mut user = User::of(DEMO, WIDE).press("/vpc");
+    user.explorer.handle(Event::Paste("x".repeat(1 << 20)));
+    assert!(user.screen().contains("Not pasted"));
+    assert_eq!(user.explorer.filter.input.value(), "vpc");
 }
 
 #[test]

@@ -17,10 +17,7 @@ const PATIENCE: Duration = Duration::from_millis(8);
 
 pub fn run(job: &Job, export: &ExportArgs) -> Result<Answer, Failure> {
     let Some(tty) = Tty::open() else { return without_terminal(job, export) };
-    let mut analysis = job.analyse(true)?;
-    // A plan can be looked at even if its marks cannot be read.
-    let store = job.restore(&mut analysis);
-    let parting = tui::explore(tty, analysis, store, settings(job, export))?;
+    let parting = tui::explore(tty, job.analyse(true)?, job.store(), settings(job, export))?;
     if let Some(why) = parting.unsaved.as_ref().filter(|_| !parting.made_marks) {
         remark(format!("marks cannot be saved: {why}"));
     } else if parting.unsaved.is_none()

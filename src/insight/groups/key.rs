@@ -1,6 +1,8 @@
 //! The key that is equal for changes that make the same edit.
 
+use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::ptr;
 
 use super::text::{edits, text};
 use crate::diff::{Diff, Edit, Leaf, Node};
@@ -31,7 +33,15 @@ impl EditKey {
         (change.moved_from.is_some(), change.import.is_some(), change.deposed.is_some())
             .hash(&mut hasher);
         if matches!(change.action, Action::Update | Action::Replace(_)) {
-            diff.root.for_each_leaf(&mut |leaf| hash_edit(&leaf, &mut hasher, &mut values));
+            // The leaves of a large element share their steps, which are costly to hash.
+            let mut steps = HashMap::new();
+            diff.root.for_each_leaf(&mut |leaf| {
+                for &step in leaf.path {
+                    let known = steps.entry(ptr::from_ref(step));
+                    known.or_insert_with(|| hash_step(step)).hash(&mut hasher);
+                }
+                hash_edit(&leaf, &mut hasher, &mut values);
+            });
         } else {
             without_keys(change.address.as_str()).hash(&mut hasher);
             hash_attributes(diff, &mut hasher);
@@ -52,9 +62,6 @@ fn hash_attributes(diff: &Diff, hasher: &mut DefaultHasher) {
 }
 
 fn hash_edit(leaf: &Leaf, hasher: &mut DefaultHasher, values: &mut DefaultHasher) {
-    for step in leaf.path {
-        hash_step(step, hasher);
-    }
     let node = leaf.node;
     (leaf.forces_replacement(), node.remark, node.becomes_unknown()).hash(hasher);
     if node.becomes_unknown() {
@@ -70,7 +77,8 @@ fn hash_edit(leaf: &Leaf, hasher: &mut DefaultHasher, values: &mut DefaultHasher
     }
 }
 
-fn hash_step(step: &Node, hasher: &mut DefaultHasher) {
+fn hash_step(step: &Node) -> u64 {
+    let hasher = &mut DefaultHasher::new();
     // Where an element is added or removed depends on the length of its list.
     let place = if step.edit == Edit::Changed { step.label.index() } else { None };
     (step.label.key(), place).hash(hasher);
@@ -80,4 +88,5 @@ fn hash_step(step: &Node, hasher: &mut DefaultHasher) {
             text(kept, Side::After).hash(hasher);
         }
     }
+    hasher.finish()
 }

@@ -53,6 +53,8 @@ pub struct Explorer {
     prompt: Prompt,
     /// A key that waits for the analysis, and all that the user has done since.
     waiting: Vec<Event>,
+    /// Whether the stored marks have yet to arrive.
+    awaits_marks: bool,
     effects: Vec<Effect>,
 }
 
@@ -95,9 +97,9 @@ impl Explorer {
             folds: None,
             prompt: Prompt::default(),
             waiting: Vec::new(),
+            awaits_marks: false,
             effects: Vec::new(),
         };
-        explorer.greet();
         explorer.refilter();
         explorer.go_to_trouble();
         explorer.lay_out();
@@ -114,9 +116,23 @@ impl Explorer {
         self.prompt.is_open()
     }
 
+    /// Holds back whatever depends on marks until `News::Restored`.
+    pub fn await_marks(&mut self) {
+        self.awaits_marks = true;
+        self.say("Restoring marks…", Tone::Plain);
+    }
+
     /// Returns whether any mark has changed.
     pub fn hear(&mut self, news: News) -> bool {
         let has_changed = match news {
+            News::Restored(entries) => {
+                self.analysis.review.merge(entries);
+                (self.awaits_marks, self.message) = (false, None);
+                self.follow_marks();
+                self.greet();
+                self.resume();
+                false
+            }
             News::Marks(entries) => self.merge_marks(entries),
             News::SaveFailed(why) => {
                 self.warn_unsaved(&why);
@@ -150,13 +166,17 @@ impl Explorer {
                 if self.filter.pending {
                     self.refilter();
                 }
-                for event in std::mem::take(&mut self.waiting) {
-                    self.take_in(event);
-                }
+                self.resume();
             }
             Event::Drafted => {}
         }
         self.lay_out();
+    }
+
+    fn resume(&mut self) {
+        for event in std::mem::take(&mut self.waiting) {
+            self.take_in(event);
+        }
     }
 
     fn press(&mut self, key: Key) {
@@ -202,7 +222,7 @@ impl Explorer {
     }
 
     /// No decision is made on a query that has no answer yet, and none on many changes without
-    /// their risks. Later input queues up behind it, or the cursor could move before it is made.
+    /// their risks, or before the stored marks are known. Later input queues up behind it, or the cursor could move before it is made.
     fn has_to_wait(&self, event: &Event) -> bool {
         let action = match event {
             Event::Key(key) => self.settings.keymap.action(*key),
@@ -214,6 +234,7 @@ impl Explorer {
             Some(Action::Interrupt) => false,
             _ if !self.waiting.is_empty() => true,
             _ if self.is_typing() || self.dialog.is_some() => false,
+            Some(action) if self.awaits_marks && action.depends_on_marks() => true,
             Some(Action::Row(OnRow::Approve | OnRow::Reject)) => {
                 self.filter.pending || lacks_risks && self.current_change().is_none()
             }

@@ -53,7 +53,7 @@ impl Explorer {
         true
     }
 
-    fn follow_marks(&mut self) {
+    pub(super) fn follow_marks(&mut self) {
         self.pulls.outdate();
         if self.filter.query.asks_for_verdicts() {
             self.refilter();

@@ -8,6 +8,9 @@ use crate::render::{Tone, plural};
 use crate::review::reviewer;
 use crate::tui::input::{Action, Key, Motion};
 
+/// More than this is no query or note, and would take long to edit.
+const LONGEST_PASTE: usize = 4000;
+
 /// The note that is being written.
 pub struct NoteInput {
     /// It names the changes unless they are under the cursor.
@@ -19,7 +22,10 @@ pub struct NoteInput {
 impl Explorer {
     pub(super) fn paste(&mut self, text: &str) {
         let typed = text.trim().chars().map(|c| if c.is_control() { ' ' } else { c });
-        if self.filter.editing {
+        self.message = None;
+        if self.is_typing() && typed.clone().nth(LONGEST_PASTE).is_some() {
+            self.say(&format!("Not pasted: over {LONGEST_PASTE} characters"), Tone::Warning);
+        } else if self.filter.editing {
             self.edit_query(typed.map(InputRequest::InsertChar));
         } else if self.note.is_some() {
             for c in typed {

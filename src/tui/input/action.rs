@@ -35,6 +35,20 @@ pub enum Action {
     Interrupt,
 }
 
+impl Action {
+    pub fn depends_on_marks(self) -> bool {
+        matches!(
+            self,
+            Self::Row(OnRow::Approve | OnRow::Reject)
+                | Self::ApproveAll
+                | Self::Undo
+                | Self::Unreviewed(_)
+                | Self::Note
+                | Self::Export
+        )
+    }
+}
+
 /// What acts on the row under the cursor, in whichever pane or dialog that is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum OnRow {

@@ -17,7 +17,9 @@ pub fn footer(explorer: &Explorer, width: usize) -> Footer {
     let (mut line, mut cursor) = (Line::default(), None);
     let example = "a name, or such as action:destroy  type:aws_iam_*  !only:tags";
     let search = explorer.filter.editing.then_some(("/", &explorer.filter.input, example));
-    if let Some((prompt, input, placeholder)) =
+    if let Some(message) = &explorer.message {
+        line = message.clone();
+    } else if let Some((prompt, input, placeholder)) =
         search.or(explorer.note.as_ref().map(|note| (&*note.prompt, &note.input, "")))
     {
         let prompt = Line::of(prompt, Tone::Accent.bold()).truncated(room * 2 / 3);
@@ -27,8 +29,6 @@ pub fn footer(explorer: &Explorer, width: usize) -> Footer {
         line = prompt.with(&shown, Tone::Plain);
         line.push(if shown.is_empty() { placeholder } else { "" }, Tone::Muted);
         cursor = Some(start + input.visual_cursor().saturating_sub(scrolled));
-    } else if let Some(message) = &explorer.message {
-        line = message.clone();
     } else {
         for hint in hints(explorer) {
             if line.width() + 2 + hint.width() <= room {

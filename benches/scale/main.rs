@@ -1,5 +1,7 @@
 //! How the time of each command grows with its input. Run it with `cargo bench`.
 
+mod shapes;
+
 use std::fs;
 use std::path::Path;
 use std::process::{Command, Stdio};
@@ -34,6 +36,16 @@ fn main() {
         let [small, large] =
             folders.each_ref().map(|folder| best_time(command, folder.path()).as_secs_f64());
         println!("| `{command}` | {small:.2} s | {large:.2} s |");
+    }
+    println!("\n| Shape | Size | Time | At ten times the size |\n| --- | --- | --- | --- |");
+    for shape in shapes::ALL {
+        let [small, large] = [shape.size, 10 * shape.size].map(|size| {
+            let folder = tempfile::tempdir().unwrap();
+            fs::write(folder.path().join("plan"), (shape.plan)(size)).unwrap();
+            fs::write(folder.path().join("main.tf"), (shape.source)(size)).unwrap();
+            best_time(shape.command, folder.path()).as_secs_f64()
+        });
+        println!("| {} | {} | {small:.2} s | {large:.2} s |", shape.name, shape.size);
     }
 }
 
