@@ -44,7 +44,7 @@ impl<'a> Origins<'a> {
     pub fn add(&mut self, id: ChangeId, offers: impl Iterator<Item = &'a Offer>) {
         let Some(block) = self.graph.owner(id) else { return };
         let Change { address, action, .. } = &self.plan[id];
-        self.modules.entry(block).or_insert_with(|| without_keys(address.module()).into());
+        self.modules.entry(block).or_insert_with(|| without_keys(address.module()));
         let scopes = [None, Some(address.module())].map(|module| Scope { block, module });
         let mut select = |selection| {
             let first = self.changes.entry(selection).or_default();
