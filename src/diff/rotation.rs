@@ -97,13 +97,17 @@ impl Search<'_> {
         let kept: HashSet<_> = self.secrets.found_in(old).chain(merged).collect();
         // How far the two texts are known to run alike, so that each search can start there.
         let (mut old_at, mut new_at) = (0, 0);
-        for span in spans.into_iter().filter(|span| !kept.contains(&new[span.clone()])) {
+        let mut spans =
+            spans.iter().filter(|span| !kept.contains(&new[(*span).clone()])).peekable();
+        while let Some(span) = spans.next() {
             let lead = &new[new_at..span.start];
             if !old[old_at..].starts_with(lead) {
                 (old_at, new_at) = (0, 0);
             }
             let local = span.start - new_at..span.end - new_at;
-            if let Some(found) = counterpart(&old[old_at..], &new[new_at..], local) {
+            // The old text does not hold the next new secret, so that is no context.
+            let gap = spans.peek().map_or(new.len(), |next| next.start) - span.end;
+            if let Some(found) = counterpart(&old[old_at..], &new[new_at..], local, gap) {
                 self.found.push(Value::String(old[old_at..][found.clone()].to_owned()));
                 (old_at, new_at) = (old_at + found.end, span.end);
             }
@@ -111,8 +115,9 @@ impl Search<'_> {
     }
 }
 
-/// The part of `old` that has the same text around it as `span` has in `new`.
-fn counterpart(old: &str, new: &str, span: Range<usize>) -> Option<Range<usize>> {
+/// The part of `old` that has the same text around it as `span` has in `new`. Of the text after
+/// `span`, the first `gap` bytes are looked for.
+fn counterpart(old: &str, new: &str, span: Range<usize>, gap: usize) -> Option<Range<usize>> {
     let (lead, trail) = (&new[..span.start], &new[span.end..]);
     let rest = old.strip_prefix(lead).or_else(|| {
         CONTEXTS.iter().find_map(|length| {
@@ -123,8 +128,7 @@ fn counterpart(old: &str, new: &str, span: Range<usize>) -> Option<Range<usize>>
         })
     })?;
     let secret = rest.strip_suffix(trail).or_else(|| {
-        let context =
-            |length: &usize| &trail[..trail.ceil_char_boundary(*length.min(&trail.len()))];
+        let context = |length: &usize| &trail[..trail.ceil_char_boundary(gap.clamp(1, *length))];
         CONTEXTS.iter().find_map(|length| Some(rest.split_once(context(length))?.0))
     })?;
     let start = old.len() - rest.len();

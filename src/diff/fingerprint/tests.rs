@@ -91,3 +91,21 @@ fn an_old_secret_is_left_out_only_of_the_change_that_replaces_it() {
     assert_eq!(full[0], fingerprints(&[other])[0]);
     assert_eq!(full[1], fingerprints(&[rotating("older-value")])[0]);
 }
+
+#[test]
+fn an_edit_that_plan_text_marks_but_does_not_print_is_part_of_the_change() {
+    let plan = |lines: &str| {
+        testing::plan(&format!(
+            "  # a.b will be updated in-place\n  ~ resource \"a\" \"b\" {{\n      ~ size = 1 -> 2\n\
+             {lines}    }}\n\nPlan: 0 to add, 1 to change, 0 to destroy.\n"
+        ))
+    };
+    let plans = ["", "      ~ v    = \"***\" -> \"***\"\n"].map(plan);
+    let secrets = &Secrets::default();
+    let [plain, edited] = plans.each_ref().map(|plan| {
+        let (_, change) = plan.changes().next().unwrap();
+        Fingerprint::of(Reviewed { change, invocations: &[], secrets, is_packed: false })
+    });
+    assert_eq!(plain.hash, edited.hash);
+    assert!(!plain.matches(&edited));
+}
