@@ -69,3 +69,21 @@ fn what_was_not_done_is_not_said_to_be() {
     let text = pipe([PLAN, APPLY].concat(), &["show"]).stdout;
     assert!(text.contains("was to be updated in place"), "{text}");
 }
+
+#[test]
+fn a_complete_apply_of_fewer_changes_leaves_the_others_unfinished() {
+    let unfinished = |log: &str| retry(&[PLAN, log].concat(), "is:unfinished", "lines").stdout;
+    let steps = "a_b.waiting: Modifying...\na_b.waiting: Modifications complete after 0s\n";
+    let end = |counts| format!("{steps}\nApply complete! Resources: {counts}.\n");
+    assert_eq!(unfinished(&end("0 added, 1 changed, 0 destroyed")), "a_b.lost\n");
+    // This log lacks lines, but the apply did it all.
+    assert_eq!(unfinished(&end("1 added, 1 changed, 1 destroyed")), "");
+}
+
+#[test]
+fn a_replacement_that_has_only_created_is_not_blamed() {
+    let log = "a_b.lost: Creating...\na_b.lost: Creation complete after 0s\n\nError: other\n\n";
+    let shown = pipe([&PLAN.replace("-/+", "+/-"), log].concat(), &["show"]).stdout;
+    assert!(shown.contains("the old one is not destroyed"), "{shown}");
+    assert!(shown.contains("1 deposed") && !shown.contains("1 failed"), "{shown}");
+}

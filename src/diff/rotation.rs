@@ -3,7 +3,7 @@
 //! Nothing in the plan marks that old secret. In `postgres://app:OLD@db` → `postgres://app:NEW@db`
 //! it is found by the text around the new one.
 
-use std::collections::HashSet;
+use std::collections::{HashSet, VecDeque};
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
@@ -13,7 +13,10 @@ use super::{Secrets, sensitivity};
 use crate::plan::{Action, Change, Sides, Value};
 
 /// How many characters before and after a secret are looked for in the old text, the most first.
-const CONTEXTS: [usize; 3] = [16, 4, 1];
+const CONTEXTS: [usize; 5] = [16, 8, 4, 2, 1];
+
+/// Among how many removed strings of a list the one is looked for that a new one replaces.
+const MOST_CANDIDATES: usize = 64;
 
 /// How long one change may spend on pairing the elements of its lists.
 const PATIENCE: Duration = Duration::from_millis(500);
@@ -74,14 +77,31 @@ impl Search<'_> {
                     self.values(inner, new.entries.get(key).unwrap_or(inner));
                 }
             }
-            (Value::List(old), Value::List(new)) => {
-                for pairing in align(old, new, self.deadline).pairings {
-                    if let Some((before, after)) = pairing.before.zip(pairing.after) {
-                        self.values(&old[before], &new[after]);
-                    }
-                }
-            }
+            (Value::List(old), Value::List(new)) => self.lists(old, new),
             _ => {}
+        }
+    }
+
+    fn lists(&mut self, old: &[Value], new: &[Value]) {
+        let (mut removed, mut added) = (VecDeque::new(), Vec::new());
+        for pairing in align(old, new, self.deadline).pairings {
+            match (pairing.before.map(|at| &old[at]), pairing.after.map(|at| &new[at])) {
+                (Some(before), Some(after)) => self.values(before, after),
+                (Some(Value::String(before)), None) => removed.push_back(before),
+                (None, Some(Value::String(after))) => added.push(after),
+                _ => {}
+            }
+        }
+        // A diff leaves strings unpaired if little but their secrets tells them apart.
+        for new in added {
+            let Some(first) = self.secrets.spans(new).into_iter().next() else { continue };
+            let candidates = removed.iter().enumerate().take(MOST_CANDIDATES);
+            let closest = candidates
+                .filter(|(_, old)| old.starts_with(&new[..first.start]))
+                .min_by_key(|(_, old)| old.len().abs_diff(new.len()));
+            if let Some(old) = closest.map(|(at, _)| at).and_then(|at| removed.remove(at)) {
+                self.texts(old, new);
+            }
         }
     }
 

@@ -101,11 +101,17 @@ impl Secrets {
     pub fn mask_diagnostic(&self, diagnostic: &Diagnostic) -> Masked<Diagnostic> {
         Masked(Diagnostic {
             severity: diagnostic.severity,
-            summary: self.mask(&diagnostic.summary).0,
-            detail: self.mask(&diagnostic.detail).0,
+            summary: self.mask_wrapped(&diagnostic.summary),
+            detail: self.mask_wrapped(&diagnostic.detail),
             address: diagnostic.address.clone(),
             source: self.mask(&diagnostic.source).0,
         })
+    }
+
+    /// The engine wraps a message at spaces, also at those within a secret.
+    fn mask_wrapped(&self, text: &str) -> String {
+        let spans = [self.spans(text), self.spans(&text.replace('\n', " "))].concat();
+        without(text, &merged(spans))
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -114,13 +120,8 @@ impl Secrets {
 
     /// `text` without its secrets, if it has any.
     pub(super) fn redact(&self, text: &str) -> Option<String> {
-        let mut redacted = String::new();
-        let mut from = 0;
-        for span in self.spans(text) {
-            redacted.extend([&text[from..span.start], REDACTED]);
-            from = span.end;
-        }
-        (from > 0).then(|| redacted + &text[from..])
+        let spans = self.spans(text);
+        (!spans.is_empty()).then(|| without(text, &spans))
     }
 
     /// Where `text` holds secrets, as they are or in base64. Those that overlap are one span.
@@ -139,15 +140,7 @@ impl Secrets {
                 found.push(span);
             }
         }
-        found.sort_by_key(|span| span.start);
-        found.dedup_by(|later, earlier| {
-            let overlaps = later.start < earlier.end;
-            if overlaps {
-                earlier.end = earlier.end.max(later.end);
-            }
-            overlaps
-        });
-        found
+        merged(found)
     }
 
     /// Whether each secret in `text` can still be found in what it decodes to. One that spans
@@ -177,6 +170,30 @@ impl Secrets {
         }
         document.children().for_each(|child| self.gather_found(child, found));
     }
+}
+
+/// In order, with those that overlap made one.
+fn merged(mut spans: Vec<Range<usize>>) -> Vec<Range<usize>> {
+    spans.sort_by_key(|span| span.start);
+    spans.dedup_by(|later, earlier| {
+        let overlaps = later.start < earlier.end;
+        if overlaps {
+            earlier.end = earlier.end.max(later.end);
+        }
+        overlaps
+    });
+    spans
+}
+
+/// `text` with `REDACTED` in place of each span.
+fn without(text: &str, spans: &[Range<usize>]) -> String {
+    let mut redacted = String::new();
+    let mut from = 0;
+    for span in spans {
+        redacted.extend([&text[from..span.start], REDACTED]);
+        from = span.end;
+    }
+    redacted + &text[from..]
 }
 
 fn finder(spellings: &BTreeSet<Arc<str>>) -> Option<Arc<Finder>> {

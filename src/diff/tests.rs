@@ -5,7 +5,8 @@ use serde_json::{Value as Json, json};
 use proptest::prelude::*;
 use proptest::sample::select;
 
-use super::Edit;
+use super::{Edit, Secrets};
+use crate::plan::{Diagnostic, Severity};
 use crate::query::Looseness;
 use crate::render::{self, Tone, View};
 use crate::testing::{self, plan_json, resource};
@@ -405,4 +406,48 @@ fn what_the_text_hides_is_not_compared() {
 fn opentofu_says_twice_what_forces_a_replacement() {
     let line = r#"~ v = "a" # forces replacement -> (known after apply) # forces replacement"#;
     assert_eq!(shown_of_text(line), [r#"~ v  "a" → (known after apply)  forces replacement"#]);
+}
+
+#[test]
+fn old_secrets_are_hidden_where_the_diff_pairs_nothing() {
+    let [old, older, new, newer] = ["CANARY-1", "CANARY-2", "q8W7e6R5", "z1X2c3V4"];
+    let urls = |secrets: [&str; 2]| json!(secrets.map(|secret| format!("pg://app:{secret}@db")));
+    for (before, after) in [
+        (urls([old, older]), urls([new, newer])),
+        (json!([old, older]), json!([new, newer])),
+        (json!(format!("a={old};b={older};")), json!(format!("b={new};a={newer};"))),
+    ] {
+        let rows = shown(json!({"before": {"v": before},
+            "after": {"v": after, "keys": [new, newer]}, "after_sensitive": {"keys": true}}));
+        assert!(!rows.concat().contains("CANARY"), "{rows:#?}");
+    }
+}
+
+#[test]
+fn a_secret_that_the_engine_has_wrapped_is_hidden() {
+    let change =
+        json!({"after": {"key": "correct CANARY horse"}, "after_sensitive": {"key": true}});
+    let plan = testing::plan(&plan_json(&[resource("a.b", change)]));
+    let error = Diagnostic::new(Severity::Error, "failed", "login correct\nCANARY horse\nfailed");
+    let masked = Secrets::of(std::iter::once(&plan)).mask_diagnostic(&error);
+    assert_eq!(masked.detail, "login (sensitive value)\nfailed");
+}
+
+#[test]
+fn a_heredoc_in_a_shifted_list_invents_no_line_break() {
+    let rows = shown_in(
+        r#"  # a.b will be updated in-place
+  ~ resource "a" "b" {
+      ~ v = [
+          ~ <<-EOT
+              - c
+              + a
+              + b
+            EOT,
+          + "c",
+        ]
+    }
+"#,
+    );
+    assert_eq!(rows, ["~ v", "  ~ [0]", "    - c", "    + a", "    + b", "  + \"c\""]);
 }

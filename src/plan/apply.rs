@@ -2,13 +2,17 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use super::{Action, Address, Change, NoBody, Outcome, Replacement, Severity, Stack, Subject};
+use super::{
+    Action, Address, Change, Mode, NoBody, Outcome, Replacement, Severity, Stack, Subject, Value,
+};
 
 #[derive(Default)]
 pub struct Apply {
     objects: BTreeMap<Address, Object>,
     began: bool,
     pub complete: bool,
+    /// How many objects the engine says it added, changed or destroyed.
+    total: Option<usize>,
     /// Whether parts of the log could not be read.
     pub is_damaged: bool,
 }
@@ -51,6 +55,16 @@ impl Apply {
         self.began || self.complete
     }
 
+    pub fn finish(&mut self, total: Option<usize>) {
+        (self.complete, self.total) = (true, total);
+    }
+
+    /// Whether the engine's last line counts no more than the log shows.
+    fn shows_all(&self) -> bool {
+        let counted = self.tasks().filter(|(_, task)| task.work.is_counted());
+        self.total.is_some_and(|total| total <= counted.count())
+    }
+
     pub fn note(&mut self, address: Address, task: Task) {
         self.began |= task.work != Work::Read;
         let tasks = &mut self.objects.entry(address).or_default().tasks;
@@ -86,12 +100,17 @@ impl Apply {
         }
         let untouched = Object::default();
         let (errored, succeeded) = (stack.errored, self.complete && !stack.errored);
+        let shows_all = self.shows_all();
         for change in stack.changes.iter_mut().filter(|change| change.is_planned()) {
             let object = self.objects.get(&change.address).unwrap_or(&untouched);
             let times = if change.action == Action::Invoke { planned[&change.address] } else { 1 };
             // The engine reports no move and no forget, and an import only in text.
             let is_silent = matches!(change.action, Action::NoOp | Action::Forget);
             change.outcome = match object.outcome(change, times, errored) {
+                // The apply was of another plan, such as a targeted one.
+                Outcome::NotStarted if succeeded && shows_all && Work::is_certain_for(change) => {
+                    Some(Outcome::NotStarted)
+                }
                 _ if succeeded => Some(Outcome::Applied),
                 Outcome::NotStarted if blamed.contains(&change.address) => Some(Outcome::Failed),
                 Outcome::NotStarted if is_silent => None,
@@ -115,6 +134,23 @@ impl Apply {
 }
 
 impl Work {
+    fn is_counted(self) -> bool {
+        matches!(self, Self::Create | Self::Modify | Self::Destroy)
+    }
+
+    /// Whether every apply of `change` reports work. An update may turn out to change nothing
+    /// once its unknown values are known.
+    pub fn is_certain_for(change: &Change) -> bool {
+        let may_vanish = || {
+            let sides = change.body.sides();
+            sides.caveat.is_some()
+                || sides.after.any(&|part| *part == Value::Unknown || part.is_hidden())
+        };
+        change.address.mode() == Mode::Managed
+            && Self::needed_for(&change.action).iter().any(|work| work.is_counted())
+            && !(change.action == Action::Update && may_vanish())
+    }
+
     /// What an apply has to finish for `action`.
     pub fn needed_for(action: &Action) -> &'static [Self] {
         match action {
@@ -161,6 +197,9 @@ impl Object {
             Outcome::Lost
         } else if own().next().is_none() {
             Outcome::NotStarted
+        } else if errored && finished(&Work::Create) && own().all(|task| task.work == Work::Create)
+        {
+            Outcome::Deposed
         } else if errored || own().any(|task| task.state == State::Failed) {
             Outcome::Failed
         } else {

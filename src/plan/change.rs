@@ -45,6 +45,8 @@ pub enum Outcome {
     Failed,
     /// A replacement destroyed the old object and did not create the new one.
     Lost,
+    /// A replacement created the new object and did not get to destroy the old one.
+    Deposed,
     /// Destroyed by an unfinished apply whose plan is not known, so perhaps half a replacement.
     Destroyed,
     /// Still running where the log ends.
@@ -58,6 +60,7 @@ impl Outcome {
             Self::Applied => "applied",
             Self::Failed => "failed",
             Self::Lost => "not recreated",
+            Self::Deposed => "deposed",
             Self::Destroyed => "destroyed",
             Self::Running => "running",
             Self::NotStarted => "not started",

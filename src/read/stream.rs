@@ -248,7 +248,8 @@ impl Counts {
             run.phase = run.phase.max(Phase::Changes);
             runs.summarise(summary);
         } else {
-            (run.apply.complete, run.applied) = (true, Some(summary));
+            run.apply.finish(add.checked_add(change).and_then(|sum| sum.checked_add(destroy)));
+            run.applied = Some(summary);
         }
     }
 }

@@ -95,6 +95,7 @@ fn outcome(outcome: Outcome) -> Line {
         Outcome::Applied => "the apply finished this",
         Outcome::Failed => "! the apply failed at this",
         Outcome::Lost => "! the old object is destroyed, and the new one was not completed",
+        Outcome::Deposed => "! the new object is created, and the old one is not destroyed",
         Outcome::Destroyed => {
             "! if this was to be replaced, it was not created again. Add the plan to see"
         }

@@ -29,6 +29,7 @@ pub fn outcomes(plan: &Plan, ids: impl Iterator<Item = ChangeId>, gap: &str) -> 
         Outcome::Applied,
         Outcome::Lost,
         Outcome::Destroyed,
+        Outcome::Deposed,
         Outcome::Failed,
         Outcome::Running,
         Outcome::NotStarted,
@@ -40,7 +41,9 @@ pub fn outcome_tone(outcome: Outcome) -> Tone {
     match outcome {
         Outcome::Applied => Tone::Approved,
         Outcome::Failed | Outcome::Lost => Tone::Danger,
-        Outcome::Destroyed | Outcome::Running | Outcome::NotStarted => Tone::Warning,
+        Outcome::Destroyed | Outcome::Deposed | Outcome::Running | Outcome::NotStarted => {
+            Tone::Warning
+        }
     }
 }
 

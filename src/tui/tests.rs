@@ -117,6 +117,18 @@ fn a_decision_waits_for_the_stored_marks_but_the_cursor_does_not() {
 }
 
 #[test]
+fn a_key_pressed_before_the_stored_marks_show_does_not_undo_one() {
+    let stored = demo("jjx").explorer.analysis.review.take_unsaved();
+    let count = stored.len();
+    let mut user = User::of(DEMO, WIDE);
+    user.explorer.await_marks();
+    let mut user = user.press("jjx");
+    user.explorer.hear(News::Restored(stored));
+    assert!(user.screen().contains("were ignored"));
+    assert_eq!(user.explorer.analysis.with_verdict(Verdict::Rejected).len(), count);
+}
+
+#[test]
 fn a_huge_paste_is_refused_with_a_word() {
     let mut user = User::of(DEMO, WIDE).press("/vpc");
     user.explorer.handle(Event::Paste("x".repeat(1 << 20)));

@@ -18,6 +18,14 @@ pub fn place_errors(stack: &mut Stack) {
         let starts = texts
             .flat_map(|text| text.match_indices([' ', '\n']).map(move |(at, _)| &text[at + 1..]));
         let mut named = starts.filter_map(Address::at_start_of).map(|(address, _)| address);
-        error.address = named.find(|address| listed.contains(address));
+        let named = named.find(|address| listed.contains(address));
+        error.address = named.or_else(|| root_block(error).filter(|block| listed.contains(block)));
     }
+}
+
+/// The resource of the root module in `on main.tf line 5, in resource "TYPE" "NAME":`.
+fn root_block(error: &Diagnostic) -> Option<Address> {
+    let (place, block) = error.source.lines().next()?.split_once(", in resource \"")?;
+    let (kind, name) = block.strip_suffix("\":")?.split_once("\" \"")?;
+    Address::parse(&format!("{kind}.{name}")).filter(|_| !place.contains(['/', '\\']))
 }

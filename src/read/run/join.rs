@@ -39,12 +39,8 @@ fn applies(log: &Stack, plan: &Stack) -> bool {
 /// Whether a complete apply worked on every address that it must have.
 fn did_all(log: &Stack, planned: &HashMap<&Address, Vec<&Change>>) -> bool {
     let done: HashSet<_> = log.apply.tasks().map(|(address, _)| address).collect();
-    let is_due = |change: &&&Change| {
-        Work::needed_for(&change.action)
-            .iter()
-            .any(|w| matches!(w, Work::Create | Work::Modify | Work::Destroy))
-    };
-    planned.values().flatten().filter(is_due).all(|change| done.contains(&change.address))
+    let mut undone = planned.values().flatten().filter(|change| !done.contains(&change.address));
+    !undone.any(|change| Work::is_certain_for(change))
 }
 
 fn explains(change: &Change, task: &Task) -> bool {

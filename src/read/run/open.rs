@@ -121,7 +121,7 @@ impl Runs {
             Stage::Working(work, state) => {
                 self.current().apply.note(address, Task { work, state, deposed, id });
             }
-            Stage::Other => {}
+            Stage::Output | Stage::Other => {}
         }
     }
 

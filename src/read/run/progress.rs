@@ -17,6 +17,8 @@ pub struct Progress {
 pub enum Stage {
     Refreshing,
     Working(Work, State),
+    /// A line that a provisioner printed.
+    Output,
     Other,
 }
 
@@ -61,7 +63,7 @@ impl Progress {
         let (address, rest) = Address::at_start_of(line)?;
         let (remark, verb) = rest.split_once(": ")?;
         let stage = match remark.strip_prefix(" (") {
-            Some(remark) if remark.ends_with("-exec)") => Stage::Other,
+            Some(remark) if remark.ends_with("-exec)") => Stage::Output,
             None if !remark.is_empty() => return None,
             _ => STAGES.iter().find(|(start, _)| verb.starts_with(start))?.1,
         };

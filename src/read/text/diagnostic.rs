@@ -8,6 +8,7 @@ use super::header::Header;
 use super::landmark::Landmark;
 use super::lines::{Lines, indent, is_blank};
 use super::opener::Opener;
+use super::provisioner::Printed;
 use super::remark::is_remark;
 use super::title::Title;
 use crate::plan::{Address, Diagnostic, Severity};
@@ -43,7 +44,7 @@ pub struct Spacing {
 }
 
 /// Reads the diagnostic that begins at the next line, if one does.
-pub fn read(lines: &mut Lines, spacing: Spacing) -> Option<Diagnostic> {
+pub fn read(lines: &mut Lines, spacing: Spacing, printed: &Printed) -> Option<Diagnostic> {
     if lines.next_if(|line| line.starts_with("!!!") && line.contains(" CRASH !")).is_some() {
         let detail = "Its state may not record all that it did.";
         return Some(Diagnostic::new(Severity::Error, "The engine crashed", detail));
@@ -53,7 +54,7 @@ pub fn read(lines: &mut Lines, spacing: Spacing) -> Option<Diagnostic> {
     let first = ahead.next()?;
     let diagnostic = match unboxed(first) {
         Some(inside) => read_box(inside, &mut ahead, has_top),
-        None => read_bare(first, &mut ahead, spacing),
+        None => read_bare(first, &mut ahead, spacing, printed),
     }?;
     *lines = ahead;
     Some(diagnostic)
@@ -96,7 +97,12 @@ fn with_wrapped_rest(start: &str, lines: &mut Lines) -> String {
     joined
 }
 
-fn read_bare(first: &str, lines: &mut Lines, spacing: Spacing) -> Option<Diagnostic> {
+fn read_bare(
+    first: &str,
+    lines: &mut Lines,
+    spacing: Spacing,
+    printed: &Printed,
+) -> Option<Diagnostic> {
     let (severity, summary) = heading(first.trim_start())?;
     // A provider's summary may run over several lines.
     let is_located = || {
@@ -110,7 +116,8 @@ fn read_bare(first: &str, lines: &mut Lines, spacing: Spacing) -> Option<Diagnos
     if !is_set_off || FOREIGN.is_match(summary) {
         return None;
     }
-    Some(assemble(Diagnostic::new(severity, summary, ""), &rest_of_bare(lines, indent(first))))
+    let body = rest_of_bare(lines, indent(first), printed);
+    Some(assemble(Diagnostic::new(severity, summary, ""), &body))
 }
 
 /// The list that `-compact-warnings` prints after `Warnings:`.
@@ -138,10 +145,19 @@ fn unboxed(line: &str) -> Option<&str> {
 }
 
 /// A bare diagnostic has no end of its own. It runs until something else begins.
-fn rest_of_bare<'a>(lines: &mut Lines<'a>, margin: usize) -> Vec<&'a str> {
-    let mut body = Vec::new();
-    while let Some(whole) = lines.peek() {
-        let line = &whole[margin.min(indent(whole))..];
+fn rest_of_bare<'a>(lines: &mut Lines<'a>, margin: usize, printed: &Printed) -> Vec<&'a str> {
+    let outdented = |line: &'a str| &line[margin.min(indent(line))..];
+    let mut body: Vec<&str> = Vec::new();
+    while let Some(line) = lines.peek().map(outdented) {
+        let address = || body.iter().find_map(|line| named_with(line));
+        let is_after_place = body.last().is_some_and(|last| LOCATION.is_match(last));
+        let quoted = printed.quotation(address, lines).or_else(|| {
+            is_after_place.then(|| lines.next_while(is_source)).filter(|source| !source.is_empty())
+        });
+        if let Some(quoted) = quoted {
+            body.extend(quoted.into_iter().map(outdented));
+            continue;
+        }
         let boxed = line.starts_with('╷') || unboxed(line).and_then(heading).is_some();
         let surroundings = SURROUNDINGS.iter().any(|start| line.starts_with(start))
             || Title::parse(line).is_some()
@@ -160,6 +176,16 @@ fn rest_of_bare<'a>(lines: &mut Lines<'a>, margin: usize) -> Vec<&'a str> {
     body
 }
 
+/// Whether a line is one of the configuration, or tells the value of an expression in it.
+fn is_source(line: &str) -> bool {
+    line.starts_with(' ') && QUOTED_SOURCE.is_match(line)
+}
+
+/// The address in `with ADDRESS,`.
+fn named_with(line: &str) -> Option<Address> {
+    Some(Address::at_start_of(line.trim().strip_prefix("with ")?)?.0)
+}
+
 /// A message may quote a header, so one counts only with its block.
 fn change_begins(lines: &Lines) -> bool {
     let mut ahead = lines.clone();
@@ -174,11 +200,8 @@ fn assemble(mut diagnostic: Diagnostic, body: &[&str]) -> Diagnostic {
     // Where line breaks were lost, the place follows the summary.
     let inline =
         diagnostic.summary.split_once(", on ").and_then(|(start, _)| start.rsplit_once(" with "));
-    let named = body
-        .get(start)
-        .and_then(|line| line.trim().strip_prefix("with "))
-        .or(inline.map(|(_, named)| named));
-    diagnostic.address = named.and_then(Address::at_start_of).map(|(address, _)| address);
+    let inline = inline.and_then(|(_, named)| Some(Address::at_start_of(named)?.0));
+    diagnostic.address = body.get(start).and_then(|line| named_with(line)).or(inline);
     diagnostic.source = paragraphs(&body[start..end]);
     let detail = [paragraphs(&body[..start]), paragraphs(&body[end..])];
     diagnostic.detail = detail.join("\n\n").trim_matches('\n').to_owned();

@@ -18,7 +18,9 @@ pub enum Landmark {
     Outputs,
     CompactWarnings,
     DestroyPrompt,
-    ApplyComplete,
+    /// With the number of objects that were added, changed or destroyed.
+    ApplyComplete(Option<usize>),
+    OutputValues,
     /// Ends what came before, and says nothing more.
     Break,
 }
@@ -53,8 +55,6 @@ const STARTS: &[(&str, Landmark)] = &[
     ("Saved the plan to:", Landmark::Break),
     ("This plan was saved to:", Landmark::Break),
     ("Releasing state lock", Landmark::Break),
-    ("Apply complete!", Landmark::ApplyComplete),
-    ("Destroy complete!", Landmark::ApplyComplete),
     ("────────", Landmark::Break),
     ("------------------------------------", Landmark::Break),
 ];
@@ -70,8 +70,23 @@ impl Landmark {
         }
         find(STARTS, line)
             .or_else(|| (line == "Warnings:").then_some(Self::CompactWarnings))
+            .or_else(|| (line == "Outputs:").then_some(Self::OutputValues))
+            .or_else(|| Self::of_apply(line))
             .or_else(|| Summary::parse(line).map(Self::Summary))
             .or_else(|| Progress::parse(line).map(Self::Progress))
+    }
+
+    /// `Apply complete! Resources: 1 added, 0 changed, 2 destroyed.`
+    fn of_apply(line: &str) -> Option<Self> {
+        let rest =
+            line.strip_prefix("Apply complete!").or(line.strip_prefix("Destroy complete!"))?;
+        let words: Vec<_> = rest.split([' ', ',', '.']).collect();
+        let counts =
+            words.windows(2).filter(|pair| ["added", "changed", "destroyed"].contains(&pair[1]));
+        let total = counts
+            .map(|pair| pair[0].parse::<u32>().ok().map(|count| count as usize))
+            .sum::<Option<_>>();
+        Some(Self::ApplyComplete(total.filter(|_| rest.contains("destroyed"))))
     }
 }
 

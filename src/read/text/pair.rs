@@ -132,10 +132,19 @@ fn pairing_to_keep(elements: &[Pair]) -> Vec<Option<Side>> {
             other => matches!(other, Value::Elided(_)) || is_unprinted(other),
         })
     };
+    // An edited heredoc does not tell whether a side of one line ends with a line break.
+    let is_one_line = |part: &Value| match part {
+        Value::String(text) => text.ends_with('\n') && text.lines().count() == 1,
+        _ => false,
+    };
+    let is_unclear = |element: &Pair| {
+        element.after.iter().any(|new| is_partial(&new))
+            || element.before.iter().chain(&element.after).any(|side| side.any(&is_one_line))
+    };
     let mut edited = elements.iter().filter(|element| element.only_side().is_none());
     let edit_hides = edited.any(|element| {
         element.annotations.may_hide_edit()
-            || element.before != element.after && element.after.iter().any(|new| is_partial(&new))
+            || element.before != element.after && is_unclear(element)
     });
     let removed = || elements.iter().filter(|e| e.after.is_none()).flat_map(|e| &e.before);
     let added = || elements.iter().filter(|e| e.before.is_none()).flat_map(|e| &e.after);

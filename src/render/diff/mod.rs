@@ -17,7 +17,8 @@ use crate::plan::Caveat;
 
 /// One change's attributes, followed by whatever of it could not be read.
 pub fn diff(diff: &Diff, view: &View) -> Vec<Row> {
-    let mut rows = attributes::rows(&diff.root, view);
+    let has_values = diff.caveat != Some(Caveat::NoValues);
+    let mut rows = if has_values { attributes::rows(&diff.root, view) } else { Vec::new() };
     if let Some(caveat) = diff.caveat {
         let note = match caveat {
             Caveat::NoValues => "! The input does not hold its attributes.",

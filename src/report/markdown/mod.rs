@@ -84,6 +84,7 @@ fn unfinished(analysis: &Analysis, ids: &[ChangeId]) -> Vec<Part> {
     for (outcome, heading) in [
         (Outcome::Lost, "Destroyed and not created again"),
         (Outcome::Destroyed, "Destroyed, and perhaps to be created again"),
+        (Outcome::Deposed, "Created, with the old object not destroyed"),
         (Outcome::Failed, "Failed"),
         (Outcome::Running, "Still running where the log ends"),
     ] {

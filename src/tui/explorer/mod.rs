@@ -126,10 +126,13 @@ impl Explorer {
     pub fn hear(&mut self, news: News) -> bool {
         let has_changed = match news {
             News::Restored(entries) => {
-                self.analysis.review.merge(entries);
+                let has_marks = !self.analysis.review.merge(entries).is_empty();
                 (self.awaits_marks, self.message) = (false, None);
                 self.follow_marks();
                 self.greet();
+                if has_marks {
+                    self.drop_blind_decisions();
+                }
                 self.resume();
                 false
             }
@@ -171,6 +174,18 @@ impl Explorer {
             Event::Drafted => {}
         }
         self.lay_out();
+    }
+
+    /// A key that was pressed before the stored marks showed could undo one, or hit another row.
+    fn drop_blind_decisions(&mut self) {
+        let decides = |event: &Event| {
+            let Event::Key(key) = event else { return false };
+            self.settings.keymap.action(*key).is_some_and(Action::decides)
+        };
+        if self.waiting.iter().any(decides) {
+            self.waiting.clear();
+            self.say("Marks are restored. The keys pressed meanwhile were ignored", Tone::Warning);
+        }
     }
 
     fn resume(&mut self) {
@@ -222,7 +237,8 @@ impl Explorer {
     }
 
     /// No decision is made on a query that has no answer yet, and none on many changes without
-    /// their risks, or before the stored marks are known. Later input queues up behind it, or the cursor could move before it is made.
+    /// their risks, or before the stored marks are known. Later input queues up behind it, or the
+    /// cursor could move before it is made.
     fn has_to_wait(&self, event: &Event) -> bool {
         let action = match event {
             Event::Key(key) => self.settings.keymap.action(*key),

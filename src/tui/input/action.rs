@@ -36,16 +36,13 @@ pub enum Action {
 }
 
 impl Action {
+    pub fn decides(self) -> bool {
+        matches!(self, Self::Row(OnRow::Approve | OnRow::Reject) | Self::ApproveAll)
+    }
+
     pub fn depends_on_marks(self) -> bool {
-        matches!(
-            self,
-            Self::Row(OnRow::Approve | OnRow::Reject)
-                | Self::ApproveAll
-                | Self::Undo
-                | Self::Unreviewed(_)
-                | Self::Note
-                | Self::Export
-        )
+        self.decides()
+            || matches!(self, Self::Undo | Self::Unreviewed(_) | Self::Note | Self::Export)
     }
 }
 

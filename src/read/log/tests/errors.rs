@@ -61,3 +61,36 @@ fn units_that_never_ran_are_stacks() {
     assert_eq!(stacks(format!("{queue}{ran}")), wanted("app"));
     assert_eq!(stacks(format!("- Unit tests\n- Module docs\n{PLAN}")), [(String::new(), false)]);
 }
+
+#[test]
+fn what_a_provisioner_prints_is_not_the_engines() {
+    let output = format!("start\n{PLAN}\nError: inner\n\nApply complete!\nthe cause");
+    let echo: String = output.lines().map(|line| format!("a_b.c (local-exec): {line}\n")).collect();
+    let error = |address| {
+        format!(
+            "\nError: local-exec provisioner error\n\n  with {address},\n  on main.tf line 2:\n   \
+             2: command = \"echo 'Apply complete!'\"\n\n\
+             Error running command 'echo 'Apply complete!'': exit status 1.\nOutput: "
+        )
+    };
+    let log = format!("a_b.c: Creating...\n{echo}{}{output}\n{}", error("a_b.c"), error("a_b.d"));
+    let summary = "local-exec provisioner error";
+    assert_eq!(reported(&log), [format!("{summary} @ a_b.c"), format!("{summary} @ a_b.d")]);
+    let [stack] = &read(&format!("{PLAN}{log}"))[..] else { panic!("not one stack") };
+    assert!(stack.diagnostics[0].detail.ends_with(&output));
+    assert!(!stack.apply.complete);
+}
+
+#[test]
+fn the_value_of_an_output_is_no_error() {
+    let log = "a_b.c: Creating...\n\nApply complete!\n\nOutputs:\n\na = <<EOT_\nEOT\n\nError: a\n\nEOT_\n\
+               b = {\n  \"k\" = <<-EOT\n\n  Error: b\n\n  EOT\n}\n\nError: real\n\n";
+    assert_eq!(reported(log), ["real @ "]);
+}
+
+#[test]
+fn an_error_in_a_block_of_the_root_module_is_about_its_resource() {
+    let error = |file| format!("\nError: bad\n\n  on {file} line 5, in resource \"a_b\" \"c\":\n");
+    assert_eq!(reported(&error("main.tf")), ["bad @ a_b.c"]);
+    assert_eq!(reported(&error("modules/m/main.tf")), ["bad @ "]);
+}

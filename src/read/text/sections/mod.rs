@@ -8,11 +8,12 @@ use std::collections::HashSet;
 
 use super::diagnostic::{self, Spacing};
 use super::landmark::{Landmark, engine_named};
-use super::legacy;
 use super::lines::{Lines, is_blank};
+use super::provisioner::Printed;
 use super::title::Promised;
+use super::{legacy, outputs};
 use crate::plan::{Change, Diagnostic, Excerpt, Goal, Subject, Trigger};
-use crate::read::run::{Phase, Run, Runs};
+use crate::read::run::{Phase, Run, Runs, Stage};
 use crate::read::stream::Event;
 use crate::read::{ReadError, json};
 
@@ -42,6 +43,7 @@ pub fn read(text: &Excerpt) -> Reading<'_> {
         trigger: None,
         started_units: HashSet::new(),
         is_legacy_plan: OnceCell::new(),
+        printed: Printed::default(),
     };
     let is_lost = !has_blank_line(text);
     while let Some(line) = reader.lines.peek() {
@@ -75,6 +77,7 @@ struct Reader<'a> {
     /// The units that have started since the last plan.
     started_units: HashSet<String>,
     is_legacy_plan: OnceCell<bool>,
+    printed: Printed,
 }
 
 impl<'a> Reader<'a> {
@@ -102,7 +105,14 @@ impl<'a> Reader<'a> {
             (line.contains(" resource \"") || line.contains('│'))
                 && !(line.contains(" [id=") && line.trim_end().ends_with(']'))
         };
-        if let Some(landmark) = Landmark::of(line)
+        let landmark = Landmark::of(line);
+        if let Some(Landmark::Progress(progress)) = &landmark
+            && progress.stage == Stage::Output
+            && !line.contains("╷ │")
+        {
+            self.reading.saw_progress = true;
+            self.printed.note(progress.address.clone(), line);
+        } else if let Some(landmark) = landmark
             && !is_run_together()
         {
             self.pass(landmark);
@@ -161,7 +171,8 @@ impl<'a> Reader<'a> {
                 runs.progress(progress);
             }
             Landmark::DestroyPrompt => runs.current().stack.goal = Goal::Destroy,
-            Landmark::ApplyComplete => runs.current().apply.complete = true,
+            Landmark::ApplyComplete(total) => runs.current().apply.finish(total),
+            Landmark::OutputValues => outputs::skip_values(&mut self.lines),
             Landmark::Break => {}
         }
     }
@@ -182,8 +193,9 @@ impl<'a> Reader<'a> {
     }
 
     fn diagnostics(&mut self, spacing: Spacing) -> Option<Vec<Diagnostic>> {
-        legacy::errors(&mut self.lines)
-            .or_else(|| diagnostic::read(&mut self.lines, spacing).map(|one| vec![one]))
+        legacy::errors(&mut self.lines).or_else(|| {
+            diagnostic::read(&mut self.lines, spacing, &self.printed).map(|one| vec![one])
+        })
     }
 
     fn report(&mut self, diagnostics: Vec<Diagnostic>) {
