@@ -58,13 +58,16 @@ fn repair_between(
     whole + &repaired(&text[start..])
 }
 
-/// Whether more changes parse, or else the same ones with no diagnostic lost.
+/// Whether more changes parse. Or else, with no diagnostic lost, whether the same ones do, or as
+/// many with fewer flaws.
 fn is_no_worse(new: &Found, old: &Found) -> bool {
     let [new_values, old_values] = [new, old].map(|found| {
         found.changes().filter(|change| parses(change)).map(|c| c.body.raw()).collect::<Vec<_>>()
     });
+    let is_mended = new_values.len() == old_values.len() && new.flaws() < old.flaws();
     new_values.len() > old_values.len()
-        || new_values == old_values && new.diagnostic_count() >= old.diagnostic_count()
+        || (new_values == old_values || is_mended)
+            && new.diagnostic_count() >= old.diagnostic_count()
 }
 
 fn parses(change: &Change) -> bool {

@@ -182,6 +182,7 @@ fn other_forms_read_as_the_plan_does() {
             }),
         ),
         ("carriage returns alone", plan.replace('\n', "\r")),
+        ("no-break spaces in headers", plan.replace("  # ", "\u{a0}\u{a0}#\u{a0}")),
         ("no-break spaces", plan.replace("  ", "\u{a0} ").replace(" resource", "\u{a0}resource")),
         ("HTML", plan.replace('>', "&gt;").replace('<', "&lt;").replace('"', "&quot;")),
         (
