@@ -87,6 +87,12 @@ impl Apply {
         all.filter(|(_, task)| task.work != Work::Read)
     }
 
+    /// Whether anything but a read was done at `address`.
+    pub fn has_worked_on(&self, address: &Address) -> bool {
+        let mut tasks = self.objects.get(address).into_iter().flat_map(|own| &own.tasks);
+        tasks.any(|task| task.work != Work::Read)
+    }
+
     /// Gives each change its outcome. Work that no listed change explains is added as steps.
     pub fn record_in(self, stack: &mut Stack) {
         if !self.has_begun() {

@@ -1,6 +1,6 @@
 //! Joins the log of `apply FILE`, which has no values, to its plan from another input.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use super::blame;
 use super::likeness::{covers, listed};
@@ -32,15 +32,14 @@ fn applies(log: &Stack, plan: &Stack) -> bool {
         let is_explained = |(address, task)| {
             planned.get(address).is_some_and(|own| own.iter().any(|change| explains(change, task)))
         };
-        log.apply.tasks().all(is_explained) && (!log.apply.complete || did_all(log, &planned))
+        log.apply.tasks().all(is_explained) && (!log.apply.complete || did_all(log, plan))
     }
 }
 
 /// Whether a complete apply worked on every address that it must have.
-fn did_all(log: &Stack, planned: &HashMap<&Address, Vec<&Change>>) -> bool {
-    let done: HashSet<_> = log.apply.tasks().map(|(address, _)| address).collect();
-    let mut undone = planned.values().flatten().filter(|change| !done.contains(&change.address));
-    !undone.any(|change| Work::is_certain_for(change))
+fn did_all(log: &Stack, plan: &Stack) -> bool {
+    let mut planned = plan.changes.iter().filter(|change| change.is_planned());
+    planned.all(|change| log.apply.has_worked_on(&change.address) || !Work::is_certain_for(change))
 }
 
 fn explains(change: &Change, task: &Task) -> bool {

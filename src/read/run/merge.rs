@@ -113,9 +113,8 @@ impl Run {
         if differ(&self.stack.name, &later.stack.name) {
             false
         } else if later.apply.has_begun() {
-            let worked_on: HashSet<_> = later.apply.tasks().map(|(address, _)| address).collect();
             let mut reviewed = self.stack.changes.iter().filter(|change| change.needs_review());
-            reviewed.any(|change| worked_on.contains(&change.address))
+            reviewed.any(|change| later.apply.has_worked_on(&change.address))
         } else {
             later.stack.diagnostics.iter().all(|said| self.stack.diagnostics.contains(said))
         }
