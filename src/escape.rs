@@ -1,4 +1,4 @@
-//! Keeps text from a plan from being anything but text.
+//! Escapes control characters, so that text from a plan cannot act on a terminal.
 
 use std::borrow::Cow;
 use std::fmt::Write;
@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-/// Spells out each character that a terminal would obey, or that the eye would miss.
+/// Escapes each character that a terminal would obey or that a reader could not see.
 pub fn visible(text: &str) -> Cow<'_, str> {
     if !text.contains(is_invisible) {
         return text.into();
@@ -32,7 +32,7 @@ fn is_invisible(c: char) -> bool {
     !matches!(c, ' '..='~') && (c.is_control() || c.is_whitespace() || formatting)
 }
 
-/// JSON has to escape only the first 32 control characters, and a terminal obeys others too.
+/// Escapes DEL and the C1 controls in `json`. JSON allows them raw, and a terminal obeys them.
 pub fn in_json(json: &str) -> Cow<'_, str> {
     static UNESCAPED: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"[\x7f-\x9f]").unwrap());
     UNESCAPED.replace_all(json, |found: &Captures| visible(&found[0]).into_owned())

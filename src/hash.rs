@@ -1,4 +1,5 @@
-//! A hash for comparing within one run. It must not be stored.
+//! A hash for comparing values within one run of tfsift. It differs between Rust versions, so it
+//! must not be stored.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 

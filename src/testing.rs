@@ -35,7 +35,8 @@ pub fn resource(address: &str, mut change: Json) -> Json {
     json!({"address": address, "change": change})
 }
 
-/// The same cases on every run, unless `PROPTEST_RNG_SEED` or `PROPTEST_CASES` says otherwise.
+/// A proptest configuration that runs the same cases every time, unless `PROPTEST_RNG_SEED` or
+/// `PROPTEST_CASES` is set.
 pub fn seeded(cases: u32) -> Config {
     let mut config =
         Config { failure_persistence: None, max_shrink_iters: 100, ..Config::default() };
@@ -48,7 +49,7 @@ pub fn seeded(cases: u32) -> Config {
     config
 }
 
-/// What `show` prints in each format, unchanged attributes included.
+/// The output of `show` in every format, unchanged attributes included.
 pub fn everything_printed(input: &str) -> String {
     printed(crate::read::stacks(input.as_bytes()).unwrap())
 }

@@ -20,7 +20,7 @@ pub fn open_terminal() -> io::Result<File> {
     File::options().read(true).write(true).open("/dev/tty")
 }
 
-/// Calls `last_act` before a signal ends the process.
+/// Calls `cleanup` before a signal ends the process.
 pub fn before_fatal_signal(last_act: impl Fn() + Send + 'static) -> io::Result<()> {
     let mut signals = Signals::new(FATAL_SIGNALS)?;
     thread::spawn(move || {
@@ -32,19 +32,20 @@ pub fn before_fatal_signal(last_act: impl Fn() + Send + 'static) -> io::Result<(
     Ok(())
 }
 
-/// From now on neither Ctrl-c nor a hangup ends the process.
+/// Keeps Ctrl-c and a hangup from ending the process, from now on.
 pub fn ignore_fatal_signals() -> io::Result<()> {
     FATAL_SIGNALS
         .into_iter()
         .try_for_each(|signal| flag::register(signal, Arc::default()).map(drop))
 }
 
-/// Stops the whole pipeline, as Ctrl-z does outside raw mode, and returns when it goes on.
+/// Stops the whole pipeline, as Ctrl-z does outside raw mode. Returns when the process is
+/// continued.
 pub fn suspend() -> io::Result<()> {
     Ok(kill_current_process_group(Signal::TSTP)?)
 }
 
-/// The lock lasts until the result is dropped.
+/// Takes an exclusive lock on `folder`, which lasts until the returned file is dropped.
 pub fn lock_folder(folder: &Path) -> io::Result<File> {
     let handle = File::open(folder)?;
     handle.lock()?;
@@ -55,7 +56,8 @@ pub fn user_name() -> Option<String> {
     first_set(&["USER", "LOGNAME"])
 }
 
-/// With no locale at all, as in many containers, the terminal is most likely a modern one.
+/// Whether the locale is UTF-8. With no locale at all, as in many containers, the terminal most
+/// likely is.
 pub fn locale_is_unicode() -> bool {
     first_set(&["LC_ALL", "LC_CTYPE", "LANG"])
         .is_none_or(|locale| locale.to_lowercase().replace('-', "").contains("utf8"))

@@ -1,4 +1,4 @@
-//! The ways in which changes can be put under headings.
+//! The ways to group changes in the tree: the values of `--view`.
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
@@ -8,10 +8,11 @@ use super::Findings;
 use crate::insight::Level;
 use crate::plan::{ChangeId, Kind};
 
+/// What the tree groups changes by. The comments on the variants are the help of `--view`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum, serde::Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Arrangement {
-    /// As the configuration does
+    /// As in the configuration
     #[default]
     Module,
     /// One row for each edit that repeats
@@ -24,27 +25,31 @@ pub enum Arrangement {
     Type,
 }
 
+/// What the changes of a group have in common.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Heading {
     Action(Kind),
     Risk(Level),
-    /// The type of this change.
+    /// The resource type of this change.
     Type(ChangeId),
-    /// The edit of this change.
+    /// The edit that this change makes.
     Edit(ChangeId),
 }
 
+/// The changes under one heading.
 pub struct Chapter {
     pub heading: Heading,
     pub ids: Vec<ChangeId>,
 }
 
 impl Arrangement {
+    /// Whether grouping has to wait until every change has been diffed.
     pub fn needs_insights(self) -> bool {
         matches!(self, Self::SameEdit | Self::Risk)
     }
 
-    /// The dangerous first, and among equals the rare. Empty for the arrangement by module.
+    /// Sorts `ids` into groups, with the dangerous groups first and among those the small ones.
+    /// Grouping by module needs no headings, so it gives none.
     pub fn chapters(self, findings: &Findings, ids: &[ChangeId]) -> Vec<Chapter> {
         let plan = &findings.plan;
         let risk = |id| findings.facts(id).risk.level;
@@ -76,6 +81,7 @@ impl Arrangement {
     }
 }
 
+/// Splits `ids` by `key`, names each group after its first change, and sorts the groups by `order`.
 fn chapters<K: Hash + Eq, O: Ord>(
     ids: &[ChangeId],
     key: impl Fn(ChangeId) -> K,

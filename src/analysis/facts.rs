@@ -1,22 +1,27 @@
-//! The small facts that are kept of each change, so that its diff need not be.
+//! A small summary of each change. It is kept in place of the diff, which is too large to keep for
+//! every change.
 
 use crate::diff::{Diff, Node};
 use crate::insight::{EditKey, Flow, Likeness, Risk, Rules};
 use crate::plan::Change;
 use crate::query::Since;
 
-/// No row has room for more.
+/// No row of the tree has room for more attribute names than this.
 const MOST_NAMES: usize = 8;
 
+/// What the tree, queries and reports need to know about one change without diffing it again.
 pub struct Facts {
-    /// The attributes that say most about the change. Empty if only null and empty trade places.
+    /// The names of the attributes that say most about the change. Empty if values only change
+    /// between null and empty.
     pub headline: Box<str>,
     /// Whether those attributes force a replacement.
     pub is_forced: bool,
+    /// Whether the diff is empty, although the plan lists an action.
     pub shows_no_difference: bool,
-    /// Whether its values are all known, and at most null and empty trade places.
+    /// Whether all values were read, and at most change between null and empty.
     pub has_no_real_difference: bool,
     pub risk: Risk,
+    /// Equal for the changes that make the same edit.
     pub edit: Option<EditKey>,
     pub flow: Flow,
     pub likeness: Likeness,
@@ -40,7 +45,8 @@ impl Facts {
     }
 }
 
-/// What forces a replacement; failing that, what changes to a known value; failing that, the rest.
+/// Names the attributes that force a replacement. Failing those, it names the ones that get a known
+/// value, and failing those, all that change.
 fn headline(root: &Node) -> Box<str> {
     let names = |is_telling: fn(&Node) -> bool| {
         let telling = root.children().iter().filter(|node| is_telling(node));

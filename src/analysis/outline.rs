@@ -1,31 +1,38 @@
-//! Changes arranged as a tree: stack, module, module instance, resource, instance.
+//! The rows of the tree: stacks, modules, module instances, resources and their instances.
+//!
+//! The explorer and the text report both show an `Outline`. It knows nothing of folds or of the
+//! cursor.
 
 use std::ops::{Index, Range};
 
 use super::{Arrangement, Chapter, Findings, Heading, ProblemId};
 use crate::plan::{Address, ChangeId, Outcome, Severity, StackId, Subject};
 
-/// The nodes in the order in which they are listed, each before those below it.
+/// A tree stored as a flat list of rows in display order, so that the rows below a row are a range.
 #[derive(Default)]
 pub struct Outline {
     nodes: Vec<Node>,
 }
 
+/// One row of an outline, with its place in the tree.
 #[derive(Clone, Copy, Debug)]
 pub struct Node {
     pub item: Item,
     pub depth: usize,
     pub parent: Option<usize>,
-    /// One past the last node below this one.
+    /// The first row after this one that is not below it.
     pub end: usize,
-    /// Where its label begins in its address: the rows above it have said the rest.
+    /// The byte of the row's address at which its label begins. The rows above it show the part
+    /// before.
     pub label_start: usize,
 }
 
+/// What a row stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Item {
     Leaf(Leaf),
-    /// The addresses that begin with the first `length` bytes of that of `first`.
+    /// All addresses that begin with the first `length` bytes of the address of `first`: a module,
+    /// or a resource with several instances.
     Branch {
         first: Leaf,
         length: usize,
@@ -35,24 +42,27 @@ pub enum Item {
     Section(Option<StackId>, Section),
 }
 
+/// A row that has no rows below it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Leaf {
     Change(ChangeId),
     Problem(ProblemId),
-    /// A diagnostic once more, at the address that it names.
+    /// A second row for a diagnostic, beside the address that it names.
     ProblemInPlace(ProblemId),
 }
 
+/// A heading for the rows of a stack that are not ordinary resource changes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Section {
-    /// What an apply destroyed and did not create again.
+    /// The objects that an apply destroyed and did not create again.
     Lost,
     Of(Subject),
-    /// Drift in which at most null and empty trade places.
+    /// Drift in which values only change between null and empty.
     Refreshed,
     Warnings,
 }
 
+/// A leaf with the address that decides its place in the tree.
 #[derive(Clone, Copy)]
 struct Placed<'a> {
     leaf: Leaf,
@@ -60,7 +70,8 @@ struct Placed<'a> {
 }
 
 impl Outline {
-    /// `ids` are in ascending order. Unless `filtered`, diagnostics and empty stacks are listed too.
+    /// Builds the tree of `ids`, which must be ascending. Unless a filter is on (`filtered`),
+    /// diagnostics and stacks without changes are listed too.
     pub fn new(
         findings: &Findings,
         ids: &[ChangeId],
@@ -71,7 +82,7 @@ impl Outline {
         let mut builder = Builder { findings, filtered, nodes: Vec::new(), parent: None };
         builder.nodes.reserve(ids.len() * 3 / 2);
         builder.urgent_problems(None);
-        // Errors, outputs and drift stay with their stacks, and urgent ones stay first.
+        // Only planned changes are grouped. Diagnostics, outputs and drift stay with their stacks.
         let (arranged, rest): (Vec<_>, Vec<_>) = ids
             .iter()
             .partition(|id| arrangement != Arrangement::Module && plan[**id].is_planned());
@@ -107,7 +118,7 @@ impl Outline {
         self[node].end > node + 1
     }
 
-    /// The node and all below it.
+    /// The range of `row` and all rows below it.
     pub fn span(&self, node: usize) -> Range<usize> {
         node..self[node].end
     }
@@ -116,7 +127,7 @@ impl Outline {
         self.nodes[nodes].iter().filter_map(|node| node.item.change())
     }
 
-    /// From the parent up.
+    /// The rows above `row`, from its parent up.
     pub fn ancestors(&self, node: usize) -> impl Iterator<Item = usize> {
         std::iter::successors(self[node].parent, |above| self[*above].parent)
     }
@@ -138,7 +149,7 @@ impl Item {
         }
     }
 
-    /// The address of a change, or the part of it that a branch stands for.
+    /// The address of a change, or the prefix that a branch stands for.
     pub fn address(self, findings: &Findings) -> Option<&str> {
         match self {
             Self::Leaf(leaf) => findings.address_of(leaf).map(Address::as_str),
@@ -148,6 +159,7 @@ impl Item {
     }
 }
 
+/// Appends rows to an outline, depth first.
 struct Builder<'a> {
     findings: &'a Findings,
     filtered: bool,
@@ -156,6 +168,7 @@ struct Builder<'a> {
 }
 
 impl Builder<'_> {
+    /// Adds a row, and below it whatever `fill` adds.
     fn branch(&mut self, item: Item, label_start: usize, fill: impl FnOnce(&mut Self)) {
         let (index, parent) = (self.nodes.len(), self.parent);
         let depth = parent.map_or(0, |parent| self.nodes[parent].depth + 1);
@@ -209,7 +222,7 @@ impl Builder<'_> {
                     }
                 }
             };
-            // An odd one out is a row of its own.
+            // An edit that only one change makes needs no heading.
             if matches!(heading, Heading::Edit(_)) && ids.len() == 1 && plan.stacks().len() == 1 {
                 by_stack(self)
             } else {
@@ -252,7 +265,8 @@ impl Builder<'_> {
         self.section(Some(stack), Section::Warnings, self.problems(Some(stack), Severity::Warning));
     }
 
-    /// Adds sorted addresses that agree in their first `shared` bytes.
+    /// Adds the rows for `placed`, whose addresses are sorted and agree in their first `shared`
+    /// bytes.
     fn addresses(&mut self, placed: &[Placed], shared: usize) {
         let together = |a: &Placed, b: &Placed| next_step(a, shared) == next_step(b, shared);
         for group in placed.chunk_by(together) {
@@ -265,7 +279,7 @@ impl Builder<'_> {
                 self.leaves(group.iter().map(item), shared);
                 continue;
             }
-            // A chain of only children is one row.
+            // A module with a single child shares its row with that child.
             let mut length = shared;
             while let Some(step) = next_step(first, length)
                 && next_step(last, length) == Some(step)

@@ -1,4 +1,4 @@
-//! How a plan stands to the one that was reviewed before it.
+//! Compares a plan with the older one that `--since` names, its baseline.
 
 use std::collections::HashMap;
 
@@ -7,16 +7,18 @@ use crate::diff::{Versions, make_the_same_edit};
 use crate::plan::{Change, ChangeId, Diagnostic, Plan, Stack, StackId};
 use crate::query::Since;
 
+/// The older plan, with its changes matched to those of the newer one.
 pub struct Older {
     pub plan: Plan,
-    /// For each change of the newer plan, the older one's at that address.
+    /// For each change of the newer plan, the older plan's change to the same object.
     counterparts: HashMap<ChangeId, ChangeId>,
-    /// The changes that only the older plan has, by the newer one's stack.
+    /// The changes that only the older plan has, by their stack in the newer plan.
     gone: HashMap<StackId, Vec<ChangeId>>,
 }
 
 impl Older {
-    /// Adds a note on what is gone to `newer`.
+    /// Matches the changes of the older `plan` to those of `newer`, and adds a note to `newer` that
+    /// lists those that are gone.
     pub fn new(plan: Plan, newer: &mut Plan) -> Self {
         let (mut counterparts, mut gone) = (HashMap::new(), HashMap::new());
         for (old_stack, _) in plan.stacks() {
@@ -43,7 +45,8 @@ impl Older {
         self.counterparts.get(&id).map(|old| &self.plan[*old])
     }
 
-    /// `None` for what is not compared, such as an output.
+    /// How a change compares with the baseline. `None` for an entry that is not compared, such as
+    /// an output.
     pub(super) fn since(&self, newer: &Plan, id: ChangeId) -> Option<Since> {
         let is_packed = |plan: &Plan, id| plan[plan.stack_of(id)].is_packed();
         let versions = |old| Versions {

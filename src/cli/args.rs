@@ -1,4 +1,4 @@
-//! The command line.
+//! The command line, as clap parses it. The doc comments on arguments are the text of `--help`.
 
 use std::env;
 use std::path::{Path, PathBuf};
@@ -33,7 +33,8 @@ pub struct Args {
 }
 
 impl Args {
-    /// The words after `--` are plans, unless the first begins with `-` and names no file.
+    /// Parses the process's arguments. The words after `--` are plan options if the first begins
+    /// with `-` and names no file. Otherwise they are plans.
     pub fn from_env() -> Result<Self, clap::Error> {
         let mut words: Vec<_> = env::args_os().collect();
         let mut options = Vec::new();
@@ -90,17 +91,17 @@ pub struct TargetsArgs {
 
 #[derive(clap::Args)]
 pub struct MarkArgs {
-    /// What to do with them
+    /// What to do with the changes
     pub decision: Decision,
     #[command(flatten)]
     pub plans: Plans,
-    /// A remark to keep with the marks
+    /// A note to keep with the marks
     #[arg(long, value_name = "TEXT")]
     pub note: Option<String>,
     /// For `applied`: the whole plan that was reviewed, by which old rejections lapse
     #[arg(long, value_name = "PLAN")]
     pub against: Option<PathBuf>,
-    /// For `applied`: pass on the output of `apply` from stdin, and spend only what it reports
+    /// For `applied`: copy the output of `apply` from stdin, and spend only what it reports
     #[arg(long, requires = "paths")]
     pub piped: bool,
 }
@@ -118,7 +119,7 @@ pub struct CheckArgs {
     /// Fail unless the reviewed plan's SHA-256 begins with these 16 digits
     #[arg(long, value_name = "HEX")]
     pub digest: Option<String>,
-    /// Pass on the output of `plan` from stdin, and fail if it failed or used mock outputs
+    /// Copy the output of `plan` from stdin, and fail if it failed or used mock outputs
     #[arg(long, requires = "paths")]
     pub piped: bool,
 }
@@ -145,19 +146,19 @@ pub struct Shared {
     /// The configuration's folder: for exact dependencies, and for the exported command to run in
     #[arg(long, global = true, value_name = "DIR", value_hint = ValueHint::DirPath)]
     pub source: Option<PathBuf>,
-    /// Tell what is new, different or gone since this older plan
+    /// Show what is new, different or gone since this older plan
     #[arg(long, global = true, value_name = "PLAN")]
     pub since: Option<PathBuf>,
     /// Terragrunt's run report, or one name a line: a unit without a fresh plan is incomplete
     #[arg(long, global = true, value_name = "FILE")]
     pub expect: Option<PathBuf>,
-    /// How to arrange the changes
+    /// How to group the changes
     #[arg(long, global = true)]
     pub view: Option<Arrangement>,
     /// Read this config file, instead of ~/.config/tfsift/config.toml
     #[arg(long, global = true, value_name = "FILE")]
     pub config: Option<PathBuf>,
-    /// Keep this stack alone, or give this name to a plan that has none
+    /// Keep only this stack, or give this name to a plan that has none
     #[arg(long, global = true, value_name = "NAME")]
     pub stack: Option<String>,
     /// When to use colour. NO_COLOR is honoured
@@ -196,7 +197,7 @@ pub struct ExportArgs {
     /// Export OpenTofu's -exclude for the rejected changes
     #[arg(long)]
     pub exclude: bool,
-    /// Also target the instances that the targets need and the engine would leave out
+    /// Also target the instances that the targets need and -target would leave out
     #[arg(long)]
     pub widen: bool,
     /// Leave out the chosen changes that need one that was not chosen
@@ -248,6 +249,7 @@ pub enum When {
 }
 
 impl When {
+    /// Whether to use colour. `on_terminal` is whether the output goes to a terminal.
     pub fn colours(self, on_terminal: bool) -> bool {
         let declined = env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty())
             || env::var_os("TERM").is_some_and(|term| term == "dumb");

@@ -1,5 +1,6 @@
 //! The examples in `--help` and in the manual page.
 
+/// A command line, and what it does.
 pub struct Example {
     pub line: &'static str,
     pub does: &'static str,
@@ -28,7 +29,7 @@ pub const EXAMPLES: &[Example] = &[
     example("Read the manual page", "tfsift man | man -l -"),
 ];
 
-/// Those of one command, or with `None` those of the explorer.
+/// The examples for the help of `command`, or with `None` for the help of the explorer.
 pub fn help(command: Option<&str>) -> String {
     let is_own = |example: &&Example| {
         let mut words = example.line.split(' ').skip_while(|word| *word != "tfsift");

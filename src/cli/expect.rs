@@ -5,6 +5,8 @@ use std::path::{Component, Path, PathBuf};
 use crate::plan::Stack;
 use crate::read::expected::Unit;
 
+/// Compares `stacks` with the `units` that should have been planned. Adds a stack for each unit
+/// that is missing, and flags each whose run failed.
 pub fn hold_to(units: &[Unit], stacks: &mut Vec<Stack>) {
     let names: Vec<_> = units.iter().map(|unit| plain(&unit.name)).collect();
     let mut missing = Vec::new();
@@ -22,8 +24,8 @@ pub fn hold_to(units: &[Unit], stacks: &mut Vec<Stack>) {
     stacks.extend(missing);
 }
 
-/// The stack of that name, or else the only one whose path ends with it and that is not another
-/// of the `expected`.
+/// The index of the stack called `name`. Failing that, of the only stack whose path ends with
+/// `name` and that is not another of the `expected` units.
 fn find(name: &Path, expected: &[PathBuf], stacks: &[Stack]) -> Option<usize> {
     let own = |stack: &Stack| plain(stack.name.as_deref().unwrap_or_default());
     let ends_with_name = |stack: &Stack| {
@@ -38,7 +40,7 @@ fn find(name: &Path, expected: &[PathBuf], stacks: &[Stack]) -> Option<usize> {
     })
 }
 
-/// Without a leading `./` or a trailing `/`.
+/// `name` as a path, without a leading `./` or a trailing `/`.
 fn plain(name: &str) -> PathBuf {
     Path::new(name).components().filter(|part| *part != Component::CurDir).collect()
 }

@@ -7,9 +7,10 @@ use super::failure::Failure;
 use crate::plan::{Files, Stack};
 use crate::read::{self, source, terragrunt};
 
+/// The extensions of configuration files.
 const CONFIGURATION: &[&str] = &[".tf", ".tf.json", ".tofu", ".tofu.json"];
 
-/// Looks for the folders of the stacks that were read from `input`, a file or a folder.
+/// Finds the configuration folder of each stack that was read from `input`, a file or a folder.
 pub fn look_around(input: &Path, stacks: &mut [Stack]) {
     let is_alone = stacks.len() == 1;
     for stack in stacks {
@@ -19,7 +20,7 @@ pub fn look_around(input: &Path, stacks: &mut [Stack]) {
             None if is_alone => {
                 [Path::new("."), beside].into_iter().chain(read::ends_of(beside)).collect()
             }
-            // Of the folder `.plans/prod`, the unit `app` was planned in `prod/app`.
+            // With plans under `.plans/prod`, the unit `app` was planned in `prod/app`.
             Some(unit) if input.is_dir() && beside.ends_with(unit) => {
                 let ends = iter::once(beside).chain(read::ends_of(beside));
                 ends.filter(|end| end.ends_with(unit)).collect()
@@ -33,7 +34,8 @@ pub fn look_around(input: &Path, stacks: &mut [Stack]) {
     }
 }
 
-/// `root` is the folder of a lone stack, or has each stack's folder below it.
+/// Reads the source that `--source` names. `root` is the folder of a single stack, or has each
+/// stack's folder below it.
 pub fn add_source(root: &Path, stacks: &mut [Stack]) -> Result<(), Failure> {
     let (is_alone, shared) = (stacks.len() == 1, shared_depth(stacks));
     for stack in stacks {
@@ -49,7 +51,7 @@ pub fn add_source(root: &Path, stacks: &mut [Stack]) -> Result<(), Failure> {
             cause: error.into(),
         };
         let source = source::in_folder(&folder, stack.engine).map_err(unreadable)?;
-        // A unit may hold nothing but the name of a module that is elsewhere.
+        // A Terragrunt unit may only name a module that is elsewhere, and have no source itself.
         let is_bare_unit = terragrunt::is_unit(&folder) && source.values().all(Files::is_empty);
         stack.source = (!is_bare_unit).then_some(source);
         let planned_in = Path::new(stack.directory.as_deref().unwrap_or("."));
@@ -60,31 +62,34 @@ pub fn add_source(root: &Path, stacks: &mut [Stack]) -> Result<(), Failure> {
     Ok(())
 }
 
-/// The path from the working directory to `folder`, if that is below it.
+/// The relative path from the working directory to `folder`, if `folder` is below it.
 pub fn below_working_directory(folder: &str) -> Option<PathBuf> {
     let real = fs::canonicalize(folder).ok()?;
     let relative = real.strip_prefix(env::current_dir().ok()?).ok()?;
     relative.to_str().filter(|path| !path.is_empty()).map(PathBuf::from)
 }
 
+/// The folder that a stack was planned in, or else its name.
 fn place(stack: &Stack) -> &Path {
     Path::new(stack.directory.as_deref().or(stack.name.as_deref()).unwrap_or_default())
 }
 
-/// How many folders all the stacks' paths begin with.
+/// How many leading folders the paths of all stacks share.
 fn shared_depth(stacks: &[Stack]) -> usize {
     let Some(first) = stacks.first().map(place) else { return 0 };
     let holds_all = |above: &&Path| stacks.iter().all(|stack| place(stack).starts_with(above));
     first.ancestors().skip(1).find(holds_all).map_or(0, |above| above.components().count())
 }
 
-/// A log names folders as they were where it was written, so their start may be missing here. Only
-/// the `shared` start may be, or `dev/app` could be taken for `prod/app`.
+/// Finds `folder` below `root`. A log names folders as they were on the machine that wrote it, so
+/// leading components may have to be dropped. Only the `shared` ones may be, or `dev/app` could be
+/// taken for `prod/app`.
 fn below(root: &Path, folder: &Path, shared: usize) -> Option<PathBuf> {
     let end = |skipped| root.join(PathBuf::from_iter(folder.components().skip(skipped)));
     (0..=shared).map(end).find(|folder| folder.is_dir())
 }
 
+/// Records that `stack` was planned in `folder`.
 fn settle_in(folder: &Path, stack: &mut Stack) {
     let plain = folder.strip_prefix(".").unwrap_or(folder).display().to_string();
     stack.directory = Some(plain).filter(|plain| !plain.is_empty());

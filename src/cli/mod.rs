@@ -27,7 +27,7 @@ use crate::targeting::MATCHES_NOTHING;
 pub fn main() -> ExitCode {
     let code = match Args::from_env().map(commands::run) {
         Ok(Ok(Answer::Yes)) => return ExitCode::SUCCESS,
-        // Whoever reads the output, such as `head`, has seen enough.
+        // The reader of the output, such as `head`, has seen enough.
         Ok(Err(Failure::Io(error))) if error.kind() == ErrorKind::BrokenPipe => {
             return ExitCode::SUCCESS;
         }
@@ -42,14 +42,16 @@ pub fn main() -> ExitCode {
             2
         }
     };
-    // Within `$(…)` the engine runs whatever went wrong here, and no targets would mean everything.
+    // Within `$(…)`, Terraform runs even if tfsift failed, and with no targets it would plan
+    // everything.
     if asks_for_portable_words() {
         let _ = io::stdout().write_all(MATCHES_NOTHING.as_bytes());
     }
     ExitCode::from(code)
 }
 
-/// From the raw arguments, since they may be what went wrong.
+/// Whether `--format portable` was given. This reads the raw arguments, since parsing them may be
+/// what failed.
 fn asks_for_portable_words() -> bool {
     let words: Vec<_> = env::args_os().collect();
     words.iter().any(|word| word == "--format=portable")

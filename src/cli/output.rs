@@ -1,4 +1,4 @@
-//! Remarks on stderr, and exports on stdout.
+//! Writes messages to stderr and exports to stdout.
 
 use std::fmt::Display;
 use std::io::{self, Write};
@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use crate::analysis::Printout;
 use crate::escape::visible;
 
-/// It is escaped, since it may name a file or an address.
+/// Prints one line on stderr. The text is escaped, since it may name a file or an address.
 pub fn remark(text: impl Display) {
     let _ = writeln!(io::stderr(), "tfsift: {}", visible(&text.to_string()));
 }

@@ -1,12 +1,13 @@
-//! Stands between the engine and the terminal in the printed script.
+//! `--piped`: copies the output of `plan` or `apply` from stdin to stdout, and reads how the run
+//! went.
 
 use std::io::{self, ErrorKind, Read, Write};
 
 use crate::read::Piped;
 use crate::unix;
 
-/// Passes stdin on to stdout until it ends, whatever happens: a closed pipe would kill the engine
-/// in the middle of its work. The engine gets the same signals, and stops in good order.
+/// Copies stdin to stdout until it ends, ignoring signals and write errors: a closed pipe would
+/// kill Terraform in the middle of its work. Terraform gets the same signals, and stops gracefully.
 pub fn pass_on() -> io::Result<Piped> {
     let _ = unix::ignore_fatal_signals();
     let (mut output, mut chunk) = (Vec::new(), [0; 8192]);
@@ -15,7 +16,7 @@ pub fn pass_on() -> io::Result<Piped> {
             Ok(0) => return Ok(Piped::of(&output)),
             Ok(length) => {
                 output.extend(&chunk[..length]);
-                // The engine's prompts do not end their line.
+                // Terraform's prompts do not end their line, so each chunk is flushed.
                 let _ =
                     io::stdout().write_all(&chunk[..length]).and_then(|()| io::stdout().flush());
             }

@@ -1,5 +1,8 @@
-//! Matches the elements of two lists. Without a schema a set looks like a list, so elements are
-//! matched by what they hold, and a change of order is noted apart.
+//! Matches the elements of an old list to those of a new one.
+//!
+//! Without the provider's schema a set looks like a list. So elements are matched by content, not
+//! by index, and a change of order is reported separately. There are three passes: equal elements,
+//! then similar ones, then those in the same place.
 
 use std::collections::{HashMap, VecDeque};
 use std::time::Instant;
@@ -11,25 +14,32 @@ use super::likeness::{ALIKE, Traits, could_become};
 use crate::hash::hash;
 use crate::plan::{Side, Value};
 
-/// Comparing this many pairs takes about 20 ms.
+/// Beyond this many pairs of unmatched elements, the search for similar ones is skipped. This many
+/// take about 20 ms.
 const MOST_PAIRS: usize = 250_000;
 
+/// One element's index in the old list and in the new. It is `None` in a list that lacks the
+/// element.
 pub struct Pairing {
     pub before: Option<usize>,
     pub after: Option<usize>,
+    /// Whether the element changed places with others.
     pub moved: bool,
 }
 
+/// The result of matching two lists.
 pub struct Alignment {
     /// Every element once, in the order of the new list.
     pub pairings: Vec<Pairing>,
     /// Whether equal elements have changed places.
     pub reordered: bool,
+    /// Whether the lists were too large to match similar elements.
     pub gave_up: bool,
 }
 
 impl Alignment {
-    /// Follows an `Annotations::pairing`. `None` unless that is of lists with these lengths.
+    /// The alignment that plan text printed, from `Annotations::pairing`. `None` unless it fits
+    /// lists of the lengths `old` and `new`.
     pub fn as_printed(printed: &[Option<Side>], old: usize, new: usize) -> Option<Self> {
         let (mut before, mut after) = (0.., 0..);
         let pairing = |only: &Option<Side>| Pairing {
@@ -43,32 +53,37 @@ impl Alignment {
     }
 }
 
-/// An element that the common subsequence left over, and the gap of that sequence it is in.
+/// An element outside the longest common subsequence of the two lists.
 #[derive(Clone, Copy)]
 struct Loose {
     index: usize,
+    /// Which gap between the runs of that subsequence the element is in.
     gap: usize,
 }
 
+/// An unmatched element, prepared for comparison.
 struct Described {
     loose: Loose,
     traits: Traits,
+    /// Whether the element is a string of one line.
     is_line: bool,
 }
 
+/// An old and a new element that are similar enough to be one edited element.
 struct Candidate {
     likeness: f32,
     old: Loose,
     new: Loose,
 }
 
+/// The state of the three passes.
 struct Matcher<'a> {
     before: &'a [Value],
     after: &'a [Value],
-    /// For each new element, the old one that it continues.
+    /// For each new element, the index of the old one that it is matched with.
     partners: Vec<Option<usize>>,
     moved: Vec<bool>,
-    /// For each old element, whether a new one continues it.
+    /// For each old element, whether it has been matched.
     taken: Vec<bool>,
     removed: Vec<Loose>,
     added: Vec<Loose>,
@@ -115,7 +130,7 @@ impl Matcher<'_> {
         self.added.retain(|new| self.partners[new.index].is_none());
     }
 
-    /// Returns whether any had to change places.
+    /// Matches equal elements, and returns whether any of them changed places.
     fn match_equal(&mut self, deadline: Instant) -> bool {
         let hashes = |values: &[Value]| values.iter().map(hash).collect::<Vec<_>>();
         let (old, new) = (hashes(self.before), hashes(self.after));
@@ -148,7 +163,7 @@ impl Matcher<'_> {
         reordered
     }
 
-    /// The most alike first.
+    /// Matches similar elements, the most similar first.
     fn match_alike(&mut self) {
         if self.removed.is_empty() || self.added.is_empty() {
             return;
@@ -169,7 +184,7 @@ impl Matcher<'_> {
         lines_by_gap.into_values().for_each(Traits::drop_common);
         let mut candidates = Vec::new();
         for old in &removed {
-            // Short strings share words by chance, so one is edited only where it stands.
+            // Short strings share words by chance, so one is only matched within its own gap.
             for new in added.iter().filter(|new| !old.is_line || new.loose.gap == old.loose.gap) {
                 let likeness = old.traits.likeness(&new.traits);
                 if likeness >= ALIKE {
@@ -186,8 +201,8 @@ impl Matcher<'_> {
         self.drop_matched();
     }
 
-    /// Likeness says little of what is hidden, unknown, small or encoded. Its place may tell what
-    /// it replaces.
+    /// Matches elements by their place. Similarity says little about values that are hidden,
+    /// unknown, small or encoded.
     fn match_by_place(&mut self) {
         for new in self.added.clone() {
             let in_gap = self.removed.iter().filter(|old| old.gap == new.gap);
@@ -209,7 +224,7 @@ impl Matcher<'_> {
         let gone = |index| Pairing { before: Some(index), after: None, moved: false };
         let mut removed = self.removed.iter().filter(|old| !self.taken[old.index]).peekable();
         let mut pairings = Vec::new();
-        // How far into the old list the pairings have come.
+        // The index in the old list up to which pairings have been emitted.
         let mut passed = 0;
         for (index, (&before, &moved)) in self.partners.iter().zip(&self.moved).enumerate() {
             if !moved {
@@ -233,12 +248,12 @@ fn is_opaque(value: &Value) -> bool {
     value.is_hidden() || *value == Value::Unknown
 }
 
-/// Whether it is a string of one line.
+/// Whether `value` is a string of one line.
 fn is_line(value: &Value) -> bool {
     matches!(value, Value::String(text) if !text.contains('\n'))
 }
 
-/// Whether it is a string such as sets hold: one line that encodes no document.
+/// Whether `value` is a typical member of a set: a string of one line that encodes no document.
 fn is_member(value: &Value) -> bool {
     matches!(value, Value::String(text) if is_line(value) && decode(text).is_none())
 }

@@ -1,4 +1,5 @@
-//! Builds the tree of differences. It compares the real values, and masks each as it is placed.
+//! Builds the tree of differences between two values. It compares the real values, and masks each
+//! as it puts it into the tree.
 
 use std::time::{Duration, Instant};
 
@@ -9,6 +10,7 @@ use crate::plan::{Annotations, Map, Sides, Step, Subject, Value};
 /// How long one change may spend looking for its smallest diff.
 const PATIENCE: Duration = Duration::from_millis(500);
 
+/// The tree of differences for the values of one change.
 pub fn sides(sides: Sides, subject: Subject, secrets: &Secrets) -> Node {
     let Sides { mut before, mut after, annotations, .. } = sides;
     sensitivity::spread(&mut before, &mut after, Value::withhold);
@@ -25,7 +27,7 @@ pub fn sides(sides: Sides, subject: Subject, secrets: &Secrets) -> Node {
     }
 }
 
-/// An object's attributes, even if it is hidden as a whole or is no object.
+/// The attributes of a resource. If the resource is hidden as a whole, each attribute is hidden.
 fn attributes(value: Value) -> Map {
     let hide = if matches!(value, Value::Secret(_)) { Value::conceal } else { Value::withhold };
     match value {
@@ -47,6 +49,7 @@ enum Nulls {
     AreAbsent,
 }
 
+/// The context for comparing two values at one depth. `strings` adds its methods for text.
 #[derive(Clone, Copy)]
 pub(super) struct Comparer<'a> {
     pub secrets: &'a Secrets,
@@ -79,7 +82,7 @@ impl Comparer<'_> {
         if annotations.is_empty() {
             return node;
         }
-        // What is said of a value that has no node below this one counts here.
+        // An annotation on a value that gets no node of its own is moved up to this node.
         node.forces_replacement |= annotations.forces_replacement
             || annotations.any(&|below| below.forces_replacement)
                 && !node.any(&|below| below.forces_replacement);
@@ -200,7 +203,7 @@ impl Comparer<'_> {
         Node { remark, ..Node::new(edit, Shape::List(children)) }
     }
 
-    /// Two values that cannot be compared part by part.
+    /// The node for two values that cannot be compared part by part, such as a string and a map.
     pub(super) fn swap(self, before: Value, after: Value) -> Node {
         let edit = Edit::changed_if(before != after);
         match (self.alone(before, Edit::Removed), self.alone(after, Edit::Added)) {
@@ -214,7 +217,7 @@ impl Comparer<'_> {
         }
     }
 
-    /// One side of a swap.
+    /// The node for one side of a type change.
     fn alone(self, value: Value, edit: Edit) -> Node {
         use Value::{Bool, Null, Number, Unknown, Unprinted};
         match value {
@@ -246,7 +249,7 @@ impl Comparer<'_> {
     }
 }
 
-/// A hidden null is no secret: the engine, too, leaves it out.
+/// Unwraps a sensitive null. It holds no secret, and Terraform leaves it out too.
 fn or_null(value: Value) -> Value {
     match value {
         Value::Secret(inner) | Value::Withheld(inner) if *inner == Value::Null => Value::Null,
@@ -254,7 +257,7 @@ fn or_null(value: Value) -> Value {
     }
 }
 
-/// The edit, if the value is on one side only.
+/// `Added` or `Removed`, if the value is null on exactly one side.
 fn presence(before: &Value, after: &Value) -> Option<Edit> {
     match (before, after) {
         (Value::Null, Value::Null) => None,
@@ -268,7 +271,7 @@ fn any_differs(nodes: &[Node]) -> bool {
     nodes.iter().any(|node| node.edit != Edit::Same)
 }
 
-/// Each element's index, counting those that the text leaves out.
+/// The index of each element in the real list, counting the elements that plan text leaves out.
 fn real_indexes(elements: &[Value]) -> Vec<usize> {
     let mut indexes = Vec::with_capacity(elements.len());
     let mut next = 0_usize;

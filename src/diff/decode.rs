@@ -1,4 +1,4 @@
-//! Finds the JSON, or the text in base64 and gzip, that a string holds.
+//! Decodes strings that hold JSON, or text in base64 with or without gzip.
 
 use std::io::Read;
 
@@ -9,20 +9,21 @@ use flate2::read::MultiGzDecoder;
 use super::Encoding;
 use crate::plan::Value;
 
-/// A shorter word decodes to something readable by chance too often.
+/// Shorter strings are not decoded, since they too often give something readable by chance.
 const SHORTEST_BASE64: usize = 24;
 
-/// What inflates to more is shown as it is.
+/// Data that inflates to more bytes than this is shown encoded.
 const MOST_INFLATED: u64 = 4 << 20;
 
 const GZIP_SIGNATURE: &[u8] = b"\x1f\x8b";
 
+/// The content of an encoded string.
 pub struct Decoded {
     pub encoding: Encoding,
     pub content: Value,
 }
 
-/// What `text` holds, if it is JSON or encoded text.
+/// Decodes `text` if it is JSON, or base64 of readable text.
 pub fn decode(text: &str) -> Option<Decoded> {
     if text.trim_start().starts_with(['{', '[']) {
         return Some(Decoded { encoding: Encoding::Json, content: Value::from_json(text).ok()? });

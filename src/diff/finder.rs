@@ -1,5 +1,7 @@
-//! Finds any of many secrets in a text. An automaton would take some fifty bytes for each byte of
-//! a secret, so each is indexed by one short window of it, and compared whole where that occurs.
+//! Finds any of many secrets in a text, with little memory.
+//!
+//! Aho-Corasick would take some fifty bytes for each byte of a secret. Here each secret is indexed
+//! by one short window of its bytes, and compared whole wherever that window occurs.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -9,21 +11,24 @@ use super::spellings::SHORTEST;
 
 type Window = [u8; SHORTEST];
 
-/// How many windows of a secret are tried in the search for one that no other has taken.
+/// How many windows of a secret are tried, to find one that no other secret is indexed by.
 const MOST_TRIED: usize = 64;
 
-/// The size of the filter for each secret. About one position in so many gets past it.
+/// The bits of the filter for each secret. About one text position in this many gets past the
+/// filter.
 const BITS_EACH: usize = 256;
 
+/// An index of secrets for substring search.
 pub struct Finder {
     by_window: HashMap<Window, Vec<Indexed>>,
     /// A bit for the hash of each window, which rules out most positions faster than the map.
     filter: Vec<u64>,
 }
 
+/// A secret under one of its windows.
 struct Indexed {
     secret: Arc<str>,
-    /// Where the window is in it.
+    /// The offset of the window in the secret.
     offset: usize,
 }
 
@@ -51,7 +56,7 @@ impl Finder {
         finder
     }
 
-    /// Every occurrence, in no order. Occurrences may overlap.
+    /// The range of every secret in `text`, in no order. Ranges may overlap.
     pub fn find<'a>(&'a self, text: &'a [u8]) -> impl Iterator<Item = Range<usize>> + 'a {
         let may_be_indexed = |(_, window): &(usize, Window)| {
             let (word, bit) = self.place(*window);

@@ -1,27 +1,30 @@
-//! How alike two elements of a list are.
+//! Measures how similar two elements of a list are, to tell an edited element from a removed and an
+//! added one.
 
 use std::collections::HashMap;
 
 use crate::hash::hash;
 use crate::plan::Value;
 
-/// Attributes that say which element an object is.
+/// Attributes that identify an object in a list.
 pub const IDENTIFYING: &[&str] = &["name", "Name", "Sid", "key", "id"];
 
-/// How much of two elements must agree for one to be an edit of the other.
+/// The similarity from which one element counts as an edit of the other.
 pub const ALIKE: f32 = 0.5;
 
-/// A text this long is compared by its words, since a small edit leaves most of them.
+/// A longer text is compared by its words, since a small edit leaves most of them.
 const LONG_TEXT: usize = 64;
 
-/// The lowest hashes are a fair sample of an element that has more.
+/// Only this many features are kept: the lowest hashes, which are a fair sample.
 const MOST_TRAITS: usize = 128;
 
-/// What an element is made of: an object's leaves by path, or a string's words.
+/// The hashed parts of an element: an object's leaves with their paths, or a string's words.
 pub struct Traits {
     sorted: Vec<u64>,
+    /// The hash of the element's `IDENTIFYING` attribute.
     identity: Option<u64>,
-    /// The attributes of an object that hold something known, and those that hold an unknown.
+    /// The hashed names of an object's attributes that hold text, and of those that hold an unknown
+    /// value.
     filled: Vec<u64>,
     unknown: Vec<u64>,
 }
@@ -60,8 +63,9 @@ impl Traits {
         }
     }
 
-    /// The share of traits that this has in common with the `other`, newer one, raised or lowered
-    /// by their names. An unknown value may be the one that was there.
+    /// The share of features that this element has in common with the newer `other`. It is raised
+    /// if their identities are equal, and lowered if those differ. An unknown value counts as a
+    /// possible match.
     pub fn likeness(&self, other: &Self) -> f32 {
         let equal = self.sorted.iter().filter(|t| other.sorted.binary_search(t).is_ok()).count();
         let possible = other.unknown.iter().filter(|key| self.filled.contains(key)).count();

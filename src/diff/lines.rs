@@ -1,4 +1,4 @@
-//! Compares text line by line.
+//! Compares multi-line strings line by line.
 
 use std::time::Instant;
 
@@ -6,6 +6,7 @@ use similar::{Algorithm, ChangeTag, capture_diff_slices_deadline};
 
 use super::{Edit, Secrets, TextLine};
 
+/// Whether `text` has more than one line.
 pub fn has_several(text: &str) -> bool {
     text.trim_end().contains('\n')
 }
@@ -35,7 +36,7 @@ pub fn compare(before: &str, after: &str, secrets: &Secrets, deadline: Instant) 
     steps.iter().flat_map(|step| step.iter_changes(&old, &new)).map(line).collect()
 }
 
-/// Never splits within a secret, or its parts would not be recognised.
+/// Splits `text` into lines, but never within a secret, whose halves would not be recognised.
 fn split<'a>(text: &'a str, secrets: &Secrets) -> Vec<&'a str> {
     let spans = secrets.spans(text);
     let mut lines = Vec::new();

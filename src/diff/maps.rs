@@ -1,4 +1,5 @@
-//! The keys of a sensitive map are a part of its secret, such as the names in a map of passwords.
+//! Finds copies of sensitive maps. The keys of such a map are part of its secret, like the user
+//! names in a map of passwords, so hiding the values is not enough.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
@@ -6,14 +7,15 @@ use super::spellings::is_telling;
 use super::{REDACTED, sensitivity};
 use crate::plan::{Map, Value};
 
+/// Every map that the plan flags as sensitive.
 #[derive(Clone, Default)]
 pub struct SensitiveMaps {
-    /// By their first key, and then by its value.
+    /// The maps by their first key, and then by that key's value.
     maps: HashMap<String, HashMap<Value, HashSet<Map>>>,
 }
 
 impl SensitiveMaps {
-    /// Adds the maps that are marked in `value`, or lie within what is.
+    /// Adds the maps within the sensitive parts of `value`.
     pub fn gather(&mut self, value: &Value) {
         match value {
             Value::Secret(inner) if inner.any(&|part| matches!(part, Value::Map(_))) => {
@@ -38,8 +40,8 @@ impl SensitiveMaps {
         self.maps.is_empty()
     }
 
-    /// The keys to hide wherever they turn up. Names of attributes, variables, files and labels
-    /// are not among them, since other resources have the same.
+    /// The keys to hide wherever they turn up. Keys that look like names of attributes, variables,
+    /// files or labels are left out, since other resources have the same.
     pub fn telling_keys(&self) -> impl Iterator<Item = &str> {
         let maps = self.maps.values().flat_map(HashMap::values).flatten();
         let is_name = |key: &str| {
@@ -59,7 +61,8 @@ impl SensitiveMaps {
         candidates.flatten().filter(is_within).flat_map(|secret| secret.entries.keys())
     }
 
-    /// Marks each unmarked copy. One that was merged into another map becomes one entry of it.
+    /// Makes each copy of a sensitive map in `value` sensitive too. A copy that was merged into
+    /// another map becomes one entry of it.
     pub fn conceal_copies(&self, value: &mut Value) {
         match value {
             _ if self.is_empty() => {}
@@ -85,7 +88,8 @@ impl SensitiveMaps {
         }
     }
 
-    /// The same for a resource, whose own keys are the names of its attributes.
+    /// Like `hide_copies`, for a resource. Its own keys are attribute names, and so are never
+    /// hidden.
     pub fn conceal_in_attributes(&self, resource: &mut Value) {
         if let Value::Map(map) = resource {
             map.entries.values_mut().for_each(|attribute| self.conceal_copies(attribute));

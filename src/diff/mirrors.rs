@@ -1,4 +1,5 @@
-//! Attributes in which a provider repeats another one, merged with its own defaults.
+//! Finds mirrors: attributes in which a provider repeats another, merged with its own defaults, as
+//! `tags_all` repeats `tags`.
 
 use std::collections::HashSet;
 
@@ -14,7 +15,8 @@ const MIRRORS: &[(&str, &str)] = &[
     ("terraform_labels", "resource_labels"),
 ];
 
-/// Sets `Node::mirrors` on each entry that only repeats an edit, and on a map that has no other.
+/// Sets `Node::mirrors` on each entry that only repeats an edit, and on a map that has no other
+/// edit.
 pub fn mark(attributes: &mut [Node]) {
     for &(mirror, source) in MIRRORS {
         let changed_map = |name| {
@@ -40,7 +42,8 @@ pub fn mark(attributes: &mut [Node]) {
     }
 }
 
-/// What is seen of an entry's edit. Two secrets may differ, though they look alike.
+/// The visible edit of a map entry. `None` for a secret, since two secrets look alike even if they
+/// differ.
 fn edit(entry: &Node) -> Option<(&Label, Edit, [&Scalar; 2])> {
     let Shape::Scalar { before, after } = &entry.shape else { return None };
     let is_plain_edit = entry.edit != Edit::Same && !entry.is_sensitive();

@@ -1,4 +1,8 @@
-//! From a change's values to a tree of differences in which every secret is hidden.
+//! Turns the values of a change into a tree of differences in which every secret is hidden.
+//!
+//! `Secrets` is built once for all stacks. `Diff::new` then compares one change, and masks both the
+//! values that the plan flags and any copy of them elsewhere. This is the only way in which values
+//! reach the screen, a report, a query or a risk rule.
 
 mod align;
 mod compare;
@@ -31,7 +35,8 @@ pub use words::{WordEdit, word_edits};
 
 use crate::plan::{Caveat, Change, Sides, Value};
 
-/// What may be shown or searched. Only this module can make one.
+/// A value from which secrets have been removed, so that it may be shown or searched. Only this
+/// module can make one.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Masked<T>(T);
 
@@ -43,7 +48,7 @@ impl<T> Deref for Masked<T> {
     }
 }
 
-/// All that is shown of one change's values.
+/// The masked differences of one change.
 #[derive(Clone)]
 pub struct Diff {
     pub root: Masked<Node>,
@@ -63,7 +68,7 @@ impl Diff {
         Self { root: Masked(compare::sides(sides, change.subject, secrets)), caveat, unparsed }
     }
 
-    /// From what one plan would make of an object to what another would.
+    /// The differences between the results of two plans for one object.
     pub fn between(older: &Change, newer: &Change, secrets: &Secrets) -> Self {
         let sides = Sides { before: outcome(older), after: outcome(newer), ..Sides::default() };
         Self {
@@ -94,14 +99,15 @@ impl Diff {
     }
 }
 
-/// The object as the change leaves it, or as it was if the change removes it.
+/// The object as `change` leaves it, or as it was if the change removes it.
 fn outcome(change: &Change) -> Value {
     let Sides { mut before, mut after, .. } = change.body.sides();
     sensitivity::spread(&mut before, &mut after, Value::conceal);
     if after == Value::Null { before } else { after }
 }
 
-/// The child of `parent` with the key or index of `label`, or if that has neither, the one `at`.
+/// The child of `parent` with the key or index of `label`. If `label` has neither, the child with
+/// index `at`.
 fn counterpart<'a>(parent: &'a Node, label: &Label, at: usize) -> Option<&'a Node> {
     if *label == Label::None {
         return parent.children().get(at);

@@ -1,33 +1,37 @@
-//! The tree of differences. It holds unchanged values too, for whoever asks to see them.
+//! The tree of differences. It holds unchanged values too, so that they can be shown on request.
 
 use crate::plan::Side;
 
+/// One value in the tree, with how it changes.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Node {
     pub label: Label,
     pub edit: Edit,
     pub shape: Shape,
     pub forces_replacement: bool,
-    /// What was decoded to get from a string to this shape, outermost first.
+    /// The encodings that were undone to get from a string to this shape, outermost first.
     pub encodings: Vec<Encoding>,
     pub remark: Option<Remark>,
     /// The attribute whose edit this one only repeats, as `tags_all` does that of `tags`.
     pub mirrors: Option<&'static str>,
 }
 
+/// The name of a node within its parent.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Label {
-    /// The root, a side of a swap, or a count of what is left out.
+    /// The root, a side of a type change, or a count of elided values.
     None,
     Key(String),
     Element {
         before: Option<usize>,
         after: Option<usize>,
-        /// Whether it changed places with others, rather than being pushed along.
+        /// Whether the element changed places with others, as opposed to being shifted by an
+        /// insertion or a removal.
         moved: bool,
     },
 }
 
+/// How a value changes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Edit {
     Same,
@@ -36,6 +40,7 @@ pub enum Edit {
     Changed,
 }
 
+/// The content of a node.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Shape {
     Scalar {
@@ -44,20 +49,22 @@ pub enum Shape {
     },
     Map(Vec<Node>),
     List(Vec<Node>),
+    /// A multi-line string.
     Lines(Vec<TextLine>),
-    /// A value gives way to one of another kind: the one removed, then the one added.
+    /// A value is replaced by one of another type: the removed one, then the added one.
     Swap(Box<[Node; 2]>),
-    /// So many unchanged attributes or elements that the input does not show.
+    /// This many unchanged attributes or elements that the input does not show.
     Elided(usize),
 }
 
+/// One side of a value without children, safe to show.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Scalar {
     Null,
     Bool(bool),
     Number(String),
     Text(String),
-    /// Text from which copies of secrets have been taken out.
+    /// Text in which copies of secrets have been replaced.
     Redacted(String),
     Unknown,
     Secret,
@@ -65,16 +72,19 @@ pub enum Scalar {
     Withheld,
 }
 
+/// One line of a multi-line string.
 #[derive(Clone, Debug, PartialEq)]
 pub struct TextLine {
     pub edit: Edit,
-    /// With its line end.
+    /// The line with its line end.
     pub text: String,
+    /// Whether a secret in the line has been replaced.
     pub redacted: bool,
     /// Whether neither text ended in a line end, so that one was added to both.
     pub open_ended: bool,
 }
 
+/// How a string holds a document or other text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Encoding {
     Json,
@@ -83,23 +93,24 @@ pub enum Encoding {
     GzippedBase64,
 }
 
+/// Something to say about an edit that its old and new values do not show.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Remark {
     OnlyFormatting,
     OnlyLineEnds,
     Reordered,
-    /// A string gives way to a list that holds it, as policies allow.
+    /// A string is replaced by a list that holds it, as policies allow.
     NowList,
     NoLongerList,
     BecomesSensitive,
     CeasesSensitive,
-    /// Plan text marks an edit, but prints both of its sides alike.
+    /// Plan text shows that the value changes, but prints both of its sides alike.
     NotPrinted,
-    /// The comparison ran out of time, so more is shown as changed than has.
+    /// The comparison ran out of time, so more is shown as changed than really is.
     TooCostly,
 }
 
-/// A smallest part that differs, or that forces a replacement.
+/// A smallest part of a diff that differs, or that forces a replacement.
 pub struct Leaf<'a, 'path> {
     /// The nodes from below the root down to this one.
     pub path: &'path [&'a Node],
@@ -127,6 +138,7 @@ impl Edit {
         if differs { Self::Changed } else { Self::Same }
     }
 
+    /// Whether a value with this edit exists on `side`.
     pub fn is_on(self, side: Side) -> bool {
         !matches!((self, side), (Self::Added, Side::Before) | (Self::Removed, Side::After))
     }
@@ -141,7 +153,7 @@ impl Scalar {
         matches!(self, Self::Unknown | Self::UnknownSecret)
     }
 
-    /// The part of it that can be read.
+    /// The scalar as text, unless it is null, unknown or hidden.
     pub fn text(&self) -> Option<&str> {
         match self {
             Self::Bool(flag) => Some(if *flag { "true" } else { "false" }),
@@ -186,7 +198,8 @@ impl Node {
         test(self) || self.children().iter().any(|child| child.any(test))
     }
 
-    /// Whether it belongs in a view of the changes alone.
+    /// Whether the node changes or forces a replacement, and so belongs in a view of the changes
+    /// alone.
     pub fn matters(&self) -> bool {
         self.edit != Edit::Same || self.any(&|node| node.forces_replacement)
     }
@@ -199,7 +212,7 @@ impl Node {
         })
     }
 
-    /// Whether all of it is known only after apply.
+    /// Whether the whole new value is known only after apply.
     pub fn becomes_unknown(&self) -> bool {
         match &self.shape {
             Shape::Scalar { after, .. } => after.is_unknown(),
@@ -208,7 +221,7 @@ impl Node {
         }
     }
 
-    /// Null, `""`, `[]` or `{}` on both sides.
+    /// Whether the value is null, `""`, `[]` or `{}` on both sides.
     pub fn is_blank(&self) -> bool {
         let blank = |value: &Scalar| *value == Scalar::Null || value.text() == Some("");
         match &self.shape {
@@ -218,7 +231,7 @@ impl Node {
         }
     }
 
-    /// Whether more changes than null against empty, which providers often confuse.
+    /// Whether anything changes other than between null and empty, which providers often confuse.
     pub fn changes_substantially(&self) -> bool {
         let mut found = false;
         self.visit_leaves(&mut vec![self], &mut |leaf| found |= !leaf.is_slight());
@@ -238,7 +251,8 @@ impl Node {
         let mut ends_here = self.matters();
         if matches!(self.shape, Shape::Map(_) | Shape::List(_)) {
             for child in self.children().iter().filter(|child| child.matters()) {
-                // The children tell all, except a change of their order, or one that is not printed.
+                // The children show every edit except a change of their order, or one that is not
+                // printed.
                 ends_here = matches!(self.remark, Some(Remark::Reordered | Remark::NotPrinted));
                 path.push(child);
                 child.visit_leaves(path, visit);
@@ -257,7 +271,8 @@ impl<'a> Leaf<'a, '_> {
         inherited || self.node.any(&|node| node.forces_replacement)
     }
 
-    /// Whether only null and empty trade places. An empty element of a list is still an element.
+    /// Whether the value only changes between null and empty. Adding or removing an empty element
+    /// of a list is a real edit.
     pub fn is_slight(&self) -> bool {
         let comes_or_goes = |node: &&Node| {
             node.label.index().is_some() && matches!(node.edit, Edit::Added | Edit::Removed)
@@ -265,7 +280,8 @@ impl<'a> Leaf<'a, '_> {
         self.node.is_blank() && !self.path.iter().any(comes_or_goes)
     }
 
-    /// The path without its indexes, which differ between the forms of a plan.
+    /// The keys on the path to the leaf. Indexes are left out, since they differ between input
+    /// formats.
     pub fn keys(&self) -> impl Iterator<Item = &'a str> {
         self.path.iter().filter_map(|node| node.label.key())
     }

@@ -1,6 +1,7 @@
-//! Where a new value is an unmarked copy of a secret, the old value is the secret that it replaces.
+//! Finds rotated secrets. Where a new value holds an unflagged copy of a secret, the old value
+//! holds the secret that it replaces.
 //!
-//! Nothing in the plan marks that old secret. In `postgres://app:OLD@db` → `postgres://app:NEW@db`
+//! Nothing in the plan flags that old secret. In `postgres://app:OLD@db` → `postgres://app:NEW@db`
 //! it is found by the text around the new one.
 
 use std::collections::{HashSet, VecDeque};
@@ -15,13 +16,13 @@ use crate::plan::{Action, Change, Sides, Value};
 /// How many characters before and after a secret are looked for in the old text, the most first.
 const CONTEXTS: [usize; 5] = [16, 8, 4, 2, 1];
 
-/// Among how many removed strings of a list the one is looked for that a new one replaces.
+/// How many removed strings of a list are considered as the one that a new string replaces.
 const MOST_CANDIDATES: usize = 64;
 
 /// How long one change may spend on pairing the elements of its lists.
 const PATIENCE: Duration = Duration::from_millis(500);
 
-/// The secrets that `change` replaces, each marked.
+/// The old secrets that `change` replaces with new ones, each as a `Value::Sensitive`.
 pub fn replaced(change: &Change, secrets: &Secrets) -> Vec<Value> {
     let edits = matches!(change.action, Action::Update | Action::Replace(_));
     if !edits || !secrets.occur_in(change.body.raw()[1]) {
@@ -31,7 +32,7 @@ pub fn replaced(change: &Change, secrets: &Secrets) -> Vec<Value> {
     sensitivity::spread(&mut before, &mut after, Value::conceal);
     let mut search = Search { secrets, deadline: Instant::now() + PATIENCE, found: Vec::new() };
     search.values(&before, &after);
-    // What the new value still shows has only moved.
+    // An old value that is still visible in the new one has only moved, and is no secret.
     let mut shown = HashSet::new();
     if !search.found.is_empty() {
         gather_shown(&after, &mut shown);
@@ -48,6 +49,7 @@ fn gather_shown<'a>(value: &'a Value, shown: &mut HashSet<&'a Value>) {
     }
 }
 
+/// Walks the old and the new value together, and collects the old secrets.
 struct Search<'a> {
     secrets: &'a Secrets,
     deadline: Instant,
@@ -92,7 +94,8 @@ impl Search<'_> {
                 _ => {}
             }
         }
-        // A diff leaves strings unpaired if little but their secrets tells them apart.
+        // Alignment leaves two strings unmatched if they share little besides the text around a
+        // secret.
         for new in added {
             let Some(first) = self.secrets.spans(new).into_iter().next() else { continue };
             let candidates = removed.iter().enumerate().take(MOST_CANDIDATES);
@@ -115,7 +118,7 @@ impl Search<'_> {
         }
         let merged = self.secrets.spans(old).into_iter().map(|span| &old[span]);
         let kept: HashSet<_> = self.secrets.found_in(old).chain(merged).collect();
-        // How far the two texts are known to run alike, so that each search can start there.
+        // The offsets up to which the two texts are known to agree. Each search starts there.
         let (mut old_at, mut new_at) = (0, 0);
         let mut spans =
             spans.iter().filter(|span| !kept.contains(&new[(*span).clone()])).peekable();
@@ -125,7 +128,7 @@ impl Search<'_> {
                 (old_at, new_at) = (0, 0);
             }
             let local = span.start - new_at..span.end - new_at;
-            // The old text does not hold the next new secret, so that is no context.
+            // The old text does not hold the next new secret, so the context has to end before it.
             let gap = spans.peek().map_or(new.len(), |next| next.start) - span.end;
             if let Some(found) = counterpart(&old[old_at..], &new[new_at..], local, gap) {
                 self.found.push(Value::String(old[old_at..][found.clone()].to_owned()));

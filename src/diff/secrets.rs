@@ -1,4 +1,8 @@
-//! The index of every secret in a plan, by which unmarked copies are found.
+//! The index of every secret in a plan.
+//!
+//! A plan flags a value as sensitive only where Terraform knows it to be. A provider may copy it
+//! into another attribute, and an error may quote it. The index finds such copies in any text, also
+//! URL-encoded, JSON-escaped or in base64.
 
 use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;
@@ -11,19 +15,21 @@ use super::spellings::{self, Spellings};
 use super::{Masked, rotation, sensitivity};
 use crate::plan::{Change, Diagnostic, Plan, Value};
 
-/// What stands in a text in place of a secret.
+/// The placeholder for a secret in a text.
 pub const REDACTED: &str = "(sensitive value)";
 
 /// The length of the shortest secret in base64.
 const SHORTEST_ENCODED: usize = spellings::SHORTEST * 4 / 3;
 
+/// The secrets of all stacks, and the means to mask them.
 #[derive(Clone, Default)]
 pub struct Secrets {
     finder: Option<Arc<Finder>>,
     pub(super) maps: SensitiveMaps,
-    /// Only the texts that are marked in a change or a variable, if those are not all.
+    /// A smaller index of only the values that a change or a variable flags. `None` if it would be
+    /// the same as this one.
     marked: Option<Box<Self>>,
-    /// All but the old values that `rotation` has found, if it has found any.
+    /// This index without the old values that `rotation` found. `None` if it found none.
     unrotated: Option<Box<Self>>,
 }
 
@@ -68,7 +74,7 @@ impl Secrets {
         secrets
     }
 
-    /// Adds what is marked in `values`, and the keys of all sensitive maps so far.
+    /// Adds the sensitive parts of `values`, and the keys of all sensitive maps so far.
     fn add(&mut self, values: impl IntoIterator<Item = Value>, spellings: &mut Spellings) {
         for value in values {
             spellings.gather(&value);
@@ -77,23 +83,25 @@ impl Secrets {
         self.maps.telling_keys().for_each(|key| spellings.add(key));
     }
 
-    /// The secrets that version 1 of the fingerprint leaves out.
+    /// The index that version 1 of the fingerprint uses.
     pub(super) fn only_marked(&self) -> &Self {
         self.marked.as_deref().unwrap_or(self)
     }
 
-    /// The secrets that a stored hash of `change` leaves out. An old value counts only in a change
-    /// that replaces one, since a targeted plan may lack the others.
+    /// The index of the secrets that a stored hash of `change` leaves out. Rotated secrets count
+    /// only in a change that rotates one, since a targeted plan may lack the other changes and must
+    /// still give the same hash.
     pub fn hidden_from_hash_of(&self, change: &Change) -> &Self {
         let unrotated = self.unrotated.as_deref();
         unrotated.filter(|known| rotation::replaced(change, known).is_empty()).unwrap_or(self)
     }
 
-    /// Whether `bytes` hold a secret as it is, not in base64.
+    /// Whether `bytes` hold a secret, not counting those in base64.
     pub(super) fn occur_in(&self, bytes: &[u8]) -> bool {
         self.finder.as_ref().is_some_and(|finder| finder.is_match(bytes))
     }
 
+    /// `text` with each secret replaced by `REDACTED`.
     pub fn mask(&self, text: &str) -> Masked<String> {
         Masked(self.redact(text).unwrap_or_else(|| text.to_owned()))
     }
@@ -108,7 +116,8 @@ impl Secrets {
         })
     }
 
-    /// The engine wraps a message at spaces, also at those within a secret.
+    /// Masks a message that Terraform has wrapped. It breaks lines at spaces, also at those within
+    /// a secret.
     fn mask_wrapped(&self, text: &str) -> String {
         let spans = [self.spans(text), self.spans(&text.replace('\n', " "))].concat();
         without(text, &merged(spans))
@@ -118,13 +127,13 @@ impl Secrets {
         self.finder.is_none()
     }
 
-    /// `text` without its secrets, if it has any.
+    /// `text` with its secrets replaced. `None` if it has none.
     pub(super) fn redact(&self, text: &str) -> Option<String> {
         let spans = self.spans(text);
         (!spans.is_empty()).then(|| without(text, &spans))
     }
 
-    /// Where `text` holds secrets, as they are or in base64. Those that overlap are one span.
+    /// The ranges of `text` that hold secrets, plainly or in base64. Overlapping ranges are merged.
     pub(super) fn spans(&self, text: &str) -> Vec<Range<usize>> {
         let Some(finder) = &self.finder else { return Vec::new() };
         let mut found: Vec<_> = finder.find(text.as_bytes()).collect();
@@ -143,8 +152,8 @@ impl Secrets {
         merged(found)
     }
 
-    /// Whether each secret in `text` can still be found in what it decodes to. One that spans
-    /// several parts of a document cannot.
+    /// Whether each secret in `text` can still be found in the `decoded` document. A secret that
+    /// spans several keys or values cannot, and the document must then stay hidden.
     pub(super) fn survive_in(&self, text: &str, decoded: &Value) -> bool {
         let found: HashSet<_> = self.found_in(text).collect();
         let mut surviving = HashSet::new();
@@ -156,7 +165,7 @@ impl Secrets {
         })
     }
 
-    /// Each secret that `text` holds as it is.
+    /// Each secret that `text` holds, not counting those in base64.
     pub(super) fn found_in<'a>(&'a self, text: &'a str) -> impl Iterator<Item = &'a str> {
         self.finder.iter().flat_map(|finder| finder.find(text.as_bytes())).map(|span| &text[span])
     }
@@ -172,7 +181,7 @@ impl Secrets {
     }
 }
 
-/// In order, with those that overlap made one.
+/// Sorts `spans`, and merges those that overlap.
 fn merged(mut spans: Vec<Range<usize>>) -> Vec<Range<usize>> {
     spans.sort_by_key(|span| span.start);
     spans.dedup_by(|later, earlier| {

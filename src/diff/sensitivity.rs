@@ -1,9 +1,10 @@
-//! The marks that make a value secret. One on either side of a change hides both.
+//! Handles values that are flagged as sensitive. A flag on either side of a change hides both
+//! sides.
 
 use super::{Edit, Node, Remark, Scalar, Shape};
 use crate::plan::Value;
 
-/// Calls `hide` on each unmarked value that stands where the other side has a secret.
+/// Calls `hide` on each plain value that stands where the other side has a sensitive one.
 pub fn spread(before: &mut Value, after: &mut Value, hide: fn(&mut Value)) {
     match (before, after) {
         (Value::Secret(_), other) | (other, Value::Secret(_))
@@ -19,7 +20,8 @@ pub fn spread(before: &mut Value, after: &mut Value, hide: fn(&mut Value)) {
             }
         }
         (Value::List(before), Value::List(after)) => {
-            // An equal tail is left out, or an insertion would shift marks onto other elements.
+            // An equal tail is skipped, or an insertion would shift sensitivity onto other
+            // elements.
             let equal = |(old, new): &(&Value, &Value)| old == new;
             let tail = before.iter().rev().zip(after.iter().rev()).take_while(equal).count();
             let facing = before.len().min(after.len()) - tail;
@@ -31,7 +33,8 @@ pub fn spread(before: &mut Value, after: &mut Value, hide: fn(&mut Value)) {
     }
 }
 
-/// Tells whether hidden content changes, and nothing of what it is.
+/// The node for a value that is hidden on either side. It shows whether the content changes, and
+/// nothing else.
 pub fn hidden(before: &Value, after: &Value) -> Node {
     let is_secret = |value: &Value| matches!(value, Value::Secret(_));
     let merely_withheld =
@@ -57,7 +60,7 @@ fn content(value: &Value) -> &Value {
     if let Value::Secret(inner) | Value::Withheld(inner) = value { inner } else { value }
 }
 
-/// With every mark taken off.
+/// `value` with every `Sensitive` and `PossiblySensitive` wrapper removed.
 pub fn stripped(mut value: Value) -> Value {
     strip(&mut value);
     value

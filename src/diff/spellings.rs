@@ -1,4 +1,5 @@
-//! Gathers marked secrets, each in all the ways in which a copy of it may be spelt.
+//! Collects the secrets that a plan flags, each in all the variants in which a copy of it may be
+//! written: URL-encoded, JSON-escaped, decoded, or line by line.
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
@@ -10,10 +11,11 @@ use regex::Regex;
 use super::decode::decode;
 use crate::plan::Value;
 
-/// A shorter value turns up by chance too often to say anything about a secret.
+/// A shorter value is not indexed, since it would turn up by chance too often.
 pub const SHORTEST: usize = 6;
 
-/// Values that are marked only because they stand in an object with a secret.
+/// Common values that are flagged only because they are in an object with a secret. They are not
+/// indexed.
 static COMMON: LazyLock<Regex> = LazyLock::new(|| {
     let words = "default|disabled|enabled|localhost|password|private|public|standard|production|staging\
                  |development|postgres(?:ql)?|administrator|opaque|string|bearer|require[ds]?";
@@ -24,16 +26,18 @@ static COMMON: LazyLock<Regex> = LazyLock::new(|| {
 /// What `urlencode` escapes.
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
 
-/// Documents are put inside documents, and each escapes a secret once more.
+/// How many levels of JSON escaping are indexed. Each document that is put inside another escapes a
+/// secret once more.
 const MOST_ESCAPES: usize = 3;
 
+/// The texts to search for.
 #[derive(Default)]
 pub struct Spellings {
     pub found: BTreeSet<Arc<str>>,
 }
 
 impl Spellings {
-    /// Adds what is marked in `value`.
+    /// Adds the sensitive parts of `value`.
     pub fn gather(&mut self, value: &Value) {
         self.visit(value, false);
     }
@@ -58,7 +62,8 @@ impl Spellings {
             self.add(decoded.trim());
         }
         let url = Cow::from(utf8_percent_encode(secret, RESERVED));
-        // What a URL leaves alone has no lines, and JSON leaves it alone too.
+        // A secret that needs no URL encoding has no line breaks, and needs no JSON escaping
+        // either.
         if url == secret {
             return;
         }
@@ -83,12 +88,13 @@ pub fn is_telling(text: &str) -> bool {
     text.len() >= SHORTEST && !COMMON.is_match(text)
 }
 
-/// Tells the lines of a key, which are secrets in themselves, from those of a script or document.
+/// Whether `line` is a secret in itself, like a line of a private key, and not a line of a script
+/// or a document.
 fn is_data(line: &str) -> bool {
     !line.contains(' ') && !line.starts_with(['#', '-', '<', '[']) && !line.ends_with(':')
 }
 
-/// As it stands between the quotes of a JSON string.
+/// `text` as it is written between the quotes of a JSON string.
 fn escaped(text: &str) -> String {
     let quoted = serde_json::Value::from(text).to_string();
     quoted[1..quoted.len() - 1].to_owned()

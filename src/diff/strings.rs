@@ -1,4 +1,5 @@
-//! Compares two strings by what they hold: a document, encoded text, lines, or just themselves.
+//! Compares two strings by their content: as JSON or YAML documents, as decoded text, line by line,
+//! or whole.
 
 use std::time::Instant;
 
@@ -11,18 +12,19 @@ use crate::plan::{Annotations, Value};
 /// Strings below this depth are not decoded, which bounds the depth of the tree.
 const DEPTH_LIMIT: usize = 100;
 
-/// Parsing more YAML than this would take longer than a change is given.
+/// Longer texts are not parsed as YAML, since that would take more time than a change is given.
 const LONGEST_YAML: usize = 2 << 20;
 
+/// What a string turns out to hold.
 enum Opened {
     Plain,
     Document(Decoded),
-    /// It cannot be taken apart without showing a secret.
+    /// A document that cannot be taken apart without showing a secret.
     Secret,
 }
 
 impl Comparer<'_> {
-    /// Each side is a string, a string that the engine has decoded, or null.
+    /// Compares two values of which each is a string, a `JsonEncoded` or null.
     pub(super) fn strings(self, before: Value, after: Value, annotations: &Annotations) -> Node {
         let differ = before != after;
         match (self.open(&before), self.open(&after)) {
@@ -37,7 +39,7 @@ impl Comparer<'_> {
             (_, Opened::Document(new)) if before == Value::Null => {
                 self.document(new.encoding, [before, new.content], differ, annotations)
             }
-            // JSON that an edit has broken, or mended, is still best compared line by line.
+            // If only one side is valid JSON, the two are still best compared line by line.
             _ if lines::has_several(text_of(&before)) && lines::has_several(text_of(&after)) => {
                 self.text(&before, &after)
             }
@@ -87,7 +89,8 @@ impl Comparer<'_> {
         let edit = Edit::changed_if(differ);
         if !lines::has_several(old) && !lines::has_several(new) {
             let after = self.scalar(after);
-            // What a secret replaces was a secret too, even if it is too short to be indexed.
+            // A value that a secret replaces was a secret too, even if it is too short to be
+            // indexed.
             let is_rotated = after == Scalar::Secret && !old.is_empty();
             let before = if is_rotated { Scalar::Secret } else { self.scalar(before) };
             return Node::new(edit, Shape::Scalar { before, after });
@@ -112,7 +115,8 @@ impl Comparer<'_> {
         Node { remark, ..Node::new(edit, Shape::Lines(lines)) }
     }
 
-    /// The two as documents, if their structure tells all that differs but the layout.
+    /// Parses both texts as YAML. `None` unless comparing the documents shows every difference
+    /// except layout.
     fn yaml(self, old: &str, new: &str) -> Option<[Value; 2]> {
         if self.depth > DEPTH_LIMIT || old.len().max(new.len()) > LONGEST_YAML {
             return None;
@@ -124,7 +128,8 @@ impl Comparer<'_> {
         is_safe.then_some([before, after])
     }
 
-    /// YAML can fold, indent or quote a secret so that its text is not found as it stands.
+    /// Whether `text` is YAML that folds, indents or quotes a secret, so that searching the text
+    /// does not find it.
     fn spells_a_secret_otherwise(self, text: &str) -> bool {
         if self.secrets.is_empty() {
             return false;

@@ -15,7 +15,8 @@ pub struct WordEdit {
     pub new: Range<usize>,
 }
 
-/// A word is a run of letters and digits. Any other character stands alone.
+/// Compares two texts by words. A word is a run of letters and digits, or any other single
+/// character.
 pub fn word_edits(old: &str, new: &str) -> Vec<WordEdit> {
     let (old_words, new_words) = (words(old), words(new));
     let deadline = Some(Instant::now() + PATIENCE);

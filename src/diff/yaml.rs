@@ -1,19 +1,21 @@
-//! YAML as a value, together with all that a value cannot hold.
+//! Parses YAML into values, and keeps the comments, anchors and tags that a value cannot hold.
 
 use saphyr_parser::{Event, Parser, ScalarStyle};
 
 use crate::plan::{Map, Value};
 
-/// What nests deeper is compared as text, since values are walked by recursion.
+/// YAML that nests deeper is compared as text, since values are walked by recursion.
 const DEPTH_LIMIT: usize = 100;
 
 /// Plain words that some version of YAML reads as other than text, so that quoting them matters.
 const KEYWORDS: &[&str] = &["~", "null", "yes", "no", "y", "n", "on", "off", "true", "false"];
 
+/// A parsed YAML text.
 pub struct Yaml {
-    /// One for each document.
+    /// The value of each document in the text.
     pub documents: Vec<Value>,
-    /// Comments, anchors and tags. Where these differ, the structure does not tell the whole edit.
+    /// The comments, anchors and tags. If these differ between two texts, their values do not show
+    /// the whole edit.
     pub asides: Vec<String>,
 }
 
@@ -24,7 +26,8 @@ enum Open {
 }
 
 impl Yaml {
-    /// `None` unless every document is a list or a map: any text at all is a YAML string.
+    /// `None` unless every document is a list or a map, since any text at all is valid as a YAML
+    /// string.
     pub fn parse(text: &str) -> Option<Self> {
         if text.starts_with("#!") || !text.contains([':', '-']) {
             return None;
@@ -71,7 +74,8 @@ impl Yaml {
         (!yaml.documents.is_empty()).then_some(yaml)
     }
 
-    /// The two as values that can be compared: documents in a list, unless each has just one.
+    /// This text and `other` as values to compare: lists of their documents, unless each has just
+    /// one.
     pub fn into_values(mut self, mut other: Self) -> [Value; 2] {
         match (self.documents.len(), other.documents.len()) {
             (1, 1) => [self.documents.remove(0), other.documents.remove(0)],
@@ -79,7 +83,7 @@ impl Yaml {
         }
     }
 
-    /// The value of a scalar or an alias, whose asides are noted.
+    /// The value of a scalar or an alias. Its anchor, tag and comment are added to `trivia`.
     fn leaf(&mut self, event: Event, written: String) -> Value {
         let properties = written.split_whitespace().take_while(|word| word.starts_with(['&', '!']));
         self.asides.extend(properties.map(str::to_owned));
@@ -103,7 +107,7 @@ impl Yaml {
         }
     }
 
-    /// `between` is what stands between two scalars.
+    /// Records the comments, anchors and tags in the text `between` two scalars.
     fn note_asides(&mut self, between: &str) {
         for line in between.lines() {
             if let Some(start) = line.find(['#', '&', '!', '%']) {
@@ -114,7 +118,8 @@ impl Yaml {
 }
 
 impl Open {
-    /// `None` for a key that is no scalar or comes twice.
+    /// Adds the next element, key or value. `None` for a key that is not a scalar or is a
+    /// duplicate.
     fn add(&mut self, value: Value) -> Option<()> {
         match self {
             Self::List(elements) => elements.push(value),
@@ -140,7 +145,8 @@ impl Open {
     }
 }
 
-/// What is not plainly text is kept as it was written, like a number.
+/// The value of an unquoted scalar. Anything that YAML might not read as text is kept as written,
+/// in a `Number`.
 fn plain(text: &str) -> Value {
     let is_keyword = KEYWORDS.iter().any(|keyword| keyword.eq_ignore_ascii_case(text));
     let is_numeric =

@@ -1,4 +1,4 @@
-//! The edges that only the state records.
+//! Adds the edges that only the state records, in the `dependencies` of its objects.
 
 use std::collections::HashMap;
 
@@ -6,8 +6,9 @@ use super::declared::Blocks;
 use super::{Graph, Node, NodeId, Resources};
 use crate::plan::{Action, Change, Dependencies, Name, Object, Reason, without_keys};
 
-/// The state records the edges that the JSON leaves out, but for a changed object also those that
-/// it no longer has. So they are used where they are current, or sure to be needed.
+/// Adds the edges that the `configuration` of plan JSON leaves out, such as those through locals.
+/// For an object that changes, the state may also hold dependencies that it no longer has. So the
+/// state is used only where it is current, or where an edge is known to be missing.
 pub fn add_missing(
     graph: &mut Graph,
     blocks: &Blocks,
@@ -35,7 +36,8 @@ pub fn add_missing(
     }
 }
 
-/// Terraform destroys a deposed object only after those that depend on its block.
+/// Terraform destroys a deposed object only after the deposed objects that depend on its block
+/// (`internal/terraform/transform_destroy_edge.go`).
 pub fn order_deposed(graph: &mut Graph, resources: &Resources, state: &Dependencies) {
     let deposed: Vec<_> = resources.iter().filter(|(_, change)| change.deposed.is_some()).collect();
     for (dependent, change) in &deposed {

@@ -1,4 +1,8 @@
-//! Notices a delete and a create that are the same object, as after a refactor with no `moved`.
+//! Finds probable renames: a delete and a create of the same object, as a refactor without a
+//! `moved` block leaves.
+//!
+//! The two are paired if every known value of the create is also a value of the delete, and neither
+//! fits any other change.
 
 use std::collections::HashMap;
 
@@ -20,17 +24,17 @@ const NAMES: &[&str] = &[
     "filename",
 ];
 
-/// An object without a name is recognised only if no more than these are unknown.
+/// An object without a name is recognised only if these are its only unknown attributes.
 const ALWAYS_UNKNOWN: &[&str] = &["id", "arn", "output", "tags_all"];
 
-/// Too many objects share these for one to be recognised by them.
+/// Attributes that too many objects share for one to be recognised by them.
 const PLACES: &[&str] = &["region", "location"];
 
 /// The hashes of the known values of an object that is created or deleted.
 #[derive(Default)]
 pub struct Likeness {
     sorted: Box<[u64]>,
-    /// Of a create, whether its values say enough about which object it is.
+    /// For a create: whether its values say enough to tell which object it is.
     is_telling: bool,
 }
 
@@ -79,7 +83,7 @@ fn names_the_object(leaf: &Leaf, key: &str) -> bool {
     is_own && is_name
 }
 
-/// Each pair, from either end.
+/// The probable renames of a plan. Each pair is stored in both directions.
 #[derive(Default)]
 pub struct Renames(HashMap<ChangeId, ChangeId>);
 

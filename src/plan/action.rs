@@ -1,5 +1,6 @@
-//! What is done to an object, and the kinds by which changes are counted.
+//! The action that a plan takes on an object, and the kinds under which changes are counted.
 
+/// What a plan does to one object: `change.actions` in plan JSON.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Action {
     NoOp,
@@ -9,18 +10,20 @@ pub enum Action {
     Replace(Replacement),
     Delete,
     Forget,
+    /// Runs a Terraform `action` block.
     Invoke,
-    /// One that this version does not know, as the engine spelt it.
+    /// An action that this version of tfsift does not know, as the input spells it.
     Other(Box<str>),
 }
 
+/// The order of a replacement, and whether the old object is destroyed or only forgotten.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Replacement {
     DestroyFirst,
     CreateFirst,
     CreateThenForget,
     ForgetThenCreate,
-    /// The input does not give the order.
+    /// The input does not give the order, as in the `plan -json` stream.
     Unstated,
 }
 
@@ -35,7 +38,7 @@ impl Replacement {
 }
 
 impl Action {
-    /// Stands for the action of an entry that states none.
+    /// The action of an entry that states none.
     pub fn unknown() -> Self {
         Self::Other("unknown".into())
     }
@@ -62,7 +65,8 @@ impl Action {
     }
 }
 
-/// An action as it is counted. A move or an import is a kind only when nothing else happens.
+/// The heading under which a change is counted. It is the action, except that a change which only
+/// moves or imports an object has a kind of its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Kind {
     Create,
@@ -107,6 +111,7 @@ impl Kind {
     }
 }
 
+/// A number of changes for each `ChangeKind`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Counts([usize; Kind::ALL.len()]);
 

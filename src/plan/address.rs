@@ -1,4 +1,6 @@
-//! Addresses: the engine's own string, with its parts found once.
+//! Resource addresses, such as `module.a["k"].aws_instance.web[0]`, parsed once into segments.
+//!
+//! The grammar is that of Terraform's `internal/addrs/parse_target.go`.
 
 use std::cmp::Ordering;
 use std::fmt::{self, Write};
@@ -12,25 +14,28 @@ use super::within;
 /// What CI systems print in place of a secret word, even within an address.
 const MASKS: &[&str] = &["***", "[MASKED]", "[REDACTED]", "[secure]"];
 
+/// The address of a resource instance or of an action, or the name of an output. Addresses sort as
+/// a tree lists them: resources before modules, and numeric keys by their value.
 #[derive(Clone, Debug)]
 pub struct Address {
     text: Box<str>,
-    /// The module calls, then the object itself. Never empty.
+    /// The module calls, then the resource itself. Never empty.
     parts: Box<[Part]>,
     mode: Mode,
 }
 
+/// The kind of block that an address names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
     Managed,
     Data,
     Ephemeral,
     Action,
-    /// An output's name, or text that is no address we know.
+    /// The name of an output, or text that does not parse as an address.
     Plain,
 }
 
-/// The span of `module.name[key]` or of `type.name[key]` in the text.
+/// Where one `module.name[key]` or `type.name[key]` is in an address's text, as byte offsets.
 #[derive(Clone, Copy, Debug)]
 struct Part {
     start: u32,
@@ -38,7 +43,7 @@ struct Part {
     end: u32,
 }
 
-/// One part of an address, in the order in which addresses are listed.
+/// One module call or the resource of an address. The order of the fields is the sort order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 struct Segment<'a> {
     is_module: bool,
@@ -47,27 +52,30 @@ struct Segment<'a> {
     key: Key<'a>,
 }
 
+/// The `count` index or `for_each` key of a segment.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Key<'a> {
     None,
     Number(u64),
-    /// With its brackets, quotes and escapes.
+    /// A string key, with its brackets, quotes and escapes.
     Text(&'a str),
 }
 
 impl Address {
-    /// Any text is accepted, so that a change with an odd address is still listed.
+    /// Parses `text`. Text that does not parse is kept as it is, so that its change is still
+    /// listed.
     pub fn new(text: &str) -> Self {
         Self::parse(text).unwrap_or_else(|| Self::plain(text))
     }
 
+    /// Takes `text` as one opaque name, such as an output's.
     pub fn plain(text: &str) -> Self {
         let text = without_controls(text);
         let end = text.len() as u32;
         Self { text, parts: Box::new([Part { start: 0, key: end, end }]), mode: Mode::Plain }
     }
 
-    /// An address from its parts, with its key escaped as the engine would. `name` is `type.name`.
+    /// Builds an address from its parts, escaping the key as Terraform does. `name` is `type.name`.
     pub fn compose(module: &str, is_data: bool, name: &str, key: Option<&Json>) -> Self {
         let block = within(module, &within(if is_data { "data" } else { "" }, name));
         let key = key.map(|key| format!("[{key}]").replace("${", "$${").replace("%{", "%%{"));
@@ -79,7 +87,7 @@ impl Address {
         rest.is_empty().then_some(address)
     }
 
-    /// The address that `text` begins with, and what follows it.
+    /// Parses the address that `text` begins with, and returns the rest of `text` too.
     pub fn at_start_of(text: &str) -> Option<(Self, &str)> {
         let mut parts = Vec::with_capacity(2);
         let mut start = 0;
@@ -125,12 +133,13 @@ impl Address {
         &self.text[self.object().start as usize..self.object().key as usize]
     }
 
-    /// With its brackets. Empty if it has none.
+    /// The resource's instance key with its brackets, such as `[0]`. Empty if there is none.
     pub fn key(&self) -> &str {
         &self.text[self.object().key as usize..]
     }
 
-    /// Each start of it that is a target in its own right, the shortest first.
+    /// Each prefix of the address that is a valid `-target`, the shortest first: `module.a`,
+    /// `module.a[0]`, `module.a[0].x.y`.
     pub fn prefixes(&self) -> impl Iterator<Item = &str> {
         std::iter::successors(self.next_branch(0), |end| self.next_branch(*end))
             .map(|end| &self.text[..end])
@@ -143,7 +152,7 @@ impl Address {
         }
     }
 
-    /// From the part with this index on.
+    /// The segments from index `first` on.
     fn segments(&self, first: usize) -> impl Iterator<Item = Segment<'_>> {
         self.parts[first..].iter().zip(first + 1..).map(|(part, next)| Segment {
             is_module: next < self.parts.len(),
@@ -157,7 +166,8 @@ impl Address {
         calls.iter().map(|part| &self.text.as_bytes()[part.start as usize..part.end as usize])
     }
 
-    /// The first place after `offset` where a name or a key ends: where a tree can branch.
+    /// The first byte after `offset` at which a name or a key ends. A tree of addresses can branch
+    /// there.
     pub fn next_branch(&self, offset: usize) -> Option<usize> {
         let ends = self.parts.iter().flat_map(|part| [part.key, part.end]);
         ends.map(|end| end as usize).find(|end| *end > offset)
@@ -169,7 +179,7 @@ impl Address {
 }
 
 impl Part {
-    /// Reads `words` dotted names and an optional key.
+    /// Reads `words` dotted names and an optional key, from byte `start` of `text`.
     fn scan(text: &str, start: usize, words: usize) -> Option<Self> {
         let mut rest = &text[start..];
         for word in 0..words {
@@ -201,7 +211,7 @@ impl<'a> Key<'a> {
     }
 }
 
-/// Whether a CI system seems to have masked a part of the address.
+/// Whether a CI system seems to have replaced a part of `address` with a placeholder such as `***`.
 pub fn is_masked(address: &str) -> bool {
     MASKS.iter().any(|mask| address.contains(mask))
 }
@@ -210,8 +220,8 @@ fn is_name_char(c: char) -> bool {
     c.is_alphanumeric() || c == '_' || c == '-'
 }
 
-/// Engines escape control characters themselves. Doing the same to one that came raw keeps the
-/// meaning of a key, and keeps an exported address on one line.
+/// Escapes control characters as Terraform does in a key. That keeps the key's meaning, and keeps
+/// an exported address on one line.
 fn without_controls(text: &str) -> Box<str> {
     if !text.contains(char::is_control) {
         return text.into();
@@ -243,7 +253,8 @@ impl Hash for Address {
 
 impl Ord for Address {
     fn cmp(&self, other: &Self) -> Ordering {
-        // Neighbours share most of their modules, whose keys then need not be parsed.
+        // Addresses that sort next to each other share most of their modules. Skipping those saves
+        // parsing their keys.
         let shared =
             self.calls().zip(other.calls()).take_while(|(own, other)| own == other).count();
         self.segments(shared).cmp(other.segments(shared)).then_with(|| self.text.cmp(&other.text))

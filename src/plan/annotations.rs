@@ -1,20 +1,22 @@
-//! What a plan says about a change's values that comparing them would not show.
+//! Facts about a change's values that comparing the old with the new would not show, such as which
+//! attribute forces a replacement. They form a tree with the shape of the values.
 
 use std::collections::BTreeMap;
 
 use super::{Path, Side, Step};
 
-/// A longer path is cut here. No value is read to such a depth.
+/// A longer path is truncated, since no value is read to such a depth.
 const DEPTH_LIMIT: usize = 128;
 
-/// The annotations of one value, and of those inside it.
+/// The annotations of one value, and of the values inside it.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Annotations {
     pub forces_replacement: bool,
-    /// Whether plan text marks an edit here of which it prints both sides alike.
+    /// Whether plan text shows a `~` here, yet prints the old and the new value alike.
     pub hides_edit: bool,
-    /// The elements as plan text pairs them, where it hides too much to pair them anew: for each,
-    /// the only side that it is on, or `None` if it is on both.
+    /// How plan text pairs the elements of a list. It is kept where the text hides too much for a
+    /// diff to pair them again. Each entry is the only side that an element is on, or `None` if it
+    /// is on both.
     pub pairing: Vec<Option<Side>>,
     below: BTreeMap<Step, Annotations>,
 }
@@ -27,6 +29,7 @@ impl Annotations {
         below: BTreeMap::new(),
     };
 
+    /// The annotations for the `replace_paths` of a change.
     pub fn forcing(paths: impl IntoIterator<Item = Path>) -> Self {
         let mut root = Self::default();
         for path in paths {
@@ -42,12 +45,14 @@ impl Annotations {
         self == Self::NONE
     }
 
+    /// The annotations of one child. `step` is a closure because most values have no annotations,
+    /// and making a step allocates.
     pub fn at(&self, step: impl FnOnce() -> Step) -> &Self {
         let found = if self.below.is_empty() { None } else { self.below.get(&step()) };
         found.unwrap_or(Self::NONE)
     }
 
-    /// The entries of a map that have annotations.
+    /// The keys of the map entries that have annotations.
     pub fn keys(&self) -> impl Iterator<Item = &String> {
         self.below
             .keys()
@@ -71,12 +76,12 @@ impl Annotations {
         }
     }
 
-    /// Whether `test` holds for these annotations or for some below them.
+    /// Whether `test` holds for these annotations or for those of any value inside.
     pub fn any(&self, test: &impl Fn(&Self) -> bool) -> bool {
         test(self) || self.below.values().any(|inner| inner.any(test))
     }
 
-    /// Whether there is an edit, here or below, that two equal values would not rule out.
+    /// Whether the value may have changed even if its two sides compare equal.
     pub fn may_hide_edit(&self) -> bool {
         let sides = [Some(Side::Before), Some(Side::After)];
         self.any(&|at| at.hides_edit || sides.iter().all(|side| at.pairing.contains(side)))

@@ -1,4 +1,8 @@
-//! What the log of an apply says was done, and so how far each change got.
+//! The operations that the log of an apply reports, and the outcome of each change that follows
+//! from them.
+//!
+//! One change may take several operations. A replacement is a destroy and a create, and if only the
+//! destroy finished, its outcome is `NotRecreated`.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
@@ -6,29 +10,32 @@ use super::{
     Action, Address, Change, Mode, NoBody, Outcome, Replacement, Severity, Stack, Subject, Value,
 };
 
+/// What the log of one apply reports.
 #[derive(Default)]
 pub struct Apply {
     objects: BTreeMap<Address, Object>,
     began: bool,
+    /// Whether the log has the line `Apply complete!`.
     pub complete: bool,
-    /// How many objects the engine says it added, changed or destroyed.
+    /// How many objects that line counts as added, changed or destroyed.
     total: Option<usize>,
     /// Whether parts of the log could not be read.
     pub is_damaged: bool,
 }
 
-/// What was done at one address.
+/// The operations at one address, in the order of the log.
 #[derive(Default)]
 struct Object {
     tasks: Vec<Task>,
 }
 
+/// One provider call that the log reports, such as `aws_instance.web: Destroying...`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Task {
     pub work: Work,
     pub state: State,
     pub deposed: Option<Box<str>>,
-    /// The `id` of the object: the new one's for a create, and otherwise the old one's.
+    /// The object's `id`: that of the new object for a create, and of the old one otherwise.
     pub id: Option<Box<str>>,
 }
 
@@ -50,7 +57,7 @@ pub enum State {
 }
 
 impl Apply {
-    /// Reads alone are no sign of an apply: planning does them too.
+    /// Whether the log shows an apply at all. Reads do not count, since planning reads too.
     pub fn has_begun(&self) -> bool {
         self.began || self.complete
     }
@@ -59,12 +66,13 @@ impl Apply {
         (self.complete, self.total) = (true, total);
     }
 
-    /// Whether the engine's last line counts no more than the log shows.
+    /// Whether the log shows every operation that `Apply complete!` counts.
     fn shows_all(&self) -> bool {
         let counted = self.tasks().filter(|(_, task)| task.work.is_counted());
         self.total.is_some_and(|total| total <= counted.count())
     }
 
+    /// Records that an operation has started, is still running, or has ended.
     pub fn note(&mut self, address: Address, task: Task) {
         self.began |= task.work != Work::Read;
         let tasks = &mut self.objects.entry(address).or_default().tasks;
@@ -80,20 +88,21 @@ impl Apply {
         }
     }
 
-    /// All that was done, apart from reads.
+    /// Every operation except reads.
     pub fn tasks(&self) -> impl Iterator<Item = (&Address, &Task)> {
         let objects = self.objects.iter();
         let all = objects.flat_map(|(address, own)| own.tasks.iter().map(move |t| (address, t)));
         all.filter(|(_, task)| task.work != Work::Read)
     }
 
-    /// Whether anything but a read was done at `address`.
+    /// Whether the log has an operation other than a read at `address`.
     pub fn has_worked_on(&self, address: &Address) -> bool {
         let mut tasks = self.objects.get(address).into_iter().flat_map(|own| &own.tasks);
         tasks.any(|task| task.work != Work::Read)
     }
 
-    /// Gives each change its outcome. Work that no listed change explains is added as steps.
+    /// Gives each change of `stack` its outcome. An operation that no change explains is added to
+    /// the stack under `Section::ApplyStep`.
     pub fn record_in(self, stack: &mut Stack) {
         if !self.has_begun() {
             return;
@@ -110,7 +119,7 @@ impl Apply {
         for change in stack.changes.iter_mut().filter(|change| change.is_planned()) {
             let object = self.objects.get(&change.address).unwrap_or(&untouched);
             let times = if change.action == Action::Invoke { planned[&change.address] } else { 1 };
-            // The engine reports no move and no forget, and an import only in text.
+            // No apply reports a move or a forget, and only the text output reports an import.
             let is_silent = matches!(change.action, Action::NoOp | Action::Forget);
             change.outcome = match object.outcome(change, times, errored) {
                 // The apply was of another plan, such as a targeted one.
@@ -140,12 +149,13 @@ impl Apply {
 }
 
 impl Work {
+    /// Whether `Apply complete!` counts operations of this kind.
     fn is_counted(self) -> bool {
         matches!(self, Self::Create | Self::Modify | Self::Destroy)
     }
 
-    /// Whether every apply of `change` reports work. An update may turn out to change nothing
-    /// once its unknown values are known.
+    /// Whether every apply of `change` reports an operation. An update may report none: once its
+    /// unknown values are known, it may turn out to change nothing.
     pub fn is_certain_for(change: &Change) -> bool {
         let may_vanish = || {
             let sides = change.body.sides();
@@ -157,7 +167,7 @@ impl Work {
             && !(change.action == Action::Update && may_vanish())
     }
 
-    /// What an apply has to finish for `action`.
+    /// The operations that have to finish for `action` to be applied.
     pub fn needed_for(action: &Action) -> &'static [Self] {
         match action {
             Action::Replace(how) if !how.keeps_old_object() => &[Self::Destroy, Self::Create],
@@ -172,6 +182,7 @@ impl Work {
 }
 
 impl Object {
+    /// The action that these operations amount to, for a log that lacks its plan.
     fn action(&self) -> Option<Action> {
         let did = |work| self.tasks.iter().any(|task| task.work == work);
         match (did(Work::Create), did(Work::Destroy)) {
@@ -183,10 +194,12 @@ impl Object {
         }
     }
 
-    /// The work has to be finished so many `times`, since several changes may trigger one action.
+    /// How far `change` got. Each operation has to finish `times` times, since several changes may
+    /// invoke the same action.
     fn outcome(&self, change: &Change, times: usize, errored: bool) -> Outcome {
         let needed = Work::needed_for(&change.action);
-        // A replacement that creates first destroys its old object under a key that is new.
+        // A replacement that creates first destroys the old object under a deposed key that the
+        // plan does not know.
         let any_key = matches!(change.action, Action::Replace(how) if how != Replacement::DestroyFirst)
             || change.subject == Subject::Step;
         let is_own = |task: &&Task| {

@@ -1,16 +1,18 @@
-//! The configuration and the state that may come with a plan.
+//! The configuration and the state that a saved plan or plan JSON holds besides its changes.
 
 use std::collections::{BTreeMap, HashMap};
 
 use super::{Address, Configuration, Value};
 
-/// What a form of a plan holds besides its changes. Each part is read only when asked for.
+/// Access to the configuration and the state in a plan file. Each part is parsed only on request,
+/// and is `None` if the format lacks it.
 pub trait Background: Send + Sync {
+    /// The source files of every module. Only a saved plan holds them.
     fn source(&self) -> Option<Source> {
         None
     }
 
-    /// The root module's part of the source.
+    /// The source files of the root module alone.
     fn root_files(&self) -> Option<Files> {
         None
     }
@@ -20,29 +22,32 @@ pub trait Background: Send + Sync {
         None
     }
 
-    /// The same as it is written, with its constants and provisioners. It may hold secrets.
+    /// The `configuration` of plan JSON as a raw value, with its constants and provisioners. It may
+    /// hold secrets.
     fn expressions(&self) -> Option<Value> {
         None
     }
 
-    /// The values in the state that hold secrets, marked as a change's are. Those of managed
-    /// resources are left out unless `with_managed`, since only a targeted plan does not list them.
+    /// The values in the state that hold secrets, with those wrapped in `Value::Sensitive`. Managed
+    /// resources are left out unless `with_managed` is set: an untargeted plan lists them all among
+    /// its changes anyway.
     fn state_secrets(&self, with_managed: bool) -> Vec<Value>;
 
-    /// From the state as the plan refreshed it.
+    /// The dependencies in the state after the plan's refresh.
     fn dependencies(&self) -> Option<Dependencies> {
         None
     }
 
-    /// From the state as the last apply left it.
+    /// The dependencies in the state as the last apply left it, before the refresh.
     fn former_dependencies(&self) -> Option<Dependencies> {
         None
     }
 }
 
-/// For each object, the blocks that it depends on, directly or not.
+/// For each object in a state, the blocks that it depends on, directly or not.
 pub type Dependencies = HashMap<Object, Vec<String>>;
 
+/// Identifies an object in a state. `ObjectRef` is the borrowed form.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Object {
     pub address: Address,
@@ -52,5 +57,5 @@ pub struct Object {
 /// The files of each module, by the dotted names of the calls that lead to it.
 pub type Source = BTreeMap<String, Files>;
 
-/// Texts by file name.
+/// The text of each file of a module, by file name.
 pub type Files = BTreeMap<String, String>;

@@ -1,28 +1,31 @@
-//! The values of a change, before and after, which are parsed on demand.
+//! The old and new values of a change. They are parsed on demand, so that the first screen of a
+//! large plan does not wait for them.
 
 use super::{Annotations, Value};
 
-/// A change's values, kept in the form they came in until someone asks.
+/// The values of a change, in the format of the input.
 pub trait Body: Send + Sync {
+    /// Parses the values. Nothing is cached, so each call pays again.
     fn sides(&self) -> Sides;
 
-    /// False when `sides` is sure to hold no secret's content, so that it need not be parsed.
+    /// False if the values are sure to hold no secret, so that indexing secrets can skip them.
     fn may_hold_secrets(&self) -> bool;
 
-    /// The bytes that `sides` has to parse: those of each side, or one text for both.
+    /// The bytes that `parse` reads: those of the old and of the new value. Plan text has both
+    /// sides in the second.
     fn raw(&self) -> [&[u8]; 2];
 
     fn size(&self) -> usize {
         self.raw().iter().map(|part| part.len()).sum()
     }
 
-    /// The text that the engine printed, if the change was read from text.
+    /// The printed text of the change, if it was read from plan text.
     fn original(&self) -> Option<&str> {
         None
     }
 }
 
-/// The body of a change that the input merely names.
+/// The values of a change that the input only names, as the `plan -json` stream does.
 pub struct NoBody;
 
 impl Body for NoBody {
@@ -39,6 +42,7 @@ impl Body for NoBody {
     }
 }
 
+/// The parsed values of a change.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Sides {
     pub before: Value,
@@ -47,13 +51,15 @@ pub struct Sides {
     pub caveat: Option<Caveat>,
 }
 
-/// Why the sides are not the whole truth.
+/// Why the parsed values of a change may not be all of them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Caveat {
+    /// The input names the change and holds no attributes.
     NoValues,
+    /// The input ends in the middle of the change.
     CutOff,
     /// Some of the original text could not be parsed.
     Unparsed,
-    /// A value is too deep or malformed, and is withheld.
+    /// A value is nested too deeply or is malformed, and so is hidden.
     Unreadable,
 }

@@ -2,6 +2,7 @@
 
 use super::{Action, Address, Body, Kind, Reason};
 
+/// One entry of a plan: a change to a resource, an output, drift, or the invocation of an action.
 pub struct Change {
     pub subject: Subject,
     pub address: Address,
@@ -11,34 +12,36 @@ pub struct Change {
     pub reason: Option<Reason>,
     pub moved_from: Option<Box<Address>>,
     pub import: Option<Import>,
-    /// For an invocation, the change that sets it off.
+    /// For the invocation of an action, the resource change that triggers it.
     pub trigger: Option<Box<Trigger>>,
-    /// How far it got, in the log of an apply.
+    /// How far the change got, if the input holds the log of an apply.
     pub outcome: Option<Outcome>,
     pub body: Box<dyn Body>,
 }
 
-/// Which object of a stack an entry is about.
+/// Identifies an object within a stack. `ObjectKey` is the owned form.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Identity<'a> {
     address: &'a Address,
     deposed: Option<&'a str>,
 }
 
-/// The part of a plan that an entry is in, in the order of display.
+/// The part of a plan that an entry belongs to. Sections are displayed in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Subject {
     Resource,
+    /// The invocation of a Terraform `action` block.
     Invocation,
-    /// What an apply did, in a log that lacks its plan.
+    /// An operation in the log of an apply whose plan is not in the input.
     Step,
-    /// A change that the engine has put off to a later plan.
+    /// A change that is put off to a later plan.
     Deferred,
     Output,
-    /// What changed outside the engine.
+    /// A change that was made outside Terraform, and that the refresh found.
     Drift,
 }
 
+/// How far an apply got with one change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Outcome {
     Applied,
@@ -47,9 +50,10 @@ pub enum Outcome {
     Lost,
     /// A replacement created the new object and did not get to destroy the old one.
     Deposed,
-    /// Destroyed by an unfinished apply whose plan is not known, so perhaps half a replacement.
+    /// An unfinished apply destroyed the object. Its plan is not in the input, so this may be half
+    /// of a replacement.
     Destroyed,
-    /// Still running where the log ends.
+    /// The operation was still running where the log ends.
     Running,
     NotStarted,
 }
@@ -68,17 +72,20 @@ impl Outcome {
     }
 }
 
+/// Says that a change imports its object.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Import {
     pub id: Option<Box<str>>,
 }
 
+/// The resource whose change invokes an action: a `lifecycle.action_trigger`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Trigger {
     pub resource: Address,
     pub moment: Moment,
 }
 
+/// Whether an action runs before or after the change that triggers it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Moment {
     Before,
@@ -86,7 +93,7 @@ pub enum Moment {
 }
 
 impl Moment {
-    /// From the name of an event, such as `BeforeCreate`.
+    /// The timing of an event such as `BeforeCreate`.
     pub fn of_event(event: &str) -> Self {
         if event.to_lowercase().starts_with("before") { Self::Before } else { Self::After }
     }
@@ -112,7 +119,8 @@ impl Change {
         Identity { address: &self.address, deposed: self.deposed.as_deref() }
     }
 
-    /// `None` for a plain no-op.
+    /// The kind under which the change is counted. `None` if it neither changes, moves nor imports
+    /// anything.
     pub fn kind(&self) -> Option<Kind> {
         Some(match self.action {
             Action::NoOp if self.import.is_some() => Kind::Import,
@@ -129,12 +137,13 @@ impl Change {
         })
     }
 
-    /// Whether applying the plan does this.
+    /// Whether the entry is a resource change or an invocation that applying the plan carries out.
     pub fn is_planned(&self) -> bool {
         matches!(self.subject, Subject::Resource | Subject::Invocation) && self.kind().is_some()
     }
 
-    /// Reads need no approval, and a triggered invocation is reviewed with its trigger.
+    /// Whether the change takes a mark. Reads need no approval, and a triggered invocation is
+    /// reviewed with the change that triggers it.
     pub fn needs_review(&self) -> bool {
         self.is_planned() && self.action != Action::Read && self.trigger.is_none()
     }

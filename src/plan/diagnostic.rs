@@ -1,4 +1,4 @@
-//! Errors and warnings of the engine, and tfsift's own notes.
+//! Errors and warnings from Terraform or OpenTofu, and the notes that tfsift adds to them.
 
 use super::Address;
 
@@ -6,17 +6,18 @@ use super::Address;
 pub enum Severity {
     Error,
     Warning,
-    /// A remark by tfsift, not by the engine.
+    /// A message from tfsift itself.
     Note,
 }
 
+/// One error, warning or note. Its text may quote a secret.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Diagnostic {
     pub severity: Severity,
     pub summary: String,
     pub detail: String,
     pub address: Option<Address>,
-    /// Where in the configuration, with the lines and values that the engine quotes.
+    /// The location in the configuration, with the source lines and values that the message quotes.
     pub source: String,
 }
 

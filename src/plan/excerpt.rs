@@ -1,9 +1,10 @@
-//! A slice of the input that needs no lifetime.
+//! A reference-counted slice of a string.
 
 use std::ops::{Deref, Range};
 use std::sync::Arc;
 
-/// Part of a shared text. Changes hold these, so the input is in memory only once.
+/// A slice of a shared string. Changes hold slices of the input, so that it is in memory only once
+/// and a plan needs no lifetime.
 #[derive(Clone)]
 pub struct Excerpt {
     whole: Arc<String>,
@@ -11,7 +12,7 @@ pub struct Excerpt {
 }
 
 impl Excerpt {
-    /// The excerpt for `part`, which must have been borrowed from this one.
+    /// Makes a shared slice of `part`, which must have been borrowed from `self`.
     pub fn share(&self, part: &str) -> Self {
         let start = (part.as_ptr().addr() - self.whole.as_ptr().addr()) as u32;
         Self { whole: Arc::clone(&self.whole), range: start..start + part.len() as u32 }

@@ -1,4 +1,5 @@
-//! JSON straight to a value. Going through `serde_json::Value` would build every object twice.
+//! Deserializes JSON straight into a `Value`. Going through `serde_json::Value` would build every
+//! object twice.
 
 use std::fmt;
 

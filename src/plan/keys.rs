@@ -1,6 +1,7 @@
-//! Finds where instance keys end. A quoted one may hold brackets, dots and escaped quotes.
+//! Finds the instance keys in an address. A quoted key may hold brackets, dots and escaped quotes,
+//! so splitting at those characters is not enough.
 
-/// An address or a reference with its instance keys left out.
+/// Removes the instance keys from an address or a reference: `a.b["k"].c` becomes `a.b.c`.
 pub fn without_keys(mut text: &str) -> String {
     let mut bare = String::with_capacity(text.len());
     while let Some(at) = text.find('[') {
@@ -20,7 +21,7 @@ pub(super) fn key_length(text: &str) -> Option<usize> {
     Some(text.len() - rest.strip_prefix(']')?.len())
 }
 
-/// Where the quoted text ends, given what follows its opening quote.
+/// The offset of the closing quote in `quoted`, which is the text after an opening quote.
 pub fn closing_quote(quoted: &str) -> Option<usize> {
     let mut from = 0;
     loop {

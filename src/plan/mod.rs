@@ -1,4 +1,5 @@
-//! The model that every form of a plan is read into.
+//! The model that every input format is read into: a `Plan` holds `Stack`s, and a stack holds
+//! `Change`s.
 
 mod action;
 mod address;
@@ -39,19 +40,22 @@ pub use reason::Reason;
 pub use stack::{Engine, Goal, Stack, Variable};
 pub use value::{Map, Path, Side, Step, Value};
 
-/// Everything that was read: one stack for each run of the engine.
+/// Everything that was read from the inputs: one stack for each run of Terraform or OpenTofu.
 pub struct Plan {
     stacks: Vec<Stack>,
-    /// Where each stack's changes begin in the run of ids.
+    /// For each stack, the id of its first change.
     first_ids: Vec<usize>,
+    /// For each change id, its stack.
     stack_of: Vec<StackId>,
     briefs: Vec<Brief>,
+    /// The stack for each `stack_key`, filled on first use.
     by_key: OnceLock<HashMap<Option<String>, StackId>>,
     /// Diagnostics that belong to no stack.
     pub diagnostics: Vec<Diagnostic>,
 }
 
-/// What is counted of an entry. Each frame counts them all, which is fast only if they lie close.
+/// The fields of a change that are counted. Each frame counts every change, and this compact copy
+/// makes that cache-friendly.
 #[derive(Clone, Copy)]
 struct Brief {
     kind: Option<Kind>,
@@ -59,10 +63,11 @@ struct Brief {
     outcome: Option<Outcome>,
 }
 
-/// A change's place in its plan. Ids are dense and follow the order of display.
+/// The index of a change in its plan, in display order. It means nothing in another plan.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ChangeId(u32);
 
+/// The index of a stack in its plan.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct StackId(u32);
 
@@ -103,7 +108,7 @@ impl Plan {
         }
     }
 
-    /// How many ids there are, those of plain no-ops included.
+    /// The number of change ids, those of no-ops included.
     pub fn id_count(&self) -> usize {
         self.stack_of.len()
     }
@@ -113,7 +118,8 @@ impl Plan {
         numbered.map(|(n, stack)| (StackId(n as u32), stack))
     }
 
-    /// What marks and `--stack` know a stack by: its name, or among several its number.
+    /// The name by which marks and `--stack` know a stack. Among several stacks, an unnamed one
+    /// goes by its number.
     pub fn stack_key(&self, id: StackId) -> Option<String> {
         match &self[id].name {
             None if self.stacks.len() > 1 => Some((id.index() + 1).to_string()),
@@ -121,7 +127,8 @@ impl Plan {
         }
     }
 
-    /// The stack that stands for the `other` plan's here. Two lone stacks need not share a name.
+    /// The stack of this plan that corresponds to the stack `theirs` of `other`. If each plan has a
+    /// single stack, their names need not match.
     pub fn counterpart(&self, other: &Self, theirs: StackId) -> Option<StackId> {
         let both_alone = self.stacks.len() == 1 && other.stacks.len() == 1;
         let by_key = self.by_key.get_or_init(|| {
@@ -135,7 +142,7 @@ impl Plan {
         self.stack_of[id.index()]
     }
 
-    /// All that a stack holds, plain no-ops included.
+    /// Every entry of a stack, no-ops included.
     pub fn entries_of(&self, stack: StackId) -> impl Iterator<Item = (ChangeId, &Change)> {
         let first = self.first_ids[stack.index()] as u32;
         (first..).map(ChangeId).zip(&self[stack].changes)
@@ -145,12 +152,12 @@ impl Plan {
         self.stacks().flat_map(|(id, _)| self.entries_of(id))
     }
 
-    /// All that is worth listing: the entries less the plain no-ops.
+    /// Every entry except the no-ops.
     pub fn changes(&self) -> impl Iterator<Item = (ChangeId, &Change)> {
         self.entries().filter(|(_, change)| change.kind().is_some())
     }
 
-    /// The ids of `changes`.
+    /// The ids of the entries that `changes` yields.
     pub fn ids(&self) -> impl Iterator<Item = ChangeId> {
         self.briefs
             .iter()
@@ -159,20 +166,20 @@ impl Plan {
             .map(|(_, id)| ChangeId(id))
     }
 
-    /// Those of the ascending `ids` that are in `stack`.
+    /// The part of `ids`, which must be ascending, that is in `stack`.
     pub fn within<'a>(&self, stack: StackId, ids: &'a [ChangeId]) -> &'a [ChangeId] {
         let start = ids.partition_point(|id| self.stack_of(*id) < stack);
         &ids[start..ids.partition_point(|id| self.stack_of(*id) <= stack)]
     }
 
-    /// The current object at `address`, whether it changes or not.
+    /// The entry for the current object at `address`, whether it changes or not.
     pub fn resource(&self, stack: StackId, address: &Address) -> Option<ChangeId> {
         let key = (Subject::Resource, address, &None);
         let found = self[stack].changes.binary_search_by(|change| change.sort_key().cmp(&key));
         found.ok().map(|at| ChangeId((self.first_ids[stack.index()] + at) as u32))
     }
 
-    /// The planned resource changes among `ids`, by kind.
+    /// Counts the planned changes among `ids` by kind.
     pub fn count(&self, ids: impl IntoIterator<Item = ChangeId>) -> Counts {
         let briefs = ids.into_iter().map(|id| self.briefs[id.index()]);
         briefs.filter(|brief| brief.is_planned).filter_map(|brief| brief.kind).collect()

@@ -1,13 +1,15 @@
-//! What a stack was read from.
+//! The input that a stack was read from.
 
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use sha2::{Digest, Sha256};
 
+/// An input's path and content. An exported script uses them to check that the reviewed file has
+/// not been overwritten.
 #[derive(Clone)]
 pub struct Origin {
-    /// `None` for what cannot be read again, such as a pipe.
+    /// `None` for an input that cannot be read again, such as a pipe.
     pub file: Option<PathBuf>,
     content: Arc<dyn AsRef<[u8]> + Send + Sync>,
     digest: Arc<OnceLock<String>>,

@@ -1,5 +1,9 @@
-//! Why the engine chose an action.
+//! The reason that a plan gives for an action: `action_reason` in plan JSON.
+//!
+//! The numbers are those of `ResourceInstanceActionReason` in Terraform's
+//! `internal/plans/planproto/planfile.proto`.
 
+/// Why an object is replaced, deleted, read or forgotten. `KNOWN` has each in words.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Reason {
     CannotUpdate,
@@ -18,15 +22,16 @@ pub enum Reason {
     CheckNested,
     KeptByState,
     KeptByConfig,
-    /// One that this version does not know, as the engine spelt it.
+    /// A reason that this version of tfsift does not know, as the input spells it.
     Other(Box<str>),
 }
 
+/// A reason with its spelling in each format.
 struct Known {
     reason: Reason,
-    /// Its number in a saved plan.
+    /// The reason's number in a saved plan.
     number: i32,
-    /// Its `action_reason` in plan JSON.
+    /// The reason's name in plan JSON.
     name: &'static str,
     meaning: &'static str,
 }
@@ -69,12 +74,12 @@ impl Reason {
         self.describe(|known| known.name)
     }
 
-    /// In plain words, to follow "because".
+    /// The reason in plain words, to follow "because".
     pub fn meaning(&self) -> &str {
         self.describe(|known| known.meaning)
     }
 
-    /// One word for a replacement that no attribute forces.
+    /// One word for the tree, if the reason explains a replacement that no attribute forces.
     pub fn tag(&self) -> Option<&'static str> {
         match self {
             Self::Tainted => Some("tainted"),

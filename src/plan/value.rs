@@ -2,30 +2,33 @@
 
 use std::collections::BTreeMap;
 
+/// The value of an attribute, an output or a variable. It may hold secrets in the clear.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Value {
     #[default]
     Null,
     Bool(bool),
-    /// As text, since a float would round digits away and could hide a change.
+    /// The digits as text, since a float would round them and could hide a change.
     Number(String),
     String(String),
     List(Vec<Value>),
     Map(Map),
-    /// A string holding JSON, of which plan text prints only the structure.
+    /// A string that holds JSON. Plan text prints only its structure, as `jsonencode(…)`.
     Encoded {
         document: Box<Value>,
-        /// Whether its white space differs from the other side's.
+        /// Whether the string differs from the other side's in whitespace.
         respelt: bool,
     },
     /// Known only after apply.
     Unknown,
+    /// A value that the plan flags as sensitive.
     Secret(Box<Value>),
-    /// Not marked, but the reader cannot vouch that it is safe to show.
+    /// A value that the plan does not flag, but that the reader cannot be sure is safe to show.
     Withheld(Box<Value>),
-    /// In a list, so many unchanged elements that the text leaves out.
+    /// In a list, this many unchanged elements that plan text leaves out.
     Elided(usize),
-    /// Content that the text does not print. It names its side if the two sides differ.
+    /// A value that plan text does not print. If the two sides differ, each holds its `Side`, so
+    /// that they compare unequal.
     Unprinted(Option<Side>),
 }
 
@@ -33,18 +36,21 @@ pub enum Value {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Map {
     pub entries: BTreeMap<String, Value>,
-    /// How many unchanged entries the text leaves out. They are not null.
+    /// How many unchanged entries plan text leaves out. Those are unknown, not null.
     pub elided: usize,
 }
 
+/// The old or the new value of a change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Side {
     Before,
     After,
 }
 
+/// The way from a resource to one value inside it.
 pub type Path = Vec<Step>;
 
+/// One step of an `AttributePath`: into a map or into a list.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Step {
     Key(String),
@@ -56,7 +62,7 @@ impl Value {
         serde_json::from_str(text)
     }
 
-    /// Marks the value as a secret, unless it is one already.
+    /// Makes the value `Sensitive`, unless it already is.
     pub fn conceal(&mut self) {
         match std::mem::take(self) {
             Self::Secret(inner) | Self::Withheld(inner) => *self = Self::Secret(inner),
@@ -64,14 +70,14 @@ impl Value {
         }
     }
 
-    /// Hides the value without calling it a secret, unless it is hidden already.
+    /// Makes the value `PossiblySensitive`, unless it is already hidden.
     pub fn withhold(&mut self) {
         if !self.is_hidden() {
             *self = Self::Withheld(Box::new(std::mem::take(self)));
         }
     }
 
-    /// The value at `path`. A hidden value is not entered.
+    /// The value at `path`. The path cannot lead into a hidden value.
     pub fn at(&mut self, path: &[Step]) -> Option<&mut Self> {
         path.iter().try_fold(self, |value, step| match (value, step) {
             (Self::Map(map), Step::Key(key)) => map.entries.get_mut(key),
@@ -80,6 +86,7 @@ impl Value {
         })
     }
 
+    /// Whether the value must not be shown.
     pub fn is_hidden(&self) -> bool {
         matches!(self, Self::Secret(_) | Self::Withheld(_))
     }

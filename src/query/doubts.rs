@@ -1,4 +1,5 @@
-//! What is wrong with a query, given the plan. A slip that matches nothing would open a gate.
+//! Warns of query terms that are probably mistakes for this plan. In `check --deny`, a term that
+//! matches nothing would let everything pass.
 
 use std::fmt;
 
@@ -9,7 +10,7 @@ use crate::plan::Plan;
 
 const CONNECTIVES: &[&str] = &["and", "or", "not", "&&", "||", "|"];
 
-/// A term that matches nothing, and probably not for the reason that its author would think.
+/// A term that matches nothing, probably for another reason than its author thinks.
 #[derive(Debug, PartialEq)]
 pub enum Doubt {
     Misspelt { word: String, meant: String },

@@ -2,6 +2,7 @@
 
 pub const SYNTAX: &str = "A space means and, a comma or, ! not, and * is a wildcard.";
 
+/// A query for the help, and what it finds.
 pub struct Example {
     pub query: &'static str,
     pub finds: &'static str,
@@ -11,7 +12,7 @@ const fn example(query: &'static str, finds: &'static str) -> Example {
     Example { query, finds }
 }
 
-/// One for each kind of term.
+/// An example of each kind of term.
 pub const EXAMPLES: &[Example] = &[
     example("dynmo ord", "addresses, fuzzily if none holds the word"),
     example("action:delete,replace", "also create, update, destroy, move, import, …"),

@@ -1,4 +1,4 @@
-//! Loose matching of addresses, for a word that no address holds literally.
+//! Fuzzy matching of addresses, for a word that no address contains literally.
 
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -8,8 +8,8 @@ use fuzzy_matcher::skim::SkimMatcherV2;
 
 static MATCHER: LazyLock<SkimMatcherV2> = LazyLock::new(|| SkimMatcherV2::default().smart_case());
 
-/// The letters of a short word are scattered over almost any address. Hits that score less than
-/// this share of the best, in percent, are of that kind.
+/// Matches that score less than this percentage of the best are dropped: the letters of a short
+/// word are scattered over almost any address.
 const CUT: i64 = 85;
 
 /// For each address, whether it is among the good matches of `word`.

@@ -1,10 +1,12 @@
-//! What a query needs to know of the inside of a change, kept small enough to hold for all.
+//! The paths and the masked values of a change, in a form small enough to keep for every change of
+//! a large plan.
 
 use crate::diff::{Diff, Edit, Node, REDACTED, Shape};
 
-/// Stands between texts, and no pattern matches across it.
+/// Separates the texts in an index. No pattern matches across it.
 const SEPARATOR: char = '\0';
 
+/// What `attr:`, `only:`, `value:` and `is:sensitive` search in one change.
 pub struct Searchable {
     /// The dotted paths that change, without indexes.
     paths: Box<str>,
@@ -45,7 +47,8 @@ impl Searchable {
     }
 }
 
-/// In a document that a string holds, keys are part of the value too.
+/// Appends the visible values of `node` to `values`. Within a JSON or YAML string (`in_document`),
+/// keys count as values too.
 fn collect_values(node: &Node, in_document: bool, values: &mut String) {
     let mut add = |text: Option<&str>| {
         if let Some(text) = text {

@@ -14,30 +14,32 @@ pub struct Candidate<'a> {
     pub change: &'a Change,
     pub stack: &'a str,
     pub verdict: Option<Verdict>,
-    /// Also if the rejection has gone stale.
+    /// Whether the change was rejected, even if that mark is stale.
     pub was_rejected: bool,
     pub drifted: bool,
-    /// These three are needed only if the query looks inside.
+    /// This and the next two are `None` unless `Query::needs_diff`.
     pub inside: Option<&'a Searchable>,
     pub risk: Option<Level>,
     pub since: Option<Since>,
 }
 
+/// How a bare word in a query is matched.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Looseness {
-    /// For whatever decides what is applied.
+    /// An address must contain the word. This is for commands that decide what is applied.
     Literal,
-    /// A word that no address holds is matched fuzzily.
+    /// A word that no address contains is matched fuzzily.
     Fuzzy,
 }
 
+/// The changes that a query matches, in ascending order.
 #[derive(Default)]
 pub struct Selection {
     pub ids: Vec<ChangeId>,
     pub highlighter: Highlighter,
 }
 
-/// Finds a query's hits in what is drawn.
+/// Finds the hits of a query in the addresses and values on screen.
 #[derive(Clone, Default, PartialEq)]
 pub struct Highlighter {
     literal: Vec<Pattern>,
@@ -83,7 +85,7 @@ impl Test {
     fn holds_for(&self, candidate: &Candidate) -> bool {
         let Candidate { change, inside, .. } = candidate;
         let address = &change.address;
-        // What happened outside the engine is no action of the plan.
+        // Drift is no action of the plan, so `action:` does not match it.
         let acts = change.subject != Subject::Drift;
         let paths = || inside.iter().flat_map(|inside| inside.changed_paths());
         match self {
@@ -122,7 +124,7 @@ impl Test {
 }
 
 impl Highlighter {
-    /// Whether some word was matched loosely.
+    /// Whether some word was matched fuzzily.
     pub fn is_fuzzy(&self) -> bool {
         !self.fuzzy.is_empty()
     }

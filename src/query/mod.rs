@@ -1,4 +1,5 @@
-//! The one language of `/` and `--filter`.
+//! The query language of `/`, `--filter` and `--deny`, such as `action:destroy !module:network`.
+//! docs/queries.md describes it.
 
 mod doubts;
 mod examples;
@@ -20,10 +21,10 @@ use crate::insight::Level;
 use crate::plan::Kind;
 use crate::review::Verdict;
 
-/// Queries that `@name` stands for.
+/// The `[filters]` of the config file, which a query uses as `@name`.
 pub type NamedFilters = BTreeMap<String, Query>;
 
-/// How a change stands to the older plan.
+/// How a change compares with the older plan of `--since`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Since {
     New,
@@ -41,18 +42,20 @@ impl Since {
     }
 }
 
-/// Terms that must all hold. Without any, it matches everything.
+/// A parsed query: terms that must all hold. An empty query matches everything.
 #[derive(Clone, Debug, Default)]
 pub struct Query {
     terms: Vec<Term>,
 }
 
+/// One space-separated part of a query, such as `!type:a,b`.
 #[derive(Clone, Debug)]
 struct Term {
     negated: bool,
     any_of: Vec<Test>,
 }
 
+/// One condition on a change.
 #[derive(Clone, Debug)]
 enum Test {
     Word(Pattern),
@@ -63,7 +66,8 @@ enum Test {
     Stack(Pattern),
     Address(Pattern),
     Attribute(Pattern),
-    /// All of a term's attributes together, since each changed path may match another.
+    /// `only:` keeps all its patterns in one predicate, since each changed path may match a
+    /// different one.
     Only(Vec<Pattern>),
     Value(Pattern),
     Verdict(Verdict),
@@ -83,7 +87,8 @@ impl Query {
         self.terms.is_empty()
     }
 
-    /// Whether it asks about what is inside a change, which has to be diffed first.
+    /// Whether the query asks about attributes or risk, so that every change has to be diffed
+    /// first.
     pub fn looks_inside(&self) -> bool {
         self.any_test(|test| match test {
             Test::Attribute(_)
@@ -92,7 +97,7 @@ impl Query {
             | Test::Sensitive
             | Test::Risk(_)
             | Test::Since(_) => true,
-            // Listed in full, so that a new test cannot be forgotten and be false for every change.
+            // These are listed in full, so that adding a predicate forces a decision here.
             Test::Word(_)
             | Test::Kind(_)
             | Test::Destroys
@@ -109,11 +114,12 @@ impl Query {
         })
     }
 
+    /// Whether the query needs `--since`.
     pub fn compares_plans(&self) -> bool {
         self.any_test(|test| matches!(test, Test::Since(_)))
     }
 
-    /// Whether marking a change can alter what it matches.
+    /// Whether marking a change can alter what the query matches.
     pub fn asks_for_verdicts(&self) -> bool {
         self.any_test(|test| matches!(test, Test::Verdict(_)))
     }
@@ -122,7 +128,7 @@ impl Query {
         self.tests().into_iter().any(is_wanted)
     }
 
-    /// Those within named filters too.
+    /// All predicates of the query, including those within named filters.
     fn tests(&self) -> Vec<&Test> {
         let own = self.terms.iter().flat_map(|term| &term.any_of);
         own.flat_map(|test| match test {

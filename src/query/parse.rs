@@ -1,4 +1,4 @@
-//! From the typed text to terms.
+//! Parses the text of a query.
 
 use super::pattern::{Extent, Pattern, Piece};
 use super::{NamedFilters, Query, Since, Term, Test};
@@ -22,10 +22,13 @@ pub enum QueryError {
     TooLong,
 }
 
+/// How the values after a `key:` are parsed.
 #[derive(Clone, Copy)]
 enum Key {
+    /// Each value is a pattern for this predicate.
     Pattern(fn(Pattern) -> Test, Extent),
     Only,
+    /// Each value is a name in this table.
     OneOf(&'static [(&'static str, Test)]),
 }
 
@@ -147,7 +150,8 @@ fn split_key(term: &str) -> Option<(&str, &str)> {
 }
 
 impl Key {
-    /// Whether the text after a comma and a space is more of this key's list, and no new term.
+    /// Whether `text`, which follows a comma and a space, continues this key's list instead of
+    /// starting a new term.
     fn goes_on_with(self, text: &str) -> bool {
         let value = text.split([' ', ',']).next().unwrap_or_default();
         match self {
@@ -159,7 +163,7 @@ impl Key {
     }
 }
 
-/// The term that someone who types this word has most likely meant, if it is not a word.
+/// The term that a user who typed the bare `word` probably meant: `action:delete` for `delete`.
 pub(super) fn meant_by(word: &str) -> Option<String> {
     if let Some((name, value)) = word.split_once('=') {
         return look_up(KEYS, name).map(|(key, _)| format!("{key}:{value}"));
@@ -184,7 +188,8 @@ fn one_of(
     test.ok_or_else(|| QueryError::UnknownValue { key, value, valid: names(table) })
 }
 
-/// The comma-separated values up to the next space that is neither quoted nor in a key.
+/// Consumes the comma-separated values of a term, up to the next space that is neither quoted nor
+/// in an instance key.
 fn values(rest: &mut &str, key: Key) -> Result<Vec<Vec<Piece>>, QueryError> {
     let mut values = Vec::new();
     let mut pieces = Vec::new();
@@ -193,7 +198,7 @@ fn values(rest: &mut &str, key: Key) -> Result<Vec<Vec<Piece>>, QueryError> {
         let mut length = c.len_utf8();
         match (c, pieces.last_mut()) {
             ('[', _) if rest.starts_with("[\"") && (!quoted || is_key(rest)) => {
-                // While a key is still being typed, it runs to the end.
+                // An instance key that is still being typed runs to the end of the text.
                 length = closing_quote(&rest[2..]).map_or(rest.len(), |end| end + 3);
                 pieces.push(Piece::Key(rest[..length].to_owned()));
             }

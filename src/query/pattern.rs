@@ -1,18 +1,19 @@
-//! Text with `*` for a wildcard, and the ways in which it is matched.
+//! The values in a query, with `*` as a wildcard, compiled to regular expressions.
 
 use std::ops::Range;
 
 use regex::Regex;
 
-/// One run of a value as it was typed.
+/// One part of a value as it was typed.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Piece {
     Text(String),
-    /// An instance key such as `["a*"]`, in which `*` is itself and case counts.
+    /// An instance key such as `["a*"]`, in which `*` is literal and case matters.
     Key(String),
     Wildcard,
 }
 
+/// Which part of a text a pattern has to match.
 #[derive(Clone, Copy)]
 pub enum Extent {
     Anywhere,
@@ -23,15 +24,16 @@ pub enum Extent {
     Path,
 }
 
+/// One value of a query, ready for matching.
 #[derive(Clone, Debug)]
 pub struct Pattern {
     regex: Regex,
-    /// The text, if it is all plain and so can be matched fuzzily too.
+    /// The value as typed, if it has no wildcard or key and so can be matched fuzzily too.
     pub plain: Option<String>,
 }
 
 impl Pattern {
-    /// `None` if it is too long to compile.
+    /// `None` if the pattern is too long to compile.
     pub fn new(pieces: &[Piece], extent: Extent, case_counts: bool) -> Option<Self> {
         let mut body = String::new();
         for piece in pieces {

@@ -1,26 +1,29 @@
-//! Lines that only an engine writes. Wherever one turns up, what stands before it is wrapping.
+//! Finds anchors: text that only Terraform or OpenTofu prints, such as `# a.b will be created`.
+//!
+//! In a line that the text reader could not parse, whatever stands before an anchor must have been
+//! added by a log. `log` learns from that how to unwrap the other lines.
 
 use std::sync::LazyLock;
 
 use regex::Regex;
 
-/// An address, loosely.
+/// A loose pattern for a resource address.
 pub const ADDRESS: &str =
     r#"[[:word:]-]+\.(?:[[:word:].*-]|\[[[:alnum:]]+\]|\["(?:[^"\\]|\\.)*"\])+"#;
 
-/// What follows the address in a header.
+/// What follows the address in the header of a change.
 pub const PHRASE: &str = concat!(
     r"(?: \([^)]*\))* (?:will be|will no longer|must be|is tainted",
     r"|has moved|has changed|has been|was deferred)",
 );
 
-/// What follows the address in a line of progress.
+/// What follows the address in a progress line.
 pub const PROGRESS: &str = concat!(
     r"(?: \([^)]*\))?: ",
     r"(?:Refreshing state|Reading|Creating|Modifying|Destroying|Still [a-z]+)\.\.\.",
 );
 
-/// The starts of lines that the engine does not indent.
+/// The starts of the headings that Terraform prints without indentation.
 pub const HEADINGS: &str = concat!(
     "(?:Terraform|OpenTofu) (?:used the selected|will perform the following|planned the following)",
     "|An execution plan has been|Plan: +[0-9]+ to (?:add|import)",
@@ -28,7 +31,7 @@ pub const HEADINGS: &str = concat!(
     r"|Apply complete!|Planning failed\.",
 );
 
-// The groups of `ANCHOR`.
+// The capture groups of `ANCHOR`.
 const INDENTED: usize = 1;
 const WEAK: usize = 2;
 
@@ -44,15 +47,16 @@ static ANCHOR: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!("{flush}|({indented})|({weak})")).unwrap()
 });
 
+/// A line of a log, split where Terraform's own text begins.
 pub struct Anchor<'a> {
     pub line: &'a str,
     /// The line up to the anchor.
     pub before: &'a str,
     /// The line from the anchor on.
     pub text: &'a str,
-    /// Whether the engine puts two spaces in front of it.
+    /// Whether Terraform puts two spaces in front of the anchor.
     pub is_indented: bool,
-    /// False for words that other programs use too.
+    /// False for words such as `Error:` that other programs print too.
     pub is_strong: bool,
 }
 
@@ -69,7 +73,7 @@ impl<'a> Anchor<'a> {
         })
     }
 
-    /// Whether it is surely the engine's, yet has something else in front of it.
+    /// Whether the anchor is surely Terraform's, yet has other text in front of it.
     pub fn is_wrapped(&self) -> bool {
         self.is_strong && !self.before.trim().is_empty()
     }
@@ -82,7 +86,7 @@ impl<'a> Anchor<'a> {
         run_together && !self.text.starts_with('{') && !self.is_escaped()
     }
 
-    /// Whether the line breaks around it are spelt out, as in a JSON string or a URL.
+    /// Whether the line breaks around the anchor are escaped, as in a JSON string or a URL.
     pub fn is_escaped(&self) -> bool {
         let ends_line = |escape: &&str| {
             self.before.trim_end().ends_with(escape) || self.text.matches(escape).count() > 2
@@ -91,7 +95,8 @@ impl<'a> Anchor<'a> {
     }
 }
 
-/// Whether some of `text` seems to be the engine's. Colours may break up all of its anchors.
+/// Whether `text` seems to hold output of Terraform. Colour codes count, since they may break up
+/// every anchor.
 pub fn is_in(text: &str) -> bool {
     ANCHOR.is_match(text) || text.contains("\x1b[")
 }

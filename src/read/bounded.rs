@@ -1,4 +1,5 @@
-//! Takes in all of an input, unless it is too large. `size` is its length, if known, or else zero.
+//! Reads a whole input into memory, up to a size limit. In each function, `size` is the input's
+//! length if that is known, and otherwise zero.
 
 use std::io::Read;
 

@@ -1,5 +1,5 @@
-//! Why an input could not be read. Each message names the cause and the remedy, and none quotes
-//! the input, which may hold secrets.
+//! The reasons why an input cannot be read. Each message names the cause and the remedy. None
+//! quotes the input, which may hold secrets.
 
 use std::io;
 

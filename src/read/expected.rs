@@ -1,4 +1,5 @@
-//! The units that should have a plan: Terragrunt's run report, or a list of names.
+//! Reads the file of `--expect`: Terragrunt's run report, or a list of the units that should have a
+//! plan.
 
 use std::fs::File;
 use std::path::Path;
@@ -8,7 +9,7 @@ use serde::Deserialize;
 
 use super::{ReadError, bounded};
 
-/// A row of `terragrunt run --all --report-file`.
+/// One row of the report of `terragrunt run --all --report-file`.
 #[derive(Deserialize)]
 #[serde(rename_all = "PascalCase")]
 pub struct Unit {
@@ -17,6 +18,7 @@ pub struct Unit {
     reason: Option<String>,
 }
 
+/// The `Result` column of the report.
 #[derive(Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 enum RunResult {

@@ -1,4 +1,4 @@
-//! A folder of plans, such as Terragrunt's `--json-out-dir` makes.
+//! Reads every plan in a folder, such as one that Terragrunt's `--json-out-dir` fills.
 
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
@@ -13,33 +13,35 @@ use super::run::{self, Run};
 use super::{ReadError, source};
 use crate::plan::Stack;
 
-/// Source may quote a plan, and never is one.
+/// The extensions of files that may quote a plan, but never are one.
 const NEVER_PLANS: &[&str] =
     &["tf", "tofu", "hcl", "tfvars", "tfstate", "backup", "sh", "yml", "yaml"];
 
 /// The local backend keeps a folder here for each workspace, empty until its first apply.
 const WORKSPACE_STATES: &str = "terraform.tfstate.d";
 
+/// A stack, and the file that it was read from.
 struct Found {
     file: PathBuf,
     stack: Stack,
 }
 
-/// A file that gave no plan.
+/// A file that could not be read as a plan.
 struct Skipped {
     file: PathBuf,
     error: ReadError,
 }
 
-/// What lies below a folder, relative to it.
+/// The contents of a folder and its subfolders, as paths relative to it.
 #[derive(Default)]
 struct Listing {
-    /// The files that could be plans. A link that leads nowhere is among them.
+    /// The files that could be plans, including broken symbolic links.
     files: Vec<PathBuf>,
     empty_folders: Vec<PathBuf>,
 }
 
-/// Each plan is named by its folder, or by its file where that is not enough.
+/// Reads the plans below `root`. Each is named after its folder, or after its file if the folder
+/// has several.
 pub fn stacks(root: &Path, variables: &[String]) -> Result<Vec<Stack>, ReadError> {
     let Listing { files, empty_folders } = Listing::of(root)?;
     let (mut found, mut skipped) = (Vec::new(), Vec::new());
@@ -60,7 +62,7 @@ pub fn stacks(root: &Path, variables: &[String]) -> Result<Vec<Stack>, ReadError
         let folder = found.file.parent().unwrap_or(root).display().to_string();
         by_folder.entry(folder).or_default().push(found);
     }
-    // Beside a plan that lies in `root` itself, a folder is no unit.
+    // If all plans lie in `root` itself, its empty folders are not failed units.
     let has_units = by_folder.keys().any(|folder| !folder.is_empty());
     let mut stacks: Vec<_> =
         by_folder.into_iter().flat_map(|(folder, found)| name(&folder, found)).collect();
@@ -71,7 +73,8 @@ pub fn stacks(root: &Path, variables: &[String]) -> Result<Vec<Stack>, ReadError
     if stacks.is_empty() { Err(ReadError::EmptyFolder) } else { Ok(stacks) }
 }
 
-/// Terragrunt makes a unit's folder before it plans, and leaves it empty if the unit fails.
+/// The stack for an empty folder. Terragrunt makes a unit's folder before it plans, and leaves it
+/// empty if the unit fails.
 fn failed_unit(folder: &Path) -> Stack {
     let name = folder.display().to_string();
     let mut stack = Stack::missing(name.clone(), "its folder is empty");
@@ -101,7 +104,8 @@ impl Listing {
     }
 }
 
-/// Terragrunt saves the units of a `terragrunt.stack.hcl` below a hidden folder.
+/// Whether to search `entry`. Hidden folders are skipped, except the one where Terragrunt saves the
+/// units of a `terragrunt.stack.hcl`.
 fn is_searched(entry: &DirEntry) -> bool {
     let name = entry.file_name();
     let is_passed_over = name.as_encoded_bytes().starts_with(b".") || name == WORKSPACE_STATES;
@@ -117,7 +121,8 @@ fn is_source(file: &Path) -> bool {
 }
 
 impl Skipped {
-    /// Its content cannot tell, so this goes by how like the plans beside it it is named.
+    /// Whether the file was meant to be a plan. Its content cannot tell, so this compares its name
+    /// with those of the `plans` beside it.
     fn was_to_be_a_plan(&self, root: &Path, plans: &[Found]) -> bool {
         let Self { file, error } = self;
         let shares = |part: fn(&Path) -> Option<&OsStr>| {
@@ -144,7 +149,8 @@ impl Skipped {
         is_suspect || is_called_plan && shares(Path::file_name)
     }
 
-    /// A plan that cannot be read must not just be missing from the tree.
+    /// An incomplete stack for the file, so that a plan that cannot be read is not silently
+    /// missing.
     fn stand_in(self) -> Found {
         let mut stack = Stack::default();
         stack.mark_incomplete(
@@ -156,7 +162,7 @@ impl Skipped {
 }
 
 fn name(folder: &str, files: Vec<Found>) -> Vec<Stack> {
-    // Files that differ only in their extension are forms of one plan.
+    // Files that differ only in their extension are one plan in several formats.
     let several = files.iter().any(|found| found.file.file_prefix() != files[0].file.file_prefix());
     let mut runs = Vec::new();
     for Found { file, mut stack } in files {
@@ -173,7 +179,7 @@ fn name(folder: &str, files: Vec<Found>) -> Vec<Stack> {
 }
 
 /// Each relative path that `folder` ends with, the longest first. A plan that is saved in
-/// `.plans/prod/app` was made in one of these: `prod/app`, as a rule.
+/// `.plans/prod/app` was made in one of these, usually `prod/app`.
 pub fn ends_of(folder: &Path) -> impl Iterator<Item = &Path> {
     let mut parts = folder.components();
     std::iter::from_fn(move || parts.next().map(|_| parts.as_path()))

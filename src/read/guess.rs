@@ -1,4 +1,4 @@
-//! Tells secrets by their names, where the engine has not marked them.
+//! Guesses from attribute names which values are secrets, for inputs that do not flag them all.
 
 use std::sync::LazyLock;
 
@@ -13,29 +13,32 @@ static SECRET_NAME: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!("(?i){words}")).unwrap()
 });
 
-/// These name or describe a secret, and are none.
+/// Names that refer to or describe a secret without holding one, such as `secret_id`.
 static ABOUT_A_SECRET: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new("(?i)(_|^)(id|ids|arn|name|type|version|length|ttl|policy|enabled|tokens|endpoint)$")
         .unwrap()
 });
 
-/// Resources whose payload is a secret under a plain name.
+/// Words in the types of resources that hold a secret under an ordinary name, which is one of
+/// `PAYLOADS`.
 const SECRET_HOLDERS: &[&str] = &["secret", "password", "ssm_parameter", "sensitive", "token"];
 const PAYLOADS: &[&str] =
     &["value", "data", "binary_data", "data_json", "result", "content", "payload"];
 
+/// The guess for one resource or output.
 #[derive(Clone, Copy)]
 pub struct Guess {
+    /// Whether its type or name has one of the `SECRET_HOLDERS`.
     holds_secret: bool,
 }
 
 impl Guess {
-    /// For the resource or output called `name`.
+    /// The guess for the resource type or output called `name`.
     pub fn about(name: &str) -> Self {
         Self { holds_secret: SECRET_HOLDERS.iter().any(|word| name.contains(word)) }
     }
 
-    /// Calls `hide` on each text that is named like a secret.
+    /// Calls `hide` on each string in `value` that is named like a secret.
     pub fn hide(self, value: &mut Value, hide: fn(&mut Value)) {
         match value {
             Value::Map(map) => {
@@ -53,7 +56,8 @@ fn is_secret(name: &str) -> bool {
     SECRET_NAME.is_match(name) && !ABOUT_A_SECRET.is_match(name)
 }
 
-/// `suspect` is whether a name on the way to `value` was that of a secret.
+/// Hides the secrets in `value`. `suspect` is whether a name on the path to it was that of a
+/// secret.
 fn walk(value: &mut Value, suspect: bool, hide: fn(&mut Value)) {
     match value {
         Value::String(text) if suspect && !text.is_empty() => hide(value),

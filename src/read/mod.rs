@@ -1,4 +1,15 @@
-//! From bytes to a plan. The form is recognised from the content, never from a name.
+//! Reads bytes into stacks. The input format is recognised from the content, never from a file
+//! name.
+//!
+//! | Module | Reads |
+//! | --- | --- |
+//! | `saved` | The file of `plan -out` |
+//! | `json` | The output of `show -json` |
+//! | `text` | The output of `plan` or `apply` |
+//! | `stream` | The events of `plan -json` or `apply -json` |
+//! | `log` | Any of the last three inside a CI log or a comment |
+//! | `folder` | A folder of any of these |
+//! | `source` | The `.tf` files of a configuration |
 
 mod anchor;
 mod bounded;
@@ -48,7 +59,7 @@ pub fn stacks(input: impl Read) -> Result<Vec<Stack>, ReadError> {
     read(input, 0, None, &[])
 }
 
-/// `size` is the input's length, as far as that is known beforehand.
+/// Reads one input. `size` is its length if that is known, and otherwise zero.
 fn read(
     mut input: impl Read,
     size: u64,
@@ -79,7 +90,8 @@ fn read(
 fn in_text(text: &Excerpt) -> Result<Vec<Stack>, ReadError> {
     match text.trim_start().bytes().next() {
         None => Err(ReadError::Empty),
-        // JSON that is not a plan and nothing else may still be a log, or have one around it.
+        // JSON that is not just a plan may still be a JSON log, or a plan with other output after
+        // it.
         Some(b'{') => match json::stacks(text) {
             Ok(stacks) => Ok(run::merge(stacks.into_iter().map(run::Run::whole).collect())),
             Err(error @ (ReadError::NotAPlan | ReadError::BadJson { .. })) => {

@@ -1,4 +1,4 @@
-//! What the output of one `plan` or `apply` says of how it went.
+//! Reads from the output of one `plan` or `apply` how the run went, for `--piped`.
 
 use std::collections::HashSet;
 use std::sync::LazyLock;
@@ -8,6 +8,7 @@ use regex::Regex;
 use super::run::{Progress, Stage};
 use crate::plan::{Address, State, Work};
 
+/// How one run of `plan` or `apply` went.
 #[derive(Default)]
 pub struct Piped {
     /// Whether a plan ran to its end.
@@ -39,7 +40,7 @@ static ABOUT_OTHER_UNIT: LazyLock<Regex> =
 static HEREDOC: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"<<-?(EOT_*)$").unwrap());
 
 impl Piped {
-    /// The engine's text or its `-json` events, with Terragrunt's log between the lines.
+    /// Reads Terraform's text or its `-json` events, with any lines of Terragrunt's log among them.
     pub fn of(output: &[u8]) -> Self {
         let text = anstream::adapter::strip_str(&String::from_utf8_lossy(output)).to_string();
         let mut piped = Self::default();

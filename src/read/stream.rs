@@ -1,4 +1,7 @@
-//! The events of `plan -json` and `apply -json`. They name changes, and hold no attributes.
+//! Reads the events of `plan -json` and `apply -json`. They name changes, but hold no attributes.
+//!
+//! Terraform's `internal/command/views/json` defines the events, and the structs here have their
+//! field names.
 
 use std::collections::BTreeMap;
 
@@ -10,7 +13,8 @@ use crate::plan::{
     Severity, State, Subject, Trigger, Work,
 };
 
-/// The types of event whose loss would lose a change, an outcome or an error.
+/// The types of event that hold a change, an outcome or an error. Losing one makes the input
+/// incomplete.
 const READ: &[&str] = &[
     "planned_change",
     "resource_drift",
@@ -23,6 +27,7 @@ const READ: &[&str] = &[
     "apply_errored",
 ];
 
+/// One line of the stream.
 #[derive(Deserialize)]
 pub struct Event {
     #[serde(rename = "@module")]
@@ -41,7 +46,7 @@ pub struct Event {
     hook: Option<Hook>,
 }
 
-/// What the engine is working on.
+/// The operation that a progress event is about.
 #[derive(Deserialize)]
 struct Hook {
     resource: Option<Resource>,
@@ -59,6 +64,7 @@ enum HookAction {
 
 #[derive(Deserialize)]
 struct Planned {
+    /// The `change` of a `planned_change` or `resource_drift` event.
     resource: Resource,
     previous_resource: Option<Resource>,
     action: String,
@@ -104,6 +110,7 @@ struct Output {
     action: Option<String>,
 }
 
+/// The `diagnostic` of an event.
 #[derive(Deserialize)]
 struct Reported {
     severity: String,
@@ -134,8 +141,8 @@ impl Event {
         serde_json::from_str(line).ok()
     }
 
-    /// Whether `line`, which did not parse, began as an event: it was cut, as by a log's limit on
-    /// lines, or is of a type that matters and has an odd shape.
+    /// Whether `line`, which did not parse, is a damaged event: one that was cut off, as by a log's
+    /// limit on line length, or an important one with an unexpected shape.
     pub fn is_damaged(line: &str) -> bool {
         #[derive(Deserialize)]
         struct Typed {
@@ -146,6 +153,7 @@ impl Event {
             && serde_json::from_str(line).map_or(true, matters)
     }
 
+    /// Adds what the event says to the current run.
     pub fn apply_to(self, runs: &mut Runs) {
         match (self.kind.as_str(), self.change, self.changes) {
             ("version", ..) => runs.separate(),
@@ -204,7 +212,7 @@ impl Hook {
                 (self.resource?, Stage::Working(work(&name)?, state))
             }
         };
-        // No field holds the key of a deposed object.
+        // No field holds the key of a deposed object, so it is read from the message.
         let deposed = Progress::parse(message).and_then(|printed| printed.deposed);
         let id = self.id_value.filter(|_| self.id_key.as_deref() == Some("id"));
         Some(Progress { address: Address::new(&addr), deposed, stage, id })

@@ -1,4 +1,4 @@
-//! What Terragrunt knows about its units.
+//! Recognises Terragrunt units, and asks Terragrunt for their dependencies.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -9,6 +9,7 @@ use serde::Deserialize;
 /// For each unit's folder, the folders of the units that it depends on. All are canonical.
 pub type Dependencies = HashMap<PathBuf, Vec<PathBuf>>;
 
+/// One entry in the output of `terragrunt find --json`.
 #[derive(Deserialize)]
 struct Found {
     path: PathBuf,
@@ -20,8 +21,9 @@ pub fn is_unit(folder: &Path) -> bool {
     ["terragrunt.hcl", "terragrunt.hcl.json"].iter().any(|name| folder.join(name).is_file())
 }
 
-/// Those of the units at or below `root`, from `terragrunt find`, which runs no engine. Only
-/// Terragrunt can tell: a dependency may come from an include, and its path from a function.
+/// The dependencies of the units at or below `root`, from `terragrunt find`, which runs neither
+/// `terraform` nor `tofu`. Only Terragrunt can tell: a dependency may come from an include, and its
+/// path from a function.
 pub fn dependencies(root: &Path) -> Option<Dependencies> {
     let output = Command::new("terragrunt")
         .args(["find", "--dependencies", "--json", "--no-color"])

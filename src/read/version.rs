@@ -1,4 +1,4 @@
-//! The version of an engine or of a format, without its patch number.
+//! The version of Terraform, OpenTofu or a file format, without its patch number.
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Version {

@@ -1,4 +1,4 @@
-//! Says in words what will happen to an object, and why.
+//! The lines above a change's diff, which say in words what will happen to the object and why.
 
 use super::problem::problem_title;
 use super::status::outcome_tone;
@@ -10,7 +10,7 @@ use crate::plan::{
 };
 use crate::review::{Mark, Verdict};
 
-/// A fact a line.
+/// The heading of a change, one fact a line: its action, risk, outcome, errors and review.
 pub fn change_heading(analysis: &Analysis, id: ChangeId) -> Vec<Line> {
     let (findings, change) = (&analysis.findings, &analysis.plan()[id]);
     let mut lines = vec![what_and_why(findings, id)];
@@ -32,7 +32,7 @@ pub fn change_heading(analysis: &Analysis, id: ChangeId) -> Vec<Line> {
     lines
 }
 
-/// A change on one line, outside the tree.
+/// A change on one line, for a list outside the tree.
 pub fn change_line(analysis: &Analysis, id: ChangeId) -> Line {
     let change = &analysis.plan()[id];
     let symbol = Symbol::of_change(change);
@@ -105,7 +105,7 @@ fn outcome(outcome: Outcome) -> Line {
     Line::of(text, outcome_tone(outcome))
 }
 
-/// Moves, imports, invocations and drift.
+/// Further facts about a change: its move, import, invocations and drift.
 fn circumstances(findings: &Findings, id: ChangeId) -> Vec<String> {
     let (plan, change) = (&findings.plan, &findings.plan[id]);
     let mut facts = Vec::new();

@@ -1,4 +1,5 @@
-//! Says what has been found out about a change or a group.
+//! Renders what `insight` has found about a change or a group: risk, causes, renames and
+//! variations.
 
 use super::symbols::Symbol;
 use super::{Line, Row, Tone, View, plural};
@@ -8,7 +9,7 @@ use crate::insight::{self, Causes, Level, Risk};
 use crate::plan::{Action, ChangeId};
 use crate::query::Since;
 
-/// Of an attribute that varies within a group, so many values are listed.
+/// Of an attribute that varies within a group, this many values are listed.
 const MOST_VARIANTS: usize = 3;
 
 fn risk_tone(level: Level) -> Tone {
@@ -19,7 +20,7 @@ fn risk_tone(level: Level) -> Tone {
     }
 }
 
-/// Empty unless the risk is high.
+/// The reasons for a change's risk if that is known to be high, and otherwise an empty line.
 pub fn danger(findings: &Findings, id: ChangeId) -> Line {
     if findings.is_known_high_risk(id) {
         Line::of(&format!("! {}", reasons(&findings.facts(id).risk)), Tone::Danger)
@@ -32,7 +33,7 @@ pub fn reasons(risk: &Risk) -> String {
     risk.reasons().collect::<Vec<_>>().join(", ")
 }
 
-/// Its risk, its causes and its consequences, as far as they are known yet.
+/// Lines on a change's risk, causes and effects, as far as those have been computed.
 pub fn about(findings: &Findings, id: ChangeId) -> Vec<Line> {
     let (plan, facts) = (&findings.plan, findings.facts(id));
     let mut lines = Vec::new();
@@ -70,7 +71,7 @@ pub fn about(findings: &Findings, id: ChangeId) -> Vec<Line> {
     lines
 }
 
-/// For either end of a probable rename.
+/// The `moved` block for either end of a probable rename.
 pub fn moved_block(findings: &Findings, id: ChangeId) -> Option<String> {
     let (own, other) =
         (&findings.plan[id], &findings.plan[findings.insights_so_far()?.renames.partner(id)?]);
@@ -78,7 +79,7 @@ pub fn moved_block(findings: &Findings, id: ChangeId) -> Option<String> {
     Some(insight::moved_block(&from.address, &to.address))
 }
 
-/// How a change differs from the one in the older plan, if it does.
+/// The diff between a change and its counterpart in the older plan, if they differ.
 pub fn since(findings: &Findings, id: ChangeId, view: &View) -> Vec<Row> {
     let older = findings.older.as_ref().and_then(|older| older.counterpart(id));
     let Some(older) = older.filter(|_| findings.facts(id).since == Some(Since::Different)) else {

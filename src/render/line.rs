@@ -6,6 +6,7 @@ use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use crate::escape::visible;
 
+/// The meaning of a piece of text, which the theme turns into a colour.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Tone {
     #[default]
@@ -25,13 +26,14 @@ pub enum Tone {
     Keyword,
 }
 
+/// How a span is shown, in terms that hold for every theme.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Style {
     pub tone: Tone,
     pub bold: bool,
-    /// The very words that differ.
+    /// Whether the text is the words of a value that differ.
     pub edited: bool,
-    /// What a search has found.
+    /// Whether the text is a hit of the search.
     pub hit: bool,
 }
 
@@ -41,7 +43,8 @@ pub struct Span {
     pub style: Style,
 }
 
-/// Whatever is added is escaped first, so a line never holds a control character.
+/// A line of styled text. Whatever is added is escaped first, so a line never holds a control
+/// character.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Line {
     spans: Vec<Span>,
@@ -64,7 +67,7 @@ impl Line {
         Self::default().with(text, style)
     }
 
-    /// A line for each line of `text`.
+    /// One `Line` for each line of `text`.
     pub fn each_of(text: &str, style: impl Into<Style>) -> impl Iterator<Item = Self> {
         let style = style.into();
         text.lines().map(move |line| Self::of(&line.replace('\t', "    "), style))
@@ -103,7 +106,7 @@ impl Line {
         }
     }
 
-    /// Adds `text` with the bytes within `hits` marked as found.
+    /// Adds `text`, with the bytes within `hits` styled as hits of the search.
     pub fn push_with_hits(&mut self, text: &str, style: Style, hits: &[Range<usize>]) {
         if hits.is_empty() {
             return self.push(text, style);
@@ -118,7 +121,7 @@ impl Line {
         self.spans.extend(other.spans);
     }
 
-    /// Adds `other` after a gap, if both have something in them.
+    /// Adds `other`, after `gap` if neither line is empty.
     pub fn append_apart(&mut self, gap: &str, other: Self) {
         if !self.is_empty() && !other.is_empty() {
             self.push(gap, Tone::Plain);
@@ -158,13 +161,14 @@ impl Line {
         self.spans.iter().map(|span| span.text.width()).sum()
     }
 
-    /// At most `width` wide, with `…` for the end that does not fit.
+    /// Cuts the line to `width`, with `…` at the end.
     #[must_use]
     pub fn truncated(self, width: usize) -> Self {
         self.shortened(width, width.saturating_sub(1))
     }
 
-    /// At most `width` wide, with `…` in the middle: both ends of an address say something.
+    /// Cuts the line to `width`, with `…` in the middle. That suits an address, of which both ends
+    /// say something.
     #[must_use]
     pub fn abridged(self, width: usize) -> Self {
         self.shortened(width, width / 3)
@@ -183,8 +187,8 @@ impl Line {
         Self::from_cells(&cells[..front]).with("…", style).then(Self::from_cells(&cells[back..]))
     }
 
-    /// Lines of at most `width`, broken at spaces where possible. All but the first are indented
-    /// by `hang`.
+    /// Wraps the line to `width`, at spaces where possible. All lines but the first are indented by
+    /// `hang`.
     pub fn wrapped(self, width: usize, hang: usize) -> Vec<Self> {
         if self.width() <= width {
             return vec![self];
@@ -219,14 +223,15 @@ impl std::fmt::Display for Line {
     }
 }
 
+/// One character of a line, with its style.
 #[derive(Clone, Copy)]
 struct Cell {
     c: char,
     style: Style,
 }
 
-/// In the second half of `cells`: before an arrow, so that a new value stays whole; else after a
-/// space; else between the parts of an address or a path.
+/// Where to break a line, within the second half of `cells`. Best is before an arrow, so that a new
+/// value stays whole, then after a space, then between the parts of an address or a path.
 fn best_break(cells: &[Cell]) -> usize {
     let last = |wanted: &str| {
         cells.iter().rposition(|cell| wanted.contains(cell.c)).filter(|at| *at > cells.len() / 2)

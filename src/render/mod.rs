@@ -1,4 +1,5 @@
-//! Styled lines, for the screen and for print alike. Styles name a meaning, not a colour.
+//! Turns changes, diffs and diagnostics into styled `Line`s, for the explorer and the reports
+//! alike. A style names a meaning, and only the `Theme` knows colours.
 
 mod change;
 mod diff;

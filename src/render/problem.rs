@@ -1,10 +1,10 @@
-//! An error, a warning or a note.
+//! Renders a diagnostic: an error, a warning or a note.
 
 use super::symbols::Symbol;
 use super::{Line, Tone};
 use crate::analysis::Problem;
 
-/// The engine wraps its prose at 78 columns or more, so a line this short ends of its own accord.
+/// Terraform wraps its messages at 78 columns or more, so a line shorter than this was not wrapped.
 const SHORTEST_WRAPPED: usize = 60;
 
 pub fn problem_title(problem: &Problem) -> Line {
@@ -12,12 +12,13 @@ pub fn problem_title(problem: &Problem) -> Line {
     Line::of(&format!("{text}: "), tone.bold()).with(&problem.diagnostic.summary, Tone::Plain)
 }
 
-/// All of a diagnostic but its title.
+/// The detail and the source of a diagnostic, without its title.
 pub fn problem(problem: &Problem) -> Vec<Line> {
     with_source(problem, &problem.diagnostic.detail)
 }
 
-/// The same with the engine's own wrapping undone, for a pane that wraps it again.
+/// Like `diagnostic`, but with Terraform's line wrapping undone, for a pane that wraps the text
+/// again.
 pub fn problem_unwrapped(problem: &Problem) -> Vec<Line> {
     with_source(problem, &unwrapped(&problem.diagnostic.detail))
 }
@@ -38,7 +39,8 @@ fn with_source(problem: &Problem, detail: &str) -> Vec<Line> {
     lines
 }
 
-/// Joins each line to the one before if its first word would not have fitted there.
+/// Undoes line wrapping: a line is joined to the one before if its first word would not have fitted
+/// there.
 fn unwrapped(text: &str) -> String {
     let widest = text.lines().map(str::len).max().unwrap_or(0);
     let mut lines = text.lines().peekable();

@@ -1,11 +1,12 @@
-//! How a plan, its review and its apply stand as a whole.
+//! Renders the overall state of a plan, of its review and of its apply.
 
 use super::{Line, Tone};
 use crate::analysis::Findings;
 use crate::plan::{ChangeId, Goal, Outcome, Plan, Severity, StackId};
 use crate::review::Progress;
 
-/// Such as `7 approved  2 rejected  14 left  3 stale`, which add up to all.
+/// The progress of a review, such as `7 approved  2 rejected  14 left  3 stale`. The numbers add up
+/// to all changes.
 pub fn progress(Progress { approved, rejected, stale, left }: Progress, gap: &str) -> Line {
     let part =
         |count: usize, word, tone| (count > 0).then(|| Line::of(&format!("{count} {word}"), tone));
@@ -18,7 +19,8 @@ pub fn progress(Progress { approved, rejected, stale, left }: Progress, gap: &st
     Line::joined(parts.into_iter().flatten(), gap)
 }
 
-/// Such as `5 applied  1 failed`. Empty unless the input is the log of an apply.
+/// The outcomes of an apply, such as `5 applied  1 failed`. Empty unless the input holds the log of
+/// one.
 pub fn outcomes(plan: &Plan, ids: impl Iterator<Item = ChangeId>, gap: &str) -> Line {
     let all: Vec<_> = ids.filter_map(|id| plan.outcome(id)).collect();
     let count = |outcome| {
@@ -51,7 +53,7 @@ pub fn stack_name(plan: &Plan, id: StackId) -> String {
     plan[id].name.clone().unwrap_or_else(|| format!("Plan {}", id.index() + 1))
 }
 
-/// What to say of a plan that lists no change. Only a whole plan can say that there is none.
+/// The message for a plan that lists no change. Only a complete plan can be said to have none.
 pub fn nothing_planned(plan: &Plan) -> &'static str {
     if plan.stacks().any(|(_, stack)| stack.was_applied()) {
         "The steps of an apply, without its plan."
@@ -66,7 +68,7 @@ pub fn nothing_planned(plan: &Plan) -> &'static str {
     }
 }
 
-/// A warning that the input is not a whole and successful plan, if it is not.
+/// The banner for a plan that has failed or is incomplete. `None` if all is well.
 pub fn trouble(findings: &Findings) -> Option<Line> {
     let plan = &findings.plan;
     let (id, stack) = plan.stacks().find(|(_, stack)| !stack.is_whole())?;

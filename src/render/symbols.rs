@@ -1,9 +1,11 @@
-//! The signs for actions and edits. They are the engine's own, where it has one.
+//! The symbols for actions and edits, such as `+` and `-/+`. They are Terraform's own wherever it
+//! has one.
 
 use super::{Line, Tone};
 use crate::diff::Edit;
 use crate::plan::{Action, Change, Counts, Kind, Replacement, Severity};
 
+/// A symbol and its colour.
 #[derive(Clone, Copy)]
 pub struct Symbol {
     pub text: &'static str,
@@ -57,7 +59,7 @@ impl Symbol {
     }
 }
 
-/// Such as `+4 ~12 -/+4 -6`.
+/// Counts as symbols, such as `+4 ~12 -/+4 -6`.
 pub fn counts(counts: Counts, gap: &str) -> Line {
     let count = |(kind, count)| {
         let symbol = Symbol::of_kind(kind);
@@ -66,7 +68,7 @@ pub fn counts(counts: Counts, gap: &str) -> Line {
     Line::joined(counts.present().map(count), gap)
 }
 
-/// Such as `4 to create, 12 to update`.
+/// Counts in words, such as `4 to create, 12 to update`.
 pub fn counts_in_words(counts: Counts) -> Line {
     let count = |(kind, count): (Kind, usize)| {
         let words = if kind == Kind::Other { "of an" } else { "to" };

@@ -1,9 +1,10 @@
-//! What each style looks like. Colours are the terminal's own, so they suit its background.
+//! The colour themes. They use the terminal's own palette, so that they suit its background.
 
 use anstyle::{AnsiColor, Effects};
 
 use super::line::{Line, Span, Style, Tone};
 
+/// The `theme` of the config file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Theme {
@@ -12,7 +13,7 @@ pub enum Theme {
     /// Blue against yellow, where the palette has green against red.
     #[serde(alias = "color-blind")]
     ColourBlind,
-    /// Bold, dim, underline and reverse alone.
+    /// No colour: only bold, dim, underline and reverse.
     #[serde(rename = "none")]
     Monochrome,
 }
@@ -27,7 +28,7 @@ impl Theme {
         anstyle::Style::new().fg_color(self.colour(style.tone).map(Into::into)).effects(effects)
     }
 
-    /// With escape codes.
+    /// `line` as text with ANSI escape codes.
     pub fn paint(self, line: &Line) -> String {
         let paint = |span: &Span| format!("{0}{1}{0:#}", self.look(span.style), span.text);
         line.spans().iter().map(paint).collect()

@@ -1,4 +1,4 @@
-//! Plain words.
+//! Small helpers for English text.
 
 pub fn plural(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })

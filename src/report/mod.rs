@@ -1,4 +1,4 @@
-//! What `show` prints.
+//! The reports that `show` prints.
 
 mod json;
 mod markdown;

@@ -1,4 +1,4 @@
-//! The `moved` blocks for all probable renames.
+//! `show --format moved`: the `moved` blocks for all probable renames.
 
 use crate::analysis::Findings;
 use crate::escape::visible;

@@ -1,4 +1,4 @@
-//! The tree with its diffs, as text.
+//! `show --format text`: the tree with its diffs.
 
 use std::io::{self, Write};
 
@@ -39,7 +39,8 @@ pub fn write(
         highlighter,
         ..View::default()
     };
-    // A row needs the facts of all below it, and diffing finds those, so the diffs are drawn first.
+    // A row needs the facts of the changes below it, and diffing computes those, so the diffs are
+    // rendered first.
     let ids = if options.summary { &[][..] } else { &selection.ids };
     let diffs: Vec<_> =
         ids.par_iter().map(|id| attributes(analysis, *id, &view, options.theme)).collect();
@@ -85,7 +86,7 @@ fn in_brief(row: &OutlineRow) -> Line {
     Line::joined([row.label(), row.details()], "  ")
 }
 
-/// With a blank line after them.
+/// Writes `lines` indented, and a blank line after them.
 fn write_indented<'a>(
     lines: impl Iterator<Item = &'a str>,
     indent: usize,

@@ -1,4 +1,5 @@
-//! What an apply does to marks: it spends approvals, and ends rejections that time has passed by.
+//! Updates marks after an apply: approvals are spent, and rejections of changes that no longer
+//! exist lapse.
 
 use std::collections::HashMap;
 
@@ -7,7 +8,7 @@ use super::store::Marks;
 use super::verdict::Verdict;
 use crate::plan::{Change, ChangeId, Goal, Stack, StackId, Subject};
 
-/// What takes the place of the approvals of the changes that were `applied`.
+/// The marks to save in place of the approvals of the `applied` changes.
 pub fn spent(marks: &Marks, marker: Marker, applied: &[ChangeId]) -> Vec<Mark> {
     let approval = |id: &ChangeId| {
         let stack = &marker.plan[marker.plan.stack_of(*id)];
@@ -17,8 +18,9 @@ pub fn spent(marks: &Marks, marker: Marker, applied: &[ChangeId]) -> Vec<Mark> {
     applied.iter().filter_map(approval).map(|mark| mark.ended()).collect()
 }
 
-/// What takes the place of the rejections that the marker's plan shows to be over: it is later,
-/// it plans nothing for their objects, and those no longer have the values that were rejected.
+/// The marks to save in place of the rejections that are over. A rejection is over if the plan is
+/// later than it, plans nothing for its object, and the object no longer has the values that the
+/// rejection saw.
 pub fn lapsed(marks: &Marks, marker: Marker) -> Vec<Mark> {
     let stacks = marker.plan.stacks().filter(|(_, stack)| lists_every_change(stack));
     stacks.flat_map(|(id, _)| lapsed_in(id, marks, marker)).collect()
@@ -42,7 +44,8 @@ fn lapsed_in(id: StackId, marks: &Marks, marker: Marker) -> Vec<Mark> {
         let object = objects.get(&(&*mark.object.address, mark.object.deposed.as_deref()));
         mark.old_values.as_ref().is_some_and(|old| match object {
             Some(change) => !change.needs_review() && old.differ_from(change, marker.secrets),
-            // Another configuration lacks the object too, and only a saved plan has a lineage.
+            // The plan of another configuration would lack the object too. Only a lineage, which
+            // only a saved plan has, rules that out.
             None => mark.shares_lineage(stack) && mark.action != "create",
         })
     };

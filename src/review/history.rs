@@ -1,8 +1,10 @@
-//! What lets the marks of two writers be merged, in either order, with nothing lost.
+//! The history in each mark, which lets the marks of two reviewers be merged in either order with
+//! nothing lost.
 //!
-//! Each rejection and each note has an id. A writer who overrides or deletes one lists its id as
-//! withdrawn, and can only list those that they have seen. So if Ann rejects a change while Bob
-//! approves it, the rejection stands. If Bob then sees it and approves again, it is withdrawn.
+//! Each rejection and each note has an id. A reviewer who overrides or deletes one lists its id as
+//! withdrawn, and can only list those that they have seen. So if one reviewer rejects a change
+//! while another approves it, the rejection stands. If the second then sees the rejection and
+//! approves again, it is withdrawn.
 
 use std::collections::BTreeSet;
 use std::hash::{BuildHasher, RandomState};
@@ -13,19 +15,24 @@ use super::verdict::Verdict;
 use crate::diff::short_hash;
 use crate::unix;
 
+/// The notes of one change, and the record of its rejections. The field names are keys in the
+/// review file.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct History {
-    /// One more than that of the verdict which this one replaced.
+    /// Counts the verdicts given so far, so that a later one wins a merge.
     revision: u32,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<Note>,
+    /// The rejections that stand.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     rejections: BTreeSet<Id>,
+    /// The rejections and notes that have been overridden or deleted.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     withdrawn: BTreeSet<Id>,
 }
 
+/// A reviewer's comment on a change.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Note {
     pub by: String,
@@ -33,6 +40,7 @@ pub struct Note {
     id: Id,
 }
 
+/// Identifies one rejection or note across copies of a review file.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 struct Id(String);
 
@@ -41,19 +49,20 @@ impl Id {
         Self(format!("{:012x}", RandomState::new().hash_one(()) >> 16))
     }
 
-    /// Every reader of one entry gives it the same.
+    /// An id for an entry that was stored without one. It is a hash, so every reader of the file
+    /// derives the same id.
     fn of(entry: &str) -> Self {
         Self(short_hash(entry, 12))
     }
 }
 
-/// Who marks and writes notes.
+/// The name of the current user, which is stored with their marks and notes.
 pub fn reviewer() -> String {
     unix::user_name().unwrap_or_else(|| "unknown".to_owned())
 }
 
 impl History {
-    /// Records a verdict that is given in view of all that came before.
+    /// Records a new verdict. Its author has seen the rejections so far, so those are withdrawn.
     pub fn decide(&mut self, verdict: Verdict) {
         self.revision = self.revision.saturating_add(1);
         self.withdrawn.append(&mut self.rejections);
@@ -79,7 +88,8 @@ impl History {
         }
     }
 
-    /// Makes `notes` the only ones, also those that have been withdrawn since.
+    /// Replaces all notes with `notes`. They get new ids, since their old ones may have been
+    /// withdrawn.
     pub fn reset_notes(&mut self, notes: &[Note]) {
         if self.notes != notes {
             self.withdrawn.extend(self.notes.drain(..).map(|note| note.id));
@@ -87,8 +97,9 @@ impl History {
         }
     }
 
-    /// Takes in the history of another mark of the same change, and returns whether that mark's
-    /// verdict prevails: a rejection that stands, or else the later verdict, or else no approval.
+    /// Merges in the history of another mark of the same change, and returns whether that mark's
+    /// verdict wins. A rejection that stands wins first, then the later verdict, then the one that
+    /// is not an approval.
     pub fn merge(&mut self, own: Verdict, other: &Self, others: Verdict) -> bool {
         self.withdrawn.extend(other.withdrawn.iter().cloned());
         let rank = |history: &Self, verdict| {
@@ -108,7 +119,7 @@ impl History {
         prevails
     }
 
-    /// Fills in what an entry lacks that is of format 1, or whose verdict was edited by hand.
+    /// Fills in the history of an entry of format 1, or of one whose verdict was edited by hand.
     pub fn complete(&mut self, verdict: Verdict, by: &str, at: &str, note: Option<String>) {
         if verdict != Verdict::Unreviewed {
             self.revision = self.revision.max(1);

@@ -1,4 +1,5 @@
-//! A decision as it is stored, and whether it still holds for a change.
+//! A mark, which is a decision as the review file stores it, and the test of whether it still holds
+//! for a change.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -16,7 +17,8 @@ use crate::diff::{Fingerprint, OldValues, Reviewed, Secrets};
 use crate::graph::Graphs;
 use crate::plan::{Action, Address, Change, ChangeId, Plan, Stack, Subject};
 
-/// It holds no value from the plan, and no hash of a secret.
+/// One entry of the review file. The field names are its JSON keys. It holds no value from the
+/// plan, and no hash of a secret.
 #[serde_with::skip_serializing_none]
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Mark {
@@ -24,9 +26,9 @@ pub struct Mark {
     pub object: MarkedObject,
     pub verdict: Verdict,
     pub by: String,
-    /// In RFC 3339.
+    /// The time of the verdict, in RFC 3339.
     pub at: String,
-    /// Of format 1. `upgraded` moves it to the history.
+    /// The note of format 1. `upgraded` moves it into the history.
     note: Option<String>,
     #[serde(flatten)]
     pub history: History,
@@ -34,14 +36,17 @@ pub struct Mark {
     pub lineage: Option<String>,
     pub action: String,
     pub fingerprint: Fingerprint,
-    /// The deferred reads that the change takes values from, by their addresses.
+    /// The fingerprints of the deferred reads that the change takes values from, by their
+    /// addresses.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     reads: BTreeMap<String, Fingerprint>,
     provisioners: Option<Provisioning>,
-    /// Of a rejection, which lapses only once the object has other values.
+    /// For a rejection: the object's values at the time. The rejection lapses only once they
+    /// differ.
     pub old_values: Option<OldValues>,
 }
 
+/// Identifies the object that a mark is about, in any plan.
 #[serde_with::skip_serializing_none]
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct MarkedObject {
@@ -52,7 +57,7 @@ pub struct MarkedObject {
     pub folder: Option<PathBuf>,
 }
 
-/// A plan, with what it takes to fingerprint its changes.
+/// A plan with all that is needed to make marks for its changes and to check stored ones.
 #[derive(Clone, Copy)]
 pub struct Marker<'a> {
     pub plan: &'a Plan,
@@ -67,7 +72,7 @@ impl Mark {
         self.at.split_once('T').map_or(&self.at, |(day, _)| day)
     }
 
-    /// `None` if it cannot be read.
+    /// The time of the verdict. `None` if it does not parse.
     pub fn time(&self) -> Option<SystemTime> {
         humantime::parse_rfc3339(&self.at).ok()
     }
@@ -77,7 +82,8 @@ impl Mark {
         self
     }
 
-    /// Combines two marks of one change. Of two verdicts that rank alike, the newer is kept.
+    /// Merges in another mark of the same change. Of two verdicts that rank alike, the newer is
+    /// kept.
     pub(super) fn merge(&mut self, mut other: Self) {
         if other.at > self.at {
             std::mem::swap(self, &mut other);
@@ -87,7 +93,8 @@ impl Mark {
         }
     }
 
-    /// What takes its place once it is spent or has lapsed, so that no merge brings it back.
+    /// The entry that replaces this mark once it is spent or has lapsed. Deleting the mark would
+    /// not do, since a merge could bring it back.
     pub(super) fn ended(&self) -> Self {
         let mut history = self.history.clone();
         history.decide(Verdict::Unreviewed);
@@ -96,7 +103,7 @@ impl Mark {
         Self { verdict, by: reviewer(), at: now(), history, old_values: None, ..self.clone() }
     }
 
-    /// Why it is not about the state of `stack`, if it is not.
+    /// Why the mark is about another state than that of `stack`, if it is.
     pub(super) fn other_state(&self, stack: &Stack) -> Option<Staleness> {
         let other = |marked: &Option<String>, own: &Option<String>| {
             marked.clone().filter(|_| own.is_some() && own != marked)
@@ -105,19 +112,20 @@ impl Mark {
         workspace.or(other(&self.lineage, &stack.lineage).map(|_| Staleness::Lineage))
     }
 
-    /// Whether it is known to be about the state of `stack`.
+    /// Whether the mark is known to be about the state of `stack`.
     pub(super) fn shares_lineage(&self, stack: &Stack) -> bool {
         self.lineage.is_some() && self.lineage == stack.lineage
     }
 
-    /// Whether it was made for another configuration folder. `app` may be `prod/app` seen from `prod`.
+    /// Whether the mark was made for another configuration folder. One path may be a suffix of the
+    /// other, since `app` is `prod/app` seen from `prod`.
     pub(super) fn is_of_other_folder(&self, stack: &Stack) -> bool {
         let folders = self.object.folder.as_ref().zip(stack.folder.as_ref());
         folders.is_some_and(|(marked, own)| !marked.ends_with(own) && !own.ends_with(marked))
             && !self.shares_lineage(stack)
     }
 
-    /// One whose time cannot be read is older than any limit.
+    /// How old the mark is. If its time does not parse, it counts as older than any limit.
     fn age(&self) -> Duration {
         self.time().map_or(Duration::MAX, |at| at.elapsed().unwrap_or_default())
     }
@@ -138,8 +146,8 @@ impl<'a> Marker<'a> {
         }
     }
 
-    /// The mark of a change, merged from its entries: it has one for each folder that it was marked
-    /// under. `None` unless one of them is `wanted`.
+    /// The stored mark of a change. A change has an entry for each folder that it was marked under,
+    /// and those are merged. `None` unless one of the entries is `wanted`.
     pub(super) fn find(
         self,
         marks: &Marks,
@@ -156,7 +164,8 @@ impl<'a> Marker<'a> {
         let mut entries: Vec<_> =
             of_object.filter(|mark| !mark.is_of_other_folder(stack)).collect();
         if entries.iter().any(|mark| mark.other_state(stack).is_none()) {
-            // The next verdict replaces the `own` entry, so it has to know that one's history.
+            // The next verdict replaces the entry under `key`, so it has to know that entry's
+            // history.
             entries.retain(|mark| mark.other_state(stack).is_none() || mark.object == own);
         }
         entries.iter().find(|mark| wanted(mark))?;
@@ -166,6 +175,7 @@ impl<'a> Marker<'a> {
         })
     }
 
+    /// Makes a new mark for a change, fingerprinting it as it is now.
     pub fn mark(self, id: ChangeId, verdict: Verdict, history: History) -> Mark {
         let (change, stack) = (&self.plan[id], &self.plan[self.plan.stack_of(id)]);
         let rejects = verdict == Verdict::Rejected;
@@ -189,7 +199,8 @@ impl<'a> Marker<'a> {
         }
     }
 
-    /// Why `mark` no longer holds for the change, if it does not. `lifetime` is that of an approval.
+    /// Why `mark` no longer holds for the change `id`, if it does not. `lifetime` is how long an
+    /// approval holds.
     pub fn why_stale(
         self,
         mark: &Mark,
@@ -214,7 +225,8 @@ impl<'a> Marker<'a> {
         self.differing_read(mark, id).or_else(|| self.differing_provisioners(mark, id))
     }
 
-    /// A read that is no longer deferred has given its values to the change itself.
+    /// The deferred read that differs from the one that was reviewed, if any. A read that is no
+    /// longer deferred is skipped: its values are now in the change itself.
     fn differing_read(self, mark: &Mark, id: ChangeId) -> Option<Staleness> {
         let edited = mark.reads.iter().find(|(address, then)| {
             let read = self.plan.resource(self.plan.stack_of(id), &Address::new(address));
@@ -222,7 +234,8 @@ impl<'a> Marker<'a> {
                 .is_some_and(|read| !then.matches(&then.retaken(self.reviewed(read, &[]))))
         });
         let added = || {
-            // A mark made on another form may lack reads only for want of a configuration.
+            // A mark that was made on plan text or JSON may list no reads only because that input
+            // lacked the configuration.
             let lists_all = mark.fingerprint.is_of_saved_plan() || !mark.reads.is_empty();
             let used = lists_all.then(|| self.reads.used_by(self.plan, self.graphs, id))?;
             let mut addresses = used.into_iter().map(|read| self.plan[read].address.to_string());
@@ -246,6 +259,7 @@ impl<'a> Marker<'a> {
         Reviewed { change: &self.plan[id], invocations, secrets: self.secrets, is_packed }
     }
 
+    /// The action invocations that the change `id` triggers.
     fn invocations(self, id: ChangeId) -> Vec<&'a Change> {
         let changes = &self.plan[self.plan.stack_of(id)].changes;
         let later =

@@ -1,4 +1,8 @@
-//! What the reviewer has decided about each change.
+//! The reviewer's decisions, and how they are stored.
+//!
+//! In memory a `Review` holds a `Decision` for each `ChangeId`. On disk the `ReviewFile` holds a
+//! `Mark` for each address, with a fingerprint of the change that was reviewed. `MarkContext`
+//! converts between the two, and finds the marks that have gone stale.
 
 mod against;
 mod applied;
@@ -28,14 +32,16 @@ use self::history::History;
 use self::staleness::Staleness;
 use crate::plan::{ChangeId, Plan};
 
+/// The verdict and the notes on one change.
 #[derive(Clone, Debug, Default)]
 pub struct Decision {
     pub verdict: Verdict,
     history: History,
-    /// The mark that it was restored from, until the verdict is given anew.
+    /// The stored mark that the decision came from, until a new verdict is given.
     pub restored: Option<Box<Restored>>,
 }
 
+/// A mark from the review file, and why it no longer holds if it is stale.
 #[derive(Clone, Debug)]
 pub struct Restored {
     pub mark: Mark,
@@ -55,7 +61,7 @@ impl Decision {
         self.restored.as_ref()?.why_stale.as_ref()
     }
 
-    /// The oldest first. They are not masked.
+    /// The notes, oldest first. They are not masked.
     pub fn notes(&self) -> &[Note] {
         &self.history.notes
     }
@@ -70,20 +76,22 @@ impl Decision {
     }
 }
 
-/// The decision for one change.
+/// A decision with the id of its change.
 #[derive(Clone, Debug)]
 pub struct Entry {
     pub id: ChangeId,
     decision: Decision,
 }
 
+/// The decisions on all changes of one plan, with undo.
 pub struct Review {
-    /// By id. `None` for an entry that needs no review.
+    /// The decision for each change id. `None` for an entry that needs no review.
     decisions: Vec<Option<Decision>>,
-    /// For each step, what it replaced.
+    /// For each edit, the decisions that it replaced.
     steps: Vec<Vec<Entry>>,
+    /// The decisions that `take_unsaved` has not yet returned.
     unsaved: Vec<Entry>,
-    /// Whether anything has been decided or noted since the plan was read.
+    /// Whether the user has decided or noted anything since the plan was loaded.
     pub is_edited: bool,
 }
 
@@ -99,7 +107,8 @@ impl Review {
         }
     }
 
-    /// Takes in stored decisions, and returns the changes for which that made a difference.
+    /// Merges in decisions from the review file, and returns the changes whose verdict or notes
+    /// differ as a result.
     pub fn merge(&mut self, entries: Vec<Entry>) -> Vec<ChangeId> {
         let mut changed = Vec::new();
         for Entry { id, decision: stored } in entries {
@@ -113,7 +122,7 @@ impl Review {
                 changed.push(id);
             }
         }
-        // An undo must not take back what another writer has done.
+        // An undo must not take back what another reviewer has done.
         let foreign: HashSet<_> = changed.iter().collect();
         self.steps.retain_mut(|step| {
             step.retain(|entry| !foreign.contains(&entry.id));
@@ -126,11 +135,13 @@ impl Review {
         self.decisions[id.index()].as_ref()
     }
 
+    /// The verdict on a change. `None` if it needs no review.
     pub fn verdict(&self, id: ChangeId) -> Option<Verdict> {
         self.decision(id).map(|decision| decision.verdict)
     }
 
-    /// Also if the change has differed since: someone objected, and has not said otherwise.
+    /// Whether the change was rejected, even if that mark is now stale: someone objected, and has
+    /// not said otherwise.
     pub fn was_rejected(&self, id: ChangeId) -> bool {
         self.decision(id).is_some_and(|decision| decision.given() == Verdict::Rejected)
     }
@@ -146,7 +157,8 @@ impl Review {
         progress
     }
 
-    /// A change keeps its notes unless it is cleared. `note` replaces the reviewer's own.
+    /// Gives `ids` a verdict, as one step that can be undone. Clearing a change deletes its notes.
+    /// `note` replaces the current user's note.
     pub fn set(&mut self, ids: &[ChangeId], verdict: Verdict, note: Option<&str>) {
         let author = reviewer();
         self.step(ids, |decision| {
@@ -164,7 +176,7 @@ impl Review {
         self.step(ids, |decision| decision.history.annotate(&author, note));
     }
 
-    /// Takes back the last step whole, and returns the changes that it was about.
+    /// Undoes the last step, and returns the changes that it was about.
     pub fn undo(&mut self) -> Vec<ChangeId> {
         let step = self.steps.pop().unwrap_or_default();
         for Entry { id, decision: old } in &step {
@@ -177,7 +189,7 @@ impl Review {
         step.iter().map(|entry| entry.id).collect()
     }
 
-    /// What has been decided since the last call.
+    /// Returns the decisions made since the last call, for the caller to save.
     pub fn take_unsaved(&mut self) -> Vec<Entry> {
         std::mem::take(&mut self.unsaved)
     }
@@ -189,7 +201,7 @@ impl Review {
         }
     }
 
-    /// Returns the decision as it was.
+    /// Applies `edit` to one decision, and returns the decision as it was before.
     fn edit(&mut self, id: ChangeId, edit: impl Fn(&mut Decision)) -> Option<Entry> {
         let decision = self.decisions[id.index()].as_mut()?;
         let old = Entry { id, decision: decision.clone() };
@@ -201,7 +213,8 @@ impl Review {
 }
 
 impl Marker<'_> {
-    /// What the `wanted` among `marks` say of the plan's changes. `lifetime` is that of an approval.
+    /// Converts the `wanted` among `marks` into decisions on the plan's changes. `lifetime` is how
+    /// long an approval holds.
     pub fn decisions(
         self,
         marks: &Marks,
@@ -215,7 +228,7 @@ impl Marker<'_> {
         let found: Vec<_> =
             reviewable.filter_map(|(id, _)| Some((id, self.find(marks, id, &wanted)?))).collect();
         let restore = |(id, mark): (ChangeId, Mark)| {
-            // An entry without a verdict claims nothing that could cease to hold.
+            // An entry without a verdict has nothing that could go stale.
             let claims = mark.verdict != Verdict::Unreviewed;
             let why_stale = claims.then(|| self.why_stale(&mark, id, lifetime)).flatten();
             Entry { id, decision: Decision::restored(mark, why_stale) }
@@ -223,14 +236,14 @@ impl Marker<'_> {
         found.into_par_iter().map(restore).collect()
     }
 
-    /// The decisions as they are stored.
+    /// Converts decisions into marks for the review file.
     pub fn marks(self, entries: &[Entry]) -> Vec<Mark> {
         let mark = |Entry { id, decision: Decision { verdict, mut history, restored } }| {
             for note in &mut history.notes {
                 note.text = self.secrets.mask(&note.text).to_string();
             }
             match restored {
-                // A note, or an undo, must not renew an approval.
+                // A note or an undo keeps the old mark, so that it does not renew an approval.
                 Some(restored) => {
                     let mut mark = restored.mark;
                     mark.history = history;

@@ -1,7 +1,8 @@
-//! The deferred reads that a change takes values from.
+//! Finds the deferred reads that a change takes values from, so that its mark can cover them.
 //!
-//! An update of `policy` to "known after apply" is the same change whatever the policy will say.
-//! The reviewer finds that in the read of its `aws_iam_policy_document`, so the mark covers that.
+//! An update of `policy` to "known after apply" looks the same whatever the policy will say. The
+//! reviewer sees the real edit in the read of its `aws_iam_policy_document`. So the mark of the
+//! update goes stale when that read differs.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::OnceLock;
@@ -12,7 +13,7 @@ use crate::plan::{Action, Address, ChangeId, Mode, Name, Plan, StackId, without_
 /// The reads of one `data` block, by their addresses.
 type Instances = BTreeMap<String, ChangeId>;
 
-/// Each stack's deferred reads by their blocks, found when they are first needed.
+/// For each stack, its deferred reads by `data` block. They are found on first use.
 pub struct Reads(Vec<OnceLock<HashMap<NodeId, Instances>>>);
 
 impl Reads {
@@ -20,7 +21,8 @@ impl Reads {
         Self(plan.stacks().map(|_| OnceLock::new()).collect())
     }
 
-    /// There are none without a configuration, which plan text lacks.
+    /// The deferred reads that the change `id` takes values from. None can be found in plan text,
+    /// which lacks the configuration.
     pub fn used_by(&self, plan: &Plan, graphs: &Graphs, id: ChangeId) -> Vec<ChangeId> {
         let (change, stack) = (&plan[id], plan.stack_of(id));
         if !matches!(change.action, Action::Create | Action::Update | Action::Replace(_)) {
@@ -48,7 +50,8 @@ fn by_block(plan: &Plan, graphs: &Graphs, stack: StackId) -> HashMap<NodeId, Ins
     blocks
 }
 
-/// What `block` takes values from. The walk ends at another resource, which has a mark of its own.
+/// The vertices that `block` takes values from. The search stops at another resource, which has a
+/// mark of its own.
 fn sources(graph: &Graph, block: Option<NodeId>) -> HashSet<NodeId> {
     let passes_values_on = |node: NodeId| match graph.node(node) {
         Node::Item { name: Name::Block(name), .. } => Address::new(name).mode() == Mode::Data,
@@ -60,7 +63,8 @@ fn sources(graph: &Graph, block: Option<NodeId>) -> HashSet<NodeId> {
     let (mut waiting, mut found) = (Vec::from_iter(block), HashSet::new());
     while let Some(node) = waiting.pop() {
         for edge in graph.edges(node) {
-            // A whole module gives only its outputs, though it is waited for in all its parts.
+            // A reference to a whole module waits for all of it, but takes values only from its
+            // outputs.
             let only_orders = edge.argument.as_deref() == Some("depends_on")
                 || matches!(graph.node(node), Node::Done(_)) && !is_output(edge.to);
             if !only_orders && passes_values_on(edge.to) && found.insert(edge.to) {
@@ -71,8 +75,9 @@ fn sources(graph: &Graph, block: Option<NodeId>) -> HashSet<NodeId> {
     found
 }
 
-/// The instances of `block` in the module instance that it shares with `user`. If one has the key
-/// of `user`, the two blocks are taken to go in step, and only that one counts.
+/// The reads of `block` that `user` may refer to: those in the module instance that the two share.
+/// If one has the instance key of `user`, the blocks are assumed to share a `for_each`, and only
+/// that one counts.
 fn instances_for(user: &Address, block: &str, instances: &Instances) -> Vec<ChangeId> {
     let modules = user.prefixes().filter(|prefix| prefix.len() <= user.module().len());
     let shared = modules.filter_map(|module| {

@@ -1,32 +1,40 @@
-//! Why a mark no longer holds.
+//! The reasons for which a mark goes stale, and their text.
 
 use std::fmt;
 
 use crate::diff::Fingerprint;
 use crate::plan::Action;
 
+/// How a change differs from the one that was marked.
 #[derive(Clone, Debug)]
 pub enum Staleness {
+    /// The mark was made in this other workspace.
     Workspace(String),
+    /// The mark was made for a state with another lineage.
     Lineage,
+    /// The marked change had this other action.
     Action(String),
     Expired {
         days: u64,
     },
+    /// These attributes change now, and did not then.
     MoreAttributes(Vec<String>),
+    /// These attributes changed then, and do not now.
     FewerAttributes(Vec<String>),
+    /// These attributes change in another way.
     ValuesOf(Vec<String>),
     Values,
-    /// A hash cannot tell these two apart.
+    /// The values or the order of a replacement differ. The fingerprint cannot tell which.
     ValuesOrOrder,
-    /// The deferred read at this address has other arguments, or was not used.
+    /// The deferred read at this address has other arguments, or is new.
     Read(String),
     Provisioners,
+    /// This variable, which a provisioner uses, has another value.
     ProvisionerVariable(String),
 }
 
 impl Staleness {
-    /// For two fingerprints that do not match.
+    /// Explains why the fingerprints `then` and `now` do not match.
     pub(super) fn between(then: &Fingerprint, now: &Fingerprint, action: &Action) -> Self {
         let only_in = |one: &Fingerprint, other: &Fingerprint| -> Vec<_> {
             one.attributes.iter().filter(|name| !other.attributes.contains(name)).cloned().collect()

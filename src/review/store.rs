@@ -1,4 +1,5 @@
-//! The file in which marks last.
+//! Reads and writes the review file. Writing takes a lock, merges into what the file holds by then,
+//! and replaces it atomically. A damaged file is never overwritten.
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
@@ -15,20 +16,24 @@ use super::mark::{Mark, MarkedObject};
 use crate::read::source::workspace;
 use crate::unix;
 
-/// Format 1 has one `note` where 2 has a `History`, and is upgraded as it is read.
+/// The format that is written. Format 1 has a single `note` where 2 has a `History`, and is
+/// upgraded as it is read.
 const FORMAT_VERSION: u64 = 2;
 
 const LAST_LINE: &str = "]}";
 
-/// Where nobody has named a review, an old approval is more likely forgotten than meant.
+/// How long an approval holds in the default review file, where an old one is more likely forgotten
+/// than meant.
 const DEFAULT_LIFETIME: Duration = Duration::from_secs(14 * 86_400);
 
+/// The contents of a review file.
 pub type Marks = BTreeMap<MarkedObject, Mark>;
 
+/// The location of a review file.
 #[derive(Clone)]
 pub struct Store {
     pub path: PathBuf,
-    /// How long an approval holds.
+    /// How long an approval holds. `None` for no limit.
     pub lifetime: Option<Duration>,
 }
 
@@ -42,6 +47,7 @@ pub enum StoreError {
     Stopped,
 }
 
+/// What is wrong with a review file.
 #[derive(Debug, thiserror::Error)]
 pub enum Cause {
     #[error("{0}")]
@@ -54,6 +60,7 @@ pub enum Cause {
     Newer(u64),
 }
 
+/// The one key that is read before the format is known.
 #[derive(Deserialize)]
 struct Versioned {
     format_version: u64,
@@ -65,11 +72,13 @@ struct Contents {
 }
 
 impl Store {
+    /// The file that `--review` names. Approvals in it do not expire.
     pub fn at(path: PathBuf) -> Self {
         Self { path, lifetime: None }
     }
 
-    /// The user's own, apart for each working directory and workspace.
+    /// The default file, in the user's state folder. Each working directory and workspace has its
+    /// own.
     pub fn for_working_directory() -> Result<Self, StoreError> {
         let directory = env::current_dir()?;
         let digest = Sha256::new()
@@ -86,7 +95,7 @@ impl Store {
         })
     }
 
-    /// A file beside this one for the demo, whose addresses a real plan may share.
+    /// A separate file for the demo, whose addresses a real plan may share.
     pub fn for_demo(self) -> Self {
         Self { path: self.path.with_extension("demo.json"), ..self }
     }
@@ -95,14 +104,15 @@ impl Store {
         self.read().map_err(|cause| self.error(cause))
     }
 
-    /// When the file was last written, and its length. `None` if there is none.
+    /// The file's modification time and length, by which another process's write is noticed. `None`
+    /// if there is no file.
     pub fn stamp(&self) -> Option<(SystemTime, u64)> {
         let metadata = fs::metadata(&self.path).ok()?;
         Some((metadata.modified().ok()?, metadata.len()))
     }
 
-    /// Merges `new` into the file as it is now, under a lock, so that other writers lose nothing.
-    /// Returns all that the file then holds.
+    /// Merges `new` into the file as it is now, under a lock, so that no other process's marks are
+    /// lost. Returns all marks that the file then holds.
     pub fn save(&self, new: Vec<Mark>) -> Result<Marks, StoreError> {
         let path = fs::canonicalize(&self.path).or_else(|_| std::path::absolute(&self.path));
         path.map_err(Cause::from)
@@ -165,8 +175,9 @@ fn as_document(text: &str) -> Result<Vec<Mark>, Cause> {
     }
 }
 
-/// Reads what git's `merge=union` leaves: every line is whole, but commas may be missing or spare,
-/// and the first and last lines repeated. A file without its last line may have lost a rejection.
+/// Reads a file that git's `merge=union` has left invalid as JSON: every line is whole, but commas
+/// may be missing or extra, and the first and last lines repeated. `None` if the last line is
+/// missing, since a truncated file may have lost a rejection.
 fn as_lines(text: &str) -> Option<Vec<Mark>> {
     let is_frame =
         |line: &str| line == LAST_LINE || (1..=FORMAT_VERSION).any(|own| line == first_line(own));

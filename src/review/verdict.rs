@@ -1,7 +1,8 @@
-//! What can be decided about a change, and how far a review has got.
+//! The verdicts that a change can have, and their counts.
 
 use serde::{Deserialize, Serialize};
 
+/// The state of a change's review.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Verdict {
@@ -9,7 +10,7 @@ pub enum Verdict {
     Unreviewed,
     Approved,
     Rejected,
-    /// It was marked, and the mark no longer holds.
+    /// The change has a mark that no longer holds.
     #[serde(skip)]
     Stale,
 }
@@ -24,16 +25,18 @@ impl Verdict {
         }
     }
 
+    /// Whether the change still needs a decision.
     pub fn is_open(self) -> bool {
         matches!(self, Self::Unreviewed | Self::Stale)
     }
 }
 
+/// How many of some changes have each verdict.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Progress {
     pub approved: usize,
     pub rejected: usize,
-    /// Unreviewed or stale.
+    /// The changes that are unreviewed or stale.
     pub left: usize,
     pub stale: usize,
 }

@@ -1,4 +1,7 @@
-//! The prediction under `-destroy`, which follows dependencies the other way.
+//! Predicts a targeted `plan -destroy`, which follows dependencies the other way: destroying an
+//! object destroys what depends on it first.
+//!
+//! This mirrors Terraform's `internal/terraform/transform_destroy_edge.go`.
 
 use std::collections::{HashMap, HashSet};
 
@@ -7,7 +10,8 @@ use super::target::TargetSet;
 use crate::plan::{ChangeId, Dependencies, Object, without_keys};
 
 impl Predictor<'_> {
-    /// Under `-destroy` dependents come instead of dependencies, and the state says which they are.
+    /// Replaces `prediction.planned` with the matched changes and all that depend on them. The
+    /// dependencies come from the state, not from the configuration.
     pub(super) fn follow_dependents(self, set: &TargetSet, prediction: &mut Prediction) {
         let background = self.plan[self.stack].background.as_deref();
         let refreshed =
@@ -16,7 +20,7 @@ impl Predictor<'_> {
         prediction.order_is_estimated = former.is_none();
         let mut dependents: HashMap<&str, Vec<ChangeId>> = HashMap::new();
         for (id, change) in self.resources() {
-            // The targeted run refreshes the dependencies only of what it visits.
+            // A targeted run refreshes the dependencies only of the objects that it visits.
             let recorded: &Dependencies = former
                 .as_ref()
                 .filter(|_| !prediction.planned.contains_key(&id))

@@ -1,4 +1,7 @@
-//! OpenTofu's `-exclude`: everything is planned but what is named, and what needs that.
+//! Predicts OpenTofu's `-exclude`, which plans everything except the named resources and their
+//! dependents.
+//!
+//! This mirrors OpenTofu's `internal/tofu/transform_targets.go`.
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -10,7 +13,8 @@ use crate::graph::Node;
 use crate::plan::{Change, ChangeId, Goal, Reason};
 
 impl Predictor<'_> {
-    /// `is_approved` tells which of what remains was wanted.
+    /// The export that excludes `rejected`. `is_approved` tells which of the remaining changes
+    /// count as selected, and the others count as pulled in.
     pub fn export_excluding(
         self,
         rejected: &[ChangeId],
@@ -43,12 +47,13 @@ impl Predictor<'_> {
     }
 }
 
-/// The changes that are still planned.
+/// The changes that OpenTofu still plans when it is given `excludes`.
 fn remaining(predictor: Predictor, excludes: &[Target]) -> BTreeSet<ChangeId> {
     let (graph, set) = (predictor.graph, TargetSet::new(excludes));
     let excluded = || predictor.changes().filter(|(_, change)| set.matches(&change.address));
     let blocks: HashSet<_> = excluded().filter_map(|(id, _)| graph.owner(id)).collect();
-    // Under `-destroy` it is what they need that is spared, and otherwise what needs them.
+    // Under `-destroy` the dependencies of an excluded resource are left out too. Otherwise its
+    // dependents are.
     let dragged: HashSet<_> = if predictor.plan[predictor.stack].goal == Goal::Destroy {
         let needed =
             graph.walk(blocks.iter().flat_map(|block| graph.edges(*block)).map(|edge| edge.to));

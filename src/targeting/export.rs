@@ -1,4 +1,5 @@
-//! What to plan in one stack, and what will come of it.
+//! Builds the export of one stack: the `-target` arguments for some changes, and the prediction of
+//! what those will plan.
 
 use std::collections::{BTreeSet, HashSet};
 use std::fmt;
@@ -10,20 +11,24 @@ use super::{shorten, trim};
 use crate::graph::Basis;
 use crate::plan::{Address, ChangeId, Goal, Outcome, Plan, Reason, StackId, Subject};
 
+/// The arguments that plan the selected changes of one stack, and their predicted effect.
 pub struct Export {
     pub stack: StackId,
     pub targets: Vec<Target>,
-    /// Whether they are to be given as `-exclude`.
+    /// Whether `targets` are to be given as `-exclude`, not as `-target`.
     pub excludes: bool,
     /// The options of the reviewed plan that have to be given again.
     pub options: Vec<EngineOption>,
+    /// The changes that were asked for.
     pub selected: Vec<ChangeId>,
+    /// The changes that will be planned although they were not asked for.
     pub pulled_in: Vec<Pulled>,
-    /// Chosen, and left out by `Strategy::Trim`.
+    /// The changes that were asked for, and that `Strategy::Trim` left out.
     pub trimmed: Vec<ChangeId>,
     pub warnings: Vec<Warning>,
 }
 
+/// An option of `plan`, other than a target, without which a change would not be planned again.
 #[derive(Clone, Debug, PartialEq)]
 pub enum EngineOption {
     Destroy,
@@ -46,21 +51,23 @@ pub struct Pulled {
     pub because: String,
 }
 
-/// How to get from the chosen changes to arguments.
+/// How to get from the selected changes to arguments.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Strategy {
+    /// Target the selected changes.
     #[default]
     Target,
-    /// Also target what the targets need and the engine would leave out.
+    /// Also target the narrowed changes: the dependencies that `-target` would leave out.
     Widen,
-    /// Leave out what needs a change that was not chosen.
+    /// Leave out each selected change that would pull in one that is not selected.
     Trim,
-    /// Plan all but the chosen.
+    /// Plan everything except the selected changes, with OpenTofu's `-exclude`.
     Exclude,
 }
 
 impl Export {
-    /// No targets at all would plan everything.
+    /// Whether the export has no argument that limits a plan. It must not be printed then, since no
+    /// targets at all would plan everything.
     pub fn is_empty(&self) -> bool {
         self.targets.is_empty()
             && !self.options.iter().any(|option| matches!(option, EngineOption::Invoke(_)))
@@ -84,13 +91,14 @@ impl Export {
         self.options.iter().map(ToString::to_string).chain(targets)
     }
 
-    /// Whether an apply has worked on some of it, so that it will not be planned as it was.
+    /// Whether an apply has already worked on some of the changes, so that they will not be planned
+    /// as they were.
     pub fn is_retry(&self, plan: &Plan) -> bool {
         self.planned()
             .any(|id| plan[id].outcome.is_some_and(|outcome| outcome != Outcome::NotStarted))
     }
 
-    /// All that the engine will plan.
+    /// Every change that the export will plan: the pulled-in and the selected ones.
     pub fn planned(&self) -> impl Iterator<Item = ChangeId> {
         self.pulled_in.iter().map(|pulled| pulled.id).chain(self.selected.iter().copied())
     }
@@ -118,14 +126,15 @@ impl<'a> Predictor<'a> {
         Export { trimmed, ..self.export(&kept) }
     }
 
-    /// For targets that are taken as they are.
+    /// The export for targets that the user gave with `--target`, which are taken as they are.
     pub fn export_verbatim(self, targets: Vec<Target>) -> Export {
         let prediction = self.predict(&targets);
         let matched = prediction.planned.iter().filter(|(_, cause)| **cause == Cause::Matched);
         self.describe(targets, matched.map(|(id, _)| *id).collect(), &prediction)
     }
 
-    /// With the fewest targets that plan no more than one for each address would.
+    /// The export that targets `addresses`, using the fewest targets that plan no more than one
+    /// target for each address would.
     fn export_at(self, mut addresses: BTreeSet<&'a Address>, selected: &[ChangeId]) -> Export {
         let mut prediction = self.pin(&mut addresses);
         let mut targets = Target::each_of(&addresses);
@@ -181,7 +190,7 @@ impl<'a> Predictor<'a> {
         warnings
     }
 
-    /// Why no prediction for this stack can be certain.
+    /// The reasons why no prediction for this stack can be certain, whatever the targets are.
     pub(super) fn doubts(self) -> Vec<Warning> {
         let stack = &self.plan[self.stack];
         let doubts = [
@@ -201,6 +210,7 @@ impl<'a> Predictor<'a> {
         doubts.into_iter().flatten().chain(misfits).collect()
     }
 
+    /// The options that are needed to plan the `planned` changes again.
     pub(super) fn options(self, planned: impl Iterator<Item = ChangeId>) -> Vec<EngineOption> {
         let destroy =
             (self.plan[self.stack].goal == Goal::Destroy).then_some(EngineOption::Destroy);

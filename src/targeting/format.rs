@@ -1,4 +1,4 @@
-//! The forms in which an export is printed.
+//! Prints exports in each of the formats of `--format`.
 
 use super::export::Export;
 use super::json;
@@ -9,12 +9,15 @@ use super::target::Target;
 use super::warning::Warning;
 use crate::plan::{Plan, is_masked};
 
-/// GNU xargs starts another command beyond 128 KiB, less the command's own words.
+/// The most bytes of arguments that `Args` prints. Beyond 128 KiB, GNU xargs would split them over
+/// several commands.
 const XARGS_LIMIT: usize = 120_000;
 
-/// No type begins like this, so an unquoted `$(…)` with nothing to export plans nothing.
+/// A target that matches no resource. It is printed when there is nothing to export, so that
+/// `terraform plan $(tfsift …)` plans nothing instead of everything.
 pub const MATCHES_NOTHING: &str = "-target=tfsift_nothing.selected\n";
 
+/// How an export is printed. The comments on the variants are the help of `--format`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
     /// The commands to run next: plan, check, apply
@@ -31,12 +34,13 @@ pub enum Format {
     Json,
 }
 
+/// The options with which exports are printed.
 #[derive(Clone)]
 pub struct Writer {
     pub format: Format,
     pub shell: Shell,
     pub invocation: Invocation,
-    /// Whether to go past the refusals that can be overruled.
+    /// Whether to print in spite of the errors that `--force` overrides.
     pub force: bool,
 }
 
@@ -80,7 +84,7 @@ impl Writer {
         })
     }
 
-    /// What this format leaves to the user.
+    /// What the user has to do by hand because the format cannot express it.
     pub fn warnings(&self, plan: &Plan, exports: &[Export]) -> Vec<Warning> {
         let exports: Vec<_> = exports.iter().filter(|export| !export.is_empty()).collect();
         match self.format {

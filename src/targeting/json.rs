@@ -1,4 +1,4 @@
-//! An export for scripts. They depend on these keys: add to them, but never change one.
+//! `--format json` of an export. Scripts depend on these keys: add to them, but never change one.
 
 use serde_json::json;
 

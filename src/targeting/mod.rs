@@ -1,4 +1,24 @@
-//! From chosen changes to the arguments that plan them, and to all that those will really plan.
+//! Turns selected changes into `-target` arguments, and predicts what Terraform will really plan
+//! with them.
+//!
+//! `-target` does not plan exactly what it names. Given this configuration:
+//!
+//! ```text
+//! resource "aws_subnet" "s" { count = 2 }
+//! resource "aws_instance" "web" { subnet_id = aws_subnet.s[1].id }
+//! ```
+//!
+//! - `-target=aws_instance.web` also plans both subnets, because Terraform follows dependencies
+//!   between blocks. Those changes are *pulled in*.
+//! - Adding `-target=aws_subnet.s[0]` drops `s[1]` again, although `web` needs it, because a block
+//!   that a target names is cut down to the instances that match. That change is *narrowed*.
+//!
+//! | File | Job |
+//! | --- | --- |
+//! | `predict`, `narrowed`, `destroy`, `exclude` | What given arguments will plan |
+//! | `pin`, `shorten`, `trim` | Better arguments, found by trying them on the prediction |
+//! | `export` | The arguments for one stack, with their pull-ins and warnings |
+//! | `format`, `json`, `quote`, `script` | How they are printed |
 
 mod destroy;
 mod exclude;

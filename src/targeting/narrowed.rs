@@ -1,5 +1,8 @@
-//! The engine cuts a block that is named down to the instances that match, even if others are
-//! needed.
+//! Finds the narrowed changes: dependencies of the targets that Terraform leaves out of the plan.
+//!
+//! A block that a target names is cut down to the instances that match, even if a targeted resource
+//! needs the others. In Terraform's `internal/terraform/transform_targets.go`, `SetTargets` is
+//! called only on those blocks.
 
 use std::collections::{HashMap, HashSet};
 
@@ -9,7 +12,8 @@ use crate::graph::{Node, NodeId};
 use crate::plan::{Action, Address, ChangeId, without_keys};
 
 impl Predictor<'_> {
-    /// The changes that the targets depend on, and that are left out all the same.
+    /// The changes that the targets depend on, and that are left out all the same. `named` are the
+    /// blocks that the targets name.
     pub(super) fn narrowed(
         self,
         targets: &[Target],
@@ -30,8 +34,8 @@ impl Predictor<'_> {
             if !is_left_out || !graph.owner(id).is_some_and(is_cut) {
                 continue;
             }
-            // The instances of a module know nothing of each other, unless something outside
-            // joins them.
+            // One instance of a module does not depend on another, unless something outside the
+            // module joins them.
             let untouched = module_instances(&change.address).find(|own| !touched.contains(own));
             let is_needed = untouched.is_none_or(|instance| {
                 *entered
@@ -45,7 +49,7 @@ impl Predictor<'_> {
         narrowed
     }
 
-    /// Whether something outside the module that is planned depends on something inside it.
+    /// Whether a planned block outside `module` depends on something inside it.
     fn is_entered(self, module: &str, prediction: &Prediction) -> bool {
         let graph = self.graph;
         let is_inside = |node: &Node| {
@@ -63,7 +67,7 @@ fn instances_in(target: &Target) -> impl Iterator<Item = &str> {
     target.as_str().match_indices(']').map(|(at, _)| &target.as_str()[..=at])
 }
 
-/// Each module instance that holds `address` and has a key, the outermost first.
+/// Each module instance with a key that `address` is in, the outermost first.
 pub(super) fn module_instances(address: &Address) -> impl Iterator<Item = &str> {
     address
         .prefixes()

@@ -1,9 +1,9 @@
 //! Keeps a target in one instance of a module from pulling in the other instances.
 //!
-//! The engine follows dependencies between blocks, not instances. So a target on
+//! Terraform follows dependencies between blocks, not instances. So a target on
 //! `module.service["a"].policy.x` plans `role.x` in every instance of `module.service`. But a block
-//! that a target names is cut down to the instances that match (`narrowed.rs`), so a further target
-//! on `module.service["a"].role.x` leaves the other roles out.
+//! that a target names is cut down to the instances that match (see `narrowed`), so a further
+//! target on `module.service["a"].role.x` leaves the other roles out. Such a target is a *pin*.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
@@ -14,7 +14,8 @@ use crate::graph::{Basis, NodeId};
 use crate::plan::{Address, without_keys};
 
 impl<'a> Predictor<'a> {
-    /// Adds to `addresses` whatever makes the engine plan less, and predicts their targets.
+    /// Adds to `addresses` the pins that make Terraform plan less, and returns the prediction for
+    /// the result.
     pub(super) fn pin(self, addresses: &mut BTreeSet<&'a Address>) -> Prediction {
         let mut best = self.predict(&Target::each_of(addresses));
         // Only the source tells for sure that the other instances are not needed.

@@ -1,4 +1,8 @@
-//! Which of a plan's changes the engine plans again when it is given targets.
+//! Predicts which changes of a plan Terraform plans again when it is given targets.
+//!
+//! This mirrors `TargetsTransformer` in Terraform's `internal/terraform/transform_targets.go`: it
+//! keeps the blocks that a target names, with instance keys ignored, and everything that they
+//! depend on.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
@@ -9,7 +13,7 @@ use crate::plan::{Address, Change, ChangeId, Goal, Plan, Reason, StackId, Subjec
 /// A longer chain is shortened to its last links.
 const LONGEST_CHAIN: usize = 6;
 
-/// One stack with its graph.
+/// Predicts targeted plans for one stack. The other files of this module add methods to it.
 #[derive(Clone, Copy)]
 pub struct Predictor<'a> {
     pub plan: &'a Plan,
@@ -17,29 +21,33 @@ pub struct Predictor<'a> {
     pub graph: &'a Graph,
 }
 
+/// Why a targeted plan includes a change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cause {
-    /// A target matches it.
+    /// A target matches the change's address.
     Matched,
-    /// Its module instance is gone, and a target names its block.
+    /// The change's module instance is gone, and a target names its block in another instance.
     ModuleGone,
-    /// A block that is targeted depends on this node.
+    /// A targeted block depends on this vertex, which is the change's own.
     Dependency(NodeId),
-    /// It depends on this change, which is destroyed.
+    /// Under `-destroy`: the change depends on this one, which is destroyed.
     Dependent(ChangeId),
 }
 
+/// What Terraform will do with one set of targets.
 pub struct Prediction {
     pub planned: BTreeMap<ChangeId, Cause>,
-    /// Changes that targets depend on, and that the engine leaves out all the same.
+    /// The changes that the targets depend on, and that Terraform leaves out all the same.
     pub narrowed: Vec<ChangeId>,
-    /// Under `-destroy`: whether the state from before the refresh was lacking.
+    /// Under `-destroy`: whether the input lacks the state from before the refresh, which decides
+    /// what is destroyed.
     pub order_is_estimated: bool,
+    /// The vertices that are left when the graph is pruned.
     pub(super) kept: Walk,
 }
 
 impl Prediction {
-    /// Whether it plans nothing more than `other`, and lacks nothing more.
+    /// Whether this prediction plans nothing that `other` does not, and narrows no more changes.
     pub(super) fn is_within(&self, other: &Self) -> bool {
         self.planned.keys().all(|id| other.planned.contains_key(id))
             && self.narrowed.len() <= other.narrowed.len()
@@ -56,6 +64,7 @@ impl<'a> Predictor<'a> {
         self.resources().filter(|(_, change)| change.is_planned())
     }
 
+    /// The old and the new address of each resource that moves.
     pub(super) fn ends_of_moves(self) -> impl Iterator<Item = &'a Address> {
         let moves = self
             .changes()
@@ -63,7 +72,8 @@ impl<'a> Predictor<'a> {
         moves.flatten()
     }
 
-    /// What has to be targeted for these changes. The engine refuses targets that leave a move out.
+    /// The addresses that have to be targeted to plan `ids`. They include both ends of every move,
+    /// because Terraform refuses targets that leave one out (`internal/terraform/context_plan.go`).
     pub(super) fn addresses_of(self, ids: &[ChangeId]) -> BTreeSet<&'a Address> {
         let resources = ids
             .iter()

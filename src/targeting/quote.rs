@@ -1,7 +1,8 @@
-//! One word, as each shell has to be given it.
+//! Quotes one word for each supported shell.
 
 use std::fmt::Write;
 
+/// A shell whose quoting tfsift knows. The comments on the variants are the help of `--shell`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Shell {
     /// sh, bash, zsh and xargs
@@ -13,7 +14,8 @@ pub enum Shell {
 }
 
 impl Shell {
-    /// Single quotes alone, since xargs does not read escapes within double quotes.
+    /// Quotes `word` if it needs that. Only single quotes are used, since xargs does not read
+    /// escapes within double quotes.
     pub fn quote(self, word: &str) -> String {
         // PowerShell splits an option at a dot.
         let plain = if self == Self::Powershell && word.starts_with('-') { "-_" } else { "-_=./" };
@@ -39,8 +41,9 @@ impl Shell {
     }
 }
 
-/// The same word with nothing in its keys that an unquoted `$(…)` would split or expand. `None`
-/// if it has such a character outside a key, where there are no escapes.
+/// Rewrites `word` to survive an unquoted `$(…)`, with `\u` escapes for the characters in its keys
+/// that a shell would split or expand. `None` if such a character is outside a key, where Terraform
+/// reads no escapes.
 pub fn portable(word: &str) -> Option<String> {
     let mut portable = String::new();
     let mut in_key = false;

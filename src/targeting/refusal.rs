@@ -1,7 +1,8 @@
-//! Why an export is not printed.
+//! The reasons for which an export is refused.
 
 use super::warning::Awaited;
 
+/// Why an export is not printed. Printing it would plan something other than what the user expects.
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub enum Refusal {
     #[error("the selection spans several stacks, and this format holds one")]
@@ -27,7 +28,7 @@ pub enum Refusal {
 }
 
 impl Refusal {
-    /// What would help, on the command line.
+    /// What to do about the error, on the command line.
     pub fn remedy(&self) -> &'static str {
         match self {
             Self::SeveralStacks => "Add --stack NAME",

@@ -1,4 +1,5 @@
-//! Puts a resource or a module in place of its instances wherever that plans nothing more.
+//! Shortens a list of targets: a resource or a module takes the place of its instances wherever
+//! that plans nothing more.
 
 use std::collections::{HashMap, HashSet};
 
@@ -7,7 +8,8 @@ use super::target::Target;
 use crate::graph::Basis;
 use crate::plan::{Address, Reason, without_keys};
 
-/// `addresses` are sorted, and `baseline` is what targeting each of them would plan.
+/// The shortest targets that cover `addresses`, which must be sorted. `baseline` is what one target
+/// for each address would plan.
 pub fn shortened(
     predictor: Predictor,
     addresses: &[&Address],
@@ -19,7 +21,8 @@ pub fn shortened(
     let mut harmless: HashMap<String, bool> = HashMap::new();
     let mut will_do = |prefix: &str, address: &Address| {
         let is_module = prefix.len() <= address.module().len();
-        // A module also names its unchanged blocks, and only the source tells all that they need.
+        // A target on a module names its unchanged blocks too, and only the source tells all that
+        // those depend on.
         let is_known = predictor.graph.basis == Basis::Source && predictor.graph.doubts.is_empty();
         let brings_nothing = |module: &String| brings_nothing(predictor, module, baseline);
         !blocked.contains(prefix)
@@ -43,7 +46,7 @@ pub fn shortened(
     targets
 }
 
-/// Whether naming every block of a module leaves the plan within the baseline.
+/// Whether targeting every block of `module` plans nothing that `baseline` does not.
 fn brings_nothing(predictor: Predictor, module: &str, baseline: &Prediction) -> bool {
     let graph = predictor.graph;
     let is_inside =
@@ -58,7 +61,8 @@ fn brings_nothing(predictor: Predictor, module: &str, baseline: &Prediction) -> 
     left_out.all(|(id, change)| {
         graph.owner(id).is_none_or(|owner| match named.contains(&owner) {
             true => change.reason != Some(Reason::NoModule),
-            // One that is kept already, and left out, is named by another target.
+            // A vertex that the baseline reaches, yet leaves out, is named by another target and
+            // stays narrowed.
             false => !kept.has(owner) || baseline.kept.has(owner),
         })
     })

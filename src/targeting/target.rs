@@ -1,4 +1,4 @@
-//! What a `-target` matches.
+//! A `-target` address, and the resources that it matches.
 
 use std::collections::{BTreeSet, HashSet};
 use std::fmt;
@@ -6,12 +6,12 @@ use std::str::FromStr;
 
 use crate::plan::{Address, without_keys};
 
-/// The address of a module, a resource or an instance.
+/// The address of a module, a resource or an instance, as `-target` takes it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Target(String);
 
 impl Target {
-    /// `prefix` is an address, or the start of one up to where a name or a key ends.
+    /// `prefix` must be one of the `prefixes` of an address.
     pub(super) fn of(prefix: &str) -> Self {
         Self(prefix.to_owned())
     }
@@ -47,6 +47,7 @@ impl fmt::Display for Target {
     }
 }
 
+/// A set of targets, indexed for matching.
 pub struct TargetSet<'a> {
     exact: HashSet<&'a str>,
     keyless: HashSet<String>,
@@ -58,6 +59,7 @@ impl<'a> TargetSet<'a> {
         Self { keyless: exact.iter().map(|target| without_keys(target)).collect(), exact }
     }
 
+    /// Whether a target is `address` or contains it.
     pub fn matches(&self, address: &Address) -> bool {
         address.prefixes().any(|prefix| self.exact.contains(prefix))
     }

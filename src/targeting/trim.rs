@@ -1,4 +1,4 @@
-//! Finds the part of a selection that can be planned without any change that was not chosen.
+//! `--trim`: finds the part of a selection that can be planned without pulling in any other change.
 
 use std::collections::{HashMap, HashSet};
 
@@ -7,7 +7,8 @@ use super::target::Target;
 use crate::graph::NodeId;
 use crate::plan::{ChangeId, without_keys};
 
-/// Moves, and what those need, come along with any target, so they count against nothing.
+/// Drops changes from `chosen` until the rest pulls in nothing that needs a review. Moves and their
+/// dependencies come along with any target, so they are not held against a change.
 pub fn self_sufficient(predictor: Predictor, chosen: &[ChangeId]) -> Vec<ChangeId> {
     let moves = predictor.predict(&Target::each_of(&predictor.ends_of_moves().collect()));
     let mut kept = chosen.to_vec();
@@ -27,12 +28,14 @@ pub fn self_sufficient(predictor: Predictor, chosen: &[ChangeId]) -> Vec<ChangeI
     }
 }
 
-/// What brings the unwanted changes of one prediction along, or lacks them.
+/// The changes and blocks that cause the unwanted pull-ins and the narrowed changes of one
+/// prediction.
 struct Blame<'a> {
     predictor: Predictor<'a>,
     changes: HashSet<ChangeId>,
     blocks: HashSet<NodeId>,
-    /// The blocks that need a narrowed change, each with the module instances that have one.
+    /// The blocks that depend on a narrowed change, each with the module instances that hold such a
+    /// change.
     lacking: HashMap<NodeId, HashSet<&'a str>>,
 }
 
@@ -73,9 +76,10 @@ impl<'a> Blame<'a> {
         Self { predictor, changes, blocks, lacking }
     }
 
+    /// Whether the change `id` has to be dropped.
     fn falls_on(&self, id: ChangeId) -> bool {
         let Some(block) = self.predictor.graph.owner(id) else { return false };
-        // The instances of one module know nothing of each other.
+        // One instance of a module does not depend on another.
         let own = self.predictor.plan[id].address.module();
         let is_seen = |other: &&str| *other == own || without_keys(other) != without_keys(own);
         self.changes.contains(&id)

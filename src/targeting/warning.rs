@@ -1,55 +1,63 @@
-//! Why an export may not do what it says.
+//! Warnings that an export may not do what it says, and their text.
 
 use std::fmt;
 
 use super::export::EngineOption;
 use crate::plan::Address;
 
+/// Why an export may plan something other than predicted, or needs something from the user.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Warning {
+    /// The dependencies come from plan JSON, which lacks some.
     OnlyJson,
     NoDependencies,
     NoDependenciesInUnit,
+    /// The input is cut off, or the plan failed.
     NotWhole,
     WasTargeted,
     WasApplied,
     PerhapsDestroy,
+    /// Under `-destroy`, the input lacks the state from before the refresh.
     DestroyOrder,
-    /// The source is not what was planned, in the graph's words.
+    /// The source is not the one that the plan was made from.
     Misfit(String),
+    /// The targets depend on these changes, and Terraform will leave them out.
     Narrowed(Sample),
+    /// The targets leave out these ends of moves.
     UncoveredMoves(Sample),
     ExcludeIsEstimate,
+    /// These changes are approved, but `-exclude` leaves them out along with a rejected one.
     ExcludedAlong(Sample),
     ExcludedMoves(Sample),
     /// A format of bare addresses cannot hold these options.
     OptionsLeftOut(Vec<EngineOption>),
     NoSuchFolder(String),
     OrderOfStacks,
-    /// The script leaves out a unit.
+    /// The script leaves out a Terragrunt unit, because another has to be applied first.
     HeldBack {
         unit: String,
         awaited: Awaited,
     },
-    /// A unit was planned with outputs that the script changes first.
+    /// A Terragrunt unit was planned with outputs of `dependency` that the script changes first.
     Provisional {
         unit: String,
         dependency: String,
     },
-    /// The plan is of this workspace, and another is selected.
+    /// The plan was made in this workspace, and another is selected.
     Workspace(String),
-    /// The plan was given these variables, and the script no options.
+    /// The plan was given these variables, and tfsift was given no plan options to repeat.
     Variables(Vec<String>),
+    /// The configuration has these ephemeral variables.
     Ephemeral(Vec<String>),
-    /// So many planned changes lack approval.
+    /// This many of the changes that will be planned are not approved.
     CheckWillFail(usize),
 }
 
-/// The unit that has to be applied before another.
+/// The Terragrunt unit that has to be applied before another can be.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Awaited {
     Dependency(String),
-    /// Under `-destroy`.
+    /// Under `-destroy`, a unit waits for those that depend on it.
     Dependent(String),
 }
 
@@ -63,7 +71,7 @@ pub struct Sample {
 impl Sample {
     const SIZE: usize = 5;
 
-    /// `None` if there are none.
+    /// `None` if there are no addresses.
     pub fn of<'a>(mut addresses: impl Iterator<Item = &'a Address>) -> Option<Self> {
         let first: Vec<_> = addresses.by_ref().take(Self::SIZE).map(Address::to_string).collect();
         (!first.is_empty()).then(|| Self { first, more: addresses.count() })

@@ -1,4 +1,5 @@
-//! `tfsift mark applied`
+//! `tfsift mark applied`: records an apply in the review file, so that its approvals cannot be used
+//! again.
 
 use super::Answer;
 use crate::cli::args::MarkArgs;
@@ -11,7 +12,8 @@ use crate::read::Piped;
 use crate::render::plural;
 use crate::review::{self, Verdict};
 
-/// `piped` is the output of the apply. Without it the user vouches for the apply.
+/// `piped` is the output of the apply. Without it, the user's word is taken that the plan was
+/// applied.
 pub fn run(job: &Job, args: &MarkArgs, piped: Option<&Piped>) -> Result<Answer, Failure> {
     if args.note.is_some() {
         return Err(Usage::NoteOnApplied.into());
@@ -51,7 +53,7 @@ fn was_applied(change: &Change, piped: Option<&Piped>) -> bool {
     match piped {
         None => change.outcome.is_none_or(|end| matches!(end, Outcome::Applied | Outcome::Lost)),
         Some(piped) => {
-            // The engine does not report these, and may have done them once it has begun.
+            // An apply reports no move and no forget, so these may be done as soon as it has begun.
             let is_silent = matches!(change.action, Action::NoOp | Action::Forget);
             piped.applied || piped.changed.contains(&change.address) || piped.began && is_silent
         }

@@ -1,4 +1,4 @@
-//! `tfsift man`: one page, made from the same tables as `--help` and the explorer's help.
+//! `tfsift man`: the manual page, made from the same tables as `--help` and the explorer's help.
 
 use std::io::{self, Write};
 
@@ -64,7 +64,8 @@ fn write_command(command: &Command, out: &mut impl Write) -> io::Result<()> {
         .text([roman(about)])
         .to_writer(out)?;
     let mut options = Vec::new();
-    // Apart from the program, it would not know the shared options that its own refer to.
+    // Apart from the program, a command lacks the global options that its own conflict with, and
+    // clap would panic.
     let own = command
         .get_arguments()
         .map(|arg| arg.clone().conflicts_with(clap::builder::Resettable::Reset));

@@ -17,10 +17,11 @@ use super::failure::{Failure, Usage};
 use super::job::Job;
 use super::pipe;
 
-/// A command that could do its work has one of these to give.
+/// How a command ended that ran without an error.
 pub enum Answer {
     Yes,
-    /// A check failed, or there is no export where one was expected.
+    /// The answer is no: a check failed, or there was nothing to export or to mark. The exit code
+    /// is 1.
     No,
 }
 
@@ -41,7 +42,7 @@ pub fn run(Args { command, plans, export, shared }: Args) -> Result<Answer, Fail
             check::run(&Job::new(shared, &args.plans)?, &args, piped.as_ref())
         }
         Command::Completions { shell } => {
-            // Given stdout, the generator would panic on a closed pipe.
+            // Writing straight to stdout, the generator would panic on a closed pipe.
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Args::command(), "tfsift", &mut script);
             io::stdout().write_all(&script)?;

@@ -1,4 +1,4 @@
-//! `tfsift show`
+//! `tfsift show`: prints a plan as text, Markdown, JSON or `moved` blocks.
 
 use std::io::{self, BufWriter, Write};
 

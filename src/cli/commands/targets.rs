@@ -1,4 +1,4 @@
-//! `tfsift targets`
+//! `tfsift targets`: prints the export of the approved changes, or of those that a filter matches.
 
 use super::Answer;
 use crate::analysis::{Analysis, NoExport};
@@ -29,6 +29,7 @@ pub fn run(job: &Job, args: &TargetsArgs) -> Result<Answer, Failure> {
     Ok(Answer::No)
 }
 
+/// The exports that the arguments ask for: of `--target`, of `--filter`, or else of the marks.
 fn chosen(job: &Job, args: &TargetsArgs, analysis: &Analysis) -> Result<Vec<Export>, NoExport> {
     if !args.targets.is_empty() {
         return analysis.findings.verbatim_exports(&args.targets);
@@ -36,13 +37,15 @@ fn chosen(job: &Job, args: &TargetsArgs, analysis: &Analysis) -> Result<Vec<Expo
     let strategy = args.export.strategy();
     match &job.shared.filter {
         None => analysis.marked_exports(strategy),
-        // Most likely a variable that was not set.
+        // An empty `--filter` is most likely a shell variable that was not set. It must not mean
+        // everything.
         Some(_) if job.query.is_empty() => Err(NoExport::NoMatch),
         Some(_) => analysis.exports(&analysis.select(&job.query, Looseness::Literal).ids, strategy),
     }
 }
 
-/// Marks that seem to be lost were as a rule made in another folder, workspace or stack.
+/// Says where the marks were looked for. Marks that seem lost were usually made in another folder,
+/// workspace or stack.
 fn whereabouts(job: &Job, store: &Store) -> String {
     let stack =
         job.shared.stack.as_ref().map(|name| format!(" of the stack `{name}`")).unwrap_or_default();

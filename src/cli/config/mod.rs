@@ -1,4 +1,4 @@
-//! The config file.
+//! Loads and validates the config file.
 
 mod written;
 
@@ -19,6 +19,7 @@ use crate::query::{NamedFilters, Query, QueryError};
 use crate::render::Theme;
 use crate::tui::Keymap;
 
+/// The validated settings of the config file.
 pub struct Config {
     pub theme: Theme,
     pub mouse: bool,
@@ -28,7 +29,7 @@ pub struct Config {
     pub filters: NamedFilters,
     pub keymap: Keymap,
     pub rules: Vec<Rule>,
-    /// What is valid, and most likely not what was meant.
+    /// Settings that are valid, but most likely not what the user meant.
     pub doubts: Vec<ConfigError>,
 }
 
@@ -41,7 +42,7 @@ pub enum ConfigError {
 }
 
 impl Config {
-    /// Only a file that was `named` has to exist.
+    /// Reads the file that `--config` names, or else the default one, which need not exist.
     pub fn load(named: Option<&Path>) -> Result<Self, ConfigError> {
         let usual = || Some(Xdg::new().ok()?.config_dir().join("tfsift/config.toml"));
         let path = named.map(Path::to_owned).or_else(usual).unwrap_or_default();
@@ -84,7 +85,7 @@ impl Config {
     }
 }
 
-/// Each may use those above it.
+/// Parses the `[filters]` table in the order of the file, since each filter may use those above it.
 fn named_filters(written: BTreeMap<String, Spanned<String>>) -> Result<NamedFilters, Mistake> {
     let mut in_order = Vec::from_iter(&written);
     in_order.sort_by_key(|(_, text)| text.span().start);

@@ -1,4 +1,5 @@
-//! The config file as it is written, with the place of each value.
+//! The config file as TOML gives it, before validation. Values keep their spans, so that an error
+//! can name its line.
 
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
@@ -10,12 +11,14 @@ use crate::analysis::Arrangement;
 use crate::insight::Rule;
 use crate::render::Theme;
 
-/// Those that take a string, and so are valid in `[filters]` too.
+/// The top-level settings that take a string. Misplaced under `[filters]`, they would parse as
+/// filters.
 const SETTINGS: &[&str] = &["theme", "view", "filter"];
 
-/// A terminal sends these as `tab`, `enter` and `esc`.
+/// A terminal sends these keys as `tab`, `enter` and `esc`, so binding them has no effect.
 const UNSENT_KEYS: &[&str] = &["ctrl-i", "ctrl-m", "ctrl-["];
 
+/// The fields of the config file.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Written {
@@ -28,6 +31,7 @@ pub struct Written {
     pub rule: Vec<Spanned<Rule>>,
 }
 
+/// The keys of one entry of `[keys]`.
 #[derive(Deserialize)]
 #[serde(untagged, expecting = "expected a key in quotes, or a list of them")]
 pub enum Keys {
@@ -35,11 +39,13 @@ pub enum Keys {
     Many(Vec<String>),
 }
 
+/// An error with the bytes of the config file that it is about.
 pub struct Mistake {
     pub bytes: Range<usize>,
     pub what: String,
 }
 
+/// Makes a function that attaches the span of `place` to an error.
 pub fn at<T, E: ToString>(place: &Spanned<T>) -> impl FnOnce(E) -> Mistake {
     |error| Mistake { bytes: place.span(), what: error.to_string() }
 }
@@ -55,6 +61,7 @@ impl Written {
         })
     }
 
+    /// Finds the settings that are valid, but most likely mistakes.
     pub fn doubts(&self) -> Vec<Mistake> {
         let mut doubts = Vec::new();
         for (name, text) in

@@ -1,4 +1,5 @@
-//! The places where a change holds secrets, which a stored hash must not depend on.
+//! The paths at which a change holds secrets. A stored hash must not depend on the values there, or
+//! a secret could be guessed from the review file.
 
 use std::collections::BTreeSet;
 
@@ -11,14 +12,16 @@ use crate::plan::Value;
 /// The keys that lead to a value, without indexes.
 pub type Keys = Vec<String>;
 
-/// What a fingerprint does not look at. The forms of a plan differ in what they hide, so a later
-/// plan is hashed with the blinds of the first.
+/// The paths that a fingerprint leaves out. They are stored with it, and a later plan is hashed
+/// with the same ones, because input formats differ in what they hide. The field names are keys in
+/// the review file.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Blinds {
-    /// Here a value counts by its path alone.
+    /// The paths at which only the fact of a change counts, not its values.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub hidden: BTreeSet<Keys>,
-    /// Here only some values, or parts of them, are secret, and each plan hides its own.
+    /// The paths at which only some values, or parts of them, are secret. Each plan hides its own
+    /// secrets there.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub partly_hidden: BTreeSet<Keys>,
 }
@@ -39,7 +42,7 @@ impl Blinds {
         Self { hidden, partly_hidden }
     }
 
-    /// Whether `value`, which is at `path`, counts by its path alone.
+    /// Whether `value`, which is at `path`, is left out of the hash.
     pub fn cover(&self, path: &Keys, value: &Value) -> bool {
         self.hidden.contains(path) || value.is_hidden() && self.partly_hidden.contains(path)
     }
@@ -52,14 +55,15 @@ impl Blinds {
             .any(|first| first.starts_with(path))
     }
 
-    /// Hides the whole of each place where `other` hides anything.
+    /// Adds every path of `other` as fully hidden, also those that it hides only in part.
     pub fn hide_wholly(&mut self, other: Self) {
         self.hidden.extend(other.hidden);
         self.hidden.extend(other.partly_hidden);
     }
 }
 
-/// Paths by what is found there. Both sides and all elements share one, so it may be in several.
+/// Sorts the paths of a change by whether their values are visible. Both sides and all elements of
+/// a list share a path, so it may be in several sets.
 #[derive(Default)]
 struct Survey {
     path: Keys,

@@ -1,4 +1,5 @@
-//! Compares two changes that are both at hand. Nothing is stored, so their secrets can count.
+//! Compares two versions of a change directly, for `--against` and `--since`. No hash is stored
+//! here, so secrets are compared too.
 
 use std::collections::BTreeSet;
 
@@ -9,25 +10,26 @@ use super::{Reviewed, hidden_edits};
 use crate::diff::{Masked, Secrets, sensitivity};
 use crate::plan::{Action, Change, Sides, Subject, Value};
 
-/// The attributes that tell which object a change is made to.
+/// The attributes that identify the object that a change is made to.
 const IDENTITY: [&str; 3] = ["id", "arn", "name"];
 
-/// One change as two plans have it.
+/// The same change in two plans.
 #[derive(Clone, Copy)]
 pub struct Versions<'a> {
     pub changes: [&'a Change; 2],
-    /// Whether both plans have the same form. Only then can `0.1` be told from `"0.1"`.
+    /// Whether both plans have the same input format. Only then can `0.1` be told from `"0.1"`,
+    /// since a saved plan stores some fractions as strings.
     pub same_form: bool,
 }
 
-/// Whether two changes do the same, secrets included, as far as both of their forms tell.
+/// Whether two changes do the same, secrets included, as far as both input formats show.
 pub fn make_the_same_edit(versions: Versions) -> bool {
     let [one, other] = versions.changes;
     differing_action(one, other).is_none()
         && differences(versions, &Secrets::default(), &[]).is_empty()
 }
 
-/// What differs in how two changes treat their object, values aside.
+/// How two changes differ apart from their values, if they do.
 pub fn differing_action(one: &Change, other: &Change) -> Option<&'static str> {
     let [own_id, other_id] = [one, other].map(|change| change.import.as_ref()?.id.as_ref());
     match (&one.action, &other.action) {
@@ -50,13 +52,13 @@ pub fn differing_action(one: &Change, other: &Change) -> Option<&'static str> {
     }
 }
 
-/// Where the values of two changes with one action differ, such as `tags.Owner`. What neither
-/// touches does not count, unless it tells which object it is. A path ends at a secret.
+/// The paths at which two changes with the same action differ, such as `tags.Owner`. An attribute
+/// that neither changes does not count, unless it identifies the object. A path ends at a secret.
 pub fn differing_paths(versions: Versions, secrets: &Secrets) -> Vec<Masked<String>> {
     differences(versions, secrets, &IDENTITY).iter().map(|path| secrets.mask(path)).collect()
 }
 
-/// Whether two values are equal but for their marks. See `Versions` for `same_form`.
+/// Whether two values are equal, ignoring sensitivity. `same_format` is as in `ChangePair`.
 fn are_equal(one: &Value, other: &Value, same_form: bool) -> bool {
     let equal = |(one, other)| are_equal(one, other, same_form);
     match (unmarked(one), unmarked(other)) {
@@ -108,13 +110,13 @@ fn differences(versions: Versions, secrets: &Secrets, identity: &[&str]) -> BTre
     walk.found
 }
 
-/// The attributes that differ in what plan text tells of them.
+/// The attributes that differ, at the precision of plan text.
 fn as_text_tells(changes: [&Change; 2]) -> BTreeSet<String> {
     let (mut blinds, secrets) = (Blinds::default(), &Secrets::default());
     let specimens = changes.map(|change| {
         let reviewed = Reviewed { change, invocations: &[], secrets, is_packed: false };
         let specimen = Specimen::new(reviewed, change.body.sides(), Grain::Common);
-        // Text lacks what it hides, so that cannot be compared.
+        // Plan text does not hold the values that it hides, so those cannot be compared.
         if Grain::finest(change) == Grain::Common {
             blinds.hide_wholly(Blinds::of(&specimen));
         }
@@ -134,9 +136,10 @@ fn as_text_tells(changes: [&Change; 2]) -> BTreeSet<String> {
     found
 }
 
-/// The old and the new value in one plan, and the same in the other.
+/// The old and the new value in one plan, then the old and the new value in the other.
 type Four<'a> = [&'a Value; 4];
 
+/// Walks the values of two versions of a change together, and collects the paths that differ.
 struct Walk {
     same_form: bool,
     replaces: bool,
@@ -147,7 +150,8 @@ impl Walk {
     fn values(&mut self, path: &str, values: Four) {
         let [old, new, other_old, other_new] = values;
         let is_untouched = same(old, new) && same(other_old, other_new);
-        // The new object takes nothing from the old one, so only its own values count.
+        // The new object of a replacement takes nothing from the old one, so the old value does not
+        // count.
         let ignores_old = self.replaces && *unmarked(new) == Value::Unknown;
         let is_equal = are_equal(new, other_new, self.same_form)
             && (ignores_old || are_equal(old, other_old, self.same_form));

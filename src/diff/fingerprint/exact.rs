@@ -1,5 +1,5 @@
-//! Adds the changed values to a fingerprint's text as they are: `false` is not `"false"`, null is
-//! not absent, and every byte of a string counts.
+//! Encodes the changed values exactly, for version 2 of the fingerprint: `false` is not `"false"`,
+//! null is not absent, and every byte of a string counts.
 
 use std::collections::BTreeSet;
 use std::fmt::Write;
@@ -11,7 +11,8 @@ use super::writer::{partners, same};
 use crate::diff::{REDACTED, Secrets};
 use crate::plan::Value;
 
-/// Returns where in the text fractions stand, which are written as if they were strings.
+/// Appends the exact values to `text`. Fractions are written as if they were strings, and their
+/// offsets are returned, to be hashed apart.
 pub fn write(specimen: &Specimen, blinds: &Blinds, text: &mut Text) -> String {
     let Specimen { before, after, arguments, secrets, replaces, .. } = specimen;
     let mut writer = Writer { blinds, secrets, path: Keys::new(), text, fractions: String::new() };
@@ -21,6 +22,7 @@ pub fn write(specimen: &Specimen, blinds: &Blinds, text: &mut Text) -> String {
     writer.fractions
 }
 
+/// Walks the values of a change and writes a line for each that differs.
 struct Writer<'a> {
     blinds: &'a Blinds,
     secrets: &'a Secrets,
@@ -30,7 +32,8 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    /// An attribute is never absent, only null, whether or not the form lists it.
+    /// Encodes the attributes of a resource. An absent attribute counts as null, since only some
+    /// formats list nulls.
     fn attributes(&mut self, before: &Value, after: &Value) {
         if self.is_blind_to(before) || self.is_blind_to(after) {
             return;
@@ -43,7 +46,7 @@ impl Writer<'_> {
 
     fn changes(&mut self, before: &Value, after: &Value) {
         match (unmarked(before), unmarked(after)) {
-            // The rest of the text has a line for what is hidden or unknown.
+            // The normalized encoding already has a line for a value that is hidden or unknown.
             (old, new) if same(old, new) || *new == Value::Unknown => {}
             _ if self.is_blind_to(before) || self.is_blind_to(after) => {}
             (Value::Map(_), Value::Map(_)) => {
@@ -114,7 +117,8 @@ impl Writer<'_> {
         }
     }
 
-    /// A document that holds a secret is opened, since the blinds name places within it.
+    /// Encodes a string. A JSON document that holds a secret is encoded by its parts, since the
+    /// redacted paths lead into it.
     fn text_of(&mut self, text: &str) {
         if !self.may_hold_secrets() {
             return self.string(text);
@@ -143,7 +147,8 @@ impl Writer<'_> {
         self.path.pop();
     }
 
-    /// Keys that are secrets are all masked alike, so the blinds may not know what is below each.
+    /// Whether there may be a secret at or below the current path. Secret keys are all masked
+    /// alike, so below one the redacted paths cannot be relied on.
     fn may_hold_secrets(&self) -> bool {
         self.blinds.reach_into(&self.path) || self.path.iter().any(|key| key.contains(REDACTED))
     }

@@ -1,12 +1,24 @@
-//! Identifies a change in a way that holds for every form of its plan. Marks store the hashes, so
-//! any edit in this folder that alters one needs a new `VERSION`, with the old recipe kept.
+//! Fingerprints: hashes that tie a mark to the change that was reviewed, in whatever format its
+//! plan is read.
 //!
-//! Each form tells more than the one before, and two fingerprints are compared in all that both
-//! have: `hash` is of what plan text tells, `fine_hash` of what JSON and saved plans both tell.
+//! The same update of `memory` may be read as
+//!
+//! ```text
+//! plan text    ~ memory = 512 -> 1024      # (7 unchanged attributes hidden)
+//! plan JSON    "before": {"memory": 512, …}, "after": {"memory": 1024, …}
+//! ```
+//!
+//! and an approval has to carry from one to the other. So only what changes is hashed, after
+//! `normalize` has evened out the formats and `redacted` has found the secrets to leave out. A
+//! fingerprint has several hashes: `hash` covers what plan text shows, and `fine_hash` what JSON
+//! and saved plans show. Two fingerprints match if all hashes that both have are equal.
+//!
+//! Review files store the hashes. Any edit in this folder that alters one needs a new `VERSION`,
+//! and the old recipe has to be kept.
 //!
 //! | Version | Covers |
 //! | --- | --- |
-//! | 1 | The values that change, with scalars as text, empty values as null and documents opened |
+//! | 1 | The values that change, with scalars as text, empty values as null and JSON strings parsed |
 //! | 2 | Also those values exactly, all of a replacement, and the arguments of invocations |
 
 mod blinds;
@@ -31,35 +43,39 @@ use text::{Text, hash};
 
 const VERSION: u32 = 2;
 
-/// The hex digits that each grain adds to the hash of an attribute.
+/// The hex digits that each precision adds to the hash of an attribute.
 const ATTRIBUTE_DIGITS: usize = 4;
 
-/// A change, with all else that its fingerprint depends on.
+/// A change, with everything else that its fingerprint depends on.
 #[derive(Clone, Copy)]
 pub struct Reviewed<'a> {
     pub change: &'a Change,
-    /// Those that the change sets off.
+    /// The action invocations that the change triggers.
     pub invocations: &'a [&'a Change],
     pub secrets: &'a Secrets,
-    /// Whether its values were read from a saved plan.
+    /// Whether the values were read from a saved plan.
     pub is_packed: bool,
 }
 
+/// The hashes of one change. The field names are keys in the review file.
 #[serde_with::skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Fingerprint {
     pub version: u32,
+    /// The hash of what every format shows.
     pub hash: String,
-    /// Also covers what plan text does not tell. Text has none.
+    /// The hash of the details that plan text does not show. `None` for plan text.
     fine_hash: Option<String>,
-    /// Of which values are fractions. A saved plan stores some as strings, so each form has its own.
+    /// This and the next are hashes of which values are fractions. A saved plan stores some
+    /// fractions as strings, so each format has its own.
     saved_hash: Option<String>,
     json_hash: Option<String>,
-    /// Of the attributes with an edit that plan text marks but does not print. Only text has one.
+    /// The hash of the names of the attributes that plan text shows as changed without printing the
+    /// edit. Only plan text has it.
     text_hash: Option<String>,
-    /// The names of the attributes that change, by which a difference is explained.
+    /// The names of the attributes that change, for explaining why a mark is stale.
     pub attributes: Vec<String>,
-    /// A few digits for each attribute, only to name the one that differs.
+    /// A short hash of each attribute, used only to name the one that differs.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     attribute_hashes: BTreeMap<String, String>,
     #[serde(flatten)]
@@ -71,7 +87,8 @@ impl Fingerprint {
         Self::take(reviewed, VERSION, None)
     }
 
-    /// Of another change, by the same recipe. It is for comparing, and must not be stored.
+    /// The fingerprint of another change, with this one's version and redacted paths. It is only
+    /// for comparing, and must not be stored: it may hash a secret of that change.
     pub fn retaken(&self, reviewed: Reviewed) -> Self {
         Self::take(reviewed, self.version.min(VERSION), Some(self.blinds.clone()))
     }
@@ -88,12 +105,13 @@ impl Fingerprint {
             && agree(&self.text_hash, &other.text_hash)
     }
 
-    /// Version 1 does not tell.
+    /// Whether the fingerprint was made from a saved plan. Version 1 does not record that.
     pub fn is_of_saved_plan(&self) -> bool {
         self.saved_hash.is_some()
     }
 
-    /// As far as both tell. Version 1 does not.
+    /// The attributes whose hashes differ, at the precision that both fingerprints have. Version 1
+    /// has no such hashes.
     pub fn differing_attributes(&self, other: &Self) -> Vec<String> {
         let both_fine = self.fine_hash.is_some() && other.fine_hash.is_some();
         let differs = |name: &&String| match (
@@ -143,7 +161,7 @@ impl Fingerprint {
     }
 }
 
-/// The attributes with an edit that the values alone do not tell of.
+/// The attributes that plan text shows as changed, although their values compare equal.
 fn hidden_edits(sides: &Sides) -> BTreeSet<String> {
     let hides = |key: &&String| sides.annotations.at(|| Step::Key((*key).clone())).may_hide_edit();
     sides.annotations.keys().filter(hides).cloned().collect()
@@ -155,7 +173,7 @@ fn attribute_hashes(common: &Text, fine: Option<&Text>) -> BTreeMap<String, Stri
     fine.unwrap_or(common).by_attribute.keys().map(|name| (name.clone(), digits(name))).collect()
 }
 
-/// Identifies an object's values before a change, less its secrets.
+/// A hash of an object's values before a change, without its secrets.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct OldValues {
     hash: String,
@@ -164,10 +182,11 @@ pub struct OldValues {
 }
 
 impl OldValues {
-    /// `None` if the form does not hold all of them.
+    /// `None` if the input does not hold all of the old values.
     pub fn of(change: &Change, secrets: &Secrets) -> Option<Self> {
         let specimen = Specimen::of_old_values(change, secrets)?;
-        // A later plan may not know the secrets within a string, and would seem to have another.
+        // Strings that hold a secret are left out whole. A later plan may not know that secret, and
+        // would seem to have another string.
         let mut blinds = Blinds::default();
         blinds.hide_wholly(Blinds::of(&specimen));
         Some(Self { hash: hash(&writer::write(&specimen, &blinds).whole), blinds })

@@ -1,4 +1,4 @@
-//! Evens out what the forms of a plan spell differently, so that they hash alike.
+//! Normalizes a change, so that it hashes alike in every input format.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -6,34 +6,35 @@ use super::Reviewed;
 use crate::diff::{Secrets, sensitivity};
 use crate::plan::{Action, Change, Map, Moment, Sides, Value};
 
-/// JSON within JSON is opened only so deep.
+/// JSON within JSON strings is parsed only to this depth.
 pub const DEPTH_LIMIT: usize = 200;
 
-/// How closely a change is looked at.
+/// How much detail of a change a hash covers.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Grain {
-    /// What every form of a plan tells.
+    /// What every input format shows, plan text included.
     Common,
     /// Also empty objects, places in lists, and which object is replaced.
     Fine,
-    /// The values as they are.
+    /// The values exactly as they are.
     Exact,
 }
 
 impl Grain {
-    /// The finest that the form of `change` allows.
+    /// The highest precision that the format of `change` allows.
     pub fn finest(change: &Change) -> Self {
         if change.body.original().is_some() { Self::Common } else { Self::Exact }
     }
 }
 
-/// A change made ready to have its fingerprint taken.
+/// A change reduced to what its fingerprint covers at one precision.
 pub struct Specimen<'a> {
-    /// All that counts besides the values.
+    /// Everything that counts besides the values: the action, a move, an import and invocations.
     pub heading: String,
     pub before: Value,
     pub after: Value,
-    /// For each action that the change invokes, by its address: when, and with what.
+    /// For each action that the change invokes, by its address: when it runs, and its
+    /// configuration.
     pub arguments: Value,
     pub secrets: &'a Secrets,
     pub grain: Grain,
@@ -45,7 +46,7 @@ impl<'a> Specimen<'a> {
         let Reviewed { change, invocations, secrets, .. } = reviewed;
         let Sides { mut before, mut after, caveat, .. } = sides;
         let mut heading = heading(change, invocations, secrets, grain);
-        // What was not read in full matches only the very same text.
+        // A change that was not read in full matches only the very same text.
         if caveat.is_some() {
             let original = change.body.original().unwrap_or("");
             heading += &format!("partial {}\n", *secrets.mask(original));
@@ -63,7 +64,8 @@ impl<'a> Specimen<'a> {
         Self { heading, before, after, arguments, secrets, grain, replaces }
     }
 
-    /// The object as it was before `change`, as if that were created.
+    /// The object as it was before `change`, in the shape of a create. `None` unless the input
+    /// holds all of it.
     pub fn of_old_values(change: &Change, secrets: &'a Secrets) -> Option<Self> {
         let Sides { mut before, mut after, caveat, .. } = change.body.sides();
         sensitivity::spread(&mut before, &mut after, Value::withhold);
@@ -107,7 +109,8 @@ fn heading(change: &Change, invocations: &[&Change], secrets: &Secrets, grain: G
     for invocation in invocations {
         heading += &format!("invokes {}\n", invocation.address);
     }
-    // Of an import that changes nothing, text tells only the `id` attribute.
+    // For an import that changes nothing, plan text shows only the `id` attribute, not the import's
+    // own id.
     let tells_import_id = change.action != Action::NoOp || grain > Grain::Common;
     if tells_import_id
         && let Some(id) = change.import.as_ref().and_then(|import| import.id.as_ref())
@@ -134,11 +137,12 @@ pub fn keys_of<'v>(values: &[&'v Value]) -> BTreeSet<&'v String> {
     maps.flat_map(|map| map.entries.keys()).collect()
 }
 
+/// `value` without any `Sensitive` or `PossiblySensitive` wrapper around it.
 pub fn unmarked(value: &Value) -> &Value {
     if let Value::Secret(inner) | Value::Withheld(inner) = value { unmarked(inner) } else { value }
 }
 
-/// Makes every scalar a string and every empty value null, and opens JSON in strings.
+/// Makes every scalar a string and every empty value null, and parses strings that hold JSON.
 struct Normaliser<'a> {
     secrets: &'a Secrets,
     grain: Grain,
@@ -193,7 +197,7 @@ impl Normaliser<'_> {
             elements.into_iter().map(|element| self.value(element, depth + 1)).collect();
         match elements[..] {
             [] => Value::Null,
-            // Text shows a lone block without its list.
+            // Plan text shows a single block without the list around it.
             [Value::Map(_) | Value::Null] => elements.remove(0),
             _ => Value::List(elements),
         }
@@ -211,7 +215,7 @@ impl Normaliser<'_> {
         if !entries.is_empty() {
             Value::Map(Map { entries, elided: 0 })
         } else if self.grain == Grain::Fine && depth > 0 {
-            // An empty rule or selector often matches everything.
+            // An empty object is kept, since an empty rule or selector often matches everything.
             Value::String("{}".to_owned())
         } else {
             Value::Null

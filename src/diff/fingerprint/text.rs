@@ -1,18 +1,19 @@
-//! The text that a fingerprint is the hash of.
+//! The text that a fingerprint hashes, and the hash function.
 
 use std::collections::BTreeMap;
 
 use sha2::{Digest, Sha256};
 
+/// The encoding of one change.
 #[derive(Default)]
 pub struct Text {
     pub whole: String,
-    /// The lines about each attribute, once more.
+    /// The lines of `whole` again, sorted by the attribute that they are about.
     pub by_attribute: BTreeMap<String, String>,
 }
 
 impl Text {
-    /// Notes that what was written from `start` on is about `attribute`.
+    /// Records that the text from offset `start` on is about `attribute`.
     pub fn credit(&mut self, attribute: Option<&String>, start: usize) {
         if let Some(attribute) = attribute {
             self.by_attribute.entry(attribute.clone()).or_default().push_str(&self.whole[start..]);

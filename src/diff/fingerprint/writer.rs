@@ -1,5 +1,5 @@
-//! Writes the text that is hashed: a line for each leaf that changes. Each key and string follows
-//! its length, so that none can pass for punctuation.
+//! Encodes a normalized change as the text that is hashed: one line for each value that changes.
+//! Each key and string is preceded by its length, so that none can pass for punctuation.
 
 use std::collections::{BTreeSet, HashMap};
 use std::fmt::Write;
@@ -30,6 +30,7 @@ pub fn write(specimen: &Specimen, blinds: &Blinds) -> Text {
     writer.text
 }
 
+/// Walks the values of a normalized change and writes a line for each that differs.
 struct Writer<'a> {
     blinds: &'a Blinds,
     secrets: &'a Secrets,
@@ -69,7 +70,8 @@ impl Writer<'_> {
         }
     }
 
-    /// Equal elements are dropped, since text leaves them out. The others count whole.
+    /// Encodes two lists. Equal elements are dropped, since plan text leaves them out, and the
+    /// others are encoded whole.
     fn elements(&mut self, before: &Value, after: &Value) {
         let (old, new) = (elements_of(before), elements_of(after));
         let partners = partners(&old, &new);
@@ -141,7 +143,7 @@ impl Writer<'_> {
     }
 }
 
-/// Equal but for their marks.
+/// Whether two values are equal, ignoring sensitivity.
 pub fn same(one: &Value, other: &Value) -> bool {
     match (unmarked(one), unmarked(other)) {
         (Value::Map(one), Value::Map(other)) => {
@@ -165,7 +167,7 @@ fn elements_of(value: &Value) -> Vec<&Value> {
     }
 }
 
-/// For each new element, the place of the first equal old one that is still free.
+/// For each new element, the index of the first equal old one that is not yet matched.
 pub fn partners(old: &[&Value], new: &[&Value]) -> Vec<Option<usize>> {
     let mut places: HashMap<Value, Vec<usize>> = HashMap::new();
     for (at, &element) in old.iter().enumerate().rev() {

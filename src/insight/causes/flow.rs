@@ -1,33 +1,39 @@
-//! The values that one change gives to others, and those that force its replacement.
+//! Summarises which values a change produces, and which new values force its replacement. Matching
+//! the two across changes finds causes.
 
 use crate::diff::{Diff, Node, Shape};
 use crate::hash::hash;
 use crate::plan::{Action, Change};
 
-/// Where dependencies are unknown, only these are taken for the origin of a value.
+/// Without a dependency graph, only these attributes are accepted as the source of a value.
 const IDENTIFIERS: &[&str] = &["id", "arn", "self_link", "output"];
 
+/// The values that one change produces and consumes, as hashes.
 #[derive(Default)]
 pub struct Flow {
     pub(super) offers: Box<[Offer]>,
     pub(super) needs: Box<[Need]>,
 }
 
+/// An attribute that a change gives a new value, which other resources may refer to.
 pub struct Offer {
     pub passage: Passage,
+    /// Whether the attribute is one of `IDENTIFIERS`.
     pub identifies: bool,
 }
 
+/// An argument whose new value forces a replacement, and may come from another change.
 pub struct Need {
     pub argument: Box<str>,
     pub passage: Passage,
 }
 
-/// The hashes of a value's old and new text, by which it is recognised in another change.
+/// The hashes of a value's old and new text, by which the same value is recognised in another
+/// change.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Passage {
     pub before: Option<u64>,
-    /// `None` if it is unknown.
+    /// `None` if the new value is unknown.
     pub after: Option<u64>,
 }
 
@@ -63,7 +69,7 @@ impl Passage {
         }
     }
 
-    /// The same value as a change that creates it offers it.
+    /// The hashes as they would be in a change that creates the value, and so has no old one.
     pub fn as_created(self) -> Self {
         Self { before: None, ..self }
     }

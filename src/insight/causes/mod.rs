@@ -1,4 +1,7 @@
-//! Follows a replacement back to the change that gives its forcing attribute a new value.
+//! Traces a replacement back to the change that gives its forcing attribute a new value.
+//!
+//! If `aws_subnet.a` is replaced and its `id` becomes unknown, and `subnet_id` forces the
+//! replacement of `aws_instance.web`, then the subnet is the cause of the instance.
 
 mod flow;
 mod origins;
@@ -11,9 +14,10 @@ use crate::graph::Graph;
 use crate::plan::{ChangeId, Plan, StackId};
 use origins::Origins;
 
-/// No more than this many are kept for one replacement.
+/// No more causes than this are kept for one replacement.
 const MOST_CAUSES: usize = 20;
 
+/// The causes of each replacement, and the reverse.
 #[derive(Default)]
 pub struct Causes {
     causes: HashMap<ChangeId, Vec<ChangeId>>,
@@ -21,7 +25,8 @@ pub struct Causes {
 }
 
 impl Causes {
-    /// To count all that follows from each change of a long chain would take quadratic time.
+    /// Where counting effects stops. Counting all of them for each change of a long chain would
+    /// take quadratic time.
     pub const MOST_COUNTED: usize = 500;
 
     pub fn add_stack<'a>(
@@ -55,12 +60,13 @@ impl Causes {
         }
     }
 
+    /// The changes that directly cause the replacement `id`.
     pub fn of(&self, id: ChangeId) -> &[ChangeId] {
         self.causes.get(&id).map_or(&[], Vec::as_slice)
     }
 
     /// How many replacements follow from a change, directly or not. Counting stops just above
-    /// `MOST_COUNTED`.
+    /// `MAX_COUNTED`.
     pub fn consequences(&self, id: ChangeId) -> usize {
         let (mut waiting, mut found) = (vec![id], HashSet::new());
         while let Some(cause) = waiting.pop() {

@@ -1,4 +1,5 @@
-//! An index of one stack's changes, by the values that they can explain.
+//! An index of one stack's changes by the values that they produce, for looking up the cause of a
+//! replacement in constant time.
 
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
@@ -8,26 +9,30 @@ use super::flow::{Need, Offer, Passage};
 use crate::graph::{Graph, Node, NodeId};
 use crate::plan::{Action, Change, ChangeId, Name, Plan, without_keys};
 
+/// The changes of one stack that may cause a replacement.
 pub struct Origins<'a> {
     plan: &'a Plan,
     graph: &'a Graph,
-    /// The first changes of each selection. More would not be kept.
+    /// The first few changes under each key. More would not be reported.
     changes: HashMap<Selection<'a>, Vec<ChangeId>>,
-    /// The module of each block that has a change, without keys.
+    /// The module of each block that has a change.
     modules: HashMap<NodeId, String>,
-    /// What `blocks_behind` has found for an argument of a block.
+    /// A cache of `referenced_blocks`, by block and argument.
     behind: HashMap<(NodeId, &'a str), Rc<[NodeId]>>,
 }
 
+/// The kinds of evidence under which a change is indexed.
 #[derive(PartialEq, Eq, Hash)]
 enum Selection<'a> {
+    /// The change is in this scope and produces this value.
     Offering(Scope<'a>, Passage),
+    /// The change, anywhere in the stack, has this value as an identifier.
     IdentifiedBy(Passage),
-    /// Objects that will be new, with this instance key or with any.
+    /// The change makes a new object in this scope, with this instance key or with any.
     New(Scope<'a>, Option<&'a str>),
 }
 
-/// The objects of a block, in one instance of its module or in all.
+/// The instances of a block, in one instance of its module or in all of them.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Scope<'a> {
     block: NodeId,
@@ -40,7 +45,7 @@ impl<'a> Origins<'a> {
         Self { plan, graph, changes, modules, behind }
     }
 
-    /// Changes are added in ascending order.
+    /// Indexes a change. Changes must be added in ascending order.
     pub fn add(&mut self, id: ChangeId, offers: impl Iterator<Item = &'a Offer>) {
         let Some(block) = self.graph.owner(id) else { return };
         let Change { address, action, .. } = &self.plan[id];
@@ -48,7 +53,7 @@ impl<'a> Origins<'a> {
         let scopes = [None, Some(address.module())].map(|module| Scope { block, module });
         let mut select = |selection| {
             let first = self.changes.entry(selection).or_default();
-            // The change that asks is left out later, so there is room for one more.
+            // A change is later removed from its own causes, so one more is kept.
             if first.len() <= MOST_CAUSES && first.last() != Some(&id) {
                 first.push(id);
             }
@@ -67,7 +72,8 @@ impl<'a> Origins<'a> {
         }
     }
 
-    /// The changes that give `id` the value that it needs, by the surest evidence there is.
+    /// The changes that produce a value that `id` consumes, by the strongest evidence that there
+    /// is.
     pub fn of(&mut self, id: ChangeId, need: &'a Need) -> Vec<ChangeId> {
         let own = &self.plan[id].address;
         let scopes = self.scopes(id, &need.argument);
@@ -88,8 +94,8 @@ impl<'a> Origins<'a> {
         if found.is_empty() { in_scopes(&|scope| Selection::New(scope, None)) } else { found }
     }
 
-    /// Where an argument of `id` may take its value from. An object takes none from the other
-    /// instances of its own module.
+    /// The scopes from which an argument of `id` may take its value. An object takes none from the
+    /// other instances of its own module.
     fn scopes(&mut self, id: ChangeId, argument: &'a str) -> Vec<Scope<'a>> {
         let Some(owner) = self.graph.owner(id) else { return Vec::new() };
         let known = self.behind.get(&(owner, argument)).cloned();
@@ -102,7 +108,7 @@ impl<'a> Origins<'a> {
         blocks.iter().filter_map(scope).collect()
     }
 
-    /// The blocks that an argument takes its value from, through locals, inputs and outputs.
+    /// The blocks that an argument refers to, directly or through locals, variables and outputs.
     fn blocks_behind(&self, owner: NodeId, argument: &str) -> Vec<NodeId> {
         let edges = |node| self.graph.edges(node).iter();
         let own = edges(owner).filter(|edge| edge.argument.as_deref() == Some(argument));

@@ -1,4 +1,4 @@
-//! Names a group by the edit that its members share.
+//! Summarises the edit that the members of a group share, for the group's heading.
 
 use std::ops::Range;
 
@@ -7,7 +7,7 @@ use crate::diff::{Diff, Leaf};
 use crate::plan::Side;
 
 const MOST_PARTS: usize = 3;
-/// Of a longer value, only the words that change are told.
+/// Of a longer value, only the words that change are shown.
 const SHORT_VALUE: usize = 24;
 
 /// Whether the members of a group have the same whole values, or only the same changed words.
@@ -29,11 +29,12 @@ pub fn gist(diff: &Diff, members: Members) -> String {
     parts.join(", ")
 }
 
+/// Whether a leaf says something about the edit. Values that only become unknown or empty do not.
 fn is_telling(leaf: &Leaf) -> bool {
     leaf.forces_replacement() || !(leaf.node.becomes_unknown() || leaf.node.is_blank())
 }
 
-/// It tells no word that some member may lack.
+/// Describes the edit of one leaf, using only words that every member of the group has.
 fn describe(leaf: &Leaf, members: Members) -> String {
     let name = leaf.keys().last().unwrap_or_default();
     let (old, new) = (text(leaf.node, Side::Before), text(leaf.node, Side::After));
@@ -51,7 +52,7 @@ fn describe(leaf: &Leaf, members: Members) -> String {
     }
 }
 
-/// That part of `text`, with an ellipsis on each side where there is more. `None` if it is blank.
+/// `text[part]`, with an ellipsis on each side where `text` goes on. `None` if the part is blank.
 fn fragment(text: &str, part: Range<usize>) -> Option<String> {
     let ellipsis = |rest: &str| if rest.trim().is_empty() { "" } else { "…" };
     let (before, after) = (ellipsis(&text[..part.start]), ellipsis(&text[part.end..]));

@@ -1,4 +1,5 @@
-//! The key that is equal for changes that make the same edit.
+//! The hash by which changes are grouped. It covers the words that change, not the whole values, so
+//! `web:1.4 → web:1.5` and `api:1.4 → api:1.5` are the same edit.
 
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -9,19 +10,22 @@ use crate::diff::{Diff, Edit, Leaf, Node};
 use crate::insight::Level;
 use crate::plan::{Action, Change, Reason, Side, without_keys};
 
-/// Edits to elements that differ in one of these are different edits, however alike they read.
+/// Attributes that identify a rule. The same edit to two elements that differ in one of these
+/// counts as two different edits.
 const DECISIVE: &[&str] =
     &["Effect", "access", "direction", "protocol", "port", "from_port", "to_port"];
 
+/// Identifies the edit that a change makes.
 #[derive(Clone, Copy, Debug)]
 pub struct EditKey {
+    /// Equal for the changes of one group.
     pub(super) edit: u64,
-    /// Of the whole values that change, which members of a group may differ in.
+    /// The hash of the whole old and new values, in which the members of a group may differ.
     pub(super) values: u64,
 }
 
 impl EditKey {
-    /// `None` if the change was not read in full, and so is like no other.
+    /// `None` if the change was not read in full, and so cannot be called the same as any other.
     pub fn of(change: &Change, diff: &Diff, risk: Level) -> Option<Self> {
         if diff.caveat.is_some() {
             return None;
@@ -33,7 +37,7 @@ impl EditKey {
         (change.moved_from.is_some(), change.import.is_some(), change.deposed.is_some())
             .hash(&mut hasher);
         if matches!(change.action, Action::Update | Action::Replace(_)) {
-            // The leaves of a large element share their steps, which are costly to hash.
+            // The leaves of a large element share their ancestors, which are costly to hash again.
             let mut steps = HashMap::new();
             diff.root.for_each_leaf(&mut |leaf| {
                 for &step in leaf.path {
@@ -50,7 +54,7 @@ impl EditKey {
     }
 }
 
-/// Which attributes are set, whatever their values or the lengths of their lists.
+/// Hashes which attributes are set, ignoring their values and the lengths of lists.
 fn hash_attributes(diff: &Diff, hasher: &mut DefaultHasher) {
     let mut previous = Vec::new();
     diff.root.for_each_leaf(&mut |leaf| {
@@ -79,7 +83,8 @@ fn hash_edit(leaf: &Leaf, hasher: &mut DefaultHasher, values: &mut DefaultHasher
 
 fn hash_step(step: &Node) -> u64 {
     let hasher = &mut DefaultHasher::new();
-    // Where an element is added or removed depends on the length of its list.
+    // The index of an added or removed element depends on the length of its list, so it does not
+    // count.
     let place = if step.edit == Edit::Changed { step.label.index() } else { None };
     (step.label.key(), place).hash(hasher);
     if step.label.index().is_some() {

@@ -13,9 +13,12 @@ pub use variations::variations;
 
 use crate::plan::{ChangeId, Plan};
 
+/// The same-edit group of each planned change.
 pub struct Groups {
-    /// By id. They count from 1, in the order of their first members.
+    /// The group number for each change id. Groups count from 1, in the order of their first
+    /// members.
     numbers: Vec<Option<u32>>,
+    /// The groups whose members differ in their whole values.
     varied: HashSet<u32>,
 }
 
@@ -43,7 +46,7 @@ impl Groups {
         self.numbers[id.index()]
     }
 
-    /// Those of the change's group.
+    /// Whether the members of the change's group have the same values.
     pub fn members(&self, id: ChangeId) -> Members {
         match self.number(id) {
             Some(number) if self.varied.contains(&number) => Members::Vary,

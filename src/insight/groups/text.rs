@@ -1,9 +1,9 @@
-//! The leaves of a diff as plain text, by which groups are both formed and described.
+//! The leaves of a diff as plain text, from which groups are both formed and described.
 
 use crate::diff::{Edit, Node, REDACTED, Scalar, Shape, WordEdit, word_edits};
 use crate::plan::Side;
 
-/// One side of a leaf. Of several lines, only those that change.
+/// One side of a leaf as text. Of a multi-line string, only the lines that change.
 pub fn text(node: &Node, side: Side) -> String {
     if !node.edit.is_on(side) {
         return String::new();
@@ -33,7 +33,8 @@ fn spelt(scalar: &Scalar) -> &str {
     }
 }
 
-/// What differs between the two sides of a leaf: of strings some words, and of the rest all.
+/// The ranges that differ between the two sides of a leaf: words in a string, and the whole of any
+/// other value.
 pub fn edits(node: &Node, old: &str, new: &str) -> Vec<WordEdit> {
     let is_string = |scalar: &Scalar| matches!(scalar, Scalar::Text(_) | Scalar::Redacted(_));
     match &node.shape {

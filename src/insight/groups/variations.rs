@@ -6,12 +6,14 @@ use super::text::text;
 use crate::diff::{Diff, Node};
 use crate::plan::Side;
 
+/// An attribute that has different values within a group.
 pub struct Variation {
     pub path: String,
-    /// The rarest first.
+    /// The values, rarest first.
     pub values: Vec<Variant>,
 }
 
+/// One value of a `Variation`, and how many members have it.
 pub struct Variant {
     pub text: String,
     pub count: usize,
@@ -40,7 +42,8 @@ pub fn variations(diffs: impl Iterator<Item = Diff>) -> Vec<Variation> {
     variations
 }
 
-/// The elements of a list share a path, so their values are joined.
+/// The edit at each changed path of `diff`, as text. The elements of a list share a path, so their
+/// values are joined.
 fn values_by_path(diff: &Diff) -> BTreeMap<String, String> {
     let mut values: BTreeMap<String, String> = BTreeMap::new();
     diff.root.for_each_leaf(&mut |leaf| {

@@ -1,10 +1,11 @@
-//! Whether a rule applies to a change.
+//! Decides whether a risk rule applies to a change. docs/risk.md describes the fields of a rule.
 
 use super::rule::{Condition, On, Rule, When};
 use crate::diff::{Edit, Node, Shape};
 use crate::plan::{Action, Change, Side};
 
-/// A change to these alone changes no access, unless a rule watches them.
+/// Editing only these attributes does not trigger a `when = "changes"` rule, unless the rule
+/// watches them.
 const COSMETIC: &[&str] = &["tags", "tags_all", "labels", "description"];
 
 impl Rule {
@@ -31,6 +32,7 @@ impl Rule {
         }
     }
 
+    /// `when = "changes"`: whether a watched attribute changes in a resource that matches the rule.
     fn is_changed(&self, resource: &Node) -> bool {
         let is_watched = |attribute: &&Node| {
             let name = attribute.label.key().unwrap_or_default();
@@ -44,6 +46,7 @@ impl Rule {
             && (self.matches(resource, Side::Before) || self.matches(resource, Side::After))
     }
 
+    /// Whether `test` holds for any of the objects that the rule's `at` selects.
     fn any_object(&self, root: &Node, test: &dyn Fn(&Node) -> bool) -> bool {
         let at = |path: &String| match path.strip_prefix("*.") {
             Some(name) => {
@@ -54,8 +57,10 @@ impl Rule {
         if self.at.is_empty() { test(root) } else { self.at.iter().any(at) }
     }
 
+    /// `when = "gains"`: whether `object` matches the rule now and did not before, or a watched
+    /// attribute widens it.
     fn is_gained(&self, object: &Node) -> bool {
-        // Taking an entry off a list that is watched only narrows it.
+        // Removing an entry from a watched list only narrows it.
         let widens = |node: &Node| {
             node.edit != Edit::Removed
                 && node.children().is_empty()
@@ -74,6 +79,7 @@ impl Rule {
             && (!self.matches(object, Side::Before) || watched())
     }
 
+    /// `when = "loses"`: whether `object` matched the rule before, and an explicit edit ends that.
     fn is_lost(&self, object: &Node, action: On) -> bool {
         // In a replacement, null mostly stands for a default that the provider will fill in.
         let switched = |node: &Node| {
@@ -93,6 +99,7 @@ impl Rule {
         self.matches(object, Side::Before) && self.all_of.0.iter().any(is_lost)
     }
 
+    /// Whether one side of `object` meets the rule's `match`, and none of its `unless`.
     fn matches(&self, object: &Node, side: Side) -> bool {
         let is_met = |Condition { paths, values }: &Condition| {
             paths.iter().any(|path| holds(object, path, values, side))
@@ -115,11 +122,12 @@ fn holds(object: &Node, path: &str, values: &[String], side: Side) -> bool {
     any_at(object, path, &|found| found.any(&is_wanted))
 }
 
-/// Follows a dotted path, through every element of any list on the way.
+/// Whether `test` holds for a node at the dotted `path`. The path goes through every element of any
+/// list on the way.
 fn any_at(node: &Node, path: &str, test: &dyn Fn(&Node) -> bool) -> bool {
     let (first, rest) = path.split_once('.').unwrap_or((path, ""));
     match &node.shape {
-        // Of what becomes unknown, nothing can be said to be gained or lost.
+        // A value that becomes unknown cannot be said to gain or lose anything.
         Shape::Swap(_) if node.becomes_unknown() => false,
         Shape::List(_) | Shape::Swap(_) => {
             node.children().iter().any(|element| any_at(element, path, test))
@@ -129,7 +137,8 @@ fn any_at(node: &Node, path: &str, test: &dyn Fn(&Node) -> bool) -> bool {
     }
 }
 
-/// `...` at either end stands for any text. `*` is itself, as it is in a policy.
+/// Matches `text` against a value of a rule, ignoring case. `...` at either end stands for any
+/// text. `*` is literal, since policies use it.
 fn is_like(pattern: &str, text: &str) -> bool {
     let after_dots = pattern.strip_prefix("...");
     let before_dots = after_dots.unwrap_or(pattern).strip_suffix("...");

@@ -1,4 +1,5 @@
-//! Judges a change, not its resource: only what the change itself does raises an alarm.
+//! Rates the risk of a change by rules. Only what the change itself does counts: a public bucket
+//! whose tags change is no high risk.
 
 mod matching;
 mod rule;
@@ -12,12 +13,13 @@ pub use rules::Rules;
 use crate::diff::Diff;
 use crate::plan::{Action, Change};
 
+/// The risk level of one change, with its reasons.
 #[derive(Clone, Debug, Default)]
 pub struct Risk {
     pub level: Level,
-    /// Those of that level that apply.
+    /// The rules that apply and have this level.
     rules: Vec<Arc<Rule>>,
-    /// The reason if no rule gives one.
+    /// The reason to give if no rule applies.
     otherwise: &'static str,
 }
 
@@ -41,7 +43,7 @@ impl Risk {
         Self { level, rules, otherwise }
     }
 
-    /// Never empty.
+    /// The reasons for the level. There is always at least one.
     pub fn reasons(&self) -> impl Iterator<Item = &str> {
         self.rules
             .iter()
@@ -49,7 +51,7 @@ impl Risk {
             .chain(self.rules.is_empty().then_some(self.otherwise))
     }
 
-    /// Whether it says more than the action does.
+    /// Whether a rule applies, so that the risk says more than the action alone does.
     pub fn is_by_rule(&self) -> bool {
         !self.rules.is_empty()
     }

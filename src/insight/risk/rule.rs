@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
+/// One `[[rule]]` table. docs/risk.md describes its fields.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Rule {
@@ -13,27 +14,29 @@ pub struct Rule {
     pub reason: String,
     #[serde(default)]
     pub when: When,
-    /// Without any, it keeps all but the level from the built-in rule with its id.
+    /// Patterns of resource types. If there are none, the rule only changes the level of the
+    /// built-in rule with its id.
     #[serde(default)]
     pub types: Vec<String>,
-    /// The actions that it is about. All, if empty.
+    /// The actions that the rule is about. Empty for all of them.
     #[serde(default)]
     pub on: Vec<On>,
-    /// The paths of the objects that it looks at. The resource itself, if empty.
+    /// The paths of the objects that the rule looks at. Empty for the resource itself.
     #[serde(default)]
     pub at: Vec<String>,
     #[serde(default, rename = "match")]
     pub all_of: Conditions,
     #[serde(default)]
     pub unless: Conditions,
-    /// Attributes whose change counts although the object matched before.
+    /// Attributes whose change triggers the rule even if the object matched before.
     #[serde(default)]
     pub watch: Vec<String>,
-    /// Whether each path of `a | b` is judged on its own.
+    /// Whether each path of `a | b` is judged separately.
     #[serde(default)]
     pub each: bool,
 }
 
+/// How dangerous a change is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Level {
@@ -53,16 +56,22 @@ impl Level {
     }
 }
 
+/// What has to happen to a matching object for a rule to apply.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum When {
+    /// It is deleted or replaced.
     Destroyed,
+    /// It begins to match.
     Gains,
+    /// It ceases to match.
     Loses,
+    /// Any of its attributes changes.
     #[default]
     Changes,
 }
 
+/// An action in the `on` field of a rule.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum On {
@@ -70,21 +79,23 @@ pub enum On {
     Update,
     Replace,
     Delete,
-    /// Either of the last two, as in a query.
+    /// A replacement or a delete, as `action:destroy` in a query.
     Destroy,
 }
 
+/// The `match` or `unless` table of a rule.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(from = "BTreeMap<String, Values>")]
 pub struct Conditions(pub Vec<Condition>);
 
-/// Met if any of the paths holds any of the values.
+/// One entry of such a table. It is met if any of the paths holds any of the values.
 #[derive(Clone, Debug)]
 pub struct Condition {
     pub paths: Vec<String>,
     pub values: Vec<String>,
 }
 
+/// The right side of a condition in TOML: one value or a list.
 #[derive(Deserialize)]
 #[serde(untagged, expecting = "expected a list of values. A path with a dot needs quotes")]
 enum Values {

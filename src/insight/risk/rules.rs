@@ -10,10 +10,14 @@ use super::rule::{Rule, When};
 
 const BUILT_IN: &str = include_str!("../../../assets/risk.toml");
 
+/// The built-in rules merged with the user's.
 #[derive(Default)]
 pub struct Rules {
+    /// The rules from the config file.
     own: Vec<Rule>,
+    /// The merged rules, parsed on first use.
     all: OnceLock<Vec<Arc<Rule>>>,
+    /// A cache of the rules for each resource type.
     by_type: Mutex<HashMap<String, Arc<[Arc<Rule>]>>>,
 }
 
@@ -27,13 +31,15 @@ pub enum RuleError {
     LacksMatch,
 }
 
+/// The layout of `assets/risk.toml`.
 #[derive(Deserialize)]
 struct File {
     rule: Vec<Rule>,
 }
 
 impl Rules {
-    /// The built-in rules, of which the user's `own` replace those with the same id.
+    /// The built-in rules with the user's rules added. A user's rule replaces the built-in one with
+    /// the same id.
     pub fn with(own: Vec<Rule>) -> Self {
         Self { own, ..Self::default() }
     }

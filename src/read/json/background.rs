@@ -1,4 +1,4 @@
-//! The `configuration` and `prior_state` of plan JSON.
+//! Reads the `configuration` and `prior_state` of plan JSON, on demand.
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
@@ -14,6 +14,7 @@ use crate::plan::{
     Name, Object, Reference, Value, within, without_keys,
 };
 
+/// The unparsed text of those two keys.
 pub struct JsonBackground {
     pub configuration: Option<Excerpt>,
     pub prior_state: Option<Excerpt>,
@@ -151,7 +152,8 @@ fn collect(json: &Json, found: &mut Vec<Reference>) {
     if let Some(references) = json["references"].as_array()
         && references.iter().all(Json::is_string)
     {
-        // Each reference is followed by its prefixes, and `module.m` alone would mean all of it.
+        // Plan JSON lists each reference followed by its prefixes. Those are skipped, since
+        // `module.m` alone would mean the whole module.
         let mut previous = "";
         for text in references.iter().filter_map(Json::as_str) {
             if !previous.strip_prefix(text).is_some_and(|rest| rest.starts_with(['.', '['])) {

@@ -1,4 +1,8 @@
-//! The values of one JSON change, joined with the marks that mirror them.
+//! Parses the values of one change in plan JSON.
+//!
+//! Beside `before` and `after`, the JSON has masks with the same shape, in which `true` flags a
+//! value: `after_unknown`, `before_sensitive` and `after_sensitive`. They are merged into the
+//! values here.
 
 use std::collections::BTreeMap;
 
@@ -9,14 +13,14 @@ use super::schema;
 use crate::plan::{Annotations, Body, Caveat, Excerpt, Map, Path, Sides, Step, Value};
 use crate::read::guess::Guess;
 
-/// The document that a change is in.
+/// What the changes of one JSON document share.
 pub struct Origin<'a> {
     pub text: &'a Excerpt,
-    /// Whether the engine was too old to mark secrets.
+    /// Whether the Terraform that wrote the document was too old to flag sensitive values.
     pub unmarked: bool,
 }
 
-/// Each mask is kept only if it marks something.
+/// The unparsed values and masks of one change. A mask is kept only if it flags something.
 pub struct JsonBody {
     before: Option<Excerpt>,
     after: Option<Excerpt>,
@@ -24,7 +28,7 @@ pub struct JsonBody {
     before_sensitive: Option<Excerpt>,
     after_sensitive: Option<Excerpt>,
     replace_paths: Option<Excerpt>,
-    /// Stands in for the marks where there are none.
+    /// Takes the place of the sensitivity masks in a document that has none.
     guess: Option<Guess>,
 }
 
@@ -42,7 +46,8 @@ impl JsonBody {
         }
     }
 
-    /// An invocation's configuration is not a change, so it stands on the after side alone.
+    /// The values of an action invocation. It has only a configuration, which goes on the after
+    /// side.
     pub fn of_invocation(invocation: &schema::Invocation, origin: &Origin) -> Self {
         let text = origin.text;
         Self {
@@ -96,7 +101,7 @@ impl Body for JsonBody {
     }
 }
 
-/// A value with the secrets that `mask` marks in it, if it marks any.
+/// Parses `value` and applies its sensitivity `mask`. `None` if the mask flags nothing.
 pub fn marked(value: &RawValue, mask: &RawValue) -> Option<Value> {
     let mask = Value::from_json(Some(mask.get()).filter(|mask| mask.contains("true"))?).ok()?;
     let mut value =
@@ -105,7 +110,8 @@ pub fn marked(value: &RawValue, mask: &RawValue) -> Option<Value> {
     Some(value)
 }
 
-/// Saves what can be saved of an object that is too deep or holds a broken escape.
+/// Parses each attribute separately, for an object that is too deep or holds a broken escape. Those
+/// that fail are hidden.
 fn attribute_by_attribute(raw: &str) -> Value {
     let withheld = |raw: &str| Value::Withheld(Box::new(Value::String(raw.to_owned())));
     let Ok(attributes) = serde_json::from_str::<BTreeMap<String, &RawValue>>(raw) else {
@@ -115,8 +121,8 @@ fn attribute_by_attribute(raw: &str) -> Value {
     attributes.into_iter().map(|(name, raw)| (name, parse(raw.get()))).collect()
 }
 
-/// Calls `mark` wherever the mask holds `true`. An unknown key is absent from the value, so it is
-/// made. A mask that cannot be read or does not fit the value marks all of it.
+/// Calls `flag` on each part of `value` where `mask` holds `true`. An unknown key is absent from
+/// the value, so it is inserted. A mask that cannot be read or does not fit flags the whole value.
 fn apply(mask: &Value, value: &mut Value, mark: &impl Fn(&mut Value)) {
     let marks_something = |mask: &Value| mask.any(&|m| *m == Value::Bool(true) || m.is_hidden());
     match (mask, value) {
@@ -139,7 +145,8 @@ fn apply(mask: &Value, value: &mut Value, mark: &impl Fn(&mut Value)) {
     }
 }
 
-/// A path into a set has the element itself as a step. Such a path ends at the set.
+/// Parses `replace_paths`. A path into a set has the element itself as a step, and is cut off at
+/// the set.
 fn paths(raw: &str) -> Vec<Path> {
     let step = |step: Json| match step {
         Json::String(key) => Some(Step::Key(key)),

@@ -1,4 +1,4 @@
-//! The lists of plan JSON, as changes.
+//! Converts the lists of plan JSON into `Change`s.
 
 use super::body::{JsonBody, Origin};
 use super::schema::{self, Document};

@@ -1,4 +1,5 @@
-//! Plan JSON, as `show -json` prints it.
+//! Reads plan JSON, as `terraform show -json` prints it. Terraform's
+//! `internal/command/jsonplan/plan.go` defines the format.
 
 mod background;
 mod body;
@@ -21,8 +22,9 @@ const NEWEST_MAJOR_FORMAT: u32 = 1;
 /// The first format that is sure to give the reason for a delete.
 const FORMAT_WITH_REASONS: Version = Version { major: 1, minor: 0 };
 
-/// The first Terraform to mark secrets in its JSON, and the first to write `applyable`.
+/// The first Terraform to flag sensitive values in its JSON.
 const MARKS_SINCE: Version = Version { major: 0, minor: 15 };
+/// The first Terraform to write the key `applyable`.
 const APPLYABLE_SINCE: Version = Version { major: 1, minor: 8 };
 
 /// One stack for each document in `text`, which must hold nothing else.
@@ -37,7 +39,7 @@ pub fn stacks(text: &Excerpt) -> Result<Vec<Stack>, ReadError> {
     }
 }
 
-/// The document that `text` begins with, and its length.
+/// Reads the document that `text` begins with, and returns its length in bytes too.
 pub fn first_stack(text: &Excerpt) -> Result<(Stack, usize), ReadError> {
     let mut documents = Deserializer::from_str(text).into_iter();
     match documents.next().ok_or(ReadError::Empty)? {
@@ -51,7 +53,7 @@ pub fn first_stack(text: &Excerpt) -> Result<(Stack, usize), ReadError> {
     }
 }
 
-/// A plan of which some parts have a shape that no engine writes.
+/// Reads a plan of which some parts have an unexpected shape. The stack is flagged as incomplete.
 fn salvaged(raw: &RawValue, text: &Excerpt) -> Option<Stack> {
     let (document, unread) = salvage::document(raw)?;
     let mut stack = stack(document, text).ok()?;
@@ -100,7 +102,8 @@ fn ensure_plan(document: &Document) -> Result<(), ReadError> {
     }
 }
 
-/// Both engines call their version `terraform_version`, but only Terraform writes `applyable`.
+/// The program that wrote `document`. Both call their version `terraform_version`, but only
+/// Terraform writes `applyable`.
 fn engine(document: &Document) -> Engine {
     let is_recent = document.engine_version().is_some_and(|version| version >= APPLYABLE_SINCE);
     let mut providers = document.resource_changes.iter().flatten().map(|r| &r.provider_name);
@@ -109,8 +112,8 @@ fn engine(document: &Document) -> Engine {
     if tofu { Engine::OpenTofu } else { Engine::Terraform }
 }
 
-/// The JSON does not state `-destroy`. It shows in deletes that have no reason and leave nothing.
-/// A resource with `destroy = false` is forgotten among them.
+/// Infers the plan mode, which the JSON does not state. `-destroy` shows as deletes that have no
+/// reason and leave nothing. A resource with `destroy = false` is forgotten among them.
 fn goal(document: &Document) -> Goal {
     let planned = document.planned_values.as_ref().and_then(|values| values.root_module.as_ref());
     let current = document.resource_changes.iter().flatten().filter(|r| r.deposed.is_none());
@@ -161,7 +164,8 @@ fn variables(document: &Document) -> Vec<Variable> {
     variables
 }
 
-/// Plan JSON holds no diagnostics, but it does tell that something went wrong.
+/// Notes on what went wrong. Plan JSON holds no diagnostics, but it does record failed runs and
+/// failed conditions.
 fn notes(document: &Document, origin: &Origin) -> Vec<Diagnostic> {
     let mut notes = Vec::new();
     if document.errored {

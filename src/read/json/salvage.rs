@@ -1,4 +1,4 @@
-//! Reads plan JSON part by part, so that one odd entry does not cost the whole plan.
+//! Reads malformed plan JSON part by part, so that one odd entry does not cost the whole plan.
 
 use std::collections::BTreeMap;
 
@@ -12,7 +12,8 @@ use crate::plan::Address;
 
 type Object<'a> = BTreeMap<String, &'a RawValue>;
 
-/// What names a resource in an entry without an `address`, as in the drift of Terraform 1.0.
+/// The keys that name a resource in an entry without an `address`, as in the drift of Terraform
+/// 1.0.
 #[derive(Deserialize)]
 struct AddressParts {
     #[serde(default)]
@@ -25,14 +26,15 @@ struct AddressParts {
     index: Option<Json>,
 }
 
-/// An output as Terraform's docs show it, though no engine writes it so.
+/// An output in the shape that Terraform's docs show, though no release writes it so.
 #[derive(Deserialize)]
 struct WrappedOutput<'a> {
     #[serde(borrow)]
     change: Change<'a>,
 }
 
-/// What can be read of a document, and a sentence on each part that cannot.
+/// Reads as much of a document as possible, and returns a sentence on each part that could not be
+/// read.
 pub fn document(raw: &RawValue) -> Option<(Document<'_>, Vec<String>)> {
     let mut keys: Object = parse(raw)?;
     let mut salvage = Salvage::default();
@@ -50,6 +52,7 @@ pub fn document(raw: &RawValue) -> Option<(Document<'_>, Vec<String>)> {
     Some((document, salvage.unread.iter().map(sentence).collect()))
 }
 
+/// Reads the parts of a document, and records those that fail.
 #[derive(Default)]
 struct Salvage {
     /// The places that could not be read, such as `resource_changes[2].change`.
@@ -57,7 +60,8 @@ struct Salvage {
 }
 
 impl Salvage {
-    /// Takes the list under `key`, if there is one. `None` if something else is there.
+    /// Removes and reads the list under `key`. The inner `None` is for a missing list, and the
+    /// outer one for a value that is no list.
     fn list<'a, T>(
         &mut self,
         keys: &mut Object<'a>,
@@ -75,7 +79,7 @@ impl Salvage {
         entry
     }
 
-    /// A resource is listed as long as it can be named.
+    /// Reads one resource change. It is kept as long as its address can be read.
     fn resource<'a>(&mut self, raw: &'a RawValue, place: String) -> Option<Resource<'a>> {
         let keys: Object = self.entry(raw, place.clone())?;
         let address = keys.get("address").and_then(|raw| parse(raw)).or_else(|| address(raw));
@@ -108,7 +112,8 @@ impl Salvage {
         Some(outputs?.into_iter().map(read).collect())
     }
 
-    /// Of an odd change only the actions are kept, since its secrets may not be marked.
+    /// Reads a `change` object. Of a malformed one only the actions are kept, since its secrets may
+    /// not be flagged.
     fn change<'a>(&mut self, raw: Option<&'a RawValue>, place: String) -> Change<'a> {
         raw.and_then(parse).unwrap_or_else(|| {
             self.unread.push(place);

@@ -1,4 +1,5 @@
-//! The parts of `show -json` that are read up front. Values stay raw, and other keys are skipped.
+//! The parts of plan JSON that are parsed up front, as serde types. Their fields are the JSON's
+//! keys. Values stay unparsed, and other keys are skipped.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -30,7 +31,7 @@ pub struct Document<'a> {
     pub prior_state: Option<&'a RawValue>,
     pub complete: Option<bool>,
     pub checks: Option<Vec<Check>>,
-    // Signs of documents that are no plan.
+    // These keys identify a state, an encrypted plan and a remote plan's bookmark.
     pub lineage: Option<IgnoredAny>,
     pub encrypted_data: Option<IgnoredAny>,
     pub remote_plan_format: Option<IgnoredAny>,
@@ -73,7 +74,7 @@ pub struct Change<'a> {
     pub importing: Option<Importing>,
 }
 
-/// serde borrows a `Cow` only where it is a field of its own.
+/// A string in a list. serde borrows a `Cow` only where it is a field of its own.
 #[derive(Deserialize)]
 pub struct Word<'a>(#[serde(borrow)] pub Cow<'a, str>);
 

@@ -1,4 +1,4 @@
-//! Puts the line breaks back into a plan or a message that was pasted as one line.
+//! Restores the line breaks of a plan or a message that was pasted as one line.
 
 use std::collections::HashSet;
 use std::sync::LazyLock;
@@ -10,7 +10,7 @@ use crate::read::text::Lines;
 
 const FORCES: &str = "# forces replacement";
 
-/// Outside a block, what begins a line.
+/// Matches what begins a line outside a resource block.
 static LINE_START: LazyLock<Regex> = LazyLock::new(|| {
     let opener = r#"(?:(?:-/\+|\+/-|<=|[-+~.]) )?(?:resource|data) "[^" ]+" "[^" ]+" +\{"#;
     let rule = "[│╷╵]|─{20,}|-{30,}";
@@ -21,7 +21,7 @@ static LINE_START: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!("(?<block>{opener})|(?<outputs>Changes to Outputs:)|{other}")).unwrap()
 });
 
-/// Inside a block, one token.
+/// Matches one token inside a resource block.
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
     let comment = concat!(
         r"# (?:\([^)]*\)|forces replacement|whitespace changes(?: force replacement)?",
@@ -32,7 +32,7 @@ static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!("^ *({comment}|{value}|[^ ]+)")).unwrap()
 });
 
-/// `None` if no line is collapsed.
+/// `text` with its collapsed lines split. `None` if it has none.
 pub fn split(text: &str, anchors: &[Anchor]) -> Option<String> {
     let collapsed: HashSet<_> =
         anchors.iter().filter(|a| a.is_collapsed()).map(|a| a.before.as_ptr()).collect();
@@ -69,8 +69,9 @@ fn prose(mut rest: &str, out: &mut String) {
     out.push_str(rest);
 }
 
-/// Writes a line for each attribute, element and bracket, and returns what follows the block. With
-/// a `depth` of zero it is the outputs, which end at the first thing that has no marker.
+/// Writes a line for each attribute, element and bracket of a block, and returns the text after it.
+/// A `depth` of zero is for the list of outputs, which ends at the first token without a diff
+/// symbol.
 fn block<'a>(mut rest: &'a str, mut depth: usize, out: &mut String) -> &'a str {
     let is_outputs = depth == 0;
     let mut previous = "";
@@ -109,7 +110,7 @@ fn share_a_line(previous: &str, token: &str) -> bool {
         || is_name && token.starts_with(['{', '('])
 }
 
-/// Its line breaks are gone for good. Those before a marker can be guessed.
+/// Writes a heredoc. Its line breaks are lost, except that one is assumed before each `+` or `-`.
 fn heredoc(opening: &str, lines: &str, out: &mut String) {
     let (lines, end) = lines.rsplit_once("EOT").unwrap_or((lines, ""));
     let comment = if lines.starts_with(FORCES) { FORCES } else { "" };

@@ -1,10 +1,10 @@
-//! An event stream that has been through `jq`: spread over many lines, or gathered in an array.
+//! Restores a `-json` event stream that `jq` has spread over many lines or gathered in an array.
 
 use serde_json::{Deserializer, Value as Json};
 
 use crate::read::stream::Event;
 
-/// One event a line again, if `text` is such a stream and nothing else.
+/// `text` with one event a line. `None` unless it is such a stream and nothing else.
 pub fn one_a_line(text: &str, unclaimed: &[&str]) -> Option<String> {
     if !unclaimed.iter().take(8).any(|line| line.contains("\"@level\"")) {
         return None;

@@ -1,4 +1,4 @@
-//! What has been found in a log, and what it is known to lack.
+//! The result of reading a log or a part of one, and its conversion into stacks.
 
 use std::collections::HashSet;
 
@@ -9,15 +9,18 @@ use crate::read::run::{self, Run};
 use crate::read::text::{Header, Meaning, Occasion, Promised, Reading};
 use crate::read::{ReadError, json};
 
+/// The runs found in a log, and the signs that something was missed.
 #[derive(Default)]
 pub struct Found {
     runs: Vec<Run>,
-    /// Lines that look like the engine's and could not be read, and blocks that look wrapped.
+    /// How many lines look like Terraform's but could not be read, plus the blocks that look
+    /// wrapped.
     doubts: usize,
-    /// Changes that are named where no plan could be made out.
+    /// Changes that are named in lines that could not be read as a plan.
     mentioned: Vec<Change>,
-    /// The stacks that the text says it holds.
+    /// The stacks that the log says it holds.
     promised: Vec<Promised>,
+    /// The error to report if no run is found.
     refusal: Option<ReadError>,
 }
 
@@ -38,7 +41,8 @@ impl Found {
         found
     }
 
-    /// Takes what it can from the rest of a line that no repair has freed.
+    /// Recovers a JSON plan or a change's header from the rest of a line that could not be
+    /// unwrapped.
     fn salvage(&mut self, text: &Excerpt) {
         if text.starts_with("{\"format_version") {
             match json::first_stack(text) {
@@ -51,6 +55,7 @@ impl Found {
         }
     }
 
+    /// Gives the runs the name of the log stream that they were read from.
     pub fn written_by(mut self, writer: Option<String>) -> Self {
         let Some(writer) = writer else { return self };
         for run in &mut self.runs {
@@ -71,7 +76,8 @@ impl Found {
             all.promised.extend(part.promised);
             all.refusal = all.refusal.or(part.refusal);
         }
-        // What belongs to no writer comes last, so that it can be seen to repeat one of them.
+        // Unnamed runs without changes come last, so that merging can see that they repeat a named
+        // one.
         all.runs.sort_by_key(|run| run.stack.changes.is_empty() && run.stack.name.is_none());
         all
     }
@@ -84,6 +90,8 @@ impl Found {
         self.runs.iter().map(|run| run.stack.diagnostics.len()).sum()
     }
 
+    /// How many signs there are that the log was misread. Of two readings, the one with fewer is
+    /// kept.
     pub fn flaws(&self) -> usize {
         self.doubts + self.runs.iter().map(Run::flaws).sum::<usize>()
     }
@@ -106,7 +114,8 @@ impl Found {
     }
 }
 
-/// The last defence against losing a change: one that is named anywhere is listed.
+/// A stack of the `mentioned` changes that no run lists. It is the last defence against losing a
+/// change.
 fn unlisted(mut mentioned: Vec<Change>, runs: &[Run]) -> Option<Stack> {
     if mentioned.is_empty() {
         return None;

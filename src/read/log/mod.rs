@@ -1,7 +1,8 @@
-//! Gets plans out of whatever holds them: a CI log, a comment, a terminal capture.
+//! Extracts plans from whatever holds them: a CI log, a pull-request comment, a terminal capture.
 //!
-//! A text is first read as it is. Only lines that nothing claims, yet that look like the engine's,
-//! call for a repair, and what a repair gives is read in the same way, since wrappers nest.
+//! A text is first read as it is. If lines are left unparsed that hold an `Anchor`, one wrapper is
+//! taken off, and the result is read in the same way, since wrappers nest. No wrapper is taken off
+//! text that parses, so a value in a plan cannot change how the rest is read.
 
 mod collapsed;
 mod events;
@@ -27,7 +28,7 @@ use super::anchor::Anchor;
 use super::text::{self, Reading};
 use crate::plan::{Excerpt, Stack};
 
-/// How many repairs may be made, one within another.
+/// How many wrappers may be taken off, one within another.
 const DEPTH_LIMIT: usize = 6;
 
 pub fn stacks(text: &Excerpt) -> Result<Vec<Stack>, ReadError> {
@@ -41,12 +42,14 @@ pub fn stacks(text: &Excerpt) -> Result<Vec<Stack>, ReadError> {
     Ok(stacks)
 }
 
+/// Whether `find` may repair damaged characters, or is itself being called to judge a repair.
 #[derive(Clone, Copy, PartialEq)]
 enum Characters {
     Repair,
     Keep,
 }
 
+/// Reads `text`, taking off wrappers as needed. `depth` is how many have been taken off already.
 fn find(text: Excerpt, depth: usize, characters: Characters) -> Found {
     let mut text = terminal::plain(text);
     if characters == Characters::Repair {
@@ -75,7 +78,7 @@ fn find(text: Excerpt, depth: usize, characters: Characters) -> Found {
     as_it_is
 }
 
-/// Takes off the outermost wrapper, if there is one.
+/// Takes off the outermost wrapper, if there is one, and returns the streams inside it.
 fn take_apart(text: &str, reading: &Reading, anchors: &[Anchor]) -> Option<Vec<Strand>> {
     let only = |text| vec![Strand { name: None, text }];
     let strands = events::one_a_line(text, &reading.unclaimed)
@@ -90,7 +93,8 @@ fn take_apart(text: &str, reading: &Reading, anchors: &[Anchor]) -> Option<Vec<S
     strands
 }
 
-/// Every log is searched for many signs, so this has to be faster than `str::contains`.
+/// Whether `text` contains any of `signs`. Every log is searched for many, and `memmem` is faster
+/// than `str::contains`.
 fn has_any(text: &str, signs: &[&str]) -> bool {
     signs.iter().any(|sign| memmem::find(text.as_bytes(), sign.as_bytes()).is_some())
 }

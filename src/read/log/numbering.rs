@@ -1,5 +1,5 @@
-//! Copying a log from a web page takes its line numbers along, on lines of their own or run into
-//! the text.
+//! Removes the line numbers that come along when a log is copied from a web page. They are on lines
+//! of their own, or run into the text.
 
 use std::sync::LazyLock;
 
@@ -7,13 +7,14 @@ use regex::Regex;
 
 use crate::read::text::Lines;
 
-/// How many lines are looked at to tell.
+/// How many lines are examined to decide whether they are numbered.
 const SAMPLE: usize = 60;
 
 static OWN_LINE: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(?m)^(?:[0-9]+|\[[0-9]+\]\([^ ]*\))\r?\n").unwrap());
 
-/// `None` if the lines are not numbered, or if their numbers are set off like any other prefix.
+/// `text` without its line numbers. `None` if it has none, or if a space sets them off, since
+/// `prefix` handles that.
 pub fn strip(text: &str) -> Option<String> {
     let start: Vec<_> = Lines::new(text).take(SAMPLE).collect();
     let numbers: Vec<_> = start.iter().filter_map(|line| number(line)).collect();

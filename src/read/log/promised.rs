@@ -1,5 +1,5 @@
-//! The stacks that a log names. One that was locked, killed, skipped or cut off must not just be
-//! missing from the tree.
+//! Accounts for the stacks that a log announces. One that was locked, killed, skipped or cut off
+//! must not be silently missing.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use crate::plan::Stack;
 use crate::read::text::{Occasion, Promised};
 
-/// A stack in place of each that is `promised` and not among `stacks`.
+/// An incomplete stack for each of the `expected` that is not among `stacks`.
 pub fn stand_ins(mut promised: Vec<Promised>, stacks: &[Stack]) -> Vec<Stack> {
     if promised.is_empty() {
         return Vec::new();
@@ -40,12 +40,12 @@ pub fn stand_ins(mut promised: Vec<Promised>, stacks: &[Stack]) -> Vec<Stack> {
     promised.into_iter().map(stand_in).collect()
 }
 
-/// `dev` for `dev (2)`.
+/// `name` without the suffix that made it unique: `dev` for `dev (2)`.
 fn without_distinction(name: &str) -> &str {
     name.rsplit_once(" (").map_or(name, |(name, _)| name)
 }
 
-/// Names of stacks. Two are the same if one is the end of the other's path.
+/// A set of stack names, in which two names are the same if one is a suffix of the other's path.
 #[derive(Default)]
 struct Names {
     whole: HashSet<PathBuf>,
@@ -84,7 +84,7 @@ fn path(name: &str) -> &Path {
     Path::new(name.trim_start_matches("./"))
 }
 
-/// `a/b/c`, `b/c` and `c`.
+/// The suffixes of a path: `a/b/c`, `b/c` and `c`.
 fn ends_of(name: &str) -> impl Iterator<Item = &Path> {
     const MOST_ENDS: usize = 32;
     let starts = name.rmatch_indices('/').map(|(at, _)| at + 1).take(MOST_ENDS).chain([0]);

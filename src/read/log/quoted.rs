@@ -1,4 +1,5 @@
-//! Plans within string literals: a web hook's body, a task's `stdout`, an array of lines.
+//! Extracts plans from string literals: a webhook's body, an Ansible task's `stdout`, an array of
+//! lines.
 
 use std::collections::HashSet;
 use std::sync::LazyLock;
@@ -11,15 +12,16 @@ use crate::read::text::{Lines, unescape};
 static LITERAL: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r#""(?:[^"\\]|\\.)*"|[b=( ]'(?:[^'\\]|\\.)*'"#).unwrap());
 
-/// A line that is one string, perhaps with a key.
+/// Matches a line that is one string, perhaps with a key.
 static ONE_STRING: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r#"^\s*((?:"[^"]+": ?)?)"((?:[^"\\]|\\.)*)",?\s*$"#).unwrap());
 
-/// The rest of a pretty-printed array of objects.
+/// Matches the other lines of a pretty-printed array of objects.
 static FURNITURE: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r#"^\s*(?:[{}],?|"[^"]+": .*)$"#).unwrap());
 
-/// `text` with each such literal opened in its place. `None` if there is none.
+/// `text` with each literal that holds Terraform's output unescaped in place. `None` if there is
+/// none.
 pub fn open(text: &str, anchors: &[Anchor]) -> Option<String> {
     let (mut holders, mut keys) = (HashSet::new(), HashSet::new());
     for &Anchor { line, .. } in anchors.iter().filter(|anchor| anchor.before.contains(['"', '\'']))
@@ -52,7 +54,7 @@ pub fn open(text: &str, anchors: &[Anchor]) -> Option<String> {
     Some(opened)
 }
 
-/// The literals of a line that hold several lines of the engine's.
+/// The unescaped literals of `line` that hold several lines of Terraform's output.
 fn texts_in(line: &str) -> impl Iterator<Item = String> {
     let literals = LITERAL
         .find_iter(line)
@@ -63,8 +65,8 @@ fn texts_in(line: &str) -> impl Iterator<Item = String> {
     texts.filter(|text: &String| anchor::is_in(text))
 }
 
-/// GitHub's workflow commands spell line breaks `%0A`. They mostly repeat what the log has already,
-/// so they are for when it has nothing else.
+/// Unescapes GitHub's workflow commands, which write a line break as `%0A`. They mostly repeat what
+/// the log has already, so this is only used when it has nothing else.
 pub fn open_commands(anchors: &[Anchor]) -> Option<String> {
     let commands = anchors.iter().map(|anchor| anchor.line).filter(|line| line.contains("%0A"));
     let opened = commands

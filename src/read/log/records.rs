@@ -1,4 +1,5 @@
-//! Logs in which the engine's text is a quoted field: JSON lines, `msg="…"`, a web hook's body.
+//! Extracts plans from structured logs, where Terraform's output is a field of each record: JSON
+//! lines, or `msg="…"`.
 
 use serde_json::{Map, Value as Json};
 
@@ -7,7 +8,7 @@ use crate::plan::closing_quote;
 use crate::read::anchor;
 use crate::read::text::Lines;
 
-/// Fields that name the writer of a record, the best first.
+/// The fields that name the stream of a record, the best first.
 const WRITERS: &[&str] = &[
     "prefix",
     "working-dir",
@@ -22,7 +23,8 @@ const WRITERS: &[&str] = &[
 
 type Record = Map<String, Json>;
 
-/// One strand for each writer, if the unclaimed lines are records with the engine's text in them.
+/// Splits `text` into one stream for each name. `None` unless the `unparsed` lines are records that
+/// hold Terraform's output.
 pub fn unpack(text: &str, unclaimed: &[&str]) -> Option<Vec<Strand>> {
     let mut fields: Vec<String> = Vec::new();
     let (mut records, mut ended) = (0, 0);
@@ -35,7 +37,8 @@ pub fn unpack(text: &str, unclaimed: &[&str]) -> Option<Vec<Strand>> {
         records += messages(&record, &fields).count();
         ended += messages(&record, &fields).filter(|message| message.ends_with('\n')).count();
     }
-    // A lone record is more likely a whole document, with plans at any depth.
+    // One or two records are more likely whole documents with a plan at any depth, which `quoted`
+    // handles.
     if records <= 2 {
         return None;
     }
@@ -71,7 +74,7 @@ fn record(line: &str) -> Option<Record> {
     if line.contains("msg=\"") { key_values(&line[first_key..]) } else { None }
 }
 
-/// `key=value key="quoted value"`
+/// Parses a line of `key=value key="quoted value"`.
 fn key_values(mut line: &str) -> Option<Record> {
     let mut record = Record::new();
     while let Some((key, rest)) =

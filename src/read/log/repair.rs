@@ -1,6 +1,8 @@
-//! Decides whether a repair of the characters is called for. Its sign may be a mere value, as in
-//! `description = "See resource &quot;db&quot;"`, and then the repair would falsify other values.
-//! So it leaves alone the plans that parse, and is kept only if it spoils nothing in the rest.
+//! Decides whether to apply each repair of `characters`.
+//!
+//! The sign of damage may be an ordinary value, as in `description = "See resource
+//! &quot;db&quot;"`, and the repair would then falsify other values. So a repair leaves alone the
+//! plans that parse, and is kept only if the rest reads no worse.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -10,7 +12,7 @@ use super::transcription::REPAIRS;
 use crate::plan::{Caveat, Change, Excerpt};
 use crate::read::text;
 
-/// `read` reads a text without any of these repairs.
+/// Applies the repairs that help. `read` has to read a text without any repair.
 pub fn repaired(mut text: Excerpt, read: impl Fn(Excerpt) -> Found) -> Excerpt {
     for repair in REPAIRS {
         let Some(all_repaired) = repair(&text) else { continue };
@@ -28,7 +30,8 @@ pub fn repaired(mut text: Excerpt, read: impl Fn(Excerpt) -> Found) -> Excerpt {
     text
 }
 
-/// Where the text has JSON plans, and the changes of the other plans that parse without a flaw.
+/// The ranges of `text` that must not be repaired: JSON plans, and the changes of text plans that
+/// parse without a problem.
 fn intact_ranges(text: &Excerpt) -> Vec<Range<usize>> {
     let reading = text::read(text);
     let printed = reading.runs.iter().filter(|run| !run.is_document && run.flaws() == 0);
@@ -58,8 +61,9 @@ fn repair_between(
     whole + &repaired(&text[start..])
 }
 
-/// Whether more changes parse. Or else, with no diagnostic lost, whether the same ones do, or as
-/// many with fewer flaws.
+/// Whether the repaired reading `new` is at least as good as `old`. It is if more changes parse.
+/// Otherwise no diagnostic may be lost, and the same changes have to parse, or as many with fewer
+/// problems.
 fn is_no_worse(new: &Found, old: &Found) -> bool {
     let [new_values, old_values] = [new, old].map(|found| {
         found.changes().filter(|change| parses(change)).map(|c| c.body.raw()).collect::<Vec<_>>()

@@ -1,14 +1,15 @@
-//! A log taken apart by who wrote each line.
+//! The streams of a log. Several runs of Terraform may write to one log at once, and each run's
+//! lines are one stream.
 
 use std::collections::HashMap;
 
-/// The lines of one writer, without what the log put around them.
+/// The lines of one stream, without the log's prefixes or quoting.
 pub struct Strand {
     pub name: Option<String>,
     pub text: String,
 }
 
-/// Strands in the order in which their writers first appear.
+/// Collects streams, in the order in which they first appear.
 #[derive(Default)]
 pub struct Strands {
     pub list: Vec<Strand>,
@@ -16,6 +17,7 @@ pub struct Strands {
 }
 
 impl Strands {
+    /// The text of the stream `name`, which is added if it is new.
     pub fn of(&mut self, name: Option<&str>) -> &mut String {
         let name = name.map(str::to_owned);
         let place = *self.places.entry(name.clone()).or_insert(self.list.len());

@@ -1,4 +1,4 @@
-//! Removes what a terminal would not have shown as text.
+//! Removes escape sequences and overwritten lines from terminal output.
 
 use std::sync::LazyLock;
 
@@ -10,6 +10,7 @@ use crate::plan::Excerpt;
 /// What becomes of the escape byte when colour codes are pasted, or logged as text.
 const LOST_ESCAPE: &str = r"(?:\^\[|\x{fffd}|␛|←|\\e|\\033|\\x1[bB]|\\u001[bB]|#033|ESC|\?|)";
 
+/// `text` as a terminal would have shown it.
 pub fn plain(mut text: Excerpt) -> Excerpt {
     static STAMP: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"\x1b_[^\x07\x1b\n]*\x07").unwrap());
@@ -33,7 +34,8 @@ pub fn plain(mut text: Excerpt) -> Excerpt {
 
 /// Removes colour codes whose escape byte has become text, or is gone.
 pub fn without_spelt_colours(text: &str) -> Option<String> {
-    // The engine prints these in bold, so they tell a colour code from text that looks like one.
+    // Terraform prints these in bold. Finding one tells a real colour code from text that looks
+    // like one.
     static BOLD_LANDMARK: LazyLock<Regex> = LazyLock::new(|| {
         let landmark =
             r" *# |Plan:|Error: |Warning: |No changes|[^ ]+: (?:Refreshing|Creating)| *[-+~] ";
@@ -53,8 +55,8 @@ fn has_lone_return(text: &[u8]) -> bool {
         .any(|at| !matches!(text.get(at + 1), Some(b'\n' | b'\r') | None))
 }
 
-/// A lone carriage return overwrites its line, unless there is no other line end. One behind
-/// an indentation is part of a value.
+/// Applies carriage returns. A bare one overwrites its line, unless the text has no other line
+/// ends. One after an indentation is part of a value, and stays.
 fn without_returns(text: &str) -> String {
     if text.matches('\n').nth(1).is_none() {
         return text.replace('\r', "\n");

@@ -1,4 +1,4 @@
-//! Tells whether Terragrunt wrote a log.
+//! Detects whether Terragrunt wrote a log, so that the exported script uses Terragrunt too.
 
 use std::sync::LazyLock;
 
@@ -11,8 +11,8 @@ use crate::plan::{Excerpt, Stack};
 /// How far into a log the signs are looked for.
 const START_LENGTH: usize = 1 << 16;
 
-/// Terragrunt's log formats, its list of units, its files and its commands, each with the text
-/// that follows it up to a quote or an escape.
+/// Matches Terragrunt's log formats, its list of units, its files and its commands, each with the
+/// text after it up to a quote or an escape.
 static SIGN: LazyLock<Regex> = LazyLock::new(|| {
     let signs = [
         r"[0-9] STDOUT +(?:\[|terraform: |tofu: )|tf-path.?[:=]|level=stdout|\[terragrunt\] ",
@@ -22,7 +22,7 @@ static SIGN: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!(r#"(?:{})[^"\\\r\n]*"#, signs.join("|"))).unwrap()
 });
 
-/// A sign does not count if it is a part of what the engine printed about `stacks`.
+/// Whether Terragrunt wrote `log`. A sign does not count if it is inside a value of `stacks`.
 pub fn wrote(log: &Excerpt, stacks: &[Stack]) -> bool {
     let start = terminal::plain(log.share(&log[..log.floor_char_boundary(START_LENGTH)]));
     let is_quoted = |sign: &str| {

@@ -1,4 +1,5 @@
-//! Undoes what a code page, a web page, a shell, a mask or a limit on length did to the characters.
+//! Repairs characters that were damaged on the way: by a code page, a web page, a shell, a secret
+//! mask or a limit on length.
 
 use std::sync::LazyLock;
 
@@ -7,7 +8,8 @@ use regex::Regex;
 
 use super::{has_any, numbering, terminal};
 
-/// Each returns the text as it was before one kind of damage, or `None` if it shows no sign of that.
+/// Each repair returns the text as it was before one kind of damage, or `None` if there is no sign
+/// of that damage.
 pub const REPAIRS: &[fn(&str) -> Option<String>] = &[
     terminal::without_spelt_colours,
     from_html,
@@ -46,7 +48,7 @@ fn from_html(text: &str) -> Option<String> {
     has_any(text, &signs).then(|| substituted(text, ENTITIES)).or(untagged)
 }
 
-/// UTF-8 that was read as code page 437, 850 or 1252.
+/// Repairs box-drawing characters in UTF-8 that was read as code page 437, 850 or 1252.
 fn from_code_page(text: &str) -> Option<String> {
     #[rustfmt::skip]
     const RULES: &[(&str, &str)] = &[
@@ -62,12 +64,13 @@ fn from_csv(text: &str) -> Option<String> {
     has_any(text, &["resource \"\""]).then(|| substituted(text, &quotes))
 }
 
-/// A word processor or a chat curls them.
+/// Repairs quotes that a word processor or a chat has curled.
 fn with_straight_quotes(text: &str) -> Option<String> {
     has_any(text, &["resource “"]).then(|| substituted(text, &[("“", "\""), ("”", "\"")]))
 }
 
-/// A script swaps them to fit the text into a string. An apostrophe within a word stays.
+/// Repairs double quotes that a script has turned into single ones. An apostrophe within a word
+/// stays.
 fn with_double_quotes(text: &str) -> Option<String> {
     static OPENER: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"resource '[^' ]+' '[^' ]+' \{").unwrap());
@@ -81,8 +84,8 @@ fn with_plain_spaces(text: &str) -> Option<String> {
     has_any(text, &signs).then(|| text.replace('\u{a0}', " "))
 }
 
-/// Joins a line that was broken off and taken up again: by GitLab's `+` flag, or by a comment that
-/// goes on in the next one.
+/// Joins a line that was split in two: by GitLab, which flags the second half with `+`, or by a
+/// pull-request comment that continues in the next one.
 fn without_seams(text: &str) -> Option<String> {
     static SEAM: LazyLock<Regex> = LazyLock::new(|| {
         let flag = r"\r?\n[0-9][0-9T:.-]+Z [0-9a-f]{2}[OE]\+";
@@ -92,8 +95,9 @@ fn without_seams(text: &str) -> Option<String> {
     has_any(text, &["O+", "E+", "next comment"]).then(|| replaced(text, &SEAM, ""))?
 }
 
-/// Windows PowerShell makes an error record of a program's first line on stderr: the program's
-/// name, that line, a place in the user's language, the command, and lines that begin with `+`.
+/// Removes the error record that Windows PowerShell wraps around a program's first line on stderr.
+/// It has the program's name, that line, a location in the user's language, the command, and lines
+/// that begin with `+`.
 fn without_error_record(text: &str) -> Option<String> {
     static RECORD: LazyLock<Regex> = LazyLock::new(|| {
         let first_line = r"(?m)^[^ \n]+ :(?: |\r?$)((?:.*\n){1,8}?)";
@@ -104,8 +108,8 @@ fn without_error_record(text: &str) -> Option<String> {
     has_any(text, &["NativeCommandError"]).then(|| replaced(text, &RECORD, "$1"))?
 }
 
-/// A CI system that knows a JSON secret masks each of its lines, and so every brace. This waits
-/// until the lines have lost their prefix.
+/// Restores braces that a CI system has replaced with `***`. It masks each line of a JSON secret,
+/// and so every brace. This applies only once the lines have lost their prefix.
 fn with_braces(text: &str) -> Option<String> {
     static OPENER: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r#"(?m)^[-+~/<=! ]*(?:resource|data) "[^" ]+" "[^" ]+" +\*\*\*"#).unwrap()

@@ -13,7 +13,7 @@ static BODY_LINE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!("^(?:{indented}|{flush}|{opener})")).unwrap()
 });
 
-/// `None` if no line seems to go on in the next.
+/// `text` with wrapped lines joined. `None` if no line seems to be wrapped.
 pub fn rejoin(text: &str) -> Option<String> {
     let lines: Vec<_> = Lines::new(text).collect();
     let width = |line: &str| line.chars().count();

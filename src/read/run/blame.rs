@@ -1,10 +1,10 @@
-//! Which change an error is about.
+//! Works out which change an error is about, when the error has no `with ADDRESS` line.
 
 use std::collections::HashSet;
 
 use crate::plan::{Address, Diagnostic, Severity, Stack};
 
-/// Gives an error that names a listed change only in its text that change's address.
+/// Gives each error without an address that of a listed change which its text names.
 pub fn place_errors(stack: &mut Stack) {
     let unplaced = |d: &&mut Diagnostic| d.severity == Severity::Error && d.address.is_none();
     let mut errors = stack.diagnostics.iter_mut().filter(unplaced).peekable();
@@ -23,7 +23,7 @@ pub fn place_errors(stack: &mut Stack) {
     }
 }
 
-/// The resource of the root module in `on main.tf line 5, in resource "TYPE" "NAME":`.
+/// The resource in `on main.tf line 5, in resource "TYPE" "NAME":`, if that is in the root module.
 fn root_block(error: &Diagnostic) -> Option<Address> {
     let (place, block) = error.source.lines().next()?.split_once(", in resource \"")?;
     let (kind, name) = block.strip_suffix("\":")?.split_once("\" \"")?;

@@ -6,7 +6,8 @@ use super::blame;
 use super::likeness::{covers, listed};
 use crate::plan::{Address, Change, Diagnostic, Severity, Stack, Step, Task, Value, Work};
 
-/// `inputs` holds the stacks of each input. A log that fits no plan, or several, stays as it is.
+/// Merges each apply log into its plan. `inputs` holds the stacks of each input. A log that fits no
+/// plan, or several, stays a stack of its own.
 pub fn join_applies(inputs: &mut [Vec<Stack>]) {
     for from in 0..inputs.len() {
         for log in std::mem::take(&mut inputs[from]) {

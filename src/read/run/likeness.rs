@@ -1,4 +1,4 @@
-//! Whether two tellings can be of one plan, though they may be in different forms.
+//! Decides whether two runs can be the same plan, perhaps in different formats.
 
 use std::collections::{HashMap, HashSet};
 
@@ -7,7 +7,7 @@ use crate::plan::{Change, Identity, Kind, Stack, Subject, Value, is_masked};
 /// The elements of a longer list are not compared one with another.
 const LONGEST_SEARCHED: usize = 32;
 
-/// What every form of a plan tells of a change.
+/// What every input format shows of a change.
 #[derive(PartialEq, Eq, Hash)]
 pub struct Entry<'a> {
     subject: Subject,
@@ -20,13 +20,13 @@ pub fn entry(change: &Change) -> Entry<'_> {
     Entry { subject: change.subject, object: change.identity(), kind }
 }
 
-/// The changes that every form of a plan tells.
+/// The changes of `stack` that every input format lists.
 pub fn listed(stack: &Stack) -> Vec<&Change> {
     let changes = stack.changes.iter().filter(|change| change.kind().is_some());
     changes.filter(|c| matches!(c.subject, Subject::Resource | Subject::Output)).collect()
 }
 
-/// Whether `whole` has each change of `part`, with the same values as far as both tell them.
+/// Whether `whole` has each change of `part`, with the same values as far as both show them.
 pub fn covers(whole: &[&Change], part: &[&Change]) -> bool {
     let known: HashMap<_, _> = whole.iter().map(|change| (entry(change), change)).collect();
     part.iter().all(|change| known.get(&entry(change)).is_some_and(|known| agree(known, change)))
@@ -46,8 +46,8 @@ fn agree(one: &Change, other: &Change) -> bool {
     }
 }
 
-/// Whether plan text may have printed `value` as `printed`. It leaves out and respells much, so
-/// only what it clearly prints is held against it.
+/// Whether plan text may have printed `value` as `printed`. Plan text omits and reformats much, so
+/// only a clear contradiction counts.
 fn may_print(value: &Value, printed: &Value) -> bool {
     let is_clear = |text: &str| !text.trim().is_empty() && !text.contains('\n') && !is_masked(text);
     match (value, printed) {

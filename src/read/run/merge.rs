@@ -1,4 +1,5 @@
-//! Logs repeat themselves: `apply` prints the plan again, and wrappers echo it.
+//! Merges runs that are the same plan. Logs repeat themselves: `apply` prints the plan again, and
+//! wrappers echo it.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::hash::{BuildHasher, RandomState};
@@ -8,19 +9,21 @@ use super::{Phase, Run};
 use crate::plan::{Address, Stack, Work};
 use crate::read::saved;
 
-/// How many earlier runs of each `Likeness` a run is compared with, which keeps the time linear.
+/// A run is compared with this many earlier runs under each `BucketKey`, which keeps the time
+/// linear.
 const MOST_COMPARED: usize = 24;
 
-/// What a repeat may have in common with the run that it repeats.
+/// What a run may have in common with an earlier one that it repeats.
 #[derive(PartialEq, Eq, Hash)]
 enum Likeness {
+    /// Every run is in this bucket.
     Nothing,
     Name(Option<String>),
-    /// The hash of all its entries.
+    /// The hash of all its changes.
     Entries(u64),
 }
 
-/// One stack for each distinct plan, each with a name of its own or none.
+/// Makes one stack of each distinct plan among `runs`. Names are made unique.
 pub fn merge(runs: Vec<Run>) -> Vec<Stack> {
     let mut merged: Vec<Run> = Vec::new();
     let mut alike: HashMap<Likeness, Vec<usize>> = HashMap::new();
@@ -51,14 +54,15 @@ pub fn merge(runs: Vec<Run>) -> Vec<Stack> {
     stacks
 }
 
-/// How well a run tells its plan. The fields are compared in this order.
+/// How good a source of its plan a run is. Of two runs of one plan, the greater is kept. The fields
+/// are compared in this order.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Fullness {
     changes: usize,
     is_whole: bool,
     is_document: bool,
     has_values: bool,
-    /// A saved plan has more than its JSON, unless a note says that its values are hidden.
+    /// A saved plan has more than its JSON, unless its values had to be hidden.
     is_saved: bool,
 }
 
@@ -77,14 +81,14 @@ impl Run {
         } else if self.is_labelled_apart_from(later) {
             false
         } else if self.phase == Phase::Silent {
-            // Such as the warnings of `init`, before the plan.
+            // This run has no plan, only the likes of the warnings of `init`.
             self.stack.name == later.stack.name && !self.stack.errored && !self.apply.has_begun()
         } else {
             !self.is_another_stream_than(later) && self.has_the_changes_of(later)
         }
     }
 
-    /// Whether the two give different ids for one object, old or new.
+    /// Whether the two runs give different ids for one object, old or new.
     fn is_about_other_objects_than(&self, later: &Self) -> bool {
         let old = |(address, id): (&Address, &str)| {
             self.refreshed.get(address).is_some_and(|own| **own != *id)
@@ -102,13 +106,14 @@ impl Run {
         tasks.filter_map(|(address, task)| Some((address, task.id.as_deref()?)))
     }
 
-    /// Streams have no values to tell them apart. Only an echo, or its apply, repeats one.
+    /// Whether the two runs are different `-json` streams. Streams have no values to compare, so
+    /// only an echo or the apply of one repeats it.
     fn is_another_stream_than(&self, later: &Self) -> bool {
         let applies = later.apply.has_begun() && !self.apply.has_begun();
         differ(&self.started, &later.started) && !applies
     }
 
-    /// Whether `later`, which has no plan, applies this one or only repeats its diagnostics.
+    /// Whether `later`, which has no plan, applies this run's plan or only repeats its diagnostics.
     fn is_followed_up_by(&self, later: &Self) -> bool {
         if differ(&self.stack.name, &later.stack.name) {
             false
@@ -135,7 +140,8 @@ impl Run {
         }
     }
 
-    /// Either may list fewer, if it is known not to be whole.
+    /// Whether the two runs list the same changes. A run that is known to be incomplete may list
+    /// fewer.
     fn has_the_changes_of(&self, later: &Self) -> bool {
         let (own, others) = (listed(&self.stack), listed(&later.stack));
         match (own.len(), others.len()) {
@@ -162,7 +168,8 @@ impl Run {
         }
     }
 
-    /// Keeps the fuller telling, and what either says around the plan.
+    /// Merges in a repeat of this run. The better plan is kept, with the diagnostics and the apply
+    /// of both.
     fn absorb(&mut self, mut later: Self) {
         if later.phase == Phase::Silent && !later.apply.has_begun() {
             return;
@@ -185,12 +192,12 @@ impl Run {
     }
 }
 
-/// Whether both are known, and are not the same.
+/// Whether both values are known, and are not the same.
 fn differ(one: &Option<String>, other: &Option<String>) -> bool {
     one.is_some() && other.is_some() && one != other
 }
 
-/// Headings name plans only if they tell them all apart.
+/// Names unnamed runs after the headings above them, but only if those tell all runs apart.
 fn name_by_captions(runs: &mut [Run]) {
     let captions: HashSet<_> = runs.iter().filter_map(|run| run.caption.as_ref()).collect();
     if runs.len() > 1 && captions.len() == runs.len() {

@@ -1,4 +1,5 @@
-//! What a log tells of one run of the engine, and how runs become stacks.
+//! A run is what a log shows of one invocation of Terraform. This module collects runs, checks each
+//! against its `Plan:` line, and merges them into stacks.
 
 mod blame;
 mod join;
@@ -18,39 +19,43 @@ use std::collections::HashMap;
 
 use crate::plan::{Action, Address, Apply, Change, Goal, Stack, Subject};
 
+/// A stack that is still being read.
 #[derive(Default)]
 pub struct Run {
     pub stack: Stack,
-    /// A heading above it, which names it if nothing better does.
+    /// The heading above the run, which names it if nothing better does.
     caption: Option<String>,
     pub phase: Phase,
+    /// The counts of its `Plan:` line.
     summary: Option<Summary>,
     pub apply: Apply,
     /// The `id` of each object that was refreshed.
     refreshed: HashMap<Address, Box<str>>,
-    /// For a stream, the time of its first event.
+    /// For a `-json` stream, the time of its first event.
     pub started: Option<String>,
-    /// For the stream of an apply, the counts of its last summary.
+    /// For the `-json` stream of an apply, the counts of its last summary.
     pub applied: Option<Summary>,
-    /// What is known to be lacking.
+    /// A sentence on each part that is known to be missing.
     pub missing: Vec<String>,
-    /// Whether it came from a form that states its goal and is always whole.
+    /// Whether the run is plan JSON or a saved plan, which need no check against a `Plan:` line.
     pub is_document: bool,
 }
 
-/// How far the engine has got with printing its plan.
+/// How far Terraform has got with printing its plan.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Phase {
     #[default]
     Silent,
+    /// The notes on changes made outside Terraform.
     Drift,
+    /// The key to the symbols.
     Legend,
     Changes,
     Concluded,
 }
 
 impl Run {
-    /// Plan JSON or a saved plan.
+    /// The run for a stack that was read from plan JSON or a saved plan.
     pub fn whole(stack: Stack) -> Self {
         Self { stack, phase: Phase::Concluded, is_document: true, ..Self::default() }
     }
@@ -59,7 +64,7 @@ impl Run {
         self.phase == Phase::Silent && self.stack.diagnostics.is_empty() && !self.apply.has_begun()
     }
 
-    /// How many reasons there are to doubt that it is whole.
+    /// How many reasons there are to doubt that the run is complete.
     pub fn flaws(&self) -> usize {
         self.missing.len() + usize::from(self.shortfall().is_some())
     }
@@ -68,7 +73,7 @@ impl Run {
         self.stack.changes.iter().filter(|change| change.subject == Subject::Resource)
     }
 
-    /// What the `Plan:` line, or the want of one, says is lacking.
+    /// Says how the listed changes disagree with the `Plan:` line, or that the line is missing.
     fn shortfall(&self) -> Option<String> {
         if self.is_document {
             return None;

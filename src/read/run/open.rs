@@ -1,5 +1,5 @@
-//! Decides which run each line belongs to. Runs follow one another, unless several engines write
-//! to one output with nothing to tell their lines apart.
+//! Decides which run each line of a log belongs to. Runs usually follow one another, but several
+//! processes may write to one output with nothing to tell their lines apart.
 
 use std::collections::HashSet;
 
@@ -7,12 +7,14 @@ use super::progress::Stage;
 use super::{Phase, Progress, Run, Summary};
 use crate::plan::{Change, Diagnostic, Mode, Severity, Subject, Task};
 
+/// Collects the runs of one text, and tracks which is being printed.
 #[derive(Default)]
 pub struct Runs {
     runs: Vec<Run>,
     current: usize,
-    /// Earlier runs that have begun a plan and not concluded it, the latest last.
+    /// The earlier runs that have begun a plan and not finished it, the latest last.
     interrupted: Vec<usize>,
+    /// The heading that the next plan will stand under.
     caption: Option<String>,
 }
 
@@ -29,13 +31,14 @@ impl Runs {
         self.runs
     }
 
-    /// Whatever comes next is another run, and nothing earlier goes on.
+    /// Ends all runs so far: whatever comes next is a new run.
     pub fn separate(&mut self) {
         self.begin_unless_empty();
         self.interrupted.clear();
     }
 
-    /// A run that came whole. It takes the name that was waiting for one.
+    /// Adds a run that was read in one piece. It takes the name that a title has set for the next
+    /// run.
     pub fn add(&mut self, mut run: Run) {
         self.begin_unless_empty();
         let waiting = &mut self.current().stack;
@@ -43,12 +46,13 @@ impl Runs {
         *self.current() = run;
     }
 
-    /// The next plan to begin stands under this heading.
+    /// Records the heading under which the next plan will stand.
     pub fn caption_next(&mut self, caption: String) {
         self.caption = Some(caption);
     }
 
-    /// A heading that comes once in a plan has been seen.
+    /// Handles a heading that begins `phase`. A plan has each only once, so a repeat means another
+    /// run.
     pub fn reach(&mut self, phase: Phase) {
         let waiting = self.interrupted.iter().rposition(|run| self.runs[*run].phase < phase);
         let current = self.current();
@@ -84,6 +88,7 @@ impl Runs {
         self.current().stack.changes.push(change);
     }
 
+    /// Handles a `Plan:` line, which finishes a run.
     pub fn summarise(&mut self, summary: Summary) {
         let current = self.current();
         if current.phase == Phase::Concluded {
@@ -128,7 +133,7 @@ impl Runs {
     pub fn report(&mut self, diagnostic: Diagnostic) {
         let current = self.current();
         let is_over = current.phase == Phase::Concluded && !current.apply.has_begun();
-        // Under a new heading, it is about a run that printed no plan.
+        // Under a new heading, a diagnostic is about another run, which printed no plan.
         if is_over && current.caption.is_some() && self.caption.is_some() {
             self.begin();
             self.current().caption = self.caption.take();
@@ -172,7 +177,8 @@ impl Runs {
         }
     }
 
-    /// Looks for an interrupted run that the latest changes would make agree with `summary`.
+    /// Looks for an interrupted run that the latest changes would make agree with `summary`, and
+    /// moves them to it.
     fn hand_over(&mut self, summary: &Summary) {
         let latest = &self.runs[self.current].stack.changes;
         let fit = self.interrupted.iter().enumerate().rev().find_map(|(at, run)| {
@@ -186,7 +192,7 @@ impl Runs {
     }
 }
 
-/// Where the shortest tail of `latest` begins that, added to `own`, agrees with `summary`.
+/// The start of the shortest tail of `latest` that, added to `earlier`, agrees with `summary`.
 fn completing_tail(own: &[Change], latest: &[Change], summary: &Summary) -> Option<usize> {
     let taken: HashSet<_> = own.iter().map(Change::identity).collect();
     let mut listed = Summary::of(own);

@@ -1,18 +1,20 @@
-//! The lines in which the engine says what it is working on.
+//! Parses the progress lines of `plan` and `apply`, such as `aws_instance.web: Creating...`.
+//! Terraform prints them in `internal/command/views/hook_ui.go`.
 
 use crate::plan::State::{Failed, Finished, Running};
 use crate::plan::{Address, Mode, State, Work, is_masked};
 
-/// `ADDRESS: Creating...` and the like.
+/// One progress line.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Progress {
     pub address: Address,
     pub deposed: Option<Box<str>>,
     pub stage: Stage,
-    /// The object's `id`, where it is printed whole.
+    /// The object's `id`, if the line prints it in full.
     pub id: Option<Box<str>>,
 }
 
+/// What a progress line reports.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stage {
     Refreshing,

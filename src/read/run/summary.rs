@@ -1,18 +1,21 @@
-//! The `Plan:` line, against which the listed changes are checked.
+//! The `Plan:` line of plan text. The listed changes are checked against it, to notice any that
+//! were lost.
 
 use std::fmt;
 
 use crate::plan::{Action, Change, Mode, Subject};
 
+/// The counts of a `Plan:` line, or the same counts of some changes.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Summary {
     pub import: usize,
     pub add: usize,
     pub change: usize,
     pub destroy: usize,
-    /// Terraform never counts these.
+    /// `None` if the line has no such count. Only OpenTofu prints one.
     pub forget: Option<usize>,
-    /// Replacements that keep the old object, which the engines count in different places.
+    /// How many replacements keep the old object. Terraform and OpenTofu count those differently,
+    /// so the counts may be off by this much.
     pub slack: usize,
 }
 
@@ -56,7 +59,7 @@ impl Summary {
         self.slack += usize::from(matches!(action, Action::Replace(how) if how.keeps_old_object()));
     }
 
-    /// Whether this line says what the changes `listed` add up to.
+    /// Whether this `Plan:` line agrees with the counts of the `listed` changes.
     pub fn agrees_with(&self, listed: &Self) -> bool {
         let near = |a: usize, b: usize| a.abs_diff(b) <= listed.slack;
         (listed.import, listed.change) == (self.import, self.change)

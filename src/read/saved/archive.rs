@@ -1,4 +1,8 @@
-//! The zip file around a saved plan.
+//! Opens the zip file of a saved plan.
+//!
+//! Its members are `tfplan` (the changes), `tfstate` and `tfstate-prev` (the state after and before
+//! the refresh), `tfconfig/` (the source) and the lock file. See Terraform's
+//! `internal/plans/planfile/config_snapshot.go` for the layout of the source.
 
 use std::io::{Cursor, Read};
 use std::sync::{Arc, OnceLock};
@@ -13,20 +17,24 @@ use crate::read::{self, ReadError, bounded};
 /// Enough of a lock file to hold its first line, and of a state to hold its lineage.
 const START_LENGTH: u64 = 512;
 
+/// The zip file, in memory. Members are unpacked on request.
 #[derive(Clone)]
 pub struct Archive {
     zip: ZipArchive<Cursor<Bytes>>,
+    /// The secrets of the data sources in the state, once they are read.
     data_secrets: Arc<OnceLock<Vec<Value>>>,
 }
 
 impl Archive {
     pub fn open(bytes: Bytes) -> Result<Self, ReadError> {
         let mut zip = ZipArchive::new(Cursor::new(bytes)).map_err(|_| ReadError::BadSavedPlan)?;
-        // `decompressed_size` has no answer for data descriptors, which the engines write.
+        // The sizes are added up here because `decompressed_size` gives no answer for a zip with
+        // data descriptors, which Terraform writes.
         let sizes = (0..zip.len()).filter_map(|at| Some(zip.by_index_raw(at).ok()?.size()));
         bounded::check(sizes.fold(0, u64::saturating_add))?;
         let archive = Self { zip, data_secrets: Arc::default() };
-        // Nothing is shown without these, and the state takes as long to unpack as the plan.
+        // Nothing can be shown without the state's secrets, and the state takes as long to unpack
+        // as the plan, so both are done at once.
         let ahead = archive.clone();
         rayon::spawn(move || _ = ahead.data_secrets());
         Ok(archive)
@@ -41,7 +49,7 @@ impl Archive {
         bytes.filter(|bytes| bytes.len() as u64 == size).ok_or(ReadError::BadSavedPlan)
     }
 
-    /// The first line of the lock file names the engine that planned.
+    /// The program that made the plan, which the first line of the lock file names.
     pub fn engine(&self) -> Engine {
         let start = self.start_of(".terraform.lock.hcl").unwrap_or_default();
         if start.contains("\"tofu init\"") { Engine::OpenTofu } else { Engine::Terraform }
@@ -85,7 +93,7 @@ impl Archive {
 impl Background for Archive {
     fn source(&self) -> Option<Source> {
         let mut source = self.modules(|_| true)?;
-        // A module without files has no member, so only the index tells that it is there.
+        // A module without files has no member, so only the manifest shows that it exists.
         let index: serde_json::Value =
             serde_json::from_slice(&self.member("tfconfig/modules.json").ok()?).ok()?;
         for key in index.as_array()?.iter().filter_map(|module| module["Key"].as_str()) {

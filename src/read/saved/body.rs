@@ -1,26 +1,29 @@
-//! The values of one change in a saved plan.
+//! Decodes the values of one change in a saved plan, and hides those that are or may be sensitive.
 
 use super::packed;
 use super::proto::{self, Packed};
 use crate::plan::{Action, Annotations, Body, Caveat, Path, Sides, Value};
 use crate::read::guess::Guess;
 
+/// The encoded values of one change.
 #[derive(Default)]
 pub struct SavedBody {
     pub before: Stored,
     pub after: Stored,
     pub replace_paths: Vec<Path>,
-    /// Stands in for marks that the before side may lack.
+    /// Hides attributes by their names on the before side, whose sensitive paths may be incomplete.
     pub guess: Option<Guess>,
-    /// Whether none of the marks can be relied on.
+    /// Whether all values are hidden, because none of the sensitive paths can be relied on.
     pub withholds_all: bool,
 }
 
+/// The old or the new value of a change, with its sensitive paths.
 #[derive(Clone, Default)]
 pub struct Stored {
     pub value: Option<Packed>,
     pub marks: Vec<Path>,
-    /// If its own marks may be lacking: the sides of the same object whose marks are not.
+    /// If `sensitive_paths` may be incomplete: the other sides of the same object, whose paths are
+    /// complete.
     pub vouched_by: Option<Vec<Stored>>,
 }
 
@@ -46,7 +49,7 @@ impl SavedBody {
 }
 
 impl Stored {
-    /// Without its marks.
+    /// Decodes the value, ignoring its sensitivity. `None` if it is damaged.
     pub fn plain(&self) -> Option<Value> {
         self.value.as_ref().map_or(Some(Value::Null), packed::value)
     }
@@ -70,7 +73,8 @@ impl Stored {
     }
 }
 
-/// A block that no trusted side has may hold a secret that nothing marks.
+/// Hides each block of `value` that none of the `trusted` sides has, since it may hold a secret
+/// that no path flags.
 fn withhold_new_maps(value: &mut Value, trusted: &[&Value]) {
     match value {
         Value::Map(map) if map.entries.is_empty() => {}
@@ -97,7 +101,7 @@ fn withhold_new_maps(value: &mut Value, trusted: &[&Value]) {
     }
 }
 
-/// A map keeps its keys in sight.
+/// Hides `value`. The keys of a map stay visible.
 fn withhold_content(value: &mut Value) {
     match value {
         Value::Map(map) => {

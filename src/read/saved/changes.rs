@@ -1,4 +1,4 @@
-//! The lists of a saved plan, as changes.
+//! Converts the lists of a saved plan into `Change`s, as `show -json` would list them.
 
 use super::body::{SavedBody, Stored};
 use super::trust::{self, Circumstances, Entry};
@@ -10,10 +10,10 @@ use crate::plan::{
 use crate::read::guess::Guess;
 use crate::read::version::Version;
 
-/// An older engine does not store the marks that come from a provider's schema.
+/// Older versions do not store the sensitive paths that come from a provider's schema.
 const MARKS_SINCE: Version = Version { major: 1, minor: 8 };
 
-/// Stands for the change of an entry that lacks one. No engine has its action.
+/// The default for an entry without a change. Its action number is not a valid one.
 static UNSTATED: proto::Change = proto::Change {
     action: -1,
     values: Vec::new(),
@@ -22,11 +22,11 @@ static UNSTATED: proto::Change = proto::Change {
     importing: None,
 };
 
-/// What `show -json` would list, before it is settled which marks can be relied on.
+/// The resource changes of a saved plan, before their sensitivity is completed.
 pub struct Listing<'a> {
     plan: &'a proto::Plan,
     entries: Vec<Entry>,
-    /// Whether marks are lacking that only the engine can add.
+    /// Whether sensitive paths are missing that only `show -json` can add.
     pub needs_engine: bool,
 }
 
@@ -104,7 +104,7 @@ fn entry(
     Entry { change, body, is_built_in }
 }
 
-/// Protobuf does not tell an empty string from none.
+/// `text`, unless it is empty. Protobuf does not tell an empty string from a missing one.
 fn filled(text: &str) -> Option<Box<str>> {
     (!text.is_empty()).then(|| text.into())
 }
@@ -135,7 +135,8 @@ fn action(number: i32, engine: Engine) -> Action {
     }
 }
 
-/// An output of a plan whose marks are lacking may be a copy of an unmarked secret.
+/// Converts a root output. `hides_all` applies to outputs too, since one may be a copy of an
+/// unflagged secret.
 fn output(output: &proto::Output, withholds_all: bool) -> Option<Change> {
     if output.name.starts_with("module.") {
         return None;

@@ -1,4 +1,5 @@
-//! Asks the engine to read a saved plan that is encrypted, or does not mark all of its secrets.
+//! Runs `show -json` on a saved plan that tfsift cannot read alone: one that is encrypted, or that
+//! does not flag all of its secrets.
 
 use std::path::Path;
 use std::process::{Command, Stdio};
@@ -7,7 +8,8 @@ use crate::plan::{Engine, Stack};
 use crate::read::folder::ends_of;
 use crate::read::{json, terragrunt};
 
-/// Runs `show -json`, which changes nothing and needs the plan's initialised working directory.
+/// Runs `show -json`, which changes nothing. It needs the plan's initialised working directory, so
+/// each likely folder is tried.
 pub fn show(engine: Engine, plan: &Path, options: &[String]) -> Option<Stack> {
     let absolute = std::path::absolute(plan).ok()?;
     let beside = plan.parent()?;

@@ -1,4 +1,5 @@
-//! A saved plan (`plan -out`), read without the engine. The format is internal to the engines.
+//! Reads a saved plan (`plan -out`) without running Terraform. The format is internal: a zip file
+//! (`archive`) around a protobuf message (`proto`) whose values are MessagePack (`msgpack`).
 
 mod archive;
 mod body;
@@ -27,7 +28,7 @@ pub const SIGNATURE: &[u8] = b"PK\x03\x04";
 const WITHHELD: &str =
     "Values are hidden, because this saved plan does not mark all of its secrets";
 
-/// `path` is where the file is, should the engine have to read it after all.
+/// Reads the saved plan in `bytes`. `path` is its file, in case `show -json` has to be run on it.
 pub fn stack(bytes: Bytes, path: Option<&Path>) -> Result<Stack, ReadError> {
     let archive = Archive::open(bytes)?;
     let plan = proto::Plan::decode(Bytes::from(archive.member("tfplan")?))
@@ -71,7 +72,7 @@ pub fn stack(bytes: Bytes, path: Option<&Path>) -> Result<Stack, ReadError> {
     Ok(stack)
 }
 
-/// A plan that OpenTofu has encrypted, which only OpenTofu can read.
+/// Reads a plan that OpenTofu has encrypted, by running `tofu show -json`.
 pub fn decrypted(path: &Path, variables: &[String]) -> Result<Stack, ReadError> {
     let shown = engine::show(Engine::OpenTofu, path, variables).ok_or(ReadError::Encrypted)?;
     Ok(Stack { engine: Engine::OpenTofu, is_saved: true, is_encrypted: true, ..shown })
@@ -88,7 +89,8 @@ fn may_have_removed_block(archive: &Archive) -> bool {
     files.any(|(name, text)| source::may_have("removed", name, text))
 }
 
-/// The messages are stored with the instances of a check. Before 1.3 the field held something else.
+/// A note for each failed condition. Before Terraform 1.3 the field held something else, which does
+/// not decode.
 fn failed_checks(plan: &proto::Plan) -> impl Iterator<Item = Diagnostic> {
     let checks = plan.checks.iter().flat_map(|check| proto::Check::decode(check.clone()));
     checks

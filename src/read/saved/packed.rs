@@ -1,4 +1,5 @@
-//! Values and paths as a saved plan stores them: MessagePack, with no schema.
+//! Decodes the values and attribute paths of a saved plan. They are MessagePack, and are decoded
+//! without the provider's schema.
 
 use rmpv::ValueRef;
 use serde_json::Value as Json;
@@ -10,14 +11,15 @@ use crate::plan::{Path, Step, Value};
 /// The decoder counts two levels for each list or map.
 const DEPTH_LIMIT: usize = 256;
 
-/// `None` if it is damaged or too deep.
+/// Decodes a value. `None` if it is damaged or too deep.
 pub fn value(packed: &Packed) -> Option<Value> {
     let decoded =
         rmpv::decode::value_ref::read_value_ref_with_max_depth(&mut &packed.bytes[..], DEPTH_LIMIT);
     Some(convert(decoded.ok()?, &Json::Null))
 }
 
-/// A step that is a set's element cannot be followed, so the path ends at the set.
+/// Decodes an attribute path. A step that is a set's element cannot be followed, so the path ends
+/// at the set.
 pub fn path(path: &proto::Path) -> Path {
     let step = |step: &proto::Step| match (&step.attribute, step.key.as_ref().and_then(value)) {
         (Some(name), _) => Some(Step::Key(name.clone())),
@@ -28,7 +30,8 @@ pub fn path(path: &proto::Path) -> Path {
     path.steps.iter().map_while(step).collect()
 }
 
-/// `kind` is the value's type, where one was stored with it. Only that tells `0.1` from `"0.1"`.
+/// Converts a decoded value. `kind` is its type, if one was stored with it: only that tells `0.1`
+/// from `"0.1"`.
 fn convert(packed: ValueRef, kind: &Json) -> Value {
     match packed {
         ValueRef::Nil => Value::Null,
@@ -40,7 +43,7 @@ fn convert(packed: ValueRef, kind: &Json) -> Value {
             let text = String::from_utf8_lossy(text.as_bytes()).into_owned();
             if kind == "number" { Value::Number(text) } else { Value::String(text) }
         }
-        // The payload says what is known already, and a known prefix can be a secret.
+        // An unknown value's payload is dropped. It may hold a known prefix, which can be a secret.
         ValueRef::Ext(..) | ValueRef::Binary(_) => Value::Unknown,
         ValueRef::Array(mut elements) => match elements[..] {
             // A value of no fixed type is stored after its type.
@@ -64,7 +67,8 @@ fn convert(packed: ValueRef, kind: &Json) -> Value {
     }
 }
 
-/// An object or a tuple has a type for each member. Other collections have one for all.
+/// The type of one `member` of a value of type `kind`. An object or a tuple has a type for each
+/// member, and other collections have one for all.
 fn kind_at(kind: &Json, member: impl Index) -> &Json {
     if kind[0] == "object" || kind[0] == "tuple" { &kind[1][member] } else { &kind[1] }
 }

@@ -1,5 +1,8 @@
-//! The messages in a saved plan's `tfplan` member. Fields that are not declared are skipped, and
-//! enumerations stay numbers, so that an unknown action is still listed.
+//! The protobuf messages in the `tfplan` member of a saved plan, after Terraform's
+//! `internal/plans/planproto/planfile.proto`.
+//!
+//! Fields that are not declared here are skipped. Enumerations stay numbers, so that a change with
+//! an unknown action is still listed.
 
 use std::collections::BTreeMap;
 
@@ -38,7 +41,8 @@ pub struct Plan {
     pub mode: i32,
     #[prost(message, repeated, tag = "18")]
     pub drift: Vec<Resource>,
-    /// Each is a `Check`.
+    /// Each is an encoded `Check`. They are decoded apart, since old versions stored something else
+    /// here.
     #[prost(bytes = "bytes", repeated, tag = "19")]
     pub checks: Vec<Bytes>,
     #[prost(bool, tag = "20")]

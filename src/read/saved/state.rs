@@ -1,4 +1,5 @@
-//! The dependencies and the secrets that a raw state records.
+//! Reads dependencies and secrets from the state files inside a saved plan. Their format is in
+//! Terraform's `internal/states/statefile/version4.go`.
 
 use memchr::memmem;
 use serde::Deserialize;
@@ -38,7 +39,8 @@ struct Instance<'a> {
     sensitive_attributes: Option<Vec<Vec<Json>>>,
 }
 
-/// The attributes of each data source, and if `with_managed` of each resource, with their marks.
+/// The attributes of each data source, with their sensitive parts flagged. `with_managed` adds
+/// those of managed resources.
 pub fn secrets(state: &[u8], with_managed: bool) -> Option<Vec<Value>> {
     if !with_managed {
         memmem::find(state, br#""data","#)?;
@@ -47,7 +49,8 @@ pub fn secrets(state: &[u8], with_managed: bool) -> Option<Vec<Value>> {
     let mut values = Vec::new();
     for resource in state.resources.iter().filter(|own| with_managed || own.mode == "data") {
         for mut value in resource.instances.iter().filter_map(Instance::marked) {
-            // The state lacks the marks that a data source has from its provider's schema.
+            // For a data source, the state lacks the sensitive paths that come from the provider's
+            // schema.
             if resource.mode == "data" {
                 Guess::about(&resource.kind).hide(&mut value, Value::conceal);
             }
@@ -66,7 +69,8 @@ impl Instance<'_> {
         };
         for path in self.sensitive_attributes.iter().flatten() {
             let path: Vec<_> = path.iter().map_while(step).collect();
-            // An object that merely looks like a value with its type has lost its last step.
+            // `without_types` also unwraps a real object with just these two keys, and the path
+            // then has one step too many.
             let is_there = value.at(&path).is_some();
             let lost = !is_there && path.last() == Some(&Step::Key("value".to_owned()));
             if let Some(marked) = value.at(&path[..path.len() - usize::from(lost)]) {
@@ -77,7 +81,8 @@ impl Instance<'_> {
     }
 }
 
-/// A value of no fixed type is stored as `{"value": …, "type": …}`, which paths do not tell.
+/// Unwraps values of no fixed type. A state stores them as `{"value": …, "type": …}`, but attribute
+/// paths have no step for that.
 fn without_types(value: Value) -> Value {
     match value {
         Value::Map(mut map) if map.entries.keys().eq(["type", "value"]) => {

@@ -1,5 +1,15 @@
-//! A saved plan stores the marks that come from a provider's schema only on some sides of some
-//! changes: `show -json` adds the others from the schema, which is not in the file.
+//! Completes the sensitivity of the values in a saved plan.
+//!
+//! A value is sensitive either because the configuration says so, or because the provider's schema
+//! does. A saved plan stores the schema's sensitive paths only on some sides of some changes. `show
+//! -json` adds the rest from the schema (Terraform's `internal/command/jsonplan/plan.go`), but the
+//! schema is not in the file.
+//!
+//! For example, when an `aws_db_instance` is replaced, `password` is flagged on the before side and
+//! not on the after side. Shown as stored, the new password would be in the clear.
+//!
+//! So a side whose paths may be incomplete inherits those of the reliable sides of the same object.
+//! A block that no reliable side has is hidden as possibly sensitive.
 
 use std::collections::HashMap;
 
@@ -7,27 +17,29 @@ use super::body::{SavedBody, Stored};
 use super::{packed, proto};
 use crate::plan::{Action, Change, Engine, Path, Subject, Value};
 
+/// A resource change whose values are not yet attached.
 pub struct Entry {
-    /// With a stand-in for its body.
+    /// The change, with `NoValues` for now.
     pub change: Change,
     pub body: SavedBody,
-    /// The built-in provider has no sensitive attributes.
+    /// Whether the resource is of the built-in provider, which has no sensitive attributes.
     pub is_built_in: bool,
 }
 
+/// The facts about a plan that decide which sides are reliable.
 pub struct Circumstances {
     pub engine: Engine,
-    /// A destroy plan whose source has a `removed` block.
+    /// Whether this is a destroy plan whose source has a `removed` block.
     pub destroys_removed: bool,
 }
 
-/// Which sides of a change may lack marks.
+/// Which sides of a change may have incomplete sensitive paths.
 struct Doubts {
     before: bool,
     after: bool,
 }
 
-/// Gives each side whose marks may be lacking the sides that can vouch for it.
+/// Gives each unreliable side the reliable sides of the same object to inherit from.
 pub fn vouch(entries: &mut [Entry], plan: &Circumstances) {
     let mut by_object: HashMap<_, Vec<usize>> = HashMap::new();
     for (at, entry) in entries.iter().enumerate().filter(|(_, entry)| !entry.is_built_in) {
@@ -70,8 +82,9 @@ fn doubts(change: &Change, plan: &Circumstances, has_drift: bool) -> Doubts {
     }
 }
 
-/// Whether an update marks an attribute that it had before on its after side only: the sign of
-/// `-refresh=false` on state from before marks were stored.
+/// Whether an update flags an existing attribute on its after side only. That is the sign of
+/// `-refresh=false` on a state from before sensitive paths were stored, where no before side is
+/// reliable.
 pub fn shows_unmarked_state(change: &proto::Change, body: &SavedBody) -> bool {
     let is_attribute =
         |path: &&proto::Path| path.steps.last().is_some_and(|s| s.attribute.is_some());
@@ -79,14 +92,14 @@ pub fn shows_unmarked_state(change: &proto::Change, body: &SavedBody) -> bool {
     let mut gained =
         marks.filter(|path| !body.before.marks.iter().any(|old| path.starts_with(old)));
     gained.any(|path| match is_null_at(&body.before, &path) {
-        // A null that is given a sensitive value gains its mark in the ordinary way.
+        // A null that is given a sensitive value becomes sensitive in the ordinary way.
         Some(true) => is_null_at(&body.after, &path) == Some(true),
         Some(false) => true,
         None => false,
     })
 }
 
-/// `None` if the side has nothing there.
+/// Whether the value at `path` is null. `None` if the side has no such path.
 fn is_null_at(side: &Stored, path: &Path) -> Option<bool> {
     Some(*side.plain()?.at(path)? == Value::Null)
 }

@@ -1,11 +1,11 @@
-//! The variables of a saved plan. Only its source tells which are sensitive.
+//! Reads the variables of a saved plan. Only the plan's source says which are sensitive.
 
 use super::archive::Archive;
 use super::{packed, proto};
 use crate::plan::{Background, Value, Variable};
 use crate::read::source;
 
-/// Those that were given a value, and the sensitive ones that have a default.
+/// The variables that were given a value, and the sensitive ones that have a default.
 pub fn all(plan: &proto::Plan, archive: &Archive) -> Vec<Variable> {
     let mut sensitive = source::sensitive_variables(&archive.root_files().unwrap_or_default());
     let secret = |value| Value::Secret(Box::new(value));

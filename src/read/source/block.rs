@@ -1,4 +1,5 @@
-//! A block of configuration, in either syntax, reduced to what it mentions.
+//! A block of configuration, in HCL or JSON syntax, reduced to its arguments and what they refer
+//! to.
 
 use std::collections::BTreeMap;
 
@@ -10,12 +11,15 @@ use hcl_edit::visit::{self, Visit};
 
 use crate::plan::{Arguments, Provisioner, Reference};
 
+/// A top-level block, such as `resource "a" "b" {…}`.
 #[derive(Default)]
 pub struct Block {
+    /// The block's type, such as `resource`.
     pub kind: String,
     pub labels: Vec<String>,
     pub arguments: Arguments,
-    /// Arguments that are a literal or a bare name. `providers.aws` is an entry of `providers`.
+    /// The arguments whose value is a literal or a bare name. An entry of `providers` is under a
+    /// key such as `providers.aws`.
     pub settings: BTreeMap<String, String>,
     /// The source of each argument that `passes_a_value`.
     pub texts: BTreeMap<String, String>,
@@ -40,10 +44,11 @@ impl Block {
     }
 }
 
-/// Collects the references of the expressions that it visits.
+/// Collects the references in the expressions that it visits.
 pub struct Mentions<'a> {
     found: &'a mut Vec<Reference>,
-    /// The names that an enclosing `for` or `dynamic` binds. They hide whatever else is so named.
+    /// The names that an enclosing `for` or `dynamic` binds. They shadow anything else with that
+    /// name.
     bound: Vec<String>,
 }
 
@@ -63,7 +68,7 @@ impl<'a> Mentions<'a> {
         self.bound.truncate(outer);
     }
 
-    /// Visits only the keys of a name, as in `provider = aws.region[KEY]`.
+    /// Visits only the instance keys of `name`, as in `provider = aws.region[KEY]`.
     pub fn visit_keys(&mut self, name: &Expression) {
         for operator in name.as_traversal().iter().flat_map(|name| &name.operators) {
             self.visit_traversal_operator(operator);
@@ -97,7 +102,7 @@ impl Visit for Mentions<'_> {
         });
     }
 
-    /// The library's own visitor skips the collection.
+    /// hcl-edit's own visitor skips the collection.
     fn visit_for_template_expr(&mut self, directive: &ForTemplateExpr) {
         let ForTemplateExpr { key_var, value_var, collection_expr, template, .. } = directive;
         self.visit_expr(collection_expr);
@@ -122,7 +127,7 @@ impl Visit for Mentions<'_> {
     }
 }
 
-/// The names of a traversal, up to its first splat or the first key that it may not `pass`.
+/// The names in a traversal, up to its first splat or the first index for which `pass` is false.
 pub fn names(traversal: &Traversal, pass: fn(&Expression) -> bool) -> Vec<&str> {
     let Some(root) = traversal.expr.as_variable() else { return Vec::new() };
     let mut names = vec![root.as_str()];

@@ -1,5 +1,7 @@
-//! The HCL library refuses a chain of more than 64 conditionals or 128 operators, which the engines
-//! accept. Written as a tuple, such a chain mentions the same things and is shallow.
+//! Rewrites long chains of operators so that hcl-edit can parse them.
+//!
+//! hcl-edit refuses more than 64 nested conditionals or 128 operators, which Terraform accepts.
+//! Written as a tuple, such a chain is shallow and has the same references.
 
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -18,10 +20,10 @@ static IN_CODE: LazyLock<Regex> = LazyLock::new(|| {
 static IN_STRING: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r#"\\.|\$\$\{|%%\{|[$%]\{|""#).unwrap());
 
-/// Where the operators of one expression are, without those in its brackets.
+/// The ranges of the operators of one expression, without those inside its brackets.
 type Chain = Vec<Range<usize>>;
 
-/// What is open at one depth of brackets and quotes.
+/// The state at one depth of brackets and quotes.
 #[derive(Default)]
 struct Level {
     is_string: bool,

@@ -1,4 +1,4 @@
-//! Gathers the files that the engine would load from a working directory.
+//! Reads the source files that Terraform would load from a working directory, for `--source`.
 
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::syntax;
 use crate::plan::{Engine, Files, Source, within};
 
-/// What `init` has installed.
+/// `.terraform/modules/modules.json`: the modules that `init` has installed.
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "PascalCase")]
 struct Manifest {
@@ -30,20 +30,21 @@ struct Call {
     callers: Vec<PathBuf>,
 }
 
-/// Where the engine keeps what `init` installs, and the name of the selected workspace.
+/// The folder where `init` installs modules and where the selected workspace is recorded.
 fn data_dir(working_directory: &Path) -> PathBuf {
     let named = env::var_os("TF_DATA_DIR").filter(|name| !name.is_empty());
     working_directory.join(named.unwrap_or_else(|| ".terraform".into()))
 }
 
-/// The workspace that the engine would use in `working_directory`.
+/// The workspace that Terraform would use in `working_directory`.
 pub fn workspace(working_directory: &Path) -> String {
     let selected = || fs::read_to_string(data_dir(working_directory).join("environment")).ok();
     let name = env::var("TF_WORKSPACE").ok().filter(|name| !name.is_empty()).or_else(selected);
     name.as_deref().map_or("default", str::trim).to_owned()
 }
 
-/// A working directory with its local modules, and the others if `init` has installed them.
+/// Reads the root module in `root` and its local modules. Remote modules are read if `init` has
+/// installed them.
 pub fn in_folder(root: &Path, engine: Engine) -> io::Result<Source> {
     let manifest = fs::read(data_dir(root).join("modules/modules.json")).unwrap_or_default();
     let manifest: Manifest = serde_json::from_slice(&manifest).unwrap_or_default();
@@ -93,7 +94,7 @@ pub fn files(folder: &Path, engine: Engine) -> io::Result<Files> {
     Ok(files)
 }
 
-/// OpenTofu loads `x.tofu` in place of `x.tf`.
+/// Whether `engine` loads the file `name`. OpenTofu loads `x.tofu` in place of `x.tf`.
 fn is_loaded(folder: &Path, name: &str, engine: Engine) -> bool {
     let has =
         |extension| name.trim_end_matches(".json").ends_with(extension) && !name.starts_with('.');

@@ -1,4 +1,4 @@
-//! Configuration files in the native syntax.
+//! Parses configuration files in the native HCL syntax.
 
 use std::collections::BTreeMap;
 
@@ -58,7 +58,8 @@ fn add_blocks(body: Body, blocks: &mut Vec<Block>) {
     }
 }
 
-/// Without its credentials, and the same however its arguments are aligned and ordered.
+/// The source of a provisioner or a connection without its credentials. It stays the same however
+/// the arguments are aligned and ordered.
 fn block_text(block: &structure::Block, mentions: &mut Mentions) -> String {
     let mut arguments = BTreeMap::new();
     for argument in block.body.attributes().filter(|argument| !is_credential(&argument.key)) {
@@ -70,7 +71,7 @@ fn block_text(block: &structure::Block, mentions: &mut Mentions) -> String {
     json!([block.ident.as_str(), labels, arguments, nested]).to_string()
 }
 
-/// Without its secrets, and the comments and the space around it.
+/// The source of an expression, without its secrets and without the comments and space around it.
 fn text(mut expression: Expression) -> String {
     expression.decor_mut().clear();
     Redactor.visit_expr_mut(&mut expression);
@@ -113,7 +114,7 @@ fn add_argument(block: &mut Block, name: &str, value: &Expression) {
     }
 }
 
-/// Whether an argument holds names that look like references and are none.
+/// Whether an argument holds names that look like references and are not, such as `ignore_changes`.
 fn is_meta(kind: &str, argument: &str) -> bool {
     match argument {
         "ignore_changes" | "provider" | "providers" => kind != "locals",

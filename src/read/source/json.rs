@@ -1,4 +1,4 @@
-//! Configuration files in the JSON syntax.
+//! Parses configuration files in the JSON syntax, such as `main.tf.json`.
 
 use hcl_edit::parser::{parse_expr, parse_template};
 use hcl_edit::visit::Visit;
@@ -9,7 +9,7 @@ use super::block::{Block, Mentions};
 use super::secrets::{Redactor, is_credential};
 use crate::plan::Provisioner;
 
-/// These hold bare expressions, where other strings are templates.
+/// The arguments whose strings are bare expressions. All other strings are templates.
 const BARE: &[&str] = &["depends_on", "replace_triggered_by", "actions"];
 
 /// The key of a comment.
@@ -88,7 +88,7 @@ fn entries(json: &Json) -> impl Iterator<Item = (&str, &Json)> {
     entries.map(|(key, value)| (key.as_str(), value)).filter(|(key, _)| *key != COMMENT)
 }
 
-/// Several blocks of one type are an array, and a lone one need not be.
+/// The blocks of one type. Several are an array, and a single one need not be.
 fn one_or_many(json: &Json) -> impl Iterator<Item = &Json> {
     json.as_array().map_or(std::slice::from_ref(json), Vec::as_slice).iter()
 }

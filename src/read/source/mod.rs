@@ -1,4 +1,4 @@
-//! A stack's source, read for its references.
+//! Reads a stack's `.tf` files for their references and provisioners. Nothing is evaluated.
 
 mod block;
 mod chains;

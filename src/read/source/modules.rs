@@ -1,4 +1,4 @@
-//! Puts the blocks of each module's files together into a configuration.
+//! Combines the blocks of each module's files into a `Configuration`.
 
 use std::collections::BTreeMap;
 
@@ -54,7 +54,8 @@ fn is_override(name: &str) -> bool {
     stem == "override" || stem.ends_with("_override")
 }
 
-/// A block that is there already is being overridden, argument by argument.
+/// Adds a block to `module`. If the module has that block already, this one comes from an override
+/// file and replaces it argument by argument, as in Terraform's `internal/configs/module_merge.go`.
 fn add_block(mut block: Block, module: &mut Module) {
     if !block.provisioners.is_empty() {
         let removed = block.settings.get("from").filter(|_| block.kind == "removed");
@@ -110,7 +111,8 @@ fn add_item(mut block: Block, module: &mut Module) {
     item.provider = provider.or(item.provider.take()).or(implied_provider);
 }
 
-/// A name without its keys, which in the JSON syntax are still in its text: `a.b[each.key]`.
+/// `text` without its instance keys. In the JSON syntax those are still in the string:
+/// `a.b[each.key]`.
 fn name_alone(text: &str) -> String {
     let traversal = parse_expr(text).ok().and_then(|name| name.as_traversal().cloned());
     traversal.map_or_else(|| without_keys(text), |name| names(&name, |_| true).join("."))

@@ -1,4 +1,4 @@
-//! The secrets in source, which must stay out of any text that is hashed.
+//! Removes secrets from source text, so that they stay out of the hashes in a review file.
 
 use hcl_edit::expr::FuncCall;
 use hcl_edit::template::ForTemplateExpr;
@@ -20,7 +20,7 @@ impl VisitMut for Redactor {
         visit_mut::visit_func_call_mut(self, call);
     }
 
-    /// The library's own visitor skips the collection.
+    /// hcl-edit's own visitor skips the collection.
     fn visit_for_template_expr_mut(&mut self, directive: &mut ForTemplateExpr) {
         self.visit_expr_mut(&mut directive.collection_expr);
         self.visit_template_mut(&mut directive.template);

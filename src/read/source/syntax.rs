@@ -1,14 +1,14 @@
-//! From a configuration file to its blocks, in the syntax that its name tells.
+//! Parses a configuration file in the syntax that its name implies.
 
 use super::block::Block;
 use super::{hcl, json};
 
-/// `None` if the file is malformed.
+/// The blocks of the file `name`. `None` if it is malformed.
 pub fn blocks(name: &str, text: &str) -> Option<Vec<Block>> {
     if name.ends_with(".json") { json::blocks(text) } else { hcl::blocks(text) }
 }
 
-/// The content of a file, however its editor saved it.
+/// Decodes a text file, with or without a byte order mark.
 pub fn text(bytes: &[u8]) -> String {
     encoding_rs::UTF_8.decode(bytes).0.into_owned()
 }

@@ -1,4 +1,4 @@
-//! Finds where a block ends without parsing its values.
+//! Finds where the block of a change ends, without parsing its values.
 
 use super::header::Header;
 use super::heredoc::{Heredoc, opens_heredoc};
@@ -6,18 +6,19 @@ use super::lines::{Lines, indent};
 use super::literal::Marker;
 use super::opener::Opener;
 
+/// The condition in which a block was found.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Extent {
     Whole,
-    /// Whole, but with lines that have no indentation among some that have, as wrapping leaves.
+    /// Complete, but with unindented lines among the indented ones, as line wrapping leaves.
     Ragged,
-    /// Someone has put `...` for a part of it.
+    /// Someone has replaced a part of the block with `...`.
     Elided,
     CutOff,
 }
 
-/// Passes the next line and all that it opens. A block that is cut off ends with its last indented
-/// line, since what follows may be anything, secrets included.
+/// Skips the next line and the block that it opens. A block that is cut off ends with its last
+/// indented line, since what follows may be anything, secrets included.
 pub fn skip(lines: &mut Lines) -> Extent {
     let start = lines.clone();
     let extent = skip_to_bracket(lines);
@@ -76,7 +77,7 @@ fn is_ellipsis(text: &str) -> bool {
         || text.len() < 12 && text.contains("...") && !text.contains('"')
 }
 
-/// Whether the line belongs to something else, so that the block before it was cut off.
+/// Whether `line` belongs to something else, so that the block before it was cut off.
 fn interrupts(line: &str) -> bool {
     let text = line.trim_ascii();
     text.starts_with("Plan: ")

@@ -1,4 +1,4 @@
-//! The text of one change, which is parsed when its values are asked for.
+//! The printed text of one change, which is parsed when its values are asked for.
 
 use super::legacy;
 use super::literal::Marker;
@@ -7,17 +7,19 @@ use super::pair::Pair;
 use super::parser::Parser;
 use crate::plan::{Action, Body, Caveat, Excerpt, Sides};
 
+/// The unparsed text of a change.
 pub struct TextBody {
-    /// From the header, if there is one, to the closing brace.
+    /// The text from the header, if there is one, to the closing brace.
     pub text: Excerpt,
-    /// Where in the text the line that opens the values begins.
+    /// The offset in `text` of the line that opens the values.
     pub values_at: usize,
     pub layout: Layout,
 }
 
+/// The syntax of the values in a change's text.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Layout {
-    /// A block, which exists on the sides that the marker stands for.
+    /// A resource block, with the symbol that says on which sides the resource exists.
     Resource(Marker),
     Invocation,
     Output,

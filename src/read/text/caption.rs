@@ -1,4 +1,5 @@
-//! A heading of any page or log, which names the plan below it if nothing better does.
+//! Recognises headings in Markdown and CI logs. A heading names the plan below it if nothing better
+//! does.
 
 use std::sync::LazyLock;
 
@@ -12,11 +13,11 @@ static HEADING: LazyLock<Regex> = LazyLock::new(|| {
 static EMPHASIS: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(?:`|\*\*|<b>|<code>)([^`*<]+)").unwrap());
 
-/// These could stand above any plan.
+/// Words that could stand above any plan, and so name none.
 const GENERIC_WORDS: &[&str] =
     &["run", "terraform", "tofu", "plan", "apply", "show", "init", "output", "result", "details"];
 
-/// What the heading emphasises, or else all of it.
+/// The name that `line` gives if it is a heading: the text that it emphasises, or else all of it.
 pub fn gist(line: &str) -> Option<String> {
     if !line.starts_with(['#', ':', '-', '+', '~', '=', '*', '<']) {
         return None;

@@ -1,4 +1,5 @@
-//! Errors and warnings, in a box or, without colour, bare.
+//! Reads errors and warnings from plan text. Terraform draws a box around each, or with `-no-color`
+//! prints it bare (`internal/command/format/diagnostic.go`).
 
 use std::sync::LazyLock;
 
@@ -20,7 +21,7 @@ static LOCATION: LazyLock<Regex> = LazyLock::new(|| {
 static QUOTED_SOURCE: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"^\s*([0-9]+:|[├│|]|\(source code not available\))").unwrap());
 
-/// What the tools around the engine say in its style.
+/// Matches the errors of tools around Terraform, such as `exit status 1`, which look like its own.
 static FOREIGN: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"^(.{0,40}(with|,) (exit )?(code|status) [0-9]+\.?|exit status [0-9]+)$").unwrap()
 });
@@ -31,15 +32,16 @@ const LOOK_AHEAD: usize = 100;
 /// A console moves a shorter word to the next line whole.
 const LONGEST_WORD: usize = 60;
 
-/// Where the page or the log around a bare diagnostic goes on.
+/// Starts of lines that belong to the page or the log around a bare diagnostic, and so end it.
 const SURROUNDINGS: &[&str] =
     &["```", "$ ", "</", "<details", "##[", "::", "[Pipeline]", "{\"", "❯"];
 
-/// The engine puts a blank line before and after a bare heading, which other programs do not.
+/// The blank lines around a line. Terraform puts one before and after a bare `Error:`, and other
+/// programs do not.
 #[derive(Clone, Copy)]
 pub struct Spacing {
     pub after_blank: bool,
-    /// Whether the text has lost its blank lines.
+    /// Whether the whole text has lost its blank lines.
     pub is_lost: bool,
 }
 
@@ -76,8 +78,8 @@ fn read_box(first: &str, lines: &mut Lines, has_top: bool) -> Option<Diagnostic>
     Some(assemble(Diagnostic::new(severity, summary, ""), &body))
 }
 
-/// A line of a box, with the lines into which a console has wrapped it. Those have no bar, and
-/// the box goes on after them.
+/// Joins a line of a box with the lines into which a console has wrapped it. Those have no bar, and
+/// the box continues after them.
 fn with_wrapped_rest(start: &str, lines: &mut Lines) -> String {
     let is_rest = |line: &str| {
         !line.trim_start().starts_with(['│', '╷', '╵'])
@@ -120,7 +122,7 @@ fn read_bare(
     Some(assemble(Diagnostic::new(severity, summary, ""), &body))
 }
 
-/// The list that `-compact-warnings` prints after `Warnings:`.
+/// Reads the list that `-compact-warnings` prints after `Warnings:`.
 pub fn read_compact(lines: &mut Lines) -> Vec<Diagnostic> {
     let mut warnings: Vec<Diagnostic> = Vec::new();
     loop {
@@ -144,7 +146,8 @@ fn unboxed(line: &str) -> Option<&str> {
     Some(inside.strip_prefix(' ').unwrap_or(inside))
 }
 
-/// A bare diagnostic has no end of its own. It runs until something else begins.
+/// Reads the lines of a bare diagnostic. Nothing marks its end, so it runs until something else
+/// begins.
 fn rest_of_bare<'a>(lines: &mut Lines<'a>, margin: usize, printed: &Printed) -> Vec<&'a str> {
     let outdented = |line: &'a str| &line[margin.min(indent(line))..];
     let mut body: Vec<&str> = Vec::new();
@@ -176,7 +179,7 @@ fn rest_of_bare<'a>(lines: &mut Lines<'a>, margin: usize, printed: &Printed) -> 
     body
 }
 
-/// Whether a line is one of the configuration, or tells the value of an expression in it.
+/// Whether `line` quotes the configuration, or gives the value of an expression in it.
 fn is_source(line: &str) -> bool {
     line.starts_with(' ') && QUOTED_SOURCE.is_match(line)
 }
@@ -186,7 +189,8 @@ fn named_with(line: &str) -> Option<Address> {
     Some(Address::at_start_of(line.trim().strip_prefix("with ")?)?.0)
 }
 
-/// A message may quote a header, so one counts only with its block.
+/// Whether a change begins at the next line. A message may quote a header, so one counts only with
+/// its block.
 fn change_begins(lines: &Lines) -> bool {
     let mut ahead = lines.clone();
     ahead.next().and_then(Header::parse).is_some()

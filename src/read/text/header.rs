@@ -1,11 +1,12 @@
-//! The line that introduces a change: `# ADDRESS will be …`.
+//! Parses the header of a change, such as `# aws_instance.web will be created`. Terraform prints it
+//! in `internal/command/jsonformat/plan.go`.
 
 use super::lines::{Lines, is_blank};
 use super::opener::Opener;
 use super::remark::is_remark;
 use crate::plan::{Action, Address, Reason, Replacement, Subject};
 
-/// How each phrase begins.
+/// The start of each phrase that can follow the address, with its meaning.
 const PHRASES: &[(&str, Meaning)] = &[
     ("will be created", Meaning::planned(Action::Create)),
     ("will be updated", Meaning::planned(Action::Update)),
@@ -26,16 +27,18 @@ const PHRASES: &[(&str, Meaning)] = &[
     ("will be invoked", Meaning::INVOKED),
 ];
 
-/// `# ADDRESS PHRASE`
+/// A line `# ADDRESS PHRASE`.
 pub struct Header {
     pub address: Address,
     pub deposed: Option<Box<str>>,
     pub moved_from: Option<Address>,
-    /// `None` for a phrase that this version does not know.
+    /// `None` for a phrase that this version of tfsift does not know.
     pub meaning: Option<Meaning>,
+    /// The phrase itself, if it is not known.
     pub phrase: String,
 }
 
+/// What the phrase of a header says about the change.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Meaning {
     pub subject: Subject,
@@ -93,7 +96,8 @@ impl Meaning {
     }
 }
 
-/// A header that has lost its `#`, or that stands behind a fence. Only its opener gives it away.
+/// Reads a header that has lost its `#`, or that stands behind a code fence. It counts only if a
+/// block follows.
 pub fn disguised(lines: &mut Lines) -> Option<Header> {
     let mut ahead = lines.clone();
     let line = ahead.next().filter(|line| line.contains(" be "))?.trim();
@@ -102,7 +106,7 @@ pub fn disguised(lines: &mut Lines) -> Option<Header> {
         Some(at) => Header::parse(&line[at..]),
         None => Header::parse(&format!("# {line}")),
     };
-    // Behind a label, as on the first line of a chunk, it is for the log's reader.
+    // A header behind a log's prefix is left for `log` to unwrap.
     let is_labelled = line.starts_with(char::is_alphanumeric) && line.contains(" # ");
     lines.next_as(|_| header.filter(|header| header.meaning.is_some() && !is_labelled))
 }

@@ -1,5 +1,5 @@
-//! Multi-line strings. Their lines can imitate any other, `EOT` included, so only their indentation
-//! sets them apart.
+//! Reads the multi-line strings of plan text. Their lines can imitate any other line, `EOT`
+//! included, so only indentation tells where they end.
 
 use super::lines::{Lines, indent};
 use super::literal::Marker;
@@ -8,6 +8,7 @@ pub fn opens_heredoc(text: &str) -> bool {
     text.ends_with("<<-EOT") || text.ends_with("<<~EOT")
 }
 
+/// The text between `<<-EOT` and `EOT`.
 pub struct Heredoc<'a> {
     content: &'a str,
     /// The column of the closing `EOT`. Zero where the indentation was lost.
@@ -46,7 +47,7 @@ impl<'a> Heredoc<'a> {
         }
     }
 
-    /// Each line with its marker. Only a string that is edited has markers.
+    /// Each line of the string with its diff symbol. Only a string that is `edited` has symbols.
     pub fn lines(&self, edited: bool) -> impl Iterator<Item = (Marker, String)> {
         Lines::new(self.content).map(move |line| {
             let line = if self.is_padded { line.trim_end_matches(' ') } else { line };
@@ -61,8 +62,8 @@ impl<'a> Heredoc<'a> {
                 ("", _) => (Marker::Same, text),
                 ("+", _) if edited || !line.starts_with('+') => (Marker::Added, text),
                 ("-", _) if edited || !line.starts_with('-') => (Marker::Removed, text),
-                // A comment that is coloured as a diff also moves a dash of the content to the
-                // first column.
+                // A pull-request comment that is coloured as a diff also moves a dash of the
+                // content to the first column.
                 (dash @ ("+" | "-"), _) => {
                     let (spaces, rest) = text.split_at(indent(text));
                     let spaces = spaces.get(2..).unwrap_or("");

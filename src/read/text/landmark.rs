@@ -1,16 +1,20 @@
-//! The lines that begin or end a section. Prose wraps, so only its start is matched.
+//! Recognises the lines that begin or end a section of Terraform's output. Only their starts are
+//! matched, since the rest may be wrapped.
 
 use crate::plan::Engine;
 use crate::read::run::{Progress, Summary};
 
+/// A line that is not part of any change or diagnostic.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Landmark {
     Progress(Progress),
     Drift,
     RefreshOnly,
     Deferred,
+    /// The key to the symbols, which opens a plan.
     Legend,
     Changes,
+    /// Terraform planned some changes, and then failed.
     ChangesThenProblem,
     Summary(Summary),
     NoChanges,
@@ -18,13 +22,15 @@ pub enum Landmark {
     Outputs,
     CompactWarnings,
     DestroyPrompt,
-    /// With the number of objects that were added, changed or destroyed.
+    /// `Apply complete!`, with the number of objects that were added, changed or destroyed.
     ApplyComplete(Option<usize>),
+    /// `Outputs:`, at the end of an apply.
     OutputValues,
-    /// Ends what came before, and says nothing more.
+    /// A line that only ends the section before it.
     Break,
 }
 
+/// The headings that follow the word `Terraform` or `OpenTofu`.
 const AFTER_ENGINE: &[(&str, Landmark)] = &[
     (" used the selected providers", Landmark::Legend),
     (" will perform the following actions", Landmark::Changes),
@@ -76,7 +82,7 @@ impl Landmark {
             .or_else(|| Progress::parse(line).map(Self::Progress))
     }
 
-    /// `Apply complete! Resources: 1 added, 0 changed, 2 destroyed.`
+    /// Parses `Apply complete! Resources: 1 added, 0 changed, 2 destroyed.`
     fn of_apply(line: &str) -> Option<Self> {
         let rest =
             line.strip_prefix("Apply complete!").or(line.strip_prefix("Destroy complete!"))?;
@@ -90,7 +96,7 @@ impl Landmark {
     }
 }
 
-/// The engine that a line begins with, and the rest of it.
+/// The program whose name `line` begins with, and the rest of the line.
 pub fn engine_named(line: &str) -> Option<(Engine, &str)> {
     let named = |name, engine| line.trim_start().strip_prefix(name).map(|rest| (engine, rest));
     named("Terraform", Engine::Terraform).or_else(|| named("OpenTofu", Engine::OpenTofu))

@@ -1,4 +1,4 @@
-//! A cursor over lines that can look ahead and hand back what it has passed.
+//! A cursor over the lines of a text. It is cheap to clone, which is how the readers look ahead.
 
 #[derive(Clone)]
 pub struct Lines<'a> {
@@ -18,7 +18,7 @@ impl<'a> Lines<'a> {
         self.clone().next()
     }
 
-    /// Passes the next line if `read` makes something of it.
+    /// Consumes the next line if `read` returns a value for it.
     pub fn next_as<T>(&mut self, read: impl FnOnce(&'a str) -> Option<T>) -> Option<T> {
         let mut ahead = self.clone();
         let found = read(ahead.next()?)?;
@@ -30,7 +30,7 @@ impl<'a> Lines<'a> {
         self.next_as(|line| fits(line).then_some(line))
     }
 
-    /// Passes the lines that fit, and returns them.
+    /// Consumes the lines for which `fits` is true, and returns them.
     pub fn next_while(&mut self, fits: impl Fn(&'a str) -> bool) -> Vec<&'a str> {
         std::iter::from_fn(|| self.next_if(&fits)).collect()
     }

@@ -1,4 +1,4 @@
-//! The small tokens of a body: markers, names and scalar values.
+//! Parses the tokens of plan text: diff symbols, names and scalar values.
 
 use crate::plan::{Value, closing_quote};
 
@@ -15,13 +15,13 @@ pub enum Marker {
 }
 
 impl Marker {
-    /// Splits a line into its marker and what follows, without the indentation.
+    /// Splits a line into its symbol and the rest, without the indentation.
     pub fn split(line: &str) -> (Self, &str) {
         let text = line.trim_ascii_start();
         let marker = match text.as_bytes() {
             [b'+', b' ', ..] => Self::Added,
             [b'-', b' ', ..] => Self::Removed,
-            // Comments that are coloured as a diff have `!` for `~`.
+            // Pull-request comments that are coloured as a diff have `!` for `~`.
             [b'~' | b'!', b' ', ..] => Self::Changed,
             _ => return (Self::Same, text),
         };
@@ -33,7 +33,7 @@ pub fn has_mask(text: &str) -> bool {
     MASKS.iter().any(|mask| text.contains(mask))
 }
 
-/// The name of an attribute, quoted or bare, and what follows it.
+/// Parses the name of an attribute, quoted or bare, and returns the rest of `text` too.
 pub fn name(text: &str) -> Option<(String, &str)> {
     quoted(text).or_else(|| {
         let end = text.find([' ', '=', '{', '[', '(', ',']).unwrap_or(text.len());
@@ -41,7 +41,8 @@ pub fn name(text: &str) -> Option<(String, &str)> {
     })
 }
 
-/// A value on one line, and what follows it. Hidden content is `Unprinted`, on neither side.
+/// Parses a value on one line, and returns the rest of `text` too. A hidden value holds
+/// `NotPrinted(None)`.
 pub fn scalar(text: &str) -> Option<(Value, &str)> {
     if text.starts_with('"') {
         return quoted(text).map(|(text, rest)| (Value::String(text), rest));
@@ -70,7 +71,7 @@ pub fn scalar(text: &str) -> Option<(Value, &str)> {
     Some((value, rest))
 }
 
-/// A string in Go's quoting, and what follows it.
+/// Parses a string in Go's quoting, and returns the rest of `text` too.
 pub fn quoted(text: &str) -> Option<(String, &str)> {
     let inside = text.strip_prefix('"')?;
     let end = closing_quote(inside)?;
@@ -88,7 +89,7 @@ pub fn unescape(mut text: &str) -> String {
     plain + text
 }
 
-/// The character that follows a backslash stands for, and how many bytes spell it.
+/// Decodes the text after a backslash into its character, and the number of bytes that it takes.
 fn escaped(escape: &str) -> Option<(char, usize)> {
     let hex = |digits: usize| {
         let code = u32::from_str_radix(escape.get(1..=digits)?, 16).ok()?;

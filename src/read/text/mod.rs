@@ -1,4 +1,14 @@
-//! Plan text, as the engine prints it for people.
+//! Reads plan text, as `terraform plan` and `terraform apply` print it for people.
+//!
+//! ```text
+//!   # aws_instance.web must be replaced     header
+//!   # (moved from aws_instance.old)         header_comment
+//! -/+ resource "aws_instance" "web" {       block_start
+//!       ~ ami = "a" -> "b"                  parser, on demand
+//!     }                                     block
+//! ```
+//!
+//! `sections` drives the others. It only finds where each change begins and ends.
 
 mod block;
 mod body;

@@ -1,8 +1,8 @@
-//! The line that opens the values of a change.
+//! Parses the line that opens the block of a change.
 
 use crate::plan::{Action, Address, Replacement};
 
-/// `SYMBOL resource "type" "name" {`
+/// A line `SYMBOL resource "type" "name" {`.
 pub struct Opener<'a> {
     pub symbol: &'a str,
     pub keyword: &'a str,
@@ -24,7 +24,8 @@ impl<'a> Opener<'a> {
         fits.then_some(Self { symbol, keyword, resource_type, name })
     }
 
-    /// Whether `line` has an opener's symbol, keyword and brace, whatever became of its names.
+    /// Whether `line` has the symbol, the keyword and the brace of such a line, even if its names
+    /// are damaged.
     pub fn is_damaged(line: &str) -> bool {
         let mut words = line.split_whitespace();
         words.next().and_then(action_of).is_some()
@@ -36,7 +37,8 @@ impl<'a> Opener<'a> {
         action_of(self.symbol)
     }
 
-    /// The address, for want of a header, taking the object to be in `module`.
+    /// The address of the resource, assuming that it is in `module`. This is for a block without a
+    /// header.
     pub fn address(&self, module: &str) -> Address {
         let keyword = if self.keyword == "resource" { "" } else { self.keyword };
         let parts = [module, keyword, self.resource_type, self.name];

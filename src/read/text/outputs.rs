@@ -1,8 +1,9 @@
-//! The values that an apply prints at its end. Their strings can imitate any line.
+//! Skips the output values that an apply prints at its end. Their strings can imitate any other
+//! line.
 
 use super::lines::{Lines, is_blank};
 
-/// Passes all values from the next line on.
+/// Skips all values from the next line on.
 pub fn skip_values(lines: &mut Lines) {
     while let Some(after) = after_value(lines.clone()) {
         *lines = after;

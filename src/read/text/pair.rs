@@ -1,11 +1,11 @@
-//! Puts printed values together into what they were before and what they will be after.
+//! Assembles the old and the new value of a change from the parts that plan text prints.
 
 use std::collections::{BTreeMap, HashSet};
 
 use super::literal::{Marker, has_mask};
 use crate::plan::{Annotations, Map, Side, Step, Value};
 
-/// One printed value, as it is on each side. `None` where it is absent.
+/// One printed value, as it is before and after. A side is `None` where the value is absent.
 #[derive(Default)]
 pub struct Pair {
     pub before: Option<Value>,
@@ -22,20 +22,21 @@ impl Pair {
         Self::new(Some(value.clone()), Some(value))
     }
 
-    /// Hidden content, which differs between the sides if the marker says so.
+    /// A value that is not printed. Its sides differ if `symbol` is `~`.
     pub fn hidden(wrap: fn(Box<Value>) -> Value, marker: Marker) -> Self {
         let side = |side| (marker == Marker::Changed).then_some(side);
         let value = |s| Some(wrap(Box::new(Value::Unprinted(side(s)))));
         Self::new(value(Side::Before), value(Side::After))
     }
 
-    /// Takes the text's word that the sides differ, even if it prints them alike.
+    /// Records that the text shows the value as changed, even if it prints both sides alike.
     pub fn edited(mut self) -> Self {
         self.annotations.hides_edit |=
             self.before == self.after && !self.annotations.may_hide_edit();
         self
     }
 
+    /// Applies the symbol in front of the value: `+` drops the old side, and `-` the new one.
     pub fn only(self, marker: Marker) -> Self {
         match marker {
             Marker::Added => Self { before: None, ..self },
@@ -57,7 +58,7 @@ impl Pair {
         })
     }
 
-    /// The side that it is on, unless it is on both.
+    /// The side that the value is on. `None` if it is on both.
     fn only_side(&self) -> Option<Side> {
         match (&self.before, &self.after) {
             (Some(_), None) => Some(Side::Before),
@@ -67,7 +68,7 @@ impl Pair {
     }
 }
 
-/// The attributes and blocks of an object, as they are found.
+/// The attributes and nested blocks of an object, while it is being parsed.
 #[derive(Default)]
 pub struct Members {
     pub attributes: BTreeMap<String, Pair>,
@@ -92,7 +93,8 @@ impl Members {
     }
 }
 
-/// Blocks of one name are a list. A lone one is an object, since text gives it no index.
+/// Joins the blocks of one name into a list. A single block becomes an object, since the text gives
+/// it no index.
 fn join_blocks(blocks: Vec<Pair>) -> Pair {
     let unknown = blocks.iter().any(|block| block.after == Some(Value::Unknown));
     let count = |side: fn(&Pair) -> bool| blocks.iter().filter(|block| side(block)).count();
@@ -120,7 +122,8 @@ pub fn join_elements(elements: Vec<Pair>) -> Pair {
     Pair { before: Some(Value::List(before)), after: Some(Value::List(after)), annotations }
 }
 
-/// How the text pairs `elements`, if another pairing would have to compare what it hides.
+/// The pairing of `elements` as printed, if pairing them again would need values that the text
+/// hides. Otherwise it is empty.
 fn pairing_to_keep(elements: &[Pair]) -> Vec<Option<Side>> {
     let is_unprinted = |value: &Value| match value {
         Value::String(text) => has_mask(text),
@@ -148,7 +151,7 @@ fn pairing_to_keep(elements: &[Pair]) -> Vec<Option<Side>> {
     });
     let removed = || elements.iter().filter(|e| e.after.is_none()).flat_map(|e| &e.before);
     let added = || elements.iter().filter(|e| e.before.is_none()).flat_map(|e| &e.after);
-    // All else that a removed or an added element leaves out is empty.
+    // A removed or an added element leaves out only its empty attributes.
     let swap_hides = || {
         let partial: HashSet<_> = removed().filter(is_partial).collect();
         !partial.is_empty() && added().any(|new| partial.contains(new))
@@ -166,7 +169,7 @@ pub fn encoded(mut document: Pair, respelt: bool) -> Pair {
     })
 }
 
-/// Joins the parts of a lone block or of a `jsonencode`: one value, or one removed and one added.
+/// Joins the parts of a single block or of a `jsonencode`: one value, or one removed and one added.
 pub fn join_sides(parts: Vec<Pair>) -> Pair {
     let mut joined = Pair::default();
     if parts.len() > 1 {

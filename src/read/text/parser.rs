@@ -1,4 +1,4 @@
-//! Turns the printed diff of one change back into its values before and after.
+//! Parses the printed diff of one change back into its old and new values.
 
 use std::collections::HashSet;
 
@@ -10,8 +10,8 @@ use crate::plan::{Caveat, Map, Value};
 
 const DEPTH_LIMIT: usize = 100;
 
-/// Goes by brackets, not by indentation, which pasting often loses. A line that it cannot read
-/// is passed over and leaves a caveat.
+/// A recursive-descent parser that goes by brackets, not by indentation, which pasting often loses.
+/// It skips a line that it cannot read, and sets `problem`.
 pub struct Parser<'a> {
     lines: Lines<'a>,
     /// The current line, and what is left of it.
@@ -62,12 +62,12 @@ impl<'a> Parser<'a> {
         Some(token)
     }
 
-    /// Passes a comment that ends the line, and returns it.
+    /// Consumes a comment that ends the line, and returns it.
     fn comment(&mut self) -> &'a str {
         if self.eat("#") { std::mem::take(&mut self.rest) } else { "" }
     }
 
-    /// From after an opening brace to after the closing one.
+    /// Parses the members of an object, from after its opening brace to after the closing one.
     fn members(&mut self) -> Pair {
         let mut members = Members::default();
         let mut sensitivity = None;
@@ -106,7 +106,7 @@ impl<'a> Parser<'a> {
         Some(())
     }
 
-    /// From after an opening bracket to after `close`.
+    /// Parses the elements of a list, from after its opening bracket to after `close`.
     fn elements(&mut self, close: &str) -> Vec<Pair> {
         let mut elements = Vec::new();
         while let Some(marker) = self.next_line() {
@@ -123,10 +123,10 @@ impl<'a> Parser<'a> {
         elements
     }
 
-    /// `VALUE` or `OLD -> NEW`, to the end of its last line.
+    /// Parses `VALUE` or `OLD -> NEW`, to the end of its last line.
     fn item(&mut self, marker: Marker) -> Option<Pair> {
         let mut pair = self.value(marker)?;
-        // OpenTofu says this after the old value, too.
+        // OpenTofu also prints this comment after the old value.
         let mut forces = self.eat("# forces replacement");
         if self.eat("->") {
             let new = self.value(if marker == Marker::Same { marker } else { Marker::Added })?;
@@ -215,7 +215,7 @@ fn elided(comment: &str) -> Option<usize> {
     comment.strip_prefix('(')?.split_once(" unchanged ")?.0.parse().ok()
 }
 
-/// A warning that the next attribute gains or loses its sensitive mark.
+/// Terraform's warning that the next attribute becomes sensitive or ceases to be.
 #[derive(Clone, Copy)]
 struct Remarking {
     gains: bool,
@@ -223,7 +223,8 @@ struct Remarking {
 }
 
 impl Remarking {
-    /// The warning takes two lines, so `so_far` is what the line before said.
+    /// Parses one line of the warning. It takes two lines, and `so_far` is the result for the
+    /// first.
     fn of(comment: &str, so_far: Option<Self>) -> Option<Self> {
         if comment.starts_with("Warning: this ") {
             return Some(Self { gains: !comment.contains("no longer"), value_unchanged: false });

@@ -1,4 +1,5 @@
-//! The error of a provisioner quotes all that it printed, and that can imitate any line.
+//! Finds the end of a provisioner's output within its error. The error quotes all that the
+//! provisioner printed, and that can imitate any other line.
 
 use std::collections::HashMap;
 
@@ -8,13 +9,13 @@ use crate::plan::Address;
 /// Over how many lines the engine may wrap a command.
 const LONGEST_COMMAND: usize = 500;
 
-/// What the provisioners of each resource have printed, without the white space that wrapping
-/// changes.
+/// What the provisioners of each resource have printed. Whitespace is dropped, since line wrapping
+/// changes it.
 #[derive(Default)]
 pub struct Printed(HashMap<Address, String>);
 
 impl Printed {
-    /// Takes in a line such as `ADDRESS (local-exec): text`.
+    /// Records a line such as `ADDRESS (local-exec): text`.
     pub fn note(&mut self, address: Address, line: &str) {
         let text = line.split_once("-exec): ").map_or("", |(_, text)| text);
         if !text.starts_with("Executing: ") {
@@ -22,7 +23,7 @@ impl Printed {
         }
     }
 
-    /// Passes the failed command and its output, if they begin at the next line, and returns them.
+    /// Consumes and returns the failed command and its output, if they begin at the next line.
     pub fn quotation<'a>(
         &self,
         address: impl FnOnce() -> Option<Address>,

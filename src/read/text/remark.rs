@@ -1,16 +1,17 @@
-//! The lines under a header that say why a change is made, and where its object comes from.
+//! Parses the comments under a header, which say why a change is made and where its object comes
+//! from.
 
 use super::header::Header;
 use super::literal;
 use crate::plan::{Address, Change, Import, Reason};
 
-/// Whether the line may stand between a header and its opener.
+/// Whether `line` may stand between a header and its block.
 pub fn is_remark(line: &str) -> bool {
     let text = line.trim_start();
     text.starts_with("(because ") || text.starts_with('#') && Header::parse(line).is_none()
 }
 
-/// Adds what a remark such as `# (moved from a.b)` says to its change.
+/// Adds what a comment such as `# (moved from a.b)` says to its change.
 pub fn apply(line: &str, change: &mut Change) {
     let remark = line.trim().trim_start_matches(['#', ' ']);
     let remark = remark.strip_prefix('(').and_then(|r| r.strip_suffix(')')).unwrap_or(remark);

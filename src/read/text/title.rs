@@ -1,11 +1,13 @@
-//! Lines of the tool around the engine that say whose plan comes next.
+//! Recognises titles: lines of a tool around Terraform, such as Atlantis or Terragrunt, that name
+//! the plan that comes next.
 
 use std::sync::LazyLock;
 
 use regex::{Regex, RegexSet};
 
-/// Each has the groups that it can tell: `name`, `dir`, `workspace`, and for Terragrunt `queued`,
-/// `unit`, `failed` and `skipped`. A `place` is a folder in which something other than a plan may be going on.
+/// The patterns of titles. Their capture groups are `name`, `dir` and `workspace`, and for
+/// Terragrunt `queued`, `unit`, `failed` and `skipped`. `place` is a folder in which something
+/// other than a plan may be run.
 const FORMS: &[&str] = &[
     r"(?:project: `(?<name>[^`]+)` )?dir: `(?<dir>[^`]+)` workspace: `(?<workspace>[^`]+)`",
     r"(?:^|\. |for )(?:project: (?<name>[^ ]+) )?dir: (?<dir>[^ ]+) workspace: (?<workspace>[^ ]+)$",
@@ -26,7 +28,8 @@ static ANY_FORM: LazyLock<RegexSet> = LazyLock::new(|| RegexSet::new(FORMS).unwr
 static EACH_FORM: LazyLock<Vec<Regex>> =
     LazyLock::new(|| FORMS.iter().map(|form| Regex::new(form).unwrap()).collect());
 
-/// Without one of these no form can match, so plain engine output never compiles them.
+/// Every pattern contains one of these. They are tested first, so that plain Terraform output never
+/// has the patterns compiled.
 const HINTS: &[&str] = &[
     "dir",
     "Workspace",
@@ -43,6 +46,7 @@ const HINTS: &[&str] = &[
     "- Module ",
 ];
 
+/// A line that names a stack.
 pub struct Title {
     pub name: String,
     pub directory: Option<String>,
@@ -50,11 +54,12 @@ pub struct Title {
     pub occasion: Occasion,
 }
 
+/// What a title says about the stack that it names.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Occasion {
-    /// It names what follows, which need not be a plan.
+    /// The title names what follows, which need not be a plan.
     Naming,
-    /// A plan of that name has to follow.
+    /// A plan with this name has to follow.
     Promise,
     /// Terragrunt starts a unit. If several have started, any may print next.
     UnitStarts,

@@ -1,4 +1,4 @@
-//! Fits rows to a width: wrapped in one column, or the old beside the new.
+//! Fits the rows of a diff to a width: wrapped in one column, or with the old beside the new.
 
 use super::row::Row;
 use crate::diff::Edit;
@@ -6,12 +6,12 @@ use crate::render::{Line, Tone};
 
 const DIVIDER: &str = " │ ";
 
-/// The width of each side.
+/// The width of each side in a side-by-side diff.
 pub fn half(width: usize) -> usize {
     (width.saturating_sub(3) / 2).max(8)
 }
 
-/// One row for each line of the screen.
+/// Wraps `rows`, so that each row of the result is one line of the screen.
 pub fn wrapped(rows: Vec<Row>, width: usize) -> Vec<Row> {
     let wrap = |mut row: Row| {
         let lines = std::mem::take(&mut row.line).wrapped(width.max(8), row.hang);
@@ -60,6 +60,7 @@ fn beside(
     continuing(Row { line: Line::default(), ..right.or(left).cloned().unwrap_or_default() }, lines)
 }
 
+/// Makes a row for each of the `lines` that `row` was wrapped into.
 fn continuing(row: Row, lines: Vec<Line>) -> impl Iterator<Item = Row> {
     let part = move |(at, line)| Row { line, edit: row.edit.filter(|_| at == 0), ..row.clone() };
     lines.into_iter().enumerate().map(part)

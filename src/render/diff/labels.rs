@@ -1,4 +1,4 @@
-//! What is written around a value: its name, what it is, and what there is to say about it.
+//! The text around a value in a diff: its name, what identifies it, and details of its edit.
 
 use super::row::View;
 use super::values::inline;
@@ -6,7 +6,7 @@ use crate::diff::{Edit, Encoding, IDENTIFYING, Label, Node, Remark, Shape};
 use crate::render::words::plural;
 use crate::render::{Line, Tone};
 
-/// Besides its name, these say which element of a list an edited object is.
+/// Attributes that help to tell one element of a list from another, besides `IDENTIFYING`.
 const DESCRIBING: &[&str] =
     &["description", "Effect", "direction", "protocol", "port", "from_port", "to_port", "priority"];
 
@@ -35,8 +35,8 @@ pub fn is_short(list: &Node) -> bool {
     list.children().len() <= SHORT_LIST
 }
 
-/// The unchanged values that tell an edited or moved object from a `neighbour` in its list. One
-/// without a neighbour is given only its name.
+/// The unchanged values that tell an edited or moved object from a `neighbour` in its list. An
+/// object without a neighbour gets only its name.
 pub fn identity(node: &Node, neighbour: Option<&Node>, view: &View) -> Line {
     let is_edited = node.edit == Edit::Changed || node.edit == Edit::Same && has_moved(node);
     if node.label.index().is_none() || !is_edited || view.unchanged {
@@ -66,7 +66,7 @@ pub fn identity(node: &Node, neighbour: Option<&Node>, view: &View) -> Line {
     Line::joined(pairs, "  ")
 }
 
-/// What stands for a folded value.
+/// The placeholder for a folded value, such as `[3 elements]`.
 pub fn outline(node: &Node) -> Line {
     let text = match &node.shape {
         Shape::List(elements) => format!("[{}]", plural(elements.len(), "element")),
@@ -76,7 +76,8 @@ pub fn outline(node: &Node) -> Line {
     Line::of(&text, Tone::Muted)
 }
 
-/// `line` with all that there is to say about the node besides its value.
+/// Appends to `line` the node's encodings, the detail of its edit, and whether it forces a
+/// replacement.
 pub fn annotated(mut line: Line, node: &Node) -> Line {
     let encoding = |encoding: &Encoding| match encoding {
         Encoding::Json => "json",

@@ -1,4 +1,4 @@
-//! One change's diff as rows.
+//! Renders the diff of one change as rows.
 
 mod attributes;
 mod columns;
@@ -15,7 +15,7 @@ use super::{Line, Tone};
 use crate::diff::{Diff, Edit, Shape};
 use crate::plan::Caveat;
 
-/// One change's attributes, followed by whatever of it could not be read.
+/// The rows of a change's attributes, followed by any of its text that could not be parsed.
 pub fn diff(diff: &Diff, view: &View) -> Vec<Row> {
     let has_values = diff.caveat != Some(Caveat::NoValues);
     let mut rows = if has_values { attributes::rows(&diff.root, view) } else { Vec::new() };
@@ -36,7 +36,8 @@ pub fn diff(diff: &Diff, view: &View) -> Vec<Row> {
     rows
 }
 
-/// The same with one row for each line of a screen. What has only one side stays in one column.
+/// Like `diff`, but wrapped to the width of a screen and side by side if that is chosen. A create
+/// or a delete always has one column.
 pub fn fitted_diff(shown: &Diff, view: &View) -> Vec<Row> {
     if view.side_by_side && shown.root.edit == Edit::Changed {
         let half = View { width: columns::half(view.width), ..view.clone() };
@@ -45,6 +46,7 @@ pub fn fitted_diff(shown: &Diff, view: &View) -> Vec<Row> {
     wrapped(diff(shown, &View { side_by_side: false, ..view.clone() }), view.width)
 }
 
+/// Whether `diff` has text in a language that can be highlighted.
 pub fn has_syntax(diff: &Diff) -> bool {
     diff.root
         .any(&|node| matches!(&node.shape, Shape::Lines(lines) if text::language(lines).is_some()))

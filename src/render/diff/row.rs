@@ -1,4 +1,4 @@
-//! The rows of a diff, and the choices that shape them.
+//! The rows of a rendered diff, and the options that shape them.
 
 use std::collections::HashSet;
 
@@ -6,50 +6,56 @@ use crate::diff::Edit;
 use crate::query::Highlighter;
 use crate::render::Line;
 
+/// How a diff is rendered.
 #[derive(Clone, Default, PartialEq)]
 pub struct View {
-    /// The columns within which an old and a new value may share a row.
+    /// The width in columns. An old and a new value share a row if they fit in it.
     pub width: usize,
+    /// Whether to show unchanged attributes too.
     pub unchanged: bool,
     pub side_by_side: bool,
+    /// Whether to highlight the syntax of scripts, JSON and YAML.
     pub syntax: bool,
-    /// The folds that are not as they began.
+    /// The folds that the user has toggled from their initial state.
     pub toggled: HashSet<Spot>,
     pub highlighter: Highlighter,
 }
 
-/// A place in a diff that stays the same however the diff is folded.
+/// Identifies a row of a diff, however the diff is folded.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Spot {
-    /// Child by child, from the root.
+    /// The index of each child on the way from the root.
     pub path: Vec<usize>,
     pub(super) part: Part,
 }
 
+/// Which row of a node is meant: the node itself, or a row that stands for some of its children.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(super) enum Part {
     #[default]
     Node,
+    /// The children that only become unknown.
     Unknown,
-    /// The unchanged children or lines from this one on.
+    /// The unchanged children or lines from this index on.
     Unchanged(usize),
-    /// The children from this one on in which only null and empty trade places.
+    /// The children from this index on that only change between null and empty.
     Empty(usize),
     KeptSecrets,
     Mirrored,
 }
 
+/// One row of a rendered diff.
 #[derive(Clone, Default)]
 pub struct Row {
     pub line: Line,
-    /// The column at which it goes on when it is wrapped.
+    /// The indentation of its continuation lines, if the row is wrapped.
     pub hang: usize,
     /// `None` for a row that continues another, or is no part of the diff.
     pub edit: Option<Edit>,
-    /// Whether it hides a secret that could be revealed.
+    /// Whether the row hides a secret that the user could reveal.
     pub is_secret: bool,
     pub spot: Option<Spot>,
-    /// Whether it is unfolded, if it can be.
+    /// Whether the row is unfolded. `None` if it cannot be folded.
     pub open: Option<bool>,
 }
 

@@ -1,4 +1,5 @@
-//! Syntax colours. They keep clear of red, green and yellow, which belong to the diff.
+//! Syntax highlighting for multi-line strings. It avoids red, green and yellow, which belong to the
+//! diff.
 
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -8,13 +9,14 @@ use syntect::parsing::{ParseState, Scope, ScopeStack, SyntaxSet};
 
 use crate::render::Tone;
 
-/// Colouring takes about 50 µs a line, and much longer for a very long one.
+/// Only this many lines are highlighted. That takes about 50 µs a line, and much longer for a very
+/// long one.
 const MOST_LINES: usize = 1500;
 const LONGEST_LINE: usize = 500;
 
 static SYNTAXES: LazyLock<SyntaxSet> = LazyLock::new(SyntaxSet::load_defaults_newlines);
 
-/// The first that matches a scope gives its tone.
+/// The tone for each syntect scope. The first that matches is used.
 static TONES: LazyLock<[(Scope, Tone); 8]> = LazyLock::new(|| {
     let tones = [
         ("comment", Tone::Muted),
@@ -29,6 +31,7 @@ static TONES: LazyLock<[(Scope, Tone); 8]> = LazyLock::new(|| {
     tones.map(|(scope, tone)| (Scope::new(scope).expect("the scope is well formed"), tone))
 });
 
+/// A range of a line, and its colour.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Token {
     pub bytes: Range<usize>,
@@ -52,7 +55,7 @@ impl Language {
     }
 }
 
-/// The one that `lines` seem to be in.
+/// Guesses the language of `lines`.
 pub fn language<'a>(lines: impl Iterator<Item = &'a str>) -> Option<Language> {
     let lines: Vec<_> = lines.map(str::trim).filter(|line| !line.is_empty()).take(20).collect();
     let is_entry = |line: &str| {
@@ -70,7 +73,7 @@ pub fn language<'a>(lines: impl Iterator<Item = &'a str>) -> Option<Language> {
     }
 }
 
-/// The tokens of each line, as far as colouring goes.
+/// The tokens of each line, up to `MAX_LINES`.
 pub fn tokens<'a>(language: Language, lines: impl Iterator<Item = &'a str>) -> Vec<Vec<Token>> {
     let Some(syntax) = SYNTAXES.find_syntax_by_extension(language.extension()) else {
         return Vec::new();

@@ -1,4 +1,4 @@
-//! The lines of a multi-line string: the edits, a little around them, and the rest folded.
+//! Renders a multi-line string: the edited lines, a few lines of context, and the rest folded.
 
 use std::ops::Range;
 use std::time::{Duration, Instant};
@@ -12,12 +12,13 @@ use crate::render::{Line, Tone};
 
 const CONTEXT: usize = 2;
 
-/// A removed line is compared with so many added ones, to find what it became.
+/// A removed line is compared with this many added ones, to find what it became.
 const LOOKAHEAD: usize = 4;
 
-/// After this long, the remaining lines get no words picked out.
+/// After this long, no more changed words are highlighted.
 const PATIENCE: Duration = Duration::from_millis(200);
 
+/// One row of a multi-line string.
 pub enum TextRow {
     Line {
         edit: Edit,
@@ -65,8 +66,8 @@ pub fn rows(lines: &[TextLine], view: &View, is_open: impl Fn(usize) -> bool) ->
     rows
 }
 
-/// Only lines that have no colour of the diff's get syntax colours: those that are unchanged, and
-/// those of a text that is new as a whole.
+/// The syntax tokens of each line. Only lines that the diff does not colour get any: unchanged
+/// lines, and those of a text that is entirely new.
 fn tokens(lines: &[TextLine], view: &View) -> Vec<Option<Vec<Token>>> {
     let all_new = lines.iter().all(|line| line.edit == Edit::Added);
     let language = view.syntax.then(|| language(lines)).flatten();

@@ -1,4 +1,4 @@
-//! Single values, with the words that differ picked out.
+//! Renders single values, with the words that differ highlighted.
 
 use std::ops::Range;
 
@@ -18,7 +18,8 @@ pub struct Edited {
 }
 
 impl Edited {
-    /// Nothing is picked out if the two have too little in common for that to help.
+    /// Compares two texts by words. Nothing is highlighted if they have too little in common for
+    /// that to help.
     pub fn between(old: &str, new: &str) -> Self {
         let edits = word_edits(old, new);
         let differing: usize = edits.iter().map(|edit| edit.old.len() + edit.new.len()).sum();
@@ -106,7 +107,8 @@ fn covers(sorted: &[Range<usize>], at: usize) -> bool {
     sorted.get(sorted.partition_point(|range| range.end <= at)).is_some_and(|r| r.start <= at)
 }
 
-/// The ends of a long unchanged run that border on an edit.
+/// The start and the end of a long unchanged `text`, as context for the edits beside it. `None` if
+/// `text` is short enough to show whole.
 fn ends(text: &str, after_edit: bool, before_edit: bool) -> Option<[&str; 2]> {
     (text.len() > 4 * CONTEXT).then(|| {
         let head = if after_edit { text.floor_char_boundary(CONTEXT) } else { 0 };
@@ -128,7 +130,7 @@ pub fn scalar(value: &Scalar, tone: Tone, edited: &[Range<usize>], view: &View) 
     }
 }
 
-/// The old value and the new one.
+/// Renders the old and the new value of a changed scalar.
 pub fn both(before: &Scalar, after: &Scalar, view: &View) -> [Line; 2] {
     let edited = match (before, after) {
         (Scalar::Text(old) | Scalar::Redacted(old), Scalar::Text(new) | Scalar::Redacted(new)) => {
@@ -148,7 +150,7 @@ pub fn tone_of(edit: Edit) -> Tone {
     }
 }
 
-/// A value that stands on one side only, or alike on both, if it is small enough for one line.
+/// Renders an added, removed or unchanged value, if it is small enough for one line.
 pub fn inline(node: &Node, view: &View) -> Option<Line> {
     let tone = tone_of(node.edit);
     match &node.shape {

@@ -1,4 +1,4 @@
-//! What stands at the right of a row of the tree.
+//! The text at the right edge of a row of the tree: tags for a change, and counts for a branch.
 
 use super::row::OutlineRow;
 use crate::analysis::{Item, Leaf, Node};
@@ -31,7 +31,7 @@ impl OutlineRow<'_> {
         }
     }
 
-    /// The part of a change's details for which its address has to give way.
+    /// The outcome or the high risk of a change. Its address is shortened to make room for this.
     pub(super) fn alarm(&self, id: ChangeId) -> Line {
         let findings = &self.analysis.findings;
         if let Some(outcome) = findings.plan[id].outcome {
@@ -76,7 +76,8 @@ impl OutlineRow<'_> {
         Line::joined([pulled, Line::of(&tags.join(", "), Tone::Muted)], ", ")
     }
 
-    /// So that nothing that matters hides in a folded row.
+    /// Appends the counts of a branch to `line`, with signs for high risk and pull-ins, so that a
+    /// folded row hides nothing important.
     fn totals(&self, mut line: Line) -> Line {
         let findings = &self.analysis.findings;
         if self.changes().any(|id| findings.is_known_high_risk(id)) {

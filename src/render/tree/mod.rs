@@ -1,4 +1,4 @@
-//! The rows of the tree, and the summary of what is below one.
+//! Renders the rows of the tree, and the summary of the changes below a row.
 
 mod details;
 mod row;

@@ -1,4 +1,4 @@
-//! One row of the tree.
+//! Renders one row of the tree: its mark, its symbol, its label and its details.
 
 use super::sections::section_name;
 use crate::analysis::{Analysis, Item, Leaf, Outline, Section};
@@ -10,16 +10,17 @@ use crate::render::symbols::Symbol;
 use crate::render::{Line, Style, Tone, insight};
 use crate::review::Progress;
 
-/// An address gives way to so many columns of a high risk or an outcome.
+/// An address is shortened to leave this many columns for a high risk or an outcome.
 const ALARM_WIDTH: usize = 13;
-/// Fewer columns of details than this would say nothing.
+/// Details are left out if there are fewer columns for them than this.
 const LEAST_DETAILS: usize = 8;
 
+/// One row of an outline, with all that is needed to render it.
 pub struct OutlineRow<'a> {
     pub analysis: &'a Analysis,
     pub outline: &'a Outline,
     pub node: usize,
-    /// How much of its address to leave out.
+    /// How many bytes at the start of the row's address to leave out.
     pub label_start: usize,
     pub open: bool,
     pub highlighter: Option<&'a Highlighter>,
@@ -31,7 +32,7 @@ impl<'a> OutlineRow<'a> {
         Self { analysis, outline, node, label_start, open: true, highlighter: None }
     }
 
-    /// The mark, the symbol and the label, with the details at the right edge.
+    /// The whole row in `width` columns, with the details at the right edge.
     pub fn fitted(&self, depth: usize, width: usize) -> Line {
         let mut line = self.mark().then(Line::spaces(1 + 2 * depth)).then(self.symbol());
         let (item, label, details) = (self.item(), self.label(), self.details());
@@ -39,7 +40,7 @@ impl<'a> OutlineRow<'a> {
         let reserved = match item {
             Item::Leaf(Leaf::Change(id)) => self.alarm(id).width().min(ALARM_WIDTH),
             Item::Leaf(_) => 0,
-            // Counts never give way, or a destroy could hide in a folded row.
+            // Counts are never cut, or a destroy could hide in a folded row.
             _ => details.width(),
         };
         let room =
@@ -128,7 +129,8 @@ impl<'a> OutlineRow<'a> {
     fn address(&self, style: Style) -> Line {
         let findings = &self.analysis.findings;
         let address = self.item().address(findings).unwrap_or_default();
-        // The object without a key, among its instances, has nothing left of its address.
+        // An instance without a key, listed among instances that have one, would have an empty
+        // label.
         let start = if self.label_start < address.len() { self.label_start } else { 0 };
         let label = address[start..].trim_start_matches('.');
         let start = address.len() - label.len();

@@ -1,4 +1,4 @@
-//! The parts of the tree that hold something other than planned resources.
+//! The headings and explanations of the tree's sections, such as Outputs and Drift.
 
 use crate::analysis::Section;
 use crate::plan::Subject;

@@ -1,4 +1,5 @@
-//! What is below a row of the tree.
+//! The summary that the pane shows for a branch of the tree: counts, progress, and the most urgent
+//! changes.
 
 use super::row::OutlineRow;
 use super::sections::explanation;
@@ -10,7 +11,7 @@ use crate::render::{Line, Tone, status};
 /// A summary lists no more changes than this. The tree has the rest.
 const MOST_LISTED: usize = 100;
 
-/// In the order in which a summary lists them.
+/// How urgent an entry is. A summary lists entries in this order.
 #[derive(Clone, Copy, PartialEq)]
 enum Urgency {
     Alarm,

@@ -1,4 +1,4 @@
-//! One changed leaf, as an entry of `attributes`.
+//! The entries of `attributes` in `show --format json`: one for each changed value.
 
 use serde::Serialize;
 use serde_json::Value as Json;
@@ -6,6 +6,7 @@ use serde_json::Value as Json;
 use crate::diff::{Edit, Label, Leaf, Node, REDACTED, Remark, Scalar, Shape};
 use crate::plan::Side;
 
+/// One changed value. The field names are JSON keys.
 #[serde_with::skip_serializing_none]
 #[derive(Serialize)]
 pub struct Attribute {
@@ -52,7 +53,7 @@ pub fn attribute(leaf: &Leaf) -> Attribute {
     }
 }
 
-/// One side of a node. A document that a string holds comes out decoded.
+/// One side of a node as JSON. A JSON or YAML string comes out decoded.
 fn value(node: &Node, side: Side) -> Json {
     let children = node.children().iter().filter(|c| c.edit.is_on(side) && c.label != Label::None);
     match &node.shape {

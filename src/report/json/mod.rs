@@ -14,6 +14,7 @@ use crate::query::Since;
 
 const FORMAT_VERSION: u32 = 1;
 
+/// The top-level object. Here and below, the field names are the JSON keys in docs/commands.md.
 #[derive(Serialize)]
 struct Report<'a> {
     format_version: u32,
@@ -37,12 +38,14 @@ struct Stack<'a> {
     diagnostics: Vec<Diagnostic<'a>>,
 }
 
-/// Diffed one at a time, as they are written.
+/// A list of changes. Each is diffed only as it is serialized, so that the diffs are not all in
+/// memory at once.
 struct Entries<'a> {
     analysis: &'a Analysis,
     ids: Vec<ChangeId>,
 }
 
+/// One change, output or other entry of a stack.
 #[serde_with::skip_serializing_none]
 #[derive(Serialize)]
 struct Entry<'a> {
@@ -93,7 +96,7 @@ struct Diagnostic<'a> {
     source: Option<&'a str>,
 }
 
-/// `ids` are in ascending order.
+/// Writes the report on `ids`, which must be ascending.
 pub fn write(analysis: &Analysis, ids: &[ChangeId], out: &mut impl Write) -> io::Result<()> {
     analysis.findings.finish();
     let stacks = analysis.plan().stacks().map(|(id, _)| stack(analysis, id, ids)).collect();

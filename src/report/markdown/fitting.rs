@@ -1,9 +1,9 @@
-//! Fits a report into the size of a comment.
+//! `--max-bytes`: fits a Markdown report into the size limit of a pull-request comment.
 
-/// Room for the line that says what was dropped.
+/// The bytes reserved for the line that says what was dropped.
 const FOOTNOTE: usize = 120;
 
-/// The least important parts are shortened first, and then dropped first.
+/// Decides which parts give way. The least important are shortened first, and then dropped first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Importance {
     Minor,
@@ -11,7 +11,7 @@ pub enum Importance {
     Essential,
 }
 
-/// One thing to tell, at length and in brief.
+/// One entry of the report, in a long and a short version. A version is `None` once it is dropped.
 pub struct Part {
     pub importance: Importance,
     pub full: Option<String>,
@@ -32,6 +32,7 @@ impl Part {
     }
 }
 
+/// Joins `heading` and `parts` into a report of at most `max_bytes`.
 pub fn fitted(heading: &str, mut parts: Vec<Part>, max_bytes: usize) -> String {
     let mut size = heading.len() + parts.iter().map(Part::size).sum::<usize>();
     let budget = if size > max_bytes { max_bytes.saturating_sub(FOOTNOTE) } else { max_bytes };

@@ -1,13 +1,15 @@
-//! Text from a plan stands only in code, where it cannot become markup or mention anyone.
+//! Wraps text from a plan in Markdown code, where it cannot become markup or mention a user.
 
 use crate::escape::visible;
 
+/// `text` as an inline code span.
 pub fn code(text: &str) -> String {
     let text = visible(text);
     let padding = if text.contains('`') { " " } else { "" };
     format!("{0}{padding}{text}{padding}{0}", ticks(&text, 1))
 }
 
+/// `text` as an HTML code element, for places such as `<summary>` where Markdown is not rendered.
 pub fn html(text: &str) -> String {
     let text = visible(text);
     format!(
@@ -21,11 +23,12 @@ pub fn fenced(language: &str, lines: impl Iterator<Item = String>) -> String {
     format!("{0}{language}\n{text}{0}\n", ticks(&text, 3))
 }
 
+/// A collapsed `<details>` element.
 pub fn folded(summary: &str, body: &str) -> String {
     format!("<details><summary>{summary}</summary>\n\n{body}\n</details>\n")
 }
 
-/// More backticks than `text` has in a row.
+/// A run of backticks that is longer than any in `text`.
 fn ticks(text: &str, at_least: usize) -> String {
     "`".repeat(text.split(|c| c != '`').map(|run| run.len() + 1).fold(at_least, usize::max))
 }

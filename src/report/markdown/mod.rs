@@ -1,4 +1,4 @@
-//! A report for a pull request.
+//! `show --format markdown`: a report for a pull request.
 
 mod fitting;
 mod markup;
@@ -78,7 +78,7 @@ fn heading(analysis: &Analysis, shown: &[ChangeId]) -> String {
     format!("### {title}\n{remarks}")
 }
 
-/// What an apply began and did not finish.
+/// Lists the changes that an apply began and did not finish.
 fn unfinished(analysis: &Analysis, ids: &[ChangeId]) -> Vec<Part> {
     let mut parts = Vec::new();
     for (outcome, heading) in [
@@ -169,7 +169,8 @@ fn group(analysis: &Analysis, Chapter { ids, .. }: &Chapter) -> Part {
     }
 }
 
-/// Those with a note or a rejection come first, so that they are not cut off.
+/// Lists the members of a group. Those with a note or a rejection come first, so that they are not
+/// cut off.
 fn members(analysis: &Analysis, ids: &[ChangeId]) -> String {
     let review = &analysis.review;
     let (marked, plain): (Vec<_>, Vec<_>) =
@@ -192,7 +193,8 @@ fn members(analysis: &Analysis, ids: &[ChangeId]) -> String {
     list
 }
 
-/// Outputs, drift and the like.
+/// The part for entries that are not planned changes, such as outputs or drift. All `ids` are of
+/// one section.
 fn aside(analysis: &Analysis, ids: &[ChangeId]) -> Part {
     let subject = analysis.plan()[ids[0]].subject;
     let title = format!("{}: {}", render::subject_name(subject), ids.len());
@@ -221,7 +223,8 @@ fn aside(analysis: &Analysis, ids: &[ChangeId]) -> Part {
     }
 }
 
-/// With each sign in the first column, where a `diff` block colours by it.
+/// The diff of a change with each sign moved to the first column, where a `diff` code block colours
+/// by it.
 fn diff(analysis: &Analysis, id: ChangeId) -> impl Iterator<Item = String> {
     let rows = render::diff(&analysis.findings.diff(id), &View { width: WIDTH, ..View::default() });
     rows.into_iter().map(|row| {
@@ -240,6 +243,7 @@ fn action(analysis: &Analysis, id: ChangeId) -> &'static str {
     analysis.plan()[id].kind().map_or("", |kind| kind.name())
 }
 
+/// The address of a change, after the name of its stack if there are several.
 fn place(analysis: &Analysis, id: ChangeId) -> String {
     let plan = analysis.plan();
     let stack = plan

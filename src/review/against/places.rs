@@ -1,4 +1,5 @@
-//! Names the files, settings and variables in which two plans differ.
+//! Finds the files, settings and variables in which two plans differ. Only names are returned,
+//! never values.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -18,7 +19,7 @@ pub fn in_source(own: &Source, other: &Source) -> Vec<String> {
     places
 }
 
-/// A backend is a list of its type and its settings.
+/// The settings in which two backends differ. A backend is a list of its type and its settings.
 pub fn in_backend(own: &Value, other: &Value) -> Vec<String> {
     match [own, other].map(|backend| Vec::from_iter(backend.children())).each_ref().map(|v| &v[..])
     {
@@ -29,7 +30,8 @@ pub fn in_backend(own: &Value, other: &Value) -> Vec<String> {
     }
 }
 
-/// In the `configuration` of plan JSON, such as `module.a.aws_vpc.this.cidr_block`.
+/// The paths at which the `configuration` of two JSON plans differs, such as
+/// `module.a.aws_vpc.this.cidr_block`.
 pub fn in_configuration(own: &Value, other: &Value) -> Vec<String> {
     let mut places = BTreeSet::new();
     add_places("", [own, other], &mut places);
@@ -48,7 +50,7 @@ fn add_places(path: &str, values: [&Value; 2], places: &mut BTreeSet<String>) {
             "variables" => "var",
             "provider_config" => "provider",
             "root_module" | "module" | "resources" | "expressions" | "expression" => "",
-            // What is below these is a value.
+            // Below these keys is a value, whose keys may be secrets, so the path ends here.
             "constant_value" | "references" | "default" => {
                 places.insert(path.to_owned());
                 continue;
@@ -75,7 +77,8 @@ fn members(value: &Value) -> Option<BTreeMap<&str, &Value>> {
     }
 }
 
-/// A saved plan leaves out a variable that has its default.
+/// The variables that differ. A saved plan leaves out a variable that has its default, so a missing
+/// one is compared with the default.
 pub fn in_variables<'a>(own: &'a [Variable], other: &'a [Variable]) -> BTreeSet<&'a str> {
     let differs = |variable: &&Variable, others: &[Variable]| {
         let facing =
@@ -89,7 +92,8 @@ pub fn in_variables<'a>(own: &'a [Variable], other: &'a [Variable]) -> BTreeSet<
     differing.map(|variable| &*variable.name).collect()
 }
 
-/// Without marks and with scalars as strings, since a plan holds a variable before its conversion.
+/// `value` without sensitivity and with scalars as strings. A plan holds a variable as it was
+/// given, before conversion to its type.
 fn as_given(value: &Value) -> Value {
     match value {
         Value::Secret(inner) | Value::Withheld(inner) => as_given(inner),

@@ -1,8 +1,15 @@
-//! The commands that plan an export, check the result against the review, and apply it.
+//! `--format command`: the script that plans an export, checks the new plan against the review, and
+//! applies it.
 //!
-//! Terragrunt units run in dependency order. A unit whose dependency still has outputs to apply
-//! afterwards is held back, since it was planned with old or mock values of those. Under `-destroy`
-//! the order is reversed, and a unit is held back until all that depends on it is gone.
+//! ```text
+//! terraform plan -target=… -out=reviewed.tfplan &&
+//!   tfsift check reviewed.tfplan --against full.tfplan &&
+//!   terraform apply reviewed.tfplan | tfsift mark applied reviewed.tfplan --piped
+//! ```
+//!
+//! Terragrunt units run in dependency order. A unit is held back if one of its dependencies will
+//! still have outputs to apply, since it was planned with old or mock values of those. Under
+//! `-destroy` the order is reversed, and a unit is held back until all that depends on it is gone.
 
 mod options;
 mod stack;
@@ -24,13 +31,15 @@ use super::refusal::Refusal;
 use super::warning::{Awaited, Warning};
 use crate::plan::{Goal, Plan, StackId};
 
-/// How tfsift was run, so far as the script has to be run alike.
+/// The arguments and the environment of this run of tfsift, as far as the script has to repeat
+/// them.
 #[derive(Clone, Default)]
 pub struct Invocation {
-    /// The reviewed plan, if it can be read again.
+    /// The path of the reviewed plan, if it can be read again.
     pub plan: Option<PathBuf>,
+    /// The file that `--review` names.
     pub review: Option<PathBuf>,
-    /// The file of the selected workspace's marks.
+    /// The review file of the selected workspace, which is used without `--review`.
     pub default_review: Option<PathBuf>,
     pub working_directory: PathBuf,
     pub options: PlanOptions,
@@ -40,8 +49,9 @@ pub struct Invocation {
     pub units: Arc<OnceLock<Units>>,
 }
 
+/// The commands for all exported stacks.
 pub struct Script {
-    /// Stack by stack. The first that fails ends the script.
+    /// The steps of each stack. The first step that fails ends the script.
     steps: Vec<Vec<Step>>,
     pub warnings: Vec<Warning>,
 }
@@ -91,7 +101,8 @@ impl Script {
         script
     }
 
-    /// One command. It has no comment, which an interactive zsh would take for another.
+    /// The script as one shell command. It has no comments, since an interactive zsh would try to
+    /// run them.
     pub fn text(&self, shell: Shell) -> Result<String, Refusal> {
         let stack = |steps: &Vec<Step>| {
             Vec::from_iter(steps.iter().map(|step| step.text(shell))).join(" &&\n  ")
@@ -113,9 +124,11 @@ impl Script {
     }
 }
 
+/// The stacks that the script applies. A stack that changes only outputs has no export.
 type Exports<'a> = BTreeMap<StackId, Option<&'a Export>>;
 
-/// Adds the stacks that change only outputs, if an exported unit needs them or all else is exported.
+/// The exported stacks, and those that change only outputs if an exported unit needs them or if
+/// everything else is exported.
 fn with_outputs<'a>(plan: &Plan, exports: &[&'a Export], units: &Units) -> Exports<'a> {
     let mut stacks: Exports = exports.iter().map(|export| (export.stack, Some(*export))).collect();
     let needed: BTreeSet<_> = stacks.keys().flat_map(|id| units.dependencies(*id)).collect();
@@ -136,7 +149,8 @@ fn with_outputs<'a>(plan: &Plan, exports: &[&'a Export], units: &Units) -> Expor
     stacks
 }
 
-/// Dependencies first, or last in a destroy. A unit that may stop the script comes after the others.
+/// Sorts stacks so that dependencies come first, or last in a destroy. A unit whose check may stop
+/// the script comes after the others.
 fn in_order<'a>(
     plan: &Plan,
     stacks: Exports<'a>,
@@ -153,7 +167,8 @@ fn in_order<'a>(
     stacks
 }
 
-/// A dependency whose outputs change, so that the unit may be planned differently afterwards.
+/// A dependency of the unit `id` whose outputs change, so that the unit may be planned differently
+/// afterwards.
 fn first_with_outputs(plan: &Plan, units: &Units, id: StackId) -> Option<StackId> {
     let mut dependencies = units.dependencies(id).filter(|_| plan[id].goal != Goal::Destroy);
     dependencies.find(|other| plan[*other].changes_outputs())

@@ -1,10 +1,11 @@
-//! The options with which the user made the reviewed plan, sorted by where they have to go again.
+//! The options with which the user made the reviewed plan, and which commands of the script need
+//! each again.
 
 const VARIABLES: &[&str] = &["var", "var-file"];
 
 const TARGETING: &[&str] = &["target", "target-file", "exclude", "exclude-file"];
 
-/// The script gives these itself, or they would keep it from running.
+/// Options that the script sets itself, or that would keep it from running.
 const REPLACED: &[&str] = &[
     "out",
     "replace",
@@ -15,7 +16,7 @@ const REPLACED: &[&str] = &[
     "generate-config-out",
 ];
 
-/// `apply` takes these too, and a saved plan does not record them.
+/// Options that `apply` takes too, and that a saved plan does not record.
 const SHARED_WITH_APPLY: &[&str] = &[
     "parallelism",
     "lock",
@@ -27,12 +28,13 @@ const SHARED_WITH_APPLY: &[&str] = &[
     "state",
 ];
 
-/// The words after `--`.
+/// The words after `--` on tfsift's command line, such as `-var-file=prod.tfvars`.
 #[derive(Clone, Default)]
 pub struct PlanOptions(pub Vec<String>);
 
 impl PlanOptions {
-    /// `with_targets` is for a plan to which the script gives no targets of its own.
+    /// The options for the script's `plan`. `with_targets` keeps the user's own targets, for a plan
+    /// to which the script adds none.
     pub fn for_plan(&self, with_targets: bool) -> Vec<String> {
         self.named(|name| !REPLACED.contains(&name) && (with_targets || !TARGETING.contains(&name)))
     }
@@ -47,7 +49,8 @@ impl PlanOptions {
         self.named(|name| VARIABLES.contains(&name))
     }
 
-    /// An option's value may be a word of its own: `-var size=2`.
+    /// The options whose names are `wanted`, with their values. A value may be a word of its own,
+    /// as in `-var size=2`.
     fn named(&self, wanted: impl Fn(&str) -> bool) -> Vec<String> {
         let options = self.0.chunk_by(|_, next| !next.starts_with('-'));
         let is_wanted = |words: &&[String]| {

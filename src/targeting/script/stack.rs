@@ -9,9 +9,10 @@ use crate::read::source;
 use crate::targeting::export::Export;
 use crate::targeting::warning::Warning;
 
-/// Makes `check` and `mark applied` read the output of the command before them.
+/// The flag that makes `check` and `mark applied` read the output of the command before them.
 const READS_LOG: &str = "--piped";
 
+/// What is needed to write the steps for one stack.
 pub struct StackScript<'a> {
     pub plan: &'a Plan,
     pub id: StackId,
@@ -19,12 +20,14 @@ pub struct StackScript<'a> {
     /// `None` if the stack changes only outputs.
     pub export: Option<&'a Export>,
     pub invocation: &'a Invocation,
-    /// Whether Terragrunt may have planned it with mock outputs, which its plan does not tell.
+    /// Whether the stack is a Terragrunt unit with dependencies. It may have been planned with mock
+    /// outputs, which its plan does not record.
     pub is_dependent: bool,
 }
 
 impl StackScript<'_> {
-    /// `apply` is only ever given a plan that has been checked: with a saved plan it ignores targets.
+    /// The steps that plan, check and apply the stack. `apply` is only ever given a saved plan that
+    /// has been checked, and no targets: it would ignore them.
     pub fn steps(&self) -> Vec<Step> {
         if let Some(file) = self.applied_as_saved() {
             let runs_elsewhere = self.stack.under_terragrunt || self.folder().is_some();
@@ -62,12 +65,12 @@ impl StackScript<'_> {
         }
     }
 
-    /// Whether all that the reviewed plan does is applied, outputs included.
+    /// Whether the steps apply all of the reviewed plan, outputs included.
     pub fn is_whole(&self) -> bool {
         self.applied_as_saved().is_some() || self.is_planned_untargeted()
     }
 
-    /// What the script needs and cannot give itself.
+    /// What the script needs from the user, such as variables or another workspace.
     pub fn warnings(&self) -> Vec<Warning> {
         let mut warnings = Vec::new();
         if let Some(folder) = self.folder().filter(|_| !self.place().is_dir()) {
@@ -88,12 +91,13 @@ impl StackScript<'_> {
         warnings
     }
 
-    /// The plan's workspace, if another is selected.
+    /// The plan's workspace, if it is not the selected one.
     fn other_workspace(&self) -> Option<&String> {
         let workspace = self.stack.workspace.as_ref().filter(|_| !self.stack.under_terragrunt);
         workspace.filter(|name| **name != source::workspace(&self.place()))
     }
 
+    /// Whether every change is selected, and the plan is complete and has not been applied.
     fn is_all_wanted(&self) -> bool {
         let Self { stack, export, plan, .. } = self;
         export.is_none_or(|export| export.is_all(plan))
@@ -102,12 +106,14 @@ impl StackScript<'_> {
             && !stack.was_applied()
     }
 
-    /// The reviewed file, if it can be applied itself. Targets would leave its outputs behind.
+    /// The reviewed file, if it can be applied as it is. That is better than planning again with
+    /// targets, which would not update every output.
     fn applied_as_saved(&self) -> Option<&Path> {
         self.file().filter(|_| self.is_all_wanted() && self.stack.is_saved && !self.is_dependent)
     }
 
-    /// Plan JSON and text may not say that they were targeted, so they get targets unless that loses something.
+    /// Whether the new plan is made without targets. Plan JSON and text may not say that they were
+    /// targeted, so they get targets unless that would lose something.
     fn is_planned_untargeted(&self) -> bool {
         let Stack { targeted, is_saved, under_terragrunt, .. } = *self.stack;
         let is_worth_it = is_saved || under_terragrunt || self.stack.changes_outputs();
@@ -127,7 +133,8 @@ impl StackScript<'_> {
         self.engine("plan", words.into_iter().chain(own).chain(last))
     }
 
-    /// `given` is the plan as the engine finds it, and `file` as tfsift does.
+    /// The `apply` step. `given` is the plan's path as Terraform finds it, and `file` as tfsift
+    /// does.
     fn apply(&self, given: &Path, file: &Path) -> Step {
         // OpenTofu may need variables to open a plan or a backend. Terraform before 1.10 refuses them.
         let with_variables =
@@ -170,20 +177,21 @@ impl StackScript<'_> {
         )
     }
 
-    /// A plan, and what tfsift needs to find its marks.
+    /// The arguments of tfsift that name `plan` and let it find that plan's marks.
     fn subject(&self, plan: &Path) -> Vec<String> {
         let stack = self.plan.stack_key(self.id);
         let stack = stack.map_or_else(Vec::new, |name| match name.starts_with('-') {
             true => vec![format!("--stack={name}")],
             false => vec!["--stack".to_owned(), name],
         });
-        // Once that workspace is selected, tfsift would look among its marks.
+        // Once the user selects the plan's workspace, tfsift would default to another review file.
         let Invocation { review, default_review, .. } = self.invocation;
         let review = review.as_ref().or(self.other_workspace().and(default_review.as_ref()));
         [vec![argument(plan)], stack, option("--review", review.map(PathBuf::as_path))].concat()
     }
 
-    /// Binds the script to what was reviewed, whatever is written to that path later.
+    /// The `--digest` argument. It binds the script to the content that was reviewed, whatever is
+    /// written to that path later.
     fn digest(&self) -> Vec<String> {
         let origin = self.reviewed().and(self.stack.origin.as_ref());
         origin
@@ -195,13 +203,15 @@ impl StackScript<'_> {
         self.stack.origin.as_ref()?.file.as_deref()
     }
 
-    /// Where the stack can be read again. One in a log may owe its name to what was around it.
+    /// The path from which the stack can be read again. For a log that is the whole input, since
+    /// the text around a stack may have named it.
     fn reviewed(&self) -> Option<&Path> {
         let is_plan_file = self.stack.variables.is_some();
         self.file().filter(|_| is_plan_file).or(self.invocation.plan.as_deref())
     }
 
-    /// A name for the new plan that neither overwrites the reviewed one nor joins its folder of plans.
+    /// A file name for the new plan that does not overwrite the reviewed one. In a folder of plans
+    /// it is hidden, so that it is not read as one of them.
     fn new_name(&self, stem: &str) -> PathBuf {
         let is_taken = self.file().is_some_and(|file| {
             file.file_name().is_some_and(|name| {
@@ -213,16 +223,18 @@ impl StackScript<'_> {
         format!("{hidden}{stem}{}.tfplan", if is_taken { "-part" } else { "" }).into()
     }
 
-    /// `None` for the working directory.
+    /// The folder in which the stack's commands run. `None` for the working directory.
     fn folder(&self) -> Option<&str> {
         self.stack.directory.as_deref().filter(|directory| *directory != ".")
     }
 
+    /// The absolute path of `folder`.
     fn place(&self) -> PathBuf {
         self.invocation.working_directory.join(self.folder().unwrap_or(""))
     }
 
-    /// No plan holds their values, so `apply` has to be given them again.
+    /// The names of the ephemeral variables. No plan holds their values, so `apply` has to be given
+    /// them again.
     fn ephemeral_variables(&self) -> Vec<String> {
         let on_disk = || source::files(&self.place(), self.stack.engine).ok();
         let files =
@@ -231,7 +243,7 @@ impl StackScript<'_> {
     }
 }
 
-/// Nothing if there is no `value`.
+/// The option `name` with its `value`, or nothing if there is no value.
 fn option(name: &str, value: Option<&Path>) -> Vec<String> {
     value.map_or_else(Vec::new, |path| vec![name.to_owned(), argument(path)])
 }

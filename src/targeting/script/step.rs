@@ -1,27 +1,32 @@
-//! A step of the script as data, and as a shell has to be given it.
+//! One step of a script as data, and how it is printed for a shell.
 
 use std::path::Path;
 
 use crate::plan::Engine;
 use crate::targeting::quote::Shell;
 
+/// A command, or a pipeline of two.
 pub struct Step {
     pub command: Command,
-    /// What reads the command's output, and decides whether the step has succeeded.
+    /// The command that reads the output of `command`, and whose exit code decides whether the step
+    /// succeeded.
     pub reader: Option<Command>,
 }
 
+/// A program with its arguments, not yet quoted.
 pub struct Command {
     pub program: Program,
     pub arguments: Vec<String>,
-    /// `None` for the working directory.
+    /// The folder to run in. `None` for the working directory.
     pub folder: Option<String>,
 }
 
+/// The programs that a script runs.
 pub enum Program {
     Tfsift,
     Engine(Engine),
-    /// Left to itself, Terragrunt takes OpenTofu whenever that is installed.
+    /// Terragrunt is always told which program to run. By default it takes OpenTofu whenever that
+    /// is installed.
     Terragrunt {
         tf_path: String,
     },
@@ -50,7 +55,8 @@ impl Command {
         Self { program: Program::Tfsift, arguments, folder: None }
     }
 
-    /// The program and its own options, which come before `arguments`.
+    /// The program and its own options, which come before `arguments`. `is_piped` is whether tfsift
+    /// reads the output.
     fn start(&self, is_read: bool) -> Vec<String> {
         let words: Vec<_> = match &self.program {
             Program::Tfsift => vec!["tfsift"],
@@ -91,7 +97,7 @@ impl Command {
     }
 }
 
-/// A path as an argument that no program takes for an option.
+/// `path` as an argument that no program takes for an option.
 pub fn argument(path: &Path) -> String {
     let text = path.to_string_lossy();
     if text.starts_with('-') { format!("./{text}") } else { text.into_owned() }

@@ -1,4 +1,4 @@
-//! Which Terragrunt units of a plan depend on which.
+//! The dependencies between the Terragrunt units of a plan.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
@@ -6,14 +6,14 @@ use std::path::{Path, PathBuf};
 use crate::plan::{Plan, StackId};
 use crate::read::terragrunt::{self, Dependencies};
 
-/// Holds the units that Terragrunt could tell about.
+/// The dependencies of each unit that `terragrunt find` reports.
 #[derive(Default)]
 pub struct Units(BTreeMap<StackId, Unit>);
 
 struct Unit {
-    /// Whether it has any dependency, in the plan or not.
+    /// Whether the unit has any dependency, in the plan or not.
     is_dependent: bool,
-    /// Those in the plan, direct or not.
+    /// The unit's dependencies that are in the plan, direct or not.
     dependencies: BTreeSet<StackId>,
 }
 
@@ -51,22 +51,24 @@ impl Units {
         Self(folders.iter().filter_map(unit).collect())
     }
 
+    /// Whether Terragrunt reported the unit.
     pub fn knows(&self, id: StackId) -> bool {
         self.0.contains_key(&id)
     }
 
-    /// Whether a unit may take inputs from another. One that is not known may.
+    /// Whether a unit may take inputs from another. A unit that Terragrunt did not report may.
     pub fn may_depend(&self, id: StackId) -> bool {
         self.0.get(&id).is_none_or(|unit| unit.is_dependent)
     }
 
-    /// Those in the plan, direct or not, in its order.
+    /// The units of the plan that depend on `id`, directly or not.
     pub fn dependents(&self, id: StackId) -> impl Iterator<Item = StackId> {
         let units = self.0.iter().filter(move |(_, unit)| unit.dependencies.contains(&id));
         units.map(|(dependent, _)| *dependent)
     }
 
-    /// A unit always has more of them than any of them has.
+    /// The units of the plan that `id` depends on, directly or not. A unit has more of them than
+    /// each of its dependencies has, so sorting by their number gives a dependency order.
     pub fn dependencies(&self, id: StackId) -> impl Iterator<Item = StackId> {
         self.0.get(&id).into_iter().flat_map(|unit| unit.dependencies.iter().copied())
     }

@@ -1,4 +1,4 @@
-//! Clicks and the wheel.
+//! Handles mouse clicks and the wheel.
 
 use ratatui::layout::{Position, Rect};
 
@@ -6,7 +6,7 @@ use super::Explorer;
 use crate::tui::input::Motion;
 use crate::tui::parts::layout::Focus;
 
-/// The column of the sign that folds a row at the top level.
+/// The column of the `▸` that folds a row at the top level.
 const SIGN_COLUMN: usize = 5;
 
 impl Explorer {

@@ -1,4 +1,4 @@
-//! What the arguments, the config file and the environment have chosen.
+//! The explorer's settings, from the arguments, the config file and the environment.
 
 use std::time::{Duration, SystemTime};
 
@@ -8,12 +8,14 @@ use crate::render::Theme;
 use crate::targeting::{Strategy, Writer};
 use crate::tui::input::Keymap;
 
+/// The settings that stay the same while the explorer runs.
 pub struct Settings {
-    /// What the plan is called in the header.
+    /// The name of the input, for the header.
     pub title: String,
     pub theme: Theme,
     pub writer: Writer,
     pub strategy: Strategy,
+    /// The query that the explorer opens with.
     pub filter: String,
     pub filters: NamedFilters,
     pub arrangement: Arrangement,
@@ -21,8 +23,9 @@ pub struct Settings {
     pub mouse: bool,
     /// Whether the terminal can show only ASCII.
     pub ascii: bool,
-    /// Against which a plan's age is told. `None` leaves the age out.
+    /// The time from which a plan's age is counted. `None` leaves the age out.
     pub now: Option<SystemTime>,
-    /// How long a key may wait for its diff before the screen is drawn without it.
+    /// How long a key waits for background work, such as its diff, before the screen is drawn
+    /// without it.
     pub patience: Duration,
 }

@@ -1,5 +1,6 @@
-//! All that a user can ask for.
+//! The commands that keys are bound to.
 
+/// Everything that a key can ask for. `bindings` gives each a name, its default keys and its help.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Action {
     Row(OnRow),
@@ -36,6 +37,7 @@ pub enum Action {
 }
 
 impl Action {
+    /// Whether the command approves or rejects changes.
     pub fn decides(self) -> bool {
         matches!(self, Self::Row(OnRow::Approve | OnRow::Reject) | Self::ApproveAll)
     }
@@ -46,7 +48,7 @@ impl Action {
     }
 }
 
-/// What acts on the row under the cursor, in whichever pane or dialog that is.
+/// A command on the row under the cursor, in whichever pane or dialog has the focus.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum OnRow {
     Move(Motion),
@@ -57,7 +59,7 @@ pub enum OnRow {
     Reject,
 }
 
-/// A choice in the export dialog.
+/// A command that changes the export in its dialog.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Adjustment {
     NextFormat,
@@ -75,6 +77,7 @@ pub enum Direction {
     Backward,
 }
 
+/// A movement of the cursor. Negative counts go up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Motion {
     Rows(isize),
@@ -83,7 +86,7 @@ pub enum Motion {
     Last,
 }
 
-/// The kinds of change that a key shows or hides.
+/// The classes of change that the digit keys show or hide.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Class {
     Create,

@@ -3,14 +3,16 @@
 use super::action::{Action, Adjustment, Class, Direction, Motion, OnRow};
 use super::key::Key;
 
+/// One command with its default keys.
 pub struct Binding {
-    /// What the config file calls it.
+    /// The command's name under `[keys]` in the config file.
     pub name: &'static str,
     pub keys: &'static [Key],
     pub action: Action,
     pub help: &'static str,
 }
 
+/// A heading of the help, with its bindings.
 pub struct Topic {
     pub name: &'static str,
     pub bindings: &'static [Binding],

@@ -1,4 +1,4 @@
-//! All that can happen to the explorer, whatever terminal it runs in.
+//! The events that the explorer handles, independent of any terminal library.
 
 use ratatui::layout::{Position, Size};
 

@@ -1,4 +1,4 @@
-//! A key, and how it is written.
+//! A key press, and its name in the help and the config file.
 
 use std::fmt;
 use std::str::FromStr;
@@ -46,7 +46,7 @@ const NAMED_KEYS: [Key; 14] = [
 pub struct UnknownKey(String);
 
 impl Key {
-    /// What it does in a line of text.
+    /// The edit that the key makes in a line of text, if any.
     pub fn edit(self) -> Option<InputRequest> {
         Some(match self {
             Self::Char(c) => InputRequest::InsertChar(c),

@@ -1,4 +1,4 @@
-//! The keys in force: those of the table, as the config file has changed them.
+//! The key bindings in force: the defaults, as changed by the config file.
 
 use super::action::Action;
 use super::bindings::{Binding, TOPICS};
@@ -36,7 +36,8 @@ impl Default for Keymap {
 }
 
 impl Keymap {
-    /// Gives an action these keys in place of its own, taking them from any other.
+    /// Binds `keys` to the command `name` in place of its defaults, and unbinds them from any other
+    /// command.
     pub fn bind(&mut self, name: &str, keys: &[String]) -> Result<(), BindError> {
         let binding = bindings().find(|binding| binding.name == name);
         let action = binding.ok_or_else(|| BindError::UnknownAction(name.to_owned()))?.action;
@@ -58,7 +59,7 @@ impl Keymap {
         self.0.iter().filter(move |bound| bound.action == action).map(|bound| bound.key.to_string())
     }
 
-    /// The name of the action's first key.
+    /// The name of the command's first key.
     pub fn name(&self, action: Action) -> String {
         self.names(action).next().unwrap_or_else(|| "(no key)".to_owned())
     }

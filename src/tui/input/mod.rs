@@ -1,4 +1,4 @@
-//! Events, keys, and the actions that keys stand for.
+//! Events, keys, and the commands that keys are bound to.
 
 mod action;
 mod bindings;

@@ -1,4 +1,4 @@
-//! A setting that a key goes through, by the names that its option has on the command line.
+//! Cycles through the values of a setting, and names them as the command line does.
 
 use clap::ValueEnum;
 

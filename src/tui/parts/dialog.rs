@@ -1,4 +1,4 @@
-//! What covers the panes for a while: the help or the export.
+//! A dialog, which covers both panes: the help or the export.
 
 use super::export::ExportDialog;
 use super::help;
@@ -7,11 +7,12 @@ use crate::analysis::Analysis;
 use crate::render::Line;
 use crate::tui::input::Keymap;
 
+/// An open dialog, with its text wrapped to the screen.
 pub struct Dialog {
     pub content: Content,
     pub lines: Vec<Line>,
     pub scroll: Scroll,
-    /// The width that the lines were made for. `None` once the content has changed.
+    /// The width that `lines` were wrapped to. `None` if they have to be made again.
     pub laid_out_for: Option<usize>,
 }
 

@@ -1,4 +1,4 @@
-//! What narrows the tree: the query line and the keys that hide a kind of action.
+//! The filter of the tree: the search line, the view, and the classes of change that are hidden.
 
 use tui_input::{Input, InputRequest};
 
@@ -7,11 +7,12 @@ use crate::plan::{Change, Counts, Kind, Subject};
 use crate::query::{Looseness, NamedFilters, Query, QueryError, Selection};
 use crate::tui::input::Class;
 
+/// What the user has chosen to see, and the changes that match it.
 #[derive(Default)]
 pub struct Filter {
     pub input: Input,
     pub editing: bool,
-    /// What is wrong with the line. The last good query stays in force meanwhile.
+    /// What is wrong with the search line. The last valid query stays in force meanwhile.
     pub error: Option<Mistake>,
     pub query: Query,
     pub named: NamedFilters,
@@ -20,10 +21,12 @@ pub struct Filter {
     pub selection: Selection,
     /// The planned changes that are not shown.
     pub hidden: Counts,
-    /// Whether the selection is still that of an earlier query.
+    /// Whether the filter waits for background work, so that `selection` is still that of an
+    /// earlier query.
     pub pending: bool,
 }
 
+/// Why the search line is not applied.
 #[derive(Debug, thiserror::Error)]
 pub enum Mistake {
     #[error(transparent)]
@@ -64,7 +67,7 @@ impl Filter {
         self.parse(analysis);
     }
 
-    /// Returns whether the query has changed.
+    /// Edits the search line, and returns whether the query has changed.
     pub fn edit(
         &mut self,
         requests: impl IntoIterator<Item = InputRequest>,

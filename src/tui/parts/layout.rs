@@ -1,16 +1,18 @@
-//! Where each part of the screen goes.
+//! Divides the screen into areas.
 
 use ratatui::layout::{Constraint::*, Layout, Rect, Size};
 
-/// In fewer columns the panes stack.
+/// From this width on, the panes are side by side. Below it they are stacked.
 const SIDE_BY_SIDE: u16 = 110;
 
+/// The pane that keys act on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Focus {
     Tree,
     Diff,
 }
 
+/// The rectangle of each part of the screen.
 #[derive(Clone, Copy, Default)]
 pub struct Areas {
     pub header: Rect,
@@ -18,7 +20,7 @@ pub struct Areas {
     pub top_rule: Rect,
     pub body: Rect,
     pub tree: Rect,
-    /// Between the panes: a column or a row.
+    /// The line between the panes: a column or a row.
     pub divider: Rect,
     pub diff: Rect,
     pub bottom_rule: Rect,
@@ -26,7 +28,8 @@ pub struct Areas {
 }
 
 impl Areas {
-    /// When the panes stack, the diff gets what the `tree_rows` leave over.
+    /// Lays out a screen of `size`. When the panes are stacked, the diff gets the height that the
+    /// `tree_rows` leave.
     pub fn new(size: Size, has_banner: bool, zoomed: Option<Focus>, tree_rows: usize) -> Self {
         let rows = [Length(1), Length(has_banner.into()), Length(1), Fill(1), Length(1), Length(1)];
         let [header, banner, top_rule, body, bottom_rule, footer] =
@@ -47,7 +50,8 @@ impl Areas {
     }
 }
 
-/// One column on the left holds the cursor's bar, and one on the right stays free.
+/// The width for text in `area`. One column on the left holds the cursor's bar, and one on the
+/// right stays free.
 pub fn inner_width(area: Rect) -> usize {
     area.width.saturating_sub(2).into()
 }

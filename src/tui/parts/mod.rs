@@ -1,4 +1,4 @@
-//! The parts that the explorer is made of. None of them knows the whole.
+//! The components that the explorer is made of. None of them knows the `Explorer`.
 
 pub mod choice;
 pub mod dialog;

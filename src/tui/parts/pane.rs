@@ -12,20 +12,23 @@ use crate::plan::ChangeId;
 use crate::render::{self, Line, OutlineRow, Row, Tone, View};
 use crate::tui::input::Direction;
 
+/// The state of the pane.
 pub struct Pane {
     pub view: View,
     /// Whether to show the text that a change was read from, in place of its diff.
     pub original: bool,
-    /// Wrapped, so there is one for each line of the screen.
+    /// The wrapped rows: one for each line of the screen.
     pub rows: Vec<Row>,
     pub scroll: Scroll,
+    /// The row of the tree that the pane shows.
     item: Option<Item>,
     /// The path of the secret that is revealed.
     revealed: Option<Vec<usize>>,
     drafts: Drafts,
-    /// How many of the rows are not the draft's.
+    /// How many of `rows` are the heading, which comes before the diff.
     heading: usize,
-    /// The first draft of a change puts the cursor on what a search has found.
+    /// Whether the diff has yet to arrive. When it does, the cursor goes to the first hit of the
+    /// search.
     is_new: bool,
 }
 
@@ -88,7 +91,7 @@ impl Pane {
         }
     }
 
-    /// The search has changed, so its first hit is to be brought into view again.
+    /// Makes the next refresh start afresh, so that the first hit of a new search is scrolled to.
     pub fn forget_place(&mut self) {
         self.item = None;
     }
@@ -119,7 +122,7 @@ impl Pane {
         }
     }
 
-    /// Reveals the secret under the cursor, or hides it again. False if there is none.
+    /// Reveals the secret under the cursor, or hides it again. Returns false if there is none.
     pub fn toggle_secret(&mut self) -> bool {
         let secret = self.current().filter(|row| row.is_secret).and_then(|row| row.spot.clone());
         let was_revealed = self.revealed.take().is_some();
@@ -131,7 +134,7 @@ impl Pane {
         self.revealed = None;
     }
 
-    /// Moves to the next row in that direction that is `wanted`, if there is one.
+    /// Moves to the next row in `direction` that is `wanted`, and returns whether there is one.
     pub fn seek(&mut self, direction: Direction, wanted: impl Fn(&Row) -> bool) -> bool {
         let (above, below) = self.rows.split_at(self.scroll.cursor().min(self.rows.len()));
         let found = match direction {
@@ -146,14 +149,16 @@ impl Pane {
         found.is_some()
     }
 
-    /// A row that only leads to changes below it is passed over.
+    /// Moves to the next changed value. An unfolded row that only leads to changes below it is
+    /// skipped.
     pub fn seek_change(&mut self, direction: Direction) {
         self.seek(direction, |row| {
             row.edit.is_some_and(|edit| edit != Edit::Same) && row.open != Some(true)
         });
     }
 
-    /// All but a change's attributes. It is cheap, so it is made anew each time.
+    /// The lines above the diff, or all lines of a row that has no diff. They are cheap, so they
+    /// are made for each refresh.
     fn heading(&self, analysis: &Analysis, tree: &Tree, node: usize) -> Vec<Line> {
         let row = OutlineRow { label_start: 0, ..OutlineRow::new(analysis, &tree.outline, node) };
         let mut lines = vec![row.label().emboldened()];

@@ -1,4 +1,4 @@
-//! A cursor in a list, and the window that follows it.
+//! A cursor in a list of rows, and the window that scrolls to follow it.
 
 use std::ops::Range;
 
@@ -7,6 +7,8 @@ use crate::tui::input::Motion;
 /// Rows kept in sight beyond the cursor, where there is room.
 const MARGIN: usize = 2;
 
+/// The scroll state of a list. `top` is the first visible row, `length` the number of rows and
+/// `height` the number that fit.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Scroll {
     cursor: usize,

@@ -1,4 +1,4 @@
-//! Reads the terminal, and translates what it reports.
+//! Reads input from the terminal on a thread, and translates it into the explorer's events.
 
 use std::time::Duration;
 use std::{io, thread};
@@ -13,7 +13,7 @@ const WHEEL_ROWS: isize = 3;
 /// A held key repeats faster than this, once it has begun to.
 const PAUSE: Duration = Duration::from_millis(150);
 
-/// Sends on what the terminal reports, until it fails.
+/// Starts a thread that calls `post` with each event, until reading fails.
 pub fn forward(post: impl Fn(io::Result<Event>) + Send + 'static) {
     thread::spawn(move || {
         loop {

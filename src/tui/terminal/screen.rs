@@ -1,4 +1,4 @@
-//! Takes the terminal over, and gives it back however the program ends.
+//! Puts the terminal into full-screen mode, and restores it however the program ends.
 
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
@@ -23,22 +23,22 @@ use crate::unix;
 const MOUSE_ON: &str = "\x1b[?1000h\x1b[?1006h";
 const MOUSE_OFF: &str = "\x1b[?1006l\x1b[?1000l";
 
-/// The terminal while it is ours. Whoever takes it out restores it, and it is locked while a frame
-/// is written, so that a signal cannot restore it halfway through one.
+/// The terminal, while it is in full-screen mode. Whoever takes it out restores it. It is locked
+/// during each write, so that a signal handler cannot restore it halfway through a frame.
 static TAKEN: Mutex<Option<File>> = Mutex::new(None);
 
-/// Restores the terminal when it is dropped.
+/// The terminal in full-screen mode. Dropping it restores the terminal.
 pub struct Screen {
     tty: Tty,
     mouse: bool,
     terminal: Terminal<CrosstermBackend<BufWriter<Frames>>>,
 }
 
-/// Writes to the terminal, as long as it is ours.
+/// Writes to the terminal while it is in full-screen mode, and discards output afterwards.
 struct Frames;
 
 impl Screen {
-    /// `last_act` is called before a signal ends the process.
+    /// Enters full-screen mode. `cleanup` is called before a signal ends the process.
     pub fn enter(tty: Tty, mouse: bool, last_act: impl Fn() + Send + 'static) -> io::Result<Self> {
         let report = panic::take_hook();
         panic::set_hook(Box::new(move |info| {
@@ -80,12 +80,13 @@ impl Screen {
         self.terminal.draw(paint).map(drop)
     }
 
-    /// `Terminal::clear` would ask for the cursor's position on stdout.
+    /// Makes the next frame redraw every cell. `Terminal::clear` would ask for the cursor's
+    /// position on stdout.
     pub fn repaint(&mut self) -> io::Result<()> {
         self.terminal.resize(self.size()?.into())
     }
 
-    /// Returns when the program goes on.
+    /// Stops the process as Ctrl-z does, and returns when it is continued.
     pub fn suspend(&mut self) -> io::Result<()> {
         restore();
         unix::suspend()?;
@@ -94,7 +95,8 @@ impl Screen {
     }
 
     pub fn copy(&mut self, text: &str) -> io::Result<()> {
-        // As it comes, tmux drops the sequence from a program, but sends it for a buffer.
+        // By default tmux drops the clipboard sequence from a program, but sends it for one of its
+        // own buffers.
         if env::var_os("TMUX").is_some() {
             let _ = load_tmux_buffer(text);
         }
@@ -123,7 +125,7 @@ fn taken() -> MutexGuard<'static, Option<File>> {
     TAKEN.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Errors are ignored: they mean that the terminal is gone.
+/// Leaves full-screen mode. Errors are ignored: they mean that the terminal is gone.
 fn restore() {
     let mut taken = taken();
     if let Some(mut tty) = taken.take() {

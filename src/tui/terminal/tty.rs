@@ -1,4 +1,4 @@
-//! The terminal is opened directly, so that stdin can be the plan and stdout can carry the export.
+//! Opens the terminal directly, so that stdin can be the plan and stdout can carry the export.
 
 use std::env;
 use std::fs::File;
@@ -17,7 +17,7 @@ impl Tty {
         env::var_os("TERM").is_none_or(|term| term != "dumb").then_some(Self(file))
     }
 
-    /// Writes over the current line, outside the explorer.
+    /// Overwrites the current line with `text`, outside full-screen mode.
     pub(super) fn status(&self, text: &str) {
         let _ = execute!(
             &self.0,

@@ -1,5 +1,5 @@
-//! Shows that the engine is at work while its output is still coming down the pipe. The keyboard
-//! is left alone, since the engine may be asking for a variable.
+//! Shows a status line while a plan is still coming down the pipe, as in `terraform plan | tfsift`.
+//! The keyboard is not read, since Terraform may be asking for a variable.
 
 use std::io::{self, Read};
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
@@ -9,26 +9,29 @@ use std::time::{Duration, Instant};
 use super::tty::Tty;
 use crate::render::{Line, Tone};
 
-/// The line is redrawn no more often, and input that comes faster never shows one.
+/// The time between redraws. Input that ends sooner never shows a status line.
 const PACE: Duration = Duration::from_millis(120);
 
-/// Enough of the end of the input to hold a question.
+/// How many bytes of the end of the input are kept. That is enough to hold a prompt.
 const TAIL: usize = 1024;
 
 const UNREVIEWED: &str = "tfsift: apply is asking for approval, and nothing has been reviewed. \
                           Answer no, and pipe in `plan` instead.";
 
+/// A reader that reports its progress on the terminal, from a thread of its own.
 pub struct Watched<R> {
     input: R,
     seen: Seen,
     painter: Option<(Sender<Seen>, JoinHandle<()>)>,
 }
 
+/// What the status line needs to know about the input so far.
 #[derive(Clone, Default, PartialEq)]
 struct Seen {
     bytes: usize,
     tail: Vec<u8>,
-    /// JSON and saved plans hold secrets in the clear, so none of them is shown.
+    /// Whether the input is JSON or a saved plan. Those hold secrets in the clear, so none of their
+    /// text is shown.
     is_data: bool,
 }
 

@@ -1,4 +1,4 @@
-//! For a terminal whose locale is not UTF-8.
+//! Replaces symbols with ASCII, for a terminal whose locale is not UTF-8.
 
 use ratatui::buffer::Buffer;
 

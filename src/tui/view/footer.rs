@@ -1,4 +1,4 @@
-//! The last line: what is being typed, a message, or the keys that are of most use.
+//! The last line of the screen: the text being typed, a message, or the most useful keys.
 
 use crate::render::{Line, Tone};
 use crate::tui::explorer::Explorer;
@@ -8,6 +8,7 @@ use crate::tui::parts::layout::Focus;
 
 pub struct Footer {
     pub line: Line,
+    /// The column of the text cursor, while something is being typed.
     pub cursor: Option<usize>,
 }
 
@@ -41,7 +42,7 @@ pub fn footer(explorer: &Explorer, width: usize) -> Footer {
     Footer { line: line.then(help), cursor }
 }
 
-/// The most useful first, since the last may not fit.
+/// The key hints, the most useful first, since the last may not fit.
 fn hints(explorer: &Explorer) -> Vec<Line> {
     let scroll = Action::Row(OnRow::Move(Motion::Rows(1)));
     let hints: &[_] = match (explorer.dialog.as_ref().map(|dialog| &dialog.content), explorer.focus)

@@ -1,4 +1,4 @@
-//! The first line, and the caption on the rule below it.
+//! The first line of the screen, and the caption on the rule below it.
 
 use std::time::Duration;
 
@@ -8,10 +8,11 @@ use crate::tui::explorer::Explorer;
 use crate::tui::parts::choice;
 use crate::tui::parts::filter::Filter;
 
-/// In fewer columns the counts stand closer.
+/// Below this width the counts are set closer together.
 const ROOMY: usize = 100;
 
-/// The age gives way first, then the name. Counts and progress stay.
+/// The plan's name, age, counts and progress. If they do not fit, the age is dropped first, and
+/// then the name is shortened.
 pub fn header(explorer: &Explorer, width: usize) -> Line {
     let Explorer { analysis, settings, .. } = explorer;
     let counts = render::counts(
@@ -43,7 +44,8 @@ fn risks(analysis: &Analysis) -> Line {
     }
 }
 
-/// That of the apply which a log tells of, until there is a review.
+/// The progress of the review. For the log of an apply, the outcomes are shown instead until
+/// something is marked.
 fn progress(analysis: &Analysis) -> Line {
     let reviewed = analysis.review.progress(analysis.all_ids());
     let outcomes = render::outcomes(analysis.plan(), analysis.all_ids(), "  ");
@@ -73,7 +75,8 @@ fn old(age: Duration) -> Line {
     Line::of(&text, tone)
 }
 
-/// The view and the filter in force, what that hides, and what the approvals bring along.
+/// The caption: the view and the filter in force, what the filter hides, and what the approvals
+/// pull in.
 pub fn caption(explorer: &Explorer, width: usize) -> Line {
     let Explorer { analysis, filter, .. } = explorer;
     if let Some(error) = &filter.error {
@@ -107,7 +110,7 @@ fn hidden(filter: &Filter) -> Line {
     }
 }
 
-/// It counts those that the filter hides too.
+/// The counts of the pulled-in changes, including those that the filter hides.
 fn pulled_in(analysis: &Analysis) -> Line {
     if analysis.pulled.is_empty() {
         return Line::default();

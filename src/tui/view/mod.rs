@@ -1,4 +1,4 @@
-//! Draws the state. Only the rows in sight are built.
+//! Draws the explorer's state. Only the visible rows are rendered.
 
 mod ascii;
 mod footer;
@@ -48,13 +48,14 @@ pub fn draw(explorer: &Explorer, frame: &mut Frame) {
     }
 }
 
+/// The frame's buffer, with methods that draw each part of the screen.
 struct Canvas<'a> {
     buffer: &'a mut Buffer,
     explorer: &'a Explorer,
 }
 
 impl Canvas<'_> {
-    /// Draws within a margin of one column.
+    /// Draws `line` on one row of `area`, after a margin of one column.
     fn put(&mut self, area: Rect, row: usize, line: Line) {
         if row < area.height.into() {
             self.put_at(
@@ -106,7 +107,7 @@ impl Canvas<'_> {
         }
     }
 
-    /// On the rule below `area`.
+    /// Says how many rows are out of sight, on the rule below `area`.
     fn more_below(&mut self, area: Rect, scroll: Scroll) {
         let text = Line::of(&format!(" ↓ {} more ", scroll.rows_below()), Tone::Muted);
         let x = area.right().checked_sub(text.width() as u16 + 1);
@@ -154,7 +155,8 @@ impl Canvas<'_> {
         self.more_below(areas.diff, pane.scroll);
     }
 
-    /// The whole row in reverse, or just a bar beside it, which leaves its colours alone.
+    /// Draws the cursor: the whole row in reverse, or just a bar beside it, which leaves the row's
+    /// colours alone.
     fn cursor(&mut self, area: Rect, row: usize, whole_row: bool) {
         let Some(row) = area.rows().nth(row) else { return };
         if whole_row {

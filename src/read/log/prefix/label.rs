@@ -1,11 +1,13 @@
-//! Tells the words of a prefix that name a line's writer from those that merely come with it.
+//! Decides which words of a prefix name the stream that a line belongs to. In `12:00:01 INFO
+//! [prod/app]`, only `prod/app` does.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
 use regex::Regex;
 
-/// Times, counters, levels, streams, and the names of the engines and of their commands.
+/// Words that never name a stream: times, counters, log levels, and the names of tools and their
+/// commands.
 static NOISE: LazyLock<Regex> = LazyLock::new(|| {
     let number = concat!(
         r"[#+@tT]?[-+]?[0-9][0-9.,/_+-]*(?:(?:T|UTC|h|m)[0-9.+-]*)*(?:Z|m?s)?",
@@ -19,19 +21,20 @@ static NOISE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!(r"^(?:{number}|(?i-u:{calendar}|{level}|{tool})|[^\pL\pN]*)$")).unwrap()
 });
 
-/// What a word in one place of a prefix is.
+/// The role of the words at one position of a prefix.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Role {
     /// A time, an id that is new on each line, or the key of `key=value`.
     Incidental,
-    /// It names the writer, unless it is noise.
+    /// A word that names the stream, unless it is noise.
     Name,
-    /// An account id, or a small number that comes back after others, as parallel jobs have.
+    /// A number that names the stream: an account id, or a small number that recurs, as those of
+    /// parallel jobs do.
     Number,
 }
 
 impl Role {
-    /// From the `words` that have stood in that place, and what comes `after` it.
+    /// Infers the role from the `words` seen at that position, and the text `after` it.
     pub fn of(words: &[&str], after: &str) -> Self {
         let distinct = words.iter().collect::<HashSet<_>>().len();
         let turns = words.chunk_by(|a, b| a == b).count();
@@ -57,7 +60,7 @@ pub fn is_noise(word: &str) -> bool {
     word.split(':').all(|part| NOISE.is_match(part))
 }
 
-/// The words of a prefix that name its writer.
+/// The words of a prefix that name its stream.
 #[derive(PartialEq, Eq, Hash)]
 pub struct Label(Vec<String>);
 
@@ -72,7 +75,8 @@ impl Label {
     }
 }
 
-/// A name for each label: what sets it apart from the others. `None` if there are no labels.
+/// A name for each label: its words, without those that all labels share. `None` if there are no
+/// labels.
 pub fn names<'a>(
     labels: impl Iterator<Item = &'a Label>,
 ) -> Option<HashMap<&'a Label, Option<String>>> {

@@ -1,5 +1,19 @@
-//! Takes off what a log puts before each line. The shape of that is learnt from what stands before
-//! the anchors, so no tool has to be known.
+//! Removes the prefix that a log puts before each line, and sorts the lines into streams by it.
+//!
+//! ```text
+//! 12:00:01 [prod/app] terraform:   # aws_instance.web will be created
+//! 12:00:01 [prod/db] terraform: Plan: 0 to add, 1 to change, 0 to destroy.
+//! 12:00:02 [prod/app] terraform:   + resource "aws_instance" "web" {
+//! ```
+//!
+//! No log format is built in here. The prefix is learnt from the lines that hold an anchor:
+//!
+//! 1. `sample` reduces the text before each anchor to a shape, here `W [W] W:`, and its words.
+//! 2. `label` finds the words that name a stream, here the second.
+//! 3. `pattern` makes a regular expression of each shape, which then matches the lines without an
+//!    anchor too.
+//!
+//! The result is one stream for `prod/app` and one for `prod/db`.
 
 mod label;
 mod sample;
@@ -10,12 +24,13 @@ use super::strands::{Strand, Strands};
 use crate::read::anchor::Anchor;
 use crate::read::text::{Lines, indent};
 
-/// A prefix on fewer lines than this is more likely a sentence that quotes the engine.
+/// A prefix on fewer lines than this is more likely a sentence that quotes Terraform.
 const FEWEST_LINES: usize = 3;
 
 const WIDEST_TERMINAL: usize = 400;
 
-/// One strand for each writer. Lines whose prefix names none stay in place, among the unprefixed.
+/// Splits `text` into one stream for each label. Lines whose prefix has no label stay among those
+/// without a prefix. `None` if no prefix is found.
 pub fn strip(text: &str, anchors: &[Anchor]) -> Option<Vec<Strand>> {
     let templates = template::learn(anchors);
     if templates.is_empty() {
@@ -69,7 +84,8 @@ fn claims<'a>(text: &'a str, templates: &[Template]) -> Vec<Option<Claim<'a>>> {
     claims
 }
 
-/// In a capture of a terminal, several lines are exactly as wide as the widest.
+/// The width of the terminal that `text` was captured from, if several lines are exactly as wide as
+/// the widest.
 fn terminal_width(text: &str) -> Option<usize> {
     let widths = || Lines::new(text).map(|line| line.chars().count());
     let widest = widths().max().filter(|widest| *widest < WIDEST_TERMINAL)?;

@@ -1,22 +1,23 @@
-//! What stands before one anchor, taken apart into its shape and its words.
+//! Splits the text before one anchor into its shape and its words.
 
 use super::label::{self, Role};
 use crate::read::anchor::Anchor;
 
-/// These end a word of a prefix, as does a colon before a space.
+/// The characters that end a word of a prefix. A colon before a space does too.
 const DELIMITERS: &str = r#"[]()|<>=,"'│"#;
 
-/// Matches what `Sample` takes for a word.
+/// A regular expression for one word of a prefix.
 pub const WORD: &str = r#"((?:[^\s\[\]()|<>=,"'│]*[^\s\[\]()|<>=,"'│:])?)"#;
 
 const LONGEST_PREFIX: usize = 400;
 
+/// The prefix of one line that holds an anchor.
 #[derive(Default)]
 pub struct Sample<'a> {
-    /// The prefix with each word as `W`, each run of white space as one space, and neither end.
+    /// The trimmed prefix with each word as `W`, and each run of whitespace as one space.
     pub shape: String,
     pub words: Vec<&'a str>,
-    /// The white space between the prefix and the line as the engine wrote it.
+    /// How many spaces are between the prefix and the line as Terraform wrote it.
     pub gap: usize,
     /// Whether the anchor's own indentation, which may be lost, had to be guessed.
     pub gap_is_guessed: bool,
@@ -24,7 +25,8 @@ pub struct Sample<'a> {
 
 impl<'a> Sample<'a> {
     pub fn of(anchor: &Anchor<'a>) -> Option<Self> {
-        // An anchor within a record stands for the record, which is unpacked in its own turn.
+        // If the anchor is inside a JSON record, the prefix ends at the record, which is unpacked
+        // in a later pass.
         let record = anchor.before.find("{\"").filter(|_| anchor.text.trim_end().ends_with('}'));
         let before = &anchor.before[..record.unwrap_or(anchor.before.len())];
         let prefix = before.trim_end();
@@ -64,7 +66,7 @@ impl<'a> Sample<'a> {
         self.shape = self.shape.replace("[ ", "[").replace(" ]", "]");
     }
 
-    /// No sentence has a clock in it.
+    /// Whether the prefix holds a time of day. Prose does not, so it is surely a log's prefix.
     pub fn has_clock(&self) -> bool {
         self.words
             .iter()
@@ -82,8 +84,8 @@ impl<'a> Sample<'a> {
     }
 }
 
-/// What stands in a comment, in a string or after a marker is a part of the plan that imitates an
-/// anchor. Tags belong to the page.
+/// Whether `prefix` is not a log's prefix after all. An anchor in a comment, in a string or after a
+/// diff symbol is part of a value. HTML tags are removed elsewhere.
 fn is_no_label(prefix: &str, anchor: &str) -> bool {
     let is_marker = prefix.trim_start().chars().all(|c| "-+~!#*".contains(c));
     let opens_comment = prefix.ends_with(" #") || prefix.ends_with("=#");

@@ -1,4 +1,4 @@
-//! Makes a pattern of the samples that have one shape, and matches lines against it.
+//! Makes a regular expression from the prefixes of one shape, and matches lines against it.
 
 use std::cell::LazyCell;
 use std::cmp::Reverse;
@@ -13,29 +13,32 @@ use crate::read::text::indent;
 
 const MOST_SHAPES: usize = 16;
 
-/// Lines of the engine's that have the shape of a label.
+/// Starts of Terraform's own lines that look like a prefix.
 const NEVER_PREFIXES: &[&str] = &["Plan: ", "Error: ", "Warning: "];
 
-/// One shape of prefix, and the writers that use it.
+/// One shape of prefix, and the labels that were seen with it.
 pub struct Template {
     pattern: Regex,
     roles: Vec<Role>,
-    /// If so, one line of this shape is enough to show that it is a prefix.
+    /// Whether the prefix holds a time of day. If so, a single line is enough to trust it.
     pub has_clock: bool,
-    /// For each writer, the white space after its prefix.
+    /// For each label, how many spaces follow its prefix.
     gaps: HashMap<Label, usize>,
 }
 
-/// A line that a template fits.
+/// A line that a pattern matches.
 pub struct Claim<'a> {
+    /// The index of the pattern.
     pub template: usize,
     pub label: Label,
-    /// The prefix's width, and the line without it.
+    /// The width of the prefix.
     pub width: usize,
+    /// The line without its prefix.
     pub text: &'a str,
 }
 
-/// The templates of the outermost wrapper, the longest first.
+/// Learns the patterns of the outermost prefixes, the longest first. A prefix inside another is
+/// left for the next pass.
 pub fn learn(anchors: &[Anchor]) -> Vec<Template> {
     let mut by_shape: HashMap<String, Vec<Sample>> = HashMap::new();
     for sample in anchors.iter().filter_map(Sample::of) {

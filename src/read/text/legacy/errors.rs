@@ -1,4 +1,5 @@
-//! `N error(s) occurred:` and its list, in which an item may head a list of its own.
+//! Reads the errors of Terraform 0.11: `N error(s) occurred:` and a list, in which an entry may
+//! head a list of its own.
 
 use std::sync::LazyLock;
 
@@ -50,7 +51,7 @@ fn is_heading(line: &str) -> bool {
         && HEADING.is_match(line)
 }
 
-/// `* ADDRESS: MESSAGE`, or only the message.
+/// One entry of the list: `* ADDRESS: MESSAGE`, or only the message.
 struct Item<'a> {
     address: Option<Address>,
     message: &'a str,

@@ -1,4 +1,5 @@
-//! Terraform 0.11 and older: flat attributes with `=>`, and errors as nested lists.
+//! Reads the plan text of Terraform 0.11 and older: flat attributes with `=>`, and errors as nested
+//! lists.
 
 mod errors;
 mod values;

@@ -1,4 +1,5 @@
-//! Puts attributes such as `ingress.0.port: "80" => "443"` together into nested values.
+//! Builds nested values from the flat attributes of Terraform 0.11, such as `ingress.0.port: "80"
+//! => "443"`.
 
 use std::collections::BTreeMap;
 
@@ -9,6 +10,7 @@ use crate::read::text::pair::{Members, Pair, join_elements};
 
 const DEPTH_LIMIT: usize = 50;
 
+/// One line of a change, with its dotted path.
 pub struct Attribute<'a> {
     path: &'a str,
     pair: Pair,
@@ -31,7 +33,8 @@ impl<'a> Attribute<'a> {
             Pair::new(before.filter(present), Some(after).filter(present))
         };
         pair.annotations.forces_replacement = rest.contains("(forces new") && path != "id";
-        // A replacement lists the attributes that stay, too, so only a mask makes equal sides suspect.
+        // A replacement also lists the attributes that stay, so equal sides hide an edit only if a
+        // CI system masked them.
         if matches!(&pair.after, Some(Value::String(text)) if literal::has_mask(text)) {
             pair = pair.edited();
         }
@@ -49,7 +52,7 @@ fn value(text: &str) -> Option<(Value, &str)> {
     Some((if text == "<computed>" { Value::Unknown } else { Value::String(text) }, rest))
 }
 
-/// `text` begins with the line that has the address.
+/// Parses the values of a change. `text` begins with the line that has its address.
 pub fn sides(text: &str, creates: bool) -> Sides {
     let attributes: Vec<_> = Lines::new(text).skip(1).filter_map(Attribute::parse).collect();
     let caveat = attributes.is_empty().then_some(Caveat::NoValues);
@@ -80,7 +83,8 @@ fn object(attributes: Vec<Attribute>, depth: usize) -> Pair {
     Members { attributes, ..Members::default() }.into_pair()
 }
 
-/// What stands below a name: one value, the elements of a list or set, or the entries of a map.
+/// Builds the value below one name: a scalar, the elements of a list or set, or the entries of a
+/// map.
 fn collection(mut below: Vec<Attribute>, depth: usize) -> Pair {
     let own = below.extract_if(.., |attribute| matches!(attribute.path, "#" | "%" | "")).last();
     let count = match own.map(|own| own.pair) {
@@ -104,7 +108,8 @@ fn collection(mut below: Vec<Attribute>, depth: usize) -> Pair {
     pair
 }
 
-/// The element of a set stands under its hash, with a `~` if some of it is unknown.
+/// Whether the path of `attribute` begins with an index. The element of a set has its hash for an
+/// index, with a `~` if some of it is unknown.
 fn is_in_list(attribute: &Attribute) -> bool {
     let first = attribute.path.split('.').next().unwrap_or_default();
     first.trim_start_matches('~').parse::<u64>().is_ok()

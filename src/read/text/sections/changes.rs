@@ -1,4 +1,4 @@
-//! Reads one change or output, and notes what it lacks.
+//! Reads one change or output of plan text, and records what is missing from it.
 
 use super::Reader;
 use crate::plan::{Action, Address, Change, Import, Moment, Subject, Trigger};
@@ -11,9 +11,10 @@ use crate::read::text::literal::{self, Marker};
 use crate::read::text::opener::Opener;
 use crate::read::text::{legacy, remark};
 
-/// In a block that was cut off, shorter lines are not worth a second look.
+/// The lines of a cut-off block are searched for anchors only if they are at least this long.
 const SHORTEST_SUSPECT: usize = 21;
 
+/// A change, with a sentence on each part of it that is missing.
 pub struct Listed {
     change: Change,
     missing: Vec<String>,
@@ -25,7 +26,7 @@ impl<'a> Reader<'a> {
         self.runs.current().missing.extend(missing);
     }
 
-    /// Reads a header, its block or, as a rule, both.
+    /// Reads the change that begins at the next line: a header, a block, or usually both.
     pub(super) fn change(&mut self) -> Option<Listed> {
         let mut lines = self.lines.clone();
         let header = lines.next_as(Header::parse).or_else(|| header::disguised(&mut lines));
@@ -72,8 +73,8 @@ impl<'a> Reader<'a> {
         Some(Listed { change, missing })
     }
 
-    /// What the two lines say between them. `None` if they are not a change, but perhaps
-    /// configuration or a comment.
+    /// Combines what the header and the first line of the block say. `None` if they are not a
+    /// change, but perhaps configuration or a comment.
     fn meaning(&mut self, header: Option<&Header>, opener: Option<&Opener>) -> Option<Meaning> {
         let by_symbol = opener.and_then(Opener::action);
         let phase = self.runs.current().phase;
@@ -110,7 +111,8 @@ impl<'a> Reader<'a> {
         Some(Listed { change, missing: Vec::new() })
     }
 
-    /// The blocks that follow are what the last change invokes, `when` it is applied.
+    /// Handles `# Actions to be invoked …`: the blocks that follow are triggered by the last
+    /// change.
     pub(super) fn begin_invocations(&mut self, when: &str) {
         let moment = if when.starts_with("before") { Moment::Before } else { Moment::After };
         let changes = &self.runs.current().stack.changes;
@@ -120,7 +122,7 @@ impl<'a> Reader<'a> {
 
     pub(super) fn output(&mut self) -> Option<Listed> {
         self.lines.skip_blank();
-        // The warning that an output gains or loses its mark takes two lines.
+        // The warning that an output's sensitivity changes takes two lines.
         while self.lines.next_if(|line| line.trim_start().starts_with("# Warning: ")).is_some() {
             self.lines.next();
             self.lines.skip_blank();
@@ -146,7 +148,7 @@ impl<'a> Reader<'a> {
         })
     }
 
-    /// What to say of a block that is not whole.
+    /// The sentence that says why a block is incomplete, if it is.
     fn lack(&mut self, extent: Extent, address: &Address, text: &'a str) -> Option<String> {
         self.reading.ragged += usize::from(extent == Extent::Ragged);
         match extent {

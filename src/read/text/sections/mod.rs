@@ -1,4 +1,5 @@
-//! Walks through a text and indexes the changes, outputs and diagnostics of each run in it.
+//! Reads plan text line by line, and collects the changes, outputs and diagnostics of each run in
+//! it.
 
 mod changes;
 mod surroundings;
@@ -17,20 +18,22 @@ use crate::read::run::{Phase, Run, Runs, Stage};
 use crate::read::stream::Event;
 use crate::read::{ReadError, json};
 
+/// The result of reading one text.
 #[derive(Default)]
 pub struct Reading<'a> {
     pub runs: Vec<Run>,
-    /// The lines that nothing has claimed.
+    /// The lines that were not recognised.
     pub unclaimed: Vec<&'a str>,
     /// How many blocks look as if their lines were wrapped.
     pub ragged: usize,
-    /// Whether the engine was at work, even if it printed no plan.
+    /// Whether the text has progress lines, which show that Terraform ran even if it printed no
+    /// plan.
     pub saw_progress: bool,
-    /// Why a JSON document in it could not be read.
+    /// Why a JSON document in the text could not be read.
     pub refusal: Option<ReadError>,
-    /// The stacks that its titles announce.
+    /// The stacks that titles in the text announce.
     pub promised: Vec<Promised>,
-    /// The JSON plans in it.
+    /// The text of each JSON plan that was found.
     pub documents: Vec<&'a str>,
 }
 
@@ -67,6 +70,7 @@ fn has_blank_line(text: &str) -> bool {
     })
 }
 
+/// The state of reading one text. `changes` and `surroundings` add its methods.
 struct Reader<'a> {
     text: &'a Excerpt,
     lines: Lines<'a>,
@@ -88,7 +92,7 @@ impl<'a> Reader<'a> {
         } else if let Some(run) = self.document(line) {
             self.runs.add(run);
         } else if let Some(diagnostics) = self.diagnostics(spacing) {
-            // A box whose lines were run together is for a repair to take apart.
+            // A box whose lines were run together is left for `log` to split.
             if line.contains("│ │") {
                 self.reading.unclaimed.push(line);
             }
@@ -132,7 +136,8 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// The counts would tell of a lost change, but nothing tells of a lost error.
+    /// Makes the run incomplete for a damaged event. The counts would reveal a lost change, but
+    /// nothing would reveal a lost error.
     fn lose_event(&mut self) {
         let loss = "An event of the stream is cut off or damaged".to_owned();
         let missing = &mut self.runs.current().missing;

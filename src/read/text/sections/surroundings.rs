@@ -1,4 +1,4 @@
-//! A line that is not the engine's may name the plan that follows.
+//! Handles the lines that are not Terraform's. Such a line may name the plan that follows.
 
 use super::Reader;
 use crate::read::run::Phase;

@@ -1,4 +1,5 @@
-//! Which entries of a map and elements of a list are shown, and in what order.
+//! Decides which entries of a map and which elements of a list are shown or folded, and in what
+//! order.
 
 use super::{Writer, is_kept_secret};
 use crate::diff::{Edit, Label, Node, Remark, Shape};
@@ -6,10 +7,10 @@ use crate::render::diff::labels::{has_moved, is_short, name};
 use crate::render::diff::row::Part;
 use crate::render::{Line, Tone};
 
-/// More values than this that merely become unknown are folded into one row.
+/// If more values than this only become unknown, they are folded into one row.
 const FEW_UNKNOWN: usize = 3;
 
-/// A list with no more unchanged scalars than this shows them.
+/// A list with at most this many unchanged scalars shows them.
 const FEW_UNCHANGED: usize = 3;
 
 /// A longer unchanged string is not shown beside an edit.
@@ -17,20 +18,23 @@ const LONGEST_NEIGHBOUR: usize = 120;
 
 const ONLY_EMPTY: &str = "with only null vs empty";
 
-/// Attributes are listed in this order.
+/// The kinds of attribute in a map, in the order in which they are listed.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Rank {
+    /// The attribute forces a replacement.
     Forces,
     Edited,
-    /// Only null and empty trade places.
+    /// The value only changes between null and empty.
     Empty,
+    /// A sensitive value that does not change.
     KeptSecret,
+    /// The attribute repeats the edit of another, as `tags_all` does.
     Mirrored,
     Unknown,
     Unchanged,
 }
 
-/// How an element of a list is treated.
+/// Whether an element of a list is shown, or into which row it is folded.
 #[derive(Clone, Copy, PartialEq)]
 enum Treatment {
     Shown,
@@ -38,7 +42,8 @@ enum Treatment {
     FoldedAsUnchanged,
 }
 
-/// A node reached through ancestors in which nothing else changes, with their names joined.
+/// A path such as `spec.template.image` that is shown on one row, because nothing else changes
+/// along it.
 struct Chain<'n> {
     name: String,
     steps: Vec<usize>,
@@ -147,7 +152,8 @@ impl Writer<'_> {
         }
     }
 
-    /// One row for some entries of a map, and the entries if it has been unfolded.
+    /// Adds one row that stands for the entries `which` of `map`, and the entries too if the user
+    /// has unfolded it.
     fn folded(&mut self, map: &Node, which: &[usize], part: Part, text: &str) {
         if self.gap(part, text, true) {
             let folds_empty = std::mem::take(&mut self.folds_empty);
@@ -215,7 +221,7 @@ impl Writer<'_> {
                 .filter(|(_, c)| c.matters() || is_kept_secret(c) || self.has_hit(c));
             let (at, child) = match (&end.shape, shown.next(), shown.next()) {
                 _ if !plain => return chain,
-                // A lone block is a list of one, and its index says nothing.
+                // A single block is a list of one, and its index says nothing.
                 (Shape::List(lone), ..)
                     if matches!(lone[..], [Node { shape: Shape::Map(_), .. }]) =>
                 {
@@ -235,7 +241,7 @@ impl Writer<'_> {
     }
 }
 
-/// Whether an element fits a row of its own.
+/// Whether an element is short enough to show as context.
 fn is_brief(node: &Node) -> bool {
     match &node.shape {
         Shape::Scalar { after, .. } => {
@@ -252,7 +258,7 @@ fn swaps_only_empty(node: &Node) -> bool {
         && !node.any(&|below| below.forces_replacement)
 }
 
-/// Such as `tags_all as in tags`.
+/// The text for folded mirrors, such as `tags_all as in tags`.
 fn mirror_summary(map: &Node, which: &[usize]) -> String {
     let entries = || which.iter().map(|at| &map.children()[*at]);
     let mut sources: Vec<_> = entries().filter_map(|entry| entry.mirrors).collect();

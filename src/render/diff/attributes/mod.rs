@@ -1,4 +1,4 @@
-//! A tree of differences as rows: what changes, with just enough around it to place it.
+//! Turns a tree of differences into rows: what changes, with just enough context to place it.
 
 mod collections;
 mod nodes;
@@ -9,7 +9,8 @@ use crate::diff::{Edit, Node, Scalar, Shape};
 use crate::render::symbols::Symbol;
 use crate::render::{Line, Tone};
 
-/// More edits between null and empty than this are folded, so that the real ones stand out.
+/// If more values than this only change between null and empty, they are folded, so that the real
+/// edits stand out.
 const FEW_EMPTY: usize = 3;
 
 pub fn rows(root: &Node, view: &View) -> Vec<Row> {
@@ -35,14 +36,18 @@ pub fn rows(root: &Node, view: &View) -> Vec<Row> {
     writer.rows
 }
 
+/// Collects the rows of a diff while walking its tree. `collections` and `nodes` add its methods.
 struct Writer<'a> {
     view: &'a View,
+    /// Whether edits between null and empty are folded.
     folds_empty: bool,
     rows: Vec<Row>,
+    /// The index of each child on the way from the root to the current node.
     path: Vec<usize>,
     indent: usize,
     /// Whether the current node is part of something that is added or removed as a whole.
     in_whole_value: bool,
+    /// Whether the current node is a hidden value that the user could reveal.
     at_secret: bool,
 }
 
@@ -51,6 +56,8 @@ impl Writer<'_> {
         Spot { path: self.path.clone(), part }
     }
 
+    /// Whether a fold at the current node is open. `at_first` is its state until the user toggles
+    /// it.
     fn is_open(&self, part: Part, at_first: bool) -> bool {
         at_first != (!self.view.toggled.is_empty() && self.view.toggled.contains(&self.spot(part)))
     }
@@ -66,7 +73,7 @@ impl Writer<'_> {
         self.rows.push(Row { line, hang, edit: Some(edit), is_secret: self.at_secret, spot, open });
     }
 
-    /// Writes the row for something left out, and returns whether it has been unfolded.
+    /// Adds the row that stands for something folded, and returns whether the user has unfolded it.
     fn gap(&mut self, part: Part, text: &str, can_open: bool) -> bool {
         let open = can_open.then(|| self.is_open(part, false));
         let sign = if open == Some(true) { "▾" } else { "⋯" };
@@ -99,7 +106,8 @@ impl Writer<'_> {
     }
 }
 
-/// Whether a secret changes is all that can be said of it, so it is said either way.
+/// Whether `node` is a sensitive value that stays the same. That is shown, since whether a secret
+/// changes is all that can be said about it.
 fn is_kept_secret(node: &Node) -> bool {
     node.edit == Edit::Same && matches!(node.shape, Shape::Scalar { after: Scalar::Secret, .. })
 }

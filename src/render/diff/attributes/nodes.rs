@@ -1,4 +1,4 @@
-//! The rows of one attribute or element.
+//! Renders one attribute or list element: a scalar on one row, or a collection with its children.
 
 use super::{Writer, is_kept_secret};
 use crate::diff::{Edit, Label, Node, Remark, Shape};
@@ -16,7 +16,8 @@ impl Writer<'_> {
         self.at(&[at], |writer| writer.named(child, &name(child), 0, neighbour));
     }
 
-    /// `neighbour` is another element of the list that `node` is in, if there is one.
+    /// Adds the rows of `node`, with its value aligned at `column`. `neighbour` is another element
+    /// of the list that `node` is in, if any.
     pub(super) fn named(
         &mut self,
         node: &Node,
@@ -73,7 +74,7 @@ impl Writer<'_> {
         self.push(edit, annotated(lead, node), Part::Node, None);
     }
 
-    /// An old and a new value: on one row if they fit, or else one above the other.
+    /// Adds an old and a new value: on one row if they fit, or else one above the other.
     fn edited(&mut self, node: &Node, lead: Line, column: usize, [old, new]: [Line; 2]) {
         let width = self.indent + column.max(lead.width()) + old.width() + new.width() + 7;
         if self.view.side_by_side {
@@ -175,7 +176,7 @@ impl Writer<'_> {
     }
 }
 
-/// An element that only changes places is still marked as an edit.
+/// The edit to show for `node`. An element that only moves is still shown as changed.
 fn shown_edit(node: &Node) -> Edit {
     if node.edit == Edit::Same && has_moved(node) { Edit::Changed } else { node.edit }
 }

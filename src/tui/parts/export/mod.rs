@@ -1,4 +1,4 @@
-//! The export dialog: what will be printed, and the choices that shape it.
+//! The state of the export dialog: the export, and the options that its keys change.
 
 mod text;
 
@@ -43,7 +43,8 @@ impl ExportDialog {
         self.renew(if self.strategy == strategy { Strategy::Target } else { strategy }, analysis)
     }
 
-    /// An overruling holds for the export that was on screen, and for no other.
+    /// Builds the export again. That resets `force`, which holds only for the export that was on
+    /// screen.
     fn renew(&mut self, strategy: Strategy, analysis: &Analysis) -> Result<(), NoExport> {
         *self = Self::new(analysis, Writer { force: false, ..self.writer.clone() }, strategy)?;
         Ok(())
@@ -57,7 +58,7 @@ impl ExportDialog {
         analysis.printout(&self.exports, &self.writer)
     }
 
-    /// Under a name that is free, in the working directory.
+    /// Writes `text` to a new file in the working directory, and returns the file's name.
     pub fn write_file(&self, text: &str) -> io::Result<String> {
         let extension = if self.writer.format == Format::Json { "json" } else { "txt" };
         let mut number = 1;

@@ -1,4 +1,5 @@
-//! What the export dialog says: all that will really be planned, and then the export itself.
+//! The text of the export dialog: everything that will really be planned, and then the export
+//! itself.
 
 use std::collections::HashMap;
 
@@ -10,9 +11,9 @@ use crate::targeting::{Export, Pulled, Refusal, Strategy, Warning, Writer};
 use crate::tui::input::{Action, Adjustment, Keymap};
 use crate::tui::parts::choice;
 
-/// Of changes that have the same thing said of them, so many are named. Stderr gets them all.
+/// How many changes are listed for one reason. The export's messages on stderr list them all.
 const FEW: usize = 4;
-/// The same for what is rejected or has a high risk.
+/// How many changes are listed if they are rejected or have a high risk.
 const MANY: usize = 300;
 
 impl ExportDialog {
@@ -35,6 +36,7 @@ impl ExportDialog {
     }
 }
 
+/// What is needed to write the dialog's text.
 struct Page<'a> {
     dialog: &'a ExportDialog,
     analysis: &'a Analysis,
@@ -89,13 +91,14 @@ impl Page<'_> {
         lines
     }
 
+    /// Offers the keys that deal with unapproved pull-ins.
     fn ways_out(&self) -> Line {
         let unapproved = self.dialog.unapproved(self.analysis);
         let mut offers = Vec::new();
         if unapproved.iter().any(|id| !self.analysis.review.was_rejected(*id)) {
             offers.push(self.offer(Adjustment::ApprovePulled, "approves them too"));
         }
-        // No trimming gets rid of a move.
+        // A move comes along with any target, so trimming cannot avoid it.
         let is_avoidable = |id: &ChangeId| self.analysis.plan()[*id].moved_from.is_none();
         if matches!(self.dialog.strategy, Strategy::Target | Strategy::Widen)
             && unapproved.iter().any(is_avoidable)
@@ -127,7 +130,8 @@ impl Page<'_> {
         self.analysis.warnings(exports, writer).into_iter().map(line).collect()
     }
 
-    /// It is shown even if it is refused, so that one can see what would be forced.
+    /// The export itself. It is shown even if it is refused, so that the user can see what would be
+    /// forced.
     fn text(&self) -> Vec<Line> {
         let writer = Writer { force: true, ..self.dialog.writer.clone() };
         let text = writer.write(self.analysis.plan(), &self.dialog.exports).unwrap_or_default();
