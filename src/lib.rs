@@ -5,22 +5,24 @@
 //!
 //! | Module | Job |
 //! | --- | --- |
-//! | `unix` | All that only a Unix system can do |
-//! | `hash` | A hash for comparing within one run |
+//! | `unix` | The system calls that differ outside Unix |
+//! | `hash` | A hash for comparing values within one run |
 //! | `escape` | Keeps text from a plan from acting on a terminal |
+//! | `job` | Work on a background thread |
 //! | `plan` | The model: stacks, changes, addresses, values, diagnostics |
-//! | `read` | Bytes to a plan |
-//! | `diff` | One change to a tree of differences, with secrets hidden |
-//! | `graph` | Dependency edges |
-//! | `insight` | Risk, same-edit groups, causes, renames |
-//! | `review` | Marks, and the file that keeps them |
+//! | `read` | Reads bytes in any input format into stacks |
+//! | `diff` | Turns one change into a tree of differences, with secrets masked |
+//! | `graph` | The dependency graph of a stack |
+//! | `insight` | Risk, same-edit groups, causes and renames |
+//! | `review` | Decisions, and the review file that stores them as marks |
 //! | `query` | The language of `/` and `--filter` |
-//! | `targeting` | Changes to `-target` arguments, and what those will really plan |
-//! | `analysis` | A plan with its marks and facts, and its outline |
-//! | `render` | All of that to styled lines |
-//! | `report` | What `show` prints |
+//! | `targeting` | `-target` arguments, and what they will really plan |
+//! | `analysis` | A plan with its review and all that is computed from it |
+//! | `load` | Reads the inputs that the user names into one analysed plan |
+//! | `render` | Turns all of that into styled lines |
+//! | `report` | The output of `show` and `check` |
 //! | `tui` | The explorer |
-//! | `cli` | Arguments to one command |
+//! | `cli` | The command line |
 
 mod analysis;
 mod cli;
@@ -29,6 +31,8 @@ mod escape;
 mod graph;
 mod hash;
 mod insight;
+mod job;
+mod load;
 mod plan;
 mod query;
 mod read;

@@ -116,7 +116,7 @@ fn slips_do_not_pass(engine: &'static str) {
         "{plan} -out=leftover && sleep 1.1 && {plan} -out=full && {plan} -out=same"
     ));
     work.succeed("tfsift mark approve full --filter 'addr:*' --review r && tfsift check same --against full --review r");
-    for (slip, objection) in [
+    for (slip, violation) in [
         ("cp leftover part".to_owned(), "older"),
         ("$ENGINE plan -out=part".to_owned(), "variable password differs"),
         (format!("echo '# edited' >>main.tf; {plan} -out=part"), "source"),

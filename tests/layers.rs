@@ -1,26 +1,22 @@
-//! Imports run one way: down the table in `src/lib.rs`.
+//! Imports run one way: down the table in `src/lib.rs`. Few modules can read secrets.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use regex::Regex;
 use walkdir::WalkDir;
 
 #[test]
 fn a_module_uses_only_those_listed_before_it() {
-    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
+    let source = source();
     let map = fs::read_to_string(source.join("lib.rs")).unwrap();
     let layers: Vec<_> =
         map.lines().filter_map(|row| row.strip_prefix("//! | `")?.split('`').next()).collect();
     let import = Regex::new(r"crate::(\w*)").unwrap();
     for (rank, layer) in layers.iter().enumerate() {
-        let folder = WalkDir::new(source.join(layer)).into_iter().flatten();
-        let files =
-            folder.map(|entry| entry.into_path()).chain([source.join(format!("{layer}.rs"))]);
-        for file in files.filter(|file| file.is_file() && !is_test(file)) {
-            let text = fs::read_to_string(&file).unwrap();
-            let shipped = text.split("#[cfg(test)]").next().unwrap();
-            for used in import.captures_iter(shipped) {
+        let is_in_layer = |file: &PathBuf| file.with_extension("").starts_with(source.join(layer));
+        for file in shipped_files().filter(is_in_layer) {
+            for used in import.captures_iter(&shipped_code(&file)) {
                 assert!(
                     layers[..=rank].contains(&&used[1]),
                     "{} uses {}",
@@ -35,6 +31,29 @@ fn a_module_uses_only_those_listed_before_it() {
         let name = path.file_stem().unwrap().to_str().unwrap();
         assert!(layers.contains(&name) || ["lib", "main", "testing"].contains(&name), "{name}");
     }
+}
+
+#[test]
+fn only_a_few_modules_can_read_unmasked_content() {
+    let allowed = ["plan", "read", "diff", "review", "tui/parts/drafts.rs"];
+    for file in shipped_files() {
+        let is_allowed = allowed.iter().any(|path| file.starts_with(source().join(path)));
+        assert!(is_allowed || !shipped_code(&file).contains("expose"), "{}", file.display());
+    }
+}
+
+fn source() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("src")
+}
+
+/// The Rust files below `src`, without those that hold only tests.
+fn shipped_files() -> impl Iterator<Item = PathBuf> {
+    let files = WalkDir::new(source()).into_iter().flatten().map(|entry| entry.into_path());
+    files.filter(|file| file.extension().is_some_and(|ext| ext == "rs") && !is_test(file))
+}
+
+fn shipped_code(file: &Path) -> String {
+    fs::read_to_string(file).unwrap().split("#[cfg(test)]").next().unwrap().to_owned()
 }
 
 fn is_test(file: &Path) -> bool {

@@ -107,7 +107,7 @@ fn against_sees_the_secrets_and_variables_that_marks_cannot() {
     let full = plan("CANARY-a", "one");
     approve_all(&home, &full);
     assert_eq!(check(&home, &plan("CANARY-a", "one"), &["--against", &full]).0, 0);
-    for (other, objection) in [
+    for (other, violation) in [
         (plan("CANARY-b", "one"), "a_b.c differs"),
         (plan("CANARY-a", "two"), "variable v differs"),
     ] {
@@ -311,7 +311,7 @@ fn an_approval_covers_the_deferred_reads_that_its_values_come_from() {
     write(["get", "*"]);
     let (_, said) = check(&home, "plan.json", &[]);
     let why = "m[1].a_policy.p: stale, it takes values from module.m[1].data.a_document.d";
-    assert!(said.contains(why) && said.contains("1 objection"), "{said}");
+    assert!(said.contains(why) && said.contains("1 violation"), "{said}");
 }
 
 #[test]

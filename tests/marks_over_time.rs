@@ -164,7 +164,7 @@ fn a_review_file_of_format_1_keeps_all_when_it_is_written_again() {
     assert_eq!(entries(&home).len(), approvals.len() + 1);
     let ran = run_as(&home, "ann", &["check", DEMO, "--stack", "demo"], "");
     assert!(ran.stdout.contains("orders: rejected, not now\n"), "{ran:?}");
-    assert!(ran.stdout.ends_with("check failed: 1 objection\n"), "{ran:?}");
+    assert!(ran.stdout.ends_with("check failed: 1 violation\n"), "{ran:?}");
 }
 
 #[test]

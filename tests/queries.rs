@@ -62,6 +62,6 @@ fn an_unnamed_stack_goes_by_its_number() {
             + &std::fs::read_to_string(DEMO).unwrap(),
     );
     let check = |query| home.run(&["check", "two.json", "--deny", query]);
-    assert!(check("stack:2").stdout.ends_with("26 objections\n"));
+    assert!(check("stack:2").stdout.ends_with("26 violations\n"));
     assert!(check("stack:3").stderr.contains("none of these: 1, 2"));
 }

@@ -1,156 +1,195 @@
-//! The proof that what is about to be applied is what was reviewed.
+//! `tfsift check`: decides whether a plan that is about to be applied is what was reviewed.
+//! `report::check` puts the result into words.
 
 use std::collections::HashSet;
+use std::path::PathBuf;
 
 use super::Analysis;
-use crate::plan::{Change, ChangeId, Goal, Stack, StackId};
+use crate::plan::{Address, Change, ChangeId, Completeness, Goal, Plan, Stack, StackId};
 use crate::query::{Looseness, Query};
-use crate::review::{self, Verdict};
+use crate::review::{self, Aspect, Difference, Verdict};
 
-const UNVERIFIED_ALONE: &str =
-    "not verified: secrets, variables, source and backend. --against REVIEWED_PLAN compares those";
-const NEVER_VERIFIED: &str =
-    "not verified: values known only after apply, and what a provider takes from the environment";
-
-const NO_ATTRIBUTES: &str =
-    "the `plan -json` stream holds no attributes, so none can be verified. Check the saved plan";
-const REFRESH_ONLY: &str =
-    "this is a -refresh-only plan: applying it changes the state, which no approval covers";
-const ONLY_OUTPUTS: &str = "only outputs change, which no approval covers";
-
+/// The result of a check. It passes if there is no violation.
 #[derive(Default)]
 pub struct Checked {
-    /// Each is enough to fail.
-    pub objections: Vec<String>,
-    pub remarks: Vec<String>,
+    pub violations: Vec<Violation>,
+    pub notices: Vec<Notice>,
+    /// How many changes of the plan need a review.
     pub changes: usize,
 }
 
-/// A query that no change may match.
+/// A reason for which a check fails.
+#[derive(Debug, PartialEq)]
+pub enum Violation {
+    /// The change is unreviewed, rejected or stale.
+    NotApproved(ChangeId),
+    /// The change matches this query of `--deny`.
+    Denied {
+        id: ChangeId,
+        query: String,
+    },
+    Stack(StackId, StackViolation),
+    /// The plan is empty and the reviewed one is not, as happens if the targets match nothing.
+    ChangesNothing,
+    /// Terragrunt made the plan with the `mock_outputs` of a dependency.
+    MockOutputs,
+    /// The reviewed plan, in this file if it has one, no longer has the digest of `--digest`.
+    Overwritten(Option<PathBuf>),
+}
+
+/// A reason for which a whole stack fails a check.
+#[derive(Debug, PartialEq)]
+pub enum StackViolation {
+    /// The last run wrote no plan for the stack, for this reason.
+    NotPlanned(&'static str),
+    Incomplete,
+    Errored,
+    DefersChanges,
+    /// The plan is a `-json` stream, which has no attributes to verify.
+    NoAttributes,
+    /// The reviewed plan is such a stream.
+    ReviewedHasNoAttributes,
+    NotInReviewedPlan,
+    Differs(Difference),
+}
+
+/// Something that the user should know, and that does not fail the check.
+#[derive(Debug, PartialEq)]
+pub enum Notice {
+    /// The change is rejected, which `--deny` does not look at.
+    Rejected(ChangeId),
+    RefreshOnly(StackId),
+    OnlyOutputs(StackId),
+    /// This change of the reviewed plan is approved, and the checked plan lacks it.
+    NotIncluded(Address),
+    /// `--against` could not compare these aspects of a stack.
+    Unverified(StackId, Vec<Aspect>),
+    /// Without `--against`, all that marks do not cover is unverified.
+    WithoutReviewedPlan,
+    /// Even with `--against`, some values are not known before the apply.
+    UnknownValues,
+}
+
+/// One `--deny`: a query that no change may match.
 pub struct Denial {
+    /// The query as the user wrote it.
     pub text: String,
     pub query: Query,
 }
 
 impl Analysis {
-    /// With `denials`, a change is objected to for matching one, not for lacking approval.
+    /// Checks this plan. Without `deny_rules`, every change has to be approved. With them, none may
+    /// match one. `against` is the plan that was reviewed.
     pub fn check(&self, denials: &[Denial], against: Option<&Self>) -> Checked {
         let plan = self.plan();
         let changes = plan.changes().filter(|(_, change)| change.needs_review()).count();
         let mut checked = Checked { changes, ..Checked::default() };
+        let Checked { violations, notices, .. } = &mut checked;
         for (id, stack) in plan.stacks() {
-            checked.objections.extend(faults(stack).map(|fault| self.about(id, &fault)));
+            violations.extend(status_violations(stack).map(|why| Violation::Stack(id, why)));
         }
         for Denial { text, query } in denials {
             let matching = self.select(query, Looseness::Literal).ids;
             for id in matching.into_iter().filter(|id| plan[*id].is_planned()) {
-                checked.objections.push(self.objection(id, &format!("denied by `{text}`")));
+                violations.push(Violation::Denied { id, query: text.clone() });
             }
         }
         if denials.is_empty() {
-            checked.objections.extend(self.all_ids().filter_map(|id| self.lack_of_approval(id)));
+            let unapproved = self.all_ids().filter(|id| self.review.lacks_approval(*id));
+            violations.extend(unapproved.map(Violation::NotApproved));
         } else {
             let rejected = self.all_ids().filter(|id| self.review.was_rejected(*id));
-            let named = rejected.filter_map(|id| self.lack_of_approval(id));
-            checked.remarks.extend(named.map(|line| format!("warning: {line}")));
+            notices.extend(rejected.map(Notice::Rejected));
         }
+        let needs_attributes = denials.is_empty() || against.is_some();
         for (id, stack) in plan.stacks() {
-            if stack.lacks_values && stack.has_work() && (denials.is_empty() || against.is_some()) {
-                checked.objections.push(self.about(id, NO_ATTRIBUTES));
+            if needs_attributes && !stack.format.has_attributes() && stack.has_work() {
+                violations.push(Violation::Stack(id, StackViolation::NoAttributes));
             } else if stack.goal == Goal::RefreshOnly {
-                checked.remarks.push(self.about(id, REFRESH_ONLY));
+                notices.push(Notice::RefreshOnly(id));
             } else if stack.changes_outputs() && !stack.has_work() {
-                checked.remarks.push(self.about(id, ONLY_OUTPUTS));
+                notices.push(Notice::OnlyOutputs(id));
             }
         }
         match against {
             Some(reviewed) => self.check_against(reviewed, &mut checked),
-            None => checked.remarks.push(UNVERIFIED_ALONE.to_owned()),
+            None => notices.push(Notice::WithoutReviewedPlan),
         }
         checked
     }
 
-    fn lack_of_approval(&self, id: ChangeId) -> Option<String> {
-        let decision = self.review.decision(id).filter(|d| d.verdict != Verdict::Approved)?;
-        let mut why = decision.verdict.name().to_owned();
-        for more in decision.why_stale().map(ToString::to_string).iter().chain(&self.note(id)) {
-            why += &format!(", {more}");
-        }
-        Some(self.objection(id, &why))
-    }
-
-    fn check_against(&self, reviewed: &Self, checked: &mut Checked) {
+    fn check_against(&self, reviewed: &Self, Checked { violations, notices, .. }: &mut Checked) {
         let (plan, full) = (self.plan(), reviewed.plan());
         for (id, stack) in plan.stacks() {
+            let mut fail = |why| violations.push(Violation::Stack(id, why));
             let Some(other) = full.counterpart(plan, id) else {
-                checked.objections.push(
-                    self.about(id, "the reviewed plan has no such stack. Name it with --stack"),
-                );
+                fail(StackViolation::NotInReviewedPlan);
                 continue;
             };
-            if full[other].lacks_values && !stack.lacks_values && stack.has_work() {
-                checked
-                    .objections
-                    .push(self.about(id, &format!("the reviewed plan: {NO_ATTRIBUTES}")));
+            let has_attributes = |stack: &Stack| stack.format.has_attributes();
+            if !has_attributes(&full[other]) && has_attributes(stack) && stack.has_work() {
+                fail(StackViolation::ReviewedHasNoAttributes);
                 continue;
             }
             let secrets = [self, reviewed].map(|analysis| &analysis.findings.secrets);
             let comparison = review::compare(stack, &full[other], secrets);
-            checked
-                .objections
-                .extend(comparison.differences.iter().map(|difference| self.about(id, difference)));
-            checked.remarks.extend(
-                reviewed
-                    .approved_beyond(other, stack)
-                    .map(|id| format!("approved, but not in this plan: {}", full[id].address)),
-            );
+            comparison.differences.into_iter().map(StackViolation::Differs).for_each(fail);
+            let left_out = reviewed.approved_but_missing_from(other, stack);
+            notices.extend(left_out.map(|id| Notice::NotIncluded(full[id].address.clone())));
             if !comparison.unverified.is_empty() {
-                let aspects = comparison.unverified.join(", ");
-                let remark = format!("not verified, for want of two saved plans: {aspects}");
-                checked.remarks.push(self.about(id, &remark));
+                notices.push(Notice::Unverified(id, comparison.unverified));
             }
         }
-        // Targets that match nothing give an empty plan. One that is known to have none is no slip.
-        let is_untargeted = |stack: &Stack| stack.is_packed() && !stack.targeted;
-        if plan.stacks().all(|(_, stack)| !stack.has_work() && !is_untargeted(stack))
-            && plan
-                .stacks()
-                .filter_map(|(id, _)| full.counterpart(plan, id))
-                .any(|id| full[id].has_work())
-        {
-            checked.objections.push("the plan changes nothing".to_owned());
+        if is_suspiciously_empty(plan, full) {
+            violations.push(Violation::ChangesNothing);
         }
-        checked.remarks.push(NEVER_VERIFIED.to_owned());
+        notices.push(Notice::UnknownValues);
     }
 
-    fn approved_beyond(&self, own: StackId, other: &Stack) -> impl Iterator<Item = ChangeId> {
+    /// The approved changes in `stack` of this plan that `other` does not plan.
+    fn approved_but_missing_from(
+        &self,
+        stack: StackId,
+        other: &Stack,
+    ) -> impl Iterator<Item = ChangeId> {
         let planned = other.changes.iter().filter(|change| change.is_planned());
         let present: HashSet<_> = planned.map(Change::identity).collect();
         let absent = self
             .plan()
-            .entries_of(own)
+            .entries_of(stack)
             .filter(move |(_, change)| !present.contains(&change.identity()));
         absent.map(|(id, _)| id).filter(|id| self.review.verdict(*id) == Some(Verdict::Approved))
     }
+}
 
-    fn objection(&self, id: ChangeId, why: &str) -> String {
-        self.about(self.plan().stack_of(id), &format!("{}: {why}", self.findings.title(id)))
-    }
-
-    fn about(&self, stack: StackId, text: &str) -> String {
-        self.plan().stack_key(stack).map_or(text.to_owned(), |name| format!("[{name}] {text}"))
+impl Violation {
+    /// `Overwritten`, unless every stack of `reviewed` was read from content with this `digest`.
+    pub fn of_digest(reviewed: &Plan, digest: &str) -> Option<Self> {
+        let mut origins = reviewed.stacks().map(|(_, stack)| stack.origin.as_ref());
+        let other = origins.find(|origin| origin.is_none_or(|origin| origin.digest() != digest))?;
+        Some(Self::Overwritten(other.and_then(|origin| origin.file.clone())))
     }
 }
 
-/// What fails a plan whatever its changes are.
-fn faults(stack: &Stack) -> impl Iterator<Item = String> {
-    let faults = [
-        stack.incomplete.then(|| match &stack.why_not_planned {
-            Some(why) => format!("it was not planned: {why}"),
-            None => "the plan is cut off".to_owned(),
-        }),
-        stack.errored.then(|| "the engine failed".to_owned()),
-        stack.defers().then(|| "the plan defers changes".to_owned()),
+/// What fails a stack whatever its changes are.
+fn status_violations(stack: &Stack) -> impl Iterator<Item = StackViolation> {
+    let violations = [
+        match stack.status.completeness {
+            Completeness::Complete => None,
+            Completeness::Partial => Some(StackViolation::Incomplete),
+            Completeness::NotPlanned(why) => Some(StackViolation::NotPlanned(why)),
+        },
+        stack.status.errored.then_some(StackViolation::Errored),
+        stack.defers().then_some(StackViolation::DefersChanges),
     ];
-    faults.into_iter().flatten()
+    violations.into_iter().flatten()
+}
+
+/// Whether `plan` changes nothing although `reviewed` does. Targets that match nothing give such a
+/// plan, so it is in order only if it is known to have had no targets.
+fn is_suspiciously_empty(plan: &Plan, reviewed: &Plan) -> bool {
+    let is_untargeted = |stack: &Stack| stack.format.is_saved_plan() && !stack.targeted;
+    let mut reviewed_stacks = plan.stacks().filter_map(|(id, _)| reviewed.counterpart(plan, id));
+    plan.stacks().all(|(_, stack)| !stack.has_work() && !is_untargeted(stack))
+        && reviewed_stacks.any(|id| reviewed[id].has_work())
 }

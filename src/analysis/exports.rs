@@ -1,4 +1,4 @@
-//! A selection, stack by stack, as exports.
+//! Turns a selection of changes into one export for each stack, and those into output.
 
 use super::{Analysis, Findings};
 use crate::plan::{ChangeId, Engine, Stack, StackId, Subject};
@@ -7,13 +7,14 @@ use crate::targeting::{
     Export, Format, Predictor, Pulled, Refusal, Strategy, Target, Warning, Writer,
 };
 
-/// What is printed on stdout, and what goes to stderr before it.
+/// An export as it is printed: `messages` on stderr, and then `text` on stdout.
 #[derive(Debug, PartialEq)]
 pub struct Printout {
     pub text: String,
     pub remarks: Vec<String>,
 }
 
+/// Why a selection gives no export.
 #[derive(Debug, thiserror::Error)]
 pub enum NoExport {
     #[error("nothing is approved, so there is nothing to export")]
@@ -33,13 +34,13 @@ pub enum NoExport {
 }
 
 impl Findings {
-    /// What targeting the ascending `ids` brings along.
+    /// The changes that targeting `ids` pulls in. `ids` must be ascending.
     pub fn pulled_in_by(&self, ids: &[ChangeId]) -> impl Iterator<Item = Pulled> {
         let exports = self.by_stack(ids, |predictor, own| predictor.export(own));
         exports.into_iter().flat_map(|export| export.pulled_in)
     }
 
-    /// One for each stack in which the targets plan anything.
+    /// The exports for the targets of `--target`: one for each stack in which they plan anything.
     pub fn verbatim_exports(&self, targets: &[Target]) -> Result<Vec<Export>, NoExport> {
         let export = |(stack, _)| self.predictor(stack).export_verbatim(targets.to_vec());
         let exports: Vec<_> = self
@@ -75,10 +76,10 @@ impl Findings {
 }
 
 impl Analysis {
-    /// Of the changes that the marks choose.
+    /// The exports of the approved changes, or under `Strategy::Exclude` of the rejected ones.
     pub fn marked_exports(&self, strategy: Strategy) -> Result<Vec<Export>, NoExport> {
         let stacks = || self.plan().stacks().map(|(_, stack)| stack);
-        if stacks().all(|stack| stack.is_whole() && !stack.has_work())
+        if stacks().all(|stack| stack.status.is_ok() && !stack.has_work())
             && stacks().any(Stack::changes_outputs)
         {
             return Err(NoExport::OnlyOutputs);
@@ -94,7 +95,7 @@ impl Analysis {
         if ids.is_empty() { Err(lack) } else { self.exports(&ids, strategy) }
     }
 
-    /// One for each stack that has something to export among the ascending `ids`.
+    /// One export for each stack that has something to export among `ids`, which must be ascending.
     pub fn exports(&self, ids: &[ChangeId], strategy: Strategy) -> Result<Vec<Export>, NoExport> {
         let plan = self.plan();
         let is_terraforms = |id: &ChangeId| plan[plan.stack_of(*id)].engine == Engine::Terraform;
@@ -117,34 +118,36 @@ impl Analysis {
         }
     }
 
-    /// The rejected first, then what destroys.
+    /// The pull-ins of `exports`: the rejected first, then the destroys, then the high risks.
     pub fn pulled_in<'e>(&self, exports: &'e [Export]) -> Vec<&'e Pulled> {
         let mut pulled: Vec<_> = exports.iter().flat_map(|export| &export.pulled_in).collect();
-        pulled.sort_by_key(|pulled| {
+        pulled.sort_by_cached_key(|pulled| {
             (
                 !self.review.was_rejected(pulled.id),
                 !self.plan()[pulled.id].action.destroys(),
-                !self.findings.is_known_high_risk(pulled.id),
+                !self.findings.is_high_risk(pulled.id),
             )
         });
         pulled
     }
 
-    /// What the exports will plan, and `check` will object to.
+    /// The changes that `exports` will plan, and that `check` will fail for lack of approval.
     pub fn unapproved_in<'e>(
         &self,
         exports: impl IntoIterator<Item = &'e Export>,
     ) -> Vec<ChangeId> {
-        let is_unapproved =
-            |id: &ChangeId| self.review.verdict(*id).is_some_and(|v| v != Verdict::Approved);
-        exports.into_iter().flat_map(Export::planned).filter(is_unapproved).collect()
+        exports
+            .into_iter()
+            .flat_map(Export::planned)
+            .filter(|id| self.review.lacks_approval(*id))
+            .collect()
     }
 
-    /// Each is given once, however many stacks have it.
+    /// The warnings of `exports`. Each is given once, however many stacks have it.
     pub fn warnings(&self, exports: &[Export], writer: &Writer) -> Vec<Warning> {
         let mut warnings = Vec::new();
         let own = exports.iter().flat_map(|export| export.warnings.iter().cloned());
-        for warning in own.chain(writer.warnings(self.plan(), exports)) {
+        for warning in own.chain(writer.warnings(self.plan(), &self.findings.units, exports)) {
             if !warnings.contains(&warning) {
                 warnings.push(warning);
             }
@@ -164,16 +167,25 @@ impl Analysis {
             self.ensure_none_rejected(exports)?;
         }
         let mut remarks = Vec::new();
-        for Pulled { id, because } in self.pulled_in(exports) {
-            remarks.push(format!("also planned: {}: {because}", self.findings.title(*id)));
+        for pulled in self.pulled_in(exports) {
+            remarks.push(format!(
+                "also planned: {}: {}",
+                plan[pulled.id].title(),
+                pulled.because(plan)
+            ));
         }
         let trimmed: Vec<_> = exports.iter().flat_map(|export| &export.trimmed).collect();
-        remarks.extend(trimmed.iter().map(|id| format!("left out: {}", self.findings.title(**id))));
+        remarks.extend(trimmed.iter().map(|id| format!("left out: {}", plan[**id].title())));
         if let count @ 2.. = trimmed.len() {
             remarks.push(format!("these {count} each need a change that was not chosen"));
         }
         remarks.extend(self.warnings(exports, writer).iter().map(Warning::with_remedy));
-        Ok(Printout { text: writer.write(plan, exports)?, remarks })
+        Ok(Printout { text: self.export_text(exports, writer)?, remarks })
+    }
+
+    /// The export alone, whether or not it holds a rejected change.
+    pub fn export_text(&self, exports: &[Export], writer: &Writer) -> Result<String, Refusal> {
+        writer.write(self.plan(), &self.findings.units, exports)
     }
 
     fn ensure_none_rejected(&self, exports: &[Export]) -> Result<(), Refusal> {

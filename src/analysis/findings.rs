@@ -1,40 +1,44 @@
-//! A plan with all that has been found out about it, which can be shared with a worker.
+//! A plan with everything that can be computed from it, each part on first use.
 
 use std::collections::HashMap;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
-use std::thread;
 
 use rayon::prelude::*;
 
-use super::Leaf;
 use super::facts::Facts;
-use super::problems::{self, Problem, ProblemId};
+use super::problems::{Diagnostics, Problem, ProblemId};
 use super::since::Older;
-use super::verb;
 use crate::diff::{Diff, Secrets};
 use crate::graph::{Graph, Graphs};
 use crate::insight::{Causes, Groups, Level, Renames, Rules};
-use crate::plan::{Action, Address, ChangeId, Plan, StackId, Subject};
+use crate::plan::{Action, ChangeId, Plan, StackId, Subject};
 use crate::query::Searchable;
 use crate::review::{Marker, Provisioners, Reads};
+use crate::targeting::UnitCache;
 
-/// A body up to this size is diffed in a millisecond or two, so nobody need wait for the worker.
+/// Values up to this size are diffed in a millisecond or two, which is fast enough for a frame.
 const LIGHT: usize = 32 << 10;
 
+/// A plan and a cache of what is computed from it. It knows no marks, never changes once it is
+/// filled, and is shared with background jobs.
+///
+/// A method blocks until its result is computed, unless its name ends in `_if_ready` or
+/// `_if_cheap`. Those return `None` instead, and are for drawing the screen.
 pub struct Findings {
     pub plan: Plan,
     pub secrets: Secrets,
+    /// The older plan of `--since`.
     pub older: Option<Older>,
+    pub(super) units: UnitCache,
     rules: Rules,
-    problems: Vec<Problem>,
+    problems: Diagnostics,
     /// For a resource that has drifted, and for that drift itself, the entry of the drift.
     drift: HashMap<ChangeId, ChangeId>,
-    /// The invocations that a change sets off.
+    /// For a change, the action invocations that it triggers.
     invocations: HashMap<ChangeId, Vec<ChangeId>>,
     facts: Vec<OnceLock<Facts>>,
-    /// Apart from the facts, since each frame goes through all of these.
-    high_risks: Vec<AtomicBool>,
+    /// A compact copy of each risk level in `facts`, since every frame counts them all.
+    risks: Vec<OnceLock<Level>>,
     searchables: Vec<OnceLock<Searchable>>,
     graphs: Graphs,
     reads: Reads,
@@ -42,7 +46,7 @@ pub struct Findings {
     insights: OnceLock<Insights>,
 }
 
-/// What takes every change to tell.
+/// The insights that relate changes to each other, and so need the diff of every one.
 pub struct Insights {
     pub groups: Groups,
     pub causes: Causes,
@@ -50,8 +54,8 @@ pub struct Insights {
 }
 
 impl Findings {
-    pub(super) fn new(mut plan: Plan, older: Option<Plan>, rules: Rules) -> Self {
-        let secrets = Secrets::of(std::iter::once(&plan).chain(&older));
+    pub(super) fn new(mut plan: Plan, older: Option<Arc<Plan>>, rules: Rules) -> Self {
+        let secrets = Secrets::of(std::iter::once(&plan).chain(older.as_deref()));
         let older = older.map(|older| Older::new(older, &mut plan));
         let mut drift = HashMap::new();
         let mut invocations: HashMap<_, Vec<_>> = HashMap::new();
@@ -59,9 +63,7 @@ impl Findings {
             let resource = |address| plan.resource(plan.stack_of(id), address);
             if change.subject == Subject::Drift {
                 drift.insert(id, id);
-                if let Some(own) = resource(&change.address) {
-                    drift.insert(own, id);
-                }
+                drift.extend(resource(&change.address).map(|drifted| (drifted, id)));
             } else if let Some(trigger) =
                 change.trigger.as_ref().and_then(|t| resource(&t.resource))
             {
@@ -69,13 +71,14 @@ impl Findings {
             }
         }
         Self {
-            problems: problems::of(&plan, &secrets),
-            facts: (0..plan.id_count()).map(|_| OnceLock::new()).collect(),
-            high_risks: (0..plan.id_count()).map(|_| AtomicBool::new(false)).collect(),
-            searchables: (0..plan.id_count()).map(|_| OnceLock::new()).collect(),
+            problems: Diagnostics::new(&plan, &secrets),
+            facts: empty_cache(&plan),
+            risks: empty_cache(&plan),
+            searchables: empty_cache(&plan),
             graphs: Graphs::of(&plan),
             reads: Reads::of(&plan),
             provisioners: Provisioners::of(&plan),
+            units: UnitCache::default(),
             insights: OnceLock::new(),
             plan,
             secrets,
@@ -95,49 +98,63 @@ impl Findings {
         self.graphs.get(&self.plan, stack)
     }
 
-    /// Keeps the change's facts while its diff is at hand.
+    /// Diffs a change. The diff is not cached, but the facts that come from it are.
     pub fn diff(&self, id: ChangeId) -> Diff {
         let diff = Diff::of(&self.plan[id], &self.secrets);
-        self.facts[id.index()].get_or_init(|| {
-            let change = &self.plan[id];
+        let facts = self.facts[id.index()].get_or_init(|| {
             let since = self.older.as_ref().and_then(|older| older.since(&self.plan, id));
-            let facts = Facts::of(change, &diff, &self.rules, since);
-            self.high_risks[id.index()].store(facts.risk.level == Level::High, Ordering::Relaxed);
-            facts
+            Facts::of(&self.plan[id], &diff, &self.rules, since)
         });
+        self.risks[id.index()].get_or_init(|| facts.risk.level);
         diff
     }
 
+    pub fn is_light(&self, id: ChangeId) -> bool {
+        self.plan[id].size() <= LIGHT
+    }
+
     pub fn facts(&self, id: ChangeId) -> &Facts {
-        if self.facts[id.index()].get().is_none() {
+        if self.risks[id.index()].get().is_none() {
             self.diff(id);
         }
         self.facts[id.index()].wait()
     }
 
-    /// The facts, unless finding them would keep the user waiting.
+    /// The facts of a change, unless they need a diff that is too slow for a frame.
     pub fn facts_at_hand(&self, id: ChangeId) -> Option<&Facts> {
         if self.is_light(id) { Some(self.facts(id)) } else { self.facts[id.index()].get() }
     }
 
-    /// False until the change has been looked at.
-    pub fn is_known_high_risk(&self, id: ChangeId) -> bool {
-        self.high_risks[id.index()].load(Ordering::Relaxed)
+    pub fn is_high_risk(&self, id: ChangeId) -> bool {
+        self.risk_if_ready(id).unwrap_or_else(|| self.facts(id).risk.level) == Level::High
+    }
+
+    /// The risk level of a change. `None` until the change has been diffed.
+    pub fn risk_if_ready(&self, id: ChangeId) -> Option<Level> {
+        self.risks[id.index()].get().copied()
+    }
+
+    /// Whether the entry is drift in which values only change between null and empty, as is common
+    /// after a first apply.
+    pub fn is_trivial_drift(&self, id: ChangeId) -> bool {
+        self.is_drift_in_place(id) && self.facts(id).has_no_real_difference
+    }
+
+    pub fn is_trivial_drift_if_cheap(&self, id: ChangeId) -> Option<bool> {
+        Some(self.is_drift_in_place(id) && self.facts_at_hand(id)?.has_no_real_difference)
+    }
+
+    fn is_drift_in_place(&self, id: ChangeId) -> bool {
+        let change = &self.plan[id];
+        (change.subject, &change.action) == (Subject::Drift, &Action::Update)
+            && change.moved_from.is_none()
     }
 
     pub fn searchable(&self, id: ChangeId) -> &Searchable {
         self.searchables[id.index()].get_or_init(|| Searchable::of(&self.diff(id)))
     }
 
-    pub fn is_light(&self, id: ChangeId) -> bool {
-        self.plan[id].body.size() <= LIGHT
-    }
-
-    /// `None` until every change has been looked at.
-    pub fn insights_so_far(&self) -> Option<&Insights> {
-        self.insights.get()
-    }
-
+    /// The insights, for which this diffs all remaining changes on every core.
     pub fn insights(&self) -> &Insights {
         self.insights.get_or_init(|| {
             let plan = &self.plan;
@@ -154,8 +171,19 @@ impl Findings {
         })
     }
 
-    /// What is drawn uses the risks and insights that are known, so a report needs this first.
-    pub fn finish(&self) {
+    pub fn insights_so_far(&self) -> Option<&Insights> {
+        self.insights.get()
+    }
+
+    /// Computes all that the explorer can ask for, on one core so that another is free for keys.
+    /// It stops early if `is_cancelled` returns true.
+    pub fn precompute(&self, is_cancelled: impl Fn() -> bool) {
+        for id in self.plan.ids() {
+            if is_cancelled() {
+                return;
+            }
+            self.searchable(id);
+        }
         self.insights();
     }
 
@@ -168,63 +196,28 @@ impl Findings {
         ids.into_par_iter().for_each(work);
     }
 
-    /// On one thread, so that another is free for the keys.
-    pub fn complete(&self) {
-        for id in self.plan.ids() {
-            self.searchable(id);
-        }
-        self.insights();
-    }
-
-    pub fn complete_in_background(self: &Arc<Self>, when_done: impl FnOnce() + Send + 'static) {
-        let findings = Arc::clone(self);
-        thread::spawn(move || {
-            findings.complete();
-            when_done();
-        });
-    }
-
-    /// Such as `update aws_vpc.this`.
-    pub fn title(&self, id: ChangeId) -> String {
-        format!("{} {}", verb(&self.plan[id]), self.plan[id].address)
-    }
-
     pub fn drift_of(&self, id: ChangeId) -> Option<ChangeId> {
         self.drift.get(&id).copied()
-    }
-
-    /// Whether it is drift with no real difference, as after the first apply of many resources.
-    pub fn is_slight_drift(&self, id: ChangeId) -> bool {
-        let change = &self.plan[id];
-        (change.subject, &change.action) == (Subject::Drift, &Action::Update)
-            && change.moved_from.is_none()
-            && self.facts_at_hand(id).is_some_and(|facts| facts.has_no_real_difference)
     }
 
     pub fn invocations_of(&self, id: ChangeId) -> &[ChangeId] {
         self.invocations.get(&id).map_or(&[], Vec::as_slice)
     }
 
-    /// Those of one stack, or with `None` those of no stack.
+    /// The diagnostics of one stack, or with `None` those that belong to no stack.
     pub fn problems_of(
         &self,
         stack: Option<StackId>,
     ) -> impl Iterator<Item = (ProblemId, &Problem)> {
-        let start = self.problems.partition_point(|problem| problem.stack < stack);
-        let own = self.problems[start..].iter().take_while(move |problem| problem.stack == stack);
-        (start..).map(ProblemId).zip(own)
+        self.problems.in_stack(stack)
     }
 
     pub fn problem(&self, id: ProblemId) -> &Problem {
-        &self.problems[id.0]
+        &self.problems[id]
     }
+}
 
-    pub fn address_of(&self, leaf: Leaf) -> Option<&Address> {
-        match leaf {
-            Leaf::Change(id) => Some(&self.plan[id].address),
-            Leaf::Problem(id) | Leaf::ProblemInPlace(id) => {
-                self.problem(id).diagnostic.address.as_ref()
-            }
-        }
-    }
+/// One empty slot for each change id of `plan`.
+fn empty_cache<T>(plan: &Plan) -> Vec<OnceLock<T>> {
+    (0..plan.id_count()).map(|_| OnceLock::new()).collect()
 }

@@ -1,11 +1,15 @@
-//! A plan together with its marks and with what has been found out about it.
+//! A loaded plan: the plan, what is computed from it, and its review.
+//!
+//! Every command and the explorer work on a `LoadedPlan`. Its `Analysis` depends on the plan alone,
+//! and its `Review` is the part that changes. The other files here answer questions about the two:
+//! `check`, `exports`, `approval` and `outline`.
 
+mod approval;
 mod arrangement;
 mod check;
 mod exports;
 mod facts;
 mod findings;
-mod keeper;
 mod outline;
 mod problems;
 mod since;
@@ -13,32 +17,36 @@ mod since;
 use std::collections::HashMap;
 use std::sync::Arc;
 
+pub use approval::{Approval, OnRejected};
 pub use arrangement::{Arrangement, Chapter, Heading};
-pub use check::Denial;
+pub use check::{Checked, Denial, Notice, StackViolation, Violation};
 pub use exports::{NoExport, Printout};
 pub use findings::Findings;
-pub use keeper::{Keeper, News};
-pub use outline::{Item, Leaf, Node, Outline, Section};
+pub use outline::{Item, Leaf, Node, Outline, RowId, Section};
 pub use problems::{Problem, ProblemId};
 
 use crate::diff::Masked;
 use crate::insight::Rules;
-use crate::plan::{Action, Change, ChangeId, Kind, Plan};
-use crate::query::{Candidate, Looseness, Query, Selection};
+use crate::plan::{ChangeId, Plan};
+use crate::query::{Candidate, Doubt, Looseness, Query, Selection};
 use crate::review::{Decision, Marks, Review, Store, StoreError, Verdict};
+use crate::targeting::Pulled;
 
+/// One plan with its analysis and the decisions on it.
 pub struct Analysis {
     pub findings: Arc<Findings>,
     pub review: Review,
-    /// The changes that the approved ones bring along, each with the reason.
-    pub pulled: HashMap<ChangeId, String>,
+    /// The changes that the approved ones pull in. `None` unless the explorer has worked them out.
+    pub pulled: Option<HashMap<ChangeId, Pulled>>,
 }
 
+/// A reviewer's note that is safe to show.
 pub struct ShownNote<'a> {
     pub by: &'a str,
     pub text: Masked<String>,
 }
 
+/// Why a valid query cannot be answered for this input.
 #[derive(Debug, thiserror::Error)]
 pub enum Unanswerable {
     #[error(
@@ -51,16 +59,16 @@ pub enum Unanswerable {
 }
 
 impl Analysis {
-    /// `older` is the plan to compare it with.
-    pub fn new(plan: Plan, older: Option<Plan>, rules: Rules) -> Self {
+    /// A plan on which nothing is decided yet. `baseline` is the older plan of `--since`.
+    pub fn new(plan: Plan, older: Option<Arc<Plan>>, rules: Rules) -> Self {
         Self {
-            pulled: HashMap::new(),
+            pulled: None,
             review: Review::new(&plan),
             findings: Arc::new(Findings::new(plan, older, rules)),
         }
     }
 
-    /// Takes in the stored marks, and returns them.
+    /// Restores the decisions from a review file, and returns all marks in that file.
     pub fn restore(&mut self, store: &Store) -> Result<Marks, StoreError> {
         let marks = store.load()?;
         self.review.merge(self.findings.marker().decisions(&marks, store.lifetime, |_| true));
@@ -72,7 +80,9 @@ impl Analysis {
     }
 
     pub fn ensure_answerable(&self, query: &Query) -> Result<(), Unanswerable> {
-        if query.looks_inside() && self.plan().stacks().any(|(_, stack)| stack.lacks_values) {
+        if query.looks_inside()
+            && self.plan().stacks().any(|(_, stack)| !stack.format.has_attributes())
+        {
             Err(Unanswerable::NoAttributes)
         } else if query.compares_plans() && self.findings.older.is_none() {
             Err(Unanswerable::NoOlderPlan)
@@ -81,11 +91,18 @@ impl Analysis {
         }
     }
 
+    /// Fails like `ensure_supported`, or else returns the terms of `query` that look like mistakes.
+    pub fn validate(&self, query: &Query) -> Result<Vec<Doubt>, Unanswerable> {
+        self.ensure_answerable(query)?;
+        Ok(query.doubts(self.plan()))
+    }
+
     /// Whether `select` can answer without first diffing every change.
     pub fn is_ready_for(&self, query: &Query) -> bool {
         !query.looks_inside() || self.findings.insights_so_far().is_some()
     }
 
+    /// The changes that match `query`.
     pub fn select(&self, query: &Query, looseness: Looseness) -> Selection {
         let plan = self.plan();
         let looks_inside = query.looks_inside();
@@ -108,7 +125,7 @@ impl Analysis {
         query.select(&plan.changes().map(candidate).collect::<Vec<_>>(), looseness)
     }
 
-    /// The oldest first.
+    /// The notes on a change, oldest first.
     pub fn notes(&self, id: ChangeId) -> Vec<ShownNote<'_>> {
         let notes = self.review.decision(id).into_iter().flat_map(Decision::notes);
         notes
@@ -116,7 +133,7 @@ impl Analysis {
             .collect()
     }
 
-    /// All of its notes in one line, with their authors if they are several.
+    /// The notes on a change in one line, with their authors if there are several.
     pub fn note(&self, id: ChangeId) -> Option<String> {
         match &self.notes(id)[..] {
             [] => None,
@@ -134,12 +151,9 @@ impl Analysis {
     pub fn with_verdict(&self, verdict: Verdict) -> Vec<ChangeId> {
         self.all_ids().filter(|id| self.review.verdict(*id) == Some(verdict)).collect()
     }
-}
 
-/// Its action, or `move` or `import` if that is all that happens.
-fn verb(change: &Change) -> &str {
-    match change.action {
-        Action::NoOp => change.kind().map_or("", Kind::name),
-        _ => change.action.name(),
+    /// Why the approved changes pull in the change `id`, if they are known to.
+    pub fn pull_in(&self, id: ChangeId) -> Option<&Pulled> {
+        self.pulled.as_ref()?.get(&id)
     }
 }

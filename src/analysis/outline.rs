@@ -3,7 +3,7 @@
 //! The explorer and the text report both show an `Outline`. It knows nothing of folds or of the
 //! cursor.
 
-use std::ops::{Index, Range};
+use std::ops::Index;
 
 use super::{Arrangement, Chapter, Findings, Heading, ProblemId};
 use crate::plan::{Address, ChangeId, Outcome, Severity, StackId, Subject};
@@ -14,14 +14,18 @@ pub struct Outline {
     nodes: Vec<Node>,
 }
 
+/// The index of a row in its outline. Ids follow the order of display.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct RowId(usize);
+
 /// One row of an outline, with its place in the tree.
 #[derive(Clone, Copy, Debug)]
 pub struct Node {
     pub item: Item,
     pub depth: usize,
-    pub parent: Option<usize>,
+    pub parent: Option<RowId>,
     /// The first row after this one that is not below it.
-    pub end: usize,
+    end: RowId,
     /// The byte of the row's address at which its label begins. The rows above it show the part
     /// before.
     pub label_start: usize,
@@ -110,34 +114,76 @@ impl Outline {
         Self { nodes: builder.nodes }
     }
 
-    pub fn nodes(&self) -> &[Node] {
-        &self.nodes
+    pub fn nodes(&self) -> impl DoubleEndedIterator<Item = (RowId, &Node)> + ExactSizeIterator {
+        self.nodes.iter().enumerate().map(|(index, node)| (RowId(index), node))
     }
 
-    pub fn has_children(&self, node: usize) -> bool {
-        self[node].end > node + 1
+    pub fn first(&self) -> Option<RowId> {
+        self.existing(RowId(0))
     }
 
-    /// The range of `row` and all rows below it.
-    pub fn span(&self, node: usize) -> Range<usize> {
-        node..self[node].end
+    /// The row after `row`, which is its first child if it has any.
+    pub fn next(&self, node: RowId) -> Option<RowId> {
+        self.existing(RowId(node.0 + 1))
     }
 
-    pub fn changes(&self, nodes: Range<usize>) -> impl Iterator<Item = ChangeId> + Clone {
-        self.nodes[nodes].iter().filter_map(|node| node.item.change())
+    /// The first row after `row` that is not below it.
+    pub fn after_subtree(&self, node: RowId) -> Option<RowId> {
+        self.existing(self[node].end)
+    }
+
+    pub fn has_children(&self, node: RowId) -> bool {
+        self[node].end.0 > node.0 + 1
+    }
+
+    /// `row` and all rows below it.
+    pub fn subtree(&self, node: RowId) -> impl ExactSizeIterator<Item = RowId> + Clone + use<> {
+        (node.0..self[node].end.0).map(RowId)
+    }
+
+    /// The changes of `row` and of all rows below it.
+    pub fn changes(&self, node: RowId) -> impl Iterator<Item = ChangeId> + Clone {
+        self.nodes[node.0..self[node].end.0].iter().filter_map(|node| node.item.change())
+    }
+
+    /// The change of `row`, or else the first one on any later row.
+    pub fn first_change_from(&self, node: RowId) -> Option<ChangeId> {
+        self.nodes[node.0..].iter().find_map(|node| node.item.change())
     }
 
     /// The rows above `row`, from its parent up.
-    pub fn ancestors(&self, node: usize) -> impl Iterator<Item = usize> {
+    pub fn ancestors(&self, node: RowId) -> impl Iterator<Item = RowId> {
         std::iter::successors(self[node].parent, |above| self[*above].parent)
+    }
+
+    fn existing(&self, node: RowId) -> Option<RowId> {
+        (node.0 < self.nodes.len()).then_some(node)
     }
 }
 
-impl Index<usize> for Outline {
+impl Index<RowId> for Outline {
     type Output = Node;
 
-    fn index(&self, node: usize) -> &Node {
-        &self.nodes[node]
+    fn index(&self, node: RowId) -> &Node {
+        &self.nodes[node.0]
+    }
+}
+
+impl RowId {
+    pub fn index(self) -> usize {
+        self.0
+    }
+}
+
+impl Leaf {
+    /// The address of the change, or the one that the diagnostic names.
+    fn address(self, findings: &Findings) -> Option<&Address> {
+        match self {
+            Self::Change(id) => Some(&findings.plan[id].address),
+            Self::Problem(id) | Self::ProblemInPlace(id) => {
+                findings.problem(id).diagnostic.address.as_ref()
+            }
+        }
     }
 }
 
@@ -152,8 +198,8 @@ impl Item {
     /// The address of a change, or the prefix that a branch stands for.
     pub fn address(self, findings: &Findings) -> Option<&str> {
         match self {
-            Self::Leaf(leaf) => findings.address_of(leaf).map(Address::as_str),
-            Self::Branch { first, length } => Some(&findings.address_of(first)?.as_str()[..length]),
+            Self::Leaf(leaf) => leaf.address(findings).map(Address::as_str),
+            Self::Branch { first, length } => Some(&first.address(findings)?.as_str()[..length]),
             _ => None,
         }
     }
@@ -164,19 +210,19 @@ struct Builder<'a> {
     findings: &'a Findings,
     filtered: bool,
     nodes: Vec<Node>,
-    parent: Option<usize>,
+    parent: Option<RowId>,
 }
 
 impl Builder<'_> {
     /// Adds a row, and below it whatever `fill` adds.
     fn branch(&mut self, item: Item, label_start: usize, fill: impl FnOnce(&mut Self)) {
-        let (index, parent) = (self.nodes.len(), self.parent);
-        let depth = parent.map_or(0, |parent| self.nodes[parent].depth + 1);
+        let (index, parent) = (RowId(self.nodes.len()), self.parent);
+        let depth = parent.map_or(0, |parent| self.nodes[parent.0].depth + 1);
         self.nodes.push(Node { item, depth, parent, end: index, label_start });
         self.parent = Some(index);
         fill(self);
         self.parent = parent;
-        self.nodes[index].end = self.nodes.len();
+        self.nodes[index.0].end = RowId(self.nodes.len());
     }
 
     fn leaves(&mut self, leaves: impl IntoIterator<Item = Leaf>, label_start: usize) {
@@ -247,15 +293,16 @@ impl Builder<'_> {
             .concat();
         let leaves = resources.iter().copied().map(Leaf::Change).chain(problems.iter().copied());
         let mut placed: Vec<_> = leaves
-            .filter_map(|leaf| Some(Placed { leaf, address: findings.address_of(leaf)? }))
+            .filter_map(|leaf| Some(Placed { leaf, address: leaf.address(findings)? }))
             .collect();
         if placed.len() > resources.len() {
             placed.sort_by_key(|placed| placed.address);
         }
         self.addresses(&placed, 0);
         for ids in others.chunk_by(|a, b| plan[*a].subject == plan[*b].subject) {
+            // Drift that is too large to diff now is listed as real.
             let (slight, real): (Vec<_>, Vec<_>) =
-                ids.iter().partition(|id| findings.is_slight_drift(**id));
+                ids.iter().partition(|id| findings.is_trivial_drift_if_cheap(**id) == Some(true));
             for (section, ids) in
                 [(Section::Of(plan[ids[0]].subject), real), (Section::Refreshed, slight)]
             {

@@ -1,34 +1,54 @@
-//! Diagnostics as they are shown: masked, and with repeats folded.
+//! The diagnostics of a plan as they are shown: masked, and with repeats counted.
 
 use std::collections::HashMap;
+use std::ops::Index;
 
 use crate::diff::{Masked, Secrets};
 use crate::plan::{Diagnostic, Plan, StackId};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct ProblemId(pub(super) usize);
+/// All diagnostics of a plan, by stack and within a stack in the order of the input.
+pub struct Diagnostics(Vec<Problem>);
 
+/// The index of a diagnostic in `Diagnostics`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ProblemId(usize);
+
+/// A diagnostic that is safe to show.
 pub struct Problem {
     pub stack: Option<StackId>,
     pub diagnostic: Masked<Diagnostic>,
-    /// How often the input has it.
+    /// How many times the stack has this diagnostic.
     pub times: usize,
 }
 
-/// In the order of their stacks, and within one in the order of the input.
-pub fn of(plan: &Plan, secrets: &Secrets) -> Vec<Problem> {
-    let own = plan.stacks().map(|(id, stack)| (Some(id), &stack.diagnostics));
-    let mut problems: Vec<Problem> = Vec::new();
-    for (stack, diagnostics) in [(None, &plan.diagnostics)].into_iter().chain(own) {
-        let mut places = HashMap::new();
-        for diagnostic in diagnostics {
-            let place = *places.entry(diagnostic).or_insert(problems.len());
-            if place == problems.len() {
-                let diagnostic = secrets.mask_diagnostic(diagnostic);
-                problems.push(Problem { stack, diagnostic, times: 0 });
+impl Diagnostics {
+    pub fn new(plan: &Plan, secrets: &Secrets) -> Self {
+        let of_stacks = plan.stacks().map(|(id, stack)| (Some(id), &stack.diagnostics));
+        let mut all: Vec<Problem> = Vec::new();
+        for (stack, diagnostics) in [(None, &plan.diagnostics)].into_iter().chain(of_stacks) {
+            let mut indexes = HashMap::new();
+            for diagnostic in secrets.mask_diagnostics(diagnostics) {
+                let index = *indexes.entry(diagnostic).or_insert_with_key(|diagnostic| {
+                    all.push(Problem { stack, diagnostic: diagnostic.clone(), times: 0 });
+                    all.len() - 1
+                });
+                all[index].times += 1;
             }
-            problems[place].times += 1;
         }
+        Self(all)
     }
-    problems
+
+    pub fn in_stack(&self, stack: Option<StackId>) -> impl Iterator<Item = (ProblemId, &Problem)> {
+        let start = self.0.partition_point(|entry| entry.stack < stack);
+        let entries = self.0[start..].iter().take_while(move |entry| entry.stack == stack);
+        (start..).map(ProblemId).zip(entries)
+    }
+}
+
+impl Index<ProblemId> for Diagnostics {
+    type Output = Problem;
+
+    fn index(&self, id: ProblemId) -> &Problem {
+        &self.0[id.0]
+    }
 }

@@ -1,15 +1,15 @@
 //! Compares a plan with the older one that `--since` names, its baseline.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
-use super::verb;
 use crate::diff::{Versions, make_the_same_edit};
 use crate::plan::{Change, ChangeId, Diagnostic, Plan, Stack, StackId};
 use crate::query::Since;
 
 /// The older plan, with its changes matched to those of the newer one.
 pub struct Older {
-    pub plan: Plan,
+    plan: Arc<Plan>,
     /// For each change of the newer plan, the older plan's change to the same object.
     counterparts: HashMap<ChangeId, ChangeId>,
     /// The changes that only the older plan has, by their stack in the newer plan.
@@ -19,7 +19,7 @@ pub struct Older {
 impl Older {
     /// Matches the changes of the older `plan` to those of `newer`, and adds a note to `newer` that
     /// lists those that are gone.
-    pub fn new(plan: Plan, newer: &mut Plan) -> Self {
+    pub fn new(plan: Arc<Plan>, newer: &mut Plan) -> Self {
         let (mut counterparts, mut gone) = (HashMap::new(), HashMap::new());
         for (old_stack, _) in plan.stacks() {
             let stack = newer.counterpart(&plan, old_stack);
@@ -48,7 +48,7 @@ impl Older {
     /// How a change compares with the baseline. `None` for an entry that is not compared, such as
     /// an output.
     pub(super) fn since(&self, newer: &Plan, id: ChangeId) -> Option<Since> {
-        let is_packed = |plan: &Plan, id| plan[plan.stack_of(id)].is_packed();
+        let is_packed = |plan: &Plan, id| plan[plan.stack_of(id)].format.is_saved_plan();
         let versions = |old| Versions {
             changes: [&self.plan[old], &newer[id]],
             same_form: is_packed(&self.plan, old) == is_packed(newer, id),
@@ -66,7 +66,7 @@ impl Older {
 }
 
 fn note(plan: &Plan, stack: &Stack, gone: &[ChangeId]) -> Option<Diagnostic> {
-    let list = gone.iter().map(|id| format!("{} {}\n", verb(&plan[*id]), plan[*id].address));
+    let list = gone.iter().map(|id| plan[*id].title() + "\n");
     let place = stack.name.as_ref().map(|name| format!(" in {name}")).unwrap_or_default();
     (!gone.is_empty()).then(|| {
         Diagnostic::note(

@@ -1,4 +1,4 @@
-//! Why a command could not do its work. Each message names the cause and the remedy.
+//! The errors that end a command with exit code 2. Each message names the cause and the remedy.
 
 use std::io;
 use std::path::PathBuf;
@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use super::config::ConfigError;
 use crate::analysis::Unanswerable;
+use crate::load::LoadError;
 use crate::query::QueryError;
-use crate::read::ReadError;
 use crate::review::StoreError;
 use crate::targeting::Refusal;
 
@@ -15,8 +15,8 @@ use crate::targeting::Refusal;
 pub enum Failure {
     #[error(transparent)]
     Usage(#[from] Usage),
-    #[error("{name}: {cause}")]
-    Unreadable { name: String, cause: ReadError },
+    #[error(transparent)]
+    Load(#[from] LoadError),
     #[error("in the query: {0}")]
     Query(#[from] QueryError),
     #[error(transparent)]
@@ -33,6 +33,7 @@ pub enum Failure {
     Io(#[from] io::Error),
 }
 
+/// Arguments that clap accepts, but that make no sense together.
 #[derive(Debug, thiserror::Error)]
 pub enum Usage {
     #[error("no plan was given. Name a file, pipe one in, or try `tfsift --demo`")]
@@ -41,8 +42,6 @@ pub enum Usage {
     BeforeCommand,
     #[error("there is no terminal to review in. Use `ssh -t`, or `tfsift targets`")]
     NoTerminal,
-    #[error("there is no stack `{name}`. The stacks are: {}", known.join(", "))]
-    NoSuchStack { name: String, known: Vec<String> },
     #[error("--max-bytes goes with --format markdown")]
     MaxBytesWithoutMarkdown,
     #[error("say which changes to mark with --filter. For all of them: --filter 'addr:*'")]

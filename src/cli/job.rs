@@ -1,98 +1,80 @@
-//! What every command that reads a plan starts from: the shared options, checked once.
+//! The context of every command that reads a plan: the global options and the config file,
+//! validated once.
 
 use std::env;
-use std::io::{self, IsTerminal};
-use std::path::Path;
+use std::io::{self, IsTerminal, Read};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::args::{ExportArgs, Plans, Shared};
 use super::config::Config;
-use super::failure::Failure;
-use super::input::{self, Input};
+use super::failure::{Failure, Usage};
 use super::output::remark;
-use crate::analysis::{Analysis, Unanswerable};
-use crate::insight::Rules;
-use crate::plan::Plan;
-use crate::query::Query;
-use crate::read::expected;
+use crate::analysis::Analysis;
+use crate::load::{self, Input, LoadOptions, LoadResult, Loader};
+use crate::query::{Doubt, Query};
 use crate::render::Theme;
 use crate::review::{Marks, Store, StoreError};
 use crate::targeting::{Format, Invocation, Writer};
+use crate::tui::{Tty, Watched};
 
-pub struct Job {
+/// What a command starts from.
+pub struct Context {
     pub shared: Shared,
     pub config: Config,
-    pub inputs: Vec<Input>,
+    pub loader: Arc<Loader>,
+    /// The query of `--filter`.
     pub query: Query,
     /// Whether stdout is a terminal.
     pub on_terminal: bool,
 }
 
-impl Job {
+impl Context {
     pub fn new(shared: Shared, plans: &Plans) -> Result<Self, Failure> {
         let config = Config::load(shared.config.as_deref())?;
         config.doubts.iter().for_each(remark);
         let query = Query::parse(shared.filter.as_deref().unwrap_or_default(), &config.filters)?;
-        let inputs = Input::all(&plans.paths, &shared)?;
-        Ok(Self { shared, config, inputs, query, on_terminal: io::stdout().is_terminal() })
-    }
-
-    /// The job's own plan, without its marks.
-    pub fn analyse(&self, show_progress: bool) -> Result<Analysis, Failure> {
-        let unreadable =
-            |file: &Path, cause| Failure::Unreadable { name: file.display().to_string(), cause };
-        let expected = match &self.shared.expect {
-            Some(file) => expected::units(file).map_err(|cause| unreadable(file, cause))?,
-            None => Vec::new(),
+        let options = LoadOptions {
+            stack: shared.stack.clone(),
+            source: shared.source.clone(),
+            since: shared.since.clone(),
+            expect: shared.expect.clone(),
+            review: shared.review.clone(),
+            variables: shared.plan_options.variables(),
+            rules: config.rules.clone(),
         };
-        let plan = input::plan(&self.inputs, &self.shared, &expected, show_progress)?;
-        let older = self.shared.since.as_deref().map(|path| self.other_plan(path)).transpose()?;
-        let analysis = Analysis::new(plan, older, Rules::with(self.config.rules.clone()));
-        vet(&self.query, &analysis)?;
-        Ok(analysis)
+        let loader = Arc::new(Loader::new(inputs(&plans.paths, shared.demo)?, options));
+        Ok(Self { shared, config, loader, query, on_terminal: io::stdout().is_terminal() })
     }
 
-    /// The plan of `--against`, without its marks.
-    pub fn analyse_other(&self, path: &Path) -> Result<Analysis, Failure> {
-        Ok(Analysis::new(self.other_plan(path)?, None, Rules::with(Vec::new())))
+    /// Loads the plan and prints the warnings. `show_progress` allows a status line on the terminal
+    /// while a pipe is being read.
+    pub fn load(&self, show_progress: bool) -> Result<LoadResult, Failure> {
+        let open_stdin = || -> Box<dyn Read> {
+            match Tty::open().filter(|_| show_progress && !io::stdin().is_terminal()) {
+                Some(tty) => Box::new(Watched::new(io::stdin().lock(), tty)),
+                None => load::plain_stdin(),
+            }
+        };
+        let result = self.loader.load(&self.query, &open_stdin)?;
+        print_query_warnings(&result.warnings);
+        Ok(result)
     }
 
-    /// The same, with all the stacks of a folder, whichever `--stack` names.
-    pub fn analyse_all_of(&self, path: &Path) -> Result<Analysis, Failure> {
-        let stack = self.shared.stack.clone().filter(|_| !path.is_dir());
-        let shared = Shared { stack, ..self.shared.clone() };
-        let plan = input::plan(&[Input::File(path.to_owned())], &shared, &[], false)?;
-        Ok(Analysis::new(plan, None, Rules::with(Vec::new())))
-    }
-
-    fn other_plan(&self, path: &Path) -> Result<Plan, Failure> {
-        input::plan(&[Input::File(path.to_owned())], &self.shared, &[], false)
-    }
-
-    /// Gives the analysis its marks, and returns where they are kept and all that is kept there.
+    /// Restores the marks of `loaded`, and returns the review file with all marks in it.
     pub fn restore(&self, analysis: &mut Analysis) -> Result<(Store, Marks), StoreError> {
-        let store = self.store()?;
+        let store = self.loader.store()?;
         let marks = analysis.restore(&store)?;
         Ok((store, marks))
     }
 
-    pub fn store(&self) -> Result<Store, StoreError> {
-        Ok(match &self.shared.review {
-            Some(path) => Store::at(path.clone()),
-            None if matches!(self.inputs[..], [Input::Demo]) => {
-                Store::for_working_directory()?.for_demo()
-            }
-            None => Store::for_working_directory()?,
-        })
-    }
-
-    /// `None` if there is to be no colour.
+    /// The theme for output, or `None` for no colour. `on_terminal` is whether it goes to one.
     pub fn theme(&self, on_terminal: bool) -> Option<Theme> {
         self.shared.color.colours(on_terminal).then_some(self.config.theme)
     }
 
     pub fn writer(&self, export: &ExportArgs) -> Writer {
-        let plan = match &self.inputs[..] {
+        let plan = match &self.loader.inputs[..] {
             [Input::File(path)] if path.is_file() || path.is_dir() => Some(path.clone()),
             _ => None,
         };
@@ -107,18 +89,27 @@ impl Job {
                 working_directory: env::current_dir().unwrap_or_default(),
                 options: self.shared.plan_options.clone(),
                 tf_path: env::var("TG_TF_PATH").ok(),
-                units: Arc::default(),
             },
             force: export.force,
         }
     }
 }
 
-/// Refuses a query that the input cannot answer, and remarks on what looks like a slip.
-pub fn vet(query: &Query, analysis: &Analysis) -> Result<(), Unanswerable> {
-    analysis.ensure_answerable(query)?;
-    for doubt in query.doubts(analysis.plan()) {
-        remark(format!("in the query: {doubt}"));
+/// The inputs that the arguments name. If they name none, it is stdin, unless that is a terminal.
+fn inputs(paths: &[PathBuf], demo: bool) -> Result<Vec<Input>, Usage> {
+    let named = |path: &PathBuf| if path == "-" { Input::Stdin } else { Input::File(path.clone()) };
+    let inputs: Vec<_> = paths.iter().map(named).chain(demo.then_some(Input::Demo)).collect();
+    if !inputs.is_empty() {
+        Ok(inputs)
+    } else if io::stdin().is_terminal() {
+        Err(Usage::NoPlan)
+    } else {
+        Ok(vec![Input::Stdin])
     }
-    Ok(())
+}
+
+pub fn print_query_warnings(warnings: &[Doubt]) {
+    for warning in warnings {
+        remark(format!("in the query: {warning}"));
+    }
 }

@@ -1,13 +1,10 @@
-//! From the arguments to one command, and from its result to an exit code.
+//! The command line: parses the arguments, runs one command, and picks the exit code.
 
 mod args;
 mod commands;
 mod config;
 mod examples;
-mod expect;
 mod failure;
-mod folders;
-mod input;
 mod job;
 mod output;
 mod pipe;

@@ -33,7 +33,7 @@ pub use node::{Edit, Encoding, Label, Leaf, Node, Remark, Scalar, Shape, TextLin
 pub use secrets::{REDACTED, Secrets};
 pub use words::{WordEdit, word_edits};
 
-use crate::plan::{Caveat, Change, Sides, Value};
+use crate::plan::{Caveat, Change, Sides, Unmasked, Value};
 
 /// A value from which secrets have been removed, so that it may be shown or searched. Only this
 /// module can make one.
@@ -59,10 +59,10 @@ pub struct Diff {
 
 impl Diff {
     pub fn of(change: &Change, secrets: &Secrets) -> Self {
-        let sides = change.body.sides();
+        let sides = change.body.expose().sides();
         let caveat = sides.caveat;
         let unparsed = match caveat {
-            Some(Caveat::Unparsed) => change.body.original().map(|text| secrets.mask(text)),
+            Some(Caveat::Unparsed) => secrets.mask_original(change),
             _ => None,
         };
         Self { root: Masked(compare::sides(sides, change.subject, secrets)), caveat, unparsed }
@@ -80,8 +80,8 @@ impl Diff {
 
     /// This diff with one secret in the clear, for a user who has asked to see it. `path` goes
     /// child by child from the root. `None` if the input does not hold the secret.
-    pub fn revealing(&self, change: &Change, path: &[usize]) -> Option<Self> {
-        let mut sides = change.body.sides();
+    pub fn revealing(&self, change: &Change, path: &[usize]) -> Option<Unmasked<Self>> {
+        let mut sides = change.body.expose().sides();
         sides.before = sensitivity::stripped(sides.before);
         sides.after = sensitivity::stripped(sides.after);
         let clear = compare::sides(sides, change.subject, &Secrets::default());
@@ -95,13 +95,13 @@ impl Diff {
             return None;
         }
         *masked = Node { label: masked.label.clone(), ..clear.clone() };
-        Some(revealing)
+        Some(Unmasked::new(revealing))
     }
 }
 
 /// The object as `change` leaves it, or as it was if the change removes it.
 fn outcome(change: &Change) -> Value {
-    let Sides { mut before, mut after, .. } = change.body.sides();
+    let Sides { mut before, mut after, .. } = change.body.expose().sides();
     sensitivity::spread(&mut before, &mut after, Value::conceal);
     if after == Value::Null { before } else { after }
 }

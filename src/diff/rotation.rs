@@ -25,10 +25,10 @@ const PATIENCE: Duration = Duration::from_millis(500);
 /// The old secrets that `change` replaces with new ones, each as a `Value::Sensitive`.
 pub fn replaced(change: &Change, secrets: &Secrets) -> Vec<Value> {
     let edits = matches!(change.action, Action::Update | Action::Replace(_));
-    if !edits || !secrets.occur_in(change.body.raw()[1]) {
+    if !edits || !secrets.occur_in(change.body.expose().raw()[1]) {
         return Vec::new();
     }
-    let Sides { mut before, mut after, .. } = change.body.sides();
+    let Sides { mut before, mut after, .. } = change.body.expose().sides();
     sensitivity::spread(&mut before, &mut after, Value::conceal);
     let mut search = Search { secrets, deadline: Instant::now() + PATIENCE, found: Vec::new() };
     search.values(&before, &after);

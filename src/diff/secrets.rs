@@ -13,7 +13,7 @@ use super::finder::Finder;
 use super::maps::SensitiveMaps;
 use super::spellings::{self, Spellings};
 use super::{Masked, rotation, sensitivity};
-use crate::plan::{Change, Diagnostic, Plan, Value};
+use crate::plan::{Change, Diagnostic, Import, Plan, Unmasked, Value};
 
 /// The placeholder for a secret in a text.
 pub const REDACTED: &str = "(sensitive value)";
@@ -42,21 +42,21 @@ impl Secrets {
             spellings.gather(value);
             maps.gather(value);
         };
-        for change in changes().filter(|change| change.body.may_hold_secrets()) {
-            let mut sides = change.body.sides();
+        for change in changes().filter(|change| change.body.expose().may_hold_secrets()) {
+            let mut sides = change.body.expose().sides();
             sensitivity::spread(&mut sides.before, &mut sides.after, Value::conceal);
             gather(&sides.before);
             gather(&sides.after);
         }
         for variable in stacks.iter().flat_map(|stack| stack.variables.iter().flatten()) {
-            gather(&variable.value);
-            variable.default.iter().for_each(&mut gather);
+            gather(variable.value.expose());
+            variable.default.iter().map(Unmasked::expose).for_each(&mut gather);
         }
         let marked = spellings.found.clone();
 
         let mut secrets = Self { maps, ..Self::default() };
         let in_states = stacks.iter().flat_map(|stack| {
-            stack.background.iter().flat_map(|own| own.state_secrets(stack.targeted))
+            stack.background.iter().flat_map(|state| state.expose().state_secrets(stack.targeted))
         });
         secrets.add(in_states, &mut spellings);
         secrets.finder = finder(&spellings.found);
@@ -106,7 +106,24 @@ impl Secrets {
         Masked(self.redact(text).unwrap_or_else(|| text.to_owned()))
     }
 
-    pub fn mask_diagnostic(&self, diagnostic: &Diagnostic) -> Masked<Diagnostic> {
+    /// The text that `change` was read from, if it was read from plan text.
+    pub fn mask_original(&self, change: &Change) -> Option<Masked<String>> {
+        change.body.expose().original().map(|text| self.mask(text))
+    }
+
+    /// The id of an import, if the input gives it.
+    pub fn mask_import_id(&self, import: &Import) -> Option<Masked<String>> {
+        import.id.as_ref().map(|id| self.mask(id.expose()))
+    }
+
+    pub fn mask_diagnostics(
+        &self,
+        diagnostics: &Unmasked<Vec<Diagnostic>>,
+    ) -> impl Iterator<Item = Masked<Diagnostic>> {
+        diagnostics.expose().iter().map(|diagnostic| self.mask_diagnostic(diagnostic))
+    }
+
+    fn mask_diagnostic(&self, diagnostic: &Diagnostic) -> Masked<Diagnostic> {
         Masked(Diagnostic {
             severity: diagnostic.severity,
             summary: self.mask_wrapped(&diagnostic.summary),

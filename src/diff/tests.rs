@@ -6,6 +6,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 
 use super::{Edit, Secrets};
+use crate::plan::Unmasked;
 use crate::plan::{Diagnostic, Severity};
 use crate::query::Looseness;
 use crate::render::{self, Tone, View};
@@ -429,7 +430,8 @@ fn a_secret_that_the_engine_has_wrapped_is_hidden() {
         json!({"after": {"key": "correct CANARY horse"}, "after_sensitive": {"key": true}});
     let plan = testing::plan(&plan_json(&[resource("a.b", change)]));
     let error = Diagnostic::new(Severity::Error, "failed", "login correct\nCANARY horse\nfailed");
-    let masked = Secrets::of(std::iter::once(&plan)).mask_diagnostic(&error);
+    let errors = Unmasked::new(vec![error]);
+    let masked = Secrets::of(std::iter::once(&plan)).mask_diagnostics(&errors).next().unwrap();
     assert_eq!(masked.detail, "login (sensitive value)\nfailed");
 }
 

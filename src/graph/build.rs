@@ -1,11 +1,9 @@
-//! Builds a stack's graph from the best account of its configuration that there is.
+//! Builds a stack's graph from the best configuration that the input offers.
 
 use super::declared::Builder;
-use super::fit::misfit;
+use super::fit::Mismatch;
 use super::{Basis, Graph, Resources, recorded};
-use crate::plan::{
-    Background, Configuration, Engine, Name, Plan, Reason, StackId, Subject, without_keys,
-};
+use crate::plan::{Configuration, Engine, Name, Plan, Reason, StackId, Subject};
 use crate::read::source;
 
 impl Graph {
@@ -13,22 +11,17 @@ impl Graph {
         let stack = &plan[id];
         let resources: Vec<_> =
             plan.entries_of(id).filter(|(_, change)| change.subject == Subject::Resource).collect();
-        let background = stack.background.as_deref();
-        let files = stack.applied_source();
-        let listed = background.and_then(Background::configuration);
-        let mut doubts = Vec::new();
-        let (basis, configuration) = match (files, listed) {
-            (Some(files), listed) => {
-                let configuration = source::configuration(&files);
-                if let Some(reason) = misfit(&configuration, listed.as_ref(), &resources) {
-                    doubts.push(format!("The source does not fit the plan: {reason}."));
+        let (basis, mismatch, configuration) =
+            match (stack.applied_source(), stack.json_configuration()) {
+                (Some(files), in_json) => {
+                    let configuration = source::configuration(&files);
+                    let mismatch = Mismatch::find(&configuration, in_json.as_ref(), &resources);
+                    (Basis::Source, mismatch, configuration)
                 }
-                (Basis::Source, configuration)
-            }
-            (None, Some(listed)) => (Basis::Json, listed),
-            (None, None) => (Basis::Nothing, implied_by(&resources)),
-        };
-        let mut builder = Builder::new(Self::empty(basis, doubts), &configuration);
+                (None, Some(in_json)) => (Basis::Json, None, in_json),
+                (None, None) => (Basis::Nothing, None, implied_by(&resources)),
+            };
+        let mut builder = Builder::new(Self::empty(basis, mismatch), &configuration);
         builder.add_configuration();
         builder.add_resources(&resources);
         let Builder { mut graph, blocks, .. } = builder;
@@ -37,7 +30,7 @@ impl Graph {
         let has_deposed = resources.iter().any(|(_, change)| change.deposed.is_some());
         let orders_deposed = has_deposed && stack.engine == Engine::Terraform;
         if (lacks_edges || orders_deposed)
-            && let Some(state) = background.and_then(Background::dependencies)
+            && let Some(state) = stack.dependencies()
         {
             if lacks_edges {
                 recorded::add_missing(&mut graph, &blocks, &resources, &state);
@@ -46,17 +39,16 @@ impl Graph {
                 recorded::order_deposed(&mut graph, &resources, &state);
             }
         }
-        graph
+        Self { configuration, ..graph }
     }
 }
 
-/// Without a configuration, the blocks that the changes show to be in it.
+/// A configuration with just the blocks that `resources` show to exist, for an input without one.
 fn implied_by(resources: &Resources) -> Configuration {
     let mut configuration = Configuration::default();
     for (_, change) in resources {
         if !matches!(change.reason, Some(Reason::NoModule | Reason::NoResourceConfig)) {
-            let module =
-                configuration.modules.entry(without_keys(change.address.module())).or_default();
+            let module = configuration.modules.entry(change.address.module().path()).or_default();
             module.items.entry(Name::Block(change.address.resource().to_owned())).or_default();
         }
     }

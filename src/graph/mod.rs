@@ -1,4 +1,17 @@
-//! The dependency graph that the engine prunes when it is given targets.
+//! The dependency graph of a stack: the graph that Terraform prunes when it is given `-target`.
+//!
+//! Its vertices are blocks, not instances, and an edge leads to what a block depends on. For
+//!
+//! ```text
+//! module "app" { subnet = aws_subnet.a.id }
+//! resource "aws_instance" "web" { subnet_id = var.subnet }     # in the module
+//! ```
+//!
+//! the edges are `module.app.aws_instance.web → module.app.var.subnet → aws_subnet.a`. Each module
+//! has two more vertices. Everything in it depends on its `ModuleExpand`, which stands for the
+//! call's `count`, `for_each` and `depends_on`. Its `ModuleClose` depends on everything in it.
+//!
+//! The graph is exact only if the input has the source. `GraphSource` says what it was built from.
 
 mod build;
 mod declared;
@@ -9,7 +22,9 @@ use std::collections::{HashMap, HashSet, VecDeque};
 use std::fmt;
 use std::sync::OnceLock;
 
-use crate::plan::{Change, ChangeId, Name, Plan, StackId, within};
+pub use fit::Mismatch;
+
+use crate::plan::{BlockAddress, Change, ChangeId, Configuration, ModulePath, Name, Plan, StackId};
 
 /// The resources of one stack, those that do not change included.
 type Resources<'a> = [(ChangeId, &'a Change)];
@@ -27,57 +42,68 @@ impl Graphs {
     }
 }
 
+/// The graph of one stack.
 pub struct Graph {
     pub basis: Basis,
-    /// Why it may differ from the engine's, beyond what its basis cannot tell.
-    pub doubts: Vec<String>,
+    /// The configuration that the graph was built from.
+    pub configuration: Configuration,
+    /// A sign that the source is not the one that was planned, so that the graph may be wrong.
+    pub mismatch: Option<Mismatch>,
     nodes: Vec<Node>,
     edges: Vec<Vec<Edge>>,
-    /// Each resource's block, or its own node if it is an orphan or deposed.
+    /// The vertex of each resource: its block, or one of its own if it is an orphan or deposed.
     owners: HashMap<ChangeId, NodeId>,
 }
 
+/// What a graph was built from, the best first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Basis {
+    /// The `.tf` files, from a saved plan or `--source`.
     Source,
     /// The `configuration` of plan JSON, with the edges that its state records.
     Json,
+    /// Only the addresses of the changes, so the graph has no dependencies.
     Nothing,
 }
 
+/// The index of a vertex in its graph.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct NodeId(usize);
 
+/// Something that Terraform evaluates as a unit.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Node {
-    Item {
-        module: String,
-        name: Name,
-    },
-    /// What a module's call waits for before anything in the module can begin.
-    Enter(String),
-    /// Everything in a module.
-    Done(String),
-    /// An object whose block is gone, or a deposed one.
-    Object {
-        id: ChangeId,
-        module: String,
-    },
+    /// A resource block, a local, a variable, an output or a provider.
+    Item { module: ModulePath, name: Name },
+    /// The expansion of a module's call, which everything in the module waits for.
+    Enter(ModulePath),
+    /// The end of a module, which waits for everything in it.
+    Done(ModulePath),
+    /// An object without a block of its own: an orphan or a deposed object.
+    Object { id: ChangeId, module: ModulePath },
 }
 
+/// A dependency of a vertex.
 #[derive(Clone, Debug)]
 pub struct Edge {
     pub to: NodeId,
-    /// The argument of a block that it comes from.
+    /// The argument that holds the reference, if the edge comes from one.
     pub argument: Option<Box<str>>,
 }
 
-/// The nodes that a walk has come to, each with the one that it came from.
+/// The result of a breadth-first search: for each vertex that it reached, the one it came from.
 pub struct Walk(Vec<Option<NodeId>>);
 
 impl Graph {
-    fn empty(basis: Basis, doubts: Vec<String>) -> Self {
-        Self { basis, doubts, nodes: Vec::new(), edges: Vec::new(), owners: HashMap::new() }
+    fn empty(basis: Basis, mismatch: Option<Mismatch>) -> Self {
+        Self {
+            basis,
+            configuration: Configuration::default(),
+            mismatch,
+            nodes: Vec::new(),
+            edges: Vec::new(),
+            owners: HashMap::new(),
+        }
     }
 
     fn add(&mut self, node: Node) -> NodeId {
@@ -102,11 +128,12 @@ impl Graph {
         &self.edges[id.0]
     }
 
+    /// The vertex that plans a resource change.
     pub fn owner(&self, change: ChangeId) -> Option<NodeId> {
         self.owners.get(&change).copied()
     }
 
-    /// All that `starts` depend on, by the shortest way, and `starts` themselves.
+    /// Finds `starts` and all that they depend on, each by its shortest path.
     pub fn walk(&self, starts: impl IntoIterator<Item = NodeId>) -> Walk {
         let mut came_from = vec![None; self.nodes.len()];
         let mut waiting: VecDeque<_> = starts.into_iter().map(|start| (start, start)).collect();
@@ -119,7 +146,7 @@ impl Graph {
         Walk(came_from)
     }
 
-    /// All that depends on one of `starts`, directly or not.
+    /// The vertices that depend on one of `starts`, directly or not.
     pub fn dependents(&self, starts: impl IntoIterator<Item = NodeId>) -> HashSet<NodeId> {
         let mut direct = vec![Vec::new(); self.nodes.len()];
         for (from, _) in self.nodes() {
@@ -144,18 +171,18 @@ impl Walk {
         self.0[node.0].is_some()
     }
 
-    /// From `node` back to where the walk began.
+    /// The path from `vertex` back to where the search began.
     pub fn way_back(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
         std::iter::successors(Some(node), |node| self.0[node.0].filter(|from| from != node))
     }
 }
 
 impl Node {
-    fn item(module: &str, name: Name) -> Self {
+    fn item(module: &ModulePath, name: Name) -> Self {
         Self::Item { module: module.to_owned(), name }
     }
 
-    pub fn module(&self) -> &str {
+    pub fn module(&self) -> &ModulePath {
         match self {
             Self::Item { module, .. }
             | Self::Enter(module)
@@ -164,10 +191,10 @@ impl Node {
         }
     }
 
-    /// Its address, if it is a block.
-    pub fn block(&self) -> Option<String> {
+    /// The vertex's address, if it is a resource block.
+    pub fn block(&self) -> Option<BlockAddress> {
         match self {
-            Self::Item { module, name: Name::Block(name) } => Some(within(module, name)),
+            Self::Item { module, name: Name::Block(name) } => Some(module.block(name)),
             _ => None,
         }
     }
@@ -176,7 +203,7 @@ impl Node {
 impl fmt::Display for Node {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Item { module, name } => f.write_str(&within(module, &name.to_string())),
+            Self::Item { module, name } => f.write_str(&module.qualify(&name.to_string())),
             Self::Enter(module) => write!(f, "the call of {module}"),
             Self::Done(module) => write!(f, "all of {module}"),
             Self::Object { .. } => f.write_str("an object that is destroyed"),

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::declared::Blocks;
 use super::{Graph, Node, NodeId, Resources};
-use crate::plan::{Action, Change, Dependencies, Name, Object, Reason, without_keys};
+use crate::plan::{Action, BlockAddress, Change, Dependencies, Name, Reason};
 
 /// Adds the edges that the `configuration` of plan JSON leaves out, such as those through locals.
 /// For an object that changes, the state may also hold dependencies that it no longer has. So the
@@ -43,15 +43,15 @@ pub fn order_deposed(graph: &mut Graph, resources: &Resources, state: &Dependenc
     for (dependent, change) in &deposed {
         let Some(needs) = recorded_for(change, state) else { continue };
         for (id, other) in &deposed {
-            if needs.contains(&without_keys(other.address.as_str())) {
+            if needs.contains(&other.address.block()) {
                 graph.link(graph.owners[id], graph.owners[dependent], None);
             }
         }
     }
 }
 
-/// The blocks that each of `changes` depends on, of those that the state knows.
-fn shared_by(changes: &[&Change], state: &Dependencies) -> Vec<String> {
+/// The blocks that all of `changes` depend on, leaving out any change that the state lacks.
+fn shared_by(changes: &[&Change], state: &Dependencies) -> Vec<BlockAddress> {
     let mut lists = changes.iter().filter_map(|change| recorded_for(change, state));
     let mut shared = lists.next().cloned().unwrap_or_default();
     for list in lists {
@@ -60,6 +60,6 @@ fn shared_by(changes: &[&Change], state: &Dependencies) -> Vec<String> {
     shared
 }
 
-fn recorded_for<'a>(change: &Change, state: &'a Dependencies) -> Option<&'a Vec<String>> {
-    state.get(&Object { address: change.address.clone(), deposed: change.deposed.clone() })
+fn recorded_for<'a>(change: &Change, state: &'a Dependencies) -> Option<&'a Vec<BlockAddress>> {
+    state.get(&change.object_key())
 }

@@ -9,7 +9,7 @@ use std::hash::{Hash, Hasher};
 use serde_json::Value as Json;
 
 use super::keys::key_length;
-use super::within;
+use super::{BlockAddress, ModuleInstance, dotted};
 
 /// What CI systems print in place of a secret word, even within an address.
 const MASKS: &[&str] = &["***", "[MASKED]", "[REDACTED]", "[secure]"];
@@ -77,7 +77,7 @@ impl Address {
 
     /// Builds an address from its parts, escaping the key as Terraform does. `name` is `type.name`.
     pub fn compose(module: &str, is_data: bool, name: &str, key: Option<&Json>) -> Self {
-        let block = within(module, &within(if is_data { "data" } else { "" }, name));
+        let block = dotted(module, &dotted(if is_data { "data" } else { "" }, name));
         let key = key.map(|key| format!("[{key}]").replace("${", "$${").replace("%{", "%%{"));
         Self::new(&(block + &key.unwrap_or_default()))
     }
@@ -123,9 +123,22 @@ impl Address {
         self.mode
     }
 
-    /// The module instance, such as `module.a["k"].module.b`. Empty in the root.
-    pub fn module(&self) -> &str {
-        &self.text[..(self.object().start as usize).saturating_sub(1)]
+    /// The module instance that the address is in.
+    pub fn module(&self) -> ModuleInstance<'_> {
+        self.modules().next_back().unwrap_or_default()
+    }
+
+    /// Each module instance on the way from the root to `module`, not counting the root.
+    pub fn modules(&self) -> impl DoubleEndedIterator<Item = ModuleInstance<'_>> {
+        self.parts[..self.parts.len() - 1].iter().map(|call| ModuleInstance {
+            text: &self.text[..call.end as usize],
+            key_start: call.key as usize,
+        })
+    }
+
+    /// The block that declares this instance.
+    pub fn block(&self) -> BlockAddress {
+        BlockAddress::new(&self.text)
     }
 
     /// The part between the module and the key, such as `data.aws_ami.base`.
@@ -280,7 +293,7 @@ mod tests {
     #[test]
     fn a_key_may_look_like_an_address() {
         let address = Address::new(r#"module.t["a\"].module.b[\"c"].data.x_y.z["10.0.0.0/8"]"#);
-        assert_eq!(address.module(), r#"module.t["a\"].module.b[\"c"]"#);
+        assert_eq!(address.module().as_str(), r#"module.t["a\"].module.b[\"c"]"#);
         assert_eq!(address.resource_type(), "x_y");
         assert_eq!(address.mode(), Mode::Data);
     }

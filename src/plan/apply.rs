@@ -7,7 +7,8 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::{
-    Action, Address, Change, Mode, NoBody, Outcome, Replacement, Severity, Stack, Subject, Value,
+    Action, Address, Change, Mode, NoBody, Outcome, Replacement, Severity, Stack, Subject,
+    Unmasked, Value,
 };
 
 /// What the log of one apply reports.
@@ -107,14 +108,14 @@ impl Apply {
         if !self.has_begun() {
             return;
         }
-        let errors = stack.diagnostics.iter().filter(|d| d.severity == Severity::Error);
+        let errors = stack.diagnostics.expose().iter().filter(|d| d.severity == Severity::Error);
         let blamed: HashSet<_> = errors.filter_map(|d| d.address.clone()).collect();
         let mut planned: HashMap<Address, usize> = HashMap::new();
         for change in stack.changes.iter().filter(|change| change.is_planned()) {
             *planned.entry(change.address.clone()).or_default() += 1;
         }
         let untouched = Object::default();
-        let (errored, succeeded) = (stack.errored, self.complete && !stack.errored);
+        let (errored, succeeded) = (stack.status.errored, self.complete && !stack.status.errored);
         let shows_all = self.shows_all();
         for change in stack.changes.iter_mut().filter(|change| change.is_planned()) {
             let object = self.objects.get(&change.address).unwrap_or(&untouched);
@@ -143,8 +144,8 @@ impl Apply {
             };
             stack.changes.push(Change { outcome: Some(outcome), ..step });
         }
-        stack.errored |= self.tasks().any(|(_, task)| task.state == State::Failed);
-        stack.apply = self;
+        stack.status.errored |= self.tasks().any(|(_, task)| task.state == State::Failed);
+        stack.apply = Unmasked::new(self);
     }
 }
 
@@ -158,7 +159,7 @@ impl Work {
     /// unknown values are known, it may turn out to change nothing.
     pub fn is_certain_for(change: &Change) -> bool {
         let may_vanish = || {
-            let sides = change.body.sides();
+            let sides = change.body.expose().sides();
             sides.caveat.is_some()
                 || sides.after.any(&|part| *part == Value::Unknown || part.is_hidden())
         };

@@ -1,8 +1,9 @@
 //! The configuration and the state that a saved plan or plan JSON holds besides its changes.
 
 use std::collections::{BTreeMap, HashMap};
+use std::path::PathBuf;
 
-use super::{Address, Configuration, Value};
+use super::{Address, BlockAddress, Configuration, ModulePath, Value};
 
 /// Access to the configuration and the state in a plan file. Each part is parsed only on request,
 /// and is `None` if the format lacks it.
@@ -45,7 +46,7 @@ pub trait Background: Send + Sync {
 }
 
 /// For each object in a state, the blocks that it depends on, directly or not.
-pub type Dependencies = HashMap<Object, Vec<String>>;
+pub type Dependencies = HashMap<Object, Vec<BlockAddress>>;
 
 /// Identifies an object in a state. `ObjectRef` is the borrowed form.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -54,8 +55,16 @@ pub struct Object {
     pub deposed: Option<Box<str>>,
 }
 
-/// The files of each module, by the dotted names of the calls that lead to it.
-pub type Source = BTreeMap<String, Files>;
+/// The source files of every module of a stack.
+pub type Source = BTreeMap<ModulePath, ModuleSource>;
+
+/// The source files of one module.
+#[derive(Clone, Default)]
+pub struct ModuleSource {
+    /// The module's folder, relative to the root module.
+    pub folder: PathBuf,
+    pub files: Files,
+}
 
 /// The text of each file of a module, by file name.
 pub type Files = BTreeMap<String, String>;

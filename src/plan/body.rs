@@ -15,10 +15,6 @@ pub trait Body: Send + Sync {
     /// sides in the second.
     fn raw(&self) -> [&[u8]; 2];
 
-    fn size(&self) -> usize {
-        self.raw().iter().map(|part| part.len()).sum()
-    }
-
     /// The printed text of the change, if it was read from plan text.
     fn original(&self) -> Option<&str> {
         None

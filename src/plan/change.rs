@@ -1,6 +1,6 @@
 //! One entry of a plan: what happens to which object.
 
-use super::{Action, Address, Body, Kind, Reason};
+use super::{Action, Address, Body, Kind, Object, Reason, Unmasked};
 
 /// One entry of a plan: a change to a resource, an output, drift, or the invocation of an action.
 pub struct Change {
@@ -16,7 +16,7 @@ pub struct Change {
     pub trigger: Option<Box<Trigger>>,
     /// How far the change got, if the input holds the log of an apply.
     pub outcome: Option<Outcome>,
-    pub body: Box<dyn Body>,
+    pub body: Unmasked<Box<dyn Body>>,
 }
 
 /// Identifies an object within a stack. `ObjectKey` is the owned form.
@@ -75,7 +75,14 @@ impl Outcome {
 /// Says that a change imports its object.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Import {
-    pub id: Option<Box<str>>,
+    /// The import's id, which may be a secret. `None` if the input does not give it.
+    pub id: Option<Unmasked<Box<str>>>,
+}
+
+impl Import {
+    pub fn new(id: Option<Box<str>>) -> Self {
+        Self { id: id.map(Unmasked::new) }
+    }
 }
 
 /// The resource whose change invokes an action: a `lifecycle.action_trigger`.
@@ -111,12 +118,16 @@ impl Change {
             import: None,
             trigger: None,
             outcome: None,
-            body,
+            body: Unmasked::new(body),
         }
     }
 
     pub fn identity(&self) -> Identity<'_> {
         Identity { address: &self.address, deposed: self.deposed.as_deref() }
+    }
+
+    pub fn object_key(&self) -> Object {
+        Object { address: self.address.clone(), deposed: self.deposed.clone() }
     }
 
     /// The kind under which the change is counted. `None` if it neither changes, moves nor imports
@@ -146,6 +157,25 @@ impl Change {
     /// reviewed with the change that triggers it.
     pub fn needs_review(&self) -> bool {
         self.is_planned() && self.action != Action::Read && self.trigger.is_none()
+    }
+
+    /// The change in two words, such as `update aws_vpc.this`.
+    pub fn title(&self) -> String {
+        let verb = match self.action {
+            Action::NoOp => self.kind().map_or("", Kind::name),
+            _ => self.action.name(),
+        };
+        format!("{verb} {}", self.address)
+    }
+
+    /// The size of the unparsed values in bytes, which is a measure of the cost of a diff.
+    pub fn size(&self) -> usize {
+        self.body.expose().raw().iter().map(|part| part.len()).sum()
+    }
+
+    /// Whether the values were read from plan text, which holds no secrets and elides much.
+    pub fn is_from_text(&self) -> bool {
+        self.body.expose().original().is_some()
     }
 
     pub(super) fn sort_key(&self) -> (Subject, &Address, &Option<Box<str>>) {

@@ -1,36 +1,45 @@
-//! What a stack's configuration says about dependencies and provisioners. Nothing is evaluated.
+//! What a stack's configuration declares, what each argument refers to, and where it is written.
+//! Nothing is evaluated.
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::path::Path;
+use std::sync::Arc;
 
+use super::{ModulePath, Unmasked};
+
+/// All modules of one stack, from its source or from the `configuration` of plan JSON.
 #[derive(Debug, Default)]
 pub struct Configuration {
-    /// By path, such as `module.a.module.b`. The root's is empty.
-    pub modules: BTreeMap<String, Module>,
-    /// What could not be read.
+    pub modules: BTreeMap<ModulePath, Module>,
+    /// A sentence on each module or file that could not be read.
     pub gaps: Vec<String>,
 }
 
+/// The blocks of one module, with override files applied.
 #[derive(Debug, Default)]
 pub struct Module {
     pub items: BTreeMap<Name, Item>,
+    /// The `module` blocks, by name.
     pub calls: BTreeMap<String, Call>,
-    /// What this module's `import` blocks mention, by their `to`, which is relative to the module.
+    /// What the `import` blocks refer to, by their `to` address, which is relative to the module.
     pub imports: BTreeMap<String, Vec<Reference>>,
-    /// Those of its `resource` and `removed` blocks, by an address relative to the module.
+    /// The provisioners of `resource` and `removed` blocks, by an address relative to the module.
     pub provisioners: BTreeMap<String, Vec<Provisioner>>,
 }
 
+/// A `provisioner` block.
 #[derive(Debug)]
 pub struct Provisioner {
-    /// Whether it has `when = destroy`.
+    /// Whether the block has `when = destroy`.
     pub on_destroy: bool,
-    /// Its source with that of its connection, less the credentials of that.
-    pub text: String,
-    /// What `text` mentions.
+    /// The source of the block and of its connection, without the connection's credentials.
+    pub text: Unmasked<String>,
+    /// What `text` refers to.
     pub references: Vec<Reference>,
 }
 
+/// The name of a declaration within its module.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Name {
     /// `type.name`, or that after `data.`, `ephemeral.` or `action.`.
@@ -38,40 +47,74 @@ pub enum Name {
     Local(String),
     Variable(String),
     Output(String),
+    /// `name`, or `name.alias`.
     Provider(String),
 }
 
+/// Something that a module declares: a resource, a local, a variable, an output or a provider.
 #[derive(Debug, Default)]
 pub struct Item {
+    /// A local has its value as its only argument, under `LOCAL_VALUE`.
     pub arguments: Arguments,
+    /// The provider configuration of a resource.
     pub provider: Option<String>,
-    /// The source of each argument from which a provisioner can get a value.
-    pub texts: BTreeMap<String, String>,
-    /// Of a variable or an output.
+    /// Whether a variable or an output has `sensitive = true`.
     pub is_sensitive: bool,
+    /// `None` in plan JSON, which has no locations.
+    pub location: Option<Location>,
 }
 
+/// A `module` block.
 #[derive(Debug, Default)]
 pub struct Call {
-    /// Its inputs, and `count`, `for_each`, `depends_on` and `lifecycle`.
+    /// The module's inputs, and `count`, `for_each`, `depends_on` and `lifecycle`.
     pub arguments: Arguments,
-    /// The source of each argument.
-    pub texts: BTreeMap<String, String>,
-    /// The caller's name for each provider that it hands down.
+    /// The `providers` argument: the caller's name for each provider that it passes down.
     pub providers: BTreeMap<String, String>,
+    /// `None` in plan JSON, which has no locations.
+    pub location: Option<Location>,
 }
 
-/// What each argument or nested block mentions.
-pub type Arguments = BTreeMap<String, Vec<Reference>>;
+/// The arguments of a block by name. All nested blocks of one type count as one argument.
+pub type Arguments = BTreeMap<String, Argument>;
 
+/// One argument of a block.
+#[derive(Debug, Default)]
+pub struct Argument {
+    pub references: Vec<Reference>,
+    /// The source of the expression, kept only if a provisioner can get a value from it.
+    pub text: Option<Unmasked<String>>,
+    /// `None` in plan JSON, which has no locations.
+    pub location: Option<Location>,
+}
+
+/// A range of lines in a source file. Lines count from 1.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Location {
+    /// The file's path, relative to the root module.
+    pub file: Arc<Path>,
+    pub line: usize,
+    pub end_line: usize,
+}
+
+/// What an expression refers to.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Reference {
+    /// A declaration of the same module.
     Item(Name),
-    /// One output of a module that is called, or with `None` the module as a whole.
-    Module {
-        call: String,
-        output: Option<String>,
-    },
+    /// One output of a called module, or with `None` that module as a whole.
+    Module { call: String, output: Option<String> },
+}
+
+impl Item {
+    /// The name of a local's only argument.
+    pub const LOCAL_VALUE: &str = "";
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.file.display(), self.line)
+    }
 }
 
 impl fmt::Display for Name {
@@ -87,7 +130,7 @@ impl fmt::Display for Name {
 }
 
 impl Reference {
-    /// From the names that a traversal begins with, less its literal keys.
+    /// The reference for a traversal that begins with `names`, such as `["var", "region"]`.
     pub fn from_names(names: &[&str]) -> Option<Self> {
         let name = match *names {
             ["module", call, ref rest @ ..] => {
@@ -106,9 +149,4 @@ impl Reference {
         };
         Some(Self::Item(name))
     }
-}
-
-/// The path of a module that `parent` calls, or the address of a block in it.
-pub fn within(parent: &str, name: &str) -> String {
-    if parent.is_empty() { name.to_owned() } else { format!("{parent}.{name}") }
 }

@@ -13,9 +13,11 @@ mod diagnostic;
 mod excerpt;
 mod json;
 mod keys;
+mod module;
 mod origin;
 mod reason;
 mod stack;
+mod unmasked;
 mod value;
 
 use std::collections::HashMap;
@@ -26,18 +28,20 @@ pub use action::{Action, Counts, Kind, Replacement};
 pub use address::{Address, Mode, is_masked};
 pub use annotations::Annotations;
 pub use apply::{Apply, State, Task, Work};
-pub use background::{Background, Dependencies, Files, Object, Source};
+pub use background::{Background, Dependencies, Files, ModuleSource, Object, Source};
 pub use body::{Body, Caveat, NoBody, Sides};
 pub use change::{Change, Identity, Import, Moment, Outcome, Subject, Trigger};
 pub use configuration::{
-    Arguments, Call, Configuration, Item, Module, Name, Provisioner, Reference, within,
+    Argument, Arguments, Call, Configuration, Item, Location, Module, Name, Provisioner, Reference,
 };
 pub use diagnostic::{Diagnostic, Severity};
 pub use excerpt::Excerpt;
 pub use keys::{closing_quote, without_keys};
+pub use module::{BlockAddress, ModuleInstance, ModulePath, dotted};
 pub use origin::Origin;
 pub use reason::Reason;
-pub use stack::{Engine, Goal, Stack, Variable};
+pub use stack::{Completeness, Engine, Goal, InputFormat, Stack, Status, Variable};
+pub use unmasked::Unmasked;
 pub use value::{Map, Path, Side, Step, Value};
 
 /// Everything that was read from the inputs: one stack for each run of Terraform or OpenTofu.
@@ -51,7 +55,7 @@ pub struct Plan {
     /// The stack for each `stack_key`, filled on first use.
     by_key: OnceLock<HashMap<Option<String>, StackId>>,
     /// Diagnostics that belong to no stack.
-    pub diagnostics: Vec<Diagnostic>,
+    pub diagnostics: Unmasked<Vec<Diagnostic>>,
 }
 
 /// The fields of a change that are counted. Each frame counts every change, and this compact copy
@@ -66,6 +70,14 @@ struct Brief {
 /// The index of a change in its plan, in display order. It means nothing in another plan.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ChangeId(u32);
+
+/// Identifies a change by its stack and its address, and so holds across plans.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct ChangeKey {
+    stack: Option<String>,
+    subject: Subject,
+    object: Object,
+}
 
 /// The index of a stack in its plan.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -104,7 +116,7 @@ impl Plan {
             stack_of,
             briefs,
             by_key: OnceLock::new(),
-            diagnostics: Vec::new(),
+            diagnostics: Unmasked::default(),
         }
     }
 
@@ -131,11 +143,29 @@ impl Plan {
     /// single stack, their names need not match.
     pub fn counterpart(&self, other: &Self, theirs: StackId) -> Option<StackId> {
         let both_alone = self.stacks.len() == 1 && other.stacks.len() == 1;
+        if both_alone { Some(StackId(0)) } else { self.stack_with_key(&other.stack_key(theirs)) }
+    }
+
+    fn stack_with_key(&self, key: &Option<String>) -> Option<StackId> {
         let by_key = self.by_key.get_or_init(|| {
             let last_first = (0..self.stacks.len() as u32).rev().map(StackId);
             last_first.map(|id| (self.stack_key(id), id)).collect()
         });
-        if both_alone { Some(StackId(0)) } else { by_key.get(&other.stack_key(theirs)).copied() }
+        by_key.get(key).copied()
+    }
+
+    pub fn change_key(&self, id: ChangeId) -> ChangeKey {
+        let (stack, change) = (self.stack_key(self.stack_of(id)), &self[id]);
+        ChangeKey { stack, subject: change.subject, object: change.object_key() }
+    }
+
+    /// The id of the change with this `key`. If there is none, the id that it would be sorted
+    /// before, which may be past the last. `None` if the plan lacks its stack.
+    pub fn position_of(&self, key: &ChangeKey) -> Option<ChangeId> {
+        let stack = self.stack_with_key(&key.stack)?;
+        let wanted = (key.subject, &key.object.address, &key.object.deposed);
+        let at = self[stack].changes.partition_point(|change| change.sort_key() < wanted);
+        Some(ChangeId((self.first_ids[stack.index()] + at) as u32))
     }
 
     pub fn stack_of(&self, id: ChangeId) -> StackId {

@@ -1,56 +1,89 @@
-//! The result of one run of the engine.
+//! A stack: the plan of one root module and one state, from one run of Terraform or OpenTofu.
 
+use std::fmt;
 use std::path::PathBuf;
 use std::time::SystemTime;
 
-use super::{Apply, Background, Change, Diagnostic, Origin, Source, Subject, Value};
+use super::{
+    Apply, Background, Change, Configuration, Dependencies, Diagnostic, Origin, Source, Subject,
+    Unmasked, Value,
+};
 
 /// The note on an incomplete stack lists no more than this many details.
 const MOST_DETAILS: usize = 20;
 
+/// The changes of one run, with all else that the input says about that run.
 #[derive(Default)]
 pub struct Stack {
     pub name: Option<String>,
     pub origin: Option<Origin>,
-    /// Where it was planned, if the input says.
+    pub format: InputFormat,
+    pub status: Status,
+    /// The folder in which the stack was planned, if that is known.
     pub directory: Option<String>,
-    /// The configuration folder of a lone stack without a name, if that is below the working
-    /// directory. It keeps the marks of `dev/plan` and `prod/plan` apart.
+    /// For a single stack without a name: `directory`, if that is below the working directory. It
+    /// keeps the marks of `dev/plan` and `prod/plan` apart.
     pub folder: Option<PathBuf>,
     pub workspace: Option<String>,
-    /// What identifies its state. Only a saved plan has it.
+    /// The `lineage` that identifies the stack's state. Only a saved plan has it.
     pub lineage: Option<String>,
     pub engine: Engine,
     pub under_terragrunt: bool,
     pub goal: Goal,
-    /// Whether the input lists changes without their attributes.
-    pub lacks_values: bool,
-    pub planned_at: Option<SystemTime>,
-    /// Resources, outputs, drift and the rest. No-ops stay, since they may mark secrets.
-    pub changes: Vec<Change>,
-    /// `None` if the form does not hold them.
-    pub variables: Option<Vec<Variable>>,
-    /// Its type and settings, which may hold credentials.
-    pub backend: Option<Value>,
-    pub background: Option<Box<dyn Background>>,
-    /// From `--source`. It takes the place of the background's.
-    pub source: Option<Source>,
-    /// Whether it was read from a file that `apply` takes.
-    pub is_saved: bool,
-    /// Whether that file is encrypted, and so was read as JSON from `tofu show`.
-    pub is_encrypted: bool,
-    /// Whether it was made with `-target` or `-exclude`.
+    /// Whether the plan was made with `-target` or `-exclude`.
     pub targeted: bool,
-    pub diagnostics: Vec<Diagnostic>,
-    /// Whether changes may be missing. A note among the diagnostics says what is.
-    pub incomplete: bool,
-    /// Why the last run wrote no plan for it, if it did not.
-    pub why_not_planned: Option<String>,
-    pub errored: bool,
-    /// What the input tells of an apply. The changes have their outcomes from it.
-    pub apply: Apply,
+    pub planned_at: Option<SystemTime>,
+    /// The entries of every section. No-ops are kept, since they may flag secrets.
+    pub changes: Vec<Change>,
+    /// The root module's variables. `None` unless the format `is_plan_file`.
+    pub variables: Option<Vec<Variable>>,
+    /// A list of the backend's type and its settings, which may hold credentials.
+    pub backend: Option<Unmasked<Value>>,
+    pub background: Option<Unmasked<Box<dyn Background>>>,
+    /// The source that `--source` names. It is used only if the input holds no source itself.
+    pub source: Option<Unmasked<Source>>,
+    pub diagnostics: Unmasked<Vec<Diagnostic>>,
+    /// What the input shows of an apply. The outcomes of the changes come from it.
+    pub apply: Unmasked<Apply>,
 }
 
+/// The format that a stack's changes were read from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum InputFormat {
+    /// The output of `plan` or `apply` for people. It leaves out secrets and unchanged values.
+    #[default]
+    Text,
+    /// The events of `plan -json`, which name changes and hold no attributes.
+    Stream,
+    /// The output of `show -json`.
+    Json,
+    /// The file of `plan -out`.
+    SavedPlan,
+    /// A saved plan that OpenTofu has encrypted, read as JSON through `tofu show`.
+    EncryptedPlan,
+}
+
+/// Whether a stack can be relied on to list every change.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Status {
+    pub completeness: Completeness,
+    /// Whether the plan or the apply ended with an error.
+    pub errored: bool,
+}
+
+/// How much of a stack's plan is in the input. Unless that is all, a note in the stack's
+/// diagnostics says what is missing.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Completeness {
+    #[default]
+    Complete,
+    /// The input is cut off or damaged.
+    Partial,
+    /// The last run wrote no plan, for this reason. Any changes are those of an earlier run.
+    NotPlanned(&'static str),
+}
+
+/// The program that made a plan.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Engine {
     #[default]
@@ -58,62 +91,83 @@ pub enum Engine {
     OpenTofu,
 }
 
-/// The mode that the engine planned in.
+/// The planning mode: the default, `-destroy` or `-refresh-only`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Goal {
     #[default]
     Normal,
     Destroy,
     RefreshOnly,
-    /// It looks like `-destroy`, but the input cannot tell.
+    /// The changes look like those of `-destroy`, but the input does not say.
     PerhapsDestroy,
 }
 
+/// An input variable of the root module.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Variable {
     pub name: String,
-    pub value: Value,
-    pub default: Option<Value>,
+    pub value: Unmasked<Value>,
+    pub default: Option<Unmasked<Value>>,
 }
 
 impl Stack {
-    /// Stands for a stack that should have a plan in the input, and has none.
-    pub fn missing(name: String, why: &str) -> Self {
+    /// A placeholder for a stack that should have a plan in the input, and has none.
+    pub fn missing(name: String, why: &'static str) -> Self {
         let mut stack = Self { name: Some(name), ..Self::default() };
         stack.mark_not_planned(why);
         stack
     }
 
-    /// Records that the last run wrote no plan for it. Any changes that it has are an older run's.
-    pub fn mark_not_planned(&mut self, why: &str) {
+    /// Records that the last run wrote no plan for this stack.
+    pub fn mark_not_planned(&mut self, why: &'static str) {
         let name = self.name.as_deref().unwrap_or("The stack");
         let summary = format!("{name} was not planned: {why}");
         let remedy = "Plan it again, or remove it from the input if it no longer exists.";
-        (self.incomplete, self.why_not_planned) = (true, Some(why.to_owned()));
-        self.diagnostics.insert(0, Diagnostic::note(summary, remedy));
+        self.status.completeness = Completeness::NotPlanned(why);
+        self.diagnostics.expose_mut().insert(0, Diagnostic::note(summary, remedy));
     }
 
-    /// Whether its values were read from a saved plan itself, and not from its JSON.
-    pub fn is_packed(&self) -> bool {
-        self.is_saved && !self.is_encrypted
+    /// Records that parts of the plan are missing. `first` becomes the summary of a note, and
+    /// `more` its detail.
+    pub fn mark_incomplete(&mut self, first: String, more: &[String]) {
+        let listed = more.iter().take(MOST_DETAILS);
+        let mut detail: String = listed.flat_map(|sentence| [sentence, ".\n"]).collect();
+        detail += &format!(
+            "What is listed may not be all that was planned. \
+             Read the whole plan instead, best as `{} show -json PLANFILE`.",
+            self.engine
+        );
+        self.status.completeness = Completeness::Partial;
+        self.diagnostics.expose_mut().insert(0, Diagnostic::note(first, detail));
     }
 
     /// The source that `apply` would run: that in a saved plan, or else that of `--source`.
-    pub fn applied_source(&self) -> Option<Source> {
-        self.background.as_ref().and_then(|own| own.source()).or_else(|| self.source.clone())
+    pub fn applied_source(&self) -> Option<Unmasked<Source>> {
+        let embedded = self.background.as_ref().and_then(|embedded| embedded.expose().source());
+        embedded.map(Unmasked::new).or_else(|| self.source.clone())
     }
 
-    /// Whether it is sure to list all that the engine had to plan.
-    pub fn is_whole(&self) -> bool {
-        !self.incomplete && !self.errored
+    /// The `configuration` of plan JSON.
+    pub fn json_configuration(&self) -> Option<Configuration> {
+        self.background.as_ref()?.expose().configuration()
     }
 
-    /// Whether the input tells of an apply, which has changed the state since.
+    /// The dependencies in the state after the plan's refresh.
+    pub fn dependencies(&self) -> Option<Dependencies> {
+        self.background.as_ref()?.expose().dependencies()
+    }
+
+    /// The dependencies in the state before the plan's refresh. Only a saved plan has them.
+    pub fn former_dependencies(&self) -> Option<Dependencies> {
+        self.background.as_ref()?.expose().former_dependencies()
+    }
+
+    /// Whether the input shows an apply, which has changed the state since the plan.
     pub fn was_applied(&self) -> bool {
         self.changes.iter().any(|change| change.outcome.is_some())
     }
 
-    /// Whether it has a change that needs review.
+    /// Whether any change needs a review.
     pub fn has_work(&self) -> bool {
         self.changes.iter().any(Change::needs_review)
     }
@@ -127,15 +181,38 @@ impl Stack {
     pub fn defers(&self) -> bool {
         self.changes.iter().any(|change| change.subject == Subject::Deferred)
     }
+}
 
-    /// Records that the input lacks something: above all `first`, and also `more`.
-    pub fn mark_incomplete(&mut self, first: String, more: &[String]) {
-        let listed = more.iter().take(MOST_DETAILS);
-        let mut detail: String = listed.flat_map(|sentence| [sentence, ".\n"]).collect();
-        detail += "What is listed may not be all that the engine planned. \
-                   Read the whole plan instead, best as `terraform show -json PLANFILE`.";
-        self.incomplete = true;
-        self.diagnostics.insert(0, Diagnostic::note(first, detail));
+impl InputFormat {
+    /// Whether changes come with their attributes.
+    pub fn has_attributes(self) -> bool {
+        self != Self::Stream
+    }
+
+    /// Whether the input is one whole plan with its variables and secrets, and not a log.
+    pub fn is_plan_file(self) -> bool {
+        !matches!(self, Self::Text | Self::Stream)
+    }
+
+    /// Whether `apply` takes the input.
+    pub fn can_be_applied(self) -> bool {
+        matches!(self, Self::SavedPlan | Self::EncryptedPlan)
+    }
+
+    /// Whether tfsift read a saved plan itself, and not the JSON of one.
+    pub fn is_saved_plan(self) -> bool {
+        self == Self::SavedPlan
+    }
+}
+
+impl Status {
+    /// Whether the run succeeded and all of its plan is in the input.
+    pub fn is_ok(&self) -> bool {
+        !self.is_incomplete() && !self.errored
+    }
+
+    pub fn is_incomplete(&self) -> bool {
+        self.completeness != Completeness::Complete
     }
 }
 
@@ -145,5 +222,19 @@ impl Engine {
             Self::Terraform => "terraform",
             Self::OpenTofu => "tofu",
         }
+    }
+}
+
+impl Variable {
+    /// Whether the variable has a value other than its default, which must have been given.
+    pub fn was_given(&self) -> bool {
+        self.default.as_ref() != Some(&self.value)
+    }
+}
+
+/// Shows the program's command, `terraform` or `tofu`.
+impl fmt::Display for Engine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.command())
     }
 }

@@ -96,7 +96,7 @@ impl Test {
             Self::Destroys => acts && matches!(change.action, Action::Delete | Action::Replace(_)),
             Self::Type(pattern) => pattern.matches(address.resource_type()),
             Self::Module(pattern) => {
-                !address.module().is_empty() && pattern.matches(address.module())
+                !address.module().is_root() && pattern.matches(address.module().as_str())
             }
             Self::Stack(pattern) => pattern.matches(candidate.stack),
             Self::Attribute(pattern) => paths().any(|path| pattern.matches(path)),

@@ -9,6 +9,7 @@ mod matching;
 mod parse;
 mod pattern;
 
+pub use doubts::Doubt;
 pub use examples::{EXAMPLES, SYNTAX};
 pub use index::Searchable;
 pub use matching::{Candidate, Highlighter, Looseness, Selection};

@@ -8,7 +8,7 @@ pub enum ReadError {
     #[error("{0}")]
     Io(#[from] io::Error),
     #[error(
-        "the input is empty. If the engine failed, its errors went to stderr: \
+        "the input is empty. If terraform or tofu failed, its errors went to stderr: \
          add `2>&1` before `| tfsift`"
     )]
     Empty,
@@ -42,7 +42,7 @@ pub enum ReadError {
     )]
     BadSavedPlan,
     #[error(
-        "the input ends before the engine printed a plan. \
+        "the input ends before terraform or tofu printed a plan. \
          If it failed, its errors went to stderr: add `2>&1` before `| tfsift`"
     )]
     EndsEarly,

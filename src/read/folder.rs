@@ -73,6 +73,11 @@ pub fn stacks(root: &Path, variables: &[String]) -> Result<Vec<Stack>, ReadError
     if stacks.is_empty() { Err(ReadError::EmptyFolder) } else { Ok(stacks) }
 }
 
+/// The paths of the files that `stacks` would try to read. Empty if `root` cannot be listed.
+pub fn files_below(root: &Path) -> Vec<PathBuf> {
+    Listing::of(root).unwrap_or_default().files.iter().map(|file| root.join(file)).collect()
+}
+
 /// The stack for an empty folder. Terragrunt makes a unit's folder before it plans, and leaves it
 /// empty if the unit fails.
 fn failed_unit(folder: &Path) -> Stack {

@@ -35,7 +35,7 @@ use std::path::Path;
 use prost::bytes::Bytes;
 
 pub use error::ReadError;
-pub use folder::ends_of;
+pub use folder::{ends_of, files_below};
 pub use piped::Piped;
 pub use run::join_applies;
 

@@ -9,8 +9,8 @@ use serde::Deserialize;
 
 use super::run::{Phase, Progress, Runs, Stage, Summary};
 use crate::plan::{
-    Action, Address, Change, Diagnostic, Engine, Import, Moment, NoBody, Reason, Replacement,
-    Severity, State, Subject, Trigger, Work,
+    Action, Address, Change, Diagnostic, Engine, Import, InputFormat, Moment, NoBody, Reason,
+    Replacement, Severity, State, Subject, Trigger, Work,
 };
 
 /// The types of event that hold a change, an outcome or an error. Losing one makes the input
@@ -62,9 +62,9 @@ enum HookAction {
     Invoked(Resource),
 }
 
+/// The `change` of a `planned_change` or `resource_drift` event.
 #[derive(Deserialize)]
 struct Planned {
-    /// The `change` of a `planned_change` or `resource_drift` event.
     resource: Resource,
     previous_resource: Option<Resource>,
     action: String,
@@ -187,8 +187,8 @@ impl Event {
         let stack = &mut runs.current().stack;
         stack.engine =
             if self.module.starts_with("tofu") { Engine::OpenTofu } else { Engine::Terraform };
-        if !stack.changes.is_empty() && !stack.lacks_values {
-            stack.lacks_values = true;
+        if !stack.changes.is_empty() && stack.format.has_attributes() {
+            stack.format = InputFormat::Stream;
             stack.diagnostics.push(Diagnostic::note(
                 "The `plan -json` stream holds no attributes",
                 "For diffs, save the plan with -out=FILE and open that file.",
@@ -236,7 +236,7 @@ impl Invocation {
 impl Planned {
     fn into_change(self, subject: Subject) -> Change {
         let address = Address::new(&self.resource.addr);
-        let import = self.importing.map(|importing| Import { id: importing.id });
+        let import = self.importing.map(|importing| Import::new(importing.id));
         Change {
             reason: self.reason.as_deref().and_then(reason),
             moved_from: self.previous_resource.map(|old| Box::new(Address::new(&old.addr))),

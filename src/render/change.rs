@@ -6,7 +6,7 @@ use super::symbols::Symbol;
 use super::{Line, Tone, insight};
 use crate::analysis::{Analysis, Findings};
 use crate::plan::{
-    Action, Change, ChangeId, Moment, Outcome, Reason, Replacement, Severity, Subject,
+    Action, Change, ChangeId, Engine, Moment, Outcome, Reason, Replacement, Severity, Subject,
 };
 use crate::review::{Mark, Verdict};
 
@@ -58,15 +58,18 @@ fn what_and_why(findings: &Findings, id: ChangeId) -> Line {
     let is_undone =
         change.outcome.is_some_and(|end| !matches!(end, Outcome::Applied | Outcome::Destroyed));
     let tense = if is_undone { "was to be " } else { "" };
-    Line::of(&format!("{tense}{}", action(change)), Symbol::of_change(change).tone)
-        .with(&why, Tone::Plain)
+    Line::of(
+        &format!("{tense}{}", action(change, findings.plan[findings.plan.stack_of(id)].engine)),
+        Symbol::of_change(change).tone,
+    )
+    .with(&why, Tone::Plain)
 }
 
-fn action(change: &Change) -> String {
+fn action(change: &Change, engine: Engine) -> String {
     let outcome = match (&change.action, change.subject) {
-        (Action::Delete, Subject::Drift) => "deleted outside the engine",
+        (Action::Delete, Subject::Drift) => return format!("deleted outside {engine}"),
         (Action::NoOp, Subject::Drift) => "moved",
-        (_, Subject::Drift) => "changed outside the engine",
+        (_, Subject::Drift) => return format!("changed outside {engine}"),
         (Action::Create, Subject::Output) => "a new output",
         (Action::Delete, Subject::Output) => "an output that is removed",
         (_, Subject::Output) => "an output that changes",
@@ -112,8 +115,8 @@ fn circumstances(findings: &Findings, id: ChangeId) -> Vec<String> {
     if let Some(old) = &change.moved_from {
         facts.push(format!("moved from {old}"));
     }
-    match change.import.as_ref().map(|import| import.id.as_deref()) {
-        Some(Some(id)) => facts.push(format!("imported from \"{}\"", *findings.secrets.mask(id))),
+    match change.import.as_ref().map(|import| findings.secrets.mask_import_id(import)) {
+        Some(Some(id)) => facts.push(format!("imported from \"{}\"", *id)),
         Some(None) if change.action != Action::NoOp => facts.push("imported first".to_owned()),
         _ => {}
     }
@@ -127,11 +130,12 @@ fn circumstances(findings: &Findings, id: ChangeId) -> Vec<String> {
         facts.push(format!("invokes {} {} the change", invocation.address, moment(invocation)));
     }
     if let Some(drift) = findings.drift_of(id).filter(|drift| *drift != id) {
+        let engine = plan[plan.stack_of(id)].engine;
         if plan[drift].action == Action::Delete {
-            facts.push("it was deleted outside the engine".to_owned());
+            facts.push(format!("it was deleted outside {engine}"));
         } else if let Some(drift) = findings.facts_at_hand(drift).filter(|f| !f.headline.is_empty())
         {
-            facts.push(format!("changed outside the engine: {}", drift.headline));
+            facts.push(format!("changed outside {engine}: {}", drift.headline));
         }
     }
     if change.action == Action::Update && findings.facts(id).shows_no_difference {
@@ -160,7 +164,7 @@ fn review(analysis: &Analysis, id: ChangeId) -> Vec<Line> {
         });
     }
     lines.extend(notes(analysis, id));
-    if let Some(because) = analysis.pulled.get(&id) {
+    if let Some(because) = analysis.pull_in(id).map(|pulled| pulled.because(analysis.plan())) {
         lines.push(Line::of(&format!("↳ pulled in by what is approved: {because}"), Tone::Warning));
     }
     lines

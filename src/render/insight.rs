@@ -22,7 +22,7 @@ fn risk_tone(level: Level) -> Tone {
 
 /// The reasons for a change's risk if that is known to be high, and otherwise an empty line.
 pub fn danger(findings: &Findings, id: ChangeId) -> Line {
-    if findings.is_known_high_risk(id) {
+    if findings.risk_if_ready(id) == Some(Level::High) {
         Line::of(&format!("! {}", reasons(&findings.facts(id).risk)), Tone::Danger)
     } else {
         Line::default()
@@ -135,8 +135,12 @@ pub fn edit(findings: &Findings, id: ChangeId) -> String {
 }
 
 /// What differs between the members of a group, rare values first.
-pub fn variations(findings: &Findings, ids: &[ChangeId], width: usize) -> Vec<Row> {
-    let variations = insight::variations(ids.iter().map(|id| findings.diff(*id)));
+pub fn variations(
+    findings: &Findings,
+    ids: impl Iterator<Item = ChangeId>,
+    width: usize,
+) -> Vec<Row> {
+    let variations = insight::variations(ids.map(|id| findings.diff(id)));
     let heading = if variations.is_empty() {
         "The edit is the same in every one."
     } else {

@@ -57,7 +57,7 @@ pub fn stack_name(plan: &Plan, id: StackId) -> String {
 pub fn nothing_planned(plan: &Plan) -> &'static str {
     if plan.stacks().any(|(_, stack)| stack.was_applied()) {
         "The steps of an apply, without its plan."
-    } else if plan.stacks().any(|(_, stack)| !stack.is_whole()) {
+    } else if plan.stacks().any(|(_, stack)| !stack.status.is_ok()) {
         "No change is listed."
     } else if plan.changes().any(|(id, _)| plan[plan.stack_of(id)].goal == Goal::RefreshOnly) {
         "No resource changes. Applying this -refresh-only plan changes the state."
@@ -71,10 +71,10 @@ pub fn nothing_planned(plan: &Plan) -> &'static str {
 /// The banner for a plan that has failed or is incomplete. `None` if all is well.
 pub fn trouble(findings: &Findings) -> Option<Line> {
     let plan = &findings.plan;
-    let (id, stack) = plan.stacks().find(|(_, stack)| !stack.is_whole())?;
+    let (id, stack) = plan.stacks().find(|(_, stack)| !stack.status.is_ok())?;
     let several = plan.stacks().len() > 1;
     let place = if several { format!(" in {}", stack_name(plan, id)) } else { String::new() };
-    let (word, tone, severity) = if stack.errored {
+    let (word, tone, severity) = if stack.status.errored {
         ("Failed", Tone::Danger, Severity::Error)
     } else {
         ("Incomplete", Tone::Warning, Severity::Note)

@@ -1,10 +1,12 @@
-//! The reports that `show` prints.
+//! The reports that `show` and `check` print.
 
+mod check;
 mod json;
 mod markdown;
 mod moved;
 mod text;
 
+pub use check::lines as check_lines;
 pub use json::write as write_json;
 pub use markdown::{MarkdownOptions, report as markdown};
 pub use moved::blocks as moved_blocks;

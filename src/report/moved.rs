@@ -7,7 +7,8 @@ use crate::render;
 
 pub fn blocks(findings: &Findings, ids: &[ChangeId]) -> String {
     let plan = &findings.plan;
-    findings.finish();
+    // Rendering shows only the insights that are ready.
+    findings.insights();
     let block = |&id: &ChangeId| {
         let stack =
             plan.stack_key(plan.stack_of(id)).map(|name| format!("# In {}\n", visible(&name)));

@@ -44,14 +44,14 @@ pub fn write(
     let ids = if options.summary { &[][..] } else { &selection.ids };
     let diffs: Vec<_> =
         ids.par_iter().map(|id| attributes(analysis, *id, &view, options.theme)).collect();
-    findings.finish();
+    findings.insights();
 
     let outline = Outline::new(findings, &selection.ids, options.filtered, options.arrangement);
     let is_left_out = |item: Item| {
         let is_asked_for = options.unchanged || options.filtered;
-        !is_asked_for && item.change().is_some_and(|id| findings.is_slight_drift(id))
+        !is_asked_for && item.change().is_some_and(|id| findings.is_trivial_drift(id))
     };
-    for (index, node) in outline.nodes().iter().enumerate() {
+    for (index, node) in outline.nodes() {
         if is_left_out(node.item) {
             continue;
         }
@@ -76,7 +76,7 @@ pub fn write(
             write_indented(body, 2 * node.depth + MARGIN, out)?;
         }
     }
-    if options.summary && !outline.nodes().is_empty() {
+    if options.summary && outline.first().is_some() {
         writeln!(out)?;
     }
     writeln!(out, "{}", painted(&totals(analysis, selection), options.theme))

@@ -27,7 +27,7 @@ pub fn lapsed(marks: &Marks, marker: Marker) -> Vec<Mark> {
 }
 
 fn lists_every_change(stack: &Stack) -> bool {
-    stack.is_whole() && !stack.targeted && !stack.defers() && stack.goal == Goal::Normal
+    stack.status.is_ok() && !stack.targeted && !stack.defers() && stack.goal == Goal::Normal
 }
 
 fn lapsed_in(id: StackId, marks: &Marks, marker: Marker) -> Vec<Mark> {

@@ -194,7 +194,7 @@ impl<'a> Marker<'a> {
             action: change.action.name().to_owned(),
             fingerprint: Fingerprint::of(self.reviewed(id, &self.invocations(id))),
             reads: self.reads.used_by(self.plan, self.graphs, id).into_iter().map(read).collect(),
-            provisioners: self.provisioners.run_by(self.plan, id, self.secrets),
+            provisioners: self.provisioners.run_by(self.plan, self.graphs, id, self.secrets),
             old_values: rejects.then(|| OldValues::of(change, self.secrets)).flatten(),
         }
     }
@@ -246,7 +246,7 @@ impl<'a> Marker<'a> {
 
     fn differing_provisioners(self, mark: &Mark, id: ChangeId) -> Option<Staleness> {
         let then = mark.provisioners.as_ref()?;
-        let now = self.provisioners.run_by(self.plan, id, self.secrets)?;
+        let now = self.provisioners.run_by(self.plan, self.graphs, id, self.secrets)?;
         if then.has_same_source(&now) {
             then.differing_variable(&now).map(|name| Staleness::ProvisionerVariable(name.into()))
         } else {
@@ -255,7 +255,7 @@ impl<'a> Marker<'a> {
     }
 
     fn reviewed(self, id: ChangeId, invocations: &'a [&'a Change]) -> Reviewed<'a> {
-        let is_packed = self.plan[self.plan.stack_of(id)].is_packed();
+        let is_packed = self.plan[self.plan.stack_of(id)].format.is_saved_plan();
         Reviewed { change: &self.plan[id], invocations, secrets: self.secrets, is_packed }
     }
 

@@ -19,7 +19,7 @@ use std::time::Duration;
 
 use rayon::prelude::*;
 
-pub use against::compare;
+pub use against::{Aspect, Difference, compare};
 pub use applied::{lapsed, spent};
 pub use history::{Note, reviewer};
 pub use mark::{Mark, Marker};
@@ -91,20 +91,13 @@ pub struct Review {
     steps: Vec<Vec<Entry>>,
     /// The decisions that `take_unsaved` has not yet returned.
     unsaved: Vec<Entry>,
-    /// Whether the user has decided or noted anything since the plan was loaded.
-    pub is_edited: bool,
 }
 
 impl Review {
     pub fn new(plan: &Plan) -> Self {
         let undecided =
             plan.entries().map(|(_, change)| change.needs_review().then(Decision::default));
-        Self {
-            decisions: undecided.collect(),
-            steps: Vec::new(),
-            unsaved: Vec::new(),
-            is_edited: false,
-        }
+        Self { decisions: undecided.collect(), steps: Vec::new(), unsaved: Vec::new() }
     }
 
     /// Merges in decisions from the review file, and returns the changes whose verdict or notes
@@ -138,6 +131,11 @@ impl Review {
     /// The verdict on a change. `None` if it needs no review.
     pub fn verdict(&self, id: ChangeId) -> Option<Verdict> {
         self.decision(id).map(|decision| decision.verdict)
+    }
+
+    /// Whether the change needs a review, and is not approved as it now stands.
+    pub fn lacks_approval(&self, id: ChangeId) -> bool {
+        self.verdict(id).is_some_and(|verdict| verdict != Verdict::Approved)
     }
 
     /// Whether the change was rejected, even if that mark is now stale: someone objected, and has
@@ -206,7 +204,6 @@ impl Review {
         let decision = self.decisions[id.index()].as_mut()?;
         let old = Entry { id, decision: decision.clone() };
         edit(decision);
-        self.is_edited = true;
         self.unsaved.push(Entry { id, decision: decision.clone() });
         Some(old)
     }

@@ -1,4 +1,7 @@
-//! The provisioners that a change runs. No plan lists them, so they are found in its source.
+//! Hashes the provisioners that a change runs, so that its mark goes stale if they are edited.
+//!
+//! No plan lists provisioners, so they are found in the source. The hash also covers the locals,
+//! variables and outputs that they refer to.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
@@ -7,24 +10,27 @@ use std::sync::OnceLock;
 use serde::{Deserialize, Serialize};
 
 use crate::diff::{Secrets, short_hash};
+use crate::graph::Graphs;
 use crate::plan::{
-    Action, Arguments, Change, ChangeId, Configuration, Files, Item, Module, Name, Plan, Reference,
-    Stack, Value, within, without_keys,
+    Action, Arguments, Change, ChangeId, Configuration, Item, Module, ModulePath, Name, Plan,
+    Reference, Stack, Value,
 };
-use crate::read::source;
 
+/// The length of a stored hash, in hex digits.
 const DIGITS: usize = 16;
 
-/// Each stack's configuration, parsed when it is first needed. `None` without source.
-pub struct Provisioners(Vec<OnceLock<Option<Configuration>>>);
+/// For each stack, whether its source mentions a provisioner at all. That is found out on first
+/// use, and is `None` for a stack without source.
+pub struct Provisioners(Vec<OnceLock<Option<bool>>>);
 
-/// Identifies the provisioners that one change runs. It is empty if there are none.
+/// Identifies the provisioners that one change runs, and is empty if there are none. The field
+/// names are keys in the review file.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Provisioning {
     /// The hash of their source, and of the source of the values that they use.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     source: String,
-    /// The hash of each root variable that they use, except secrets. Only of a saved plan.
+    /// The hash of each root variable that they use, except secrets. Only a saved plan gives these.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     variables: BTreeMap<String, String>,
 }
@@ -47,13 +53,24 @@ impl Provisioners {
         Self(plan.stacks().map(|_| OnceLock::new()).collect())
     }
 
-    /// `None` if the plan does not tell.
-    pub fn run_by(&self, plan: &Plan, id: ChangeId, secrets: &Secrets) -> Option<Provisioning> {
+    /// The hash of the provisioners that the change `id` runs. `None` if its action runs none, or
+    /// if the source is missing.
+    pub fn run_by(
+        &self,
+        plan: &Plan,
+        graphs: &Graphs,
+        id: ChangeId,
+        secrets: &Secrets,
+    ) -> Option<Provisioning> {
         let (change, stack) = (&plan[id], plan.stack_of(id));
         if !(creates(change) || change.action.destroys()) {
             return None;
         }
-        let configuration = self.0[stack.index()].get_or_init(|| parsed(&plan[stack])).as_ref()?;
+        // Most configurations have no provisioner, and are not worth parsing.
+        if !(*self.0[stack.index()].get_or_init(|| mentions_provisioner(&plan[stack])))? {
+            return Some(Provisioning::default());
+        }
+        let configuration = &graphs.get(plan, stack).configuration;
         let secrets = secrets.hidden_from_hash_of(change);
         let mut trace = Trace { configuration, text: String::new(), seen: BTreeSet::new() };
         trace.provisioners_of(change);
@@ -61,7 +78,7 @@ impl Provisioners {
             return configuration.gaps.is_empty().then(Provisioning::default);
         }
         let variables = trace.seen.iter().filter_map(|seen| match seen {
-            (module, Name::Variable(name)) if module.is_empty() => {
+            (module, Name::Variable(name)) if module.is_root() => {
                 Some((name.clone(), variable_hash(&plan[stack], name, secrets)?))
             }
             _ => None,
@@ -75,28 +92,22 @@ fn creates(change: &Change) -> bool {
     matches!(change.action, Action::Create | Action::Replace(_))
 }
 
-/// The path of the module that calls the one at `path`, and the name of that call.
-fn caller_of(path: &str) -> Option<(&str, &str)> {
-    let (rest, call) = path.rsplit_once('.')?;
-    Some((rest.strip_suffix("module")?.trim_end_matches('.'), call))
-}
-
-/// Most configurations have no provisioner, and are not worth parsing.
-fn parsed(stack: &Stack) -> Option<Configuration> {
+fn mentions_provisioner(stack: &Stack) -> Option<bool> {
     let source = stack.applied_source()?;
-    let has_any = source.values().flat_map(Files::values).any(|text| text.contains("provisioner"));
-    Some(if has_any { source::configuration(&source) } else { Configuration::default() })
+    let mut texts = source.expose().values().flat_map(|module| module.files.values());
+    Some(texts.any(|text| text.contains("provisioner")))
 }
 
-/// A saved plan leaves out a variable that has its default, which counts as source.
+/// The hash of a root variable's value. `None` if that is secret, or if the input is not a saved
+/// plan. A saved plan leaves out a variable that has its default, which is hashed as source.
 fn variable_hash(stack: &Stack, name: &str, secrets: &Secrets) -> Option<String> {
-    let variables = stack.variables.as_ref().filter(|_| stack.is_packed())?;
+    let variables = stack.variables.as_ref().filter(|_| stack.format.is_saved_plan())?;
     let mut text = String::new();
     if let Some(variable) = variables.iter().find(|variable| variable.name == name) {
-        if variable.value.any(&Value::is_hidden) {
+        if variable.value.expose().any(&Value::is_hidden) {
             return None;
         }
-        write_value(&variable.value, secrets, &mut text);
+        write_value(variable.value.expose(), secrets, &mut text);
     }
     Some(short_hash(&text, DIGITS))
 }
@@ -115,67 +126,57 @@ fn write_value(value: &Value, secrets: &Secrets, out: &mut String) {
     out.push(')');
 }
 
-/// Collects the source of provisioners, and follows what they refer to as far as it is source too.
+/// Collects the source of provisioners, and of the locals, variables and outputs that they use.
 struct Trace<'a> {
     configuration: &'a Configuration,
     text: String,
-    /// The locals, variables and outputs that were followed, each with the path of its module.
-    seen: BTreeSet<(String, Name)>,
-}
-
-/// The arguments of the block that an expression stands in.
-#[derive(Clone, Copy)]
-struct Scope<'a> {
-    texts: &'a BTreeMap<String, String>,
-    references: &'a Arguments,
-}
-
-impl<'a> Scope<'a> {
-    fn of(item: &'a Item) -> Self {
-        Self { texts: &item.texts, references: &item.arguments }
-    }
+    /// The declarations that have been collected, each with its module.
+    seen: BTreeSet<(ModulePath, Name)>,
 }
 
 impl<'a> Trace<'a> {
     fn provisioners_of(&mut self, change: &Change) {
-        let block = without_keys(change.address.as_str());
-        for (holder, module) in &self.configuration.modules {
+        let block = change.address.block();
+        for (path, module) in &self.configuration.modules {
             // A `removed` block may stand in any module above its resource.
-            let Some(relative) = block.strip_prefix(holder.as_str()) else { continue };
-            let relative = relative.trim_start_matches('.');
-            let scope = module.items.get(&Name::Block(relative.to_owned())).map(Scope::of);
+            let Some(relative) = block.relative_to(path) else { continue };
+            let resource = module.items.get(&Name::Block(relative.to_owned()));
             for provisioner in module.provisioners.get(relative).into_iter().flatten() {
                 let runs =
                     if provisioner.on_destroy { change.action.destroys() } else { creates(change) };
                 if runs {
-                    self.text += &provisioner.text;
-                    self.follow(holder, &provisioner.references, scope);
+                    self.text += provisioner.text.expose();
+                    self.follow(path, &provisioner.references, resource.map(|r| &r.arguments));
                 }
             }
         }
     }
 
-    fn follow(&mut self, path: &str, references: &[Reference], scope: Option<Scope>) {
+    /// Collects what `references` refer to. `block` holds the `for_each` that `each.value` means.
+    fn follow(&mut self, path: &ModulePath, references: &[Reference], block: Option<&Arguments>) {
         for reference in references {
             match reference {
                 Reference::Item(Name::Block(name)) if name == "each.value" => {
-                    scope.inspect(|scope| self.argument(path, *scope, "for_each"));
+                    block.inspect(|block| self.argument(path, block, "for_each"));
                 }
                 Reference::Item(name) => self.item(path, name),
                 Reference::Module { call, output } => {
-                    let called = within(path, &format!("module.{call}"));
-                    let items = self.module(&called).into_iter().flat_map(|own| own.items.keys());
-                    let is_used = |name: &&Name| matches!(name, Name::Output(own) if output.as_ref().is_none_or(|used| used == own));
-                    items.filter(is_used).for_each(|name| self.item(&called, name));
+                    let called = path.child(call);
+                    let names = self.module(&called).into_iter().flat_map(|m| m.items.keys());
+                    let is_used = |name: &&Name| match name {
+                        Name::Output(name) => output.as_ref().is_none_or(|used| used == name),
+                        _ => false,
+                    };
+                    names.filter(is_used).for_each(|name| self.item(&called, name));
                 }
             }
         }
     }
 
-    /// What is sensitive is not followed, since no hash of a secret may be stored.
-    fn item(&mut self, path: &str, name: &Name) {
+    /// Collects one declaration, unless it is sensitive: no hash of a secret may be stored.
+    fn item(&mut self, path: &ModulePath, name: &Name) {
         let argument = match name {
-            Name::Local(_) => "",
+            Name::Local(_) => Item::LOCAL_VALUE,
             Name::Variable(_) => "default",
             Name::Output(_) => "value",
             Name::Block(_) | Name::Provider(_) => return,
@@ -183,26 +184,26 @@ impl<'a> Trace<'a> {
         let Some(item) = self.module(path).and_then(|module| module.items.get(name)) else {
             return;
         };
-        if item.is_sensitive || !self.seen.insert((path.to_owned(), name.clone())) {
+        if item.is_sensitive || !self.seen.insert((path.clone(), name.clone())) {
             return;
         }
-        self.argument(path, Scope::of(item), argument);
-        if let (Name::Variable(input), Some((parent, call))) = (name, caller_of(path))
-            && let Some(call) = self.module(parent).and_then(|module| module.calls.get(call))
+        self.argument(path, &item.arguments, argument);
+        if let (Name::Variable(input), Some((parent, call))) = (name, path.caller())
+            && let Some(call) = self.module(&parent).and_then(|module| module.calls.get(call))
         {
-            self.argument(parent, Scope { texts: &call.texts, references: &call.arguments }, input);
+            self.argument(&parent, &call.arguments, input);
         }
     }
 
-    fn argument(&mut self, path: &str, scope: Scope, name: &str) {
-        if let Some(text) = scope.texts.get(name) {
-            let _ = write!(self.text, "\n{text}");
+    fn argument(&mut self, path: &ModulePath, block: &Arguments, name: &str) {
+        let Some(argument) = block.get(name) else { return };
+        if let Some(text) = &argument.text {
+            let _ = write!(self.text, "\n{}", text.expose());
         }
-        let references = scope.references.get(name).map_or(&[][..], Vec::as_slice);
-        self.follow(path, references, (name != "for_each").then_some(scope));
+        self.follow(path, &argument.references, (name != "for_each").then_some(block));
     }
 
-    fn module(&self, path: &str) -> Option<&'a Module> {
+    fn module(&self, path: &ModulePath) -> Option<&'a Module> {
         self.configuration.modules.get(path)
     }
 }

@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::OnceLock;
 
 use crate::graph::{Graph, Graphs, Node, NodeId};
-use crate::plan::{Action, Address, ChangeId, Mode, Name, Plan, StackId, without_keys};
+use crate::plan::{Action, Address, BlockAddress, ChangeId, Mode, Name, Plan, StackId};
 
 /// The reads of one `data` block, by their addresses.
 type Instances = BTreeMap<String, ChangeId>;
@@ -78,13 +78,11 @@ fn sources(graph: &Graph, block: Option<NodeId>) -> HashSet<NodeId> {
 /// The reads of `block` that `user` may refer to: those in the module instance that the two share.
 /// If one has the instance key of `user`, the blocks are assumed to share a `for_each`, and only
 /// that one counts.
-fn instances_for(user: &Address, block: &str, instances: &Instances) -> Vec<ChangeId> {
-    let modules = user.prefixes().filter(|prefix| prefix.len() <= user.module().len());
-    let shared = modules.filter_map(|module| {
-        let rest = block.strip_prefix(&without_keys(module))?.strip_prefix('.')?;
-        Some((format!("{module}."), rest))
+fn instances_for(user: &Address, block: &BlockAddress, instances: &Instances) -> Vec<ChangeId> {
+    let mut shared = user.modules().rev().filter_map(|module| {
+        Some((format!("{}.", module.as_str()), block.relative_to(&module.path())?))
     });
-    let (module, rest) = shared.last().unwrap_or((String::new(), block));
+    let (module, rest) = shared.next().unwrap_or((String::new(), block.as_str()));
     if let Some(id) = instances.get(&format!("{module}{rest}{}", user.key())) {
         return vec![*id];
     }

@@ -7,26 +7,23 @@ use std::collections::{HashMap, HashSet};
 
 use super::predict::{Cause, Prediction, Predictor};
 use super::target::TargetSet;
-use crate::plan::{ChangeId, Dependencies, Object, without_keys};
+use crate::plan::{BlockAddress, ChangeId, Dependencies};
 
 impl Predictor<'_> {
     /// Replaces `prediction.planned` with the matched changes and all that depend on them. The
     /// dependencies come from the state, not from the configuration.
     pub(super) fn follow_dependents(self, set: &TargetSet, prediction: &mut Prediction) {
-        let background = self.plan[self.stack].background.as_deref();
-        let refreshed =
-            background.and_then(|background| background.dependencies()).unwrap_or_default();
-        let former = background.and_then(|background| background.former_dependencies());
+        let refreshed = self.plan[self.stack].dependencies().unwrap_or_default();
+        let former = self.plan[self.stack].former_dependencies();
         prediction.order_is_estimated = former.is_none();
-        let mut dependents: HashMap<&str, Vec<ChangeId>> = HashMap::new();
+        let mut dependents: HashMap<&BlockAddress, Vec<ChangeId>> = HashMap::new();
         for (id, change) in self.resources() {
             // A targeted run refreshes the dependencies only of the objects that it visits.
             let recorded: &Dependencies = former
                 .as_ref()
                 .filter(|_| !prediction.planned.contains_key(&id))
                 .unwrap_or(&refreshed);
-            let object =
-                Object { address: change.address.clone(), deposed: change.deposed.clone() };
+            let object = change.object_key();
             for block in recorded.get(&object).or(refreshed.get(&object)).into_iter().flatten() {
                 dependents.entry(block).or_default().push(id);
             }
@@ -37,15 +34,13 @@ impl Predictor<'_> {
         let mut followed = HashSet::new();
         while let Some(id) = waiting.pop() {
             let address = &self.plan[id].address;
-            let (block, path) = (without_keys(address.as_str()), without_keys(address.module()));
             let candidates = dependents
-                .get(&*block)
+                .get(&address.block())
                 .filter(|_| followed.insert((address.module(), address.resource())));
             for &dependent in candidates.into_iter().flatten() {
                 let other = self.plan[dependent].address.module();
-                let apart = || other != address.module() && without_keys(other) == path;
                 if !prediction.planned.contains_key(&dependent)
-                    && !apart()
+                    && !other.is_sibling_of(address.module())
                     && self.plan[dependent].is_planned()
                 {
                     prediction.planned.insert(dependent, Cause::Dependent(id));

@@ -5,8 +5,9 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use super::export::{Export, Pulled};
+use super::export::Export;
 use super::predict::Predictor;
+use super::pull_in::{PullInReason, Pulled};
 use super::target::{Target, TargetSet};
 use super::warning::{Sample, Warning};
 use crate::graph::Node;
@@ -33,7 +34,7 @@ impl Predictor<'_> {
 
         let (selected, others): (Vec<_>, Vec<_>) =
             remaining.iter().partition(|id| is_approved(**id));
-        let pulled = |id| Pulled { id, because: "-exclude does not leave it out".into() };
+        let pulled = |id| Pulled { id, reason: PullInReason::NotExcluded };
         Export {
             stack: self.stack,
             targets,

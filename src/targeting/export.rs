@@ -2,9 +2,10 @@
 //! what those will plan.
 
 use std::collections::{BTreeSet, HashSet};
-use std::fmt;
 
+use super::option::EngineOption;
 use super::predict::{Cause, Prediction, Predictor};
+use super::pull_in::Pulled;
 use super::target::{Target, TargetSet};
 use super::warning::{Sample, Warning};
 use super::{shorten, trim};
@@ -26,29 +27,6 @@ pub struct Export {
     /// The changes that were asked for, and that `Strategy::Trim` left out.
     pub trimmed: Vec<ChangeId>,
     pub warnings: Vec<Warning>,
-}
-
-/// An option of `plan`, other than a target, without which a change would not be planned again.
-#[derive(Clone, Debug, PartialEq)]
-pub enum EngineOption {
-    Destroy,
-    Replace(Address),
-    Invoke(Address),
-}
-
-impl fmt::Display for EngineOption {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Destroy => f.write_str("-destroy"),
-            Self::Replace(address) => write!(f, "-replace={address}"),
-            Self::Invoke(address) => write!(f, "-invoke={address}"),
-        }
-    }
-}
-
-pub struct Pulled {
-    pub id: ChangeId,
-    pub because: String,
 }
 
 /// How to get from the selected changes to arguments.
@@ -141,7 +119,7 @@ impl<'a> Predictor<'a> {
         let stack = &self.plan[self.stack];
         let is_step = |id: &ChangeId| self.plan[*id].subject == Subject::Step;
         // A shorter target could match a change that the input does not list.
-        if stack.is_whole() && !stack.targeted && !selected.iter().any(is_step) {
+        if stack.status.is_ok() && !stack.targeted && !selected.iter().any(is_step) {
             let short = shorten::shortened(self, &Vec::from_iter(addresses), &prediction);
             if short.len() < targets.len()
                 && let outcome = self.predict(&short)
@@ -161,7 +139,7 @@ impl<'a> Predictor<'a> {
     ) -> Export {
         let chosen: HashSet<_> = selected.iter().collect();
         let others = prediction.planned.keys().filter(|id| !chosen.contains(id));
-        let pulled_in = others.map(|&id| Pulled { id, because: self.explain(prediction, id) });
+        let pulled_in = others.map(|&id| self.pull_in(prediction, id));
         let unpredicted = selected.iter().filter(|id| !prediction.planned.contains_key(id));
         Export {
             stack: self.stack,
@@ -176,16 +154,17 @@ impl<'a> Predictor<'a> {
     }
 
     fn warnings(self, targets: &[Target], prediction: &Prediction) -> Vec<Warning> {
-        let mut warnings = self.doubts();
+        let (mut warnings, engine) = (self.doubts(), self.plan[self.stack].engine);
         if prediction.order_is_estimated && self.graph.basis == Basis::Source {
             warnings.push(Warning::DestroyOrder);
         }
         let narrowed = prediction.narrowed.iter().map(|id| &self.plan[*id].address);
-        warnings.extend(Sample::of(narrowed).map(Warning::Narrowed));
+        warnings.extend(Sample::of(narrowed).map(|list| Warning::Narrowed(engine, list)));
         if !targets.is_empty() {
             let set = TargetSet::new(targets);
             let uncovered = self.ends_of_moves().filter(|address| !set.matches(address));
-            warnings.extend(Sample::of(uncovered).map(Warning::UncoveredMoves));
+            warnings
+                .extend(Sample::of(uncovered).map(|list| Warning::UncoveredMoves(engine, list)));
         }
         warnings
     }
@@ -193,21 +172,24 @@ impl<'a> Predictor<'a> {
     /// The reasons why no prediction for this stack can be certain, whatever the targets are.
     pub(super) fn doubts(self) -> Vec<Warning> {
         let stack = &self.plan[self.stack];
+        let engine = stack.engine;
         let doubts = [
             match self.graph.basis {
                 Basis::Source => None,
                 Basis::Json => Some(Warning::OnlyJson),
-                Basis::Nothing if stack.under_terragrunt => Some(Warning::NoDependenciesInUnit),
-                Basis::Nothing => Some(Warning::NoDependencies),
+                Basis::Nothing if stack.under_terragrunt => {
+                    Some(Warning::NoDependenciesInUnit(engine))
+                }
+                Basis::Nothing => Some(Warning::NoDependencies(engine)),
             },
-            (stack.incomplete || stack.errored && !stack.was_applied())
-                .then_some(Warning::NotWhole),
-            stack.was_applied().then_some(Warning::WasApplied),
-            stack.targeted.then_some(Warning::WasTargeted),
+            (stack.status.is_incomplete() || stack.status.errored && !stack.was_applied())
+                .then_some(Warning::NotWhole(engine)),
+            stack.was_applied().then_some(Warning::WasApplied(engine)),
+            stack.targeted.then_some(Warning::WasTargeted(engine)),
             (stack.goal == Goal::PerhapsDestroy).then_some(Warning::PerhapsDestroy),
         ];
-        let misfits = self.graph.doubts.iter().cloned().map(Warning::Misfit);
-        doubts.into_iter().flatten().chain(misfits).collect()
+        let mismatch = self.graph.mismatch.clone().map(Warning::Misfit);
+        doubts.into_iter().flatten().chain(mismatch).collect()
     }
 
     /// The options that are needed to plan the `planned` changes again.

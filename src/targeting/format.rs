@@ -4,7 +4,7 @@ use super::export::Export;
 use super::json;
 use super::quote::{Shell, portable};
 use super::refusal::Refusal;
-use super::script::{Invocation, Script};
+use super::script::{Invocation, Script, UnitCache};
 use super::target::Target;
 use super::warning::Warning;
 use crate::plan::{Plan, is_masked};
@@ -45,13 +45,18 @@ pub struct Writer {
 }
 
 impl Writer {
-    pub fn write(&self, plan: &Plan, exports: &[Export]) -> Result<String, Refusal> {
+    pub fn write(
+        &self,
+        plan: &Plan,
+        units: &UnitCache,
+        exports: &[Export],
+    ) -> Result<String, Refusal> {
         let each = |words: Vec<String>, end: &str| {
             words.into_iter().flat_map(|word| [word, end.to_owned()]).collect()
         };
         let raw = |export: &Export| export.targets.iter().map(Target::to_string).collect();
         let exports: Vec<_> = exports.iter().filter(|export| !export.is_empty()).collect();
-        let from_logs = exports.iter().filter(|export| !plan[export.stack].is_saved);
+        let from_logs = exports.iter().filter(|export| !plan[export.stack].format.can_be_applied());
         if !self.force
             && let Some(word) = from_logs.flat_map(|e| e.words()).find(|word| is_masked(word))
         {
@@ -61,7 +66,7 @@ impl Writer {
         Ok(match (self.format, &exports[..]) {
             (Format::Json, _) => json::document(plan, &exports),
             (Format::Command, _) => {
-                Script::new(plan, &exports, &self.invocation).text(self.shell)?
+                Script::new(plan, units, &exports, &self.invocation).text(self.shell)?
             }
             (Format::Args, &[export])
                 if !self.force
@@ -85,14 +90,14 @@ impl Writer {
     }
 
     /// What the user has to do by hand because the format cannot express it.
-    pub fn warnings(&self, plan: &Plan, exports: &[Export]) -> Vec<Warning> {
+    pub fn warnings(&self, plan: &Plan, units: &UnitCache, exports: &[Export]) -> Vec<Warning> {
         let exports: Vec<_> = exports.iter().filter(|export| !export.is_empty()).collect();
         match self.format {
             Format::Lines | Format::Nul => {
                 let with_options = exports.iter().filter(|export| !export.options.is_empty());
                 with_options.map(|export| Warning::OptionsLeftOut(export.options.clone())).collect()
             }
-            Format::Command => Script::new(plan, &exports, &self.invocation).warnings,
+            Format::Command => Script::new(plan, units, &exports, &self.invocation).warnings,
             Format::Args | Format::Portable | Format::Json => Vec::new(),
         }
     }

@@ -16,7 +16,7 @@ pub fn document(plan: &Plan, exports: &[&Export]) -> String {
         let pulled_in = export
             .pulled_in
             .iter()
-            .map(|pulled| json!({"address": address(&pulled.id), "because": pulled.because}));
+            .map(|pulled| json!({"address": address(&pulled.id), "because": pulled.because(plan)}));
         let listed: Vec<_> = export.targets.iter().map(Target::as_str).collect();
         let (targets, excludes) =
             if export.excludes { (Vec::new(), listed) } else { (listed, Vec::new()) };

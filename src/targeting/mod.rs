@@ -17,7 +17,7 @@
 //! | --- | --- |
 //! | `predict`, `narrowed`, `destroy`, `exclude` | What given arguments will plan |
 //! | `pin`, `shorten`, `trim` | Better arguments, found by trying them on the prediction |
-//! | `export` | The arguments for one stack, with their pull-ins and warnings |
+//! | `export`, `pull_in`, `warning` | The arguments for one stack, and what to tell the user |
 //! | `format`, `json`, `quote`, `script` | How they are printed |
 
 mod destroy;
@@ -26,8 +26,10 @@ mod export;
 mod format;
 mod json;
 mod narrowed;
+mod option;
 mod pin;
 mod predict;
+mod pull_in;
 mod quote;
 mod refusal;
 mod script;
@@ -36,11 +38,12 @@ mod target;
 mod trim;
 mod warning;
 
-pub use export::{Export, Pulled, Strategy};
+pub use export::{Export, Strategy};
 pub use format::{Format, MATCHES_NOTHING, Writer};
 pub use predict::Predictor;
+pub use pull_in::Pulled;
 pub use quote::Shell;
 pub use refusal::Refusal;
-pub use script::{Invocation, PlanOptions};
+pub use script::{Invocation, PlanOptions, UnitCache};
 pub use target::Target;
 pub use warning::Warning;

@@ -9,7 +9,7 @@ use std::collections::{HashMap, HashSet};
 use super::predict::{Prediction, Predictor};
 use super::target::Target;
 use crate::graph::{Node, NodeId};
-use crate::plan::{Action, Address, ChangeId, without_keys};
+use crate::plan::{Action, Address, ChangeId, ModuleInstance, ModulePath};
 
 impl Predictor<'_> {
     /// The changes that the targets depend on, and that are left out all the same. `named` are the
@@ -36,10 +36,11 @@ impl Predictor<'_> {
             }
             // One instance of a module does not depend on another, unless something outside the
             // module joins them.
-            let untouched = module_instances(&change.address).find(|own| !touched.contains(own));
+            let untouched =
+                module_instances(&change.address).find(|module| !touched.contains(module.as_str()));
             let is_needed = untouched.is_none_or(|instance| {
                 *entered
-                    .entry(without_keys(instance))
+                    .entry(instance.path())
                     .or_insert_with_key(|module| self.is_entered(module, prediction))
             });
             if is_needed {
@@ -50,26 +51,21 @@ impl Predictor<'_> {
     }
 
     /// Whether a planned block outside `module` depends on something inside it.
-    fn is_entered(self, module: &str, prediction: &Prediction) -> bool {
+    fn is_entered(self, module: &ModulePath, prediction: &Prediction) -> bool {
         let graph = self.graph;
-        let is_inside = |node: &Node| {
-            let below = node.module().strip_prefix(module);
-            below.is_some_and(|below| below.is_empty() || below.starts_with('.'))
-        };
+        let is_inside = |node: &Node| module.contains(node.module());
         let outside =
             graph.nodes().filter(|(id, node)| prediction.kept.has(*id) && !is_inside(node));
         outside.flat_map(|(id, _)| graph.edges(id)).any(|edge| is_inside(graph.node(edge.to)))
     }
 }
 
-/// Each start of the target that ends in a key.
+/// Each prefix of `target` that ends with an instance key.
 fn instances_in(target: &Target) -> impl Iterator<Item = &str> {
     target.as_str().match_indices(']').map(|(at, _)| &target.as_str()[..=at])
 }
 
 /// Each module instance with a key that `address` is in, the outermost first.
-pub(super) fn module_instances(address: &Address) -> impl Iterator<Item = &str> {
-    address
-        .prefixes()
-        .filter(|prefix| prefix.len() <= address.module().len() && prefix.ends_with(']'))
+pub(super) fn module_instances(address: &Address) -> impl Iterator<Item = ModuleInstance<'_>> {
+    address.modules().filter(|module| module.has_key())
 }

@@ -11,7 +11,7 @@ use super::narrowed::module_instances;
 use super::predict::{Cause, Prediction, Predictor};
 use super::target::Target;
 use crate::graph::{Basis, NodeId};
-use crate::plan::{Address, without_keys};
+use crate::plan::{Address, ModulePath};
 
 impl<'a> Predictor<'a> {
     /// Adds to `addresses` the pins that make Terraform plan less, and returns the prediction for
@@ -23,18 +23,18 @@ impl<'a> Predictor<'a> {
             return best;
         }
         let touched: HashSet<_> = addresses.iter().flat_map(|a| module_instances(a)).collect();
-        let touched_calls: HashSet<_> = touched.iter().map(|own| call_of(own)).collect();
+        let touched_calls: HashSet<_> = touched.iter().map(|instance| instance.call()).collect();
         let sibling = |address: &'a Address| {
             module_instances(address)
                 .find(|instance| !touched.contains(instance))
-                .filter(|instance| touched_calls.contains(call_of(instance)))
+                .filter(|instance| touched_calls.contains(instance.call()))
         };
-        let mut blocks_by_module: BTreeMap<String, HashSet<NodeId>> = BTreeMap::new();
+        let mut blocks_by_module: BTreeMap<ModulePath, HashSet<NodeId>> = BTreeMap::new();
         for (id, cause) in &best.planned {
             if let Cause::Dependency(block) = cause
                 && let Some(instance) = sibling(&self.plan[*id].address)
             {
-                blocks_by_module.entry(without_keys(instance)).or_default().insert(*block);
+                blocks_by_module.entry(instance.path()).or_default().insert(*block);
             }
         }
         for blocks in blocks_by_module.values() {
@@ -49,11 +49,4 @@ impl<'a> Predictor<'a> {
         }
         best
     }
-}
-
-/// A module instance without its last key.
-fn call_of(instance: &str) -> &str {
-    let ends = instance.match_indices('[').map(|(at, _)| at);
-    let mut calls = ends.map(|at| &instance[..at]);
-    calls.find(|call| without_keys(call) == without_keys(instance)).unwrap_or(instance)
 }

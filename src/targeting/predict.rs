@@ -10,9 +10,6 @@ use super::target::{Target, TargetSet};
 use crate::graph::{Graph, Node, NodeId, Walk};
 use crate::plan::{Address, Change, ChangeId, Goal, Plan, Reason, StackId, Subject};
 
-/// A longer chain is shortened to its last links.
-const LONGEST_CHAIN: usize = 6;
-
 /// Predicts targeted plans for one stack. The other files of this module add methods to it.
 #[derive(Clone, Copy)]
 pub struct Predictor<'a> {
@@ -114,37 +111,5 @@ impl<'a> Predictor<'a> {
             prediction.narrowed = self.narrowed(targets, &named, &prediction);
         }
         prediction
-    }
-
-    /// In words, why a change is planned that was not chosen.
-    pub fn explain(self, prediction: &Prediction, id: ChangeId) -> String {
-        match prediction.planned[&id] {
-            Cause::Matched if self.plan[id].moved_from.is_some() => {
-                "it moves, and the engine refuses a plan that leaves a move out".into()
-            }
-            Cause::Matched if self.plan[id].deposed.is_some() => {
-                "a deposed object cannot be targeted apart from the current one".into()
-            }
-            Cause::Matched => "a target that had to be added covers it too".into(),
-            Cause::ModuleGone => {
-                "its module instance is gone, and a target names its resource in another".into()
-            }
-            Cause::Dependent(needed) => {
-                format!("it depends on {}, which is destroyed", self.plan[needed].address)
-            }
-            Cause::Dependency(node) => {
-                let name = |node| match self.graph.node(node) {
-                    Node::Object { id, .. } => self.plan[*id].address.to_string(),
-                    other => other.to_string(),
-                };
-                let mut chain: Vec<_> =
-                    prediction.kept.way_back(node).take(LONGEST_CHAIN + 1).map(name).collect();
-                if chain.len() > LONGEST_CHAIN {
-                    chain[LONGEST_CHAIN] = "…".to_owned();
-                }
-                chain.reverse();
-                chain.join(" → ")
-            }
-        }
     }
 }

@@ -6,7 +6,7 @@ use std::collections::{HashMap, HashSet};
 use super::predict::{Prediction, Predictor};
 use super::target::Target;
 use crate::graph::Basis;
-use crate::plan::{Address, Reason, without_keys};
+use crate::plan::{Address, ModulePath, Reason};
 
 /// The shortest targets that cover `addresses`, which must be sorted. `baseline` is what one target
 /// for each address would plan.
@@ -18,17 +18,17 @@ pub fn shortened(
     let left_out = || predictor.changes().filter(|(id, _)| !baseline.planned.contains_key(id));
     let blocked: HashSet<_> =
         left_out().flat_map(|(_, change)| change.address.prefixes()).collect();
-    let mut harmless: HashMap<String, bool> = HashMap::new();
+    let mut harmless: HashMap<ModulePath, bool> = HashMap::new();
     let mut will_do = |prefix: &str, address: &Address| {
-        let is_module = prefix.len() <= address.module().len();
+        let is_module = prefix.len() <= address.module().as_str().len();
         // A target on a module names its unchanged blocks too, and only the source tells all that
         // those depend on.
-        let is_known = predictor.graph.basis == Basis::Source && predictor.graph.doubts.is_empty();
-        let brings_nothing = |module: &String| brings_nothing(predictor, module, baseline);
+        let is_known = predictor.graph.basis == Basis::Source && predictor.graph.mismatch.is_none();
+        let brings_nothing = |module: &ModulePath| brings_nothing(predictor, module, baseline);
         !blocked.contains(prefix)
             && (!is_module
                 || is_known
-                    && *harmless.entry(without_keys(prefix)).or_insert_with_key(brings_nothing))
+                    && *harmless.entry(ModulePath::new(prefix)).or_insert_with_key(brings_nothing))
     };
     let mut targets = Vec::new();
     let mut rest = addresses;
@@ -47,13 +47,11 @@ pub fn shortened(
 }
 
 /// Whether targeting every block of `module` plans nothing that `baseline` does not.
-fn brings_nothing(predictor: Predictor, module: &str, baseline: &Prediction) -> bool {
+fn brings_nothing(predictor: Predictor, module: &ModulePath, baseline: &Prediction) -> bool {
     let graph = predictor.graph;
-    let is_inside =
-        |block: String| block.strip_prefix(module).is_some_and(|rest| rest.starts_with('.'));
     let named: HashSet<_> = graph
         .nodes()
-        .filter(|(_, node)| node.block().is_some_and(is_inside))
+        .filter(|(_, node)| module.contains(node.module()) && node.block().is_some())
         .map(|(id, _)| id)
         .collect();
     let kept = graph.walk(named.iter().copied());

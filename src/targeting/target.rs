@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::fmt;
 use std::str::FromStr;
 
-use crate::plan::{Address, without_keys};
+use crate::plan::{Address, BlockAddress, without_keys};
 
 /// The address of a module, a resource or an instance, as `-target` takes it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -31,7 +31,7 @@ impl FromStr for Target {
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let module = || {
             let inside = Address::parse(&format!("{text}.a.b"))?;
-            (inside.resource() == "a.b").then(|| inside.module().to_owned())
+            (inside.resource() == "a.b").then(|| inside.module().as_str().to_owned())
         };
         let valid = Address::parse(text)
             .map(|address| address.to_string())
@@ -64,8 +64,9 @@ impl<'a> TargetSet<'a> {
         address.prefixes().any(|prefix| self.exact.contains(prefix))
     }
 
-    /// Whether a target covers the block once all its keys are left out.
-    pub fn names(&self, block: &str) -> bool {
+    /// Whether a target covers `block` once the target's instance keys are ignored.
+    pub fn names(&self, block: &BlockAddress) -> bool {
+        let block = block.as_str();
         let ends = block.match_indices('.').map(|(at, _)| at).chain([block.len()]);
         ends.into_iter().any(|end| self.keyless.contains(&block[..end]))
     }

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::predict::{Cause, Prediction, Predictor};
 use super::target::Target;
 use crate::graph::NodeId;
-use crate::plan::{ChangeId, without_keys};
+use crate::plan::{ChangeId, ModuleInstance};
 
 /// Drops changes from `chosen` until the rest pulls in nothing that needs a review. Moves and their
 /// dependencies come along with any target, so they are not held against a change.
@@ -36,7 +36,7 @@ struct Blame<'a> {
     blocks: HashSet<NodeId>,
     /// The blocks that depend on a narrowed change, each with the module instances that hold such a
     /// change.
-    lacking: HashMap<NodeId, HashSet<&'a str>>,
+    lacking: HashMap<NodeId, HashSet<ModuleInstance<'a>>>,
 }
 
 impl<'a> Blame<'a> {
@@ -80,8 +80,8 @@ impl<'a> Blame<'a> {
     fn falls_on(&self, id: ChangeId) -> bool {
         let Some(block) = self.predictor.graph.owner(id) else { return false };
         // One instance of a module does not depend on another.
-        let own = self.predictor.plan[id].address.module();
-        let is_seen = |other: &&str| *other == own || without_keys(other) != without_keys(own);
+        let module = self.predictor.plan[id].address.module();
+        let is_seen = |other: &ModuleInstance| !other.is_sibling_of(module);
         self.changes.contains(&id)
             || self.blocks.contains(&block)
             || self.lacking.get(&block).is_some_and(|instances| instances.iter().any(is_seen))

@@ -2,29 +2,30 @@
 
 use std::fmt;
 
-use super::export::EngineOption;
-use crate::plan::Address;
+use super::option::EngineOption;
+use crate::graph::Mismatch;
+use crate::plan::{Address, Engine};
 
 /// Why an export may plan something other than predicted, or needs something from the user.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Warning {
     /// The dependencies come from plan JSON, which lacks some.
     OnlyJson,
-    NoDependencies,
-    NoDependenciesInUnit,
+    NoDependencies(Engine),
+    NoDependenciesInUnit(Engine),
     /// The input is cut off, or the plan failed.
-    NotWhole,
-    WasTargeted,
-    WasApplied,
+    NotWhole(Engine),
+    WasTargeted(Engine),
+    WasApplied(Engine),
     PerhapsDestroy,
     /// Under `-destroy`, the input lacks the state from before the refresh.
     DestroyOrder,
     /// The source is not the one that the plan was made from.
-    Misfit(String),
+    Misfit(Mismatch),
     /// The targets depend on these changes, and Terraform will leave them out.
-    Narrowed(Sample),
+    Narrowed(Engine, Sample),
     /// The targets leave out these ends of moves.
-    UncoveredMoves(Sample),
+    UncoveredMoves(Engine, Sample),
     ExcludeIsEstimate,
     /// These changes are approved, but `-exclude` leaves them out along with a rejected one.
     ExcludedAlong(Sample),
@@ -82,7 +83,7 @@ impl Warning {
     /// With the option that would help, for the command line.
     pub fn with_remedy(&self) -> String {
         match self {
-            Self::Narrowed(_) => format!("{self} --widen adds them."),
+            Self::Narrowed(..) => format!("{self} --widen adds them."),
             _ => self.to_string(),
         }
     }
@@ -95,22 +96,27 @@ impl fmt::Display for Warning {
                 "This is an estimate: plan JSON lacks some dependencies. \
                  For the exact answer, open the saved plan or add --source DIR.",
             ),
-            Self::NoDependencies => f.write_str(
-                "Dependencies are unknown from this input, so the engine may plan more. \
+            Self::NoDependencies(engine) => write!(
+                f,
+                "Dependencies are unknown from this input, so {engine} may plan more. \
                  To know, open the saved plan or add --source DIR.",
             ),
-            Self::NoDependenciesInUnit => f.write_str(
-                "Dependencies are unknown from this input, so the engine may plan more. \
+            Self::NoDependenciesInUnit(engine) => write!(
+                f,
+                "Dependencies are unknown from this input, so {engine} may plan more. \
                  To know, open the plans that Terragrunt saves with --out-dir.",
             ),
-            Self::NotWhole => f.write_str(
-                "The plan is not whole, so the engine may plan changes that are not listed.",
+            Self::NotWhole(engine) => write!(
+                f,
+                "The plan is incomplete, so {engine} may plan changes that are not listed.",
             ),
-            Self::WasTargeted => f.write_str(
-                "The plan was itself targeted, so the engine may plan changes that are not listed.",
+            Self::WasTargeted(engine) => write!(
+                f,
+                "The plan was itself targeted, so {engine} may plan changes that are not listed.",
             ),
-            Self::WasApplied => f.write_str(
-                "An apply has changed the state since, so the engine may plan other changes.",
+            Self::WasApplied(engine) => write!(
+                f,
+                "An apply has changed the state since, so {engine} may plan other changes.",
             ),
             Self::OrderOfStacks => f.write_str(
                 "The stacks run in the order of the tree. If one needs another, move that one up.",
@@ -146,15 +152,15 @@ impl fmt::Display for Warning {
             Self::DestroyOrder => f.write_str(
                 "This is an estimate: only a saved plan has the order in which -destroy goes.",
             ),
-            Self::Misfit(text) => f.write_str(text),
-            Self::Narrowed(sample) => write!(
+            Self::Misfit(mismatch) => write!(f, "The source does not fit the plan: {mismatch}."),
+            Self::Narrowed(engine, sample) => write!(
                 f,
-                "The targets depend on these too, but the engine will leave them out, \
+                "The targets depend on these too, but {engine} will leave them out, \
                  so it may fail or plan other values than you reviewed: {sample}."
             ),
-            Self::UncoveredMoves(sample) => write!(
+            Self::UncoveredMoves(engine, sample) => write!(
                 f,
-                "The engine will refuse these targets, \
+                "{engine} will refuse these targets, \
                  because they do not cover both ends of each move: {sample}."
             ),
             Self::ExcludeIsEstimate => f.write_str("What -exclude leaves is an estimate."),
@@ -163,10 +169,10 @@ impl fmt::Display for Warning {
                 "These are approved, but are excluded with what they are tied to: {sample}."
             ),
             Self::ExcludedMoves(sample) => {
-                write!(f, "The engine will refuse to exclude these, because they move: {sample}.")
+                write!(f, "tofu will refuse to exclude these, because they move: {sample}.")
             }
             Self::OptionsLeftOut(options) => {
-                f.write_str("Give the engine these too:")?;
+                f.write_str("Give `plan` these options too:")?;
                 options.iter().try_for_each(|option| write!(f, " {option}"))
             }
             Self::NoSuchFolder(folder) => write!(

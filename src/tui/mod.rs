@@ -1,9 +1,19 @@
-//! The explorer: a key becomes an action, the action changes the state, and the state is drawn.
+//! The explorer: a key becomes a command, the command changes the state, and the state is drawn.
 //!
-//! Imports run from `input` to `parts`, `explorer` and `view`. `terminal` knows only `input`.
+//! | Module | Job |
+//! | --- | --- |
+//! | `input` | Events, keys and commands |
+//! | `model` | The plan and its review, and the background work on them |
+//! | `components` | The tree, the pane, the filter and the dialogs |
+//! | `explorer` | The state of the screen, and what each event does to it |
+//! | `view` | Draws that state |
+//! | `terminal` | Reads and writes the real terminal |
+//!
+//! This file connects them in the event loop.
 
 mod explorer;
 mod input;
+mod model;
 mod parts;
 mod terminal;
 mod view;
@@ -19,68 +29,44 @@ pub use terminal::{Tty, Watched};
 
 use self::explorer::{Effect, Explorer};
 use self::input::{Event, Key};
+use self::model::{Model, SaveError};
 use self::terminal::Screen;
-use crate::analysis::{Analysis, Findings, Keeper, News, Printout};
-use crate::review::{Progress, Store, StoreError};
+use crate::analysis::Printout;
+use crate::load::{LoadResult, Loader};
+use crate::review::Progress;
 
-/// So many bytes of changes are analysed in a few milliseconds, before the first screen.
-const SMALL_PLAN: usize = 200_000;
-/// However short a change is, it costs as much as this many bytes.
-const LEAST_CHANGE: usize = 1000;
-
-/// Stored marks that take longer to check come after the first screen.
-const MARKS_PATIENCE: Duration = Duration::from_millis(10);
-/// Keys that were pressed before Ctrl-c get this long to take effect. The rest are dropped.
+/// The keys that were pressed before Ctrl-c get this long to take effect. The rest are dropped.
 const INTERRUPT_PATIENCE: Duration = Duration::from_millis(100);
 
-/// How the explorer was left.
+/// The state in which the explorer was left.
 pub struct Parting {
+    /// The export to print, if the user left through the export dialog.
     pub printout: Option<Printout>,
     pub progress: Progress,
-    /// Why marks could not be saved, if so.
-    pub unsaved: Option<Arc<StoreError>>,
+    /// Why marks could not be saved, if they could not.
+    pub unsaved: Option<SaveError>,
+    /// Whether the user decided or noted anything.
     pub made_marks: bool,
 }
 
-/// `store` is where marks are kept, or why they cannot be. The plan can be looked at either way.
+/// Runs the explorer on the `first` plan until the user leaves. `loader` can load it again.
 pub fn explore(
     tty: Tty,
-    analysis: Analysis,
-    store: Result<Store, StoreError>,
+    first: LoadResult,
+    loader: Arc<Loader>,
     settings: Settings,
 ) -> io::Result<Parting> {
     let (sender, events) = mpsc::channel();
     let post = move |event| drop(sender.send(event));
-    let (told, drafted, analysed) = (post.clone(), post.clone(), post.clone());
-    let findings = Arc::clone(&analysis.findings);
-    // News has a channel of its own, so that it overtakes the keys that are waiting.
-    let (news_sender, news) = mpsc::channel();
-    let tell = move |news| {
-        let _ = news_sender.send(news);
-        told(Ok(Event::Drafted));
-    };
-    let keeper =
-        store.map(|store| Keeper::start(Arc::clone(&findings), store, tell)).map_err(Arc::new);
-    if is_small(&findings) {
-        findings.complete();
-    }
+    let wake = post.clone();
+    let model = Model::new(first, loader, Arc::new(move || wake(Ok(Event::Wake))));
+    model.precompute_if_small();
 
-    let last_keeper = keeper.clone();
-    let mut screen = Screen::enter(tty, settings.mouse, move || {
-        if let Ok(keeper) = &last_keeper {
-            let _ = keeper.sync();
-        }
-    })?;
-    let wake = Arc::new(move || drafted(Ok(Event::Drafted)));
-    let mut explorer = Explorer::new(analysis, settings, screen.size()?, wake);
-    match &keeper {
-        Ok(_) => {
-            explorer.await_marks();
-            let _ = news.recv_timeout(MARKS_PATIENCE).map(|news| explorer.hear(news));
-        }
-        Err(why) => _ = explorer.hear(News::SaveFailed(Arc::clone(why))),
-    }
-    screen.draw(|frame| view::draw(&explorer, frame))?;
+    let flusher = model.flusher();
+    let mut screen = Screen::enter(tty, settings.mouse, move || drop(flusher.flush()))?;
+    let mut explorer = Explorer::new(model, settings, screen.size()?);
+    explorer.wait_briefly_for_marks();
+    draw(&mut explorer, &mut screen)?;
 
     let interrupted = Arc::new(OnceLock::new());
     let noted = Arc::clone(&interrupted);
@@ -90,52 +76,36 @@ pub fn explore(
         }
         post(event);
     });
-    findings.complete_in_background(move || analysed(Ok(Event::Analysed)));
-    let printout =
-        run(&mut explorer, &mut screen, &events, &news, keeper.as_ref().ok(), &interrupted);
+    let printout = run(&mut explorer, &mut screen, &events, &interrupted);
     drop(screen);
-    let unsaved = keeper.and_then(|keeper| keeper.sync()).err();
-    let review = &explorer.analysis.review;
-    let progress = review.progress(explorer.analysis.all_ids());
-    Ok(Parting { printout: printout?, progress, unsaved, made_marks: review.is_edited })
+    let model = &explorer.model;
+    Ok(Parting {
+        unsaved: model.flusher().flush().err(),
+        progress: model.analysis.review.progress(model.analysis.all_ids()),
+        made_marks: model.has_made_marks(),
+        printout: printout?,
+    })
 }
 
-fn is_small(findings: &Findings) -> bool {
-    let sizes = findings.plan.changes().map(|(_, change)| change.body.size().max(LEAST_CHANGE));
-    sizes.sum::<usize>() <= SMALL_PLAN
-}
-
+/// The event loop. `interrupted` is the time at which Ctrl-c was read.
 fn run(
     explorer: &mut Explorer,
     screen: &mut Screen,
     events: &Receiver<io::Result<Event>>,
-    news: &Receiver<News>,
-    keeper: Option<&Keeper>,
     interrupted: &OnceLock<Instant>,
 ) -> io::Result<Option<Printout>> {
     while let Ok(first) = events.recv() {
-        // A burst of keys is drawn once, and a pause only if it may answer a question.
+        // A burst of keys is drawn once, and a pause only if it may confirm a command.
         let mut needs_drawing = false;
         for event in std::iter::once(first).chain(events.try_iter()) {
             if interrupted.get().is_some_and(|when| when.elapsed() > INTERRUPT_PATIENCE) {
                 return Ok(None);
             }
             let event = event?;
-            needs_drawing |= !matches!(event, Event::Pause) || explorer.is_asking();
-            let may_export = explorer.is_exporting() && matches!(event, Event::Key(_));
-            if let Some(keeper) = keeper.filter(|_| may_export) {
-                let _ = keeper.sync();
-            }
-            let changes = news.try_iter().filter_map(|news| explorer.hear(news).then_some(()));
-            // The key was meant for an export that is no longer the one on screen.
-            if changes.count() > 0 && may_export {
-                continue;
-            }
-            let effects = explorer.handle(event);
-            if let Some(keeper) = keeper {
-                keeper.save(explorer.analysis.review.take_unsaved());
-            }
-            for effect in effects {
+            needs_drawing |= !matches!(event, Event::Pause) || explorer.mode.is_confirming();
+            // Marks from the review file overtake the keys that are still queued.
+            explorer.poll_marks(Duration::ZERO);
+            for effect in explorer.handle(event) {
                 match effect {
                     Effect::Leave(printout) => return Ok(printout),
                     Effect::Copy(text) => screen.copy(&text)?,
@@ -147,11 +117,19 @@ fn run(
                 }
             }
         }
-        if needs_drawing {
-            screen.draw(|frame| view::draw(explorer, frame))?;
+        // A new plan comes in only here, so that it is drawn before any key can act on it.
+        if explorer.finish_reload(Duration::ZERO) || needs_drawing {
+            draw(explorer, screen)?;
         }
     }
     Ok(None)
+}
+
+/// Draws a frame. A plan is analysed only after its first one, so that nothing delays that.
+fn draw(explorer: &mut Explorer, screen: &mut Screen) -> io::Result<()> {
+    screen.draw(|frame| view::draw(explorer, frame))?;
+    explorer.model.precompute_in_background();
+    Ok(())
 }
 
 #[cfg(test)]

@@ -4,7 +4,7 @@
 use super::Answer;
 use crate::cli::args::MarkArgs;
 use crate::cli::failure::{Failure, Usage};
-use crate::cli::job::Job;
+use crate::cli::job::Context;
 use crate::cli::output::remark;
 use crate::plan::{Action, Change, Outcome};
 use crate::query::Looseness;
@@ -14,11 +14,11 @@ use crate::review::{self, Verdict};
 
 /// `piped` is the output of the apply. Without it, the user's word is taken that the plan was
 /// applied.
-pub fn run(job: &Job, args: &MarkArgs, piped: Option<&Piped>) -> Result<Answer, Failure> {
+pub fn run(job: &Context, args: &MarkArgs, piped: Option<&Piped>) -> Result<Answer, Failure> {
     if args.note.is_some() {
         return Err(Usage::NoteOnApplied.into());
     }
-    let mut analysis = job.analyse(false)?;
+    let mut analysis = job.load(false)?.analysis;
     let (store, marks) = job.restore(&mut analysis)?;
     let mut ids = analysis.select(&job.query, Looseness::Literal).ids;
     ids.retain(|id| {
@@ -32,7 +32,8 @@ pub fn run(job: &Job, args: &MarkArgs, piped: Option<&Piped>) -> Result<Answer, 
 
     let is_complete = piped.is_none_or(|piped| piped.applied && !piped.failed_afterwards);
     if is_complete && marks.values().any(|mark| mark.verdict == Verdict::Rejected) {
-        let reviewed = args.against.as_deref().map(|path| job.analyse_all_of(path)).transpose()?;
+        let reviewed =
+            args.against.as_deref().map(|path| job.loader.load_all_reviewed(path)).transpose()?;
         let lapsed =
             review::lapsed(&marks, reviewed.as_ref().unwrap_or(&analysis).findings.marker());
         if !lapsed.is_empty() {

@@ -1,23 +1,25 @@
-//! `tfsift [PLAN…]`
+//! `tfsift [PLAN…]`: opens the explorer, and prints the export with which it is left.
 
+use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use super::{Answer, show};
 use crate::cli::args::{ExportArgs, ShowArgs};
 use crate::cli::failure::{Failure, Usage};
-use crate::cli::input::Input;
-use crate::cli::job::Job;
+use crate::cli::job::Context;
 use crate::cli::output::{print, remark};
+use crate::load::Input;
 use crate::render::Theme;
 use crate::tui::{self, Settings, Tty};
 use crate::unix;
 
-/// Half a frame: a diff that takes longer is drawn when it is ready.
+/// How long a key waits for its diff: half a frame. One that takes longer is drawn when it is ready.
 const PATIENCE: Duration = Duration::from_millis(8);
 
-pub fn run(job: &Job, export: &ExportArgs) -> Result<Answer, Failure> {
+pub fn run(job: &Context, export: &ExportArgs) -> Result<Answer, Failure> {
     let Some(tty) = Tty::open() else { return without_terminal(job, export) };
-    let parting = tui::explore(tty, job.analyse(true)?, job.store(), settings(job, export))?;
+    let parting =
+        tui::explore(tty, job.load(true)?, Arc::clone(&job.loader), settings(job, export))?;
     if let Some(why) = parting.unsaved.as_ref().filter(|_| !parting.made_marks) {
         remark(format!("marks cannot be saved: {why}"));
     } else if parting.unsaved.is_none()
@@ -34,7 +36,7 @@ pub fn run(job: &Job, export: &ExportArgs) -> Result<Answer, Failure> {
     }
 }
 
-fn without_terminal(job: &Job, export: &ExportArgs) -> Result<Answer, Failure> {
+fn without_terminal(job: &Context, export: &ExportArgs) -> Result<Answer, Failure> {
     if export.format.is_some() {
         return Err(Usage::NoTerminal.into());
     }
@@ -45,10 +47,10 @@ fn without_terminal(job: &Job, export: &ExportArgs) -> Result<Answer, Failure> {
     Ok(answer)
 }
 
-fn settings(job: &Job, export: &ExportArgs) -> Settings {
-    let Job { shared, config, inputs, .. } = job;
+fn settings(job: &Context, export: &ExportArgs) -> Settings {
+    let Context { shared, config, loader, .. } = job;
     Settings {
-        title: inputs.iter().map(Input::name).collect::<Vec<_>>().join(", "),
+        title: loader.inputs.iter().map(Input::name).collect::<Vec<_>>().join(", "),
         theme: job.theme(true).unwrap_or(Theme::Monochrome),
         writer: job.writer(export),
         strategy: export.strategy(),

@@ -1,18 +1,17 @@
-//! `tfsift mark`
+//! `tfsift mark`: approves, rejects or clears the changes that a filter matches.
 
 use super::{Answer, applied};
-use crate::analysis::Analysis;
+use crate::analysis::{Approval, Findings, OnRejected};
 use crate::cli::args::{Decision, MarkArgs};
 use crate::cli::failure::{Failure, Usage};
-use crate::cli::job::Job;
+use crate::cli::job::Context;
 use crate::cli::output::remark;
-use crate::plan::ChangeId;
 use crate::query::Looseness;
 use crate::read::Piped;
 use crate::render::plural;
 use crate::review::Verdict;
 
-pub fn run(job: &Job, args: &MarkArgs, piped: Option<&Piped>) -> Result<Answer, Failure> {
+pub fn run(job: &Context, args: &MarkArgs, piped: Option<&Piped>) -> Result<Answer, Failure> {
     let (verdict, done) = match args.decision {
         Decision::Applied => return applied::run(job, args, piped),
         _ if args.piped || args.against.is_some() => return Err(Usage::OnlyForApplied.into()),
@@ -23,7 +22,7 @@ pub fn run(job: &Job, args: &MarkArgs, piped: Option<&Piped>) -> Result<Answer, 
     if job.query.is_empty() {
         return Err(Usage::MarkWithoutFilter.into());
     }
-    let mut analysis = job.analyse(job.on_terminal)?;
+    let mut analysis = job.load(job.on_terminal)?.analysis;
     let (store, _) = job.restore(&mut analysis)?;
     let mut ids = analysis.select(&job.query, Looseness::Literal).ids;
     ids.retain(|id| analysis.plan()[*id].needs_review());
@@ -33,20 +32,23 @@ pub fn run(job: &Job, args: &MarkArgs, piped: Option<&Piped>) -> Result<Answer, 
     }
     let mut outcome = format!("{done} {}", plural(ids.len(), "change"));
     if verdict == Verdict::Approved {
-        outcome.extend(concerns(&analysis, &ids));
+        let approval = Approval::new(&analysis, ids, OnRejected::Override);
+        outcome.extend(concerns(&approval, &analysis.findings));
+        approval.apply(&mut analysis.review, args.note.as_deref());
+    } else {
+        analysis.review.set(&ids, verdict, args.note.as_deref());
     }
-    analysis.review.set(&ids, verdict, args.note.as_deref());
     store.save(analysis.findings.marker().marks(&analysis.review.take_unsaved()))?;
     remark(outcome);
     Ok(Answer::Yes)
 }
 
-/// What a query may have caught that its author did not think of.
-fn concerns(analysis: &Analysis, ids: &[ChangeId]) -> impl Iterator<Item = String> {
-    let count = |holds: &dyn Fn(ChangeId) -> bool| ids.iter().filter(|id| holds(**id)).count();
+/// Counts what a query may have matched without its author meaning it.
+fn concerns(approval: &Approval, findings: &Findings) -> impl Iterator<Item = String> + use<> {
     let counts = [
-        (count(&|id| analysis.review.was_rejected(id)), "rejected until now"),
-        (count(&|id| analysis.plan()[id].action.destroys()), "with a destroy"),
+        (approval.overridden, "rejected until now"),
+        (approval.destroys, "with a destroy"),
+        (approval.high_risk(findings), "with a high risk"),
     ];
     counts
         .into_iter()

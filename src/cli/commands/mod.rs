@@ -14,7 +14,7 @@ use clap::CommandFactory;
 
 use super::args::{Args, Command, ExportArgs};
 use super::failure::{Failure, Usage};
-use super::job::Job;
+use super::job::Context;
 use super::pipe;
 
 /// How a command ended that ran without an error.
@@ -26,20 +26,22 @@ pub enum Answer {
 }
 
 pub fn run(Args { command, plans, export, shared }: Args) -> Result<Answer, Failure> {
-    let Some(command) = command else { return explore::run(&Job::new(shared, &plans)?, &export) };
+    let Some(command) = command else {
+        return explore::run(&Context::new(shared, &plans)?, &export);
+    };
     if !plans.paths.is_empty() || export != ExportArgs::default() {
         return Err(Usage::BeforeCommand.into());
     }
     match command {
-        Command::Show(args) => show::run(&Job::new(shared, &args.plans)?, &args),
-        Command::Targets(args) => targets::run(&Job::new(shared, &args.plans)?, &args),
+        Command::Show(args) => show::run(&Context::new(shared, &args.plans)?, &args),
+        Command::Targets(args) => targets::run(&Context::new(shared, &args.plans)?, &args),
         Command::Mark(args) => {
             let piped = args.piped.then(pipe::pass_on).transpose()?;
-            mark::run(&Job::new(shared, &args.plans)?, &args, piped.as_ref())
+            mark::run(&Context::new(shared, &args.plans)?, &args, piped.as_ref())
         }
         Command::Check(args) => {
             let piped = args.piped.then(pipe::pass_on).transpose()?;
-            check::run(&Job::new(shared, &args.plans)?, &args, piped.as_ref())
+            check::run(&Context::new(shared, &args.plans)?, &args, piped.as_ref())
         }
         Command::Completions { shell } => {
             // Writing straight to stdout, the generator would panic on a closed pipe.

@@ -5,17 +5,17 @@ use std::io::{self, BufWriter, Write};
 use super::Answer;
 use crate::cli::args::{ReportFormat, ShowArgs};
 use crate::cli::failure::{Failure, Usage};
-use crate::cli::job::Job;
+use crate::cli::job::Context;
 use crate::cli::output::remark;
 use crate::query::Looseness;
 use crate::report::{self, MarkdownOptions, TextOptions};
 
-pub fn run(job: &Job, args: &ShowArgs) -> Result<Answer, Failure> {
+pub fn run(job: &Context, args: &ShowArgs) -> Result<Answer, Failure> {
     let &ShowArgs { format, summary, unchanged, max_bytes, .. } = args;
     if max_bytes.is_some() && format != ReportFormat::Markdown {
         return Err(Usage::MaxBytesWithoutMarkdown.into());
     }
-    let mut analysis = job.analyse(job.on_terminal)?;
+    let mut analysis = job.load(job.on_terminal)?.analysis;
     if let Err(why) = job.restore(&mut analysis) {
         remark(format!("marks are left out: {why}"));
     }

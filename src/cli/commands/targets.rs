@@ -4,14 +4,14 @@ use super::Answer;
 use crate::analysis::{Analysis, NoExport};
 use crate::cli::args::TargetsArgs;
 use crate::cli::failure::Failure;
-use crate::cli::job::Job;
+use crate::cli::job::Context;
 use crate::cli::output::{print, remark};
 use crate::query::Looseness;
 use crate::review::Store;
 use crate::targeting::Export;
 
-pub fn run(job: &Job, args: &TargetsArgs) -> Result<Answer, Failure> {
-    let mut analysis = job.analyse(job.on_terminal)?;
+pub fn run(job: &Context, args: &TargetsArgs) -> Result<Answer, Failure> {
+    let mut analysis = job.load(job.on_terminal)?.analysis;
     let (store, _) = job.restore(&mut analysis)?;
     match chosen(job, args, &analysis) {
         Ok(exports) => {
@@ -30,7 +30,7 @@ pub fn run(job: &Job, args: &TargetsArgs) -> Result<Answer, Failure> {
 }
 
 /// The exports that the arguments ask for: of `--target`, of `--filter`, or else of the marks.
-fn chosen(job: &Job, args: &TargetsArgs, analysis: &Analysis) -> Result<Vec<Export>, NoExport> {
+fn chosen(job: &Context, args: &TargetsArgs, analysis: &Analysis) -> Result<Vec<Export>, NoExport> {
     if !args.targets.is_empty() {
         return analysis.findings.verbatim_exports(&args.targets);
     }
@@ -46,7 +46,7 @@ fn chosen(job: &Job, args: &TargetsArgs, analysis: &Analysis) -> Result<Vec<Expo
 
 /// Says where the marks were looked for. Marks that seem lost were usually made in another folder,
 /// workspace or stack.
-fn whereabouts(job: &Job, store: &Store) -> String {
+fn whereabouts(job: &Context, store: &Store) -> String {
     let stack =
         job.shared.stack.as_ref().map(|name| format!(" of the stack `{name}`")).unwrap_or_default();
     let owner = if job.shared.review.is_some() { "" } else { " for this folder and workspace" };

@@ -83,7 +83,7 @@ fn differences(versions: Versions, secrets: &Secrets, identity: &[&str]) -> BTre
         return as_text_tells(changes);
     }
     let [one, other] = changes.map(|change| {
-        let Sides { mut before, mut after, .. } = change.body.sides();
+        let Sides { mut before, mut after, .. } = change.body.expose().sides();
         sensitivity::spread(&mut before, &mut after, Value::withhold);
         [before, after].map(|mut side| {
             secrets.maps.conceal_in_attributes(&mut side);
@@ -115,7 +115,7 @@ fn as_text_tells(changes: [&Change; 2]) -> BTreeSet<String> {
     let (mut blinds, secrets) = (Blinds::default(), &Secrets::default());
     let specimens = changes.map(|change| {
         let reviewed = Reviewed { change, invocations: &[], secrets, is_packed: false };
-        let specimen = Specimen::new(reviewed, change.body.sides(), Grain::Common);
+        let specimen = Specimen::new(reviewed, change.body.expose().sides(), Grain::Common);
         // Plan text does not hold the values that it hides, so those cannot be compared.
         if Grain::finest(change) == Grain::Common {
             blinds.hide_wholly(Blinds::of(&specimen));
@@ -127,7 +127,7 @@ fn as_text_tells(changes: [&Change; 2]) -> BTreeSet<String> {
     let mut found: BTreeSet<_> =
         names.filter(|name| one.of(name) != other.of(name)).cloned().collect();
     if changes.iter().all(|change| Grain::finest(change) == Grain::Common) {
-        let [one, other] = changes.map(|change| hidden_edits(&change.body.sides()));
+        let [one, other] = changes.map(|change| hidden_edits(&change.body.expose().sides()));
         found.extend(one.symmetric_difference(&other).cloned());
     }
     if found.is_empty() && one.whole != other.whole {

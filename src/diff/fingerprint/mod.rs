@@ -130,7 +130,7 @@ impl Fingerprint {
             1 => reviewed.secrets.only_marked(),
             _ => reviewed.secrets.hidden_from_hash_of(reviewed.change),
         };
-        let sides = reviewed.change.body.sides();
+        let sides = reviewed.change.body.expose().sides();
         let specimen = |grain| {
             let specimen = Specimen::new(reviewed, sides.clone(), grain);
             if version == 1 { Specimen { arguments: Value::Null, ..specimen } } else { specimen }

@@ -23,7 +23,7 @@ pub enum Grain {
 impl Grain {
     /// The highest precision that the format of `change` allows.
     pub fn finest(change: &Change) -> Self {
-        if change.body.original().is_some() { Self::Common } else { Self::Exact }
+        if change.is_from_text() { Self::Common } else { Self::Exact }
     }
 }
 
@@ -48,7 +48,7 @@ impl<'a> Specimen<'a> {
         let mut heading = heading(change, invocations, secrets, grain);
         // A change that was not read in full matches only the very same text.
         if caveat.is_some() {
-            let original = change.body.original().unwrap_or("");
+            let original = change.body.expose().original().unwrap_or("");
             heading += &format!("partial {}\n", *secrets.mask(original));
         }
         sensitivity::spread(&mut before, &mut after, Value::withhold);
@@ -67,10 +67,10 @@ impl<'a> Specimen<'a> {
     /// The object as it was before `change`, in the shape of a create. `None` unless the input
     /// holds all of it.
     pub fn of_old_values(change: &Change, secrets: &'a Secrets) -> Option<Self> {
-        let Sides { mut before, mut after, caveat, .. } = change.body.sides();
+        let Sides { mut before, mut after, caveat, .. } = change.body.expose().sides();
         sensitivity::spread(&mut before, &mut after, Value::withhold);
         let grain = Grain::Common;
-        (caveat.is_none() && change.body.original().is_none()).then(|| Self {
+        (caveat.is_none() && !change.is_from_text()).then(|| Self {
             heading: String::new(),
             before: Value::Null,
             after: Normaliser { secrets, grain }.object(before),
@@ -87,8 +87,10 @@ fn arguments(invocations: &[&Change]) -> Value {
     for invocation in invocations {
         let is_before = invocation.trigger.as_ref().is_some_and(|own| own.moment == Moment::Before);
         let moment = Value::String(if is_before { "before" } else { "after" }.to_owned());
-        let entries =
-            [("config".to_owned(), invocation.body.sides().after), ("when".to_owned(), moment)];
+        let entries = [
+            ("config".to_owned(), invocation.body.expose().sides().after),
+            ("when".to_owned(), moment),
+        ];
         by_address
             .entry(invocation.address.to_string())
             .or_default()
@@ -113,9 +115,9 @@ fn heading(change: &Change, invocations: &[&Change], secrets: &Secrets, grain: G
     // own id.
     let tells_import_id = change.action != Action::NoOp || grain > Grain::Common;
     if tells_import_id
-        && let Some(id) = change.import.as_ref().and_then(|import| import.id.as_ref())
+        && let Some(id) = change.import.as_ref().and_then(|import| secrets.mask_import_id(import))
     {
-        heading += &format!("from {}\n", *secrets.mask(id));
+        heading += &format!("from {}\n", *id);
     }
     heading
 }

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use super::MOST_CAUSES;
 use super::flow::{Need, Offer, Passage};
 use crate::graph::{Graph, Node, NodeId};
-use crate::plan::{Action, Change, ChangeId, Name, Plan, without_keys};
+use crate::plan::{Action, Change, ChangeId, ModuleInstance, Name, Plan};
 
 /// The changes of one stack that may cause a replacement.
 pub struct Origins<'a> {
@@ -15,8 +15,8 @@ pub struct Origins<'a> {
     graph: &'a Graph,
     /// The first few changes under each key. More would not be reported.
     changes: HashMap<Selection<'a>, Vec<ChangeId>>,
-    /// The module of each block that has a change.
-    modules: HashMap<NodeId, String>,
+    /// The blocks that have a change.
+    changed_blocks: HashSet<NodeId>,
     /// A cache of `referenced_blocks`, by block and argument.
     behind: HashMap<(NodeId, &'a str), Rc<[NodeId]>>,
 }
@@ -36,20 +36,20 @@ enum Selection<'a> {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Scope<'a> {
     block: NodeId,
-    module: Option<&'a str>,
+    module: Option<ModuleInstance<'a>>,
 }
 
 impl<'a> Origins<'a> {
     pub fn new(plan: &'a Plan, graph: &'a Graph) -> Self {
-        let (changes, modules, behind) = Default::default();
-        Self { plan, graph, changes, modules, behind }
+        let (changes, changed_blocks, behind) = Default::default();
+        Self { plan, graph, changes, changed_blocks, behind }
     }
 
     /// Indexes a change. Changes must be added in ascending order.
     pub fn add(&mut self, id: ChangeId, offers: impl Iterator<Item = &'a Offer>) {
         let Some(block) = self.graph.owner(id) else { return };
         let Change { address, action, .. } = &self.plan[id];
-        self.modules.entry(block).or_insert_with(|| without_keys(address.module()));
+        self.changed_blocks.insert(block);
         let scopes = [None, Some(address.module())].map(|module| Scope { block, module });
         let mut select = |selection| {
             let first = self.changes.entry(selection).or_default();
@@ -102,7 +102,8 @@ impl<'a> Origins<'a> {
         let blocks = known.unwrap_or_else(|| self.blocks_behind(owner, argument).into());
         self.behind.insert((owner, argument), Rc::clone(&blocks));
         let scope = |&block| {
-            let is_beside = self.modules.get(&block)? == self.modules.get(&owner)?;
+            self.changed_blocks.get(&block)?;
+            let is_beside = self.graph.node(block).module() == self.graph.node(owner).module();
             Some(Scope { block, module: is_beside.then(|| self.plan[id].address.module()) })
         };
         blocks.iter().filter_map(scope).collect()

@@ -8,7 +8,7 @@ use std::ptr;
 use super::text::{edits, text};
 use crate::diff::{Diff, Edit, Leaf, Node};
 use crate::insight::Level;
-use crate::plan::{Action, Change, Reason, Side, without_keys};
+use crate::plan::{Action, Change, Reason, Side};
 
 /// Attributes that identify a rule. The same edit to two elements that differ in one of these
 /// counts as two different edits.
@@ -47,10 +47,15 @@ impl EditKey {
                 hash_edit(&leaf, &mut hasher, &mut values);
             });
         } else {
-            without_keys(change.address.as_str()).hash(&mut hasher);
+            change.address.block().hash(&mut hasher);
             hash_attributes(diff, &mut hasher);
         }
         Some(Self { edit: hasher.finish(), values: values.finish() })
+    }
+
+    /// The part of the key that all changes of a group share.
+    pub fn group(self) -> u64 {
+        self.edit
     }
 }
 

@@ -10,8 +10,8 @@ use serde_json::value::RawValue;
 
 use super::body;
 use crate::plan::{
-    Address, Arguments, Background, Call, Configuration, Dependencies, Excerpt, Item, Mode, Module,
-    Name, Object, Reference, Value, within, without_keys,
+    Address, Argument, Arguments, Background, BlockAddress, Call, Configuration, Dependencies,
+    Excerpt, Item, Mode, Module, ModulePath, Name, Object, Reference, Value, without_keys,
 };
 
 /// The unparsed text of those two keys.
@@ -45,7 +45,7 @@ struct StateResource<'a> {
     address: String,
     deposed_key: Option<Box<str>>,
     #[serde(default)]
-    depends_on: Vec<String>,
+    depends_on: Vec<BlockAddress>,
     #[serde(borrow)]
     values: Option<&'a RawValue>,
     sensitive_values: Option<&'a RawValue>,
@@ -69,10 +69,10 @@ impl Background for JsonBackground {
     fn configuration(&self) -> Option<Configuration> {
         let json: Json = serde_json::from_str(self.configuration.as_deref()?).ok()?;
         let mut configuration = Configuration::default();
-        add_module(json.get("root_module")?, "", &mut configuration.modules);
+        add_module(json.get("root_module")?, ModulePath::default(), &mut configuration.modules);
         for (key, provider) in entries(&json["provider_config"]) {
             let path = provider["module_address"].as_str().unwrap_or_default();
-            let module = configuration.modules.entry(path.to_owned()).or_default();
+            let module = configuration.modules.entry(ModulePath::new(path)).or_default();
             let item = Item { arguments: arguments(provider), ..Item::default() };
             module.items.insert(Name::Provider(key.clone()), item);
         }
@@ -110,7 +110,7 @@ fn elements(json: &Json) -> impl Iterator<Item = &Json> {
     json.as_array().into_iter().flatten()
 }
 
-fn add_module(json: &Json, path: &str, modules: &mut BTreeMap<String, Module>) {
+fn add_module(json: &Json, path: ModulePath, modules: &mut BTreeMap<ModulePath, Module>) {
     let mut module = Module::default();
     for resource in elements(&json["resources"]) {
         let provider = resource["provider_config_key"].as_str().map(str::to_owned);
@@ -124,11 +124,11 @@ fn add_module(json: &Json, path: &str, modules: &mut BTreeMap<String, Module>) {
         module.items.insert(Name::Output(name.clone()), item);
     }
     for (name, call) in entries(&json["module_calls"]) {
-        add_module(&call["module"], &within(path, &format!("module.{name}")), modules);
+        add_module(&call["module"], path.child(name), modules);
         let call = Call { arguments: arguments(call), ..Call::default() };
         module.calls.insert(name.clone(), call);
     }
-    modules.insert(path.to_owned(), module);
+    modules.insert(path, module);
 }
 
 fn arguments(json: &Json) -> Arguments {
@@ -141,10 +141,11 @@ fn arguments(json: &Json) -> Arguments {
     let expressions = entries(&json["expressions"]).map(|(name, value)| (name.as_str(), value));
     let mut arguments = Arguments::new();
     for (name, expression) in expressions.chain(meta.map(|(name, key)| (name, &json[key]))) {
-        collect(expression, arguments.entry(name.to_owned()).or_default());
+        collect(expression, &mut arguments.entry(name.to_owned()).or_default().references);
     }
     let depends_on = elements(&json["depends_on"]).filter_map(Json::as_str);
-    arguments.insert("depends_on".to_owned(), depends_on.filter_map(reference).collect());
+    let references = depends_on.filter_map(reference).collect();
+    arguments.insert("depends_on".to_owned(), Argument { references, ..Argument::default() });
     arguments
 }
 

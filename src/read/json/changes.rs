@@ -40,7 +40,7 @@ fn resource(subject: Subject, entry: schema::Resource, origin: &Origin) -> Chang
         deposed: entry.deposed,
         reason: entry.action_reason.as_deref().map(Reason::named),
         moved_from: moved_from.map(|previous| Box::new(Address::new(&previous))),
-        import: entry.change.importing.map(|importing| Import { id: importing.id }),
+        import: entry.change.importing.map(|importing| Import::new(importing.id)),
         ..change
     }
 }

@@ -15,7 +15,10 @@ use self::body::Origin;
 use self::schema::Document;
 use super::ReadError;
 use super::version::Version;
-use crate::plan::{Action, Diagnostic, Engine, Excerpt, Goal, Stack, Value, Variable};
+use crate::plan::{
+    Action, Diagnostic, Engine, Excerpt, Goal, InputFormat, Stack, Status, Unmasked, Value,
+    Variable,
+};
 
 const NEWEST_MAJOR_FORMAT: u32 = 1;
 
@@ -71,14 +74,15 @@ fn stack(document: Document, text: &Excerpt) -> Result<Stack, ReadError> {
         engine: engine(&document),
         goal: goal(&document),
         planned_at: document.timestamp.as_ref().and_then(|t| humantime::parse_rfc3339(t).ok()),
-        errored: document.errored,
+        format: InputFormat::Json,
+        status: Status { errored: document.errored, ..Status::default() },
         variables: Some(variables(&document)),
         targeted: document.complete == Some(false),
-        background: Some(Box::new(JsonBackground {
+        background: Some(Unmasked::new(Box::new(JsonBackground {
             configuration: document.configuration.map(|raw| text.share(raw.get())),
             prior_state: document.prior_state.map(|raw| text.share(raw.get())),
-        })),
-        diagnostics: notes(&document, &origin),
+        }))),
+        diagnostics: Unmasked::new(notes(&document, &origin)),
         changes: changes::all(document, &origin),
         ..Stack::default()
     })
@@ -150,13 +154,13 @@ fn variables(document: &Document) -> Vec<Variable> {
             if declared.is_some_and(|declared| declared.sensitive) {
                 value.conceal();
             }
-            value
+            Unmasked::new(value)
         };
         let value = given.value.map(read);
         // A default of null reads as no default, but nothing else makes a variable null.
         let default = match declared.and_then(|declared| declared.default) {
             Some(raw) => Some(read(raw)),
-            None if value.is_none() => Some(Value::Null),
+            None if value.is_none() => Some(Unmasked::default()),
             None => None,
         };
         variables.push(Variable { name: name.clone(), value: value.unwrap_or_default(), default });
@@ -189,7 +193,7 @@ fn notes(document: &Document, origin: &Origin) -> Vec<Diagnostic> {
 pub fn failure_note() -> Diagnostic {
     Diagnostic::note(
         "Planning failed, so this plan is partial and cannot be applied",
-        "This form does not hold the errors. To see them: terraform plan 2>&1 | tfsift",
+        "This file does not hold the errors. To see them: terraform plan 2>&1 | tfsift",
     )
 }
 

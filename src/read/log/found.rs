@@ -87,7 +87,7 @@ impl Found {
     }
 
     pub fn diagnostic_count(&self) -> usize {
-        self.runs.iter().map(|run| run.stack.diagnostics.len()).sum()
+        self.runs.iter().map(|run| run.stack.diagnostics.expose().len()).sum()
     }
 
     /// How many signs there are that the log was misread. Of two readings, the one with fewer is

@@ -36,7 +36,7 @@ fn intact_ranges(text: &Excerpt) -> Vec<Range<usize>> {
     let reading = text::read(text);
     let printed = reading.runs.iter().filter(|run| !run.is_document && run.flaws() == 0);
     let intact = printed.map(|run| &run.stack.changes).filter(|changes| changes.iter().all(parses));
-    let blocks = intact.flatten().filter_map(|change| change.body.original());
+    let blocks = intact.flatten().filter_map(|change| change.body.expose().original());
     let range = |part: &str| {
         let start = part.as_ptr().addr() - text.as_ptr().addr();
         start..start + part.len()
@@ -66,7 +66,11 @@ fn repair_between(
 /// problems.
 fn is_no_worse(new: &Found, old: &Found) -> bool {
     let [new_values, old_values] = [new, old].map(|found| {
-        found.changes().filter(|change| parses(change)).map(|c| c.body.raw()).collect::<Vec<_>>()
+        found
+            .changes()
+            .filter(|change| parses(change))
+            .map(|c| c.body.expose().raw())
+            .collect::<Vec<_>>()
     });
     let is_mended = new_values.len() == old_values.len() && new.flaws() < old.flaws();
     new_values.len() > old_values.len()
@@ -75,6 +79,6 @@ fn is_no_worse(new: &Found, old: &Found) -> bool {
 }
 
 fn parses(change: &Change) -> bool {
-    change.body.original().is_none()
-        || matches!(change.body.sides().caveat, None | Some(Caveat::NoValues))
+    !change.is_from_text()
+        || matches!(change.body.expose().sides().caveat, None | Some(Caveat::NoValues))
 }

@@ -28,7 +28,12 @@ pub fn wrote(log: &Excerpt, stacks: &[Stack]) -> bool {
     let is_quoted = |sign: &str| {
         let mut changes = stacks.iter().flat_map(|stack| &stack.changes);
         changes.any(|change| {
-            change.body.raw().iter().any(|raw| memmem::find(raw, sign.as_bytes()).is_some())
+            change
+                .body
+                .expose()
+                .raw()
+                .iter()
+                .any(|raw| memmem::find(raw, sign.as_bytes()).is_some())
         })
     };
     let is_progress = |line: &&str| line.contains("[id=");

@@ -7,7 +7,7 @@ use crate::plan::{Address, Diagnostic, Severity, Stack};
 /// Gives each error without an address that of a listed change which its text names.
 pub fn place_errors(stack: &mut Stack) {
     let unplaced = |d: &&mut Diagnostic| d.severity == Severity::Error && d.address.is_none();
-    let mut errors = stack.diagnostics.iter_mut().filter(unplaced).peekable();
+    let mut errors = stack.diagnostics.expose_mut().iter_mut().filter(unplaced).peekable();
     if errors.peek().is_none() {
         return;
     }

@@ -4,14 +4,17 @@ use std::collections::HashMap;
 
 use super::blame;
 use super::likeness::{covers, listed};
-use crate::plan::{Address, Change, Diagnostic, Severity, Stack, Step, Task, Value, Work};
+use crate::plan::{
+    Address, Change, Completeness, Diagnostic, Severity, Stack, Step, Task, Value, Work,
+};
 
 /// Merges each apply log into its plan. `inputs` holds the stacks of each input. A log that fits no
 /// plan, or several, stays a stack of its own.
 pub fn join_applies(inputs: &mut [Vec<Stack>]) {
     for from in 0..inputs.len() {
         for log in std::mem::take(&mut inputs[from]) {
-            let lacks_plan = log.apply.has_begun() && (log.lacks_values || listed(&log).is_empty());
+            let lacks_plan = log.apply.expose().has_begun()
+                && (!log.format.has_attributes() || listed(&log).is_empty());
             let others = inputs.iter_mut().enumerate().filter(|(at, _)| lacks_plan && *at != from);
             let mut plans = others.flat_map(|(_, own)| own).filter(|plan| applies(&log, plan));
             match (plans.next(), plans.next()) {
@@ -25,7 +28,7 @@ pub fn join_applies(inputs: &mut [Vec<Stack>]) {
 /// Whether `plan` explains all that `log` did.
 fn applies(log: &Stack, plan: &Stack) -> bool {
     let named_apart = log.name.is_some() && plan.name.is_some() && log.name != plan.name;
-    !named_apart && !plan.apply.has_begun() && covers(&listed(plan), &listed(log)) && {
+    !named_apart && !plan.apply.expose().has_begun() && covers(&listed(plan), &listed(log)) && {
         let mut planned: HashMap<&Address, Vec<&Change>> = HashMap::new();
         for change in plan.changes.iter().filter(|change| change.is_planned()) {
             planned.entry(&change.address).or_default().push(change);
@@ -33,19 +36,22 @@ fn applies(log: &Stack, plan: &Stack) -> bool {
         let is_explained = |(address, task)| {
             planned.get(address).is_some_and(|own| own.iter().any(|change| explains(change, task)))
         };
-        log.apply.tasks().all(is_explained) && (!log.apply.complete || did_all(log, plan))
+        log.apply.expose().tasks().all(is_explained)
+            && (!log.apply.expose().complete || did_all(log, plan))
     }
 }
 
 /// Whether a complete apply worked on every address that it must have.
 fn did_all(log: &Stack, plan: &Stack) -> bool {
     let mut planned = plan.changes.iter().filter(|change| change.is_planned());
-    planned.all(|change| log.apply.has_worked_on(&change.address) || !Work::is_certain_for(change))
+    planned.all(|change| {
+        log.apply.expose().has_worked_on(&change.address) || !Work::is_certain_for(change)
+    })
 }
 
 fn explains(change: &Change, task: &Task) -> bool {
     let has_other_id = || {
-        let mut before = change.body.sides().before;
+        let mut before = change.body.expose().sides().before;
         let id = before.at(&[Step::Key("id".into())]);
         matches!((id, &task.id), (Some(Value::String(own)), Some(id)) if **own != **id)
     };
@@ -59,15 +65,18 @@ fn explains(change: &Change, task: &Task) -> bool {
 
 fn join(plan: &mut Stack, log: Stack) {
     // The log's notes are about the plan that it lacked.
-    plan.diagnostics.extend(log.diagnostics.into_iter().filter(|d| d.severity != Severity::Note));
-    if log.apply.is_damaged {
-        plan.incomplete = true;
+    plan.diagnostics.extend(
+        log.diagnostics.into_exposed().into_iter().filter(|d| d.severity != Severity::Note),
+    );
+    if log.apply.expose().is_damaged {
+        plan.status.completeness = Completeness::Partial;
         plan.diagnostics.push(Diagnostic::note(
             "Parts of the apply's log cannot be read",
             "Outcomes and errors may be missing. Plan again to see what is left.",
         ));
     }
-    plan.errored |= plan.diagnostics.iter().any(|said| said.severity == Severity::Error);
+    plan.status.errored |=
+        plan.diagnostics.expose().iter().any(|said| said.severity == Severity::Error);
     blame::place_errors(plan);
-    log.apply.record_in(plan);
+    log.apply.into_exposed().record_in(plan);
 }

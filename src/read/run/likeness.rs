@@ -33,10 +33,10 @@ pub fn covers(whole: &[&Change], part: &[&Change]) -> bool {
 }
 
 fn agree(one: &Change, other: &Change) -> bool {
-    let is_text = |change: &Change| change.body.original().is_some();
+    let is_text = |change: &Change| change.is_from_text();
     let (text, other) = if is_text(one) { (one, other) } else { (other, one) };
     let is_one_form = is_text(text) == is_text(other);
-    let (text, other) = (text.body.sides(), other.body.sides());
+    let (text, other) = (text.body.expose().sides(), other.body.expose().sides());
     if text.caveat.is_some() || other.caveat.is_some() {
         true
     } else if is_one_form {

@@ -82,7 +82,9 @@ impl Run {
             false
         } else if self.phase == Phase::Silent {
             // This run has no plan, only the likes of the warnings of `init`.
-            self.stack.name == later.stack.name && !self.stack.errored && !self.apply.has_begun()
+            self.stack.name == later.stack.name
+                && !self.stack.status.errored
+                && !self.apply.has_begun()
         } else {
             !self.is_another_stream_than(later) && self.has_the_changes_of(later)
         }
@@ -121,7 +123,12 @@ impl Run {
             let mut reviewed = self.stack.changes.iter().filter(|change| change.needs_review());
             reviewed.any(|change| later.apply.has_worked_on(&change.address))
         } else {
-            later.stack.diagnostics.iter().all(|said| self.stack.diagnostics.contains(said))
+            later
+                .stack
+                .diagnostics
+                .expose()
+                .iter()
+                .all(|said| self.stack.diagnostics.expose().contains(said))
         }
     }
 
@@ -163,8 +170,8 @@ impl Run {
             changes: listed(&self.stack).len(),
             is_whole: self.flaws() == 0 && self.phase > Phase::Silent,
             is_document: self.is_document,
-            has_values: !self.stack.lacks_values,
-            is_saved: self.stack.is_saved && !saved::withholds_values(&self.stack),
+            has_values: self.stack.format.has_attributes(),
+            is_saved: self.stack.format.can_be_applied() && !saved::withholds_values(&self.stack),
         }
     }
 
@@ -176,7 +183,7 @@ impl Run {
         }
         let is_fuller = later.fullness() > self.fullness();
         let mut diagnostics = std::mem::take(&mut self.stack.diagnostics);
-        diagnostics.append(&mut later.stack.diagnostics);
+        diagnostics.expose_mut().append(later.stack.diagnostics.expose_mut());
         if later.apply.has_begun() {
             self.apply = std::mem::take(&mut later.apply);
         }
@@ -186,7 +193,8 @@ impl Run {
         }
         self.stack.diagnostics = diagnostics;
         self.stack.targeted |= later.stack.targeted;
-        self.stack.errored = (self.stack.errored || later.stack.errored) && !self.apply.complete;
+        self.stack.status.errored =
+            (self.stack.status.errored || later.stack.status.errored) && !self.apply.complete;
         self.stack.name = self.stack.name.take().or(later.stack.name);
         self.stack.directory = self.stack.directory.take().or(later.stack.directory);
     }

@@ -61,7 +61,9 @@ impl Run {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.phase == Phase::Silent && self.stack.diagnostics.is_empty() && !self.apply.has_begun()
+        self.phase == Phase::Silent
+            && self.stack.diagnostics.expose().is_empty()
+            && !self.apply.has_begun()
     }
 
     /// How many reasons there are to doubt that the run is complete.
@@ -84,11 +86,16 @@ impl Run {
             Some(said) => Some(format!("The plan has {said}, but the input lists {listed}")),
             // The stream of `apply FILE` lists the plan, and sums up only the apply.
             None if self.applied.as_ref().is_some_and(|said| said.agrees_with(&listed)) => None,
-            None if self.started.is_some() && self.apply.has_begun() && self.stack.errored => None,
+            None if self.started.is_some()
+                && self.apply.has_begun()
+                && self.stack.status.errored =>
+            {
+                None
+            }
             None if self.resources().next().is_some() => {
                 Some("The input has no `Plan:` line, so changes may be missing".to_owned())
             }
-            None if self.phase == Phase::Concluded || self.stack.errored => None,
+            None if self.phase == Phase::Concluded || self.stack.status.errored => None,
             None if self.apply.has_begun() => {
                 Some("The log shows an apply, but not its plan".to_owned())
             }

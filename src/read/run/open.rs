@@ -139,7 +139,7 @@ impl Runs {
             self.current().caption = self.caption.take();
         }
         let stack = &mut self.current().stack;
-        stack.errored |= diagnostic.severity == Severity::Error;
+        stack.status.errored |= diagnostic.severity == Severity::Error;
         stack.targeted |= diagnostic.summary == "Resource targeting is in effect";
         stack.diagnostics.push(diagnostic);
     }
@@ -166,7 +166,7 @@ impl Runs {
         let run = self.interrupted.remove(at);
         self.leave();
         self.current = run;
-        let diagnostics = &mut self.current().stack.diagnostics;
+        let diagnostics = self.current().stack.diagnostics.expose_mut();
         let note = Diagnostic::note(
             "This plan was mixed with another, with no label on its lines",
             "Which change belongs to which was worked out from their `Plan:` lines. \

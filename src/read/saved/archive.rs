@@ -5,13 +5,14 @@
 //! `internal/plans/planfile/config_snapshot.go` for the layout of the source.
 
 use std::io::{Cursor, Read};
+use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use prost::bytes::Bytes;
 use zip::ZipArchive;
 
 use super::state;
-use crate::plan::{Background, Dependencies, Engine, Files, Source, Value};
+use crate::plan::{Background, Dependencies, Engine, Files, ModulePath, Source, Value};
 use crate::read::{self, ReadError, bounded};
 
 /// Enough of a lock file to hold its first line, and of a state to hold its lineage.
@@ -61,14 +62,15 @@ impl Archive {
         (!lineage.is_empty()).then(|| lineage.to_owned())
     }
 
-    /// The modules whose keys are `wanted`.
-    pub fn modules(&self, wanted: fn(&str) -> bool) -> Option<Source> {
+    /// The files of the modules that are `wanted`.
+    pub fn modules(&self, wanted: fn(&ModulePath) -> bool) -> Option<Source> {
         let mut source = Source::new();
         for name in self.zip.file_names().filter_map(Result::ok) {
             let place = name.strip_prefix("tfconfig/m-").and_then(|place| place.split_once('/'));
-            if let Some((key, file)) = place.filter(|(key, _)| wanted(key)) {
+            let place = place.map(|(key, file)| (ModulePath::from_manifest_key(key), file));
+            if let Some((path, file)) = place.filter(|(path, _)| wanted(path)) {
                 let text = read::source::text(&self.member(&name).ok()?);
-                source.entry(key.to_owned()).or_default().insert(file.to_owned(), text);
+                source.entry(path).or_default().files.insert(file.to_owned(), text);
             }
         }
         Some(source)
@@ -96,14 +98,16 @@ impl Background for Archive {
         // A module without files has no member, so only the manifest shows that it exists.
         let index: serde_json::Value =
             serde_json::from_slice(&self.member("tfconfig/modules.json").ok()?).ok()?;
-        for key in index.as_array()?.iter().filter_map(|module| module["Key"].as_str()) {
-            source.entry(key.to_owned()).or_default();
+        for module in index.as_array()? {
+            let path = ModulePath::from_manifest_key(module["Key"].as_str().unwrap_or_default());
+            let folder = Path::new(module["Dir"].as_str().unwrap_or_default());
+            source.entry(path).or_default().folder = read::source::cleaned(folder);
         }
         Some(source)
     }
 
     fn root_files(&self) -> Option<Files> {
-        self.modules(str::is_empty)?.remove("")
+        Some(self.modules(ModulePath::is_root)?.remove(ModulePath::ROOT)?.files)
     }
 
     fn state_secrets(&self, with_managed: bool) -> Vec<Value> {

@@ -3,6 +3,7 @@
 use super::body::{SavedBody, Stored};
 use super::trust::{self, Circumstances, Entry};
 use super::{packed, proto};
+use crate::plan::Unmasked;
 use crate::plan::{
     Action, Address, Change, Engine, Import, Mode, Moment, NoBody, Path, Reason, Replacement,
     Subject, Trigger,
@@ -61,7 +62,7 @@ impl<'a> Listing<'a> {
         let Self { plan, mut entries, needs_engine: withholds_all } = self;
         trust::vouch(&mut entries, circumstances);
         let resources = entries.into_iter().map(|Entry { change, body, .. }| Change {
-            body: Box::new(SavedBody { withholds_all, ..body }),
+            body: Unmasked::new(Box::new(SavedBody { withholds_all, ..body })),
             ..change
         });
         let outputs = plan.outputs.iter().filter_map(|entry| output(entry, withholds_all));
@@ -98,7 +99,7 @@ fn entry(
         deposed: filled(&resource.deposed),
         reason: Reason::numbered(resource.reason),
         moved_from: moved_from.map(|old| Box::new(Address::new(&old))),
-        import: stored.importing.as_ref().map(|importing| Import { id: filled(&importing.id) }),
+        import: stored.importing.as_ref().map(|importing| Import::new(filled(&importing.id))),
         ..Change::new(subject, address, action, Box::new(NoBody))
     };
     Entry { change, body, is_built_in }

@@ -20,7 +20,7 @@ use self::archive::Archive;
 use self::changes::Listing;
 use self::trust::Circumstances;
 use super::{ReadError, json, source};
-use crate::plan::{Diagnostic, Engine, Goal, Source, Stack, Value};
+use crate::plan::{Diagnostic, Engine, Goal, InputFormat, Source, Stack, Status, Unmasked, Value};
 
 /// How a zip file begins.
 pub const SIGNATURE: &[u8] = b"PK\x03\x04";
@@ -46,13 +46,13 @@ pub fn stack(bytes: Bytes, path: Option<&Path>) -> Result<Stack, ReadError> {
         },
         workspace: plan.backend.as_ref().map(|backend| backend.workspace.clone()),
         lineage: archive.lineage(),
-        is_saved: true,
+        format: InputFormat::SavedPlan,
         targeted: !plan.targets.is_empty() || !plan.excludes.is_empty(),
-        backend: plan.backend.as_ref().map(backend),
+        backend: plan.backend.as_ref().map(backend).map(Unmasked::new),
         variables: Some(variables::all(&plan, &archive)),
-        background: Some(Box::new(archive.clone())),
+        background: Some(Unmasked::new(Box::new(archive.clone()))),
         planned_at: humantime::parse_rfc3339(&plan.timestamp).ok(),
-        errored: plan.errored,
+        status: Status { errored: plan.errored, ..Status::default() },
         ..Stack::default()
     };
     if plan.errored {
@@ -75,7 +75,7 @@ pub fn stack(bytes: Bytes, path: Option<&Path>) -> Result<Stack, ReadError> {
 /// Reads a plan that OpenTofu has encrypted, by running `tofu show -json`.
 pub fn decrypted(path: &Path, variables: &[String]) -> Result<Stack, ReadError> {
     let shown = engine::show(Engine::OpenTofu, path, variables).ok_or(ReadError::Encrypted)?;
-    Ok(Stack { engine: Engine::OpenTofu, is_saved: true, is_encrypted: true, ..shown })
+    Ok(Stack { engine: Engine::OpenTofu, format: InputFormat::EncryptedPlan, ..shown })
 }
 
 fn backend(backend: &proto::Backend) -> Value {
@@ -85,7 +85,7 @@ fn backend(backend: &proto::Backend) -> Value {
 
 fn may_have_removed_block(archive: &Archive) -> bool {
     let source = archive.modules(|_| true);
-    let mut files = source.iter().flat_map(Source::values).flatten();
+    let mut files = source.iter().flat_map(Source::values).flat_map(|module| &module.files);
     files.any(|(name, text)| source::may_have("removed", name, text))
 }
 
@@ -100,7 +100,7 @@ fn failed_checks(plan: &proto::Plan) -> impl Iterator<Item = Diagnostic> {
 }
 
 pub fn withholds_values(stack: &Stack) -> bool {
-    stack.diagnostics.iter().any(|note| note.summary == WITHHELD)
+    stack.diagnostics.expose().iter().any(|note| note.summary == WITHHELD)
 }
 
 fn withheld_note(engine: Engine, version: &str) -> Diagnostic {
@@ -108,7 +108,7 @@ fn withheld_note(engine: Engine, version: &str) -> Diagnostic {
     Diagnostic::note(
         WITHHELD,
         format!(
-            "Only the engine that made it, {command} {version}, can tell them. \
+            "Only {command} {version}, which made it, can tell them. \
              In the folder where it was made, run:\n\n{command} show -json PLANFILE | tfsift"
         ),
     )

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::Value as Json;
 use serde_json::value::RawValue;
 
-use crate::plan::{Address, Dependencies, Object, Step, Value};
+use crate::plan::{Address, BlockAddress, Dependencies, Object, Step, Value};
 use crate::read::guess::Guess;
 
 #[derive(Deserialize)]
@@ -32,7 +32,7 @@ struct Instance<'a> {
     index_key: Option<Json>,
     deposed: Option<Box<str>>,
     #[serde(default)]
-    dependencies: Vec<String>,
+    dependencies: Vec<BlockAddress>,
     #[serde(borrow)]
     attributes: Option<&'a RawValue>,
     /// Paths, whose steps are `{"type": "get_attr", "value": NAME}` or `{"type": "index", …}`.

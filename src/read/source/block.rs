@@ -9,7 +9,7 @@ use hcl_edit::structure::{self, Attribute};
 use hcl_edit::template::ForTemplateExpr;
 use hcl_edit::visit::{self, Visit};
 
-use crate::plan::{Arguments, Provisioner, Reference};
+use crate::plan::{Argument, Arguments, Location, Provisioner, Reference};
 
 /// A top-level block, such as `resource "a" "b" {…}`.
 #[derive(Default)]
@@ -21,9 +21,8 @@ pub struct Block {
     /// The arguments whose value is a literal or a bare name. An entry of `providers` is under a
     /// key such as `providers.aws`.
     pub settings: BTreeMap<String, String>,
-    /// The source of each argument that `passes_a_value`.
-    pub texts: BTreeMap<String, String>,
     pub provisioners: Vec<Provisioner>,
+    pub location: Option<Location>,
 }
 
 impl Block {
@@ -38,9 +37,15 @@ impl Block {
         )
     }
 
-    /// What collects the references of one argument.
-    pub fn mentions_of(&mut self, argument: &str) -> Mentions<'_> {
-        Mentions::new(self.arguments.entry(argument.to_owned()).or_default())
+    /// The argument `name`, which is added if it is new. `location` extends its lines, since
+    /// nested blocks of one type are one argument.
+    pub fn argument(&mut self, name: &str, location: Option<Location>) -> &mut Argument {
+        let argument = self.arguments.entry(name.to_owned()).or_default();
+        match (&mut argument.location, location) {
+            (Some(first), Some(next)) => first.end_line = next.end_line,
+            (first, next) => *first = first.take().or(next),
+        }
+        argument
     }
 }
 

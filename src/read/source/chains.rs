@@ -98,7 +98,7 @@ fn heredoc_length(text: &str, opener: &str) -> usize {
 
 #[cfg(test)]
 mod tests {
-    use crate::read::source::hcl::blocks;
+    use crate::read::source::syntax::blocks;
 
     #[test]
     fn a_long_chain_is_parsed_wherever_it_stands() {
@@ -115,7 +115,8 @@ mod tests {
             for place in places {
                 let value = place.replace("CHAIN", &chain);
                 let text = format!("locals {{\n a = <<-EOT\n \"(?\n EOT\n b = {value}\n}}\n");
-                let mentioned = format!("{:?}", blocks(&text).expect(place)[0].arguments["b"]);
+                let mentioned =
+                    format!("{:?}", blocks("main.tf", &text).expect(place)[0].arguments["b"]);
                 assert!(mentioned.contains("last"), "{place}");
             }
         }

@@ -1,32 +1,35 @@
 //! Reads the source files that Terraform would load from a working directory, for `--source`.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::{env, fs, io};
 
 use serde::Deserialize;
 
 use super::syntax;
-use crate::plan::{Engine, Files, Source, within};
+use crate::plan::{Engine, Files, ModulePath, ModuleSource, Source};
 
 /// `.terraform/modules/modules.json`: the modules that `init` has installed.
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "PascalCase")]
 struct Manifest {
-    modules: Vec<Location>,
+    modules: Vec<InstalledModule>,
 }
 
-/// Where the files of a module are.
+/// One entry of the manifest.
 #[derive(Deserialize)]
 #[serde(rename_all = "PascalCase")]
-struct Location {
+struct InstalledModule {
     key: String,
     dir: PathBuf,
 }
 
 /// A module that has yet to be read.
-struct Call {
-    key: String,
-    dir: PathBuf,
+#[derive(Default)]
+struct PendingModule {
+    path: ModulePath,
+    /// The module's folder, relative to the root module.
+    folder: PathBuf,
+    /// The canonical folders of the modules that lead to it.
     callers: Vec<PathBuf>,
 }
 
@@ -49,11 +52,12 @@ pub fn in_folder(root: &Path, engine: Engine) -> io::Result<Source> {
     let manifest = fs::read(data_dir(root).join("modules/modules.json")).unwrap_or_default();
     let manifest: Manifest = serde_json::from_slice(&manifest).unwrap_or_default();
     let mut source = Source::new();
-    let mut waiting = vec![Call { key: String::new(), dir: root.to_owned(), callers: Vec::new() }];
-    while let Some(Call { key, dir, mut callers }) = waiting.pop() {
+    let mut waiting = vec![PendingModule::default()];
+    while let Some(PendingModule { path, folder, mut callers }) = waiting.pop() {
+        let dir = root.join(&folder);
         let files = match files(&dir, engine) {
             Ok(files) => files,
-            Err(error) if key.is_empty() => return Err(error),
+            Err(error) if path.is_root() => return Err(error),
             Err(_) => continue,
         };
         let real = dir.canonicalize()?;
@@ -64,24 +68,37 @@ pub fn in_folder(root: &Path, engine: Engine) -> io::Result<Source> {
         callers.push(real);
         let blocks = files.iter().filter_map(|(name, text)| syntax::blocks(name, text)).flatten();
         for call in blocks.filter(|block| block.kind == "module") {
-            let key = within(&key, &call.labels.concat());
-            if let Some(path) = call.settings.get("source")
-                && (path.starts_with("./") || path.starts_with("../"))
-            {
-                waiting.push(Call { key, dir: dir.join(path), callers: callers.clone() });
-            } else if let Some(installed) = manifest.modules.iter().find(|m| m.key == key) {
-                waiting.push(Call {
-                    key,
-                    dir: root.join(&installed.dir),
-                    callers: callers.clone(),
-                });
+            let path = path.child(&call.labels.concat());
+            let is_local = |source: &&String| source.starts_with("./") || source.starts_with("../");
+            let local =
+                call.settings.get("source").filter(is_local).map(|local| folder.join(local));
+            let installed = || {
+                let mut modules = manifest.modules.iter();
+                Some(modules.find(|m| ModulePath::from_manifest_key(&m.key) == path)?.dir.clone())
+            };
+            if let Some(folder) = local.or_else(installed) {
+                waiting.push(PendingModule { path, folder, callers: callers.clone() });
             }
         }
-        source.insert(key, files);
+        source.insert(path, ModuleSource { folder: cleaned(&folder), files });
     }
     Ok(source)
 }
 
+/// `path` without `.`, and without each `..` that follows a name, as Terraform shows paths.
+pub fn cleaned(path: &Path) -> PathBuf {
+    let mut cleaned = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir if cleaned.file_name().is_some() => _ = cleaned.pop(),
+            _ => cleaned.push(component),
+        }
+    }
+    cleaned
+}
+
+/// The configuration files in one folder.
 pub fn files(folder: &Path, engine: Engine) -> io::Result<Files> {
     let mut files = Files::new();
     for entry in fs::read_dir(folder)? {

@@ -1,44 +1,49 @@
 //! Parses configuration files in the native HCL syntax.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
-use hcl_edit::Decorate;
 use hcl_edit::expr::{Expression, ObjectKey};
 use hcl_edit::parser::{parse_body, parse_expr};
 use hcl_edit::structure::{self, Attribute, Body};
 use hcl_edit::visit::Visit;
 use hcl_edit::visit_mut::VisitMut;
+use hcl_edit::{Decorate, Span};
 use serde_json::json;
 
 use super::block::{Block, Mentions, names};
 use super::chains;
+use super::locator::Locator;
 use super::secrets::{Redactor, is_credential};
-use crate::plan::Provisioner;
+use crate::plan::{Location, Provisioner, Unmasked};
 
-pub fn blocks(text: &str) -> Option<Vec<Block>> {
+pub fn blocks(file: &Path, text: &str) -> Option<Vec<Block>> {
+    let parse = |text: &str| Some((parse_body(text).ok()?, Locator::new(file, text)));
+    // Flattening adds no line, so the locations hold for the file as it is written.
+    let (body, locator) = parse(text).or_else(|| parse(&chains::flattened(text)))?;
     let mut blocks = Vec::new();
-    let body = parse_body(text).or_else(|_| parse_body(&chains::flattened(text)));
-    add_blocks(body.ok()?, &mut blocks);
+    add_blocks(body, &locator, &mut blocks);
     Some(blocks)
 }
 
-fn add_blocks(body: Body, blocks: &mut Vec<Block>) {
+fn add_blocks(body: Body, locator: &Locator, blocks: &mut Vec<Block>) {
+    let locate = |syntax: &dyn Span| syntax.span().map(|bytes| locator.locate(bytes));
     for written in body.into_blocks() {
         if written.has_ident("check") {
-            add_blocks(written.body.clone(), blocks);
+            add_blocks(written.body.clone(), locator, blocks);
         }
         let kind = written.ident.as_str().to_owned();
         let labels = written.labels.iter().map(|label| label.as_str().to_owned()).collect();
-        let mut block = Block { kind, labels, ..Block::default() };
+        let mut block = Block { kind, labels, location: locate(&written), ..Block::default() };
         for attribute in written.body.attributes() {
-            add_argument(&mut block, attribute.key.as_str(), &attribute.value);
+            add_argument(&mut block, attribute.key.as_str(), &attribute.value, locate(attribute));
         }
         for nested in written.body.blocks() {
             let name = match nested.labels.first() {
                 Some(generated) if nested.has_ident("dynamic") => generated.as_str(),
                 _ => nested.ident.as_str(),
             };
-            block.mentions_of(name).visit_block(nested);
+            Mentions::new(&mut block.argument(name, locate(nested)).references).visit_block(nested);
         }
         for provisioner in written.body.get_blocks("provisioner") {
             let when = provisioner.body.get_attribute("when").and_then(|when| setting(&when.value));
@@ -46,12 +51,12 @@ fn add_blocks(body: Body, blocks: &mut Vec<Block>) {
             let on_destroy = when.is_some_and(|when| when == "destroy");
             let mut references = Vec::new();
             let mut mentions = Mentions::new(&mut references);
-            let text = parts.map(|part| block_text(part, &mut mentions)).collect();
+            let text = Unmasked::new(parts.map(|part| block_text(part, &mut mentions)).collect());
             block.provisioners.push(Provisioner { on_destroy, text, references });
         }
         for Attribute { key, value, .. } in written.body.into_attributes() {
             if block.passes_a_value(&key) {
-                block.texts.insert(key.as_str().to_owned(), text(value));
+                block.argument(&key, None).text = Some(Unmasked::new(text(value)));
             }
         }
         blocks.push(block);
@@ -78,9 +83,9 @@ fn text(mut expression: Expression) -> String {
     expression.to_string()
 }
 
-fn add_argument(block: &mut Block, name: &str, value: &Expression) {
+fn add_argument(block: &mut Block, name: &str, value: &Expression, location: Option<Location>) {
     let is_meta = is_meta(&block.kind, name);
-    let mut mentions = block.mentions_of(name);
+    let mut mentions = Mentions::new(&mut block.argument(name, location).references);
     if !is_meta {
         mentions.visit_expr(value);
     } else if name == "providers" {

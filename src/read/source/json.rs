@@ -1,13 +1,18 @@
 //! Parses configuration files in the JSON syntax, such as `main.tf.json`.
 
+use std::collections::BTreeMap;
+use std::path::Path;
+
 use hcl_edit::parser::{parse_expr, parse_template};
 use hcl_edit::visit::Visit;
 use hcl_edit::visit_mut::VisitMut;
+use serde_json::value::RawValue;
 use serde_json::{Value as Json, json};
 
 use super::block::{Block, Mentions};
+use super::locator::Locator;
 use super::secrets::{Redactor, is_credential};
-use crate::plan::Provisioner;
+use crate::plan::{Location, Provisioner, Unmasked};
 
 /// The arguments whose strings are bare expressions. All other strings are templates.
 const BARE: &[&str] = &["depends_on", "replace_triggered_by", "actions"];
@@ -15,42 +20,63 @@ const BARE: &[&str] = &["depends_on", "replace_triggered_by", "actions"];
 /// The key of a comment.
 const COMMENT: &str = "//";
 
-pub fn blocks(text: &str) -> Option<Vec<Block>> {
+pub fn blocks(file: &Path, text: &str) -> Option<Vec<Block>> {
+    // Raw values have no limit on their depth, so the file is first parsed with one.
+    serde_json::from_str::<Json>(text).ok()?.as_object()?;
+    let locator = Locator::new(file, text);
+    let locate = |raw: &RawValue| {
+        let start = raw.get().as_ptr().addr() - text.as_ptr().addr();
+        locator.locate(start..start + raw.get().len())
+    };
     let mut blocks = Vec::new();
-    for (kind, json) in serde_json::from_str::<Json>(text).ok()?.as_object()? {
-        add_blocks(kind, &[], json, &mut blocks);
+    for (kind, raw) in raw_entries(text) {
+        add_blocks(&kind, &[], raw, &locate, &mut blocks);
     }
     Some(blocks)
 }
 
-/// Each label is one level of objects, and any level may be an array of them.
-fn add_blocks(kind: &str, labels: &[&str], json: &Json, blocks: &mut Vec<Block>) {
+/// Adds the blocks of one `kind`. Each label is one level of objects, and any level may be an
+/// array of them.
+fn add_blocks(
+    kind: &str,
+    labels: &[&str],
+    raw: &RawValue,
+    locate: &impl Fn(&RawValue) -> Location,
+    blocks: &mut Vec<Block>,
+) {
     let label_count = match kind {
         "resource" | "data" | "ephemeral" | "action" => 2,
         "module" | "variable" | "output" | "provider" => 1,
         _ => 0,
     };
-    match json {
-        Json::Array(elements) => {
-            for element in elements {
-                add_blocks(kind, labels, element, blocks);
-            }
+    if let Ok(elements) = serde_json::from_str::<Vec<&RawValue>>(raw.get()) {
+        for element in elements {
+            add_blocks(kind, labels, element, locate, blocks);
         }
-        Json::Object(_) if labels.len() < label_count => {
-            for (label, inner) in entries(json) {
-                add_blocks(kind, &[labels, &[label]].concat(), inner, blocks);
-            }
+    } else if labels.len() < label_count {
+        for (label, inner) in raw_entries(raw.get()) {
+            add_blocks(kind, &[labels, &[&label]].concat(), inner, locate, blocks);
         }
-        Json::Object(_) => blocks.push(block(kind, labels, json)),
-        _ => {}
+    } else if let Ok(json @ Json::Object(_)) = serde_json::from_str(raw.get()) {
+        let mut block = Block { location: Some(locate(raw)), ..block(kind, labels, &json) };
+        for (name, value) in raw_entries(raw.get()) {
+            block.argument(&name, Some(locate(value)));
+        }
+        blocks.push(block);
     }
+}
+
+/// The entries of the object in `text`, each still a slice of `text` so that it can be located.
+fn raw_entries(text: &str) -> impl Iterator<Item = (String, &RawValue)> {
+    let entries: BTreeMap<String, &RawValue> = serde_json::from_str(text).unwrap_or_default();
+    entries.into_iter().filter(|(key, _)| key != COMMENT)
 }
 
 fn block(kind: &str, labels: &[&str], json: &Json) -> Block {
     let labels = labels.iter().map(|label| (*label).to_owned()).collect();
     let mut block = Block { kind: kind.to_owned(), labels, ..Block::default() };
     for (name, value) in entries(json) {
-        let mut mentions = block.mentions_of(name);
+        let mut mentions = Mentions::new(&mut block.argument(name, None).references);
         collect(name, value, &mut mentions);
         if kind != "locals" && ["provider", "providers", "to"].contains(&name) {
             let names = entries(value).map(|(_, provider)| provider).chain([value]);
@@ -59,7 +85,7 @@ fn block(kind: &str, labels: &[&str], json: &Json) -> Block {
             }
         }
         if block.passes_a_value(name) {
-            block.texts.insert(name.to_owned(), redacted(value).to_string());
+            block.argument(name, None).text = Some(Unmasked::new(redacted(value).to_string()));
         }
         if let Some(value) = setting(value) {
             block.settings.insert(name.to_owned(), value);
@@ -70,7 +96,7 @@ fn block(kind: &str, labels: &[&str], json: &Json) -> Block {
             let parts = [&json["connection"], body].map(without_credentials);
             let mut references = Vec::new();
             collect("provisioner", &json!(parts), &mut Mentions::new(&mut references));
-            let text = redacted(&json!([kind, parts])).to_string();
+            let text = Unmasked::new(redacted(&json!([kind, parts])).to_string());
             let on_destroy = body["when"] == "destroy";
             block.provisioners.push(Provisioner { on_destroy, text, references });
         }

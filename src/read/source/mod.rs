@@ -5,10 +5,14 @@ mod chains;
 mod folder;
 mod hcl;
 mod json;
+mod locator;
 mod modules;
 mod secrets;
 mod syntax;
 
-pub use folder::{files, in_folder, workspace};
+pub use folder::{cleaned, in_folder, workspace};
 pub use modules::{configuration, ephemeral_variables, sensitive_variables};
 pub use syntax::{may_have, text};
+
+#[cfg(test)]
+mod tests;

@@ -1,45 +1,38 @@
 //! Combines the blocks of each module's files into a `Configuration`.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use hcl_edit::parser::parse_expr;
 
 use super::block::{Block, names};
-use super::syntax;
-use crate::plan::{Configuration, Files, Module, Name, Source, within, without_keys};
+use super::{folder, syntax};
+use crate::plan::{
+    Configuration, Files, Item, Module, ModulePath, ModuleSource, Name, Source, Stack, Unmasked,
+    dotted, without_keys,
+};
 
-/// A module that is called, and has yet to be added.
-#[derive(Default)]
-struct Waiting {
-    /// In the source, such as `a.b`.
-    key: String,
-    /// In the configuration, such as `module.a.module.b`.
-    path: String,
-}
-
-pub fn configuration(source: &Source) -> Configuration {
+/// Parses the root module of `source`, and each module that it calls, directly or not.
+pub fn configuration(source: &Unmasked<Source>) -> Configuration {
     let mut configuration = Configuration::default();
-    let mut waiting = vec![Waiting::default()];
-    while let Some(Waiting { key, path }) = waiting.pop() {
+    let mut waiting = vec![ModulePath::default()];
+    while let Some(path) = waiting.pop() {
         let mut module = Module::default();
-        match source.get(&key) {
-            Some(files) => add_files(files, &mut module, &mut configuration.gaps),
+        match source.expose().get(&path) {
+            Some(source) => add_files(source, &mut module, &mut configuration.gaps),
             None => configuration.gaps.push(format!("{path} is missing")),
         }
-        waiting.extend(module.calls.keys().map(|call| Waiting {
-            key: within(&key, call),
-            path: within(&path, &format!("module.{call}")),
-        }));
+        waiting.extend(module.calls.keys().map(|call| path.child(call)));
         configuration.modules.insert(path, module);
     }
     configuration
 }
 
-fn add_files(files: &Files, module: &mut Module, gaps: &mut Vec<String>) {
-    let mut files: Vec<_> = files.iter().collect();
+fn add_files(source: &ModuleSource, module: &mut Module, gaps: &mut Vec<String>) {
+    let mut files: Vec<_> = source.files.iter().collect();
     files.sort_by_key(|(name, _)| is_override(name));
     for (name, text) in files {
-        let Some(blocks) = syntax::blocks(name, text) else {
+        let Some(blocks) = syntax::blocks(source.folder.join(name), text) else {
             gaps.push(format!("{name} cannot be parsed"));
             continue;
         };
@@ -66,7 +59,7 @@ fn add_block(mut block: Block, module: &mut Module) {
         ("module", [name]) => {
             let call = module.calls.entry(name.clone()).or_default();
             call.arguments.extend(block.arguments);
-            call.texts.extend(block.texts);
+            call.location = call.location.take().or(block.location);
             for (key, own) in block.settings {
                 if let Some(provider) = key.strip_prefix("providers.") {
                     call.providers.insert(provider.to_owned(), name_alone(&own));
@@ -74,17 +67,17 @@ fn add_block(mut block: Block, module: &mut Module) {
             }
         }
         ("locals", []) => {
-            for (name, mentions) in block.arguments {
-                let text = block.texts.remove(&name);
+            for (name, value) in block.arguments {
                 let item = module.items.entry(Name::Local(name)).or_default();
-                item.texts = text.map(|text| (String::new(), text)).into_iter().collect();
-                item.arguments = [(String::new(), mentions)].into();
+                item.location = value.location.clone();
+                item.arguments = [(Item::LOCAL_VALUE.to_owned(), value)].into();
             }
         }
         ("import", []) => {
             if let Some(to) = block.settings.get("to") {
                 let mentions = module.imports.entry(name_alone(to)).or_default();
-                mentions.extend(block.arguments.into_values().flatten());
+                mentions
+                    .extend(block.arguments.into_values().flat_map(|argument| argument.references));
             }
         }
         _ => add_item(block, module),
@@ -103,7 +96,7 @@ fn add_item(mut block: Block, module: &mut Module) {
     }
     let item = module.items.entry(name).or_default();
     item.arguments.extend(block.arguments);
-    item.texts.extend(block.texts);
+    item.location = item.location.take().or(block.location);
     if let Some(flag) = block.settings.get("sensitive") {
         item.is_sensitive = flag == "true";
     }
@@ -121,11 +114,11 @@ fn name_alone(text: &str) -> String {
 fn item_name(Block { kind, labels, settings, .. }: &Block) -> Option<Name> {
     Some(match (kind.as_str(), &labels[..]) {
         ("resource", [_, _]) => Name::Block(labels.join(".")),
-        ("data" | "ephemeral" | "action", [_, _]) => Name::Block(within(kind, &labels.join("."))),
+        ("data" | "ephemeral" | "action", [_, _]) => Name::Block(dotted(kind, &labels.join("."))),
         ("variable", [name]) => Name::Variable(name.clone()),
         ("output", [name]) => Name::Output(name.clone()),
         ("provider", [name]) => {
-            Name::Provider(settings.get("alias").map_or(name.clone(), |alias| within(name, alias)))
+            Name::Provider(settings.get("alias").map_or(name.clone(), |alias| dotted(name, alias)))
         }
         _ => return None,
     })
@@ -137,8 +130,12 @@ pub fn sensitive_variables(files: &Files) -> BTreeMap<String, Option<String>> {
     variables_that_are("sensitive", files).filter_map(entry).collect()
 }
 
-pub fn ephemeral_variables(files: &Files) -> Vec<String> {
-    variables_that_are("ephemeral", files).filter_map(|mut block| block.labels.pop()).collect()
+/// The names of a stack's ephemeral variables, from its saved plan or else from `working_directory`.
+pub fn ephemeral_variables(stack: &Stack, working_directory: &Path) -> Vec<String> {
+    let embedded = stack.background.as_ref().and_then(|embedded| embedded.expose().root_files());
+    let files = embedded.or_else(|| folder::files(working_directory, stack.engine).ok());
+    let files = files.unwrap_or_default();
+    variables_that_are("ephemeral", &files).filter_map(|mut block| block.labels.pop()).collect()
 }
 
 fn variables_that_are(flag: &str, files: &Files) -> impl Iterator<Item = Block> {

@@ -1,11 +1,15 @@
 //! Parses a configuration file in the syntax that its name implies.
 
+use std::path::Path;
+
 use super::block::Block;
 use super::{hcl, json};
 
-/// The blocks of the file `name`. `None` if it is malformed.
-pub fn blocks(name: &str, text: &str) -> Option<Vec<Block>> {
-    if name.ends_with(".json") { json::blocks(text) } else { hcl::blocks(text) }
+/// The blocks in `text`, which is the content of `file`. `None` if it is malformed.
+pub fn blocks(file: impl AsRef<Path>, text: &str) -> Option<Vec<Block>> {
+    let file = file.as_ref();
+    let is_json = file.extension().is_some_and(|extension| extension == "json");
+    if is_json { json::blocks(file, text) } else { hcl::blocks(file, text) }
 }
 
 /// Decodes a text file, with or without a byte order mark.

@@ -12,7 +12,7 @@ use super::opener::Opener;
 use super::provisioner::Printed;
 use super::remark::is_remark;
 use super::title::Title;
-use crate::plan::{Address, Diagnostic, Severity};
+use crate::plan::{Address, Diagnostic, Engine, Severity};
 use crate::read::anchor::Anchor;
 
 static LOCATION: LazyLock<Regex> = LazyLock::new(|| {
@@ -47,9 +47,10 @@ pub struct Spacing {
 
 /// Reads the diagnostic that begins at the next line, if one does.
 pub fn read(lines: &mut Lines, spacing: Spacing, printed: &Printed) -> Option<Diagnostic> {
-    if lines.next_if(|line| line.starts_with("!!!") && line.contains(" CRASH !")).is_some() {
+    if let Some(line) = lines.next_if(|line| line.starts_with("!!!") && line.contains(" CRASH !")) {
+        let program = if line.contains("OPENTOFU") { Engine::OpenTofu } else { Engine::Terraform };
         let detail = "Its state may not record all that it did.";
-        return Some(Diagnostic::new(Severity::Error, "The engine crashed", detail));
+        return Some(Diagnostic::new(Severity::Error, format!("{program} crashed"), detail));
     }
     let mut ahead = lines.clone();
     let has_top = ahead.next_if(|line| line.trim() == "╷").is_some();

@@ -1,9 +1,6 @@
 //! Parses the header of a change, such as `# aws_instance.web will be created`. Terraform prints it
 //! in `internal/command/jsonformat/plan.go`.
 
-use super::lines::{Lines, is_blank};
-use super::opener::Opener;
-use super::remark::is_remark;
 use crate::plan::{Action, Address, Reason, Replacement, Subject};
 
 /// The start of each phrase that can follow the address, with its meaning.
@@ -94,19 +91,4 @@ impl Meaning {
         }
         Some(meaning)
     }
-}
-
-/// Reads a header that has lost its `#`, or that stands behind a code fence. It counts only if a
-/// block follows.
-pub fn disguised(lines: &mut Lines) -> Option<Header> {
-    let mut ahead = lines.clone();
-    let line = ahead.next().filter(|line| line.contains(" be "))?.trim();
-    ahead.find(|line| !is_remark(line) && !is_blank(line)).and_then(Opener::parse)?;
-    let header = match line.find("# ") {
-        Some(at) => Header::parse(&line[at..]),
-        None => Header::parse(&format!("# {line}")),
-    };
-    // A header behind a log's prefix is left for `log` to unwrap.
-    let is_labelled = line.starts_with(char::is_alphanumeric) && line.contains(" # ");
-    lines.next_as(|_| header.filter(|header| header.meaning.is_some() && !is_labelled))
 }

@@ -18,7 +18,7 @@ pub fn apply(line: &str, change: &mut Change) {
     if let Some(old) = remark.strip_prefix("moved from ") {
         change.moved_from = Some(Box::new(Address::new(old)));
     } else if let Some(id) = remark.strip_prefix("imported from ") {
-        change.import = Some(Import { id: literal::quoted(id).map(|(id, _)| id.into()) });
+        change.import = Some(Import::new(literal::quoted(id).map(|(id, _)| id.into())));
     } else if remark.starts_with("imported ") || remark == "will be imported first" {
         change.import.get_or_insert_default();
     } else if let Some(reason) = reason(remark) {

@@ -23,7 +23,7 @@ pub fn diff(diff: &Diff, view: &View) -> Vec<Row> {
         let note = match caveat {
             Caveat::NoValues => "! The input does not hold its attributes.",
             Caveat::CutOff => "! The input is cut off here, so there may be more.",
-            Caveat::Unparsed => "! Some of this could not be parsed. The engine printed:",
+            Caveat::Unparsed => "! Some of this could not be parsed. The text is:",
             Caveat::Unreadable => {
                 "! A value is nested too deeply or is malformed, so it is hidden."
             }

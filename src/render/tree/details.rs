@@ -1,7 +1,8 @@
 //! The text at the right edge of a row of the tree: tags for a change, and counts for a branch.
 
 use super::row::OutlineRow;
-use crate::analysis::{Item, Leaf, Node};
+use crate::analysis::{Item, Leaf};
+use crate::insight::Level;
 use crate::plan::{Action, ChangeId, Outcome, Severity, StackId, Subject};
 use crate::query::Since;
 use crate::render::status::outcome_tone;
@@ -24,7 +25,7 @@ impl OutlineRow<'_> {
                 times => Line::of(&format!("×{times}"), Tone::Plain),
             },
             Item::Section(..) => {
-                Line::of(&(self.outline.span(self.node).len() - 1).to_string(), Tone::Muted)
+                Line::of(&(self.outline.subtree(self.node).len() - 1).to_string(), Tone::Muted)
             }
             Item::Branch { .. } | Item::Heading(_) => self.totals(self.failure_below()),
             Item::Stack(id) => self.totals(self.stack_state(id)),
@@ -80,7 +81,7 @@ impl OutlineRow<'_> {
     /// folded row hides nothing important.
     fn totals(&self, mut line: Line) -> Line {
         let findings = &self.analysis.findings;
-        if self.changes().any(|id| findings.is_known_high_risk(id)) {
+        if self.changes().any(|id| findings.risk_if_ready(id) == Some(Level::High)) {
             line.append_apart(" ", Line::of("!", Tone::Danger.bold()));
         }
         if let pulled @ 1.. = self.pulled_in() {
@@ -92,16 +93,16 @@ impl OutlineRow<'_> {
 
     fn failure_below(&self) -> Line {
         let findings = &self.analysis.findings;
-        let failed = |node: &Node| match node.item {
+        let failed = |node| match self.outline[node].item {
             Item::Leaf(Leaf::Change(id)) => findings.plan[id].outcome == Some(Outcome::Failed),
             Item::Leaf(Leaf::ProblemInPlace(id)) => {
                 findings.problem(id).diagnostic.severity == Severity::Error
             }
             _ => false,
         };
-        let errored = findings.plan.stacks().any(|(_, stack)| stack.errored);
-        let below = &self.outline.nodes()[self.outline.span(self.node)];
-        Line::of(if errored && below.iter().any(failed) { "failed" } else { "" }, Tone::Danger)
+        let errored = findings.plan.stacks().any(|(_, stack)| stack.status.errored);
+        let mut below = self.outline.subtree(self.node);
+        Line::of(if errored && below.any(failed) { "failed" } else { "" }, Tone::Danger)
     }
 
     fn stack_state(&self, id: StackId) -> Line {
@@ -109,8 +110,8 @@ impl OutlineRow<'_> {
         let stack = &findings.plan[id];
         let problems = findings.problems_of(Some(id));
         match problems.filter(|(_, p)| p.diagnostic.severity == Severity::Error).count() {
-            0 if stack.errored => Line::of("failed", Tone::Danger),
-            0 if stack.incomplete => Line::of("incomplete", Tone::Warning),
+            0 if stack.status.errored => Line::of("failed", Tone::Danger),
+            0 if stack.status.is_incomplete() => Line::of("incomplete", Tone::Warning),
             0 if self.changes().next().is_none() => Line::of("no changes", Tone::Muted),
             0 => Line::default(),
             errors => Line::of(&plural(errors, "error"), Tone::Danger),

@@ -1,7 +1,7 @@
 //! Renders one row of the tree: its mark, its symbol, its label and its details.
 
 use super::sections::section_name;
-use crate::analysis::{Analysis, Item, Leaf, Outline, Section};
+use crate::analysis::{Analysis, Item, Leaf, Outline, RowId, Section};
 use crate::plan::ChangeId;
 use crate::query::Highlighter;
 use crate::render::problem::problem_title;
@@ -19,7 +19,7 @@ const LEAST_DETAILS: usize = 8;
 pub struct OutlineRow<'a> {
     pub analysis: &'a Analysis,
     pub outline: &'a Outline,
-    pub node: usize,
+    pub node: RowId,
     /// How many bytes at the start of the row's address to leave out.
     pub label_start: usize,
     pub open: bool,
@@ -27,7 +27,7 @@ pub struct OutlineRow<'a> {
 }
 
 impl<'a> OutlineRow<'a> {
-    pub fn new(analysis: &'a Analysis, outline: &'a Outline, node: usize) -> Self {
+    pub fn new(analysis: &'a Analysis, outline: &'a Outline, node: RowId) -> Self {
         let label_start = outline[node].label_start;
         Self { analysis, outline, node, label_start, open: true, highlighter: None }
     }
@@ -110,12 +110,8 @@ impl<'a> OutlineRow<'a> {
     }
 
     pub(super) fn pulled_in(&self) -> usize {
-        let pulled = &self.analysis.pulled;
-        if pulled.is_empty() {
-            0
-        } else {
-            self.changes().filter(|id| pulled.contains_key(id)).count()
-        }
+        let pulled = self.analysis.pulled.as_ref().filter(|pulled| !pulled.is_empty());
+        pulled.map_or(0, |pulled| self.changes().filter(|id| pulled.contains_key(id)).count())
     }
 
     pub(super) fn item(&self) -> Item {
@@ -123,7 +119,7 @@ impl<'a> OutlineRow<'a> {
     }
 
     pub(super) fn changes(&self) -> impl Iterator<Item = ChangeId> {
-        self.outline.changes(self.outline.span(self.node))
+        self.outline.changes(self.node)
     }
 
     fn address(&self, style: Style) -> Line {

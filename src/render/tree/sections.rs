@@ -23,7 +23,9 @@ pub fn subject_name(subject: Subject) -> &'static str {
 
 pub fn explanation(section: Section) -> &'static str {
     match section {
-        Section::Of(Subject::Drift) => "These changed outside the engine. They need no approval.",
+        Section::Of(Subject::Drift) => {
+            "These were changed by hand or by another tool. They need no approval."
+        }
         Section::Of(Subject::Output) => "Outputs follow from the changes. They need no approval.",
         Section::Lost => {
             "The apply destroyed these to replace them, and stopped before the new ones were made."
@@ -31,9 +33,9 @@ pub fn explanation(section: Section) -> &'static str {
         Section::Of(Subject::Step) => {
             "The log lacks the plan, so it cannot tell what never started."
         }
-        Section::Of(Subject::Deferred) => "The engine has put these off to a later plan.",
-        Section::Of(_) => "An action that a change sets off is approved with that change.",
+        Section::Of(Subject::Deferred) => "These are put off to a later plan.",
+        Section::Of(_) => "An action that a change triggers is approved with that change.",
         Section::Refreshed => "Providers often read null back as an empty value. That is no drift.",
-        Section::Warnings => "These did not stop the engine.",
+        Section::Warnings => "These did not stop the run.",
     }
 }

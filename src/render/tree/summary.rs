@@ -3,7 +3,8 @@
 
 use super::row::OutlineRow;
 use super::sections::explanation;
-use crate::analysis::{Analysis, Item, Leaf, Outline};
+use crate::analysis::{Analysis, Item, Leaf, Outline, RowId};
+use crate::insight::Level;
 use crate::render::symbols::counts_in_words;
 use crate::render::words::plural;
 use crate::render::{Line, Tone, status};
@@ -19,9 +20,9 @@ enum Urgency {
     Ordinary,
 }
 
-pub fn summary(analysis: &Analysis, tree: &Outline, node: usize, width: usize) -> Vec<Line> {
+pub fn summary(analysis: &Analysis, tree: &Outline, node: RowId, width: usize) -> Vec<Line> {
     let item = tree[node].item;
-    let changes = tree.changes(tree.span(node));
+    let changes = tree.changes(node);
     let mut lines = vec![match item {
         Item::Section(_, section) => Line::of(explanation(section), Tone::Muted),
         _ if changes.clone().next().is_none() => Line::of("no changes", Tone::Muted),
@@ -34,7 +35,7 @@ pub fn summary(analysis: &Analysis, tree: &Outline, node: usize, width: usize) -
     lines.push(Line::default());
 
     let address = item.address(&analysis.findings);
-    let listed = tree.span(node).filter(|below| match tree[*below].item {
+    let listed = tree.subtree(node).filter(|below| match tree[*below].item {
         // Among a stack's resources, an output or drift would be taken for one.
         Item::Leaf(Leaf::Change(id)) => {
             !matches!(item, Item::Stack(_)) || analysis.plan()[id].is_planned()
@@ -61,7 +62,7 @@ pub fn summary(analysis: &Analysis, tree: &Outline, node: usize, width: usize) -
 fn urgency(analysis: &Analysis, item: Item) -> Urgency {
     match item.change() {
         None => Urgency::Alarm,
-        Some(id) if analysis.findings.is_known_high_risk(id) => Urgency::Alarm,
+        Some(id) if analysis.findings.risk_if_ready(id) == Some(Level::High) => Urgency::Alarm,
         Some(id) if analysis.plan()[id].action.destroys() => Urgency::Destroys,
         Some(_) => Urgency::Ordinary,
     }

@@ -98,7 +98,8 @@ struct Diagnostic<'a> {
 
 /// Writes the report on `ids`, which must be ascending.
 pub fn write(analysis: &Analysis, ids: &[ChangeId], out: &mut impl Write) -> io::Result<()> {
-    analysis.findings.finish();
+    // This diffs all changes in parallel, which is faster than one by one below.
+    analysis.findings.insights();
     let stacks = analysis.plan().stacks().map(|(id, _)| stack(analysis, id, ids)).collect();
     let diagnostics = diagnostics(analysis, None);
     let json =
@@ -119,8 +120,8 @@ fn stack<'a>(analysis: &'a Analysis, id: StackId, ids: &[ChangeId]) -> Stack<'a>
             .as_ref()
             .map(|older| older.gone_from(id).map(|change| change.address.as_str()).collect()),
         name: plan[id].name.as_deref(),
-        incomplete: plan[id].incomplete,
-        errored: plan[id].errored,
+        incomplete: plan[id].status.is_incomplete(),
+        errored: plan[id].status.errored,
         changes: entries(Subject::Resource),
         invocations: entries(Subject::Invocation),
         steps: entries(Subject::Step),

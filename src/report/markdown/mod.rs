@@ -27,15 +27,16 @@ pub struct MarkdownOptions {
 
 pub fn report(analysis: &Analysis, ids: &[ChangeId], options: MarkdownOptions) -> String {
     let (findings, plan) = (&analysis.findings, analysis.plan());
-    findings.finish();
-    let listed = ids.iter().filter(|id| !findings.is_slight_drift(**id));
+    // Rendering shows only the insights that are ready.
+    findings.insights();
+    let listed = ids.iter().filter(|id| !findings.is_trivial_drift(**id));
     let (planned, others): (Vec<_>, Vec<_>) = listed.partition(|id| plan[**id].is_planned());
     let chapters = Arrangement::SameEdit.chapters(findings, &planned);
 
     let mut parts = unfinished(analysis, ids);
     parts.extend(problems(analysis));
     let dangerous: Vec<_> =
-        chapters.iter().filter(|chapter| findings.is_known_high_risk(chapter.ids[0])).collect();
+        chapters.iter().filter(|chapter| findings.is_high_risk(chapter.ids[0])).collect();
     if !dangerous.is_empty() {
         parts.push(Part::essential("#### High risk\n".to_owned()));
         parts.extend(dangerous.into_iter().map(|chapter| Part::essential(risk(analysis, chapter))));
@@ -68,8 +69,12 @@ fn heading(analysis: &Analysis, shown: &[ChangeId]) -> String {
     let hidden = counts.total() - shown.len();
     let stacks = || plan.stacks().map(|(_, stack)| stack);
     let remarks = [
-        stacks().any(|stack| stack.errored).then(|| "**The engine failed.**".to_owned()),
-        stacks().any(|stack| stack.incomplete).then(|| "**The input is incomplete.**".to_owned()),
+        stacks()
+            .find(|stack| stack.status.errored)
+            .map(|stack| format!("**`{}` failed.**", stack.engine)),
+        stacks()
+            .any(|stack| stack.status.is_incomplete())
+            .then(|| "**The input is incomplete.**".to_owned()),
         (!outcomes.is_empty()).then(|| format!("Apply: {outcomes}.")),
         progress.has_marks().then(|| format!("Review: {}.", render::progress(progress, ", "))),
         (hidden > 0).then(|| format!("A filter hides {hidden} of these changes.")),
@@ -140,7 +145,7 @@ fn group(analysis: &Analysis, Chapter { ids, .. }: &Chapter) -> Part {
     if ids.len() > 1 {
         let resource_type = findings.plan[first].address.resource_type();
         title = format!("{} × {resource_type}: {}", ids.len(), render::edit(findings, first));
-        let rows = render::variations(findings, ids, WIDTH);
+        let rows = render::variations(findings, ids.iter().copied(), WIDTH);
         body += &fenced("", rows.iter().skip(1).map(|row| row.line.to_string()));
         body += &members(analysis, ids);
     }

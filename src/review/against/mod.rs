@@ -1,25 +1,31 @@
-//! Compares a plan with the one that was reviewed, in all that marks cannot see.
+//! `check --against`: compares a plan with the one that was reviewed, in all that marks cannot
+//! cover, such as secrets, variables, source and backend.
 
+mod difference;
 mod places;
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
-use crate::diff::{Secrets, Versions, differing_action, differing_paths};
+pub use difference::{Aspect, Difference};
+
+use self::difference::Changed;
+use crate::diff::{Masked, Secrets, Versions, differing_action, differing_paths};
 use crate::plan::{Change, Identity, Stack, Subject, Trigger};
 
 /// A difference names no more than this many attributes, files or settings.
 const MOST_NAMED: usize = 8;
 
+/// The result of comparing one stack with its reviewed version.
 pub struct Comparison<'a> {
     stack: &'a Stack,
     reviewed: &'a Stack,
     secrets: [&'a Secrets; 2],
-    pub differences: Vec<String>,
-    /// What one of the two forms does not hold.
-    pub unverified: Vec<&'static str>,
+    pub differences: Vec<Difference>,
+    /// What could not be compared, because one of the two inputs does not hold it.
+    pub unverified: Vec<Aspect>,
 }
 
-/// Names what differs, and never shows a value. `secrets` are those of both plans.
+/// Compares `stack` with `reviewed`. `secrets` are those of the two plans, in that order.
 pub fn compare<'a>(
     stack: &'a Stack,
     reviewed: &'a Stack,
@@ -41,14 +47,19 @@ impl Comparison<'_> {
         let known: HashMap<_, _> =
             self.reviewed.changes.iter().filter(runs).map(|change| (key(change), change)).collect();
         for change in self.stack.changes.iter().filter(runs) {
-            self.change(change.address.as_str(), change, known.get(&key(change)).copied());
+            self.change(
+                Changed::Resource(change.address.clone()),
+                change,
+                known.get(&key(change)).copied(),
+            );
         }
         if !self.have_values() {
-            self.unverified.push("secrets");
+            self.unverified.push(Aspect::Secrets);
         }
     }
 
-    /// A part of a plan leaves outputs behind, or gives them values that the whole would not.
+    /// Compares outputs, unless only a part is planned: that leaves some behind, and may give others
+    /// values that the whole plan would not.
     fn outputs(&mut self) {
         let size = |stack: &Stack| stack.changes.iter().filter(|c| c.needs_review()).count();
         if self.stack.targeted || size(self.stack) != size(self.reviewed) || !self.have_values() {
@@ -59,16 +70,19 @@ impl Comparison<'_> {
         let known: HashMap<_, _> =
             self.reviewed.changes.iter().filter(changes).map(|c| (&c.address, c)).collect();
         for output in self.stack.changes.iter().filter(changes) {
-            let name = format!("the output {}", output.address);
-            self.change(&name, output, known.get(&output.address).copied());
+            self.change(
+                Changed::Output(output.address.clone()),
+                output,
+                known.get(&output.address).copied(),
+            );
         }
     }
 
-    fn change(&mut self, name: &str, change: &Change, original: Option<&Change>) {
+    fn change(&mut self, changed: Changed, change: &Change, original: Option<&Change>) {
         let Some(original) = original else {
-            return self.differences.push(format!("{name} is not in the reviewed plan"));
+            return self.differences.push(Difference::NotReviewed(changed));
         };
-        let same_form = self.stack.is_packed() == self.reviewed.is_packed();
+        let same_form = self.stack.format.is_saved_plan() == self.reviewed.format.is_saved_plan();
         let places = match differing_action(change, original) {
             Some(what) => vec![what.to_owned()],
             None => {
@@ -78,86 +92,89 @@ impl Comparison<'_> {
         };
         if !places.is_empty() {
             let places = self.list(&places);
-            self.differences.push(format!("{name} differs from the reviewed plan in {places}"));
+            self.differences.push(Difference::Change { changed, places });
         }
     }
 
     fn circumstances(&mut self) {
-        let Self { stack, reviewed, .. } = *self;
-        let source = |stack: &Stack| stack.background.as_ref()?.source();
-        self.aspect("source", source(stack), source(reviewed), places::in_source);
-        self.aspect("backend", stack.backend.clone(), reviewed.backend.clone(), places::in_backend);
-        let named = |own: &String, other: &String| vec![format!("{own}, not {other}")];
-        self.aspect("workspace", stack.workspace.clone(), reviewed.workspace.clone(), named);
+        let stacks = [self.stack, self.reviewed];
+        // The folders of modules are left out: they depend on where `init` ran.
+        let sources = stacks.map(|stack| {
+            let source = stack.background.as_ref()?.expose().source()?.into_iter();
+            Some(BTreeMap::from_iter(source.map(|(path, module)| (path, module.files))))
+        });
+        self.aspect(Aspect::Source, sources, places::in_source);
+        let backends = stacks.map(|stack| Some(stack.backend.as_ref()?.expose().clone()));
+        self.aspect(Aspect::Backend, backends, places::in_backend);
+        let workspaces = stacks.map(|stack| stack.workspace.as_ref());
+        self.aspect(Aspect::Workspace, workspaces, |new, old| vec![format!("{new}, not {old}")]);
         // The saved plan of a first deploy has no state yet, so there is none to verify.
-        let lineages = [stack, reviewed].map(|stack| stack.lineage.as_ref());
-        if !(stack.is_packed() && reviewed.is_packed() && lineages.contains(&None)) {
-            self.aspect("state", lineages[0], lineages[1], |_, _| vec!["its lineage".to_owned()]);
+        let lineages = stacks.map(|stack| stack.lineage.as_ref());
+        if !(stacks.iter().all(|stack| stack.format.is_saved_plan()) && lineages.contains(&None)) {
+            self.aspect(Aspect::State, lineages, |_, _| vec!["its lineage".to_owned()]);
         }
-        let expressions = |stack: &Stack| stack.background.as_ref()?.expressions();
-        if let (own @ Some(_), other @ Some(_)) = (expressions(stack), expressions(reviewed)) {
-            self.aspect("configuration", own, other, places::in_configuration);
+        let expressions = stacks.map(|stack| stack.background.as_ref()?.expose().expressions());
+        if expressions.iter().all(Option::is_some) {
+            self.aspect(Aspect::Configuration, expressions, places::in_configuration);
         }
-        if stack.is_saved && reviewed.is_saved && stack.engine != reviewed.engine {
-            let [own, other] = [stack, reviewed].map(|stack| stack.engine.command());
-            self.differences.push(format!("{own} made the plan, and {other} the reviewed one"));
+        let [checked, reviewed] = stacks.map(|stack| stack.engine);
+        if checked != reviewed && stacks.iter().all(|stack| stack.format.can_be_applied()) {
+            self.differences.push(Difference::Engine { checked, reviewed });
         }
     }
 
-    /// `places` tells where two that are not equal differ.
+    /// Compares one aspect of the two plans. `places` names where two unequal values differ.
     fn aspect<T: PartialEq>(
         &mut self,
-        name: &'static str,
-        own: Option<T>,
-        reviewed: Option<T>,
+        aspect: Aspect,
+        [checked, reviewed]: [Option<T>; 2],
         places: impl Fn(&T, &T) -> Vec<String>,
     ) {
-        match own.zip(reviewed) {
-            None => self.unverified.push(name),
-            Some((own, reviewed)) if own == reviewed => {}
-            Some((own, reviewed)) => {
-                let places = self.list(&places(&own, &reviewed));
-                self.differences
-                    .push(format!("the {name} is not that of the reviewed plan: {places}"));
+        match checked.zip(reviewed) {
+            None => self.unverified.push(aspect),
+            Some((checked, reviewed)) if checked == reviewed => {}
+            Some((checked, reviewed)) => {
+                let places = self.list(&places(&checked, &reviewed));
+                self.differences.push(Difference::Aspect { aspect, places });
             }
         }
     }
 
     fn age(&mut self) {
         match self.stack.planned_at.zip(self.reviewed.planned_at) {
-            None => self.unverified.push("age"),
+            None => self.unverified.push(Aspect::Age),
             Some((own, reviewed)) if own >= reviewed => {}
-            Some(_) => self.differences.push("the plan is older than the reviewed one".to_owned()),
+            Some(_) => self.differences.push(Difference::Older),
         }
     }
 
     fn variables(&mut self) {
         match self.stack.variables.as_ref().zip(self.reviewed.variables.as_ref()) {
-            None => self.unverified.push("variables"),
+            None => self.unverified.push(Aspect::Variables),
             Some((own, reviewed)) => {
                 for name in places::in_variables(own, reviewed) {
-                    self.differences
-                        .push(format!("the variable {name} differs from the reviewed plan"));
+                    self.differences.push(Difference::Variable(name.to_owned()));
                 }
             }
         }
     }
 
-    /// The forms that lack variables lack secrets too, and print only some of each value.
+    /// Whether both inputs hold every value. A log lacks secrets, and elides much else.
     fn have_values(&self) -> bool {
-        self.stack.variables.is_some() && self.reviewed.variables.is_some()
+        self.stack.format.is_plan_file() && self.reviewed.format.is_plan_file()
     }
 
-    fn list(&self, places: &[String]) -> String {
+    /// The first of `places` as one text, with the secrets of both plans masked.
+    fn list(&self, places: &[String]) -> Masked<String> {
         let mut list = places[..places.len().min(MOST_NAMED)].join(", ");
         if let more @ 1.. = places.len().saturating_sub(MOST_NAMED) {
             list += &format!(" and {more} more");
         }
-        self.secrets.iter().fold(list, |list, secrets| secrets.mask(&list).to_string())
+        self.secrets[1].mask(&self.secrets[0].mask(&list))
     }
 }
 
-/// Several changes may invoke one action.
+/// Identifies a change in both plans. The trigger counts, since several changes may invoke one action.
 fn key(change: &Change) -> (Identity<'_>, Option<&Trigger>) {
     (change.identity(), change.trigger.as_deref())
 }

@@ -3,17 +3,20 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::plan::{Source, Value, Variable, within};
+use crate::plan::{Files, ModulePath, Unmasked, Value, Variable, dotted};
 
-pub fn in_source(own: &Source, other: &Source) -> Vec<String> {
+/// The files and modules in which two sources differ.
+pub fn in_source(
+    own: &BTreeMap<ModulePath, Files>,
+    other: &BTreeMap<ModulePath, Files>,
+) -> Vec<String> {
     let mut places = Vec::new();
-    for (key, files) in differing(own, other) {
-        let module = format!("module.{}", key.replace('.', ".module."));
+    for (module, files) in differing(own, other) {
         match files {
             [Some(own), Some(other)] => places.extend(differing(own, other).map(|(name, _)| {
-                if key.is_empty() { name.clone() } else { format!("{name} of {module}") }
+                if module.is_root() { name.clone() } else { format!("{name} of {module}") }
             })),
-            _ => places.push(module),
+            _ => places.push(module.to_string()),
         }
     }
     places
@@ -57,7 +60,7 @@ fn add_places(path: &str, values: [&Value; 2], places: &mut BTreeSet<String>) {
             }
             name => name,
         };
-        let path = if name.is_empty() { path.to_owned() } else { within(path, name) };
+        let path = if name.is_empty() { path.to_owned() } else { dotted(path, name) };
         add_places(&path, inner.map(|value| value.copied().unwrap_or(&Value::Null)), places);
     }
 }
@@ -85,7 +88,8 @@ pub fn in_variables<'a>(own: &'a [Variable], other: &'a [Variable]) -> BTreeSet<
             others.iter().find(|facing| facing.name == variable.name).map(|facing| &facing.value);
         facing
             .or(variable.default.as_ref())
-            .is_none_or(|facing| as_given(facing) != as_given(&variable.value))
+            .map(Unmasked::expose)
+            .is_none_or(|facing| as_given(facing) != as_given(variable.value.expose()))
     };
     let differing =
         own.iter().filter(|v| differs(v, other)).chain(other.iter().filter(|v| differs(v, own)));

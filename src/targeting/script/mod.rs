@@ -18,9 +18,9 @@ mod units;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
-use std::sync::{Arc, OnceLock};
 
 pub use options::PlanOptions;
+pub use units::UnitCache;
 
 use self::stack::StackScript;
 use self::step::Step;
@@ -45,8 +45,6 @@ pub struct Invocation {
     pub options: PlanOptions,
     /// The program that `TG_TF_PATH` names.
     pub tf_path: Option<String>,
-    /// Terragrunt is asked once, and only for a script.
-    pub units: Arc<OnceLock<Units>>,
 }
 
 /// The commands for all exported stacks.
@@ -57,9 +55,13 @@ pub struct Script {
 }
 
 impl Script {
-    pub fn new(plan: &Plan, exports: &[&Export], invocation: &Invocation) -> Self {
-        let units =
-            invocation.units.get_or_init(|| Units::find(plan, &invocation.working_directory));
+    pub fn new(
+        plan: &Plan,
+        units: &UnitCache,
+        exports: &[&Export],
+        invocation: &Invocation,
+    ) -> Self {
+        let units = units.get(plan, &invocation.working_directory);
         let name = |id| plan.stack_key(id).unwrap_or_default();
         let mut script = Self { steps: Vec::new(), warnings: Vec::new() };
         let (mut applied_whole, mut held_back) = (BTreeSet::new(), BTreeSet::new());
@@ -137,7 +139,8 @@ fn with_outputs<'a>(plan: &Plan, exports: &[&'a Export], units: &Units) -> Expor
         is_quiet(id) || stacks.get(&id).copied().flatten().is_some_and(|own| own.is_all(plan))
     });
     for (id, stack) in plan.stacks() {
-        let can_be_applied = stack.is_whole() && !stack.was_applied() && stack.goal == Goal::Normal;
+        let can_be_applied =
+            stack.status.is_ok() && !stack.was_applied() && stack.goal == Goal::Normal;
         if is_quiet(id)
             && stack.changes_outputs()
             && can_be_applied

@@ -81,7 +81,7 @@ impl StackScript<'_> {
             warnings.push(Warning::Ephemeral(ephemeral.to_vec()));
         }
         let variables = self.stack.variables.iter().flatten();
-        let given = variables.filter(|variable| variable.default.as_ref() != Some(&variable.value));
+        let given = variables.filter(|variable| variable.was_given());
         let names: Vec<_> = given.map(|variable| variable.name.clone()).collect();
         // Terragrunt gives its inputs again by itself.
         let needs_them = self.applied_as_saved().is_none() && !self.stack.under_terragrunt;
@@ -101,7 +101,7 @@ impl StackScript<'_> {
     fn is_all_wanted(&self) -> bool {
         let Self { stack, export, plan, .. } = self;
         export.is_none_or(|export| export.is_all(plan))
-            && stack.is_whole()
+            && stack.status.is_ok()
             && !stack.defers()
             && !stack.was_applied()
     }
@@ -109,14 +109,17 @@ impl StackScript<'_> {
     /// The reviewed file, if it can be applied as it is. That is better than planning again with
     /// targets, which would not update every output.
     fn applied_as_saved(&self) -> Option<&Path> {
-        self.file().filter(|_| self.is_all_wanted() && self.stack.is_saved && !self.is_dependent)
+        self.file().filter(|_| {
+            self.is_all_wanted() && self.stack.format.can_be_applied() && !self.is_dependent
+        })
     }
 
     /// Whether the new plan is made without targets. Plan JSON and text may not say that they were
     /// targeted, so they get targets unless that would lose something.
     fn is_planned_untargeted(&self) -> bool {
-        let Stack { targeted, is_saved, under_terragrunt, .. } = *self.stack;
-        let is_worth_it = is_saved || under_terragrunt || self.stack.changes_outputs();
+        let Stack { targeted, format, under_terragrunt, .. } = *self.stack;
+        let is_worth_it =
+            format.can_be_applied() || under_terragrunt || self.stack.changes_outputs();
         self.export.is_none() || self.is_all_wanted() && !targeted && is_worth_it
     }
 
@@ -164,7 +167,8 @@ impl StackScript<'_> {
 
     fn tfsift(&self, command: &[&str], plan: &Path, flags: Vec<String>) -> Command {
         // An encrypted plan is read by `tofu show`, which may need variables for its key.
-        let may_be_encrypted = self.stack.engine == Engine::OpenTofu && !self.stack.is_packed();
+        let may_be_encrypted =
+            self.stack.engine == Engine::OpenTofu && !self.stack.format.is_saved_plan();
         let variables =
             if may_be_encrypted { self.invocation.options.variables() } else { Vec::new() };
         let command = command.iter().map(|word| (*word).to_owned()).collect();
@@ -206,8 +210,7 @@ impl StackScript<'_> {
     /// The path from which the stack can be read again. For a log that is the whole input, since
     /// the text around a stack may have named it.
     fn reviewed(&self) -> Option<&Path> {
-        let is_plan_file = self.stack.variables.is_some();
-        self.file().filter(|_| is_plan_file).or(self.invocation.plan.as_deref())
+        self.file().filter(|_| self.stack.format.is_plan_file()).or(self.invocation.plan.as_deref())
     }
 
     /// A file name for the new plan that does not overwrite the reviewed one. In a folder of plans
@@ -236,10 +239,7 @@ impl StackScript<'_> {
     /// The names of the ephemeral variables. No plan holds their values, so `apply` has to be given
     /// them again.
     fn ephemeral_variables(&self) -> Vec<String> {
-        let on_disk = || source::files(&self.place(), self.stack.engine).ok();
-        let files =
-            self.stack.background.as_ref().and_then(|own| own.root_files()).or_else(on_disk);
-        source::ephemeral_variables(&files.unwrap_or_default())
+        source::ephemeral_variables(self.stack, &self.place())
     }
 }
 

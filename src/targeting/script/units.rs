@@ -2,9 +2,20 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use crate::plan::{Plan, StackId};
 use crate::read::terragrunt::{self, Dependencies};
+
+/// The dependencies between the units of one plan. Terragrunt is asked once, and only for a script.
+#[derive(Default)]
+pub struct UnitCache(OnceLock<Units>);
+
+impl UnitCache {
+    pub(super) fn get(&self, plan: &Plan, working_directory: &Path) -> &Units {
+        self.0.get_or_init(|| Units::find(plan, working_directory))
+    }
+}
 
 /// The dependencies of each unit that `terragrunt find` reports.
 #[derive(Default)]
@@ -18,7 +29,7 @@ struct Unit {
 }
 
 impl Units {
-    pub fn find(plan: &Plan, working_directory: &Path) -> Self {
+    fn find(plan: &Plan, working_directory: &Path) -> Self {
         let units = plan.stacks().filter(|(_, stack)| stack.under_terragrunt);
         let folders: HashMap<_, _> = units
             .filter_map(|(id, stack)| {

@@ -1,6 +1,6 @@
-//! What each action does while no dialog is open.
+//! Carries out each command while no dialog is open.
 
-use super::{Effect, Explorer};
+use super::{Effect, Explorer, Mode};
 use crate::render::{self, Tone};
 use crate::tui::input::{Action, Direction, Motion, OnRow};
 use crate::tui::parts::choice;
@@ -9,7 +9,7 @@ use crate::tui::parts::layout::Focus;
 use crate::tui::parts::marking::Reach;
 
 impl Explorer {
-    /// It is `confirmed` if it has just asked to be given again.
+    /// `confirmed` is whether the command's key has been pressed a second time.
     pub(super) fn act(&mut self, action: Action, confirmed: bool) {
         match action {
             Action::Search => self.begin_query(),
@@ -26,7 +26,7 @@ impl Explorer {
 
             Action::ApproveAll => {
                 let scope = self.scope(self.filter.selection.ids.clone(), Reach::All);
-                self.mark(action, scope.approve(&self.analysis), confirmed);
+                self.mark(action, scope.approve(&self.model.analysis), confirmed);
             }
             Action::Undo => self.undo(),
             Action::Note => self.begin_note(),
@@ -52,13 +52,14 @@ impl Explorer {
             Action::Original => self.toggle_original(),
             Action::Reveal => self.reveal(),
 
-            Action::Help => self.dialog = Some(Dialog::new(Content::Help)),
+            Action::Help => self.mode = Mode::Dialog(Dialog::new(Content::Help)),
+            Action::Reload => self.start_reload(),
             Action::Repaint => self.effects.push(Effect::Repaint),
             Action::Quit => self.effects.push(Effect::Leave(None)),
 
             Action::Row(action) if self.focus == Focus::Tree => self.act_in_tree(action, confirmed),
             Action::Row(action) => self.act_in_diff(action),
-            // The export dialog has these, and `press` has taken those that hold everywhere.
+            // The first two belong to the export dialog, and `press` has handled the others.
             Action::Adjust(_) | Action::Write | Action::Suspend | Action::Interrupt => {}
         }
     }
@@ -77,10 +78,10 @@ impl Explorer {
             OnRow::Fold if is_open => self.tree.set_open(node, false),
             OnRow::Fold => self.tree.go_to_parent(),
             OnRow::Approve => {
-                self.mark(Action::Row(action), scope().approve(&self.analysis), confirmed)
+                self.mark(Action::Row(action), scope().approve(&self.model.analysis), confirmed)
             }
             OnRow::Reject => {
-                self.mark(Action::Row(action), scope().reject(&self.analysis), confirmed)
+                self.mark(Action::Row(action), scope().reject(&self.model.analysis), confirmed)
             }
         }
     }
@@ -110,7 +111,7 @@ impl Explorer {
     }
 
     fn is_on_text(&self) -> bool {
-        self.current_change().is_some_and(|id| self.analysis.plan()[id].body.original().is_some())
+        self.current_change().is_some_and(|id| self.model.analysis.plan()[id].is_from_text())
     }
 
     fn toggle_original(&mut self) {
@@ -121,7 +122,7 @@ impl Explorer {
         }
     }
 
-    /// Only a secret that the cursor is already on is revealed.
+    /// Reveals the secret under the cursor. Otherwise it only moves there and asks for the key again.
     fn reveal(&mut self) {
         if self.is_on_text() {
             self.say("Plan text does not hold its secrets", Tone::Plain);
@@ -129,7 +130,7 @@ impl Explorer {
             // The secret speaks for itself.
         } else if self.go_to_secret() {
             self.focus = Focus::Diff;
-            self.prompt.ask(Action::Reveal);
+            self.mode = Mode::confirm(Action::Reveal);
             self.say(
                 &format!("{} again reveals this secret", self.key(Action::Reveal)),
                 Tone::Warning,
@@ -146,14 +147,17 @@ impl Explorer {
     }
 
     fn copy_address(&mut self) {
-        match self.tree.current_item().and_then(|item| item.address(&self.analysis.findings)) {
+        match self.tree.current_item().and_then(|item| item.address(&self.model.analysis.findings))
+        {
             Some(address) => self.copy(address.to_owned(), "the address"),
             None => self.say("This row has no address", Tone::Plain),
         }
     }
 
     fn copy_moved_block(&mut self) {
-        match self.current_change().and_then(|id| render::moved_block(&self.analysis.findings, id))
+        match self
+            .current_change()
+            .and_then(|id| render::moved_block(&self.model.analysis.findings, id))
         {
             Some(block) => self.copy(block, "the moved block"),
             None => self.say("This is not a probable rename", Tone::Plain),

@@ -1,6 +1,6 @@
-//! What each action does while the help or the export is open.
+//! Carries out each command while the help or the export is open.
 
-use super::{Effect, Explorer};
+use super::{Effect, Explorer, Mode};
 use crate::analysis::Printout;
 use crate::render::{Tone, capitalised};
 use crate::tui::input::{Action, Adjustment, Motion, OnRow};
@@ -11,32 +11,28 @@ use crate::tui::parts::marking::{Reach, Scope};
 impl Explorer {
     pub(super) fn open_export(&mut self) {
         match ExportDialog::new(
-            &self.analysis,
+            &self.model.analysis,
             self.settings.writer.clone(),
             self.settings.strategy,
         ) {
-            Ok(export) => self.dialog = Some(Dialog::new(Content::Export(export))),
+            Ok(export) => self.mode = Mode::Dialog(Dialog::new(Content::Export(export))),
             Err(why) => self.say(&capitalised(&why.to_string()), Tone::Warning),
         }
-    }
-
-    pub fn is_exporting(&self) -> bool {
-        self.dialog.as_ref().is_some_and(|dialog| matches!(dialog.content, Content::Export(_)))
     }
 
     /// Brings an open export up to date with the marks, or closes it if nothing is left of it.
     pub(super) fn renew_export(&mut self) {
         if let Some(Dialog { content: Content::Export(export), laid_out_for, .. }) =
-            &mut self.dialog
+            self.mode.dialog_mut()
         {
             *laid_out_for = None;
-            if export.follow_marks(&self.analysis).is_err() {
-                self.dialog = None;
+            if export.follow_marks(&self.model.analysis).is_err() {
+                self.mode = Mode::Browse;
             }
         }
     }
 
-    /// Returns the dialog that is open afterwards.
+    /// Carries out a command in `dialog`, and returns the dialog that is open afterwards.
     pub(super) fn act_in(
         &mut self,
         mut dialog: Dialog,
@@ -48,6 +44,10 @@ impl Explorer {
             (Action::Row(OnRow::Approve), _) => dialog.scroll.move_window(Motion::HalfPages(2)),
             (Action::Back | Action::Quit, _)
             | (Action::Help | Action::Row(OnRow::Enter), Content::Help) => return None,
+            (Action::Reload, _) => {
+                self.start_reload();
+                return None;
+            }
             (Action::Help, _) => return Some(Dialog::new(Content::Help)),
             (Action::Row(OnRow::Enter), Content::Export(export)) => {
                 if let Some(printout) = self.printout(export) {
@@ -71,11 +71,14 @@ impl Explorer {
 
     fn adjust(&mut self, export: &mut ExportDialog, adjustment: Adjustment, confirmed: bool) {
         if adjustment == Adjustment::ApprovePulled {
-            let scope =
-                Scope { ids: export.unapproved(&self.analysis), reach: Reach::All, fuzzy: false };
-            self.mark(Action::Adjust(adjustment), scope.approve(&self.analysis), confirmed);
+            let scope = Scope {
+                ids: export.unapproved(&self.model.analysis),
+                reach: Reach::All,
+                fuzzy: false,
+            };
+            self.mark(Action::Adjust(adjustment), scope.approve(&self.model.analysis), confirmed);
         }
-        if let Err(why) = export.adjust(adjustment, &self.analysis) {
+        if let Err(why) = export.adjust(adjustment, &self.model.analysis) {
             self.say(&capitalised(&why.to_string()), Tone::Warning);
         }
     }
@@ -88,9 +91,9 @@ impl Explorer {
         }
     }
 
-    /// Says so if it is refused.
+    /// The export to print. If it is refused, this says so in the footer.
     fn printout(&mut self, export: &ExportDialog) -> Option<Printout> {
-        let printout = export.printout(&self.analysis).ok();
+        let printout = export.printout(&self.model.analysis).ok();
         if printout.is_none() {
             self.say("Not exported: see why at the top", Tone::Danger);
         }

@@ -1,24 +1,24 @@
-//! Brings the tree into line with the filter.
+//! Rebuilds the tree when the filter or the plan changes.
 
-use super::Explorer;
-use crate::analysis::{Item, Outline};
-use crate::tui::input::Motion;
+use super::{Explorer, Mode};
+use crate::analysis::Outline;
 use crate::tui::parts::layout::Focus;
 use crate::tui::parts::tree::Tree;
 
 impl Explorer {
-    /// Builds the tree anew, with the cursor on the same change or on the next one that is left.
+    /// Builds the tree again, with the cursor on the same change or on the next one that is left.
     pub(super) fn refilter(&mut self) {
-        self.filter.apply(&self.analysis);
+        let analysis = &self.model.analysis;
+        self.filter.apply(analysis);
+        // A tree that was built before the marks are back might lack the cursor's row.
+        self.filter.pending |= self.before_reload.is_some()
+            && self.model.is_restoring_marks()
+            && self.filter.query.asks_for_verdicts();
         if self.filter.pending {
             return;
         }
-        let findings = &self.analysis.findings;
-        let (current, was_leaf) =
-            (self.tree.current(), matches!(self.tree.current_item(), Some(Item::Leaf(_))));
-        let anchor = current.and_then(|node| {
-            self.tree.outline.changes(node..self.tree.outline.nodes().len()).next()
-        });
+        let findings = &analysis.findings;
+        let cursor = self.tree.cursor(findings);
         let folds = self.folds.take().unwrap_or_else(|| self.tree.folds(findings));
         let outline = Outline::new(
             findings,
@@ -33,14 +33,10 @@ impl Explorer {
         } else {
             self.folds = Some(folds);
         }
-        let same = |anchor| self.tree.find(|item| item.change() == Some(anchor));
-        match anchor.and_then(|anchor| {
-            same(anchor).or_else(|| self.tree.find(|item| item.change() > Some(anchor)))
-        }) {
-            Some(node) if was_leaf && !self.filter.editing => self.tree.reveal(node),
-            Some(node) => self.tree.go_near(node),
-            None if anchor.is_some() => self.tree.scroll.move_cursor(Motion::Last),
-            None => {}
+        if let Some(state) = self.before_reload.take() {
+            self.tree.restore(findings, &state);
+        } else if let Some(cursor) = cursor {
+            self.tree.go_to_change(&findings.plan, &cursor, !self.mode.is_searching());
         }
         if self.pane.view.highlighter != self.filter.selection.highlighter {
             self.pane.view.highlighter = self.filter.selection.highlighter.clone();
@@ -48,18 +44,19 @@ impl Explorer {
         }
     }
 
-    /// What is typed after the query that the explorer opened with is a term of its own.
+    /// Opens the search line. After the query that the explorer opened with, a space is added, so
+    /// that what is typed is a new term.
     pub(super) fn begin_query(&mut self) {
         let opening = &self.settings.filter;
         if !opening.is_empty() && self.filter.input.value() == opening {
-            self.filter.set_text(&format!("{opening} "), &self.analysis);
+            self.filter.set_text(&format!("{opening} "), &self.model.analysis);
         }
-        (self.filter.editing, self.focus) = (true, Focus::Tree);
+        (self.mode, self.focus) = (Mode::Search, Focus::Tree);
     }
 
     pub(super) fn clear_query(&mut self) {
-        self.filter.editing = false;
-        self.filter.set_text("", &self.analysis);
+        self.mode = Mode::Browse;
+        self.filter.set_text("", &self.model.analysis);
         self.refilter();
     }
 }

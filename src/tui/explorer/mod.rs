@@ -1,279 +1,229 @@
-//! The explorer's state, and what each event does to it.
+//! The state of the screen, and what each event does to it. The other files of this module add
+//! methods to `Explorer`, one topic each.
 
 mod actions;
 mod dialogs;
 mod filtering;
+mod mode;
 mod mouse;
+mod queue;
+mod reload;
 mod reviewing;
 mod settings;
 mod typing;
 
+use std::time::Duration;
+
 use ratatui::layout::Size;
 
+pub use mode::Mode;
 pub use settings::Settings;
 
-use self::typing::NoteInput;
-use super::input::{Action, Event, Key, Motion, OnRow};
-use super::parts::dialog::Dialog;
-use super::parts::drafts::Waker;
+use self::mode::KeyRepeat;
+use super::input::{Action, Event, Key, Motion};
+use super::model::Model;
 use super::parts::filter::Filter;
 use super::parts::layout::{Areas, Focus, inner_width};
 use super::parts::pane::Pane;
-use super::parts::prompt::Prompt;
-use super::parts::pulls::Pulls;
-use super::parts::tree::{Folds, Tree};
-use crate::analysis::{Analysis, Item, Leaf, News, Printout};
+use super::parts::tree::{Folds, Tree, TreeState};
+use crate::analysis::{Analysis, Item, Leaf, Printout};
 use crate::plan::{ChangeId, Outcome, Severity};
 use crate::render::{self, Line, Theme, Tone};
-use crate::review::{Progress, StoreError};
 
-/// What the banner keeps of a plan's own trouble when it has more to say.
+/// The width to which a plan's own error is cut when the banner has more to say.
 const SHORT_TROUBLE: usize = 40;
 
+/// The explorer, without a terminal: events go in, and the state and `Effect`s come out.
 pub struct Explorer {
-    pub analysis: Analysis,
+    pub model: Model,
     pub settings: Settings,
+    pub mode: Mode,
     pub filter: Filter,
     pub tree: Tree,
     pub pane: Pane,
-    pub dialog: Option<Dialog>,
     pub focus: Focus,
     pub areas: Areas,
-    pub banner: Option<Line>,
-    /// Shown in the footer until the next key.
+    /// The line below the header. It is empty, and takes no row, while all is well.
+    pub banner: Line,
+    /// A message for the footer, which stays until the next key.
     pub message: Option<Line>,
-    pub note: Option<NoteInput>,
-    /// What the last key rejected. A note is for these, although the cursor has gone on.
-    just_rejected: Vec<ChangeId>,
-    pulls: Pulls,
     size: Size,
+    /// Whether the focused pane fills the screen.
     zoomed: bool,
-    /// The folds of the tree without a query. `None` while it is the tree on screen.
+    /// The plan's own error, for the banner.
+    plan_error: Option<Line>,
+    /// The changes that the last key rejected. A note is for these, though the cursor has moved on.
+    just_rejected: Vec<ChangeId>,
+    /// The folds of the tree without a query, kept while a query is on.
     folds: Option<Folds>,
-    prompt: Prompt,
-    /// A key that waits for the analysis, and all that the user has done since.
-    waiting: Vec<Event>,
-    /// Whether the stored marks have yet to arrive.
-    awaits_marks: bool,
+    /// The tree as it was before a reload, until the new plan's tree has been built.
+    before_reload: Option<TreeState>,
+    /// What to say about a reload once the new plan has its marks.
+    reload_message: Option<Line>,
+    /// An event that waits for background work, and all input since. See `queue`.
+    queue: Vec<Event>,
+    key_repeat: KeyRepeat,
+    /// Whether the user has paused since the last input, or that input asked for a reload.
+    is_idle: bool,
     effects: Vec<Effect>,
 }
 
-/// What only the terminal's side can do.
+/// A request to the event loop, for something that needs the terminal.
 #[derive(Debug, PartialEq)]
 pub enum Effect {
+    /// Leave the explorer, and print this export if there is one.
     Leave(Option<Printout>),
+    /// Copy this text to the clipboard.
     Copy(String),
     Suspend,
     Repaint,
 }
 
 impl Explorer {
-    pub fn new(analysis: Analysis, settings: Settings, size: Size, wake: Waker) -> Self {
-        let pulls = Pulls::new(settings.patience, wake.clone());
-        let mut pane = Pane::new(settings.patience, wake);
+    pub fn new(model: Model, settings: Settings, size: Size) -> Self {
+        let mut pane = Pane::new(settings.patience, model.waker().clone());
         pane.view.syntax = settings.theme != Theme::Monochrome;
         let mut filter = Filter {
             named: settings.filters.clone(),
             arrangement: settings.arrangement,
             ..Filter::default()
         };
-        filter.set_text(&settings.filter, &analysis);
+        filter.set_text(&settings.filter, &model.analysis);
         let mut explorer = Self {
-            banner: render::trouble(&analysis.findings),
-            analysis,
+            plan_error: render::trouble(&model.analysis.findings),
+            model,
             settings,
+            mode: Mode::Browse,
             filter,
             tree: Tree::default(),
             pane,
-            dialog: None,
             focus: Focus::Tree,
             areas: Areas::default(),
+            banner: Line::default(),
             message: None,
-            note: None,
-            just_rejected: Vec::new(),
-            pulls,
             size,
             zoomed: false,
+            just_rejected: Vec::new(),
             folds: None,
-            prompt: Prompt::default(),
-            waiting: Vec::new(),
-            awaits_marks: false,
+            before_reload: None,
+            reload_message: None,
+            queue: Vec::new(),
+            key_repeat: KeyRepeat::default(),
+            is_idle: true,
             effects: Vec::new(),
         };
+        explorer.update_banner();
         explorer.refilter();
         explorer.go_to_trouble();
         explorer.lay_out();
         explorer
     }
 
+    pub fn analysis(&self) -> &Analysis {
+        &self.model.analysis
+    }
+
     pub fn handle(&mut self, event: Event) -> Vec<Effect> {
-        self.take_in(event);
+        if !matches!(event, Event::Wake | Event::Resize(_)) {
+            self.is_idle = matches!(event, Event::Pause);
+        }
+        // If another process has changed the marks, a key in the export dialog was meant for an
+        // export that no longer holds, and is dropped.
+        let is_outdated = self.mode.is_exporting() && matches!(event, Event::Key(_)) && {
+            let _ = self.model.flusher().flush();
+            self.poll_marks(Duration::ZERO)
+        };
+        if !is_outdated {
+            self.dispatch(event);
+        }
+        self.model.save();
         std::mem::take(&mut self.effects)
     }
 
-    /// Whether a key has asked to be pressed again.
-    pub fn is_asking(&self) -> bool {
-        self.prompt.is_open()
+    /// The name of the key that is bound to `command`.
+    pub fn key(&self, action: Action) -> String {
+        self.settings.keymap.name(action)
     }
 
-    /// Holds back whatever depends on marks until `News::Restored`.
-    pub fn await_marks(&mut self) {
-        self.awaits_marks = true;
-        self.say("Restoring marks…", Tone::Plain);
-    }
-
-    /// Returns whether any mark has changed.
-    pub fn hear(&mut self, news: News) -> bool {
-        let has_changed = match news {
-            News::Restored(entries) => {
-                let has_marks = !self.analysis.review.merge(entries).is_empty();
-                (self.awaits_marks, self.message) = (false, None);
-                self.follow_marks();
-                self.greet();
-                if has_marks {
-                    self.drop_blind_decisions();
-                }
-                self.resume();
-                false
-            }
-            News::Marks(entries) => self.merge_marks(entries),
-            News::SaveFailed(why) => {
-                self.warn_unsaved(&why);
-                false
-            }
-        };
-        self.lay_out();
-        has_changed
-    }
-
-    fn take_in(&mut self, event: Event) {
+    fn dispatch(&mut self, event: Event) {
         if self.has_to_wait(&event) {
-            self.say("Waiting for the analysis…", Tone::Plain);
-            self.waiting.push(event);
-            return;
+            return self.enqueue(event);
         }
         match event {
             Event::Key(key) => self.press(key),
             Event::Pause => {
-                let confirmed = self.prompt.pause();
-                self.confirm(confirmed);
+                self.key_repeat.pause();
+                if matches!(&self.mode, Mode::Confirm(pending) if pending.is_answered) {
+                    self.end_confirmation();
+                }
             }
             Event::Paste(text) => {
-                self.close_prompt();
+                self.end_confirmation();
                 self.paste(&text);
             }
             Event::Click(at) => self.click(at),
             Event::Wheel { at, rows } => self.wheel(at, Motion::Rows(rows)),
             Event::Resize(size) => self.size = size,
-            Event::Analysed => {
+            Event::Wake => {
+                self.model.poll_watch(Duration::ZERO);
                 if self.filter.pending {
                     self.refilter();
                 }
                 self.resume();
             }
-            Event::Drafted => {}
         }
         self.lay_out();
     }
 
-    /// A key that was pressed before the stored marks showed could undo one, or hit another row.
-    fn drop_blind_decisions(&mut self) {
-        let decides = |event: &Event| {
-            let Event::Key(key) = event else { return false };
-            self.settings.keymap.action(*key).is_some_and(Action::decides)
-        };
-        if self.waiting.iter().any(decides) {
-            self.waiting.clear();
-            self.say("Marks are restored. The keys pressed meanwhile were ignored", Tone::Warning);
-        }
-    }
-
-    fn resume(&mut self) {
-        for event in std::mem::take(&mut self.waiting) {
-            self.take_in(event);
-        }
-    }
-
     fn press(&mut self, key: Key) {
         let action = self.settings.keymap.action(key);
-        if self.prompt.takes(key, action) {
+        let is_held = self.key_repeat.is_held(key);
+        if let Mode::Confirm(pending) = &mut self.mode
+            && action == Some(pending.action)
+        {
+            pending.is_answered = !is_held;
             return;
         }
-        self.close_prompt();
+        self.end_confirmation();
         self.message = None;
         if action != Some(Action::Note) {
             self.just_rejected.clear();
         }
-        match action {
-            Some(Action::Interrupt) => self.effects.push(Effect::Leave(None)),
-            Some(Action::Suspend) if matches!(key, Key::Ctrl(_)) || !self.is_typing() => {
+        match (action, &self.mode) {
+            (Some(Action::Interrupt), _) => self.effects.push(Effect::Leave(None)),
+            (Some(Action::Suspend), mode) if matches!(key, Key::Ctrl(_)) || !mode.is_typing() => {
                 self.effects.push(Effect::Suspend)
             }
-            _ if self.filter.editing => self.type_query(key),
-            _ if self.note.is_some() => self.type_note(key),
-            Some(action) => self.perform(action, false),
-            None => {}
+            (_, Mode::Search) => self.type_query(key),
+            (_, Mode::Note(_)) => self.type_note(key),
+            (Some(action), _) => self.perform(action, false),
+            (None, _) => {}
         }
     }
 
+    /// Carries out a command. It is `confirmed` if its key has been pressed a second time.
     fn perform(&mut self, action: Action, confirmed: bool) {
-        match self.dialog.take() {
-            Some(dialog) => self.dialog = self.act_in(dialog, action, confirmed),
-            None => self.act(action, confirmed),
+        match std::mem::take(&mut self.mode) {
+            Mode::Dialog(dialog) => {
+                let dialog = self.act_in(dialog, action, confirmed);
+                self.mode.set_dialog(dialog);
+            }
+            _ => self.act(action, confirmed),
         }
     }
 
-    fn close_prompt(&mut self) {
-        let confirmed = self.prompt.close();
-        self.confirm(confirmed);
-    }
-
-    fn confirm(&mut self, confirmed: Option<Action>) {
-        if let Some(action) = confirmed {
+    /// Ends a pending confirmation, and carries out its command if it was answered.
+    fn end_confirmation(&mut self) {
+        if let Some(action) = self.mode.end_confirmation() {
             self.message = None;
             self.perform(action, true);
             self.lay_out();
         }
     }
 
-    /// No decision is made on a query that has no answer yet, and none on many changes without
-    /// their risks, or before the stored marks are known. Later input queues up behind it, or the
-    /// cursor could move before it is made.
-    fn has_to_wait(&self, event: &Event) -> bool {
-        let action = match event {
-            Event::Key(key) => self.settings.keymap.action(*key),
-            Event::Pause | Event::Paste(_) | Event::Click(_) | Event::Wheel { .. } => None,
-            Event::Resize(_) | Event::Analysed | Event::Drafted => return false,
-        };
-        let lacks_risks = self.analysis.findings.insights_so_far().is_none();
-        match action {
-            Some(Action::Interrupt) => false,
-            _ if !self.waiting.is_empty() => true,
-            _ if self.is_typing() || self.dialog.is_some() => false,
-            Some(action) if self.awaits_marks && action.depends_on_marks() => true,
-            Some(Action::Row(OnRow::Approve | OnRow::Reject)) => {
-                self.filter.pending || lacks_risks && self.current_change().is_none()
-            }
-            Some(Action::ApproveAll | Action::Export) => self.filter.pending || lacks_risks,
-            _ => false,
-        }
-    }
-
-    /// Says what has become of earlier marks.
-    fn greet(&mut self) {
-        let Progress { approved, rejected, stale, .. } =
-            self.analysis.review.progress(self.analysis.all_ids());
-        let restored = format!("Restored {}", render::plural(approved + rejected, "mark"));
-        if stale > 0 {
-            self.say(&format!("{restored}, and {stale} went stale"), Tone::Warning);
-        } else if approved + rejected > 0 {
-            self.say(&restored, Tone::Plain);
-        }
-    }
-
-    /// Opens on what an apply has lost, or else on the first error.
+    /// Puts the cursor on an object that an apply did not create again, or else on the first error.
     fn go_to_trouble(&mut self) {
-        let findings = &self.analysis.findings;
+        let findings = &self.model.analysis.findings;
         self.tree.reveal_first(|item| match item {
             Item::Leaf(Leaf::Problem(id)) => {
                 findings.problem(id).diagnostic.severity == Severity::Error
@@ -285,33 +235,16 @@ impl Explorer {
         });
     }
 
-    fn warn_unsaved(&mut self, why: &StoreError) {
-        let trouble = render::trouble(&self.analysis.findings).unwrap_or_default();
-        let warning = Line::of("! Marks are not saved: ", Tone::Warning.bold())
-            .with(&why.to_string(), Tone::Warning);
-        self.banner = Some(Line::joined([trouble.truncated(SHORT_TROUBLE), warning], "  "));
-    }
-
-    fn is_typing(&self) -> bool {
-        self.filter.editing || self.note.is_some()
-    }
-
     fn current_change(&self) -> Option<ChangeId> {
         self.tree.current_item()?.change()
     }
 
-    /// Those of the row under the cursor, and of all below it.
+    /// The changes of the row under the cursor, and of all rows below it.
     fn row_changes(&self) -> Vec<ChangeId> {
-        let outline = &self.tree.outline;
         self.tree
             .current()
-            .map(|node| outline.changes(outline.span(node)).collect())
+            .map(|node| self.tree.outline.changes(node).collect())
             .unwrap_or_default()
-    }
-
-    /// What the user has to press for it.
-    pub fn key(&self, action: Action) -> String {
-        self.settings.keymap.name(action)
     }
 
     fn copy(&mut self, text: String, what: &str) {
@@ -323,12 +256,32 @@ impl Explorer {
         self.message = Some(Line::of(text, tone.bold()));
     }
 
-    fn areas_for(&self, tree_rows: usize) -> Areas {
-        Areas::new(self.size, self.banner.is_some(), self.zoomed.then_some(self.focus), tree_rows)
+    fn update_banner(&mut self) {
+        let warning = |title, detail: String| {
+            Line::of(title, Tone::Warning.bold()).with(&detail, Tone::Warning)
+        };
+        let changed = self.model.has_changed_on_disk.then(|| {
+            warning(
+                "! The plan has changed on disk: ",
+                format!("{} reloads it", self.key(Action::Reload)),
+            )
+        });
+        let unsaved = self.model.save_error.as_ref();
+        let unsaved = unsaved.map(|error| warning("! Marks are not saved: ", error.to_string()));
+        let warnings = Line::joined(changed.into_iter().chain(unsaved), "  ");
+        let room = if warnings.is_empty() { usize::MAX } else { SHORT_TROUBLE };
+        let plan_error = self.plan_error.clone().unwrap_or_default().truncated(room);
+        self.banner = Line::joined([plan_error, warnings], "  ");
     }
 
+    fn areas_for(&self, tree_rows: usize) -> Areas {
+        Areas::new(self.size, !self.banner.is_empty(), self.zoomed.then_some(self.focus), tree_rows)
+    }
+
+    /// Brings all that is derived from the state up to date, ready to be drawn.
     fn lay_out(&mut self) {
-        self.pulls.update(&mut self.analysis);
+        self.model.update_pull_ins(self.settings.patience);
+        self.update_banner();
         self.areas = self.areas_for(self.tree.row_count());
         self.tree.scroll.set_height(self.areas.tree.height.into());
         self.pane.view.width = inner_width(self.areas.diff);
@@ -336,10 +289,10 @@ impl Explorer {
         if self.focus != Focus::Diff {
             self.pane.hide_secret();
         }
-        self.pane.refresh(&self.analysis, &self.tree);
-        if let Some(dialog) = &mut self.dialog {
+        self.pane.refresh(&self.model.analysis, &self.tree);
+        if let Some(dialog) = self.mode.dialog_mut() {
             dialog.lay_out(
-                &self.analysis,
+                &self.model.analysis,
                 &self.settings.keymap,
                 inner_width(self.areas.body),
                 self.areas.body.height.into(),

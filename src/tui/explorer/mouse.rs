@@ -2,7 +2,7 @@
 
 use ratatui::layout::{Position, Rect};
 
-use super::Explorer;
+use super::{Explorer, Mode};
 use crate::tui::input::Motion;
 use crate::tui::parts::layout::Focus;
 
@@ -11,10 +11,10 @@ const SIGN_COLUMN: usize = 5;
 
 impl Explorer {
     pub(super) fn click(&mut self, at: Position) {
-        self.close_prompt();
+        self.end_confirmation();
         self.just_rejected.clear();
         self.message = None;
-        if self.dialog.is_some() || self.note.is_some() {
+        if matches!(self.mode, Mode::Dialog(_) | Mode::Note(_)) {
             return;
         }
         let row = |area: Rect| area.contains(at).then(|| usize::from(at.y - area.y));
@@ -34,13 +34,13 @@ impl Explorer {
     }
 
     pub(super) fn wheel(&mut self, at: Position, motion: Motion) {
-        self.close_prompt();
+        self.end_confirmation();
         self.just_rejected.clear();
-        match &mut self.dialog {
-            Some(dialog) => dialog.scroll.move_window(motion),
-            None if self.note.is_some() => {}
-            None if self.areas.diff.contains(at) => self.pane.scroll.move_window(motion),
-            None => self.tree.scroll.move_cursor(motion),
+        match &mut self.mode {
+            Mode::Dialog(dialog) => dialog.scroll.move_window(motion),
+            Mode::Note(_) => {}
+            _ if self.areas.diff.contains(at) => self.pane.scroll.move_window(motion),
+            _ => self.tree.scroll.move_cursor(motion),
         }
     }
 }

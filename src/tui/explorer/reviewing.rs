@@ -1,67 +1,112 @@
-//! Marking changes, and finding the next one to look at.
+//! Marks changes, takes in the marks of the review file, and finds the next change to look at.
 
-use super::Explorer;
+use std::time::Duration;
+
+use super::{Explorer, Mode};
 use crate::analysis::Leaf;
 use crate::plan::ChangeId;
-use crate::render::{self, Tone};
-use crate::review::{Entry, Verdict};
+use crate::render::{self, Line, Tone};
+use crate::review::{Progress, Verdict};
 use crate::tui::input::{Action, Direction, OnRow};
+use crate::tui::model::MarksUpdate;
 use crate::tui::parts::layout::Focus;
 use crate::tui::parts::marking::{Marking, Reach, Scope};
+
+/// Stored marks that take longer than this to check are shown after a plan's first frame.
+const MARKS_PATIENCE: Duration = Duration::from_millis(10);
 
 impl Explorer {
     pub(super) fn scope(&self, ids: Vec<ChangeId>, reach: Reach) -> Scope {
         Scope { ids, reach, fuzzy: self.filter.selection.highlighter.is_fuzzy() }
     }
 
+    /// Carries out `marking`, or asks for the key of `command` again if it needs a confirmation.
     pub(super) fn mark(&mut self, action: Action, marking: Marking, confirmed: bool) {
-        if let Some(caution) = marking.caution.as_ref().filter(|_| !confirmed) {
-            self.prompt.ask(action);
+        if let Some(caution) = marking.caution().filter(|_| !confirmed) {
+            self.mode = Mode::confirm(action);
             self.say(&format!("{caution}: {} again approves", self.key(action)), Tone::Warning);
             return;
         }
-        self.analysis.review.set(&marking.ids, marking.verdict, None);
-        if marking.verdict == Verdict::Rejected {
-            self.just_rejected.clone_from(&marking.ids);
+        marking.apply(&mut self.model.analysis.review);
+        if let Some(outcome) = marking.outcome() {
+            self.say(&outcome, Tone::Plain);
         }
-        if marking.ids.len() != 1 || marking.spared > 0 {
-            self.say(&marking.outcome(), Tone::Plain);
-        }
-        let clears = marking.verdict == Verdict::Unreviewed && !marking.ids.is_empty();
+        let clears = matches!(&marking, Marking::Clear { ids, .. } if !ids.is_empty());
         if matches!(action, Action::Row(OnRow::Approve | OnRow::Reject)) && !clears {
             self.tree.step_over();
+        }
+        if let Marking::Reject(ids) = marking {
+            self.just_rejected = ids;
         }
         self.follow_marks();
     }
 
-    /// Takes in what another writer has decided, and returns whether that changes anything.
-    pub(super) fn merge_marks(&mut self, entries: Vec<Entry>) -> bool {
-        let ids = self.analysis.review.merge(entries);
-        let what = match ids[..] {
-            [] => return false,
+    /// Gives a newly loaded plan a moment to get its marks, so that a small one is drawn with them.
+    pub fn wait_briefly_for_marks(&mut self) {
+        self.say("Restoring marks…", Tone::Plain);
+        self.poll_marks(MARKS_PATIENCE);
+    }
+
+    /// Takes in what has come from the review file, waiting up to `timeout` if nothing has. Returns
+    /// whether another process has changed a mark.
+    pub fn poll_marks(&mut self, timeout: Duration) -> bool {
+        let mut has_changed = false;
+        for update in self.model.poll_marks(timeout) {
+            match update {
+                MarksUpdate::Restored { any } => self.show_restored_marks(any),
+                MarksUpdate::Changed(ids) => {
+                    self.show_changed_marks(&ids);
+                    has_changed = true;
+                }
+            }
+            self.lay_out();
+        }
+        has_changed
+    }
+
+    fn show_restored_marks(&mut self, any: bool) {
+        self.follow_marks();
+        let Progress { approved, rejected, stale, .. } =
+            self.analysis().review.progress(self.analysis().all_ids());
+        let restored = format!("Restored {}", render::plural(approved + rejected, "mark"));
+        let marks = match (approved + rejected, stale) {
+            (0, 0) => Line::default(),
+            (_, 0) => Line::of(&restored, Tone::Plain.bold()),
+            _ => Line::of(&format!("{restored}, and {stale} went stale"), Tone::Warning.bold()),
+        };
+        let message = Line::joined([self.reload_message.take().unwrap_or_default(), marks], ". ");
+        self.message = (!message.is_empty()).then_some(message);
+        if any && self.drop_queued_decisions() {
+            self.say("Marks are restored. The keys pressed meanwhile were ignored", Tone::Warning);
+        }
+        self.resume();
+    }
+
+    fn show_changed_marks(&mut self, ids: &[ChangeId]) {
+        let what = match *ids {
             [id] => {
-                let verdict = self.analysis.review.verdict(id).unwrap_or_default().name();
-                format!("{} is {verdict}", self.analysis.plan()[id].address)
+                let verdict = self.model.analysis.review.verdict(id).unwrap_or_default().name();
+                format!("{} is {verdict}", self.model.analysis.plan()[id].address)
             }
             _ => render::plural(ids.len(), "mark"),
         };
-        if !self.prompt.is_open() {
+        if !self.mode.is_confirming() {
             self.say(&format!("The review file has changed: {what}"), Tone::Warning);
         }
         self.follow_marks();
         self.renew_export();
-        true
     }
 
+    /// Updates what depends on the marks: the pull-ins, and a query such as `is:unreviewed`.
     pub(super) fn follow_marks(&mut self) {
-        self.pulls.outdate();
+        self.model.outdate_pull_ins();
         if self.filter.query.asks_for_verdicts() {
             self.refilter();
         }
     }
 
     pub(super) fn undo(&mut self) {
-        let ids = self.analysis.review.undo();
+        let ids = self.model.analysis.review.undo();
         self.follow_marks();
         if let [id] = ids[..] {
             self.tree.reveal_first(|item| item.change() == Some(id));
@@ -75,9 +120,12 @@ impl Explorer {
     }
 
     pub(super) fn seek_unreviewed(&mut self, direction: Direction) {
-        let review = &self.analysis.review;
+        let review = &self.model.analysis.review;
         let is_left = |leaf| matches!(leaf, Leaf::Change(id) if review.verdict(id).is_some_and(Verdict::is_open));
-        match (self.tree.seek(direction, is_left), review.progress(self.analysis.all_ids()).left) {
+        match (
+            self.tree.seek(direction, is_left),
+            review.progress(self.model.analysis.all_ids()).left,
+        ) {
             (Some(node), _) => self.tree.reveal(node),
             (None, 0) => self.say(
                 &format!("All is reviewed: {} exports", self.key(Action::Export)),
@@ -89,7 +137,7 @@ impl Explorer {
         }
     }
 
-    /// Every change that a query leaves in the tree is a hit.
+    /// Moves to the next hit: in the diff if that has the focus, or else the next row of the tree.
     pub(super) fn seek_hit(&mut self, direction: Direction) {
         if self.filter.query.is_empty() {
             self.say(
@@ -106,7 +154,7 @@ impl Explorer {
     }
 
     pub(super) fn go_to_cause(&mut self) {
-        let insights = self.analysis.findings.insights_so_far();
+        let insights = self.model.analysis.findings.insights_so_far();
         let cause = self.current_change().and_then(|id| insights?.causes.of(id).first().copied());
         match cause.map(|cause| self.tree.find(|item| item.change() == Some(cause))) {
             Some(Some(node)) => self.tree.reveal(node),

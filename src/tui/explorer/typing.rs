@@ -1,33 +1,26 @@
-//! Keys that go into a query or a note.
+//! Handles keys and pasted text while the search line or a note is being edited.
 
 use tui_input::{Input, InputRequest};
 
 use super::Explorer;
+use super::mode::{Mode, NoteInput};
 use crate::plan::ChangeId;
 use crate::render::{Tone, plural};
 use crate::review::reviewer;
 use crate::tui::input::{Action, Key, Motion};
 
-/// More than this is no query or note, and would take long to edit.
+/// A longer paste is refused. It is not a query or a note, and would be slow to insert.
 const LONGEST_PASTE: usize = 4000;
-
-/// The note that is being written.
-pub struct NoteInput {
-    /// It names the changes unless they are under the cursor.
-    pub prompt: String,
-    pub input: Input,
-    ids: Vec<ChangeId>,
-}
 
 impl Explorer {
     pub(super) fn paste(&mut self, text: &str) {
         let typed = text.trim().chars().map(|c| if c.is_control() { ' ' } else { c });
         self.message = None;
-        if self.is_typing() && typed.clone().nth(LONGEST_PASTE).is_some() {
+        if self.mode.is_typing() && typed.clone().nth(LONGEST_PASTE).is_some() {
             self.say(&format!("Not pasted: over {LONGEST_PASTE} characters"), Tone::Warning);
-        } else if self.filter.editing {
+        } else if self.mode.is_searching() {
             self.edit_query(typed.map(InputRequest::InsertChar));
-        } else if self.note.is_some() {
+        } else if matches!(self.mode, Mode::Note(_)) {
             for c in typed {
                 self.type_note(Key::Char(c));
             }
@@ -40,22 +33,24 @@ impl Explorer {
         let rejected = std::mem::take(&mut self.just_rejected);
         let prompt = match rejected[..] {
             [] => "note: ".to_owned(),
-            [id] => format!("note on {}: ", self.analysis.plan()[id].address),
+            [id] => format!("note on {}: ", self.model.analysis.plan()[id].address),
             _ => format!("note on the {} just rejected: ", rejected.len()),
         };
         let ids = if rejected.is_empty() { self.row_changes() } else { rejected };
-        self.note =
-            self.shared_note(&ids).map(|text| NoteInput { prompt, input: Input::new(text), ids });
+        if let Some(text) = self.shared_note(&ids) {
+            self.mode = Mode::Note(NoteInput { prompt, input: Input::new(text), ids });
+        }
     }
 
     /// The user's own note on each of the changes that takes one.
     fn own_notes(&self, ids: &[ChangeId]) -> Vec<&str> {
         let author = reviewer();
-        let decisions = ids.iter().filter_map(|id| self.analysis.review.decision(*id));
+        let decisions = ids.iter().filter_map(|id| self.model.analysis.review.decision(*id));
         decisions.map(|decision| decision.note_by(&author).unwrap_or_default()).collect()
     }
 
-    /// That of all the changes, or else an empty one. `None` if none of them takes a note.
+    /// The user's note if it is the same on all of `ids`, or else an empty one. `None` if none of
+    /// them takes a note.
     fn shared_note(&self, ids: &[ChangeId]) -> Option<String> {
         let notes = self.own_notes(ids);
         let first = notes.first()?;
@@ -72,7 +67,7 @@ impl Explorer {
             return;
         }
         let replaced = self.own_notes(ids).iter().filter(|note| !note.is_empty()).count();
-        self.analysis.review.annotate(ids, text);
+        self.model.analysis.review.annotate(ids, text);
         if ids.len() > 1 && replaced > 0 {
             let undo = self.key(Action::Undo);
             self.say(
@@ -83,21 +78,23 @@ impl Explorer {
     }
 
     pub(super) fn type_note(&mut self, key: Key) {
-        match (key, self.note.take()) {
-            (Key::Enter, Some(note)) => self.keep_note(&note),
-            (Key::Esc, _) | (_, None) => {}
-            (_, Some(mut note)) => {
+        let Mode::Note(mut note) = std::mem::take(&mut self.mode) else { return };
+        match key {
+            Key::Enter => self.keep_note(&note),
+            Key::Esc => {}
+            _ => {
                 if let Some(request) = key.edit() {
                     note.input.handle(request);
                 }
-                self.note = Some(note);
+                self.mode = Mode::Note(note);
             }
         }
     }
 
     pub(super) fn type_query(&mut self, key: Key) {
         match key {
-            Key::Enter => self.filter.editing = self.filter.error.is_some(),
+            Key::Enter if self.filter.error.is_some() => {}
+            Key::Enter => self.mode = Mode::Browse,
             Key::Esc => self.clear_query(),
             Key::Backspace if self.filter.input.value().is_empty() => self.clear_query(),
             Key::Up => self.tree.scroll.move_cursor(Motion::Rows(-1)),
@@ -107,7 +104,7 @@ impl Explorer {
     }
 
     fn edit_query(&mut self, requests: impl IntoIterator<Item = InputRequest>) {
-        if self.filter.edit(requests, &self.analysis) {
+        if self.filter.edit(requests, &self.model.analysis) {
             self.refilter();
             if !self.filter.query.is_empty()
                 && let Some(first_hit) = self.tree.find(|item| item.change().is_some())

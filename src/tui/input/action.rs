@@ -29,6 +29,7 @@ pub enum Action {
     NextView,
     Cause,
     CopyMoved,
+    Reload,
     Help,
     Repaint,
     Suspend,
@@ -39,7 +40,12 @@ pub enum Action {
 impl Action {
     /// Whether the command approves or rejects changes.
     pub fn decides(self) -> bool {
-        matches!(self, Self::Row(OnRow::Approve | OnRow::Reject) | Self::ApproveAll)
+        matches!(
+            self,
+            Self::Row(OnRow::Approve | OnRow::Reject)
+                | Self::ApproveAll
+                | Self::Adjust(Adjustment::ApprovePulled)
+        )
     }
 
     pub fn depends_on_marks(self) -> bool {

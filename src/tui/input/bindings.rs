@@ -95,6 +95,7 @@ pub const TOPICS: &[Topic] = {
         ] },
         Topic { name: "Program", bindings: &[
             bind("help", &[Char('?')], Help, "help"),
+            bind("reload", &[Char('R')], Reload, "read the plan's file again"),
             bind("quit", &[Char('q')], Quit, "quit, or close"),
             bind("interrupt", &[Ctrl('c')], Interrupt, "quit at once"),
             bind("suspend", &[Ctrl('z')], Suspend, "suspend"),

@@ -14,10 +14,8 @@ pub enum Event {
         rows: isize,
     },
     Resize(Size),
-    /// The worker has been through every change.
-    Analysed,
-    /// Something that another thread has done is ready to be drawn.
-    Drafted,
+    /// A background job has a result.
+    Wake,
     /// No key has come for longer than a held key takes to repeat.
     Pause,
 }

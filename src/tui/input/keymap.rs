@@ -15,7 +15,7 @@ struct Bound {
 
 #[derive(Debug, thiserror::Error)]
 pub enum BindError {
-    #[error("no action is called `{0}`. The actions are {names}", names = action_names())]
+    #[error("no key command is called `{0}`. The commands are {names}", names = action_names())]
     UnknownAction(String),
     #[error(transparent)]
     UnknownKey(#[from] UnknownKey),

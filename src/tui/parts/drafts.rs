@@ -1,118 +1,130 @@
-//! Diffs and draws a change on a thread of its own, so that a costly one never holds up the cursor.
+//! Diffs and renders a change on a background thread, so that a large one never holds up the
+//! cursor.
 
 use std::sync::Arc;
-use std::sync::mpsc::{self, Receiver};
-use std::thread::{self, JoinHandle};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use crate::analysis::Findings;
 use crate::diff::Diff;
-use crate::plan::ChangeId;
+use crate::job::{Job, JobContext, Waker};
+use crate::plan::{ChangeId, Unmasked};
 use crate::render::{self, Line, Row, Tone, View};
 
-/// Moving quickly over costly changes starts no more threads than this.
+/// A diff cannot be interrupted, so moving quickly over large changes would pile up threads. No
+/// more than this many run at once.
 const MOST_THREADS: usize = 3;
 
-/// Tells the event loop that there is something new to draw.
-pub type Waker = Arc<dyn Fn() + Send + Sync>;
-
+/// What the pane wants to show.
 #[derive(Clone, PartialEq)]
 pub struct Request {
     pub id: ChangeId,
-    /// The group that it stands for, if any.
+    /// The same-edit group that the change stands for. Empty on the change's own row.
     pub members: Vec<ChangeId>,
     pub view: View,
+    /// Whether to show the text that the change was read from, in place of its diff.
     pub original: bool,
+    /// The path of the secret that the user has revealed.
     pub revealed: Option<Vec<usize>>,
 }
 
-pub struct Draft {
+/// The answer to a request.
+struct Draft {
     diff: Arc<Diff>,
-    pub rows: Vec<Row>,
+    rows: Vec<Row>,
 }
 
+/// Runs one job for the latest request, and cancels those for earlier ones.
 pub struct Drafts {
-    /// How long to wait for a draft before going on without it.
+    /// How long to wait for a new job before the screen is drawn without it.
     patience: Duration,
-    wake: Waker,
-    latest: Option<(Request, Receiver<Draft>)>,
+    waker: Waker,
+    current: Option<(Request, Job<Draft>)>,
+    /// Jobs that are cancelled and have not stopped yet.
+    cancelled: Vec<Job<Draft>>,
+    /// The last diff, so that folding or resizing does not diff the change again.
     diff: Option<(ChangeId, Arc<Diff>)>,
-    threads: Vec<JoinHandle<()>>,
 }
 
 impl Drafts {
-    pub fn new(patience: Duration, wake: Waker) -> Self {
-        Self { patience, wake, latest: None, diff: None, threads: Vec::new() }
+    pub fn new(patience: Duration, waker: Waker) -> Self {
+        Self { patience, waker, current: None, cancelled: Vec::new(), diff: None }
     }
 
     pub fn diff_of(&self, id: ChangeId) -> Option<&Arc<Diff>> {
-        self.diff.as_ref().filter(|(own, _)| *own == id).map(|(_, diff)| diff)
+        self.diff.as_ref().filter(|(diffed, _)| *diffed == id).map(|(_, diff)| diff)
     }
 
-    /// Whatever has been drawn for `request` since the last call.
-    pub fn poll(&mut self, findings: &Arc<Findings>, request: Option<Request>) -> Option<Draft> {
-        self.latest.take_if(|(latest, _)| Some(&*latest) != request.as_ref());
-        self.threads.retain(|thread| !thread.is_finished());
-        let mut deadline = Instant::now();
-        if self.latest.is_none() && self.threads.len() < MOST_THREADS {
-            self.start(Arc::clone(findings), request?);
-            deadline += self.patience;
+    /// Starts a job for `request` if it is new. Returns the rows if any have come since last time.
+    pub fn poll(&mut self, findings: &Arc<Findings>, request: Option<Request>) -> Option<Vec<Row>> {
+        if self.current.as_ref().map(|(current, _)| current) != request.as_ref() {
+            self.cancel();
         }
-        let (request, drafts) = self.latest.as_ref()?;
-        let arriving = std::iter::from_fn(|| {
-            drafts.recv_timeout(deadline.saturating_duration_since(Instant::now())).ok()
+        self.cancelled.retain_mut(|job| {
+            job.poll(Duration::ZERO);
+            !job.is_finished()
         });
-        let draft = arriving.last()?;
-        self.diff = Some((request.id, Arc::clone(&draft.diff)));
-        Some(draft)
+        let mut timeout = Duration::ZERO;
+        if self.current.is_none() && self.cancelled.len() < MOST_THREADS {
+            self.start(Arc::clone(findings), request?);
+            timeout = self.patience;
+        }
+        let (request, job) = self.current.as_mut()?;
+        let Draft { diff, rows } = job.latest(timeout)?;
+        self.diff = Some((request.id, diff));
+        Some(rows)
     }
 
-    /// The item has changed, so even the same request has to be answered again.
-    pub fn forget(&mut self) {
-        self.latest = None;
+    /// Cancels the current job, so that even the same request is answered again.
+    pub fn cancel(&mut self) {
+        if let Some((_, job)) = self.current.take() {
+            job.cancel();
+            self.cancelled.push(job);
+        }
+    }
+
+    /// Forgets everything about the current plan.
+    pub fn clear(&mut self) {
+        self.cancel();
+        self.diff = None;
     }
 
     fn start(&mut self, findings: Arc<Findings>, request: Request) {
-        let (sender, drafts) = mpsc::channel();
-        let (known, wake, own) =
-            (self.diff_of(request.id).cloned(), Arc::clone(&self.wake), request.clone());
-        let slow_from = Instant::now() + self.patience / 2;
-        self.threads.push(thread::spawn(move || {
-            let diff = known.unwrap_or_else(|| Arc::new(findings.diff(own.id)));
-            let send = |rows| {
-                let wanted = sender.send(Draft { diff: Arc::clone(&diff), rows }).is_ok();
-                if !wanted || Instant::now() > slow_from {
-                    wake();
-                }
-                wanted
-            };
-            // Syntaxes take a while to load, and a group to go through, so plain rows go first.
-            let has_more = own.view.syntax && render::has_syntax(&diff) || !own.members.is_empty();
-            if send(own.rows(&findings, &diff, &View { syntax: false, ..own.view.clone() }))
-                && has_more
-            {
-                let mut rows = own.rows(&findings, &diff, &own.view);
-                if !own.members.is_empty() {
-                    rows.extend(render::variations(&findings, &own.members, own.view.width));
-                }
-                send(rows);
-            }
-        }));
-        self.latest = Some((request, drafts));
+        let (cached, copy) = (self.diff_of(request.id).cloned(), request.clone());
+        let job = Job::spawn(&self.waker, move |job| {
+            let diff = cached.unwrap_or_else(|| Arc::new(findings.diff(copy.id)));
+            copy.render(&findings, &diff, job);
+        });
+        self.current = Some((request, job));
     }
 }
 
 impl Request {
+    /// Sends plain rows first, since loading a syntax or comparing a group takes a while.
+    fn render(&self, findings: &Findings, diff: &Arc<Diff>, job: &JobContext<Draft>) {
+        let send = |rows| job.send(Draft { diff: Arc::clone(diff), rows });
+        send(self.rows(findings, diff, &View { syntax: false, ..self.view.clone() }));
+        let has_more = self.view.syntax && render::has_syntax(diff) || !self.members.is_empty();
+        if has_more && !job.is_cancelled() {
+            let mut rows = self.rows(findings, diff, &self.view);
+            if !self.members.is_empty() {
+                let members = self.members.iter().copied().take_while(|_| !job.is_cancelled());
+                rows.extend(render::variations(findings, members, self.view.width));
+            }
+            send(rows);
+        }
+    }
+
     fn rows(&self, findings: &Findings, diff: &Diff, view: &View) -> Vec<Row> {
         let change = &findings.plan[self.id];
-        if let Some(text) = change.body.original().filter(|_| self.original) {
-            let rows = Line::each_of(findings.secrets.mask(text).trim_end(), Tone::Plain)
-                .map(Row::from)
-                .collect();
+        if self.original
+            && let Some(text) = findings.secrets.mask_original(change)
+        {
+            let rows = Line::each_of(text.trim_end(), Tone::Plain).map(Row::from).collect();
             return render::wrapped(rows, view.width);
         }
+        // This is the only place where a secret is shown: the user has asked for this one.
         let revealed = self.revealed.as_ref().and_then(|path| diff.revealing(change, path));
-        let mut rows = render::fitted_diff(revealed.as_ref().unwrap_or(diff), view);
+        let mut rows = render::fitted_diff(revealed.as_ref().map_or(diff, Unmasked::expose), view);
         rows.extend(render::wrapped(render::since(findings, self.id, view), view.width));
         rows
     }

@@ -11,7 +11,6 @@ use crate::tui::input::Class;
 #[derive(Default)]
 pub struct Filter {
     pub input: Input,
-    pub editing: bool,
     /// What is wrong with the search line. The last valid query stays in force meanwhile.
     pub error: Option<Mistake>,
     pub query: Query,
@@ -64,6 +63,12 @@ impl Filter {
 
     pub fn set_text(&mut self, text: &str, analysis: &Analysis) {
         self.input = Input::new(text.to_owned());
+        self.parse(analysis);
+    }
+
+    /// Drops the selection, which is of another plan, and parses the search line for `loaded`.
+    pub fn reset(&mut self, analysis: &Analysis) {
+        (self.selection, self.hidden, self.query) = Default::default();
         self.parse(analysis);
     }
 

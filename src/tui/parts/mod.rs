@@ -2,14 +2,13 @@
 
 pub mod choice;
 pub mod dialog;
-pub mod drafts;
+mod drafts;
 pub mod export;
 pub mod filter;
 mod help;
 pub mod layout;
 pub mod marking;
 pub mod pane;
-pub mod prompt;
-pub mod pulls;
+mod row_key;
 pub mod scroll;
 pub mod tree;

@@ -3,11 +3,12 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::drafts::{Draft, Drafts, Request, Waker};
+use super::drafts::{Drafts, Request};
 use super::scroll::Scroll;
 use super::tree::Tree;
-use crate::analysis::{Analysis, Heading, Item, Leaf};
+use crate::analysis::{Analysis, Heading, Item, Leaf, RowId};
 use crate::diff::{Diff, Edit};
+use crate::job::Waker;
 use crate::plan::ChangeId;
 use crate::render::{self, Line, OutlineRow, Row, Tone, View};
 use crate::tui::input::Direction;
@@ -51,11 +52,7 @@ impl Pane {
     pub fn refresh(&mut self, analysis: &Analysis, tree: &Tree) {
         let item = tree.current_item();
         if std::mem::replace(&mut self.item, item) != item {
-            self.view.toggled.clear();
-            (self.revealed, self.is_new, self.heading) = (None, true, 0);
-            self.rows.clear();
-            self.drafts.forget();
-            self.scroll.go_to(0);
+            self.start_afresh();
         }
         let under_cursor = self.current().and_then(|row| row.spot.clone());
         self.revealed.take_if(|path| under_cursor.is_none_or(|spot| !spot.path.starts_with(path)));
@@ -63,10 +60,8 @@ impl Pane {
         let group = tree
             .current()
             .filter(|_| self.example().is_some() && item.and_then(Item::change).is_none());
-        let members: Vec<_> = group
-            .into_iter()
-            .flat_map(|node| tree.outline.changes(tree.outline.span(node)))
-            .collect();
+        let members: Vec<_> =
+            group.into_iter().flat_map(|node| tree.outline.changes(node)).collect();
         let request = self.example().map(|id| Request {
             id,
             members,
@@ -82,13 +77,28 @@ impl Pane {
             render::wrapped(heading.into_iter().map(Row::from).collect(), self.view.width);
         let old_heading = std::mem::replace(&mut self.heading, heading.len());
         self.rows.splice(..old_heading, heading);
-        if let Some(Draft { rows, .. }) = fresh {
+        if let Some(rows) = fresh {
             self.rows.splice(self.heading.., rows);
         }
         self.scroll.set_length(self.rows.len());
         if has_body && std::mem::take(&mut self.is_new) {
             self.seek(Direction::Forward, |row| row.line.has_hit());
         }
+    }
+
+    /// Forgets everything about the current plan. The display options stay.
+    pub fn clear(&mut self) {
+        self.item = None;
+        self.drafts.clear();
+        self.start_afresh();
+    }
+
+    fn start_afresh(&mut self) {
+        self.view.toggled.clear();
+        (self.revealed, self.is_new, self.heading) = (None, true, 0);
+        self.rows.clear();
+        self.drafts.cancel();
+        self.scroll.go_to(0);
     }
 
     /// Makes the next refresh start afresh, so that the first hit of a new search is scrolled to.
@@ -159,7 +169,7 @@ impl Pane {
 
     /// The lines above the diff, or all lines of a row that has no diff. They are cheap, so they
     /// are made for each refresh.
-    fn heading(&self, analysis: &Analysis, tree: &Tree, node: usize) -> Vec<Line> {
+    fn heading(&self, analysis: &Analysis, tree: &Tree, node: RowId) -> Vec<Line> {
         let row = OutlineRow { label_start: 0, ..OutlineRow::new(analysis, &tree.outline, node) };
         let mut lines = vec![row.label().emboldened()];
         match (tree.outline[node].item, self.diff()) {

@@ -50,6 +50,12 @@ impl Scroll {
         self.top = self.top.min(self.length.saturating_sub(self.height));
     }
 
+    /// Scrolls so that the cursor is `offset` rows below the top of the window, as far as it can.
+    pub fn set_cursor_offset(&mut self, offset: usize) {
+        self.top = self.cursor.saturating_sub(offset);
+        self.go_to(self.cursor);
+    }
+
     pub fn move_cursor(&mut self, motion: Motion) {
         self.go_to(self.after(motion, self.cursor));
     }

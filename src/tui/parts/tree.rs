@@ -1,46 +1,55 @@
-//! The outline as it is browsed: which rows are unfolded, and where the cursor is.
+//! The tree on screen: an outline, with the rows that are unfolded and the cursor.
 
 use std::collections::HashMap;
 
+use super::row_key::RowKey;
 use super::scroll::Scroll;
-use crate::analysis::{Findings, Heading, Item, Leaf, Node, Outline, Section};
-use crate::tui::input::Direction;
+use crate::analysis::{Findings, Heading, Item, Leaf, Node, Outline, RowId, Section};
+use crate::plan::{ChangeKey, Plan};
+use crate::tui::input::{Direction, Motion};
 
-/// So few rows tell too little, so one more level opens even if it does not fit.
+/// Fewer rows than this say too little, so one more level is unfolded even if it does not fit.
 const TOO_FEW_ROWS: usize = 4;
 
+/// An outline as the user is browsing it.
 #[derive(Default)]
 pub struct Tree {
     pub outline: Outline,
+    /// For each row of the outline, whether it is unfolded.
     open: Vec<bool>,
-    /// The nodes that no folded node hides.
-    rows: Vec<usize>,
+    /// The rows that no folded row hides. `scroll` counts these.
+    rows: Vec<RowId>,
     pub scroll: Scroll,
 }
 
-/// Which rows were open, in terms that hold for another outline of the same plan.
-pub type Folds = HashMap<FoldKey, bool>;
+/// Whether each branch is unfolded, in terms that hold for another outline.
+pub type Folds = HashMap<RowKey, bool>;
 
-#[derive(PartialEq, Eq, Hash)]
-pub enum FoldKey {
-    Branch { root: Option<Item>, address: String },
-    Other(Item),
+/// The place of the cursor, in terms that hold for another outline.
+pub struct Cursor {
+    row: RowKey,
+    /// Whether the row is a change or a diagnostic.
+    is_leaf: bool,
+    /// The row's change, or else the first change after it.
+    change: Option<ChangeKey>,
+}
+
+/// All that a reload keeps of a tree.
+pub struct TreeState {
+    folds: Folds,
+    cursor: Option<Cursor>,
+    scroll: Scroll,
 }
 
 impl Tree {
-    /// Unfolds as deep as fits. Sections stay folded while there are changes to see.
+    /// Unfolds as many levels as fit in `height`. Sections such as Outputs stay folded, unless
+    /// there is nothing else to see.
     pub fn new(outline: Outline, height: usize) -> Self {
-        let nodes = outline.nodes();
-        let in_section = |at: usize| {
-            let mut line = outline.ancestors(at);
-            line.any(|above| is_aside(outline[above].item))
-        };
-        let is_main = |at: usize| nodes[at].item.change().is_some() && !in_section(at);
-        let sections_open = !(0..nodes.len()).any(is_main);
+        let in_section = |at| outline.ancestors(at).any(|above| is_aside(outline[above].item));
+        let is_main = |(at, node): (RowId, &Node)| node.item.change().is_some() && !in_section(at);
+        let sections_open = !outline.nodes().any(is_main);
         let mut per_depth: Vec<usize> = Vec::new();
-        for (_, node) in
-            nodes.iter().enumerate().filter(|(at, _)| sections_open || !in_section(*at))
-        {
+        for (_, node) in outline.nodes().filter(|(at, _)| sections_open || !in_section(*at)) {
             per_depth.resize(per_depth.len().max(node.depth + 1), 0);
             per_depth[node.depth] += 1;
         }
@@ -51,18 +60,20 @@ impl Tree {
             too_few || shown <= height
         };
         let levels = per_depth.iter().take_while(fits).count();
-        let opens = |node: &Node| {
+        let opens = |(_, node): (RowId, &Node)| {
             !matches!(node.item, Item::Heading(Heading::Edit(_)))
                 && node.depth + 1 < levels
                 && (sections_open || !is_aside(node.item))
         };
-        let mut tree = Self { open: nodes.iter().map(opens).collect(), outline, ..Self::default() };
+        let open = outline.nodes().map(opens).collect();
+        let mut tree = Self { open, outline, ..Self::default() };
         tree.scroll.set_height(height);
         tree.list_rows();
         tree
     }
 
-    pub fn current(&self) -> Option<usize> {
+    /// The row under the cursor. `None` if the tree is empty.
+    pub fn current(&self) -> Option<RowId> {
         self.rows.get(self.scroll.cursor()).copied()
     }
 
@@ -74,16 +85,17 @@ impl Tree {
         self.rows.len()
     }
 
-    pub fn visible(&self) -> &[usize] {
+    /// The rows that are in the window.
+    pub fn visible(&self) -> &[RowId] {
         &self.rows[self.scroll.window()]
     }
 
-    pub fn is_open(&self, node: usize) -> bool {
-        self.open[node] && self.outline.has_children(node)
+    pub fn is_open(&self, node: RowId) -> bool {
+        self.open[node.index()] && self.outline.has_children(node)
     }
 
-    pub fn set_open(&mut self, node: usize, open: bool) {
-        self.open[node] = open;
+    pub fn set_open(&mut self, node: RowId, open: bool) {
+        self.open[node.index()] = open;
         self.list_rows();
     }
 
@@ -96,20 +108,20 @@ impl Tree {
         }
     }
 
-    /// Puts the cursor on `node`, unfolding what hides it.
-    pub fn reveal(&mut self, node: usize) {
+    /// Puts the cursor on `row`, unfolding the rows that hide it.
+    pub fn reveal(&mut self, node: RowId) {
         if self.rows.binary_search(&node).is_err() {
             for above in self.outline.ancestors(node) {
-                self.open[above] = true;
+                self.open[above.index()] = true;
             }
             self.list_rows();
         }
         self.go_near(node);
     }
 
-    /// Puts the cursor on `node`, or on the folded row that hides it.
-    pub fn go_near(&mut self, node: usize) {
-        self.scroll.go_to(self.rows.partition_point(|row| *row <= node).saturating_sub(1));
+    /// Puts the cursor on `row`, or on the folded row that hides it.
+    pub fn go_near(&mut self, node: RowId) {
+        self.scroll.go_to(self.rows.partition_point(|shown| *shown <= node).saturating_sub(1));
     }
 
     pub fn go_to_parent(&mut self) {
@@ -118,67 +130,115 @@ impl Tree {
         }
     }
 
-    /// Puts the cursor on the first node that is `wanted`, if there is one.
+    /// Puts the cursor on the first row that is `wanted`, if there is one.
     pub fn reveal_first(&mut self, wanted: impl Fn(Item) -> bool) {
         if let Some(node) = self.find(wanted) {
             self.reveal(node);
         }
     }
 
-    /// Moves on past the current row and all below it, unless that is the end.
+    /// Moves the cursor past the current row and all rows below it, unless those are the last.
     pub fn step_over(&mut self) {
-        let next = self.current().map(|node| self.outline[node].end);
-        if let Some(next) = next.filter(|next| *next < self.open.len()) {
+        if let Some(next) = self.current().and_then(|node| self.outline.after_subtree(node)) {
             self.go_near(next);
         }
     }
 
-    /// The nearest leaf in that direction that is `wanted`, going round the end.
-    pub fn seek(&self, direction: Direction, wanted: impl Fn(Leaf) -> bool) -> Option<usize> {
-        let (from, count) = (self.current()?, self.open.len());
-        let at = |step| match direction {
-            Direction::Forward => (from + step) % count,
-            Direction::Backward => (from + count - step) % count,
-        };
-        (1..=count).map(at).find(|at| matches!(self.outline[*at].item, Item::Leaf(l) if wanted(l)))
+    /// The nearest leaf in `direction` that is `wanted`. The search wraps around the end.
+    pub fn seek(&self, direction: Direction, wanted: impl Fn(Leaf) -> bool) -> Option<RowId> {
+        let from = self.current()?;
+        let is_wanted = |node: &Node| matches!(node.item, Item::Leaf(leaf) if wanted(leaf));
+        let hits = || self.outline.nodes().filter(|(_, node)| is_wanted(node)).map(|(at, _)| at);
+        match direction {
+            Direction::Forward => hits().find(|at| *at > from).or_else(|| hits().next()),
+            Direction::Backward => hits().rfind(|at| *at < from).or_else(|| hits().next_back()),
+        }
     }
 
-    pub fn find(&self, wanted: impl Fn(Item) -> bool) -> Option<usize> {
-        self.outline.nodes().iter().position(|node| wanted(node.item))
+    pub fn find(&self, wanted: impl Fn(Item) -> bool) -> Option<RowId> {
+        self.outline.nodes().find(|(_, node)| wanted(node.item)).map(|(at, _)| at)
     }
 
     pub fn folds(&self, findings: &Findings) -> Folds {
-        let branches = (0..self.open.len()).filter(|node| self.outline.has_children(*node));
-        branches.map(|node| (self.fold_key(findings, node), self.open[node])).collect()
+        self.branches(findings).map(|(node, key)| (key, self.open[node.index()])).collect()
     }
 
+    /// Folds or unfolds each branch that `folds` knows. The others stay as they are.
     pub fn restore_folds(&mut self, findings: &Findings, folds: &Folds) {
-        for node in (0..self.open.len()).filter(|node| self.outline.has_children(*node)) {
-            self.open[node] =
-                *folds.get(&self.fold_key(findings, node)).unwrap_or(&self.open[node]);
+        let known =
+            self.branches(findings).filter_map(|(node, key)| Some((node, *folds.get(&key)?)));
+        for (node, open) in known.collect::<Vec<_>>() {
+            self.open[node.index()] = open;
         }
         self.list_rows();
     }
 
-    fn fold_key(&self, findings: &Findings, node: usize) -> FoldKey {
-        let item = self.outline[node].item;
-        let Some(address) = item.address(findings) else { return FoldKey::Other(item) };
-        let mut above = self.outline.ancestors(node).map(|above| self.outline[above].item);
-        let root = above.find(|item| !matches!(item, Item::Branch { .. }));
-        FoldKey::Branch { root, address: address.to_owned() }
+    pub fn cursor(&self, findings: &Findings) -> Option<Cursor> {
+        let node = self.current()?;
+        Some(Cursor {
+            row: RowKey::new(findings, &self.outline, node),
+            is_leaf: matches!(self.outline[node].item, Item::Leaf(_)),
+            change: self.outline.first_change_from(node).map(|id| findings.plan.change_key(id)),
+        })
+    }
+
+    /// Goes to the change of `cursor`, or to the next one that the tree has. If the cursor was on a
+    /// leaf and `may_unfold` is set, the change is revealed. Otherwise the folds stay.
+    pub fn go_to_change(&mut self, plan: &Plan, cursor: &Cursor, may_unfold: bool) {
+        let Some(id) = cursor.change.as_ref().and_then(|key| plan.position_of(key)) else { return };
+        let same = self.find(|item| item.change() == Some(id));
+        match same.or_else(|| self.find(|item| item.change() > Some(id))) {
+            Some(node) if cursor.is_leaf && may_unfold => self.reveal(node),
+            Some(node) => self.go_near(node),
+            None => self.scroll.move_cursor(Motion::Last),
+        }
+    }
+
+    pub fn state(&self, findings: &Findings) -> TreeState {
+        TreeState {
+            folds: self.folds(findings),
+            cursor: self.cursor(findings),
+            scroll: self.scroll,
+        }
+    }
+
+    /// Restores the folds, and puts the cursor on the same row at the same height on the screen. If
+    /// that row is gone, it goes to the next change, or failing that keeps its number.
+    pub fn restore(
+        &mut self,
+        findings: &Findings,
+        TreeState { folds, cursor, scroll }: &TreeState,
+    ) {
+        self.restore_folds(findings, folds);
+        self.scroll.go_to(scroll.cursor());
+        let Some(cursor) = cursor else { return };
+        let is_same = |node: &RowId| RowKey::new(findings, &self.outline, *node) == cursor.row;
+        // A change is found faster by its key, which also tells a deposed object from a current one.
+        let others = self.outline.nodes().filter(|(_, node)| node.item.change().is_none());
+        let same = others.map(|(at, _)| at).find(is_same);
+        match same {
+            Some(node) => self.reveal(node),
+            None => self.go_to_change(&findings.plan, cursor, true),
+        }
+        self.scroll.set_cursor_offset(scroll.cursor() - scroll.window().start);
+    }
+
+    fn branches(&self, findings: &Findings) -> impl Iterator<Item = (RowId, RowKey)> {
+        let branches = self.outline.nodes().filter(|(at, _)| self.outline.has_children(*at));
+        branches.map(|(at, _)| (at, RowKey::new(findings, &self.outline, at)))
     }
 
     fn list_rows(&mut self) {
-        self.rows.clear();
-        let mut node = 0;
-        while node < self.open.len() {
-            self.rows.push(node);
-            node = if self.open[node] { node + 1 } else { self.outline[node].end };
-        }
+        let next = |node: &RowId| match self.open[node.index()] {
+            true => self.outline.next(*node),
+            false => self.outline.after_subtree(*node),
+        };
+        self.rows = std::iter::successors(self.outline.first(), next).collect();
         self.scroll.set_length(self.rows.len());
     }
 }
 
+/// Whether `kind` is a section that is of less interest than the changes, such as Outputs.
 fn is_aside(item: Item) -> bool {
     matches!(item, Item::Section(_, section) if section != Section::Lost)
 }

@@ -1,7 +1,7 @@
 //! The last line of the screen: the text being typed, a message, or the most useful keys.
 
 use crate::render::{Line, Tone};
-use crate::tui::explorer::Explorer;
+use crate::tui::explorer::{Explorer, Mode};
 use crate::tui::input::{Action, Adjustment, Direction, Motion, OnRow};
 use crate::tui::parts::dialog::Content;
 use crate::tui::parts::layout::Focus;
@@ -17,12 +17,14 @@ pub fn footer(explorer: &Explorer, width: usize) -> Footer {
     let room = width.saturating_sub(help.width() + 2);
     let (mut line, mut cursor) = (Line::default(), None);
     let example = "a name, or such as action:destroy  type:aws_iam_*  !only:tags";
-    let search = explorer.filter.editing.then_some(("/", &explorer.filter.input, example));
+    let typed = match &explorer.mode {
+        Mode::Search => Some(("/", &explorer.filter.input, example)),
+        Mode::Note(note) => Some((&*note.prompt, &note.input, "")),
+        _ => None,
+    };
     if let Some(message) = &explorer.message {
         line = message.clone();
-    } else if let Some((prompt, input, placeholder)) =
-        search.or(explorer.note.as_ref().map(|note| (&*note.prompt, &note.input, "")))
-    {
+    } else if let Some((prompt, input, placeholder)) = typed {
         let prompt = Line::of(prompt, Tone::Accent.bold()).truncated(room * 2 / 3);
         let start = prompt.width();
         let scrolled = input.visual_scroll(room.saturating_sub(start + 1));
@@ -45,8 +47,7 @@ pub fn footer(explorer: &Explorer, width: usize) -> Footer {
 /// The key hints, the most useful first, since the last may not fit.
 fn hints(explorer: &Explorer) -> Vec<Line> {
     let scroll = Action::Row(OnRow::Move(Motion::Rows(1)));
-    let hints: &[_] = match (explorer.dialog.as_ref().map(|dialog| &dialog.content), explorer.focus)
-    {
+    let hints: &[_] = match (explorer.mode.dialog().map(|dialog| &dialog.content), explorer.focus) {
         (Some(Content::Help), _) => &[(scroll, "scroll"), (Action::Back, "close")],
         (Some(Content::Export(_)), _) => &[
             (Action::Row(OnRow::Enter), "print and exit"),

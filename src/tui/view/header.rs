@@ -14,7 +14,7 @@ const ROOMY: usize = 100;
 /// The plan's name, age, counts and progress. If they do not fit, the age is dropped first, and
 /// then the name is shortened.
 pub fn header(explorer: &Explorer, width: usize) -> Line {
-    let Explorer { analysis, settings, .. } = explorer;
+    let (analysis, settings) = (explorer.analysis(), &explorer.settings);
     let counts = render::counts(
         analysis.plan().count(analysis.all_ids()),
         if width < ROOMY { " " } else { "  " },
@@ -38,7 +38,7 @@ fn risks(analysis: &Analysis) -> Line {
     if analysis.findings.insights_so_far().is_none() {
         return Line::of("analysing…", Tone::Muted);
     }
-    match analysis.all_ids().filter(|id| analysis.findings.is_known_high_risk(*id)).count() {
+    match analysis.all_ids().filter(|id| analysis.findings.is_high_risk(*id)).count() {
         0 => Line::default(),
         count => Line::of(&format!("{count} high risk"), Tone::Danger.bold()),
     }
@@ -78,21 +78,23 @@ fn old(age: Duration) -> Line {
 /// The caption: the view and the filter in force, what the filter hides, and what the approvals
 /// pull in.
 pub fn caption(explorer: &Explorer, width: usize) -> Line {
-    let Explorer { analysis, filter, .. } = explorer;
+    let (analysis, filter) = (explorer.analysis(), &explorer.filter);
     if let Some(error) = &filter.error {
         return Line::of(&error.to_string(), Tone::Warning);
     }
     let effects = Line::joined([hidden(filter), pulled_in(analysis)], "  ");
-    let terms = terms(filter).truncated(width.saturating_sub(effects.width() + 2));
+    let terms = terms(filter, explorer.mode.is_searching())
+        .truncated(width.saturating_sub(effects.width() + 2));
     Line::joined([terms, effects], "  ")
 }
 
-fn terms(filter: &Filter) -> Line {
+/// The view and the filter in words. The query is left out while it is in the search line.
+fn terms(filter: &Filter, is_searching: bool) -> Line {
     let mut terms = Vec::new();
     if filter.arrangement != Arrangement::Module {
         terms.push(format!("by {}", choice::name(&filter.arrangement).replace('-', " ")));
     }
-    if !filter.editing && !filter.query.is_empty() {
+    if !is_searching && !filter.query.is_empty() {
         terms.push(format!("/{}", filter.input.value().trim()));
     }
     terms.extend(filter.hidden_classes.iter().map(|class| format!("no {}", class.name())));
@@ -112,9 +114,9 @@ fn hidden(filter: &Filter) -> Line {
 
 /// The counts of the pulled-in changes, including those that the filter hides.
 fn pulled_in(analysis: &Analysis) -> Line {
-    if analysis.pulled.is_empty() {
+    let Some(pulled) = analysis.pulled.as_ref().filter(|pulled| !pulled.is_empty()) else {
         return Line::default();
-    }
-    let counts = analysis.plan().count(analysis.pulled.keys().copied());
+    };
+    let counts = analysis.plan().count(pulled.keys().copied());
     Line::of("↳ pulled in ", Tone::Warning).then(render::counts(counts, " "))
 }

@@ -20,10 +20,10 @@ pub fn draw(explorer: &Explorer, frame: &mut Frame) {
     let areas = explorer.areas;
     let mut canvas = Canvas { buffer: frame.buffer_mut(), explorer };
     canvas.put(areas.header, 0, header(explorer, inner_width(areas.header)));
-    canvas.put(areas.banner, 0, explorer.banner.clone().unwrap_or_default());
+    canvas.put(areas.banner, 0, explorer.banner.clone());
     canvas.rule(areas.top_rule);
     canvas.rule(areas.bottom_rule);
-    if let Some(dialog) = &explorer.dialog {
+    if let Some(dialog) = explorer.mode.dialog() {
         canvas.caption(areas.top_rule, Line::of(&dialog.title(), Tone::Plain.bold()));
         for (row, line) in dialog.lines[dialog.scroll.window()].iter().enumerate() {
             canvas.put(areas.body, row, line.clone());
@@ -117,7 +117,8 @@ impl Canvas<'_> {
     }
 
     fn tree(&mut self) {
-        let Explorer { analysis, tree, filter, areas, focus, .. } = self.explorer;
+        let Explorer { tree, filter, areas, focus, .. } = self.explorer;
+        let analysis = self.explorer.analysis();
         if tree.current().is_none() {
             let why = if filter.pending {
                 "Searching…"

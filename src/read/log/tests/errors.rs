@@ -12,7 +12,9 @@ Plan: 1 to add, 0 to change, 0 to destroy.
 
 /// The summary and the address of each diagnostic in `log`.
 fn reported(log: &str) -> Vec<String> {
-    let all = read(&format!("{PLAN}{log}")).into_iter().flat_map(|stack| stack.diagnostics);
+    let all = read(&format!("{PLAN}{log}"))
+        .into_iter()
+        .flat_map(|stack| stack.diagnostics.into_exposed());
     all.map(|d| format!("{} @ {}", d.summary, d.address.as_ref().map_or("", |a| a.as_str())))
         .collect()
 }
@@ -51,7 +53,10 @@ fn powershell_takes_nothing_from_an_error() {
 fn units_that_never_ran_are_stacks() {
     let ran = super::each_line(PLAN, |line| format!("09:31:25.1 STDOUT [net] tofu: {line}"));
     let stacks = |log: String| -> Vec<_> {
-        read(&log).into_iter().map(|s| (s.name.unwrap_or_default(), s.incomplete)).collect()
+        read(&log)
+            .into_iter()
+            .map(|s| (s.name.unwrap_or_default(), s.status.is_incomplete()))
+            .collect()
     };
     let wanted = |name: &str| [("net".to_owned(), false), (name.to_owned(), true)];
     let skipped = "* Unit '/live/app' did not run due to an earlier failure\n";
@@ -77,8 +82,8 @@ fn what_a_provisioner_prints_is_not_the_engines() {
     let summary = "local-exec provisioner error";
     assert_eq!(reported(&log), [format!("{summary} @ a_b.c"), format!("{summary} @ a_b.d")]);
     let [stack] = &read(&format!("{PLAN}{log}"))[..] else { panic!("not one stack") };
-    assert!(stack.diagnostics[0].detail.ends_with(&output));
-    assert!(!stack.apply.complete);
+    assert!(stack.diagnostics.expose()[0].detail.ends_with(&output));
+    assert!(!stack.apply.expose().complete);
 }
 
 #[test]

@@ -71,13 +71,14 @@ fn read(text: &str) -> Vec<Stack> {
 
 fn gist(stack: &Stack) -> Gist {
     let change = |c: &crate::plan::Change| {
-        (format!("{:?} {} {:?}", c.action, c.address, c.deposed), c.body.sides())
+        (format!("{:?} {} {:?}", c.action, c.address, c.deposed), c.body.expose().sides())
     };
-    let errors = stack.diagnostics.iter().filter(|d| d.severity == Severity::Error).count();
+    let errors =
+        stack.diagnostics.expose().iter().filter(|d| d.severity == Severity::Error).count();
     Gist {
         changes: stack.changes.iter().map(change).collect(),
         errors,
-        incomplete: stack.incomplete,
+        incomplete: stack.status.is_incomplete(),
     }
 }
 
@@ -261,7 +262,7 @@ fn an_edit_that_padding_hides_is_not_taken_for_no_edit() {
         EOT
     }"#
     .replace("two_", "two ");
-    let caveat = |text: &str| read(text)[0].changes[0].body.sides().caveat;
+    let caveat = |text: &str| read(text)[0].changes[0].body.expose().sides().caveat;
     assert_eq!(caveat(&plan), None);
     assert_eq!(caveat(&each_line(&plan, |line| format!("{line:80}"))), Some(Caveat::Unparsed));
 }
@@ -280,10 +281,13 @@ fn a_stream_that_went_through_jq_reads_as_it_did() {
 
 #[test]
 fn a_damaged_event_makes_the_stream_incomplete() {
-    assert!(!read(STREAM)[0].incomplete);
+    assert!(!read(STREAM)[0].status.is_incomplete());
     let stacks = read(&STREAM[..STREAM.rfind("\"detail\"").unwrap()]);
-    assert!(stacks[0].incomplete);
-    assert_eq!(stacks[0].diagnostics[0].summary, "An event of the stream is cut off or damaged");
+    assert!(stacks[0].status.is_incomplete());
+    assert_eq!(
+        stacks[0].diagnostics.expose()[0].summary,
+        "An event of the stream is cut off or damaged"
+    );
 }
 
 #[test]
@@ -297,8 +301,10 @@ fn lost_layout_loses_no_change() {
     ] {
         let stacks = read(&text);
         assert_eq!(names(&stacks[0]), names(&read(plan)[0]));
-        assert!(!stacks[0].incomplete);
-        assert!(stacks[0].changes.iter().all(|change| change.body.sides().caveat.is_none()));
+        assert!(!stacks[0].status.is_incomplete());
+        assert!(
+            stacks[0].changes.iter().all(|change| change.body.expose().sides().caveat.is_none())
+        );
     }
 }
 
@@ -306,7 +312,7 @@ fn lost_layout_loses_no_change() {
 fn a_change_that_is_only_mentioned_is_listed_and_flagged() {
     let stacks = read("The log said (roughly) # aws_db_instance.main will be destroyed, I think\n");
     assert_eq!(stacks[0].changes[0].address.as_str(), "aws_db_instance.main");
-    assert!(stacks[0].incomplete);
+    assert!(stacks[0].status.is_incomplete());
 }
 
 #[test]
@@ -315,8 +321,8 @@ fn a_plan_in_two_forms_is_one_stack_with_the_values_of_the_json() {
     let stacks =
         read(&each_line(&format!("{text}{}", crate::testing::DEMO), |l| format!("08:14:02 {l}")));
     assert_eq!(stacks.len(), 1);
-    assert!(stacks[0].changes[0].body.original().is_none());
-    assert_eq!(stacks[0].diagnostics[0].summary, "Argument is deprecated");
+    assert!(stacks[0].changes[0].body.expose().original().is_none());
+    assert_eq!(stacks[0].diagnostics.expose()[0].summary, "Argument is deprecated");
 }
 
 #[test]
@@ -325,7 +331,7 @@ fn the_messages_of_other_programs_are_not_the_engines() {
         "Warning: Permanently added 'git.example' to known hosts.\ncloning\n{}\n\nError: Process completed with exit code 1.\n",
         PLANS[1]
     );
-    assert_eq!(read(&format!("fetching\n{log}"))[0].diagnostics, []);
+    assert_eq!(read(&format!("fetching\n{log}"))[0].diagnostics.expose(), &[]);
 }
 
 #[test]
@@ -363,8 +369,10 @@ fn a_unit_without_a_plan_is_listed_as_incomplete() {
             "12:00:00.1 STDOUT [dev] tofu: {fine}\n12:00:00.2 STDOUT [prod] tofu: a_b.c: Refreshing state...\n"
         ),
     ] {
-        let stacks: Vec<_> =
-            read(&text).into_iter().map(|stack| (stack.name.unwrap(), stack.incomplete)).collect();
+        let stacks: Vec<_> = read(&text)
+            .into_iter()
+            .map(|stack| (stack.name.unwrap(), stack.status.is_incomplete()))
+            .collect();
         assert_eq!(stacks, [("dev".into(), false), ("prod".into(), true)], "{text}");
     }
 }

@@ -88,9 +88,9 @@ proptest! {
         prop_assert_eq!(&got.diagnostics, &plain.diagnostics);
         prop_assert_eq!((&got.name, got.under_terragrunt), (&plain.name, plain.under_terragrunt));
         for at in [0, 2] {
-            prop_assert_eq!(got.changes[at].body.sides(), plain.changes[at].body.sides());
+            prop_assert_eq!(got.changes[at].body.expose().sides(), plain.changes[at].body.expose().sides());
         }
-        let Sides { mut after, caveat, .. } = got.changes[1].body.sides();
+        let Sides { mut after, caveat, .. } = got.changes[1].body.expose().sides();
         prop_assert_eq!(caveat, None);
         let quoted = after.at(&[Step::Key("quoted".into())]).cloned();
         prop_assert_eq!(quoted, Some(Value::String(value)));
@@ -102,14 +102,14 @@ fn a_damaged_plan_is_repaired_beside_one_that_is_not() {
     let clean = plan_with("resource &quot;");
     let escaped = plan_with("x").replace('&', "&amp;").replace('"', "&quot;").replace("a_b", "c_d");
     let stacks = read(&format!("{clean}\n{escaped}"));
-    let link = |stack: usize| stacks[stack].changes[0].body.sides();
-    assert_eq!((link(0), link(1)), (read(&clean)[0].changes[0].body.sides(), link(0)));
+    let link = |stack: usize| stacks[stack].changes[0].body.expose().sides();
+    assert_eq!((link(0), link(1)), (read(&clean)[0].changes[0].body.expose().sides(), link(0)));
 }
 
 #[test]
 fn an_escape_sequence_without_an_end_takes_only_its_line() {
     let stacks = read(&plan_with("title").replace("            title", "            \x1b]0;title"));
-    assert_eq!((stacks[0].changes.len(), stacks[0].incomplete), (4, false));
+    assert_eq!((stacks[0].changes.len(), stacks[0].status.is_incomplete()), (4, false));
 }
 
 #[test]

@@ -1,15 +1,15 @@
 //! Reads one change or output of plan text, and records what is missing from it.
 
-use super::Reader;
+use super::{Reader, legacy};
 use crate::plan::{Action, Address, Change, Import, Moment, Subject, Trigger};
 use crate::read::run::Phase;
 use crate::read::text::block::{self, Extent};
 use crate::read::text::body::{Layout, TextBody};
-use crate::read::text::header::{self, Header, Meaning};
+use crate::read::text::header::{Header, Meaning};
 use crate::read::text::lines::{Lines, is_blank};
 use crate::read::text::literal::{self, Marker};
 use crate::read::text::opener::Opener;
-use crate::read::text::{legacy, remark};
+use crate::read::text::remark;
 
 /// The lines of a cut-off block are searched for anchors only if they are at least this long.
 const SHORTEST_SUSPECT: usize = 21;
@@ -29,7 +29,7 @@ impl<'a> Reader<'a> {
     /// Reads the change that begins at the next line: a header, a block, or usually both.
     pub(super) fn change(&mut self) -> Option<Listed> {
         let mut lines = self.lines.clone();
-        let header = lines.next_as(Header::parse).or_else(|| header::disguised(&mut lines));
+        let header = lines.next_as(Header::parse).or_else(|| damaged_header(&mut lines));
         let remarks = match header {
             Some(_) => lines.next_while(|line| remark::is_remark(line) || is_blank(line)),
             None => Vec::new(),
@@ -49,7 +49,9 @@ impl<'a> Reader<'a> {
         let mut missing = Vec::new();
         let (address, deposed, moved_from) = match (header, &self.trigger) {
             (Some(header), _) => (header.address, header.deposed, header.moved_from),
-            (None, Some(trigger)) => (opener?.address(trigger.resource.module()), None, None),
+            (None, Some(trigger)) => {
+                (opener?.address(trigger.resource.module().as_str()), None, None)
+            }
             (None, None) => {
                 let address = opener?.address("");
                 missing.push(format!("{address} has no header, so its address may be partial"));
@@ -162,4 +164,19 @@ impl<'a> Reader<'a> {
             }
         }
     }
+}
+
+/// Reads a header that has lost its `#`, or that stands behind a code fence. It counts only if a
+/// block follows.
+fn damaged_header(lines: &mut Lines) -> Option<Header> {
+    let mut ahead = lines.clone();
+    let line = ahead.next().filter(|line| line.contains(" be "))?.trim();
+    ahead.find(|line| !remark::is_remark(line) && !is_blank(line)).and_then(Opener::parse)?;
+    let header = match line.find("# ") {
+        Some(at) => Header::parse(&line[at..]),
+        None => Header::parse(&format!("# {line}")),
+    };
+    // A header behind a log's prefix is left for `log` to unwrap.
+    let is_labelled = line.starts_with(char::is_alphanumeric) && line.contains(" # ");
+    lines.next_as(|_| header.filter(|header| header.meaning.is_some() && !is_labelled))
 }

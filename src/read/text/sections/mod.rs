@@ -2,6 +2,7 @@
 //! it.
 
 mod changes;
+mod legacy;
 mod surroundings;
 
 use std::cell::OnceCell;
@@ -9,10 +10,11 @@ use std::collections::HashSet;
 
 use super::diagnostic::{self, Spacing};
 use super::landmark::{Landmark, engine_named};
+use super::legacy::errors as legacy_errors;
 use super::lines::{Lines, is_blank};
+use super::outputs;
 use super::provisioner::Printed;
 use super::title::Promised;
-use super::{legacy, outputs};
 use crate::plan::{Change, Diagnostic, Excerpt, Goal, Subject, Trigger};
 use crate::read::run::{Phase, Run, Runs, Stage};
 use crate::read::stream::Event;
@@ -154,7 +156,7 @@ impl<'a> Reader<'a> {
             Landmark::Changes => runs.reach(Phase::Changes),
             Landmark::ChangesThenProblem | Landmark::Failed => {
                 runs.reach(Phase::Changes);
-                runs.current().stack.errored = true;
+                runs.current().stack.status.errored = true;
             }
             Landmark::NoChanges if runs.current().phase == Phase::Concluded => {}
             Landmark::NoChanges => {
@@ -198,7 +200,7 @@ impl<'a> Reader<'a> {
     }
 
     fn diagnostics(&mut self, spacing: Spacing) -> Option<Vec<Diagnostic>> {
-        legacy::errors(&mut self.lines).or_else(|| {
+        legacy_errors(&mut self.lines).or_else(|| {
             diagnostic::read(&mut self.lines, spacing, &self.printed).map(|one| vec![one])
         })
     }

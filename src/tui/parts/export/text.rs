@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use super::ExportDialog;
 use crate::analysis::Analysis;
-use crate::plan::ChangeId;
+use crate::plan::{ChangeId, Engine};
 use crate::render::{self, Line, Tone};
 use crate::targeting::{Export, Pulled, Refusal, Strategy, Warning, Writer};
 use crate::tui::input::{Action, Adjustment, Keymap};
@@ -59,11 +59,14 @@ impl Page<'_> {
                 Line::of(&format!("! Not exported: {refusal}. "), Tone::Danger.bold()).then(remedy),
             );
         }
-        ids.retain(|id| self.analysis.findings.is_known_high_risk(*id));
+        ids.retain(|id| self.analysis.findings.is_high_risk(*id));
         lines.extend(self.list(&ids));
         if self.dialog.exports.iter().all(|export| export.is_exact() && export.pulled_in.is_empty())
         {
-            lines.push(Line::of("The engine will plan exactly these.", Tone::Approved));
+            lines.push(Line::of(
+                &format!("{} will plan exactly these.", self.engine()),
+                Tone::Approved,
+            ));
         }
         lines
     }
@@ -74,18 +77,20 @@ impl Page<'_> {
             return Vec::new();
         }
         let ids: Vec<_> = pulled.iter().map(|pulled| pulled.id).collect();
-        let heading = format!("The engine will also plan {}", render::plural(ids.len(), "change"));
+        let heading =
+            format!("{} will also plan {}", self.engine(), render::plural(ids.len(), "change"));
         let mut lines = vec![self.heading(&heading, &ids, Tone::Warning), self.ways_out()];
         lines.retain(|line| !line.is_empty());
 
         let mut by_reason: HashMap<_, Vec<_>> = HashMap::new();
-        for Pulled { id, because } in &pulled {
-            by_reason.entry(because).or_default().push(*id);
+        for Pulled { id, reason } in &pulled {
+            by_reason.entry(reason).or_default().push(*id);
         }
-        for Pulled { because, .. } in pulled {
-            if let Some(ids) = by_reason.remove(because) {
+        for pulled in pulled {
+            if let Some(ids) = by_reason.remove(&pulled.reason) {
                 lines.extend(self.list(&ids));
-                lines.push(Line::spaces(6).with(because, Tone::Muted));
+                lines
+                    .push(Line::spaces(6).with(&pulled.because(self.analysis.plan()), Tone::Muted));
             }
         }
         lines
@@ -121,7 +126,7 @@ impl Page<'_> {
     fn warnings(&self) -> Vec<Line> {
         let line = |warning: Warning| {
             let mut line = Line::of(&format!("! {warning}"), Tone::Warning);
-            if matches!(warning, Warning::Narrowed(_)) {
+            if matches!(warning, Warning::Narrowed(..)) {
                 line.append_apart(" ", self.offer(Adjustment::Widen, "adds them"));
             }
             line
@@ -134,9 +139,15 @@ impl Page<'_> {
     /// forced.
     fn text(&self) -> Vec<Line> {
         let writer = Writer { force: true, ..self.dialog.writer.clone() };
-        let text = writer.write(self.analysis.plan(), &self.dialog.exports).unwrap_or_default();
+        let text = self.analysis.export_text(&self.dialog.exports, &writer).unwrap_or_default();
         Line::each_of(&self.analysis.findings.secrets.mask(&text.replace('\0', "\n")), Tone::Accent)
             .collect()
+    }
+
+    /// The program that planned the first exported stack.
+    fn engine(&self) -> Engine {
+        let first = self.dialog.exports.first();
+        first.map(|export| self.analysis.plan()[export.stack].engine).unwrap_or_default()
     }
 
     fn all(&self, part: fn(&Export) -> &Vec<ChangeId>) -> Vec<ChangeId> {
@@ -150,7 +161,7 @@ impl Page<'_> {
 
     fn list(&self, ids: &[ChangeId]) -> Vec<Line> {
         let Analysis { review, findings, .. } = self.analysis;
-        let is_alarming = |id| review.was_rejected(id) || findings.is_known_high_risk(id);
+        let is_alarming = |id| review.was_rejected(id) || findings.is_high_risk(id);
         let named = ids.iter().enumerate().filter(|(at, id)| *at < FEW || is_alarming(**id));
         let mut lines: Vec<_> =
             named.take(MANY).map(|(_, id)| render::change_line(self.analysis, *id)).collect();

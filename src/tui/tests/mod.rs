@@ -1,136 +1,44 @@
 //! Whole screens and marks after real keys.
 
-use std::sync::Arc;
-use std::time::Duration;
+mod reload;
+mod user;
 
 use proptest::prelude::*;
-use ratatui::Terminal;
-use ratatui::backend::TestBackend;
 use ratatui::layout::{Position, Size};
 
-use super::explorer::{Effect, Explorer};
+use self::user::{SMALL, User, WIDE};
+use super::explorer::{Effect, Mode};
 use super::input::{Event, Key};
-use super::{Keymap, Settings, view};
-use crate::analysis::{Arrangement, News};
-use crate::query::NamedFilters;
-use crate::render::Theme;
 use crate::review::Verdict;
-use crate::targeting::{self, Format, Invocation, Shell, Writer};
 use crate::testing::{self, DEMO};
 
-const WIDE: Size = Size::new(120, 24);
-const SMALL: Size = Size::new(80, 24);
-
-struct User {
-    explorer: Explorer,
-    size: Size,
-    effects: Vec<Effect>,
-}
-
-impl User {
-    fn of(input: &str, size: Size) -> Self {
-        Self::before_the_worker(input, size).wait_for_worker()
-    }
-
-    fn before_the_worker(input: &str, size: Size) -> Self {
-        let settings = Settings {
-            title: "plan".to_owned(),
-            theme: Theme::Palette,
-            writer: Writer {
-                format: Format::Args,
-                shell: Shell::Posix,
-                invocation: Invocation::default(),
-                force: false,
-            },
-            strategy: targeting::Strategy::Target,
-            filter: String::new(),
-            filters: NamedFilters::new(),
-            arrangement: Arrangement::Module,
-            keymap: Keymap::default(),
-            mouse: true,
-            ascii: false,
-            now: None,
-            patience: Duration::from_secs(60),
-        };
-        Self {
-            explorer: Explorer::new(testing::analysis(input), settings, size, Arc::new(|| ())),
-            size,
-            effects: Vec::new(),
-        }
-    }
-
-    fn press(mut self, keys: &str) -> Self {
-        for c in keys.chars() {
-            let key = match c {
-                '\n' => Key::Enter,
-                '\t' => Key::Tab,
-                '\x1b' => Key::Esc,
-                _ => Key::Char(c),
-            };
-            self.effects.extend(self.explorer.handle(Event::Key(key)));
-            self.effects.extend(self.explorer.handle(Event::Pause));
-        }
-        self
-    }
-
-    fn wait_for_worker(mut self) -> Self {
-        self.explorer.analysis.findings.complete();
-        self.effects.extend(self.explorer.handle(Event::Analysed));
-        self
-    }
-
-    fn screen(&self) -> String {
-        let mut terminal =
-            Terminal::new(TestBackend::new(self.size.width, self.size.height)).unwrap();
-        terminal.draw(|frame| view::draw(&self.explorer, frame)).unwrap();
-        let rows = terminal.backend().buffer().content.chunks(self.size.width.max(1).into());
-        let text = rows.map(|row| row.iter().map(|cell| cell.symbol()).collect::<String>());
-        text.map(|row| row.trim_end().to_owned() + "\n").collect()
-    }
-
-    fn count(&self, verdict: Verdict) -> usize {
-        self.explorer.analysis.with_verdict(verdict).len()
-    }
-
-    fn address(&self) -> &str {
-        let item = self.explorer.tree.current_item().unwrap();
-        item.address(&self.explorer.analysis.findings).unwrap()
-    }
-}
-
 fn demo(keys: &str) -> User {
-    User::of(DEMO, WIDE).press(keys)
+    User::new(DEMO, WIDE).press(keys)
 }
 
 #[test]
 fn a_decision_waits_for_the_stored_marks_but_the_cursor_does_not() {
-    let mut user = User::of(DEMO, WIDE);
-    user.explorer.await_marks();
+    let user = User::before_the_marks(DEMO, WIDE).finish_analysis();
     let first = user.explorer.tree.current();
-    let mut user = user.press("jj");
+    let user = user.press("jj");
     assert_ne!(user.explorer.tree.current(), first);
-    user = user.press("x");
-    let rejected = |user: &User| user.explorer.analysis.with_verdict(Verdict::Rejected).len();
-    assert_eq!(rejected(&user), 0);
-    user.explorer.hear(News::Restored(Vec::new()));
-    assert!(rejected(&user) > 0);
+    let user = user.press("x");
+    assert_eq!(user.count(Verdict::Rejected), 0);
+    assert!(user.wait_for_marks().count(Verdict::Rejected) > 0);
 }
 
 #[test]
 fn a_key_pressed_before_the_stored_marks_show_does_not_undo_one() {
-    let stored = demo("jjx").explorer.analysis.review.take_unsaved();
-    let count = stored.len();
-    let mut user = User::of(DEMO, WIDE);
-    user.explorer.await_marks();
-    let mut user = user.press("jjx");
-    user.explorer.hear(News::Restored(stored));
+    let user = demo("jjx");
+    let count = user.count(Verdict::Rejected);
+    let user = user.restart().finish_analysis().press("jjx").wait_for_marks();
     assert!(user.screen().contains("were ignored"));
-    assert_eq!(user.explorer.analysis.with_verdict(Verdict::Rejected).len(), count);
+    assert_eq!(user.count(Verdict::Rejected), count);
 }
 
 #[test]
 fn a_huge_paste_is_refused_with_a_word() {
-    let mut user = User::of(DEMO, WIDE).press("/vpc");
+    let mut user = User::new(DEMO, WIDE).press("/vpc");
     user.explorer.handle(Event::Paste("x".repeat(1 << 20)));
     assert!(user.screen().contains("Not pasted"));
     assert_eq!(user.explorer.filter.input.value(), "vpc");
@@ -151,22 +59,23 @@ fn screens() {
         ("same_edit", WIDE, "vHgjjjjjjjjjjjjj"),
         ("side_by_side", WIDE, "/api aws_instance\n\tzd"),
     ] {
-        insta::assert_snapshot!(name, User::of(DEMO, size).press(keys).screen());
+        insta::assert_snapshot!(name, User::new(DEMO, size).press(keys).screen());
     }
 }
 
 #[test]
 fn errors_open_first() {
-    let input = include_str!("../../tests/fixtures/errored.terraform-1.15.5/plan.txt");
-    insta::assert_snapshot!(User::of(input, SMALL).screen());
+    let input = include_str!("../../../tests/fixtures/errored.terraform-1.15.5/plan.txt");
+    insta::assert_snapshot!(User::new(input, SMALL).screen());
 }
 
 #[test]
 fn a_failed_apply_opens_on_what_was_lost() {
-    let input = include_str!("../../tests/fixtures/failed-apply.terraform-1.15.5/apply.ansi.txt");
-    insta::assert_snapshot!(User::of(input, SMALL).screen());
+    let input =
+        include_str!("../../../tests/fixtures/failed-apply.terraform-1.15.5/apply.ansi.txt");
+    insta::assert_snapshot!(User::new(input, SMALL).screen());
     assert!(
-        User::of(input, SMALL)
+        User::new(input, SMALL)
             .press("r")
             .screen()
             .contains("# terraform_data.database must be replaced")
@@ -238,31 +147,31 @@ fn a_held_key_does_not_answer_its_own_question() {
 
 #[test]
 fn a_note_after_a_rejection_is_about_that_change() {
-    let analysis = demo("xcnot today\n").explorer.analysis;
+    let analysis = demo("xcnot today\n").explorer.model.analysis;
     let [rejected] = analysis.with_verdict(Verdict::Rejected)[..] else { panic!() };
     assert_eq!(analysis.review.decision(rejected).unwrap().notes()[0].text, "not today");
 }
 
 #[test]
 fn approval_waits_for_a_pending_query() {
-    let user = User::before_the_worker(DEMO, WIDE).press("/only:tags,tags_all\na");
+    let user = User::before_the_analysis(DEMO, WIDE).press("/only:tags,tags_all\na");
     assert!(user.screen().contains("searching…"));
     assert_eq!(user.count(Verdict::Approved), 0);
-    assert_eq!(user.wait_for_worker().count(Verdict::Approved), 1);
+    assert_eq!(user.finish_analysis().count(Verdict::Approved), 1);
 }
 
 #[test]
 fn the_mouse_cannot_move_an_approval_that_waits() {
-    let mut user = User::before_the_worker(DEMO, WIDE).press("Hjjx");
+    let mut user = User::before_the_analysis(DEMO, WIDE).press("Hjjx");
     user.explorer.handle(Event::Wheel { at: Position::new(5, 5), rows: 1 });
-    let rejected = |user: User| user.explorer.analysis.with_verdict(Verdict::Rejected);
-    assert_eq!(rejected(user.wait_for_worker()), rejected(demo("Hjjx")));
+    let rejected = |user: User| user.explorer.model.analysis.with_verdict(Verdict::Rejected);
+    assert_eq!(rejected(user.finish_analysis()), rejected(demo("Hjjx")));
 }
 
 #[test]
 fn a_note_on_a_branch_replaces_others_only_if_one_is_written() {
     let notes = |user: &User| {
-        let analysis = &user.explorer.analysis;
+        let analysis = &user.explorer.model.analysis;
         Vec::from_iter(analysis.all_ids().filter_map(|id| Some(analysis.note(id)?.to_string())))
     };
     let user = demo("/type:aws_vpc\ncwait\n\x1bHc\n");
@@ -276,7 +185,7 @@ fn a_note_on_a_branch_replaces_others_only_if_one_is_written() {
 #[test]
 fn a_query_that_the_input_cannot_answer_is_not_applied() {
     let user = demo("/!is:new\n");
-    assert!(user.screen().contains("need --since") && user.explorer.filter.editing);
+    assert!(user.screen().contains("need --since") && matches!(user.explorer.mode, Mode::Search));
 }
 
 #[test]
@@ -293,7 +202,7 @@ fn folds_outlast_a_search() {
 fn any_size_draws() {
     for (width, height) in [(0, 0), (1, 1), (5, 2), (12, 6), (40, 10), (111, 3), (300, 90)] {
         for keys in ["", "/a", "?", "\tz", " e"] {
-            let screen = User::of(DEMO, Size::new(width, height)).press(keys).screen();
+            let screen = User::new(DEMO, Size::new(width, height)).press(keys).screen();
             assert_eq!(screen.lines().count(), usize::from(height));
             assert!(height < 6 || screen.trim_end().ends_with("? help"), "{screen}");
         }
@@ -302,16 +211,21 @@ fn any_size_draws() {
 
 #[test]
 fn a_secret_is_revealed_only_under_the_cursor() {
-    let input = include_str!("../../tests/fixtures/sensitive.terraform-1.15.5/plan.json");
+    let input = include_str!("../../../tests/fixtures/sensitive.terraform-1.15.5/plan.json");
     let secrets = |keys: &str| {
-        User::of(input, WIDE).press("/map_element\n").press(keys).screen().matches("CANARY").count()
+        User::new(input, WIDE)
+            .press("/map_element\n")
+            .press(keys)
+            .screen()
+            .matches("CANARY")
+            .count()
     };
     assert_eq!(["S", "SS", "SSS", "SSj", "SSjk", "SS\t"].map(secrets), [0, 2, 0, 0, 0, 0]);
 }
 
 #[test]
 fn the_hit_of_a_value_search_is_brought_into_view() {
-    let user = User::of(DEMO, SMALL).press("/checkout value:upstream=\n").wait_for_worker();
+    let user = User::new(DEMO, SMALL).press("/checkout value:upstream=\n").finish_analysis();
     assert!(user.screen().contains("upstream=https://checkout"), "{}", user.screen());
 }
 
@@ -326,7 +240,7 @@ fn the_diff_folds_and_jumps_between_changes() {
 
 #[test]
 fn an_approval_flags_what_it_pulls_in_and_a_rejection_takes_another_key() {
-    let user = User::of(DEMO, SMALL)
+    let user = User::new(DEMO, SMALL)
         .press("/private-b type:aws_subnet\nx\x1b/checkout type:aws_instance\n \x1bH");
     assert_eq!(user.count(Verdict::Approved), 1);
     assert!(user.screen().contains("↳"), "{}", user.screen());
@@ -380,7 +294,7 @@ proptest! {
 
     #[test]
     fn any_keys_at_any_size_draw_a_screen_of_plain_text(events in proptest::collection::vec(event(), 60)) {
-        let mut user = User::of(DEMO, WIDE);
+        let mut user = User::new(DEMO, WIDE);
         for event in events {
             if let Event::Resize(size) = event {
                 user.size = size;

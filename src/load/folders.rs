@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs, iter};
 
-use super::failure::Failure;
-use crate::plan::{Files, Stack};
+use super::error::LoadError;
+use crate::plan::{Stack, Unmasked};
 use crate::read::{self, source, terragrunt};
 
 /// The extensions of configuration files.
@@ -36,7 +36,7 @@ pub fn look_around(input: &Path, stacks: &mut [Stack]) {
 
 /// Reads the source that `--source` names. `root` is the folder of a single stack, or has each
 /// stack's folder below it.
-pub fn add_source(root: &Path, stacks: &mut [Stack]) -> Result<(), Failure> {
+pub fn add_source(root: &Path, stacks: &mut [Stack]) -> Result<(), LoadError> {
     let (is_alone, shared) = (stacks.len() == 1, shared_depth(stacks));
     for stack in stacks {
         let folder = if is_alone {
@@ -46,14 +46,15 @@ pub fn add_source(root: &Path, stacks: &mut [Stack]) -> Result<(), Failure> {
         } else {
             below(root, place(stack), shared).unwrap_or_else(|| root.join(place(stack)))
         };
-        let unreadable = |error: std::io::Error| Failure::Unreadable {
+        let unreadable = |error: std::io::Error| LoadError::Unreadable {
             name: folder.display().to_string(),
             cause: error.into(),
         };
         let source = source::in_folder(&folder, stack.engine).map_err(unreadable)?;
         // A Terragrunt unit may only name a module that is elsewhere, and have no source itself.
-        let is_bare_unit = terragrunt::is_unit(&folder) && source.values().all(Files::is_empty);
-        stack.source = (!is_bare_unit).then_some(source);
+        let is_bare_unit =
+            terragrunt::is_unit(&folder) && source.values().all(|module| module.files.is_empty());
+        stack.source = (!is_bare_unit).then(|| Unmasked::new(source));
         let planned_in = Path::new(stack.directory.as_deref().unwrap_or("."));
         if holds_configuration(&folder) && !holds_configuration(planned_in) {
             settle_in(&folder, stack);

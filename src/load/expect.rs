@@ -12,7 +12,9 @@ pub fn hold_to(units: &[Unit], stacks: &mut Vec<Stack>) {
     let mut missing = Vec::new();
     for (unit, name) in units.iter().zip(&names) {
         match (find(name, &names, stacks), unit.failure()) {
-            (Some(at), Some(why)) if !stacks[at].incomplete => stacks[at].mark_not_planned(why),
+            (Some(at), Some(why)) if !stacks[at].status.is_incomplete() => {
+                stacks[at].mark_not_planned(why)
+            }
             (Some(_), _) => {}
             (None, _) if unit.is_excluded() => {}
             (None, why) => {

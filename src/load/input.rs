@@ -1,0 +1,53 @@
+//! One input that the user names: a file, a folder, stdin or the demo.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use super::error::LoadError;
+use crate::plan::Stack;
+use crate::read;
+
+const DEMO: &str = include_str!("../../assets/demo-plan.json");
+
+/// Opens stdin. The caller may wrap it to show progress, which lasts until the reader is dropped.
+pub type OpenStdin<'a> = &'a dyn Fn() -> Box<dyn Read>;
+
+/// A source of plans.
+pub enum Input {
+    /// The example plan that is built in.
+    Demo,
+    Stdin,
+    /// A file or a folder.
+    File(PathBuf),
+}
+
+impl Input {
+    pub fn path(&self) -> Option<&Path> {
+        match self {
+            Self::File(path) => Some(path),
+            Self::Demo | Self::Stdin => None,
+        }
+    }
+
+    pub fn name(&self) -> String {
+        match self {
+            Self::Demo => "demo".to_owned(),
+            Self::Stdin => "stdin".to_owned(),
+            Self::File(path) => path.display().to_string(),
+        }
+    }
+
+    /// Reads the input. `variables` are the options that OpenTofu may need to decrypt a plan.
+    pub(super) fn stacks(
+        &self,
+        variables: &[String],
+        open_stdin: OpenStdin,
+    ) -> Result<Vec<Stack>, LoadError> {
+        let stacks = match self {
+            Self::Demo => read::stacks(DEMO.as_bytes()),
+            Self::Stdin => read::stacks(open_stdin()),
+            Self::File(path) => read::path(path, variables),
+        };
+        stacks.map_err(|cause| LoadError::Unreadable { name: self.name(), cause })
+    }
+}

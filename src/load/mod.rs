@@ -1,0 +1,115 @@
+//! Loads the inputs that the user names into one analysed plan.
+//!
+//! Nothing here prints: errors and warnings are returned. So the commands load a plan in the same
+//! way as the explorer, which does it again on a background thread while it owns the screen.
+
+mod error;
+mod expect;
+mod folders;
+mod input;
+mod options;
+mod stacks;
+mod stamp;
+
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+pub use error::LoadError;
+pub use input::{Input, OpenStdin};
+pub use options::LoadOptions;
+pub use stamp::Stamp;
+
+use crate::analysis::Analysis;
+use crate::insight::Rules;
+use crate::plan::Plan;
+use crate::query::{Doubt, Query};
+use crate::review::{Store, StoreError};
+
+/// Everything that is needed to load a plan, as often as it is asked for.
+pub struct Loader {
+    pub inputs: Vec<Input>,
+    options: LoadOptions,
+    /// The plan of `--since`. It is read once, so that a reload compares with the same one.
+    baseline: OnceLock<Arc<Plan>>,
+    /// Whether every input is on disk, and none is a pipe.
+    can_reload: bool,
+}
+
+/// The result of loading.
+pub struct LoadResult {
+    /// The plan, with no marks restored yet.
+    pub analysis: Analysis,
+    /// The terms of the query that look like mistakes for this plan.
+    pub warnings: Vec<Doubt>,
+    pub stamp: Stamp,
+}
+
+impl Loader {
+    pub fn new(inputs: Vec<Input>, options: LoadOptions) -> Self {
+        let is_on_disk = |path: &Path| path.is_file() || path.is_dir();
+        let can_reload = inputs.iter().all(|input| input.path().is_some_and(is_on_disk))
+            && options.expect.as_deref().is_none_or(is_on_disk);
+        Self { inputs, options, baseline: OnceLock::new(), can_reload }
+    }
+
+    /// Reads the inputs, and validates `query` against the plan.
+    pub fn load(&self, query: &Query, open_stdin: OpenStdin) -> Result<LoadResult, LoadError> {
+        let paths = self.inputs.iter().filter_map(Input::path).map(Path::to_owned);
+        let mut stamp = Stamp::new(paths.collect());
+        let plan = stacks::plan(&self.inputs, &self.options, open_stdin)?;
+        stamp.add_origins(&plan);
+        let analysis =
+            Analysis::new(plan, self.baseline()?, Rules::with(self.options.rules.clone()));
+        Ok(LoadResult { warnings: analysis.validate(query)?, analysis, stamp })
+    }
+
+    /// Whether `load` can be called again.
+    pub fn can_reload(&self) -> bool {
+        self.can_reload
+    }
+
+    /// Loads the plan that `--against` names, with the same `--stack` and `--source`.
+    pub fn load_reviewed(&self, path: &Path) -> Result<Analysis, LoadError> {
+        Ok(Analysis::new(
+            self.read_other(path, self.options.stack.clone())?,
+            None,
+            Rules::default(),
+        ))
+    }
+
+    /// Like `load_reviewed`, but a folder keeps all of its stacks, whichever `--stack` names.
+    pub fn load_all_reviewed(&self, path: &Path) -> Result<Analysis, LoadError> {
+        let stack = self.options.stack.clone().filter(|_| !path.is_dir());
+        Ok(Analysis::new(self.read_other(path, stack)?, None, Rules::default()))
+    }
+
+    /// The review file: that of `--review`, or else that of the selected workspace.
+    pub fn store(&self) -> Result<Store, StoreError> {
+        Ok(match &self.options.review {
+            Some(path) => Store::at(path.clone()),
+            None if matches!(self.inputs[..], [Input::Demo]) => {
+                Store::for_working_directory()?.for_demo()
+            }
+            None => Store::for_working_directory()?,
+        })
+    }
+
+    fn baseline(&self) -> Result<Option<Arc<Plan>>, LoadError> {
+        if let (Some(path), None) = (&self.options.since, self.baseline.get()) {
+            let plan = self.read_other(path, self.options.stack.clone())?;
+            self.baseline.get_or_init(|| Arc::new(plan));
+        }
+        Ok(self.baseline.get().cloned())
+    }
+
+    fn read_other(&self, path: &Path, stack: Option<String>) -> Result<Plan, LoadError> {
+        let options = LoadOptions { stack, expect: None, ..self.options.clone() };
+        stacks::plan(&[Input::File(PathBuf::from(path))], &options, &plain_stdin)
+    }
+}
+
+/// Opens stdin without showing progress.
+pub fn plain_stdin() -> Box<dyn Read> {
+    Box::new(io::stdin().lock())
+}

@@ -1,0 +1,80 @@
+//! Reads several inputs into one plan, and names its stacks.
+
+use std::collections::HashSet;
+
+use super::error::LoadError;
+use super::input::{Input, OpenStdin};
+use super::options::LoadOptions;
+use super::{expect, folders};
+use crate::plan::{Plan, Stack};
+use crate::read;
+
+/// Reads `inputs`, and applies `--expect`, `--stack` and `--source` to their stacks.
+pub fn plan(
+    inputs: &[Input],
+    options: &LoadOptions,
+    open_stdin: OpenStdin,
+) -> Result<Plan, LoadError> {
+    let expected = match &options.expect {
+        Some(file) => read::expected::units(file)
+            .map_err(|cause| LoadError::Unreadable { name: file.display().to_string(), cause })?,
+        None => Vec::new(),
+    };
+    let by_input = inputs.iter().map(|input| input.stacks(&options.variables, open_stdin));
+    let mut by_input = by_input.collect::<Result<Vec<_>, _>>()?;
+    read::join_applies(&mut by_input);
+    let several = by_input.iter().filter(|stacks| !stacks.is_empty()).count() > 1;
+    let (mut stacks, mut names) = (Vec::new(), HashSet::new());
+    for (input, mut found) in inputs.iter().zip(by_input) {
+        if several {
+            name_after_input(&mut found, input, &names);
+            names.extend(found.iter().filter_map(|stack| stack.name.clone()));
+        }
+        if let (Some(path), None) = (input.path(), &options.source) {
+            folders::look_around(path, &mut found);
+        }
+        stacks.extend(found);
+    }
+    if let ([single @ Stack { name: None, .. }], Some(name)) = (&mut stacks[..], &options.stack) {
+        single.name = Some(name.clone());
+    }
+    expect::hold_to(&expected, &mut stacks);
+    if let Some(name) = &options.stack {
+        stacks = vec![select(stacks, name)?];
+    }
+    if let Some(root) = &options.source {
+        folders::add_source(root, &mut stacks)?;
+    }
+    if let [single @ Stack { name: None, .. }] = &mut stacks[..] {
+        single.folder = single.directory.as_deref().and_then(folders::below_working_directory);
+    }
+    Ok(Plan::new(stacks))
+}
+
+/// Names each of `stacks` after its input, unless it has a name that no `earlier` stack has.
+fn name_after_input(stacks: &mut [Stack], input: &Input, earlier: &HashSet<String>) {
+    let several = stacks.len() > 1;
+    for (stack, number) in stacks.iter_mut().zip(1..) {
+        if stack.name.as_ref().is_none_or(|name| earlier.contains(name)) {
+            stack.name =
+                Some(if several { format!("{} ({number})", input.name()) } else { input.name() });
+        }
+    }
+}
+
+/// The stack that `--stack` names. A stack without a name goes by its number.
+fn select(mut stacks: Vec<Stack>, name: &str) -> Result<Stack, LoadError> {
+    let known: Vec<_> = stacks
+        .iter()
+        .zip(1..)
+        .map(|(stack, n)| stack.name.clone().unwrap_or_else(|| u32::to_string(&n)))
+        .collect();
+    // A unit's name may be a long path, so its end is enough if no other name ends so.
+    let end = format!("/{name}");
+    let by_end: Vec<_> = (0..known.len()).filter(|at| known[*at].ends_with(&end)).collect();
+    let at = match (known.iter().position(|known| known == name), &by_end[..]) {
+        (Some(at), _) | (None, &[at]) => at,
+        _ => return Err(LoadError::NoSuchStack { name: name.to_owned(), known }),
+    };
+    Ok(Stack { name: Some(known[at].clone()), ..stacks.swap_remove(at) })
+}

@@ -1,0 +1,54 @@
+//! Notices that the files of a plan have changed on disk since they were read.
+
+use std::collections::{BTreeMap, HashSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use crate::plan::Plan;
+use crate::read;
+
+/// The modification time and the length of each file.
+type Files = BTreeMap<PathBuf, (SystemTime, u64)>;
+
+/// The state of the inputs on disk just before they were read.
+pub struct Stamp {
+    /// The files and folders that the user named.
+    roots: Vec<PathBuf>,
+    files: Files,
+    /// The files that turned out to hold a plan.
+    plan_files: HashSet<PathBuf>,
+}
+
+impl Stamp {
+    /// Stamps `roots`. Doing so before reading them means that a write during the read is noticed.
+    pub(super) fn new(roots: Vec<PathBuf>) -> Self {
+        Self { files: files(&roots), plan_files: roots.iter().cloned().collect(), roots }
+    }
+
+    /// Records which files `plan` came from.
+    pub(super) fn add_origins(&mut self, plan: &Plan) {
+        let origins = plan.stacks().filter_map(|(_, stack)| stack.origin.as_ref()?.file.clone());
+        self.plan_files.extend(origins);
+    }
+
+    /// Whether a plan file has been written, added or removed. A folder may hold other files too,
+    /// such as the review file, so a new one counts only if it has `plan` in its name.
+    pub fn is_outdated(&self) -> bool {
+        let is_plan = |(path, _): &(&PathBuf, _)| {
+            self.plan_files.contains(*path)
+                || path.file_name().is_some_and(|name| name.to_string_lossy().contains("plan"))
+        };
+        !self.files.iter().filter(is_plan).eq(files(&self.roots).iter().filter(is_plan))
+    }
+}
+
+fn files(roots: &[PathBuf]) -> Files {
+    let in_root =
+        |root: &Path| if root.is_dir() { read::files_below(root) } else { vec![root.to_owned()] };
+    let stamped = |path: PathBuf| {
+        let metadata = fs::metadata(&path).ok()?;
+        Some((path, (metadata.modified().ok()?, metadata.len())))
+    };
+    roots.iter().flat_map(|root| in_root(root)).filter_map(stamped).collect()
+}

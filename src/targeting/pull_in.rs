@@ -1,0 +1,84 @@
+//! Pull-ins: the changes that a targeted plan includes although they were not selected, and why.
+
+use super::predict::{Cause, Prediction, Predictor};
+use crate::graph::Node;
+use crate::plan::{ChangeId, Plan};
+
+/// A longer chain of dependencies is cut down to its last links.
+const LONGEST_CHAIN: usize = 6;
+
+/// A change that will be planned although it was not selected.
+pub struct Pulled {
+    pub id: ChangeId,
+    pub reason: PullInReason,
+}
+
+/// Why a change is pulled in.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum PullInReason {
+    /// The resource moves, and every targeted plan has to include every move.
+    Moves,
+    /// The object is deposed, and shares its address with a selected one.
+    Deposed,
+    /// A target that was added for another change matches this one too.
+    CoveredByTarget,
+    /// The change's module instance is gone, and a target names its block in another instance.
+    ModuleGone,
+    /// Under `-destroy`: the object depends on this one, which is destroyed.
+    DependsOn(ChangeId),
+    /// A targeted block depends on the change. `chain` leads from that block to the change's own,
+    /// and `is_cut` says that its first links are left out.
+    NeededBy { chain: Vec<Node>, is_cut: bool },
+    /// `-exclude` leaves the change in the plan.
+    NotExcluded,
+}
+
+impl Predictor<'_> {
+    /// Explains why `prediction` plans the change `id`, which was not selected.
+    pub(super) fn pull_in(self, prediction: &Prediction, id: ChangeId) -> Pulled {
+        let reason = match prediction.planned[&id] {
+            Cause::Matched if self.plan[id].moved_from.is_some() => PullInReason::Moves,
+            Cause::Matched if self.plan[id].deposed.is_some() => PullInReason::Deposed,
+            Cause::Matched => PullInReason::CoveredByTarget,
+            Cause::ModuleGone => PullInReason::ModuleGone,
+            Cause::Dependent(destroyed) => PullInReason::DependsOn(destroyed),
+            Cause::Dependency(node) => {
+                let mut path = prediction.kept.way_back(node).map(|id| self.graph.node(id));
+                let mut chain: Vec<_> = path.by_ref().take(LONGEST_CHAIN).cloned().collect();
+                chain.reverse();
+                PullInReason::NeededBy { chain, is_cut: path.next().is_some() }
+            }
+        };
+        Pulled { id, reason }
+    }
+}
+
+impl Pulled {
+    /// The reason in words.
+    pub fn because(&self, plan: &Plan) -> String {
+        match &self.reason {
+            PullInReason::Moves => {
+                let command = plan[plan.stack_of(self.id)].engine.command();
+                format!("it moves, and {command} refuses a plan that leaves a move out")
+            }
+            PullInReason::Deposed => {
+                "a deposed object cannot be targeted apart from the current one".into()
+            }
+            PullInReason::CoveredByTarget => "a target that had to be added covers it too".into(),
+            PullInReason::ModuleGone => {
+                "its module instance is gone, and a target names its resource in another".into()
+            }
+            PullInReason::DependsOn(destroyed) => {
+                format!("it depends on {}, which is destroyed", plan[*destroyed].address)
+            }
+            PullInReason::NeededBy { chain, is_cut } => {
+                let names = chain.iter().map(|node| match node {
+                    Node::Object { id, .. } => plan[*id].address.to_string(),
+                    other => other.to_string(),
+                });
+                Vec::from_iter(is_cut.then(|| "…".to_owned()).into_iter().chain(names)).join(" → ")
+            }
+            PullInReason::NotExcluded => "-exclude does not leave it out".into(),
+        }
+    }
+}

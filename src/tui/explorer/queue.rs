@@ -1,0 +1,63 @@
+//! Holds input back while a decision would rest on something that is not known yet.
+//!
+//! Moving and searching never wait. But no change is marked before the stored marks are known or
+//! while the filter has no result, and many are not marked at once without their risks. All later
+//! input queues up behind such a key, or the cursor could move before it takes effect.
+
+use super::Explorer;
+use crate::render::Tone;
+use crate::tui::input::{Action, Event, OnRow};
+
+impl Explorer {
+    pub(super) fn has_to_wait(&self, event: &Event) -> bool {
+        if matches!(event, Event::Resize(_) | Event::Wake) {
+            return false;
+        }
+        let lacks_risks = self.analysis().findings.insights_so_far().is_none();
+        match self.action_of(event) {
+            Some(Action::Interrupt) => false,
+            _ if !self.queue.is_empty() => true,
+            _ if self.mode.is_typing() || self.mode.dialog().is_some() => false,
+            Some(action) if self.model.is_restoring_marks() && action.depends_on_marks() => true,
+            Some(Action::Row(OnRow::Approve | OnRow::Reject)) => {
+                self.filter.pending || lacks_risks && self.current_change().is_none()
+            }
+            Some(Action::Export) if self.model.is_reloading() => true,
+            Some(Action::ApproveAll | Action::Export) => self.filter.pending || lacks_risks,
+            _ => false,
+        }
+    }
+
+    pub(super) fn enqueue(&mut self, event: Event) {
+        self.say("Waiting for the analysis…", Tone::Plain);
+        self.queue.push(event);
+    }
+
+    /// Handles the queued events, up to the first that still has to wait.
+    pub(super) fn resume(&mut self) {
+        for event in std::mem::take(&mut self.queue) {
+            self.dispatch(event);
+        }
+    }
+
+    /// Whether the queue is empty, or only waits for a reload to finish.
+    pub(super) fn queue_allows_reload(&self) -> bool {
+        self.queue.first().is_none_or(|event| self.action_of(event) == Some(Action::Export))
+    }
+
+    /// Empties the queue if it holds a decision, and returns whether it did. This is for when the
+    /// screen has changed under the queued keys: one could undo a mark or hit another row.
+    pub(super) fn drop_queued_decisions(&mut self) -> bool {
+        let decides = |event| self.action_of(event).is_some_and(Action::decides);
+        let has_decision = self.queue.iter().any(decides);
+        if has_decision {
+            self.queue.clear();
+        }
+        has_decision
+    }
+
+    fn action_of(&self, event: &Event) -> Option<Action> {
+        let Event::Key(key) = event else { return None };
+        self.settings.keymap.action(*key)
+    }
+}

@@ -1,0 +1,181 @@
+//! The explorer's plan and its review, with the background work on them. It knows no screen.
+
+mod mark_writer;
+mod plan_jobs;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+pub use mark_writer::{Flusher, SaveError};
+
+use self::mark_writer::{MarkEvent, MarkWriter};
+use self::plan_jobs::PlanJobs;
+use crate::analysis::{Analysis, Findings};
+use crate::job::{Job, Waker};
+use crate::load::{self, LoadError, LoadResult, Loader};
+use crate::plan::ChangeId;
+use crate::query::{Doubt, Query};
+
+/// A plan with up to this many bytes of values is analysed in a few milliseconds.
+const SMALL_PLAN: usize = 200_000;
+/// However short a change is, analysing it costs as much as this many bytes.
+const LEAST_CHANGE: usize = 1000;
+
+/// The plan that is open. `finish_reload` replaces it, after which no old change id is valid.
+pub struct Model {
+    pub analysis: Analysis,
+    /// Whether the plan's files have been written since it was loaded.
+    pub has_changed_on_disk: bool,
+    /// The last error of saving marks, if there has been one.
+    pub save_error: Option<SaveError>,
+    loader: Arc<Loader>,
+    waker: Waker,
+    jobs: PlanJobs,
+    marks: MarkWriter,
+    is_restoring_marks: bool,
+    has_made_marks: bool,
+    reload: Option<Job<Result<LoadResult, LoadError>>>,
+}
+
+/// A change to the review that came from the review file.
+pub enum MarksUpdate {
+    /// The stored marks of a newly loaded plan have arrived. `any` is whether there are some.
+    Restored { any: bool },
+    /// Another process has changed the verdicts or the notes of these changes.
+    Changed(Vec<ChangeId>),
+}
+
+impl Model {
+    /// Takes the first plan, and starts to restore its marks.
+    pub fn new(
+        LoadResult { analysis, stamp, .. }: LoadResult,
+        loader: Arc<Loader>,
+        waker: Waker,
+    ) -> Self {
+        Self {
+            marks: MarkWriter::start(Arc::clone(&analysis.findings), loader.store(), &waker),
+            jobs: PlanJobs::new(loader.can_reload().then_some(stamp), &waker),
+            analysis,
+            has_changed_on_disk: false,
+            save_error: None,
+            loader,
+            waker,
+            is_restoring_marks: true,
+            has_made_marks: false,
+            reload: None,
+        }
+    }
+
+    /// Analyses the plan now if it is small, so that its first screen is complete.
+    pub fn precompute_if_small(&self) {
+        precompute_if_small(&self.analysis.findings);
+    }
+
+    /// Starts to analyse the plan in the background. Calling this again does nothing.
+    pub fn precompute_in_background(&mut self) {
+        self.jobs.precompute(&self.analysis.findings);
+    }
+
+    pub fn is_restoring_marks(&self) -> bool {
+        self.is_restoring_marks
+    }
+
+    /// Whether the user has decided or noted anything, on this plan or on one before it.
+    pub fn has_made_marks(&self) -> bool {
+        self.has_made_marks
+    }
+
+    /// Sends the decisions made since the last call to the review file.
+    pub fn save(&mut self) {
+        let entries = self.analysis.review.take_unsaved();
+        self.has_made_marks |= !entries.is_empty();
+        self.marks.save(entries);
+    }
+
+    pub fn waker(&self) -> &Waker {
+        &self.waker
+    }
+
+    pub fn flusher(&self) -> Flusher {
+        self.marks.flusher()
+    }
+
+    /// Merges in what has come from the review file. If nothing has, this waits up to `timeout`.
+    pub fn poll_marks(&mut self, timeout: Duration) -> Vec<MarksUpdate> {
+        let mut updates = Vec::new();
+        for event in self.marks.poll(timeout) {
+            match event {
+                MarkEvent::Restored(entries) => {
+                    self.is_restoring_marks = false;
+                    let any = !self.analysis.review.merge(entries).is_empty();
+                    updates.push(MarksUpdate::Restored { any });
+                }
+                MarkEvent::Changed(entries) => {
+                    let ids = self.analysis.review.merge(entries);
+                    updates.extend((!ids.is_empty()).then_some(MarksUpdate::Changed(ids)));
+                }
+                MarkEvent::SaveFailed(error) => self.save_error = Some(error),
+            }
+        }
+        updates
+    }
+
+    /// Updates `has_changed_on_disk`, waiting up to `timeout` for a change.
+    pub fn poll_watch(&mut self, timeout: Duration) {
+        self.has_changed_on_disk |= self.jobs.poll_watch(timeout);
+    }
+
+    /// Records that the approvals have changed, and with them what they pull in.
+    pub fn outdate_pull_ins(&mut self) {
+        self.jobs.outdate_pull_ins();
+    }
+
+    /// Brings the pull-ins up to date, unless that takes longer than `timeout`.
+    pub fn update_pull_ins(&mut self, timeout: Duration) {
+        self.jobs.update_pull_ins(&mut self.analysis, timeout);
+    }
+
+    pub fn can_reload(&self) -> bool {
+        self.loader.can_reload()
+    }
+
+    pub fn is_reloading(&self) -> bool {
+        self.reload.is_some()
+    }
+
+    /// Starts to load the inputs again, unless that is under way. The current plan stays in use
+    /// meanwhile. The reload fails if the new plan cannot answer `query`.
+    pub fn start_reload(&mut self, query: &Query) {
+        self.reload.get_or_insert_with(|| {
+            let (loader, query) = (Arc::clone(&self.loader), query.clone());
+            Job::spawn(&self.waker, move |job| {
+                let result = loader.load(&query, &load::plain_stdin);
+                job.send(result.inspect(|new| precompute_if_small(&new.analysis.findings)));
+            })
+        });
+    }
+
+    /// Ends a reload whose plan is ready, or gets ready within `timeout`. On success the new plan
+    /// replaces the current one, and the warnings about the query are returned.
+    pub fn finish_reload(&mut self, timeout: Duration) -> Option<Result<Vec<Doubt>, LoadError>> {
+        let result = self.reload.as_mut()?.poll(timeout).pop()?;
+        self.reload = None;
+        Some(result.map(|LoadResult { analysis, warnings, stamp }| {
+            self.save();
+            self.marks.open(Arc::clone(&analysis.findings), self.loader.store());
+            self.jobs = PlanJobs::new(Some(stamp), &self.waker);
+            self.analysis = analysis;
+            (self.is_restoring_marks, self.has_changed_on_disk) = (true, false);
+            // The writer tries again now, and reports the error anew if it persists.
+            self.save_error = None;
+            warnings
+        }))
+    }
+}
+
+fn precompute_if_small(findings: &Findings) {
+    let sizes = findings.plan.changes().map(|(_, change)| change.size().max(LEAST_CHANGE));
+    if sizes.sum::<usize>() <= SMALL_PLAN {
+        findings.precompute(|| false);
+    }
+}

@@ -1,0 +1,92 @@
+//! The background jobs that belong to one plan, and are cancelled with it.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::thread;
+use std::time::Duration;
+
+use crate::analysis::{Analysis, Findings};
+use crate::job::{Job, Waker};
+use crate::load::Stamp;
+use crate::plan::ChangeId;
+use crate::review::Verdict;
+use crate::targeting::Pulled;
+
+/// How often the plan's files are checked for changes.
+const WATCH_INTERVAL: Duration = Duration::from_millis(500);
+
+/// The jobs of one plan. Each is `None` while it is not running.
+pub struct PlanJobs {
+    waker: Waker,
+    /// Diffs every change, for the risks, the insights and the search.
+    precompute: Option<Job<()>>,
+    /// Sends once the plan's files have changed on disk.
+    watch: Option<Job<()>>,
+    /// Works out what the approved changes pull in.
+    pull_ins: Option<Job<HashMap<ChangeId, Pulled>>>,
+    /// Whether the approvals have changed since `pull_ins` last started.
+    are_pull_ins_outdated: bool,
+}
+
+impl PlanJobs {
+    /// Starts to watch the plan's files, if there is a `stamp` of them.
+    pub fn new(stamp: Option<Stamp>, waker: &Waker) -> Self {
+        let watch = |stamp: Stamp| {
+            Job::spawn(waker, move |job| {
+                while !job.is_cancelled() {
+                    thread::sleep(WATCH_INTERVAL);
+                    if stamp.is_outdated() {
+                        return job.send(());
+                    }
+                }
+            })
+        };
+        Self {
+            waker: waker.clone(),
+            precompute: None,
+            watch: stamp.map(watch),
+            pull_ins: None,
+            are_pull_ins_outdated: false,
+        }
+    }
+
+    /// Starts to diff every change, unless that has been started already.
+    pub fn precompute(&mut self, findings: &Arc<Findings>) {
+        self.precompute.get_or_insert_with(|| {
+            let findings = Arc::clone(findings);
+            Job::spawn(&self.waker, move |job| {
+                findings.precompute(|| job.is_cancelled());
+                job.send(());
+            })
+        });
+    }
+
+    /// Whether the plan's files have been seen to change since the last call.
+    pub fn poll_watch(&mut self, timeout: Duration) -> bool {
+        self.watch.as_mut().is_some_and(|job| !job.poll(timeout).is_empty())
+    }
+
+    pub fn outdate_pull_ins(&mut self) {
+        self.are_pull_ins_outdated = true;
+    }
+
+    /// Stores the latest pull-ins in `loaded`. If they are outdated, this starts a job for them and
+    /// waits up to `timeout` for it. Only one runs at a time, however fast the user approves.
+    pub fn update_pull_ins(&mut self, analysis: &mut Analysis, timeout: Duration) {
+        self.collect_pull_ins(analysis, Duration::ZERO);
+        if self.pull_ins.is_none() && std::mem::take(&mut self.are_pull_ins_outdated) {
+            let findings = Arc::clone(&analysis.findings);
+            let approved = analysis.with_verdict(Verdict::Approved);
+            self.pull_ins = Some(Job::spawn(&self.waker, move |job| {
+                job.send(findings.pulled_in_by(&approved).map(|each| (each.id, each)).collect());
+            }));
+            self.collect_pull_ins(analysis, timeout);
+        }
+    }
+
+    fn collect_pull_ins(&mut self, analysis: &mut Analysis, timeout: Duration) {
+        if let Some(pulled) = self.pull_ins.as_mut().and_then(|job| job.poll(timeout).pop()) {
+            (analysis.pulled, self.pull_ins) = (Some(pulled), None);
+        }
+    }
+}

@@ -1,0 +1,147 @@
+//! What `R` keeps when the plan's file has been written again.
+
+use std::fs;
+
+use serde_json::json;
+
+use super::user::{TIMEOUT, User, WIDE};
+use crate::load::Input;
+use crate::review::Verdict;
+use crate::testing::{plan_json, resource};
+use crate::tui::explorer::Effect;
+
+/// A plan that updates `size` in each of these resources. `a.b=2` gives the new size, else it is 1.
+fn plan(resources: &str) -> String {
+    let update = |text: &str| {
+        let (address, size) = text.split_once('=').unwrap_or((text, "1"));
+        resource(address, json!({"before": {"size": "0"}, "after": {"size": size}}))
+    };
+    plan_json(&Vec::from_iter(resources.split(' ').map(update)))
+}
+
+impl User {
+    fn with_plan(resources: &str) -> Self {
+        Self::new(&plan(resources), WIDE)
+    }
+
+    fn write_plan(self, resources: &str) -> Self {
+        fs::write(self.path("plan"), plan(resources)).unwrap();
+        self
+    }
+
+    fn finish_reload(mut self) -> Self {
+        assert!(self.explorer.finish_reload(TIMEOUT));
+        self.wait_for_marks().finish_analysis()
+    }
+
+    fn reload(self, resources: &str) -> Self {
+        self.write_plan(resources).press("R").finish_reload()
+    }
+
+    fn addresses(&self, verdict: Verdict) -> Vec<&str> {
+        let analysis = self.explorer.analysis();
+        let ids = analysis.with_verdict(verdict).into_iter();
+        ids.map(|id| analysis.plan()[id].address.as_str()).collect()
+    }
+}
+
+#[test]
+fn the_cursor_stays_on_its_address() {
+    let user = User::with_plan("t.b t.c t.d").press("j");
+    assert_eq!(user.address(), "t.c");
+    let user = user.reload("t.a t.aa t.b t.c");
+    assert_eq!(user.address(), "t.c");
+    assert!(user.screen().contains("Reloaded") && !user.screen().contains("t.d"));
+}
+
+#[test]
+fn the_cursor_stays_near_a_change_that_is_gone() {
+    assert_eq!(
+        User::with_plan("t.a t.b t.c t.d").press("jj").reload("t.a t.b t.d").address(),
+        "t.d"
+    );
+}
+
+#[test]
+fn folds_stay_on_their_modules() {
+    let user = User::with_plan("module.m.t.x module.m.t.y module.n.t.v module.n.t.w").press("gh");
+    let all = "module.a.t.a module.a.t.b module.m.t.x module.m.t.y module.n.t.v module.n.t.w";
+    let user = user.reload(all);
+    assert_eq!(user.address(), "module.m");
+    let user = user.press("jj");
+    assert_eq!(user.address(), "module.n.t.v");
+    assert_eq!(user.press("gj").address(), "module.a.t.a");
+}
+
+#[test]
+fn the_filter_stays_and_is_applied_to_the_new_plan() {
+    let user = User::with_plan("t.a u.b").press("/type:u\n").reload("t.a u.b u.c");
+    assert_eq!(user.explorer.filter.input.value(), "type:u");
+    assert_eq!(user.press("a").addresses(Verdict::Approved), ["u.b", "u.c"]);
+}
+
+#[test]
+fn a_mark_made_just_before_a_reload_lands_on_its_change() {
+    let user = User::with_plan("t.b t.c").write_plan("t.a t.b t.c").press(" xR").finish_reload();
+    assert_eq!(user.addresses(Verdict::Approved), ["t.b"]);
+    assert_eq!(user.addresses(Verdict::Rejected), ["t.c"]);
+}
+
+#[test]
+fn a_mark_made_during_a_reload_is_for_the_plan_on_screen() {
+    let user = User::with_plan("t.b t.c").write_plan("t.a t.b t.c=2").press("R  ").finish_reload();
+    assert_eq!(user.addresses(Verdict::Approved), ["t.b"]);
+    assert_eq!(user.addresses(Verdict::Stale), ["t.c"]);
+    assert!(user.screen().contains("Reloaded. Restored 1 mark, and 1 went stale"));
+}
+
+#[test]
+fn marks_survive_a_reload_when_they_cannot_be_saved() {
+    let user = User::with_plan("t.b t.c");
+    fs::create_dir(user.path("review.json")).unwrap();
+    let user = user.press(" ").reload("t.a t.b t.c");
+    assert_eq!(user.addresses(Verdict::Approved), ["t.b"]);
+    assert!(user.screen().contains("Marks are not saved"));
+}
+
+#[test]
+fn a_reload_waits_until_a_note_is_finished() {
+    let mut user = User::with_plan("t.b t.c").write_plan("t.a t.b t.c").press("Rcwhy");
+    assert!(!user.explorer.finish_reload(TIMEOUT));
+    let user = user.press("\n").finish_reload();
+    let analysis = user.explorer.analysis();
+    let noted = analysis.all_ids().filter(|id| analysis.note(*id).is_some());
+    assert_eq!(Vec::from_iter(noted.map(|id| analysis.plan()[id].address.as_str())), ["t.b"]);
+}
+
+#[test]
+fn an_export_asked_for_during_a_reload_is_of_the_new_plan() {
+    let user = User::with_plan("t.a t.b t.c").press("  ").write_plan("t.a t.b=2 t.c").press("Re");
+    let user = user.finish_reload().press("\n");
+    let [Effect::Leave(Some(printout))] = &user.effects[..] else { panic!("{}", user.screen()) };
+    assert_eq!(printout.text, "-target=t.a\n");
+}
+
+#[test]
+fn a_failed_reload_keeps_the_plan() {
+    let user = User::with_plan("t.a t.b").press(" ");
+    fs::write(user.path("plan"), "").unwrap();
+    let user = user.press("R").finish_reload();
+    assert!(user.screen().contains("Not reloaded"), "{}", user.screen());
+    assert_eq!((user.address(), user.addresses(Verdict::Approved)), ("t.b", vec!["t.a"]));
+}
+
+#[test]
+fn a_changed_file_is_announced_until_it_is_reloaded() {
+    let mut user = User::with_plan("t.a").write_plan("t.a t.b");
+    user.explorer.model.poll_watch(TIMEOUT);
+    let user = user.press("j");
+    assert!(user.screen().contains("The plan has changed on disk: R reloads it"));
+    assert!(!user.press("R").finish_reload().screen().contains("changed on disk"));
+}
+
+#[test]
+fn a_plan_without_a_file_is_not_reloaded() {
+    let user = User::open(Input::Demo, tempfile::tempdir().unwrap(), WIDE).wait_for_marks();
+    assert!(user.press("R").screen().contains("Only a plan from a file or a folder"));
+}
