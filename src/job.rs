@@ -114,7 +114,7 @@ impl<T> JobContext<T> {
 mod tests {
     use super::*;
 
-    const PATIENCE: Duration = Duration::from_secs(60);
+    const TIMEOUT: Duration = Duration::from_secs(60);
 
     fn waker() -> (Waker, Receiver<()>) {
         let (sender, wakes) = mpsc::channel();
@@ -125,8 +125,8 @@ mod tests {
     fn a_result_that_nobody_waits_for_wakes_the_owner() {
         let (waker, wakes) = waker();
         let mut job = Job::spawn(&waker, |job| [1, 2].into_iter().for_each(|n| job.send(n)));
-        wakes.recv_timeout(PATIENCE).unwrap();
-        assert_eq!(job.latest(PATIENCE), Some(2));
+        wakes.recv_timeout(TIMEOUT).unwrap();
+        assert_eq!(job.latest(TIMEOUT), Some(2));
         assert!(job.is_finished());
     }
 
@@ -140,6 +140,6 @@ mod tests {
         });
         assert!(wakes.try_recv().is_err());
         drop(endless);
-        wakes.recv_timeout(PATIENCE).unwrap();
+        wakes.recv_timeout(TIMEOUT).unwrap();
     }
 }

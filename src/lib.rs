@@ -18,7 +18,7 @@
 //! | `query` | The language of `/` and `--filter` |
 //! | `targeting` | `-target` arguments, and what they will really plan |
 //! | `analysis` | A plan with its review and all that is computed from it |
-//! | `load` | Reads the inputs that the user names into one analysed plan |
+//! | `load` | Reads the inputs that the user names into a `LoadedPlan` |
 //! | `render` | Turns all of that into styled lines |
 //! | `report` | The output of `show` and `check` |
 //! | `tui` | The explorer |

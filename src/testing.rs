@@ -3,10 +3,10 @@
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value as Json, json};
 
-use crate::analysis::{Analysis, Arrangement};
+use crate::analysis::{GroupBy, LoadedPlan};
 use crate::insight::Rules;
 use crate::plan::{Plan, Stack};
-use crate::query::{Looseness, NamedFilters, Query};
+use crate::query::{MatchMode, NamedFilters, Query};
 use crate::report::{self, MarkdownOptions, TextOptions};
 
 pub const DEMO: &str = include_str!("../assets/demo-plan.json");
@@ -15,8 +15,8 @@ pub fn plan(input: &str) -> Plan {
     Plan::new(crate::read::stacks(input.as_bytes()).unwrap())
 }
 
-pub fn analysis(input: &str) -> Analysis {
-    Analysis::new(plan(input), None, Rules::default())
+pub fn loaded(input: &str) -> LoadedPlan {
+    LoadedPlan::new(plan(input), None, Rules::default())
 }
 
 pub fn query(text: &str) -> Query {
@@ -55,18 +55,18 @@ pub fn everything_printed(input: &str) -> String {
 }
 
 pub fn printed(stacks: Vec<Stack>) -> String {
-    let analysis = Analysis::new(Plan::new(stacks), None, Rules::default());
-    let selection = analysis.select(&Query::default(), Looseness::Literal);
+    let loaded = LoadedPlan::new(Plan::new(stacks), None, Rules::default());
+    let selection = loaded.select(&Query::default(), MatchMode::Literal);
     let options = TextOptions {
         theme: None,
         summary: false,
         unchanged: true,
         filtered: false,
-        arrangement: Arrangement::Module,
+        group_by: GroupBy::Module,
     };
     let mut printed = Vec::new();
-    report::write_text(&analysis, &selection, &options, &mut printed).unwrap();
-    report::write_json(&analysis, &selection.ids, &mut printed).unwrap();
+    report::write_text(&loaded, &selection, &options, &mut printed).unwrap();
+    report::write_json(&loaded, &selection.ids, &mut printed).unwrap();
     String::from_utf8(printed).unwrap()
-        + &report::markdown(&analysis, &selection.ids, MarkdownOptions::default())
+        + &report::markdown(&loaded, &selection.ids, MarkdownOptions::default())
 }

@@ -21,11 +21,11 @@ pub fn open_terminal() -> io::Result<File> {
 }
 
 /// Calls `cleanup` before a signal ends the process.
-pub fn before_fatal_signal(last_act: impl Fn() + Send + 'static) -> io::Result<()> {
+pub fn before_fatal_signal(cleanup: impl Fn() + Send + 'static) -> io::Result<()> {
     let mut signals = Signals::new(FATAL_SIGNALS)?;
     thread::spawn(move || {
         for signal in &mut signals {
-            last_act();
+            cleanup();
             let _ = signal_hook::low_level::emulate_default_handler(signal);
         }
     });

@@ -125,7 +125,7 @@ fn slips_do_not_pass(engine: &'static str) {
         work.succeed(&slip);
         let ran = work.shell("sh", "tfsift check part --against full --review r");
         assert!(
-            ran.code == 1 && ran.stdout.contains(objection) && !ran.stdout.contains("CANARY"),
+            ran.code == 1 && ran.stdout.contains(violation) && !ran.stdout.contains("CANARY"),
             "{slip}: {ran:?}"
         );
     }

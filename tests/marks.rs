@@ -113,7 +113,7 @@ fn against_sees_the_secrets_and_variables_that_marks_cannot() {
     ] {
         assert_eq!(check(&home, &other, &[]).0, 0);
         let (code, said) = check(&home, &other, &["--against", &full]);
-        assert!(code == 1 && said.contains(objection) && !said.contains("CANARY"), "{said}");
+        assert!(code == 1 && said.contains(violation) && !said.contains("CANARY"), "{said}");
     }
 }
 

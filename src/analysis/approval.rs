@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::{Analysis, Findings};
+use super::{Analysis, LoadedPlan};
 use crate::plan::ChangeId;
 use crate::review::{Review, Verdict};
 
@@ -30,27 +30,27 @@ pub struct Approval {
 impl Approval {
     /// Prepares to approve those of `ids` that need a review.
     pub fn new(
-        analysis: &Analysis,
+        loaded: &LoadedPlan,
         ids: impl IntoIterator<Item = ChangeId>,
         on_rejected: OnRejected,
     ) -> Self {
         let mut approval = Self { ids: Vec::new(), kept_rejected: 0, overridden: 0, destroys: 0 };
-        for id in ids.into_iter().filter(|id| analysis.plan()[*id].needs_review()) {
-            let was_rejected = analysis.review.was_rejected(id);
+        for id in ids.into_iter().filter(|id| loaded.plan()[*id].needs_review()) {
+            let was_rejected = loaded.review.was_rejected(id);
             if was_rejected && on_rejected == OnRejected::Keep {
                 approval.kept_rejected += 1;
             } else {
                 approval.ids.push(id);
                 approval.overridden += usize::from(was_rejected);
-                approval.destroys += usize::from(analysis.plan()[id].action.destroys());
+                approval.destroys += usize::from(loaded.plan()[id].action.destroys());
             }
         }
         approval
     }
 
     /// How many of `ids` have a high risk. This diffs those that have not been diffed yet.
-    pub fn high_risk(&self, findings: &Findings) -> usize {
-        self.ids.par_iter().filter(|id| findings.is_high_risk(**id)).count()
+    pub fn high_risk(&self, analysis: &Analysis) -> usize {
+        self.ids.par_iter().filter(|id| analysis.is_high_risk(**id)).count()
     }
 
     pub fn apply(&self, review: &mut Review, note: Option<&str>) {

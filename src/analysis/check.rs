@@ -4,14 +4,14 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use super::Analysis;
-use crate::plan::{Address, Change, ChangeId, Completeness, Goal, Plan, Stack, StackId};
-use crate::query::{Looseness, Query};
+use super::LoadedPlan;
+use crate::plan::{Address, Change, ChangeId, Completeness, Plan, PlanMode, Stack, StackId};
+use crate::query::{MatchMode, Query};
 use crate::review::{self, Aspect, Difference, Verdict};
 
 /// The result of a check. It passes if there is no violation.
 #[derive(Default)]
-pub struct Checked {
+pub struct CheckResult {
     pub violations: Vec<Violation>,
     pub notices: Vec<Notice>,
     /// How many changes of the plan need a review.
@@ -71,43 +71,43 @@ pub enum Notice {
 }
 
 /// One `--deny`: a query that no change may match.
-pub struct Denial {
+pub struct DenyRule {
     /// The query as the user wrote it.
     pub text: String,
     pub query: Query,
 }
 
-impl Analysis {
+impl LoadedPlan {
     /// Checks this plan. Without `deny_rules`, every change has to be approved. With them, none may
     /// match one. `against` is the plan that was reviewed.
-    pub fn check(&self, denials: &[Denial], against: Option<&Self>) -> Checked {
+    pub fn check(&self, deny_rules: &[DenyRule], against: Option<&Self>) -> CheckResult {
         let plan = self.plan();
         let changes = plan.changes().filter(|(_, change)| change.needs_review()).count();
-        let mut checked = Checked { changes, ..Checked::default() };
-        let Checked { violations, notices, .. } = &mut checked;
+        let mut checked = CheckResult { changes, ..CheckResult::default() };
+        let CheckResult { violations, notices, .. } = &mut checked;
         for (id, stack) in plan.stacks() {
             violations.extend(status_violations(stack).map(|why| Violation::Stack(id, why)));
         }
-        for Denial { text, query } in denials {
-            let matching = self.select(query, Looseness::Literal).ids;
+        for DenyRule { text, query } in deny_rules {
+            let matching = self.select(query, MatchMode::Literal).ids;
             for id in matching.into_iter().filter(|id| plan[*id].is_planned()) {
                 violations.push(Violation::Denied { id, query: text.clone() });
             }
         }
-        if denials.is_empty() {
+        if deny_rules.is_empty() {
             let unapproved = self.all_ids().filter(|id| self.review.lacks_approval(*id));
             violations.extend(unapproved.map(Violation::NotApproved));
         } else {
             let rejected = self.all_ids().filter(|id| self.review.was_rejected(*id));
             notices.extend(rejected.map(Notice::Rejected));
         }
-        let needs_attributes = denials.is_empty() || against.is_some();
+        let needs_attributes = deny_rules.is_empty() || against.is_some();
         for (id, stack) in plan.stacks() {
-            if needs_attributes && !stack.format.has_attributes() && stack.has_work() {
+            if needs_attributes && !stack.format.has_attributes() && stack.needs_review() {
                 violations.push(Violation::Stack(id, StackViolation::NoAttributes));
-            } else if stack.goal == Goal::RefreshOnly {
+            } else if stack.mode == PlanMode::RefreshOnly {
                 notices.push(Notice::RefreshOnly(id));
-            } else if stack.changes_outputs() && !stack.has_work() {
+            } else if stack.changes_outputs() && !stack.needs_review() {
                 notices.push(Notice::OnlyOutputs(id));
             }
         }
@@ -118,20 +118,24 @@ impl Analysis {
         checked
     }
 
-    fn check_against(&self, reviewed: &Self, Checked { violations, notices, .. }: &mut Checked) {
+    fn check_against(
+        &self,
+        reviewed: &Self,
+        CheckResult { violations, notices, .. }: &mut CheckResult,
+    ) {
         let (plan, full) = (self.plan(), reviewed.plan());
         for (id, stack) in plan.stacks() {
             let mut fail = |why| violations.push(Violation::Stack(id, why));
-            let Some(other) = full.counterpart(plan, id) else {
+            let Some(other) = full.matching_stack(plan, id) else {
                 fail(StackViolation::NotInReviewedPlan);
                 continue;
             };
             let has_attributes = |stack: &Stack| stack.format.has_attributes();
-            if !has_attributes(&full[other]) && has_attributes(stack) && stack.has_work() {
+            if !has_attributes(&full[other]) && has_attributes(stack) && stack.needs_review() {
                 fail(StackViolation::ReviewedHasNoAttributes);
                 continue;
             }
-            let secrets = [self, reviewed].map(|analysis| &analysis.findings.secrets);
+            let secrets = [self, reviewed].map(|loaded| &loaded.analysis.secrets);
             let comparison = review::compare(stack, &full[other], secrets);
             comparison.differences.into_iter().map(StackViolation::Differs).for_each(fail);
             let left_out = reviewed.approved_but_missing_from(other, stack);
@@ -180,7 +184,7 @@ fn status_violations(stack: &Stack) -> impl Iterator<Item = StackViolation> {
             Completeness::NotPlanned(why) => Some(StackViolation::NotPlanned(why)),
         },
         stack.status.errored.then_some(StackViolation::Errored),
-        stack.defers().then_some(StackViolation::DefersChanges),
+        stack.has_deferred_changes().then_some(StackViolation::DefersChanges),
     ];
     violations.into_iter().flatten()
 }
@@ -189,7 +193,7 @@ fn status_violations(stack: &Stack) -> impl Iterator<Item = StackViolation> {
 /// plan, so it is in order only if it is known to have had no targets.
 fn is_suspiciously_empty(plan: &Plan, reviewed: &Plan) -> bool {
     let is_untargeted = |stack: &Stack| stack.format.is_saved_plan() && !stack.targeted;
-    let mut reviewed_stacks = plan.stacks().filter_map(|(id, _)| reviewed.counterpart(plan, id));
-    plan.stacks().all(|(_, stack)| !stack.has_work() && !is_untargeted(stack))
-        && reviewed_stacks.any(|id| reviewed[id].has_work())
+    let mut reviewed_stacks = plan.stacks().filter_map(|(id, _)| reviewed.matching_stack(plan, id));
+    plan.stacks().all(|(_, stack)| !stack.needs_review() && !is_untargeted(stack))
+        && reviewed_stacks.any(|id| reviewed[id].needs_review())
 }

@@ -1,22 +1,22 @@
 //! Turns a selection of changes into one export for each stack, and those into output.
 
-use super::{Analysis, Findings};
-use crate::plan::{ChangeId, Engine, Stack, StackId, Subject};
+use super::{Analysis, LoadedPlan};
+use crate::plan::{ChangeId, Engine, Section, Stack, StackId};
 use crate::review::Verdict;
 use crate::targeting::{
-    Export, Format, Predictor, Pulled, Refusal, Strategy, Target, Warning, Writer,
+    Export, ExportError, ExportFormat, ExportWarning, Exporter, Predictor, PullIn, Strategy, Target,
 };
 
 /// An export as it is printed: `messages` on stderr, and then `text` on stdout.
 #[derive(Debug, PartialEq)]
-pub struct Printout {
+pub struct ExportOutput {
     pub text: String,
-    pub remarks: Vec<String>,
+    pub messages: Vec<String>,
 }
 
 /// Why a selection gives no export.
 #[derive(Debug, thiserror::Error)]
-pub enum NoExport {
+pub enum NothingToExport {
     #[error("nothing is approved, so there is nothing to export")]
     NothingApproved,
     #[error("only outputs change, which take no mark and no target. Apply the whole plan")]
@@ -30,18 +30,18 @@ pub enum NoExport {
     #[error("each chosen change needs one that was not chosen, so there is nothing to export")]
     AllTrimmed,
     #[error("{0}")]
-    Refused(#[from] Refusal),
+    Refused(#[from] ExportError),
 }
 
-impl Findings {
+impl Analysis {
     /// The changes that targeting `ids` pulls in. `ids` must be ascending.
-    pub fn pulled_in_by(&self, ids: &[ChangeId]) -> impl Iterator<Item = Pulled> {
-        let exports = self.by_stack(ids, |predictor, own| predictor.export(own));
+    pub fn pulled_in_by(&self, ids: &[ChangeId]) -> impl Iterator<Item = PullIn> {
+        let exports = self.by_stack(ids, |predictor, in_stack| predictor.export(in_stack));
         exports.into_iter().flat_map(|export| export.pulled_in)
     }
 
     /// The exports for the targets of `--target`: one for each stack in which they plan anything.
-    pub fn verbatim_exports(&self, targets: &[Target]) -> Result<Vec<Export>, NoExport> {
+    pub fn verbatim_exports(&self, targets: &[Target]) -> Result<Vec<Export>, NothingToExport> {
         let export = |(stack, _)| self.predictor(stack).export_verbatim(targets.to_vec());
         let exports: Vec<_> = self
             .plan
@@ -49,7 +49,7 @@ impl Findings {
             .map(export)
             .filter(|export| export.planned().next().is_some())
             .collect();
-        if exports.is_empty() { Err(NoExport::NoMatch) } else { Ok(exports) }
+        if exports.is_empty() { Err(NothingToExport::NoMatch) } else { Ok(exports) }
     }
 
     fn predictor(&self, stack: StackId) -> Predictor<'_> {
@@ -64,71 +64,75 @@ impl Findings {
         let plan = &self.plan;
         let can_be_targeted = |id: &ChangeId| {
             let change = &plan[*id];
-            change.is_planned() && change.trigger.is_none() || change.subject == Subject::Step
+            change.is_planned() && change.trigger.is_none() || change.section == Section::ApplyStep
         };
         let planned: Vec<_> = ids.iter().copied().filter(can_be_targeted).collect();
         planned
             .chunk_by(|a, b| plan.stack_of(*a) == plan.stack_of(*b))
-            .map(|own| export(self.predictor(plan.stack_of(own[0])), own))
+            .map(|in_stack| export(self.predictor(plan.stack_of(in_stack[0])), in_stack))
             .filter(|export| !export.is_empty() || !export.trimmed.is_empty())
             .collect()
     }
 }
 
-impl Analysis {
+impl LoadedPlan {
     /// The exports of the approved changes, or under `Strategy::Exclude` of the rejected ones.
-    pub fn marked_exports(&self, strategy: Strategy) -> Result<Vec<Export>, NoExport> {
+    pub fn marked_exports(&self, strategy: Strategy) -> Result<Vec<Export>, NothingToExport> {
         let stacks = || self.plan().stacks().map(|(_, stack)| stack);
-        if stacks().all(|stack| stack.status.is_ok() && !stack.has_work())
+        if stacks().all(|stack| stack.status.is_ok() && !stack.needs_review())
             && stacks().any(Stack::changes_outputs)
         {
-            return Err(NoExport::OnlyOutputs);
+            return Err(NothingToExport::OnlyOutputs);
         }
         let (verdict, lack) = match strategy {
-            Strategy::Exclude => (Verdict::Rejected, NoExport::NothingRejected),
+            Strategy::Exclude => (Verdict::Rejected, NothingToExport::NothingRejected),
             _ if self.review.progress(self.all_ids()).stale > 0 => {
-                (Verdict::Approved, NoExport::AllStale)
+                (Verdict::Approved, NothingToExport::AllStale)
             }
-            _ => (Verdict::Approved, NoExport::NothingApproved),
+            _ => (Verdict::Approved, NothingToExport::NothingApproved),
         };
         let ids = self.with_verdict(verdict);
         if ids.is_empty() { Err(lack) } else { self.exports(&ids, strategy) }
     }
 
     /// One export for each stack that has something to export among `ids`, which must be ascending.
-    pub fn exports(&self, ids: &[ChangeId], strategy: Strategy) -> Result<Vec<Export>, NoExport> {
+    pub fn exports(
+        &self,
+        ids: &[ChangeId],
+        strategy: Strategy,
+    ) -> Result<Vec<Export>, NothingToExport> {
         let plan = self.plan();
         let is_terraforms = |id: &ChangeId| plan[plan.stack_of(*id)].engine == Engine::Terraform;
         if strategy == Strategy::Exclude && ids.iter().any(is_terraforms) {
-            return Err(Refusal::CannotExclude.into());
+            return Err(ExportError::CannotExclude.into());
         }
         let is_approved = |id| self.review.verdict(id) == Some(Verdict::Approved);
-        let exports = self.findings.by_stack(ids, |predictor, own| match strategy {
-            Strategy::Target => predictor.export(own),
-            Strategy::Widen => predictor.export_widened(own),
-            Strategy::Trim => predictor.export_trimmed(own),
-            Strategy::Exclude => predictor.export_excluding(own, is_approved),
+        let exports = self.analysis.by_stack(ids, |predictor, in_stack| match strategy {
+            Strategy::Target => predictor.export(in_stack),
+            Strategy::Widen => predictor.export_widened(in_stack),
+            Strategy::Trim => predictor.export_trimmed(in_stack),
+            Strategy::Exclude => predictor.export_excluding(in_stack, is_approved),
         });
         if exports.is_empty() {
-            Err(NoExport::NoMatch)
+            Err(NothingToExport::NoMatch)
         } else if exports.iter().all(Export::is_empty) {
-            Err(NoExport::AllTrimmed)
+            Err(NothingToExport::AllTrimmed)
         } else {
             Ok(exports)
         }
     }
 
     /// The pull-ins of `exports`: the rejected first, then the destroys, then the high risks.
-    pub fn pulled_in<'e>(&self, exports: &'e [Export]) -> Vec<&'e Pulled> {
-        let mut pulled: Vec<_> = exports.iter().flat_map(|export| &export.pulled_in).collect();
-        pulled.sort_by_cached_key(|pulled| {
+    pub fn pulled_in<'e>(&self, exports: &'e [Export]) -> Vec<&'e PullIn> {
+        let mut pull_ins: Vec<_> = exports.iter().flat_map(|export| &export.pulled_in).collect();
+        pull_ins.sort_by_cached_key(|pull_ins| {
             (
-                !self.review.was_rejected(pulled.id),
-                !self.plan()[pulled.id].action.destroys(),
-                !self.findings.is_high_risk(pulled.id),
+                !self.review.was_rejected(pull_ins.id),
+                !self.plan()[pull_ins.id].action.destroys(),
+                !self.analysis.is_high_risk(pull_ins.id),
             )
         });
-        pulled
+        pull_ins
     }
 
     /// The changes that `exports` will plan, and that `check` will fail for lack of approval.
@@ -144,34 +148,40 @@ impl Analysis {
     }
 
     /// The warnings of `exports`. Each is given once, however many stacks have it.
-    pub fn warnings(&self, exports: &[Export], writer: &Writer) -> Vec<Warning> {
+    pub fn warnings(&self, exports: &[Export], exporter: &Exporter) -> Vec<ExportWarning> {
         let mut warnings = Vec::new();
-        let own = exports.iter().flat_map(|export| export.warnings.iter().cloned());
-        for warning in own.chain(writer.warnings(self.plan(), &self.findings.units, exports)) {
+        let of_exports = exports.iter().flat_map(|export| export.warnings.iter().cloned());
+        for warning in
+            of_exports.chain(exporter.warnings(self.plan(), &self.analysis.units, exports))
+        {
             if !warnings.contains(&warning) {
                 warnings.push(warning);
             }
         }
-        if writer.format == Format::Command {
+        if exporter.format == ExportFormat::Command {
             let checked = exports.iter().filter(|export| !export.is_retry(self.plan()));
             if let unapproved @ 1.. = self.unapproved_in(checked).len() {
-                warnings.push(Warning::CheckWillFail(unapproved));
+                warnings.push(ExportWarning::CheckWillFail(unapproved));
             }
         }
         warnings
     }
 
-    pub fn printout(&self, exports: &[Export], writer: &Writer) -> Result<Printout, Refusal> {
+    pub fn export_output(
+        &self,
+        exports: &[Export],
+        exporter: &Exporter,
+    ) -> Result<ExportOutput, ExportError> {
         let plan = self.plan();
-        if !writer.force {
+        if !exporter.force {
             self.ensure_none_rejected(exports)?;
         }
         let mut remarks = Vec::new();
-        for pulled in self.pulled_in(exports) {
+        for pull_ins in self.pulled_in(exports) {
             remarks.push(format!(
                 "also planned: {}: {}",
-                plan[pulled.id].title(),
-                pulled.because(plan)
+                plan[pull_ins.id].title(),
+                pull_ins.because(plan)
             ));
         }
         let trimmed: Vec<_> = exports.iter().flat_map(|export| &export.trimmed).collect();
@@ -179,26 +189,30 @@ impl Analysis {
         if let count @ 2.. = trimmed.len() {
             remarks.push(format!("these {count} each need a change that was not chosen"));
         }
-        remarks.extend(self.warnings(exports, writer).iter().map(Warning::with_remedy));
-        Ok(Printout { text: self.export_text(exports, writer)?, remarks })
+        remarks.extend(self.warnings(exports, exporter).iter().map(ExportWarning::with_remedy));
+        Ok(ExportOutput { text: self.export_text(exports, exporter)?, messages: remarks })
     }
 
     /// The export alone, whether or not it holds a rejected change.
-    pub fn export_text(&self, exports: &[Export], writer: &Writer) -> Result<String, Refusal> {
-        writer.write(self.plan(), &self.findings.units, exports)
+    pub fn export_text(
+        &self,
+        exports: &[Export],
+        exporter: &Exporter,
+    ) -> Result<String, ExportError> {
+        exporter.write(self.plan(), &self.analysis.units, exports)
     }
 
-    fn ensure_none_rejected(&self, exports: &[Export]) -> Result<(), Refusal> {
+    fn ensure_none_rejected(&self, exports: &[Export]) -> Result<(), ExportError> {
         let rejected = |id: &ChangeId| {
             self.review.was_rejected(*id).then(|| self.plan()[*id].address.to_string())
         };
         if let Some(address) = exports.iter().flat_map(|export| &export.selected).find_map(rejected)
         {
-            return Err(Refusal::ChoosesRejected(address));
+            return Err(ExportError::ChoosesRejected(address));
         }
-        let mut pulled = exports.iter().flat_map(|export| &export.pulled_in);
-        pulled
-            .find_map(|pulled| rejected(&pulled.id))
-            .map_or(Ok(()), |address| Err(Refusal::HoldsRejected(address)))
+        let mut pull_ins = exports.iter().flat_map(|export| &export.pulled_in);
+        pull_ins
+            .find_map(|pull_ins| rejected(&pull_ins.id))
+            .map_or(Ok(()), |address| Err(ExportError::HoldsRejected(address)))
     }
 }

@@ -5,50 +5,50 @@
 //! `check`, `exports`, `approval` and `outline`.
 
 mod approval;
-mod arrangement;
+mod baseline;
 mod check;
+mod diagnostics;
 mod exports;
 mod facts;
-mod findings;
+mod group_by;
 mod outline;
-mod problems;
-mod since;
+mod results;
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
 pub use approval::{Approval, OnRejected};
-pub use arrangement::{Arrangement, Chapter, Heading};
-pub use check::{Checked, Denial, Notice, StackViolation, Violation};
-pub use exports::{NoExport, Printout};
-pub use findings::Findings;
-pub use outline::{Item, Leaf, Node, Outline, RowId, Section};
-pub use problems::{Problem, ProblemId};
+pub use check::{CheckResult, DenyRule, Notice, StackViolation, Violation};
+pub use diagnostics::{DiagnosticId, MaskedDiagnostic};
+pub use exports::{ExportOutput, NothingToExport};
+pub use group_by::{Group, GroupBy, GroupHeading};
+pub use outline::{LeafRow, Outline, OutlineRow, OutlineSection, RowId, RowKind};
+pub use results::Analysis;
 
 use crate::diff::Masked;
 use crate::insight::Rules;
 use crate::plan::{ChangeId, Plan};
-use crate::query::{Candidate, Doubt, Looseness, Query, Selection};
-use crate::review::{Decision, Marks, Review, Store, StoreError, Verdict};
-use crate::targeting::Pulled;
+use crate::query::{Candidate, MatchMode, Query, QueryWarning, Selection};
+use crate::review::{Decision, Marks, Review, ReviewFile, ReviewFileError, Verdict};
+use crate::targeting::PullIn;
 
 /// One plan with its analysis and the decisions on it.
-pub struct Analysis {
-    pub findings: Arc<Findings>,
+pub struct LoadedPlan {
+    pub analysis: Arc<Analysis>,
     pub review: Review,
     /// The changes that the approved ones pull in. `None` unless the explorer has worked them out.
-    pub pulled: Option<HashMap<ChangeId, Pulled>>,
+    pub pull_ins: Option<HashMap<ChangeId, PullIn>>,
 }
 
 /// A reviewer's note that is safe to show.
-pub struct ShownNote<'a> {
+pub struct MaskedNote<'a> {
     pub by: &'a str,
     pub text: Masked<String>,
 }
 
 /// Why a valid query cannot be answered for this input.
 #[derive(Debug, thiserror::Error)]
-pub enum Unanswerable {
+pub enum UnsupportedQuery {
     #[error(
         "the query asks about attributes, and the `plan -json` stream holds none. \
          Give it the saved plan"
@@ -58,56 +58,56 @@ pub enum Unanswerable {
     NoOlderPlan,
 }
 
-impl Analysis {
+impl LoadedPlan {
     /// A plan on which nothing is decided yet. `baseline` is the older plan of `--since`.
-    pub fn new(plan: Plan, older: Option<Arc<Plan>>, rules: Rules) -> Self {
+    pub fn new(plan: Plan, baseline: Option<Arc<Plan>>, rules: Rules) -> Self {
         Self {
-            pulled: None,
+            pull_ins: None,
             review: Review::new(&plan),
-            findings: Arc::new(Findings::new(plan, older, rules)),
+            analysis: Arc::new(Analysis::new(plan, baseline, rules)),
         }
     }
 
     /// Restores the decisions from a review file, and returns all marks in that file.
-    pub fn restore(&mut self, store: &Store) -> Result<Marks, StoreError> {
+    pub fn restore(&mut self, store: &ReviewFile) -> Result<Marks, ReviewFileError> {
         let marks = store.load()?;
-        self.review.merge(self.findings.marker().decisions(&marks, store.lifetime, |_| true));
+        self.review.merge(self.analysis.mark_context().decisions(&marks, store.lifetime, |_| true));
         Ok(marks)
     }
 
     pub fn plan(&self) -> &Plan {
-        &self.findings.plan
+        &self.analysis.plan
     }
 
-    pub fn ensure_answerable(&self, query: &Query) -> Result<(), Unanswerable> {
-        if query.looks_inside()
+    pub fn ensure_supported(&self, query: &Query) -> Result<(), UnsupportedQuery> {
+        if query.needs_diff()
             && self.plan().stacks().any(|(_, stack)| !stack.format.has_attributes())
         {
-            Err(Unanswerable::NoAttributes)
-        } else if query.compares_plans() && self.findings.older.is_none() {
-            Err(Unanswerable::NoOlderPlan)
+            Err(UnsupportedQuery::NoAttributes)
+        } else if query.compares_plans() && self.analysis.baseline.is_none() {
+            Err(UnsupportedQuery::NoOlderPlan)
         } else {
             Ok(())
         }
     }
 
     /// Fails like `ensure_supported`, or else returns the terms of `query` that look like mistakes.
-    pub fn validate(&self, query: &Query) -> Result<Vec<Doubt>, Unanswerable> {
-        self.ensure_answerable(query)?;
-        Ok(query.doubts(self.plan()))
+    pub fn validate(&self, query: &Query) -> Result<Vec<QueryWarning>, UnsupportedQuery> {
+        self.ensure_supported(query)?;
+        Ok(query.warnings(self.plan()))
     }
 
     /// Whether `select` can answer without first diffing every change.
     pub fn is_ready_for(&self, query: &Query) -> bool {
-        !query.looks_inside() || self.findings.insights_so_far().is_some()
+        !query.needs_diff() || self.analysis.insights_if_ready().is_some()
     }
 
     /// The changes that match `query`.
-    pub fn select(&self, query: &Query, looseness: Looseness) -> Selection {
+    pub fn select(&self, query: &Query, match_mode: MatchMode) -> Selection {
         let plan = self.plan();
-        let looks_inside = query.looks_inside();
+        let looks_inside = query.needs_diff();
         if !self.is_ready_for(query) {
-            self.findings.prepare_search();
+            self.analysis.prepare_search();
         }
         let stacks: Vec<_> =
             plan.stacks().map(|(id, _)| plan.stack_key(id).unwrap_or_default()).collect();
@@ -117,19 +117,19 @@ impl Analysis {
             stack: &stacks[plan.stack_of(id).index()],
             verdict: self.review.verdict(id),
             was_rejected: self.review.was_rejected(id),
-            drifted: self.findings.drift_of(id).is_some(),
-            inside: looks_inside.then(|| self.findings.searchable(id)),
-            risk: looks_inside.then(|| self.findings.facts(id).risk.level),
-            since: looks_inside.then(|| self.findings.facts(id).since).flatten(),
+            drifted: self.analysis.drift_of(id).is_some(),
+            inside: looks_inside.then(|| self.analysis.search_index(id)),
+            risk: looks_inside.then(|| self.analysis.facts(id).risk.level),
+            since: looks_inside.then(|| self.analysis.facts(id).since).flatten(),
         };
-        query.select(&plan.changes().map(candidate).collect::<Vec<_>>(), looseness)
+        query.select(&plan.changes().map(candidate).collect::<Vec<_>>(), match_mode)
     }
 
     /// The notes on a change, oldest first.
-    pub fn notes(&self, id: ChangeId) -> Vec<ShownNote<'_>> {
+    pub fn notes(&self, id: ChangeId) -> Vec<MaskedNote<'_>> {
         let notes = self.review.decision(id).into_iter().flat_map(Decision::notes);
         notes
-            .map(|note| ShownNote { by: &note.by, text: self.findings.secrets.mask(&note.text) })
+            .map(|note| MaskedNote { by: &note.by, text: self.analysis.secrets.mask(&note.text) })
             .collect()
     }
 
@@ -153,7 +153,7 @@ impl Analysis {
     }
 
     /// Why the approved changes pull in the change `id`, if they are known to.
-    pub fn pull_in(&self, id: ChangeId) -> Option<&Pulled> {
-        self.pulled.as_ref()?.get(&id)
+    pub fn pull_in(&self, id: ChangeId) -> Option<&PullIn> {
+        self.pull_ins.as_ref()?.get(&id)
     }
 }

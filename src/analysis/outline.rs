@@ -5,13 +5,13 @@
 
 use std::ops::Index;
 
-use super::{Arrangement, Chapter, Findings, Heading, ProblemId};
-use crate::plan::{Address, ChangeId, Outcome, Severity, StackId, Subject};
+use super::{Analysis, DiagnosticId, Group, GroupBy, GroupHeading};
+use crate::plan::{Address, ChangeId, Outcome, Section, Severity, StackId};
 
 /// A tree stored as a flat list of rows in display order, so that the rows below a row are a range.
 #[derive(Default)]
 pub struct Outline {
-    nodes: Vec<Node>,
+    rows: Vec<OutlineRow>,
 }
 
 /// The index of a row in its outline. Ids follow the order of display.
@@ -20,8 +20,8 @@ pub struct RowId(usize);
 
 /// One row of an outline, with its place in the tree.
 #[derive(Clone, Copy, Debug)]
-pub struct Node {
-    pub item: Item,
+pub struct OutlineRow {
+    pub kind: RowKind,
     pub depth: usize,
     pub parent: Option<RowId>,
     /// The first row after this one that is not below it.
@@ -33,34 +33,34 @@ pub struct Node {
 
 /// What a row stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Item {
-    Leaf(Leaf),
+pub enum RowKind {
+    Leaf(LeafRow),
     /// All addresses that begin with the first `length` bytes of the address of `first`: a module,
     /// or a resource with several instances.
     Branch {
-        first: Leaf,
+        first: LeafRow,
         length: usize,
     },
-    Heading(Heading),
+    Heading(GroupHeading),
     Stack(StackId),
-    Section(Option<StackId>, Section),
+    Section(Option<StackId>, OutlineSection),
 }
 
 /// A row that has no rows below it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Leaf {
+pub enum LeafRow {
     Change(ChangeId),
-    Problem(ProblemId),
+    Diagnostic(DiagnosticId),
     /// A second row for a diagnostic, beside the address that it names.
-    ProblemInPlace(ProblemId),
+    DiagnosticInPlace(DiagnosticId),
 }
 
 /// A heading for the rows of a stack that are not ordinary resource changes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Section {
+pub enum OutlineSection {
     /// The objects that an apply destroyed and did not create again.
     Lost,
-    Of(Subject),
+    Of(Section),
     /// Drift in which values only change between null and empty.
     Refreshed,
     Warnings,
@@ -68,54 +68,54 @@ pub enum Section {
 
 /// A leaf with the address that decides its place in the tree.
 #[derive(Clone, Copy)]
-struct Placed<'a> {
-    leaf: Leaf,
+struct PlacedChange<'a> {
+    leaf: LeafRow,
     address: &'a Address,
 }
 
 impl Outline {
     /// Builds the tree of `ids`, which must be ascending. Unless a filter is on (`filtered`),
     /// diagnostics and stacks without changes are listed too.
-    pub fn new(
-        findings: &Findings,
-        ids: &[ChangeId],
-        filtered: bool,
-        arrangement: Arrangement,
-    ) -> Self {
-        let plan = &findings.plan;
-        let mut builder = Builder { findings, filtered, nodes: Vec::new(), parent: None };
-        builder.nodes.reserve(ids.len() * 3 / 2);
-        builder.urgent_problems(None);
+    pub fn new(analysis: &Analysis, ids: &[ChangeId], filtered: bool, group_by: GroupBy) -> Self {
+        let plan = &analysis.plan;
+        let mut builder = OutlineBuilder { analysis, filtered, rows: Vec::new(), parent: None };
+        builder.rows.reserve(ids.len() * 3 / 2);
+        builder.urgent_diagnostics(None);
         // Only planned changes are grouped. Diagnostics, outputs and drift stay with their stacks.
-        let (arranged, rest): (Vec<_>, Vec<_>) = ids
-            .iter()
-            .partition(|id| arrangement != Arrangement::Module && plan[**id].is_planned());
-        let chapters = arrangement.chapters(findings, &arranged);
+        let (arranged, rest): (Vec<_>, Vec<_>) =
+            ids.iter().partition(|id| group_by != GroupBy::Module && plan[**id].is_planned());
+        let groups = group_by.groups(analysis, &arranged);
         if plan.stacks().len() == 1
-            && (arrangement != Arrangement::Module
-                || plan.stacks().all(|(_, stack)| stack.name.is_none()))
+            && (group_by != GroupBy::Module || plan.stacks().all(|(_, stack)| stack.name.is_none()))
         {
             for (id, _) in plan.stacks() {
-                builder.stack(id, &rest, &chapters);
+                builder.stack(id, &rest, &groups);
             }
         } else {
-            builder.chapters(&chapters);
+            builder.groups(&groups);
             for (id, _) in plan.stacks() {
-                let own = plan.within(id, &rest);
-                let has_problems = findings.problems_of(Some(id)).next().is_some();
-                if !own.is_empty()
-                    || !filtered && (has_problems || arrangement == Arrangement::Module)
+                let in_stack = plan.ids_in_stack(id, &rest);
+                let has_diagnostics = analysis.diagnostics_of(Some(id)).next().is_some();
+                if !in_stack.is_empty()
+                    || !filtered && (has_diagnostics || group_by == GroupBy::Module)
                 {
-                    builder.branch(Item::Stack(id), 0, |builder| builder.stack(id, own, &[]));
+                    builder
+                        .branch(RowKind::Stack(id), 0, |builder| builder.stack(id, in_stack, &[]));
                 }
             }
         }
-        builder.section(None, Section::Warnings, builder.problems(None, Severity::Warning));
-        Self { nodes: builder.nodes }
+        builder.section(
+            None,
+            OutlineSection::Warnings,
+            builder.diagnostics(None, Severity::Warning),
+        );
+        Self { rows: builder.rows }
     }
 
-    pub fn nodes(&self) -> impl DoubleEndedIterator<Item = (RowId, &Node)> + ExactSizeIterator {
-        self.nodes.iter().enumerate().map(|(index, node)| (RowId(index), node))
+    pub fn rows(
+        &self,
+    ) -> impl DoubleEndedIterator<Item = (RowId, &OutlineRow)> + ExactSizeIterator {
+        self.rows.iter().enumerate().map(|(index, row)| (RowId(index), row))
     }
 
     pub fn first(&self) -> Option<RowId> {
@@ -123,49 +123,49 @@ impl Outline {
     }
 
     /// The row after `row`, which is its first child if it has any.
-    pub fn next(&self, node: RowId) -> Option<RowId> {
-        self.existing(RowId(node.0 + 1))
+    pub fn next(&self, row: RowId) -> Option<RowId> {
+        self.existing(RowId(row.0 + 1))
     }
 
     /// The first row after `row` that is not below it.
-    pub fn after_subtree(&self, node: RowId) -> Option<RowId> {
-        self.existing(self[node].end)
+    pub fn after_subtree(&self, row: RowId) -> Option<RowId> {
+        self.existing(self[row].end)
     }
 
-    pub fn has_children(&self, node: RowId) -> bool {
-        self[node].end.0 > node.0 + 1
+    pub fn has_children(&self, row: RowId) -> bool {
+        self[row].end.0 > row.0 + 1
     }
 
     /// `row` and all rows below it.
-    pub fn subtree(&self, node: RowId) -> impl ExactSizeIterator<Item = RowId> + Clone + use<> {
-        (node.0..self[node].end.0).map(RowId)
+    pub fn subtree(&self, row: RowId) -> impl ExactSizeIterator<Item = RowId> + Clone + use<> {
+        (row.0..self[row].end.0).map(RowId)
     }
 
     /// The changes of `row` and of all rows below it.
-    pub fn changes(&self, node: RowId) -> impl Iterator<Item = ChangeId> + Clone {
-        self.nodes[node.0..self[node].end.0].iter().filter_map(|node| node.item.change())
+    pub fn changes(&self, row: RowId) -> impl Iterator<Item = ChangeId> + Clone {
+        self.rows[row.0..self[row].end.0].iter().filter_map(|row| row.kind.change())
     }
 
     /// The change of `row`, or else the first one on any later row.
-    pub fn first_change_from(&self, node: RowId) -> Option<ChangeId> {
-        self.nodes[node.0..].iter().find_map(|node| node.item.change())
+    pub fn first_change_from(&self, row: RowId) -> Option<ChangeId> {
+        self.rows[row.0..].iter().find_map(|row| row.kind.change())
     }
 
     /// The rows above `row`, from its parent up.
-    pub fn ancestors(&self, node: RowId) -> impl Iterator<Item = RowId> {
-        std::iter::successors(self[node].parent, |above| self[*above].parent)
+    pub fn ancestors(&self, row: RowId) -> impl Iterator<Item = RowId> {
+        std::iter::successors(self[row].parent, |above| self[*above].parent)
     }
 
-    fn existing(&self, node: RowId) -> Option<RowId> {
-        (node.0 < self.nodes.len()).then_some(node)
+    fn existing(&self, row: RowId) -> Option<RowId> {
+        (row.0 < self.rows.len()).then_some(row)
     }
 }
 
 impl Index<RowId> for Outline {
-    type Output = Node;
+    type Output = OutlineRow;
 
-    fn index(&self, node: RowId) -> &Node {
-        &self.nodes[node.0]
+    fn index(&self, row: RowId) -> &OutlineRow {
+        &self.rows[row.0]
     }
 }
 
@@ -175,155 +175,171 @@ impl RowId {
     }
 }
 
-impl Leaf {
+impl LeafRow {
     /// The address of the change, or the one that the diagnostic names.
-    fn address(self, findings: &Findings) -> Option<&Address> {
+    fn address(self, analysis: &Analysis) -> Option<&Address> {
         match self {
-            Self::Change(id) => Some(&findings.plan[id].address),
-            Self::Problem(id) | Self::ProblemInPlace(id) => {
-                findings.problem(id).diagnostic.address.as_ref()
+            Self::Change(id) => Some(&analysis.plan[id].address),
+            Self::Diagnostic(id) | Self::DiagnosticInPlace(id) => {
+                analysis.diagnostic(id).diagnostic.address.as_ref()
             }
         }
     }
 }
 
-impl Item {
+impl RowKind {
     pub fn change(self) -> Option<ChangeId> {
         match self {
-            Self::Leaf(Leaf::Change(id)) => Some(id),
+            Self::Leaf(LeafRow::Change(id)) => Some(id),
             _ => None,
         }
     }
 
     /// The address of a change, or the prefix that a branch stands for.
-    pub fn address(self, findings: &Findings) -> Option<&str> {
+    pub fn address(self, analysis: &Analysis) -> Option<&str> {
         match self {
-            Self::Leaf(leaf) => leaf.address(findings).map(Address::as_str),
-            Self::Branch { first, length } => Some(&first.address(findings)?.as_str()[..length]),
+            Self::Leaf(leaf) => leaf.address(analysis).map(Address::as_str),
+            Self::Branch { first, length } => Some(&first.address(analysis)?.as_str()[..length]),
             _ => None,
         }
     }
 }
 
 /// Appends rows to an outline, depth first.
-struct Builder<'a> {
-    findings: &'a Findings,
+struct OutlineBuilder<'a> {
+    analysis: &'a Analysis,
     filtered: bool,
-    nodes: Vec<Node>,
+    rows: Vec<OutlineRow>,
     parent: Option<RowId>,
 }
 
-impl Builder<'_> {
+impl OutlineBuilder<'_> {
     /// Adds a row, and below it whatever `fill` adds.
-    fn branch(&mut self, item: Item, label_start: usize, fill: impl FnOnce(&mut Self)) {
-        let (index, parent) = (RowId(self.nodes.len()), self.parent);
-        let depth = parent.map_or(0, |parent| self.nodes[parent.0].depth + 1);
-        self.nodes.push(Node { item, depth, parent, end: index, label_start });
+    fn branch(&mut self, kind: RowKind, label_start: usize, fill: impl FnOnce(&mut Self)) {
+        let (index, parent) = (RowId(self.rows.len()), self.parent);
+        let depth = parent.map_or(0, |parent| self.rows[parent.0].depth + 1);
+        self.rows.push(OutlineRow { kind, depth, parent, end: index, label_start });
         self.parent = Some(index);
         fill(self);
         self.parent = parent;
-        self.nodes[index.0].end = RowId(self.nodes.len());
+        self.rows[index.0].end = RowId(self.rows.len());
     }
 
-    fn leaves(&mut self, leaves: impl IntoIterator<Item = Leaf>, label_start: usize) {
+    fn leaves(&mut self, leaves: impl IntoIterator<Item = LeafRow>, label_start: usize) {
         for leaf in leaves {
-            self.branch(Item::Leaf(leaf), label_start, |_| {});
+            self.branch(RowKind::Leaf(leaf), label_start, |_| {});
         }
     }
 
-    fn problems(&self, stack: Option<StackId>, severity: Severity) -> Vec<Leaf> {
-        let listed = self.findings.problems_of(stack).filter(|_| !self.filtered);
-        let matching = listed.filter(|(_, problem)| problem.diagnostic.severity == severity);
-        matching.map(|(id, _)| Leaf::Problem(id)).collect()
+    fn diagnostics(&self, stack: Option<StackId>, severity: Severity) -> Vec<LeafRow> {
+        let listed = self.analysis.diagnostics_of(stack).filter(|_| !self.filtered);
+        let matching = listed.filter(|(_, diagnostic)| diagnostic.diagnostic.severity == severity);
+        matching.map(|(id, _)| LeafRow::Diagnostic(id)).collect()
     }
 
-    fn urgent_problems(&mut self, stack: Option<StackId>) {
-        self.leaves(self.problems(stack, Severity::Error), 0);
-        self.leaves(self.problems(stack, Severity::Note), 0);
+    fn urgent_diagnostics(&mut self, stack: Option<StackId>) {
+        self.leaves(self.diagnostics(stack, Severity::Error), 0);
+        self.leaves(self.diagnostics(stack, Severity::Note), 0);
     }
 
-    fn section(&mut self, stack: Option<StackId>, section: Section, leaves: Vec<Leaf>) {
+    fn section(&mut self, stack: Option<StackId>, section: OutlineSection, leaves: Vec<LeafRow>) {
         if !leaves.is_empty() {
-            self.branch(Item::Section(stack, section), 0, |builder| builder.leaves(leaves, 0));
+            self.branch(RowKind::Section(stack, section), 0, |builder| builder.leaves(leaves, 0));
         }
     }
 
-    fn chapters(&mut self, chapters: &[Chapter]) {
-        let plan = &self.findings.plan;
+    fn groups(&mut self, groups: &[Group]) {
+        let plan = &self.analysis.plan;
         let fill = |builder: &mut Self, ids: &[ChangeId]| {
             let placed: Vec<_> = ids
                 .iter()
-                .map(|id| Placed { leaf: Leaf::Change(*id), address: &plan[*id].address })
+                .map(|id| PlacedChange { leaf: LeafRow::Change(*id), address: &plan[*id].address })
                 .collect();
             builder.addresses(&placed, 0);
         };
-        for Chapter { heading, ids } in chapters {
+        for Group { heading, ids } in groups {
             let by_stack = |builder: &mut Self| {
-                for own in ids.chunk_by(|a, b| plan.stack_of(*a) == plan.stack_of(*b)) {
+                for in_stack in ids.chunk_by(|a, b| plan.stack_of(*a) == plan.stack_of(*b)) {
                     match plan.stacks().len() {
-                        1 => fill(builder, own),
-                        _ => builder.branch(Item::Stack(plan.stack_of(own[0])), 0, |builder| {
-                            fill(builder, own)
-                        }),
+                        1 => fill(builder, in_stack),
+                        _ => builder.branch(
+                            RowKind::Stack(plan.stack_of(in_stack[0])),
+                            0,
+                            |builder| fill(builder, in_stack),
+                        ),
                     }
                 }
             };
             // An edit that only one change makes needs no heading.
-            if matches!(heading, Heading::Edit(_)) && ids.len() == 1 && plan.stacks().len() == 1 {
+            if matches!(heading, GroupHeading::Edit(_))
+                && ids.len() == 1
+                && plan.stacks().len() == 1
+            {
                 by_stack(self)
             } else {
-                self.branch(Item::Heading(*heading), 0, by_stack)
+                self.branch(RowKind::Heading(*heading), 0, by_stack)
             }
         }
     }
 
-    fn stack(&mut self, stack: StackId, ids: &[ChangeId], chapters: &[Chapter]) {
-        let findings = self.findings;
-        let plan = &findings.plan;
+    fn stack(&mut self, stack: StackId, ids: &[ChangeId], groups: &[Group]) {
+        let analysis = self.analysis;
+        let plan = &analysis.plan;
         let (lost, ids): (Vec<_>, Vec<_>) =
-            ids.iter().partition(|id| plan[**id].outcome == Some(Outcome::Lost));
-        self.section(Some(stack), Section::Lost, lost.into_iter().map(Leaf::Change).collect());
-        self.urgent_problems(Some(stack));
-        self.chapters(chapters);
+            ids.iter().partition(|id| plan[**id].outcome == Some(Outcome::NotRecreated));
+        self.section(
+            Some(stack),
+            OutlineSection::Lost,
+            lost.into_iter().map(LeafRow::Change).collect(),
+        );
+        self.urgent_diagnostics(Some(stack));
+        self.groups(groups);
 
         let (resources, others) =
-            ids.split_at(ids.partition_point(|id| plan[*id].subject == Subject::Resource));
-        let problems = [Severity::Error, Severity::Warning]
-            .map(|severity| self.problems(Some(stack), severity))
+            ids.split_at(ids.partition_point(|id| plan[*id].section == Section::Resource));
+        let diagnostics = [Severity::Error, Severity::Warning]
+            .map(|severity| self.diagnostics(Some(stack), severity))
             .concat();
-        let leaves = resources.iter().copied().map(Leaf::Change).chain(problems.iter().copied());
+        let leaves =
+            resources.iter().copied().map(LeafRow::Change).chain(diagnostics.iter().copied());
         let mut placed: Vec<_> = leaves
-            .filter_map(|leaf| Some(Placed { leaf, address: leaf.address(findings)? }))
+            .filter_map(|leaf| Some(PlacedChange { leaf, address: leaf.address(analysis)? }))
             .collect();
         if placed.len() > resources.len() {
             placed.sort_by_key(|placed| placed.address);
         }
         self.addresses(&placed, 0);
-        for ids in others.chunk_by(|a, b| plan[*a].subject == plan[*b].subject) {
+        for ids in others.chunk_by(|a, b| plan[*a].section == plan[*b].section) {
             // Drift that is too large to diff now is listed as real.
             let (slight, real): (Vec<_>, Vec<_>) =
-                ids.iter().partition(|id| findings.is_trivial_drift_if_cheap(**id) == Some(true));
-            for (section, ids) in
-                [(Section::Of(plan[ids[0]].subject), real), (Section::Refreshed, slight)]
-            {
-                self.section(Some(stack), section, ids.into_iter().map(Leaf::Change).collect());
+                ids.iter().partition(|id| analysis.is_trivial_drift_if_cheap(**id) == Some(true));
+            for (section, ids) in [
+                (OutlineSection::Of(plan[ids[0]].section), real),
+                (OutlineSection::Refreshed, slight),
+            ] {
+                self.section(Some(stack), section, ids.into_iter().map(LeafRow::Change).collect());
             }
         }
-        self.section(Some(stack), Section::Warnings, self.problems(Some(stack), Severity::Warning));
+        self.section(
+            Some(stack),
+            OutlineSection::Warnings,
+            self.diagnostics(Some(stack), Severity::Warning),
+        );
     }
 
     /// Adds the rows for `placed`, whose addresses are sorted and agree in their first `shared`
     /// bytes.
-    fn addresses(&mut self, placed: &[Placed], shared: usize) {
-        let together = |a: &Placed, b: &Placed| next_step(a, shared) == next_step(b, shared);
+    fn addresses(&mut self, placed: &[PlacedChange], shared: usize) {
+        let together =
+            |a: &PlacedChange, b: &PlacedChange| next_step(a, shared) == next_step(b, shared);
         for group in placed.chunk_by(together) {
             let (first, last) = (&group[0], &group[group.len() - 1]);
             if first.address == last.address {
-                let item = |placed: &Placed| match placed.leaf {
-                    Leaf::Problem(id) => Leaf::ProblemInPlace(id),
+                let kind = |placed: &PlacedChange| match placed.leaf {
+                    LeafRow::Diagnostic(id) => LeafRow::DiagnosticInPlace(id),
                     change => change,
                 };
-                self.leaves(group.iter().map(item), shared);
+                self.leaves(group.iter().map(kind), shared);
                 continue;
             }
             // A module with a single child shares its row with that child.
@@ -333,13 +349,13 @@ impl Builder<'_> {
             {
                 length += step.len();
             }
-            let branch = Item::Branch { first: first.leaf, length };
+            let branch = RowKind::Branch { first: first.leaf, length };
             self.branch(branch, shared, |builder| builder.addresses(group, length));
         }
     }
 }
 
 /// The name or key that follows the first `shared` bytes.
-fn next_step<'a>(placed: &Placed<'a>, shared: usize) -> Option<&'a str> {
-    Some(&placed.address.as_str()[shared..placed.address.next_branch(shared)?])
+fn next_step<'a>(placed: &PlacedChange<'a>, shared: usize) -> Option<&'a str> {
+    Some(&placed.address.as_str()[shared..placed.address.next_boundary(shared)?])
 }

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use clap::{Parser, Subcommand, ValueEnum, ValueHint};
 
 use super::examples;
-use crate::analysis::Arrangement;
-use crate::targeting::{Format, PlanOptions, Shell, Strategy, Target};
+use crate::analysis::GroupBy;
+use crate::targeting::{ExportFormat, PlanOptions, Shell, Strategy, Target};
 
 const FOOTER: &str = "\
 `tfsift COMMAND --help` has examples of each command. In the explorer, ? lists the keys and queries.
@@ -25,11 +25,11 @@ pub struct Args {
     #[command(subcommand)]
     pub command: Option<Command>,
     #[command(flatten)]
-    pub plans: Plans,
+    pub plans: PlanArgs,
     #[command(flatten)]
     pub export: ExportArgs,
     #[command(flatten)]
-    pub shared: Shared,
+    pub shared: GlobalArgs,
 }
 
 impl Args {
@@ -80,7 +80,7 @@ pub enum Command {
 #[derive(clap::Args)]
 pub struct TargetsArgs {
     #[command(flatten)]
-    pub plans: Plans,
+    pub plans: PlanArgs,
     #[command(flatten)]
     pub export: ExportArgs,
     /// Take this target as it is, and say what it will plan
@@ -92,9 +92,9 @@ pub struct TargetsArgs {
 #[derive(clap::Args)]
 pub struct MarkArgs {
     /// What to do with the changes
-    pub decision: Decision,
+    pub decision: MarkVerb,
     #[command(flatten)]
-    pub plans: Plans,
+    pub plans: PlanArgs,
     /// A note to keep with the marks
     #[arg(long, value_name = "TEXT")]
     pub note: Option<String>,
@@ -109,7 +109,7 @@ pub struct MarkArgs {
 #[derive(clap::Args)]
 pub struct CheckArgs {
     #[command(flatten)]
-    pub plans: Plans,
+    pub plans: PlanArgs,
     /// The plan that was reviewed: secrets, variables, source and backend must be the same too
     #[arg(long, value_name = "PLAN")]
     pub against: Option<PathBuf>,
@@ -125,7 +125,7 @@ pub struct CheckArgs {
 }
 
 #[derive(clap::Args, Default)]
-pub struct Plans {
+pub struct PlanArgs {
     /// A saved plan, plan JSON, plan text, a log, or a folder of these [default: stdin]
     #[arg(value_name = "PLAN")]
     pub paths: Vec<PathBuf>,
@@ -133,7 +133,7 @@ pub struct Plans {
 
 #[derive(clap::Args, Clone)]
 #[command(next_help_heading = "Options of every command")]
-pub struct Shared {
+pub struct GlobalArgs {
     /// Use the example plan that is built in
     #[arg(long, global = true)]
     pub demo: bool,
@@ -154,7 +154,7 @@ pub struct Shared {
     pub expect: Option<PathBuf>,
     /// How to group the changes
     #[arg(long, global = true)]
-    pub view: Option<Arrangement>,
+    pub view: Option<GroupBy>,
     /// Read this config file, instead of ~/.config/tfsift/config.toml
     #[arg(long, global = true, value_name = "FILE")]
     pub config: Option<PathBuf>,
@@ -163,7 +163,7 @@ pub struct Shared {
     pub stack: Option<String>,
     /// When to use colour. NO_COLOR is honoured
     #[arg(long, global = true, value_name = "WHEN", default_value = "auto")]
-    pub color: When,
+    pub color: ColorChoice,
     #[arg(skip)]
     pub plan_options: PlanOptions,
 }
@@ -171,7 +171,7 @@ pub struct Shared {
 #[derive(clap::Args, Default)]
 pub struct ShowArgs {
     #[command(flatten)]
-    pub plans: Plans,
+    pub plans: PlanArgs,
     /// How to print it
     #[arg(long, default_value = "text")]
     pub format: ReportFormat,
@@ -190,7 +190,7 @@ pub struct ShowArgs {
 pub struct ExportArgs {
     /// How to print the export [default: command on a terminal, otherwise args]
     #[arg(long)]
-    pub format: Option<Format>,
+    pub format: Option<ExportFormat>,
     /// Whose quoting to use
     #[arg(long, default_value = "posix")]
     pub shell: Shell,
@@ -220,7 +220,7 @@ impl ExportArgs {
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum Decision {
+pub enum MarkVerb {
     Approve,
     Reject,
     Clear,
@@ -242,13 +242,13 @@ pub enum ReportFormat {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-pub enum When {
+pub enum ColorChoice {
     Auto,
     Always,
     Never,
 }
 
-impl When {
+impl ColorChoice {
     /// Whether to use colour. `on_terminal` is whether the output goes to a terminal.
     pub fn colours(self, on_terminal: bool) -> bool {
         let declined = env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty())

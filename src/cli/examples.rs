@@ -1,17 +1,17 @@
 //! The examples in `--help` and in the manual page.
 
 /// A command line, and what it does.
-pub struct Example {
+pub struct UsageExample {
     pub line: &'static str,
     pub does: &'static str,
 }
 
-const fn example(does: &'static str, line: &'static str) -> Example {
-    Example { line, does }
+const fn example(does: &'static str, line: &'static str) -> UsageExample {
+    UsageExample { line, does }
 }
 
 #[rustfmt::skip]
-pub const EXAMPLES: &[Example] = &[
+pub const EXAMPLES: &[UsageExample] = &[
     example("Explore a plan that is built in", "tfsift --demo"),
     example("Review, approve and export", "terraform plan -out=full.tfplan && tfsift full.tfplan"),
     example("Keep the plan's options in the exported script", "tfsift full.tfplan -- -var-file=prod.tfvars"),
@@ -31,10 +31,10 @@ pub const EXAMPLES: &[Example] = &[
 
 /// The examples for the help of `command`, or with `None` for the help of the explorer.
 pub fn help(command: Option<&str>) -> String {
-    let is_own = |example: &&Example| {
+    let is_own = |example: &&UsageExample| {
         let mut words = example.line.split(' ').skip_while(|word| *word != "tfsift");
         words.nth(1).filter(|word| word.chars().all(char::is_alphabetic)) == command
     };
-    let entry = |Example { line, does }: &Example| format!("\n  # {does}\n  {line}");
+    let entry = |UsageExample { line, does }: &UsageExample| format!("\n  # {does}\n  {line}");
     format!("Examples:{}", EXAMPLES.iter().filter(is_own).map(entry).collect::<Vec<_>>().join("\n"))
 }

@@ -3,9 +3,9 @@
 mod args;
 mod commands;
 mod config;
+mod context;
+mod error;
 mod examples;
-mod failure;
-mod job;
 mod output;
 mod pipe;
 
@@ -14,8 +14,8 @@ use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
 
 use self::args::Args;
-use self::commands::Answer;
-use self::failure::Failure;
+use self::commands::ExitStatus;
+use self::error::CliError;
 use crate::targeting::MATCHES_NOTHING;
 
 /// Runs the program with the process's own arguments.
@@ -23,15 +23,15 @@ use crate::targeting::MATCHES_NOTHING;
 /// The exit code is 0 for done, 1 for an answer of no, and 2 for wrong usage or unreadable input.
 pub fn main() -> ExitCode {
     let code = match Args::from_env().map(commands::run) {
-        Ok(Ok(Answer::Yes)) => return ExitCode::SUCCESS,
+        Ok(Ok(ExitStatus::Yes)) => return ExitCode::SUCCESS,
         // The reader of the output, such as `head`, has seen enough.
-        Ok(Err(Failure::Io(error))) if error.kind() == ErrorKind::BrokenPipe => {
+        Ok(Err(CliError::Io(error))) if error.kind() == ErrorKind::BrokenPipe => {
             return ExitCode::SUCCESS;
         }
         Err(help) if !help.use_stderr() => help.exit(),
-        Ok(Ok(Answer::No)) => 1,
+        Ok(Ok(ExitStatus::No)) => 1,
         Ok(Err(failure)) => {
-            output::remark(failure);
+            output::print_stderr(failure);
             2
         }
         Err(usage) => {

@@ -3,17 +3,17 @@
 
 use std::io::{self, ErrorKind, Read, Write};
 
-use crate::read::Piped;
+use crate::read::PipedOutput;
 use crate::unix;
 
 /// Copies stdin to stdout until it ends, ignoring signals and write errors: a closed pipe would
 /// kill Terraform in the middle of its work. Terraform gets the same signals, and stops gracefully.
-pub fn pass_on() -> io::Result<Piped> {
+pub fn tee() -> io::Result<PipedOutput> {
     let _ = unix::ignore_fatal_signals();
     let (mut output, mut chunk) = (Vec::new(), [0; 8192]);
     loop {
         match io::stdin().read(&mut chunk) {
-            Ok(0) => return Ok(Piped::of(&output)),
+            Ok(0) => return Ok(PipedOutput::parse(&output)),
             Ok(length) => {
                 output.extend(&chunk[..length]);
                 // Terraform's prompts do not end their line, so each chunk is flushed.

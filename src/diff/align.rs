@@ -10,13 +10,13 @@ use std::time::Instant;
 use similar::{Algorithm, DiffOp, capture_diff_slices_deadline};
 
 use super::decode::decode;
-use super::likeness::{ALIKE, Traits, could_become};
+use super::similarity::{Features, MIN_SIMILARITY, may_be_edit};
 use crate::hash::hash;
 use crate::plan::{Side, Value};
 
 /// Beyond this many pairs of unmatched elements, the search for similar ones is skipped. This many
 /// take about 20 ms.
-const MOST_PAIRS: usize = 250_000;
+const MAX_PAIRS: usize = 250_000;
 
 /// One element's index in the old list and in the new. It is `None` in a list that lacks the
 /// element.
@@ -55,25 +55,25 @@ impl Alignment {
 
 /// An element outside the longest common subsequence of the two lists.
 #[derive(Clone, Copy)]
-struct Loose {
+struct Unmatched {
     index: usize,
     /// Which gap between the runs of that subsequence the element is in.
     gap: usize,
 }
 
 /// An unmatched element, prepared for comparison.
-struct Described {
-    loose: Loose,
-    traits: Traits,
+struct UnmatchedFeatures {
+    loose: Unmatched,
+    features: Features,
     /// Whether the element is a string of one line.
     is_line: bool,
 }
 
 /// An old and a new element that are similar enough to be one edited element.
-struct Candidate {
-    likeness: f32,
-    old: Loose,
-    new: Loose,
+struct PossibleMatch {
+    similarity: f32,
+    old: Unmatched,
+    new: Unmatched,
 }
 
 /// The state of the three passes.
@@ -85,8 +85,8 @@ struct Matcher<'a> {
     moved: Vec<bool>,
     /// For each old element, whether it has been matched.
     taken: Vec<bool>,
-    removed: Vec<Loose>,
-    added: Vec<Loose>,
+    removed: Vec<Unmatched>,
+    added: Vec<Unmatched>,
 }
 
 pub fn align(before: &[Value], after: &[Value], deadline: Instant) -> Alignment {
@@ -110,7 +110,7 @@ pub fn align(before: &[Value], after: &[Value], deadline: Instant) -> Alignment 
         added: Vec::new(),
     };
     let reordered = matcher.match_equal(deadline);
-    let gave_up = matcher.removed.len() * matcher.added.len() > MOST_PAIRS;
+    let gave_up = matcher.removed.len() * matcher.added.len() > MAX_PAIRS;
     if !gave_up {
         matcher.match_alike();
         matcher.match_by_place();
@@ -119,7 +119,7 @@ pub fn align(before: &[Value], after: &[Value], deadline: Instant) -> Alignment 
 }
 
 impl Matcher<'_> {
-    fn join(&mut self, old: Loose, new: Loose) {
+    fn join(&mut self, old: Unmatched, new: Unmatched) {
         self.partners[new.index] = Some(old.index);
         self.moved[new.index] = old.gap != new.gap;
         self.taken[old.index] = true;
@@ -136,7 +136,7 @@ impl Matcher<'_> {
         let (old, new) = (hashes(self.before), hashes(self.after));
         let mut gap = 0;
         for step in capture_diff_slices_deadline(Algorithm::Myers, &old, &new, Some(deadline)) {
-            let loose = |index| Loose { index, gap };
+            let loose = |index| Unmatched { index, gap };
             if let DiffOp::Equal { .. } = step {
                 for (old, new) in step.old_range().zip(step.new_range()) {
                     self.join(loose(old), loose(new));
@@ -147,7 +147,7 @@ impl Matcher<'_> {
                 self.added.extend(step.new_range().map(loose));
             }
         }
-        let mut waiting: HashMap<u64, VecDeque<Loose>> = HashMap::new();
+        let mut waiting: HashMap<u64, VecDeque<Unmatched>> = HashMap::new();
         for loose in &self.removed {
             waiting.entry(old[loose.index]).or_default().push_back(*loose);
         }
@@ -168,10 +168,10 @@ impl Matcher<'_> {
         if self.removed.is_empty() || self.added.is_empty() {
             return;
         }
-        let with_traits = |loose: &[Loose], values: &[Value]| -> Vec<_> {
-            let described = |&loose: &Loose| {
+        let with_traits = |loose: &[Unmatched], values: &[Value]| -> Vec<_> {
+            let described = |&loose: &Unmatched| {
                 let value = &values[loose.index];
-                Described { loose, traits: Traits::of(value), is_line: is_line(value) }
+                UnmatchedFeatures { loose, features: Features::new(value), is_line: is_line(value) }
             };
             loose.iter().map(described).collect()
         };
@@ -179,21 +179,21 @@ impl Matcher<'_> {
         let mut added = with_traits(&self.added, self.after);
         let mut lines_by_gap: HashMap<usize, Vec<_>> = HashMap::new();
         for line in removed.iter_mut().chain(&mut added).filter(|each| each.is_line) {
-            lines_by_gap.entry(line.loose.gap).or_default().push(&mut line.traits);
+            lines_by_gap.entry(line.loose.gap).or_default().push(&mut line.features);
         }
-        lines_by_gap.into_values().for_each(Traits::drop_common);
+        lines_by_gap.into_values().for_each(Features::drop_common);
         let mut candidates = Vec::new();
         for old in &removed {
             // Short strings share words by chance, so one is only matched within its own gap.
             for new in added.iter().filter(|new| !old.is_line || new.loose.gap == old.loose.gap) {
-                let likeness = old.traits.likeness(&new.traits);
-                if likeness >= ALIKE {
-                    candidates.push(Candidate { likeness, old: old.loose, new: new.loose });
+                let similarity = old.features.similarity(&new.features);
+                if similarity >= MIN_SIMILARITY {
+                    candidates.push(PossibleMatch { similarity, old: old.loose, new: new.loose });
                 }
             }
         }
-        candidates.sort_by(|a, b| b.likeness.total_cmp(&a.likeness));
-        for Candidate { old, new, .. } in candidates {
+        candidates.sort_by(|a, b| b.similarity.total_cmp(&a.similarity));
+        for PossibleMatch { old, new, .. } in candidates {
             if !self.taken[old.index] && self.partners[new.index].is_none() {
                 self.join(old, new);
             }
@@ -210,9 +210,7 @@ impl Matcher<'_> {
             let facing = in_gap.filter(|old| !self.taken[old.index]).find(|old| {
                 let (before, after) = (&self.before[old.index], &self.after[new.index]);
                 let is_in_place = is_alone || old.index == new.index && !is_member(before);
-                is_opaque(before)
-                    || is_opaque(after)
-                    || (is_in_place && could_become(before, after))
+                is_opaque(before) || is_opaque(after) || (is_in_place && may_be_edit(before, after))
             });
             if let Some(old) = facing {
                 self.join(*old, new);

@@ -4,36 +4,42 @@
 use std::time::{Duration, Instant};
 
 use super::align::{Alignment, align};
-use super::{Edit, Label, Node, REDACTED, Remark, Scalar, Secrets, Shape, mirrors, sensitivity};
-use crate::plan::{Annotations, Map, Sides, Step, Subject, Value};
+use super::{
+    DiffNode, Edit, EditDetail, Label, REDACTED, Scalar, Secrets, Shape, mirrors, sensitivity,
+};
+use crate::plan::{Annotations, BeforeAfter, Map, PathStep, Section, Value};
 
 /// How long one change may spend looking for its smallest diff.
-const PATIENCE: Duration = Duration::from_millis(500);
+const TIMEOUT: Duration = Duration::from_millis(500);
 
 /// The tree of differences for the values of one change.
-pub fn sides(sides: Sides, subject: Subject, secrets: &Secrets) -> Node {
-    let Sides { mut before, mut after, annotations, .. } = sides;
-    sensitivity::spread(&mut before, &mut after, Value::withhold);
+pub fn sides(sides: BeforeAfter, subject: Section, secrets: &Secrets) -> DiffNode {
+    let BeforeAfter { mut before, mut after, annotations, .. } = sides;
+    sensitivity::propagate(&mut before, &mut after, Value::set_possibly_sensitive);
     for side in [&mut before, &mut after] {
         match subject {
-            Subject::Output => secrets.maps.conceal_copies(side),
-            _ => secrets.maps.conceal_in_attributes(side),
+            Section::Output => secrets.maps.hide_copies(side),
+            _ => secrets.maps.hide_in_attributes(side),
         }
     }
-    let comparer = Comparer { secrets, deadline: Instant::now() + PATIENCE, depth: 0 };
+    let comparer = Comparer { secrets, deadline: Instant::now() + TIMEOUT, depth: 0 };
     match subject {
-        Subject::Output => comparer.node(before, after, &annotations),
+        Section::Output => comparer.node(before, after, &annotations),
         _ => comparer.resource(before, after, &annotations),
     }
 }
 
 /// The attributes of a resource. If the resource is hidden as a whole, each attribute is hidden.
 fn attributes(value: Value) -> Map {
-    let hide = if matches!(value, Value::Secret(_)) { Value::conceal } else { Value::withhold };
+    let hide = if matches!(value, Value::Sensitive(_)) {
+        Value::set_sensitive
+    } else {
+        Value::set_possibly_sensitive
+    };
     match value {
         Value::Null => Map::default(),
         Value::Map(map) => map,
-        Value::Secret(inner) | Value::Withheld(inner) => {
+        Value::Sensitive(inner) | Value::PossiblySensitive(inner) => {
             let mut map = attributes(*inner);
             map.entries.values_mut().for_each(hide);
             map
@@ -62,8 +68,8 @@ impl Comparer<'_> {
         Self { depth: self.depth + 1, ..self }
     }
 
-    fn resource(self, before: Value, after: Value, annotations: &Annotations) -> Node {
-        let presence = presence(&before, &after);
+    fn resource(self, before: Value, after: Value, annotations: &Annotations) -> DiffNode {
+        let presence = added_or_removed(&before, &after);
         let (mut before, after) = (attributes(before), attributes(after));
         // An attribute that forces a replacement is shown even if neither side has it.
         for key in annotations.keys() {
@@ -74,9 +80,9 @@ impl Comparer<'_> {
         root
     }
 
-    pub(super) fn node(self, before: Value, after: Value, annotations: &Annotations) -> Node {
+    pub(super) fn node(self, before: Value, after: Value, annotations: &Annotations) -> DiffNode {
         let (before, after) = (or_null(before), or_null(after));
-        let presence = presence(&before, &after);
+        let presence = added_or_removed(&before, &after);
         let mut node = self.content(before, after, annotations);
         node.edit = presence.unwrap_or(node.edit);
         if annotations.is_empty() {
@@ -86,24 +92,26 @@ impl Comparer<'_> {
         node.forces_replacement |= annotations.forces_replacement
             || annotations.any(&|below| below.forces_replacement)
                 && !node.any(&|below| below.forces_replacement);
-        if annotations.hides_edit && presence.is_none()
+        if annotations.has_hidden_edit && presence.is_none()
             || node.edit == Edit::Same && annotations.may_hide_edit()
         {
-            (node.edit, node.remark) = (Edit::Changed, Some(Remark::NotPrinted));
+            (node.edit, node.detail) = (Edit::Changed, Some(EditDetail::NotPrinted));
         }
         node
     }
 
-    fn content(self, before: Value, after: Value, annotations: &Annotations) -> Node {
-        use Value::{Elided, Encoded, List, Null};
-        let is_text = |value: &Value| matches!(value, Null | Value::String(_) | Encoded { .. });
+    fn content(self, before: Value, after: Value, annotations: &Annotations) -> DiffNode {
+        use Value::{Elided, JsonEncoded, List, Null};
+        let is_text = |value: &Value| matches!(value, Null | Value::String(_) | JsonEncoded { .. });
         match (before, after) {
             (before, after) if before.is_hidden() || after.is_hidden() => {
                 sensitivity::hidden(&before, &after)
             }
-            (Elided(count), _) | (_, Elided(count)) => Node::new(Edit::Same, Shape::Elided(count)),
+            (Elided(count), _) | (_, Elided(count)) => {
+                DiffNode::new(Edit::Same, Shape::Elided(count))
+            }
             (before @ Value::Map(_), after @ Value::Map(_)) if !annotations.pairing.is_empty() => {
-                Node { edit: Edit::Changed, ..self.swap(before, after) }
+                DiffNode { edit: Edit::Changed, ..self.type_change(before, after) }
             }
             (Value::Map(before), Value::Map(after)) => {
                 self.map(before, after, annotations, Nulls::Count)
@@ -118,22 +126,25 @@ impl Comparer<'_> {
             (List(before), Null) => self.list(before, Vec::new(), annotations),
             (Null, List(after)) => self.list(Vec::new(), after, annotations),
             (one @ Value::String(_), List(after)) if after.len() > 1 && after.contains(&one) => {
-                Node { remark: Some(Remark::NowList), ..self.list(vec![one], after, annotations) }
+                DiffNode {
+                    detail: Some(EditDetail::NowList),
+                    ..self.list(vec![one], after, annotations)
+                }
             }
             (List(before), one @ Value::String(_)) if before.len() > 1 && before.contains(&one) => {
-                Node {
-                    remark: Some(Remark::NoLongerList),
+                DiffNode {
+                    detail: Some(EditDetail::NoLongerList),
                     ..self.list(before, vec![one], annotations)
                 }
             }
             (before, after) if is_text(&before) && is_text(&after) => {
                 self.strings(before, after, annotations)
             }
-            (before, after) => self.swap(before, after),
+            (before, after) => self.type_change(before, after),
         }
     }
 
-    fn map(self, before: Map, after: Map, annotations: &Annotations, nulls: Nulls) -> Node {
+    fn map(self, before: Map, after: Map, annotations: &Annotations, nulls: Nulls) -> DiffNode {
         let elided = before.elided.max(after.elided);
         let mut children = Vec::with_capacity(before.entries.len().max(after.entries.len()) + 1);
         let (mut old, mut new) =
@@ -149,7 +160,7 @@ impl Comparer<'_> {
                 (None, Some((key, after))) => (key, Some(Edit::Added), Value::Null, after),
                 (None, None) => break,
             };
-            let annotations = annotations.at(|| Step::Key(key.clone()));
+            let annotations = annotations.at(|| PathStep::Key(key.clone()));
             let mut child = self.deeper().node(before, after, annotations);
             if nulls == Nulls::Count {
                 child.edit = presence.unwrap_or(child.edit);
@@ -157,11 +168,11 @@ impl Comparer<'_> {
             child.label = Label::Key(self.secrets.redact(&key).unwrap_or(key));
             children.push(child);
         }
-        mirrors::mark(&mut children);
+        mirrors::annotate(&mut children);
         if elided > 0 {
-            children.push(Node::new(Edit::Same, Shape::Elided(elided)));
+            children.push(DiffNode::new(Edit::Same, Shape::Elided(elided)));
         }
-        Node::new(Edit::changed_if(any_differs(&children)), Shape::Map(children))
+        DiffNode::new(Edit::changed_if(any_differs(&children)), Shape::Map(children))
     }
 
     fn list(
@@ -169,7 +180,7 @@ impl Comparer<'_> {
         mut before: Vec<Value>,
         mut after: Vec<Value>,
         annotations: &Annotations,
-    ) -> Node {
+    ) -> DiffNode {
         let alignment = Alignment::as_printed(&annotations.pairing, before.len(), after.len())
             .unwrap_or_else(|| align(&before, &after, self.deadline));
         let (old_indexes, new_indexes) = (real_indexes(&before), real_indexes(&after));
@@ -184,8 +195,8 @@ impl Comparer<'_> {
                 after: pairing.after.map(|at| new_indexes[at]),
                 moved: pairing.moved,
             };
-            let annotations = annotations.at(|| Step::Index(label.index().unwrap_or_default()));
-            let mut child = Node { label, ..self.deeper().node(old, new, annotations) };
+            let annotations = annotations.at(|| PathStep::Index(label.index().unwrap_or_default()));
+            let mut child = DiffNode { label, ..self.deeper().node(old, new, annotations) };
             match (pairing.before, pairing.after) {
                 (None, _) => child.edit = Edit::Added,
                 (_, None) => child.edit = Edit::Removed,
@@ -195,35 +206,35 @@ impl Comparer<'_> {
             children.push(child);
         }
         let edit = Edit::changed_if(alignment.reordered || any_differs(&children));
-        let remark = if alignment.gave_up {
-            Some(Remark::TooCostly)
+        let detail = if alignment.gave_up {
+            Some(EditDetail::TooCostly)
         } else {
-            alignment.reordered.then_some(Remark::Reordered)
+            alignment.reordered.then_some(EditDetail::Reordered)
         };
-        Node { remark, ..Node::new(edit, Shape::List(children)) }
+        DiffNode { detail, ..DiffNode::new(edit, Shape::List(children)) }
     }
 
     /// The node for two values that cannot be compared part by part, such as a string and a map.
-    pub(super) fn swap(self, before: Value, after: Value) -> Node {
+    pub(super) fn type_change(self, before: Value, after: Value) -> DiffNode {
         let edit = Edit::changed_if(before != after);
-        match (self.alone(before, Edit::Removed), self.alone(after, Edit::Added)) {
+        match (self.one_side(before, Edit::Removed), self.one_side(after, Edit::Added)) {
             (
-                Node { shape: Shape::Scalar { before, .. }, encodings: old, .. },
-                Node { shape: Shape::Scalar { after, .. }, encodings: new, .. },
+                DiffNode { shape: Shape::Scalar { before, .. }, encodings: old, .. },
+                DiffNode { shape: Shape::Scalar { after, .. }, encodings: new, .. },
             ) if old.is_empty() && new.is_empty() => {
-                Node::new(edit, Shape::Scalar { before, after })
+                DiffNode::new(edit, Shape::Scalar { before, after })
             }
-            (old, new) => Node::new(edit, Shape::Swap(Box::new([old, new]))),
+            (old, new) => DiffNode::new(edit, Shape::TypeChange(Box::new([old, new]))),
         }
     }
 
     /// The node for one side of a type change.
-    fn alone(self, value: Value, edit: Edit) -> Node {
-        use Value::{Bool, Null, Number, Unknown, Unprinted};
+    fn one_side(self, value: Value, edit: Edit) -> DiffNode {
+        use Value::{Bool, NotPrinted, Null, Number, Unknown};
         match value {
-            Null | Bool(_) | Number(_) | Unknown | Unprinted(_) => {
+            Null | Bool(_) | Number(_) | Unknown | NotPrinted(_) => {
                 let scalar = self.scalar(&value);
-                Node::new(edit, Shape::Scalar { before: scalar.clone(), after: scalar })
+                DiffNode::new(edit, Shape::Scalar { before: scalar.clone(), after: scalar })
             }
             _ if edit == Edit::Removed => self.node(value, Null, Annotations::NONE),
             _ => self.node(Null, value, Annotations::NONE),
@@ -240,11 +251,11 @@ impl Comparer<'_> {
             }
             Value::String(text) => match self.secrets.redact(text) {
                 None => Scalar::Text(text.clone()),
-                Some(redacted) if redacted.trim() == REDACTED => Scalar::Secret,
+                Some(redacted) if redacted.trim() == REDACTED => Scalar::Sensitive,
                 Some(redacted) => Scalar::Redacted(redacted),
             },
-            Value::Number(_) => Scalar::Secret,
-            _ => Scalar::Withheld,
+            Value::Number(_) => Scalar::Sensitive,
+            _ => Scalar::PossiblySensitive,
         }
     }
 }
@@ -252,13 +263,15 @@ impl Comparer<'_> {
 /// Unwraps a sensitive null. It holds no secret, and Terraform leaves it out too.
 fn or_null(value: Value) -> Value {
     match value {
-        Value::Secret(inner) | Value::Withheld(inner) if *inner == Value::Null => Value::Null,
+        Value::Sensitive(inner) | Value::PossiblySensitive(inner) if *inner == Value::Null => {
+            Value::Null
+        }
         other => other,
     }
 }
 
 /// `Added` or `Removed`, if the value is null on exactly one side.
-fn presence(before: &Value, after: &Value) -> Option<Edit> {
+fn added_or_removed(before: &Value, after: &Value) -> Option<Edit> {
     match (before, after) {
         (Value::Null, Value::Null) => None,
         (Value::Null, _) => Some(Edit::Added),
@@ -267,7 +280,7 @@ fn presence(before: &Value, after: &Value) -> Option<Edit> {
     }
 }
 
-fn any_differs(nodes: &[Node]) -> bool {
+fn any_differs(nodes: &[DiffNode]) -> bool {
     nodes.iter().any(|node| node.edit != Edit::Same)
 }
 

@@ -10,10 +10,10 @@ use super::Encoding;
 use crate::plan::Value;
 
 /// Shorter strings are not decoded, since they too often give something readable by chance.
-const SHORTEST_BASE64: usize = 24;
+const MIN_BASE64_LEN: usize = 24;
 
 /// Data that inflates to more bytes than this is shown encoded.
-const MOST_INFLATED: u64 = 4 << 20;
+const MAX_INFLATED: u64 = 4 << 20;
 
 const GZIP_SIGNATURE: &[u8] = b"\x1f\x8b";
 
@@ -28,8 +28,8 @@ pub fn decode(text: &str) -> Option<Decoded> {
     if text.trim_start().starts_with(['{', '[']) {
         return Some(Decoded { encoding: Encoding::Json, content: Value::from_json(text).ok()? });
     }
-    let looks_encoded = text.len() >= SHORTEST_BASE64
-        && text.bytes().all(|b| is_base64(b) || b"=\r\n".contains(&b));
+    let looks_encoded =
+        text.len() >= MIN_BASE64_LEN && text.bytes().all(|b| is_base64(b) || b"=\r\n".contains(&b));
     if !looks_encoded {
         return None;
     }
@@ -49,6 +49,6 @@ pub fn from_base64(text: &str) -> Option<(Encoding, Vec<u8>)> {
         return Some((Encoding::Base64, bytes));
     }
     let mut inflated = Vec::new();
-    MultiGzDecoder::new(&bytes[..]).take(MOST_INFLATED).read_to_end(&mut inflated).ok()?;
-    ((inflated.len() as u64) < MOST_INFLATED).then_some((Encoding::GzippedBase64, inflated))
+    MultiGzDecoder::new(&bytes[..]).take(MAX_INFLATED).read_to_end(&mut inflated).ok()?;
+    ((inflated.len() as u64) < MAX_INFLATED).then_some((Encoding::GzippedBase64, inflated))
 }

@@ -7,19 +7,19 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::spellings::SHORTEST;
+use super::variants::MIN_SECRET_LEN;
 
-type Window = [u8; SHORTEST];
+type Window = [u8; MIN_SECRET_LEN];
 
 /// How many windows of a secret are tried, to find one that no other secret is indexed by.
-const MOST_TRIED: usize = 64;
+const MAX_WINDOWS_TRIED: usize = 64;
 
 /// The bits of the filter for each secret. About one text position in this many gets past the
 /// filter.
-const BITS_EACH: usize = 256;
+const BITS_PER_SECRET: usize = 256;
 
 /// An index of secrets for substring search.
-pub struct Finder {
+pub struct SecretFinder {
     by_window: HashMap<Window, Vec<Indexed>>,
     /// A bit for the hash of each window, which rules out most positions faster than the map.
     filter: Vec<u64>,
@@ -32,15 +32,15 @@ struct Indexed {
     offset: usize,
 }
 
-impl Finder {
-    /// A secret that is shorter than `SHORTEST` is not found.
+impl SecretFinder {
+    /// A secret that is shorter than `MIN_SECRET_LEN` is not found.
     pub fn new<'a>(secrets: impl ExactSizeIterator<Item = &'a Arc<str>>) -> Self {
-        let words = (secrets.len() * BITS_EACH / 64).next_power_of_two();
+        let words = (secrets.len() * BITS_PER_SECRET / 64).next_power_of_two();
         let mut finder = Self { by_window: HashMap::new(), filter: vec![0; words] };
         for secret in secrets {
             // Secrets of one kind begin and end alike, so the windows are spread over all of it.
             let all = windows(secret.as_bytes()).enumerate().rev();
-            let mut tried = all.step_by(secret.len().div_ceil(MOST_TRIED).max(1));
+            let mut tried = all.step_by(secret.len().div_ceil(MAX_WINDOWS_TRIED).max(1));
             let taken = |window: &Window| finder.by_window.get(window).map_or(0, Vec::len);
             let least_taken = tried.clone().find(|(_, window)| taken(window) == 0);
             let Some((offset, window)) =
@@ -48,7 +48,7 @@ impl Finder {
             else {
                 continue;
             };
-            let (word, bit) = finder.place(window);
+            let (word, bit) = finder.bit_of(window);
             finder.filter[word] |= bit;
             let indexed = Indexed { secret: Arc::clone(secret), offset };
             finder.by_window.entry(window).or_insert_with(|| Vec::with_capacity(1)).push(indexed);
@@ -59,7 +59,7 @@ impl Finder {
     /// The range of every secret in `text`, in no order. Ranges may overlap.
     pub fn find<'a>(&'a self, text: &'a [u8]) -> impl Iterator<Item = Range<usize>> + 'a {
         let may_be_indexed = |(_, window): &(usize, Window)| {
-            let (word, bit) = self.place(*window);
+            let (word, bit) = self.bit_of(*window);
             self.filter[word] & bit != 0
         };
         windows(text).enumerate().filter(may_be_indexed).flat_map(move |(at, window)| {
@@ -76,9 +76,9 @@ impl Finder {
     }
 
     /// The word and the bit of the filter that stand for `window`.
-    fn place(&self, window: Window) -> (usize, u64) {
+    fn bit_of(&self, window: Window) -> (usize, u64) {
         let mut bytes = [0; 8];
-        bytes[..SHORTEST].copy_from_slice(&window);
+        bytes[..MIN_SECRET_LEN].copy_from_slice(&window);
         // Fibonacci hashing: the high bits of the product depend on all of the window.
         let hash = u64::from_le_bytes(bytes).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         ((hash >> 32) as usize & (self.filter.len() - 1), 1 << (hash >> 58))
@@ -86,7 +86,7 @@ impl Finder {
 }
 
 fn windows(text: &[u8]) -> impl ExactSizeIterator<Item = Window> + DoubleEndedIterator + Clone {
-    text.windows(SHORTEST).map(|window| std::array::from_fn(|at| window[at]))
+    text.windows(MIN_SECRET_LEN).map(|window| std::array::from_fn(|at| window[at]))
 }
 
 #[cfg(test)]
@@ -106,7 +106,7 @@ mod tests {
             text in "[aé]{0,60}",
         ) {
             let secrets: BTreeSet<Arc<str>> = secrets.into_iter().map(Arc::from).collect();
-            let found: HashSet<_> = Finder::new(secrets.iter()).find(text.as_bytes()).collect();
+            let found: HashSet<_> = SecretFinder::new(secrets.iter()).find(text.as_bytes()).collect();
             let places = |length| (0..text.len()).map(move |start| start..start + length);
             let wanted = secrets.iter().flat_map(|secret| {
                 places(secret.len()).filter(|place| text.get(place.clone()) == Some(secret))

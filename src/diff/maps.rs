@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use super::spellings::is_telling;
+use super::variants::is_distinctive;
 use super::{REDACTED, sensitivity};
 use crate::plan::{Map, Value};
 
@@ -18,7 +18,7 @@ impl SensitiveMaps {
     /// Adds the maps within the sensitive parts of `value`.
     pub fn gather(&mut self, value: &Value) {
         match value {
-            Value::Secret(inner) if inner.any(&|part| matches!(part, Value::Map(_))) => {
+            Value::Sensitive(inner) if inner.any(&|part| matches!(part, Value::Map(_))) => {
                 self.add(&sensitivity::stripped((**inner).clone()));
             }
             _ => value.children().for_each(|child| self.gather(child)),
@@ -28,7 +28,7 @@ impl SensitiveMaps {
     fn add(&mut self, value: &Value) {
         if let Value::Map(map) = value
             && let Some((key, first)) = map.entries.first_key_value()
-            && (has_telling_value(map) || map.entries.keys().any(|key| is_telling(key)))
+            && (has_distinctive_value(map) || map.entries.keys().any(|key| is_distinctive(key)))
         {
             let by_value = self.maps.entry(key.clone()).or_default();
             by_value.entry(first.clone()).or_default().insert(map.clone());
@@ -42,7 +42,7 @@ impl SensitiveMaps {
 
     /// The keys to hide wherever they turn up. Keys that look like names of attributes, variables,
     /// files or labels are left out, since other resources have the same.
-    pub fn telling_keys(&self) -> impl Iterator<Item = &str> {
+    pub fn distinctive_keys(&self) -> impl Iterator<Item = &str> {
         let maps = self.maps.values().flat_map(HashMap::values).flatten();
         let is_name = |key: &str| {
             key.contains('/') || key.chars().all(|c| c.is_alphanumeric() || "_.".contains(c))
@@ -55,7 +55,7 @@ impl SensitiveMaps {
         let candidates =
             map.entries.iter().filter_map(|(key, value)| self.maps.get(key)?.get(value));
         let is_within = move |secret: &&Map| {
-            (secret.entries.len() == map.entries.len() || has_telling_value(secret))
+            (secret.entries.len() == map.entries.len() || has_distinctive_value(secret))
                 && secret.entries.iter().all(|(key, value)| map.entries.get(key) == Some(value))
         };
         candidates.flatten().filter(is_within).flat_map(|secret| secret.entries.keys())
@@ -63,41 +63,40 @@ impl SensitiveMaps {
 
     /// Makes each copy of a sensitive map in `value` sensitive too. A copy that was merged into
     /// another map becomes one entry of it.
-    pub fn conceal_copies(&self, value: &mut Value) {
+    pub fn hide_copies(&self, value: &mut Value) {
         match value {
             _ if self.is_empty() => {}
             Value::Map(map) => {
                 let keys: Vec<_> = self.keys_in(map).cloned().collect();
                 let entries: BTreeMap<_, _> =
                     keys.iter().filter_map(|key| map.entries.remove_entry(key)).collect();
-                map.entries.values_mut().for_each(|inner| self.conceal_copies(inner));
+                map.entries.values_mut().for_each(|inner| self.hide_copies(inner));
                 if entries.is_empty() {
                     return;
                 }
-                let copy = Value::Secret(Box::new(Value::Map(Map { entries, elided: 0 })));
+                let copy = Value::Sensitive(Box::new(Value::Map(Map { entries, elided: 0 })));
                 if map.entries.is_empty() {
                     *value = copy;
                 } else {
                     map.entries.insert(REDACTED.to_owned(), copy);
                 }
             }
-            Value::List(elements) => {
-                elements.iter_mut().for_each(|inner| self.conceal_copies(inner))
-            }
+            Value::List(elements) => elements.iter_mut().for_each(|inner| self.hide_copies(inner)),
             _ => {}
         }
     }
 
     /// Like `hide_copies`, for a resource. Its own keys are attribute names, and so are never
     /// hidden.
-    pub fn conceal_in_attributes(&self, resource: &mut Value) {
+    pub fn hide_in_attributes(&self, resource: &mut Value) {
         if let Value::Map(map) = resource {
-            map.entries.values_mut().for_each(|attribute| self.conceal_copies(attribute));
+            map.entries.values_mut().for_each(|attribute| self.hide_copies(attribute));
         }
     }
 }
 
-fn has_telling_value(map: &Map) -> bool {
-    let is_telling = |part: &Value| matches!(part, Value::String(text) if is_telling(text));
-    map.entries.values().any(|value| value.any(&is_telling))
+fn has_distinctive_value(map: &Map) -> bool {
+    let is_distinctive_string =
+        |part: &Value| matches!(part, Value::String(text) if is_distinctive(text));
+    map.entries.values().any(|value| value.any(&is_distinctive_string))
 }

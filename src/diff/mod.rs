@@ -9,7 +9,6 @@ mod compare;
 mod decode;
 mod finder;
 mod fingerprint;
-mod likeness;
 mod lines;
 mod maps;
 mod mirrors;
@@ -17,23 +16,24 @@ mod node;
 mod rotation;
 mod secrets;
 mod sensitivity;
-mod spellings;
+mod similarity;
 mod strings;
+mod variants;
 mod words;
 mod yaml;
 
 use std::ops::Deref;
 
 pub use fingerprint::{
-    Fingerprint, OldValues, Reviewed, Versions, differing_action, differing_paths,
+    ChangePair, Fingerprint, FingerprintInput, OldValues, differing_action, differing_paths,
     make_the_same_edit, short_hash,
 };
-pub use likeness::IDENTIFYING;
-pub use node::{Edit, Encoding, Label, Leaf, Node, Remark, Scalar, Shape, TextLine};
+pub use node::{DiffLeaf, DiffNode, Edit, EditDetail, Encoding, Label, Scalar, Shape, TextLine};
 pub use secrets::{REDACTED, Secrets};
+pub use similarity::IDENTIFYING;
 pub use words::{WordEdit, word_edits};
 
-use crate::plan::{Caveat, Change, Sides, Unmasked, Value};
+use crate::plan::{BeforeAfter, Change, Unmasked, Value, ValueProblem};
 
 /// A value from which secrets have been removed, so that it may be shown or searched. Only this
 /// module can make one.
@@ -51,29 +51,30 @@ impl<T> Deref for Masked<T> {
 /// The masked differences of one change.
 #[derive(Clone)]
 pub struct Diff {
-    pub root: Masked<Node>,
-    pub caveat: Option<Caveat>,
+    pub root: Masked<DiffNode>,
+    pub problem: Option<ValueProblem>,
     /// The text that the change was read from, if some of it could not be parsed.
     pub unparsed: Option<Masked<String>>,
 }
 
 impl Diff {
-    pub fn of(change: &Change, secrets: &Secrets) -> Self {
-        let sides = change.body.expose().sides();
-        let caveat = sides.caveat;
-        let unparsed = match caveat {
-            Some(Caveat::Unparsed) => secrets.mask_original(change),
+    pub fn new(change: &Change, secrets: &Secrets) -> Self {
+        let sides = change.values.expose().parse();
+        let problem = sides.problem;
+        let unparsed = match problem {
+            Some(ValueProblem::Unparsed) => secrets.mask_original(change),
             _ => None,
         };
-        Self { root: Masked(compare::sides(sides, change.subject, secrets)), caveat, unparsed }
+        Self { root: Masked(compare::sides(sides, change.section, secrets)), problem, unparsed }
     }
 
     /// The differences between the results of two plans for one object.
     pub fn between(older: &Change, newer: &Change, secrets: &Secrets) -> Self {
-        let sides = Sides { before: outcome(older), after: outcome(newer), ..Sides::default() };
+        let sides =
+            BeforeAfter { before: outcome(older), after: outcome(newer), ..BeforeAfter::default() };
         Self {
-            root: Masked(compare::sides(sides, newer.subject, secrets)),
-            caveat: None,
+            root: Masked(compare::sides(sides, newer.section, secrets)),
+            problem: None,
             unparsed: None,
         }
     }
@@ -81,10 +82,10 @@ impl Diff {
     /// This diff with one secret in the clear, for a user who has asked to see it. `path` goes
     /// child by child from the root. `None` if the input does not hold the secret.
     pub fn revealing(&self, change: &Change, path: &[usize]) -> Option<Unmasked<Self>> {
-        let mut sides = change.body.expose().sides();
+        let mut sides = change.values.expose().parse();
         sides.before = sensitivity::stripped(sides.before);
         sides.after = sensitivity::stripped(sides.after);
-        let clear = compare::sides(sides, change.subject, &Secrets::default());
+        let clear = compare::sides(sides, change.section, &Secrets::default());
         let mut revealing = self.clone();
         let (mut masked, mut clear) = (&mut revealing.root.0, &clear);
         for at in path {
@@ -94,21 +95,21 @@ impl Diff {
         if clear.is_sensitive() {
             return None;
         }
-        *masked = Node { label: masked.label.clone(), ..clear.clone() };
+        *masked = DiffNode { label: masked.label.clone(), ..clear.clone() };
         Some(Unmasked::new(revealing))
     }
 }
 
 /// The object as `change` leaves it, or as it was if the change removes it.
 fn outcome(change: &Change) -> Value {
-    let Sides { mut before, mut after, .. } = change.body.expose().sides();
-    sensitivity::spread(&mut before, &mut after, Value::conceal);
+    let BeforeAfter { mut before, mut after, .. } = change.values.expose().parse();
+    sensitivity::propagate(&mut before, &mut after, Value::set_sensitive);
     if after == Value::Null { before } else { after }
 }
 
 /// The child of `parent` with the key or index of `label`. If `label` has neither, the child with
 /// index `at`.
-fn counterpart<'a>(parent: &'a Node, label: &Label, at: usize) -> Option<&'a Node> {
+fn counterpart<'a>(parent: &'a DiffNode, label: &Label, at: usize) -> Option<&'a DiffNode> {
     if *label == Label::None {
         return parent.children().get(at);
     }

@@ -4,14 +4,14 @@ use crate::plan::Side;
 
 /// One value in the tree, with how it changes.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Node {
+pub struct DiffNode {
     pub label: Label,
     pub edit: Edit,
     pub shape: Shape,
     pub forces_replacement: bool,
     /// The encodings that were undone to get from a string to this shape, outermost first.
     pub encodings: Vec<Encoding>,
-    pub remark: Option<Remark>,
+    pub detail: Option<EditDetail>,
     /// The attribute whose edit this one only repeats, as `tags_all` does that of `tags`.
     pub mirrors: Option<&'static str>,
 }
@@ -47,12 +47,12 @@ pub enum Shape {
         before: Scalar,
         after: Scalar,
     },
-    Map(Vec<Node>),
-    List(Vec<Node>),
+    Map(Vec<DiffNode>),
+    List(Vec<DiffNode>),
     /// A multi-line string.
     Lines(Vec<TextLine>),
     /// A value is replaced by one of another type: the removed one, then the added one.
-    Swap(Box<[Node; 2]>),
+    TypeChange(Box<[DiffNode; 2]>),
     /// This many unchanged attributes or elements that the input does not show.
     Elided(usize),
 }
@@ -67,9 +67,9 @@ pub enum Scalar {
     /// Text in which copies of secrets have been replaced.
     Redacted(String),
     Unknown,
-    Secret,
-    UnknownSecret,
-    Withheld,
+    Sensitive,
+    UnknownSensitive,
+    PossiblySensitive,
 }
 
 /// One line of a multi-line string.
@@ -95,7 +95,7 @@ pub enum Encoding {
 
 /// Something to say about an edit that its old and new values do not show.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Remark {
+pub enum EditDetail {
     OnlyFormatting,
     OnlyLineEnds,
     Reordered,
@@ -111,10 +111,10 @@ pub enum Remark {
 }
 
 /// A smallest part of a diff that differs, or that forces a replacement.
-pub struct Leaf<'a, 'path> {
+pub struct DiffLeaf<'a, 'path> {
     /// The nodes from below the root down to this one.
-    pub path: &'path [&'a Node],
-    pub node: &'a Node,
+    pub path: &'path [&'a DiffNode],
+    pub node: &'a DiffNode,
 }
 
 impl Label {
@@ -146,11 +146,14 @@ impl Edit {
 
 impl Scalar {
     pub fn is_sensitive(&self) -> bool {
-        matches!(self, Self::Redacted(_) | Self::Secret | Self::UnknownSecret | Self::Withheld)
+        matches!(
+            self,
+            Self::Redacted(_) | Self::Sensitive | Self::UnknownSensitive | Self::PossiblySensitive
+        )
     }
 
     pub fn is_unknown(&self) -> bool {
-        matches!(self, Self::Unknown | Self::UnknownSecret)
+        matches!(self, Self::Unknown | Self::UnknownSensitive)
     }
 
     /// The scalar as text, unless it is null, unknown or hidden.
@@ -163,7 +166,7 @@ impl Scalar {
     }
 }
 
-impl Node {
+impl DiffNode {
     pub(super) fn new(edit: Edit, shape: Shape) -> Self {
         let (label, encodings) = (Label::None, Vec::new());
         Self {
@@ -172,7 +175,7 @@ impl Node {
             shape,
             forces_replacement: false,
             encodings,
-            remark: None,
+            detail: None,
             mirrors: None,
         }
     }
@@ -180,7 +183,7 @@ impl Node {
     pub fn children(&self) -> &[Self] {
         match &self.shape {
             Shape::Map(children) | Shape::List(children) => children,
-            Shape::Swap(sides) => &**sides,
+            Shape::TypeChange(sides) => &**sides,
             _ => &[],
         }
     }
@@ -188,7 +191,7 @@ impl Node {
     pub(super) fn children_mut(&mut self) -> &mut [Self] {
         match &mut self.shape {
             Shape::Map(children) | Shape::List(children) => children,
-            Shape::Swap(sides) => &mut **sides,
+            Shape::TypeChange(sides) => &mut **sides,
             _ => &mut [],
         }
     }
@@ -200,7 +203,7 @@ impl Node {
 
     /// Whether the node changes or forces a replacement, and so belongs in a view of the changes
     /// alone.
-    pub fn matters(&self) -> bool {
+    pub fn is_relevant(&self) -> bool {
         self.edit != Edit::Same || self.any(&|node| node.forces_replacement)
     }
 
@@ -216,7 +219,7 @@ impl Node {
     pub fn becomes_unknown(&self) -> bool {
         match &self.shape {
             Shape::Scalar { after, .. } => after.is_unknown(),
-            Shape::Swap(sides) => sides[1].becomes_unknown(),
+            Shape::TypeChange(sides) => sides[1].becomes_unknown(),
             _ => false,
         }
     }
@@ -234,7 +237,7 @@ impl Node {
     /// Whether anything changes other than between null and empty, which providers often confuse.
     pub fn changes_substantially(&self) -> bool {
         let mut found = false;
-        self.visit_leaves(&mut vec![self], &mut |leaf| found |= !leaf.is_slight());
+        self.visit_leaves(&mut vec![self], &mut |leaf| found |= !leaf.is_trivial());
         found
     }
 
@@ -243,29 +246,34 @@ impl Node {
         self.children().iter().find(|child| child.label.key() == Some(name))
     }
 
-    pub fn for_each_leaf<'a>(&'a self, visit: &mut impl FnMut(Leaf<'a, '_>)) {
+    pub fn for_each_leaf<'a>(&'a self, visit: &mut impl FnMut(DiffLeaf<'a, '_>)) {
         self.visit_leaves(&mut Vec::new(), visit);
     }
 
-    fn visit_leaves<'a>(&'a self, path: &mut Vec<&'a Self>, visit: &mut impl FnMut(Leaf<'a, '_>)) {
-        let mut ends_here = self.matters();
+    fn visit_leaves<'a>(
+        &'a self,
+        path: &mut Vec<&'a Self>,
+        visit: &mut impl FnMut(DiffLeaf<'a, '_>),
+    ) {
+        let mut ends_here = self.is_relevant();
         if matches!(self.shape, Shape::Map(_) | Shape::List(_)) {
-            for child in self.children().iter().filter(|child| child.matters()) {
+            for child in self.children().iter().filter(|child| child.is_relevant()) {
                 // The children show every edit except a change of their order, or one that is not
                 // printed.
-                ends_here = matches!(self.remark, Some(Remark::Reordered | Remark::NotPrinted));
+                ends_here =
+                    matches!(self.detail, Some(EditDetail::Reordered | EditDetail::NotPrinted));
                 path.push(child);
                 child.visit_leaves(path, visit);
                 path.pop();
             }
         }
         if ends_here {
-            visit(Leaf { path, node: self });
+            visit(DiffLeaf { path, node: self });
         }
     }
 }
 
-impl<'a> Leaf<'a, '_> {
+impl<'a> DiffLeaf<'a, '_> {
     pub fn forces_replacement(&self) -> bool {
         let inherited = self.path.iter().any(|node| node.forces_replacement);
         inherited || self.node.any(&|node| node.forces_replacement)
@@ -273,8 +281,8 @@ impl<'a> Leaf<'a, '_> {
 
     /// Whether the value only changes between null and empty. Adding or removing an empty element
     /// of a list is a real edit.
-    pub fn is_slight(&self) -> bool {
-        let comes_or_goes = |node: &&Node| {
+    pub fn is_trivial(&self) -> bool {
+        let comes_or_goes = |node: &&DiffNode| {
             node.label.index().is_some() && matches!(node.edit, Edit::Added | Edit::Removed)
         };
         self.node.is_blank() && !self.path.iter().any(comes_or_goes)

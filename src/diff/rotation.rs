@@ -11,26 +11,27 @@ use std::time::{Duration, Instant};
 use super::align::align;
 use super::decode::decode;
 use super::{Secrets, sensitivity};
-use crate::plan::{Action, Change, Sides, Value};
+use crate::plan::{Action, BeforeAfter, Change, Value};
 
 /// How many characters before and after a secret are looked for in the old text, the most first.
 const CONTEXTS: [usize; 5] = [16, 8, 4, 2, 1];
 
 /// How many removed strings of a list are considered as the one that a new string replaces.
-const MOST_CANDIDATES: usize = 64;
+const MAX_CANDIDATES: usize = 64;
 
 /// How long one change may spend on pairing the elements of its lists.
-const PATIENCE: Duration = Duration::from_millis(500);
+const TIMEOUT: Duration = Duration::from_millis(500);
 
 /// The old secrets that `change` replaces with new ones, each as a `Value::Sensitive`.
 pub fn replaced(change: &Change, secrets: &Secrets) -> Vec<Value> {
     let edits = matches!(change.action, Action::Update | Action::Replace(_));
-    if !edits || !secrets.occur_in(change.body.expose().raw()[1]) {
+    if !edits || !secrets.occur_in(change.values.expose().raw()[1]) {
         return Vec::new();
     }
-    let Sides { mut before, mut after, .. } = change.body.expose().sides();
-    sensitivity::spread(&mut before, &mut after, Value::conceal);
-    let mut search = Search { secrets, deadline: Instant::now() + PATIENCE, found: Vec::new() };
+    let BeforeAfter { mut before, mut after, .. } = change.values.expose().parse();
+    sensitivity::propagate(&mut before, &mut after, Value::set_sensitive);
+    let mut search =
+        OldSecretSearch { secrets, deadline: Instant::now() + TIMEOUT, found: Vec::new() };
     search.values(&before, &after);
     // An old value that is still visible in the new one has only moved, and is no secret.
     let mut shown = HashSet::new();
@@ -38,7 +39,7 @@ pub fn replaced(change: &Change, secrets: &Secrets) -> Vec<Value> {
         gather_shown(&after, &mut shown);
     }
     search.found.retain(|old| !shown.contains(old));
-    search.found.iter_mut().for_each(Value::conceal);
+    search.found.iter_mut().for_each(Value::set_sensitive);
     search.found
 }
 
@@ -50,13 +51,13 @@ fn gather_shown<'a>(value: &'a Value, shown: &mut HashSet<&'a Value>) {
 }
 
 /// Walks the old and the new value together, and collects the old secrets.
-struct Search<'a> {
+struct OldSecretSearch<'a> {
     secrets: &'a Secrets,
     deadline: Instant,
     found: Vec<Value>,
 }
 
-impl Search<'_> {
+impl OldSecretSearch<'_> {
     fn values(&mut self, before: &Value, after: &Value) {
         match (before, after) {
             _ if before == after => {}
@@ -98,7 +99,7 @@ impl Search<'_> {
         // secret.
         for new in added {
             let Some(first) = self.secrets.spans(new).into_iter().next() else { continue };
-            let candidates = removed.iter().enumerate().take(MOST_CANDIDATES);
+            let candidates = removed.iter().enumerate().take(MAX_CANDIDATES);
             let closest = candidates
                 .filter(|(_, old)| old.starts_with(&new[..first.start]))
                 .min_by_key(|(_, old)| old.len().abs_diff(new.len()));

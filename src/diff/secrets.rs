@@ -9,9 +9,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::decode::{from_base64, is_base64};
-use super::finder::Finder;
+use super::finder::SecretFinder;
 use super::maps::SensitiveMaps;
-use super::spellings::{self, Spellings};
+use super::variants::{self, SecretVariants};
 use super::{Masked, rotation, sensitivity};
 use crate::plan::{Change, Diagnostic, Import, Plan, Unmasked, Value};
 
@@ -19,12 +19,12 @@ use crate::plan::{Change, Diagnostic, Import, Plan, Unmasked, Value};
 pub const REDACTED: &str = "(sensitive value)";
 
 /// The length of the shortest secret in base64.
-const SHORTEST_ENCODED: usize = spellings::SHORTEST * 4 / 3;
+const MIN_ENCODED_LEN: usize = variants::MIN_SECRET_LEN * 4 / 3;
 
 /// The secrets of all stacks, and the means to mask them.
 #[derive(Clone, Default)]
 pub struct Secrets {
-    finder: Option<Arc<Finder>>,
+    finder: Option<Arc<SecretFinder>>,
     pub(super) maps: SensitiveMaps,
     /// A smaller index of only the values that a change or a variable flags. `None` if it would be
     /// the same as this one.
@@ -34,17 +34,17 @@ pub struct Secrets {
 }
 
 impl Secrets {
-    pub fn of<'a>(plans: impl Iterator<Item = &'a Plan>) -> Self {
+    pub fn new<'a>(plans: impl Iterator<Item = &'a Plan>) -> Self {
         let stacks: Vec<_> = plans.flat_map(Plan::stacks).map(|(_, stack)| stack).collect();
         let changes = || stacks.iter().flat_map(|stack| &stack.changes);
-        let (mut spellings, mut maps) = (Spellings::default(), SensitiveMaps::default());
+        let (mut spellings, mut maps) = (SecretVariants::default(), SensitiveMaps::default());
         let mut gather = |value: &Value| {
             spellings.gather(value);
             maps.gather(value);
         };
-        for change in changes().filter(|change| change.body.expose().may_hold_secrets()) {
-            let mut sides = change.body.expose().sides();
-            sensitivity::spread(&mut sides.before, &mut sides.after, Value::conceal);
+        for change in changes().filter(|change| change.values.expose().may_hold_secrets()) {
+            let mut sides = change.values.expose().parse();
+            sensitivity::propagate(&mut sides.before, &mut sides.after, Value::set_sensitive);
             gather(&sides.before);
             gather(&sides.after);
         }
@@ -56,7 +56,10 @@ impl Secrets {
 
         let mut secrets = Self { maps, ..Self::default() };
         let in_states = stacks.iter().flat_map(|stack| {
-            stack.background.iter().flat_map(|state| state.expose().state_secrets(stack.targeted))
+            stack
+                .config_and_state
+                .iter()
+                .flat_map(|state| state.expose().state_secrets(stack.targeted))
         });
         secrets.add(in_states, &mut spellings);
         secrets.finder = finder(&spellings.found);
@@ -75,16 +78,16 @@ impl Secrets {
     }
 
     /// Adds the sensitive parts of `values`, and the keys of all sensitive maps so far.
-    fn add(&mut self, values: impl IntoIterator<Item = Value>, spellings: &mut Spellings) {
+    fn add(&mut self, values: impl IntoIterator<Item = Value>, spellings: &mut SecretVariants) {
         for value in values {
             spellings.gather(&value);
             self.maps.gather(&value);
         }
-        self.maps.telling_keys().for_each(|key| spellings.add(key));
+        self.maps.distinctive_keys().for_each(|key| spellings.add(key));
     }
 
     /// The index that version 1 of the fingerprint uses.
-    pub(super) fn only_marked(&self) -> &Self {
+    pub(super) fn only_sensitive(&self) -> &Self {
         self.marked.as_deref().unwrap_or(self)
     }
 
@@ -108,7 +111,7 @@ impl Secrets {
 
     /// The text that `change` was read from, if it was read from plan text.
     pub fn mask_original(&self, change: &Change) -> Option<Masked<String>> {
-        change.body.expose().original().map(|text| self.mask(text))
+        change.values.expose().original_text().map(|text| self.mask(text))
     }
 
     /// The id of an import, if the input gives it.
@@ -158,7 +161,7 @@ impl Secrets {
         for run in text.as_bytes().chunk_by(|a, b| is_base64(*a) == is_base64(*b)) {
             let span = start..start + run.len();
             start = span.end;
-            if run.len() >= SHORTEST_ENCODED
+            if run.len() >= MIN_ENCODED_LEN
                 && is_base64(run[0])
                 && let Some((_, bytes)) = from_base64(&text[span.clone()])
                 && finder.is_match(&bytes)
@@ -171,7 +174,7 @@ impl Secrets {
 
     /// Whether each secret in `text` can still be found in the `decoded` document. A secret that
     /// spans several keys or values cannot, and the document must then stay hidden.
-    pub(super) fn survive_in(&self, text: &str, decoded: &Value) -> bool {
+    pub(super) fn are_findable_in(&self, text: &str, decoded: &Value) -> bool {
         let found: HashSet<_> = self.found_in(text).collect();
         let mut surviving = HashSet::new();
         if !found.is_empty() {
@@ -222,8 +225,8 @@ fn without(text: &str, spans: &[Range<usize>]) -> String {
     redacted + &text[from..]
 }
 
-fn finder(spellings: &BTreeSet<Arc<str>>) -> Option<Arc<Finder>> {
-    (!spellings.is_empty()).then(|| Arc::new(Finder::new(spellings.iter())))
+fn finder(spellings: &BTreeSet<Arc<str>>) -> Option<Arc<SecretFinder>> {
+    (!spellings.is_empty()).then(|| Arc::new(SecretFinder::new(spellings.iter())))
 }
 
 /// What `text` means between the quotes of a JSON string.

@@ -1,13 +1,13 @@
 //! Handles values that are flagged as sensitive. A flag on either side of a change hides both
 //! sides.
 
-use super::{Edit, Node, Remark, Scalar, Shape};
+use super::{DiffNode, Edit, EditDetail, Scalar, Shape};
 use crate::plan::Value;
 
 /// Calls `hide` on each plain value that stands where the other side has a sensitive one.
-pub fn spread(before: &mut Value, after: &mut Value, hide: fn(&mut Value)) {
+pub fn propagate(before: &mut Value, after: &mut Value, hide: fn(&mut Value)) {
     match (before, after) {
-        (Value::Secret(_), other) | (other, Value::Secret(_))
+        (Value::Sensitive(_), other) | (other, Value::Sensitive(_))
             if !other.is_hidden() && !matches!(other, Value::Null | Value::Unknown) =>
         {
             hide(other)
@@ -15,7 +15,7 @@ pub fn spread(before: &mut Value, after: &mut Value, hide: fn(&mut Value)) {
         (Value::Map(before), Value::Map(after)) => {
             for (key, old) in &mut before.entries {
                 if let Some(new) = after.entries.get_mut(key) {
-                    spread(old, new, hide);
+                    propagate(old, new, hide);
                 }
             }
         }
@@ -26,7 +26,7 @@ pub fn spread(before: &mut Value, after: &mut Value, hide: fn(&mut Value)) {
             let tail = before.iter().rev().zip(after.iter().rev()).take_while(equal).count();
             let facing = before.len().min(after.len()) - tail;
             for (old, new) in before.iter_mut().zip(after).take(facing) {
-                spread(old, new, hide);
+                propagate(old, new, hide);
             }
         }
         _ => {}
@@ -35,29 +35,33 @@ pub fn spread(before: &mut Value, after: &mut Value, hide: fn(&mut Value)) {
 
 /// The node for a value that is hidden on either side. It shows whether the content changes, and
 /// nothing else.
-pub fn hidden(before: &Value, after: &Value) -> Node {
-    let is_secret = |value: &Value| matches!(value, Value::Secret(_));
+pub fn hidden(before: &Value, after: &Value) -> DiffNode {
+    let is_secret = |value: &Value| matches!(value, Value::Sensitive(_));
     let merely_withheld =
         !is_secret(before) && !is_secret(after) && (before.is_hidden() || after.is_hidden());
     let scalar = |value| match content(value) {
         Value::Null => Scalar::Null,
-        Value::Unknown if is_secret(value) => Scalar::UnknownSecret,
+        Value::Unknown if is_secret(value) => Scalar::UnknownSensitive,
         Value::Unknown => Scalar::Unknown,
-        _ if merely_withheld => Scalar::Withheld,
-        _ => Scalar::Secret,
+        _ if merely_withheld => Scalar::PossiblySensitive,
+        _ => Scalar::Sensitive,
     };
     let same_content = content(before) == content(after);
-    let remark = match (is_secret(before), is_secret(after)) {
-        (false, true) if same_content => Some(Remark::BecomesSensitive),
-        (true, false) if same_content => Some(Remark::CeasesSensitive),
+    let detail = match (is_secret(before), is_secret(after)) {
+        (false, true) if same_content => Some(EditDetail::BecomesSensitive),
+        (true, false) if same_content => Some(EditDetail::CeasesSensitive),
         _ => None,
     };
     let shape = Shape::Scalar { before: scalar(before), after: scalar(after) };
-    Node { remark, ..Node::new(Edit::changed_if(!same_content || remark.is_some()), shape) }
+    DiffNode { detail, ..DiffNode::new(Edit::changed_if(!same_content || detail.is_some()), shape) }
 }
 
 fn content(value: &Value) -> &Value {
-    if let Value::Secret(inner) | Value::Withheld(inner) = value { inner } else { value }
+    if let Value::Sensitive(inner) | Value::PossiblySensitive(inner) = value {
+        inner
+    } else {
+        value
+    }
 }
 
 /// `value` with every `Sensitive` and `PossiblySensitive` wrapper removed.
@@ -68,7 +72,7 @@ pub fn stripped(mut value: Value) -> Value {
 
 fn strip(value: &mut Value) {
     match value {
-        Value::Secret(inner) | Value::Withheld(inner) => {
+        Value::Sensitive(inner) | Value::PossiblySensitive(inner) => {
             *value = std::mem::take(inner);
             strip(value);
         }

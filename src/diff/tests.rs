@@ -8,15 +8,15 @@ use proptest::sample::select;
 use super::{Edit, Secrets};
 use crate::plan::Unmasked;
 use crate::plan::{Diagnostic, Severity};
-use crate::query::Looseness;
-use crate::render::{self, Tone, View};
+use crate::query::MatchMode;
+use crate::render::{self, DiffOptions, Tone};
 use crate::testing::{self, plan_json, resource};
 
 /// The first change of a plan, as it is shown.
 fn shown_in(input: &str) -> Vec<String> {
-    let analysis = testing::analysis(input);
-    let diff = analysis.findings.diff(analysis.all_ids().next().unwrap());
-    let rows = render::diff(&diff, &View { width: 100, ..View::default() });
+    let loaded = testing::loaded(input);
+    let diff = loaded.analysis.diff(loaded.all_ids().next().unwrap());
+    let rows = render::diff(&diff, &DiffOptions { width: 100, ..DiffOptions::default() });
     rows.iter().map(|row| row.line.to_string()).collect()
 }
 
@@ -277,9 +277,9 @@ fn old_json_hides_what_is_named_like_a_secret() {
 #[test]
 fn syntax_colours_leave_changed_lines_to_the_diff() {
     let change = json!({"before": {"v": "#!/bin/sh\necho 'a'\necho 'b'\n"}, "after": {"v": "#!/bin/sh\necho 'a'\necho 'c'\n"}});
-    let analysis = testing::analysis(&plan_json(&[resource("a.b", change)]));
-    let diff = analysis.findings.diff(analysis.all_ids().next().unwrap());
-    let rows = render::diff(&diff, &View { syntax: true, ..View::default() });
+    let loaded = testing::loaded(&plan_json(&[resource("a.b", change)]));
+    let diff = loaded.analysis.diff(loaded.all_ids().next().unwrap());
+    let rows = render::diff(&diff, &DiffOptions { syntax: true, ..DiffOptions::default() });
     let has = |row: usize, tone| rows[row].line.spans().iter().any(|span| span.style.tone == tone);
     assert_eq!(
         [has(2, Tone::Literal), has(4, Tone::Literal), has(4, Tone::Added)],
@@ -333,11 +333,11 @@ proptest! {
     #[test]
     fn different_values_never_give_an_empty_diff(before in any_value(), after in any_value()) {
         let plan = plan_json(&[resource("a.b", json!({"before": {"v": before}, "after": {"v": after}}))]);
-        let analysis = testing::analysis(&plan);
-        let diff = analysis.findings.diff(analysis.all_ids().next().unwrap());
+        let loaded = testing::loaded(&plan);
+        let diff = loaded.analysis.diff(loaded.all_ids().next().unwrap());
         let mut leaves = 0;
         diff.root.for_each_leaf(&mut |leaf| leaves += leaf.path.len().min(1));
-        let rows = render::diff(&diff, &View::default());
+        let rows = render::diff(&diff, &DiffOptions::default());
         prop_assert_eq!(leaves > 0, before != after);
         prop_assert_eq!(rows.iter().any(|row| row.edit != Some(Edit::Same)), before != after);
     }
@@ -361,7 +361,7 @@ proptest! {
         ]);
         let printed = testing::everything_printed(&plan);
         prop_assert!(!printed.contains("CANARY") && !printed.contains(&base64(secret.as_bytes())[..8]), "{}", printed);
-        let found = testing::analysis(&plan).select(&testing::query("value:CANARY"), Looseness::Fuzzy);
+        let found = testing::loaded(&plan).select(&testing::query("value:CANARY"), MatchMode::Fuzzy);
         prop_assert_eq!(found.ids, []);
     }
 }
@@ -431,7 +431,7 @@ fn a_secret_that_the_engine_has_wrapped_is_hidden() {
     let plan = testing::plan(&plan_json(&[resource("a.b", change)]));
     let error = Diagnostic::new(Severity::Error, "failed", "login correct\nCANARY horse\nfailed");
     let errors = Unmasked::new(vec![error]);
-    let masked = Secrets::of(std::iter::once(&plan)).mask_diagnostics(&errors).next().unwrap();
+    let masked = Secrets::new(std::iter::once(&plan)).mask_diagnostics(&errors).next().unwrap();
     assert_eq!(masked.detail, "login (sensitive value)\nfailed");
 }
 

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use similar::{Algorithm, DiffOp, capture_diff_slices_deadline};
 
 /// How long one pair of texts may spend looking for its smallest diff.
-const PATIENCE: Duration = Duration::from_millis(20);
+const TIMEOUT: Duration = Duration::from_millis(20);
 
 /// The bytes of the old text that give way to bytes of the new one. Either may be empty.
 #[derive(Clone, Debug, PartialEq)]
@@ -19,7 +19,7 @@ pub struct WordEdit {
 /// character.
 pub fn word_edits(old: &str, new: &str) -> Vec<WordEdit> {
     let (old_words, new_words) = (words(old), words(new));
-    let deadline = Some(Instant::now() + PATIENCE);
+    let deadline = Some(Instant::now() + TIMEOUT);
     let steps = capture_diff_slices_deadline(Algorithm::Myers, &old_words, &new_words, deadline);
     let (mut old_at, mut new_at) = (0, 0);
     let mut edits = Vec::new();

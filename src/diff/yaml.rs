@@ -16,11 +16,11 @@ pub struct Yaml {
     pub documents: Vec<Value>,
     /// The comments, anchors and tags. If these differ between two texts, their values do not show
     /// the whole edit.
-    pub asides: Vec<String>,
+    pub trivia: Vec<String>,
 }
 
 /// A list or map whose end has not been reached.
-enum Open {
+enum OpenCollection {
     List(Vec<Value>),
     Map { map: Map, pending_key: Option<String> },
 }
@@ -37,7 +37,7 @@ impl Yaml {
         let source = |start: usize, end: usize| {
             characters.get(start..end).map(String::from_iter).unwrap_or_default()
         };
-        let mut yaml = Self { documents: Vec::new(), asides: Vec::new() };
+        let mut yaml = Self { documents: Vec::new(), trivia: Vec::new() };
         let (mut open, mut read_to) = (Vec::new(), 0);
         for event in Parser::new_from_str(text) {
             let (event, span) = event.ok()?;
@@ -46,16 +46,16 @@ impl Yaml {
                     return None;
                 }
                 Event::SequenceStart(..) => {
-                    open.push(Open::List(Vec::new()));
+                    open.push(OpenCollection::List(Vec::new()));
                     continue;
                 }
                 Event::MappingStart(..) => {
-                    open.push(Open::Map { map: Map::default(), pending_key: None });
+                    open.push(OpenCollection::Map { map: Map::default(), pending_key: None });
                     continue;
                 }
                 Event::SequenceEnd | Event::MappingEnd => open.pop()?.into_value(),
                 Event::Scalar(..) | Event::Alias(_) => {
-                    yaml.note_asides(&source(read_to, span.start.index()));
+                    yaml.note_trivia(&source(read_to, span.start.index()));
                     read_to = span.end.index().max(read_to);
                     yaml.leaf(event, source(span.start.index(), span.end.index()))
                 }
@@ -70,7 +70,7 @@ impl Yaml {
                 None => return None,
             }
         }
-        yaml.note_asides(&source(read_to, characters.len()));
+        yaml.note_trivia(&source(read_to, characters.len()));
         (!yaml.documents.is_empty()).then_some(yaml)
     }
 
@@ -86,7 +86,7 @@ impl Yaml {
     /// The value of a scalar or an alias. Its anchor, tag and comment are added to `trivia`.
     fn leaf(&mut self, event: Event, written: String) -> Value {
         let properties = written.split_whitespace().take_while(|word| word.starts_with(['&', '!']));
-        self.asides.extend(properties.map(str::to_owned));
+        self.trivia.extend(properties.map(str::to_owned));
         match event {
             Event::Scalar(text, ScalarStyle::Plain, ..) => plain(&text),
             Event::Scalar(text, style, ..) => {
@@ -98,7 +98,7 @@ impl Yaml {
                     _ => &written,
                 };
                 if let Some((_, comment)) = commented.split_once('#') {
-                    self.asides.push(comment.to_owned());
+                    self.trivia.push(comment.to_owned());
                 }
                 Value::String(text.into_owned())
             }
@@ -108,16 +108,16 @@ impl Yaml {
     }
 
     /// Records the comments, anchors and tags in the text `between` two scalars.
-    fn note_asides(&mut self, between: &str) {
+    fn note_trivia(&mut self, between: &str) {
         for line in between.lines() {
             if let Some(start) = line.find(['#', '&', '!', '%']) {
-                self.asides.push(line[start..].trim_end().to_owned());
+                self.trivia.push(line[start..].trim_end().to_owned());
             }
         }
     }
 }
 
-impl Open {
+impl OpenCollection {
     /// Adds the next element, key or value. `None` for a key that is not a scalar or is a
     /// duplicate.
     fn add(&mut self, value: Value) -> Option<()> {

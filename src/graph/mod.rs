@@ -14,17 +14,19 @@
 //! The graph is exact only if the input has the source. `GraphSource` says what it was built from.
 
 mod build;
-mod declared;
-mod fit;
-mod recorded;
+mod config_edges;
+mod mismatch;
+mod state_edges;
 
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::fmt;
 use std::sync::OnceLock;
 
-pub use fit::Mismatch;
+pub use mismatch::Mismatch;
 
-use crate::plan::{BlockAddress, Change, ChangeId, Configuration, ModulePath, Name, Plan, StackId};
+use crate::plan::{
+    BlockAddress, Change, ChangeId, Configuration, DeclarationName, ModulePath, Plan, StackId,
+};
 
 /// The resources of one stack, those that do not change included.
 type Resources<'a> = [(ChangeId, &'a Change)];
@@ -33,31 +35,31 @@ type Resources<'a> = [(ChangeId, &'a Change)];
 pub struct Graphs(Vec<OnceLock<Graph>>);
 
 impl Graphs {
-    pub fn of(plan: &Plan) -> Self {
+    pub fn new(plan: &Plan) -> Self {
         Self(plan.stacks().map(|_| OnceLock::new()).collect())
     }
 
     pub fn get(&self, plan: &Plan, stack: StackId) -> &Graph {
-        self.0[stack.index()].get_or_init(|| Graph::of(plan, stack))
+        self.0[stack.index()].get_or_init(|| Graph::new(plan, stack))
     }
 }
 
 /// The graph of one stack.
 pub struct Graph {
-    pub basis: Basis,
+    pub source: GraphSource,
     /// The configuration that the graph was built from.
     pub configuration: Configuration,
     /// A sign that the source is not the one that was planned, so that the graph may be wrong.
     pub mismatch: Option<Mismatch>,
-    nodes: Vec<Node>,
+    vertices: Vec<Vertex>,
     edges: Vec<Vec<Edge>>,
     /// The vertex of each resource: its block, or one of its own if it is an orphan or deposed.
-    owners: HashMap<ChangeId, NodeId>,
+    owners: HashMap<ChangeId, VertexId>,
 }
 
 /// What a graph was built from, the best first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Basis {
+pub enum GraphSource {
     /// The `.tf` files, from a saved plan or `--source`.
     Source,
     /// The `configuration` of plan JSON, with the edges that its state records.
@@ -68,17 +70,17 @@ pub enum Basis {
 
 /// The index of a vertex in its graph.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct NodeId(usize);
+pub struct VertexId(usize);
 
 /// Something that Terraform evaluates as a unit.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Node {
+pub enum Vertex {
     /// A resource block, a local, a variable, an output or a provider.
-    Item { module: ModulePath, name: Name },
+    Item { module: ModulePath, name: DeclarationName },
     /// The expansion of a module's call, which everything in the module waits for.
-    Enter(ModulePath),
+    ModuleExpand(ModulePath),
     /// The end of a module, which waits for everything in it.
-    Done(ModulePath),
+    ModuleClose(ModulePath),
     /// An object without a block of its own: an orphan or a deposed object.
     Object { id: ChangeId, module: ModulePath },
 }
@@ -86,77 +88,77 @@ pub enum Node {
 /// A dependency of a vertex.
 #[derive(Clone, Debug)]
 pub struct Edge {
-    pub to: NodeId,
+    pub to: VertexId,
     /// The argument that holds the reference, if the edge comes from one.
     pub argument: Option<Box<str>>,
 }
 
 /// The result of a breadth-first search: for each vertex that it reached, the one it came from.
-pub struct Walk(Vec<Option<NodeId>>);
+pub struct Reachable(Vec<Option<VertexId>>);
 
 impl Graph {
-    fn empty(basis: Basis, mismatch: Option<Mismatch>) -> Self {
+    fn empty(source: GraphSource, mismatch: Option<Mismatch>) -> Self {
         Self {
-            basis,
+            source,
             configuration: Configuration::default(),
             mismatch,
-            nodes: Vec::new(),
+            vertices: Vec::new(),
             edges: Vec::new(),
             owners: HashMap::new(),
         }
     }
 
-    fn add(&mut self, node: Node) -> NodeId {
-        self.nodes.push(node);
+    fn add(&mut self, vertex: Vertex) -> VertexId {
+        self.vertices.push(vertex);
         self.edges.push(Vec::new());
-        NodeId(self.nodes.len() - 1)
+        VertexId(self.vertices.len() - 1)
     }
 
-    fn link(&mut self, from: NodeId, to: NodeId, argument: Option<&str>) {
+    fn link(&mut self, from: VertexId, to: VertexId, argument: Option<&str>) {
         self.edges[from.0].push(Edge { to, argument: argument.map(Box::from) });
     }
 
-    pub fn nodes(&self) -> impl Iterator<Item = (NodeId, &Node)> {
-        (0..).map(NodeId).zip(&self.nodes)
+    pub fn vertices(&self) -> impl Iterator<Item = (VertexId, &Vertex)> {
+        (0..).map(VertexId).zip(&self.vertices)
     }
 
-    pub fn node(&self, id: NodeId) -> &Node {
-        &self.nodes[id.0]
+    pub fn vertex(&self, id: VertexId) -> &Vertex {
+        &self.vertices[id.0]
     }
 
-    pub fn edges(&self, id: NodeId) -> &[Edge] {
+    pub fn edges(&self, id: VertexId) -> &[Edge] {
         &self.edges[id.0]
     }
 
     /// The vertex that plans a resource change.
-    pub fn owner(&self, change: ChangeId) -> Option<NodeId> {
+    pub fn vertex_of(&self, change: ChangeId) -> Option<VertexId> {
         self.owners.get(&change).copied()
     }
 
     /// Finds `starts` and all that they depend on, each by its shortest path.
-    pub fn walk(&self, starts: impl IntoIterator<Item = NodeId>) -> Walk {
-        let mut came_from = vec![None; self.nodes.len()];
+    pub fn walk(&self, starts: impl IntoIterator<Item = VertexId>) -> Reachable {
+        let mut came_from = vec![None; self.vertices.len()];
         let mut waiting: VecDeque<_> = starts.into_iter().map(|start| (start, start)).collect();
-        while let Some((node, from)) = waiting.pop_front() {
-            if came_from[node.0].is_none() {
-                came_from[node.0] = Some(from);
-                waiting.extend(self.edges(node).iter().map(|edge| (edge.to, node)));
+        while let Some((vertex, from)) = waiting.pop_front() {
+            if came_from[vertex.0].is_none() {
+                came_from[vertex.0] = Some(from);
+                waiting.extend(self.edges(vertex).iter().map(|edge| (edge.to, vertex)));
             }
         }
-        Walk(came_from)
+        Reachable(came_from)
     }
 
     /// The vertices that depend on one of `starts`, directly or not.
-    pub fn dependents(&self, starts: impl IntoIterator<Item = NodeId>) -> HashSet<NodeId> {
-        let mut direct = vec![Vec::new(); self.nodes.len()];
-        for (from, _) in self.nodes() {
+    pub fn dependents(&self, starts: impl IntoIterator<Item = VertexId>) -> HashSet<VertexId> {
+        let mut direct = vec![Vec::new(); self.vertices.len()];
+        for (from, _) in self.vertices() {
             for edge in self.edges(from) {
                 direct[edge.to.0].push(from);
             }
         }
         let (mut waiting, mut found) = (Vec::from_iter(starts), HashSet::new());
-        while let Some(node) = waiting.pop() {
-            for &dependent in &direct[node.0] {
+        while let Some(vertex) = waiting.pop() {
+            for &dependent in &direct[vertex.0] {
                 if found.insert(dependent) {
                     waiting.push(dependent);
                 }
@@ -166,27 +168,27 @@ impl Graph {
     }
 }
 
-impl Walk {
-    pub fn has(&self, node: NodeId) -> bool {
-        self.0[node.0].is_some()
+impl Reachable {
+    pub fn has(&self, vertex: VertexId) -> bool {
+        self.0[vertex.0].is_some()
     }
 
     /// The path from `vertex` back to where the search began.
-    pub fn way_back(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
-        std::iter::successors(Some(node), |node| self.0[node.0].filter(|from| from != node))
+    pub fn path_back(&self, vertex: VertexId) -> impl Iterator<Item = VertexId> {
+        std::iter::successors(Some(vertex), |vertex| self.0[vertex.0].filter(|from| from != vertex))
     }
 }
 
-impl Node {
-    fn item(module: &ModulePath, name: Name) -> Self {
+impl Vertex {
+    fn declaration(module: &ModulePath, name: DeclarationName) -> Self {
         Self::Item { module: module.to_owned(), name }
     }
 
     pub fn module(&self) -> &ModulePath {
         match self {
             Self::Item { module, .. }
-            | Self::Enter(module)
-            | Self::Done(module)
+            | Self::ModuleExpand(module)
+            | Self::ModuleClose(module)
             | Self::Object { module, .. } => module,
         }
     }
@@ -194,18 +196,20 @@ impl Node {
     /// The vertex's address, if it is a resource block.
     pub fn block(&self) -> Option<BlockAddress> {
         match self {
-            Self::Item { module, name: Name::Block(name) } => Some(module.block(name)),
+            Self::Item { module, name: DeclarationName::Resource(name) } => {
+                Some(module.block(name))
+            }
             _ => None,
         }
     }
 }
 
-impl fmt::Display for Node {
+impl fmt::Display for Vertex {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Item { module, name } => f.write_str(&module.qualify(&name.to_string())),
-            Self::Enter(module) => write!(f, "the call of {module}"),
-            Self::Done(module) => write!(f, "all of {module}"),
+            Self::ModuleExpand(module) => write!(f, "the call of {module}"),
+            Self::ModuleClose(module) => write!(f, "all of {module}"),
             Self::Object { .. } => f.write_str("an object that is destroyed"),
         }
     }

@@ -5,7 +5,7 @@ mod groups;
 mod renames;
 mod risk;
 
-pub use causes::{Causes, Flow};
-pub use groups::{EditKey, Groups, gist, variations};
-pub use renames::{Likeness, Renames, moved_block};
-pub use risk::{Level, Risk, Rule, Rules};
+pub use causes::{Causes, ValueFlow};
+pub use groups::{EditGroups, EditKey, summary, variations};
+pub use renames::{RenameSignature, Renames, moved_block};
+pub use risk::{Risk, RiskLevel, Rule, Rules};

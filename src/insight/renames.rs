@@ -6,9 +6,9 @@
 
 use std::collections::HashMap;
 
-use crate::diff::{Diff, Leaf, Node, Shape};
+use crate::diff::{Diff, DiffLeaf, DiffNode, Shape};
 use crate::hash::hash;
-use crate::plan::{Action, Address, Change, ChangeId, Mode, Plan, Subject};
+use crate::plan::{Action, Address, Change, ChangeId, Plan, ResourceMode, Section};
 
 /// The attributes by which providers name an object, besides those that end in `_name`.
 const NAMES: &[&str] = &[
@@ -28,23 +28,23 @@ const NAMES: &[&str] = &[
 const ALWAYS_UNKNOWN: &[&str] = &["id", "arn", "output", "tags_all"];
 
 /// Attributes that too many objects share for one to be recognised by them.
-const PLACES: &[&str] = &["region", "location"];
+const COMMON_ATTRIBUTES: &[&str] = &["region", "location"];
 
 /// The hashes of the known values of an object that is created or deleted.
 #[derive(Default)]
-pub struct Likeness {
+pub struct RenameSignature {
     sorted: Box<[u64]>,
     /// For a create: whether its values say enough to tell which object it is.
     is_telling: bool,
 }
 
-impl Likeness {
-    pub fn of(change: &Change, diff: &Diff) -> Self {
-        let is_object = change.subject == Subject::Resource
-            && change.address.mode() == Mode::Managed
+impl RenameSignature {
+    pub fn new(change: &Change, diff: &Diff) -> Self {
+        let is_object = change.section == Section::Resource
+            && change.address.mode() == ResourceMode::Managed
             && change.deposed.is_none();
         let comes_or_goes = matches!(change.action, Action::Create | Action::Delete);
-        if !is_object || !comes_or_goes || diff.caveat.is_some() {
+        if !is_object || !comes_or_goes || diff.problem.is_some() {
             return Self::default();
         }
         let mut values = Vec::new();
@@ -56,7 +56,7 @@ impl Likeness {
             let path: Vec<_> = leaf.keys().collect();
             values.push(hash((change.address.resource_type(), path, content)));
             has_name |= names_the_object(&leaf, key);
-            has_own_value |= !PLACES.contains(&key);
+            has_own_value |= !COMMON_ATTRIBUTES.contains(&key);
         });
         values.sort_unstable();
         values.dedup();
@@ -68,7 +68,7 @@ impl Likeness {
     }
 }
 
-fn hash_of_known(node: &Node) -> Option<u64> {
+fn hash_of_known(node: &DiffNode) -> Option<u64> {
     match &node.shape {
         _ if node.is_blank() => None,
         Shape::Scalar { before, after } => before.text().or(after.text()).map(hash),
@@ -77,7 +77,7 @@ fn hash_of_known(node: &Node) -> Option<u64> {
     }
 }
 
-fn names_the_object(leaf: &Leaf, key: &str) -> bool {
+fn names_the_object(leaf: &DiffLeaf, key: &str) -> bool {
     let is_own = leaf.path.len() == 1 || matches!(leaf.keys().next(), Some("metadata" | "tags"));
     let is_name = NAMES.contains(&key) || (key.ends_with("_name") && key != "resource_group_name");
     is_own && is_name
@@ -88,29 +88,31 @@ fn names_the_object(leaf: &Leaf, key: &str) -> bool {
 pub struct Renames(HashMap<ChangeId, ChangeId>);
 
 impl Renames {
-    pub fn new<'a>(plan: &Plan, likeness: impl Fn(ChangeId) -> &'a Likeness) -> Self {
+    pub fn new<'a>(plan: &Plan, signature: impl Fn(ChangeId) -> &'a RenameSignature) -> Self {
         let having = |action: Action| {
             plan.changes().filter(move |(_, change)| change.action == action).map(|(id, _)| id)
         };
         // The deletes that hold each value.
         let mut holders: HashMap<_, Vec<ChangeId>> = HashMap::new();
         let creates: Vec<_> =
-            having(Action::Create).filter(|id| likeness(*id).is_telling).collect();
+            having(Action::Create).filter(|id| signature(*id).is_telling).collect();
         for delete in having(Action::Delete).filter(|_| !creates.is_empty()) {
-            for &value in &likeness(delete).sorted {
+            for &value in &signature(delete).sorted {
                 holders.entry((plan.stack_of(delete), value)).or_default().push(delete);
             }
         }
         // A pair counts only if neither end could be paired with another.
         let mut successors: HashMap<ChangeId, Vec<ChangeId>> = HashMap::new();
         for create in creates {
-            let own = likeness(create);
+            let created = signature(create);
             let holding = |value: &u64| {
                 holders.get(&(plan.stack_of(create), *value)).map_or(&[][..], Vec::as_slice)
             };
-            let fewest = own.sorted.iter().map(holding).min_by_key(|deletes| deletes.len());
-            let mut fitting =
-                fewest.into_iter().flatten().filter(|&&delete| own.is_part_of(likeness(delete)));
+            let fewest = created.sorted.iter().map(holding).min_by_key(|deletes| deletes.len());
+            let mut fitting = fewest
+                .into_iter()
+                .flatten()
+                .filter(|&&delete| created.is_part_of(signature(delete)));
             if let Some(delete) = fitting.next()
                 && fitting.next().is_none()
             {

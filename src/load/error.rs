@@ -1,6 +1,6 @@
 //! The reasons why a plan cannot be loaded.
 
-use crate::analysis::Unanswerable;
+use crate::analysis::UnsupportedQuery;
 use crate::read::ReadError;
 
 /// Why loading failed. Each message names the cause and the remedy.
@@ -11,5 +11,5 @@ pub enum LoadError {
     #[error("there is no stack `{name}`. The stacks are: {}", known.join(", "))]
     NoSuchStack { name: String, known: Vec<String> },
     #[error(transparent)]
-    Query(#[from] Unanswerable),
+    Query(#[from] UnsupportedQuery),
 }

@@ -3,17 +3,17 @@
 use std::path::{Component, Path, PathBuf};
 
 use crate::plan::Stack;
-use crate::read::expected::Unit;
+use crate::read::expected::ReportedUnit;
 
 /// Compares `stacks` with the `units` that should have been planned. Adds a stack for each unit
 /// that is missing, and flags each whose run failed.
-pub fn hold_to(units: &[Unit], stacks: &mut Vec<Stack>) {
+pub fn compare_with(units: &[ReportedUnit], stacks: &mut Vec<Stack>) {
     let names: Vec<_> = units.iter().map(|unit| plain(&unit.name)).collect();
     let mut missing = Vec::new();
     for (unit, name) in units.iter().zip(&names) {
         match (find(name, &names, stacks), unit.failure()) {
             (Some(at), Some(why)) if !stacks[at].status.is_incomplete() => {
-                stacks[at].mark_not_planned(why)
+                stacks[at].set_not_planned(why)
             }
             (Some(_), _) => {}
             (None, _) if unit.is_excluded() => {}
@@ -29,14 +29,15 @@ pub fn hold_to(units: &[Unit], stacks: &mut Vec<Stack>) {
 /// The index of the stack called `name`. Failing that, of the only stack whose path ends with
 /// `name` and that is not another of the `expected` units.
 fn find(name: &Path, expected: &[PathBuf], stacks: &[Stack]) -> Option<usize> {
-    let own = |stack: &Stack| plain(stack.name.as_deref().unwrap_or_default());
+    let stack_name = |stack: &Stack| plain(stack.name.as_deref().unwrap_or_default());
     let ends_with_name = |stack: &Stack| {
         let folder = stack.origin.as_ref().and_then(|origin| origin.file.as_deref()?.parent());
-        let is_lone = stack.name.is_none() && expected.len() == 1;
-        let fits = own(stack).ends_with(name) || folder.is_some_and(|path| path.ends_with(name));
-        is_lone || fits && !expected.contains(&own(stack))
+        let is_only_stack = stack.name.is_none() && expected.len() == 1;
+        let fits =
+            stack_name(stack).ends_with(name) || folder.is_some_and(|path| path.ends_with(name));
+        is_only_stack || fits && !expected.contains(&stack_name(stack))
     };
-    stacks.iter().position(|stack| own(stack) == name).or_else(|| {
+    stacks.iter().position(|stack| stack_name(stack) == name).or_else(|| {
         let mut candidates = (0..stacks.len()).filter(|at| ends_with_name(&stacks[*at]));
         candidates.next().filter(|_| candidates.next().is_none())
     })

@@ -11,25 +11,25 @@ use crate::read::{self, source, terragrunt};
 const CONFIGURATION: &[&str] = &[".tf", ".tf.json", ".tofu", ".tofu.json"];
 
 /// Finds the configuration folder of each stack that was read from `input`, a file or a folder.
-pub fn look_around(input: &Path, stacks: &mut [Stack]) {
+pub fn find_folders(input: &Path, stacks: &mut [Stack]) {
     let is_alone = stacks.len() == 1;
     for stack in stacks {
         let file = stack.origin.as_ref().and_then(|origin| origin.file.clone());
         let beside = file.as_deref().unwrap_or(input).parent().unwrap_or(input);
         let candidates: Vec<_> = match stack.directory.as_deref().map(Path::new) {
             None if is_alone => {
-                [Path::new("."), beside].into_iter().chain(read::ends_of(beside)).collect()
+                [Path::new("."), beside].into_iter().chain(read::suffixes(beside)).collect()
             }
             // With plans under `.plans/prod`, the unit `app` was planned in `prod/app`.
             Some(unit) if input.is_dir() && beside.ends_with(unit) => {
-                let ends = iter::once(beside).chain(read::ends_of(beside));
+                let ends = iter::once(beside).chain(read::suffixes(beside));
                 ends.filter(|end| end.ends_with(unit)).collect()
             }
             _ => Vec::new(),
         };
         let found = candidates.into_iter().find(|folder| holds_configuration(folder));
         if let Some(folder) = found.map(Path::to_owned) {
-            settle_in(&folder, stack);
+            set_folder(&folder, stack);
         }
     }
 }
@@ -40,11 +40,12 @@ pub fn add_source(root: &Path, stacks: &mut [Stack]) -> Result<(), LoadError> {
     let (is_alone, shared) = (stacks.len() == 1, shared_depth(stacks));
     for stack in stacks {
         let folder = if is_alone {
-            let own =
-                stack.directory.as_deref().and_then(|own| below(root, Path::new(own), shared));
-            own.unwrap_or_else(|| root.to_owned())
+            let planned_in =
+                stack.directory.as_deref().and_then(|dir| below(root, Path::new(dir), shared));
+            planned_in.unwrap_or_else(|| root.to_owned())
         } else {
-            below(root, place(stack), shared).unwrap_or_else(|| root.join(place(stack)))
+            below(root, folder_or_name(stack), shared)
+                .unwrap_or_else(|| root.join(folder_or_name(stack)))
         };
         let unreadable = |error: std::io::Error| LoadError::Unreadable {
             name: folder.display().to_string(),
@@ -57,7 +58,7 @@ pub fn add_source(root: &Path, stacks: &mut [Stack]) -> Result<(), LoadError> {
         stack.source = (!is_bare_unit).then(|| Unmasked::new(source));
         let planned_in = Path::new(stack.directory.as_deref().unwrap_or("."));
         if holds_configuration(&folder) && !holds_configuration(planned_in) {
-            settle_in(&folder, stack);
+            set_folder(&folder, stack);
         }
     }
     Ok(())
@@ -71,14 +72,15 @@ pub fn below_working_directory(folder: &str) -> Option<PathBuf> {
 }
 
 /// The folder that a stack was planned in, or else its name.
-fn place(stack: &Stack) -> &Path {
+fn folder_or_name(stack: &Stack) -> &Path {
     Path::new(stack.directory.as_deref().or(stack.name.as_deref()).unwrap_or_default())
 }
 
 /// How many leading folders the paths of all stacks share.
 fn shared_depth(stacks: &[Stack]) -> usize {
-    let Some(first) = stacks.first().map(place) else { return 0 };
-    let holds_all = |above: &&Path| stacks.iter().all(|stack| place(stack).starts_with(above));
+    let Some(first) = stacks.first().map(folder_or_name) else { return 0 };
+    let holds_all =
+        |above: &&Path| stacks.iter().all(|stack| folder_or_name(stack).starts_with(above));
     first.ancestors().skip(1).find(holds_all).map_or(0, |above| above.components().count())
 }
 
@@ -91,7 +93,7 @@ fn below(root: &Path, folder: &Path, shared: usize) -> Option<PathBuf> {
 }
 
 /// Records that `stack` was planned in `folder`.
-fn settle_in(folder: &Path, stack: &mut Stack) {
+fn set_folder(folder: &Path, stack: &mut Stack) {
     let plain = folder.strip_prefix(".").unwrap_or(folder).display().to_string();
     stack.directory = Some(plain).filter(|plain| !plain.is_empty());
     stack.under_terragrunt |= terragrunt::is_unit(folder);

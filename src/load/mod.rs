@@ -20,11 +20,11 @@ pub use input::{Input, OpenStdin};
 pub use options::LoadOptions;
 pub use stamp::Stamp;
 
-use crate::analysis::Analysis;
+use crate::analysis::LoadedPlan;
 use crate::insight::Rules;
 use crate::plan::Plan;
-use crate::query::{Doubt, Query};
-use crate::review::{Store, StoreError};
+use crate::query::{Query, QueryWarning};
+use crate::review::{ReviewFile, ReviewFileError};
 
 /// Everything that is needed to load a plan, as often as it is asked for.
 pub struct Loader {
@@ -39,9 +39,9 @@ pub struct Loader {
 /// The result of loading.
 pub struct LoadResult {
     /// The plan, with no marks restored yet.
-    pub analysis: Analysis,
+    pub loaded: LoadedPlan,
     /// The terms of the query that look like mistakes for this plan.
-    pub warnings: Vec<Doubt>,
+    pub warnings: Vec<QueryWarning>,
     pub stamp: Stamp,
 }
 
@@ -59,9 +59,9 @@ impl Loader {
         let mut stamp = Stamp::new(paths.collect());
         let plan = stacks::plan(&self.inputs, &self.options, open_stdin)?;
         stamp.add_origins(&plan);
-        let analysis =
-            Analysis::new(plan, self.baseline()?, Rules::with(self.options.rules.clone()));
-        Ok(LoadResult { warnings: analysis.validate(query)?, analysis, stamp })
+        let loaded =
+            LoadedPlan::new(plan, self.baseline()?, Rules::with(self.options.rules.clone()));
+        Ok(LoadResult { warnings: loaded.validate(query)?, loaded, stamp })
     }
 
     /// Whether `load` can be called again.
@@ -70,8 +70,8 @@ impl Loader {
     }
 
     /// Loads the plan that `--against` names, with the same `--stack` and `--source`.
-    pub fn load_reviewed(&self, path: &Path) -> Result<Analysis, LoadError> {
-        Ok(Analysis::new(
+    pub fn load_reviewed(&self, path: &Path) -> Result<LoadedPlan, LoadError> {
+        Ok(LoadedPlan::new(
             self.read_other(path, self.options.stack.clone())?,
             None,
             Rules::default(),
@@ -79,19 +79,19 @@ impl Loader {
     }
 
     /// Like `load_reviewed`, but a folder keeps all of its stacks, whichever `--stack` names.
-    pub fn load_all_reviewed(&self, path: &Path) -> Result<Analysis, LoadError> {
+    pub fn load_all_reviewed(&self, path: &Path) -> Result<LoadedPlan, LoadError> {
         let stack = self.options.stack.clone().filter(|_| !path.is_dir());
-        Ok(Analysis::new(self.read_other(path, stack)?, None, Rules::default()))
+        Ok(LoadedPlan::new(self.read_other(path, stack)?, None, Rules::default()))
     }
 
     /// The review file: that of `--review`, or else that of the selected workspace.
-    pub fn store(&self) -> Result<Store, StoreError> {
+    pub fn review_file(&self) -> Result<ReviewFile, ReviewFileError> {
         Ok(match &self.options.review {
-            Some(path) => Store::at(path.clone()),
+            Some(path) => ReviewFile::at(path.clone()),
             None if matches!(self.inputs[..], [Input::Demo]) => {
-                Store::for_working_directory()?.for_demo()
+                ReviewFile::for_working_directory()?.for_demo()
             }
-            None => Store::for_working_directory()?,
+            None => ReviewFile::for_working_directory()?,
         })
     }
 

@@ -31,14 +31,14 @@ pub fn plan(
             names.extend(found.iter().filter_map(|stack| stack.name.clone()));
         }
         if let (Some(path), None) = (input.path(), &options.source) {
-            folders::look_around(path, &mut found);
+            folders::find_folders(path, &mut found);
         }
         stacks.extend(found);
     }
     if let ([single @ Stack { name: None, .. }], Some(name)) = (&mut stacks[..], &options.stack) {
         single.name = Some(name.clone());
     }
-    expect::hold_to(&expected, &mut stacks);
+    expect::compare_with(&expected, &mut stacks);
     if let Some(name) = &options.stack {
         stacks = vec![select(stacks, name)?];
     }

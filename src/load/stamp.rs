@@ -9,13 +9,13 @@ use crate::plan::Plan;
 use crate::read;
 
 /// The modification time and the length of each file.
-type Files = BTreeMap<PathBuf, (SystemTime, u64)>;
+type FileStamps = BTreeMap<PathBuf, (SystemTime, u64)>;
 
 /// The state of the inputs on disk just before they were read.
 pub struct Stamp {
     /// The files and folders that the user named.
     roots: Vec<PathBuf>,
-    files: Files,
+    files: FileStamps,
     /// The files that turned out to hold a plan.
     plan_files: HashSet<PathBuf>,
 }
@@ -43,7 +43,7 @@ impl Stamp {
     }
 }
 
-fn files(roots: &[PathBuf]) -> Files {
+fn files(roots: &[PathBuf]) -> FileStamps {
     let in_root =
         |root: &Path| if root.is_dir() { read::files_below(root) } else { vec![root.to_owned()] };
     let stamped = |path: PathBuf| {

@@ -7,7 +7,7 @@ pub enum Action {
     Create,
     Read,
     Update,
-    Replace(Replacement),
+    Replace(ReplaceOrder),
     Delete,
     Forget,
     /// Runs a Terraform `action` block.
@@ -18,16 +18,16 @@ pub enum Action {
 
 /// The order of a replacement, and whether the old object is destroyed or only forgotten.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Replacement {
+pub enum ReplaceOrder {
     DestroyFirst,
     CreateFirst,
     CreateThenForget,
     ForgetThenCreate,
     /// The input does not give the order, as in the `plan -json` stream.
-    Unstated,
+    Unknown,
 }
 
-impl Replacement {
+impl ReplaceOrder {
     pub fn creates_first(self) -> bool {
         matches!(self, Self::CreateFirst | Self::CreateThenForget)
     }
@@ -68,7 +68,7 @@ impl Action {
 /// The heading under which a change is counted. It is the action, except that a change which only
 /// moves or imports an object has a kind of its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Kind {
+pub enum ChangeKind {
     Create,
     Update,
     Replace,
@@ -81,7 +81,7 @@ pub enum Kind {
     Other,
 }
 
-impl Kind {
+impl ChangeKind {
     const ALL: [Self; 10] = [
         Self::Create,
         Self::Update,
@@ -113,7 +113,7 @@ impl Kind {
 
 /// A number of changes for each `ChangeKind`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Counts([usize; Kind::ALL.len()]);
+pub struct Counts([usize; ChangeKind::ALL.len()]);
 
 impl Counts {
     pub fn total(&self) -> usize {
@@ -121,13 +121,13 @@ impl Counts {
     }
 
     /// The kinds that occur, with their counts.
-    pub fn present(self) -> impl Iterator<Item = (Kind, usize)> {
-        Kind::ALL.into_iter().zip(self.0).filter(|(_, count)| *count > 0)
+    pub fn present(self) -> impl Iterator<Item = (ChangeKind, usize)> {
+        ChangeKind::ALL.into_iter().zip(self.0).filter(|(_, count)| *count > 0)
     }
 }
 
-impl FromIterator<Kind> for Counts {
-    fn from_iter<I: IntoIterator<Item = Kind>>(kinds: I) -> Self {
+impl FromIterator<ChangeKind> for Counts {
+    fn from_iter<I: IntoIterator<Item = ChangeKind>>(kinds: I) -> Self {
         let mut counts = Self::default();
         for kind in kinds {
             counts.0[kind as usize] += 1;

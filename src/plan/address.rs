@@ -20,24 +20,24 @@ const MASKS: &[&str] = &["***", "[MASKED]", "[REDACTED]", "[secure]"];
 pub struct Address {
     text: Box<str>,
     /// The module calls, then the resource itself. Never empty.
-    parts: Box<[Part]>,
-    mode: Mode,
+    parts: Box<[SegmentSpan]>,
+    mode: ResourceMode,
 }
 
 /// The kind of block that an address names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Mode {
+pub enum ResourceMode {
     Managed,
     Data,
     Ephemeral,
     Action,
     /// The name of an output, or text that does not parse as an address.
-    Plain,
+    Other,
 }
 
 /// Where one `module.name[key]` or `type.name[key]` is in an address's text, as byte offsets.
 #[derive(Clone, Copy, Debug)]
-struct Part {
+struct SegmentSpan {
     start: u32,
     key: u32,
     end: u32,
@@ -49,12 +49,12 @@ struct Segment<'a> {
     is_module: bool,
     /// `module.name` or `type.name`.
     name: &'a str,
-    key: Key<'a>,
+    key: InstanceKey<'a>,
 }
 
 /// The `count` index or `for_each` key of a segment.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Key<'a> {
+enum InstanceKey<'a> {
     None,
     Number(u64),
     /// A string key, with its brackets, quotes and escapes.
@@ -72,44 +72,48 @@ impl Address {
     pub fn plain(text: &str) -> Self {
         let text = without_controls(text);
         let end = text.len() as u32;
-        Self { text, parts: Box::new([Part { start: 0, key: end, end }]), mode: Mode::Plain }
+        Self {
+            text,
+            parts: Box::new([SegmentSpan { start: 0, key: end, end }]),
+            mode: ResourceMode::Other,
+        }
     }
 
     /// Builds an address from its parts, escaping the key as Terraform does. `name` is `type.name`.
-    pub fn compose(module: &str, is_data: bool, name: &str, key: Option<&Json>) -> Self {
+    pub fn from_parts(module: &str, is_data: bool, name: &str, key: Option<&Json>) -> Self {
         let block = dotted(module, &dotted(if is_data { "data" } else { "" }, name));
         let key = key.map(|key| format!("[{key}]").replace("${", "$${").replace("%{", "%%{"));
         Self::new(&(block + &key.unwrap_or_default()))
     }
 
     pub fn parse(text: &str) -> Option<Self> {
-        let (address, rest) = Self::at_start_of(text)?;
+        let (address, rest) = Self::parse_prefix(text)?;
         rest.is_empty().then_some(address)
     }
 
     /// Parses the address that `text` begins with, and returns the rest of `text` too.
-    pub fn at_start_of(text: &str) -> Option<(Self, &str)> {
+    pub fn parse_prefix(text: &str) -> Option<(Self, &str)> {
         let mut parts = Vec::with_capacity(2);
         let mut start = 0;
         while text[start..].starts_with("module.") {
-            let part = Part::scan(text, start, 2)?;
+            let part = SegmentSpan::scan(text, start, 2)?;
             parts.push(part);
             let after_dot = text[part.end as usize..].strip_prefix('.')?;
             start = text.len() - after_dot.len();
         }
         let mode = match text[start..].split_once('.')?.0 {
-            "data" => Mode::Data,
-            "ephemeral" => Mode::Ephemeral,
-            "action" => Mode::Action,
-            _ => Mode::Managed,
+            "data" => ResourceMode::Data,
+            "ephemeral" => ResourceMode::Ephemeral,
+            "action" => ResourceMode::Action,
+            _ => ResourceMode::Managed,
         };
         // `type.name`, after the word for the mode if there is one.
-        let words = if mode == Mode::Managed { 2 } else { 3 };
-        let object = Part::scan(text, start, words)?;
+        let words = if mode == ResourceMode::Managed { 2 } else { 3 };
+        let object = SegmentSpan::scan(text, start, words)?;
         parts.push(object);
-        let (own, rest) = text.split_at(object.end as usize);
-        let escaped = without_controls(own);
-        if escaped.len() != own.len() {
+        let (head, rest) = text.split_at(object.end as usize);
+        let escaped = without_controls(head);
+        if escaped.len() != head.len() {
             return Some((Self::parse(&escaped)?, rest));
         }
         Some((Self { text: escaped, parts: parts.into(), mode }, rest))
@@ -119,7 +123,7 @@ impl Address {
         &self.text
     }
 
-    pub fn mode(&self) -> Mode {
+    pub fn mode(&self) -> ResourceMode {
         self.mode
     }
 
@@ -154,13 +158,13 @@ impl Address {
     /// Each prefix of the address that is a valid `-target`, the shortest first: `module.a`,
     /// `module.a[0]`, `module.a[0].x.y`.
     pub fn prefixes(&self) -> impl Iterator<Item = &str> {
-        std::iter::successors(self.next_branch(0), |end| self.next_branch(*end))
+        std::iter::successors(self.next_boundary(0), |end| self.next_boundary(*end))
             .map(|end| &self.text[..end])
     }
 
     pub fn resource_type(&self) -> &str {
         match self.mode {
-            Mode::Plain => "",
+            ResourceMode::Other => "",
             _ => self.resource().rsplit('.').nth(1).unwrap_or(""),
         }
     }
@@ -170,7 +174,7 @@ impl Address {
         self.parts[first..].iter().zip(first + 1..).map(|(part, next)| Segment {
             is_module: next < self.parts.len(),
             name: &self.text[part.start as usize..part.key as usize],
-            key: Key::new(&self.text[part.key as usize..part.end as usize]),
+            key: InstanceKey::new(&self.text[part.key as usize..part.end as usize]),
         })
     }
 
@@ -181,17 +185,17 @@ impl Address {
 
     /// The first byte after `offset` at which a name or a key ends. A tree of addresses can branch
     /// there.
-    pub fn next_branch(&self, offset: usize) -> Option<usize> {
+    pub fn next_boundary(&self, offset: usize) -> Option<usize> {
         let ends = self.parts.iter().flat_map(|part| [part.key, part.end]);
         ends.map(|end| end as usize).find(|end| *end > offset)
     }
 
-    fn object(&self) -> Part {
+    fn object(&self) -> SegmentSpan {
         self.parts[self.parts.len() - 1]
     }
 }
 
-impl Part {
+impl SegmentSpan {
     /// Reads `words` dotted names and an optional key, from byte `start` of `text`.
     fn scan(text: &str, start: usize, words: usize) -> Option<Self> {
         let mut rest = &text[start..];
@@ -214,7 +218,7 @@ impl Part {
     }
 }
 
-impl<'a> Key<'a> {
+impl<'a> InstanceKey<'a> {
     fn new(text: &'a str) -> Self {
         match text.trim_matches(['[', ']']).parse() {
             Ok(number) => Self::Number(number),
@@ -225,7 +229,7 @@ impl<'a> Key<'a> {
 }
 
 /// Whether a CI system seems to have replaced a part of `address` with a placeholder such as `***`.
-pub fn is_masked(address: &str) -> bool {
+pub fn is_redacted_by_ci(address: &str) -> bool {
     MASKS.iter().any(|mask| address.contains(mask))
 }
 
@@ -268,8 +272,7 @@ impl Ord for Address {
     fn cmp(&self, other: &Self) -> Ordering {
         // Addresses that sort next to each other share most of their modules. Skipping those saves
         // parsing their keys.
-        let shared =
-            self.calls().zip(other.calls()).take_while(|(own, other)| own == other).count();
+        let shared = self.calls().zip(other.calls()).take_while(|(a, b)| a == b).count();
         self.segments(shared).cmp(other.segments(shared)).then_with(|| self.text.cmp(&other.text))
     }
 }
@@ -295,20 +298,20 @@ mod tests {
         let address = Address::new(r#"module.t["a\"].module.b[\"c"].data.x_y.z["10.0.0.0/8"]"#);
         assert_eq!(address.module().as_str(), r#"module.t["a\"].module.b[\"c"]"#);
         assert_eq!(address.resource_type(), "x_y");
-        assert_eq!(address.mode(), Mode::Data);
+        assert_eq!(address.mode(), ResourceMode::Data);
     }
 
     #[test]
     fn a_name_may_be_a_keyword() {
         for text in ["terraform_data.module", "terraform_data.data", "module.data.a.größe"] {
-            assert_eq!(Address::new(text).mode(), Mode::Managed, "{text}");
+            assert_eq!(Address::new(text).mode(), ResourceMode::Managed, "{text}");
         }
     }
 
     #[test]
     fn the_rest_of_a_line_is_handed_back() {
         let (address, rest) =
-            Address::at_start_of(r#"a.b["x will be\\"] will be created"#).unwrap();
+            Address::parse_prefix(r#"a.b["x will be\\"] will be created"#).unwrap();
         assert_eq!((address.as_str(), rest), (r#"a.b["x will be\\"]"#, " will be created"));
     }
 

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Path, Side, Step};
+use super::{AttributePath, PathStep, Side};
 
 /// A longer path is truncated, since no value is read to such a depth.
 const DEPTH_LIMIT: usize = 128;
@@ -13,29 +13,29 @@ const DEPTH_LIMIT: usize = 128;
 pub struct Annotations {
     pub forces_replacement: bool,
     /// Whether plan text shows a `~` here, yet prints the old and the new value alike.
-    pub hides_edit: bool,
+    pub has_hidden_edit: bool,
     /// How plan text pairs the elements of a list. It is kept where the text hides too much for a
     /// diff to pair them again. Each entry is the only side that an element is on, or `None` if it
     /// is on both.
     pub pairing: Vec<Option<Side>>,
-    below: BTreeMap<Step, Annotations>,
+    children: BTreeMap<PathStep, Annotations>,
 }
 
 impl Annotations {
     pub const NONE: &Self = &Self {
         forces_replacement: false,
-        hides_edit: false,
+        has_hidden_edit: false,
         pairing: Vec::new(),
-        below: BTreeMap::new(),
+        children: BTreeMap::new(),
     };
 
     /// The annotations for the `replace_paths` of a change.
-    pub fn forcing(paths: impl IntoIterator<Item = Path>) -> Self {
+    pub fn from_replace_paths(paths: impl IntoIterator<Item = AttributePath>) -> Self {
         let mut root = Self::default();
         for path in paths {
             let steps = path.into_iter().take(DEPTH_LIMIT);
             steps
-                .fold(&mut root, |at, step| at.below.entry(step).or_default())
+                .fold(&mut root, |at, step| at.children.entry(step).or_default())
                 .forces_replacement = true;
         }
         root
@@ -47,43 +47,43 @@ impl Annotations {
 
     /// The annotations of one child. `step` is a closure because most values have no annotations,
     /// and making a step allocates.
-    pub fn at(&self, step: impl FnOnce() -> Step) -> &Self {
-        let found = if self.below.is_empty() { None } else { self.below.get(&step()) };
+    pub fn at(&self, step: impl FnOnce() -> PathStep) -> &Self {
+        let found = if self.children.is_empty() { None } else { self.children.get(&step()) };
         found.unwrap_or(Self::NONE)
     }
 
     /// The keys of the map entries that have annotations.
     pub fn keys(&self) -> impl Iterator<Item = &String> {
-        self.below
+        self.children
             .keys()
-            .filter_map(|step| if let Step::Key(key) = step { Some(key) } else { None })
+            .filter_map(|step| if let PathStep::Key(key) = step { Some(key) } else { None })
     }
 
-    pub fn add_below(&mut self, step: impl FnOnce() -> Step, inner: Self) {
+    pub fn add_child(&mut self, step: impl FnOnce() -> PathStep, inner: Self) {
         if !inner.is_empty() {
-            self.below.entry(step()).or_default().merge(inner);
+            self.children.entry(step()).or_default().merge(inner);
         }
     }
 
     pub fn merge(&mut self, other: Self) {
         self.forces_replacement |= other.forces_replacement;
-        self.hides_edit |= other.hides_edit;
+        self.has_hidden_edit |= other.has_hidden_edit;
         if self.pairing.is_empty() {
             self.pairing = other.pairing;
         }
-        for (step, inner) in other.below {
-            self.add_below(|| step, inner);
+        for (step, inner) in other.children {
+            self.add_child(|| step, inner);
         }
     }
 
     /// Whether `test` holds for these annotations or for those of any value inside.
     pub fn any(&self, test: &impl Fn(&Self) -> bool) -> bool {
-        test(self) || self.below.values().any(|inner| inner.any(test))
+        test(self) || self.children.values().any(|inner| inner.any(test))
     }
 
     /// Whether the value may have changed even if its two sides compare equal.
     pub fn may_hide_edit(&self) -> bool {
         let sides = [Some(Side::Before), Some(Side::After)];
-        self.any(&|at| at.hides_edit || sides.iter().all(|side| at.pairing.contains(side)))
+        self.any(&|at| at.has_hidden_edit || sides.iter().all(|side| at.pairing.contains(side)))
     }
 }

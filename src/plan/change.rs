@@ -1,10 +1,10 @@
 //! One entry of a plan: what happens to which object.
 
-use super::{Action, Address, Body, Kind, Object, Reason, Unmasked};
+use super::{Action, Address, ChangeKind, LazyValues, ObjectKey, Reason, Unmasked};
 
 /// One entry of a plan: a change to a resource, an output, drift, or the invocation of an action.
 pub struct Change {
-    pub subject: Subject,
+    pub section: Section,
     pub address: Address,
     /// The key of a deposed object, which shares its address with the current one.
     pub deposed: Option<Box<str>>,
@@ -16,24 +16,24 @@ pub struct Change {
     pub trigger: Option<Box<Trigger>>,
     /// How far the change got, if the input holds the log of an apply.
     pub outcome: Option<Outcome>,
-    pub body: Unmasked<Box<dyn Body>>,
+    pub values: Unmasked<Box<dyn LazyValues>>,
 }
 
 /// Identifies an object within a stack. `ObjectKey` is the owned form.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Identity<'a> {
+pub struct ChangeIdentity<'a> {
     address: &'a Address,
     deposed: Option<&'a str>,
 }
 
 /// The part of a plan that an entry belongs to. Sections are displayed in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Subject {
+pub enum Section {
     Resource,
     /// The invocation of a Terraform `action` block.
     Invocation,
     /// An operation in the log of an apply whose plan is not in the input.
-    Step,
+    ApplyStep,
     /// A change that is put off to a later plan.
     Deferred,
     Output,
@@ -47,7 +47,7 @@ pub enum Outcome {
     Applied,
     Failed,
     /// A replacement destroyed the old object and did not create the new one.
-    Lost,
+    NotRecreated,
     /// A replacement created the new object and did not get to destroy the old one.
     Deposed,
     /// An unfinished apply destroyed the object. Its plan is not in the input, so this may be half
@@ -63,7 +63,7 @@ impl Outcome {
         match self {
             Self::Applied => "applied",
             Self::Failed => "failed",
-            Self::Lost => "not recreated",
+            Self::NotRecreated => "not recreated",
             Self::Deposed => "deposed",
             Self::Destroyed => "destroyed",
             Self::Running => "running",
@@ -89,17 +89,17 @@ impl Import {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Trigger {
     pub resource: Address,
-    pub moment: Moment,
+    pub timing: TriggerTiming,
 }
 
 /// Whether an action runs before or after the change that triggers it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Moment {
+pub enum TriggerTiming {
     Before,
     After,
 }
 
-impl Moment {
+impl TriggerTiming {
     /// The timing of an event such as `BeforeCreate`.
     pub fn of_event(event: &str) -> Self {
         if event.to_lowercase().starts_with("before") { Self::Before } else { Self::After }
@@ -107,9 +107,14 @@ impl Moment {
 }
 
 impl Change {
-    pub fn new(subject: Subject, address: Address, action: Action, body: Box<dyn Body>) -> Self {
+    pub fn new(
+        subject: Section,
+        address: Address,
+        action: Action,
+        body: Box<dyn LazyValues>,
+    ) -> Self {
         Self {
-            subject,
+            section: subject,
             address,
             deposed: None,
             action,
@@ -118,39 +123,39 @@ impl Change {
             import: None,
             trigger: None,
             outcome: None,
-            body: Unmasked::new(body),
+            values: Unmasked::new(body),
         }
     }
 
-    pub fn identity(&self) -> Identity<'_> {
-        Identity { address: &self.address, deposed: self.deposed.as_deref() }
+    pub fn identity(&self) -> ChangeIdentity<'_> {
+        ChangeIdentity { address: &self.address, deposed: self.deposed.as_deref() }
     }
 
-    pub fn object_key(&self) -> Object {
-        Object { address: self.address.clone(), deposed: self.deposed.clone() }
+    pub fn object_key(&self) -> ObjectKey {
+        ObjectKey { address: self.address.clone(), deposed: self.deposed.clone() }
     }
 
     /// The kind under which the change is counted. `None` if it neither changes, moves nor imports
     /// anything.
-    pub fn kind(&self) -> Option<Kind> {
+    pub fn kind(&self) -> Option<ChangeKind> {
         Some(match self.action {
-            Action::NoOp if self.import.is_some() => Kind::Import,
-            Action::NoOp if self.moved_from.is_some() => Kind::Move,
+            Action::NoOp if self.import.is_some() => ChangeKind::Import,
+            Action::NoOp if self.moved_from.is_some() => ChangeKind::Move,
             Action::NoOp => return None,
-            Action::Create => Kind::Create,
-            Action::Read => Kind::Read,
-            Action::Update => Kind::Update,
-            Action::Replace(_) => Kind::Replace,
-            Action::Delete => Kind::Delete,
-            Action::Forget => Kind::Forget,
-            Action::Invoke => Kind::Invoke,
-            Action::Other(_) => Kind::Other,
+            Action::Create => ChangeKind::Create,
+            Action::Read => ChangeKind::Read,
+            Action::Update => ChangeKind::Update,
+            Action::Replace(_) => ChangeKind::Replace,
+            Action::Delete => ChangeKind::Delete,
+            Action::Forget => ChangeKind::Forget,
+            Action::Invoke => ChangeKind::Invoke,
+            Action::Other(_) => ChangeKind::Other,
         })
     }
 
     /// Whether the entry is a resource change or an invocation that applying the plan carries out.
     pub fn is_planned(&self) -> bool {
-        matches!(self.subject, Subject::Resource | Subject::Invocation) && self.kind().is_some()
+        matches!(self.section, Section::Resource | Section::Invocation) && self.kind().is_some()
     }
 
     /// Whether the change takes a mark. Reads need no approval, and a triggered invocation is
@@ -162,7 +167,7 @@ impl Change {
     /// The change in two words, such as `update aws_vpc.this`.
     pub fn title(&self) -> String {
         let verb = match self.action {
-            Action::NoOp => self.kind().map_or("", Kind::name),
+            Action::NoOp => self.kind().map_or("", ChangeKind::name),
             _ => self.action.name(),
         };
         format!("{verb} {}", self.address)
@@ -170,15 +175,15 @@ impl Change {
 
     /// The size of the unparsed values in bytes, which is a measure of the cost of a diff.
     pub fn size(&self) -> usize {
-        self.body.expose().raw().iter().map(|part| part.len()).sum()
+        self.values.expose().raw().iter().map(|part| part.len()).sum()
     }
 
     /// Whether the values were read from plan text, which holds no secrets and elides much.
     pub fn is_from_text(&self) -> bool {
-        self.body.expose().original().is_some()
+        self.values.expose().original_text().is_some()
     }
 
-    pub(super) fn sort_key(&self) -> (Subject, &Address, &Option<Box<str>>) {
-        (self.subject, &self.address, &self.deposed)
+    pub(super) fn sort_key(&self) -> (Section, &Address, &Option<Box<str>>) {
+        (self.section, &self.address, &self.deposed)
     }
 }

@@ -13,15 +13,15 @@ use super::{ModulePath, Unmasked};
 pub struct Configuration {
     pub modules: BTreeMap<ModulePath, Module>,
     /// A sentence on each module or file that could not be read.
-    pub gaps: Vec<String>,
+    pub errors: Vec<String>,
 }
 
 /// The blocks of one module, with override files applied.
 #[derive(Debug, Default)]
 pub struct Module {
-    pub items: BTreeMap<Name, Item>,
+    pub declarations: BTreeMap<DeclarationName, Declaration>,
     /// The `module` blocks, by name.
-    pub calls: BTreeMap<String, Call>,
+    pub calls: BTreeMap<String, ModuleCall>,
     /// What the `import` blocks refer to, by their `to` address, which is relative to the module.
     pub imports: BTreeMap<String, Vec<Reference>>,
     /// The provisioners of `resource` and `removed` blocks, by an address relative to the module.
@@ -41,9 +41,9 @@ pub struct Provisioner {
 
 /// The name of a declaration within its module.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Name {
+pub enum DeclarationName {
     /// `type.name`, or that after `data.`, `ephemeral.` or `action.`.
-    Block(String),
+    Resource(String),
     Local(String),
     Variable(String),
     Output(String),
@@ -53,7 +53,7 @@ pub enum Name {
 
 /// Something that a module declares: a resource, a local, a variable, an output or a provider.
 #[derive(Debug, Default)]
-pub struct Item {
+pub struct Declaration {
     /// A local has its value as its only argument, under `LOCAL_VALUE`.
     pub arguments: Arguments,
     /// The provider configuration of a resource.
@@ -66,7 +66,7 @@ pub struct Item {
 
 /// A `module` block.
 #[derive(Debug, Default)]
-pub struct Call {
+pub struct ModuleCall {
     /// The module's inputs, and `count`, `for_each`, `depends_on` and `lifecycle`.
     pub arguments: Arguments,
     /// The `providers` argument: the caller's name for each provider that it passes down.
@@ -101,12 +101,12 @@ pub struct Location {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Reference {
     /// A declaration of the same module.
-    Item(Name),
+    Item(DeclarationName),
     /// One output of a called module, or with `None` that module as a whole.
     Module { call: String, output: Option<String> },
 }
 
-impl Item {
+impl Declaration {
     /// The name of a local's only argument.
     pub const LOCAL_VALUE: &str = "";
 }
@@ -117,10 +117,10 @@ impl fmt::Display for Location {
     }
 }
 
-impl fmt::Display for Name {
+impl fmt::Display for DeclarationName {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Block(name) => f.write_str(name),
+            Self::Resource(name) => f.write_str(name),
             Self::Local(name) => write!(f, "local.{name}"),
             Self::Variable(name) => write!(f, "var.{name}"),
             Self::Output(name) => write!(f, "output.{name}"),
@@ -137,13 +137,13 @@ impl Reference {
                 let output = rest.first().copied().map(str::to_owned);
                 return Some(Self::Module { call: call.to_owned(), output });
             }
-            ["var", name, ..] => Name::Variable(name.to_owned()),
-            ["local", name, ..] => Name::Local(name.to_owned()),
+            ["var", name, ..] => DeclarationName::Variable(name.to_owned()),
+            ["local", name, ..] => DeclarationName::Local(name.to_owned()),
             [mode @ ("data" | "ephemeral" | "action"), kind, name, ..] => {
-                Name::Block(format!("{mode}.{kind}.{name}"))
+                DeclarationName::Resource(format!("{mode}.{kind}.{name}"))
             }
             ["resource", kind, name, ..] | [kind, name, ..] => {
-                Name::Block(format!("{kind}.{name}"))
+                DeclarationName::Resource(format!("{kind}.{name}"))
             }
             _ => return None,
         };

@@ -4,45 +4,48 @@
 mod action;
 mod address;
 mod annotations;
-mod apply;
-mod background;
-mod body;
+mod apply_log;
 mod change;
+mod config_and_state;
 mod configuration;
 mod diagnostic;
-mod excerpt;
 mod json;
 mod keys;
 mod module;
 mod origin;
 mod reason;
+mod shared_str;
 mod stack;
 mod unmasked;
 mod value;
+mod values;
 
 use std::collections::HashMap;
 use std::ops::Index;
 use std::sync::OnceLock;
 
-pub use action::{Action, Counts, Kind, Replacement};
-pub use address::{Address, Mode, is_masked};
+pub use action::{Action, ChangeKind, Counts, ReplaceOrder};
+pub use address::{Address, ResourceMode, is_redacted_by_ci};
 pub use annotations::Annotations;
-pub use apply::{Apply, State, Task, Work};
-pub use background::{Background, Dependencies, Files, ModuleSource, Object, Source};
-pub use body::{Body, Caveat, NoBody, Sides};
-pub use change::{Change, Identity, Import, Moment, Outcome, Subject, Trigger};
+pub use apply_log::{ApplyLog, Operation, OperationKind, OperationState};
+pub use change::{Change, ChangeIdentity, Import, Outcome, Section, Trigger, TriggerTiming};
+pub use config_and_state::{
+    ConfigAndState, Files, ModuleSource, ObjectKey, Source, StateDependencies,
+};
 pub use configuration::{
-    Argument, Arguments, Call, Configuration, Item, Location, Module, Name, Provisioner, Reference,
+    Argument, Arguments, Configuration, Declaration, DeclarationName, Location, Module, ModuleCall,
+    Provisioner, Reference,
 };
 pub use diagnostic::{Diagnostic, Severity};
-pub use excerpt::Excerpt;
 pub use keys::{closing_quote, without_keys};
 pub use module::{BlockAddress, ModuleInstance, ModulePath, dotted};
 pub use origin::Origin;
 pub use reason::Reason;
-pub use stack::{Completeness, Engine, Goal, InputFormat, Stack, Status, Variable};
+pub use shared_str::SharedStr;
+pub use stack::{Completeness, Engine, InputFormat, PlanMode, Stack, Status, Variable};
 pub use unmasked::Unmasked;
-pub use value::{Map, Path, Side, Step, Value};
+pub use value::{AttributePath, Map, PathStep, Side, Value};
+pub use values::{BeforeAfter, LazyValues, NoValues, ValueProblem};
 
 /// Everything that was read from the inputs: one stack for each run of Terraform or OpenTofu.
 pub struct Plan {
@@ -51,7 +54,7 @@ pub struct Plan {
     first_ids: Vec<usize>,
     /// For each change id, its stack.
     stack_of: Vec<StackId>,
-    briefs: Vec<Brief>,
+    summaries: Vec<ChangeSummary>,
     /// The stack for each `stack_key`, filled on first use.
     by_key: OnceLock<HashMap<Option<String>, StackId>>,
     /// Diagnostics that belong to no stack.
@@ -61,8 +64,8 @@ pub struct Plan {
 /// The fields of a change that are counted. Each frame counts every change, and this compact copy
 /// makes that cache-friendly.
 #[derive(Clone, Copy)]
-struct Brief {
-    kind: Option<Kind>,
+struct ChangeSummary {
+    kind: Option<ChangeKind>,
     is_planned: bool,
     outcome: Option<Outcome>,
 }
@@ -75,8 +78,8 @@ pub struct ChangeId(u32);
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct ChangeKey {
     stack: Option<String>,
-    subject: Subject,
-    object: Object,
+    subject: Section,
+    object: ObjectKey,
 }
 
 /// The index of a stack in its plan.
@@ -104,17 +107,17 @@ impl Plan {
             first_ids.push(stack_of.len());
             stack_of.extend(stack.changes.iter().map(|_| StackId(id)));
         }
-        let brief = |change: &Change| Brief {
+        let summary = |change: &Change| ChangeSummary {
             kind: change.kind(),
             is_planned: change.is_planned(),
             outcome: change.outcome,
         };
-        let briefs = stacks.iter().flat_map(|stack| &stack.changes).map(brief).collect();
+        let briefs = stacks.iter().flat_map(|stack| &stack.changes).map(summary).collect();
         Self {
             stacks,
             first_ids,
             stack_of,
-            briefs,
+            summaries: briefs,
             by_key: OnceLock::new(),
             diagnostics: Unmasked::default(),
         }
@@ -141,7 +144,7 @@ impl Plan {
 
     /// The stack of this plan that corresponds to the stack `theirs` of `other`. If each plan has a
     /// single stack, their names need not match.
-    pub fn counterpart(&self, other: &Self, theirs: StackId) -> Option<StackId> {
+    pub fn matching_stack(&self, other: &Self, theirs: StackId) -> Option<StackId> {
         let both_alone = self.stacks.len() == 1 && other.stacks.len() == 1;
         if both_alone { Some(StackId(0)) } else { self.stack_with_key(&other.stack_key(theirs)) }
     }
@@ -156,7 +159,7 @@ impl Plan {
 
     pub fn change_key(&self, id: ChangeId) -> ChangeKey {
         let (stack, change) = (self.stack_key(self.stack_of(id)), &self[id]);
-        ChangeKey { stack, subject: change.subject, object: change.object_key() }
+        ChangeKey { stack, subject: change.section, object: change.object_key() }
     }
 
     /// The id of the change with this `key`. If there is none, the id that it would be sorted
@@ -189,34 +192,34 @@ impl Plan {
 
     /// The ids of the entries that `changes` yields.
     pub fn ids(&self) -> impl Iterator<Item = ChangeId> {
-        self.briefs
+        self.summaries
             .iter()
             .zip(0..)
-            .filter(|(brief, _)| brief.kind.is_some())
+            .filter(|(summary, _)| summary.kind.is_some())
             .map(|(_, id)| ChangeId(id))
     }
 
     /// The part of `ids`, which must be ascending, that is in `stack`.
-    pub fn within<'a>(&self, stack: StackId, ids: &'a [ChangeId]) -> &'a [ChangeId] {
+    pub fn ids_in_stack<'a>(&self, stack: StackId, ids: &'a [ChangeId]) -> &'a [ChangeId] {
         let start = ids.partition_point(|id| self.stack_of(*id) < stack);
         &ids[start..ids.partition_point(|id| self.stack_of(*id) <= stack)]
     }
 
     /// The entry for the current object at `address`, whether it changes or not.
     pub fn resource(&self, stack: StackId, address: &Address) -> Option<ChangeId> {
-        let key = (Subject::Resource, address, &None);
+        let key = (Section::Resource, address, &None);
         let found = self[stack].changes.binary_search_by(|change| change.sort_key().cmp(&key));
         found.ok().map(|at| ChangeId((self.first_ids[stack.index()] + at) as u32))
     }
 
     /// Counts the planned changes among `ids` by kind.
     pub fn count(&self, ids: impl IntoIterator<Item = ChangeId>) -> Counts {
-        let briefs = ids.into_iter().map(|id| self.briefs[id.index()]);
-        briefs.filter(|brief| brief.is_planned).filter_map(|brief| brief.kind).collect()
+        let briefs = ids.into_iter().map(|id| self.summaries[id.index()]);
+        briefs.filter(|summary| summary.is_planned).filter_map(|summary| summary.kind).collect()
     }
 
     pub fn outcome(&self, id: ChangeId) -> Option<Outcome> {
-        self.briefs[id.index()].outcome
+        self.summaries[id.index()].outcome
     }
 }
 

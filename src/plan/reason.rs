@@ -27,7 +27,7 @@ pub enum Reason {
 }
 
 /// A reason with its spelling in each format.
-struct Known {
+struct KnownReason {
     reason: Reason,
     /// The reason's number in a saved plan.
     number: i32,
@@ -36,12 +36,17 @@ struct Known {
     meaning: &'static str,
 }
 
-const fn known(reason: Reason, number: i32, name: &'static str, meaning: &'static str) -> Known {
-    Known { reason, number, name, meaning }
+const fn known(
+    reason: Reason,
+    number: i32,
+    name: &'static str,
+    meaning: &'static str,
+) -> KnownReason {
+    KnownReason { reason, number, name, meaning }
 }
 
 #[rustfmt::skip]
-static KNOWN: [Known; 16] = [
+static KNOWN: [KnownReason; 16] = [
     known(Reason::CannotUpdate, 3, "replace_because_cannot_update", "it cannot be changed in place"),
     known(Reason::Tainted, 1, "replace_because_tainted", "it is tainted"),
     known(Reason::Requested, 2, "replace_by_request", "-replace asks for it"),
@@ -61,12 +66,12 @@ static KNOWN: [Known; 16] = [
 ];
 
 impl Reason {
-    pub fn named(name: &str) -> Self {
+    pub fn from_name(name: &str) -> Self {
         let known = KNOWN.iter().find(|known| known.name == name);
         known.map_or_else(|| Self::Other(name.into()), |known| known.reason.clone())
     }
 
-    pub fn numbered(number: i32) -> Option<Self> {
+    pub fn from_number(number: i32) -> Option<Self> {
         KNOWN.iter().find(|known| known.number == number).map(|known| known.reason.clone())
     }
 
@@ -89,7 +94,7 @@ impl Reason {
         }
     }
 
-    fn describe(&self, field: impl Fn(&'static Known) -> &'static str) -> &str {
+    fn describe(&self, field: impl Fn(&'static KnownReason) -> &'static str) -> &str {
         match self {
             Self::Other(text) => text,
             _ => KNOWN.iter().find(|known| known.reason == *self).map_or("", field),

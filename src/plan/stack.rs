@@ -5,12 +5,12 @@ use std::path::PathBuf;
 use std::time::SystemTime;
 
 use super::{
-    Apply, Background, Change, Configuration, Dependencies, Diagnostic, Origin, Source, Subject,
-    Unmasked, Value,
+    ApplyLog, Change, ConfigAndState, Configuration, Diagnostic, Origin, Section, Source,
+    StateDependencies, Unmasked, Value,
 };
 
 /// The note on an incomplete stack lists no more than this many details.
-const MOST_DETAILS: usize = 20;
+const MAX_DETAILS: usize = 20;
 
 /// The changes of one run, with all else that the input says about that run.
 #[derive(Default)]
@@ -29,7 +29,7 @@ pub struct Stack {
     pub lineage: Option<String>,
     pub engine: Engine,
     pub under_terragrunt: bool,
-    pub goal: Goal,
+    pub mode: PlanMode,
     /// Whether the plan was made with `-target` or `-exclude`.
     pub targeted: bool,
     pub planned_at: Option<SystemTime>,
@@ -39,12 +39,12 @@ pub struct Stack {
     pub variables: Option<Vec<Variable>>,
     /// A list of the backend's type and its settings, which may hold credentials.
     pub backend: Option<Unmasked<Value>>,
-    pub background: Option<Unmasked<Box<dyn Background>>>,
+    pub config_and_state: Option<Unmasked<Box<dyn ConfigAndState>>>,
     /// The source that `--source` names. It is used only if the input holds no source itself.
     pub source: Option<Unmasked<Source>>,
     pub diagnostics: Unmasked<Vec<Diagnostic>>,
     /// What the input shows of an apply. The outcomes of the changes come from it.
-    pub apply: Unmasked<Apply>,
+    pub apply: Unmasked<ApplyLog>,
 }
 
 /// The format that a stack's changes were read from.
@@ -93,13 +93,13 @@ pub enum Engine {
 
 /// The planning mode: the default, `-destroy` or `-refresh-only`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Goal {
+pub enum PlanMode {
     #[default]
     Normal,
     Destroy,
     RefreshOnly,
     /// The changes look like those of `-destroy`, but the input does not say.
-    PerhapsDestroy,
+    MaybeDestroy,
 }
 
 /// An input variable of the root module.
@@ -114,12 +114,12 @@ impl Stack {
     /// A placeholder for a stack that should have a plan in the input, and has none.
     pub fn missing(name: String, why: &'static str) -> Self {
         let mut stack = Self { name: Some(name), ..Self::default() };
-        stack.mark_not_planned(why);
+        stack.set_not_planned(why);
         stack
     }
 
     /// Records that the last run wrote no plan for this stack.
-    pub fn mark_not_planned(&mut self, why: &'static str) {
+    pub fn set_not_planned(&mut self, why: &'static str) {
         let name = self.name.as_deref().unwrap_or("The stack");
         let summary = format!("{name} was not planned: {why}");
         let remedy = "Plan it again, or remove it from the input if it no longer exists.";
@@ -129,8 +129,8 @@ impl Stack {
 
     /// Records that parts of the plan are missing. `first` becomes the summary of a note, and
     /// `more` its detail.
-    pub fn mark_incomplete(&mut self, first: String, more: &[String]) {
-        let listed = more.iter().take(MOST_DETAILS);
+    pub fn set_incomplete(&mut self, first: String, more: &[String]) {
+        let listed = more.iter().take(MAX_DETAILS);
         let mut detail: String = listed.flat_map(|sentence| [sentence, ".\n"]).collect();
         detail += &format!(
             "What is listed may not be all that was planned. \
@@ -143,23 +143,24 @@ impl Stack {
 
     /// The source that `apply` would run: that in a saved plan, or else that of `--source`.
     pub fn applied_source(&self) -> Option<Unmasked<Source>> {
-        let embedded = self.background.as_ref().and_then(|embedded| embedded.expose().source());
+        let embedded =
+            self.config_and_state.as_ref().and_then(|embedded| embedded.expose().source());
         embedded.map(Unmasked::new).or_else(|| self.source.clone())
     }
 
     /// The `configuration` of plan JSON.
     pub fn json_configuration(&self) -> Option<Configuration> {
-        self.background.as_ref()?.expose().configuration()
+        self.config_and_state.as_ref()?.expose().configuration()
     }
 
     /// The dependencies in the state after the plan's refresh.
-    pub fn dependencies(&self) -> Option<Dependencies> {
-        self.background.as_ref()?.expose().dependencies()
+    pub fn dependencies(&self) -> Option<StateDependencies> {
+        self.config_and_state.as_ref()?.expose().dependencies()
     }
 
     /// The dependencies in the state before the plan's refresh. Only a saved plan has them.
-    pub fn former_dependencies(&self) -> Option<Dependencies> {
-        self.background.as_ref()?.expose().former_dependencies()
+    pub fn previous_dependencies(&self) -> Option<StateDependencies> {
+        self.config_and_state.as_ref()?.expose().previous_dependencies()
     }
 
     /// Whether the input shows an apply, which has changed the state since the plan.
@@ -168,18 +169,18 @@ impl Stack {
     }
 
     /// Whether any change needs a review.
-    pub fn has_work(&self) -> bool {
+    pub fn needs_review(&self) -> bool {
         self.changes.iter().any(Change::needs_review)
     }
 
     pub fn changes_outputs(&self) -> bool {
         self.changes
             .iter()
-            .any(|change| change.subject == Subject::Output && change.kind().is_some())
+            .any(|change| change.section == Section::Output && change.kind().is_some())
     }
 
-    pub fn defers(&self) -> bool {
-        self.changes.iter().any(|change| change.subject == Subject::Deferred)
+    pub fn has_deferred_changes(&self) -> bool {
+        self.changes.iter().any(|change| change.section == Section::Deferred)
     }
 }
 

@@ -14,22 +14,22 @@ pub enum Value {
     List(Vec<Value>),
     Map(Map),
     /// A string that holds JSON. Plan text prints only its structure, as `jsonencode(…)`.
-    Encoded {
+    JsonEncoded {
         document: Box<Value>,
         /// Whether the string differs from the other side's in whitespace.
-        respelt: bool,
+        whitespace_changed: bool,
     },
     /// Known only after apply.
     Unknown,
     /// A value that the plan flags as sensitive.
-    Secret(Box<Value>),
+    Sensitive(Box<Value>),
     /// A value that the plan does not flag, but that the reader cannot be sure is safe to show.
-    Withheld(Box<Value>),
+    PossiblySensitive(Box<Value>),
     /// In a list, this many unchanged elements that plan text leaves out.
     Elided(usize),
     /// A value that plan text does not print. If the two sides differ, each holds its `Side`, so
     /// that they compare unequal.
-    Unprinted(Option<Side>),
+    NotPrinted(Option<Side>),
 }
 
 /// An object, a block or a map: without a schema they look alike.
@@ -48,11 +48,11 @@ pub enum Side {
 }
 
 /// The way from a resource to one value inside it.
-pub type Path = Vec<Step>;
+pub type AttributePath = Vec<PathStep>;
 
 /// One step of an `AttributePath`: into a map or into a list.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Step {
+pub enum PathStep {
     Key(String),
     Index(usize),
 }
@@ -63,32 +63,34 @@ impl Value {
     }
 
     /// Makes the value `Sensitive`, unless it already is.
-    pub fn conceal(&mut self) {
+    pub fn set_sensitive(&mut self) {
         match std::mem::take(self) {
-            Self::Secret(inner) | Self::Withheld(inner) => *self = Self::Secret(inner),
-            plain => *self = Self::Secret(Box::new(plain)),
+            Self::Sensitive(inner) | Self::PossiblySensitive(inner) => {
+                *self = Self::Sensitive(inner)
+            }
+            plain => *self = Self::Sensitive(Box::new(plain)),
         }
     }
 
     /// Makes the value `PossiblySensitive`, unless it is already hidden.
-    pub fn withhold(&mut self) {
+    pub fn set_possibly_sensitive(&mut self) {
         if !self.is_hidden() {
-            *self = Self::Withheld(Box::new(std::mem::take(self)));
+            *self = Self::PossiblySensitive(Box::new(std::mem::take(self)));
         }
     }
 
     /// The value at `path`. The path cannot lead into a hidden value.
-    pub fn at(&mut self, path: &[Step]) -> Option<&mut Self> {
+    pub fn at(&mut self, path: &[PathStep]) -> Option<&mut Self> {
         path.iter().try_fold(self, |value, step| match (value, step) {
-            (Self::Map(map), Step::Key(key)) => map.entries.get_mut(key),
-            (Self::List(elements), Step::Index(index)) => elements.get_mut(*index),
+            (Self::Map(map), PathStep::Key(key)) => map.entries.get_mut(key),
+            (Self::List(elements), PathStep::Index(index)) => elements.get_mut(*index),
             _ => None,
         })
     }
 
     /// Whether the value must not be shown.
     pub fn is_hidden(&self) -> bool {
-        matches!(self, Self::Secret(_) | Self::Withheld(_))
+        matches!(self, Self::Sensitive(_) | Self::PossiblySensitive(_))
     }
 
     /// The values directly inside this one, hidden ones included.
@@ -96,9 +98,9 @@ impl Value {
         let (list, map) = match self {
             Self::List(elements) => (elements.as_slice(), None),
             Self::Map(map) => (&[][..], Some(map.entries.values())),
-            Self::Secret(inner) | Self::Withheld(inner) | Self::Encoded { document: inner, .. } => {
-                (std::slice::from_ref(&**inner), None)
-            }
+            Self::Sensitive(inner)
+            | Self::PossiblySensitive(inner)
+            | Self::JsonEncoded { document: inner, .. } => (std::slice::from_ref(&**inner), None),
             _ => (&[][..], None),
         };
         list.iter().chain(map.into_iter().flatten())

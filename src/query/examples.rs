@@ -3,17 +3,17 @@
 pub const SYNTAX: &str = "A space means and, a comma or, ! not, and * is a wildcard.";
 
 /// A query for the help, and what it finds.
-pub struct Example {
+pub struct QueryExample {
     pub query: &'static str,
     pub finds: &'static str,
 }
 
-const fn example(query: &'static str, finds: &'static str) -> Example {
-    Example { query, finds }
+const fn example(query: &'static str, finds: &'static str) -> QueryExample {
+    QueryExample { query, finds }
 }
 
 /// An example of each kind of term.
-pub const EXAMPLES: &[Example] = &[
+pub const EXAMPLES: &[QueryExample] = &[
     example("dynmo ord", "addresses, fuzzily if none holds the word"),
     example("action:delete,replace", "also create, update, destroy, move, import, …"),
     example("type:aws_iam_*", "the resource type"),

@@ -10,13 +10,13 @@ static MATCHER: LazyLock<SkimMatcherV2> = LazyLock::new(|| SkimMatcherV2::defaul
 
 /// Matches that score less than this percentage of the best are dropped: the letters of a short
 /// word are scattered over almost any address.
-const CUT: i64 = 85;
+const MIN_SCORE_PERCENT: i64 = 85;
 
 /// For each address, whether it is among the good matches of `word`.
 pub fn best<'a>(word: &str, addresses: impl Iterator<Item = &'a str>) -> Vec<bool> {
     let scores: Vec<_> = addresses.map(|address| MATCHER.fuzzy_match(address, word)).collect();
     let best = scores.iter().flatten().max().copied().unwrap_or(0);
-    let least = best.min(best * CUT / 100);
+    let least = best.min(best * MIN_SCORE_PERCENT / 100);
     scores.into_iter().map(|score| score.is_some_and(|score| score >= least)).collect()
 }
 

@@ -1,24 +1,24 @@
 //! The paths and the masked values of a change, in a form small enough to keep for every change of
 //! a large plan.
 
-use crate::diff::{Diff, Edit, Node, REDACTED, Shape};
+use crate::diff::{Diff, DiffNode, Edit, REDACTED, Shape};
 
 /// Separates the texts in an index. No pattern matches across it.
 const SEPARATOR: char = '\0';
 
 /// What `attr:`, `only:`, `value:` and `is:sensitive` search in one change.
-pub struct Searchable {
+pub struct SearchIndex {
     /// The dotted paths that change, without indexes.
     paths: Box<str>,
     /// The visible values of both sides.
     values: Box<str>,
     pub(super) sensitive: bool,
     /// False if the change may hold more than was read.
-    pub(super) whole: bool,
+    pub(super) is_complete: bool,
 }
 
-impl Searchable {
-    pub fn of(diff: &Diff) -> Self {
+impl SearchIndex {
+    pub fn new(diff: &Diff) -> Self {
         let mut paths = String::new();
         diff.root.for_each_leaf(&mut |leaf| {
             for (n, key) in leaf.keys().enumerate() {
@@ -35,7 +35,12 @@ impl Searchable {
         if sensitive {
             values = values.replace(REDACTED, SEPARATOR.encode_utf8(&mut [0]));
         }
-        Self { paths: paths.into(), values: values.into(), sensitive, whole: diff.caveat.is_none() }
+        Self {
+            paths: paths.into(),
+            values: values.into(),
+            sensitive,
+            is_complete: diff.problem.is_none(),
+        }
     }
 
     pub(super) fn changed_paths(&self) -> impl Iterator<Item = &str> {
@@ -49,7 +54,7 @@ impl Searchable {
 
 /// Appends the visible values of `node` to `values`. Within a JSON or YAML string (`in_document`),
 /// keys count as values too.
-fn collect_values(node: &Node, in_document: bool, values: &mut String) {
+fn collect_values(node: &DiffNode, in_document: bool, values: &mut String) {
     let mut add = |text: Option<&str>| {
         if let Some(text) = text {
             values.push_str(text);

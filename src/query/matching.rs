@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::pattern::Pattern;
-use super::{Query, Searchable, Since, Test, fuzzy};
-use crate::insight::Level;
-use crate::plan::{Action, Change, ChangeId, Kind, Outcome, Subject};
+use super::{Predicate, Query, SearchIndex, Since, fuzzy};
+use crate::insight::RiskLevel;
+use crate::plan::{Action, Change, ChangeId, ChangeKind, Outcome, Section};
 use crate::review::Verdict;
 
 /// A change with all that a query can ask about it.
@@ -18,14 +18,14 @@ pub struct Candidate<'a> {
     pub was_rejected: bool,
     pub drifted: bool,
     /// This and the next two are `None` unless `Query::needs_diff`.
-    pub inside: Option<&'a Searchable>,
-    pub risk: Option<Level>,
+    pub inside: Option<&'a SearchIndex>,
+    pub risk: Option<RiskLevel>,
     pub since: Option<Since>,
 }
 
 /// How a bare word in a query is matched.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Looseness {
+pub enum MatchMode {
     /// An address must contain the word. This is for commands that decide what is applied.
     Literal,
     /// A word that no address contains is matched fuzzily.
@@ -48,24 +48,24 @@ pub struct Highlighter {
 }
 
 impl Query {
-    pub fn select(&self, candidates: &[Candidate], looseness: Looseness) -> Selection {
+    pub fn select(&self, candidates: &[Candidate], match_mode: MatchMode) -> Selection {
         let mut selected = vec![true; candidates.len()];
         let mut highlighter = Highlighter::default();
         for term in &self.terms {
             let mut holds = vec![false; candidates.len()];
-            for test in &term.any_of {
-                let mut hits: Vec<_> = candidates.iter().map(|c| test.holds_for(c)).collect();
-                match test {
+            for predicate in &term.any_of {
+                let mut hits: Vec<_> = candidates.iter().map(|c| predicate.holds_for(c)).collect();
+                match predicate {
                     _ if term.negated => {}
-                    Test::Word(Pattern { plain: Some(word), .. })
-                        if looseness == Looseness::Fuzzy && !hits.contains(&true) =>
+                    Predicate::Word(Pattern { plain: Some(word), .. })
+                        if match_mode == MatchMode::Fuzzy && !hits.contains(&true) =>
                     {
                         hits =
                             fuzzy::best(word, candidates.iter().map(|c| c.change.address.as_str()));
                         highlighter.fuzzy.push(word.clone());
                     }
-                    Test::Word(pattern) => highlighter.literal.push(pattern.clone()),
-                    Test::Value(pattern) => highlighter.values.push(pattern.clone()),
+                    Predicate::Word(pattern) => highlighter.literal.push(pattern.clone()),
+                    Predicate::Value(pattern) => highlighter.values.push(pattern.clone()),
                     _ => {}
                 }
                 for (holds, hit) in holds.iter_mut().zip(hits) {
@@ -81,17 +81,17 @@ impl Query {
     }
 }
 
-impl Test {
+impl Predicate {
     fn holds_for(&self, candidate: &Candidate) -> bool {
         let Candidate { change, inside, .. } = candidate;
         let address = &change.address;
         // Drift is no action of the plan, so `action:` does not match it.
-        let acts = change.subject != Subject::Drift;
+        let acts = change.section != Section::Drift;
         let paths = || inside.iter().flat_map(|inside| inside.changed_paths());
         match self {
             Self::Word(pattern) | Self::Address(pattern) => pattern.matches(address.as_str()),
-            Self::Kind(Kind::Move) => acts && change.moved_from.is_some(),
-            Self::Kind(Kind::Import) => acts && change.import.is_some(),
+            Self::Kind(ChangeKind::Move) => acts && change.moved_from.is_some(),
+            Self::Kind(ChangeKind::Import) => acts && change.import.is_some(),
             Self::Kind(kind) => acts && change.kind() == Some(*kind),
             Self::Destroys => acts && matches!(change.action, Action::Delete | Action::Replace(_)),
             Self::Type(pattern) => pattern.matches(address.resource_type()),
@@ -102,7 +102,7 @@ impl Test {
             Self::Attribute(pattern) => paths().any(|path| pattern.matches(path)),
             Self::Only(patterns) => {
                 change.action == Action::Update
-                    && inside.is_some_and(|inside| inside.whole)
+                    && inside.is_some_and(|inside| inside.is_complete)
                     && paths().next().is_some()
                     && paths().all(|path| patterns.iter().any(|pattern| pattern.matches(path)))
             }
@@ -113,11 +113,11 @@ impl Test {
             Self::Risk(level) => change.is_planned() && candidate.risk == Some(*level),
             Self::Since(since) => candidate.since == Some(*since),
             Self::All(query) => query.terms.iter().all(|term| {
-                term.any_of.iter().any(|test| test.holds_for(candidate)) != term.negated
+                term.any_of.iter().any(|predicate| predicate.holds_for(candidate)) != term.negated
             }),
             Self::Drifted => candidate.drifted,
             Self::Applied => matches!(change.outcome, Some(Outcome::Applied | Outcome::Destroyed)),
-            Self::Failed => matches!(change.outcome, Some(Outcome::Failed | Outcome::Lost)),
+            Self::Failed => matches!(change.outcome, Some(Outcome::Failed | Outcome::NotRecreated)),
             Self::Unfinished => change.outcome.is_some_and(|outcome| outcome != Outcome::Applied),
         }
     }

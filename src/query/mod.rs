@@ -1,25 +1,25 @@
 //! The query language of `/`, `--filter` and `--deny`, such as `action:destroy !module:network`.
 //! docs/queries.md describes it.
 
-mod doubts;
 mod examples;
 mod fuzzy;
 mod index;
 mod matching;
 mod parse;
 mod pattern;
+mod warnings;
 
-pub use doubts::Doubt;
 pub use examples::{EXAMPLES, SYNTAX};
-pub use index::Searchable;
-pub use matching::{Candidate, Highlighter, Looseness, Selection};
+pub use index::SearchIndex;
+pub use matching::{Candidate, Highlighter, MatchMode, Selection};
 pub use parse::QueryError;
+pub use warnings::QueryWarning;
 
 use std::collections::BTreeMap;
 
 use self::pattern::Pattern;
-use crate::insight::Level;
-use crate::plan::Kind;
+use crate::insight::RiskLevel;
+use crate::plan::ChangeKind;
 use crate::review::Verdict;
 
 /// The `[filters]` of the config file, which a query uses as `@name`.
@@ -53,14 +53,14 @@ pub struct Query {
 #[derive(Clone, Debug)]
 struct Term {
     negated: bool,
-    any_of: Vec<Test>,
+    any_of: Vec<Predicate>,
 }
 
 /// One condition on a change.
 #[derive(Clone, Debug)]
-enum Test {
+enum Predicate {
     Word(Pattern),
-    Kind(Kind),
+    Kind(ChangeKind),
     Destroys,
     Type(Pattern),
     Module(Pattern),
@@ -72,7 +72,7 @@ enum Test {
     Only(Vec<Pattern>),
     Value(Pattern),
     Verdict(Verdict),
-    Risk(Level),
+    Risk(RiskLevel),
     Since(Since),
     Sensitive,
     Drifted,
@@ -90,53 +90,54 @@ impl Query {
 
     /// Whether the query asks about attributes or risk, so that every change has to be diffed
     /// first.
-    pub fn looks_inside(&self) -> bool {
-        self.any_test(|test| match test {
-            Test::Attribute(_)
-            | Test::Only(_)
-            | Test::Value(_)
-            | Test::Sensitive
-            | Test::Risk(_)
-            | Test::Since(_) => true,
+    pub fn needs_diff(&self) -> bool {
+        self.any_predicate(|predicate| match predicate {
+            Predicate::Attribute(_)
+            | Predicate::Only(_)
+            | Predicate::Value(_)
+            | Predicate::Sensitive
+            | Predicate::Risk(_)
+            | Predicate::Since(_) => true,
             // These are listed in full, so that adding a predicate forces a decision here.
-            Test::Word(_)
-            | Test::Kind(_)
-            | Test::Destroys
-            | Test::Type(_)
-            | Test::Module(_)
-            | Test::Stack(_)
-            | Test::Address(_)
-            | Test::Verdict(_)
-            | Test::Drifted
-            | Test::Applied
-            | Test::Failed
-            | Test::Unfinished
-            | Test::All(_) => false,
+            Predicate::Word(_)
+            | Predicate::Kind(_)
+            | Predicate::Destroys
+            | Predicate::Type(_)
+            | Predicate::Module(_)
+            | Predicate::Stack(_)
+            | Predicate::Address(_)
+            | Predicate::Verdict(_)
+            | Predicate::Drifted
+            | Predicate::Applied
+            | Predicate::Failed
+            | Predicate::Unfinished
+            | Predicate::All(_) => false,
         })
     }
 
     /// Whether the query needs `--since`.
     pub fn compares_plans(&self) -> bool {
-        self.any_test(|test| matches!(test, Test::Since(_)))
+        self.any_predicate(|predicate| matches!(predicate, Predicate::Since(_)))
     }
 
     /// Whether marking a change can alter what the query matches.
     pub fn asks_for_verdicts(&self) -> bool {
-        self.any_test(|test| matches!(test, Test::Verdict(_)))
+        self.any_predicate(|predicate| matches!(predicate, Predicate::Verdict(_)))
     }
 
-    fn any_test(&self, is_wanted: fn(&Test) -> bool) -> bool {
-        self.tests().into_iter().any(is_wanted)
+    fn any_predicate(&self, is_wanted: fn(&Predicate) -> bool) -> bool {
+        self.predicates().into_iter().any(is_wanted)
     }
 
     /// All predicates of the query, including those within named filters.
-    fn tests(&self) -> Vec<&Test> {
-        let own = self.terms.iter().flat_map(|term| &term.any_of);
-        own.flat_map(|test| match test {
-            Test::All(inner) => inner.tests(),
-            _ => vec![test],
-        })
-        .collect()
+    fn predicates(&self) -> Vec<&Predicate> {
+        let predicates = self.terms.iter().flat_map(|term| &term.any_of);
+        predicates
+            .flat_map(|predicate| match predicate {
+                Predicate::All(inner) => inner.predicates(),
+                _ => vec![predicate],
+            })
+            .collect()
     }
 }
 

@@ -1,9 +1,9 @@
 //! Parses the text of a query.
 
-use super::pattern::{Extent, Pattern, Piece};
-use super::{NamedFilters, Query, Since, Term, Test};
-use crate::insight::Level;
-use crate::plan::{Kind, closing_quote};
+use super::pattern::{MatchScope, Pattern, PatternPart};
+use super::{NamedFilters, Predicate, Query, Since, Term};
+use crate::insight::RiskLevel;
+use crate::plan::{ChangeKind, closing_quote};
 use crate::review::Verdict;
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -24,61 +24,61 @@ pub enum QueryError {
 
 /// How the values after a `key:` are parsed.
 #[derive(Clone, Copy)]
-enum Key {
+enum QueryKey {
     /// Each value is a pattern for this predicate.
-    Pattern(fn(Pattern) -> Test, Extent),
+    Pattern(fn(Pattern) -> Predicate, MatchScope),
     Only,
     /// Each value is a name in this table.
-    OneOf(&'static [(&'static str, Test)]),
+    OneOf(&'static [(&'static str, Predicate)]),
 }
 
-const WORD: Key = Key::Pattern(Test::Word, Extent::Anywhere);
+const WORD: QueryKey = QueryKey::Pattern(Predicate::Word, MatchScope::Anywhere);
 
-const KEYS: &[(&str, Key)] = &[
-    ("action", Key::OneOf(ACTIONS)),
-    ("type", Key::Pattern(Test::Type, Extent::Whole)),
-    ("module", Key::Pattern(Test::Module, Extent::Module)),
-    ("stack", Key::Pattern(Test::Stack, Extent::Whole)),
-    ("addr", Key::Pattern(Test::Address, Extent::Whole)),
-    ("attr", Key::Pattern(Test::Attribute, Extent::Path)),
-    ("only", Key::Only),
-    ("value", Key::Pattern(Test::Value, Extent::Anywhere)),
-    ("risk", Key::OneOf(LEVELS)),
-    ("is", Key::OneOf(STATES)),
+const KEYS: &[(&str, QueryKey)] = &[
+    ("action", QueryKey::OneOf(ACTIONS)),
+    ("type", QueryKey::Pattern(Predicate::Type, MatchScope::Whole)),
+    ("module", QueryKey::Pattern(Predicate::Module, MatchScope::Module)),
+    ("stack", QueryKey::Pattern(Predicate::Stack, MatchScope::Whole)),
+    ("addr", QueryKey::Pattern(Predicate::Address, MatchScope::Whole)),
+    ("attr", QueryKey::Pattern(Predicate::Attribute, MatchScope::Path)),
+    ("only", QueryKey::Only),
+    ("value", QueryKey::Pattern(Predicate::Value, MatchScope::Anywhere)),
+    ("risk", QueryKey::OneOf(LEVELS)),
+    ("is", QueryKey::OneOf(STATES)),
 ];
 
-const ACTIONS: &[(&str, Test)] = &[
-    ("create", Test::Kind(Kind::Create)),
-    ("update", Test::Kind(Kind::Update)),
-    ("delete", Test::Kind(Kind::Delete)),
-    ("replace", Test::Kind(Kind::Replace)),
-    ("destroy", Test::Destroys),
-    ("read", Test::Kind(Kind::Read)),
-    ("forget", Test::Kind(Kind::Forget)),
-    ("move", Test::Kind(Kind::Move)),
-    ("import", Test::Kind(Kind::Import)),
-    ("invoke", Test::Kind(Kind::Invoke)),
+const ACTIONS: &[(&str, Predicate)] = &[
+    ("create", Predicate::Kind(ChangeKind::Create)),
+    ("update", Predicate::Kind(ChangeKind::Update)),
+    ("delete", Predicate::Kind(ChangeKind::Delete)),
+    ("replace", Predicate::Kind(ChangeKind::Replace)),
+    ("destroy", Predicate::Destroys),
+    ("read", Predicate::Kind(ChangeKind::Read)),
+    ("forget", Predicate::Kind(ChangeKind::Forget)),
+    ("move", Predicate::Kind(ChangeKind::Move)),
+    ("import", Predicate::Kind(ChangeKind::Import)),
+    ("invoke", Predicate::Kind(ChangeKind::Invoke)),
 ];
 
-const LEVELS: &[(&str, Test)] = &[
-    ("high", Test::Risk(Level::High)),
-    ("medium", Test::Risk(Level::Medium)),
-    ("low", Test::Risk(Level::Low)),
+const LEVELS: &[(&str, Predicate)] = &[
+    ("high", Predicate::Risk(RiskLevel::High)),
+    ("medium", Predicate::Risk(RiskLevel::Medium)),
+    ("low", Predicate::Risk(RiskLevel::Low)),
 ];
 
-const STATES: &[(&str, Test)] = &[
-    ("approved", Test::Verdict(Verdict::Approved)),
-    ("rejected", Test::Verdict(Verdict::Rejected)),
-    ("unreviewed", Test::Verdict(Verdict::Unreviewed)),
-    ("stale", Test::Verdict(Verdict::Stale)),
-    ("sensitive", Test::Sensitive),
-    ("drifted", Test::Drifted),
-    ("applied", Test::Applied),
-    ("failed", Test::Failed),
-    ("unfinished", Test::Unfinished),
-    ("new", Test::Since(Since::New)),
-    ("different", Test::Since(Since::Different)),
-    ("same", Test::Since(Since::Same)),
+const STATES: &[(&str, Predicate)] = &[
+    ("approved", Predicate::Verdict(Verdict::Approved)),
+    ("rejected", Predicate::Verdict(Verdict::Rejected)),
+    ("unreviewed", Predicate::Verdict(Verdict::Unreviewed)),
+    ("stale", Predicate::Verdict(Verdict::Stale)),
+    ("sensitive", Predicate::Sensitive),
+    ("drifted", Predicate::Drifted),
+    ("applied", Predicate::Applied),
+    ("failed", Predicate::Failed),
+    ("unfinished", Predicate::Unfinished),
+    ("new", Predicate::Since(Since::New)),
+    ("different", Predicate::Since(Since::Different)),
+    ("same", Predicate::Since(Since::Same)),
 ];
 
 fn names<T>(table: &[(&str, T)]) -> String {
@@ -98,7 +98,7 @@ impl Query {
                 let named = filters.get(name).cloned();
                 let named = named.ok_or_else(|| QueryError::UnknownFilter(name.to_owned()))?;
                 if word.starts_with('!') {
-                    terms.push(Term { negated: true, any_of: vec![Test::All(named)] });
+                    terms.push(Term { negated: true, any_of: vec![Predicate::All(named)] });
                 } else {
                     terms.extend(named.terms);
                 }
@@ -127,17 +127,18 @@ fn term(rest: &mut &str) -> Result<Term, QueryError> {
     if values.is_empty() {
         return Err(QueryError::NoValue(whole[..whole.len() - rest.len()].to_owned()));
     }
-    let has_capital =
-        |piece: &Piece| matches!(piece, Piece::Text(t) if t.contains(char::is_uppercase));
+    let has_capital = |piece: &PatternPart| matches!(piece, PatternPart::Text(t) if t.contains(char::is_uppercase));
     let case_counts = values.iter().flatten().any(has_capital);
     let patterns = |extent| -> Result<Vec<_>, _> {
         let pattern = |pieces: &Vec<_>| Pattern::new(pieces, extent, case_counts);
         values.iter().map(pattern).collect::<Option<_>>().ok_or(QueryError::TooLong)
     };
     let any_of = match key {
-        Key::Pattern(test, extent) => patterns(extent)?.into_iter().map(test).collect(),
-        Key::Only => vec![Test::Only(patterns(Extent::Path)?)],
-        Key::OneOf(table) => {
+        QueryKey::Pattern(predicate, extent) => {
+            patterns(extent)?.into_iter().map(predicate).collect()
+        }
+        QueryKey::Only => vec![Predicate::Only(patterns(MatchScope::Path)?)],
+        QueryKey::OneOf(table) => {
             values.iter().map(|pieces| one_of(name, table, pieces)).collect::<Result<_, _>>()?
         }
     };
@@ -149,10 +150,10 @@ fn split_key(term: &str) -> Option<(&str, &str)> {
         .filter(|(name, _)| !name.is_empty() && name.chars().all(char::is_alphabetic))
 }
 
-impl Key {
+impl QueryKey {
     /// Whether `text`, which follows a comma and a space, continues this key's list instead of
     /// starting a new term.
-    fn goes_on_with(self, text: &str) -> bool {
+    fn is_continued_by(self, text: &str) -> bool {
         let value = text.split([' ', ',']).next().unwrap_or_default();
         match self {
             Self::OneOf(table) => look_up(table, value).is_some(),
@@ -164,33 +165,33 @@ impl Key {
 }
 
 /// The term that a user who typed the bare `word` probably meant: `action:delete` for `delete`.
-pub(super) fn meant_by(word: &str) -> Option<String> {
+pub(super) fn suggestion(word: &str) -> Option<String> {
     if let Some((name, value)) = word.split_once('=') {
         return look_up(KEYS, name).map(|(key, _)| format!("{key}:{value}"));
     }
     KEYS.iter().find_map(|(name, key)| match key {
-        Key::OneOf(table) => look_up(table, word).map(|(value, _)| format!("{name}:{value}")),
-        Key::Pattern(..) | Key::Only => None,
+        QueryKey::OneOf(table) => look_up(table, word).map(|(value, _)| format!("{name}:{value}")),
+        QueryKey::Pattern(..) | QueryKey::Only => None,
     })
 }
 
 fn one_of(
     key: &'static str,
-    table: &[(&'static str, Test)],
-    pieces: &[Piece],
-) -> Result<Test, QueryError> {
-    let typed = |piece: &Piece| match piece {
-        Piece::Text(text) | Piece::Key(text) => text.clone(),
-        Piece::Wildcard => "*".to_owned(),
+    table: &[(&'static str, Predicate)],
+    pieces: &[PatternPart],
+) -> Result<Predicate, QueryError> {
+    let typed = |piece: &PatternPart| match piece {
+        PatternPart::Text(text) | PatternPart::Key(text) => text.clone(),
+        PatternPart::Wildcard => "*".to_owned(),
     };
     let value: String = pieces.iter().map(typed).collect();
-    let test = look_up(table, &value).map(|(_, test)| test.clone());
-    test.ok_or_else(|| QueryError::UnknownValue { key, value, valid: names(table) })
+    let predicate = look_up(table, &value).map(|(_, predicate)| predicate.clone());
+    predicate.ok_or_else(|| QueryError::UnknownValue { key, value, valid: names(table) })
 }
 
 /// Consumes the comma-separated values of a term, up to the next space that is neither quoted nor
 /// in an instance key.
-fn values(rest: &mut &str, key: Key) -> Result<Vec<Vec<Piece>>, QueryError> {
+fn values(rest: &mut &str, key: QueryKey) -> Result<Vec<Vec<PatternPart>>, QueryError> {
     let mut values = Vec::new();
     let mut pieces = Vec::new();
     let mut quoted = false;
@@ -200,19 +201,19 @@ fn values(rest: &mut &str, key: Key) -> Result<Vec<Vec<Piece>>, QueryError> {
             ('[', _) if rest.starts_with("[\"") && (!quoted || is_key(rest)) => {
                 // An instance key that is still being typed runs to the end of the text.
                 length = closing_quote(&rest[2..]).map_or(rest.len(), |end| end + 3);
-                pieces.push(Piece::Key(rest[..length].to_owned()));
+                pieces.push(PatternPart::Key(rest[..length].to_owned()));
             }
             ('"', _) => quoted = !quoted,
-            ('*', _) => pieces.push(Piece::Wildcard),
+            ('*', _) => pieces.push(PatternPart::Wildcard),
             (',', _) if !quoted => {
                 values.push(std::mem::take(&mut pieces));
                 let next = rest[1..].trim_start();
-                if key.goes_on_with(next) {
+                if key.is_continued_by(next) {
                     length = rest.len() - next.len();
                 }
             }
-            (_, Some(Piece::Text(text))) => text.push(c),
-            _ => pieces.push(Piece::Text(c.into())),
+            (_, Some(PatternPart::Text(text))) => text.push(c),
+            _ => pieces.push(PatternPart::Text(c.into())),
         }
         *rest = &rest[length..];
     }

@@ -6,7 +6,7 @@ use regex::Regex;
 
 /// One part of a value as it was typed.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Piece {
+pub enum PatternPart {
     Text(String),
     /// An instance key such as `["a*"]`, in which `*` is literal and case matters.
     Key(String),
@@ -15,7 +15,7 @@ pub enum Piece {
 
 /// Which part of a text a pattern has to match.
 #[derive(Clone, Copy)]
-pub enum Extent {
+pub enum MatchScope {
     Anywhere,
     Whole,
     /// A module path, with its instances and children. `module.` may be left out.
@@ -34,28 +34,28 @@ pub struct Pattern {
 
 impl Pattern {
     /// `None` if the pattern is too long to compile.
-    pub fn new(pieces: &[Piece], extent: Extent, case_counts: bool) -> Option<Self> {
+    pub fn new(pieces: &[PatternPart], extent: MatchScope, case_counts: bool) -> Option<Self> {
         let mut body = String::new();
         for piece in pieces {
             body += &match (piece, extent) {
-                (Piece::Wildcard, _) => r"[^\x00]*".to_owned(),
-                (Piece::Key(key), _) => format!("(?-i:{})", regex::escape(key)),
-                (Piece::Text(text), Extent::Module) => {
+                (PatternPart::Wildcard, _) => r"[^\x00]*".to_owned(),
+                (PatternPart::Key(key), _) => format!("(?-i:{})", regex::escape(key)),
+                (PatternPart::Text(text), MatchScope::Module) => {
                     regex::escape(text).replace(r"\.", r"\.(?:module\.)?")
                 }
-                (Piece::Text(text), _) => regex::escape(text),
+                (PatternPart::Text(text), _) => regex::escape(text),
             };
         }
         let (start, end) = match extent {
-            Extent::Anywhere => ("", ""),
-            Extent::Whole => ("^", "$"),
-            Extent::Module => (r"^(?:module\.)?", r"(?:$|\[|\.module\.)"),
-            Extent::Path => ("^", r"(?:$|\.)"),
+            MatchScope::Anywhere => ("", ""),
+            MatchScope::Whole => ("^", "$"),
+            MatchScope::Module => (r"^(?:module\.)?", r"(?:$|\[|\.module\.)"),
+            MatchScope::Path => ("^", r"(?:$|\.)"),
         };
         let flags = if case_counts { "" } else { "(?i)" };
         let regex = Regex::new(&format!("{flags}{start}{body}{end}")).ok()?;
         let plain = match pieces {
-            [Piece::Text(text)] => Some(text.clone()),
+            [PatternPart::Text(text)] => Some(text.clone()),
             _ => None,
         };
         Some(Self { regex, plain })

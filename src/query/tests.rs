@@ -1,16 +1,16 @@
 use serde_json::json;
 
-use super::{EXAMPLES, Looseness, NamedFilters, Query, QueryError};
+use super::{EXAMPLES, MatchMode, NamedFilters, Query, QueryError};
 use crate::testing::{self, DEMO, plan_json, resource};
 
 fn parse(text: &str) -> Result<Query, QueryError> {
     Query::parse(text, &NamedFilters::new())
 }
 
-fn found_in(input: &str, query: &str, looseness: Looseness) -> Vec<String> {
-    let analysis = testing::analysis(input);
-    let ids = analysis.select(&testing::query(query), looseness).ids;
-    let changes = ids.into_iter().map(|id| &analysis.plan()[id]);
+fn found_in(input: &str, query: &str, match_mode: MatchMode) -> Vec<String> {
+    let loaded = testing::loaded(input);
+    let ids = loaded.select(&testing::query(query), match_mode).ids;
+    let changes = ids.into_iter().map(|id| &loaded.plan()[id]);
     changes.filter(|change| change.is_planned()).map(|change| change.address.to_string()).collect()
 }
 
@@ -41,13 +41,13 @@ fn terms_pick_changes() {
         ("dynmo sess", 1),
         ("!dynmo", 26),
     ] {
-        assert_eq!(found_in(DEMO, query, Looseness::Fuzzy).len(), count, "{query}");
+        assert_eq!(found_in(DEMO, query, MatchMode::Fuzzy).len(), count, "{query}");
     }
 }
 
 #[test]
 fn a_literal_query_is_never_loose() {
-    assert_eq!(found_in(DEMO, "dynmo", Looseness::Literal), [""; 0]);
+    assert_eq!(found_in(DEMO, "dynmo", MatchMode::Literal), [""; 0]);
 }
 
 #[test]
@@ -57,7 +57,7 @@ fn a_key_is_matched_exactly_as_it_is_pasted() {
     let plan = plan_json(&addresses.map(|address| resource(address, json!({}))));
     for address in addresses {
         for query in [address.to_owned(), format!("addr:{address}")] {
-            assert_eq!(found_in(&plan, &query, Looseness::Literal), [address], "{query}");
+            assert_eq!(found_in(&plan, &query, MatchMode::Literal), [address], "{query}");
         }
     }
 }
@@ -67,8 +67,8 @@ fn a_move_or_import_counts_beside_another_action() {
     let mut moved = resource("a.moved", json!({}));
     moved["previous_address"] = "a.old".into();
     let plan = plan_json(&[moved, resource("a.imported", json!({"importing": {"id": "7"}}))]);
-    assert_eq!(found_in(&plan, "action:move", Looseness::Literal), ["a.moved"]);
-    assert_eq!(found_in(&plan, "action:import action:update", Looseness::Literal), ["a.imported"]);
+    assert_eq!(found_in(&plan, "action:move", MatchMode::Literal), ["a.moved"]);
+    assert_eq!(found_in(&plan, "action:import action:update", MatchMode::Literal), ["a.imported"]);
 }
 
 #[test]
@@ -96,7 +96,7 @@ proptest::proptest! {
     #[test]
     fn any_term_is_refused_or_parts_the_changes_with_its_negation(text in TERM) {
         let plan = plan_json(&[resource("a_b.c[\"é\"]", json!({"after": {"a": "b"}}))]);
-        let found = |text: &str| found_in(&plan, text, Looseness::Literal).len();
+        let found = |text: &str| found_in(&plan, text, MatchMode::Literal).len();
         if parse(&text).is_ok_and(|query| query.terms.len() == 1) && !text.starts_with(['!', '@']) {
             assert_eq!(found(&text) + found(&format!("!{text}")), 1);
         }

@@ -12,7 +12,7 @@ use super::{ReadError, bounded};
 /// One row of the report of `terragrunt run --all --report-file`.
 #[derive(Deserialize)]
 #[serde(rename_all = "PascalCase")]
-pub struct Unit {
+pub struct ReportedUnit {
     pub name: String,
     result: RunResult,
     reason: Option<String>,
@@ -29,7 +29,7 @@ enum RunResult {
     Excluded,
 }
 
-impl Unit {
+impl ReportedUnit {
     pub fn is_excluded(&self) -> bool {
         self.result == RunResult::Excluded
     }
@@ -45,7 +45,7 @@ impl Unit {
     }
 }
 
-pub fn units(file: &Path) -> Result<Vec<Unit>, ReadError> {
+pub fn units(file: &Path) -> Result<Vec<ReportedUnit>, ReadError> {
     let text = bounded::text(File::open(file)?, 0)?;
     let text = text.trim();
     let units = if text.starts_with(['[', '{']) {
@@ -55,8 +55,11 @@ pub fn units(file: &Path) -> Result<Vec<Unit>, ReadError> {
         rows.deserialize().map(Result::ok).collect()
     } else {
         let names = text.split(['\n', '\r']).map(str::trim).filter(|name| !name.is_empty());
-        let unit =
-            |name: &str| Unit { name: name.into(), result: RunResult::Succeeded, reason: None };
+        let unit = |name: &str| ReportedUnit {
+            name: name.into(),
+            result: RunResult::Succeeded,
+            reason: None,
+        };
         Some(names.map(unit).collect())
     };
     units.filter(|units: &Vec<_>| !units.is_empty()).ok_or(ReadError::NoUnits)

@@ -21,20 +21,20 @@ const NEVER_PLANS: &[&str] =
 const WORKSPACE_STATES: &str = "terraform.tfstate.d";
 
 /// A stack, and the file that it was read from.
-struct Found {
+struct FoundPlan {
     file: PathBuf,
     stack: Stack,
 }
 
 /// A file that could not be read as a plan.
-struct Skipped {
+struct UnreadFile {
     file: PathBuf,
     error: ReadError,
 }
 
 /// The contents of a folder and its subfolders, as paths relative to it.
 #[derive(Default)]
-struct Listing {
+struct FolderListing {
     /// The files that could be plans, including broken symbolic links.
     files: Vec<PathBuf>,
     empty_folders: Vec<PathBuf>,
@@ -43,21 +43,20 @@ struct Listing {
 /// Reads the plans below `root`. Each is named after its folder, or after its file if the folder
 /// has several.
 pub fn stacks(root: &Path, variables: &[String]) -> Result<Vec<Stack>, ReadError> {
-    let Listing { files, empty_folders } = Listing::of(root)?;
+    let FolderListing { files, empty_folders } = FolderListing::new(root)?;
     let (mut found, mut skipped) = (Vec::new(), Vec::new());
     for file in files {
         match super::path(&root.join(&file), variables) {
-            Ok(stacks) => {
-                found.extend(stacks.into_iter().map(|stack| Found { file: file.clone(), stack }))
-            }
-            Err(error) => skipped.push(Skipped { file, error }),
+            Ok(stacks) => found
+                .extend(stacks.into_iter().map(|stack| FoundPlan { file: file.clone(), stack })),
+            Err(error) => skipped.push(UnreadFile { file, error }),
         }
     }
-    skipped.retain(|skipped| skipped.was_to_be_a_plan(root, &found));
-    found.extend(skipped.into_iter().map(Skipped::stand_in));
+    skipped.retain(|skipped| skipped.was_meant_as_plan(root, &found));
+    found.extend(skipped.into_iter().map(UnreadFile::placeholder));
     found.sort_by(|a, b| a.file.cmp(&b.file));
 
-    let mut by_folder: BTreeMap<String, Vec<Found>> = BTreeMap::new();
+    let mut by_folder: BTreeMap<String, Vec<FoundPlan>> = BTreeMap::new();
     for found in found {
         let folder = found.file.parent().unwrap_or(root).display().to_string();
         by_folder.entry(folder).or_default().push(found);
@@ -75,7 +74,7 @@ pub fn stacks(root: &Path, variables: &[String]) -> Result<Vec<Stack>, ReadError
 
 /// The paths of the files that `stacks` would try to read. Empty if `root` cannot be listed.
 pub fn files_below(root: &Path) -> Vec<PathBuf> {
-    Listing::of(root).unwrap_or_default().files.iter().map(|file| root.join(file)).collect()
+    FolderListing::new(root).unwrap_or_default().files.iter().map(|file| root.join(file)).collect()
 }
 
 /// The stack for an empty folder. Terragrunt makes a unit's folder before it plans, and leaves it
@@ -87,8 +86,8 @@ fn failed_unit(folder: &Path) -> Stack {
     stack
 }
 
-impl Listing {
-    fn of(root: &Path) -> Result<Self, ReadError> {
+impl FolderListing {
+    fn new(root: &Path) -> Result<Self, ReadError> {
         let mut listing = Self::default();
         let relative = |path: &Path| path.strip_prefix(root).unwrap_or(path).to_owned();
         for entry in WalkDir::new(root).follow_links(true).into_iter().filter_entry(is_searched) {
@@ -125,10 +124,10 @@ fn is_source(file: &Path) -> bool {
     file.extension().is_some_and(|extension| NEVER_PLANS.iter().any(|never| extension == *never))
 }
 
-impl Skipped {
+impl UnreadFile {
     /// Whether the file was meant to be a plan. Its content cannot tell, so this compares its name
     /// with those of the `plans` beside it.
-    fn was_to_be_a_plan(&self, root: &Path, plans: &[Found]) -> bool {
+    fn was_meant_as_plan(&self, root: &Path, plans: &[FoundPlan]) -> bool {
         let Self { file, error } = self;
         let shares = |part: fn(&Path) -> Option<&OsStr>| {
             plans.iter().any(|plan| part(&plan.file) == part(file))
@@ -156,21 +155,21 @@ impl Skipped {
 
     /// An incomplete stack for the file, so that a plan that cannot be read is not silently
     /// missing.
-    fn stand_in(self) -> Found {
+    fn placeholder(self) -> FoundPlan {
         let mut stack = Stack::default();
-        stack.mark_incomplete(
+        stack.set_incomplete(
             format!("{} cannot be read", self.file.display()),
             &[self.error.to_string()],
         );
-        Found { file: self.file, stack }
+        FoundPlan { file: self.file, stack }
     }
 }
 
-fn name(folder: &str, files: Vec<Found>) -> Vec<Stack> {
+fn name(folder: &str, files: Vec<FoundPlan>) -> Vec<Stack> {
     // Files that differ only in their extension are one plan in several formats.
     let several = files.iter().any(|found| found.file.file_prefix() != files[0].file.file_prefix());
     let mut runs = Vec::new();
-    for Found { file, mut stack } in files {
+    for FoundPlan { file, mut stack } in files {
         stack.under_terragrunt |= !folder.is_empty()
             && (file.ends_with("tfplan.json") || file.ends_with("tfplan.tfplan"));
         if stack.name.is_none() {
@@ -178,14 +177,14 @@ fn name(folder: &str, files: Vec<Found>) -> Vec<Stack> {
             stack.name =
                 if several { Some(file.display().to_string()) } else { stack.directory.clone() };
         }
-        runs.push(Run::whole(stack));
+        runs.push(Run::from_document(stack));
     }
     run::merge(runs)
 }
 
 /// Each relative path that `folder` ends with, the longest first. A plan that is saved in
 /// `.plans/prod/app` was made in one of these, usually `prod/app`.
-pub fn ends_of(folder: &Path) -> impl Iterator<Item = &Path> {
+pub fn suffixes(folder: &Path) -> impl Iterator<Item = &Path> {
     let mut parts = folder.components();
     std::iter::from_fn(move || parts.next().map(|_| parts.as_path()))
         .filter(|end| !end.as_os_str().is_empty())

@@ -16,7 +16,7 @@ mod bounded;
 mod error;
 pub mod expected;
 mod folder;
-mod guess;
+mod heuristic;
 mod json;
 mod log;
 mod piped;
@@ -35,11 +35,11 @@ use std::path::Path;
 use prost::bytes::Bytes;
 
 pub use error::ReadError;
-pub use folder::{ends_of, files_below};
-pub use piped::Piped;
+pub use folder::{files_below, suffixes};
+pub use piped::PipedOutput;
 pub use run::join_applies;
 
-use crate::plan::{Excerpt, Origin, Stack};
+use crate::plan::{Origin, SharedStr, Stack};
 
 /// How the files of gzip, xz and zstd begin.
 const COMPRESSED: &[&[u8]] = &[b"\x1f\x8b", b"\xfd7zX", b"\x28\xb5\x2f\xfd"];
@@ -77,7 +77,7 @@ fn read(
         let bytes = Bytes::from(bounded::bytes(input, size)?);
         (vec![saved::stack(bytes.clone(), path)?], Origin::new(file, bytes))
     } else {
-        let text = Excerpt::from(bounded::text(input, size)?);
+        let text = SharedStr::from(bounded::text(input, size)?);
         let stacks = match (in_text(&text), path) {
             (Err(ReadError::Encrypted), Some(path)) => vec![saved::decrypted(path, variables)?],
             (stacks, _) => stacks?,
@@ -87,13 +87,13 @@ fn read(
     Ok(stacks.into_iter().map(|stack| Stack { origin: Some(origin.clone()), ..stack }).collect())
 }
 
-fn in_text(text: &Excerpt) -> Result<Vec<Stack>, ReadError> {
+fn in_text(text: &SharedStr) -> Result<Vec<Stack>, ReadError> {
     match text.trim_start().bytes().next() {
         None => Err(ReadError::Empty),
         // JSON that is not just a plan may still be a JSON log, or a plan with other output after
         // it.
         Some(b'{') => match json::stacks(text) {
-            Ok(stacks) => Ok(run::merge(stacks.into_iter().map(run::Run::whole).collect())),
+            Ok(stacks) => Ok(run::merge(stacks.into_iter().map(run::Run::from_document).collect())),
             Err(error @ (ReadError::NotAPlan | ReadError::BadJson { .. })) => {
                 log::stacks(text).map_err(|_| error)
             }

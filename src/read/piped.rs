@@ -5,12 +5,12 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::run::{Progress, Stage};
-use crate::plan::{Address, State, Work};
+use super::run::{ProgressLine, Stage};
+use crate::plan::{Address, OperationKind, OperationState};
 
 /// How one run of `plan` or `apply` went.
 #[derive(Default)]
-pub struct Piped {
+pub struct PipedOutput {
     /// Whether a plan ran to its end.
     pub planned: bool,
     /// Whether an apply ran to its end.
@@ -39,15 +39,15 @@ static ABOUT_OTHER_UNIT: LazyLock<Regex> =
 /// The start of an output's value that has several lines.
 static HEREDOC: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"<<-?(EOT_*)$").unwrap());
 
-impl Piped {
+impl PipedOutput {
     /// Reads Terraform's text or its `-json` events, with any lines of Terragrunt's log among them.
-    pub fn of(output: &[u8]) -> Self {
+    pub fn parse(output: &[u8]) -> Self {
         let text = anstream::adapter::strip_str(&String::from_utf8_lossy(output)).to_string();
         let mut piped = Self::default();
         let mut lines = text.lines();
         while let Some(line) = lines.next() {
-            if let Some(opener) = HEREDOC.captures(line).filter(|_| piped.applied) {
-                lines.find(|line| line.trim().trim_end_matches(',') == &opener[1]);
+            if let Some(block_start) = HEREDOC.captures(line).filter(|_| piped.applied) {
+                lines.find(|line| line.trim().trim_end_matches(',') == &block_start[1]);
             }
             let event =
                 line.starts_with('{').then(|| serde_json::from_str::<serde_json::Value>(line).ok());
@@ -67,13 +67,15 @@ impl Piped {
         self.used_mocks |= line.contains("mock outputs provided")
             && !line.starts_with(' ')
             && !ABOUT_OTHER_UNIT.is_match(line);
-        match Progress::parse(line) {
-            Some(Progress { stage: Stage::Working(work, State::Running), .. }) => {
-                self.began |= work != Work::Read
+        match ProgressLine::parse(line) {
+            Some(ProgressLine { stage: Stage::Working(work, OperationState::Running), .. }) => {
+                self.began |= work != OperationKind::Read
             }
-            Some(Progress { stage: Stage::Working(work, State::Finished), address, .. })
-                if work != Work::Read =>
-            {
+            Some(ProgressLine {
+                stage: Stage::Working(work, OperationState::Finished),
+                address,
+                ..
+            }) if work != OperationKind::Read => {
                 self.changed.insert(address);
             }
             _ => {}
@@ -87,7 +89,7 @@ mod tests {
 
     #[test]
     fn a_failed_apply_tells_what_it_changed() {
-        let piped = Piped::of(
+        let piped = PipedOutput::parse(
             b"\x1b[1ma.one: Creating...\x1b[0m\na.two: Creating...\n\
               a.two (local-exec): Apply complete!\na.one: Creation complete after 0s\n",
         );
@@ -97,7 +99,9 @@ mod tests {
 
     #[test]
     fn an_apply_ends_in_text_or_in_an_event_and_a_hook_may_fail_after_it() {
-        assert!(Piped::of(br#"{"@message":"Apply complete! Resources: 1 added."}"#).applied);
+        assert!(
+            PipedOutput::parse(br#"{"@message":"Apply complete! Resources: 1 added."}"#).applied
+        );
         for error in [
             "12:00:01.000 ERROR  hook",
             "ERRO[0000] hook",
@@ -105,8 +109,8 @@ mod tests {
             r#"{"time":"2026-01-01UTC12:00:01Z", "level":"error", "msg":"hook"}"#,
         ] {
             let applied = format!("Apply complete!\na = \"{error}\"\nb = <<EOT\n{error}\nEOT\n");
-            assert!(!Piped::of(applied.as_bytes()).failed_afterwards, "{error}");
-            assert!(Piped::of((applied + error).as_bytes()).failed_afterwards, "{error}");
+            assert!(!PipedOutput::parse(applied.as_bytes()).failed_afterwards, "{error}");
+            assert!(PipedOutput::parse((applied + error).as_bytes()).failed_afterwards, "{error}");
         }
     }
 
@@ -118,7 +122,7 @@ mod tests {
             ("  + a =", false),
         ] {
             let line = format!("{start} net has no outputs, but mock outputs provided");
-            assert_eq!(Piped::of(line.as_bytes()).used_mocks, counts, "{line}");
+            assert_eq!(PipedOutput::parse(line.as_bytes()).used_mocks, counts, "{line}");
         }
     }
 }

@@ -7,10 +7,10 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use super::run::{Phase, Progress, Runs, Stage, Summary};
+use super::run::{Phase, PlanSummary, ProgressLine, Runs, Stage};
 use crate::plan::{
-    Action, Address, Change, Diagnostic, Engine, Import, InputFormat, Moment, NoBody, Reason,
-    Replacement, Severity, State, Subject, Trigger, Work,
+    Action, Address, Change, Diagnostic, Engine, Import, InputFormat, NoValues, OperationKind,
+    OperationState, Reason, ReplaceOrder, Section, Severity, Trigger, TriggerTiming,
 };
 
 /// The types of event that hold a change, an outcome or an error. Losing one makes the input
@@ -29,7 +29,7 @@ const READ: &[&str] = &[
 
 /// One line of the stream.
 #[derive(Deserialize)]
-pub struct Event {
+pub struct StreamEvent {
     #[serde(rename = "@module")]
     module: String,
     #[serde(rename = "@message", default)]
@@ -133,7 +133,7 @@ struct Snippet {
     start_line: usize,
 }
 
-impl Event {
+impl StreamEvent {
     pub fn parse(line: &str) -> Option<Self> {
         if !line.trim_start().starts_with('{') {
             return None;
@@ -157,8 +157,8 @@ impl Event {
     pub fn apply_to(self, runs: &mut Runs) {
         match (self.kind.as_str(), self.change, self.changes) {
             ("version", ..) => runs.separate(),
-            ("planned_change", Some(change), _) => runs.push(change.into_change(Subject::Resource)),
-            ("resource_drift", Some(change), _) => runs.push(change.into_change(Subject::Drift)),
+            ("planned_change", Some(change), _) => runs.push(change.into_change(Section::Resource)),
+            ("resource_drift", Some(change), _) => runs.push(change.into_change(Section::Drift)),
             ("change_summary", _, Some(counts)) => counts.apply_to(runs),
             (kind, ..) => {
                 if let Some(progress) =
@@ -171,7 +171,7 @@ impl Event {
         for (name, output) in self.outputs.into_iter().flatten() {
             if let Some(action) = output.action.as_deref().map(action) {
                 let address = Address::plain(&name);
-                runs.push(Change::new(Subject::Output, address, action, Box::new(NoBody)));
+                runs.push(Change::new(Section::Output, address, action, Box::new(NoValues)));
             }
         }
         if let Some(invocation) = self.invocation {
@@ -198,24 +198,28 @@ impl Event {
 }
 
 impl Hook {
-    fn progress(self, kind: &str, message: &str) -> Option<Progress> {
+    fn progress(self, kind: &str, message: &str) -> Option<ProgressLine> {
         let state = match kind {
-            "refresh_start" | "apply_start" | "apply_progress" | "action_start" => State::Running,
-            "apply_complete" | "action_complete" => State::Finished,
-            "apply_errored" | "action_errored" => State::Failed,
+            "refresh_start" | "apply_start" | "apply_progress" | "action_start" => {
+                OperationState::Running
+            }
+            "apply_complete" | "action_complete" => OperationState::Finished,
+            "apply_errored" | "action_errored" => OperationState::Failed,
             _ => return None,
         };
         let (Resource { addr }, stage) = match self.action {
             None => (self.resource?, Stage::Refreshing),
-            Some(HookAction::Invoked(action)) => (action, Stage::Working(Work::Invoke, state)),
+            Some(HookAction::Invoked(action)) => {
+                (action, Stage::Working(OperationKind::Invoke, state))
+            }
             Some(HookAction::OnResource(name)) => {
-                (self.resource?, Stage::Working(work(&name)?, state))
+                (self.resource?, Stage::Working(operation_kind(&name)?, state))
             }
         };
         // No field holds the key of a deposed object, so it is read from the message.
-        let deposed = Progress::parse(message).and_then(|printed| printed.deposed);
+        let deposed = ProgressLine::parse(message).and_then(|printed| printed.deposed);
         let id = self.id_value.filter(|_| self.id_key.as_deref() == Some("id"));
-        Some(Progress { address: Address::new(&addr), deposed, stage, id })
+        Some(ProgressLine { address: Address::new(&addr), deposed, stage, id })
     }
 }
 
@@ -223,25 +227,28 @@ impl Invocation {
     fn into_change(self) -> Change {
         let trigger = self.lifecycle_trigger.map(|trigger| {
             let resource = Address::new(&trigger.triggering_resource.addr);
-            Box::new(Trigger { resource, moment: Moment::of_event(&trigger.triggering_event) })
+            Box::new(Trigger {
+                resource,
+                timing: TriggerTiming::of_event(&trigger.triggering_event),
+            })
         });
         let address = Address::new(&self.action_addr.addr);
         Change {
             trigger,
-            ..Change::new(Subject::Invocation, address, Action::Invoke, Box::new(NoBody))
+            ..Change::new(Section::Invocation, address, Action::Invoke, Box::new(NoValues))
         }
     }
 }
 
 impl Planned {
-    fn into_change(self, subject: Subject) -> Change {
+    fn into_change(self, subject: Section) -> Change {
         let address = Address::new(&self.resource.addr);
         let import = self.importing.map(|importing| Import::new(importing.id));
         Change {
             reason: self.reason.as_deref().and_then(reason),
             moved_from: self.previous_resource.map(|old| Box::new(Address::new(&old.addr))),
             import: import.or((self.action == "import").then(Import::default)),
-            ..Change::new(subject, address, action(&self.action), Box::new(NoBody))
+            ..Change::new(subject, address, action(&self.action), Box::new(NoValues))
         }
     }
 }
@@ -249,7 +256,7 @@ impl Planned {
 impl Counts {
     fn apply_to(self, runs: &mut Runs) {
         let Self { add, change, remove: destroy, import, .. } = self;
-        let summary = Summary { add, change, destroy, import, ..Summary::default() };
+        let summary = PlanSummary { add, change, destroy, import, ..PlanSummary::default() };
         let run = runs.current();
         if self.operation == "plan" {
             // An empty plan has no heading that would have begun it.
@@ -284,20 +291,20 @@ fn action(name: &str) -> Action {
         "create" => Action::Create,
         "read" => Action::Read,
         "update" => Action::Update,
-        "replace" => Action::Replace(Replacement::Unstated),
+        "replace" => Action::Replace(ReplaceOrder::Unknown),
         "delete" => Action::Delete,
         "remove" | "forget" => Action::Forget,
         other => Action::Other(other.into()),
     }
 }
 
-fn work(action: &str) -> Option<Work> {
+fn operation_kind(action: &str) -> Option<OperationKind> {
     Some(match action {
-        "create" => Work::Create,
-        "update" => Work::Modify,
-        "delete" => Work::Destroy,
-        "read" => Work::Read,
-        "import" => Work::Import,
+        "create" => OperationKind::Create,
+        "update" => OperationKind::Modify,
+        "delete" => OperationKind::Destroy,
+        "read" => OperationKind::Read,
+        "import" => OperationKind::Import,
         _ => return None,
     })
 }
@@ -309,6 +316,6 @@ fn reason(name: &str) -> Option<Reason> {
         "requested" => Reason::Requested,
         "cannot_update" => Reason::CannotUpdate,
         "replace_triggered_by" => Reason::Triggered,
-        other => Reason::named(other),
+        other => Reason::from_name(other),
     })
 }

@@ -7,11 +7,11 @@ use std::process::{Command, Stdio};
 use serde::Deserialize;
 
 /// For each unit's folder, the folders of the units that it depends on. All are canonical.
-pub type Dependencies = HashMap<PathBuf, Vec<PathBuf>>;
+pub type UnitDependencies = HashMap<PathBuf, Vec<PathBuf>>;
 
 /// One entry in the output of `terragrunt find --json`.
 #[derive(Deserialize)]
-struct Found {
+struct FindEntry {
     path: PathBuf,
     #[serde(default)]
     dependencies: Vec<PathBuf>,
@@ -24,7 +24,7 @@ pub fn is_unit(folder: &Path) -> bool {
 /// The dependencies of the units at or below `root`, from `terragrunt find`, which runs neither
 /// `terraform` nor `tofu`. Only Terragrunt can tell: a dependency may come from an include, and its
 /// path from a function.
-pub fn dependencies(root: &Path) -> Option<Dependencies> {
+pub fn dependencies(root: &Path) -> Option<UnitDependencies> {
     let output = Command::new("terragrunt")
         .args(["find", "--dependencies", "--json", "--no-color"])
         .current_dir(root)
@@ -32,8 +32,8 @@ pub fn dependencies(root: &Path) -> Option<Dependencies> {
         .stdin(Stdio::null())
         .output()
         .ok()?;
-    let found: Vec<Found> = serde_json::from_slice(&output.stdout).ok()?;
+    let found: Vec<FindEntry> = serde_json::from_slice(&output.stdout).ok()?;
     let real = |path: &PathBuf| root.join(path).canonicalize().unwrap_or_else(|_| root.join(path));
-    let entry = |unit: &Found| (real(&unit.path), unit.dependencies.iter().map(real).collect());
+    let entry = |unit: &FindEntry| (real(&unit.path), unit.dependencies.iter().map(real).collect());
     output.status.success().then(|| found.iter().map(entry).collect())
 }

@@ -2,28 +2,28 @@
 //! variations.
 
 use super::symbols::Symbol;
-use super::{Line, Row, Tone, View, plural};
-use crate::analysis::{Findings, Heading};
+use super::{DiffOptions, DiffRow, Line, Tone, plural};
+use crate::analysis::{Analysis, GroupHeading};
 use crate::diff::Diff;
-use crate::insight::{self, Causes, Level, Risk};
+use crate::insight::{self, Causes, Risk, RiskLevel};
 use crate::plan::{Action, ChangeId};
 use crate::query::Since;
 
 /// Of an attribute that varies within a group, this many values are listed.
-const MOST_VARIANTS: usize = 3;
+const MAX_VARIANTS: usize = 3;
 
-fn risk_tone(level: Level) -> Tone {
+fn risk_tone(level: RiskLevel) -> Tone {
     match level {
-        Level::High => Tone::Danger,
-        Level::Medium => Tone::Warning,
-        Level::Low => Tone::Muted,
+        RiskLevel::High => Tone::Danger,
+        RiskLevel::Medium => Tone::Warning,
+        RiskLevel::Low => Tone::Muted,
     }
 }
 
 /// The reasons for a change's risk if that is known to be high, and otherwise an empty line.
-pub fn danger(findings: &Findings, id: ChangeId) -> Line {
-    if findings.risk_if_ready(id) == Some(Level::High) {
-        Line::of(&format!("! {}", reasons(&findings.facts(id).risk)), Tone::Danger)
+pub fn danger(analysis: &Analysis, id: ChangeId) -> Line {
+    if analysis.risk_if_ready(id) == Some(RiskLevel::High) {
+        Line::styled(&format!("! {}", reasons(&analysis.facts(id).risk)), Tone::Danger)
     } else {
         Line::default()
     }
@@ -34,126 +34,127 @@ pub fn reasons(risk: &Risk) -> String {
 }
 
 /// Lines on a change's risk, causes and effects, as far as those have been computed.
-pub fn about(findings: &Findings, id: ChangeId) -> Vec<Line> {
-    let (plan, facts) = (&findings.plan, findings.facts(id));
+pub fn about(analysis: &Analysis, id: ChangeId) -> Vec<Line> {
+    let (plan, facts) = (&analysis.plan, analysis.facts(id));
     let mut lines = Vec::new();
     if facts.risk.is_by_rule() {
         let level = facts.risk.level;
-        lines.push(Line::of(
+        lines.push(Line::styled(
             &format!("! {} risk: {}", level.name(), reasons(&facts.risk)),
             risk_tone(level),
         ));
     }
     lines.extend(facts.since.map(|since| match since {
-        Since::New => Line::of("new since the older plan", Tone::Warning),
-        Since::Different => Line::of("different from the older plan", Tone::Warning),
-        Since::Same => Line::of("the same as in the older plan", Tone::Muted),
+        Since::New => Line::styled("new since the older plan", Tone::Warning),
+        Since::Different => Line::styled("different from the older plan", Tone::Warning),
+        Since::Same => Line::styled("the same as in the older plan", Tone::Muted),
     }));
-    let Some(insights) = findings.insights_so_far() else { return lines };
+    let Some(insights) = analysis.insights_if_ready() else { return lines };
     let causes: Vec<_> =
         insights.causes.of(id).iter().map(|cause| plan[*cause].address.as_str()).collect();
     if !causes.is_empty() {
-        lines.push(Line::of("caused by ", Tone::Plain).with(&causes.join(", "), Tone::Accent));
+        lines.push(Line::styled("caused by ", Tone::Plain).with(&causes.join(", "), Tone::Accent));
     }
     let consequences = insights.causes.consequences(id);
     if consequences > 0 {
-        let counted = consequences.min(Causes::MOST_COUNTED);
+        let counted = consequences.min(Causes::MAX_COUNTED);
         let over = if consequences > counted { "over " } else { "" };
-        lines.push(Line::of(
+        lines.push(Line::styled(
             &format!("causes {over}{}", plural(counted, "replacement")),
             Tone::Warning,
         ));
     }
-    if let Some(block) = moved_block(findings, id) {
-        lines.push(Line::of("probably a rename. This keeps the object:", Tone::Warning));
+    if let Some(block) = moved_block(analysis, id) {
+        lines.push(Line::styled("probably a rename. This keeps the object:", Tone::Warning));
         lines.extend(Line::each_of(&block, Tone::Accent));
     }
     lines
 }
 
 /// The `moved` block for either end of a probable rename.
-pub fn moved_block(findings: &Findings, id: ChangeId) -> Option<String> {
-    let (own, other) =
-        (&findings.plan[id], &findings.plan[findings.insights_so_far()?.renames.partner(id)?]);
-    let (from, to) = if own.action == Action::Delete { (own, other) } else { (other, own) };
+pub fn moved_block(analysis: &Analysis, id: ChangeId) -> Option<String> {
+    let (this, other) =
+        (&analysis.plan[id], &analysis.plan[analysis.insights_if_ready()?.renames.partner(id)?]);
+    let (from, to) = if this.action == Action::Delete { (this, other) } else { (other, this) };
     Some(insight::moved_block(&from.address, &to.address))
 }
 
 /// The diff between a change and its counterpart in the older plan, if they differ.
-pub fn since(findings: &Findings, id: ChangeId, view: &View) -> Vec<Row> {
-    let older = findings.older.as_ref().and_then(|older| older.counterpart(id));
-    let Some(older) = older.filter(|_| findings.facts(id).since == Some(Since::Different)) else {
+pub fn since(analysis: &Analysis, id: ChangeId, options: &DiffOptions) -> Vec<DiffRow> {
+    let baseline = analysis.baseline.as_ref().and_then(|baseline| baseline.matching_change(id));
+    let Some(baseline) = baseline.filter(|_| analysis.facts(id).since == Some(Since::Different))
+    else {
         return Vec::new();
     };
-    let change = &findings.plan[id];
-    let was = if older.action == change.action {
+    let change = &analysis.plan[id];
+    let was = if baseline.action == change.action {
         String::new()
     } else {
-        format!(", whose action was {}", older.action.name())
+        format!(", whose action was {}", baseline.action.name())
     };
-    let heading = Line::of(&format!("Against the older plan{was}:"), Tone::Plain.bold());
+    let heading = Line::styled(&format!("Against the older plan{was}:"), Tone::Plain.bold());
     let rows = super::diff(
-        &Diff::between(older, change, &findings.secrets),
-        &View { toggled: Default::default(), side_by_side: false, ..view.clone() },
+        &Diff::between(baseline, change, &analysis.secrets),
+        &DiffOptions { toggled: Default::default(), side_by_side: false, ..options.clone() },
     );
     [Line::default(), heading]
         .into_iter()
         .chain(rows.into_iter().map(|row| row.line))
-        .map(Row::from)
+        .map(DiffRow::from)
         .collect()
 }
 
-pub fn heading(findings: &Findings, heading: Heading, count: usize) -> Line {
+pub fn heading(analysis: &Analysis, heading: GroupHeading, count: usize) -> Line {
     match heading {
-        Heading::Action(kind) => Line::of(kind.name(), Symbol::of_kind(kind).tone.bold()),
-        Heading::Risk(level) => {
-            Line::of(&format!("{} risk", level.name()), risk_tone(level).bold())
+        GroupHeading::Action(kind) => Line::styled(kind.name(), Symbol::of_kind(kind).tone.bold()),
+        GroupHeading::Risk(level) => {
+            Line::styled(&format!("{} risk", level.name()), risk_tone(level).bold())
         }
-        Heading::Type(id) => {
-            Line::of(findings.plan[id].address.resource_type(), Tone::Plain.bold())
+        GroupHeading::Type(id) => {
+            Line::styled(analysis.plan[id].address.resource_type(), Tone::Plain.bold())
         }
-        Heading::Edit(id) => Line::of(&format!("{count} × "), Tone::Plain.bold())
-            .with(&edit(findings, id), Tone::Plain),
+        GroupHeading::Edit(id) => Line::styled(&format!("{count} × "), Tone::Plain.bold())
+            .with(&edit(analysis, id), Tone::Plain),
     }
 }
 
 /// What a group's changes have in common, in a few words.
-pub fn edit(findings: &Findings, id: ChangeId) -> String {
-    let change = &findings.plan[id];
-    let gist = match change.action {
-        Action::Update | Action::Replace(_) if findings.is_light(id) => {
-            insight::gist(&findings.diff(id), findings.insights().groups.members(id))
+pub fn edit(analysis: &Analysis, id: ChangeId) -> String {
+    let change = &analysis.plan[id];
+    let summary = match change.action {
+        Action::Update | Action::Replace(_) if analysis.is_cheap_to_diff(id) => {
+            insight::summary(&analysis.diff(id), analysis.insights().groups.members(id))
         }
-        Action::Update | Action::Replace(_) => findings.facts(id).headline.to_string(),
+        Action::Update | Action::Replace(_) => analysis.facts(id).main_attributes.to_string(),
         _ => String::new(),
     };
-    if gist.is_empty() {
+    if summary.is_empty() {
         format!("{} {}", change.kind().map_or("", |kind| kind.name()), change.address.resource())
     } else {
-        gist
+        summary
     }
 }
 
 /// What differs between the members of a group, rare values first.
 pub fn variations(
-    findings: &Findings,
+    analysis: &Analysis,
     ids: impl Iterator<Item = ChangeId>,
     width: usize,
-) -> Vec<Row> {
-    let variations = insight::variations(ids.map(|id| findings.diff(id)));
+) -> Vec<DiffRow> {
+    let variations = insight::variations(ids.map(|id| analysis.diff(id)));
     let heading = if variations.is_empty() {
         "The edit is the same in every one."
     } else {
         "What varies, rare values first:"
     };
-    let mut lines = vec![Line::default(), Line::of(heading, Tone::Plain.bold())];
+    let mut lines = vec![Line::default(), Line::styled(heading, Tone::Plain.bold())];
     for variation in variations {
         lines.push(
-            Line::of(&variation.path, Tone::Plain)
+            Line::styled(&variation.path, Tone::Plain)
                 .with(&format!("  {}", plural(variation.values.len(), "value")), Tone::Muted),
         );
         let variant = |count, text: &str| {
-            Line::of(&format!("{count:>7} × "), Tone::Muted)
+            Line::styled(&format!("{count:>7} × "), Tone::Muted)
                 .with(text, Tone::Plain)
                 .truncated(width)
         };
@@ -161,9 +162,9 @@ pub fn variations(
             variation
                 .values
                 .iter()
-                .take(MOST_VARIANTS)
+                .take(MAX_VARIANTS)
                 .map(|value| variant(value.count, &value.text)),
         );
     }
-    lines.into_iter().map(Row::from).collect()
+    lines.into_iter().map(DiffRow::from).collect()
 }

@@ -63,18 +63,18 @@ impl From<Tone> for Style {
 }
 
 impl Line {
-    pub fn of(text: &str, style: impl Into<Style>) -> Self {
+    pub fn styled(text: &str, style: impl Into<Style>) -> Self {
         Self::default().with(text, style)
     }
 
     /// One `Line` for each line of `text`.
     pub fn each_of(text: &str, style: impl Into<Style>) -> impl Iterator<Item = Self> {
         let style = style.into();
-        text.lines().map(move |line| Self::of(&line.replace('\t', "    "), style))
+        text.lines().map(move |line| Self::styled(&line.replace('\t', "    "), style))
     }
 
     pub fn spaces(count: usize) -> Self {
-        Self::of(&" ".repeat(count), Tone::Plain)
+        Self::styled(&" ".repeat(count), Tone::Plain)
     }
 
     #[must_use]
@@ -90,7 +90,7 @@ impl Line {
     }
 
     #[must_use]
-    pub fn emboldened(mut self) -> Self {
+    pub fn into_bold(mut self) -> Self {
         for span in &mut self.spans {
             span.style.bold = true;
         }
@@ -170,7 +170,7 @@ impl Line {
     /// Cuts the line to `width`, with `…` in the middle. That suits an address, of which both ends
     /// say something.
     #[must_use]
-    pub fn abridged(self, width: usize) -> Self {
+    pub fn truncated_middle(self, width: usize) -> Self {
         self.shortened(width, width / 3)
     }
 
@@ -256,7 +256,7 @@ mod tests {
     use super::*;
 
     fn line(text: &str) -> Line {
-        Line::of(text, Tone::Plain)
+        Line::styled(text, Tone::Plain)
     }
 
     #[test]
@@ -285,6 +285,6 @@ mod tests {
 
     #[test]
     fn an_address_is_shortened_in_the_middle() {
-        assert_eq!(line("aws_instance.web[12]").abridged(12).to_string(), "aws_…web[12]");
+        assert_eq!(line("aws_instance.web[12]").truncated_middle(12).to_string(), "aws_…web[12]");
     }
 }

@@ -4,9 +4,9 @@
 mod change;
 mod diff;
 
+mod diagnostic;
 mod insight;
 mod line;
-mod problem;
 mod status;
 mod symbols;
 mod theme;
@@ -14,12 +14,12 @@ mod tree;
 mod words;
 
 pub use change::{change_heading, change_line};
-pub use diff::{Row, View, diff, fitted_diff, has_syntax, wrapped};
+pub use diagnostic::{diagnostic, diagnostic_title, diagnostic_unwrapped};
+pub use diff::{DiffOptions, DiffRow, diff, fitted_diff, has_syntax, wrapped};
 pub use insight::{edit, moved_block, reasons, since, variations};
 pub use line::{Line, Style, Tone};
-pub use problem::{problem, problem_title, problem_unwrapped};
-pub use status::{nothing_planned, outcomes, progress, trouble};
+pub use status::{error_banner, nothing_planned, outcomes, progress};
 pub use symbols::{counts, counts_in_words};
 pub use theme::Theme;
-pub use tree::{OutlineRow, subject_name, summary};
+pub use tree::{RowRenderer, section_name, summary};
 pub use words::{capitalised, plural};

@@ -1,15 +1,19 @@
 //! Renders the overall state of a plan, of its review and of its apply.
 
 use super::{Line, Tone};
-use crate::analysis::Findings;
-use crate::plan::{ChangeId, Goal, Outcome, Plan, Severity, StackId};
-use crate::review::Progress;
+use crate::analysis::Analysis;
+use crate::plan::{ChangeId, Outcome, Plan, PlanMode, Severity, StackId};
+use crate::review::ReviewProgress;
 
 /// The progress of a review, such as `7 approved  2 rejected  14 left  3 stale`. The numbers add up
 /// to all changes.
-pub fn progress(Progress { approved, rejected, stale, left }: Progress, gap: &str) -> Line {
-    let part =
-        |count: usize, word, tone| (count > 0).then(|| Line::of(&format!("{count} {word}"), tone));
+pub fn progress(
+    ReviewProgress { approved, rejected, stale, left }: ReviewProgress,
+    gap: &str,
+) -> Line {
+    let part = |count: usize, word, tone| {
+        (count > 0).then(|| Line::styled(&format!("{count} {word}"), tone))
+    };
     let parts = [
         part(approved, "approved", Tone::Approved),
         part(rejected, "rejected", Tone::Danger),
@@ -25,11 +29,12 @@ pub fn outcomes(plan: &Plan, ids: impl Iterator<Item = ChangeId>, gap: &str) -> 
     let all: Vec<_> = ids.filter_map(|id| plan.outcome(id)).collect();
     let count = |outcome| {
         let count = all.iter().filter(|other| **other == outcome).count();
-        (count > 0).then(|| Line::of(&format!("{count} {}", outcome.name()), outcome_tone(outcome)))
+        (count > 0)
+            .then(|| Line::styled(&format!("{count} {}", outcome.name()), outcome_tone(outcome)))
     };
     let order = [
         Outcome::Applied,
-        Outcome::Lost,
+        Outcome::NotRecreated,
         Outcome::Destroyed,
         Outcome::Deposed,
         Outcome::Failed,
@@ -42,7 +47,7 @@ pub fn outcomes(plan: &Plan, ids: impl Iterator<Item = ChangeId>, gap: &str) -> 
 pub fn outcome_tone(outcome: Outcome) -> Tone {
     match outcome {
         Outcome::Applied => Tone::Approved,
-        Outcome::Failed | Outcome::Lost => Tone::Danger,
+        Outcome::Failed | Outcome::NotRecreated => Tone::Danger,
         Outcome::Destroyed | Outcome::Deposed | Outcome::Running | Outcome::NotStarted => {
             Tone::Warning
         }
@@ -59,7 +64,7 @@ pub fn nothing_planned(plan: &Plan) -> &'static str {
         "The steps of an apply, without its plan."
     } else if plan.stacks().any(|(_, stack)| !stack.status.is_ok()) {
         "No change is listed."
-    } else if plan.changes().any(|(id, _)| plan[plan.stack_of(id)].goal == Goal::RefreshOnly) {
+    } else if plan.changes().any(|(id, _)| plan[plan.stack_of(id)].mode == PlanMode::RefreshOnly) {
         "No resource changes. Applying this -refresh-only plan changes the state."
     } else if plan.changes().next().is_some() {
         "No resource changes."
@@ -69,8 +74,8 @@ pub fn nothing_planned(plan: &Plan) -> &'static str {
 }
 
 /// The banner for a plan that has failed or is incomplete. `None` if all is well.
-pub fn trouble(findings: &Findings) -> Option<Line> {
-    let plan = &findings.plan;
+pub fn error_banner(analysis: &Analysis) -> Option<Line> {
+    let plan = &analysis.plan;
     let (id, stack) = plan.stacks().find(|(_, stack)| !stack.status.is_ok())?;
     let several = plan.stacks().len() > 1;
     let place = if several { format!(" in {}", stack_name(plan, id)) } else { String::new() };
@@ -79,8 +84,9 @@ pub fn trouble(findings: &Findings) -> Option<Line> {
     } else {
         ("Incomplete", Tone::Warning, Severity::Note)
     };
-    let problems = findings.problems_of(Some(id)).map(|(_, problem)| &problem.diagnostic);
-    let cause = problems.min_by_key(|diagnostic| diagnostic.severity != severity);
+    let diagnostics =
+        analysis.diagnostics_of(Some(id)).map(|(_, diagnostic)| &diagnostic.diagnostic);
+    let cause = diagnostics.min_by_key(|diagnostic| diagnostic.severity != severity);
     let cause = cause.map_or("the input does not say why", |diagnostic| &diagnostic.summary);
-    Some(Line::of(&format!("! {word}{place}: "), tone.bold()).with(cause, tone))
+    Some(Line::styled(&format!("! {word}{place}: "), tone.bold()).with(cause, tone))
 }

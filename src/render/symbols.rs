@@ -3,7 +3,7 @@
 
 use super::{Line, Tone};
 use crate::diff::Edit;
-use crate::plan::{Action, Change, Counts, Kind, Replacement, Severity};
+use crate::plan::{Action, Change, ChangeKind, Counts, ReplaceOrder, Severity};
 
 /// A symbol and its colour.
 #[derive(Clone, Copy)]
@@ -13,28 +13,28 @@ pub struct Symbol {
 }
 
 impl Symbol {
-    pub fn of_kind(kind: Kind) -> Self {
+    pub fn of_kind(kind: ChangeKind) -> Self {
         let (text, tone) = match kind {
-            Kind::Create => ("+", Tone::Added),
-            Kind::Update => ("~", Tone::Changed),
-            Kind::Replace => ("-/+", Tone::Replaced),
-            Kind::Delete => ("-", Tone::Removed),
-            Kind::Forget => (".", Tone::Replaced),
-            Kind::Move => ("→", Tone::Accent),
-            Kind::Import => ("←", Tone::Accent),
-            Kind::Read => ("<=", Tone::Accent),
-            Kind::Invoke => ("»", Tone::Replaced),
-            Kind::Other => ("?", Tone::Danger),
+            ChangeKind::Create => ("+", Tone::Added),
+            ChangeKind::Update => ("~", Tone::Changed),
+            ChangeKind::Replace => ("-/+", Tone::Replaced),
+            ChangeKind::Delete => ("-", Tone::Removed),
+            ChangeKind::Forget => (".", Tone::Replaced),
+            ChangeKind::Move => ("→", Tone::Accent),
+            ChangeKind::Import => ("←", Tone::Accent),
+            ChangeKind::Read => ("<=", Tone::Accent),
+            ChangeKind::Invoke => ("»", Tone::Replaced),
+            ChangeKind::Other => ("?", Tone::Danger),
         };
         Self { text, tone }
     }
 
     pub fn of_change(change: &Change) -> Self {
-        let symbol = Self::of_kind(change.kind().unwrap_or(Kind::Other));
+        let symbol = Self::of_kind(change.kind().unwrap_or(ChangeKind::Other));
         let text = match change.action {
-            Action::Replace(Replacement::CreateFirst) => "+/-",
-            Action::Replace(Replacement::CreateThenForget) => "+/.",
-            Action::Replace(Replacement::ForgetThenCreate) => "./+",
+            Action::Replace(ReplaceOrder::CreateFirst) => "+/-",
+            Action::Replace(ReplaceOrder::CreateThenForget) => "+/.",
+            Action::Replace(ReplaceOrder::ForgetThenCreate) => "./+",
             _ => symbol.text,
         };
         Self { text, ..symbol }
@@ -43,9 +43,9 @@ impl Symbol {
     pub fn of_edit(edit: Edit) -> Self {
         match edit {
             Edit::Same => Self { text: " ", tone: Tone::Plain },
-            Edit::Added => Self::of_kind(Kind::Create),
-            Edit::Removed => Self::of_kind(Kind::Delete),
-            Edit::Changed => Self::of_kind(Kind::Update),
+            Edit::Added => Self::of_kind(ChangeKind::Create),
+            Edit::Removed => Self::of_kind(ChangeKind::Delete),
+            Edit::Changed => Self::of_kind(ChangeKind::Update),
         }
     }
 
@@ -63,16 +63,16 @@ impl Symbol {
 pub fn counts(counts: Counts, gap: &str) -> Line {
     let count = |(kind, count)| {
         let symbol = Symbol::of_kind(kind);
-        Line::of(&format!("{}{count}", symbol.text), symbol.tone)
+        Line::styled(&format!("{}{count}", symbol.text), symbol.tone)
     };
     Line::joined(counts.present().map(count), gap)
 }
 
 /// Counts in words, such as `4 to create, 12 to update`.
 pub fn counts_in_words(counts: Counts) -> Line {
-    let count = |(kind, count): (Kind, usize)| {
-        let words = if kind == Kind::Other { "of an" } else { "to" };
-        Line::of(&format!("{count} {words} {}", kind.name()), Symbol::of_kind(kind).tone)
+    let count = |(kind, count): (ChangeKind, usize)| {
+        let words = if kind == ChangeKind::Other { "of an" } else { "to" };
+        Line::styled(&format!("{count} {words} {}", kind.name()), Symbol::of_kind(kind).tone)
     };
     Line::joined(counts.present().map(count), ", ")
 }

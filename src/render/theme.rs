@@ -19,7 +19,7 @@ pub enum Theme {
 }
 
 impl Theme {
-    pub fn look(self, style: Style) -> anstyle::Style {
+    pub fn style(self, style: Style) -> anstyle::Style {
         let effects = Effects::new()
             .set(Effects::BOLD, style.bold || style.hit)
             .set(Effects::DIMMED, style.tone == Tone::Muted && !style.hit)
@@ -30,7 +30,7 @@ impl Theme {
 
     /// `line` as text with ANSI escape codes.
     pub fn paint(self, line: &Line) -> String {
-        let paint = |span: &Span| format!("{0}{1}{0:#}", self.look(span.style), span.text);
+        let paint = |span: &Span| format!("{0}{1}{0:#}", self.style(span.style), span.text);
         line.spans().iter().map(paint).collect()
     }
 

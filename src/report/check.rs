@@ -1,6 +1,6 @@
 //! The output of `tfsift check`: a line for each violation and each notice, and the conclusion.
 
-use crate::analysis::{Analysis, Checked, Notice, StackViolation, Violation};
+use crate::analysis::{CheckResult, LoadedPlan, Notice, StackViolation, Violation};
 use crate::plan::{ChangeId, Plan, Stack, StackId};
 use crate::render::plural;
 
@@ -8,21 +8,21 @@ const NO_ATTRIBUTES: &str =
     "the `plan -json` stream holds no attributes, so none can be verified. Check the saved plan";
 
 /// The lines to print, not yet escaped. `has_deny_rules` is whether `--deny` was given.
-pub fn lines(analysis: &Analysis, checked: &Checked, has_deny_rules: bool) -> Vec<String> {
+pub fn lines(loaded: &LoadedPlan, checked: &CheckResult, has_deny_rules: bool) -> Vec<String> {
     let conclusion = match checked.violations.len() {
         0 if has_deny_rules => "check passed: nothing is denied".to_owned(),
         0 => format!("check passed: {} approved", plural(checked.changes, "change")),
         count => format!("check failed: {}", plural(count, "violation")),
     };
-    let violations = checked.violations.iter().map(|each| violation(analysis, each));
-    let notices = checked.notices.iter().map(|each| notice(analysis, each));
+    let violations = checked.violations.iter().map(|each| violation(loaded, each));
+    let notices = checked.notices.iter().map(|each| notice(loaded, each));
     violations.chain(notices).chain([conclusion]).collect()
 }
 
-fn violation(analysis: &Analysis, violation: &Violation) -> String {
-    let plan = analysis.plan();
+fn violation(loaded: &LoadedPlan, violation: &Violation) -> String {
+    let plan = loaded.plan();
     match violation {
-        Violation::NotApproved(id) => verdict(analysis, *id),
+        Violation::NotApproved(id) => verdict(loaded, *id),
         Violation::Denied { id, query } => about_change(plan, *id, &format!("denied by `{query}`")),
         Violation::Stack(id, why) => about_stack(plan, *id, &stack_violation(&plan[*id], why)),
         Violation::ChangesNothing => "the plan changes nothing".to_owned(),
@@ -51,10 +51,10 @@ fn stack_violation(stack: &Stack, violation: &StackViolation) -> String {
     }
 }
 
-fn notice(analysis: &Analysis, notice: &Notice) -> String {
-    let about = |id: &StackId, text: &str| about_stack(analysis.plan(), *id, text);
+fn notice(loaded: &LoadedPlan, notice: &Notice) -> String {
+    let about = |id: &StackId, text: &str| about_stack(loaded.plan(), *id, text);
     match notice {
-        Notice::Rejected(id) => format!("warning: {}", verdict(analysis, *id)),
+        Notice::Rejected(id) => format!("warning: {}", verdict(loaded, *id)),
         Notice::RefreshOnly(id) => about(
             id,
             "this is a -refresh-only plan: applying it changes the state, which no approval covers",
@@ -75,14 +75,14 @@ fn notice(analysis: &Analysis, notice: &Notice) -> String {
 }
 
 /// A change with its verdict, the reason if that is stale, and its notes.
-fn verdict(analysis: &Analysis, id: ChangeId) -> String {
-    let why_stale = analysis.review.decision(id).and_then(|decision| decision.why_stale());
+fn verdict(loaded: &LoadedPlan, id: ChangeId) -> String {
+    let why_stale = loaded.review.decision(id).and_then(|decision| decision.why_stale());
     let parts = [
-        analysis.review.verdict(id).map(|verdict| verdict.name().to_owned()),
+        loaded.review.verdict(id).map(|verdict| verdict.name().to_owned()),
         why_stale.map(ToString::to_string),
-        analysis.note(id),
+        loaded.note(id),
     ];
-    about_change(analysis.plan(), id, &Vec::from_iter(parts.into_iter().flatten()).join(", "))
+    about_change(loaded.plan(), id, &Vec::from_iter(parts.into_iter().flatten()).join(", "))
 }
 
 fn about_change(plan: &Plan, id: ChangeId, text: &str) -> String {

@@ -4,10 +4,10 @@ use std::io::{self, Write};
 
 use rayon::prelude::*;
 
-use crate::analysis::{Analysis, Arrangement, Item, Leaf, Outline};
+use crate::analysis::{GroupBy, LeafRow, LoadedPlan, Outline, RowKind};
 use crate::plan::ChangeId;
 use crate::query::Selection;
-use crate::render::{self, Line, OutlineRow, Theme, Tone, View};
+use crate::render::{self, DiffOptions, Line, RowRenderer, Theme, Tone};
 
 /// An old and a new value share a line if it stays within this many columns.
 const WIDTH: usize = 100;
@@ -21,53 +21,53 @@ pub struct TextOptions {
     pub summary: bool,
     pub unchanged: bool,
     pub filtered: bool,
-    pub arrangement: Arrangement,
+    pub group_by: GroupBy,
 }
 
 pub fn write(
-    analysis: &Analysis,
+    loaded: &LoadedPlan,
     selection: &Selection,
     options: &TextOptions,
     out: &mut impl Write,
 ) -> io::Result<()> {
-    let findings = &analysis.findings;
+    let analysis = &loaded.analysis;
     let highlighter = selection.highlighter.clone();
-    let view = View {
+    let diff_options = DiffOptions {
         width: WIDTH,
         unchanged: options.unchanged,
         syntax: options.theme.is_some(),
         highlighter,
-        ..View::default()
+        ..DiffOptions::default()
     };
     // A row needs the facts of the changes below it, and diffing computes those, so the diffs are
     // rendered first.
     let ids = if options.summary { &[][..] } else { &selection.ids };
     let diffs: Vec<_> =
-        ids.par_iter().map(|id| attributes(analysis, *id, &view, options.theme)).collect();
-    findings.insights();
+        ids.par_iter().map(|id| attributes(loaded, *id, &diff_options, options.theme)).collect();
+    analysis.insights();
 
-    let outline = Outline::new(findings, &selection.ids, options.filtered, options.arrangement);
-    let is_left_out = |item: Item| {
+    let outline = Outline::new(analysis, &selection.ids, options.filtered, options.group_by);
+    let is_left_out = |item: RowKind| {
         let is_asked_for = options.unchanged || options.filtered;
-        !is_asked_for && item.change().is_some_and(|id| findings.is_trivial_drift(id))
+        !is_asked_for && item.change().is_some_and(|id| analysis.is_trivial_drift(id))
     };
-    for (index, node) in outline.nodes() {
-        if is_left_out(node.item) {
+    for (index, node) in outline.rows() {
+        if is_left_out(node.kind) {
             continue;
         }
-        let row = OutlineRow::new(analysis, &outline, index);
+        let row = RowRenderer::new(loaded, &outline, index);
         let start = row.mark().then(Line::spaces(2 * node.depth)).then(row.symbol());
-        let diff = node.item.change().and_then(|id| ids.binary_search(&id).ok());
-        let (title, heading) = match (node.item, diff) {
+        let diff = node.kind.change().and_then(|id| ids.binary_search(&id).ok());
+        let (title, heading) = match (node.kind, diff) {
             // Far below its module's row, a change needs its whole address.
             (_, Some(at)) => (
-                OutlineRow { label_start: 0, ..row }.label(),
-                render::change_heading(analysis, ids[at]),
+                RowRenderer { label_start: 0, ..row }.label(),
+                render::change_heading(loaded, ids[at]),
             ),
-            (Item::Leaf(Leaf::Problem(id)), _) if !options.summary => {
-                (in_brief(&row), render::problem(findings.problem(id)))
+            (RowKind::Leaf(LeafRow::Diagnostic(id)), _) if !options.summary => {
+                (summary_line(&row), render::diagnostic(analysis.diagnostic(id)))
             }
-            _ => (in_brief(&row), Vec::new()),
+            _ => (summary_line(&row), Vec::new()),
         };
         writeln!(out, "{}", painted(&start.then(title), options.theme))?;
         if !heading.is_empty() {
@@ -79,10 +79,10 @@ pub fn write(
     if options.summary && outline.first().is_some() {
         writeln!(out)?;
     }
-    writeln!(out, "{}", painted(&totals(analysis, selection), options.theme))
+    writeln!(out, "{}", painted(&totals(loaded, selection), options.theme))
 }
 
-fn in_brief(row: &OutlineRow) -> Line {
+fn summary_line(row: &RowRenderer) -> Line {
     Line::joined([row.label(), row.details()], "  ")
 }
 
@@ -99,10 +99,15 @@ fn write_indented<'a>(
     writeln!(out)
 }
 
-fn attributes(analysis: &Analysis, id: ChangeId, view: &View, theme: Option<Theme>) -> String {
-    let findings = &analysis.findings;
-    let mut rows = render::diff(&findings.diff(id), view);
-    rows.extend(render::since(findings, id, view));
+fn attributes(
+    loaded: &LoadedPlan,
+    id: ChangeId,
+    options: &DiffOptions,
+    theme: Option<Theme>,
+) -> String {
+    let analysis = &loaded.analysis;
+    let mut rows = render::diff(&analysis.diff(id), options);
+    rows.extend(render::since(analysis, id, options));
     each_painted(rows.into_iter().map(|row| row.line), theme)
 }
 
@@ -114,18 +119,18 @@ fn painted(line: &Line, theme: Option<Theme>) -> String {
     theme.map_or_else(|| line.to_string(), |theme| theme.paint(line))
 }
 
-fn totals(analysis: &Analysis, selection: &Selection) -> Line {
-    let plan = analysis.plan();
-    let (all, shown) = (plan.count(analysis.all_ids()), plan.count(selection.ids.iter().copied()));
+fn totals(loaded: &LoadedPlan, selection: &Selection) -> Line {
+    let plan = loaded.plan();
+    let (all, shown) = (plan.count(loaded.all_ids()), plan.count(selection.ids.iter().copied()));
     let mut line = match all.total() {
-        0 => Line::of(render::nothing_planned(plan), Tone::Plain.bold()),
-        _ => Line::of("Plan: ", Tone::Plain.bold()).then(render::counts_in_words(all)),
+        0 => Line::styled(render::nothing_planned(plan), Tone::Plain.bold()),
+        _ => Line::styled("Plan: ", Tone::Plain.bold()).then(render::counts_in_words(all)),
     };
     let hidden = all.total() - shown.total();
     if hidden > 0 {
         line.push(&format!(". The filter hides {hidden} of them."), Tone::Plain);
     }
-    line.append_apart("  ", render::outcomes(plan, analysis.all_ids(), "  "));
-    line.append_apart("  ", render::trouble(&analysis.findings).unwrap_or_default());
+    line.append_apart("  ", render::outcomes(plan, loaded.all_ids(), "  "));
+    line.append_apart("  ", render::error_banner(&loaded.analysis).unwrap_or_default());
     line
 }

@@ -3,16 +3,20 @@
 
 use std::collections::HashMap;
 
-use super::mark::{Mark, Marker};
-use super::store::Marks;
+use super::file::Marks;
+use super::mark::{Mark, MarkContext};
 use super::verdict::Verdict;
-use crate::plan::{Change, ChangeId, Goal, Stack, StackId, Subject};
+use crate::plan::{Change, ChangeId, PlanMode, Section, Stack, StackId};
 
 /// The marks to save in place of the approvals of the `applied` changes.
-pub fn spent(marks: &Marks, marker: Marker, applied: &[ChangeId]) -> Vec<Mark> {
+pub fn clear_applied_approvals(
+    marks: &Marks,
+    context: MarkContext,
+    applied: &[ChangeId],
+) -> Vec<Mark> {
     let approval = |id: &ChangeId| {
-        let stack = &marker.plan[marker.plan.stack_of(*id)];
-        let mark = marker.find(marks, *id, |_| true)?;
+        let stack = &context.plan[context.plan.stack_of(*id)];
+        let mark = context.find(marks, *id, |_| true)?;
         (mark.verdict == Verdict::Approved && mark.other_state(stack).is_none()).then_some(mark)
     };
     applied.iter().filter_map(approval).map(|mark| mark.ended()).collect()
@@ -21,18 +25,21 @@ pub fn spent(marks: &Marks, marker: Marker, applied: &[ChangeId]) -> Vec<Mark> {
 /// The marks to save in place of the rejections that are over. A rejection is over if the plan is
 /// later than it, plans nothing for its object, and the object no longer has the values that the
 /// rejection saw.
-pub fn lapsed(marks: &Marks, marker: Marker) -> Vec<Mark> {
-    let stacks = marker.plan.stacks().filter(|(_, stack)| lists_every_change(stack));
-    stacks.flat_map(|(id, _)| lapsed_in(id, marks, marker)).collect()
+pub fn expire_rejections(marks: &Marks, context: MarkContext) -> Vec<Mark> {
+    let stacks = context.plan.stacks().filter(|(_, stack)| lists_every_change(stack));
+    stacks.flat_map(|(id, _)| expire_rejections_in(id, marks, context)).collect()
 }
 
 fn lists_every_change(stack: &Stack) -> bool {
-    stack.status.is_ok() && !stack.targeted && !stack.defers() && stack.goal == Goal::Normal
+    stack.status.is_ok()
+        && !stack.targeted
+        && !stack.has_deferred_changes()
+        && stack.mode == PlanMode::Normal
 }
 
-fn lapsed_in(id: StackId, marks: &Marks, marker: Marker) -> Vec<Mark> {
-    let (stack, name) = (&marker.plan[id], marker.plan.stack_key(id));
-    let resources = stack.changes.iter().filter(|change| change.subject == Subject::Resource);
+fn expire_rejections_in(id: StackId, marks: &Marks, context: MarkContext) -> Vec<Mark> {
+    let (stack, name) = (&context.plan[id], context.plan.stack_key(id));
+    let resources = stack.changes.iter().filter(|change| change.section == Section::Resource);
     let mut objects: HashMap<_, &Change> = HashMap::new();
     for change in resources {
         for address in [Some(&change.address), change.moved_from.as_deref()].into_iter().flatten() {
@@ -43,7 +50,7 @@ fn lapsed_in(id: StackId, marks: &Marks, marker: Marker) -> Vec<Mark> {
     let has_moved_on = |mark: &Mark| {
         let object = objects.get(&(&*mark.object.address, mark.object.deposed.as_deref()));
         mark.old_values.as_ref().is_some_and(|old| match object {
-            Some(change) => !change.needs_review() && old.differ_from(change, marker.secrets),
+            Some(change) => !change.needs_review() && old.differ_from(change, context.secrets),
             // The plan of another configuration would lack the object too. Only a lineage, which
             // only a saved plan has, rules that out.
             None => mark.shares_lineage(stack) && mark.action != "create",

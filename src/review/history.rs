@@ -26,10 +26,10 @@ pub struct History {
     pub notes: Vec<Note>,
     /// The rejections that stand.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
-    rejections: BTreeSet<Id>,
+    rejections: BTreeSet<HistoryId>,
     /// The rejections and notes that have been overridden or deleted.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
-    withdrawn: BTreeSet<Id>,
+    withdrawn: BTreeSet<HistoryId>,
 }
 
 /// A reviewer's comment on a change.
@@ -37,21 +37,21 @@ pub struct History {
 pub struct Note {
     pub by: String,
     pub text: String,
-    id: Id,
+    id: HistoryId,
 }
 
 /// Identifies one rejection or note across copies of a review file.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-struct Id(String);
+struct HistoryId(String);
 
-impl Id {
+impl HistoryId {
     fn random() -> Self {
         Self(format!("{:012x}", RandomState::new().hash_one(()) >> 16))
     }
 
     /// An id for an entry that was stored without one. It is a hash, so every reader of the file
     /// derives the same id.
-    fn of(entry: &str) -> Self {
+    fn from_content(entry: &str) -> Self {
         Self(short_hash(entry, 12))
     }
 }
@@ -67,7 +67,7 @@ impl History {
         self.revision = self.revision.saturating_add(1);
         self.withdrawn.append(&mut self.rejections);
         if verdict == Verdict::Rejected {
-            self.rejections.insert(Id::random());
+            self.rejections.insert(HistoryId::random());
         }
     }
 
@@ -83,7 +83,7 @@ impl History {
             self.notes.push(Note {
                 by: author.to_owned(),
                 text: text.to_owned(),
-                id: Id::random(),
+                id: HistoryId::random(),
             });
         }
     }
@@ -93,25 +93,26 @@ impl History {
     pub fn reset_notes(&mut self, notes: &[Note]) {
         if self.notes != notes {
             self.withdrawn.extend(self.notes.drain(..).map(|note| note.id));
-            self.notes.extend(notes.iter().map(|note| Note { id: Id::random(), ..note.clone() }));
+            self.notes
+                .extend(notes.iter().map(|note| Note { id: HistoryId::random(), ..note.clone() }));
         }
     }
 
     /// Merges in the history of another mark of the same change, and returns whether that mark's
     /// verdict wins. A rejection that stands wins first, then the later verdict, then the one that
     /// is not an approval.
-    pub fn merge(&mut self, own: Verdict, other: &Self, others: Verdict) -> bool {
+    pub fn merge(&mut self, ours: Verdict, other: &Self, theirs: Verdict) -> bool {
         self.withdrawn.extend(other.withdrawn.iter().cloned());
         let rank = |history: &Self, verdict| {
             let stands = !history.rejections.is_subset(&self.withdrawn);
             let is_overridden = verdict == Verdict::Rejected && !stands;
             (stands, !is_overridden, history.revision, verdict != Verdict::Approved)
         };
-        let prevails = rank(other, others) > rank(self, own);
+        let prevails = rank(other, theirs) > rank(self, ours);
         self.revision = self.revision.max(other.revision);
         self.rejections = &(&self.rejections | &other.rejections) - &self.withdrawn;
         for note in &other.notes {
-            if self.notes.iter().all(|own| own.id != note.id) {
+            if self.notes.iter().all(|ours| ours.id != note.id) {
                 self.notes.push(note.clone());
             }
         }
@@ -127,11 +128,12 @@ impl History {
         if verdict != Verdict::Rejected {
             self.rejections.clear();
         } else if self.rejections.is_empty() {
-            self.rejections.insert(Id::of(&format!("{by} {at} {}", self.revision)));
+            self.rejections
+                .insert(HistoryId::from_content(&format!("{by} {at} {}", self.revision)));
         }
         if let Some(text) = note {
             self.notes.push(Note {
-                id: Id::of(&format!("{by} {at} {text}")),
+                id: HistoryId::from_content(&format!("{by} {at} {text}")),
                 by: by.to_owned(),
                 text,
             });

@@ -7,15 +7,15 @@ use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
 
+use super::file::Marks;
 use super::history::{History, reviewer};
-use super::provisioners::{Provisioners, Provisioning};
-use super::reads::Reads;
-use super::staleness::Staleness;
-use super::store::Marks;
+use super::provisioners::{ProvisionerHash, ProvisionerIndex};
+use super::reads::DeferredReads;
+use super::stale::StaleReason;
 use super::verdict::Verdict;
-use crate::diff::{Fingerprint, OldValues, Reviewed, Secrets};
+use crate::diff::{Fingerprint, FingerprintInput, OldValues, Secrets};
 use crate::graph::Graphs;
-use crate::plan::{Action, Address, Change, ChangeId, Plan, Stack, Subject};
+use crate::plan::{Action, Address, Change, ChangeId, Plan, Section, Stack};
 
 /// One entry of the review file. The field names are its JSON keys. It holds no value from the
 /// plan, and no hash of a secret.
@@ -23,7 +23,7 @@ use crate::plan::{Action, Address, Change, ChangeId, Plan, Stack, Subject};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Mark {
     #[serde(flatten)]
-    pub object: MarkedObject,
+    pub object: MarkKey,
     pub verdict: Verdict,
     pub by: String,
     /// The time of the verdict, in RFC 3339.
@@ -40,7 +40,7 @@ pub struct Mark {
     /// addresses.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     reads: BTreeMap<String, Fingerprint>,
-    provisioners: Option<Provisioning>,
+    provisioners: Option<ProvisionerHash>,
     /// For a rejection: the object's values at the time. The rejection lapses only once they
     /// differ.
     pub old_values: Option<OldValues>,
@@ -49,7 +49,7 @@ pub struct Mark {
 /// Identifies the object that a mark is about, in any plan.
 #[serde_with::skip_serializing_none]
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct MarkedObject {
+pub struct MarkKey {
     pub stack: Option<String>,
     pub address: String,
     pub deposed: Option<String>,
@@ -59,12 +59,12 @@ pub struct MarkedObject {
 
 /// A plan with all that is needed to make marks for its changes and to check stored ones.
 #[derive(Clone, Copy)]
-pub struct Marker<'a> {
+pub struct MarkContext<'a> {
     pub plan: &'a Plan,
     pub secrets: &'a Secrets,
     pub graphs: &'a Graphs,
-    pub reads: &'a Reads,
-    pub provisioners: &'a Provisioners,
+    pub reads: &'a DeferredReads,
+    pub provisioners: &'a ProvisionerIndex,
 }
 
 impl Mark {
@@ -104,12 +104,12 @@ impl Mark {
     }
 
     /// Why the mark is about another state than that of `stack`, if it is.
-    pub(super) fn other_state(&self, stack: &Stack) -> Option<Staleness> {
-        let other = |marked: &Option<String>, own: &Option<String>| {
-            marked.clone().filter(|_| own.is_some() && own != marked)
+    pub(super) fn other_state(&self, stack: &Stack) -> Option<StaleReason> {
+        let other = |marked: &Option<String>, current: &Option<String>| {
+            marked.clone().filter(|_| current.is_some() && current != marked)
         };
-        let workspace = other(&self.workspace, &stack.workspace).map(Staleness::Workspace);
-        workspace.or(other(&self.lineage, &stack.lineage).map(|_| Staleness::Lineage))
+        let workspace = other(&self.workspace, &stack.workspace).map(StaleReason::Workspace);
+        workspace.or(other(&self.lineage, &stack.lineage).map(|_| StaleReason::Lineage))
     }
 
     /// Whether the mark is known to be about the state of `stack`.
@@ -121,8 +121,9 @@ impl Mark {
     /// other, since `app` is `prod/app` seen from `prod`.
     pub(super) fn is_of_other_folder(&self, stack: &Stack) -> bool {
         let folders = self.object.folder.as_ref().zip(stack.folder.as_ref());
-        folders.is_some_and(|(marked, own)| !marked.ends_with(own) && !own.ends_with(marked))
-            && !self.shares_lineage(stack)
+        folders.is_some_and(|(marked, current)| {
+            !marked.ends_with(current) && !current.ends_with(marked)
+        }) && !self.shares_lineage(stack)
     }
 
     /// How old the mark is. If its time does not parse, it counts as older than any limit.
@@ -135,10 +136,10 @@ fn now() -> String {
     humantime::format_rfc3339_seconds(SystemTime::now()).to_string()
 }
 
-impl<'a> Marker<'a> {
-    fn object(self, id: ChangeId) -> MarkedObject {
+impl<'a> MarkContext<'a> {
+    fn object(self, id: ChangeId) -> MarkKey {
         let (change, stack) = (&self.plan[id], self.plan.stack_of(id));
-        MarkedObject {
+        MarkKey {
             stack: self.plan.stack_key(stack),
             address: change.address.to_string(),
             deposed: change.deposed.as_deref().map(str::to_owned),
@@ -155,18 +156,18 @@ impl<'a> Marker<'a> {
         wanted: impl Fn(&Mark) -> bool,
     ) -> Option<Mark> {
         let stack = &self.plan[self.plan.stack_of(id)];
-        let own = self.object(id);
-        let from = MarkedObject { folder: None, ..own.clone() };
+        let key = self.object(id);
+        let from = MarkKey { folder: None, ..key.clone() };
         let of_object = marks.range(from..).map(|(_, mark)| mark).take_while(|mark| {
-            let MarkedObject { stack, address, deposed, .. } = &mark.object;
-            (stack, address, deposed) == (&own.stack, &own.address, &own.deposed)
+            let MarkKey { stack, address, deposed, .. } = &mark.object;
+            (stack, address, deposed) == (&key.stack, &key.address, &key.deposed)
         });
         let mut entries: Vec<_> =
             of_object.filter(|mark| !mark.is_of_other_folder(stack)).collect();
         if entries.iter().any(|mark| mark.other_state(stack).is_none()) {
             // The next verdict replaces the entry under `key`, so it has to know that entry's
             // history.
-            entries.retain(|mark| mark.other_state(stack).is_none() || mark.object == own);
+            entries.retain(|mark| mark.other_state(stack).is_none() || mark.object == key);
         }
         entries.iter().find(|mark| wanted(mark))?;
         entries.into_iter().cloned().reduce(|mut merged, mark| {
@@ -180,7 +181,7 @@ impl<'a> Marker<'a> {
         let (change, stack) = (&self.plan[id], &self.plan[self.plan.stack_of(id)]);
         let rejects = verdict == Verdict::Rejected;
         let read = |id: ChangeId| {
-            (self.plan[id].address.to_string(), Fingerprint::of(self.reviewed(id, &[])))
+            (self.plan[id].address.to_string(), Fingerprint::new(self.reviewed(id, &[])))
         };
         Mark {
             object: self.object(id),
@@ -192,10 +193,10 @@ impl<'a> Marker<'a> {
             workspace: stack.workspace.clone(),
             lineage: stack.lineage.clone(),
             action: change.action.name().to_owned(),
-            fingerprint: Fingerprint::of(self.reviewed(id, &self.invocations(id))),
+            fingerprint: Fingerprint::new(self.reviewed(id, &self.invocations(id))),
             reads: self.reads.used_by(self.plan, self.graphs, id).into_iter().map(read).collect(),
             provisioners: self.provisioners.run_by(self.plan, self.graphs, id, self.secrets),
-            old_values: rejects.then(|| OldValues::of(change, self.secrets)).flatten(),
+            old_values: rejects.then(|| OldValues::new(change, self.secrets)).flatten(),
         }
     }
 
@@ -206,32 +207,32 @@ impl<'a> Marker<'a> {
         mark: &Mark,
         id: ChangeId,
         lifetime: Option<Duration>,
-    ) -> Option<Staleness> {
+    ) -> Option<StaleReason> {
         let change = &self.plan[id];
         if let Some(why) = mark.other_state(&self.plan[self.plan.stack_of(id)]) {
             return Some(why);
         } else if mark.action != change.action.name() {
-            return Some(Staleness::Action(mark.action.clone()));
+            return Some(StaleReason::Action(mark.action.clone()));
         } else if let Some(lifetime) = lifetime
             && mark.verdict == Verdict::Approved
             && mark.age() > lifetime
         {
-            return Some(Staleness::Expired { days: lifetime.as_secs() / 86_400 });
+            return Some(StaleReason::Expired { days: lifetime.as_secs() / 86_400 });
         }
-        let now = mark.fingerprint.retaken(self.reviewed(id, &self.invocations(id)));
+        let now = mark.fingerprint.recompute(self.reviewed(id, &self.invocations(id)));
         if !mark.fingerprint.matches(&now) {
-            return Some(Staleness::between(&mark.fingerprint, &now, &change.action));
+            return Some(StaleReason::between(&mark.fingerprint, &now, &change.action));
         }
         self.differing_read(mark, id).or_else(|| self.differing_provisioners(mark, id))
     }
 
     /// The deferred read that differs from the one that was reviewed, if any. A read that is no
     /// longer deferred is skipped: its values are now in the change itself.
-    fn differing_read(self, mark: &Mark, id: ChangeId) -> Option<Staleness> {
+    fn differing_read(self, mark: &Mark, id: ChangeId) -> Option<StaleReason> {
         let edited = mark.reads.iter().find(|(address, then)| {
             let read = self.plan.resource(self.plan.stack_of(id), &Address::new(address));
             read.filter(|read| self.plan[*read].action == Action::Read)
-                .is_some_and(|read| !then.matches(&then.retaken(self.reviewed(read, &[]))))
+                .is_some_and(|read| !then.matches(&then.recompute(self.reviewed(read, &[]))))
         });
         let added = || {
             // A mark that was made on plan text or JSON may list no reads only because that input
@@ -241,30 +242,30 @@ impl<'a> Marker<'a> {
             let mut addresses = used.into_iter().map(|read| self.plan[read].address.to_string());
             addresses.find(|address| !mark.reads.contains_key(address))
         };
-        edited.map(|(address, _)| address.clone()).or_else(added).map(Staleness::Read)
+        edited.map(|(address, _)| address.clone()).or_else(added).map(StaleReason::Read)
     }
 
-    fn differing_provisioners(self, mark: &Mark, id: ChangeId) -> Option<Staleness> {
+    fn differing_provisioners(self, mark: &Mark, id: ChangeId) -> Option<StaleReason> {
         let then = mark.provisioners.as_ref()?;
         let now = self.provisioners.run_by(self.plan, self.graphs, id, self.secrets)?;
         if then.has_same_source(&now) {
-            then.differing_variable(&now).map(|name| Staleness::ProvisionerVariable(name.into()))
+            then.differing_variable(&now).map(|name| StaleReason::ProvisionerVariable(name.into()))
         } else {
-            Some(Staleness::Provisioners)
+            Some(StaleReason::Provisioners)
         }
     }
 
-    fn reviewed(self, id: ChangeId, invocations: &'a [&'a Change]) -> Reviewed<'a> {
+    fn reviewed(self, id: ChangeId, invocations: &'a [&'a Change]) -> FingerprintInput<'a> {
         let is_packed = self.plan[self.plan.stack_of(id)].format.is_saved_plan();
-        Reviewed { change: &self.plan[id], invocations, secrets: self.secrets, is_packed }
+        FingerprintInput { change: &self.plan[id], invocations, secrets: self.secrets, is_packed }
     }
 
     /// The action invocations that the change `id` triggers.
     fn invocations(self, id: ChangeId) -> Vec<&'a Change> {
         let changes = &self.plan[self.plan.stack_of(id)].changes;
         let later =
-            &changes[changes.partition_point(|change| change.subject < Subject::Invocation)..];
-        let invocations = later.iter().take_while(|change| change.subject == Subject::Invocation);
+            &changes[changes.partition_point(|change| change.section < Section::Invocation)..];
+        let invocations = later.iter().take_while(|change| change.section == Section::Invocation);
         invocations
             .filter(|c| {
                 c.trigger.as_ref().is_some_and(|trigger| trigger.resource == self.plan[id].address)

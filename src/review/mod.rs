@@ -6,12 +6,12 @@
 
 mod against;
 mod applied;
+mod file;
 mod history;
 mod mark;
 mod provisioners;
 mod reads;
-mod staleness;
-mod store;
+mod stale;
 mod verdict;
 
 use std::collections::HashSet;
@@ -20,16 +20,16 @@ use std::time::Duration;
 use rayon::prelude::*;
 
 pub use against::{Aspect, Difference, compare};
-pub use applied::{lapsed, spent};
+pub use applied::{clear_applied_approvals, expire_rejections};
+pub use file::{Marks, ReviewFile, ReviewFileError};
 pub use history::{Note, reviewer};
-pub use mark::{Mark, Marker};
-pub use provisioners::Provisioners;
-pub use reads::Reads;
-pub use store::{Marks, Store, StoreError};
-pub use verdict::{Progress, Verdict};
+pub use mark::{Mark, MarkContext};
+pub use provisioners::ProvisionerIndex;
+pub use reads::DeferredReads;
+pub use verdict::{ReviewProgress, Verdict};
 
 use self::history::History;
-use self::staleness::Staleness;
+use self::stale::StaleReason;
 use crate::plan::{ChangeId, Plan};
 
 /// The verdict and the notes on one change.
@@ -38,26 +38,26 @@ pub struct Decision {
     pub verdict: Verdict,
     history: History,
     /// The stored mark that the decision came from, until a new verdict is given.
-    pub restored: Option<Box<Restored>>,
+    pub restored: Option<Box<RestoredMark>>,
 }
 
 /// A mark from the review file, and why it no longer holds if it is stale.
 #[derive(Clone, Debug)]
-pub struct Restored {
+pub struct RestoredMark {
     pub mark: Mark,
-    pub why_stale: Option<Staleness>,
+    pub why_stale: Option<StaleReason>,
 }
 
 impl Decision {
-    fn restored(mut mark: Mark, why_stale: Option<Staleness>) -> Self {
+    fn restored(mut mark: Mark, why_stale: Option<StaleReason>) -> Self {
         Self {
             verdict: if why_stale.is_some() { Verdict::Stale } else { mark.verdict },
             history: std::mem::take(&mut mark.history),
-            restored: Some(Box::new(Restored { mark, why_stale })),
+            restored: Some(Box::new(RestoredMark { mark, why_stale })),
         }
     }
 
-    pub fn why_stale(&self) -> Option<&Staleness> {
+    pub fn why_stale(&self) -> Option<&StaleReason> {
         self.restored.as_ref()?.why_stale.as_ref()
     }
 
@@ -78,7 +78,7 @@ impl Decision {
 
 /// A decision with the id of its change.
 #[derive(Clone, Debug)]
-pub struct Entry {
+pub struct ChangeDecision {
     pub id: ChangeId,
     decision: Decision,
 }
@@ -88,9 +88,9 @@ pub struct Review {
     /// The decision for each change id. `None` for an entry that needs no review.
     decisions: Vec<Option<Decision>>,
     /// For each edit, the decisions that it replaced.
-    steps: Vec<Vec<Entry>>,
+    steps: Vec<Vec<ChangeDecision>>,
     /// The decisions that `take_unsaved` has not yet returned.
-    unsaved: Vec<Entry>,
+    unsaved: Vec<ChangeDecision>,
 }
 
 impl Review {
@@ -102,16 +102,16 @@ impl Review {
 
     /// Merges in decisions from the review file, and returns the changes whose verdict or notes
     /// differ as a result.
-    pub fn merge(&mut self, entries: Vec<Entry>) -> Vec<ChangeId> {
+    pub fn merge(&mut self, entries: Vec<ChangeDecision>) -> Vec<ChangeId> {
         let mut changed = Vec::new();
-        for Entry { id, decision: stored } in entries {
-            let Some(own) = &mut self.decisions[id.index()] else { continue };
-            let (given, notes) = (own.given(), own.notes().to_vec());
-            let prevails = own.history.merge(given, &stored.history, stored.given());
+        for ChangeDecision { id, decision: stored } in entries {
+            let Some(ours) = &mut self.decisions[id.index()] else { continue };
+            let (given, notes) = (ours.given(), ours.notes().to_vec());
+            let prevails = ours.history.merge(given, &stored.history, stored.given());
             if prevails {
-                (own.verdict, own.restored) = (stored.verdict, stored.restored);
+                (ours.verdict, ours.restored) = (stored.verdict, stored.restored);
             }
-            if prevails || own.notes() != notes {
+            if prevails || ours.notes() != notes {
                 changed.push(id);
             }
         }
@@ -144,8 +144,8 @@ impl Review {
         self.decision(id).is_some_and(|decision| decision.given() == Verdict::Rejected)
     }
 
-    pub fn progress(&self, ids: impl IntoIterator<Item = ChangeId>) -> Progress {
-        let mut progress = Progress::default();
+    pub fn progress(&self, ids: impl IntoIterator<Item = ChangeId>) -> ReviewProgress {
+        let mut progress = ReviewProgress::default();
         for verdict in ids.into_iter().filter_map(|id| self.verdict(id)) {
             progress.approved += usize::from(verdict == Verdict::Approved);
             progress.rejected += usize::from(verdict == Verdict::Rejected);
@@ -177,7 +177,7 @@ impl Review {
     /// Undoes the last step, and returns the changes that it was about.
     pub fn undo(&mut self) -> Vec<ChangeId> {
         let step = self.steps.pop().unwrap_or_default();
-        for Entry { id, decision: old } in &step {
+        for ChangeDecision { id, decision: old } in &step {
             self.edit(*id, |decision| {
                 (decision.verdict, decision.restored) = (old.verdict, old.restored.clone());
                 decision.history.decide(old.given());
@@ -188,7 +188,7 @@ impl Review {
     }
 
     /// Returns the decisions made since the last call, for the caller to save.
-    pub fn take_unsaved(&mut self) -> Vec<Entry> {
+    pub fn take_unsaved(&mut self) -> Vec<ChangeDecision> {
         std::mem::take(&mut self.unsaved)
     }
 
@@ -200,16 +200,16 @@ impl Review {
     }
 
     /// Applies `edit` to one decision, and returns the decision as it was before.
-    fn edit(&mut self, id: ChangeId, edit: impl Fn(&mut Decision)) -> Option<Entry> {
+    fn edit(&mut self, id: ChangeId, edit: impl Fn(&mut Decision)) -> Option<ChangeDecision> {
         let decision = self.decisions[id.index()].as_mut()?;
-        let old = Entry { id, decision: decision.clone() };
+        let old = ChangeDecision { id, decision: decision.clone() };
         edit(decision);
-        self.unsaved.push(Entry { id, decision: decision.clone() });
+        self.unsaved.push(ChangeDecision { id, decision: decision.clone() });
         Some(old)
     }
 }
 
-impl Marker<'_> {
+impl MarkContext<'_> {
     /// Converts the `wanted` among `marks` into decisions on the plan's changes. `lifetime` is how
     /// long an approval holds.
     pub fn decisions(
@@ -217,7 +217,7 @@ impl Marker<'_> {
         marks: &Marks,
         lifetime: Option<Duration>,
         wanted: impl Fn(&Mark) -> bool,
-    ) -> Vec<Entry> {
+    ) -> Vec<ChangeDecision> {
         if marks.is_empty() {
             return Vec::new();
         }
@@ -228,27 +228,28 @@ impl Marker<'_> {
             // An entry without a verdict has nothing that could go stale.
             let claims = mark.verdict != Verdict::Unreviewed;
             let why_stale = claims.then(|| self.why_stale(&mark, id, lifetime)).flatten();
-            Entry { id, decision: Decision::restored(mark, why_stale) }
+            ChangeDecision { id, decision: Decision::restored(mark, why_stale) }
         };
         found.into_par_iter().map(restore).collect()
     }
 
     /// Converts decisions into marks for the review file.
-    pub fn marks(self, entries: &[Entry]) -> Vec<Mark> {
-        let mark = |Entry { id, decision: Decision { verdict, mut history, restored } }| {
-            for note in &mut history.notes {
-                note.text = self.secrets.mask(&note.text).to_string();
-            }
-            match restored {
-                // A note or an undo keeps the old mark, so that it does not renew an approval.
-                Some(restored) => {
-                    let mut mark = restored.mark;
-                    mark.history = history;
-                    mark
+    pub fn marks(self, entries: &[ChangeDecision]) -> Vec<Mark> {
+        let mark =
+            |ChangeDecision { id, decision: Decision { verdict, mut history, restored } }| {
+                for note in &mut history.notes {
+                    note.text = self.secrets.mask(&note.text).to_string();
                 }
-                None => self.mark(id, verdict, history),
-            }
-        };
+                match restored {
+                    // A note or an undo keeps the old mark, so that it does not renew an approval.
+                    Some(restored) => {
+                        let mut mark = restored.mark;
+                        mark.history = history;
+                        mark
+                    }
+                    None => self.mark(id, verdict, history),
+                }
+            };
         entries.iter().cloned().map(mark).collect()
     }
 }

@@ -12,8 +12,8 @@ use serde::{Deserialize, Serialize};
 use crate::diff::{Secrets, short_hash};
 use crate::graph::Graphs;
 use crate::plan::{
-    Action, Arguments, Change, ChangeId, Configuration, Item, Module, ModulePath, Name, Plan,
-    Reference, Stack, Value,
+    Action, Arguments, Change, ChangeId, Configuration, Declaration, DeclarationName, Module,
+    ModulePath, Plan, Reference, Stack, Value,
 };
 
 /// The length of a stored hash, in hex digits.
@@ -21,12 +21,12 @@ const DIGITS: usize = 16;
 
 /// For each stack, whether its source mentions a provisioner at all. That is found out on first
 /// use, and is `None` for a stack without source.
-pub struct Provisioners(Vec<OnceLock<Option<bool>>>);
+pub struct ProvisionerIndex(Vec<OnceLock<Option<bool>>>);
 
 /// Identifies the provisioners that one change runs, and is empty if there are none. The field
 /// names are keys in the review file.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Provisioning {
+pub struct ProvisionerHash {
     /// The hash of their source, and of the source of the values that they use.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     source: String,
@@ -35,21 +35,21 @@ pub struct Provisioning {
     variables: BTreeMap<String, String>,
 }
 
-impl Provisioning {
+impl ProvisionerHash {
     pub fn has_same_source(&self, other: &Self) -> bool {
         self.source == other.source
     }
 
     pub fn differing_variable(&self, other: &Self) -> Option<&str> {
-        let differs = |(name, own): &(&String, &String)| {
-            other.variables.get(*name).is_some_and(|other| other != *own)
+        let differs = |(name, ours): &(&String, &String)| {
+            other.variables.get(*name).is_some_and(|other| other != *ours)
         };
         self.variables.iter().find(differs).map(|(name, _)| name.as_str())
     }
 }
 
-impl Provisioners {
-    pub fn of(plan: &Plan) -> Self {
+impl ProvisionerIndex {
+    pub fn new(plan: &Plan) -> Self {
         Self(plan.stacks().map(|_| OnceLock::new()).collect())
     }
 
@@ -61,30 +61,31 @@ impl Provisioners {
         graphs: &Graphs,
         id: ChangeId,
         secrets: &Secrets,
-    ) -> Option<Provisioning> {
+    ) -> Option<ProvisionerHash> {
         let (change, stack) = (&plan[id], plan.stack_of(id));
         if !(creates(change) || change.action.destroys()) {
             return None;
         }
         // Most configurations have no provisioner, and are not worth parsing.
         if !(*self.0[stack.index()].get_or_init(|| mentions_provisioner(&plan[stack])))? {
-            return Some(Provisioning::default());
+            return Some(ProvisionerHash::default());
         }
         let configuration = &graphs.get(plan, stack).configuration;
         let secrets = secrets.hidden_from_hash_of(change);
-        let mut trace = Trace { configuration, text: String::new(), seen: BTreeSet::new() };
+        let mut trace =
+            SourceCollector { configuration, text: String::new(), seen: BTreeSet::new() };
         trace.provisioners_of(change);
         if trace.text.is_empty() {
-            return configuration.gaps.is_empty().then(Provisioning::default);
+            return configuration.errors.is_empty().then(ProvisionerHash::default);
         }
         let variables = trace.seen.iter().filter_map(|seen| match seen {
-            (module, Name::Variable(name)) if module.is_root() => {
+            (module, DeclarationName::Variable(name)) if module.is_root() => {
                 Some((name.clone(), variable_hash(&plan[stack], name, secrets)?))
             }
             _ => None,
         });
         let source = short_hash(&secrets.mask(&trace.text), DIGITS);
-        Some(Provisioning { source, variables: variables.collect() })
+        Some(ProvisionerHash { source, variables: variables.collect() })
     }
 }
 
@@ -127,20 +128,20 @@ fn write_value(value: &Value, secrets: &Secrets, out: &mut String) {
 }
 
 /// Collects the source of provisioners, and of the locals, variables and outputs that they use.
-struct Trace<'a> {
+struct SourceCollector<'a> {
     configuration: &'a Configuration,
     text: String,
     /// The declarations that have been collected, each with its module.
-    seen: BTreeSet<(ModulePath, Name)>,
+    seen: BTreeSet<(ModulePath, DeclarationName)>,
 }
 
-impl<'a> Trace<'a> {
+impl<'a> SourceCollector<'a> {
     fn provisioners_of(&mut self, change: &Change) {
         let block = change.address.block();
         for (path, module) in &self.configuration.modules {
             // A `removed` block may stand in any module above its resource.
             let Some(relative) = block.relative_to(path) else { continue };
-            let resource = module.items.get(&Name::Block(relative.to_owned()));
+            let resource = module.declarations.get(&DeclarationName::Resource(relative.to_owned()));
             for provisioner in module.provisioners.get(relative).into_iter().flatten() {
                 let runs =
                     if provisioner.on_destroy { change.action.destroys() } else { creates(change) };
@@ -156,15 +157,18 @@ impl<'a> Trace<'a> {
     fn follow(&mut self, path: &ModulePath, references: &[Reference], block: Option<&Arguments>) {
         for reference in references {
             match reference {
-                Reference::Item(Name::Block(name)) if name == "each.value" => {
+                Reference::Item(DeclarationName::Resource(name)) if name == "each.value" => {
                     block.inspect(|block| self.argument(path, block, "for_each"));
                 }
                 Reference::Item(name) => self.item(path, name),
                 Reference::Module { call, output } => {
                     let called = path.child(call);
-                    let names = self.module(&called).into_iter().flat_map(|m| m.items.keys());
-                    let is_used = |name: &&Name| match name {
-                        Name::Output(name) => output.as_ref().is_none_or(|used| used == name),
+                    let names =
+                        self.module(&called).into_iter().flat_map(|m| m.declarations.keys());
+                    let is_used = |name: &&DeclarationName| match name {
+                        DeclarationName::Output(name) => {
+                            output.as_ref().is_none_or(|used| used == name)
+                        }
                         _ => false,
                     };
                     names.filter(is_used).for_each(|name| self.item(&called, name));
@@ -174,21 +178,21 @@ impl<'a> Trace<'a> {
     }
 
     /// Collects one declaration, unless it is sensitive: no hash of a secret may be stored.
-    fn item(&mut self, path: &ModulePath, name: &Name) {
+    fn item(&mut self, path: &ModulePath, name: &DeclarationName) {
         let argument = match name {
-            Name::Local(_) => Item::LOCAL_VALUE,
-            Name::Variable(_) => "default",
-            Name::Output(_) => "value",
-            Name::Block(_) | Name::Provider(_) => return,
+            DeclarationName::Local(_) => Declaration::LOCAL_VALUE,
+            DeclarationName::Variable(_) => "default",
+            DeclarationName::Output(_) => "value",
+            DeclarationName::Resource(_) | DeclarationName::Provider(_) => return,
         };
-        let Some(item) = self.module(path).and_then(|module| module.items.get(name)) else {
+        let Some(item) = self.module(path).and_then(|module| module.declarations.get(name)) else {
             return;
         };
         if item.is_sensitive || !self.seen.insert((path.clone(), name.clone())) {
             return;
         }
         self.argument(path, &item.arguments, argument);
-        if let (Name::Variable(input), Some((parent, call))) = (name, path.caller())
+        if let (DeclarationName::Variable(input), Some((parent, call))) = (name, path.caller())
             && let Some(call) = self.module(&parent).and_then(|module| module.calls.get(call))
         {
             self.argument(&parent, &call.arguments, input);

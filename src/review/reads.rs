@@ -7,17 +7,19 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::OnceLock;
 
-use crate::graph::{Graph, Graphs, Node, NodeId};
-use crate::plan::{Action, Address, BlockAddress, ChangeId, Mode, Name, Plan, StackId};
+use crate::graph::{Graph, Graphs, Vertex, VertexId};
+use crate::plan::{
+    Action, Address, BlockAddress, ChangeId, DeclarationName, Plan, ResourceMode, StackId,
+};
 
 /// The reads of one `data` block, by their addresses.
 type Instances = BTreeMap<String, ChangeId>;
 
 /// For each stack, its deferred reads by `data` block. They are found on first use.
-pub struct Reads(Vec<OnceLock<HashMap<NodeId, Instances>>>);
+pub struct DeferredReads(Vec<OnceLock<HashMap<VertexId, Instances>>>);
 
-impl Reads {
-    pub fn of(plan: &Plan) -> Self {
+impl DeferredReads {
+    pub fn new(plan: &Plan) -> Self {
         Self(plan.stacks().map(|_| OnceLock::new()).collect())
     }
 
@@ -33,17 +35,17 @@ impl Reads {
             return Vec::new();
         }
         let graph = graphs.get(plan, stack);
-        let used = sources(graph, graph.owner(id)).into_iter().filter_map(|node| {
-            Some(instances_for(&change.address, &graph.node(node).block()?, blocks.get(&node)?))
+        let used = sources(graph, graph.vertex_of(id)).into_iter().filter_map(|node| {
+            Some(instances_for(&change.address, &graph.vertex(node).block()?, blocks.get(&node)?))
         });
         used.flatten().collect()
     }
 }
 
-fn by_block(plan: &Plan, graphs: &Graphs, stack: StackId) -> HashMap<NodeId, Instances> {
+fn by_block(plan: &Plan, graphs: &Graphs, stack: StackId) -> HashMap<VertexId, Instances> {
     let mut blocks: HashMap<_, Instances> = HashMap::new();
     for (id, read) in plan.entries_of(stack).filter(|(_, change)| change.action == Action::Read) {
-        if let Some(block) = graphs.get(plan, stack).owner(id) {
+        if let Some(block) = graphs.get(plan, stack).vertex_of(id) {
             blocks.entry(block).or_default().insert(read.address.to_string(), id);
         }
     }
@@ -52,21 +54,24 @@ fn by_block(plan: &Plan, graphs: &Graphs, stack: StackId) -> HashMap<NodeId, Ins
 
 /// The vertices that `block` takes values from. The search stops at another resource, which has a
 /// mark of its own.
-fn sources(graph: &Graph, block: Option<NodeId>) -> HashSet<NodeId> {
-    let passes_values_on = |node: NodeId| match graph.node(node) {
-        Node::Item { name: Name::Block(name), .. } => Address::new(name).mode() == Mode::Data,
-        Node::Item { name, .. } => !matches!(name, Name::Provider(_)),
-        Node::Done(_) => true,
-        Node::Enter(_) | Node::Object { .. } => false,
+fn sources(graph: &Graph, block: Option<VertexId>) -> HashSet<VertexId> {
+    let passes_values_on = |node: VertexId| match graph.vertex(node) {
+        Vertex::Item { name: DeclarationName::Resource(name), .. } => {
+            Address::new(name).mode() == ResourceMode::Data
+        }
+        Vertex::Item { name, .. } => !matches!(name, DeclarationName::Provider(_)),
+        Vertex::ModuleClose(_) => true,
+        Vertex::ModuleExpand(_) | Vertex::Object { .. } => false,
     };
-    let is_output = |node| matches!(graph.node(node), Node::Item { name: Name::Output(_), .. });
+    let is_output =
+        |node| matches!(graph.vertex(node), Vertex::Item { name: DeclarationName::Output(_), .. });
     let (mut waiting, mut found) = (Vec::from_iter(block), HashSet::new());
     while let Some(node) = waiting.pop() {
         for edge in graph.edges(node) {
             // A reference to a whole module waits for all of it, but takes values only from its
             // outputs.
             let only_orders = edge.argument.as_deref() == Some("depends_on")
-                || matches!(graph.node(node), Node::Done(_)) && !is_output(edge.to);
+                || matches!(graph.vertex(node), Vertex::ModuleClose(_)) && !is_output(edge.to);
             if !only_orders && passes_values_on(edge.to) && found.insert(edge.to) {
                 waiting.push(edge.to);
             }
@@ -86,6 +91,7 @@ fn instances_for(user: &Address, block: &BlockAddress, instances: &Instances) ->
     if let Some(id) = instances.get(&format!("{module}{rest}{}", user.key())) {
         return vec![*id];
     }
-    let within = instances.range(module.clone()..).take_while(|(own, _)| own.starts_with(&module));
+    let within =
+        instances.range(module.clone()..).take_while(|(instance, _)| instance.starts_with(&module));
     within.map(|(_, id)| *id).collect()
 }

@@ -81,16 +81,16 @@ fn plan(actions: &[&str], before: &Json, after: &Json) -> String {
 
 /// As it comes back from a review file.
 fn approval(plan: &str) -> Mark {
-    let analysis = testing::analysis(plan);
-    let id = analysis.all_ids().next().unwrap();
-    let mark = analysis.findings.marker().mark(id, Verdict::Approved, History::default());
+    let loaded = testing::loaded(plan);
+    let id = loaded.all_ids().next().unwrap();
+    let mark = loaded.analysis.mark_context().mark(id, Verdict::Approved, History::default());
     serde_json::from_str(&serde_json::to_string(&mark).unwrap()).unwrap()
 }
 
 fn holds(mark: &Mark, plan: &str) -> bool {
-    let analysis = testing::analysis(plan);
-    let id = analysis.all_ids().next().unwrap();
-    analysis.findings.marker().why_stale(mark, id, None).is_none()
+    let loaded = testing::loaded(plan);
+    let id = loaded.all_ids().next().unwrap();
+    loaded.analysis.mark_context().why_stale(mark, id, None).is_none()
 }
 
 proptest! {

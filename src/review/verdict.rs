@@ -33,7 +33,7 @@ impl Verdict {
 
 /// How many of some changes have each verdict.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Progress {
+pub struct ReviewProgress {
     pub approved: usize,
     pub rejected: usize,
     /// The changes that are unreviewed or stale.
@@ -41,7 +41,7 @@ pub struct Progress {
     pub stale: usize,
 }
 
-impl Progress {
+impl ReviewProgress {
     /// Whether any change has a mark, a stale one included.
     pub fn has_marks(self) -> bool {
         self.approved + self.rejected + self.stale > 0

@@ -5,21 +5,21 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::predict::{Cause, Prediction, Predictor};
+use super::predict::{Inclusion, Prediction, Predictor};
 use super::target::TargetSet;
-use crate::plan::{BlockAddress, ChangeId, Dependencies};
+use crate::plan::{BlockAddress, ChangeId, StateDependencies};
 
 impl Predictor<'_> {
     /// Replaces `prediction.planned` with the matched changes and all that depend on them. The
     /// dependencies come from the state, not from the configuration.
     pub(super) fn follow_dependents(self, set: &TargetSet, prediction: &mut Prediction) {
         let refreshed = self.plan[self.stack].dependencies().unwrap_or_default();
-        let former = self.plan[self.stack].former_dependencies();
+        let former = self.plan[self.stack].previous_dependencies();
         prediction.order_is_estimated = former.is_none();
         let mut dependents: HashMap<&BlockAddress, Vec<ChangeId>> = HashMap::new();
         for (id, change) in self.resources() {
             // A targeted run refreshes the dependencies only of the objects that it visits.
-            let recorded: &Dependencies = former
+            let recorded: &StateDependencies = former
                 .as_ref()
                 .filter(|_| !prediction.planned.contains_key(&id))
                 .unwrap_or(&refreshed);
@@ -30,7 +30,7 @@ impl Predictor<'_> {
         }
         let mut waiting: Vec<_> =
             self.changes().filter(|(_, c)| set.matches(&c.address)).map(|(id, _)| id).collect();
-        prediction.planned = waiting.iter().map(|id| (*id, Cause::Matched)).collect();
+        prediction.planned = waiting.iter().map(|id| (*id, Inclusion::Matched)).collect();
         let mut followed = HashSet::new();
         while let Some(id) = waiting.pop() {
             let address = &self.plan[id].address;
@@ -43,7 +43,7 @@ impl Predictor<'_> {
                     && !other.is_sibling_of(address.module())
                     && self.plan[dependent].is_planned()
                 {
-                    prediction.planned.insert(dependent, Cause::Dependent(id));
+                    prediction.planned.insert(dependent, Inclusion::Dependent(id));
                     waiting.push(dependent);
                 }
             }

@@ -7,11 +7,11 @@ use std::collections::{BTreeSet, HashSet};
 
 use super::export::Export;
 use super::predict::Predictor;
-use super::pull_in::{PullInReason, Pulled};
+use super::pull_in::{PullIn, PullInReason};
 use super::target::{Target, TargetSet};
-use super::warning::{Sample, Warning};
-use crate::graph::Node;
-use crate::plan::{Change, ChangeId, Goal, Reason};
+use super::warning::{AddressList, ExportWarning};
+use crate::graph::Vertex;
+use crate::plan::{Change, ChangeId, PlanMode, Reason};
 
 impl Predictor<'_> {
     /// The export that excludes `rejected`. `is_approved` tells which of the remaining changes
@@ -25,16 +25,19 @@ impl Predictor<'_> {
         let targets = Target::each_of(&rejected().map(|change| &change.address).collect());
         let remaining = remaining(self, &targets);
 
-        let mut warnings = vec![Warning::ExcludeIsEstimate];
-        warnings.extend(self.doubts());
+        let mut warnings = vec![ExportWarning::ExcludeIsEstimate];
+        warnings.extend(self.uncertainties());
         let dropped = self.changes().filter(|(id, _)| is_approved(*id) && !remaining.contains(id));
-        warnings.extend(Sample::of(dropped.map(|(_, c)| &c.address)).map(Warning::ExcludedAlong));
+        warnings.extend(
+            AddressList::new(dropped.map(|(_, c)| &c.address)).map(ExportWarning::ExcludedAlong),
+        );
         let moved = rejected().filter(|change| change.moved_from.is_some());
-        warnings.extend(Sample::of(moved.map(|c| &c.address)).map(Warning::ExcludedMoves));
+        warnings
+            .extend(AddressList::new(moved.map(|c| &c.address)).map(ExportWarning::ExcludedMoves));
 
         let (selected, others): (Vec<_>, Vec<_>) =
             remaining.iter().partition(|id| is_approved(**id));
-        let pulled = |id| Pulled { id, reason: PullInReason::NotExcluded };
+        let pulled = |id| PullIn { id, reason: PullInReason::NotExcluded };
         Export {
             stack: self.stack,
             targets,
@@ -52,20 +55,20 @@ impl Predictor<'_> {
 fn remaining(predictor: Predictor, excludes: &[Target]) -> BTreeSet<ChangeId> {
     let (graph, set) = (predictor.graph, TargetSet::new(excludes));
     let excluded = || predictor.changes().filter(|(_, change)| set.matches(&change.address));
-    let blocks: HashSet<_> = excluded().filter_map(|(id, _)| graph.owner(id)).collect();
+    let blocks: HashSet<_> = excluded().filter_map(|(id, _)| graph.vertex_of(id)).collect();
     // Under `-destroy` the dependencies of an excluded resource are left out too. Otherwise its
     // dependents are.
-    let dragged: HashSet<_> = if predictor.plan[predictor.stack].goal == Goal::Destroy {
+    let dragged: HashSet<_> = if predictor.plan[predictor.stack].mode == PlanMode::Destroy {
         let needed =
             graph.walk(blocks.iter().flat_map(|block| graph.edges(*block)).map(|edge| edge.to));
-        graph.nodes().map(|(id, _)| id).filter(|id| needed.has(*id)).collect()
+        graph.vertices().map(|(id, _)| id).filter(|id| needed.has(*id)).collect()
     } else {
         graph.dependents(blocks.iter().copied())
     };
     let remains = |(id, change): &(ChangeId, &Change)| {
-        let owner = graph.owner(*id);
+        let owner = graph.vertex_of(*id);
         let destroyed_anyway = change.reason == Some(Reason::NoModule)
-            && owner.is_some_and(|o| !matches!(graph.node(o), Node::Object { .. }));
+            && owner.is_some_and(|o| !matches!(graph.vertex(o), Vertex::Object { .. }));
         (destroyed_anyway || !set.matches(&change.address))
             && owner.is_none_or(|owner| !dragged.contains(&owner))
     };

@@ -4,13 +4,13 @@
 use std::collections::{BTreeSet, HashSet};
 
 use super::option::EngineOption;
-use super::predict::{Cause, Prediction, Predictor};
-use super::pull_in::Pulled;
+use super::predict::{Inclusion, Prediction, Predictor};
+use super::pull_in::PullIn;
 use super::target::{Target, TargetSet};
-use super::warning::{Sample, Warning};
+use super::warning::{AddressList, ExportWarning};
 use super::{shorten, trim};
-use crate::graph::Basis;
-use crate::plan::{Address, ChangeId, Goal, Outcome, Plan, Reason, StackId, Subject};
+use crate::graph::GraphSource;
+use crate::plan::{Address, ChangeId, Outcome, Plan, PlanMode, Reason, Section, StackId};
 
 /// The arguments that plan the selected changes of one stack, and their predicted effect.
 pub struct Export {
@@ -23,10 +23,10 @@ pub struct Export {
     /// The changes that were asked for.
     pub selected: Vec<ChangeId>,
     /// The changes that will be planned although they were not asked for.
-    pub pulled_in: Vec<Pulled>,
+    pub pulled_in: Vec<PullIn>,
     /// The changes that were asked for, and that `Strategy::Trim` left out.
     pub trimmed: Vec<ChangeId>,
-    pub warnings: Vec<Warning>,
+    pub warnings: Vec<ExportWarning>,
 }
 
 /// How to get from the selected changes to arguments.
@@ -99,7 +99,7 @@ impl<'a> Predictor<'a> {
     }
 
     pub fn export_trimmed(self, chosen: &[ChangeId]) -> Export {
-        let kept = trim::self_sufficient(self, chosen);
+        let kept = trim::trimmed(self, chosen);
         let trimmed = chosen.iter().copied().filter(|id| kept.binary_search(id).is_err()).collect();
         Export { trimmed, ..self.export(&kept) }
     }
@@ -107,7 +107,7 @@ impl<'a> Predictor<'a> {
     /// The export for targets that the user gave with `--target`, which are taken as they are.
     pub fn export_verbatim(self, targets: Vec<Target>) -> Export {
         let prediction = self.predict(&targets);
-        let matched = prediction.planned.iter().filter(|(_, cause)| **cause == Cause::Matched);
+        let matched = prediction.planned.iter().filter(|(_, cause)| **cause == Inclusion::Matched);
         self.describe(targets, matched.map(|(id, _)| *id).collect(), &prediction)
     }
 
@@ -117,13 +117,13 @@ impl<'a> Predictor<'a> {
         let mut prediction = self.pin(&mut addresses);
         let mut targets = Target::each_of(&addresses);
         let stack = &self.plan[self.stack];
-        let is_step = |id: &ChangeId| self.plan[*id].subject == Subject::Step;
+        let is_step = |id: &ChangeId| self.plan[*id].section == Section::ApplyStep;
         // A shorter target could match a change that the input does not list.
         if stack.status.is_ok() && !stack.targeted && !selected.iter().any(is_step) {
             let short = shorten::shortened(self, &Vec::from_iter(addresses), &prediction);
             if short.len() < targets.len()
                 && let outcome = self.predict(&short)
-                && outcome.is_within(&prediction)
+                && outcome.is_subset_of(&prediction)
             {
                 (targets, prediction) = (short, outcome);
             }
@@ -153,54 +153,56 @@ impl<'a> Predictor<'a> {
         }
     }
 
-    fn warnings(self, targets: &[Target], prediction: &Prediction) -> Vec<Warning> {
-        let (mut warnings, engine) = (self.doubts(), self.plan[self.stack].engine);
-        if prediction.order_is_estimated && self.graph.basis == Basis::Source {
-            warnings.push(Warning::DestroyOrder);
+    fn warnings(self, targets: &[Target], prediction: &Prediction) -> Vec<ExportWarning> {
+        let (mut warnings, engine) = (self.uncertainties(), self.plan[self.stack].engine);
+        if prediction.order_is_estimated && self.graph.source == GraphSource::Source {
+            warnings.push(ExportWarning::DestroyOrder);
         }
         let narrowed = prediction.narrowed.iter().map(|id| &self.plan[*id].address);
-        warnings.extend(Sample::of(narrowed).map(|list| Warning::Narrowed(engine, list)));
+        warnings
+            .extend(AddressList::new(narrowed).map(|list| ExportWarning::Narrowed(engine, list)));
         if !targets.is_empty() {
             let set = TargetSet::new(targets);
             let uncovered = self.ends_of_moves().filter(|address| !set.matches(address));
-            warnings
-                .extend(Sample::of(uncovered).map(|list| Warning::UncoveredMoves(engine, list)));
+            warnings.extend(
+                AddressList::new(uncovered).map(|list| ExportWarning::UncoveredMoves(engine, list)),
+            );
         }
         warnings
     }
 
     /// The reasons why no prediction for this stack can be certain, whatever the targets are.
-    pub(super) fn doubts(self) -> Vec<Warning> {
+    pub(super) fn uncertainties(self) -> Vec<ExportWarning> {
         let stack = &self.plan[self.stack];
         let engine = stack.engine;
-        let doubts = [
-            match self.graph.basis {
-                Basis::Source => None,
-                Basis::Json => Some(Warning::OnlyJson),
-                Basis::Nothing if stack.under_terragrunt => {
-                    Some(Warning::NoDependenciesInUnit(engine))
+        let warnings = [
+            match self.graph.source {
+                GraphSource::Source => None,
+                GraphSource::Json => Some(ExportWarning::OnlyJson),
+                GraphSource::Nothing if stack.under_terragrunt => {
+                    Some(ExportWarning::NoDependenciesInUnit(engine))
                 }
-                Basis::Nothing => Some(Warning::NoDependencies(engine)),
+                GraphSource::Nothing => Some(ExportWarning::NoDependencies(engine)),
             },
             (stack.status.is_incomplete() || stack.status.errored && !stack.was_applied())
-                .then_some(Warning::NotWhole(engine)),
-            stack.was_applied().then_some(Warning::WasApplied(engine)),
-            stack.targeted.then_some(Warning::WasTargeted(engine)),
-            (stack.goal == Goal::PerhapsDestroy).then_some(Warning::PerhapsDestroy),
+                .then_some(ExportWarning::Incomplete(engine)),
+            stack.was_applied().then_some(ExportWarning::WasApplied(engine)),
+            stack.targeted.then_some(ExportWarning::WasTargeted(engine)),
+            (stack.mode == PlanMode::MaybeDestroy).then_some(ExportWarning::PerhapsDestroy),
         ];
-        let mismatch = self.graph.mismatch.clone().map(Warning::Misfit);
-        doubts.into_iter().flatten().chain(mismatch).collect()
+        let mismatch = self.graph.mismatch.clone().map(ExportWarning::Mismatch);
+        warnings.into_iter().flatten().chain(mismatch).collect()
     }
 
     /// The options that are needed to plan the `planned` changes again.
     pub(super) fn options(self, planned: impl Iterator<Item = ChangeId>) -> Vec<EngineOption> {
         let destroy =
-            (self.plan[self.stack].goal == Goal::Destroy).then_some(EngineOption::Destroy);
+            (self.plan[self.stack].mode == PlanMode::Destroy).then_some(EngineOption::Destroy);
         let option = |id: ChangeId| match &self.plan[id] {
             change if change.reason == Some(Reason::Requested) => {
                 Some(EngineOption::Replace(change.address.clone()))
             }
-            change if change.subject == Subject::Invocation && change.trigger.is_none() => {
+            change if change.section == Section::Invocation && change.trigger.is_none() => {
                 Some(EngineOption::Invoke(change.address.clone()))
             }
             _ => None,

@@ -1,13 +1,13 @@
 //! Prints exports in each of the formats of `--format`.
 
+use super::error::ExportError;
 use super::export::Export;
 use super::json;
 use super::quote::{Shell, portable};
-use super::refusal::Refusal;
-use super::script::{Invocation, Script, UnitCache};
+use super::script::{Script, ScriptContext, UnitCache};
 use super::target::Target;
-use super::warning::Warning;
-use crate::plan::{Plan, is_masked};
+use super::warning::ExportWarning;
+use crate::plan::{Plan, is_redacted_by_ci};
 
 /// The most bytes of arguments that `Args` prints. Beyond 128 KiB, GNU xargs would split them over
 /// several commands.
@@ -19,7 +19,7 @@ pub const MATCHES_NOTHING: &str = "-target=tfsift_nothing.selected\n";
 
 /// How an export is printed. The comments on the variants are the help of `--format`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub enum Format {
+pub enum ExportFormat {
     /// The commands to run next: plan, check, apply
     Command,
     /// One quoted -target word a line, for xargs or eval
@@ -36,21 +36,21 @@ pub enum Format {
 
 /// The options with which exports are printed.
 #[derive(Clone)]
-pub struct Writer {
-    pub format: Format,
+pub struct Exporter {
+    pub format: ExportFormat,
     pub shell: Shell,
-    pub invocation: Invocation,
+    pub script_context: ScriptContext,
     /// Whether to print in spite of the errors that `--force` overrides.
     pub force: bool,
 }
 
-impl Writer {
+impl Exporter {
     pub fn write(
         &self,
         plan: &Plan,
         units: &UnitCache,
         exports: &[Export],
-    ) -> Result<String, Refusal> {
+    ) -> Result<String, ExportError> {
         let each = |words: Vec<String>, end: &str| {
             words.into_iter().flat_map(|word| [word, end.to_owned()]).collect()
         };
@@ -58,47 +58,58 @@ impl Writer {
         let exports: Vec<_> = exports.iter().filter(|export| !export.is_empty()).collect();
         let from_logs = exports.iter().filter(|export| !plan[export.stack].format.can_be_applied());
         if !self.force
-            && let Some(word) = from_logs.flat_map(|e| e.words()).find(|word| is_masked(word))
+            && let Some(word) =
+                from_logs.flat_map(|e| e.words()).find(|word| is_redacted_by_ci(word))
         {
             let address = word.split_once('=').map_or(&*word, |(_, address)| address);
-            return Err(Refusal::Masked(address.to_owned()));
+            return Err(ExportError::Masked(address.to_owned()));
         }
         Ok(match (self.format, &exports[..]) {
-            (Format::Json, _) => json::document(plan, &exports),
-            (Format::Command, _) => {
-                Script::new(plan, units, &exports, &self.invocation).text(self.shell)?
+            (ExportFormat::Json, _) => json::document(plan, &exports),
+            (ExportFormat::Command, _) => {
+                Script::new(plan, units, &exports, &self.script_context).text(self.shell)?
             }
-            (Format::Args, &[export])
+            (ExportFormat::Args, &[export])
                 if !self.force
                     && export.words().map(|word| word.len() + 1).sum::<usize>() > XARGS_LIMIT =>
             {
-                return Err(Refusal::TooLongForXargs);
+                return Err(ExportError::TooLongForXargs);
             }
-            (Format::Args, &[export]) => {
+            (ExportFormat::Args, &[export]) => {
                 each(export.words().map(|word| self.shell.quote(&word)).collect(), "\n")
             }
-            (Format::Portable, &[export]) => {
-                let spelt =
-                    export.words().map(|word| portable(&word).ok_or(Refusal::NotPortable(word)));
+            (ExportFormat::Portable, &[export]) => {
+                let spelt = export
+                    .words()
+                    .map(|word| portable(&word).ok_or(ExportError::NotPortable(word)));
                 each(spelt.collect::<Result<_, _>>()?, "\n")
             }
-            (_, &[export]) if export.targets.is_empty() => return Err(Refusal::OnlyOptions),
-            (Format::Lines, &[export]) => each(raw(export), "\n"),
-            (Format::Nul, &[export]) => each(raw(export), "\0"),
-            _ => return Err(Refusal::SeveralStacks),
+            (_, &[export]) if export.targets.is_empty() => return Err(ExportError::OnlyOptions),
+            (ExportFormat::Lines, &[export]) => each(raw(export), "\n"),
+            (ExportFormat::Nul, &[export]) => each(raw(export), "\0"),
+            _ => return Err(ExportError::SeveralStacks),
         })
     }
 
     /// What the user has to do by hand because the format cannot express it.
-    pub fn warnings(&self, plan: &Plan, units: &UnitCache, exports: &[Export]) -> Vec<Warning> {
+    pub fn warnings(
+        &self,
+        plan: &Plan,
+        units: &UnitCache,
+        exports: &[Export],
+    ) -> Vec<ExportWarning> {
         let exports: Vec<_> = exports.iter().filter(|export| !export.is_empty()).collect();
         match self.format {
-            Format::Lines | Format::Nul => {
+            ExportFormat::Lines | ExportFormat::Nul => {
                 let with_options = exports.iter().filter(|export| !export.options.is_empty());
-                with_options.map(|export| Warning::OptionsLeftOut(export.options.clone())).collect()
+                with_options
+                    .map(|export| ExportWarning::OptionsLeftOut(export.options.clone()))
+                    .collect()
             }
-            Format::Command => Script::new(plan, units, &exports, &self.invocation).warnings,
-            Format::Args | Format::Portable | Format::Json => Vec::new(),
+            ExportFormat::Command => {
+                Script::new(plan, units, &exports, &self.script_context).warnings
+            }
+            ExportFormat::Args | ExportFormat::Portable | ExportFormat::Json => Vec::new(),
         }
     }
 }

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::export::Export;
 use super::target::Target;
-use super::warning::Warning;
+use super::warning::ExportWarning;
 use crate::escape;
 use crate::plan::{ChangeId, Plan};
 
@@ -29,7 +29,7 @@ pub fn document(plan: &Plan, exports: &[&Export]) -> String {
             "pulled_in": pulled_in.collect::<Vec<_>>(),
             "trimmed": export.trimmed.iter().map(address).collect::<Vec<_>>(),
             "exact": export.is_exact(),
-            "warnings": export.warnings.iter().map(Warning::with_remedy).collect::<Vec<_>>(),
+            "warnings": export.warnings.iter().map(ExportWarning::with_remedy).collect::<Vec<_>>(),
         })
     };
     let stacks: Vec<_> = exports.iter().copied().map(stack).collect();

@@ -21,6 +21,7 @@
 //! | `format`, `json`, `quote`, `script` | How they are printed |
 
 mod destroy;
+mod error;
 mod exclude;
 mod export;
 mod format;
@@ -31,19 +32,18 @@ mod pin;
 mod predict;
 mod pull_in;
 mod quote;
-mod refusal;
 mod script;
 mod shorten;
 mod target;
 mod trim;
 mod warning;
 
+pub use error::ExportError;
 pub use export::{Export, Strategy};
-pub use format::{Format, MATCHES_NOTHING, Writer};
+pub use format::{ExportFormat, Exporter, MATCHES_NOTHING};
 pub use predict::Predictor;
-pub use pull_in::Pulled;
+pub use pull_in::PullIn;
 pub use quote::Shell;
-pub use refusal::Refusal;
-pub use script::{Invocation, PlanOptions, UnitCache};
+pub use script::{PlanOptions, ScriptContext, UnitCache};
 pub use target::Target;
-pub use warning::Warning;
+pub use warning::ExportWarning;

@@ -8,7 +8,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::predict::{Prediction, Predictor};
 use super::target::Target;
-use crate::graph::{Node, NodeId};
+use crate::graph::{Vertex, VertexId};
 use crate::plan::{Action, Address, ChangeId, ModuleInstance, ModulePath};
 
 impl Predictor<'_> {
@@ -17,11 +17,11 @@ impl Predictor<'_> {
     pub(super) fn narrowed(
         self,
         targets: &[Target],
-        named: &HashSet<NodeId>,
+        named: &HashSet<VertexId>,
         prediction: &Prediction,
     ) -> Vec<ChangeId> {
         let graph = self.graph;
-        let kept = graph.nodes().filter(|(id, _)| prediction.kept.has(*id));
+        let kept = graph.vertices().filter(|(id, _)| prediction.kept.has(*id));
         let needed: HashSet<_> =
             kept.flat_map(|(id, _)| graph.edges(id)).map(|edge| edge.to).collect();
         let touched: HashSet<_> = targets.iter().flat_map(instances_in).collect();
@@ -31,7 +31,7 @@ impl Predictor<'_> {
             let is_left_out =
                 change.action != Action::Delete && !prediction.planned.contains_key(&id);
             let is_cut = |block| named.contains(&block) && needed.contains(&block);
-            if !is_left_out || !graph.owner(id).is_some_and(is_cut) {
+            if !is_left_out || !graph.vertex_of(id).is_some_and(is_cut) {
                 continue;
             }
             // One instance of a module does not depend on another, unless something outside the
@@ -41,7 +41,7 @@ impl Predictor<'_> {
             let is_needed = untouched.is_none_or(|instance| {
                 *entered
                     .entry(instance.path())
-                    .or_insert_with_key(|module| self.is_entered(module, prediction))
+                    .or_insert_with_key(|module| self.has_outside_dependent(module, prediction))
             });
             if is_needed {
                 narrowed.push(id);
@@ -51,12 +51,12 @@ impl Predictor<'_> {
     }
 
     /// Whether a planned block outside `module` depends on something inside it.
-    fn is_entered(self, module: &ModulePath, prediction: &Prediction) -> bool {
+    fn has_outside_dependent(self, module: &ModulePath, prediction: &Prediction) -> bool {
         let graph = self.graph;
-        let is_inside = |node: &Node| module.contains(node.module());
+        let is_inside = |node: &Vertex| module.contains(node.module());
         let outside =
-            graph.nodes().filter(|(id, node)| prediction.kept.has(*id) && !is_inside(node));
-        outside.flat_map(|(id, _)| graph.edges(id)).any(|edge| is_inside(graph.node(edge.to)))
+            graph.vertices().filter(|(id, node)| prediction.kept.has(*id) && !is_inside(node));
+        outside.flat_map(|(id, _)| graph.edges(id)).any(|edge| is_inside(graph.vertex(edge.to)))
     }
 }
 

@@ -8,9 +8,9 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::narrowed::module_instances;
-use super::predict::{Cause, Prediction, Predictor};
+use super::predict::{Inclusion, Prediction, Predictor};
 use super::target::Target;
-use crate::graph::{Basis, NodeId};
+use crate::graph::{GraphSource, VertexId};
 use crate::plan::{Address, ModulePath};
 
 impl<'a> Predictor<'a> {
@@ -19,7 +19,7 @@ impl<'a> Predictor<'a> {
     pub(super) fn pin(self, addresses: &mut BTreeSet<&'a Address>) -> Prediction {
         let mut best = self.predict(&Target::each_of(addresses));
         // Only the source tells for sure that the other instances are not needed.
-        if self.graph.basis != Basis::Source {
+        if self.graph.source != GraphSource::Source {
             return best;
         }
         let touched: HashSet<_> = addresses.iter().flat_map(|a| module_instances(a)).collect();
@@ -29,21 +29,22 @@ impl<'a> Predictor<'a> {
                 .find(|instance| !touched.contains(instance))
                 .filter(|instance| touched_calls.contains(instance.call()))
         };
-        let mut blocks_by_module: BTreeMap<ModulePath, HashSet<NodeId>> = BTreeMap::new();
+        let mut blocks_by_module: BTreeMap<ModulePath, HashSet<VertexId>> = BTreeMap::new();
         for (id, cause) in &best.planned {
-            if let Cause::Dependency(block) = cause
+            if let Inclusion::Dependency(block) = cause
                 && let Some(instance) = sibling(&self.plan[*id].address)
             {
                 blocks_by_module.entry(instance.path()).or_default().insert(*block);
             }
         }
         for blocks in blocks_by_module.values() {
-            let is_pulled = |id| self.graph.owner(id).is_some_and(|block| blocks.contains(&block));
+            let is_pulled =
+                |id| self.graph.vertex_of(id).is_some_and(|block| blocks.contains(&block));
             let pins = self.resources().filter(|(id, _)| is_pulled(*id));
             let pins = pins.map(|(_, change)| &change.address).filter(|a| sibling(a).is_none());
             let pinned: BTreeSet<_> = addresses.iter().copied().chain(pins).collect();
             let outcome = self.predict(&Target::each_of(&pinned));
-            if outcome.is_within(&best) && outcome.planned.len() < best.planned.len() {
+            if outcome.is_subset_of(&best) && outcome.planned.len() < best.planned.len() {
                 (*addresses, best) = (pinned, outcome);
             }
         }

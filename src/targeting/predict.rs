@@ -7,8 +7,8 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::target::{Target, TargetSet};
-use crate::graph::{Graph, Node, NodeId, Walk};
-use crate::plan::{Address, Change, ChangeId, Goal, Plan, Reason, StackId, Subject};
+use crate::graph::{Graph, Reachable, Vertex, VertexId};
+use crate::plan::{Address, Change, ChangeId, Plan, PlanMode, Reason, Section, StackId};
 
 /// Predicts targeted plans for one stack. The other files of this module add methods to it.
 #[derive(Clone, Copy)]
@@ -20,32 +20,32 @@ pub struct Predictor<'a> {
 
 /// Why a targeted plan includes a change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Cause {
+pub enum Inclusion {
     /// A target matches the change's address.
     Matched,
     /// The change's module instance is gone, and a target names its block in another instance.
     ModuleGone,
     /// A targeted block depends on this vertex, which is the change's own.
-    Dependency(NodeId),
+    Dependency(VertexId),
     /// Under `-destroy`: the change depends on this one, which is destroyed.
     Dependent(ChangeId),
 }
 
 /// What Terraform will do with one set of targets.
 pub struct Prediction {
-    pub planned: BTreeMap<ChangeId, Cause>,
+    pub planned: BTreeMap<ChangeId, Inclusion>,
     /// The changes that the targets depend on, and that Terraform leaves out all the same.
     pub narrowed: Vec<ChangeId>,
     /// Under `-destroy`: whether the input lacks the state from before the refresh, which decides
     /// what is destroyed.
     pub order_is_estimated: bool,
     /// The vertices that are left when the graph is pruned.
-    pub(super) kept: Walk,
+    pub(super) kept: Reachable,
 }
 
 impl Prediction {
     /// Whether this prediction plans nothing that `other` does not, and narrows no more changes.
-    pub(super) fn is_within(&self, other: &Self) -> bool {
+    pub(super) fn is_subset_of(&self, other: &Self) -> bool {
         self.planned.keys().all(|id| other.planned.contains_key(id))
             && self.narrowed.len() <= other.narrowed.len()
     }
@@ -54,7 +54,7 @@ impl Prediction {
 impl<'a> Predictor<'a> {
     /// The stack's resources, no-ops included.
     pub fn resources(self) -> impl Iterator<Item = (ChangeId, &'a Change)> {
-        self.plan.entries_of(self.stack).filter(|(_, change)| change.subject == Subject::Resource)
+        self.plan.entries_of(self.stack).filter(|(_, change)| change.section == Section::Resource)
     }
 
     pub fn changes(self) -> impl Iterator<Item = (ChangeId, &'a Change)> {
@@ -75,7 +75,7 @@ impl<'a> Predictor<'a> {
         let resources = ids
             .iter()
             .map(|id| &self.plan[*id])
-            .filter(|change| matches!(change.subject, Subject::Resource | Subject::Step));
+            .filter(|change| matches!(change.section, Section::Resource | Section::ApplyStep));
         let mut addresses: BTreeSet<_> = resources.map(|change| &change.address).collect();
         if !addresses.is_empty() {
             addresses.extend(self.ends_of_moves());
@@ -85,27 +85,27 @@ impl<'a> Predictor<'a> {
 
     pub fn predict(self, targets: &[Target]) -> Prediction {
         let set = TargetSet::new(targets);
-        let is_named = |(_, node): &(NodeId, &Node)| match node {
-            Node::Object { id, .. } => set.matches(&self.plan[*id].address),
+        let is_named = |(_, node): &(VertexId, &Vertex)| match node {
+            Vertex::Object { id, .. } => set.matches(&self.plan[*id].address),
             _ => node.block().is_some_and(|block| set.names(&block)),
         };
-        let named: Vec<_> = self.graph.nodes().filter(is_named).map(|(id, _)| id).collect();
+        let named: Vec<_> = self.graph.vertices().filter(is_named).map(|(id, _)| id).collect();
         let kept = self.graph.walk(named.iter().copied());
         let named: HashSet<_> = named.into_iter().collect();
         let cause = |(id, change): (ChangeId, &Change)| {
-            let owner = self.graph.owner(id)?;
+            let owner = self.graph.vertex_of(id)?;
             match named.contains(&owner) {
-                true if set.matches(&change.address) => Some((id, Cause::Matched)),
+                true if set.matches(&change.address) => Some((id, Inclusion::Matched)),
                 true => {
-                    (change.reason == Some(Reason::NoModule)).then_some((id, Cause::ModuleGone))
+                    (change.reason == Some(Reason::NoModule)).then_some((id, Inclusion::ModuleGone))
                 }
-                false => kept.has(owner).then_some((id, Cause::Dependency(owner))),
+                false => kept.has(owner).then_some((id, Inclusion::Dependency(owner))),
             }
         };
         let planned = self.changes().filter_map(cause).collect();
         let mut prediction =
             Prediction { planned, narrowed: Vec::new(), order_is_estimated: false, kept };
-        if self.plan[self.stack].goal == Goal::Destroy {
+        if self.plan[self.stack].mode == PlanMode::Destroy {
             self.follow_dependents(&set, &mut prediction);
         } else {
             prediction.narrowed = self.narrowed(targets, &named, &prediction);

@@ -1,14 +1,14 @@
 //! Pull-ins: the changes that a targeted plan includes although they were not selected, and why.
 
-use super::predict::{Cause, Prediction, Predictor};
-use crate::graph::Node;
+use super::predict::{Inclusion, Prediction, Predictor};
+use crate::graph::Vertex;
 use crate::plan::{ChangeId, Plan};
 
 /// A longer chain of dependencies is cut down to its last links.
-const LONGEST_CHAIN: usize = 6;
+const MAX_CHAIN_LEN: usize = 6;
 
 /// A change that will be planned although it was not selected.
-pub struct Pulled {
+pub struct PullIn {
     pub id: ChangeId,
     pub reason: PullInReason,
 }
@@ -28,32 +28,32 @@ pub enum PullInReason {
     DependsOn(ChangeId),
     /// A targeted block depends on the change. `chain` leads from that block to the change's own,
     /// and `is_cut` says that its first links are left out.
-    NeededBy { chain: Vec<Node>, is_cut: bool },
+    NeededBy { chain: Vec<Vertex>, is_cut: bool },
     /// `-exclude` leaves the change in the plan.
     NotExcluded,
 }
 
 impl Predictor<'_> {
     /// Explains why `prediction` plans the change `id`, which was not selected.
-    pub(super) fn pull_in(self, prediction: &Prediction, id: ChangeId) -> Pulled {
+    pub(super) fn pull_in(self, prediction: &Prediction, id: ChangeId) -> PullIn {
         let reason = match prediction.planned[&id] {
-            Cause::Matched if self.plan[id].moved_from.is_some() => PullInReason::Moves,
-            Cause::Matched if self.plan[id].deposed.is_some() => PullInReason::Deposed,
-            Cause::Matched => PullInReason::CoveredByTarget,
-            Cause::ModuleGone => PullInReason::ModuleGone,
-            Cause::Dependent(destroyed) => PullInReason::DependsOn(destroyed),
-            Cause::Dependency(node) => {
-                let mut path = prediction.kept.way_back(node).map(|id| self.graph.node(id));
-                let mut chain: Vec<_> = path.by_ref().take(LONGEST_CHAIN).cloned().collect();
+            Inclusion::Matched if self.plan[id].moved_from.is_some() => PullInReason::Moves,
+            Inclusion::Matched if self.plan[id].deposed.is_some() => PullInReason::Deposed,
+            Inclusion::Matched => PullInReason::CoveredByTarget,
+            Inclusion::ModuleGone => PullInReason::ModuleGone,
+            Inclusion::Dependent(destroyed) => PullInReason::DependsOn(destroyed),
+            Inclusion::Dependency(node) => {
+                let mut path = prediction.kept.path_back(node).map(|id| self.graph.vertex(id));
+                let mut chain: Vec<_> = path.by_ref().take(MAX_CHAIN_LEN).cloned().collect();
                 chain.reverse();
                 PullInReason::NeededBy { chain, is_cut: path.next().is_some() }
             }
         };
-        Pulled { id, reason }
+        PullIn { id, reason }
     }
 }
 
-impl Pulled {
+impl PullIn {
     /// The reason in words.
     pub fn because(&self, plan: &Plan) -> String {
         match &self.reason {
@@ -73,7 +73,7 @@ impl Pulled {
             }
             PullInReason::NeededBy { chain, is_cut } => {
                 let names = chain.iter().map(|node| match node {
-                    Node::Object { id, .. } => plan[*id].address.to_string(),
+                    Vertex::Object { id, .. } => plan[*id].address.to_string(),
                     other => other.to_string(),
                 });
                 Vec::from_iter(is_cut.then(|| "…".to_owned()).into_iter().chain(names)).join(" → ")

@@ -12,12 +12,12 @@ pub struct Target(String);
 
 impl Target {
     /// `prefix` must be one of the `prefixes` of an address.
-    pub(super) fn of(prefix: &str) -> Self {
+    pub(super) fn from_prefix(prefix: &str) -> Self {
         Self(prefix.to_owned())
     }
 
     pub(super) fn each_of(addresses: &BTreeSet<&Address>) -> Vec<Self> {
-        addresses.iter().map(|address| Self::of(address.as_str())).collect()
+        addresses.iter().map(|address| Self::from_prefix(address.as_str())).collect()
     }
 
     pub fn as_str(&self) -> &str {

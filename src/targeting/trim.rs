@@ -2,14 +2,14 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::predict::{Cause, Prediction, Predictor};
+use super::predict::{Inclusion, Prediction, Predictor};
 use super::target::Target;
-use crate::graph::NodeId;
+use crate::graph::VertexId;
 use crate::plan::{ChangeId, ModuleInstance};
 
 /// Drops changes from `chosen` until the rest pulls in nothing that needs a review. Moves and their
 /// dependencies come along with any target, so they are not held against a change.
-pub fn self_sufficient(predictor: Predictor, chosen: &[ChangeId]) -> Vec<ChangeId> {
+pub fn trimmed(predictor: Predictor, chosen: &[ChangeId]) -> Vec<ChangeId> {
     let moves = predictor.predict(&Target::each_of(&predictor.ends_of_moves().collect()));
     let mut kept = chosen.to_vec();
     loop {
@@ -19,9 +19,9 @@ pub fn self_sufficient(predictor: Predictor, chosen: &[ChangeId]) -> Vec<ChangeI
                 && kept.binary_search(&id).is_err()
                 && !moves.planned.contains_key(&id)
         };
-        let blame = Blame::of(predictor, &prediction, is_unwanted);
+        let blame = TrimCauses::new(predictor, &prediction, is_unwanted);
         let count = kept.len();
-        kept.retain(|id| moves.planned.contains_key(id) || !blame.falls_on(*id));
+        kept.retain(|id| moves.planned.contains_key(id) || !blame.must_drop(*id));
         if kept.len() == count {
             return kept;
         }
@@ -30,17 +30,17 @@ pub fn self_sufficient(predictor: Predictor, chosen: &[ChangeId]) -> Vec<ChangeI
 
 /// The changes and blocks that cause the unwanted pull-ins and the narrowed changes of one
 /// prediction.
-struct Blame<'a> {
+struct TrimCauses<'a> {
     predictor: Predictor<'a>,
     changes: HashSet<ChangeId>,
-    blocks: HashSet<NodeId>,
+    blocks: HashSet<VertexId>,
     /// The blocks that depend on a narrowed change, each with the module instances that hold such a
     /// change.
-    lacking: HashMap<NodeId, HashSet<ModuleInstance<'a>>>,
+    lacking: HashMap<VertexId, HashSet<ModuleInstance<'a>>>,
 }
 
-impl<'a> Blame<'a> {
-    fn of(
+impl<'a> TrimCauses<'a> {
+    fn new(
         predictor: Predictor<'a>,
         prediction: &Prediction,
         is_unwanted: impl Fn(ChangeId) -> bool,
@@ -50,10 +50,10 @@ impl<'a> Blame<'a> {
         let mut addresses = HashSet::new();
         for (&id, cause) in prediction.planned.iter().filter(|(id, _)| is_unwanted(**id)) {
             match *cause {
-                Cause::Dependency(node) => needed.push(node),
-                Cause::Dependent(destroyed) => changes.extend([destroyed]),
-                Cause::ModuleGone => blocks.extend(graph.owner(id)),
-                Cause::Matched => addresses.extend([&plan[id].address]),
+                Inclusion::Dependency(node) => needed.push(node),
+                Inclusion::Dependent(destroyed) => changes.extend([destroyed]),
+                Inclusion::ModuleGone => blocks.extend(graph.vertex_of(id)),
+                Inclusion::Matched => addresses.extend([&plan[id].address]),
             }
         }
         blocks.extend(graph.dependents(needed));
@@ -63,7 +63,7 @@ impl<'a> Blame<'a> {
 
         let mut narrowed: HashMap<_, HashSet<_>> = HashMap::new();
         for &id in &prediction.narrowed {
-            if let Some(block) = graph.owner(id) {
+            if let Some(block) = graph.vertex_of(id) {
                 narrowed.entry(block).or_default().insert(plan[id].address.module());
             }
         }
@@ -77,8 +77,8 @@ impl<'a> Blame<'a> {
     }
 
     /// Whether the change `id` has to be dropped.
-    fn falls_on(&self, id: ChangeId) -> bool {
-        let Some(block) = self.predictor.graph.owner(id) else { return false };
+    fn must_drop(&self, id: ChangeId) -> bool {
+        let Some(block) = self.predictor.graph.vertex_of(id) else { return false };
         // One instance of a module does not depend on another.
         let module = self.predictor.plan[id].address.module();
         let is_seen = |other: &ModuleInstance| !other.is_sibling_of(module);

@@ -8,28 +8,28 @@ use crate::plan::{Address, Engine};
 
 /// Why an export may plan something other than predicted, or needs something from the user.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Warning {
+pub enum ExportWarning {
     /// The dependencies come from plan JSON, which lacks some.
     OnlyJson,
     NoDependencies(Engine),
     NoDependenciesInUnit(Engine),
     /// The input is cut off, or the plan failed.
-    NotWhole(Engine),
+    Incomplete(Engine),
     WasTargeted(Engine),
     WasApplied(Engine),
     PerhapsDestroy,
     /// Under `-destroy`, the input lacks the state from before the refresh.
     DestroyOrder,
     /// The source is not the one that the plan was made from.
-    Misfit(Mismatch),
+    Mismatch(Mismatch),
     /// The targets depend on these changes, and Terraform will leave them out.
-    Narrowed(Engine, Sample),
+    Narrowed(Engine, AddressList),
     /// The targets leave out these ends of moves.
-    UncoveredMoves(Engine, Sample),
+    UncoveredMoves(Engine, AddressList),
     ExcludeIsEstimate,
     /// These changes are approved, but `-exclude` leaves them out along with a rejected one.
-    ExcludedAlong(Sample),
-    ExcludedMoves(Sample),
+    ExcludedAlong(AddressList),
+    ExcludedMoves(AddressList),
     /// A format of bare addresses cannot hold these options.
     OptionsLeftOut(Vec<EngineOption>),
     NoSuchFolder(String),
@@ -37,7 +37,7 @@ pub enum Warning {
     /// The script leaves out a Terragrunt unit, because another has to be applied first.
     HeldBack {
         unit: String,
-        awaited: Awaited,
+        awaited: Blocker,
     },
     /// A Terragrunt unit was planned with outputs of `dependency` that the script changes first.
     Provisional {
@@ -56,7 +56,7 @@ pub enum Warning {
 
 /// The Terragrunt unit that has to be applied before another can be.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Awaited {
+pub enum Blocker {
     Dependency(String),
     /// Under `-destroy`, a unit waits for those that depend on it.
     Dependent(String),
@@ -64,22 +64,22 @@ pub enum Awaited {
 
 /// The first few of some addresses, and how many more there are.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Sample {
+pub struct AddressList {
     first: Vec<String>,
     more: usize,
 }
 
-impl Sample {
+impl AddressList {
     const SIZE: usize = 5;
 
     /// `None` if there are no addresses.
-    pub fn of<'a>(mut addresses: impl Iterator<Item = &'a Address>) -> Option<Self> {
+    pub fn new<'a>(mut addresses: impl Iterator<Item = &'a Address>) -> Option<Self> {
         let first: Vec<_> = addresses.by_ref().take(Self::SIZE).map(Address::to_string).collect();
         (!first.is_empty()).then(|| Self { first, more: addresses.count() })
     }
 }
 
-impl Warning {
+impl ExportWarning {
     /// With the option that would help, for the command line.
     pub fn with_remedy(&self) -> String {
         match self {
@@ -89,7 +89,7 @@ impl Warning {
     }
 }
 
-impl fmt::Display for Warning {
+impl fmt::Display for ExportWarning {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::OnlyJson => f.write_str(
@@ -106,7 +106,7 @@ impl fmt::Display for Warning {
                 "Dependencies are unknown from this input, so {engine} may plan more. \
                  To know, open the plans that Terragrunt saves with --out-dir.",
             ),
-            Self::NotWhole(engine) => write!(
+            Self::Incomplete(engine) => write!(
                 f,
                 "The plan is incomplete, so {engine} may plan changes that are not listed.",
             ),
@@ -122,7 +122,7 @@ impl fmt::Display for Warning {
                 "The stacks run in the order of the tree. If one needs another, move that one up.",
             ),
             Self::HeldBack { unit, awaited } => {
-                let (Awaited::Dependency(other) | Awaited::Dependent(other)) = awaited;
+                let (Blocker::Dependency(other) | Blocker::Dependent(other)) = awaited;
                 write!(
                     f,
                     "{unit} is left out: it {awaited}. Apply all of {other} first, then plan {unit} again."
@@ -152,7 +152,7 @@ impl fmt::Display for Warning {
             Self::DestroyOrder => f.write_str(
                 "This is an estimate: only a saved plan has the order in which -destroy goes.",
             ),
-            Self::Misfit(mismatch) => write!(f, "The source does not fit the plan: {mismatch}."),
+            Self::Mismatch(mismatch) => write!(f, "The source does not fit the plan: {mismatch}."),
             Self::Narrowed(engine, sample) => write!(
                 f,
                 "The targets depend on these too, but {engine} will leave them out, \
@@ -188,7 +188,7 @@ impl fmt::Display for Warning {
     }
 }
 
-impl fmt::Display for Awaited {
+impl fmt::Display for Blocker {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Dependency(unit) => {
@@ -199,7 +199,7 @@ impl fmt::Display for Awaited {
     }
 }
 
-impl fmt::Display for Sample {
+impl fmt::Display for AddressList {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.first.join(", "))?;
         if self.more > 0 {

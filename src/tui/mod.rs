@@ -11,10 +11,10 @@
 //!
 //! This file connects them in the event loop.
 
+mod components;
 mod explorer;
 mod input;
 mod model;
-mod parts;
 mod terminal;
 mod view;
 
@@ -25,24 +25,24 @@ use std::time::{Duration, Instant};
 
 pub use explorer::Settings;
 pub use input::{Keymap, TOPICS};
-pub use terminal::{Tty, Watched};
+pub use terminal::{ProgressReader, Tty};
 
 use self::explorer::{Effect, Explorer};
 use self::input::{Event, Key};
 use self::model::{Model, SaveError};
 use self::terminal::Screen;
-use crate::analysis::Printout;
+use crate::analysis::ExportOutput;
 use crate::load::{LoadResult, Loader};
-use crate::review::Progress;
+use crate::review::ReviewProgress;
 
 /// The keys that were pressed before Ctrl-c get this long to take effect. The rest are dropped.
-const INTERRUPT_PATIENCE: Duration = Duration::from_millis(100);
+const INTERRUPT_TIMEOUT: Duration = Duration::from_millis(100);
 
 /// The state in which the explorer was left.
-pub struct Parting {
+pub struct ExitState {
     /// The export to print, if the user left through the export dialog.
-    pub printout: Option<Printout>,
-    pub progress: Progress,
+    pub output: Option<ExportOutput>,
+    pub progress: ReviewProgress,
     /// Why marks could not be saved, if they could not.
     pub unsaved: Option<SaveError>,
     /// Whether the user decided or noted anything.
@@ -55,7 +55,7 @@ pub fn explore(
     first: LoadResult,
     loader: Arc<Loader>,
     settings: Settings,
-) -> io::Result<Parting> {
+) -> io::Result<ExitState> {
     let (sender, events) = mpsc::channel();
     let post = move |event| drop(sender.send(event));
     let wake = post.clone();
@@ -76,14 +76,14 @@ pub fn explore(
         }
         post(event);
     });
-    let printout = run(&mut explorer, &mut screen, &events, &interrupted);
+    let output = run(&mut explorer, &mut screen, &events, &interrupted);
     drop(screen);
     let model = &explorer.model;
-    Ok(Parting {
+    Ok(ExitState {
         unsaved: model.flusher().flush().err(),
-        progress: model.analysis.review.progress(model.analysis.all_ids()),
+        progress: model.loaded.review.progress(model.loaded.all_ids()),
         made_marks: model.has_made_marks(),
-        printout: printout?,
+        output: output?,
     })
 }
 
@@ -93,12 +93,12 @@ fn run(
     screen: &mut Screen,
     events: &Receiver<io::Result<Event>>,
     interrupted: &OnceLock<Instant>,
-) -> io::Result<Option<Printout>> {
+) -> io::Result<Option<ExportOutput>> {
     while let Ok(first) = events.recv() {
         // A burst of keys is drawn once, and a pause only if it may confirm a command.
         let mut needs_drawing = false;
         for event in std::iter::once(first).chain(events.try_iter()) {
-            if interrupted.get().is_some_and(|when| when.elapsed() > INTERRUPT_PATIENCE) {
+            if interrupted.get().is_some_and(|when| when.elapsed() > INTERRUPT_TIMEOUT) {
                 return Ok(None);
             }
             let event = event?;
@@ -107,7 +107,7 @@ fn run(
             explorer.poll_marks(Duration::ZERO);
             for effect in explorer.handle(event) {
                 match effect {
-                    Effect::Leave(printout) => return Ok(printout),
+                    Effect::Leave(output) => return Ok(output),
                     Effect::Copy(text) => screen.copy(&text)?,
                     Effect::Repaint => screen.repaint()?,
                     Effect::Suspend => {

@@ -3,70 +3,74 @@
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
-use super::Answer;
-use crate::analysis::{Denial, Violation};
+use super::ExitStatus;
+use crate::analysis::{DenyRule, Violation};
 use crate::cli::args::CheckArgs;
-use crate::cli::failure::{Failure, Usage};
-use crate::cli::job::{Context, print_query_warnings};
-use crate::cli::output::remark;
+use crate::cli::context::{Context, print_query_warnings};
+use crate::cli::error::{CliError, UsageError};
+use crate::cli::output::print_stderr;
 use crate::escape::visible;
 use crate::load::Input;
 use crate::query::Query;
-use crate::read::Piped;
+use crate::read::PipedOutput;
 use crate::report;
 
-pub fn run(job: &Context, args: &CheckArgs, piped: Option<&Piped>) -> Result<Answer, Failure> {
-    ensure_meaningful(job, args)?;
+pub fn run(
+    context: &Context,
+    args: &CheckArgs,
+    piped: Option<&PipedOutput>,
+) -> Result<ExitStatus, CliError> {
+    ensure_meaningful(context, args)?;
     // A plan that failed has left the file of an earlier one, or none.
     if piped.is_some_and(|piped| !piped.planned || piped.failed_afterwards) {
-        remark("check failed: the plan did not run to its end");
-        return Ok(Answer::No);
+        print_stderr("check failed: the plan did not run to its end");
+        return Ok(ExitStatus::No);
     }
-    let mut denials = Vec::new();
+    let mut deny_rules = Vec::new();
     for text in &args.deny {
-        let query = Query::parse(text, &job.config.filters)?;
+        let query = Query::parse(text, &context.config.filters)?;
         if query.is_empty() {
-            return Err(Usage::EmptyDeny.into());
+            return Err(UsageError::EmptyDeny.into());
         }
-        denials.push(Denial { text: text.clone(), query });
+        deny_rules.push(DenyRule { text: text.clone(), query });
     }
-    let mut analysis = job.load(job.on_terminal)?.analysis;
-    job.restore(&mut analysis)?;
-    for denial in &denials {
-        print_query_warnings(&analysis.validate(&denial.query)?);
+    let mut loaded = context.load(context.on_terminal)?.loaded;
+    context.restore(&mut loaded)?;
+    for deny_rule in &deny_rules {
+        print_query_warnings(&loaded.validate(&deny_rule.query)?);
     }
     let mut reviewed =
-        args.against.as_deref().map(|path| job.loader.load_reviewed(path)).transpose()?;
+        args.against.as_deref().map(|path| context.loader.load_reviewed(path)).transpose()?;
     if let Some(reviewed) = &mut reviewed {
-        job.restore(reviewed)?;
+        context.restore(reviewed)?;
     }
-    let mut checked = analysis.check(&denials, reviewed.as_ref());
+    let mut checked = loaded.check(&deny_rules, reviewed.as_ref());
     if piped.is_some_and(|piped| piped.used_mocks) {
         checked.violations.push(Violation::MockOutputs);
     }
     if let Some(digest) = &args.digest {
-        let reviewed = reviewed.as_ref().unwrap_or(&analysis).plan();
+        let reviewed = reviewed.as_ref().unwrap_or(&loaded).plan();
         checked.violations.extend(Violation::of_digest(reviewed, digest));
     }
 
     let mut out = BufWriter::new(io::stdout().lock());
-    let lines = report::check_lines(&analysis, &checked, !denials.is_empty());
+    let lines = report::check_lines(&loaded, &checked, !deny_rules.is_empty());
     // A write error is ignored: the exit code must give the answer even if nobody reads the lines.
     let _ = lines.iter().try_for_each(|line| writeln!(out, "{}", visible(line)));
-    Ok(if checked.violations.is_empty() { Answer::Yes } else { Answer::No })
+    Ok(if checked.violations.is_empty() { ExitStatus::Yes } else { ExitStatus::No })
 }
 
 /// Refuses the arguments with which a check would pass and prove nothing.
-fn ensure_meaningful(job: &Context, args: &CheckArgs) -> Result<(), Usage> {
-    if job.shared.filter.is_some() {
-        return Err(Usage::CheckWithFilter);
+fn ensure_meaningful(context: &Context, args: &CheckArgs) -> Result<(), UsageError> {
+    if context.shared.filter.is_some() {
+        return Err(UsageError::CheckWithFilter);
     }
-    if let Some(file) = job.shared.review.as_ref().filter(|file| !file.exists()) {
-        return Err(Usage::NoReviewFile(file.clone()));
+    if let Some(file) = context.shared.review.as_ref().filter(|file| !file.exists()) {
+        return Err(UsageError::NoReviewFile(file.clone()));
     }
     let real = |path: &Path| path.canonicalize().ok();
     if let Some(reviewed) = args.against.as_deref().and_then(real)
-        && job
+        && context
             .loader
             .inputs
             .iter()
@@ -74,7 +78,7 @@ fn ensure_meaningful(job: &Context, args: &CheckArgs) -> Result<(), Usage> {
             .filter_map(real)
             .any(|path| path == reviewed)
     {
-        return Err(Usage::AgainstItself);
+        return Err(UsageError::AgainstItself);
     }
     Ok(())
 }

@@ -66,10 +66,10 @@ fn write_command(command: &Command, out: &mut impl Write) -> io::Result<()> {
     let mut options = Vec::new();
     // Apart from the program, a command lacks the global options that its own conflict with, and
     // clap would panic.
-    let own = command
+    let args = command
         .get_arguments()
         .map(|arg| arg.clone().conflicts_with(clap::builder::Resettable::Reset));
-    Man::new(Command::new("tfsift").args(own).disable_help_flag(true))
+    Man::new(Command::new("tfsift").args(args).disable_help_flag(true))
         .render_options_section(&mut options)?;
     out.write_all(String::from_utf8_lossy(&options).replace(".SH OPTIONS\n", "").as_bytes())
 }

@@ -1,54 +1,58 @@
 //! `tfsift mark`: approves, rejects or clears the changes that a filter matches.
 
-use super::{Answer, applied};
-use crate::analysis::{Approval, Findings, OnRejected};
-use crate::cli::args::{Decision, MarkArgs};
-use crate::cli::failure::{Failure, Usage};
-use crate::cli::job::Context;
-use crate::cli::output::remark;
-use crate::query::Looseness;
-use crate::read::Piped;
+use super::{ExitStatus, applied};
+use crate::analysis::{Analysis, Approval, OnRejected};
+use crate::cli::args::{MarkArgs, MarkVerb};
+use crate::cli::context::Context;
+use crate::cli::error::{CliError, UsageError};
+use crate::cli::output::print_stderr;
+use crate::query::MatchMode;
+use crate::read::PipedOutput;
 use crate::render::plural;
 use crate::review::Verdict;
 
-pub fn run(job: &Context, args: &MarkArgs, piped: Option<&Piped>) -> Result<Answer, Failure> {
+pub fn run(
+    context: &Context,
+    args: &MarkArgs,
+    piped: Option<&PipedOutput>,
+) -> Result<ExitStatus, CliError> {
     let (verdict, done) = match args.decision {
-        Decision::Applied => return applied::run(job, args, piped),
-        _ if args.piped || args.against.is_some() => return Err(Usage::OnlyForApplied.into()),
-        Decision::Approve => (Verdict::Approved, "approved"),
-        Decision::Reject => (Verdict::Rejected, "rejected"),
-        Decision::Clear => (Verdict::Unreviewed, "cleared"),
+        MarkVerb::Applied => return applied::run(context, args, piped),
+        _ if args.piped || args.against.is_some() => return Err(UsageError::OnlyForApplied.into()),
+        MarkVerb::Approve => (Verdict::Approved, "approved"),
+        MarkVerb::Reject => (Verdict::Rejected, "rejected"),
+        MarkVerb::Clear => (Verdict::Unreviewed, "cleared"),
     };
-    if job.query.is_empty() {
-        return Err(Usage::MarkWithoutFilter.into());
+    if context.query.is_empty() {
+        return Err(UsageError::MarkWithoutFilter.into());
     }
-    let mut analysis = job.load(job.on_terminal)?.analysis;
-    let (store, _) = job.restore(&mut analysis)?;
-    let mut ids = analysis.select(&job.query, Looseness::Literal).ids;
-    ids.retain(|id| analysis.plan()[*id].needs_review());
+    let mut loaded = context.load(context.on_terminal)?.loaded;
+    let (review_file, _) = context.restore(&mut loaded)?;
+    let mut ids = loaded.select(&context.query, MatchMode::Literal).ids;
+    ids.retain(|id| loaded.plan()[*id].needs_review());
     if ids.is_empty() {
-        remark("no change that needs a review matches");
-        return Ok(Answer::No);
+        print_stderr("no change that needs a review matches");
+        return Ok(ExitStatus::No);
     }
     let mut outcome = format!("{done} {}", plural(ids.len(), "change"));
     if verdict == Verdict::Approved {
-        let approval = Approval::new(&analysis, ids, OnRejected::Override);
-        outcome.extend(concerns(&approval, &analysis.findings));
-        approval.apply(&mut analysis.review, args.note.as_deref());
+        let approval = Approval::new(&loaded, ids, OnRejected::Override);
+        outcome.extend(cautions(&approval, &loaded.analysis));
+        approval.apply(&mut loaded.review, args.note.as_deref());
     } else {
-        analysis.review.set(&ids, verdict, args.note.as_deref());
+        loaded.review.set(&ids, verdict, args.note.as_deref());
     }
-    store.save(analysis.findings.marker().marks(&analysis.review.take_unsaved()))?;
-    remark(outcome);
-    Ok(Answer::Yes)
+    review_file.save(loaded.analysis.mark_context().marks(&loaded.review.take_unsaved()))?;
+    print_stderr(outcome);
+    Ok(ExitStatus::Yes)
 }
 
 /// Counts what a query may have matched without its author meaning it.
-fn concerns(approval: &Approval, findings: &Findings) -> impl Iterator<Item = String> + use<> {
+fn cautions(approval: &Approval, analysis: &Analysis) -> impl Iterator<Item = String> + use<> {
     let counts = [
         (approval.overridden, "rejected until now"),
         (approval.destroys, "with a destroy"),
-        (approval.high_risk(findings), "with a high risk"),
+        (approval.high_risk(analysis), "with a high risk"),
     ];
     counts
         .into_iter()

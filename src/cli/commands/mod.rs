@@ -13,34 +13,34 @@ use std::io::{self, Write};
 use clap::CommandFactory;
 
 use super::args::{Args, Command, ExportArgs};
-use super::failure::{Failure, Usage};
-use super::job::Context;
+use super::context::Context;
+use super::error::{CliError, UsageError};
 use super::pipe;
 
 /// How a command ended that ran without an error.
-pub enum Answer {
+pub enum ExitStatus {
     Yes,
     /// The answer is no: a check failed, or there was nothing to export or to mark. The exit code
     /// is 1.
     No,
 }
 
-pub fn run(Args { command, plans, export, shared }: Args) -> Result<Answer, Failure> {
+pub fn run(Args { command, plans, export, shared }: Args) -> Result<ExitStatus, CliError> {
     let Some(command) = command else {
         return explore::run(&Context::new(shared, &plans)?, &export);
     };
     if !plans.paths.is_empty() || export != ExportArgs::default() {
-        return Err(Usage::BeforeCommand.into());
+        return Err(UsageError::BeforeCommand.into());
     }
     match command {
         Command::Show(args) => show::run(&Context::new(shared, &args.plans)?, &args),
         Command::Targets(args) => targets::run(&Context::new(shared, &args.plans)?, &args),
         Command::Mark(args) => {
-            let piped = args.piped.then(pipe::pass_on).transpose()?;
+            let piped = args.piped.then(pipe::tee).transpose()?;
             mark::run(&Context::new(shared, &args.plans)?, &args, piped.as_ref())
         }
         Command::Check(args) => {
-            let piped = args.piped.then(pipe::pass_on).transpose()?;
+            let piped = args.piped.then(pipe::tee).transpose()?;
             check::run(&Context::new(shared, &args.plans)?, &args, piped.as_ref())
         }
         Command::Completions { shell } => {
@@ -48,11 +48,11 @@ pub fn run(Args { command, plans, export, shared }: Args) -> Result<Answer, Fail
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Args::command(), "tfsift", &mut script);
             io::stdout().write_all(&script)?;
-            Ok(Answer::Yes)
+            Ok(ExitStatus::Yes)
         }
         Command::Man => {
             manual::write(&mut io::stdout().lock())?;
-            Ok(Answer::Yes)
+            Ok(ExitStatus::Yes)
         }
     }
 }

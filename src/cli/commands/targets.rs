@@ -1,55 +1,65 @@
 //! `tfsift targets`: prints the export of the approved changes, or of those that a filter matches.
 
-use super::Answer;
-use crate::analysis::{Analysis, NoExport};
+use super::ExitStatus;
+use crate::analysis::{LoadedPlan, NothingToExport};
 use crate::cli::args::TargetsArgs;
-use crate::cli::failure::Failure;
-use crate::cli::job::Context;
-use crate::cli::output::{print, remark};
-use crate::query::Looseness;
-use crate::review::Store;
+use crate::cli::context::Context;
+use crate::cli::error::CliError;
+use crate::cli::output::{print, print_stderr};
+use crate::query::MatchMode;
+use crate::review::ReviewFile;
 use crate::targeting::Export;
 
-pub fn run(job: &Context, args: &TargetsArgs) -> Result<Answer, Failure> {
-    let mut analysis = job.load(job.on_terminal)?.analysis;
-    let (store, _) = job.restore(&mut analysis)?;
-    match chosen(job, args, &analysis) {
+pub fn run(context: &Context, args: &TargetsArgs) -> Result<ExitStatus, CliError> {
+    let mut loaded = context.load(context.on_terminal)?.loaded;
+    let (review_file, _) = context.restore(&mut loaded)?;
+    match requested_exports(context, args, &loaded) {
         Ok(exports) => {
-            print(&analysis.printout(&exports, &job.writer(&args.export))?)?;
-            return Ok(Answer::Yes);
+            print(&loaded.export_output(&exports, &context.exporter(&args.export))?)?;
+            return Ok(ExitStatus::Yes);
         }
-        Err(NoExport::Refused(refusal)) => return Err(refusal.into()),
-        Err(lack @ (NoExport::NothingApproved | NoExport::NothingRejected)) => {
-            remark(format!("{lack}. Mark some changes first, or choose them with --filter"));
-            remark(whereabouts(job, &store));
+        Err(NothingToExport::Refused(refusal)) => return Err(refusal.into()),
+        Err(lack @ (NothingToExport::NothingApproved | NothingToExport::NothingRejected)) => {
+            print_stderr(format!("{lack}. Mark some changes first, or choose them with --filter"));
+            print_stderr(marks_location(context, &review_file));
         }
-        Err(lack @ NoExport::AllStale) => remark(format!("{lack}. `tfsift check` says why")),
-        Err(lack) => remark(lack),
+        Err(lack @ NothingToExport::AllStale) => {
+            print_stderr(format!("{lack}. `tfsift check` says why"))
+        }
+        Err(lack) => print_stderr(lack),
     }
-    Ok(Answer::No)
+    Ok(ExitStatus::No)
 }
 
 /// The exports that the arguments ask for: of `--target`, of `--filter`, or else of the marks.
-fn chosen(job: &Context, args: &TargetsArgs, analysis: &Analysis) -> Result<Vec<Export>, NoExport> {
+fn requested_exports(
+    context: &Context,
+    args: &TargetsArgs,
+    loaded: &LoadedPlan,
+) -> Result<Vec<Export>, NothingToExport> {
     if !args.targets.is_empty() {
-        return analysis.findings.verbatim_exports(&args.targets);
+        return loaded.analysis.verbatim_exports(&args.targets);
     }
     let strategy = args.export.strategy();
-    match &job.shared.filter {
-        None => analysis.marked_exports(strategy),
+    match &context.shared.filter {
+        None => loaded.marked_exports(strategy),
         // An empty `--filter` is most likely a shell variable that was not set. It must not mean
         // everything.
-        Some(_) if job.query.is_empty() => Err(NoExport::NoMatch),
-        Some(_) => analysis.exports(&analysis.select(&job.query, Looseness::Literal).ids, strategy),
+        Some(_) if context.query.is_empty() => Err(NothingToExport::NoMatch),
+        Some(_) => loaded.exports(&loaded.select(&context.query, MatchMode::Literal).ids, strategy),
     }
 }
 
 /// Says where the marks were looked for. Marks that seem lost were usually made in another folder,
 /// workspace or stack.
-fn whereabouts(job: &Context, store: &Store) -> String {
-    let stack =
-        job.shared.stack.as_ref().map(|name| format!(" of the stack `{name}`")).unwrap_or_default();
-    let owner = if job.shared.review.is_some() { "" } else { " for this folder and workspace" };
-    let absence = if store.path.exists() { "" } else { ", which does not exist" };
-    format!("the marks{stack}{owner} were looked for in {}{absence}", store.path.display())
+fn marks_location(context: &Context, review_file: &ReviewFile) -> String {
+    let stack = context
+        .shared
+        .stack
+        .as_ref()
+        .map(|name| format!(" of the stack `{name}`"))
+        .unwrap_or_default();
+    let owner = if context.shared.review.is_some() { "" } else { " for this folder and workspace" };
+    let absence = if review_file.path.exists() { "" } else { ", which does not exist" };
+    format!("the marks{stack}{owner} were looked for in {}{absence}", review_file.path.display())
 }

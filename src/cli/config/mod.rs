@@ -1,6 +1,6 @@
 //! Loads and validates the config file.
 
-mod written;
+mod raw;
 
 use std::collections::BTreeMap;
 use std::io::{self, ErrorKind};
@@ -12,8 +12,8 @@ use etcetera::base_strategy::Xdg;
 
 use toml::Spanned;
 
-use self::written::{Keys, Mistake, Written, at};
-use crate::analysis::Arrangement;
+use self::raw::{KeyNames, RawConfig, SpannedError, at};
+use crate::analysis::GroupBy;
 use crate::insight::{Rule, Rules};
 use crate::query::{NamedFilters, Query, QueryError};
 use crate::render::Theme;
@@ -23,14 +23,14 @@ use crate::tui::Keymap;
 pub struct Config {
     pub theme: Theme,
     pub mouse: bool,
-    pub view: Arrangement,
+    pub view: GroupBy,
     /// The query that the explorer opens with.
     pub filter: String,
     pub filters: NamedFilters,
     pub keymap: Keymap,
     pub rules: Vec<Rule>,
     /// Settings that are valid, but most likely not what the user meant.
-    pub doubts: Vec<ConfigError>,
+    pub warnings: Vec<ConfigError>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -55,16 +55,16 @@ impl Config {
             Err(cause) => return Err(ConfigError::Unreadable { path, cause }),
         };
         let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
-        let located = |Mistake { bytes, what }| {
+        let located = |SpannedError { bytes, what }| {
             let line = 1 + text.bytes().take(bytes.start).filter(|byte| *byte == b'\n').count();
             ConfigError::Mistake { path: path.clone(), line, what }
         };
-        let written = Written::parse(&text).map_err(located)?;
-        let doubts = written.doubts().into_iter().map(located).collect();
-        Self::checked(written, doubts).map_err(located)
+        let written = RawConfig::parse(&text).map_err(located)?;
+        let warnings = written.warnings().into_iter().map(located).collect();
+        Self::checked(written, warnings).map_err(located)
     }
 
-    fn checked(written: Written, doubts: Vec<ConfigError>) -> Result<Self, Mistake> {
+    fn checked(written: RawConfig, warnings: Vec<ConfigError>) -> Result<Self, SpannedError> {
         let filters = named_filters(written.filters)?;
         if let Some(text) = &written.filter {
             Query::parse(text.get_ref(), &filters).map_err(at(text))?;
@@ -80,13 +80,13 @@ impl Config {
             filters,
             keymap: keymap(&written.keys)?,
             rules: written.rule.into_iter().map(Spanned::into_inner).collect(),
-            doubts,
+            warnings,
         })
     }
 }
 
 /// Parses the `[filters]` table in the order of the file, since each filter may use those above it.
-fn named_filters(written: BTreeMap<String, Spanned<String>>) -> Result<NamedFilters, Mistake> {
+fn named_filters(written: BTreeMap<String, Spanned<String>>) -> Result<NamedFilters, SpannedError> {
     let mut in_order = Vec::from_iter(&written);
     in_order.sort_by_key(|(_, text)| text.span().start);
     let mut filters = NamedFilters::new();
@@ -102,7 +102,7 @@ fn named_filters(written: BTreeMap<String, Spanned<String>>) -> Result<NamedFilt
     Ok(filters)
 }
 
-fn keymap(written: &BTreeMap<String, Spanned<Keys>>) -> Result<Keymap, Mistake> {
+fn keymap(written: &BTreeMap<String, Spanned<KeyNames>>) -> Result<Keymap, SpannedError> {
     let mut keymap = Keymap::default();
     for (action, keys) in written {
         keymap.bind(action, keys.get_ref().names()).map_err(at(keys))?;

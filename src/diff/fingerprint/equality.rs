@@ -3,27 +3,27 @@
 
 use std::collections::BTreeSet;
 
-use super::blinds::Blinds;
-use super::specimen::{Grain, Specimen, entry, keys_of, unmarked};
-use super::writer::{self, same};
-use super::{Reviewed, hidden_edits};
+use super::encode::{self, same};
+use super::normalize::{NormalizedChange, Precision, entry, keys_of, unwrapped};
+use super::redacted::RedactedPaths;
+use super::{FingerprintInput, hidden_edits};
 use crate::diff::{Masked, Secrets, sensitivity};
-use crate::plan::{Action, Change, Sides, Subject, Value};
+use crate::plan::{Action, BeforeAfter, Change, Section, Value};
 
 /// The attributes that identify the object that a change is made to.
 const IDENTITY: [&str; 3] = ["id", "arn", "name"];
 
 /// The same change in two plans.
 #[derive(Clone, Copy)]
-pub struct Versions<'a> {
+pub struct ChangePair<'a> {
     pub changes: [&'a Change; 2],
     /// Whether both plans have the same input format. Only then can `0.1` be told from `"0.1"`,
     /// since a saved plan stores some fractions as strings.
-    pub same_form: bool,
+    pub same_format: bool,
 }
 
 /// Whether two changes do the same, secrets included, as far as both input formats show.
-pub fn make_the_same_edit(versions: Versions) -> bool {
+pub fn make_the_same_edit(versions: ChangePair) -> bool {
     let [one, other] = versions.changes;
     differing_action(one, other).is_none()
         && differences(versions, &Secrets::default(), &[]).is_empty()
@@ -31,20 +31,20 @@ pub fn make_the_same_edit(versions: Versions) -> bool {
 
 /// How two changes differ apart from their values, if they do.
 pub fn differing_action(one: &Change, other: &Change) -> Option<&'static str> {
-    let [own_id, other_id] = [one, other].map(|change| change.import.as_ref()?.id.as_ref());
+    let [our_id, other_id] = [one, other].map(|change| change.import.as_ref()?.id.as_ref());
     match (&one.action, &other.action) {
-        (own, other) if own.name() != other.name() || own.destroys() != other.destroys() => {
+        (ours, other) if ours.name() != other.name() || ours.destroys() != other.destroys() => {
             Some("its action")
         }
         // A targeted plan may lack the dependent that gave it `create_before_destroy`.
-        (Action::Replace(own), Action::Replace(other))
-            if own.creates_first() != other.creates_first() =>
+        (Action::Replace(ours), Action::Replace(other))
+            if ours.creates_first() != other.creates_first() =>
         {
             Some("the order of its replacement")
         }
         _ if one.moved_from != other.moved_from => Some("where it moves from"),
         _ if one.import.is_some() != other.import.is_some()
-            || own_id.zip(other_id).is_some_and(|(own, other)| own != other) =>
+            || our_id.zip(other_id).is_some_and(|(ours, other)| ours != other) =>
         {
             Some("what it imports")
         }
@@ -54,14 +54,14 @@ pub fn differing_action(one: &Change, other: &Change) -> Option<&'static str> {
 
 /// The paths at which two changes with the same action differ, such as `tags.Owner`. An attribute
 /// that neither changes does not count, unless it identifies the object. A path ends at a secret.
-pub fn differing_paths(versions: Versions, secrets: &Secrets) -> Vec<Masked<String>> {
+pub fn differing_paths(versions: ChangePair, secrets: &Secrets) -> Vec<Masked<String>> {
     differences(versions, secrets, &IDENTITY).iter().map(|path| secrets.mask(path)).collect()
 }
 
 /// Whether two values are equal, ignoring sensitivity. `same_format` is as in `ChangePair`.
-fn are_equal(one: &Value, other: &Value, same_form: bool) -> bool {
-    let equal = |(one, other)| are_equal(one, other, same_form);
-    match (unmarked(one), unmarked(other)) {
+fn are_equal(one: &Value, other: &Value, same_format: bool) -> bool {
+    let equal = |(one, other)| are_equal(one, other, same_format);
+    match (unwrapped(one), unwrapped(other)) {
         (Value::Map(one), Value::Map(other)) => {
             one.entries.keys().eq(other.entries.keys())
                 && one.entries.values().zip(other.entries.values()).all(equal)
@@ -71,39 +71,40 @@ fn are_equal(one: &Value, other: &Value, same_form: bool) -> bool {
         }
         (Value::Number(digits), Value::String(text))
         | (Value::String(text), Value::Number(digits)) => {
-            !same_form && digits == text && digits.parse::<i64>().is_err()
+            !same_format && digits == text && digits.parse::<i64>().is_err()
         }
         (one, other) => one == other,
     }
 }
 
-fn differences(versions: Versions, secrets: &Secrets, identity: &[&str]) -> BTreeSet<String> {
-    let Versions { changes, same_form } = versions;
-    if changes.iter().any(|change| Grain::finest(change) == Grain::Common) {
-        return as_text_tells(changes);
+fn differences(versions: ChangePair, secrets: &Secrets, identity: &[&str]) -> BTreeSet<String> {
+    let ChangePair { changes, same_format } = versions;
+    if changes.iter().any(|change| Precision::highest(change) == Precision::Common) {
+        return at_text_precision(changes);
     }
     let [one, other] = changes.map(|change| {
-        let Sides { mut before, mut after, .. } = change.body.expose().sides();
-        sensitivity::spread(&mut before, &mut after, Value::withhold);
+        let BeforeAfter { mut before, mut after, .. } = change.values.expose().parse();
+        sensitivity::propagate(&mut before, &mut after, Value::set_possibly_sensitive);
         [before, after].map(|mut side| {
-            secrets.maps.conceal_in_attributes(&mut side);
+            secrets.maps.hide_in_attributes(&mut side);
             side
         })
     });
     let action = &changes[0].action;
     let replaces = matches!(action, Action::Replace(_));
-    let mut walk = Walk { same_form, replaces, found: BTreeSet::new() };
+    let mut walk = PathDiffer { same_format, replaces, found: BTreeSet::new() };
     let values = [&one[0], &one[1], &other[0], &other[1]];
     match action {
-        _ if changes[0].subject == Subject::Output => walk.values("value", values),
+        _ if changes[0].section == Section::Output => walk.values("value", values),
         Action::Delete | Action::Forget | Action::NoOp => {}
         _ if keys_of(&values).is_empty() => walk.values("value", values),
         _ => walk.entries("", values),
     }
     let ends_object = replaces || matches!(action, Action::Delete | Action::Forget);
     for name in identity.iter().chain(ends_object.then_some(&"id")) {
-        let [own, other] = [&one[0], &other[0]].map(|old| entry(old, name).unwrap_or(&Value::Null));
-        if !are_equal(own, other, same_form) {
+        let [ours, other] =
+            [&one[0], &other[0]].map(|old| entry(old, name).unwrap_or(&Value::Null));
+        if !are_equal(ours, other, same_format) {
             walk.found.insert((*name).to_owned());
         }
     }
@@ -111,50 +112,51 @@ fn differences(versions: Versions, secrets: &Secrets, identity: &[&str]) -> BTre
 }
 
 /// The attributes that differ, at the precision of plan text.
-fn as_text_tells(changes: [&Change; 2]) -> BTreeSet<String> {
-    let (mut blinds, secrets) = (Blinds::default(), &Secrets::default());
-    let specimens = changes.map(|change| {
-        let reviewed = Reviewed { change, invocations: &[], secrets, is_packed: false };
-        let specimen = Specimen::new(reviewed, change.body.expose().sides(), Grain::Common);
+fn at_text_precision(changes: [&Change; 2]) -> BTreeSet<String> {
+    let (mut redacted, secrets) = (RedactedPaths::default(), &Secrets::default());
+    let normalizeds = changes.map(|change| {
+        let reviewed = FingerprintInput { change, invocations: &[], secrets, is_packed: false };
+        let normalized =
+            NormalizedChange::new(reviewed, change.values.expose().parse(), Precision::Common);
         // Plan text does not hold the values that it hides, so those cannot be compared.
-        if Grain::finest(change) == Grain::Common {
-            blinds.hide_wholly(Blinds::of(&specimen));
+        if Precision::highest(change) == Precision::Common {
+            redacted.hide_fully(RedactedPaths::new(&normalized));
         }
-        specimen
+        normalized
     });
-    let [one, other] = specimens.map(|specimen| writer::write(&specimen, &blinds));
+    let [one, other] = normalizeds.map(|normalized| encode::write(&normalized, &redacted));
     let names = one.by_attribute.keys().chain(other.by_attribute.keys());
     let mut found: BTreeSet<_> =
-        names.filter(|name| one.of(name) != other.of(name)).cloned().collect();
-    if changes.iter().all(|change| Grain::finest(change) == Grain::Common) {
-        let [one, other] = changes.map(|change| hidden_edits(&change.body.expose().sides()));
+        names.filter(|name| one.text_of(name) != other.text_of(name)).cloned().collect();
+    if changes.iter().all(|change| Precision::highest(change) == Precision::Common) {
+        let [one, other] = changes.map(|change| hidden_edits(&change.values.expose().parse()));
         found.extend(one.symmetric_difference(&other).cloned());
     }
-    if found.is_empty() && one.whole != other.whole {
+    if found.is_empty() && one.all != other.all {
         found.insert("its text".to_owned());
     }
     found
 }
 
 /// The old and the new value in one plan, then the old and the new value in the other.
-type Four<'a> = [&'a Value; 4];
+type FourValues<'a> = [&'a Value; 4];
 
 /// Walks the values of two versions of a change together, and collects the paths that differ.
-struct Walk {
-    same_form: bool,
+struct PathDiffer {
+    same_format: bool,
     replaces: bool,
     found: BTreeSet<String>,
 }
 
-impl Walk {
-    fn values(&mut self, path: &str, values: Four) {
+impl PathDiffer {
+    fn values(&mut self, path: &str, values: FourValues) {
         let [old, new, other_old, other_new] = values;
         let is_untouched = same(old, new) && same(other_old, other_new);
         // The new object of a replacement takes nothing from the old one, so the old value does not
         // count.
-        let ignores_old = self.replaces && *unmarked(new) == Value::Unknown;
-        let is_equal = are_equal(new, other_new, self.same_form)
-            && (ignores_old || are_equal(old, other_old, self.same_form));
+        let ignores_old = self.replaces && *unwrapped(new) == Value::Unknown;
+        let is_equal = are_equal(new, other_new, self.same_format)
+            && (ignores_old || are_equal(old, other_old, self.same_format));
         if is_equal || is_untouched && !self.replaces {
             return;
         }
@@ -182,7 +184,7 @@ impl Walk {
         }
     }
 
-    fn entries(&mut self, prefix: &str, maps: Four) {
+    fn entries(&mut self, prefix: &str, maps: FourValues) {
         for key in keys_of(&maps) {
             let (path, values) = (format!("{prefix}{key}"), maps.map(|map| entry(map, key)));
             let [old, new, other_old, other_new] = values.map(|value| value.is_some());

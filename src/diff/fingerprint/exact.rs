@@ -4,18 +4,23 @@
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
-use super::blinds::{Blinds, Keys};
-use super::specimen::{DEPTH_LIMIT, Specimen, entry, keys_of, unmarked};
-use super::text::Text;
-use super::writer::{partners, same};
+use super::encode::{partners, same};
+use super::hash_input::HashInput;
+use super::normalize::{DEPTH_LIMIT, NormalizedChange, entry, keys_of, unwrapped};
+use super::redacted::{KeyPath, RedactedPaths};
 use crate::diff::{REDACTED, Secrets};
 use crate::plan::Value;
 
 /// Appends the exact values to `text`. Fractions are written as if they were strings, and their
 /// offsets are returned, to be hashed apart.
-pub fn write(specimen: &Specimen, blinds: &Blinds, text: &mut Text) -> String {
-    let Specimen { before, after, arguments, secrets, replaces, .. } = specimen;
-    let mut writer = Writer { blinds, secrets, path: Keys::new(), text, fractions: String::new() };
+pub fn write(
+    normalized: &NormalizedChange,
+    redacted: &RedactedPaths,
+    text: &mut HashInput,
+) -> String {
+    let NormalizedChange { before, after, arguments, secrets, replaces, .. } = normalized;
+    let mut writer =
+        ExactEncoder { redacted, secrets, path: KeyPath::new(), text, fractions: String::new() };
     // A new object is given all of its values, also those that the old one had.
     writer.attributes(if *replaces { &Value::Null } else { before }, after);
     writer.attributes(&Value::Null, arguments);
@@ -23,19 +28,19 @@ pub fn write(specimen: &Specimen, blinds: &Blinds, text: &mut Text) -> String {
 }
 
 /// Walks the values of a change and writes a line for each that differs.
-struct Writer<'a> {
-    blinds: &'a Blinds,
+struct ExactEncoder<'a> {
+    redacted: &'a RedactedPaths,
     secrets: &'a Secrets,
-    path: Keys,
-    text: &'a mut Text,
+    path: KeyPath,
+    text: &'a mut HashInput,
     fractions: String,
 }
 
-impl Writer<'_> {
+impl ExactEncoder<'_> {
     /// Encodes the attributes of a resource. An absent attribute counts as null, since only some
     /// formats list nulls.
     fn attributes(&mut self, before: &Value, after: &Value) {
-        if self.is_blind_to(before) || self.is_blind_to(after) {
+        if self.is_redacted(before) || self.is_redacted(after) {
             return;
         }
         for key in keys_of(&[before, after]) {
@@ -45,10 +50,10 @@ impl Writer<'_> {
     }
 
     fn changes(&mut self, before: &Value, after: &Value) {
-        match (unmarked(before), unmarked(after)) {
+        match (unwrapped(before), unwrapped(after)) {
             // The normalized encoding already has a line for a value that is hidden or unknown.
             (old, new) if same(old, new) || *new == Value::Unknown => {}
-            _ if self.is_blind_to(before) || self.is_blind_to(after) => {}
+            _ if self.is_redacted(before) || self.is_redacted(after) => {}
             (Value::Map(_), Value::Map(_)) => {
                 for key in keys_of(&[before, after]) {
                     self.below(key, |writer| match (entry(before, key), entry(after, key)) {
@@ -70,50 +75,50 @@ impl Writer<'_> {
 
     fn line<'v>(
         &mut self,
-        remark: &str,
+        detail: &str,
         old: impl IntoIterator<Item = &'v Value>,
         new: impl IntoIterator<Item = &'v Value>,
     ) {
-        let start = self.text.whole.len();
+        let start = self.text.all.len();
         self.path.clone().iter().for_each(|key| self.string(key));
-        self.text.whole.push_str(remark);
+        self.text.all.push_str(detail);
         old.into_iter().for_each(|value| self.value(value));
-        self.text.whole.push('>');
+        self.text.all.push('>');
         new.into_iter().for_each(|value| self.value(value));
-        self.text.whole.push('\n');
-        self.text.credit(self.path.first(), start);
+        self.text.all.push('\n');
+        self.text.assign(self.path.first(), start);
     }
 
     fn value(&mut self, value: &Value) {
-        match unmarked(value) {
-            Value::Null => self.text.whole.push('-'),
-            _ if self.is_blind_to(value) => self.text.whole.push('*'),
-            Value::Bool(flag) => self.text.whole.push(if *flag { 't' } else { 'f' }),
+        match unwrapped(value) {
+            Value::Null => self.text.all.push('-'),
+            _ if self.is_redacted(value) => self.text.all.push('*'),
+            Value::Bool(flag) => self.text.all.push(if *flag { 't' } else { 'f' }),
             Value::Number(digits) => {
                 if digits.parse::<i64>().is_ok() {
-                    self.text.whole.push('#');
+                    self.text.all.push('#');
                 } else {
-                    let _ = write!(self.fractions, "{},", self.text.whole.len());
+                    let _ = write!(self.fractions, "{},", self.text.all.len());
                 }
                 self.text_of(digits);
             }
             Value::String(text) => self.text_of(text),
             Value::List(elements) => {
-                self.text.whole.push('[');
+                self.text.all.push('[');
                 elements.iter().for_each(|element| self.value(element));
-                self.text.whole.push(']');
+                self.text.all.push(']');
             }
             Value::Map(map) => {
-                self.text.whole.push('{');
+                self.text.all.push('{');
                 for (key, inner) in &map.entries {
                     self.below(key, |writer| {
                         writer.string(&writer.path[writer.path.len() - 1].clone());
                         writer.value(inner);
                     });
                 }
-                self.text.whole.push('}');
+                self.text.all.push('}');
             }
-            _ => self.text.whole.push('?'),
+            _ => self.text.all.push('?'),
         }
     }
 
@@ -126,11 +131,11 @@ impl Writer<'_> {
         let is_document = text.starts_with(['{', '[']) && self.path.len() < DEPTH_LIMIT;
         match is_document.then(|| Value::from_json(text)) {
             Some(Ok(mut document)) => {
-                if !self.secrets.survive_in(text, &document) {
-                    document.withhold();
+                if !self.secrets.are_findable_in(text, &document) {
+                    document.set_possibly_sensitive();
                 }
-                self.secrets.maps.conceal_copies(&mut document);
-                self.text.whole.push('j');
+                self.secrets.maps.hide_copies(&mut document);
+                self.text.all.push('j');
                 self.value(&document);
             }
             _ => self.string(&self.secrets.mask(text)),
@@ -138,7 +143,7 @@ impl Writer<'_> {
     }
 
     fn string(&mut self, text: &str) {
-        let _ = write!(self.text.whole, "{}:{text}", text.len());
+        let _ = write!(self.text.all, "{}:{text}", text.len());
     }
 
     fn below(&mut self, key: &str, write: impl FnOnce(&mut Self)) {
@@ -150,11 +155,12 @@ impl Writer<'_> {
     /// Whether there may be a secret at or below the current path. Secret keys are all masked
     /// alike, so below one the redacted paths cannot be relied on.
     fn may_hold_secrets(&self) -> bool {
-        self.blinds.reach_into(&self.path) || self.path.iter().any(|key| key.contains(REDACTED))
+        self.redacted.has_any_within(&self.path)
+            || self.path.iter().any(|key| key.contains(REDACTED))
     }
 
-    fn is_blind_to(&self, value: &Value) -> bool {
-        self.blinds.cover(&self.path, value)
+    fn is_redacted(&self, value: &Value) -> bool {
+        self.redacted.covers(&self.path, value)
             || value.is_hidden() && self.path.iter().any(|key| key.contains(REDACTED))
     }
 }

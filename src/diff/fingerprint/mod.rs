@@ -21,25 +21,25 @@
 //! | 1 | The values that change, with scalars as text, empty values as null and JSON strings parsed |
 //! | 2 | Also those values exactly, all of a replacement, and the arguments of invocations |
 
-mod blinds;
+mod encode;
 mod equality;
 mod exact;
-mod specimen;
-mod text;
-mod writer;
+mod hash_input;
+mod normalize;
+mod redacted;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-pub use equality::{Versions, differing_action, differing_paths, make_the_same_edit};
-pub use text::short_hash;
+pub use equality::{ChangePair, differing_action, differing_paths, make_the_same_edit};
+pub use hash_input::short_hash;
 
 use super::Secrets;
-use crate::plan::{Change, Sides, Step, Value};
-use blinds::Blinds;
-use specimen::{Grain, Specimen};
-use text::{Text, hash};
+use crate::plan::{BeforeAfter, Change, PathStep, Value};
+use hash_input::{HashInput, hash};
+use normalize::{NormalizedChange, Precision};
+use redacted::RedactedPaths;
 
 const VERSION: u32 = 2;
 
@@ -48,7 +48,7 @@ const ATTRIBUTE_DIGITS: usize = 4;
 
 /// A change, with everything else that its fingerprint depends on.
 #[derive(Clone, Copy)]
-pub struct Reviewed<'a> {
+pub struct FingerprintInput<'a> {
     pub change: &'a Change,
     /// The action invocations that the change triggers.
     pub invocations: &'a [&'a Change],
@@ -79,23 +79,23 @@ pub struct Fingerprint {
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     attribute_hashes: BTreeMap<String, String>,
     #[serde(flatten)]
-    blinds: Blinds,
+    redacted: RedactedPaths,
 }
 
 impl Fingerprint {
-    pub fn of(reviewed: Reviewed) -> Self {
-        Self::take(reviewed, VERSION, None)
+    pub fn new(reviewed: FingerprintInput) -> Self {
+        Self::compute(reviewed, VERSION, None)
     }
 
     /// The fingerprint of another change, with this one's version and redacted paths. It is only
     /// for comparing, and must not be stored: it may hash a secret of that change.
-    pub fn retaken(&self, reviewed: Reviewed) -> Self {
-        Self::take(reviewed, self.version.min(VERSION), Some(self.blinds.clone()))
+    pub fn recompute(&self, reviewed: FingerprintInput) -> Self {
+        Self::compute(reviewed, self.version.min(VERSION), Some(self.redacted.clone()))
     }
 
     pub fn matches(&self, other: &Self) -> bool {
-        let agree = |own: &Option<String>, other: &Option<String>| {
-            own.is_none() || other.is_none() || own == other
+        let agree = |ours: &Option<String>, other: &Option<String>| {
+            ours.is_none() || other.is_none() || ours == other
         };
         self.version == other.version
             && self.hash == other.hash
@@ -118,38 +118,46 @@ impl Fingerprint {
             self.attribute_hashes.get(*name),
             other.attribute_hashes.get(*name),
         ) {
-            (Some(own), Some(other)) => own.bytes().zip(other.bytes()).any(|(a, b)| a != b),
+            (Some(ours), Some(other)) => ours.bytes().zip(other.bytes()).any(|(a, b)| a != b),
             _ => both_fine,
         };
         let names = self.attribute_hashes.keys().chain(other.attribute_hashes.keys());
         BTreeSet::from_iter(names).into_iter().filter(differs).cloned().collect()
     }
 
-    fn take(mut reviewed: Reviewed, version: u32, blinds: Option<Blinds>) -> Self {
+    fn compute(
+        mut reviewed: FingerprintInput,
+        version: u32,
+        redacted: Option<RedactedPaths>,
+    ) -> Self {
         reviewed.secrets = match version {
-            1 => reviewed.secrets.only_marked(),
+            1 => reviewed.secrets.only_sensitive(),
             _ => reviewed.secrets.hidden_from_hash_of(reviewed.change),
         };
-        let sides = reviewed.change.body.expose().sides();
-        let specimen = |grain| {
-            let specimen = Specimen::new(reviewed, sides.clone(), grain);
-            if version == 1 { Specimen { arguments: Value::Null, ..specimen } } else { specimen }
+        let sides = reviewed.change.values.expose().parse();
+        let normalized = |precision| {
+            let normalized = NormalizedChange::new(reviewed, sides.clone(), precision);
+            if version == 1 {
+                NormalizedChange { arguments: Value::Null, ..normalized }
+            } else {
+                normalized
+            }
         };
-        let common = specimen(Grain::Common);
-        let blinds = blinds.unwrap_or_else(|| Blinds::of(&common));
-        let common = writer::write(&common, &blinds);
-        let mut taken = Self { version, hash: hash(&common.whole), ..Self::default() };
+        let common = normalized(Precision::Common);
+        let redacted = redacted.unwrap_or_else(|| RedactedPaths::new(&common));
+        let common = encode::write(&common, &redacted);
+        let mut taken = Self { version, hash: hash(&common.all), ..Self::default() };
 
         let mut fine = None;
-        if Grain::finest(reviewed.change) > Grain::Common {
-            let text = fine.insert(writer::write(&specimen(Grain::Fine), &blinds));
+        if Precision::highest(reviewed.change) > Precision::Common {
+            let text = fine.insert(encode::write(&normalized(Precision::Fine), &redacted));
             if version > 1 {
-                let fractions = exact::write(&specimen(Grain::Exact), &blinds, text);
-                let own =
+                let fractions = exact::write(&normalized(Precision::Exact), &redacted, text);
+                let field =
                     if reviewed.is_packed { &mut taken.saved_hash } else { &mut taken.json_hash };
-                *own = Some(short_hash(&fractions, if fractions.is_empty() { 0 } else { 16 }));
+                *field = Some(short_hash(&fractions, if fractions.is_empty() { 0 } else { 16 }));
             }
-            taken.fine_hash = Some(hash(&text.whole));
+            taken.fine_hash = Some(hash(&text.all));
         } else if version > 1 {
             let names = Vec::from_iter(hidden_edits(&sides)).join("\n");
             taken.text_hash = Some(short_hash(&names, if names.is_empty() { 0 } else { 16 }));
@@ -157,19 +165,21 @@ impl Fingerprint {
         if version > 1 {
             taken.attribute_hashes = attribute_hashes(&common, fine.as_ref());
         }
-        Self { attributes: common.attributes(), blinds, ..taken }
+        Self { attributes: common.attributes(), redacted, ..taken }
     }
 }
 
 /// The attributes that plan text shows as changed, although their values compare equal.
-fn hidden_edits(sides: &Sides) -> BTreeSet<String> {
-    let hides = |key: &&String| sides.annotations.at(|| Step::Key((*key).clone())).may_hide_edit();
+fn hidden_edits(sides: &BeforeAfter) -> BTreeSet<String> {
+    let hides =
+        |key: &&String| sides.annotations.at(|| PathStep::Key((*key).clone())).may_hide_edit();
     sides.annotations.keys().filter(hides).cloned().collect()
 }
 
-fn attribute_hashes(common: &Text, fine: Option<&Text>) -> BTreeMap<String, String> {
+fn attribute_hashes(common: &HashInput, fine: Option<&HashInput>) -> BTreeMap<String, String> {
     let texts = || [Some(common), fine].into_iter().flatten();
-    let digits = |name| texts().map(|text| short_hash(text.of(name), ATTRIBUTE_DIGITS)).collect();
+    let digits =
+        |name| texts().map(|text| short_hash(text.text_of(name), ATTRIBUTE_DIGITS)).collect();
     fine.unwrap_or(common).by_attribute.keys().map(|name| (name.clone(), digits(name))).collect()
 }
 
@@ -178,24 +188,24 @@ fn attribute_hashes(common: &Text, fine: Option<&Text>) -> BTreeMap<String, Stri
 pub struct OldValues {
     hash: String,
     #[serde(flatten)]
-    blinds: Blinds,
+    redacted: RedactedPaths,
 }
 
 impl OldValues {
     /// `None` if the input does not hold all of the old values.
-    pub fn of(change: &Change, secrets: &Secrets) -> Option<Self> {
-        let specimen = Specimen::of_old_values(change, secrets)?;
+    pub fn new(change: &Change, secrets: &Secrets) -> Option<Self> {
+        let normalized = NormalizedChange::of_old_values(change, secrets)?;
         // Strings that hold a secret are left out whole. A later plan may not know that secret, and
         // would seem to have another string.
-        let mut blinds = Blinds::default();
-        blinds.hide_wholly(Blinds::of(&specimen));
-        Some(Self { hash: hash(&writer::write(&specimen, &blinds).whole), blinds })
+        let mut redacted = RedactedPaths::default();
+        redacted.hide_fully(RedactedPaths::new(&normalized));
+        Some(Self { hash: hash(&encode::write(&normalized, &redacted).all), redacted })
     }
 
     /// Whether `change` is known to start from other values.
     pub fn differ_from(&self, change: &Change, secrets: &Secrets) -> bool {
-        Specimen::of_old_values(change, secrets.hidden_from_hash_of(change))
-            .is_some_and(|now| hash(&writer::write(&now, &self.blinds).whole) != self.hash)
+        NormalizedChange::of_old_values(change, secrets.hidden_from_hash_of(change))
+            .is_some_and(|now| hash(&encode::write(&now, &self.redacted).all) != self.hash)
     }
 }
 

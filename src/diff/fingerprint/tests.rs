@@ -2,7 +2,7 @@
 
 use serde_json::{Value as Json, json};
 
-use super::{Fingerprint, Reviewed};
+use super::{Fingerprint, FingerprintInput};
 use crate::diff::Secrets;
 use crate::testing::{self, plan_json, resource};
 
@@ -11,10 +11,10 @@ use crate::testing::{self, plan_json, resource};
 fn assert_hashes(change: Json, hash: &str, fine_hashes: [&str; 2]) {
     let plan = testing::plan(&plan_json(&[resource("a.b", change)]));
     let (_, change) = plan.changes().next().unwrap();
-    let secrets = &Secrets::of(std::iter::once(&plan));
-    let reviewed = Reviewed { change, invocations: &[], secrets, is_packed: false };
+    let secrets = &Secrets::new(std::iter::once(&plan));
+    let reviewed = FingerprintInput { change, invocations: &[], secrets, is_packed: false };
     for (version, fine_hash) in (1..).zip(fine_hashes) {
-        let taken = Fingerprint::take(reviewed, version, None);
+        let taken = Fingerprint::compute(reviewed, version, None);
         assert_eq!((&*taken.hash, taken.fine_hash.as_deref()), (hash, Some(fine_hash)));
     }
 }
@@ -76,9 +76,10 @@ fn a_hash_depends_on_neither_a_secret_nor_its_copy() {
 fn an_old_secret_is_left_out_only_of_the_change_that_replaces_it() {
     let fingerprints = |resources: &[Json]| -> Vec<_> {
         let plan = testing::plan(&plan_json(resources));
-        let secrets = &Secrets::of(std::iter::once(&plan));
-        let reviewed = |change| Reviewed { change, invocations: &[], secrets, is_packed: false };
-        plan.changes().map(|(_, change)| Fingerprint::of(reviewed(change))).collect()
+        let secrets = &Secrets::new(std::iter::once(&plan));
+        let reviewed =
+            |change| FingerprintInput { change, invocations: &[], secrets, is_packed: false };
+        plan.changes().map(|(_, change)| Fingerprint::new(reviewed(change))).collect()
     };
     let other = resource("a.other", json!({"before": {"v": "x"}, "after": {"v": "x/old-value"}}));
     let rotating = |old| {
@@ -104,7 +105,7 @@ fn an_edit_that_plan_text_marks_but_does_not_print_is_part_of_the_change() {
     let secrets = &Secrets::default();
     let [plain, edited] = plans.each_ref().map(|plan| {
         let (_, change) = plan.changes().next().unwrap();
-        Fingerprint::of(Reviewed { change, invocations: &[], secrets, is_packed: false })
+        Fingerprint::new(FingerprintInput { change, invocations: &[], secrets, is_packed: false })
     });
     assert_eq!(plain.hash, edited.hash);
     assert!(!plain.matches(&edited));

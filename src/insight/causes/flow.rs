@@ -1,7 +1,7 @@
 //! Summarises which values a change produces, and which new values force its replacement. Matching
 //! the two across changes finds causes.
 
-use crate::diff::{Diff, Node, Shape};
+use crate::diff::{Diff, DiffNode, Shape};
 use crate::hash::hash;
 use crate::plan::{Action, Change};
 
@@ -10,55 +10,55 @@ const IDENTIFIERS: &[&str] = &["id", "arn", "self_link", "output"];
 
 /// The values that one change produces and consumes, as hashes.
 #[derive(Default)]
-pub struct Flow {
-    pub(super) offers: Box<[Offer]>,
-    pub(super) needs: Box<[Need]>,
+pub struct ValueFlow {
+    pub(super) produced: Box<[Produced]>,
+    pub(super) consumed: Box<[Consumed]>,
 }
 
 /// An attribute that a change gives a new value, which other resources may refer to.
-pub struct Offer {
-    pub passage: Passage,
+pub struct Produced {
+    pub passage: ValueHashes,
     /// Whether the attribute is one of `IDENTIFIERS`.
     pub identifies: bool,
 }
 
 /// An argument whose new value forces a replacement, and may come from another change.
-pub struct Need {
+pub struct Consumed {
     pub argument: Box<str>,
-    pub passage: Passage,
+    pub passage: ValueHashes,
 }
 
 /// The hashes of a value's old and new text, by which the same value is recognised in another
 /// change.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Passage {
+pub struct ValueHashes {
     pub before: Option<u64>,
     /// `None` if the new value is unknown.
     pub after: Option<u64>,
 }
 
-impl Flow {
-    pub fn of(change: &Change, diff: &Diff) -> Self {
+impl ValueFlow {
+    pub fn new(change: &Change, diff: &Diff) -> Self {
         if matches!(change.action, Action::Delete | Action::Forget) || !change.is_planned() {
             return Self::default();
         }
         let (mut offers, mut needs) = (Vec::new(), Vec::new());
         diff.root.for_each_leaf(&mut |leaf| {
             let Some(argument) = leaf.keys().next() else { return };
-            let Some(passage) = Passage::of(leaf.node) else { return };
+            let Some(passage) = ValueHashes::new(leaf.node) else { return };
             if leaf.forces_replacement() {
-                needs.push(Need { argument: argument.into(), passage });
+                needs.push(Consumed { argument: argument.into(), passage });
             }
             if passage.before.is_some() || passage.after.is_some() {
-                offers.push(Offer { passage, identifies: IDENTIFIERS.contains(&argument) });
+                offers.push(Produced { passage, identifies: IDENTIFIERS.contains(&argument) });
             }
         });
-        Self { offers: offers.into(), needs: needs.into() }
+        Self { produced: offers.into(), consumed: needs.into() }
     }
 }
 
-impl Passage {
-    fn of(node: &Node) -> Option<Self> {
+impl ValueHashes {
+    fn new(node: &DiffNode) -> Option<Self> {
         match &node.shape {
             Shape::Scalar { before, after } if after.is_unknown() || after.text().is_some() => {
                 let before = before.text().filter(|text| !text.is_empty());

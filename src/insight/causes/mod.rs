@@ -4,18 +4,18 @@
 //! replacement of `aws_instance.web`, then the subnet is the cause of the instance.
 
 mod flow;
-mod origins;
+mod producers;
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-pub use flow::Flow;
+pub use flow::ValueFlow;
 
 use crate::graph::Graph;
 use crate::plan::{ChangeId, Plan, StackId};
-use origins::Origins;
+use producers::ProducerIndex;
 
 /// No more causes than this are kept for one replacement.
-const MOST_CAUSES: usize = 20;
+const MAX_CAUSES: usize = 20;
 
 /// The causes of each replacement, and the reverse.
 #[derive(Default)]
@@ -27,33 +27,34 @@ pub struct Causes {
 impl Causes {
     /// Where counting effects stops. Counting all of them for each change of a long chain would
     /// take quadratic time.
-    pub const MOST_COUNTED: usize = 500;
+    pub const MAX_COUNTED: usize = 500;
 
     pub fn add_stack<'a>(
         &mut self,
         plan: &'a Plan,
         stack: StackId,
         graph: impl FnOnce() -> &'a Graph,
-        flow: impl Fn(ChangeId) -> &'a Flow,
+        flow: impl Fn(ChangeId) -> &'a ValueFlow,
     ) {
         let planned =
             || plan.entries_of(stack).filter(|(_, change)| change.is_planned()).map(|(id, _)| id);
         let wanted: HashSet<_> = planned()
-            .flat_map(|id| &flow(id).needs)
+            .flat_map(|id| &flow(id).consumed)
             .flat_map(|need| [need.passage, need.passage.as_created()])
             .collect();
         if wanted.is_empty() {
             return;
         }
-        let mut origins = Origins::new(plan, graph());
+        let mut origins = ProducerIndex::new(plan, graph());
         for id in planned() {
-            origins.add(id, flow(id).offers.iter().filter(|offer| wanted.contains(&offer.passage)));
+            origins
+                .add(id, flow(id).produced.iter().filter(|offer| wanted.contains(&offer.passage)));
         }
         for id in planned() {
             let mut found: BTreeSet<_> =
-                flow(id).needs.iter().flat_map(|need| origins.of(id, need)).collect();
+                flow(id).consumed.iter().flat_map(|need| origins.producers(id, need)).collect();
             found.remove(&id);
-            for cause in found.into_iter().take(MOST_CAUSES) {
+            for cause in found.into_iter().take(MAX_CAUSES) {
                 self.causes.entry(id).or_default().push(cause);
                 self.effects.entry(cause).or_default().push(id);
             }
@@ -74,7 +75,7 @@ impl Causes {
                 if found.insert(effect) {
                     waiting.push(effect);
                 }
-                if found.len() > Self::MOST_COUNTED {
+                if found.len() > Self::MAX_COUNTED {
                     return found.len();
                 }
             }

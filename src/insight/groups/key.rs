@@ -6,13 +6,13 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ptr;
 
 use super::text::{edits, text};
-use crate::diff::{Diff, Edit, Leaf, Node};
-use crate::insight::Level;
+use crate::diff::{Diff, DiffLeaf, DiffNode, Edit};
+use crate::insight::RiskLevel;
 use crate::plan::{Action, Change, Reason, Side};
 
 /// Attributes that identify a rule. The same edit to two elements that differ in one of these
 /// counts as two different edits.
-const DECISIVE: &[&str] =
+const RULE_IDENTIFIERS: &[&str] =
     &["Effect", "access", "direction", "protocol", "port", "from_port", "to_port"];
 
 /// Identifies the edit that a change makes.
@@ -26,8 +26,8 @@ pub struct EditKey {
 
 impl EditKey {
     /// `None` if the change was not read in full, and so cannot be called the same as any other.
-    pub fn of(change: &Change, diff: &Diff, risk: Level) -> Option<Self> {
-        if diff.caveat.is_some() {
+    pub fn new(change: &Change, diff: &Diff, risk: RiskLevel) -> Option<Self> {
+        if diff.problem.is_some() {
             return None;
         }
         let (mut hasher, mut values) = (DefaultHasher::new(), DefaultHasher::new());
@@ -70,9 +70,9 @@ fn hash_attributes(diff: &Diff, hasher: &mut DefaultHasher) {
     });
 }
 
-fn hash_edit(leaf: &Leaf, hasher: &mut DefaultHasher, values: &mut DefaultHasher) {
+fn hash_edit(leaf: &DiffLeaf, hasher: &mut DefaultHasher, values: &mut DefaultHasher) {
     let node = leaf.node;
-    (leaf.forces_replacement(), node.remark, node.becomes_unknown()).hash(hasher);
+    (leaf.forces_replacement(), node.detail, node.becomes_unknown()).hash(hasher);
     if node.becomes_unknown() {
         return;
     }
@@ -86,14 +86,14 @@ fn hash_edit(leaf: &Leaf, hasher: &mut DefaultHasher, values: &mut DefaultHasher
     }
 }
 
-fn hash_step(step: &Node) -> u64 {
+fn hash_step(step: &DiffNode) -> u64 {
     let hasher = &mut DefaultHasher::new();
     // The index of an added or removed element depends on the length of its list, so it does not
     // count.
     let place = if step.edit == Edit::Changed { step.label.index() } else { None };
     (step.label.key(), place).hash(hasher);
     if step.label.index().is_some() {
-        let decisive = DECISIVE.iter().filter_map(|name| step.get(name));
+        let decisive = RULE_IDENTIFIERS.iter().filter_map(|name| step.get(name));
         for kept in decisive.filter(|node| node.edit == Edit::Same) {
             text(kept, Side::After).hash(hasher);
         }

@@ -1,20 +1,20 @@
 //! Finds the changes that make the same edit, so that it is reviewed once.
 
-mod gist;
 mod key;
+mod summary;
 mod text;
 mod variations;
 
 use std::collections::{HashMap, HashSet};
 
-pub use gist::{Members, gist};
 pub use key::EditKey;
+pub use summary::{MemberValues, summary};
 pub use variations::variations;
 
 use crate::plan::{ChangeId, Plan};
 
 /// The same-edit group of each planned change.
-pub struct Groups {
+pub struct EditGroups {
     /// The group number for each change id. Groups count from 1, in the order of their first
     /// members.
     numbers: Vec<Option<u32>>,
@@ -22,7 +22,7 @@ pub struct Groups {
     varied: HashSet<u32>,
 }
 
-impl Groups {
+impl EditGroups {
     /// A planned change without a key is a group of its own.
     pub fn new(plan: &Plan, key: impl Fn(ChangeId) -> Option<EditKey>) -> Self {
         let mut groups = Self { numbers: vec![None; plan.id_count()], varied: HashSet::new() };
@@ -47,10 +47,10 @@ impl Groups {
     }
 
     /// Whether the members of the change's group have the same values.
-    pub fn members(&self, id: ChangeId) -> Members {
+    pub fn members(&self, id: ChangeId) -> MemberValues {
         match self.number(id) {
-            Some(number) if self.varied.contains(&number) => Members::Vary,
-            _ => Members::Agree,
+            Some(number) if self.varied.contains(&number) => MemberValues::Vary,
+            _ => MemberValues::Agree,
         }
     }
 }

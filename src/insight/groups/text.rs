@@ -1,16 +1,16 @@
 //! The leaves of a diff as plain text, from which groups are both formed and described.
 
-use crate::diff::{Edit, Node, REDACTED, Scalar, Shape, WordEdit, word_edits};
+use crate::diff::{DiffNode, Edit, REDACTED, Scalar, Shape, WordEdit, word_edits};
 use crate::plan::Side;
 
 /// One side of a leaf as text. Of a multi-line string, only the lines that change.
-pub fn text(node: &Node, side: Side) -> String {
+pub fn text(node: &DiffNode, side: Side) -> String {
     if !node.edit.is_on(side) {
         return String::new();
     }
     match (&node.shape, side) {
-        (Shape::Scalar { before, .. }, Side::Before) => spelt(before).to_owned(),
-        (Shape::Scalar { after, .. }, Side::After) => spelt(after).to_owned(),
+        (Shape::Scalar { before, .. }, Side::Before) => scalar_text(before).to_owned(),
+        (Shape::Scalar { after, .. }, Side::After) => scalar_text(after).to_owned(),
         (Shape::Lines(lines), _) => lines
             .iter()
             .filter(|line| line.edit != Edit::Same && line.edit.is_on(side))
@@ -24,18 +24,18 @@ pub fn text(node: &Node, side: Side) -> String {
     }
 }
 
-fn spelt(scalar: &Scalar) -> &str {
+fn scalar_text(scalar: &Scalar) -> &str {
     match scalar {
         Scalar::Text(text) if text.is_empty() => "\"\"",
-        Scalar::Unknown | Scalar::UnknownSecret => "(known after apply)",
-        Scalar::Secret | Scalar::Withheld => REDACTED,
+        Scalar::Unknown | Scalar::UnknownSensitive => "(known after apply)",
+        Scalar::Sensitive | Scalar::PossiblySensitive => REDACTED,
         _ => scalar.text().unwrap_or("null"),
     }
 }
 
 /// The ranges that differ between the two sides of a leaf: words in a string, and the whole of any
 /// other value.
-pub fn edits(node: &Node, old: &str, new: &str) -> Vec<WordEdit> {
+pub fn edits(node: &DiffNode, old: &str, new: &str) -> Vec<WordEdit> {
     let is_string = |scalar: &Scalar| matches!(scalar, Scalar::Text(_) | Scalar::Redacted(_));
     match &node.shape {
         Shape::Lines(_) => word_edits(old, new),

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::text::text;
-use crate::diff::{Diff, Node};
+use crate::diff::{Diff, DiffNode};
 use crate::plan::Side;
 
 /// An attribute that has different values within a group.
@@ -59,7 +59,7 @@ fn values_by_path(diff: &Diff) -> BTreeMap<String, String> {
     values
 }
 
-fn both_sides(node: &Node) -> String {
+fn both_sides(node: &DiffNode) -> String {
     match (text(node, Side::Before).trim(), text(node, Side::After).trim()) {
         ("", only) | (only, "") => only.to_owned(),
         (old, new) => format!("{old} → {new}"),

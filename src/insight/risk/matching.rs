@@ -1,7 +1,7 @@
 //! Decides whether a risk rule applies to a change. docs/risk.md describes the fields of a rule.
 
-use super::rule::{Condition, On, Rule, When};
-use crate::diff::{Edit, Node, Shape};
+use super::rule::{Condition, Rule, RuleAction, RuleSide};
+use crate::diff::{DiffNode, Edit, Shape};
 use crate::plan::{Action, Change, Side};
 
 /// Editing only these attributes does not trigger a `when = "changes"` rule, unless the rule
@@ -9,32 +9,34 @@ use crate::plan::{Action, Change, Side};
 const COSMETIC: &[&str] = &["tags", "tags_all", "labels", "description"];
 
 impl Rule {
-    pub(super) fn applies(&self, change: &Change, root: &Node) -> bool {
+    pub(super) fn applies(&self, change: &Change, root: &DiffNode) -> bool {
         let action = match change.action {
-            Action::Create => On::Create,
-            Action::Update => On::Update,
-            Action::Replace(_) => On::Replace,
-            Action::Delete => On::Delete,
+            Action::Create => RuleSide::Create,
+            Action::Update => RuleSide::Update,
+            Action::Replace(_) => RuleSide::Replace,
+            Action::Delete => RuleSide::Delete,
             _ => return false,
         };
-        let covers = |on: &On| {
-            *on == action || *on == On::Destroy && matches!(action, On::Replace | On::Delete)
+        let covers = |on: &RuleSide| {
+            *on == action
+                || *on == RuleSide::Destroy
+                    && matches!(action, RuleSide::Replace | RuleSide::Delete)
         };
         if !self.on.is_empty() && !self.on.iter().any(covers) {
             return false;
         }
         match self.when {
-            When::Destroyed => change.action.destroys() && self.matches(root, Side::Before),
-            When::Changes => self.is_changed(root),
-            When::Gains => self.any_object(root, &|object| self.is_gained(object)),
-            When::Loses if action == On::Delete => false,
-            When::Loses => self.any_object(root, &|object| self.is_lost(object, action)),
+            RuleAction::Destroyed => change.action.destroys() && self.matches(root, Side::Before),
+            RuleAction::Changes => self.is_changed(root),
+            RuleAction::Gains => self.any_object(root, &|object| self.is_gained(object)),
+            RuleAction::Loses if action == RuleSide::Delete => false,
+            RuleAction::Loses => self.any_object(root, &|object| self.is_lost(object, action)),
         }
     }
 
     /// `when = "changes"`: whether a watched attribute changes in a resource that matches the rule.
-    fn is_changed(&self, resource: &Node) -> bool {
-        let is_watched = |attribute: &&Node| {
+    fn is_changed(&self, resource: &DiffNode) -> bool {
+        let is_watched = |attribute: &&DiffNode| {
             let name = attribute.label.key().unwrap_or_default();
             if self.watch.is_empty() {
                 !COSMETIC.contains(&name)
@@ -42,12 +44,12 @@ impl Rule {
                 self.watch.iter().any(|watched| watched == name)
             }
         };
-        resource.children().iter().filter(is_watched).any(Node::changes_substantially)
+        resource.children().iter().filter(is_watched).any(DiffNode::changes_substantially)
             && (self.matches(resource, Side::Before) || self.matches(resource, Side::After))
     }
 
     /// Whether `test` holds for any of the objects that the rule's `at` selects.
-    fn any_object(&self, root: &Node, test: &dyn Fn(&Node) -> bool) -> bool {
+    fn any_object(&self, root: &DiffNode, test: &dyn Fn(&DiffNode) -> bool) -> bool {
         let at = |path: &String| match path.strip_prefix("*.") {
             Some(name) => {
                 root.any(&|node| node.label.key() == Some(name) && any_at(node, "", test))
@@ -59,9 +61,9 @@ impl Rule {
 
     /// `when = "gains"`: whether `object` matches the rule now and did not before, or a watched
     /// attribute widens it.
-    fn is_gained(&self, object: &Node) -> bool {
+    fn is_gained(&self, object: &DiffNode) -> bool {
         // Removing an entry from a watched list only narrows it.
-        let widens = |node: &Node| {
+        let widens = |node: &DiffNode| {
             node.edit != Edit::Removed
                 && node.children().is_empty()
                 && node.edit != Edit::Same
@@ -80,12 +82,12 @@ impl Rule {
     }
 
     /// `when = "loses"`: whether `object` matched the rule before, and an explicit edit ends that.
-    fn is_lost(&self, object: &Node, action: On) -> bool {
+    fn is_lost(&self, object: &DiffNode, action: RuleSide) -> bool {
         // In a replacement, null mostly stands for a default that the provider will fill in.
-        let switched = |node: &Node| {
+        let switched = |node: &DiffNode| {
             !node.becomes_unknown()
                 && (node.edit == Edit::Changed
-                    || node.edit == Edit::Removed && action == On::Update)
+                    || node.edit == Edit::Removed && action == RuleSide::Update)
         };
         let lost = |path: &str, values: &[String]| {
             holds(object, path, values, Side::Before)
@@ -100,7 +102,7 @@ impl Rule {
     }
 
     /// Whether one side of `object` meets the rule's `match`, and none of its `unless`.
-    fn matches(&self, object: &Node, side: Side) -> bool {
+    fn matches(&self, object: &DiffNode, side: Side) -> bool {
         let is_met = |Condition { paths, values }: &Condition| {
             paths.iter().any(|path| holds(object, path, values, side))
         };
@@ -111,8 +113,8 @@ impl Rule {
 }
 
 /// Whether one of `values` is at `path`, or anywhere below it.
-fn holds(object: &Node, path: &str, values: &[String], side: Side) -> bool {
-    let is_wanted = |node: &Node| {
+fn holds(object: &DiffNode, path: &str, values: &[String], side: Side) -> bool {
+    let is_wanted = |node: &DiffNode| {
         let Shape::Scalar { before, after } = &node.shape else { return false };
         let text = if side == Side::Before { before } else { after }
             .text()
@@ -124,12 +126,12 @@ fn holds(object: &Node, path: &str, values: &[String], side: Side) -> bool {
 
 /// Whether `test` holds for a node at the dotted `path`. The path goes through every element of any
 /// list on the way.
-fn any_at(node: &Node, path: &str, test: &dyn Fn(&Node) -> bool) -> bool {
+fn any_at(node: &DiffNode, path: &str, test: &dyn Fn(&DiffNode) -> bool) -> bool {
     let (first, rest) = path.split_once('.').unwrap_or((path, ""));
     match &node.shape {
         // A value that becomes unknown cannot be said to gain or lose anything.
-        Shape::Swap(_) if node.becomes_unknown() => false,
-        Shape::List(_) | Shape::Swap(_) => {
+        Shape::TypeChange(_) if node.becomes_unknown() => false,
+        Shape::List(_) | Shape::TypeChange(_) => {
             node.children().iter().any(|element| any_at(element, path, test))
         }
         _ if path.is_empty() => test(node),

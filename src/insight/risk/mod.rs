@@ -7,7 +7,7 @@ mod rules;
 
 use std::sync::Arc;
 
-pub use rule::{Level, Rule};
+pub use rule::{RiskLevel, Rule};
 pub use rules::Rules;
 
 use crate::diff::Diff;
@@ -16,7 +16,7 @@ use crate::plan::{Action, Change};
 /// The risk level of one change, with its reasons.
 #[derive(Clone, Debug, Default)]
 pub struct Risk {
-    pub level: Level,
+    pub level: RiskLevel,
     /// The rules that apply and have this level.
     rules: Vec<Arc<Rule>>,
     /// The reason to give if no rule applies.
@@ -24,12 +24,12 @@ pub struct Risk {
 }
 
 impl Risk {
-    pub fn of(change: &Change, diff: &Diff, rules: &Rules) -> Self {
+    pub fn new(change: &Change, diff: &Diff, rules: &Rules) -> Self {
         let (floor, otherwise) = match change.action {
-            Action::Delete => (Level::Medium, "is destroyed"),
-            Action::Replace(_) => (Level::Medium, "is replaced"),
-            Action::Other(_) => (Level::Medium, "has an action that tfsift does not know"),
-            _ => (Level::Low, "matches no rule"),
+            Action::Delete => (RiskLevel::Medium, "is destroyed"),
+            Action::Replace(_) => (RiskLevel::Medium, "is replaced"),
+            Action::Other(_) => (RiskLevel::Medium, "has an action that tfsift does not know"),
+            _ => (RiskLevel::Low, "matches no rule"),
         };
         if !change.needs_review() {
             return Self { otherwise: "changes no infrastructure", ..Self::default() };
@@ -37,8 +37,8 @@ impl Risk {
         let candidates = rules.for_type(change.address.resource_type());
         let mut rules: Vec<_> =
             candidates.iter().filter(|rule| rule.applies(change, &diff.root)).cloned().collect();
-        let level = rules.iter().map(|rule| rule.level).fold(floor, Level::max);
-        rules.retain(|rule| rule.level == level && level > Level::Low);
+        let level = rules.iter().map(|rule| rule.level).fold(floor, RiskLevel::max);
+        rules.retain(|rule| rule.level == level && level > RiskLevel::Low);
         rules.dedup_by(|later, earlier| later.reason == earlier.reason);
         Self { level, rules, otherwise }
     }

@@ -9,18 +9,18 @@ use serde::Deserialize;
 #[serde(deny_unknown_fields)]
 pub struct Rule {
     pub id: String,
-    pub level: Level,
+    pub level: RiskLevel,
     #[serde(default)]
     pub reason: String,
     #[serde(default)]
-    pub when: When,
+    pub when: RuleAction,
     /// Patterns of resource types. If there are none, the rule only changes the level of the
     /// built-in rule with its id.
     #[serde(default)]
     pub types: Vec<String>,
     /// The actions that the rule is about. Empty for all of them.
     #[serde(default)]
-    pub on: Vec<On>,
+    pub on: Vec<RuleSide>,
     /// The paths of the objects that the rule looks at. Empty for the resource itself.
     #[serde(default)]
     pub at: Vec<String>,
@@ -39,14 +39,14 @@ pub struct Rule {
 /// How dangerous a change is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Level {
+pub enum RiskLevel {
     #[default]
     Low,
     Medium,
     High,
 }
 
-impl Level {
+impl RiskLevel {
     pub fn name(self) -> &'static str {
         match self {
             Self::Low => "low",
@@ -59,7 +59,7 @@ impl Level {
 /// What has to happen to a matching object for a rule to apply.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum When {
+pub enum RuleAction {
     /// It is deleted or replaced.
     Destroyed,
     /// It begins to match.
@@ -74,7 +74,7 @@ pub enum When {
 /// An action in the `on` field of a rule.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum On {
+pub enum RuleSide {
     Create,
     Update,
     Replace,

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use serde::Deserialize;
 use wildmatch::WildMatch;
 
-use super::rule::{Rule, When};
+use super::rule::{Rule, RuleAction};
 
 const BUILT_IN: &str = include_str!("../../../assets/risk.toml");
 
@@ -14,7 +14,7 @@ const BUILT_IN: &str = include_str!("../../../assets/risk.toml");
 #[derive(Default)]
 pub struct Rules {
     /// The rules from the config file.
-    own: Vec<Rule>,
+    configured: Vec<Rule>,
     /// The merged rules, parsed on first use.
     all: OnceLock<Vec<Arc<Rule>>>,
     /// A cache of the rules for each resource type.
@@ -33,15 +33,15 @@ pub enum RuleError {
 
 /// The layout of `assets/risk.toml`.
 #[derive(Deserialize)]
-struct File {
+struct RulesFile {
     rule: Vec<Rule>,
 }
 
 impl Rules {
     /// The built-in rules with the user's rules added. A user's rule replaces the built-in one with
     /// the same id.
-    pub fn with(own: Vec<Rule>) -> Self {
-        Self { own, ..Self::default() }
+    pub fn with(configured: Vec<Rule>) -> Self {
+        Self { configured, ..Self::default() }
     }
 
     /// Fails if a user's rule could never apply.
@@ -51,7 +51,9 @@ impl Rules {
             if is_known { Ok(()) } else { Err(RuleError::UnknownId(rule.id.clone())) }
         } else if rule.reason.is_empty() {
             Err(RuleError::LacksReason)
-        } else if matches!(rule.when, When::Gains | When::Loses) && rule.all_of.0.is_empty() {
+        } else if matches!(rule.when, RuleAction::Gains | RuleAction::Loses)
+            && rule.all_of.0.is_empty()
+        {
             Err(RuleError::LacksMatch)
         } else {
             Ok(())
@@ -73,11 +75,11 @@ impl Rules {
 
     fn merged(&self) -> Vec<Arc<Rule>> {
         let mut rules = built_in();
-        for own in &self.own {
-            match rules.iter_mut().find(|rule| rule.id == own.id) {
-                Some(rule) if own.types.is_empty() => rule.level = own.level,
-                Some(rule) => *rule = own.clone(),
-                None => rules.push(own.clone()),
+        for configured in &self.configured {
+            match rules.iter_mut().find(|rule| rule.id == configured.id) {
+                Some(rule) if configured.types.is_empty() => rule.level = configured.level,
+                Some(rule) => *rule = configured.clone(),
+                None => rules.push(configured.clone()),
             }
         }
         rules.into_iter().map(Arc::new).collect()
@@ -85,5 +87,5 @@ impl Rules {
 }
 
 fn built_in() -> Vec<Rule> {
-    toml::from_str::<File>(BUILT_IN).expect("a test reads the built-in rules").rule
+    toml::from_str::<RulesFile>(BUILT_IN).expect("a test reads the built-in rules").rule
 }

@@ -1,22 +1,22 @@
 //! Reads plan JSON, as `terraform show -json` prints it. Terraform's
 //! `internal/command/jsonplan/plan.go` defines the format.
 
-mod background;
-mod body;
 mod changes;
+mod config_and_state;
 mod salvage;
 mod schema;
+mod values;
 
 use serde_json::Deserializer;
 use serde_json::value::RawValue;
 
-use self::background::JsonBackground;
-use self::body::Origin;
+use self::config_and_state::JsonConfigAndState;
 use self::schema::Document;
+use self::values::DocumentContext;
 use super::ReadError;
 use super::version::Version;
 use crate::plan::{
-    Action, Diagnostic, Engine, Excerpt, Goal, InputFormat, Stack, Status, Unmasked, Value,
+    Action, Diagnostic, Engine, InputFormat, PlanMode, SharedStr, Stack, Status, Unmasked, Value,
     Variable,
 };
 
@@ -26,12 +26,12 @@ const NEWEST_MAJOR_FORMAT: u32 = 1;
 const FORMAT_WITH_REASONS: Version = Version { major: 1, minor: 0 };
 
 /// The first Terraform to flag sensitive values in its JSON.
-const MARKS_SINCE: Version = Version { major: 0, minor: 15 };
+const SENSITIVITY_SINCE: Version = Version { major: 0, minor: 15 };
 /// The first Terraform to write the key `applyable`.
 const APPLYABLE_SINCE: Version = Version { major: 1, minor: 8 };
 
 /// One stack for each document in `text`, which must hold nothing else.
-pub fn stacks(text: &Excerpt) -> Result<Vec<Stack>, ReadError> {
+pub fn stacks(text: &SharedStr) -> Result<Vec<Stack>, ReadError> {
     let documents = Deserializer::from_str(text).into_iter();
     match documents.map(|document| stack(document?, text)).collect() {
         Err(error @ ReadError::BadJson { .. }) => {
@@ -43,7 +43,7 @@ pub fn stacks(text: &Excerpt) -> Result<Vec<Stack>, ReadError> {
 }
 
 /// Reads the document that `text` begins with, and returns its length in bytes too.
-pub fn first_stack(text: &Excerpt) -> Result<(Stack, usize), ReadError> {
+pub fn first_stack(text: &SharedStr) -> Result<(Stack, usize), ReadError> {
     let mut documents = Deserializer::from_str(text).into_iter();
     match documents.next().ok_or(ReadError::Empty)? {
         Ok(document) => Ok((stack(document, text)?, documents.byte_offset())),
@@ -57,30 +57,30 @@ pub fn first_stack(text: &Excerpt) -> Result<(Stack, usize), ReadError> {
 }
 
 /// Reads a plan of which some parts have an unexpected shape. The stack is flagged as incomplete.
-fn salvaged(raw: &RawValue, text: &Excerpt) -> Option<Stack> {
+fn salvaged(raw: &RawValue, text: &SharedStr) -> Option<Stack> {
     let (document, unread) = salvage::document(raw)?;
     let mut stack = stack(document, text).ok()?;
     if let Some((first, more)) = unread.split_first() {
-        stack.mark_incomplete(first.clone(), more);
+        stack.set_incomplete(first.clone(), more);
     }
     Some(stack)
 }
 
-fn stack(document: Document, text: &Excerpt) -> Result<Stack, ReadError> {
+fn stack(document: Document, text: &SharedStr) -> Result<Stack, ReadError> {
     ensure_plan(&document)?;
-    let unmarked = document.engine_version().is_some_and(|version| version < MARKS_SINCE);
-    let origin = Origin { text, unmarked };
+    let unmarked = document.engine_version().is_some_and(|version| version < SENSITIVITY_SINCE);
+    let origin = DocumentContext { text, unmarked };
     Ok(Stack {
         engine: engine(&document),
-        goal: goal(&document),
+        mode: plan_mode(&document),
         planned_at: document.timestamp.as_ref().and_then(|t| humantime::parse_rfc3339(t).ok()),
         format: InputFormat::Json,
         status: Status { errored: document.errored, ..Status::default() },
         variables: Some(variables(&document)),
         targeted: document.complete == Some(false),
-        background: Some(Unmasked::new(Box::new(JsonBackground {
-            configuration: document.configuration.map(|raw| text.share(raw.get())),
-            prior_state: document.prior_state.map(|raw| text.share(raw.get())),
+        config_and_state: Some(Unmasked::new(Box::new(JsonConfigAndState {
+            configuration: document.configuration.map(|raw| text.slice_ref(raw.get())),
+            prior_state: document.prior_state.map(|raw| text.slice_ref(raw.get())),
         }))),
         diagnostics: Unmasked::new(notes(&document, &origin)),
         changes: changes::all(document, &origin),
@@ -118,7 +118,7 @@ fn engine(document: &Document) -> Engine {
 
 /// Infers the plan mode, which the JSON does not state. `-destroy` shows as deletes that have no
 /// reason and leave nothing. A resource with `destroy = false` is forgotten among them.
-fn goal(document: &Document) -> Goal {
+fn plan_mode(document: &Document) -> PlanMode {
     let planned = document.planned_values.as_ref().and_then(|values| values.root_module.as_ref());
     let current = document.resource_changes.iter().flatten().filter(|r| r.deposed.is_none());
     let mut touched = current.filter(|r| changes::action(&r.change) != Action::NoOp);
@@ -135,9 +135,9 @@ fn goal(document: &Document) -> Goal {
         && document.resource_drift.is_some()
         && document.applyable != Some(false);
     match (destroys, only_refreshes) {
-        (true, _) => Goal::Destroy,
-        (_, true) => Goal::RefreshOnly,
-        _ => Goal::Normal,
+        (true, _) => PlanMode::Destroy,
+        (_, true) => PlanMode::RefreshOnly,
+        _ => PlanMode::Normal,
     }
 }
 
@@ -152,7 +152,7 @@ fn variables(document: &Document) -> Vec<Variable> {
         let read = |raw: &RawValue| {
             let mut value = Value::from_json(raw.get()).unwrap_or_default();
             if declared.is_some_and(|declared| declared.sensitive) {
-                value.conceal();
+                value.set_sensitive();
             }
             Unmasked::new(value)
         };
@@ -170,7 +170,7 @@ fn variables(document: &Document) -> Vec<Variable> {
 
 /// Notes on what went wrong. Plan JSON holds no diagnostics, but it does record failed runs and
 /// failed conditions.
-fn notes(document: &Document, origin: &Origin) -> Vec<Diagnostic> {
+fn notes(document: &Document, origin: &DocumentContext) -> Vec<Diagnostic> {
     let mut notes = Vec::new();
     if document.errored {
         notes.push(failure_note());

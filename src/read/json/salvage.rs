@@ -139,5 +139,5 @@ fn parse<'a, T: Deserialize<'a>>(raw: &'a RawValue) -> Option<T> {
 fn address(raw: &RawValue) -> Option<String> {
     let AddressParts { module_address, mode, kind, name, index } = parse(raw)?;
     let name = format!("{kind}.{name}");
-    Some(Address::compose(&module_address, mode == "data", &name, index.as_ref()).to_string())
+    Some(Address::from_parts(&module_address, mode == "data", &name, index.as_ref()).to_string())
 }

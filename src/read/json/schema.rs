@@ -128,11 +128,11 @@ pub struct Configuration<'a> {
 #[derive(Deserialize)]
 pub struct RootModule<'a> {
     #[serde(borrow, default)]
-    pub variables: BTreeMap<String, Declaration<'a>>,
+    pub variables: BTreeMap<String, VariableBlock<'a>>,
 }
 
 #[derive(Deserialize)]
-pub struct Declaration<'a> {
+pub struct VariableBlock<'a> {
     #[serde(borrow)]
     pub default: Option<&'a RawValue>,
     #[serde(default)]

@@ -12,13 +12,13 @@ const FORCES: &str = "# forces replacement";
 
 /// Matches what begins a line outside a resource block.
 static LINE_START: LazyLock<Regex> = LazyLock::new(|| {
-    let opener = r#"(?:(?:-/\+|\+/-|<=|[-+~.]) )?(?:resource|data) "[^" ]+" "[^" ]+" +\{"#;
+    let block_start = r#"(?:(?:-/\+|\+/-|<=|[-+~.]) )?(?:resource|data) "[^" ]+" "[^" ]+" +\{"#;
     let rule = "[│╷╵]|─{20,}|-{30,}";
     let remark = r#"# \((?:[^)"]|"(?:[^"\\]|\\.)*")*\)"#;
     let prose = "(?:Error|Warning): |Note: |Saved the plan|Unless you have made|Do you want to";
     let about = format!(r"# {ADDRESS}{PHRASE}|{ADDRESS}(?:{PROGRESS}|: \w+ complete)");
     let other = format!("{HEADINGS}|{about}|{rule}|{remark}|{prose}");
-    Regex::new(&format!("(?<block>{opener})|(?<outputs>Changes to Outputs:)|{other}")).unwrap()
+    Regex::new(&format!("(?<block>{block_start})|(?<outputs>Changes to Outputs:)|{other}")).unwrap()
 });
 
 /// Matches one token inside a resource block.

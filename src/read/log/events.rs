@@ -2,11 +2,11 @@
 
 use serde_json::{Deserializer, Value as Json};
 
-use crate::read::stream::Event;
+use crate::read::stream::StreamEvent;
 
 /// `text` with one event a line. `None` unless it is such a stream and nothing else.
-pub fn one_a_line(text: &str, unclaimed: &[&str]) -> Option<String> {
-    if !unclaimed.iter().take(8).any(|line| line.contains("\"@level\"")) {
+pub fn one_a_line(text: &str, unparsed: &[&str]) -> Option<String> {
+    if !unparsed.iter().take(8).any(|line| line.contains("\"@level\"")) {
         return None;
     }
     let mut lines = String::new();
@@ -16,7 +16,7 @@ pub fn one_a_line(text: &str, unclaimed: &[&str]) -> Option<String> {
             event => vec![event],
         };
         for line in events.iter().map(Json::to_string) {
-            Event::parse(&line)?;
+            StreamEvent::parse(&line)?;
             lines.extend([&line, "\n"]);
         }
     }

@@ -3,13 +3,13 @@
 
 use serde_json::{Map, Value as Json};
 
-use super::strands::{Strand, Strands};
+use super::streams::{LogStream, LogStreams};
 use crate::plan::closing_quote;
 use crate::read::anchor;
 use crate::read::text::Lines;
 
 /// The fields that name the stream of a record, the best first.
-const WRITERS: &[&str] = &[
+const STREAM_FIELDS: &[&str] = &[
     "prefix",
     "working-dir",
     "unit",
@@ -25,10 +25,10 @@ type Record = Map<String, Json>;
 
 /// Splits `text` into one stream for each name. `None` unless the `unparsed` lines are records that
 /// hold Terraform's output.
-pub fn unpack(text: &str, unclaimed: &[&str]) -> Option<Vec<Strand>> {
+pub fn unpack(text: &str, unparsed: &[&str]) -> Option<Vec<LogStream>> {
     let mut fields: Vec<String> = Vec::new();
     let (mut records, mut ended) = (0, 0);
-    for record in unclaimed.iter().filter_map(|line| record(line)) {
+    for record in unparsed.iter().filter_map(|line| record(line)) {
         for (key, value) in &record {
             if !fields.contains(key) && value.as_str().is_some_and(anchor::is_in) {
                 fields.push(key.clone());
@@ -44,21 +44,23 @@ pub fn unpack(text: &str, unclaimed: &[&str]) -> Option<Vec<Strand>> {
     }
     // Either a record is a line, or it is a chunk that brings its own line ends.
     let chunked = ended * 2 > records;
-    let mut strands = Strands::default();
+    let mut streams = LogStreams::default();
     for line in Lines::new(text) {
         let Some(record) = record(line).filter(|record| messages(record, &fields).next().is_some())
         else {
-            strands.of(None).extend([line, "\n"]);
+            streams.text_mut(None).extend([line, "\n"]);
             continue;
         };
-        let writer =
-            WRITERS.iter().find_map(|key| record.get(*key)?.as_str()).filter(|name| *name != ".");
+        let writer = STREAM_FIELDS
+            .iter()
+            .find_map(|key| record.get(*key)?.as_str())
+            .filter(|name| *name != ".");
         for message in messages(&record, &fields) {
             let end = if chunked || message.ends_with('\n') { "" } else { "\n" };
-            strands.of(writer).extend([message, end]);
+            streams.text_mut(writer).extend([message, end]);
         }
     }
-    Some(strands.list)
+    Some(streams.list)
 }
 
 fn messages<'a>(record: &'a Record, fields: &[String]) -> impl Iterator<Item = &'a str> {

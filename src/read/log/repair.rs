@@ -7,13 +7,13 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::found::Found;
-use super::transcription::REPAIRS;
-use crate::plan::{Caveat, Change, Excerpt};
+use super::characters::REPAIRS;
+use super::contents::LogContents;
+use crate::plan::{Change, SharedStr, ValueProblem};
 use crate::read::text;
 
 /// Applies the repairs that help. `read` has to read a text without any repair.
-pub fn repaired(mut text: Excerpt, read: impl Fn(Excerpt) -> Found) -> Excerpt {
+pub fn repaired(mut text: SharedStr, read: impl Fn(SharedStr) -> LogContents) -> SharedStr {
     for repair in REPAIRS {
         let Some(all_repaired) = repair(&text) else { continue };
         let intact = intact_ranges(&text);
@@ -22,7 +22,7 @@ pub fn repaired(mut text: Excerpt, read: impl Fn(Excerpt) -> Found) -> Excerpt {
         if candidate == *text {
             continue;
         }
-        let candidate = Excerpt::from(candidate);
+        let candidate = SharedStr::from(candidate);
         if is_no_worse(&read(candidate.clone()), &read(text.clone())) {
             text = candidate;
         }
@@ -32,11 +32,11 @@ pub fn repaired(mut text: Excerpt, read: impl Fn(Excerpt) -> Found) -> Excerpt {
 
 /// The ranges of `text` that must not be repaired: JSON plans, and the changes of text plans that
 /// parse without a problem.
-fn intact_ranges(text: &Excerpt) -> Vec<Range<usize>> {
+fn intact_ranges(text: &SharedStr) -> Vec<Range<usize>> {
     let reading = text::read(text);
-    let printed = reading.runs.iter().filter(|run| !run.is_document && run.flaws() == 0);
+    let printed = reading.runs.iter().filter(|run| !run.is_document && run.problem_count() == 0);
     let intact = printed.map(|run| &run.stack.changes).filter(|changes| changes.iter().all(parses));
-    let blocks = intact.flatten().filter_map(|change| change.body.expose().original());
+    let blocks = intact.flatten().filter_map(|change| change.values.expose().original_text());
     let range = |part: &str| {
         let start = part.as_ptr().addr() - text.as_ptr().addr();
         start..start + part.len()
@@ -52,27 +52,28 @@ fn repair_between(
     repair: fn(&str) -> Option<String>,
 ) -> String {
     let repaired = |part| repair(part).map_or(Cow::Borrowed(part), Cow::Owned);
-    let mut whole = String::with_capacity(text.len());
+    let mut output = String::with_capacity(text.len());
     let mut start = 0;
     for range in intact {
-        whole.extend([&repaired(&text[start..range.start]), &text[range.clone()]]);
+        output.extend([&repaired(&text[start..range.start]), &text[range.clone()]]);
         start = range.end;
     }
-    whole + &repaired(&text[start..])
+    output + &repaired(&text[start..])
 }
 
 /// Whether the repaired reading `new` is at least as good as `old`. It is if more changes parse.
 /// Otherwise no diagnostic may be lost, and the same changes have to parse, or as many with fewer
 /// problems.
-fn is_no_worse(new: &Found, old: &Found) -> bool {
+fn is_no_worse(new: &LogContents, old: &LogContents) -> bool {
     let [new_values, old_values] = [new, old].map(|found| {
         found
             .changes()
             .filter(|change| parses(change))
-            .map(|c| c.body.expose().raw())
+            .map(|c| c.values.expose().raw())
             .collect::<Vec<_>>()
     });
-    let is_mended = new_values.len() == old_values.len() && new.flaws() < old.flaws();
+    let is_mended =
+        new_values.len() == old_values.len() && new.problem_count() < old.problem_count();
     new_values.len() > old_values.len()
         || (new_values == old_values || is_mended)
             && new.diagnostic_count() >= old.diagnostic_count()
@@ -80,5 +81,5 @@ fn is_no_worse(new: &Found, old: &Found) -> bool {
 
 fn parses(change: &Change) -> bool {
     !change.is_from_text()
-        || matches!(change.body.expose().sides().caveat, None | Some(Caveat::NoValues))
+        || matches!(change.values.expose().parse().problem, None | Some(ValueProblem::NoValues))
 }

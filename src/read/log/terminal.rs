@@ -5,13 +5,13 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::has_any;
-use crate::plan::Excerpt;
+use crate::plan::SharedStr;
 
 /// What becomes of the escape byte when colour codes are pasted, or logged as text.
 const LOST_ESCAPE: &str = r"(?:\^\[|\x{fffd}|␛|←|\\e|\\033|\\x1[bB]|\\u001[bB]|#033|ESC|\?|)";
 
 /// `text` as a terminal would have shown it.
-pub fn plain(mut text: Excerpt) -> Excerpt {
+pub fn plain(mut text: SharedStr) -> SharedStr {
     static STAMP: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"\x1b_[^\x07\x1b\n]*\x07").unwrap());
     if has_any(&text, &["\x1b_"]) {
@@ -33,20 +33,20 @@ pub fn plain(mut text: Excerpt) -> Excerpt {
 }
 
 /// Removes colour codes whose escape byte has become text, or is gone.
-pub fn without_spelt_colours(text: &str) -> Option<String> {
+pub fn without_escaped_colours(text: &str) -> Option<String> {
     // Terraform prints these in bold. Finding one tells a real colour code from text that looks
     // like one.
-    static BOLD_LANDMARK: LazyLock<Regex> = LazyLock::new(|| {
-        let landmark =
+    static BOLD_HEADING: LazyLock<Regex> = LazyLock::new(|| {
+        let heading =
             r" *# |Plan:|Error: |Warning: |No changes|[^ ]+: (?:Refreshing|Creating)| *[-+~] ";
-        Regex::new(&format!(r"\[1m(?:{LOST_ESCAPE}\[[0-9]+m)*(?:{landmark})")).unwrap()
+        Regex::new(&format!(r"\[1m(?:{LOST_ESCAPE}\[[0-9]+m)*(?:{heading})")).unwrap()
     });
     static CODE: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(&format!(r"{LOST_ESCAPE}\[[0-9][0-9;]*[mK]")).unwrap());
     // In a JSON record the codes are escaped properly, and go when the record is unpacked.
     let is_coloured = has_any(text, &["[1m"])
         && !text.trim_start().starts_with('{')
-        && BOLD_LANDMARK.is_match(text);
+        && BOLD_HEADING.is_match(text);
     is_coloured.then(|| CODE.replace_all(text, "").into_owned())
 }
 

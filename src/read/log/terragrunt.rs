@@ -6,7 +6,7 @@ use memchr::memmem;
 use regex::Regex;
 
 use super::terminal;
-use crate::plan::{Excerpt, Stack};
+use crate::plan::{SharedStr, Stack};
 
 /// How far into a log the signs are looked for.
 const START_LENGTH: usize = 1 << 16;
@@ -23,13 +23,13 @@ static SIGN: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// Whether Terragrunt wrote `log`. A sign does not count if it is inside a value of `stacks`.
-pub fn wrote(log: &Excerpt, stacks: &[Stack]) -> bool {
-    let start = terminal::plain(log.share(&log[..log.floor_char_boundary(START_LENGTH)]));
+pub fn wrote(log: &SharedStr, stacks: &[Stack]) -> bool {
+    let start = terminal::plain(log.slice_ref(&log[..log.floor_char_boundary(START_LENGTH)]));
     let is_quoted = |sign: &str| {
         let mut changes = stacks.iter().flat_map(|stack| &stack.changes);
         changes.any(|change| {
             change
-                .body
+                .values
                 .expose()
                 .raw()
                 .iter()

@@ -4,13 +4,13 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::read::text::{Header, Landmark, Lines, Opener};
+use crate::read::text::{BlockStart, Header, Lines, SectionHeading};
 
 static BODY_LINE: LazyLock<Regex> = LazyLock::new(|| {
     let indented = r"[-+~!]? {4,}|  [-+~#](?: |$)";
     let flush = r#"[│╷╵]|[-+~] +[^ ]+ += |\}$|\{"format_version"#;
-    let opener = r"(?:-/\+|\+/-| <=| \.) (?:resource|data) ";
-    Regex::new(&format!("^(?:{indented}|{flush}|{opener})")).unwrap()
+    let block_start = r"(?:-/\+|\+/-| <=| \.) (?:resource|data) ";
+    Regex::new(&format!("^(?:{indented}|{flush}|{block_start})")).unwrap()
 });
 
 /// `text` with wrapped lines joined. `None` if no line seems to be wrapped.
@@ -52,6 +52,6 @@ pub fn rejoin(text: &str) -> Option<String> {
 fn begins_a_line(line: &str) -> bool {
     BODY_LINE.is_match(line) && !line.trim_start().starts_with('=')
         || Header::parse(line).is_some()
-        || Opener::parse(line).is_some()
-        || Landmark::of(line).is_some()
+        || BlockStart::parse(line).is_some()
+        || SectionHeading::parse(line).is_some()
 }

@@ -2,10 +2,11 @@
 
 use std::collections::HashMap;
 
-use super::blame;
-use super::likeness::{covers, listed};
+use super::equivalence::{covers, listed};
+use super::error_address;
 use crate::plan::{
-    Address, Change, Completeness, Diagnostic, Severity, Stack, Step, Task, Value, Work,
+    Address, Change, Completeness, Diagnostic, Operation, OperationKind, PathStep, Severity, Stack,
+    Value,
 };
 
 /// Merges each apply log into its plan. `inputs` holds the stacks of each input. A log that fits no
@@ -16,7 +17,7 @@ pub fn join_applies(inputs: &mut [Vec<Stack>]) {
             let lacks_plan = log.apply.expose().has_begun()
                 && (!log.format.has_attributes() || listed(&log).is_empty());
             let others = inputs.iter_mut().enumerate().filter(|(at, _)| lacks_plan && *at != from);
-            let mut plans = others.flat_map(|(_, own)| own).filter(|plan| applies(&log, plan));
+            let mut plans = others.flat_map(|(_, runs)| runs).filter(|plan| applies(&log, plan));
             match (plans.next(), plans.next()) {
                 (Some(plan), None) => join(plan, log),
                 _ => inputs[from].push(log),
@@ -33,10 +34,12 @@ fn applies(log: &Stack, plan: &Stack) -> bool {
         for change in plan.changes.iter().filter(|change| change.is_planned()) {
             planned.entry(&change.address).or_default().push(change);
         }
-        let is_explained = |(address, task)| {
-            planned.get(address).is_some_and(|own| own.iter().any(|change| explains(change, task)))
+        let is_explained = |(address, operation)| {
+            planned
+                .get(address)
+                .is_some_and(|changes| changes.iter().any(|change| explains(change, operation)))
         };
-        log.apply.expose().tasks().all(is_explained)
+        log.apply.expose().operations().all(is_explained)
             && (!log.apply.expose().complete || did_all(log, plan))
     }
 }
@@ -45,20 +48,20 @@ fn applies(log: &Stack, plan: &Stack) -> bool {
 fn did_all(log: &Stack, plan: &Stack) -> bool {
     let mut planned = plan.changes.iter().filter(|change| change.is_planned());
     planned.all(|change| {
-        log.apply.expose().has_worked_on(&change.address) || !Work::is_certain_for(change)
+        log.apply.expose().has_worked_on(&change.address) || !OperationKind::is_certain_for(change)
     })
 }
 
-fn explains(change: &Change, task: &Task) -> bool {
+fn explains(change: &Change, operation: &Operation) -> bool {
     let has_other_id = || {
-        let mut before = change.body.expose().sides().before;
-        let id = before.at(&[Step::Key("id".into())]);
-        matches!((id, &task.id), (Some(Value::String(own)), Some(id)) if **own != **id)
+        let mut before = change.values.expose().parse().before;
+        let id = before.at(&[PathStep::Key("id".into())]);
+        matches!((id, &operation.id), (Some(Value::String(planned_id)), Some(id)) if **planned_id != **id)
     };
-    match task.work {
-        Work::Import => change.import.is_some(),
-        work if !Work::needed_for(&change.action).contains(&work) => false,
-        Work::Destroy | Work::Modify => !has_other_id(),
+    match operation.kind {
+        OperationKind::Import => change.import.is_some(),
+        kind if !OperationKind::needed_for(&change.action).contains(&kind) => false,
+        OperationKind::Destroy | OperationKind::Modify => !has_other_id(),
         _ => true,
     }
 }
@@ -77,6 +80,6 @@ fn join(plan: &mut Stack, log: Stack) {
     }
     plan.status.errored |=
         plan.diagnostics.expose().iter().any(|said| said.severity == Severity::Error);
-    blame::place_errors(plan);
-    log.apply.into_exposed().record_in(plan);
+    error_address::place_errors(plan);
+    log.apply.into_exposed().attach_to(plan);
 }

@@ -4,18 +4,18 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::hash::{BuildHasher, RandomState};
 
-use super::likeness::{covers, entry, listed};
+use super::equivalence::{covers, listed, listed_change};
 use super::{Phase, Run};
-use crate::plan::{Address, Stack, Work};
+use crate::plan::{Address, OperationKind, Stack};
 use crate::read::saved;
 
 /// A run is compared with this many earlier runs under each `BucketKey`, which keeps the time
 /// linear.
-const MOST_COMPARED: usize = 24;
+const MAX_COMPARED: usize = 24;
 
 /// What a run may have in common with an earlier one that it repeats.
 #[derive(PartialEq, Eq, Hash)]
-enum Likeness {
+enum BucketKey {
     /// Every run is in this bucket.
     Nothing,
     Name(Option<String>),
@@ -26,13 +26,13 @@ enum Likeness {
 /// Makes one stack of each distinct plan among `runs`. Names are made unique.
 pub fn merge(runs: Vec<Run>) -> Vec<Stack> {
     let mut merged: Vec<Run> = Vec::new();
-    let mut alike: HashMap<Likeness, Vec<usize>> = HashMap::new();
+    let mut alike: HashMap<BucketKey, Vec<usize>> = HashMap::new();
     let (hasher, is_alone) = (RandomState::new(), runs.len() == 1);
     for run in runs {
-        let likenesses = if is_alone { Vec::new() } else { run.likenesses(&hasher) };
-        let groups = likenesses.iter().filter_map(|likeness| alike.get(likeness));
+        let likenesses = if is_alone { Vec::new() } else { run.bucket_keys(&hasher) };
+        let groups = likenesses.iter().filter_map(|bucket_key| alike.get(bucket_key));
         let latest: BTreeSet<usize> =
-            groups.flat_map(|group| group.iter().rev().take(MOST_COMPARED)).copied().collect();
+            groups.flat_map(|group| group.iter().rev().take(MAX_COMPARED)).copied().collect();
         let at = match latest.into_iter().rfind(|at| merged[*at].is_repeated_by(&run)) {
             Some(at) => {
                 merged[at].absorb(run);
@@ -43,8 +43,8 @@ pub fn merge(runs: Vec<Run>) -> Vec<Stack> {
                 merged.len() - 1
             }
         };
-        for likeness in likenesses {
-            let group = alike.entry(likeness).or_default();
+        for bucket_key in likenesses {
+            let group = alike.entry(bucket_key).or_default();
             group.extend((group.last() != Some(&at)).then_some(at));
         }
     }
@@ -57,9 +57,9 @@ pub fn merge(runs: Vec<Run>) -> Vec<Stack> {
 /// How good a source of its plan a run is. Of two runs of one plan, the greater is kept. The fields
 /// are compared in this order.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Fullness {
+struct RunRank {
     changes: usize,
-    is_whole: bool,
+    is_complete: bool,
     is_document: bool,
     has_values: bool,
     /// A saved plan has more than its JSON, unless its values had to be hidden.
@@ -67,20 +67,21 @@ struct Fullness {
 }
 
 impl Run {
-    fn likenesses(&self, hasher: &RandomState) -> Vec<Likeness> {
-        let hashes = listed(&self.stack).into_iter().map(|change| hasher.hash_one(entry(change)));
-        let entries = Likeness::Entries(hashes.fold(0, u64::wrapping_add));
-        vec![Likeness::Nothing, Likeness::Name(self.stack.name.clone()), entries]
+    fn bucket_keys(&self, hasher: &RandomState) -> Vec<BucketKey> {
+        let hashes =
+            listed(&self.stack).into_iter().map(|change| hasher.hash_one(listed_change(change)));
+        let entries = BucketKey::Entries(hashes.fold(0, u64::wrapping_add));
+        vec![BucketKey::Nothing, BucketKey::Name(self.stack.name.clone()), entries]
     }
 
     fn is_repeated_by(&self, later: &Self) -> bool {
         if self.is_about_other_objects_than(later) {
             false
-        } else if later.phase == Phase::Silent {
+        } else if later.phase == Phase::NotStarted {
             self.is_followed_up_by(later)
         } else if self.is_labelled_apart_from(later) {
             false
-        } else if self.phase == Phase::Silent {
+        } else if self.phase == Phase::NotStarted {
             // This run has no plan, only the likes of the warnings of `init`.
             self.stack.name == later.stack.name
                 && !self.stack.status.errored
@@ -93,19 +94,20 @@ impl Run {
     /// Whether the two runs give different ids for one object, old or new.
     fn is_about_other_objects_than(&self, later: &Self) -> bool {
         let old = |(address, id): (&Address, &str)| {
-            self.refreshed.get(address).is_some_and(|own| **own != *id)
+            self.refreshed.get(address).is_some_and(|ours| **ours != *id)
         };
-        let created: HashMap<_, _> = self.ids_in(&[Work::Create]).collect();
+        let created: HashMap<_, _> = self.ids_in(&[OperationKind::Create]).collect();
         later.refreshed.iter().any(|(address, id)| old((address, id)))
-            || later.ids_in(&[Work::Modify]).any(old)
+            || later.ids_in(&[OperationKind::Modify]).any(old)
             || later
-                .ids_in(&[Work::Create])
-                .any(|(at, id)| created.get(at).is_some_and(|own| *own != id))
+                .ids_in(&[OperationKind::Create])
+                .any(|(at, id)| created.get(at).is_some_and(|ours| *ours != id))
     }
 
-    fn ids_in(&self, works: &[Work]) -> impl Iterator<Item = (&Address, &str)> {
-        let tasks = self.apply.tasks().filter(|(_, task)| works.contains(&task.work));
-        tasks.filter_map(|(address, task)| Some((address, task.id.as_deref()?)))
+    fn ids_in(&self, works: &[OperationKind]) -> impl Iterator<Item = (&Address, &str)> {
+        let operations =
+            self.apply.operations().filter(|(_, operation)| works.contains(&operation.kind));
+        operations.filter_map(|(address, operation)| Some((address, operation.id.as_deref()?)))
     }
 
     /// Whether the two runs are different `-json` streams. Streams have no values to compare, so
@@ -134,8 +136,8 @@ impl Run {
 
     fn is_labelled_apart_from(&self, later: &Self) -> bool {
         match (&self.stack.name, &later.stack.name) {
-            (Some(own), Some(other)) => {
-                own != other || self.stack.workspace != later.stack.workspace
+            (Some(ours), Some(other)) => {
+                ours != other || self.stack.workspace != later.stack.workspace
             }
             (Some(_), None) => false,
             // The apply of a plan, or its JSON, stands under a heading of its own.
@@ -150,8 +152,8 @@ impl Run {
     /// Whether the two runs list the same changes. A run that is known to be incomplete may list
     /// fewer.
     fn has_the_changes_of(&self, later: &Self) -> bool {
-        let (own, others) = (listed(&self.stack), listed(&later.stack));
-        match (own.len(), others.len()) {
+        let (ours, theirs) = (listed(&self.stack), listed(&later.stack));
+        match (ours.len(), theirs.len()) {
             (0, 0) => {
                 self.stack.changes.is_empty()
                     && later.stack.changes.is_empty()
@@ -159,29 +161,29 @@ impl Run {
                     && self.summary == later.summary
             }
             (0, _) | (_, 0) => self.summary.is_some() && self.summary == later.summary,
-            (more, fewer) if more > fewer => later.flaws() > 0 && covers(&own, &others),
-            (fewer, more) if more > fewer => self.flaws() > 0 && covers(&others, &own),
-            _ => covers(&own, &others),
+            (more, fewer) if more > fewer => later.problem_count() > 0 && covers(&ours, &theirs),
+            (fewer, more) if more > fewer => self.problem_count() > 0 && covers(&theirs, &ours),
+            _ => covers(&ours, &theirs),
         }
     }
 
-    fn fullness(&self) -> Fullness {
-        Fullness {
+    fn rank(&self) -> RunRank {
+        RunRank {
             changes: listed(&self.stack).len(),
-            is_whole: self.flaws() == 0 && self.phase > Phase::Silent,
+            is_complete: self.problem_count() == 0 && self.phase > Phase::NotStarted,
             is_document: self.is_document,
             has_values: self.stack.format.has_attributes(),
-            is_saved: self.stack.format.can_be_applied() && !saved::withholds_values(&self.stack),
+            is_saved: self.stack.format.can_be_applied() && !saved::hides_values(&self.stack),
         }
     }
 
     /// Merges in a repeat of this run. The better plan is kept, with the diagnostics and the apply
     /// of both.
     fn absorb(&mut self, mut later: Self) {
-        if later.phase == Phase::Silent && !later.apply.has_begun() {
+        if later.phase == Phase::NotStarted && !later.apply.has_begun() {
             return;
         }
-        let is_fuller = later.fullness() > self.fullness();
+        let is_fuller = later.rank() > self.rank();
         let mut diagnostics = std::mem::take(&mut self.stack.diagnostics);
         diagnostics.expose_mut().append(later.stack.diagnostics.expose_mut());
         if later.apply.has_begun() {

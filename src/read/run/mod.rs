@@ -1,23 +1,23 @@
 //! A run is what a log shows of one invocation of Terraform. This module collects runs, checks each
 //! against its `Plan:` line, and merges them into stacks.
 
-mod blame;
+mod equivalence;
+mod error_address;
 mod join;
-mod likeness;
 mod merge;
-mod open;
 mod progress;
+mod runs;
 mod summary;
 
 pub use join::join_applies;
 pub use merge::merge;
-pub use open::Runs;
-pub use progress::{Progress, Stage};
-pub use summary::Summary;
+pub use progress::{ProgressLine, Stage};
+pub use runs::Runs;
+pub use summary::PlanSummary;
 
 use std::collections::HashMap;
 
-use crate::plan::{Action, Address, Apply, Change, Goal, Stack, Subject};
+use crate::plan::{Action, Address, ApplyLog, Change, PlanMode, Section, Stack};
 
 /// A stack that is still being read.
 #[derive(Default)]
@@ -27,14 +27,14 @@ pub struct Run {
     caption: Option<String>,
     pub phase: Phase,
     /// The counts of its `Plan:` line.
-    summary: Option<Summary>,
-    pub apply: Apply,
+    summary: Option<PlanSummary>,
+    pub apply: ApplyLog,
     /// The `id` of each object that was refreshed.
     refreshed: HashMap<Address, Box<str>>,
     /// For a `-json` stream, the time of its first event.
     pub started: Option<String>,
     /// For the `-json` stream of an apply, the counts of its last summary.
-    pub applied: Option<Summary>,
+    pub applied: Option<PlanSummary>,
     /// A sentence on each part that is known to be missing.
     pub missing: Vec<String>,
     /// Whether the run is plan JSON or a saved plan, which need no check against a `Plan:` line.
@@ -45,42 +45,42 @@ pub struct Run {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Phase {
     #[default]
-    Silent,
+    NotStarted,
     /// The notes on changes made outside Terraform.
     Drift,
     /// The key to the symbols.
     Legend,
     Changes,
-    Concluded,
+    Finished,
 }
 
 impl Run {
     /// The run for a stack that was read from plan JSON or a saved plan.
-    pub fn whole(stack: Stack) -> Self {
-        Self { stack, phase: Phase::Concluded, is_document: true, ..Self::default() }
+    pub fn from_document(stack: Stack) -> Self {
+        Self { stack, phase: Phase::Finished, is_document: true, ..Self::default() }
     }
 
     pub fn is_empty(&self) -> bool {
-        self.phase == Phase::Silent
+        self.phase == Phase::NotStarted
             && self.stack.diagnostics.expose().is_empty()
             && !self.apply.has_begun()
     }
 
     /// How many reasons there are to doubt that the run is complete.
-    pub fn flaws(&self) -> usize {
-        self.missing.len() + usize::from(self.shortfall().is_some())
+    pub fn problem_count(&self) -> usize {
+        self.missing.len() + usize::from(self.summary_mismatch().is_some())
     }
 
     fn resources(&self) -> impl Iterator<Item = &Change> {
-        self.stack.changes.iter().filter(|change| change.subject == Subject::Resource)
+        self.stack.changes.iter().filter(|change| change.section == Section::Resource)
     }
 
     /// Says how the listed changes disagree with the `Plan:` line, or that the line is missing.
-    fn shortfall(&self) -> Option<String> {
+    fn summary_mismatch(&self) -> Option<String> {
         if self.is_document {
             return None;
         }
-        let listed = Summary::of(&self.stack.changes);
+        let listed = PlanSummary::from_changes(&self.stack.changes);
         match &self.summary {
             Some(said) if said.agrees_with(&listed) => None,
             Some(said) => Some(format!("The plan has {said}, but the input lists {listed}")),
@@ -95,7 +95,7 @@ impl Run {
             None if self.resources().next().is_some() => {
                 Some("The input has no `Plan:` line, so changes may be missing".to_owned())
             }
-            None if self.phase == Phase::Concluded || self.stack.status.errored => None,
+            None if self.phase == Phase::Finished || self.stack.status.errored => None,
             None if self.apply.has_begun() => {
                 Some("The log shows an apply, but not its plan".to_owned())
             }
@@ -105,16 +105,17 @@ impl Run {
 
     fn into_stack(mut self) -> Stack {
         self.apply.is_damaged = !self.missing.is_empty();
-        let missing: Vec<_> = self.shortfall().into_iter().chain(self.missing.drain(..)).collect();
-        if !self.is_document && self.stack.goal == Goal::Normal && self.only_destroys() {
-            self.stack.goal = Goal::PerhapsDestroy;
+        let missing: Vec<_> =
+            self.summary_mismatch().into_iter().chain(self.missing.drain(..)).collect();
+        if !self.is_document && self.stack.mode == PlanMode::Normal && self.only_destroys() {
+            self.stack.mode = PlanMode::MaybeDestroy;
         }
         let mut stack = self.stack;
         if let Some((first, more)) = missing.split_first() {
-            stack.mark_incomplete(first.clone(), more);
+            stack.set_incomplete(first.clone(), more);
         }
-        blame::place_errors(&mut stack);
-        self.apply.record_in(&mut stack);
+        error_address::place_errors(&mut stack);
+        self.apply.attach_to(&mut stack);
         stack
     }
 

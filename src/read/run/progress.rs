@@ -1,12 +1,12 @@
 //! Parses the progress lines of `plan` and `apply`, such as `aws_instance.web: Creating...`.
 //! Terraform prints them in `internal/command/views/hook_ui.go`.
 
-use crate::plan::State::{Failed, Finished, Running};
-use crate::plan::{Address, Mode, State, Work, is_masked};
+use crate::plan::OperationState::{Failed, Finished, Running};
+use crate::plan::{Address, OperationKind, OperationState, ResourceMode, is_redacted_by_ci};
 
 /// One progress line.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Progress {
+pub struct ProgressLine {
     pub address: Address,
     pub deposed: Option<Box<str>>,
     pub stage: Stage,
@@ -18,7 +18,7 @@ pub struct Progress {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stage {
     Refreshing,
-    Working(Work, State),
+    Working(OperationKind, OperationState),
     /// A line that a provisioner printed.
     Output,
     Other,
@@ -26,19 +26,19 @@ pub enum Stage {
 
 const STAGES: &[(&str, Stage)] = &[
     ("Refreshing state", Stage::Refreshing),
-    ("Creating...", Stage::Working(Work::Create, Running)),
-    ("Still creating", Stage::Working(Work::Create, Running)),
-    ("Creation complete", Stage::Working(Work::Create, Finished)),
-    ("Modifying...", Stage::Working(Work::Modify, Running)),
-    ("Still modifying", Stage::Working(Work::Modify, Running)),
-    ("Modifications complete", Stage::Working(Work::Modify, Finished)),
-    ("Destroying...", Stage::Working(Work::Destroy, Running)),
-    ("Still destroying", Stage::Working(Work::Destroy, Running)),
-    ("Destruction complete", Stage::Working(Work::Destroy, Finished)),
-    ("Reading...", Stage::Working(Work::Read, Running)),
-    ("Read complete", Stage::Working(Work::Read, Finished)),
-    ("Importing...", Stage::Working(Work::Import, Running)),
-    ("Import complete", Stage::Working(Work::Import, Finished)),
+    ("Creating...", Stage::Working(OperationKind::Create, Running)),
+    ("Still creating", Stage::Working(OperationKind::Create, Running)),
+    ("Creation complete", Stage::Working(OperationKind::Create, Finished)),
+    ("Modifying...", Stage::Working(OperationKind::Modify, Running)),
+    ("Still modifying", Stage::Working(OperationKind::Modify, Running)),
+    ("Modifications complete", Stage::Working(OperationKind::Modify, Finished)),
+    ("Destroying...", Stage::Working(OperationKind::Destroy, Running)),
+    ("Still destroying", Stage::Working(OperationKind::Destroy, Running)),
+    ("Destruction complete", Stage::Working(OperationKind::Destroy, Finished)),
+    ("Reading...", Stage::Working(OperationKind::Read, Running)),
+    ("Read complete", Stage::Working(OperationKind::Read, Finished)),
+    ("Importing...", Stage::Working(OperationKind::Import, Running)),
+    ("Import complete", Stage::Working(OperationKind::Import, Finished)),
     ("Still ", Stage::Other),
     ("Preparing import", Stage::Other),
     ("Provisioning with", Stage::Other),
@@ -46,23 +46,28 @@ const STAGES: &[(&str, Stage)] = &[
     ("Closing", Stage::Other),
 ];
 
-const ACTION_STATES: &[(&str, State)] =
+const ACTION_STATES: &[(&str, OperationState)] =
     &[("Action started: ", Running), ("Action complete: ", Finished), ("Action failed: ", Failed)];
 
-impl Progress {
+impl ProgressLine {
     pub fn parse(line: &str) -> Option<Self> {
         Self::of_action(line).or_else(|| Self::of_resource(line))
     }
 
     fn of_action(line: &str) -> Option<Self> {
         let (start, state) = ACTION_STATES.iter().find(|(start, _)| line.starts_with(start))?;
-        let (address, _) = Address::at_start_of(&line[start.len()..])?;
-        let stage = Stage::Working(Work::Invoke, *state);
-        (address.mode() == Mode::Action).then_some(Self { address, deposed: None, stage, id: None })
+        let (address, _) = Address::parse_prefix(&line[start.len()..])?;
+        let stage = Stage::Working(OperationKind::Invoke, *state);
+        (address.mode() == ResourceMode::Action).then_some(Self {
+            address,
+            deposed: None,
+            stage,
+            id: None,
+        })
     }
 
     fn of_resource(line: &str) -> Option<Self> {
-        let (address, rest) = Address::at_start_of(line)?;
+        let (address, rest) = Address::parse_prefix(line)?;
         let (remark, verb) = rest.split_once(": ")?;
         let stage = match remark.strip_prefix(" (") {
             Some(remark) if remark.ends_with("-exec)") => Stage::Output,
@@ -72,7 +77,8 @@ impl Progress {
         let deposed =
             remark.strip_prefix(" (deposed object ").map(|key| key.trim_end_matches(')').into());
         let id = verb.trim_end().strip_suffix(']').and_then(|verb| verb.split_once(" [id="));
-        let id = id.map(|(_, id)| id).filter(|id| !verb.starts_with("Still") && !is_masked(id));
+        let id =
+            id.map(|(_, id)| id).filter(|id| !verb.starts_with("Still") && !is_redacted_by_ci(id));
         Some(Self { address, deposed, stage, id: id.map(Into::into) })
     }
 }

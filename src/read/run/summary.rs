@@ -3,11 +3,11 @@
 
 use std::fmt;
 
-use crate::plan::{Action, Change, Mode, Subject};
+use crate::plan::{Action, Change, ResourceMode, Section};
 
 /// The counts of a `Plan:` line, or the same counts of some changes.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Summary {
+pub struct PlanSummary {
     pub import: usize,
     pub add: usize,
     pub change: usize,
@@ -19,7 +19,7 @@ pub struct Summary {
     pub slack: usize,
 }
 
-impl Summary {
+impl PlanSummary {
     pub fn parse(line: &str) -> Option<Self> {
         let counts = line.strip_prefix("Plan: ")?.trim_start().split('.').next()?;
         let mut summary = Self::default();
@@ -38,7 +38,7 @@ impl Summary {
         counts.contains(" to destroy").then_some(summary)
     }
 
-    pub fn of(changes: &[Change]) -> Self {
+    pub fn from_changes(changes: &[Change]) -> Self {
         let mut listed = Self { forget: Some(0), ..Self::default() };
         for change in changes {
             listed.count(change);
@@ -47,14 +47,15 @@ impl Summary {
     }
 
     pub fn count(&mut self, change: &Change) {
-        if change.subject != Subject::Resource {
+        if change.section != Section::Resource {
             return;
         }
         let action = &change.action;
         self.import += usize::from(change.import.is_some());
         self.add += usize::from(matches!(action, Action::Create | Action::Replace(_)));
         self.change += usize::from(*action == Action::Update);
-        self.destroy += usize::from(action.destroys() && change.address.mode() != Mode::Data);
+        self.destroy +=
+            usize::from(action.destroys() && change.address.mode() != ResourceMode::Data);
         self.forget = self.forget.map(|count| count + usize::from(*action == Action::Forget));
         self.slack += usize::from(matches!(action, Action::Replace(how) if how.keeps_old_object()));
     }
@@ -69,7 +70,7 @@ impl Summary {
     }
 }
 
-impl fmt::Display for Summary {
+impl fmt::Display for PlanSummary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.import > 0 {
             write!(f, "{} to import, ", self.import)?;

@@ -12,7 +12,7 @@ use prost::bytes::Bytes;
 use zip::ZipArchive;
 
 use super::state;
-use crate::plan::{Background, Dependencies, Engine, Files, ModulePath, Source, Value};
+use crate::plan::{ConfigAndState, Engine, Files, ModulePath, Source, StateDependencies, Value};
 use crate::read::{self, ReadError, bounded};
 
 /// Enough of a lock file to hold its first line, and of a state to hold its lineage.
@@ -92,7 +92,7 @@ impl Archive {
     }
 }
 
-impl Background for Archive {
+impl ConfigAndState for Archive {
     fn source(&self) -> Option<Source> {
         let mut source = self.modules(|_| true)?;
         // A module without files has no member, so only the manifest shows that it exists.
@@ -114,11 +114,11 @@ impl Background for Archive {
         if with_managed { self.secrets(true) } else { self.data_secrets().to_vec() }
     }
 
-    fn dependencies(&self) -> Option<Dependencies> {
+    fn dependencies(&self) -> Option<StateDependencies> {
         state::dependencies(&self.member("tfstate").ok()?)
     }
 
-    fn former_dependencies(&self) -> Option<Dependencies> {
+    fn previous_dependencies(&self) -> Option<StateDependencies> {
         state::dependencies(&self.member("tfstate-prev").ok()?)
     }
 }

@@ -1,18 +1,18 @@
 //! Converts the lists of a saved plan into `Change`s, as `show -json` would list them.
 
-use super::body::{SavedBody, Stored};
-use super::trust::{self, Circumstances, Entry};
-use super::{packed, proto};
+use super::sensitivity::{self, PlanContext, SavedChange};
+use super::values::{SavedSide, SavedValues};
+use super::{msgpack, proto};
 use crate::plan::Unmasked;
 use crate::plan::{
-    Action, Address, Change, Engine, Import, Mode, Moment, NoBody, Path, Reason, Replacement,
-    Subject, Trigger,
+    Action, Address, AttributePath, Change, Engine, Import, NoValues, Reason, ReplaceOrder,
+    ResourceMode, Section, Trigger, TriggerTiming,
 };
-use crate::read::guess::Guess;
+use crate::read::heuristic::SecretHeuristic;
 use crate::read::version::Version;
 
 /// Older versions do not store the sensitive paths that come from a provider's schema.
-const MARKS_SINCE: Version = Version { major: 1, minor: 8 };
+const SCHEMA_SENSITIVITY_SINCE: Version = Version { major: 1, minor: 8 };
 
 /// The default for an entry without a change. Its action number is not a valid one.
 static UNSTATED: proto::Change = proto::Change {
@@ -24,31 +24,31 @@ static UNSTATED: proto::Change = proto::Change {
 };
 
 /// The resource changes of a saved plan, before their sensitivity is completed.
-pub struct Listing<'a> {
+pub struct SavedChanges<'a> {
     plan: &'a proto::Plan,
-    entries: Vec<Entry>,
+    entries: Vec<SavedChange>,
     /// Whether sensitive paths are missing that only `show -json` can add.
     pub needs_engine: bool,
 }
 
-impl<'a> Listing<'a> {
-    pub fn of(plan: &'a proto::Plan, engine: Engine) -> Self {
-        let planned = plan.changes.iter().map(|resource| (Subject::Resource, resource));
-        let drift = plan.drift.iter().map(|resource| (Subject::Drift, resource));
+impl<'a> SavedChanges<'a> {
+    pub fn new(plan: &'a proto::Plan, engine: Engine) -> Self {
+        let planned = plan.changes.iter().map(|resource| (Section::Resource, resource));
+        let drift = plan.drift.iter().map(|resource| (Section::Drift, resource));
         let deferred = plan.deferred.iter().flat_map(|deferred| &deferred.resource);
-        let deferred = deferred.map(|resource| (Subject::Deferred, resource));
+        let deferred = deferred.map(|resource| (Section::Deferred, resource));
 
         let mut entries = Vec::new();
-        let mut lacks_marks =
-            Version::parse(&plan.engine_version).is_none_or(|version| version < MARKS_SINCE);
+        let mut lacks_marks = Version::parse(&plan.engine_version)
+            .is_none_or(|version| version < SCHEMA_SENSITIVITY_SINCE);
         for (subject, resource) in planned.chain(drift).chain(deferred) {
             let stored = resource.change.as_ref().unwrap_or(&UNSTATED);
             let entry = entry(subject, resource, stored, engine);
-            if subject == Subject::Resource
+            if subject == Section::Resource
                 && entry.change.action == Action::Update
                 && !entry.is_built_in
             {
-                lacks_marks |= trust::shows_unmarked_state(stored, &entry.body);
+                lacks_marks |= sensitivity::shows_unmarked_state(stored, &entry.body);
             }
             if is_listed(&entry.change, plan) {
                 entries.push(entry);
@@ -58,11 +58,11 @@ impl<'a> Listing<'a> {
         Self { plan, entries, needs_engine }
     }
 
-    pub fn into_changes(self, circumstances: &Circumstances) -> Vec<Change> {
+    pub fn into_changes(self, circumstances: &PlanContext) -> Vec<Change> {
         let Self { plan, mut entries, needs_engine: withholds_all } = self;
-        trust::vouch(&mut entries, circumstances);
-        let resources = entries.into_iter().map(|Entry { change, body, .. }| Change {
-            body: Unmasked::new(Box::new(SavedBody { withholds_all, ..body })),
+        sensitivity::inherit_sensitivity(&mut entries, circumstances);
+        let resources = entries.into_iter().map(|SavedChange { change, body, .. }| Change {
+            values: Unmasked::new(Box::new(SavedValues { hides_all: withholds_all, ..body })),
             ..change
         });
         let outputs = plan.outputs.iter().filter_map(|entry| output(entry, withholds_all));
@@ -71,42 +71,42 @@ impl<'a> Listing<'a> {
 }
 
 fn is_listed(change: &Change, plan: &proto::Plan) -> bool {
-    match (change.subject, change.address.mode()) {
-        (Subject::Drift, _) => {
+    match (change.section, change.address.mode()) {
+        (Section::Drift, _) => {
             change.action != Action::NoOp || plan.mode == proto::REFRESH_ONLY_MODE
         }
-        (_, Mode::Ephemeral) => false,
-        (_, Mode::Data) => change.action != Action::Delete,
+        (_, ResourceMode::Ephemeral) => false,
+        (_, ResourceMode::Data) => change.action != Action::Delete,
         _ => true,
     }
 }
 
 fn entry(
-    subject: Subject,
+    subject: Section,
     resource: &proto::Resource,
     stored: &proto::Change,
     engine: Engine,
-) -> Entry {
+) -> SavedChange {
     let (address, action) = (address(resource), action(stored.action, engine));
     let is_built_in = resource.provider.contains("terraform.io/builtin/");
-    let body = SavedBody {
-        replace_paths: resource.replace_paths.iter().map(packed::path).collect(),
-        guess: (!is_built_in).then(|| Guess::about(address.resource_type())),
-        ..SavedBody::new(stored, &action)
+    let body = SavedValues {
+        replace_paths: resource.replace_paths.iter().map(msgpack::path).collect(),
+        guess: (!is_built_in).then(|| SecretHeuristic::new(address.resource_type())),
+        ..SavedValues::new(stored, &action)
     };
-    let moved_from = filled(&resource.previous_address).filter(|old| **old != *address.as_str());
+    let moved_from = non_empty(&resource.previous_address).filter(|old| **old != *address.as_str());
     let change = Change {
-        deposed: filled(&resource.deposed),
-        reason: Reason::numbered(resource.reason),
+        deposed: non_empty(&resource.deposed),
+        reason: Reason::from_number(resource.reason),
         moved_from: moved_from.map(|old| Box::new(Address::new(&old))),
-        import: stored.importing.as_ref().map(|importing| Import::new(filled(&importing.id))),
-        ..Change::new(subject, address, action, Box::new(NoBody))
+        import: stored.importing.as_ref().map(|importing| Import::new(non_empty(&importing.id))),
+        ..Change::new(subject, address, action, Box::new(NoValues))
     };
-    Entry { change, body, is_built_in }
+    SavedChange { change, body, is_built_in }
 }
 
 /// `text`, unless it is empty. Protobuf does not tell an empty string from a missing one.
-fn filled(text: &str) -> Option<Box<str>> {
+fn non_empty(text: &str) -> Option<Box<str>> {
     (!text.is_empty()).then(|| text.into())
 }
 
@@ -116,7 +116,7 @@ fn address(resource: &proto::Resource) -> Address {
     }
     let key = resource.text_key.clone().map(Into::into).or(resource.number_key.map(Into::into));
     let name = format!("{}.{}", resource.kind, resource.name);
-    Address::compose(&resource.module, resource.is_data, &name, key.as_ref())
+    Address::from_parts(&resource.module, resource.is_data, &name, key.as_ref())
 }
 
 fn action(number: i32, engine: Engine) -> Action {
@@ -126,11 +126,11 @@ fn action(number: i32, engine: Engine) -> Action {
         2 => Action::Read,
         3 => Action::Update,
         5 => Action::Delete,
-        6 => Action::Replace(Replacement::DestroyFirst),
-        7 => Action::Replace(Replacement::CreateFirst),
+        6 => Action::Replace(ReplaceOrder::DestroyFirst),
+        7 => Action::Replace(ReplaceOrder::CreateFirst),
         8 => Action::Forget,
-        9 if engine == Engine::Terraform => Action::Replace(Replacement::CreateThenForget),
-        10 if engine == Engine::OpenTofu => Action::Replace(Replacement::ForgetThenCreate),
+        9 if engine == Engine::Terraform => Action::Replace(ReplaceOrder::CreateThenForget),
+        10 if engine == Engine::OpenTofu => Action::Replace(ReplaceOrder::ForgetThenCreate),
         -1 => Action::unknown(),
         other => Action::Other(format!("action {other}").into()),
     }
@@ -144,23 +144,28 @@ fn output(output: &proto::Output, withholds_all: bool) -> Option<Change> {
     }
     let stored = output.change.as_ref().unwrap_or(&UNSTATED);
     let action = action(stored.action, Engine::Terraform);
-    let mut body = SavedBody { withholds_all, ..SavedBody::new(stored, &action) };
+    let mut body = SavedValues { hides_all: withholds_all, ..SavedValues::new(stored, &action) };
     if output.sensitive {
-        body.before.marks.push(Path::new());
-        body.after.marks.push(Path::new());
+        body.before.sensitive_paths.push(AttributePath::new());
+        body.after.sensitive_paths.push(AttributePath::new());
     }
-    Some(Change::new(Subject::Output, Address::plain(&output.name), action, Box::new(body)))
+    Some(Change::new(Section::Output, Address::plain(&output.name), action, Box::new(body)))
 }
 
 fn invocation(invocation: &proto::Invocation) -> Change {
-    let marks = invocation.sensitive.iter().map(packed::path).collect();
-    let after = Stored { value: invocation.configuration.clone(), marks, vouched_by: None };
-    let body = SavedBody { after, ..SavedBody::default() };
+    let marks = invocation.sensitive.iter().map(msgpack::path).collect();
+    let after = SavedSide {
+        value: invocation.configuration.clone(),
+        sensitive_paths: marks,
+        inherits_from: None,
+    };
+    let body = SavedValues { after, ..SavedValues::default() };
     // The events are numbered in pairs: before and after a create, an update, a destroy.
     let trigger = invocation.trigger.as_ref().and_then(|trigger| {
-        let moment = if trigger.event % 2 == 1 { Moment::Before } else { Moment::After };
-        Some(Box::new(Trigger { resource: Address::parse(&trigger.resource)?, moment }))
+        let timing =
+            if trigger.event % 2 == 1 { TriggerTiming::Before } else { TriggerTiming::After };
+        Some(Box::new(Trigger { resource: Address::parse(&trigger.resource)?, timing }))
     });
     let address = Address::new(&invocation.address);
-    Change { trigger, ..Change::new(Subject::Invocation, address, Action::Invoke, Box::new(body)) }
+    Change { trigger, ..Change::new(Section::Invocation, address, Action::Invoke, Box::new(body)) }
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 use crate::plan::{Engine, Stack};
-use crate::read::folder::ends_of;
+use crate::read::folder::suffixes;
 use crate::read::{json, terragrunt};
 
 /// Runs `show -json`, which changes nothing. It needs the plan's initialised working directory, so
@@ -14,7 +14,7 @@ pub fn show(engine: Engine, plan: &Path, options: &[String]) -> Option<Stack> {
     let absolute = std::path::absolute(plan).ok()?;
     let beside = plan.parent()?;
     let folders = [Path::new("."), absolute.parent()?];
-    let mut folders = folders.into_iter().chain(ends_of(beside).filter(|end| end.is_dir()));
+    let mut folders = folders.into_iter().chain(suffixes(beside).filter(|end| end.is_dir()));
     folders.find_map(|folder| show_in(folder, engine, &absolute, options))
 }
 

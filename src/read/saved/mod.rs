@@ -2,13 +2,13 @@
 //! (`archive`) around a protobuf message (`proto`) whose values are MessagePack (`msgpack`).
 
 mod archive;
-mod body;
 mod changes;
 mod engine;
-mod packed;
+mod msgpack;
 mod proto;
+mod sensitivity;
 mod state;
-mod trust;
+mod values;
 mod variables;
 
 use std::path::Path;
@@ -17,15 +17,17 @@ use prost::Message;
 use prost::bytes::Bytes;
 
 use self::archive::Archive;
-use self::changes::Listing;
-use self::trust::Circumstances;
+use self::changes::SavedChanges;
+use self::sensitivity::PlanContext;
 use super::{ReadError, json, source};
-use crate::plan::{Diagnostic, Engine, Goal, InputFormat, Source, Stack, Status, Unmasked, Value};
+use crate::plan::{
+    Diagnostic, Engine, InputFormat, PlanMode, Source, Stack, Status, Unmasked, Value,
+};
 
 /// How a zip file begins.
 pub const SIGNATURE: &[u8] = b"PK\x03\x04";
 
-const WITHHELD: &str =
+const HIDDEN_VALUES: &str =
     "Values are hidden, because this saved plan does not mark all of its secrets";
 
 /// Reads the saved plan in `bytes`. `path` is its file, in case `show -json` has to be run on it.
@@ -39,10 +41,10 @@ pub fn stack(bytes: Bytes, path: Option<&Path>) -> Result<Stack, ReadError> {
     let engine = archive.engine();
     let mut stack = Stack {
         engine,
-        goal: match plan.mode {
-            proto::DESTROY_MODE => Goal::Destroy,
-            proto::REFRESH_ONLY_MODE => Goal::RefreshOnly,
-            _ => Goal::Normal,
+        mode: match plan.mode {
+            proto::DESTROY_MODE => PlanMode::Destroy,
+            proto::REFRESH_ONLY_MODE => PlanMode::RefreshOnly,
+            _ => PlanMode::Normal,
         },
         workspace: plan.backend.as_ref().map(|backend| backend.workspace.clone()),
         lineage: archive.lineage(),
@@ -50,7 +52,7 @@ pub fn stack(bytes: Bytes, path: Option<&Path>) -> Result<Stack, ReadError> {
         targeted: !plan.targets.is_empty() || !plan.excludes.is_empty(),
         backend: plan.backend.as_ref().map(backend).map(Unmasked::new),
         variables: Some(variables::all(&plan, &archive)),
-        background: Some(Unmasked::new(Box::new(archive.clone()))),
+        config_and_state: Some(Unmasked::new(Box::new(archive.clone()))),
         planned_at: humantime::parse_rfc3339(&plan.timestamp).ok(),
         status: Status { errored: plan.errored, ..Status::default() },
         ..Stack::default()
@@ -60,15 +62,15 @@ pub fn stack(bytes: Bytes, path: Option<&Path>) -> Result<Stack, ReadError> {
     }
     stack.diagnostics.extend(failed_checks(&plan));
 
-    let listing = Listing::of(&plan, engine);
+    let listing = SavedChanges::new(&plan, engine);
     if listing.needs_engine {
         if let Some(shown) = path.and_then(|path| engine::show(engine, path, &[])) {
             return Ok(Stack { changes: shown.changes, diagnostics: shown.diagnostics, ..stack });
         }
-        stack.diagnostics.push(withheld_note(engine, &plan.engine_version));
+        stack.diagnostics.push(hidden_values_note(engine, &plan.engine_version));
     }
-    let destroys_removed = stack.goal == Goal::Destroy && may_have_removed_block(&archive);
-    stack.changes = listing.into_changes(&Circumstances { engine, destroys_removed });
+    let destroys_removed = stack.mode == PlanMode::Destroy && may_have_removed_block(&archive);
+    stack.changes = listing.into_changes(&PlanContext { engine, destroys_removed });
     Ok(stack)
 }
 
@@ -79,7 +81,7 @@ pub fn decrypted(path: &Path, variables: &[String]) -> Result<Stack, ReadError> 
 }
 
 fn backend(backend: &proto::Backend) -> Value {
-    let settings = backend.settings.as_ref().and_then(packed::value).unwrap_or_default();
+    let settings = backend.settings.as_ref().and_then(msgpack::value).unwrap_or_default();
     Value::List(vec![Value::String(backend.kind.clone()), settings])
 }
 
@@ -99,14 +101,14 @@ fn failed_checks(plan: &proto::Plan) -> impl Iterator<Item = Diagnostic> {
         .map(|failed| json::condition_note(&failed.address, &failed.messages))
 }
 
-pub fn withholds_values(stack: &Stack) -> bool {
-    stack.diagnostics.expose().iter().any(|note| note.summary == WITHHELD)
+pub fn hides_values(stack: &Stack) -> bool {
+    stack.diagnostics.expose().iter().any(|note| note.summary == HIDDEN_VALUES)
 }
 
-fn withheld_note(engine: Engine, version: &str) -> Diagnostic {
+fn hidden_values_note(engine: Engine, version: &str) -> Diagnostic {
     let command = engine.command();
     Diagnostic::note(
-        WITHHELD,
+        HIDDEN_VALUES,
         format!(
             "Only {command} {version}, which made it, can tell them. \
              In the folder where it was made, run:\n\n{command} show -json PLANFILE | tfsift"

@@ -24,7 +24,7 @@ pub struct Plan {
     #[prost(uint64, tag = "1")]
     pub format: u64,
     #[prost(btree_map = "string, message", tag = "2")]
-    pub variables: BTreeMap<String, Packed>,
+    pub variables: BTreeMap<String, DynamicValue>,
     #[prost(message, repeated, tag = "3")]
     pub changes: Vec<Resource>,
     #[prost(message, repeated, tag = "4")]
@@ -60,7 +60,7 @@ pub struct Backend {
     #[prost(string, tag = "1")]
     pub kind: String,
     #[prost(message, optional, tag = "2")]
-    pub settings: Option<Packed>,
+    pub settings: Option<DynamicValue>,
     #[prost(string, tag = "3")]
     pub workspace: String,
 }
@@ -102,7 +102,7 @@ pub struct Change {
     #[prost(int32, tag = "1")]
     pub action: i32,
     #[prost(message, repeated, tag = "2")]
-    pub values: Vec<Packed>,
+    pub values: Vec<DynamicValue>,
     #[prost(message, repeated, tag = "3")]
     pub sensitive_before: Vec<Path>,
     #[prost(message, repeated, tag = "4")]
@@ -138,7 +138,7 @@ pub struct Invocation {
     #[prost(string, tag = "1")]
     pub address: String,
     #[prost(message, optional, tag = "4")]
-    pub configuration: Option<Packed>,
+    pub configuration: Option<DynamicValue>,
     #[prost(message, repeated, tag = "5")]
     pub sensitive: Vec<Path>,
     #[prost(message, optional, tag = "6")]
@@ -171,7 +171,7 @@ pub struct CheckInstance {
 
 /// A value in MessagePack.
 #[derive(Clone, PartialEq, Message)]
-pub struct Packed {
+pub struct DynamicValue {
     #[prost(bytes = "bytes", tag = "1")]
     pub bytes: Bytes,
 }
@@ -187,5 +187,5 @@ pub struct Step {
     #[prost(string, optional, tag = "1")]
     pub attribute: Option<String>,
     #[prost(message, optional, tag = "2")]
-    pub key: Option<Packed>,
+    pub key: Option<DynamicValue>,
 }

@@ -6,8 +6,8 @@ use serde::Deserialize;
 use serde_json::Value as Json;
 use serde_json::value::RawValue;
 
-use crate::plan::{Address, BlockAddress, Dependencies, Object, Step, Value};
-use crate::read::guess::Guess;
+use crate::plan::{Address, BlockAddress, ObjectKey, PathStep, StateDependencies, Value};
+use crate::read::heuristic::SecretHeuristic;
 
 #[derive(Deserialize)]
 struct State<'a> {
@@ -47,12 +47,12 @@ pub fn secrets(state: &[u8], with_managed: bool) -> Option<Vec<Value>> {
     }
     let state: State = serde_json::from_slice(state).ok()?;
     let mut values = Vec::new();
-    for resource in state.resources.iter().filter(|own| with_managed || own.mode == "data") {
-        for mut value in resource.instances.iter().filter_map(Instance::marked) {
+    for resource in state.resources.iter().filter(|each| with_managed || each.mode == "data") {
+        for mut value in resource.instances.iter().filter_map(Instance::with_sensitivity) {
             // For a data source, the state lacks the sensitive paths that come from the provider's
             // schema.
             if resource.mode == "data" {
-                Guess::about(&resource.kind).hide(&mut value, Value::conceal);
+                SecretHeuristic::new(&resource.kind).hide(&mut value, Value::set_sensitive);
             }
             values.push(value);
         }
@@ -61,20 +61,20 @@ pub fn secrets(state: &[u8], with_managed: bool) -> Option<Vec<Value>> {
 }
 
 impl Instance<'_> {
-    fn marked(&self) -> Option<Value> {
+    fn with_sensitivity(&self) -> Option<Value> {
         let mut value = without_types(Value::from_json(self.attributes?.get()).ok()?);
         let step = |step: &Json| match step["value"].get("value").unwrap_or(&step["value"]) {
-            Json::String(key) => Some(Step::Key(key.clone())),
-            index => Some(Step::Index(index.as_u64()? as usize)),
+            Json::String(key) => Some(PathStep::Key(key.clone())),
+            index => Some(PathStep::Index(index.as_u64()? as usize)),
         };
         for path in self.sensitive_attributes.iter().flatten() {
             let path: Vec<_> = path.iter().map_while(step).collect();
             // `without_types` also unwraps a real object with just these two keys, and the path
             // then has one step too many.
             let is_there = value.at(&path).is_some();
-            let lost = !is_there && path.last() == Some(&Step::Key("value".to_owned()));
+            let lost = !is_there && path.last() == Some(&PathStep::Key("value".to_owned()));
             if let Some(marked) = value.at(&path[..path.len() - usize::from(lost)]) {
-                marked.conceal();
+                marked.set_sensitive();
             }
         }
         Some(value)
@@ -94,15 +94,15 @@ fn without_types(value: Value) -> Value {
     }
 }
 
-pub fn dependencies(state: &[u8]) -> Option<Dependencies> {
+pub fn dependencies(state: &[u8]) -> Option<StateDependencies> {
     let state: State = serde_json::from_slice(state).ok()?;
-    let mut dependencies = Dependencies::new();
+    let mut dependencies = StateDependencies::new();
     for Resource { module, mode, kind, name, instances } in state.resources {
         let is_data = mode == "data";
         let name = format!("{kind}.{name}");
-        for Instance { index_key, deposed, dependencies: own, .. } in instances {
-            let address = Address::compose(&module, is_data, &name, index_key.as_ref());
-            dependencies.insert(Object { address, deposed }, own);
+        for Instance { index_key, deposed, dependencies: recorded, .. } in instances {
+            let address = Address::from_parts(&module, is_data, &name, index_key.as_ref());
+            dependencies.insert(ObjectKey { address, deposed }, recorded);
         }
     }
     Some(dependencies)

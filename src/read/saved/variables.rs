@@ -1,17 +1,17 @@
 //! Reads the variables of a saved plan. Only the plan's source says which are sensitive.
 
 use super::archive::Archive;
-use super::{packed, proto};
-use crate::plan::{Background, Unmasked, Value, Variable};
+use super::{msgpack, proto};
+use crate::plan::{ConfigAndState, Unmasked, Value, Variable};
 use crate::read::source;
 
 /// The variables that were given a value, and the sensitive ones that have a default.
 pub fn all(plan: &proto::Plan, archive: &Archive) -> Vec<Variable> {
     let mut sensitive = source::sensitive_variables(&archive.root_files().unwrap_or_default());
-    let secret = |value| Unmasked::new(Value::Secret(Box::new(value)));
+    let secret = |value| Unmasked::new(Value::Sensitive(Box::new(value)));
     let mut variables = Vec::new();
     for (name, packed) in &plan.variables {
-        let value = packed::value(packed).unwrap_or_default();
+        let value = msgpack::value(packed).unwrap_or_default();
         let (value, default) = match sensitive.remove(name) {
             Some(default) => (secret(value), default.map(Value::String).map(secret)),
             None => (Unmasked::new(value), None),

@@ -50,14 +50,14 @@ impl Block {
 }
 
 /// Collects the references in the expressions that it visits.
-pub struct Mentions<'a> {
+pub struct ReferenceCollector<'a> {
     found: &'a mut Vec<Reference>,
     /// The names that an enclosing `for` or `dynamic` binds. They shadow anything else with that
     /// name.
     bound: Vec<String>,
 }
 
-impl<'a> Mentions<'a> {
+impl<'a> ReferenceCollector<'a> {
     pub fn new(found: &'a mut Vec<Reference>) -> Self {
         Self { found, bound: Vec::new() }
     }
@@ -81,7 +81,7 @@ impl<'a> Mentions<'a> {
     }
 }
 
-impl Visit for Mentions<'_> {
+impl Visit for ReferenceCollector<'_> {
     fn visit_block(&mut self, block: &structure::Block) {
         let Some(label) = block.labels.first().filter(|_| block.has_ident("dynamic")) else {
             return visit::visit_block(self, block);

@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 /// A chain with fewer operators stays as it is.
-const LONG: usize = 16;
+const MIN_OPERATORS: usize = 16;
 
 const OPERATORS: &[&str] = &["+", "-", "*", "/", "%", "==", "!=", "<", ">", "<=", ">=", "&&", "||"];
 
@@ -36,7 +36,7 @@ struct Level {
 /// of one still changes the text.
 pub fn flattened(text: &str) -> String {
     let mut edits = Vec::new();
-    for chain in chains(text).into_iter().filter(|chain| chain.len() >= LONG) {
+    for chain in chains(text).into_iter().filter(|chain| chain.len() >= MIN_OPERATORS) {
         let separators = ["+["].into_iter().chain(vec![","; chain.len() - 2]).chain(["]+"]);
         edits.extend(chain.into_iter().zip(separators));
     }
@@ -83,9 +83,9 @@ fn chains(text: &str) -> Vec<Chain> {
     chains
 }
 
-/// How much of `text` belongs to the heredoc that `opener` has just begun.
-fn heredoc_length(text: &str, opener: &str) -> usize {
-    let delimiter = opener.trim_start_matches(['<', '-']);
+/// How much of `text` belongs to the heredoc that `marker`, such as `<<-EOT`, has just begun.
+fn heredoc_length(text: &str, marker: &str) -> usize {
+    let delimiter = marker.trim_start_matches(['<', '-']);
     let mut length = 0;
     for line in text.split_inclusive('\n') {
         length += line.len();

@@ -11,7 +11,7 @@ use hcl_edit::visit_mut::VisitMut;
 use hcl_edit::{Decorate, Span};
 use serde_json::json;
 
-use super::block::{Block, Mentions, names};
+use super::block::{Block, ReferenceCollector, names};
 use super::chains;
 use super::locator::Locator;
 use super::secrets::{Redactor, is_credential};
@@ -43,14 +43,15 @@ fn add_blocks(body: Body, locator: &Locator, blocks: &mut Vec<Block>) {
                 Some(generated) if nested.has_ident("dynamic") => generated.as_str(),
                 _ => nested.ident.as_str(),
             };
-            Mentions::new(&mut block.argument(name, locate(nested)).references).visit_block(nested);
+            ReferenceCollector::new(&mut block.argument(name, locate(nested)).references)
+                .visit_block(nested);
         }
         for provisioner in written.body.get_blocks("provisioner") {
             let when = provisioner.body.get_attribute("when").and_then(|when| setting(&when.value));
             let parts = written.body.get_blocks("connection").chain([provisioner]);
             let on_destroy = when.is_some_and(|when| when == "destroy");
             let mut references = Vec::new();
-            let mut mentions = Mentions::new(&mut references);
+            let mut mentions = ReferenceCollector::new(&mut references);
             let text = Unmasked::new(parts.map(|part| block_text(part, &mut mentions)).collect());
             block.provisioners.push(Provisioner { on_destroy, text, references });
         }
@@ -65,7 +66,7 @@ fn add_blocks(body: Body, locator: &Locator, blocks: &mut Vec<Block>) {
 
 /// The source of a provisioner or a connection without its credentials. It stays the same however
 /// the arguments are aligned and ordered.
-fn block_text(block: &structure::Block, mentions: &mut Mentions) -> String {
+fn block_text(block: &structure::Block, mentions: &mut ReferenceCollector) -> String {
     let mut arguments = BTreeMap::new();
     for argument in block.body.attributes().filter(|argument| !is_credential(&argument.key)) {
         mentions.visit_expr(&argument.value);
@@ -85,7 +86,7 @@ fn text(mut expression: Expression) -> String {
 
 fn add_argument(block: &mut Block, name: &str, value: &Expression, location: Option<Location>) {
     let is_meta = is_meta(&block.kind, name);
-    let mut mentions = Mentions::new(&mut block.argument(name, location).references);
+    let mut mentions = ReferenceCollector::new(&mut block.argument(name, location).references);
     if !is_meta {
         mentions.visit_expr(value);
     } else if name == "providers" {

@@ -9,13 +9,13 @@ use hcl_edit::visit_mut::VisitMut;
 use serde_json::value::RawValue;
 use serde_json::{Value as Json, json};
 
-use super::block::{Block, Mentions};
+use super::block::{Block, ReferenceCollector};
 use super::locator::Locator;
 use super::secrets::{Redactor, is_credential};
 use crate::plan::{Location, Provisioner, Unmasked};
 
 /// The arguments whose strings are bare expressions. All other strings are templates.
-const BARE: &[&str] = &["depends_on", "replace_triggered_by", "actions"];
+const EXPRESSION_ARGUMENTS: &[&str] = &["depends_on", "replace_triggered_by", "actions"];
 
 /// The key of a comment.
 const COMMENT: &str = "//";
@@ -76,7 +76,7 @@ fn block(kind: &str, labels: &[&str], json: &Json) -> Block {
     let labels = labels.iter().map(|label| (*label).to_owned()).collect();
     let mut block = Block { kind: kind.to_owned(), labels, ..Block::default() };
     for (name, value) in entries(json) {
-        let mut mentions = Mentions::new(&mut block.argument(name, None).references);
+        let mut mentions = ReferenceCollector::new(&mut block.argument(name, None).references);
         collect(name, value, &mut mentions);
         if kind != "locals" && ["provider", "providers", "to"].contains(&name) {
             let names = entries(value).map(|(_, provider)| provider).chain([value]);
@@ -95,7 +95,7 @@ fn block(kind: &str, labels: &[&str], json: &Json) -> Block {
         for body in one_or_many(bodies) {
             let parts = [&json["connection"], body].map(without_credentials);
             let mut references = Vec::new();
-            collect("provisioner", &json!(parts), &mut Mentions::new(&mut references));
+            collect("provisioner", &json!(parts), &mut ReferenceCollector::new(&mut references));
             let text = Unmasked::new(redacted(&json!([kind, parts])).to_string());
             let on_destroy = body["when"] == "destroy";
             block.provisioners.push(Provisioner { on_destroy, text, references });
@@ -151,9 +151,9 @@ fn setting(json: &Json) -> Option<String> {
     }
 }
 
-fn collect(name: &str, json: &Json, mentions: &mut Mentions) {
+fn collect(name: &str, json: &Json, mentions: &mut ReferenceCollector) {
     match json {
-        Json::String(text) if BARE.contains(&name) && !text.starts_with("${") => {
+        Json::String(text) if EXPRESSION_ARGUMENTS.contains(&name) && !text.starts_with("${") => {
             if let Ok(expression) = parse_expr(text) {
                 mentions.visit_expr(&expression);
             }
@@ -185,7 +185,7 @@ fn collect(name: &str, json: &Json, mentions: &mut Mentions) {
     }
 }
 
-fn collect_in_template(text: &str, mentions: &mut Mentions) {
+fn collect_in_template(text: &str, mentions: &mut ReferenceCollector) {
     if let Ok(template) = parse_template(text) {
         mentions.visit_template(&template);
     }

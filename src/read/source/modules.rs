@@ -8,8 +8,8 @@ use hcl_edit::parser::parse_expr;
 use super::block::{Block, names};
 use super::{folder, syntax};
 use crate::plan::{
-    Configuration, Files, Item, Module, ModulePath, ModuleSource, Name, Source, Stack, Unmasked,
-    dotted, without_keys,
+    Configuration, Declaration, DeclarationName, Files, Module, ModulePath, ModuleSource, Source,
+    Stack, Unmasked, dotted, without_keys,
 };
 
 /// Parses the root module of `source`, and each module that it calls, directly or not.
@@ -19,8 +19,8 @@ pub fn configuration(source: &Unmasked<Source>) -> Configuration {
     while let Some(path) = waiting.pop() {
         let mut module = Module::default();
         match source.expose().get(&path) {
-            Some(source) => add_files(source, &mut module, &mut configuration.gaps),
-            None => configuration.gaps.push(format!("{path} is missing")),
+            Some(source) => add_files(source, &mut module, &mut configuration.errors),
+            None => configuration.errors.push(format!("{path} is missing")),
         }
         waiting.extend(module.calls.keys().map(|call| path.child(call)));
         configuration.modules.insert(path, module);
@@ -52,7 +52,7 @@ fn is_override(name: &str) -> bool {
 fn add_block(mut block: Block, module: &mut Module) {
     if !block.provisioners.is_empty() {
         let removed = block.settings.get("from").filter(|_| block.kind == "removed");
-        let address = removed.map_or_else(|| block.labels.join("."), |from| name_alone(from));
+        let address = removed.map_or_else(|| block.labels.join("."), |from| keyless_name(from));
         module.provisioners.insert(address, std::mem::take(&mut block.provisioners));
     }
     match (block.kind.as_str(), &block.labels[..]) {
@@ -60,66 +60,68 @@ fn add_block(mut block: Block, module: &mut Module) {
             let call = module.calls.entry(name.clone()).or_default();
             call.arguments.extend(block.arguments);
             call.location = call.location.take().or(block.location);
-            for (key, own) in block.settings {
+            for (key, setting) in block.settings {
                 if let Some(provider) = key.strip_prefix("providers.") {
-                    call.providers.insert(provider.to_owned(), name_alone(&own));
+                    call.providers.insert(provider.to_owned(), keyless_name(&setting));
                 }
             }
         }
         ("locals", []) => {
             for (name, value) in block.arguments {
-                let item = module.items.entry(Name::Local(name)).or_default();
+                let item = module.declarations.entry(DeclarationName::Local(name)).or_default();
                 item.location = value.location.clone();
-                item.arguments = [(Item::LOCAL_VALUE.to_owned(), value)].into();
+                item.arguments = [(Declaration::LOCAL_VALUE.to_owned(), value)].into();
             }
         }
         ("import", []) => {
             if let Some(to) = block.settings.get("to") {
-                let mentions = module.imports.entry(name_alone(to)).or_default();
+                let mentions = module.imports.entry(keyless_name(to)).or_default();
                 mentions
                     .extend(block.arguments.into_values().flat_map(|argument| argument.references));
             }
         }
-        _ => add_item(block, module),
+        _ => add_declaration(block, module),
     }
 }
 
-fn add_item(mut block: Block, module: &mut Module) {
-    let Some(name) = item_name(&block) else { return };
+fn add_declaration(mut block: Block, module: &mut Module) {
+    let Some(name) = declaration_name(&block) else { return };
     let implied_provider = match name {
-        Name::Block(_) => block.labels[0].split('_').next().map(str::to_owned),
+        DeclarationName::Resource(_) => block.labels[0].split('_').next().map(str::to_owned),
         _ => None,
     };
-    if module.items.contains_key(&name) {
+    if module.declarations.contains_key(&name) {
         // The engines keep the conditions and triggers of the original `lifecycle`.
         block.arguments.remove("lifecycle");
     }
-    let item = module.items.entry(name).or_default();
+    let item = module.declarations.entry(name).or_default();
     item.arguments.extend(block.arguments);
     item.location = item.location.take().or(block.location);
     if let Some(flag) = block.settings.get("sensitive") {
         item.is_sensitive = flag == "true";
     }
-    let provider = block.settings.get("provider").map(|provider| name_alone(provider));
+    let provider = block.settings.get("provider").map(|provider| keyless_name(provider));
     item.provider = provider.or(item.provider.take()).or(implied_provider);
 }
 
 /// `text` without its instance keys. In the JSON syntax those are still in the string:
 /// `a.b[each.key]`.
-fn name_alone(text: &str) -> String {
+fn keyless_name(text: &str) -> String {
     let traversal = parse_expr(text).ok().and_then(|name| name.as_traversal().cloned());
     traversal.map_or_else(|| without_keys(text), |name| names(&name, |_| true).join("."))
 }
 
-fn item_name(Block { kind, labels, settings, .. }: &Block) -> Option<Name> {
+fn declaration_name(Block { kind, labels, settings, .. }: &Block) -> Option<DeclarationName> {
     Some(match (kind.as_str(), &labels[..]) {
-        ("resource", [_, _]) => Name::Block(labels.join(".")),
-        ("data" | "ephemeral" | "action", [_, _]) => Name::Block(dotted(kind, &labels.join("."))),
-        ("variable", [name]) => Name::Variable(name.clone()),
-        ("output", [name]) => Name::Output(name.clone()),
-        ("provider", [name]) => {
-            Name::Provider(settings.get("alias").map_or(name.clone(), |alias| dotted(name, alias)))
+        ("resource", [_, _]) => DeclarationName::Resource(labels.join(".")),
+        ("data" | "ephemeral" | "action", [_, _]) => {
+            DeclarationName::Resource(dotted(kind, &labels.join(".")))
         }
+        ("variable", [name]) => DeclarationName::Variable(name.clone()),
+        ("output", [name]) => DeclarationName::Output(name.clone()),
+        ("provider", [name]) => DeclarationName::Provider(
+            settings.get("alias").map_or(name.clone(), |alias| dotted(name, alias)),
+        ),
         _ => return None,
     })
 }
@@ -132,7 +134,8 @@ pub fn sensitive_variables(files: &Files) -> BTreeMap<String, Option<String>> {
 
 /// The names of a stack's ephemeral variables, from its saved plan or else from `working_directory`.
 pub fn ephemeral_variables(stack: &Stack, working_directory: &Path) -> Vec<String> {
-    let embedded = stack.background.as_ref().and_then(|embedded| embedded.expose().root_files());
+    let embedded =
+        stack.config_and_state.as_ref().and_then(|embedded| embedded.expose().root_files());
     let files = embedded.or_else(|| folder::files(working_directory, stack.engine).ok());
     let files = files.unwrap_or_default();
     variables_that_are("ephemeral", &files).filter_map(|mut block| block.labels.pop()).collect()

@@ -3,7 +3,7 @@
 use std::fs;
 
 use super::{configuration, in_folder};
-use crate::plan::{Configuration, Engine, Location, ModulePath, Name, Unmasked};
+use crate::plan::{Configuration, DeclarationName, Engine, Location, ModulePath, Unmasked};
 use crate::read;
 
 fn parse(files: &[(&str, &str)]) -> Configuration {
@@ -30,10 +30,13 @@ fn a_location_is_relative_to_the_root_module() {
         ("modules/b/b.tf", resource),
     ]);
     let root = &configuration.modules[ModulePath::ROOT];
-    assert_eq!(lines(&root.items[&Name::Local("x".into())].location), "main.tf:2-2");
+    assert_eq!(
+        lines(&root.declarations[&DeclarationName::Local("x".into())].location),
+        "main.tf:2-2"
+    );
     assert_eq!(lines(&root.calls["a"].location), "main.tf:4-6");
     let inner = &configuration.modules[&ModulePath::from_manifest_key("a.b")];
-    let block = &inner.items[&Name::Block("a_b.c".into())];
+    let block = &inner.declarations[&DeclarationName::Resource("a_b.c".into())];
     assert_eq!(lines(&block.location), "modules/b/b.tf:2-8");
     assert_eq!(lines(&block.arguments["list"].location), "modules/b/b.tf:3-5");
     assert_eq!(lines(&block.arguments["rule"].location), "modules/b/b.tf:6-7");
@@ -45,7 +48,8 @@ fn an_override_in_json_moves_the_argument_and_not_the_block() {
         ("main.tf", "resource \"a_b\" \"c\" {\n  x = 1\n}\n"),
         ("override.tf.json", "{\"resource\": {\"a_b\": {\n\"c\": {\n\"x\": [\n2]\n}}}}"),
     ]);
-    let block = &configuration.modules[ModulePath::ROOT].items[&Name::Block("a_b.c".into())];
+    let block = &configuration.modules[ModulePath::ROOT].declarations
+        [&DeclarationName::Resource("a_b.c".into())];
     assert_eq!(lines(&block.location), "main.tf:1-3");
     assert_eq!(lines(&block.arguments["x"].location), "override.tf.json:3-4");
 }
@@ -55,7 +59,7 @@ fn a_saved_plan_knows_the_folders_of_its_modules() {
     let saved = fs::File::open("tests/fixtures/targeting/modules/tfplan").unwrap();
     let source = read::stacks(saved).unwrap()[0].applied_source().unwrap();
     let configuration = configuration(&source);
-    let blocks = configuration.modules.values().flat_map(|module| module.items.values());
+    let blocks = configuration.modules.values().flat_map(|module| module.declarations.values());
     let mut files: Vec<_> = blocks.map(|block| block.location.clone().unwrap().file).collect();
     files.dedup();
     assert_eq!(

@@ -18,16 +18,16 @@ const GENERIC_WORDS: &[&str] =
     &["run", "terraform", "tofu", "plan", "apply", "show", "init", "output", "result", "details"];
 
 /// The name that `line` gives if it is a heading: the text that it emphasises, or else all of it.
-pub fn gist(line: &str) -> Option<String> {
+pub fn heading_name(line: &str) -> Option<String> {
     if !line.starts_with(['#', ':', '-', '+', '~', '=', '*', '<']) {
         return None;
     }
     let heading = HEADING.captures(line.trim_end())?.get(1)?.as_str();
     let emphasised = EMPHASIS.captures(heading).and_then(|groups| groups.get(1));
-    let gist = emphasised.map_or(heading, |found| found.as_str());
+    let name = emphasised.map_or(heading, |found| found.as_str());
     let says_something = |word: &str| {
         !word.starts_with(['-', ':']) && !GENERIC_WORDS.contains(&&*word.to_lowercase())
     };
-    let is_command = ["terraform ", "tofu ", "Plan: "].iter().any(|part| gist.contains(part));
-    (!is_command && gist.split_whitespace().any(says_something)).then(|| gist.trim().to_owned())
+    let is_command = ["terraform ", "tofu ", "Plan: "].iter().any(|part| name.contains(part));
+    (!is_command && name.split_whitespace().any(says_something)).then(|| name.trim().to_owned())
 }

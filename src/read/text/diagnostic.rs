@@ -5,12 +5,12 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::block_start::BlockStart;
 use super::header::Header;
-use super::landmark::Landmark;
+use super::header_comment::is_header_comment;
+use super::heading::SectionHeading;
 use super::lines::{Lines, indent, is_blank};
-use super::opener::Opener;
-use super::provisioner::Printed;
-use super::remark::is_remark;
+use super::provisioner::ProvisionerOutput;
 use super::title::Title;
 use crate::plan::{Address, Diagnostic, Engine, Severity};
 use crate::read::anchor::Anchor;
@@ -27,10 +27,10 @@ static FOREIGN: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// Over how many lines one line of a diagnostic may be spread.
-const LOOK_AHEAD: usize = 100;
+const LOOKAHEAD: usize = 100;
 
 /// A console moves a shorter word to the next line whole.
-const LONGEST_WORD: usize = 60;
+const MAX_WORD_LEN: usize = 60;
 
 /// Starts of lines that belong to the page or the log around a bare diagnostic, and so end it.
 const SURROUNDINGS: &[&str] =
@@ -46,7 +46,11 @@ pub struct Spacing {
 }
 
 /// Reads the diagnostic that begins at the next line, if one does.
-pub fn read(lines: &mut Lines, spacing: Spacing, printed: &Printed) -> Option<Diagnostic> {
+pub fn read(
+    lines: &mut Lines,
+    spacing: Spacing,
+    printed: &ProvisionerOutput,
+) -> Option<Diagnostic> {
     if let Some(line) = lines.next_if(|line| line.starts_with("!!!") && line.contains(" CRASH !")) {
         let program = if line.contains("OPENTOFU") { Engine::OpenTofu } else { Engine::Terraform };
         let detail = "Its state may not record all that it did.";
@@ -84,15 +88,15 @@ fn read_box(first: &str, lines: &mut Lines, has_top: bool) -> Option<Diagnostic>
 fn with_wrapped_rest(start: &str, lines: &mut Lines) -> String {
     let is_rest = |line: &str| {
         !line.trim_start().starts_with(['│', '╷', '╵'])
-            && Landmark::of(line).is_none()
+            && SectionHeading::parse(line).is_none()
             && Anchor::find(line).is_none_or(|anchor| !anchor.is_strong)
     };
-    let count = lines.clone().take(LOOK_AHEAD).take_while(|line| is_rest(line)).count();
+    let count = lines.clone().take(LOOKAHEAD).take_while(|line| is_rest(line)).count();
     let resumes = lines.clone().nth(count).is_some_and(|l| l.trim_start().starts_with(['│', '╵']));
     let mut joined = start.to_owned();
     for rest in lines.take(if resumes { count } else { 0 }) {
         // Only a word that is too long for a line is cut. A log may have dropped the space.
-        if (1..LONGEST_WORD).contains(&joined.rsplit(' ').next().unwrap_or_default().len()) {
+        if (1..MAX_WORD_LEN).contains(&joined.rsplit(' ').next().unwrap_or_default().len()) {
             joined.push(' ');
         }
         joined.push_str(rest);
@@ -104,13 +108,18 @@ fn read_bare(
     first: &str,
     lines: &mut Lines,
     spacing: Spacing,
-    printed: &Printed,
+    printed: &ProvisionerOutput,
 ) -> Option<Diagnostic> {
     let (severity, summary) = heading(first.trim_start())?;
     // A provider's summary may run over several lines.
     let is_located = || {
-        let own = |line: &&str| heading(line.trim_start()).is_none() && !line.contains('│');
-        lines.clone().take(LOOK_AHEAD).take_while(own).any(|line| LOCATION.is_match(line))
+        let is_in_diagnostic =
+            |line: &&str| heading(line.trim_start()).is_none() && !line.contains('│');
+        lines
+            .clone()
+            .take(LOOKAHEAD)
+            .take_while(is_in_diagnostic)
+            .any(|line| LOCATION.is_match(line))
     };
     let is_set_off = lines.peek().is_none_or(is_blank)
         || spacing.is_lost
@@ -149,7 +158,11 @@ fn unboxed(line: &str) -> Option<&str> {
 
 /// Reads the lines of a bare diagnostic. Nothing marks its end, so it runs until something else
 /// begins.
-fn rest_of_bare<'a>(lines: &mut Lines<'a>, margin: usize, printed: &Printed) -> Vec<&'a str> {
+fn rest_of_bare<'a>(
+    lines: &mut Lines<'a>,
+    margin: usize,
+    printed: &ProvisionerOutput,
+) -> Vec<&'a str> {
     let outdented = |line: &'a str| &line[margin.min(indent(line))..];
     let mut body: Vec<&str> = Vec::new();
     while let Some(line) = lines.peek().map(outdented) {
@@ -169,7 +182,7 @@ fn rest_of_bare<'a>(lines: &mut Lines<'a>, margin: usize, printed: &Printed) -> 
         if boxed
             || surroundings
             || heading(line).is_some()
-            || Landmark::of(line).is_some()
+            || SectionHeading::parse(line).is_some()
             || change_begins(lines)
         {
             break;
@@ -187,7 +200,7 @@ fn is_source(line: &str) -> bool {
 
 /// The address in `with ADDRESS,`.
 fn named_with(line: &str) -> Option<Address> {
-    Some(Address::at_start_of(line.trim().strip_prefix("with ")?)?.0)
+    Some(Address::parse_prefix(line.trim().strip_prefix("with ")?)?.0)
 }
 
 /// Whether a change begins at the next line. A message may quote a header, so one counts only with
@@ -195,7 +208,7 @@ fn named_with(line: &str) -> Option<Address> {
 fn change_begins(lines: &Lines) -> bool {
     let mut ahead = lines.clone();
     ahead.next().and_then(Header::parse).is_some()
-        && ahead.find(|line| !is_remark(line)).and_then(Opener::parse).is_some()
+        && ahead.find(|line| !is_header_comment(line)).and_then(BlockStart::parse).is_some()
 }
 
 fn assemble(mut diagnostic: Diagnostic, body: &[&str]) -> Diagnostic {
@@ -205,7 +218,7 @@ fn assemble(mut diagnostic: Diagnostic, body: &[&str]) -> Diagnostic {
     // Where line breaks were lost, the place follows the summary.
     let inline =
         diagnostic.summary.split_once(", on ").and_then(|(start, _)| start.rsplit_once(" with "));
-    let inline = inline.and_then(|(_, named)| Some(Address::at_start_of(named)?.0));
+    let inline = inline.and_then(|(_, named)| Some(Address::parse_prefix(named)?.0));
     diagnostic.address = body.get(start).and_then(|line| named_with(line)).or(inline);
     diagnostic.source = paragraphs(&body[start..end]);
     let detail = [paragraphs(&body[..start]), paragraphs(&body[end..])];

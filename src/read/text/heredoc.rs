@@ -2,7 +2,7 @@
 //! included, so only indentation tells where they end.
 
 use super::lines::{Lines, indent};
-use super::literal::Marker;
+use super::literal::DiffSymbol;
 
 pub fn opens_heredoc(text: &str) -> bool {
     text.ends_with("<<-EOT") || text.ends_with("<<~EOT")
@@ -22,7 +22,7 @@ pub struct Heredoc<'a> {
 impl<'a> Heredoc<'a> {
     /// Reads from the line after `opening` to the closing line.
     pub fn read(opening: &str, lines: &mut Lines<'a>) -> Self {
-        let column = opening.len() - Marker::split(opening).1.len();
+        let column = opening.len() - DiffSymbol::split(opening).1.len();
         let indented = column > 2;
         let is_padded = opening.ends_with(' ');
         let start = lines.clone();
@@ -31,9 +31,9 @@ impl<'a> Heredoc<'a> {
             let inside = |line: &'a str| {
                 let text = line.trim_ascii_start();
                 let outdented = indented && indent(line) < column && !text.is_empty();
-                let moved_marker = line.starts_with(['+', '-', '~', '!'])
-                    && line.len() - Marker::split(line).1.len() >= column;
-                !outdented || moved_marker
+                let moved_symbol = line.starts_with(['+', '-', '~', '!'])
+                    && line.len() - DiffSymbol::split(line).1.len() >= column;
+                !outdented || moved_symbol
             };
             let Some(line) = lines.next_if(inside) else {
                 return Self { content, column, is_padded, end: None };
@@ -48,30 +48,30 @@ impl<'a> Heredoc<'a> {
     }
 
     /// Each line of the string with its diff symbol. Only a string that is `edited` has symbols.
-    pub fn lines(&self, edited: bool) -> impl Iterator<Item = (Marker, String)> {
+    pub fn lines(&self, edited: bool) -> impl Iterator<Item = (DiffSymbol, String)> {
         Lines::new(self.content).map(move |line| {
             let line = if self.is_padded { line.trim_end_matches(' ') } else { line };
             let margin = if self.column == 0 { 0 } else { self.column + 4 };
             let (gutter, text) = line.split_at_checked(margin).unwrap_or((line, ""));
-            let (marker, text) = match (gutter.trim(), edited) {
+            let (symbol, text) = match (gutter.trim(), edited) {
                 ("", true) if margin == 0 => match text.split_once(' ').unwrap_or((text, "")) {
-                    ("+", rest) => (Marker::Added, rest),
-                    ("-", rest) => (Marker::Removed, rest),
-                    _ => (Marker::Same, text),
+                    ("+", rest) => (DiffSymbol::Added, rest),
+                    ("-", rest) => (DiffSymbol::Removed, rest),
+                    _ => (DiffSymbol::Same, text),
                 },
-                ("", _) => (Marker::Same, text),
-                ("+", _) if edited || !line.starts_with('+') => (Marker::Added, text),
-                ("-", _) if edited || !line.starts_with('-') => (Marker::Removed, text),
+                ("", _) => (DiffSymbol::Same, text),
+                ("+", _) if edited || !line.starts_with('+') => (DiffSymbol::Added, text),
+                ("-", _) if edited || !line.starts_with('-') => (DiffSymbol::Removed, text),
                 // A pull-request comment that is coloured as a diff also moves a dash of the
                 // content to the first column.
                 (dash @ ("+" | "-"), _) => {
                     let (spaces, rest) = text.split_at(indent(text));
                     let spaces = spaces.get(2..).unwrap_or("");
-                    return (Marker::Same, format!("{spaces}{dash} {rest}"));
+                    return (DiffSymbol::Same, format!("{spaces}{dash} {rest}"));
                 }
-                _ => (Marker::Same, line.trim_start()),
+                _ => (DiffSymbol::Same, line.trim_start()),
             };
-            (marker, text.to_owned())
+            (symbol, text.to_owned())
         })
     }
 }

@@ -7,25 +7,25 @@ const MASKS: [&str; 2] = ["***", "[MASKED]"];
 
 /// The symbol in front of an attribute, an element or a line of a heredoc.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Marker {
+pub enum DiffSymbol {
     Added,
     Removed,
     Changed,
     Same,
 }
 
-impl Marker {
+impl DiffSymbol {
     /// Splits a line into its symbol and the rest, without the indentation.
     pub fn split(line: &str) -> (Self, &str) {
         let text = line.trim_ascii_start();
-        let marker = match text.as_bytes() {
+        let symbol = match text.as_bytes() {
             [b'+', b' ', ..] => Self::Added,
             [b'-', b' ', ..] => Self::Removed,
             // Pull-request comments that are coloured as a diff have `!` for `~`.
             [b'~' | b'!', b' ', ..] => Self::Changed,
             _ => return (Self::Same, text),
         };
-        (marker, text[2..].trim_ascii_start())
+        (symbol, text[2..].trim_ascii_start())
     }
 }
 
@@ -49,12 +49,12 @@ pub fn scalar(text: &str) -> Option<(Value, &str)> {
     }
     if let Some(inside) = text.strip_prefix('(') {
         let (phrase, rest) = inside.split_once(')')?;
-        let unprinted = Box::new(Value::Unprinted(None));
+        let unprinted = Box::new(Value::NotPrinted(None));
         let value = match phrase {
             "known after apply" => Value::Unknown,
-            _ if phrase.starts_with("sensitive") => Value::Secret(unprinted),
+            _ if phrase.starts_with("sensitive") => Value::Sensitive(unprinted),
             _ if phrase.starts_with("write-only") || phrase.starts_with("ephemeral") => {
-                Value::Withheld(unprinted)
+                Value::PossiblySensitive(unprinted)
             }
             _ => return None,
         };

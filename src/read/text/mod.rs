@@ -11,28 +11,28 @@
 //! `sections` drives the others. It only finds where each change begins and ends.
 
 mod block;
-mod body;
+mod block_start;
 mod caption;
 mod diagnostic;
 mod header;
+mod header_comment;
+mod heading;
 mod heredoc;
-mod landmark;
 mod legacy;
 mod lines;
 mod literal;
-mod opener;
 mod outputs;
 mod pair;
 mod parser;
 mod provisioner;
-mod remark;
 mod sections;
 mod title;
+mod values;
 
-pub use header::{Header, Meaning};
-pub use landmark::Landmark;
+pub use block_start::BlockStart;
+pub use header::{Header, HeaderMeaning};
+pub use heading::SectionHeading;
 pub use lines::{Lines, indent};
 pub use literal::unescape;
-pub use opener::Opener;
-pub use sections::{Reading, read};
-pub use title::{Occasion, Promised};
+pub use sections::{ParsedText, read};
+pub use title::{ExpectedStack, TitleKind};

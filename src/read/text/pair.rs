@@ -2,18 +2,18 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::literal::{Marker, has_mask};
-use crate::plan::{Annotations, Map, Side, Step, Value};
+use super::literal::{DiffSymbol, has_mask};
+use crate::plan::{Annotations, Map, PathStep, Side, Value};
 
 /// One printed value, as it is before and after. A side is `None` where the value is absent.
 #[derive(Default)]
-pub struct Pair {
+pub struct ValuePair {
     pub before: Option<Value>,
     pub after: Option<Value>,
     pub annotations: Annotations,
 }
 
-impl Pair {
+impl ValuePair {
     pub fn new(before: Option<Value>, after: Option<Value>) -> Self {
         Self { before, after, annotations: Annotations::default() }
     }
@@ -23,26 +23,26 @@ impl Pair {
     }
 
     /// A value that is not printed. Its sides differ if `symbol` is `~`.
-    pub fn hidden(wrap: fn(Box<Value>) -> Value, marker: Marker) -> Self {
-        let side = |side| (marker == Marker::Changed).then_some(side);
-        let value = |s| Some(wrap(Box::new(Value::Unprinted(side(s)))));
+    pub fn hidden(wrap: fn(Box<Value>) -> Value, symbol: DiffSymbol) -> Self {
+        let side = |side| (symbol == DiffSymbol::Changed).then_some(side);
+        let value = |s| Some(wrap(Box::new(Value::NotPrinted(side(s)))));
         Self::new(value(Side::Before), value(Side::After))
     }
 
     /// Records that the text shows the value as changed, even if it prints both sides alike.
     pub fn edited(mut self) -> Self {
-        self.annotations.hides_edit |=
+        self.annotations.has_hidden_edit |=
             self.before == self.after && !self.annotations.may_hide_edit();
         self
     }
 
     /// Applies the symbol in front of the value: `+` drops the old side, and `-` the new one.
-    pub fn only(self, marker: Marker) -> Self {
-        match marker {
-            Marker::Added => Self { before: None, ..self },
-            Marker::Removed => Self { after: None, ..self },
-            Marker::Changed => self.edited(),
-            Marker::Same => self,
+    pub fn only(self, symbol: DiffSymbol) -> Self {
+        match symbol {
+            DiffSymbol::Added => Self { before: None, ..self },
+            DiffSymbol::Removed => Self { after: None, ..self },
+            DiffSymbol::Changed => self.edited(),
+            DiffSymbol::Same => self,
         }
     }
 
@@ -71,13 +71,13 @@ impl Pair {
 /// The attributes and nested blocks of an object, while it is being parsed.
 #[derive(Default)]
 pub struct Members {
-    pub attributes: BTreeMap<String, Pair>,
-    pub blocks: BTreeMap<String, Vec<Pair>>,
+    pub attributes: BTreeMap<String, ValuePair>,
+    pub blocks: BTreeMap<String, Vec<ValuePair>>,
     pub elided: usize,
 }
 
 impl Members {
-    pub fn into_pair(mut self) -> Pair {
+    pub fn into_pair(mut self) -> ValuePair {
         for (name, blocks) in self.blocks {
             self.attributes.insert(name, join_blocks(blocks));
         }
@@ -85,49 +85,50 @@ impl Members {
         let mut after = before.clone();
         let mut annotations = Annotations::default();
         for (name, pair) in self.attributes {
-            annotations.add_below(|| Step::Key(name.clone()), pair.annotations);
+            annotations.add_child(|| PathStep::Key(name.clone()), pair.annotations);
             before.entries.extend(pair.before.map(|value| (name.clone(), value)));
             after.entries.extend(pair.after.map(|value| (name, value)));
         }
-        Pair { before: Some(Value::Map(before)), after: Some(Value::Map(after)), annotations }
+        ValuePair { before: Some(Value::Map(before)), after: Some(Value::Map(after)), annotations }
     }
 }
 
 /// Joins the blocks of one name into a list. A single block becomes an object, since the text gives
 /// it no index.
-fn join_blocks(blocks: Vec<Pair>) -> Pair {
+fn join_blocks(blocks: Vec<ValuePair>) -> ValuePair {
     let unknown = blocks.iter().any(|block| block.after == Some(Value::Unknown));
-    let count = |side: fn(&Pair) -> bool| blocks.iter().filter(|block| side(block)).count();
-    let lone = count(|block| block.before.is_some()) < 2 && count(|b| b.after.is_some()) < 2;
-    let mut joined = if lone { join_sides(blocks) } else { join_elements(blocks) };
+    let count = |side: fn(&ValuePair) -> bool| blocks.iter().filter(|block| side(block)).count();
+    let is_single = count(|block| block.before.is_some()) < 2 && count(|b| b.after.is_some()) < 2;
+    let mut joined = if is_single { join_sides(blocks) } else { join_elements(blocks) };
     if unknown {
         joined.after = Some(Value::Unknown);
     }
     joined
 }
 
-pub fn join_elements(elements: Vec<Pair>) -> Pair {
+pub fn join_elements(elements: Vec<ValuePair>) -> ValuePair {
     let (mut before, mut after, mut annotations) = (Vec::new(), Vec::new(), Annotations::default());
     annotations.pairing = pairing_to_keep(&elements);
     let mut elided = 0_usize;
     for element in elements {
         let position = if element.after.is_some() { after.len() } else { before.len() };
-        annotations.add_below(|| Step::Index(position.saturating_add(elided)), element.annotations);
+        annotations
+            .add_child(|| PathStep::Index(position.saturating_add(elided)), element.annotations);
         if let Some(Value::Elided(count)) = element.after {
             elided = elided.saturating_add(count.saturating_sub(1));
         }
         before.extend(element.before);
         after.extend(element.after);
     }
-    Pair { before: Some(Value::List(before)), after: Some(Value::List(after)), annotations }
+    ValuePair { before: Some(Value::List(before)), after: Some(Value::List(after)), annotations }
 }
 
 /// The pairing of `elements` as printed, if pairing them again would need values that the text
 /// hides. Otherwise it is empty.
-fn pairing_to_keep(elements: &[Pair]) -> Vec<Option<Side>> {
+fn pairing_to_keep(elements: &[ValuePair]) -> Vec<Option<Side>> {
     let is_unprinted = |value: &Value| match value {
         Value::String(text) => has_mask(text),
-        other => *other == Value::Unprinted(None),
+        other => *other == Value::NotPrinted(None),
     };
     let is_partial = |value: &&Value| {
         value.any(&|part| match part {
@@ -140,7 +141,7 @@ fn pairing_to_keep(elements: &[Pair]) -> Vec<Option<Side>> {
         Value::String(text) => text.ends_with('\n') && text.lines().count() == 1,
         _ => false,
     };
-    let is_unclear = |element: &Pair| {
+    let is_unclear = |element: &ValuePair| {
         element.after.iter().any(|new| is_partial(&new))
             || element.before.iter().chain(&element.after).any(|side| side.any(&is_one_line))
     };
@@ -158,20 +159,24 @@ fn pairing_to_keep(elements: &[Pair]) -> Vec<Option<Side>> {
             || partial.iter().any(|old| old.any(&is_unprinted))
                 && added().any(|new| new.any(&is_unprinted))
     };
-    if edit_hides || swap_hides() { elements.iter().map(Pair::only_side).collect() } else { vec![] }
+    if edit_hides || swap_hides() {
+        elements.iter().map(ValuePair::only_side).collect()
+    } else {
+        vec![]
+    }
 }
 
-pub fn encoded(mut document: Pair, respelt: bool) -> Pair {
-    document.annotations.hides_edit &= !respelt;
-    document.map(|document, side| Value::Encoded {
+pub fn encoded(mut document: ValuePair, respelt: bool) -> ValuePair {
+    document.annotations.has_hidden_edit &= !respelt;
+    document.map(|document, side| Value::JsonEncoded {
         document: Box::new(document),
-        respelt: respelt && side == Side::After,
+        whitespace_changed: respelt && side == Side::After,
     })
 }
 
 /// Joins the parts of a single block or of a `jsonencode`: one value, or one removed and one added.
-pub fn join_sides(parts: Vec<Pair>) -> Pair {
-    let mut joined = Pair::default();
+pub fn join_sides(parts: Vec<ValuePair>) -> ValuePair {
+    let mut joined = ValuePair::default();
     if parts.len() > 1 {
         joined.annotations.pairing = pairing_to_keep(&parts);
     }
@@ -184,7 +189,7 @@ pub fn join_sides(parts: Vec<Pair>) -> Pair {
 }
 
 /// Adds the entries of one labelled block to those of the others of its name.
-pub fn merge(into: &mut Pair, block: Pair) {
+pub fn merge(into: &mut ValuePair, block: ValuePair) {
     for (side, added) in [(&mut into.before, block.before), (&mut into.after, block.after)] {
         match (side, added) {
             (Some(Value::Map(map)), Some(Value::Map(added))) => map.entries.extend(added.entries),

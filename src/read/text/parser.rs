@@ -4,9 +4,9 @@ use std::collections::HashSet;
 
 use super::heredoc::{Heredoc, opens_heredoc};
 use super::lines::Lines;
-use super::literal::{self, Marker};
-use super::pair::{Members, Pair, encoded, join_elements, join_sides, merge};
-use crate::plan::{Caveat, Map, Value};
+use super::literal::{self, DiffSymbol};
+use super::pair::{Members, ValuePair, encoded, join_elements, join_sides, merge};
+use crate::plan::{Map, Value, ValueProblem};
 
 const DEPTH_LIMIT: usize = 100;
 
@@ -18,21 +18,21 @@ pub struct Parser<'a> {
     line: &'a str,
     rest: &'a str,
     depth: usize,
-    pub caveat: Option<Caveat>,
+    pub problem: Option<ValueProblem>,
 }
 
 impl<'a> Parser<'a> {
     pub fn new(text: &'a str) -> Self {
-        Self { lines: Lines::new(text), line: "", rest: "", depth: 0, caveat: None }
+        Self { lines: Lines::new(text), line: "", rest: "", depth: 0, problem: None }
     }
 
-    pub fn output(&mut self) -> Option<Pair> {
-        let marker = self.next_line()?;
+    pub fn output(&mut self) -> Option<ValuePair> {
+        let symbol = self.next_line()?;
         self.token(literal::name)?;
-        if self.eat("=") { self.item(marker) } else { None }
+        if self.eat("=") { self.item(symbol) } else { None }
     }
 
-    pub fn block(&mut self) -> Pair {
+    pub fn block(&mut self) -> ValuePair {
         match self.next_line() {
             Some(_) if self.rest.ends_with('}') => Members::default().into_pair(),
             _ => self.members(),
@@ -40,16 +40,16 @@ impl<'a> Parser<'a> {
     }
 
     /// Moves to the next line that is not blank.
-    fn next_line(&mut self) -> Option<Marker> {
+    fn next_line(&mut self) -> Option<DiffSymbol> {
         self.lines.skip_blank();
         self.rest = "";
         let Some(line) = self.lines.next() else {
-            self.caveat.get_or_insert(Caveat::CutOff);
+            self.problem.get_or_insert(ValueProblem::CutOff);
             return None;
         };
-        let (marker, rest) = Marker::split(line);
+        let (symbol, rest) = DiffSymbol::split(line);
         (self.line, self.rest) = (line, rest.trim_end());
-        Some(marker)
+        Some(symbol)
     }
 
     fn eat(&mut self, token: &str) -> bool {
@@ -68,36 +68,45 @@ impl<'a> Parser<'a> {
     }
 
     /// Parses the members of an object, from after its opening brace to after the closing one.
-    fn members(&mut self) -> Pair {
+    fn members(&mut self) -> ValuePair {
         let mut members = Members::default();
         let mut sensitivity = None;
         let mut hidden = false;
-        while let Some(marker) = self.next_line() {
+        while let Some(symbol) = self.next_line() {
             if self.eat("}") {
                 break;
             } else if self.rest.starts_with('#') {
                 let comment = self.comment();
                 members.elided = members.elided.saturating_add(elided(comment).unwrap_or(0));
                 hidden |= comment.starts_with("At least one attribute");
-                sensitivity = Remarking::of(comment, sensitivity);
-            } else if self.member(marker, sensitivity.take(), &mut members).is_none() {
-                self.caveat = Some(Caveat::Unparsed);
+                sensitivity = SensitivityChange::parse(comment, sensitivity);
+            } else if self.member(symbol, sensitivity.take(), &mut members).is_none() {
+                self.problem = Some(ValueProblem::Unparsed);
             }
         }
-        if hidden { Pair::hidden(Value::Secret, Marker::Changed) } else { members.into_pair() }
+        if hidden {
+            ValuePair::hidden(Value::Sensitive, DiffSymbol::Changed)
+        } else {
+            members.into_pair()
+        }
     }
 
-    fn member(&mut self, marker: Marker, how: Option<Remarking>, into: &mut Members) -> Option<()> {
+    fn member(
+        &mut self,
+        symbol: DiffSymbol,
+        how: Option<SensitivityChange>,
+        into: &mut Members,
+    ) -> Option<()> {
         let name = self.token(literal::name)?;
         if self.eat("=") {
-            let pair = self.item(marker)?;
-            into.attributes.insert(name, how.and_then(Remarking::pair).unwrap_or(pair));
+            let pair = self.item(symbol)?;
+            into.attributes.insert(name, how.and_then(SensitivityChange::pair).unwrap_or(pair));
         } else if let Some(label) = self.token(literal::quoted) {
             let mut labelled = Members::default();
-            labelled.attributes.insert(label, self.item(marker)?);
+            labelled.attributes.insert(label, self.item(symbol)?);
             merge(into.attributes.entry(name).or_default(), labelled.into_pair());
         } else if self.rest.starts_with(['{', '(']) {
-            let mut block = self.item(marker)?;
+            let mut block = self.item(symbol)?;
             block.before.take_if(|before| *before == Value::Unknown);
             into.blocks.entry(name).or_default().push(block);
         } else {
@@ -107,61 +116,62 @@ impl<'a> Parser<'a> {
     }
 
     /// Parses the elements of a list, from after its opening bracket to after `close`.
-    fn elements(&mut self, close: &str) -> Vec<Pair> {
+    fn elements(&mut self, close: &str) -> Vec<ValuePair> {
         let mut elements = Vec::new();
-        while let Some(marker) = self.next_line() {
+        while let Some(symbol) = self.next_line() {
             if self.eat(close) {
                 break;
             } else if self.rest.starts_with('#') {
-                elements.extend(elided(self.comment()).map(|n| Pair::same(Value::Elided(n))));
-            } else if let Some(element) = self.item(marker) {
+                elements.extend(elided(self.comment()).map(|n| ValuePair::same(Value::Elided(n))));
+            } else if let Some(element) = self.item(symbol) {
                 elements.push(element);
             } else {
-                self.caveat = Some(Caveat::Unparsed);
+                self.problem = Some(ValueProblem::Unparsed);
             }
         }
         elements
     }
 
     /// Parses `VALUE` or `OLD -> NEW`, to the end of its last line.
-    fn item(&mut self, marker: Marker) -> Option<Pair> {
-        let mut pair = self.value(marker)?;
+    fn item(&mut self, symbol: DiffSymbol) -> Option<ValuePair> {
+        let mut pair = self.value(symbol)?;
         // OpenTofu also prints this comment after the old value.
         let mut forces = self.eat("# forces replacement");
         if self.eat("->") {
-            let new = self.value(if marker == Marker::Same { marker } else { Marker::Added })?;
+            let new =
+                self.value(if symbol == DiffSymbol::Same { symbol } else { DiffSymbol::Added })?;
             pair.after = new.after;
             pair.annotations.merge(new.annotations);
-        } else if marker == Marker::Changed && pair.after == Some(Value::Unknown) {
+        } else if symbol == DiffSymbol::Changed && pair.after == Some(Value::Unknown) {
             pair.before = None;
         }
         self.eat(",");
         forces |= self.comment().contains("force");
         pair.annotations.forces_replacement |= forces;
         if !self.rest.is_empty() {
-            self.caveat = Some(Caveat::Unparsed);
+            self.problem = Some(ValueProblem::Unparsed);
         }
-        Some(pair.only(marker))
+        Some(pair.only(symbol))
     }
 
-    fn value(&mut self, marker: Marker) -> Option<Pair> {
+    fn value(&mut self, symbol: DiffSymbol) -> Option<ValuePair> {
         if self.eat("{}") {
-            return Some(Pair::same(Value::Map(Map::default())));
+            return Some(ValuePair::same(Value::Map(Map::default())));
         } else if self.eat("[]") {
-            return Some(Pair::same(Value::List(Vec::new())));
+            return Some(ValuePair::same(Value::List(Vec::new())));
         }
         let opening = self.rest.split([' ', '#']).next().unwrap_or_default();
         if opening.starts_with("jsonencode(") && opening != "jsonencode(" {
             self.eat("jsonencode(");
-            let empty = self.value(marker).filter(|_| self.eat(")"))?;
+            let empty = self.value(symbol).filter(|_| self.eat(")"))?;
             let respelt = self.rest.contains("whitespace");
             return Some(encoded(empty, respelt));
         }
         if !matches!(opening, "{" | "[" | "jsonencode(") && !opens_heredoc(opening) {
             return Some(match self.token(literal::scalar)? {
-                Value::Secret(_) => Pair::hidden(Value::Secret, marker),
-                Value::Withheld(_) => Pair::hidden(Value::Withheld, marker),
-                plain => Pair::same(plain),
+                Value::Sensitive(_) => ValuePair::hidden(Value::Sensitive, symbol),
+                Value::PossiblySensitive(_) => ValuePair::hidden(Value::PossiblySensitive, symbol),
+                plain => ValuePair::same(plain),
             });
         }
         if self.depth == DEPTH_LIMIT {
@@ -174,37 +184,40 @@ impl<'a> Parser<'a> {
             "{" => self.members(),
             "[" => join_elements(self.elements("]")),
             "jsonencode(" => encoded(join_sides(self.elements(")")), comment.contains("white")),
-            _ => self.heredoc(marker),
+            _ => self.heredoc(symbol),
         };
         self.depth -= 1;
         pair.annotations.forces_replacement |= comment.contains("force");
         Some(pair)
     }
 
-    fn heredoc(&mut self, marker: Marker) -> Pair {
+    fn heredoc(&mut self, symbol: DiffSymbol) -> ValuePair {
         let heredoc = Heredoc::read(self.line, &mut self.lines);
         self.rest = heredoc.end.unwrap_or_default();
-        let edited = marker == Marker::Changed && !self.rest.contains("->");
+        let edited = symbol == DiffSymbol::Changed && !self.rest.contains("->");
         let (mut before, mut after) = (String::new(), String::new());
-        for (marker, line) in heredoc.lines(edited) {
-            for (text, absent) in [(&mut before, Marker::Added), (&mut after, Marker::Removed)] {
-                if marker != absent {
+        for (symbol, line) in heredoc.lines(edited) {
+            for (text, absent) in
+                [(&mut before, DiffSymbol::Added), (&mut after, DiffSymbol::Removed)]
+            {
+                if symbol != absent {
                     text.extend([&line, "\n"]);
                 }
             }
         }
         // An edit to the ends of lines can be lost in a log, and must not pass for no edit.
-        if before == after && heredoc.lines(edited).any(|(marker, _)| marker != Marker::Same) {
-            self.caveat = Some(Caveat::Unparsed);
+        if before == after && heredoc.lines(edited).any(|(symbol, _)| symbol != DiffSymbol::Same) {
+            self.problem = Some(ValueProblem::Unparsed);
         }
-        let mut pair = Pair::new(Some(Value::String(before)), Some(Value::String(after)));
+        let mut pair = ValuePair::new(Some(Value::String(before)), Some(Value::String(after)));
         if edited {
             let masked = |wanted| {
-                let lines = heredoc.lines(edited).filter(move |(marker, _)| *marker == wanted);
+                let lines = heredoc.lines(edited).filter(move |(symbol, _)| *symbol == wanted);
                 lines.map(|(_, line)| line).filter(|line| literal::has_mask(line))
             };
-            let removed: HashSet<_> = masked(Marker::Removed).collect();
-            pair.annotations.hides_edit = masked(Marker::Added).any(|line| removed.contains(&line));
+            let removed: HashSet<_> = masked(DiffSymbol::Removed).collect();
+            pair.annotations.has_hidden_edit =
+                masked(DiffSymbol::Added).any(|line| removed.contains(&line));
         }
         pair
     }
@@ -217,25 +230,25 @@ fn elided(comment: &str) -> Option<usize> {
 
 /// Terraform's warning that the next attribute becomes sensitive or ceases to be.
 #[derive(Clone, Copy)]
-struct Remarking {
+struct SensitivityChange {
     gains: bool,
     value_unchanged: bool,
 }
 
-impl Remarking {
+impl SensitivityChange {
     /// Parses one line of the warning. It takes two lines, and `so_far` is the result for the
     /// first.
-    fn of(comment: &str, so_far: Option<Self>) -> Option<Self> {
+    fn parse(comment: &str, so_far: Option<Self>) -> Option<Self> {
         if comment.starts_with("Warning: this ") {
             return Some(Self { gains: !comment.contains("no longer"), value_unchanged: false });
         }
         so_far.map(|first| Self { value_unchanged: comment.ends_with("is unchanged."), ..first })
     }
 
-    fn pair(self) -> Option<Pair> {
-        let plain = Value::Unprinted(None);
-        let secret = Value::Secret(Box::new(plain.clone()));
+    fn pair(self) -> Option<ValuePair> {
+        let plain = Value::NotPrinted(None);
+        let secret = Value::Sensitive(Box::new(plain.clone()));
         let (before, after) = if self.gains { (plain, secret) } else { (secret, plain) };
-        self.value_unchanged.then(|| Pair::new(Some(before), Some(after)))
+        self.value_unchanged.then(|| ValuePair::new(Some(before), Some(after)))
     }
 }

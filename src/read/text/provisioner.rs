@@ -7,14 +7,14 @@ use super::lines::Lines;
 use crate::plan::Address;
 
 /// Over how many lines the engine may wrap a command.
-const LONGEST_COMMAND: usize = 500;
+const MAX_COMMAND_LEN: usize = 500;
 
 /// What the provisioners of each resource have printed. Whitespace is dropped, since line wrapping
 /// changes it.
 #[derive(Default)]
-pub struct Printed(HashMap<Address, String>);
+pub struct ProvisionerOutput(HashMap<Address, String>);
 
-impl Printed {
+impl ProvisionerOutput {
     /// Records a line such as `ADDRESS (local-exec): text`.
     pub fn note(&mut self, address: Address, line: &str) {
         let text = line.split_once("-exec): ").map_or("", |(_, text)| text);
@@ -30,7 +30,7 @@ impl Printed {
         lines: &mut Lines<'a>,
     ) -> Option<Vec<&'a str>> {
         lines.peek().filter(|line| line.trim_start().starts_with("Error running command '"))?;
-        let last = lines.clone().take(LONGEST_COMMAND).position(|line| line.contains("Output:"))?;
+        let last = lines.clone().take(MAX_COMMAND_LEN).position(|line| line.contains("Output:"))?;
         let mut quoted: Vec<_> = lines.take(last + 1).collect();
         let mut rest = address().and_then(|at| self.0.get(&at)).map_or("", String::as_str);
         let mut was_printed = |line: &str| {

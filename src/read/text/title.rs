@@ -8,7 +8,7 @@ use regex::{Regex, RegexSet};
 /// The patterns of titles. Their capture groups are `name`, `dir` and `workspace`, and for
 /// Terragrunt `queued`, `unit`, `failed` and `skipped`. `place` is a folder in which something
 /// other than a plan may be run.
-const FORMS: &[&str] = &[
+const PATTERNS: &[&str] = &[
     r"(?:project: `(?<name>[^`]+)` )?dir: `(?<dir>[^`]+)` workspace: `(?<workspace>[^`]+)`",
     r"(?:^|\. |for )(?:project: (?<name>[^ ]+) )?dir: (?<dir>[^ ]+) workspace: (?<workspace>[^ ]+)$",
     r"Dir(?:ectory)?\W+(?<dir>[\w./-]+)\W+Workspace\W+(?<workspace>[\w-]+)",
@@ -24,9 +24,9 @@ const FORMS: &[&str] = &[
     r"(?:^|INFO +)- (?:Module|Unit) (?<queued>[^ ]*[^ .])$",
 ];
 
-static ANY_FORM: LazyLock<RegexSet> = LazyLock::new(|| RegexSet::new(FORMS).unwrap());
+static ANY_FORM: LazyLock<RegexSet> = LazyLock::new(|| RegexSet::new(PATTERNS).unwrap());
 static EACH_FORM: LazyLock<Vec<Regex>> =
-    LazyLock::new(|| FORMS.iter().map(|form| Regex::new(form).unwrap()).collect());
+    LazyLock::new(|| PATTERNS.iter().map(|pattern| Regex::new(pattern).unwrap()).collect());
 
 /// Every pattern contains one of these. They are tested first, so that plain Terraform output never
 /// has the patterns compiled.
@@ -51,12 +51,12 @@ pub struct Title {
     pub name: String,
     pub directory: Option<String>,
     pub workspace: Option<String>,
-    pub occasion: Occasion,
+    pub kind: TitleKind,
 }
 
 /// What a title says about the stack that it names.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Occasion {
+pub enum TitleKind {
     /// The title names what follows, which need not be a plan.
     Naming,
     /// A plan with this name has to follow.
@@ -71,9 +71,9 @@ pub enum Occasion {
 }
 
 /// A stack that a title says the log has, or should have had.
-pub struct Promised {
+pub struct ExpectedStack {
     pub name: String,
-    pub occasion: Occasion,
+    pub kind: TitleKind,
 }
 
 impl Title {
@@ -83,24 +83,24 @@ impl Title {
         }
         let groups = EACH_FORM[ANY_FORM.matches(line).iter().next()?].captures(line.trim_end())?;
         let group = |name| groups.name(name).map(|found| found.as_str().to_owned());
-        let (occasion, directory) = if let Some(unit) = group("unit") {
-            (Occasion::UnitStarts, Some(unit))
+        let (kind, directory) = if let Some(unit) = group("unit") {
+            (TitleKind::UnitStarts, Some(unit))
         } else if let Some(unit) = group("failed") {
-            (Occasion::UnitFailed, Some(unit))
+            (TitleKind::UnitFailed, Some(unit))
         } else if let Some(unit) = group("queued") {
-            (Occasion::UnitQueued, Some(unit))
+            (TitleKind::UnitQueued, Some(unit))
         } else if let Some(unit) = group("skipped") {
-            (Occasion::UnitSkipped, Some(unit))
+            (TitleKind::UnitSkipped, Some(unit))
         } else if let Some(directory) = group("dir") {
-            (Occasion::Promise, Some(directory))
+            (TitleKind::Promise, Some(directory))
         } else {
-            (Occasion::Naming, group("place"))
+            (TitleKind::Naming, group("place"))
         };
         Some(Self {
             name: group("name").or(directory.clone()).or(group("workspace"))?,
             directory,
             workspace: group("workspace"),
-            occasion,
+            kind,
         })
     }
 }

@@ -1,6 +1,6 @@
 //! Fits the rows of a diff to a width: wrapped in one column, or with the old beside the new.
 
-use super::row::Row;
+use super::row::DiffRow;
 use crate::diff::Edit;
 use crate::render::{Line, Tone};
 
@@ -12,8 +12,8 @@ pub fn half(width: usize) -> usize {
 }
 
 /// Wraps `rows`, so that each row of the result is one line of the screen.
-pub fn wrapped(rows: Vec<Row>, width: usize) -> Vec<Row> {
-    let wrap = |mut row: Row| {
+pub fn wrapped(rows: Vec<DiffRow>, width: usize) -> Vec<DiffRow> {
+    let wrap = |mut row: DiffRow| {
         let lines = std::mem::take(&mut row.line).wrapped(width.max(8), row.hang);
         continuing(row, lines)
     };
@@ -21,12 +21,13 @@ pub fn wrapped(rows: Vec<Row>, width: usize) -> Vec<Row> {
 }
 
 /// What is removed stands on the left, what is added on the right, and the rest on both sides.
-pub fn side_by_side(rows: Vec<Row>, width: usize) -> Vec<Row> {
+pub fn side_by_side(rows: Vec<DiffRow>, width: usize) -> Vec<DiffRow> {
     let half = half(width);
     let mut paired = Vec::new();
     let mut rest = &rows[..];
     while let Some(first) = rest.first() {
-        let run = |rows: &[Row], edit| rows.iter().take_while(|row| row.edit == Some(edit)).count();
+        let run =
+            |rows: &[DiffRow], edit| rows.iter().take_while(|row| row.edit == Some(edit)).count();
         let removed = run(rest, Edit::Removed);
         let added = run(&rest[removed..], Edit::Added);
         if removed + added == 0 {
@@ -45,10 +46,10 @@ pub fn side_by_side(rows: Vec<Row>, width: usize) -> Vec<Row> {
 }
 
 fn beside(
-    left: Option<&Row>,
-    right: Option<&Row>,
+    left: Option<&DiffRow>,
+    right: Option<&DiffRow>,
     half: usize,
-) -> impl Iterator<Item = Row> + use<> {
+) -> impl Iterator<Item = DiffRow> + use<> {
     let [old, new] = [left, right]
         .map(|row| row.map(|row| row.line.clone().wrapped(half, row.hang)).unwrap_or_default());
     let line = |at: usize| {
@@ -57,11 +58,15 @@ fn beside(
         line.with(DIVIDER, Tone::Muted).then(new.get(at).cloned().unwrap_or_default())
     };
     let lines = (0..old.len().max(new.len())).map(line).collect();
-    continuing(Row { line: Line::default(), ..right.or(left).cloned().unwrap_or_default() }, lines)
+    continuing(
+        DiffRow { line: Line::default(), ..right.or(left).cloned().unwrap_or_default() },
+        lines,
+    )
 }
 
 /// Makes a row for each of the `lines` that `row` was wrapped into.
-fn continuing(row: Row, lines: Vec<Line>) -> impl Iterator<Item = Row> {
-    let part = move |(at, line)| Row { line, edit: row.edit.filter(|_| at == 0), ..row.clone() };
+fn continuing(row: DiffRow, lines: Vec<Line>) -> impl Iterator<Item = DiffRow> {
+    let part =
+        move |(at, line)| DiffRow { line, edit: row.edit.filter(|_| at == 0), ..row.clone() };
     lines.into_iter().enumerate().map(part)
 }

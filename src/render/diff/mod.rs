@@ -9,41 +9,41 @@ mod text;
 mod values;
 
 pub use columns::wrapped;
-pub use row::{Row, View};
+pub use row::{DiffOptions, DiffRow};
 
 use super::{Line, Tone};
 use crate::diff::{Diff, Edit, Shape};
-use crate::plan::Caveat;
+use crate::plan::ValueProblem;
 
 /// The rows of a change's attributes, followed by any of its text that could not be parsed.
-pub fn diff(diff: &Diff, view: &View) -> Vec<Row> {
-    let has_values = diff.caveat != Some(Caveat::NoValues);
-    let mut rows = if has_values { attributes::rows(&diff.root, view) } else { Vec::new() };
-    if let Some(caveat) = diff.caveat {
-        let note = match caveat {
-            Caveat::NoValues => "! The input does not hold its attributes.",
-            Caveat::CutOff => "! The input is cut off here, so there may be more.",
-            Caveat::Unparsed => "! Some of this could not be parsed. The text is:",
-            Caveat::Unreadable => {
+pub fn diff(diff: &Diff, options: &DiffOptions) -> Vec<DiffRow> {
+    let has_values = diff.problem != Some(ValueProblem::NoValues);
+    let mut rows = if has_values { attributes::rows(&diff.root, options) } else { Vec::new() };
+    if let Some(problem) = diff.problem {
+        let note = match problem {
+            ValueProblem::NoValues => "! The input does not hold its attributes.",
+            ValueProblem::CutOff => "! The input is cut off here, so there may be more.",
+            ValueProblem::Unparsed => "! Some of this could not be parsed. The text is:",
+            ValueProblem::Unreadable => {
                 "! A value is nested too deeply or is malformed, so it is hidden."
             }
         };
-        rows.push(Line::of(note, Tone::Warning).into());
+        rows.push(Line::styled(note, Tone::Warning).into());
     }
     rows.extend(
-        diff.unparsed.iter().flat_map(|text| Line::each_of(text, Tone::Plain)).map(Row::from),
+        diff.unparsed.iter().flat_map(|text| Line::each_of(text, Tone::Plain)).map(DiffRow::from),
     );
     rows
 }
 
 /// Like `diff`, but wrapped to the width of a screen and side by side if that is chosen. A create
 /// or a delete always has one column.
-pub fn fitted_diff(shown: &Diff, view: &View) -> Vec<Row> {
-    if view.side_by_side && shown.root.edit == Edit::Changed {
-        let half = View { width: columns::half(view.width), ..view.clone() };
-        return columns::side_by_side(diff(shown, &half), view.width);
+pub fn fitted_diff(shown: &Diff, options: &DiffOptions) -> Vec<DiffRow> {
+    if options.side_by_side && shown.root.edit == Edit::Changed {
+        let half = DiffOptions { width: columns::half(options.width), ..options.clone() };
+        return columns::side_by_side(diff(shown, &half), options.width);
     }
-    wrapped(diff(shown, &View { side_by_side: false, ..view.clone() }), view.width)
+    wrapped(diff(shown, &DiffOptions { side_by_side: false, ..options.clone() }), options.width)
 }
 
 /// Whether `diff` has text in a language that can be highlighted.

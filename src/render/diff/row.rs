@@ -8,7 +8,7 @@ use crate::render::Line;
 
 /// How a diff is rendered.
 #[derive(Clone, Default, PartialEq)]
-pub struct View {
+pub struct DiffOptions {
     /// The width in columns. An old and a new value share a row if they fit in it.
     pub width: usize,
     /// Whether to show unchanged attributes too.
@@ -17,21 +17,21 @@ pub struct View {
     /// Whether to highlight the syntax of scripts, JSON and YAML.
     pub syntax: bool,
     /// The folds that the user has toggled from their initial state.
-    pub toggled: HashSet<Spot>,
+    pub toggled: HashSet<NodePath>,
     pub highlighter: Highlighter,
 }
 
 /// Identifies a row of a diff, however the diff is folded.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Spot {
+pub struct NodePath {
     /// The index of each child on the way from the root.
     pub path: Vec<usize>,
-    pub(super) part: Part,
+    pub(super) part: RowRole,
 }
 
 /// Which row of a node is meant: the node itself, or a row that stands for some of its children.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(super) enum Part {
+pub(super) enum RowRole {
     #[default]
     Node,
     /// The children that only become unknown.
@@ -46,7 +46,7 @@ pub(super) enum Part {
 
 /// One row of a rendered diff.
 #[derive(Clone, Default)]
-pub struct Row {
+pub struct DiffRow {
     pub line: Line,
     /// The indentation of its continuation lines, if the row is wrapped.
     pub hang: usize,
@@ -54,12 +54,12 @@ pub struct Row {
     pub edit: Option<Edit>,
     /// Whether the row hides a secret that the user could reveal.
     pub is_secret: bool,
-    pub spot: Option<Spot>,
+    pub path: Option<NodePath>,
     /// Whether the row is unfolded. `None` if it cannot be folded.
     pub open: Option<bool>,
 }
 
-impl From<Line> for Row {
+impl From<Line> for DiffRow {
     fn from(line: Line) -> Self {
         Self { line, ..Self::default() }
     }

@@ -11,8 +11,8 @@ use crate::render::Tone;
 
 /// Only this many lines are highlighted. That takes about 50 µs a line, and much longer for a very
 /// long one.
-const MOST_LINES: usize = 1500;
-const LONGEST_LINE: usize = 500;
+const MAX_LINES: usize = 1500;
+const MAX_LINE_LEN: usize = 500;
 
 static SYNTAXES: LazyLock<SyntaxSet> = LazyLock::new(SyntaxSet::load_defaults_newlines);
 
@@ -81,7 +81,7 @@ pub fn tokens<'a>(language: Language, lines: impl Iterator<Item = &'a str>) -> V
     let (mut state, mut scopes) = (ParseState::new(syntax), ScopeStack::new());
     let of_line = |line: &str| {
         let steps =
-            (line.len() <= LONGEST_LINE).then(|| state.parse_line(line, &SYNTAXES))?.ok()?;
+            (line.len() <= MAX_LINE_LEN).then(|| state.parse_line(line, &SYNTAXES))?.ok()?;
         let mut tokens = Vec::new();
         for (bytes, step) in ScopeRangeIterator::new(&steps, line) {
             scopes.apply(step).ok()?;
@@ -98,5 +98,5 @@ pub fn tokens<'a>(language: Language, lines: impl Iterator<Item = &'a str>) -> V
         }
         Some(tokens)
     };
-    lines.take(MOST_LINES).map(of_line).map(Option::unwrap_or_default).collect()
+    lines.take(MAX_LINES).map(of_line).map(Option::unwrap_or_default).collect()
 }

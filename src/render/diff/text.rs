@@ -3,9 +3,9 @@
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
-use super::row::View;
+use super::row::DiffOptions;
 use super::syntax::{self, Token};
-use super::values::{Edited, Spelling, Words, tone_of};
+use super::values::{EditedRanges, Quoting, StyledValue, tone_of};
 use crate::diff::{Edit, TextLine};
 use crate::render::symbols::Symbol;
 use crate::render::{Line, Tone};
@@ -16,7 +16,7 @@ const CONTEXT: usize = 2;
 const LOOKAHEAD: usize = 4;
 
 /// After this long, no more changed words are highlighted.
-const PATIENCE: Duration = Duration::from_millis(200);
+const TIMEOUT: Duration = Duration::from_millis(200);
 
 /// One row of a multi-line string.
 pub enum TextRow {
@@ -40,15 +40,19 @@ fn remaining(lines: &[TextLine]) -> impl Iterator<Item = &str> {
 }
 
 /// `is_open` tells whether the gap that begins at a line has been unfolded.
-pub fn rows(lines: &[TextLine], view: &View, is_open: impl Fn(usize) -> bool) -> Vec<TextRow> {
+pub fn rows(
+    lines: &[TextLine],
+    options: &DiffOptions,
+    is_open: impl Fn(usize) -> bool,
+) -> Vec<TextRow> {
     let wanted = |line: &TextLine| {
-        line.edit != Edit::Same || !view.highlighter.in_value(&line.text).is_empty()
+        line.edit != Edit::Same || !options.highlighter.in_value(&line.text).is_empty()
     };
-    let mut shown = vec![view.unchanged || !lines.iter().any(wanted); lines.len()];
+    let mut shown = vec![options.unchanged || !lines.iter().any(wanted); lines.len()];
     for (at, _) in lines.iter().enumerate().filter(|(_, line)| wanted(line)) {
         shown[at.saturating_sub(CONTEXT)..lines.len().min(at + CONTEXT + 1)].fill(true);
     }
-    let (edited, tokens) = (edited_words(lines), tokens(lines, view));
+    let (edited, tokens) = (edited_words(lines), tokens(lines, options));
     let mut rows = Vec::new();
     let mut start = 0;
     for run in shown.chunk_by(bool::eq) {
@@ -58,7 +62,7 @@ pub fn rows(lines: &[TextLine], view: &View, is_open: impl Fn(usize) -> bool) ->
         }
         if run[0] || count == 1 || is_open(start) {
             rows.extend(
-                (start..end).map(|at| row(&lines[at], &edited[at], tokens[at].as_deref(), view)),
+                (start..end).map(|at| row(&lines[at], &edited[at], tokens[at].as_deref(), options)),
             );
         }
         start = end;
@@ -68,9 +72,9 @@ pub fn rows(lines: &[TextLine], view: &View, is_open: impl Fn(usize) -> bool) ->
 
 /// The syntax tokens of each line. Only lines that the diff does not colour get any: unchanged
 /// lines, and those of a text that is entirely new.
-fn tokens(lines: &[TextLine], view: &View) -> Vec<Option<Vec<Token>>> {
+fn tokens(lines: &[TextLine], options: &DiffOptions) -> Vec<Option<Vec<Token>>> {
     let all_new = lines.iter().all(|line| line.edit == Edit::Added);
-    let language = view.syntax.then(|| language(lines)).flatten();
+    let language = options.syntax.then(|| language(lines)).flatten();
     let mut tokens = language
         .map(|language| syntax::tokens(language, remaining(lines)))
         .unwrap_or_default()
@@ -85,7 +89,7 @@ fn tokens(lines: &[TextLine], view: &View) -> Vec<Option<Vec<Token>>> {
 
 /// For each line, the bytes in which it differs from the line that it most likely was or became.
 fn edited_words(lines: &[TextLine]) -> Vec<Vec<Range<usize>>> {
-    let deadline = Instant::now() + PATIENCE;
+    let deadline = Instant::now() + TIMEOUT;
     let mut edited = vec![Vec::new(); lines.len()];
     let mut start = 0;
     for block in lines.chunk_by(|a, b| (a.edit == Edit::Same) == (b.edit == Edit::Same)) {
@@ -96,7 +100,7 @@ fn edited_words(lines: &[TextLine]) -> Vec<Vec<Range<usize>>> {
             let compared = candidates
                 .iter()
                 .take(LOOKAHEAD)
-                .map(|new| Edited::between(&lines[old].text, &lines[*new].text));
+                .map(|new| EditedRanges::between(&lines[old].text, &lines[*new].text));
             let alike = compared.enumerate().filter(|(_, words)| !words.old.is_empty());
             if let Some((at, words)) = alike.min_by_key(|(_, words)| words.size()) {
                 (edited[old], edited[candidates[at]]) = (words.old, words.new);
@@ -108,17 +112,29 @@ fn edited_words(lines: &[TextLine]) -> Vec<Vec<Range<usize>>> {
     edited
 }
 
-fn row(line: &TextLine, edited: &[Range<usize>], tokens: Option<&[Token]>, view: &View) -> TextRow {
+fn row(
+    line: &TextLine,
+    edited: &[Range<usize>],
+    tokens: Option<&[Token]>,
+    options: &DiffOptions,
+) -> TextRow {
     // A line end is spelt out only where it is the edit.
     let body = line.text.trim_end_matches(['\r', '\n']).len();
     let ending_edited = edited.last().is_some_and(|range| range.end > body && !range.is_empty());
     let text = if ending_edited { &line.text } else { &line.text[..body] };
     let tone = if tokens.is_some() { Tone::Plain } else { tone_of(line.edit) };
-    let words =
-        Words { text, edited, tokens: tokens.unwrap_or_default(), tone, spelling: Spelling::Bare };
+    let words = StyledValue {
+        text,
+        edited,
+        tokens: tokens.unwrap_or_default(),
+        tone,
+        spelling: Quoting::Bare,
+    };
     let symbol = Symbol::of_edit(line.edit);
     TextRow::Line {
         edit: line.edit,
-        line: Line::of(symbol.text, symbol.tone).with(" ", Tone::Plain).then(words.line(view)),
+        line: Line::styled(symbol.text, symbol.tone)
+            .with(" ", Tone::Plain)
+            .then(words.line(options)),
     }
 }

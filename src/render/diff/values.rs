@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::row::View;
+use super::row::DiffOptions;
 use super::syntax::Token;
-use crate::diff::{Edit, Node, Scalar, Shape, word_edits};
+use crate::diff::{DiffNode, Edit, Scalar, Shape, word_edits};
 use crate::render::{Line, Style, Tone};
 
 /// How many unchanged characters stay on each side of an edit in a very long line.
@@ -12,12 +12,12 @@ const CONTEXT: usize = 40;
 
 /// The bytes that differ in the old text and in the new.
 #[derive(Default)]
-pub struct Edited {
+pub struct EditedRanges {
     pub old: Vec<Range<usize>>,
     pub new: Vec<Range<usize>>,
 }
 
-impl Edited {
+impl EditedRanges {
     /// Compares two texts by words. Nothing is highlighted if they have too little in common for
     /// that to help.
     pub fn between(old: &str, new: &str) -> Self {
@@ -38,7 +38,7 @@ impl Edited {
 
 /// How the characters of a text are written.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Spelling {
+pub enum Quoting {
     /// Within double quotes.
     Quoted,
     /// As a line of its own.
@@ -46,17 +46,17 @@ pub enum Spelling {
 }
 
 /// A text to be drawn, with the bytes in it that are edited.
-pub struct Words<'a> {
+pub struct StyledValue<'a> {
     pub text: &'a str,
     pub edited: &'a [Range<usize>],
     pub tokens: &'a [Token],
     pub tone: Tone,
-    pub spelling: Spelling,
+    pub spelling: Quoting,
 }
 
-impl Words<'_> {
-    pub fn line(&self, view: &View) -> Line {
-        let hits = view.highlighter.in_value(self.text);
+impl StyledValue<'_> {
+    pub fn line(&self, options: &DiffOptions) -> Line {
+        let hits = options.highlighter.in_value(self.text);
         let mut cuts = vec![0, self.text.len()];
         let marked =
             self.edited.iter().chain(&hits).chain(self.tokens.iter().map(|token| &token.bytes));
@@ -65,8 +65,8 @@ impl Words<'_> {
         );
         cuts.sort_unstable();
         cuts.dedup();
-        let quote = if self.spelling == Spelling::Quoted { "\"" } else { "" };
-        let mut line = Line::of(quote, self.tone);
+        let quote = if self.spelling == Quoting::Quoted { "\"" } else { "" };
+        let mut line = Line::styled(quote, self.tone);
         for run in cuts.windows(2) {
             let edited = covers(self.edited, run[0]);
             let tone = self
@@ -76,7 +76,7 @@ impl Words<'_> {
                 .map_or(self.tone, |token| token.tone);
             let style = Style { edited, hit: covers(&hits, run[0]), ..tone.into() };
             let text = &self.text[run[0]..run[1]];
-            let may_shorten = !(self.edited.is_empty() || edited || style.hit || view.unchanged);
+            let may_shorten = !(self.edited.is_empty() || edited || style.hit || options.unchanged);
             match ends(text, run[0] > 0, run[1] < self.text.len()).filter(|_| may_shorten) {
                 Some([head, tail]) => {
                     self.push(head, style, &mut line);
@@ -91,13 +91,13 @@ impl Words<'_> {
 
     fn push(&self, text: &str, style: Style, line: &mut Line) {
         match self.spelling {
-            Spelling::Quoted if text.contains(['\\', '"']) => {
+            Quoting::Quoted if text.contains(['\\', '"']) => {
                 line.push(&text.replace('\\', r"\\").replace('"', "\\\""), style);
             }
-            Spelling::Bare if style.edited && text.trim().is_empty() => {
+            Quoting::Bare if style.edited && text.trim().is_empty() => {
                 line.push(&text.replace(' ', "·"), style);
             }
-            Spelling::Bare if !style.edited => line.push(&text.replace('\t', "    "), style),
+            Quoting::Bare if !style.edited => line.push(&text.replace('\t', "    "), style),
             _ => line.push(text, style),
         }
     }
@@ -117,29 +117,33 @@ fn ends(text: &str, after_edit: bool, before_edit: bool) -> Option<[&str; 2]> {
     })
 }
 
-pub fn scalar(value: &Scalar, tone: Tone, edited: &[Range<usize>], view: &View) -> Line {
-    let words = |text, spelling| Words { text, edited, tokens: &[], tone, spelling }.line(view);
+pub fn scalar(value: &Scalar, tone: Tone, edited: &[Range<usize>], options: &DiffOptions) -> Line {
+    let words =
+        |text, spelling| StyledValue { text, edited, tokens: &[], tone, spelling }.line(options);
     match value {
-        Scalar::Text(text) | Scalar::Redacted(text) => words(text, Spelling::Quoted),
-        Scalar::Bool(_) | Scalar::Number(_) => words(value.text().unwrap_or(""), Spelling::Bare),
-        Scalar::Null => Line::of("null", Tone::Muted),
-        Scalar::Unknown => Line::of("(known after apply)", Tone::Muted),
-        Scalar::Secret => Line::of("(sensitive value)", Tone::Accent),
-        Scalar::UnknownSecret => Line::of("(sensitive, known after apply)", Tone::Accent),
-        Scalar::Withheld => Line::of("(not shown)", Tone::Accent),
+        Scalar::Text(text) | Scalar::Redacted(text) => words(text, Quoting::Quoted),
+        Scalar::Bool(_) | Scalar::Number(_) => words(value.text().unwrap_or(""), Quoting::Bare),
+        Scalar::Null => Line::styled("null", Tone::Muted),
+        Scalar::Unknown => Line::styled("(known after apply)", Tone::Muted),
+        Scalar::Sensitive => Line::styled("(sensitive value)", Tone::Accent),
+        Scalar::UnknownSensitive => Line::styled("(sensitive, known after apply)", Tone::Accent),
+        Scalar::PossiblySensitive => Line::styled("(not shown)", Tone::Accent),
     }
 }
 
 /// Renders the old and the new value of a changed scalar.
-pub fn both(before: &Scalar, after: &Scalar, view: &View) -> [Line; 2] {
+pub fn both(before: &Scalar, after: &Scalar, options: &DiffOptions) -> [Line; 2] {
     let edited = match (before, after) {
         (Scalar::Text(old) | Scalar::Redacted(old), Scalar::Text(new) | Scalar::Redacted(new)) => {
-            Edited::between(old, new)
+            EditedRanges::between(old, new)
         }
-        _ => Edited::default(),
+        _ => EditedRanges::default(),
     };
     let old_tone = if after.is_unknown() { Tone::Plain } else { Tone::Removed };
-    [scalar(before, old_tone, &edited.old, view), scalar(after, Tone::Added, &edited.new, view)]
+    [
+        scalar(before, old_tone, &edited.old, options),
+        scalar(after, Tone::Added, &edited.new, options),
+    ]
 }
 
 pub fn tone_of(edit: Edit) -> Tone {
@@ -151,19 +155,22 @@ pub fn tone_of(edit: Edit) -> Tone {
 }
 
 /// Renders an added, removed or unchanged value, if it is small enough for one line.
-pub fn inline(node: &Node, view: &View) -> Option<Line> {
+pub fn inline(node: &DiffNode, options: &DiffOptions) -> Option<Line> {
     let tone = tone_of(node.edit);
     match &node.shape {
         _ if node.edit == Edit::Changed => None,
-        Shape::Scalar { before, after } => {
-            Some(scalar(if node.edit == Edit::Removed { before } else { after }, tone, &[], view))
-        }
-        Shape::Map(children) if children.is_empty() => Some(Line::of("{}", tone)),
+        Shape::Scalar { before, after } => Some(scalar(
+            if node.edit == Edit::Removed { before } else { after },
+            tone,
+            &[],
+            options,
+        )),
+        Shape::Map(children) if children.is_empty() => Some(Line::styled("{}", tone)),
         Shape::List(elements) if elements.len() <= 8 => {
-            let mut line = Line::of("[", tone);
+            let mut line = Line::styled("[", tone);
             for (n, element) in elements.iter().enumerate() {
                 line.push(if n > 0 { ", " } else { "" }, tone);
-                line.append(inline(element, view).filter(|_| !element.forces_replacement)?);
+                line.append(inline(element, options).filter(|_| !element.forces_replacement)?);
             }
             (line.width() < 60).then(|| line.with("]", tone))
         }

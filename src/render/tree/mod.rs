@@ -5,6 +5,6 @@ mod row;
 mod sections;
 mod summary;
 
-pub use row::OutlineRow;
-pub use sections::subject_name;
+pub use row::RowRenderer;
+pub use sections::section_name;
 pub use summary::summary;

@@ -1,54 +1,54 @@
 //! Renders one row of the tree: its mark, its symbol, its label and its details.
 
-use super::sections::section_name;
-use crate::analysis::{Analysis, Item, Leaf, Outline, RowId, Section};
+use super::sections::outline_section_name;
+use crate::analysis::{LeafRow, LoadedPlan, Outline, OutlineSection, RowId, RowKind};
 use crate::plan::ChangeId;
 use crate::query::Highlighter;
-use crate::render::problem::problem_title;
+use crate::render::diagnostic::diagnostic_title;
 use crate::render::status::stack_name;
 use crate::render::symbols::Symbol;
 use crate::render::{Line, Style, Tone, insight};
-use crate::review::Progress;
+use crate::review::ReviewProgress;
 
 /// An address is shortened to leave this many columns for a high risk or an outcome.
-const ALARM_WIDTH: usize = 13;
+const BADGE_WIDTH: usize = 13;
 /// Details are left out if there are fewer columns for them than this.
-const LEAST_DETAILS: usize = 8;
+const MIN_DETAILS_WIDTH: usize = 8;
 
 /// One row of an outline, with all that is needed to render it.
-pub struct OutlineRow<'a> {
-    pub analysis: &'a Analysis,
+pub struct RowRenderer<'a> {
+    pub loaded: &'a LoadedPlan,
     pub outline: &'a Outline,
-    pub node: RowId,
+    pub row: RowId,
     /// How many bytes at the start of the row's address to leave out.
     pub label_start: usize,
     pub open: bool,
     pub highlighter: Option<&'a Highlighter>,
 }
 
-impl<'a> OutlineRow<'a> {
-    pub fn new(analysis: &'a Analysis, outline: &'a Outline, node: RowId) -> Self {
-        let label_start = outline[node].label_start;
-        Self { analysis, outline, node, label_start, open: true, highlighter: None }
+impl<'a> RowRenderer<'a> {
+    pub fn new(loaded: &'a LoadedPlan, outline: &'a Outline, row: RowId) -> Self {
+        let label_start = outline[row].label_start;
+        Self { loaded, outline, row, label_start, open: true, highlighter: None }
     }
 
     /// The whole row in `width` columns, with the details at the right edge.
     pub fn fitted(&self, depth: usize, width: usize) -> Line {
         let mut line = self.mark().then(Line::spaces(1 + 2 * depth)).then(self.symbol());
-        let (item, label, details) = (self.item(), self.label(), self.details());
-        let gap = if matches!(item, Item::Leaf(_)) { 2 } else { 1 };
-        let reserved = match item {
-            Item::Leaf(Leaf::Change(id)) => self.alarm(id).width().min(ALARM_WIDTH),
-            Item::Leaf(_) => 0,
+        let (kind, label, details) = (self.kind(), self.label(), self.details());
+        let gap = if matches!(kind, RowKind::Leaf(_)) { 2 } else { 1 };
+        let reserved = match kind {
+            RowKind::Leaf(LeafRow::Change(id)) => self.badge(id).width().min(BADGE_WIDTH),
+            RowKind::Leaf(_) => 0,
             // Counts are never cut, or a destroy could hide in a folded row.
             _ => details.width(),
         };
         let room =
             width.saturating_sub(line.width() + if reserved > 0 { reserved + gap } else { 0 });
-        let is_text = matches!(item, Item::Leaf(Leaf::Problem(_)) | Item::Heading(_));
-        line.append(if is_text { label.truncated(room) } else { label.abridged(room) });
+        let is_text = matches!(kind, RowKind::Leaf(LeafRow::Diagnostic(_)) | RowKind::Heading(_));
+        line.append(if is_text { label.truncated(room) } else { label.truncated_middle(room) });
         let left = width.saturating_sub(line.width() + gap);
-        if left >= details.width().min(LEAST_DETAILS) || reserved > 0 {
+        if left >= details.width().min(MIN_DETAILS_WIDTH) || reserved > 0 {
             let details = details.truncated(left);
             line.pad_to(width - details.width());
             line.append(details);
@@ -57,85 +57,93 @@ impl<'a> OutlineRow<'a> {
     }
 
     pub fn mark(&self) -> Line {
-        let progress = self.analysis.review.progress(self.changes());
+        let progress = self.loaded.review.progress(self.changes());
         match progress {
-            Progress { approved: 0, rejected: 0, stale: 0, .. } if self.pulled_in() > 0 => {
-                Line::of("↳", Tone::Warning.bold())
+            ReviewProgress { approved: 0, rejected: 0, stale: 0, .. } if self.pulled_in() > 0 => {
+                Line::styled("↳", Tone::Warning.bold())
             }
-            Progress { approved: 0, rejected: 0, stale: 1.., .. } => {
-                Line::of("≠", Tone::Warning.bold())
+            ReviewProgress { approved: 0, rejected: 0, stale: 1.., .. } => {
+                Line::styled("≠", Tone::Warning.bold())
             }
-            Progress { approved: 0, rejected: 0, .. } => Line::spaces(1),
-            Progress { rejected: 0, left: 0, .. } => Line::of("✓", Tone::Approved.bold()),
-            Progress { approved: 0, left: 0, .. } => Line::of("✗", Tone::Danger.bold()),
-            Progress { left: 0, .. } => Line::of("●", Tone::Plain),
-            _ => Line::of("◐", Tone::Plain),
+            ReviewProgress { approved: 0, rejected: 0, .. } => Line::spaces(1),
+            ReviewProgress { rejected: 0, left: 0, .. } => Line::styled("✓", Tone::Approved.bold()),
+            ReviewProgress { approved: 0, left: 0, .. } => Line::styled("✗", Tone::Danger.bold()),
+            ReviewProgress { left: 0, .. } => Line::styled("●", Tone::Plain),
+            _ => Line::styled("◐", Tone::Plain),
         }
     }
 
     pub fn symbol(&self) -> Line {
-        let symbol = match self.item() {
-            Item::Leaf(Leaf::Change(id)) => Symbol::of_change(&self.analysis.plan()[id]),
-            Item::Leaf(Leaf::Problem(id) | Leaf::ProblemInPlace(id)) => {
-                let severity = self.analysis.findings.problem(id).diagnostic.severity;
+        let symbol = match self.kind() {
+            RowKind::Leaf(LeafRow::Change(id)) => Symbol::of_change(&self.loaded.plan()[id]),
+            RowKind::Leaf(LeafRow::Diagnostic(id) | LeafRow::DiagnosticInPlace(id)) => {
+                let severity = self.loaded.analysis.diagnostic(id).diagnostic.severity;
                 Symbol { text: "!", ..Symbol::of_severity(severity) }
             }
-            _ if !self.outline.has_children(self.node) => Symbol { text: "", tone: Tone::Plain },
+            _ if !self.outline.has_children(self.row) => Symbol { text: "", tone: Tone::Plain },
             _ => Symbol { text: if self.open { "▾" } else { "▸" }, tone: Tone::Muted },
         };
         let style = Style { bold: symbol.tone != Tone::Muted, ..symbol.tone.into() };
-        Line::of(&format!("{:>3} ", symbol.text), style)
+        Line::styled(&format!("{:>3} ", symbol.text), style)
     }
 
     pub fn label(&self) -> Line {
-        let findings = &self.analysis.findings;
-        match self.item() {
-            Item::Heading(heading) => insight::heading(findings, heading, self.changes().count()),
-            Item::Stack(id) => Line::of(&stack_name(&findings.plan, id), Tone::Accent.bold()),
-            Item::Section(_, Section::Lost) => {
-                Line::of(section_name(Section::Lost), Tone::Danger.bold())
+        let analysis = &self.loaded.analysis;
+        match self.kind() {
+            RowKind::Heading(heading) => {
+                insight::heading(analysis, heading, self.changes().count())
             }
-            Item::Section(_, section) => Line::of(section_name(section), Tone::Plain.bold()),
-            Item::Leaf(Leaf::ProblemInPlace(_)) => self.address(Tone::Plain.into()),
-            Item::Leaf(Leaf::Problem(id)) => problem_title(findings.problem(id)),
-            Item::Leaf(Leaf::Change(id)) => {
-                let key = findings.plan[id]
+            RowKind::Stack(id) => {
+                Line::styled(&stack_name(&analysis.plan, id), Tone::Accent.bold())
+            }
+            RowKind::Section(_, OutlineSection::Lost) => {
+                Line::styled(outline_section_name(OutlineSection::Lost), Tone::Danger.bold())
+            }
+            RowKind::Section(_, section) => {
+                Line::styled(outline_section_name(section), Tone::Plain.bold())
+            }
+            RowKind::Leaf(LeafRow::DiagnosticInPlace(_)) => self.address(Tone::Plain.into()),
+            RowKind::Leaf(LeafRow::Diagnostic(id)) => diagnostic_title(analysis.diagnostic(id)),
+            RowKind::Leaf(LeafRow::Change(id)) => {
+                let key = analysis.plan[id]
                     .deposed
                     .as_ref()
                     .map(|key| format!(" ({})", ["deposed", key].join(" ").trim_end()));
                 self.address(Tone::Plain.into()).with(&key.unwrap_or_default(), Tone::Muted)
             }
-            Item::Branch { .. } => self.address(Tone::Plain.bold()),
+            RowKind::Branch { .. } => self.address(Tone::Plain.bold()),
         }
     }
 
     pub(super) fn pulled_in(&self) -> usize {
-        let pulled = self.analysis.pulled.as_ref().filter(|pulled| !pulled.is_empty());
-        pulled.map_or(0, |pulled| self.changes().filter(|id| pulled.contains_key(id)).count())
+        let pull_ins = self.loaded.pull_ins.as_ref().filter(|pull_ins| !pull_ins.is_empty());
+        pull_ins.map_or(0, |pull_ins| self.changes().filter(|id| pull_ins.contains_key(id)).count())
     }
 
-    pub(super) fn item(&self) -> Item {
-        self.outline[self.node].item
+    pub(super) fn kind(&self) -> RowKind {
+        self.outline[self.row].kind
     }
 
     pub(super) fn changes(&self) -> impl Iterator<Item = ChangeId> {
-        self.outline.changes(self.node)
+        self.outline.changes(self.row)
     }
 
     fn address(&self, style: Style) -> Line {
-        let findings = &self.analysis.findings;
-        let address = self.item().address(findings).unwrap_or_default();
+        let analysis = &self.loaded.analysis;
+        let address = self.kind().address(analysis).unwrap_or_default();
         // An instance without a key, listed among instances that have one, would have an empty
         // label.
         let start = if self.label_start < address.len() { self.label_start } else { 0 };
         let label = address[start..].trim_start_matches('.');
         let start = address.len() - label.len();
         // A fuzzy hit runs through a whole address, of which a branch has only the start.
-        let whole = match self.item() {
-            Item::Branch { first, .. } => Item::Leaf(first).address(findings).unwrap_or_default(),
+        let searched = match self.kind() {
+            RowKind::Branch { first, .. } => {
+                RowKind::Leaf(first).address(analysis).unwrap_or_default()
+            }
             _ => address,
         };
-        let hits = self.highlighter.map(|h| h.in_address(whole)).unwrap_or_default();
+        let hits = self.highlighter.map(|h| h.in_address(searched)).unwrap_or_default();
         let within = |hit: std::ops::Range<usize>| {
             hit.start.saturating_sub(start)..hit.end.saturating_sub(start)
         };

@@ -1,41 +1,45 @@
 //! The headings and explanations of the tree's sections, such as Outputs and Drift.
 
-use crate::analysis::Section;
-use crate::plan::Subject;
+use crate::analysis::OutlineSection;
+use crate::plan::Section;
 
-pub fn section_name(section: Section) -> &'static str {
+pub fn outline_section_name(section: OutlineSection) -> &'static str {
     match section {
-        Section::Of(Subject::Resource) => "Resources",
-        Section::Of(Subject::Invocation) => "Actions",
-        Section::Lost => "Destroyed and not created again",
-        Section::Of(Subject::Step) => "Steps of the apply",
-        Section::Of(Subject::Deferred) => "Deferred",
-        Section::Of(Subject::Output) => "Outputs",
-        Section::Of(Subject::Drift) => "Drift",
-        Section::Refreshed => "Refreshed, only null vs empty",
-        Section::Warnings => "Warnings",
+        OutlineSection::Of(Section::Resource) => "Resources",
+        OutlineSection::Of(Section::Invocation) => "Actions",
+        OutlineSection::Lost => "Destroyed and not created again",
+        OutlineSection::Of(Section::ApplyStep) => "Steps of the apply",
+        OutlineSection::Of(Section::Deferred) => "Deferred",
+        OutlineSection::Of(Section::Output) => "Outputs",
+        OutlineSection::Of(Section::Drift) => "Drift",
+        OutlineSection::Refreshed => "Refreshed, only null vs empty",
+        OutlineSection::Warnings => "Warnings",
     }
 }
 
-pub fn subject_name(subject: Subject) -> &'static str {
-    section_name(Section::Of(subject))
+pub fn section_name(subject: Section) -> &'static str {
+    outline_section_name(OutlineSection::Of(subject))
 }
 
-pub fn explanation(section: Section) -> &'static str {
+pub fn explanation(section: OutlineSection) -> &'static str {
     match section {
-        Section::Of(Subject::Drift) => {
+        OutlineSection::Of(Section::Drift) => {
             "These were changed by hand or by another tool. They need no approval."
         }
-        Section::Of(Subject::Output) => "Outputs follow from the changes. They need no approval.",
-        Section::Lost => {
+        OutlineSection::Of(Section::Output) => {
+            "Outputs follow from the changes. They need no approval."
+        }
+        OutlineSection::Lost => {
             "The apply destroyed these to replace them, and stopped before the new ones were made."
         }
-        Section::Of(Subject::Step) => {
+        OutlineSection::Of(Section::ApplyStep) => {
             "The log lacks the plan, so it cannot tell what never started."
         }
-        Section::Of(Subject::Deferred) => "These are put off to a later plan.",
-        Section::Of(_) => "An action that a change triggers is approved with that change.",
-        Section::Refreshed => "Providers often read null back as an empty value. That is no drift.",
-        Section::Warnings => "These did not stop the run.",
+        OutlineSection::Of(Section::Deferred) => "These are put off to a later plan.",
+        OutlineSection::Of(_) => "An action that a change triggers is approved with that change.",
+        OutlineSection::Refreshed => {
+            "Providers often read null back as an empty value. That is no drift."
+        }
+        OutlineSection::Warnings => "These did not stop the run.",
     }
 }

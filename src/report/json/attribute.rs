@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::Value as Json;
 
-use crate::diff::{Edit, Label, Leaf, Node, REDACTED, Remark, Scalar, Shape};
+use crate::diff::{DiffLeaf, DiffNode, Edit, EditDetail, Label, REDACTED, Scalar, Shape};
 use crate::plan::Side;
 
 /// One changed value. The field names are JSON keys.
@@ -20,10 +20,10 @@ pub struct Attribute {
     note: Option<&'static str>,
 }
 
-pub fn attribute(leaf: &Leaf) -> Attribute {
+pub fn attribute(leaf: &DiffLeaf) -> Attribute {
     let node = leaf.node;
     let step =
-        |node: &&Node| node.label.key().map(Json::from).or(node.label.index().map(Json::from));
+        |node: &&DiffNode| node.label.key().map(Json::from).or(node.label.index().map(Json::from));
     let (unknown, sensitive) = (node.becomes_unknown(), node.is_sensitive());
     let side = |side| {
         let shown = !sensitive && node.edit != Edit::Same && node.edit.is_on(side);
@@ -42,25 +42,25 @@ pub fn attribute(leaf: &Leaf) -> Attribute {
         unknown,
         sensitive,
         forces_replacement: leaf.forces_replacement(),
-        note: node.remark.map(|remark| match remark {
-            Remark::OnlyFormatting | Remark::OnlyLineEnds => "formatting",
-            Remark::Reordered => "order",
-            Remark::NowList | Remark::NoLongerList => "type",
-            Remark::BecomesSensitive | Remark::CeasesSensitive => "sensitivity",
-            Remark::NotPrinted => "not_printed",
-            Remark::TooCostly => "too_costly",
+        note: node.detail.map(|remark| match remark {
+            EditDetail::OnlyFormatting | EditDetail::OnlyLineEnds => "formatting",
+            EditDetail::Reordered => "order",
+            EditDetail::NowList | EditDetail::NoLongerList => "type",
+            EditDetail::BecomesSensitive | EditDetail::CeasesSensitive => "sensitivity",
+            EditDetail::NotPrinted => "not_printed",
+            EditDetail::TooCostly => "too_costly",
         }),
     }
 }
 
 /// One side of a node as JSON. A JSON or YAML string comes out decoded.
-fn value(node: &Node, side: Side) -> Json {
+fn value(node: &DiffNode, side: Side) -> Json {
     let children = node.children().iter().filter(|c| c.edit.is_on(side) && c.label != Label::None);
     match &node.shape {
         Shape::Scalar { before, after } => {
             scalar(if side == Side::Before { before } else { after })
         }
-        Shape::Swap(sides) => value(&sides[usize::from(side == Side::After)], side),
+        Shape::TypeChange(sides) => value(&sides[usize::from(side == Side::After)], side),
         Shape::Map(_) => children.filter_map(|c| Some((c.label.key()?, value(c, side)))).collect(),
         Shape::List(_) => {
             let mut elements: Vec<_> = children.collect();
@@ -73,8 +73,8 @@ fn value(node: &Node, side: Side) -> Json {
             elements.into_iter().map(|element| value(element, side)).collect()
         }
         Shape::Lines(lines) => {
-            let own = lines.iter().filter(|line| line.edit.is_on(side));
-            let mut text: String = own.map(|line| &*line.text).collect();
+            let on_side = lines.iter().filter(|line| line.edit.is_on(side));
+            let mut text: String = on_side.map(|line| &*line.text).collect();
             if lines.iter().any(|line| line.open_ended) {
                 text.pop();
             }
@@ -92,6 +92,6 @@ fn scalar(scalar: &Scalar) -> Json {
             digits.parse().map_or_else(|_| digits.clone().into(), Json::Number)
         }
         Scalar::Text(text) | Scalar::Redacted(text) => text.clone().into(),
-        Scalar::Secret | Scalar::UnknownSecret | Scalar::Withheld => REDACTED.into(),
+        Scalar::Sensitive | Scalar::UnknownSensitive | Scalar::PossiblySensitive => REDACTED.into(),
     }
 }

@@ -7,9 +7,9 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 use self::attribute::{Attribute, attribute};
-use crate::analysis::Analysis;
+use crate::analysis::LoadedPlan;
 use crate::escape;
-use crate::plan::{Action, ChangeId, Moment, Outcome, Reason, StackId, Subject};
+use crate::plan::{Action, ChangeId, Outcome, Reason, Section, StackId, TriggerTiming};
 use crate::query::Since;
 
 const FORMAT_VERSION: u32 = 1;
@@ -41,7 +41,7 @@ struct Stack<'a> {
 /// A list of changes. Each is diffed only as it is serialized, so that the diffs are not all in
 /// memory at once.
 struct Entries<'a> {
-    analysis: &'a Analysis,
+    loaded: &'a LoadedPlan,
     ids: Vec<ChangeId>,
 }
 
@@ -97,43 +97,43 @@ struct Diagnostic<'a> {
 }
 
 /// Writes the report on `ids`, which must be ascending.
-pub fn write(analysis: &Analysis, ids: &[ChangeId], out: &mut impl Write) -> io::Result<()> {
+pub fn write(loaded: &LoadedPlan, ids: &[ChangeId], out: &mut impl Write) -> io::Result<()> {
     // This diffs all changes in parallel, which is faster than one by one below.
-    analysis.findings.insights();
-    let stacks = analysis.plan().stacks().map(|(id, _)| stack(analysis, id, ids)).collect();
-    let diagnostics = diagnostics(analysis, None);
+    loaded.analysis.insights();
+    let stacks = loaded.plan().stacks().map(|(id, _)| stack(loaded, id, ids)).collect();
+    let diagnostics = diagnostics(loaded, None);
     let json =
         serde_json::to_string(&Report { format_version: FORMAT_VERSION, stacks, diagnostics })?;
     writeln!(out, "{}", escape::in_json(&json))
 }
 
-fn stack<'a>(analysis: &'a Analysis, id: StackId, ids: &[ChangeId]) -> Stack<'a> {
-    let plan = analysis.plan();
-    let entries = |subject| {
-        let own = plan.within(id, ids).iter().copied();
-        Entries { analysis, ids: own.filter(|id| plan[*id].subject == subject).collect() }
+fn stack<'a>(loaded: &'a LoadedPlan, id: StackId, ids: &[ChangeId]) -> Stack<'a> {
+    let plan = loaded.plan();
+    let entries = |section| {
+        let in_stack = plan.ids_in_stack(id, ids).iter().copied();
+        Entries { loaded, ids: in_stack.filter(|id| plan[*id].section == section).collect() }
     };
     Stack {
-        gone: analysis
-            .findings
-            .older
+        gone: loaded
+            .analysis
+            .baseline
             .as_ref()
-            .map(|older| older.gone_from(id).map(|change| change.address.as_str()).collect()),
+            .map(|baseline| baseline.gone_from(id).map(|change| change.address.as_str()).collect()),
         name: plan[id].name.as_deref(),
         incomplete: plan[id].status.is_incomplete(),
         errored: plan[id].status.errored,
-        changes: entries(Subject::Resource),
-        invocations: entries(Subject::Invocation),
-        steps: entries(Subject::Step),
-        deferred: entries(Subject::Deferred),
-        drift: entries(Subject::Drift),
-        outputs: entries(Subject::Output),
-        diagnostics: diagnostics(analysis, Some(id)),
+        changes: entries(Section::Resource),
+        invocations: entries(Section::Invocation),
+        steps: entries(Section::ApplyStep),
+        deferred: entries(Section::Deferred),
+        drift: entries(Section::Drift),
+        outputs: entries(Section::Output),
+        diagnostics: diagnostics(loaded, Some(id)),
     }
 }
 
-fn diagnostics(analysis: &Analysis, stack: Option<StackId>) -> Vec<Diagnostic<'_>> {
-    let each_time = analysis.findings.problems_of(stack).flat_map(|(_, problem)| {
+fn diagnostics(loaded: &LoadedPlan, stack: Option<StackId>) -> Vec<Diagnostic<'_>> {
+    let each_time = loaded.analysis.diagnostics_of(stack).flat_map(|(_, problem)| {
         let diagnostic = &problem.diagnostic;
         let entry = Diagnostic {
             severity: diagnostic.severity.name(),
@@ -149,16 +149,16 @@ fn diagnostics(analysis: &Analysis, stack: Option<StackId>) -> Vec<Diagnostic<'_
 
 impl Serialize for Entries<'_> {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq(self.ids.iter().map(|id| entry(self.analysis, *id)))
+        serializer.collect_seq(self.ids.iter().map(|id| entry(self.loaded, *id)))
     }
 }
 
-fn entry(analysis: &Analysis, id: ChangeId) -> Entry<'_> {
-    let change = &analysis.plan()[id];
-    let diff = analysis.findings.diff(id);
-    let (facts, insights) = (analysis.findings.facts(id), analysis.findings.insights());
-    let address = |id: ChangeId| analysis.plan()[id].address.as_str();
-    let is_output = change.subject == Subject::Output;
+fn entry(loaded: &LoadedPlan, id: ChangeId) -> Entry<'_> {
+    let change = &loaded.plan()[id];
+    let diff = loaded.analysis.diff(id);
+    let (facts, insights) = (loaded.analysis.facts(id), loaded.analysis.insights());
+    let address = |id: ChangeId| loaded.plan()[id].address.as_str();
+    let is_output = change.section == Section::Output;
     let mut attributes = Vec::new();
     diff.root.for_each_leaf(&mut |leaf| {
         if is_output || !leaf.path.is_empty() {
@@ -166,8 +166,8 @@ fn entry(analysis: &Analysis, id: ChangeId) -> Entry<'_> {
         }
     });
     let replacement = if let Action::Replace(how) = change.action { Some(how) } else { None };
-    let (trigger, decision) = (change.trigger.as_deref(), analysis.review.decision(id));
-    let notes = analysis.notes(id).into_iter();
+    let (trigger, decision) = (change.trigger.as_deref(), loaded.review.decision(id));
+    let notes = loaded.notes(id).into_iter();
     let notes: Vec<_> =
         notes.map(|note| Note { by: note.by, text: note.text.to_string() }).collect();
     Entry {
@@ -181,7 +181,7 @@ fn entry(analysis: &Analysis, id: ChangeId) -> Entry<'_> {
         deposed: change.deposed.as_deref().filter(|key| !key.is_empty()),
         reason: change.reason.as_ref().map(Reason::name),
         triggered_by: trigger.map(|trigger| trigger.resource.as_str()),
-        when: trigger.map(|t| if t.moment == Moment::Before { "before" } else { "after" }),
+        when: trigger.map(|t| if t.timing == TriggerTiming::Before { "before" } else { "after" }),
         attributes,
         unparsed: diff.unparsed.as_deref().cloned(),
         stale_because: decision.and_then(|d| d.why_stale()).map(ToString::to_string),
@@ -201,6 +201,6 @@ fn entry(analysis: &Analysis, id: ChangeId) -> Entry<'_> {
             .map(address),
         since: facts.since.map(Since::name),
         outcome: change.outcome.map(Outcome::name),
-        review: change.is_planned().then(|| analysis.review.verdict(id).unwrap_or_default().name()),
+        review: change.is_planned().then(|| loaded.review.verdict(id).unwrap_or_default().name()),
     }
 }

@@ -12,19 +12,19 @@ pub enum Importance {
 }
 
 /// One entry of the report, in a long and a short version. A version is `None` once it is dropped.
-pub struct Part {
+pub struct ReportPart {
     pub importance: Importance,
     pub full: Option<String>,
-    pub brief: Option<String>,
+    pub summary: Option<String>,
 }
 
-impl Part {
+impl ReportPart {
     pub fn essential(text: String) -> Self {
-        Self { importance: Importance::Essential, full: None, brief: Some(text) }
+        Self { importance: Importance::Essential, full: None, summary: Some(text) }
     }
 
     fn text(&self) -> Option<&String> {
-        self.full.as_ref().or(self.brief.as_ref())
+        self.full.as_ref().or(self.summary.as_ref())
     }
 
     fn size(&self) -> usize {
@@ -33,12 +33,12 @@ impl Part {
 }
 
 /// Joins `heading` and `parts` into a report of at most `max_bytes`.
-pub fn fitted(heading: &str, mut parts: Vec<Part>, max_bytes: usize) -> String {
-    let mut size = heading.len() + parts.iter().map(Part::size).sum::<usize>();
+pub fn fitted(heading: &str, mut parts: Vec<ReportPart>, max_bytes: usize) -> String {
+    let mut size = heading.len() + parts.iter().map(ReportPart::size).sum::<usize>();
     let budget = if size > max_bytes { max_bytes.saturating_sub(FOOTNOTE) } else { max_bytes };
     let mut least_first: Vec<_> = parts.iter_mut().rev().collect();
     least_first.sort_by_key(|part| part.importance);
-    let mut cut = |take: fn(&mut Part) -> Option<String>| {
+    let mut cut = |take: fn(&mut ReportPart) -> Option<String>| {
         let mut count = 0;
         for part in &mut least_first {
             if size <= budget {
@@ -50,10 +50,10 @@ pub fn fitted(heading: &str, mut parts: Vec<Part>, max_bytes: usize) -> String {
         }
         count
     };
-    let (details, entries) = (cut(|part| part.full.take()), cut(|part| part.brief.take()));
+    let (details, entries) = (cut(|part| part.full.take()), cut(|part| part.summary.take()));
 
     let mut report = heading.to_owned();
-    report.extend(parts.iter().filter_map(Part::text).flat_map(|text| ["\n", text]));
+    report.extend(parts.iter().filter_map(ReportPart::text).flat_map(|text| ["\n", text]));
     if details + entries > 0 {
         report += &format!(
             "\n_To fit {max_bytes} bytes, entries were shortened ({details}) or left out ({entries})._\n"

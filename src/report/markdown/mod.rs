@@ -5,18 +5,18 @@ mod markup;
 
 use rayon::prelude::*;
 
-use self::fitting::{Importance, Part, fitted};
+use self::fitting::{Importance, ReportPart, fitted};
 use self::markup::{code, fenced, folded, html};
-use crate::analysis::{Analysis, Arrangement, Chapter, Problem};
+use crate::analysis::{Group, GroupBy, LoadedPlan, MaskedDiagnostic};
 use crate::diff::Edit;
 use crate::escape::visible;
-use crate::insight::Level;
-use crate::plan::{ChangeId, Outcome, Severity, Subject};
-use crate::render::{self, Line, Tone, View};
+use crate::insight::RiskLevel;
+use crate::plan::{ChangeId, Outcome, Section, Severity};
+use crate::render::{self, DiffOptions, Line, Tone};
 
 const WIDTH: usize = 100;
-const MOST_MEMBERS: usize = 20;
-const LONGEST_TITLE: usize = 200;
+const MAX_MEMBERS: usize = 20;
+const MAX_TITLE_LEN: usize = 200;
 
 #[derive(Clone, Copy, Default)]
 pub struct MarkdownOptions {
@@ -25,47 +25,47 @@ pub struct MarkdownOptions {
     pub max_bytes: Option<usize>,
 }
 
-pub fn report(analysis: &Analysis, ids: &[ChangeId], options: MarkdownOptions) -> String {
-    let (findings, plan) = (&analysis.findings, analysis.plan());
+pub fn report(loaded: &LoadedPlan, ids: &[ChangeId], options: MarkdownOptions) -> String {
+    let (analysis, plan) = (&loaded.analysis, loaded.plan());
     // Rendering shows only the insights that are ready.
-    findings.insights();
-    let listed = ids.iter().filter(|id| !findings.is_trivial_drift(**id));
+    analysis.insights();
+    let listed = ids.iter().filter(|id| !analysis.is_trivial_drift(**id));
     let (planned, others): (Vec<_>, Vec<_>) = listed.partition(|id| plan[**id].is_planned());
-    let chapters = Arrangement::SameEdit.chapters(findings, &planned);
+    let groups = GroupBy::SameEdit.groups(analysis, &planned);
 
-    let mut parts = unfinished(analysis, ids);
-    parts.extend(problems(analysis));
+    let mut parts = unfinished(loaded, ids);
+    parts.extend(diagnostics(loaded));
     let dangerous: Vec<_> =
-        chapters.iter().filter(|chapter| findings.is_high_risk(chapter.ids[0])).collect();
+        groups.iter().filter(|group| analysis.is_high_risk(group.ids[0])).collect();
     if !dangerous.is_empty() {
-        parts.push(Part::essential("#### High risk\n".to_owned()));
-        parts.extend(dangerous.into_iter().map(|chapter| Part::essential(risk(analysis, chapter))));
+        parts.push(ReportPart::essential("#### High risk\n".to_owned()));
+        parts.extend(dangerous.into_iter().map(|group| ReportPart::essential(risk(loaded, group))));
     }
-    if !chapters.is_empty() {
-        parts.push(Part::essential("#### Changes\n".to_owned()));
-        parts.par_extend(chapters.par_iter().map(|chapter| group(analysis, chapter)));
+    if !groups.is_empty() {
+        parts.push(ReportPart::essential("#### Changes\n".to_owned()));
+        parts.par_extend(groups.par_iter().map(|group| group_part(loaded, group)));
     }
-    for ids in others.chunk_by(|a, b| plan[*a].subject == plan[*b].subject) {
-        parts.push(aside(analysis, ids));
+    for ids in others.chunk_by(|a, b| plan[*a].section == plan[*b].section) {
+        parts.push(other_section(loaded, ids));
     }
     if options.summary {
         for part in &mut parts {
             part.full = None;
         }
     }
-    fitted(&heading(analysis, &planned), parts, options.max_bytes.unwrap_or(usize::MAX))
+    fitted(&heading(loaded, &planned), parts, options.max_bytes.unwrap_or(usize::MAX))
 }
 
-fn heading(analysis: &Analysis, shown: &[ChangeId]) -> String {
-    let plan = analysis.plan();
-    let counts = plan.count(analysis.all_ids());
+fn heading(loaded: &LoadedPlan, shown: &[ChangeId]) -> String {
+    let plan = loaded.plan();
+    let counts = plan.count(loaded.all_ids());
     let title = if counts.total() == 0 {
         render::nothing_planned(plan).to_owned()
     } else {
         format!("Plan: {}", render::counts_in_words(counts))
     };
-    let progress = analysis.review.progress(analysis.all_ids());
-    let outcomes = render::outcomes(plan, analysis.all_ids(), ", ");
+    let progress = loaded.review.progress(loaded.all_ids());
+    let outcomes = render::outcomes(plan, loaded.all_ids(), ", ");
     let hidden = counts.total() - shown.len();
     let stacks = || plan.stacks().map(|(_, stack)| stack);
     let remarks = [
@@ -84,154 +84,162 @@ fn heading(analysis: &Analysis, shown: &[ChangeId]) -> String {
 }
 
 /// Lists the changes that an apply began and did not finish.
-fn unfinished(analysis: &Analysis, ids: &[ChangeId]) -> Vec<Part> {
+fn unfinished(loaded: &LoadedPlan, ids: &[ChangeId]) -> Vec<ReportPart> {
     let mut parts = Vec::new();
     for (outcome, heading) in [
-        (Outcome::Lost, "Destroyed and not created again"),
+        (Outcome::NotRecreated, "Destroyed and not created again"),
         (Outcome::Destroyed, "Destroyed, and perhaps to be created again"),
         (Outcome::Deposed, "Created, with the old object not destroyed"),
         (Outcome::Failed, "Failed"),
         (Outcome::Running, "Still running where the log ends"),
     ] {
-        let own: Vec<_> =
-            ids.iter().filter(|id| analysis.plan()[**id].outcome == Some(outcome)).collect();
-        if !own.is_empty() {
-            parts.push(Part::essential(format!("#### {heading}\n")));
+        let matching: Vec<_> =
+            ids.iter().filter(|id| loaded.plan()[**id].outcome == Some(outcome)).collect();
+        if !matching.is_empty() {
+            parts.push(ReportPart::essential(format!("#### {heading}\n")));
         }
         let entry = |id: &ChangeId| {
-            format!("- {} {}\n", action(analysis, *id), code(&place(analysis, *id)))
+            format!("- {} {}\n", action(loaded, *id), code(&qualified_address(loaded, *id)))
         };
-        parts.extend(own.into_iter().map(entry).map(Part::essential));
+        parts.extend(matching.into_iter().map(entry).map(ReportPart::essential));
     }
     parts
 }
 
-fn problems(analysis: &Analysis) -> Vec<Part> {
-    let stacks = std::iter::once(None).chain(analysis.plan().stacks().map(|(id, _)| Some(id)));
-    let part = |(_, problem): (_, &Problem)| {
-        let stack = problem
+fn diagnostics(loaded: &LoadedPlan) -> Vec<ReportPart> {
+    let stacks = std::iter::once(None).chain(loaded.plan().stacks().map(|(id, _)| Some(id)));
+    let part = |(_, diagnostic): (_, &MaskedDiagnostic)| {
+        let stack = diagnostic
             .stack
-            .and_then(|stack| analysis.plan().stack_key(stack))
+            .and_then(|stack| loaded.plan().stack_key(stack))
             .map(|name| format!("{name}: "));
-        let title = format!("{}{}", stack.unwrap_or_default(), render::problem_title(problem));
-        let detail = fenced("", render::problem(problem).iter().map(Line::to_string));
-        let importance = if problem.diagnostic.severity == Severity::Warning {
+        let title =
+            format!("{}{}", stack.unwrap_or_default(), render::diagnostic_title(diagnostic));
+        let detail = fenced("", render::diagnostic(diagnostic).iter().map(Line::to_string));
+        let importance = if diagnostic.diagnostic.severity == Severity::Warning {
             Importance::Minor
         } else {
             Importance::Essential
         };
-        Part {
+        ReportPart {
             importance,
             full: Some(folded(&html(&title), &detail)),
-            brief: Some(format!("- {}\n", code(&title))),
+            summary: Some(format!("- {}\n", code(&title))),
         }
     };
-    stacks.flat_map(|stack| analysis.findings.problems_of(stack)).map(part).collect()
+    stacks.flat_map(|stack| loaded.analysis.diagnostics_of(stack)).map(part).collect()
 }
 
-fn risk(analysis: &Analysis, Chapter { ids, .. }: &Chapter) -> String {
+fn risk(loaded: &LoadedPlan, Group { ids, .. }: &Group) -> String {
     let more =
         if ids.len() > 1 { format!(" and {} like it", ids.len() - 1) } else { String::new() };
-    let reasons = render::reasons(&analysis.findings.facts(ids[0]).risk);
-    format!("- {} {}{more}: {reasons}\n", action(analysis, ids[0]), code(&place(analysis, ids[0])))
+    let reasons = render::reasons(&loaded.analysis.facts(ids[0]).risk);
+    format!(
+        "- {} {}{more}: {reasons}\n",
+        action(loaded, ids[0]),
+        code(&qualified_address(loaded, ids[0]))
+    )
 }
 
-fn group(analysis: &Analysis, Chapter { ids, .. }: &Chapter) -> Part {
-    let (findings, first) = (&analysis.findings, ids[0]);
-    let heading = render::change_heading(analysis, first);
+fn group_part(loaded: &LoadedPlan, Group { ids, .. }: &Group) -> ReportPart {
+    let (analysis, first) = (&loaded.analysis, ids[0]);
+    let heading = render::change_heading(loaded, first);
     let mut body =
-        fenced("diff", heading.iter().map(|line| format!("# {line}")).chain(diff(analysis, first)));
-    let mut title = place(analysis, first);
+        fenced("diff", heading.iter().map(|line| format!("# {line}")).chain(diff(loaded, first)));
+    let mut title = qualified_address(loaded, first);
     if ids.len() > 1 {
-        let resource_type = findings.plan[first].address.resource_type();
-        title = format!("{} × {resource_type}: {}", ids.len(), render::edit(findings, first));
-        let rows = render::variations(findings, ids.iter().copied(), WIDTH);
+        let resource_type = analysis.plan[first].address.resource_type();
+        title = format!("{} × {resource_type}: {}", ids.len(), render::edit(analysis, first));
+        let rows = render::variations(analysis, ids.iter().copied(), WIDTH);
         body += &fenced("", rows.iter().skip(1).map(|row| row.line.to_string()));
-        body += &members(analysis, ids);
+        body += &members(loaded, ids);
     }
-    let title = Line::of(&title, Tone::Plain).truncated(LONGEST_TITLE).to_string();
+    let title = Line::styled(&title, Tone::Plain).truncated(MAX_TITLE_LEN).to_string();
 
-    let level = findings.facts(first).risk.level;
+    let level = analysis.facts(first).risk.level;
     let importance = match level {
-        Level::High => Importance::Essential,
-        Level::Medium => Importance::Ordinary,
-        Level::Low => Importance::Minor,
+        RiskLevel::High => Importance::Essential,
+        RiskLevel::Medium => Importance::Ordinary,
+        RiskLevel::Low => Importance::Minor,
     };
-    let progress = analysis.review.progress(ids.iter().copied());
+    let progress = loaded.review.progress(ids.iter().copied());
     let review =
         if progress.has_marks() { render::progress(progress, ", ") } else { Line::default() };
     let state =
-        Line::joined([render::outcomes(&findings.plan, ids.iter().copied(), ", "), review], ", ");
+        Line::joined([render::outcomes(&analysis.plan, ids.iter().copied(), ", "), review], ", ");
     let mut tail = format!(", {} risk", level.name());
     if !state.is_empty() {
         tail += &format!(" ({state})");
     }
-    let action = action(analysis, first);
-    Part {
+    let action = action(loaded, first);
+    ReportPart {
         importance,
         full: Some(folded(&format!("{action} {}{tail}", html(&title)), &body)),
-        brief: Some(format!("- {action} {}{tail}\n", code(&title))),
+        summary: Some(format!("- {action} {}{tail}\n", code(&title))),
     }
 }
 
 /// Lists the members of a group. Those with a note or a rejection come first, so that they are not
 /// cut off.
-fn members(analysis: &Analysis, ids: &[ChangeId]) -> String {
-    let review = &analysis.review;
+fn members(loaded: &LoadedPlan, ids: &[ChangeId]) -> String {
+    let review = &loaded.review;
     let (marked, plain): (Vec<_>, Vec<_>) =
-        ids.iter().partition(|id| analysis.note(**id).is_some() || review.was_rejected(**id));
+        ids.iter().partition(|id| loaded.note(**id).is_some() || review.was_rejected(**id));
     let mut list = String::new();
-    for id in marked.into_iter().chain(plain).take(MOST_MEMBERS) {
+    for id in marked.into_iter().chain(plain).take(MAX_MEMBERS) {
         let verdict = review.verdict(id).unwrap_or_default();
-        list += &format!("- {} {}", code(&place(analysis, id)), verdict.name());
-        if let Some(outcome) = analysis.plan()[id].outcome {
+        list += &format!("- {} {}", code(&qualified_address(loaded, id)), verdict.name());
+        if let Some(outcome) = loaded.plan()[id].outcome {
             list += &format!(", {}", outcome.name());
         }
-        if let Some(note) = analysis.note(id) {
+        if let Some(note) = loaded.note(id) {
             list += &format!(" {}", code(&note));
         }
         list.push('\n');
     }
-    if ids.len() > MOST_MEMBERS {
-        list += &format!("- and {} more\n", ids.len() - MOST_MEMBERS);
+    if ids.len() > MAX_MEMBERS {
+        list += &format!("- and {} more\n", ids.len() - MAX_MEMBERS);
     }
     list
 }
 
 /// The part for entries that are not planned changes, such as outputs or drift. All `ids` are of
 /// one section.
-fn aside(analysis: &Analysis, ids: &[ChangeId]) -> Part {
-    let subject = analysis.plan()[ids[0]].subject;
-    let title = format!("{}: {}", render::subject_name(subject), ids.len());
+fn other_section(loaded: &LoadedPlan, ids: &[ChangeId]) -> ReportPart {
+    let subject = loaded.plan()[ids[0]].section;
+    let title = format!("{}: {}", render::section_name(subject), ids.len());
     let mut lines = Vec::new();
     for &id in ids {
-        let place = place(analysis, id);
-        match analysis.plan()[id].outcome {
+        let place = qualified_address(loaded, id);
+        match loaded.plan()[id].outcome {
             Some(outcome) => lines.push(format!(
                 "{} {}: {}",
-                action(analysis, id),
+                action(loaded, id),
                 visible(&place),
                 outcome.name()
             )),
             None => {
                 lines.push(format!("# {}", visible(&place)));
-                lines.extend(diff(analysis, id));
+                lines.extend(diff(loaded, id));
             }
         }
     }
     let importance =
-        if subject == Subject::Deferred { Importance::Ordinary } else { Importance::Minor };
-    Part {
+        if subject == Section::Deferred { Importance::Ordinary } else { Importance::Minor };
+    ReportPart {
         importance,
         full: Some(folded(&title, &fenced("diff", lines.into_iter()))),
-        brief: Some(format!("- {title}\n")),
+        summary: Some(format!("- {title}\n")),
     }
 }
 
 /// The diff of a change with each sign moved to the first column, where a `diff` code block colours
 /// by it.
-fn diff(analysis: &Analysis, id: ChangeId) -> impl Iterator<Item = String> {
-    let rows = render::diff(&analysis.findings.diff(id), &View { width: WIDTH, ..View::default() });
+fn diff(loaded: &LoadedPlan, id: ChangeId) -> impl Iterator<Item = String> {
+    let rows = render::diff(
+        &loaded.analysis.diff(id),
+        &DiffOptions { width: WIDTH, ..DiffOptions::default() },
+    );
     rows.into_iter().map(|row| {
         let (text, indent) = (row.line.to_string(), row.line.indentation());
         match row.edit {
@@ -244,13 +252,13 @@ fn diff(analysis: &Analysis, id: ChangeId) -> impl Iterator<Item = String> {
     })
 }
 
-fn action(analysis: &Analysis, id: ChangeId) -> &'static str {
-    analysis.plan()[id].kind().map_or("", |kind| kind.name())
+fn action(loaded: &LoadedPlan, id: ChangeId) -> &'static str {
+    loaded.plan()[id].kind().map_or("", |kind| kind.name())
 }
 
 /// The address of a change, after the name of its stack if there are several.
-fn place(analysis: &Analysis, id: ChangeId) -> String {
-    let plan = analysis.plan();
+fn qualified_address(loaded: &LoadedPlan, id: ChangeId) -> String {
+    let plan = loaded.plan();
     let stack = plan
         .stack_key(plan.stack_of(id))
         .filter(|_| plan.stacks().len() > 1)

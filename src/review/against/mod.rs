@@ -9,11 +9,11 @@ use std::collections::{BTreeMap, HashMap};
 pub use difference::{Aspect, Difference};
 
 use self::difference::Changed;
-use crate::diff::{Masked, Secrets, Versions, differing_action, differing_paths};
-use crate::plan::{Change, Identity, Stack, Subject, Trigger};
+use crate::diff::{ChangePair, Masked, Secrets, differing_action, differing_paths};
+use crate::plan::{Change, ChangeIdentity, Section, Stack, Trigger};
 
 /// A difference names no more than this many attributes, files or settings.
-const MOST_NAMED: usize = 8;
+const MAX_NAMED: usize = 8;
 
 /// The result of comparing one stack with its reviewed version.
 pub struct Comparison<'a> {
@@ -35,7 +35,7 @@ pub fn compare<'a>(
         Comparison { stack, reviewed, secrets, differences: Vec::new(), unverified: Vec::new() };
     comparison.changes();
     comparison.outputs();
-    comparison.circumstances();
+    comparison.stack_properties();
     comparison.age();
     comparison.variables();
     comparison
@@ -66,7 +66,7 @@ impl Comparison<'_> {
             return;
         }
         let changes =
-            |change: &&Change| change.subject == Subject::Output && change.kind().is_some();
+            |change: &&Change| change.section == Section::Output && change.kind().is_some();
         let known: HashMap<_, _> =
             self.reviewed.changes.iter().filter(changes).map(|c| (&c.address, c)).collect();
         for output in self.stack.changes.iter().filter(changes) {
@@ -86,7 +86,7 @@ impl Comparison<'_> {
         let places = match differing_action(change, original) {
             Some(what) => vec![what.to_owned()],
             None => {
-                let versions = Versions { changes: [change, original], same_form };
+                let versions = ChangePair { changes: [change, original], same_format: same_form };
                 differing_paths(versions, self.secrets[0]).iter().map(|p| p.to_string()).collect()
             }
         };
@@ -96,11 +96,11 @@ impl Comparison<'_> {
         }
     }
 
-    fn circumstances(&mut self) {
+    fn stack_properties(&mut self) {
         let stacks = [self.stack, self.reviewed];
         // The folders of modules are left out: they depend on where `init` ran.
         let sources = stacks.map(|stack| {
-            let source = stack.background.as_ref()?.expose().source()?.into_iter();
+            let source = stack.config_and_state.as_ref()?.expose().source()?.into_iter();
             Some(BTreeMap::from_iter(source.map(|(path, module)| (path, module.files))))
         });
         self.aspect(Aspect::Source, sources, places::in_source);
@@ -113,7 +113,8 @@ impl Comparison<'_> {
         if !(stacks.iter().all(|stack| stack.format.is_saved_plan()) && lineages.contains(&None)) {
             self.aspect(Aspect::State, lineages, |_, _| vec!["its lineage".to_owned()]);
         }
-        let expressions = stacks.map(|stack| stack.background.as_ref()?.expose().expressions());
+        let expressions =
+            stacks.map(|stack| stack.config_and_state.as_ref()?.expose().expressions());
         if expressions.iter().all(Option::is_some) {
             self.aspect(Aspect::Configuration, expressions, places::in_configuration);
         }
@@ -143,7 +144,7 @@ impl Comparison<'_> {
     fn age(&mut self) {
         match self.stack.planned_at.zip(self.reviewed.planned_at) {
             None => self.unverified.push(Aspect::Age),
-            Some((own, reviewed)) if own >= reviewed => {}
+            Some((current, reviewed)) if current >= reviewed => {}
             Some(_) => self.differences.push(Difference::Older),
         }
     }
@@ -151,8 +152,8 @@ impl Comparison<'_> {
     fn variables(&mut self) {
         match self.stack.variables.as_ref().zip(self.reviewed.variables.as_ref()) {
             None => self.unverified.push(Aspect::Variables),
-            Some((own, reviewed)) => {
-                for name in places::in_variables(own, reviewed) {
+            Some((current, reviewed)) => {
+                for name in places::in_variables(current, reviewed) {
                     self.differences.push(Difference::Variable(name.to_owned()));
                 }
             }
@@ -166,8 +167,8 @@ impl Comparison<'_> {
 
     /// The first of `places` as one text, with the secrets of both plans masked.
     fn list(&self, places: &[String]) -> Masked<String> {
-        let mut list = places[..places.len().min(MOST_NAMED)].join(", ");
-        if let more @ 1.. = places.len().saturating_sub(MOST_NAMED) {
+        let mut list = places[..places.len().min(MAX_NAMED)].join(", ");
+        if let more @ 1.. = places.len().saturating_sub(MAX_NAMED) {
             list += &format!(" and {more} more");
         }
         self.secrets[1].mask(&self.secrets[0].mask(&list))
@@ -175,6 +176,6 @@ impl Comparison<'_> {
 }
 
 /// Identifies a change in both plans. The trigger counts, since several changes may invoke one action.
-fn key(change: &Change) -> (Identity<'_>, Option<&Trigger>) {
+fn key(change: &Change) -> (ChangeIdentity<'_>, Option<&Trigger>) {
     (change.identity(), change.trigger.as_deref())
 }

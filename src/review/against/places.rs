@@ -7,13 +7,13 @@ use crate::plan::{Files, ModulePath, Unmasked, Value, Variable, dotted};
 
 /// The files and modules in which two sources differ.
 pub fn in_source(
-    own: &BTreeMap<ModulePath, Files>,
+    ours: &BTreeMap<ModulePath, Files>,
     other: &BTreeMap<ModulePath, Files>,
 ) -> Vec<String> {
     let mut places = Vec::new();
-    for (module, files) in differing(own, other) {
+    for (module, files) in differing(ours, other) {
         match files {
-            [Some(own), Some(other)] => places.extend(differing(own, other).map(|(name, _)| {
+            [Some(ours), Some(other)] => places.extend(differing(ours, other).map(|(name, _)| {
                 if module.is_root() { name.clone() } else { format!("{name} of {module}") }
             })),
             _ => places.push(module.to_string()),
@@ -23,11 +23,11 @@ pub fn in_source(
 }
 
 /// The settings in which two backends differ. A backend is a list of its type and its settings.
-pub fn in_backend(own: &Value, other: &Value) -> Vec<String> {
-    match [own, other].map(|backend| Vec::from_iter(backend.children())).each_ref().map(|v| &v[..])
+pub fn in_backend(ours: &Value, other: &Value) -> Vec<String> {
+    match [ours, other].map(|backend| Vec::from_iter(backend.children())).each_ref().map(|v| &v[..])
     {
-        [[kind, Value::Map(own)], [other_kind, Value::Map(other)]] if kind == other_kind => {
-            differing(&own.entries, &other.entries).map(|(name, _)| name.clone()).collect()
+        [[kind, Value::Map(ours)], [other_kind, Value::Map(other)]] if kind == other_kind => {
+            differing(&ours.entries, &other.entries).map(|(name, _)| name.clone()).collect()
         }
         _ => vec!["its type".to_owned()],
     }
@@ -35,18 +35,18 @@ pub fn in_backend(own: &Value, other: &Value) -> Vec<String> {
 
 /// The paths at which the `configuration` of two JSON plans differs, such as
 /// `module.a.aws_vpc.this.cidr_block`.
-pub fn in_configuration(own: &Value, other: &Value) -> Vec<String> {
+pub fn in_configuration(ours: &Value, other: &Value) -> Vec<String> {
     let mut places = BTreeSet::new();
-    add_places("", [own, other], &mut places);
+    add_places("", [ours, other], &mut places);
     places.into_iter().collect()
 }
 
 fn add_places(path: &str, values: [&Value; 2], places: &mut BTreeSet<String>) {
-    let [Some(own), Some(other)] = values.map(members) else {
+    let [Some(ours), Some(other)] = values.map(members) else {
         places.insert(path.to_owned());
         return;
     };
-    for (key, inner) in differing(&own, &other) {
+    for (key, inner) in differing(&ours, &other) {
         let name = match *key {
             "module_calls" => "module",
             "outputs" => "output",
@@ -82,7 +82,7 @@ fn members(value: &Value) -> Option<BTreeMap<&str, &Value>> {
 
 /// The variables that differ. A saved plan leaves out a variable that has its default, so a missing
 /// one is compared with the default.
-pub fn in_variables<'a>(own: &'a [Variable], other: &'a [Variable]) -> BTreeSet<&'a str> {
+pub fn in_variables<'a>(ours: &'a [Variable], other: &'a [Variable]) -> BTreeSet<&'a str> {
     let differs = |variable: &&Variable, others: &[Variable]| {
         let facing =
             others.iter().find(|facing| facing.name == variable.name).map(|facing| &facing.value);
@@ -92,7 +92,7 @@ pub fn in_variables<'a>(own: &'a [Variable], other: &'a [Variable]) -> BTreeSet<
             .is_none_or(|facing| as_given(facing) != as_given(variable.value.expose()))
     };
     let differing =
-        own.iter().filter(|v| differs(v, other)).chain(other.iter().filter(|v| differs(v, own)));
+        ours.iter().filter(|v| differs(v, other)).chain(other.iter().filter(|v| differs(v, ours)));
     differing.map(|variable| &*variable.name).collect()
 }
 
@@ -100,7 +100,7 @@ pub fn in_variables<'a>(own: &'a [Variable], other: &'a [Variable]) -> BTreeSet<
 /// given, before conversion to its type.
 fn as_given(value: &Value) -> Value {
     match value {
-        Value::Secret(inner) | Value::Withheld(inner) => as_given(inner),
+        Value::Sensitive(inner) | Value::PossiblySensitive(inner) => as_given(inner),
         Value::Bool(flag) => Value::String(flag.to_string()),
         Value::Number(digits) => Value::String(digits.clone()),
         Value::List(elements) => Value::List(elements.iter().map(as_given).collect()),
@@ -115,9 +115,10 @@ fn as_given(value: &Value) -> Value {
 
 /// The keys under which two maps hold different values, or only one holds any.
 fn differing<'a, K: Ord, V: PartialEq>(
-    own: &'a BTreeMap<K, V>,
+    ours: &'a BTreeMap<K, V>,
     other: &'a BTreeMap<K, V>,
 ) -> impl Iterator<Item = (&'a K, [Option<&'a V>; 2])> {
-    let keys = BTreeSet::from_iter(own.keys().chain(other.keys())).into_iter();
-    keys.map(|key| (key, [own.get(key), other.get(key)])).filter(|(_, [own, other])| own != other)
+    let keys = BTreeSet::from_iter(ours.keys().chain(other.keys())).into_iter();
+    keys.map(|key| (key, [ours.get(key), other.get(key)]))
+        .filter(|(_, [ours, other])| ours != other)
 }

@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Invocation;
-use super::step::{Command, Program, Step, argument};
+use super::ScriptContext;
+use super::step::{CommandLine, Program, ScriptStep, argument};
 use crate::plan::{Engine, Plan, Stack, StackId};
 use crate::read::source;
 use crate::targeting::export::Export;
-use crate::targeting::warning::Warning;
+use crate::targeting::warning::ExportWarning;
 
 /// The flag that makes `check` and `mark applied` read the output of the command before them.
 const READS_LOG: &str = "--piped";
@@ -19,7 +19,7 @@ pub struct StackScript<'a> {
     pub stack: &'a Stack,
     /// `None` if the stack changes only outputs.
     pub export: Option<&'a Export>,
-    pub invocation: &'a Invocation,
+    pub script_context: &'a ScriptContext,
     /// Whether the stack is a Terragrunt unit with dependencies. It may have been planned with mock
     /// outputs, which its plan does not record.
     pub is_dependent: bool,
@@ -28,13 +28,13 @@ pub struct StackScript<'a> {
 impl StackScript<'_> {
     /// The steps that plan, check and apply the stack. `apply` is only ever given a saved plan that
     /// has been checked, and no targets: it would ignore them.
-    pub fn steps(&self) -> Vec<Step> {
+    pub fn steps(&self) -> Vec<ScriptStep> {
         if let Some(file) = self.applied_as_saved() {
             let runs_elsewhere = self.stack.under_terragrunt || self.folder().is_some();
-            let absolute = self.invocation.working_directory.join(file);
+            let absolute = self.script_context.working_directory.join(file);
             let check = self.tfsift(&["check"], file, self.digest());
             return vec![
-                Step::of(check),
+                ScriptStep::new(check),
                 self.apply(if runs_elsewhere { &absolute } else { file }, file),
             ];
         }
@@ -44,12 +44,12 @@ impl StackScript<'_> {
         let mut written = Path::new(self.folder().unwrap_or("")).join(&out);
         if self.stack.under_terragrunt {
             // A relative path would land in Terragrunt's cache.
-            written = self.invocation.working_directory.join(written);
+            written = self.script_context.working_directory.join(written);
             out.clone_from(&written);
         }
         let plan = self.plan_command(&out);
         if is_retry {
-            return vec![Step::of(plan), Step::of(self.explorer(&written))];
+            return vec![ScriptStep::new(plan), ScriptStep::new(self.explorer(&written))];
         }
         let mut against = option("--against", self.reviewed());
         against.extend(self.digest());
@@ -57,36 +57,43 @@ impl StackScript<'_> {
         if self.is_dependent {
             against.push(READS_LOG.to_owned());
             vec![
-                Step { command: plan, reader: Some(self.tfsift(&["check"], &written, against)) },
+                ScriptStep {
+                    command: plan,
+                    reader: Some(self.tfsift(&["check"], &written, against)),
+                },
                 apply,
             ]
         } else {
-            vec![Step::of(plan), Step::of(self.tfsift(&["check"], &written, against)), apply]
+            vec![
+                ScriptStep::new(plan),
+                ScriptStep::new(self.tfsift(&["check"], &written, against)),
+                apply,
+            ]
         }
     }
 
     /// Whether the steps apply all of the reviewed plan, outputs included.
-    pub fn is_whole(&self) -> bool {
+    pub fn applies_everything(&self) -> bool {
         self.applied_as_saved().is_some() || self.is_planned_untargeted()
     }
 
     /// What the script needs from the user, such as variables or another workspace.
-    pub fn warnings(&self) -> Vec<Warning> {
+    pub fn warnings(&self) -> Vec<ExportWarning> {
         let mut warnings = Vec::new();
-        if let Some(folder) = self.folder().filter(|_| !self.place().is_dir()) {
-            warnings.push(Warning::NoSuchFolder(folder.to_owned()));
+        if let Some(folder) = self.folder().filter(|_| !self.absolute_folder().is_dir()) {
+            warnings.push(ExportWarning::NoSuchFolder(folder.to_owned()));
         }
-        warnings.extend(self.other_workspace().cloned().map(Warning::Workspace));
+        warnings.extend(self.other_workspace().cloned().map(ExportWarning::Workspace));
         if let ephemeral @ [_, ..] = &self.ephemeral_variables()[..] {
-            warnings.push(Warning::Ephemeral(ephemeral.to_vec()));
+            warnings.push(ExportWarning::Ephemeral(ephemeral.to_vec()));
         }
         let variables = self.stack.variables.iter().flatten();
         let given = variables.filter(|variable| variable.was_given());
         let names: Vec<_> = given.map(|variable| variable.name.clone()).collect();
         // Terragrunt gives its inputs again by itself.
         let needs_them = self.applied_as_saved().is_none() && !self.stack.under_terragrunt;
-        if needs_them && !names.is_empty() && self.invocation.options.0.is_empty() {
-            warnings.push(Warning::Variables(names));
+        if needs_them && !names.is_empty() && self.script_context.options.0.is_empty() {
+            warnings.push(ExportWarning::Variables(names));
         }
         warnings
     }
@@ -94,15 +101,15 @@ impl StackScript<'_> {
     /// The plan's workspace, if it is not the selected one.
     fn other_workspace(&self) -> Option<&String> {
         let workspace = self.stack.workspace.as_ref().filter(|_| !self.stack.under_terragrunt);
-        workspace.filter(|name| **name != source::workspace(&self.place()))
+        workspace.filter(|name| **name != source::workspace(&self.absolute_folder()))
     }
 
     /// Whether every change is selected, and the plan is complete and has not been applied.
-    fn is_all_wanted(&self) -> bool {
+    fn is_all_selected(&self) -> bool {
         let Self { stack, export, plan, .. } = self;
         export.is_none_or(|export| export.is_all(plan))
             && stack.status.is_ok()
-            && !stack.defers()
+            && !stack.has_deferred_changes()
             && !stack.was_applied()
     }
 
@@ -110,7 +117,7 @@ impl StackScript<'_> {
     /// targets, which would not update every output.
     fn applied_as_saved(&self) -> Option<&Path> {
         self.file().filter(|_| {
-            self.is_all_wanted() && self.stack.format.can_be_applied() && !self.is_dependent
+            self.is_all_selected() && self.stack.format.can_be_applied() && !self.is_dependent
         })
     }
 
@@ -120,76 +127,82 @@ impl StackScript<'_> {
         let Stack { targeted, format, under_terragrunt, .. } = *self.stack;
         let is_worth_it =
             format.can_be_applied() || under_terragrunt || self.stack.changes_outputs();
-        self.export.is_none() || self.is_all_wanted() && !targeted && is_worth_it
+        self.export.is_none() || self.is_all_selected() && !targeted && is_worth_it
     }
 
-    fn plan_command(&self, out: &Path) -> Command {
+    fn plan_command(&self, out: &Path) -> CommandLine {
         let is_untargeted = self.is_planned_untargeted();
-        let mut words = self.invocation.options.for_plan(is_untargeted);
-        let own: Vec<_> = match self.export {
+        let mut words = self.script_context.options.for_plan(is_untargeted);
+        let targets: Vec<_> = match self.export {
             Some(export) if !is_untargeted => export.words().collect(),
-            export => export.iter().flat_map(|own| &own.options).map(ToString::to_string).collect(),
+            export => {
+                export.iter().flat_map(|export| &export.options).map(ToString::to_string).collect()
+            }
         };
-        words.retain(|word| !own.contains(word));
+        words.retain(|word| !targets.contains(word));
         // With -detailed-exitcode in TF_CLI_ARGS, a plan that has changes would end the script.
         let last = ["-detailed-exitcode=false".to_owned(), format!("-out={}", out.display())];
-        self.engine("plan", words.into_iter().chain(own).chain(last))
+        self.engine("plan", words.into_iter().chain(targets).chain(last))
     }
 
     /// The `apply` step. `given` is the plan's path as Terraform finds it, and `file` as tfsift
     /// does.
-    fn apply(&self, given: &Path, file: &Path) -> Step {
+    fn apply(&self, given: &Path, file: &Path) -> ScriptStep {
         // OpenTofu may need variables to open a plan or a backend. Terraform before 1.10 refuses them.
         let with_variables =
             self.stack.engine == Engine::OpenTofu || !self.ephemeral_variables().is_empty();
-        let options = self.invocation.options.for_apply(with_variables);
-        let reviewed = self.invocation.plan.as_deref().or(self.file()).filter(|own| *own != file);
+        let options = self.script_context.options.for_apply(with_variables);
+        let reviewed =
+            self.script_context.plan.as_deref().or(self.file()).filter(|path| *path != file);
         let flags = [option("--against", reviewed), vec![READS_LOG.to_owned()]].concat();
-        Step {
+        ScriptStep {
             command: self.engine("apply", options.into_iter().chain([argument(given)])),
             reader: Some(self.tfsift(&["mark", "applied"], file, flags)),
         }
     }
 
-    fn engine(&self, command: &str, words: impl Iterator<Item = String>) -> Command {
+    fn engine(&self, command: &str, words: impl Iterator<Item = String>) -> CommandLine {
         let name = self.stack.engine.command();
         let names_engine =
             |path: &String| path.rsplit('/').next().is_some_and(|file| file.contains(name));
         let program = if self.stack.under_terragrunt {
-            let tf_path = self.invocation.tf_path.clone().filter(names_engine);
+            let tf_path = self.script_context.tf_path.clone().filter(names_engine);
             Program::Terragrunt { tf_path: tf_path.unwrap_or_else(|| name.to_owned()) }
         } else {
             Program::Engine(self.stack.engine)
         };
         let arguments = [command.to_owned()].into_iter().chain(words).collect();
-        Command { program, arguments, folder: self.folder().map(str::to_owned) }
+        CommandLine { program, arguments, folder: self.folder().map(str::to_owned) }
     }
 
-    fn tfsift(&self, command: &[&str], plan: &Path, flags: Vec<String>) -> Command {
+    fn tfsift(&self, command: &[&str], plan: &Path, flags: Vec<String>) -> CommandLine {
         // An encrypted plan is read by `tofu show`, which may need variables for its key.
         let may_be_encrypted =
             self.stack.engine == Engine::OpenTofu && !self.stack.format.is_saved_plan();
         let variables =
-            if may_be_encrypted { self.invocation.options.variables() } else { Vec::new() };
+            if may_be_encrypted { self.script_context.options.variables() } else { Vec::new() };
         let command = command.iter().map(|word| (*word).to_owned()).collect();
-        Command::tfsift([command, self.subject(plan), flags, after_dashes(variables)].concat())
+        CommandLine::tfsift(
+            [command, self.plan_arguments(plan), flags, after_dashes(variables)].concat(),
+        )
     }
 
-    fn explorer(&self, plan: &Path) -> Command {
-        Command::tfsift(
-            [self.subject(plan), after_dashes(self.invocation.options.0.clone())].concat(),
+    fn explorer(&self, plan: &Path) -> CommandLine {
+        CommandLine::tfsift(
+            [self.plan_arguments(plan), after_dashes(self.script_context.options.0.clone())]
+                .concat(),
         )
     }
 
     /// The arguments of tfsift that name `plan` and let it find that plan's marks.
-    fn subject(&self, plan: &Path) -> Vec<String> {
+    fn plan_arguments(&self, plan: &Path) -> Vec<String> {
         let stack = self.plan.stack_key(self.id);
         let stack = stack.map_or_else(Vec::new, |name| match name.starts_with('-') {
             true => vec![format!("--stack={name}")],
             false => vec!["--stack".to_owned(), name],
         });
         // Once the user selects the plan's workspace, tfsift would default to another review file.
-        let Invocation { review, default_review, .. } = self.invocation;
+        let ScriptContext { review, default_review, .. } = self.script_context;
         let review = review.as_ref().or(self.other_workspace().and(default_review.as_ref()));
         [vec![argument(plan)], stack, option("--review", review.map(PathBuf::as_path))].concat()
     }
@@ -210,7 +223,9 @@ impl StackScript<'_> {
     /// The path from which the stack can be read again. For a log that is the whole input, since
     /// the text around a stack may have named it.
     fn reviewed(&self) -> Option<&Path> {
-        self.file().filter(|_| self.stack.format.is_plan_file()).or(self.invocation.plan.as_deref())
+        self.file()
+            .filter(|_| self.stack.format.is_plan_file())
+            .or(self.script_context.plan.as_deref())
     }
 
     /// A file name for the new plan that does not overwrite the reviewed one. In a folder of plans
@@ -222,7 +237,7 @@ impl StackScript<'_> {
             })
         });
         let hidden =
-            if self.invocation.plan.as_deref().is_some_and(Path::is_dir) { "." } else { "" };
+            if self.script_context.plan.as_deref().is_some_and(Path::is_dir) { "." } else { "" };
         format!("{hidden}{stem}{}.tfplan", if is_taken { "-part" } else { "" }).into()
     }
 
@@ -232,14 +247,14 @@ impl StackScript<'_> {
     }
 
     /// The absolute path of `folder`.
-    fn place(&self) -> PathBuf {
-        self.invocation.working_directory.join(self.folder().unwrap_or(""))
+    fn absolute_folder(&self) -> PathBuf {
+        self.script_context.working_directory.join(self.folder().unwrap_or(""))
     }
 
     /// The names of the ephemeral variables. No plan holds their values, so `apply` has to be given
     /// them again.
     fn ephemeral_variables(&self) -> Vec<String> {
-        source::ephemeral_variables(self.stack, &self.place())
+        source::ephemeral_variables(self.stack, &self.absolute_folder())
     }
 }
 

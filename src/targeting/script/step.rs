@@ -6,15 +6,15 @@ use crate::plan::Engine;
 use crate::targeting::quote::Shell;
 
 /// A command, or a pipeline of two.
-pub struct Step {
-    pub command: Command,
+pub struct ScriptStep {
+    pub command: CommandLine,
     /// The command that reads the output of `command`, and whose exit code decides whether the step
     /// succeeded.
-    pub reader: Option<Command>,
+    pub reader: Option<CommandLine>,
 }
 
 /// A program with its arguments, not yet quoted.
-pub struct Command {
+pub struct CommandLine {
     pub program: Program,
     pub arguments: Vec<String>,
     /// The folder to run in. `None` for the working directory.
@@ -32,8 +32,8 @@ pub enum Program {
     },
 }
 
-impl Step {
-    pub fn of(command: Command) -> Self {
+impl ScriptStep {
+    pub fn new(command: CommandLine) -> Self {
         Self { command, reader: None }
     }
 
@@ -50,14 +50,14 @@ impl Step {
     }
 }
 
-impl Command {
+impl CommandLine {
     pub fn tfsift(arguments: Vec<String>) -> Self {
         Self { program: Program::Tfsift, arguments, folder: None }
     }
 
     /// The program and its own options, which come before `arguments`. `is_piped` is whether tfsift
     /// reads the output.
-    fn start(&self, is_read: bool) -> Vec<String> {
+    fn start(&self, is_piped: bool) -> Vec<String> {
         let words: Vec<_> = match &self.program {
             Program::Tfsift => vec!["tfsift"],
             Program::Engine(engine) => {
@@ -66,7 +66,7 @@ impl Command {
             }
             Program::Terragrunt { tf_path } => {
                 let folder = self.folder.as_deref().unwrap_or(".");
-                let log: &[_] = if is_read {
+                let log: &[_] = if is_piped {
                     &["--tf-forward-stdout", "--log-level=warn", "--log-disable=false"]
                 } else {
                     &[]
@@ -82,8 +82,8 @@ impl Command {
         words.into_iter().map(str::to_owned).collect()
     }
 
-    fn text(&self, shell: Shell, is_read: bool) -> String {
-        let start: Vec<_> = self.start(is_read).iter().map(|word| shell.quote(word)).collect();
+    fn text(&self, shell: Shell, is_piped: bool) -> String {
+        let start: Vec<_> = self.start(is_piped).iter().map(|word| shell.quote(word)).collect();
         // A plan may have many options, so each has a line of its own.
         let is_long = self.arguments.first().is_some_and(|command| command == "plan");
         let mut text = start.join(" ");

@@ -5,21 +5,21 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use crate::plan::{Plan, StackId};
-use crate::read::terragrunt::{self, Dependencies};
+use crate::read::terragrunt::{self, UnitDependencies};
 
 /// The dependencies between the units of one plan. Terragrunt is asked once, and only for a script.
 #[derive(Default)]
-pub struct UnitCache(OnceLock<Units>);
+pub struct UnitCache(OnceLock<UnitGraph>);
 
 impl UnitCache {
-    pub(super) fn get(&self, plan: &Plan, working_directory: &Path) -> &Units {
-        self.0.get_or_init(|| Units::find(plan, working_directory))
+    pub(super) fn get(&self, plan: &Plan, working_directory: &Path) -> &UnitGraph {
+        self.0.get_or_init(|| UnitGraph::find(plan, working_directory))
     }
 }
 
 /// The dependencies of each unit that `terragrunt find` reports.
 #[derive(Default)]
-pub struct Units(BTreeMap<StackId, Unit>);
+pub struct UnitGraph(BTreeMap<StackId, Unit>);
 
 struct Unit {
     /// Whether the unit has any dependency, in the plan or not.
@@ -28,7 +28,7 @@ struct Unit {
     dependencies: BTreeSet<StackId>,
 }
 
-impl Units {
+impl UnitGraph {
     fn find(plan: &Plan, working_directory: &Path) -> Self {
         let units = plan.stacks().filter(|(_, stack)| stack.under_terragrunt);
         let folders: HashMap<_, _> = units
@@ -40,11 +40,11 @@ impl Units {
         let holds_all = |root: &&Path| folders.keys().all(|folder| folder.starts_with(root));
         let root = folders.keys().next().and_then(|first| first.ancestors().find(holds_all));
         root.and_then(terragrunt::dependencies)
-            .map(|all| Self::of(&folders, &all))
+            .map(|all| Self::new(&folders, &all))
             .unwrap_or_default()
     }
 
-    fn of(folders: &HashMap<PathBuf, StackId>, all: &Dependencies) -> Self {
+    fn new(folders: &HashMap<PathBuf, StackId>, all: &UnitDependencies) -> Self {
         let unit = |(folder, id): (&PathBuf, &StackId)| {
             let mut waiting = Vec::from_iter(all.get(folder)?);
             let mut reached = BTreeSet::new();
@@ -63,7 +63,7 @@ impl Units {
     }
 
     /// Whether Terragrunt reported the unit.
-    pub fn knows(&self, id: StackId) -> bool {
+    pub fn contains(&self, id: StackId) -> bool {
         self.0.contains_key(&id)
     }
 

@@ -1,67 +1,71 @@
 //! Carries out each command while the help or the export is open.
 
 use super::{Effect, Explorer, Mode};
-use crate::analysis::Printout;
+use crate::analysis::ExportOutput;
 use crate::render::{Tone, capitalised};
-use crate::tui::input::{Action, Adjustment, Motion, OnRow};
-use crate::tui::parts::dialog::{Content, Dialog};
-use crate::tui::parts::export::ExportDialog;
-use crate::tui::parts::marking::{Reach, Scope};
+use crate::tui::components::dialog::{Dialog, DialogContent};
+use crate::tui::components::export::ExportDialog;
+use crate::tui::components::marking::{MarkScope, MarkTarget};
+use crate::tui::input::{ExportCommand, KeyCommand, Motion, RowCommand};
 
 impl Explorer {
     pub(super) fn open_export(&mut self) {
         match ExportDialog::new(
-            &self.model.analysis,
-            self.settings.writer.clone(),
+            &self.model.loaded,
+            self.settings.exporter.clone(),
             self.settings.strategy,
         ) {
-            Ok(export) => self.mode = Mode::Dialog(Dialog::new(Content::Export(export))),
+            Ok(export) => self.mode = Mode::Dialog(Dialog::new(DialogContent::Export(export))),
             Err(why) => self.say(&capitalised(&why.to_string()), Tone::Warning),
         }
     }
 
     /// Brings an open export up to date with the marks, or closes it if nothing is left of it.
     pub(super) fn renew_export(&mut self) {
-        if let Some(Dialog { content: Content::Export(export), laid_out_for, .. }) =
+        if let Some(Dialog { content: DialogContent::Export(export), laid_out_for, .. }) =
             self.mode.dialog_mut()
         {
             *laid_out_for = None;
-            if export.follow_marks(&self.model.analysis).is_err() {
+            if export.follow_marks(&self.model.loaded).is_err() {
                 self.mode = Mode::Browse;
             }
         }
     }
 
     /// Carries out a command in `dialog`, and returns the dialog that is open afterwards.
-    pub(super) fn act_in(
+    pub(super) fn run_in_dialog(
         &mut self,
         mut dialog: Dialog,
-        action: Action,
+        command: KeyCommand,
         confirmed: bool,
     ) -> Option<Dialog> {
-        match (action, &mut dialog.content) {
-            (Action::Row(OnRow::Move(motion)), _) => dialog.scroll.move_window(motion),
-            (Action::Row(OnRow::Approve), _) => dialog.scroll.move_window(Motion::HalfPages(2)),
-            (Action::Back | Action::Quit, _)
-            | (Action::Help | Action::Row(OnRow::Enter), Content::Help) => return None,
-            (Action::Reload, _) => {
+        match (command, &mut dialog.content) {
+            (KeyCommand::Row(RowCommand::Move(motion)), _) => dialog.scroll.move_window(motion),
+            (KeyCommand::Row(RowCommand::Approve), _) => {
+                dialog.scroll.move_window(Motion::HalfPages(2))
+            }
+            (KeyCommand::Back | KeyCommand::Quit, _)
+            | (KeyCommand::Help | KeyCommand::Row(RowCommand::Enter), DialogContent::Help) => {
+                return None;
+            }
+            (KeyCommand::Reload, _) => {
                 self.start_reload();
                 return None;
             }
-            (Action::Help, _) => return Some(Dialog::new(Content::Help)),
-            (Action::Row(OnRow::Enter), Content::Export(export)) => {
-                if let Some(printout) = self.printout(export) {
-                    self.effects.push(Effect::Leave(Some(printout)));
+            (KeyCommand::Help, _) => return Some(Dialog::new(DialogContent::Help)),
+            (KeyCommand::Row(RowCommand::Enter), DialogContent::Export(export)) => {
+                if let Some(output) = self.output(export) {
+                    self.effects.push(Effect::Leave(Some(output)));
                 }
             }
-            (Action::Copy, Content::Export(export)) => {
-                if let Some(printout) = self.printout(export) {
-                    self.copy(printout.text, "the export");
+            (KeyCommand::Copy, DialogContent::Export(export)) => {
+                if let Some(output) = self.output(export) {
+                    self.copy(output.text, "the export");
                 }
             }
-            (Action::Write, Content::Export(export)) => self.write(export),
-            (Action::Adjust(adjustment), Content::Export(export)) => {
-                self.adjust(export, adjustment, confirmed);
+            (KeyCommand::Write, DialogContent::Export(export)) => self.write(export),
+            (KeyCommand::InExport(command), DialogContent::Export(export)) => {
+                self.run_in_export(export, command, confirmed);
                 dialog.laid_out_for = None;
             }
             _ => {}
@@ -69,34 +73,39 @@ impl Explorer {
         Some(dialog)
     }
 
-    fn adjust(&mut self, export: &mut ExportDialog, adjustment: Adjustment, confirmed: bool) {
-        if adjustment == Adjustment::ApprovePulled {
-            let scope = Scope {
-                ids: export.unapproved(&self.model.analysis),
-                reach: Reach::All,
+    fn run_in_export(
+        &mut self,
+        export: &mut ExportDialog,
+        command: ExportCommand,
+        confirmed: bool,
+    ) {
+        if command == ExportCommand::ApprovePullIns {
+            let target = MarkTarget {
+                ids: export.unapproved(&self.model.loaded),
+                scope: MarkScope::All,
                 fuzzy: false,
             };
-            self.mark(Action::Adjust(adjustment), scope.approve(&self.model.analysis), confirmed);
+            self.mark(KeyCommand::InExport(command), target.approve(&self.model.loaded), confirmed);
         }
-        if let Err(why) = export.adjust(adjustment, &self.model.analysis) {
+        if let Err(why) = export.adjust(command, &self.model.loaded) {
             self.say(&capitalised(&why.to_string()), Tone::Warning);
         }
     }
 
     fn write(&mut self, export: &ExportDialog) {
-        let Some(printout) = self.printout(export) else { return };
-        match export.write_file(&printout.text) {
+        let Some(output) = self.output(export) else { return };
+        match export.write_file(&output.text) {
             Ok(name) => self.say(&format!("Wrote {name}"), Tone::Plain),
             Err(error) => self.say(&format!("Not written: {error}"), Tone::Danger),
         }
     }
 
     /// The export to print. If it is refused, this says so in the footer.
-    fn printout(&mut self, export: &ExportDialog) -> Option<Printout> {
-        let printout = export.printout(&self.model.analysis).ok();
-        if printout.is_none() {
+    fn output(&mut self, export: &ExportDialog) -> Option<ExportOutput> {
+        let output = export.output(&self.model.loaded).ok();
+        if output.is_none() {
             self.say("Not exported: see why at the top", Tone::Danger);
         }
-        printout
+        output
     }
 }

@@ -2,14 +2,14 @@
 
 use super::{Explorer, Mode};
 use crate::analysis::Outline;
-use crate::tui::parts::layout::Focus;
-use crate::tui::parts::tree::Tree;
+use crate::tui::components::layout::Focus;
+use crate::tui::components::tree::Tree;
 
 impl Explorer {
     /// Builds the tree again, with the cursor on the same change or on the next one that is left.
     pub(super) fn refilter(&mut self) {
-        let analysis = &self.model.analysis;
-        self.filter.apply(analysis);
+        let loaded = &self.model.loaded;
+        self.filter.apply(loaded);
         // A tree that was built before the marks are back might lack the cursor's row.
         self.filter.pending |= self.before_reload.is_some()
             && self.model.is_restoring_marks()
@@ -17,29 +17,29 @@ impl Explorer {
         if self.filter.pending {
             return;
         }
-        let findings = &analysis.findings;
-        let cursor = self.tree.cursor(findings);
-        let folds = self.folds.take().unwrap_or_else(|| self.tree.folds(findings));
+        let analysis = &loaded.analysis;
+        let cursor = self.tree.cursor(analysis);
+        let folds = self.folds.take().unwrap_or_else(|| self.tree.folds(analysis));
         let outline = Outline::new(
-            findings,
+            analysis,
             &self.filter.selection.ids,
             self.filter.is_active(),
-            self.filter.arrangement,
+            self.filter.group_by,
         );
         let height = self.areas_for(usize::MAX).tree.height;
         self.tree = Tree::new(outline, height.into());
         if self.filter.query.is_empty() {
-            self.tree.restore_folds(findings, &folds);
+            self.tree.restore_folds(analysis, &folds);
         } else {
             self.folds = Some(folds);
         }
         if let Some(state) = self.before_reload.take() {
-            self.tree.restore(findings, &state);
+            self.tree.restore(analysis, &state);
         } else if let Some(cursor) = cursor {
-            self.tree.go_to_change(&findings.plan, &cursor, !self.mode.is_searching());
+            self.tree.go_to_change(&analysis.plan, &cursor, !self.mode.is_searching());
         }
-        if self.pane.view.highlighter != self.filter.selection.highlighter {
-            self.pane.view.highlighter = self.filter.selection.highlighter.clone();
+        if self.pane.options.highlighter != self.filter.selection.highlighter {
+            self.pane.options.highlighter = self.filter.selection.highlighter.clone();
             self.pane.forget_place();
         }
     }
@@ -49,14 +49,14 @@ impl Explorer {
     pub(super) fn begin_query(&mut self) {
         let opening = &self.settings.filter;
         if !opening.is_empty() && self.filter.input.value() == opening {
-            self.filter.set_text(&format!("{opening} "), &self.model.analysis);
+            self.filter.set_text(&format!("{opening} "), &self.model.loaded);
         }
         (self.mode, self.focus) = (Mode::Search, Focus::Tree);
     }
 
     pub(super) fn clear_query(&mut self) {
         self.mode = Mode::Browse;
-        self.filter.set_text("", &self.model.analysis);
+        self.filter.set_text("", &self.model.loaded);
         self.refilter();
     }
 }

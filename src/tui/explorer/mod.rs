@@ -1,7 +1,7 @@
 //! The state of the screen, and what each event does to it. The other files of this module add
 //! methods to `Explorer`, one topic each.
 
-mod actions;
+mod commands;
 mod dialogs;
 mod filtering;
 mod mode;
@@ -20,18 +20,18 @@ pub use mode::Mode;
 pub use settings::Settings;
 
 use self::mode::KeyRepeat;
-use super::input::{Action, Event, Key, Motion};
+use super::components::filter::Filter;
+use super::components::layout::{Areas, Focus, inner_width};
+use super::components::pane::Pane;
+use super::components::tree::{Folds, Tree, TreeState};
+use super::input::{Event, Key, KeyCommand, Motion};
 use super::model::Model;
-use super::parts::filter::Filter;
-use super::parts::layout::{Areas, Focus, inner_width};
-use super::parts::pane::Pane;
-use super::parts::tree::{Folds, Tree, TreeState};
-use crate::analysis::{Analysis, Item, Leaf, Printout};
+use crate::analysis::{ExportOutput, LeafRow, LoadedPlan, RowKind};
 use crate::plan::{ChangeId, Outcome, Severity};
 use crate::render::{self, Line, Theme, Tone};
 
 /// The width to which a plan's own error is cut when the banner has more to say.
-const SHORT_TROUBLE: usize = 40;
+const SHORT_ERROR_WIDTH: usize = 40;
 
 /// The explorer, without a terminal: events go in, and the state and `Effect`s come out.
 pub struct Explorer {
@@ -72,7 +72,7 @@ pub struct Explorer {
 #[derive(Debug, PartialEq)]
 pub enum Effect {
     /// Leave the explorer, and print this export if there is one.
-    Leave(Option<Printout>),
+    Leave(Option<ExportOutput>),
     /// Copy this text to the clipboard.
     Copy(String),
     Suspend,
@@ -81,16 +81,16 @@ pub enum Effect {
 
 impl Explorer {
     pub fn new(model: Model, settings: Settings, size: Size) -> Self {
-        let mut pane = Pane::new(settings.patience, model.waker().clone());
-        pane.view.syntax = settings.theme != Theme::Monochrome;
+        let mut pane = Pane::new(settings.timeout, model.waker().clone());
+        pane.options.syntax = settings.theme != Theme::Monochrome;
         let mut filter = Filter {
             named: settings.filters.clone(),
-            arrangement: settings.arrangement,
+            group_by: settings.group_by,
             ..Filter::default()
         };
-        filter.set_text(&settings.filter, &model.analysis);
+        filter.set_text(&settings.filter, &model.loaded);
         let mut explorer = Self {
-            plan_error: render::trouble(&model.analysis.findings),
+            plan_error: render::error_banner(&model.loaded.analysis),
             model,
             settings,
             mode: Mode::Browse,
@@ -114,13 +114,13 @@ impl Explorer {
         };
         explorer.update_banner();
         explorer.refilter();
-        explorer.go_to_trouble();
+        explorer.go_to_first_error();
         explorer.lay_out();
         explorer
     }
 
-    pub fn analysis(&self) -> &Analysis {
-        &self.model.analysis
+    pub fn loaded(&self) -> &LoadedPlan {
+        &self.model.loaded
     }
 
     pub fn handle(&mut self, event: Event) -> Vec<Effect> {
@@ -141,8 +141,8 @@ impl Explorer {
     }
 
     /// The name of the key that is bound to `command`.
-    pub fn key(&self, action: Action) -> String {
-        self.settings.keymap.name(action)
+    pub fn key(&self, command: KeyCommand) -> String {
+        self.settings.keymap.name(command)
     }
 
     fn dispatch(&mut self, event: Event) {
@@ -176,75 +176,74 @@ impl Explorer {
     }
 
     fn press(&mut self, key: Key) {
-        let action = self.settings.keymap.action(key);
+        let command = self.settings.keymap.command(key);
         let is_held = self.key_repeat.is_held(key);
         if let Mode::Confirm(pending) = &mut self.mode
-            && action == Some(pending.action)
+            && command == Some(pending.command)
         {
             pending.is_answered = !is_held;
             return;
         }
         self.end_confirmation();
         self.message = None;
-        if action != Some(Action::Note) {
+        if command != Some(KeyCommand::Note) {
             self.just_rejected.clear();
         }
-        match (action, &self.mode) {
-            (Some(Action::Interrupt), _) => self.effects.push(Effect::Leave(None)),
-            (Some(Action::Suspend), mode) if matches!(key, Key::Ctrl(_)) || !mode.is_typing() => {
+        match (command, &self.mode) {
+            (Some(KeyCommand::Interrupt), _) => self.effects.push(Effect::Leave(None)),
+            (Some(KeyCommand::Suspend), mode)
+                if matches!(key, Key::Ctrl(_)) || !mode.is_typing() =>
+            {
                 self.effects.push(Effect::Suspend)
             }
             (_, Mode::Search) => self.type_query(key),
             (_, Mode::Note(_)) => self.type_note(key),
-            (Some(action), _) => self.perform(action, false),
+            (Some(command), _) => self.perform(command, false),
             (None, _) => {}
         }
     }
 
     /// Carries out a command. It is `confirmed` if its key has been pressed a second time.
-    fn perform(&mut self, action: Action, confirmed: bool) {
+    fn perform(&mut self, command: KeyCommand, confirmed: bool) {
         match std::mem::take(&mut self.mode) {
             Mode::Dialog(dialog) => {
-                let dialog = self.act_in(dialog, action, confirmed);
+                let dialog = self.run_in_dialog(dialog, command, confirmed);
                 self.mode.set_dialog(dialog);
             }
-            _ => self.act(action, confirmed),
+            _ => self.run_command(command, confirmed),
         }
     }
 
     /// Ends a pending confirmation, and carries out its command if it was answered.
     fn end_confirmation(&mut self) {
-        if let Some(action) = self.mode.end_confirmation() {
+        if let Some(command) = self.mode.end_confirmation() {
             self.message = None;
-            self.perform(action, true);
+            self.perform(command, true);
             self.lay_out();
         }
     }
 
     /// Puts the cursor on an object that an apply did not create again, or else on the first error.
-    fn go_to_trouble(&mut self) {
-        let findings = &self.model.analysis.findings;
-        self.tree.reveal_first(|item| match item {
-            Item::Leaf(Leaf::Problem(id)) => {
-                findings.problem(id).diagnostic.severity == Severity::Error
+    fn go_to_first_error(&mut self) {
+        let analysis = &self.model.loaded.analysis;
+        self.tree.reveal_first(|kind| match kind {
+            RowKind::Leaf(LeafRow::Diagnostic(id)) => {
+                analysis.diagnostic(id).diagnostic.severity == Severity::Error
             }
             _ => false,
         });
-        self.tree.reveal_first(|item| {
-            item.change().is_some_and(|id| findings.plan[id].outcome == Some(Outcome::Lost))
+        self.tree.reveal_first(|kind| {
+            kind.change().is_some_and(|id| analysis.plan[id].outcome == Some(Outcome::NotRecreated))
         });
     }
 
     fn current_change(&self) -> Option<ChangeId> {
-        self.tree.current_item()?.change()
+        self.tree.current_kind()?.change()
     }
 
     /// The changes of the row under the cursor, and of all rows below it.
     fn row_changes(&self) -> Vec<ChangeId> {
-        self.tree
-            .current()
-            .map(|node| self.tree.outline.changes(node).collect())
-            .unwrap_or_default()
+        self.tree.current().map(|row| self.tree.outline.changes(row).collect()).unwrap_or_default()
     }
 
     fn copy(&mut self, text: String, what: &str) {
@@ -253,23 +252,23 @@ impl Explorer {
     }
 
     fn say(&mut self, text: &str, tone: Tone) {
-        self.message = Some(Line::of(text, tone.bold()));
+        self.message = Some(Line::styled(text, tone.bold()));
     }
 
     fn update_banner(&mut self) {
         let warning = |title, detail: String| {
-            Line::of(title, Tone::Warning.bold()).with(&detail, Tone::Warning)
+            Line::styled(title, Tone::Warning.bold()).with(&detail, Tone::Warning)
         };
         let changed = self.model.has_changed_on_disk.then(|| {
             warning(
                 "! The plan has changed on disk: ",
-                format!("{} reloads it", self.key(Action::Reload)),
+                format!("{} reloads it", self.key(KeyCommand::Reload)),
             )
         });
         let unsaved = self.model.save_error.as_ref();
         let unsaved = unsaved.map(|error| warning("! Marks are not saved: ", error.to_string()));
         let warnings = Line::joined(changed.into_iter().chain(unsaved), "  ");
-        let room = if warnings.is_empty() { usize::MAX } else { SHORT_TROUBLE };
+        let room = if warnings.is_empty() { usize::MAX } else { SHORT_ERROR_WIDTH };
         let plan_error = self.plan_error.clone().unwrap_or_default().truncated(room);
         self.banner = Line::joined([plan_error, warnings], "  ");
     }
@@ -280,19 +279,19 @@ impl Explorer {
 
     /// Brings all that is derived from the state up to date, ready to be drawn.
     fn lay_out(&mut self) {
-        self.model.update_pull_ins(self.settings.patience);
+        self.model.update_pull_ins(self.settings.timeout);
         self.update_banner();
         self.areas = self.areas_for(self.tree.row_count());
         self.tree.scroll.set_height(self.areas.tree.height.into());
-        self.pane.view.width = inner_width(self.areas.diff);
+        self.pane.options.width = inner_width(self.areas.diff);
         self.pane.scroll.set_height(self.areas.diff.height.into());
         if self.focus != Focus::Diff {
             self.pane.hide_secret();
         }
-        self.pane.refresh(&self.model.analysis, &self.tree);
+        self.pane.refresh(&self.model.loaded, &self.tree);
         if let Some(dialog) = self.mode.dialog_mut() {
             dialog.lay_out(
-                &self.model.analysis,
+                &self.model.loaded,
                 &self.settings.keymap,
                 inner_width(self.areas.body),
                 self.areas.body.height.into(),

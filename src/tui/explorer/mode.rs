@@ -3,8 +3,8 @@
 use tui_input::Input;
 
 use crate::plan::ChangeId;
-use crate::tui::input::{Action, Key};
-use crate::tui::parts::dialog::{Content, Dialog};
+use crate::tui::components::dialog::{Dialog, DialogContent};
+use crate::tui::input::{Key, KeyCommand};
 
 /// What the keyboard is doing.
 #[derive(Default)]
@@ -37,7 +37,7 @@ pub struct NoteInput {
 /// them after a delay. So the second press counts only once a pause or another key has shown that
 /// no more are coming.
 pub struct Confirmation {
-    pub action: Action,
+    pub command: KeyCommand,
     /// Whether the key has been pressed again, and so far not more often than that.
     pub is_answered: bool,
     /// The dialog that the command was given in. It stays on screen.
@@ -53,8 +53,8 @@ pub struct KeyRepeat {
 
 impl Mode {
     /// Asks for the key of `command` to be pressed again.
-    pub fn confirm(action: Action) -> Self {
-        Self::Confirm(Confirmation { action, is_answered: false, dialog: None })
+    pub fn confirm(command: KeyCommand) -> Self {
+        Self::Confirm(Confirmation { command, is_answered: false, dialog: None })
     }
 
     pub fn is_confirming(&self) -> bool {
@@ -70,7 +70,7 @@ impl Mode {
     }
 
     pub fn is_exporting(&self) -> bool {
-        self.dialog().is_some_and(|dialog| matches!(dialog.content, Content::Export(_)))
+        self.dialog().is_some_and(|dialog| matches!(dialog.content, DialogContent::Export(_)))
     }
 
     /// The dialog that is on screen, if any.
@@ -99,9 +99,11 @@ impl Mode {
     }
 
     /// Ends a pending confirmation, and returns its command if it was answered.
-    pub fn end_confirmation(&mut self) -> Option<Action> {
-        let Self::Confirm(Confirmation { action, is_answered, dialog }) = self else { return None };
-        let confirmed = is_answered.then_some(*action);
+    pub fn end_confirmation(&mut self) -> Option<KeyCommand> {
+        let Self::Confirm(Confirmation { command, is_answered, dialog }) = self else {
+            return None;
+        };
+        let confirmed = is_answered.then_some(*command);
         *self = dialog.take().map_or(Self::Browse, Self::Dialog);
         confirmed
     }

@@ -3,8 +3,8 @@
 use ratatui::layout::{Position, Rect};
 
 use super::{Explorer, Mode};
+use crate::tui::components::layout::Focus;
 use crate::tui::input::Motion;
-use crate::tui::parts::layout::Focus;
 
 /// The column of the `▸` that folds a row at the top level.
 const SIGN_COLUMN: usize = 5;
@@ -17,18 +17,18 @@ impl Explorer {
         if matches!(self.mode, Mode::Dialog(_) | Mode::Note(_)) {
             return;
         }
-        let row = |area: Rect| area.contains(at).then(|| usize::from(at.y - area.y));
-        if let Some(&node) = row(self.areas.tree).and_then(|row| self.tree.visible().get(row)) {
-            let again = self.focus == Focus::Tree && self.tree.current() == Some(node);
-            let sign = SIGN_COLUMN + 2 * self.tree.outline[node].depth;
+        let y_in = |area: Rect| area.contains(at).then(|| usize::from(at.y - area.y));
+        if let Some(&row) = y_in(self.areas.tree).and_then(|y| self.tree.visible().get(y)) {
+            let again = self.focus == Focus::Tree && self.tree.current() == Some(row);
+            let sign = SIGN_COLUMN + 2 * self.tree.outline[row].depth;
             if again || usize::from(at.x).abs_diff(sign) <= 1 {
-                self.tree.set_open(node, !self.tree.is_open(node));
+                self.tree.set_open(row, !self.tree.is_open(row));
             }
             self.focus = Focus::Tree;
-            self.tree.go_near(node);
-        } else if let Some(row) = row(self.areas.diff) {
+            self.tree.go_near(row);
+        } else if let Some(y) = y_in(self.areas.diff) {
             self.focus = Focus::Diff;
-            self.pane.scroll.go_to(self.pane.scroll.window().start + row);
+            self.pane.scroll.go_to(self.pane.scroll.window().start + y);
             self.pane.toggle_fold();
         }
     }

@@ -6,24 +6,24 @@
 
 use super::Explorer;
 use crate::render::Tone;
-use crate::tui::input::{Action, Event, OnRow};
+use crate::tui::input::{Event, KeyCommand, RowCommand};
 
 impl Explorer {
     pub(super) fn has_to_wait(&self, event: &Event) -> bool {
         if matches!(event, Event::Resize(_) | Event::Wake) {
             return false;
         }
-        let lacks_risks = self.analysis().findings.insights_so_far().is_none();
-        match self.action_of(event) {
-            Some(Action::Interrupt) => false,
+        let lacks_risks = self.loaded().analysis.insights_if_ready().is_none();
+        match self.command_of(event) {
+            Some(KeyCommand::Interrupt) => false,
             _ if !self.queue.is_empty() => true,
             _ if self.mode.is_typing() || self.mode.dialog().is_some() => false,
-            Some(action) if self.model.is_restoring_marks() && action.depends_on_marks() => true,
-            Some(Action::Row(OnRow::Approve | OnRow::Reject)) => {
+            Some(command) if self.model.is_restoring_marks() && command.depends_on_marks() => true,
+            Some(KeyCommand::Row(RowCommand::Approve | RowCommand::Reject)) => {
                 self.filter.pending || lacks_risks && self.current_change().is_none()
             }
-            Some(Action::Export) if self.model.is_reloading() => true,
-            Some(Action::ApproveAll | Action::Export) => self.filter.pending || lacks_risks,
+            Some(KeyCommand::Export) if self.model.is_reloading() => true,
+            Some(KeyCommand::ApproveAll | KeyCommand::Export) => self.filter.pending || lacks_risks,
             _ => false,
         }
     }
@@ -42,13 +42,13 @@ impl Explorer {
 
     /// Whether the queue is empty, or only waits for a reload to finish.
     pub(super) fn queue_allows_reload(&self) -> bool {
-        self.queue.first().is_none_or(|event| self.action_of(event) == Some(Action::Export))
+        self.queue.first().is_none_or(|event| self.command_of(event) == Some(KeyCommand::Export))
     }
 
     /// Empties the queue if it holds a decision, and returns whether it did. This is for when the
     /// screen has changed under the queued keys: one could undo a mark or hit another row.
     pub(super) fn drop_queued_decisions(&mut self) -> bool {
-        let decides = |event| self.action_of(event).is_some_and(Action::decides);
+        let decides = |event| self.command_of(event).is_some_and(KeyCommand::decides);
         let has_decision = self.queue.iter().any(decides);
         if has_decision {
             self.queue.clear();
@@ -56,8 +56,8 @@ impl Explorer {
         has_decision
     }
 
-    fn action_of(&self, event: &Event) -> Option<Action> {
+    fn command_of(&self, event: &Event) -> Option<KeyCommand> {
         let Event::Key(key) = event else { return None };
-        self.settings.keymap.action(*key)
+        self.settings.keymap.command(*key)
     }
 }

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use super::{Explorer, Mode};
 use crate::render::{self, Line, Tone};
-use crate::tui::parts::tree::Tree;
+use crate::tui::components::tree::Tree;
 
 impl Explorer {
     pub(super) fn start_reload(&mut self) {
@@ -30,19 +30,19 @@ impl Explorer {
         if is_busy || !self.queue_allows_reload() {
             return false;
         }
-        let old = Arc::clone(&self.analysis().findings);
+        let old = Arc::clone(&self.loaded().analysis);
         let Some(result) = self.model.finish_reload(timeout) else { return false };
         match result {
             Ok(warnings) => {
                 self.before_reload.get_or_insert_with(|| self.tree.state(&old));
                 let warning = warnings.first().map(|warning| format!("Reloaded, but {warning}"));
                 self.reload_message = Some(match warning {
-                    _ if self.drop_queued_decisions() => Line::of(
+                    _ if self.drop_queued_decisions() => Line::styled(
                         "Reloaded. The keys pressed meanwhile were ignored",
                         Tone::Warning.bold(),
                     ),
-                    Some(warning) => Line::of(&warning, Tone::Warning.bold()),
-                    None => Line::of("Reloaded", Tone::Plain.bold()),
+                    Some(warning) => Line::styled(&warning, Tone::Warning.bold()),
+                    None => Line::styled("Reloaded", Tone::Plain.bold()),
                 });
                 self.show_new_plan();
             }
@@ -61,8 +61,8 @@ impl Explorer {
         self.tree = Tree::default();
         self.pane.clear();
         self.just_rejected.clear();
-        self.filter.reset(&self.model.analysis);
-        self.plan_error = render::trouble(&self.analysis().findings);
+        self.filter.reset(&self.model.loaded);
+        self.plan_error = render::error_banner(&self.loaded().analysis);
         self.update_banner();
         self.refilter();
         self.wait_briefly_for_marks();

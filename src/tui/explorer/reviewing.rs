@@ -3,39 +3,39 @@
 use std::time::Duration;
 
 use super::{Explorer, Mode};
-use crate::analysis::Leaf;
+use crate::analysis::LeafRow;
 use crate::plan::ChangeId;
 use crate::render::{self, Line, Tone};
-use crate::review::{Progress, Verdict};
-use crate::tui::input::{Action, Direction, OnRow};
+use crate::review::{ReviewProgress, Verdict};
+use crate::tui::components::layout::Focus;
+use crate::tui::components::marking::{MarkScope, MarkTarget, PendingMark};
+use crate::tui::input::{Direction, KeyCommand, RowCommand};
 use crate::tui::model::MarksUpdate;
-use crate::tui::parts::layout::Focus;
-use crate::tui::parts::marking::{Marking, Reach, Scope};
 
 /// Stored marks that take longer than this to check are shown after a plan's first frame.
-const MARKS_PATIENCE: Duration = Duration::from_millis(10);
+const MARKS_TIMEOUT: Duration = Duration::from_millis(10);
 
 impl Explorer {
-    pub(super) fn scope(&self, ids: Vec<ChangeId>, reach: Reach) -> Scope {
-        Scope { ids, reach, fuzzy: self.filter.selection.highlighter.is_fuzzy() }
+    pub(super) fn mark_target(&self, ids: Vec<ChangeId>, scope: MarkScope) -> MarkTarget {
+        MarkTarget { ids, scope, fuzzy: self.filter.selection.highlighter.is_fuzzy() }
     }
 
     /// Carries out `marking`, or asks for the key of `command` again if it needs a confirmation.
-    pub(super) fn mark(&mut self, action: Action, marking: Marking, confirmed: bool) {
-        if let Some(caution) = marking.caution().filter(|_| !confirmed) {
-            self.mode = Mode::confirm(action);
-            self.say(&format!("{caution}: {} again approves", self.key(action)), Tone::Warning);
+    pub(super) fn mark(&mut self, command: KeyCommand, pending: PendingMark, confirmed: bool) {
+        if let Some(caution) = pending.caution().filter(|_| !confirmed) {
+            self.mode = Mode::confirm(command);
+            self.say(&format!("{caution}: {} again approves", self.key(command)), Tone::Warning);
             return;
         }
-        marking.apply(&mut self.model.analysis.review);
-        if let Some(outcome) = marking.outcome() {
+        pending.apply(&mut self.model.loaded.review);
+        if let Some(outcome) = pending.outcome() {
             self.say(&outcome, Tone::Plain);
         }
-        let clears = matches!(&marking, Marking::Clear { ids, .. } if !ids.is_empty());
-        if matches!(action, Action::Row(OnRow::Approve | OnRow::Reject)) && !clears {
+        let clears = matches!(&pending, PendingMark::Clear { ids, .. } if !ids.is_empty());
+        if matches!(command, KeyCommand::Row(RowCommand::Approve | RowCommand::Reject)) && !clears {
             self.tree.step_over();
         }
-        if let Marking::Reject(ids) = marking {
+        if let PendingMark::Reject(ids) = pending {
             self.just_rejected = ids;
         }
         self.follow_marks();
@@ -44,7 +44,7 @@ impl Explorer {
     /// Gives a newly loaded plan a moment to get its marks, so that a small one is drawn with them.
     pub fn wait_briefly_for_marks(&mut self) {
         self.say("Restoring marks…", Tone::Plain);
-        self.poll_marks(MARKS_PATIENCE);
+        self.poll_marks(MARKS_TIMEOUT);
     }
 
     /// Takes in what has come from the review file, waiting up to `timeout` if nothing has. Returns
@@ -66,13 +66,13 @@ impl Explorer {
 
     fn show_restored_marks(&mut self, any: bool) {
         self.follow_marks();
-        let Progress { approved, rejected, stale, .. } =
-            self.analysis().review.progress(self.analysis().all_ids());
+        let ReviewProgress { approved, rejected, stale, .. } =
+            self.loaded().review.progress(self.loaded().all_ids());
         let restored = format!("Restored {}", render::plural(approved + rejected, "mark"));
         let marks = match (approved + rejected, stale) {
             (0, 0) => Line::default(),
-            (_, 0) => Line::of(&restored, Tone::Plain.bold()),
-            _ => Line::of(&format!("{restored}, and {stale} went stale"), Tone::Warning.bold()),
+            (_, 0) => Line::styled(&restored, Tone::Plain.bold()),
+            _ => Line::styled(&format!("{restored}, and {stale} went stale"), Tone::Warning.bold()),
         };
         let message = Line::joined([self.reload_message.take().unwrap_or_default(), marks], ". ");
         self.message = (!message.is_empty()).then_some(message);
@@ -85,8 +85,8 @@ impl Explorer {
     fn show_changed_marks(&mut self, ids: &[ChangeId]) {
         let what = match *ids {
             [id] => {
-                let verdict = self.model.analysis.review.verdict(id).unwrap_or_default().name();
-                format!("{} is {verdict}", self.model.analysis.plan()[id].address)
+                let verdict = self.model.loaded.review.verdict(id).unwrap_or_default().name();
+                format!("{} is {verdict}", self.model.loaded.plan()[id].address)
             }
             _ => render::plural(ids.len(), "mark"),
         };
@@ -106,10 +106,10 @@ impl Explorer {
     }
 
     pub(super) fn undo(&mut self) {
-        let ids = self.model.analysis.review.undo();
+        let ids = self.model.loaded.review.undo();
         self.follow_marks();
         if let [id] = ids[..] {
-            self.tree.reveal_first(|item| item.change() == Some(id));
+            self.tree.reveal_first(|kind| kind.change() == Some(id));
         }
         match ids.len() {
             0 => self.say("Nothing to undo", Tone::Plain),
@@ -120,15 +120,15 @@ impl Explorer {
     }
 
     pub(super) fn seek_unreviewed(&mut self, direction: Direction) {
-        let review = &self.model.analysis.review;
-        let is_left = |leaf| matches!(leaf, Leaf::Change(id) if review.verdict(id).is_some_and(Verdict::is_open));
+        let review = &self.model.loaded.review;
+        let is_left = |leaf| matches!(leaf, LeafRow::Change(id) if review.verdict(id).is_some_and(Verdict::is_open));
         match (
             self.tree.seek(direction, is_left),
-            review.progress(self.model.analysis.all_ids()).left,
+            review.progress(self.model.loaded.all_ids()).left,
         ) {
-            (Some(node), _) => self.tree.reveal(node),
+            (Some(row), _) => self.tree.reveal(row),
             (None, 0) => self.say(
-                &format!("All is reviewed: {} exports", self.key(Action::Export)),
+                &format!("All is reviewed: {} exports", self.key(KeyCommand::Export)),
                 Tone::Approved,
             ),
             (None, left) => {
@@ -141,23 +141,23 @@ impl Explorer {
     pub(super) fn seek_hit(&mut self, direction: Direction) {
         if self.filter.query.is_empty() {
             self.say(
-                &format!("No search is on: {} starts one", self.key(Action::Search)),
+                &format!("No search is on: {} starts one", self.key(KeyCommand::Search)),
                 Tone::Plain,
             );
             return;
         }
         let is_in_diff =
             self.focus == Focus::Diff && self.pane.seek(direction, |row| row.line.has_hit());
-        if !is_in_diff && let Some(node) = self.tree.seek(direction, |_| true) {
-            self.tree.reveal(node);
+        if !is_in_diff && let Some(row) = self.tree.seek(direction, |_| true) {
+            self.tree.reveal(row);
         }
     }
 
     pub(super) fn go_to_cause(&mut self) {
-        let insights = self.model.analysis.findings.insights_so_far();
+        let insights = self.model.loaded.analysis.insights_if_ready();
         let cause = self.current_change().and_then(|id| insights?.causes.of(id).first().copied());
-        match cause.map(|cause| self.tree.find(|item| item.change() == Some(cause))) {
-            Some(Some(node)) => self.tree.reveal(node),
+        match cause.map(|cause| self.tree.find(|kind| kind.change() == Some(cause))) {
+            Some(Some(row)) => self.tree.reveal(row),
             Some(None) => self.say("The filter hides its cause", Tone::Warning),
             None => self.say("No other change is known to cause this one", Tone::Plain),
         }

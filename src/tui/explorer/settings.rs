@@ -2,10 +2,10 @@
 
 use std::time::{Duration, SystemTime};
 
-use crate::analysis::Arrangement;
+use crate::analysis::GroupBy;
 use crate::query::NamedFilters;
 use crate::render::Theme;
-use crate::targeting::{Strategy, Writer};
+use crate::targeting::{Exporter, Strategy};
 use crate::tui::input::Keymap;
 
 /// The settings that stay the same while the explorer runs.
@@ -13,12 +13,12 @@ pub struct Settings {
     /// The name of the input, for the header.
     pub title: String,
     pub theme: Theme,
-    pub writer: Writer,
+    pub exporter: Exporter,
     pub strategy: Strategy,
     /// The query that the explorer opens with.
     pub filter: String,
     pub filters: NamedFilters,
-    pub arrangement: Arrangement,
+    pub group_by: GroupBy,
     pub keymap: Keymap,
     pub mouse: bool,
     /// Whether the terminal can show only ASCII.
@@ -27,5 +27,5 @@ pub struct Settings {
     pub now: Option<SystemTime>,
     /// How long a key waits for background work, such as its diff, before the screen is drawn
     /// without it.
-    pub patience: Duration,
+    pub timeout: Duration,
 }

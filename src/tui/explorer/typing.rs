@@ -7,17 +7,17 @@ use super::mode::{Mode, NoteInput};
 use crate::plan::ChangeId;
 use crate::render::{Tone, plural};
 use crate::review::reviewer;
-use crate::tui::input::{Action, Key, Motion};
+use crate::tui::input::{Key, KeyCommand, Motion};
 
 /// A longer paste is refused. It is not a query or a note, and would be slow to insert.
-const LONGEST_PASTE: usize = 4000;
+const MAX_PASTE_LEN: usize = 4000;
 
 impl Explorer {
     pub(super) fn paste(&mut self, text: &str) {
         let typed = text.trim().chars().map(|c| if c.is_control() { ' ' } else { c });
         self.message = None;
-        if self.mode.is_typing() && typed.clone().nth(LONGEST_PASTE).is_some() {
-            self.say(&format!("Not pasted: over {LONGEST_PASTE} characters"), Tone::Warning);
+        if self.mode.is_typing() && typed.clone().nth(MAX_PASTE_LEN).is_some() {
+            self.say(&format!("Not pasted: over {MAX_PASTE_LEN} characters"), Tone::Warning);
         } else if self.mode.is_searching() {
             self.edit_query(typed.map(InputRequest::InsertChar));
         } else if matches!(self.mode, Mode::Note(_)) {
@@ -33,7 +33,7 @@ impl Explorer {
         let rejected = std::mem::take(&mut self.just_rejected);
         let prompt = match rejected[..] {
             [] => "note: ".to_owned(),
-            [id] => format!("note on {}: ", self.model.analysis.plan()[id].address),
+            [id] => format!("note on {}: ", self.model.loaded.plan()[id].address),
             _ => format!("note on the {} just rejected: ", rejected.len()),
         };
         let ids = if rejected.is_empty() { self.row_changes() } else { rejected };
@@ -45,7 +45,7 @@ impl Explorer {
     /// The user's own note on each of the changes that takes one.
     fn own_notes(&self, ids: &[ChangeId]) -> Vec<&str> {
         let author = reviewer();
-        let decisions = ids.iter().filter_map(|id| self.model.analysis.review.decision(*id));
+        let decisions = ids.iter().filter_map(|id| self.model.loaded.review.decision(*id));
         decisions.map(|decision| decision.note_by(&author).unwrap_or_default()).collect()
     }
 
@@ -67,9 +67,9 @@ impl Explorer {
             return;
         }
         let replaced = self.own_notes(ids).iter().filter(|note| !note.is_empty()).count();
-        self.model.analysis.review.annotate(ids, text);
+        self.model.loaded.review.annotate(ids, text);
         if ids.len() > 1 && replaced > 0 {
-            let undo = self.key(Action::Undo);
+            let undo = self.key(KeyCommand::Undo);
             self.say(
                 &format!("Replaced {}: {undo} undoes it", plural(replaced, "note")),
                 Tone::Warning,
@@ -104,10 +104,10 @@ impl Explorer {
     }
 
     fn edit_query(&mut self, requests: impl IntoIterator<Item = InputRequest>) {
-        if self.filter.edit(requests, &self.model.analysis) {
+        if self.filter.edit(requests, &self.model.loaded) {
             self.refilter();
             if !self.filter.query.is_empty()
-                && let Some(first_hit) = self.tree.find(|item| item.change().is_some())
+                && let Some(first_hit) = self.tree.find(|kind| kind.change().is_some())
             {
                 self.tree.go_near(first_hit);
             }

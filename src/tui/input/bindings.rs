@@ -1,6 +1,6 @@
 //! The key table, from which the default keys, the help and the manual page all come.
 
-use super::action::{Action, Adjustment, Class, Direction, Motion, OnRow};
+use super::command::{ChangeClass, Direction, ExportCommand, KeyCommand, Motion, RowCommand};
 use super::key::Key;
 
 /// One command with its default keys.
@@ -8,7 +8,7 @@ pub struct Binding {
     /// The command's name under `[keys]` in the config file.
     pub name: &'static str,
     pub keys: &'static [Key],
-    pub action: Action,
+    pub command: KeyCommand,
     pub help: &'static str,
 }
 
@@ -21,15 +21,15 @@ pub struct Topic {
 const fn bind(
     name: &'static str,
     keys: &'static [Key],
-    action: Action,
+    command: KeyCommand,
     help: &'static str,
 ) -> Binding {
-    Binding { name, keys, action, help }
+    Binding { name, keys, command, help }
 }
 
 #[rustfmt::skip]
 pub const TOPICS: &[Topic] = {
-    use {Action::*, Adjustment::*, Direction::*, Key::{Char, Ctrl}, Motion::*, OnRow::*};
+    use {KeyCommand::*, ExportCommand::*, Direction::*, Key::{Char, Ctrl}, Motion::*, RowCommand::*};
     &[
         Topic { name: "Review", bindings: &[
             bind("approve", &[Char(' ')], Row(Approve), "approve, or clear"),
@@ -50,11 +50,11 @@ pub const TOPICS: &[Topic] = {
             bind("previous-hit", &[Char('N')], Hit(Backward), "previous hit"),
             bind("next-view", &[Char('v')], NextView, "next view"),
             bind("cause", &[Char('b')], Cause, "go to the cause"),
-            bind("creates", &[Char('1')], Toggle(Class::Create), "show or hide creates"),
-            bind("updates", &[Char('2')], Toggle(Class::Update), "show or hide updates"),
-            bind("replacements", &[Char('3')], Toggle(Class::Replace), "show or hide replacements"),
-            bind("deletes", &[Char('4')], Toggle(Class::Delete), "show or hide deletes"),
-            bind("others", &[Char('5')], Toggle(Class::Rest), "show or hide the rest"),
+            bind("creates", &[Char('1')], Toggle(ChangeClass::Create), "show or hide creates"),
+            bind("updates", &[Char('2')], Toggle(ChangeClass::Update), "show or hide updates"),
+            bind("replacements", &[Char('3')], Toggle(ChangeClass::Replace), "show or hide replacements"),
+            bind("deletes", &[Char('4')], Toggle(ChangeClass::Delete), "show or hide deletes"),
+            bind("others", &[Char('5')], Toggle(ChangeClass::Rest), "show or hide the rest"),
         ] },
         Topic { name: "Move", bindings: &[
             bind("down", &[Char('j'), Key::Down], Row(Move(Rows(1))), "down"),
@@ -84,14 +84,14 @@ pub const TOPICS: &[Topic] = {
             bind("reveal", &[Char('S')], Reveal, "reveal the secret here"),
         ] },
         Topic { name: "In the export", bindings: &[
-            bind("format", &[Char('f')], Adjust(NextFormat), "next format"),
-            bind("shell", &[Char('s')], Adjust(NextShell), "next shell"),
+            bind("format", &[Char('f')], InExport(NextFormat), "next format"),
+            bind("shell", &[Char('s')], InExport(NextShell), "next shell"),
             bind("write", &[Char('w')], Write, "write it to a file"),
-            bind("approve-pulled", &[Char('A')], Adjust(ApprovePulled), "approve what is pulled in"),
-            bind("trim", &[Char('T')], Adjust(Trim), "leave out what needs more"),
-            bind("widen", &[Char('W')], Adjust(Widen), "widen narrowed dependencies"),
-            bind("exclude", &[Char('X')], Adjust(Exclude), "exclude what is rejected"),
-            bind("force", &[Char('F')], Adjust(Force), "export over a rejection"),
+            bind("approve-pulled", &[Char('A')], InExport(ApprovePullIns), "approve what is pulled in"),
+            bind("trim", &[Char('T')], InExport(Trim), "leave out what needs more"),
+            bind("widen", &[Char('W')], InExport(Widen), "widen narrowed dependencies"),
+            bind("exclude", &[Char('X')], InExport(Exclude), "exclude what is rejected"),
+            bind("force", &[Char('F')], InExport(Force), "export over a rejection"),
         ] },
         Topic { name: "Program", bindings: &[
             bind("help", &[Char('?')], Help, "help"),

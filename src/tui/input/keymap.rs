@@ -1,7 +1,7 @@
 //! The key bindings in force: the defaults, as changed by the config file.
 
-use super::action::Action;
 use super::bindings::{Binding, TOPICS};
+use super::command::KeyCommand;
 use super::key::{Key, UnknownKey};
 
 #[derive(Clone)]
@@ -10,12 +10,12 @@ pub struct Keymap(Vec<Bound>);
 #[derive(Clone)]
 struct Bound {
     key: Key,
-    action: Action,
+    command: KeyCommand,
 }
 
 #[derive(Debug, thiserror::Error)]
 pub enum BindError {
-    #[error("no key command is called `{0}`. The commands are {names}", names = action_names())]
+    #[error("no key command is called `{0}`. The commands are {names}", names = command_names())]
     UnknownAction(String),
     #[error(transparent)]
     UnknownKey(#[from] UnknownKey),
@@ -28,7 +28,7 @@ impl Default for Keymap {
         Self(
             bindings()
                 .flat_map(|binding| {
-                    binding.keys.iter().map(|key| Bound { key: *key, action: binding.action })
+                    binding.keys.iter().map(|key| Bound { key: *key, command: binding.command })
                 })
                 .collect(),
         )
@@ -40,28 +40,31 @@ impl Keymap {
     /// command.
     pub fn bind(&mut self, name: &str, keys: &[String]) -> Result<(), BindError> {
         let binding = bindings().find(|binding| binding.name == name);
-        let action = binding.ok_or_else(|| BindError::UnknownAction(name.to_owned()))?.action;
-        if action == Action::Interrupt || keys.iter().any(|key| key == "ctrl-c") {
+        let command = binding.ok_or_else(|| BindError::UnknownAction(name.to_owned()))?.command;
+        if command == KeyCommand::Interrupt || keys.iter().any(|key| key == "ctrl-c") {
             return Err(BindError::Interrupt);
         }
         let mut keys = keys.iter().map(|key| key.parse()).collect::<Result<Vec<Key>, _>>()?;
-        keys.retain(|key| self.action(*key) != Some(Action::Interrupt));
-        self.0.retain(|bound| bound.action != action && !keys.contains(&bound.key));
-        self.0.extend(keys.into_iter().map(|key| Bound { key, action }));
+        keys.retain(|key| self.command(*key) != Some(KeyCommand::Interrupt));
+        self.0.retain(|bound| bound.command != command && !keys.contains(&bound.key));
+        self.0.extend(keys.into_iter().map(|key| Bound { key, command }));
         Ok(())
     }
 
-    pub fn action(&self, key: Key) -> Option<Action> {
-        self.0.iter().find(|bound| bound.key == key).map(|bound| bound.action)
+    pub fn command(&self, key: Key) -> Option<KeyCommand> {
+        self.0.iter().find(|bound| bound.key == key).map(|bound| bound.command)
     }
 
-    pub fn names(&self, action: Action) -> impl Iterator<Item = String> {
-        self.0.iter().filter(move |bound| bound.action == action).map(|bound| bound.key.to_string())
+    pub fn names(&self, command: KeyCommand) -> impl Iterator<Item = String> {
+        self.0
+            .iter()
+            .filter(move |bound| bound.command == command)
+            .map(|bound| bound.key.to_string())
     }
 
     /// The name of the command's first key.
-    pub fn name(&self, action: Action) -> String {
-        self.names(action).next().unwrap_or_else(|| "(no key)".to_owned())
+    pub fn name(&self, command: KeyCommand) -> String {
+        self.names(command).next().unwrap_or_else(|| "(no key)".to_owned())
     }
 }
 
@@ -69,7 +72,7 @@ fn bindings() -> impl Iterator<Item = &'static Binding> {
     TOPICS.iter().flat_map(|topic| topic.bindings)
 }
 
-fn action_names() -> String {
+fn command_names() -> String {
     bindings().map(|binding| binding.name).collect::<Vec<_>>().join(", ")
 }
 
@@ -81,7 +84,7 @@ mod tests {
     fn no_key_is_bound_twice() {
         for binding in bindings() {
             for key in binding.keys {
-                assert_eq!(Keymap::default().action(*key), Some(binding.action), "{key}");
+                assert_eq!(Keymap::default().command(*key), Some(binding.command), "{key}");
             }
         }
     }

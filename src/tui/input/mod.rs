@@ -1,13 +1,13 @@
 //! Events, keys, and the commands that keys are bound to.
 
-mod action;
 mod bindings;
+mod command;
 mod event;
 mod key;
 mod keymap;
 
-pub use action::{Action, Adjustment, Class, Direction, Motion, OnRow};
 pub use bindings::{TOPICS, Topic};
+pub use command::{ChangeClass, Direction, ExportCommand, KeyCommand, Motion, RowCommand};
 pub use event::Event;
 pub use key::Key;
 pub use keymap::Keymap;

@@ -8,15 +8,15 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, SystemTime};
 
-use crate::analysis::Findings;
+use crate::analysis::Analysis;
 use crate::job::{Job, JobContext, Waker};
-use crate::review::{Entry, Mark, Marks, Store, StoreError};
+use crate::review::{ChangeDecision, Mark, Marks, ReviewFile, ReviewFileError};
 
 /// How often the review file is checked for the marks of other processes.
 const POLL_INTERVAL: Duration = Duration::from_millis(500);
 
-/// A `StoreError` that both the banner and the exit message can hold.
-pub type SaveError = Arc<StoreError>;
+/// A `ReviewFileError` that both the banner and the exit message can hold.
+pub type SaveError = Arc<ReviewFileError>;
 
 /// The explorer's end of the thread. There is one for the life of the process.
 pub struct MarkWriter {
@@ -32,9 +32,9 @@ pub struct Flusher(Sender<Message>);
 #[derive(Debug)]
 pub enum MarkEvent {
     /// The decisions that the review file held when the plan was opened. This comes once a plan.
-    Restored(Vec<Entry>),
+    Restored(Vec<ChangeDecision>),
     /// Decisions that another process has saved since.
-    Changed(Vec<Entry>),
+    Changed(Vec<ChangeDecision>),
     SaveFailed(SaveError),
 }
 
@@ -44,24 +44,24 @@ pub enum MarkEvent {
 struct Generation(u32);
 
 enum Message {
-    Open(Target),
+    Open(OpenPlan),
     /// Decisions on the plan that was opened last.
-    Save(Vec<Entry>),
+    Save(Vec<ChangeDecision>),
     /// Answered once all earlier messages are handled.
     Flush(Sender<Result<(), SaveError>>),
 }
 
 /// A plan, and the file for its marks or the reason why there is none.
-struct Target {
+struct OpenPlan {
     generation: Generation,
-    findings: Arc<Findings>,
-    store: Result<Store, SaveError>,
+    analysis: Arc<Analysis>,
+    review_file: Result<ReviewFile, SaveError>,
 }
 
 /// The state of the thread.
 struct Worker<'a> {
     job: &'a JobContext<(Generation, MarkEvent)>,
-    target: Target,
+    target: OpenPlan,
     /// The marks that the explorer knows: those last read from the file, and its own since.
     known: Marks,
     /// The marks that are not yet in the file. After a failure they are tried again.
@@ -72,10 +72,14 @@ struct Worker<'a> {
 
 impl MarkWriter {
     /// Starts the thread, which first restores the marks of the plan in `analysis`.
-    pub fn start(findings: Arc<Findings>, store: Result<Store, StoreError>, waker: &Waker) -> Self {
+    pub fn start(
+        analysis: Arc<Analysis>,
+        review_file: Result<ReviewFile, ReviewFileError>,
+        waker: &Waker,
+    ) -> Self {
         let (inbox, messages) = mpsc::channel();
         let generation = Generation::default();
-        let target = Target { generation, findings, store: store.map_err(Arc::new) };
+        let target = OpenPlan { generation, analysis, review_file: review_file.map_err(Arc::new) };
         let job = Job::spawn(waker, move |job| {
             Worker { job, target, known: Marks::new(), unsaved: Vec::new(), stamp: None }
                 .run(&messages);
@@ -84,14 +88,21 @@ impl MarkWriter {
     }
 
     /// Switches to another plan, and restores its marks.
-    pub fn open(&mut self, findings: Arc<Findings>, store: Result<Store, StoreError>) {
+    pub fn open(
+        &mut self,
+        analysis: Arc<Analysis>,
+        review_file: Result<ReviewFile, ReviewFileError>,
+    ) {
         self.generation.0 += 1;
-        let target =
-            Target { generation: self.generation, findings, store: store.map_err(Arc::new) };
+        let target = OpenPlan {
+            generation: self.generation,
+            analysis,
+            review_file: review_file.map_err(Arc::new),
+        };
         let _ = self.inbox.send(Message::Open(target));
     }
 
-    pub fn save(&self, entries: Vec<Entry>) {
+    pub fn save(&self, entries: Vec<ChangeDecision>) {
         if !entries.is_empty() {
             let _ = self.inbox.send(Message::Save(entries));
         }
@@ -113,7 +124,7 @@ impl Flusher {
     pub fn flush(&self) -> Result<(), SaveError> {
         let (sender, answer) = mpsc::channel();
         let _ = self.0.send(Message::Flush(sender));
-        answer.recv().unwrap_or_else(|_| Err(Arc::new(StoreError::Stopped)))
+        answer.recv().unwrap_or_else(|_| Err(Arc::new(ReviewFileError::Stopped)))
     }
 }
 
@@ -143,14 +154,16 @@ impl Worker<'_> {
         }
     }
 
-    fn add(&mut self, entries: &[Entry]) {
-        let marks = self.target.findings.marker().marks(entries);
+    fn add(&mut self, entries: &[ChangeDecision]) {
+        let marks = self.target.analysis.mark_context().marks(entries);
         self.known.extend(marks.iter().map(|mark| (mark.object.clone(), mark.clone())));
         self.unsaved.extend(marks);
     }
 
-    fn open(&mut self, target: Target) {
-        let path = |target: &Target| target.store.as_ref().ok().map(|store| store.path.clone());
+    fn open(&mut self, target: OpenPlan) {
+        let path = |target: &OpenPlan| {
+            target.review_file.as_ref().ok().map(|review_file| review_file.path.clone())
+        };
         // Another workspace has another file, and the marks so far do not belong in it.
         if path(&target) != path(&self.target) {
             let _ = self.sync();
@@ -177,22 +190,24 @@ impl Worker<'_> {
     /// Saves what is unsaved and reads the file. Returns the marks that were known before.
     fn sync(&mut self) -> Result<Marks, SaveError> {
         self.stamp = self.file_stamp();
-        let marks = self.target.store.as_ref().map_err(Arc::clone).and_then(|store| {
+        let marks = self.target.review_file.as_ref().map_err(Arc::clone).and_then(|review_file| {
             let is_saved = self.unsaved.is_empty();
-            if is_saved { store.load() } else { store.save(self.unsaved.clone()) }.map_err(Arc::new)
+            if is_saved { review_file.load() } else { review_file.save(self.unsaved.clone()) }
+                .map_err(Arc::new)
         });
         let marks = marks.inspect_err(|error| self.send(MarkEvent::SaveFailed(error.clone())))?;
         self.unsaved.clear();
         Ok(std::mem::replace(&mut self.known, marks))
     }
 
-    fn decisions(&self, wanted: impl Fn(&Mark) -> bool) -> Vec<Entry> {
-        let lifetime = self.target.store.as_ref().ok().and_then(|store| store.lifetime);
-        self.target.findings.marker().decisions(&self.known, lifetime, wanted)
+    fn decisions(&self, wanted: impl Fn(&Mark) -> bool) -> Vec<ChangeDecision> {
+        let lifetime =
+            self.target.review_file.as_ref().ok().and_then(|review_file| review_file.lifetime);
+        self.target.analysis.mark_context().decisions(&self.known, lifetime, wanted)
     }
 
     fn file_stamp(&self) -> Option<(SystemTime, u64)> {
-        self.target.store.as_ref().ok()?.stamp()
+        self.target.review_file.as_ref().ok()?.stamp()
     }
 
     fn send(&self, event: MarkEvent) {

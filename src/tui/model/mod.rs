@@ -10,20 +10,20 @@ pub use mark_writer::{Flusher, SaveError};
 
 use self::mark_writer::{MarkEvent, MarkWriter};
 use self::plan_jobs::PlanJobs;
-use crate::analysis::{Analysis, Findings};
+use crate::analysis::{Analysis, LoadedPlan};
 use crate::job::{Job, Waker};
 use crate::load::{self, LoadError, LoadResult, Loader};
 use crate::plan::ChangeId;
-use crate::query::{Doubt, Query};
+use crate::query::{Query, QueryWarning};
 
 /// A plan with up to this many bytes of values is analysed in a few milliseconds.
 const SMALL_PLAN: usize = 200_000;
 /// However short a change is, analysing it costs as much as this many bytes.
-const LEAST_CHANGE: usize = 1000;
+const MIN_CHANGE_SIZE: usize = 1000;
 
 /// The plan that is open. `finish_reload` replaces it, after which no old change id is valid.
 pub struct Model {
-    pub analysis: Analysis,
+    pub loaded: LoadedPlan,
     /// Whether the plan's files have been written since it was loaded.
     pub has_changed_on_disk: bool,
     /// The last error of saving marks, if there has been one.
@@ -48,14 +48,14 @@ pub enum MarksUpdate {
 impl Model {
     /// Takes the first plan, and starts to restore its marks.
     pub fn new(
-        LoadResult { analysis, stamp, .. }: LoadResult,
+        LoadResult { loaded, stamp, .. }: LoadResult,
         loader: Arc<Loader>,
         waker: Waker,
     ) -> Self {
         Self {
-            marks: MarkWriter::start(Arc::clone(&analysis.findings), loader.store(), &waker),
+            marks: MarkWriter::start(Arc::clone(&loaded.analysis), loader.review_file(), &waker),
             jobs: PlanJobs::new(loader.can_reload().then_some(stamp), &waker),
-            analysis,
+            loaded,
             has_changed_on_disk: false,
             save_error: None,
             loader,
@@ -68,12 +68,12 @@ impl Model {
 
     /// Analyses the plan now if it is small, so that its first screen is complete.
     pub fn precompute_if_small(&self) {
-        precompute_if_small(&self.analysis.findings);
+        precompute_if_small(&self.loaded.analysis);
     }
 
     /// Starts to analyse the plan in the background. Calling this again does nothing.
     pub fn precompute_in_background(&mut self) {
-        self.jobs.precompute(&self.analysis.findings);
+        self.jobs.precompute(&self.loaded.analysis);
     }
 
     pub fn is_restoring_marks(&self) -> bool {
@@ -87,7 +87,7 @@ impl Model {
 
     /// Sends the decisions made since the last call to the review file.
     pub fn save(&mut self) {
-        let entries = self.analysis.review.take_unsaved();
+        let entries = self.loaded.review.take_unsaved();
         self.has_made_marks |= !entries.is_empty();
         self.marks.save(entries);
     }
@@ -107,11 +107,11 @@ impl Model {
             match event {
                 MarkEvent::Restored(entries) => {
                     self.is_restoring_marks = false;
-                    let any = !self.analysis.review.merge(entries).is_empty();
+                    let any = !self.loaded.review.merge(entries).is_empty();
                     updates.push(MarksUpdate::Restored { any });
                 }
                 MarkEvent::Changed(entries) => {
-                    let ids = self.analysis.review.merge(entries);
+                    let ids = self.loaded.review.merge(entries);
                     updates.extend((!ids.is_empty()).then_some(MarksUpdate::Changed(ids)));
                 }
                 MarkEvent::SaveFailed(error) => self.save_error = Some(error),
@@ -132,7 +132,7 @@ impl Model {
 
     /// Brings the pull-ins up to date, unless that takes longer than `timeout`.
     pub fn update_pull_ins(&mut self, timeout: Duration) {
-        self.jobs.update_pull_ins(&mut self.analysis, timeout);
+        self.jobs.update_pull_ins(&mut self.loaded, timeout);
     }
 
     pub fn can_reload(&self) -> bool {
@@ -150,21 +150,24 @@ impl Model {
             let (loader, query) = (Arc::clone(&self.loader), query.clone());
             Job::spawn(&self.waker, move |job| {
                 let result = loader.load(&query, &load::plain_stdin);
-                job.send(result.inspect(|new| precompute_if_small(&new.analysis.findings)));
+                job.send(result.inspect(|new| precompute_if_small(&new.loaded.analysis)));
             })
         });
     }
 
     /// Ends a reload whose plan is ready, or gets ready within `timeout`. On success the new plan
     /// replaces the current one, and the warnings about the query are returned.
-    pub fn finish_reload(&mut self, timeout: Duration) -> Option<Result<Vec<Doubt>, LoadError>> {
+    pub fn finish_reload(
+        &mut self,
+        timeout: Duration,
+    ) -> Option<Result<Vec<QueryWarning>, LoadError>> {
         let result = self.reload.as_mut()?.poll(timeout).pop()?;
         self.reload = None;
-        Some(result.map(|LoadResult { analysis, warnings, stamp }| {
+        Some(result.map(|LoadResult { loaded, warnings, stamp }| {
             self.save();
-            self.marks.open(Arc::clone(&analysis.findings), self.loader.store());
+            self.marks.open(Arc::clone(&loaded.analysis), self.loader.review_file());
             self.jobs = PlanJobs::new(Some(stamp), &self.waker);
-            self.analysis = analysis;
+            self.loaded = loaded;
             (self.is_restoring_marks, self.has_changed_on_disk) = (true, false);
             // The writer tries again now, and reports the error anew if it persists.
             self.save_error = None;
@@ -173,9 +176,9 @@ impl Model {
     }
 }
 
-fn precompute_if_small(findings: &Findings) {
-    let sizes = findings.plan.changes().map(|(_, change)| change.size().max(LEAST_CHANGE));
+fn precompute_if_small(analysis: &Analysis) {
+    let sizes = analysis.plan.changes().map(|(_, change)| change.size().max(MIN_CHANGE_SIZE));
     if sizes.sum::<usize>() <= SMALL_PLAN {
-        findings.precompute(|| false);
+        analysis.precompute(|| false);
     }
 }

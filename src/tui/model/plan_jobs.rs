@@ -5,12 +5,12 @@ use std::sync::Arc;
 use std::thread;
 use std::time::Duration;
 
-use crate::analysis::{Analysis, Findings};
+use crate::analysis::{Analysis, LoadedPlan};
 use crate::job::{Job, Waker};
 use crate::load::Stamp;
 use crate::plan::ChangeId;
 use crate::review::Verdict;
-use crate::targeting::Pulled;
+use crate::targeting::PullIn;
 
 /// How often the plan's files are checked for changes.
 const WATCH_INTERVAL: Duration = Duration::from_millis(500);
@@ -23,7 +23,7 @@ pub struct PlanJobs {
     /// Sends once the plan's files have changed on disk.
     watch: Option<Job<()>>,
     /// Works out what the approved changes pull in.
-    pull_ins: Option<Job<HashMap<ChangeId, Pulled>>>,
+    pull_ins: Option<Job<HashMap<ChangeId, PullIn>>>,
     /// Whether the approvals have changed since `pull_ins` last started.
     are_pull_ins_outdated: bool,
 }
@@ -51,11 +51,11 @@ impl PlanJobs {
     }
 
     /// Starts to diff every change, unless that has been started already.
-    pub fn precompute(&mut self, findings: &Arc<Findings>) {
+    pub fn precompute(&mut self, analysis: &Arc<Analysis>) {
         self.precompute.get_or_insert_with(|| {
-            let findings = Arc::clone(findings);
+            let analysis = Arc::clone(analysis);
             Job::spawn(&self.waker, move |job| {
-                findings.precompute(|| job.is_cancelled());
+                analysis.precompute(|| job.is_cancelled());
                 job.send(());
             })
         });
@@ -72,21 +72,21 @@ impl PlanJobs {
 
     /// Stores the latest pull-ins in `loaded`. If they are outdated, this starts a job for them and
     /// waits up to `timeout` for it. Only one runs at a time, however fast the user approves.
-    pub fn update_pull_ins(&mut self, analysis: &mut Analysis, timeout: Duration) {
-        self.collect_pull_ins(analysis, Duration::ZERO);
+    pub fn update_pull_ins(&mut self, loaded: &mut LoadedPlan, timeout: Duration) {
+        self.collect_pull_ins(loaded, Duration::ZERO);
         if self.pull_ins.is_none() && std::mem::take(&mut self.are_pull_ins_outdated) {
-            let findings = Arc::clone(&analysis.findings);
-            let approved = analysis.with_verdict(Verdict::Approved);
+            let analysis = Arc::clone(&loaded.analysis);
+            let approved = loaded.with_verdict(Verdict::Approved);
             self.pull_ins = Some(Job::spawn(&self.waker, move |job| {
-                job.send(findings.pulled_in_by(&approved).map(|each| (each.id, each)).collect());
+                job.send(analysis.pulled_in_by(&approved).map(|each| (each.id, each)).collect());
             }));
-            self.collect_pull_ins(analysis, timeout);
+            self.collect_pull_ins(loaded, timeout);
         }
     }
 
-    fn collect_pull_ins(&mut self, analysis: &mut Analysis, timeout: Duration) {
-        if let Some(pulled) = self.pull_ins.as_mut().and_then(|job| job.poll(timeout).pop()) {
-            (analysis.pulled, self.pull_ins) = (Some(pulled), None);
+    fn collect_pull_ins(&mut self, loaded: &mut LoadedPlan, timeout: Duration) {
+        if let Some(pull_ins) = self.pull_ins.as_mut().and_then(|job| job.poll(timeout).pop()) {
+            (loaded.pull_ins, self.pull_ins) = (Some(pull_ins), None);
         }
     }
 }

@@ -33,9 +33,10 @@ fn translate(event: raw::Event) -> Vec<Event> {
         raw::Event::Key(pressed) if !pressed.is_release() => {
             // On a slow link Esc arrives together with the next key, which reads as Alt.
             let escape = pressed.modifiers.contains(KeyModifiers::ALT).then_some(Key::Esc);
-            let own = key(pressed).filter(|_| escape.is_none() || pressed.code.as_char().is_some());
-            own.map_or_else(Vec::new, |own| {
-                escape.into_iter().chain([own]).map(Event::Key).collect()
+            let translated =
+                key(pressed).filter(|_| escape.is_none() || pressed.code.as_char().is_some());
+            translated.map_or_else(Vec::new, |translated| {
+                escape.into_iter().chain([translated]).map(Event::Key).collect()
             })
         }
         raw::Event::Mouse(mouse) => {

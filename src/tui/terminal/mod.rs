@@ -1,10 +1,10 @@
 //! The terminal itself. Nothing else in the explorer reads or writes it.
 
 pub mod events;
+mod progress;
 mod screen;
 mod tty;
-mod waiting;
 
+pub use progress::ProgressReader;
 pub use screen::Screen;
 pub use tty::Tty;
-pub use waiting::Watched;

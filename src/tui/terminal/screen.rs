@@ -31,15 +31,15 @@ static TAKEN: Mutex<Option<File>> = Mutex::new(None);
 pub struct Screen {
     tty: Tty,
     mouse: bool,
-    terminal: Terminal<CrosstermBackend<BufWriter<Frames>>>,
+    terminal: Terminal<CrosstermBackend<BufWriter<TtyWriter>>>,
 }
 
 /// Writes to the terminal while it is in full-screen mode, and discards output afterwards.
-struct Frames;
+struct TtyWriter;
 
 impl Screen {
     /// Enters full-screen mode. `cleanup` is called before a signal ends the process.
-    pub fn enter(tty: Tty, mouse: bool, last_act: impl Fn() + Send + 'static) -> io::Result<Self> {
+    pub fn enter(tty: Tty, mouse: bool, cleanup: impl Fn() + Send + 'static) -> io::Result<Self> {
         let report = panic::take_hook();
         panic::set_hook(Box::new(move |info| {
             restore();
@@ -49,12 +49,12 @@ impl Screen {
         }));
         unix::before_fatal_signal(move || {
             restore();
-            last_act();
+            cleanup();
         })?;
         // The theme decides about colour. Left to NO_COLOR, crossterm would drop bold and reverse.
         crossterm::style::force_color_output(true);
         let terminal =
-            Terminal::new(CrosstermBackend::new(BufWriter::with_capacity(1 << 16, Frames)))?;
+            Terminal::new(CrosstermBackend::new(BufWriter::with_capacity(1 << 16, TtyWriter)))?;
         let screen = Self { tty, mouse, terminal };
         screen.take_over()?;
         Ok(screen)
@@ -110,7 +110,7 @@ impl Drop for Screen {
     }
 }
 
-impl Write for Frames {
+impl Write for TtyWriter {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         taken().as_mut().map_or(Ok(()), |tty| tty.write_all(bytes))?;
         Ok(bytes.len())

@@ -147,9 +147,9 @@ fn a_held_key_does_not_answer_its_own_question() {
 
 #[test]
 fn a_note_after_a_rejection_is_about_that_change() {
-    let analysis = demo("xcnot today\n").explorer.model.analysis;
-    let [rejected] = analysis.with_verdict(Verdict::Rejected)[..] else { panic!() };
-    assert_eq!(analysis.review.decision(rejected).unwrap().notes()[0].text, "not today");
+    let loaded = demo("xcnot today\n").explorer.model.loaded;
+    let [rejected] = loaded.with_verdict(Verdict::Rejected)[..] else { panic!() };
+    assert_eq!(loaded.review.decision(rejected).unwrap().notes()[0].text, "not today");
 }
 
 #[test]
@@ -164,15 +164,15 @@ fn approval_waits_for_a_pending_query() {
 fn the_mouse_cannot_move_an_approval_that_waits() {
     let mut user = User::before_the_analysis(DEMO, WIDE).press("Hjjx");
     user.explorer.handle(Event::Wheel { at: Position::new(5, 5), rows: 1 });
-    let rejected = |user: User| user.explorer.model.analysis.with_verdict(Verdict::Rejected);
+    let rejected = |user: User| user.explorer.model.loaded.with_verdict(Verdict::Rejected);
     assert_eq!(rejected(user.finish_analysis()), rejected(demo("Hjjx")));
 }
 
 #[test]
 fn a_note_on_a_branch_replaces_others_only_if_one_is_written() {
     let notes = |user: &User| {
-        let analysis = &user.explorer.model.analysis;
-        Vec::from_iter(analysis.all_ids().filter_map(|id| Some(analysis.note(id)?.to_string())))
+        let loaded = &user.explorer.model.loaded;
+        Vec::from_iter(loaded.all_ids().filter_map(|id| Some(loaded.note(id)?.to_string())))
     };
     let user = demo("/type:aws_vpc\ncwait\n\x1bHc\n");
     assert_eq!(user.address(), "module.network");
@@ -262,8 +262,8 @@ fn the_export_offers_to_approve_or_to_avoid_what_is_pulled_in() {
 
     let trimmed = export().press("T");
     assert!(trimmed.screen().contains("1 approved change left out"), "{}", trimmed.screen());
-    let [Effect::Leave(Some(printout))] = &trimmed.press("\n").effects[..] else { panic!() };
-    assert_eq!(printout.text, "-target=aws_dynamodb_table.orders\n");
+    let [Effect::Leave(Some(output))] = &trimmed.press("\n").effects[..] else { panic!() };
+    assert_eq!(output.text, "-target=aws_dynamodb_table.orders\n");
 }
 
 #[test]

@@ -39,9 +39,9 @@ impl User {
     }
 
     fn addresses(&self, verdict: Verdict) -> Vec<&str> {
-        let analysis = self.explorer.analysis();
-        let ids = analysis.with_verdict(verdict).into_iter();
-        ids.map(|id| analysis.plan()[id].address.as_str()).collect()
+        let loaded = self.explorer.loaded();
+        let ids = loaded.with_verdict(verdict).into_iter();
+        ids.map(|id| loaded.plan()[id].address.as_str()).collect()
     }
 }
 
@@ -109,17 +109,17 @@ fn a_reload_waits_until_a_note_is_finished() {
     let mut user = User::with_plan("t.b t.c").write_plan("t.a t.b t.c").press("Rcwhy");
     assert!(!user.explorer.finish_reload(TIMEOUT));
     let user = user.press("\n").finish_reload();
-    let analysis = user.explorer.analysis();
-    let noted = analysis.all_ids().filter(|id| analysis.note(*id).is_some());
-    assert_eq!(Vec::from_iter(noted.map(|id| analysis.plan()[id].address.as_str())), ["t.b"]);
+    let loaded = user.explorer.loaded();
+    let noted = loaded.all_ids().filter(|id| loaded.note(*id).is_some());
+    assert_eq!(Vec::from_iter(noted.map(|id| loaded.plan()[id].address.as_str())), ["t.b"]);
 }
 
 #[test]
 fn an_export_asked_for_during_a_reload_is_of_the_new_plan() {
     let user = User::with_plan("t.a t.b t.c").press("  ").write_plan("t.a t.b=2 t.c").press("Re");
     let user = user.finish_reload().press("\n");
-    let [Effect::Leave(Some(printout))] = &user.effects[..] else { panic!("{}", user.screen()) };
-    assert_eq!(printout.text, "-target=t.a\n");
+    let [Effect::Leave(Some(output))] = &user.effects[..] else { panic!("{}", user.screen()) };
+    assert_eq!(output.text, "-target=t.a\n");
 }
 
 #[test]

@@ -10,12 +10,12 @@ use ratatui::backend::TestBackend;
 use ratatui::layout::Size;
 use tempfile::TempDir;
 
-use crate::analysis::Arrangement;
+use crate::analysis::GroupBy;
 use crate::load::{self, Input, LoadOptions, Loader};
 use crate::query::{NamedFilters, Query};
 use crate::render::Theme;
 use crate::review::Verdict;
-use crate::targeting::{self, Format, Invocation, Shell, Writer};
+use crate::targeting::{self, ExportFormat, Exporter, ScriptContext, Shell};
 use crate::tui::explorer::{Effect, Explorer};
 use crate::tui::input::{Event, Key};
 use crate::tui::model::Model;
@@ -89,7 +89,7 @@ impl User {
     }
 
     pub fn finish_analysis(mut self) -> Self {
-        self.explorer.analysis().findings.precompute(|| false);
+        self.explorer.loaded().analysis.precompute(|| false);
         self.effects.extend(self.explorer.handle(Event::Wake));
         self
     }
@@ -104,13 +104,13 @@ impl User {
     }
 
     pub fn count(&self, verdict: Verdict) -> usize {
-        self.explorer.analysis().with_verdict(verdict).len()
+        self.explorer.loaded().with_verdict(verdict).len()
     }
 
     /// The address of the row under the cursor.
     pub fn address(&self) -> &str {
-        let item = self.explorer.tree.current_item().unwrap();
-        item.address(&self.explorer.analysis().findings).unwrap()
+        let item = self.explorer.tree.current_kind().unwrap();
+        item.address(&self.explorer.loaded().analysis).unwrap()
     }
 }
 
@@ -118,20 +118,20 @@ fn settings() -> Settings {
     Settings {
         title: "plan".to_owned(),
         theme: Theme::Palette,
-        writer: Writer {
-            format: Format::Args,
+        exporter: Exporter {
+            format: ExportFormat::Args,
             shell: Shell::Posix,
-            invocation: Invocation::default(),
+            script_context: ScriptContext::default(),
             force: false,
         },
         strategy: targeting::Strategy::Target,
         filter: String::new(),
         filters: NamedFilters::new(),
-        arrangement: Arrangement::Module,
+        group_by: GroupBy::Module,
         keymap: Keymap::default(),
         mouse: true,
         ascii: false,
         now: None,
-        patience: TIMEOUT,
+        timeout: TIMEOUT,
     }
 }

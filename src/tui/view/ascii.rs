@@ -3,14 +3,14 @@
 use ratatui::buffer::Buffer;
 
 #[rustfmt::skip]
-const NEAREST: &[(&str, char)] = &[
+const ASCII_EQUIVALENTS: &[(&str, char)] = &[
     ("─", '-'), ("│▌", '|'), ("┬┴├", '+'), ("▸→»", '>'), ("▾↓", 'v'), ("←", '<'), ("…⋯·", '.'),
     ("✓", 'Y'), ("✗", 'X'), ("×", 'x'), ("●", '*'), ("◐", '/'), ("↳", '^'), ("≠", '#'),
 ];
 
 pub fn restrict(buffer: &mut Buffer) {
     for cell in buffer.content.iter_mut().filter(|cell| !cell.symbol().is_ascii()) {
-        let nearest = NEAREST.iter().find(|(symbols, _)| symbols.contains(cell.symbol()));
+        let nearest = ASCII_EQUIVALENTS.iter().find(|(symbols, _)| symbols.contains(cell.symbol()));
         cell.set_char(nearest.map_or('?', |(_, nearest)| *nearest));
     }
 }

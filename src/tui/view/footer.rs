@@ -1,10 +1,10 @@
 //! The last line of the screen: the text being typed, a message, or the most useful keys.
 
 use crate::render::{Line, Tone};
+use crate::tui::components::dialog::DialogContent;
+use crate::tui::components::layout::Focus;
 use crate::tui::explorer::{Explorer, Mode};
-use crate::tui::input::{Action, Adjustment, Direction, Motion, OnRow};
-use crate::tui::parts::dialog::Content;
-use crate::tui::parts::layout::Focus;
+use crate::tui::input::{Direction, ExportCommand, KeyCommand, Motion, RowCommand};
 
 pub struct Footer {
     pub line: Line,
@@ -13,7 +13,7 @@ pub struct Footer {
 }
 
 pub fn footer(explorer: &Explorer, width: usize) -> Footer {
-    let help = hint(explorer, Action::Help, "help");
+    let help = hint(explorer, KeyCommand::Help, "help");
     let room = width.saturating_sub(help.width() + 2);
     let (mut line, mut cursor) = (Line::default(), None);
     let example = "a name, or such as action:destroy  type:aws_iam_*  !only:tags";
@@ -25,7 +25,7 @@ pub fn footer(explorer: &Explorer, width: usize) -> Footer {
     if let Some(message) = &explorer.message {
         line = message.clone();
     } else if let Some((prompt, input, placeholder)) = typed {
-        let prompt = Line::of(prompt, Tone::Accent.bold()).truncated(room * 2 / 3);
+        let prompt = Line::styled(prompt, Tone::Accent.bold()).truncated(room * 2 / 3);
         let start = prompt.width();
         let scrolled = input.visual_scroll(room.saturating_sub(start + 1));
         let shown: String = input.value().chars().skip(scrolled).collect();
@@ -46,50 +46,50 @@ pub fn footer(explorer: &Explorer, width: usize) -> Footer {
 
 /// The key hints, the most useful first, since the last may not fit.
 fn hints(explorer: &Explorer) -> Vec<Line> {
-    let scroll = Action::Row(OnRow::Move(Motion::Rows(1)));
+    let scroll = KeyCommand::Row(RowCommand::Move(Motion::Rows(1)));
     let hints: &[_] = match (explorer.mode.dialog().map(|dialog| &dialog.content), explorer.focus) {
-        (Some(Content::Help), _) => &[(scroll, "scroll"), (Action::Back, "close")],
-        (Some(Content::Export(_)), _) => &[
-            (Action::Row(OnRow::Enter), "print and exit"),
-            (Action::Copy, "copy"),
-            (Action::Write, "write"),
-            (Action::Adjust(Adjustment::NextFormat), "format"),
-            (Action::Back, "back"),
-            (Action::Adjust(Adjustment::NextShell), "shell"),
+        (Some(DialogContent::Help), _) => &[(scroll, "scroll"), (KeyCommand::Back, "close")],
+        (Some(DialogContent::Export(_)), _) => &[
+            (KeyCommand::Row(RowCommand::Enter), "print and exit"),
+            (KeyCommand::Copy, "copy"),
+            (KeyCommand::Write, "write"),
+            (KeyCommand::InExport(ExportCommand::NextFormat), "format"),
+            (KeyCommand::Back, "back"),
+            (KeyCommand::InExport(ExportCommand::NextShell), "shell"),
         ],
         (None, Focus::Tree) if explorer.filter.is_active() => &[
-            (Action::Row(OnRow::Approve), "approve"),
-            (Action::ApproveAll, "approve all"),
-            (Action::Row(OnRow::Reject), "reject"),
-            (Action::Back, "clear"),
-            (Action::Export, "export"),
-            (Action::Search, "search"),
-            (Action::NextView, "view"),
-            (Action::SwitchPane, "diff"),
+            (KeyCommand::Row(RowCommand::Approve), "approve"),
+            (KeyCommand::ApproveAll, "approve all"),
+            (KeyCommand::Row(RowCommand::Reject), "reject"),
+            (KeyCommand::Back, "clear"),
+            (KeyCommand::Export, "export"),
+            (KeyCommand::Search, "search"),
+            (KeyCommand::NextView, "view"),
+            (KeyCommand::SwitchPane, "diff"),
         ],
         (None, Focus::Tree) => &[
-            (Action::Row(OnRow::Approve), "approve"),
-            (Action::Row(OnRow::Reject), "reject"),
-            (Action::Search, "search"),
-            (Action::Export, "export"),
-            (Action::NextView, "view"),
-            (Action::Unreviewed(Direction::Forward), "next unreviewed"),
-            (Action::SwitchPane, "diff"),
-            (Action::Unchanged, "unchanged"),
-            (Action::Quit, "quit"),
+            (KeyCommand::Row(RowCommand::Approve), "approve"),
+            (KeyCommand::Row(RowCommand::Reject), "reject"),
+            (KeyCommand::Search, "search"),
+            (KeyCommand::Export, "export"),
+            (KeyCommand::NextView, "view"),
+            (KeyCommand::Unreviewed(Direction::Forward), "next unreviewed"),
+            (KeyCommand::SwitchPane, "diff"),
+            (KeyCommand::Unchanged, "unchanged"),
+            (KeyCommand::Quit, "quit"),
         ],
         (None, Focus::Diff) => &[
-            (Action::SwitchPane, "tree"),
-            (Action::Row(OnRow::Enter), "fold"),
-            (Action::Unchanged, "unchanged"),
-            (Action::Zoom, "zoom"),
+            (KeyCommand::SwitchPane, "tree"),
+            (KeyCommand::Row(RowCommand::Enter), "fold"),
+            (KeyCommand::Unchanged, "unchanged"),
+            (KeyCommand::Zoom, "zoom"),
         ],
     };
-    hints.iter().map(|(action, word)| hint(explorer, *action, word)).collect()
+    hints.iter().map(|(command, word)| hint(explorer, *command, word)).collect()
 }
 
-fn hint(explorer: &Explorer, action: Action, word: &str) -> Line {
-    Line::of(&explorer.key(action), Tone::Accent.bold())
+fn hint(explorer: &Explorer, command: KeyCommand, word: &str) -> Line {
+    Line::styled(&explorer.key(command), Tone::Accent.bold())
         .with(" ", Tone::Plain)
         .with(word, Tone::Muted)
 }

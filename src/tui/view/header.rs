@@ -2,53 +2,54 @@
 
 use std::time::Duration;
 
-use crate::analysis::{Analysis, Arrangement};
+use crate::analysis::{GroupBy, LoadedPlan};
 use crate::render::{self, Line, Tone};
+use crate::tui::components::choice;
+use crate::tui::components::filter::Filter;
 use crate::tui::explorer::Explorer;
-use crate::tui::parts::choice;
-use crate::tui::parts::filter::Filter;
 
 /// Below this width the counts are set closer together.
-const ROOMY: usize = 100;
+const WIDE_HEADER: usize = 100;
 
 /// The plan's name, age, counts and progress. If they do not fit, the age is dropped first, and
 /// then the name is shortened.
 pub fn header(explorer: &Explorer, width: usize) -> Line {
-    let (analysis, settings) = (explorer.analysis(), &explorer.settings);
+    let (loaded, settings) = (explorer.loaded(), &explorer.settings);
     let counts = render::counts(
-        analysis.plan().count(analysis.all_ids()),
-        if width < ROOMY { " " } else { "  " },
+        loaded.plan().count(loaded.all_ids()),
+        if width < WIDE_HEADER { " " } else { "  " },
     );
-    let (counts, progress) = (Line::joined([counts, risks(analysis)], "  "), progress(analysis));
-    let workspace = workspace(analysis);
+    let (counts, progress) = (Line::joined([counts, risks(loaded)], "  "), progress(loaded));
+    let workspace = workspace(loaded);
     let others = Line::joined([workspace.clone(), counts.clone(), progress.clone()], "   ");
     let room = width.saturating_sub(others.width() + 3);
 
-    let title = Line::of(&settings.title, Tone::Plain.bold());
-    let planned_at = analysis.plan().stacks().filter_map(|(_, stack)| stack.planned_at).min();
+    let title = Line::styled(&settings.title, Tone::Plain.bold());
+    let planned_at = loaded.plan().stacks().filter_map(|(_, stack)| stack.planned_at).min();
     let age = settings.now.zip(planned_at).and_then(|(now, then)| now.duration_since(then).ok());
     let age = age.map(old).filter(|age| title.width() + 2 + age.width() <= room);
-    let mut line = Line::joined([title.abridged(room), workspace, age.unwrap_or_default()], "  ");
+    let mut line =
+        Line::joined([title.truncated_middle(room), workspace, age.unwrap_or_default()], "  ");
     line.append_apart("   ", counts);
     line.pad_to(width.saturating_sub(progress.width()).max(line.width() + 1));
     line.then(progress)
 }
 
-fn risks(analysis: &Analysis) -> Line {
-    if analysis.findings.insights_so_far().is_none() {
-        return Line::of("analysing…", Tone::Muted);
+fn risks(loaded: &LoadedPlan) -> Line {
+    if loaded.analysis.insights_if_ready().is_none() {
+        return Line::styled("analysing…", Tone::Muted);
     }
-    match analysis.all_ids().filter(|id| analysis.findings.is_high_risk(*id)).count() {
+    match loaded.all_ids().filter(|id| loaded.analysis.is_high_risk(*id)).count() {
         0 => Line::default(),
-        count => Line::of(&format!("{count} high risk"), Tone::Danger.bold()),
+        count => Line::styled(&format!("{count} high risk"), Tone::Danger.bold()),
     }
 }
 
 /// The progress of the review. For the log of an apply, the outcomes are shown instead until
 /// something is marked.
-fn progress(analysis: &Analysis) -> Line {
-    let reviewed = analysis.review.progress(analysis.all_ids());
-    let outcomes = render::outcomes(analysis.plan(), analysis.all_ids(), "  ");
+fn progress(loaded: &LoadedPlan) -> Line {
+    let reviewed = loaded.review.progress(loaded.all_ids());
+    let outcomes = render::outcomes(loaded.plan(), loaded.all_ids(), "  ");
     if reviewed.left == reviewed.total() && !outcomes.is_empty() {
         outcomes
     } else {
@@ -56,11 +57,11 @@ fn progress(analysis: &Analysis) -> Line {
     }
 }
 
-fn workspace(analysis: &Analysis) -> Line {
+fn workspace(loaded: &LoadedPlan) -> Line {
     let names: Vec<_> =
-        analysis.plan().stacks().map(|(_, stack)| stack.workspace.as_deref()).collect();
+        loaded.plan().stacks().map(|(_, stack)| stack.workspace.as_deref()).collect();
     match names[..] {
-        [Some(name)] if name != "default" => Line::of(name, Tone::Accent.bold()),
+        [Some(name)] if name != "default" => Line::styled(name, Tone::Accent.bold()),
         _ => Line::default(),
     }
 }
@@ -72,17 +73,17 @@ fn old(age: Duration) -> Line {
         minutes @ 120..2880 => (format!("{} hours old", minutes / 60), Tone::Muted),
         minutes => (format!("{} days old", minutes / 1440), Tone::Warning),
     };
-    Line::of(&text, tone)
+    Line::styled(&text, tone)
 }
 
 /// The caption: the view and the filter in force, what the filter hides, and what the approvals
 /// pull in.
 pub fn caption(explorer: &Explorer, width: usize) -> Line {
-    let (analysis, filter) = (explorer.analysis(), &explorer.filter);
+    let (loaded, filter) = (explorer.loaded(), &explorer.filter);
     if let Some(error) = &filter.error {
-        return Line::of(&error.to_string(), Tone::Warning);
+        return Line::styled(&error.to_string(), Tone::Warning);
     }
-    let effects = Line::joined([hidden(filter), pulled_in(analysis)], "  ");
+    let effects = Line::joined([hidden(filter), pulled_in(loaded)], "  ");
     let terms = terms(filter, explorer.mode.is_searching())
         .truncated(width.saturating_sub(effects.width() + 2));
     Line::joined([terms, effects], "  ")
@@ -91,19 +92,19 @@ pub fn caption(explorer: &Explorer, width: usize) -> Line {
 /// The view and the filter in words. The query is left out while it is in the search line.
 fn terms(filter: &Filter, is_searching: bool) -> Line {
     let mut terms = Vec::new();
-    if filter.arrangement != Arrangement::Module {
-        terms.push(format!("by {}", choice::name(&filter.arrangement).replace('-', " ")));
+    if filter.group_by != GroupBy::Module {
+        terms.push(format!("by {}", choice::name(&filter.group_by).replace('-', " ")));
     }
     if !is_searching && !filter.query.is_empty() {
         terms.push(format!("/{}", filter.input.value().trim()));
     }
     terms.extend(filter.hidden_classes.iter().map(|class| format!("no {}", class.name())));
-    Line::of(&terms.join(", "), Tone::Accent.bold())
+    Line::styled(&terms.join(", "), Tone::Accent.bold())
 }
 
 fn hidden(filter: &Filter) -> Line {
     let fuzzy = if filter.selection.highlighter.is_fuzzy() { "fuzzy  " } else { "" };
-    let line = Line::of(fuzzy, Tone::Warning);
+    let line = Line::styled(fuzzy, Tone::Warning);
     match filter.hidden.total() {
         _ if filter.pending => line.with("searching…", Tone::Warning),
         _ if !filter.is_active() => Line::default(),
@@ -113,10 +114,10 @@ fn hidden(filter: &Filter) -> Line {
 }
 
 /// The counts of the pulled-in changes, including those that the filter hides.
-fn pulled_in(analysis: &Analysis) -> Line {
-    let Some(pulled) = analysis.pulled.as_ref().filter(|pulled| !pulled.is_empty()) else {
+fn pulled_in(loaded: &LoadedPlan) -> Line {
+    let Some(pull_ins) = loaded.pull_ins.as_ref().filter(|pull_ins| !pull_ins.is_empty()) else {
         return Line::default();
     };
-    let counts = analysis.plan().count(pulled.keys().copied());
-    Line::of("↳ pulled in ", Tone::Warning).then(render::counts(counts, " "))
+    let counts = loaded.plan().count(pull_ins.keys().copied());
+    Line::styled("↳ pulled in ", Tone::Warning).then(render::counts(counts, " "))
 }

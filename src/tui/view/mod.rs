@@ -11,10 +11,10 @@ use ratatui::style::{Color, Modifier, Style as Look};
 
 use self::footer::footer;
 use self::header::{caption, header};
+use super::components::layout::{Focus, inner_width};
+use super::components::scroll::Scroll;
 use super::explorer::Explorer;
-use super::parts::layout::{Focus, inner_width};
-use super::parts::scroll::Scroll;
-use crate::render::{self, Line, OutlineRow, Tone};
+use crate::render::{self, Line, RowRenderer, Tone};
 
 pub fn draw(explorer: &Explorer, frame: &mut Frame) {
     let areas = explorer.areas;
@@ -24,7 +24,7 @@ pub fn draw(explorer: &Explorer, frame: &mut Frame) {
     canvas.rule(areas.top_rule);
     canvas.rule(areas.bottom_rule);
     if let Some(dialog) = explorer.mode.dialog() {
-        canvas.caption(areas.top_rule, Line::of(&dialog.title(), Tone::Plain.bold()));
+        canvas.caption(areas.top_rule, Line::styled(&dialog.title(), Tone::Plain.bold()));
         for (row, line) in dialog.lines[dialog.scroll.window()].iter().enumerate() {
             canvas.put(areas.body, row, line.clone());
         }
@@ -68,7 +68,7 @@ impl Canvas<'_> {
     fn put_at(&mut self, mut at: Position, line: &Line) {
         for span in line.spans() {
             if self.buffer.area.contains(at) {
-                let look = Look::from(self.explorer.settings.theme.look(span.style));
+                let look = Look::from(self.explorer.settings.theme.style(span.style));
                 let start = at.x;
                 (at.x, _) = self.buffer.set_stringn(start, at.y, &span.text, usize::MAX, look);
                 // A rule may lie beneath, and ratatui adds to a cell's modifiers.
@@ -81,7 +81,10 @@ impl Canvas<'_> {
 
     fn rule(&mut self, area: Rect) {
         if !area.is_empty() {
-            self.put_at(area.as_position(), &Line::of(&"─".repeat(area.width.into()), Tone::Muted));
+            self.put_at(
+                area.as_position(),
+                &Line::styled(&"─".repeat(area.width.into()), Tone::Muted),
+            );
         }
     }
 
@@ -103,13 +106,13 @@ impl Canvas<'_> {
                 _ if y == areas.bottom_rule.y => "┴",
                 _ => "│",
             };
-            self.put_at(Position::new(areas.divider.x, y), &Line::of(piece, Tone::Muted));
+            self.put_at(Position::new(areas.divider.x, y), &Line::styled(piece, Tone::Muted));
         }
     }
 
     /// Says how many rows are out of sight, on the rule below `area`.
     fn more_below(&mut self, area: Rect, scroll: Scroll) {
-        let text = Line::of(&format!(" ↓ {} more ", scroll.rows_below()), Tone::Muted);
+        let text = Line::styled(&format!(" ↓ {} more ", scroll.rows_below()), Tone::Muted);
         let x = area.right().checked_sub(text.width() as u16 + 1);
         if let Some(x) = x.filter(|_| scroll.rows_below() > 0 && !area.is_empty()) {
             self.put_at(Position::new(x, area.bottom()), &text);
@@ -118,28 +121,24 @@ impl Canvas<'_> {
 
     fn tree(&mut self) {
         let Explorer { tree, filter, areas, focus, .. } = self.explorer;
-        let analysis = self.explorer.analysis();
+        let loaded = self.explorer.loaded();
         if tree.current().is_none() {
             let why = if filter.pending {
                 "Searching…"
             } else if filter.is_active() {
                 "Nothing matches."
             } else {
-                render::nothing_planned(analysis.plan())
+                render::nothing_planned(loaded.plan())
             };
             self.put(areas.tree, 0, Line::spaces(2).with(why, Tone::Muted));
         }
-        for (row, &node) in tree.visible().iter().enumerate() {
-            let (open, highlighter) = (tree.is_open(node), Some(&filter.selection.highlighter));
+        for (y, &row) in tree.visible().iter().enumerate() {
+            let (open, highlighter) = (tree.is_open(row), Some(&filter.selection.highlighter));
             let drawn =
-                OutlineRow { open, highlighter, ..OutlineRow::new(analysis, &tree.outline, node) };
-            self.put(
-                areas.tree,
-                row,
-                drawn.fitted(tree.outline[node].depth, inner_width(areas.tree)),
-            );
-            if tree.current() == Some(node) {
-                self.cursor(areas.tree, row, *focus == Focus::Tree);
+                RowRenderer { open, highlighter, ..RowRenderer::new(loaded, &tree.outline, row) };
+            self.put(areas.tree, y, drawn.fitted(tree.outline[row].depth, inner_width(areas.tree)));
+            if tree.current() == Some(row) {
+                self.cursor(areas.tree, y, *focus == Focus::Tree);
             }
         }
         self.more_below(areas.tree, tree.scroll);
@@ -164,7 +163,7 @@ impl Canvas<'_> {
             let reversed = Look::new().fg(Color::Reset).add_modifier(Modifier::REVERSED);
             self.buffer.set_style(row, reversed.remove_modifier(Modifier::DIM));
         } else {
-            self.put_at(row.as_position(), &Line::of("▌", Tone::Accent));
+            self.put_at(row.as_position(), &Line::styled("▌", Tone::Accent));
         }
     }
 }

@@ -23,7 +23,7 @@ static NOISE: LazyLock<Regex> = LazyLock::new(|| {
 
 /// The role of the words at one position of a prefix.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Role {
+pub enum WordRole {
     /// A time, an id that is new on each line, or the key of `key=value`.
     Incidental,
     /// A word that names the stream, unless it is noise.
@@ -33,9 +33,9 @@ pub enum Role {
     Number,
 }
 
-impl Role {
+impl WordRole {
     /// Infers the role from the `words` seen at that position, and the text `after` it.
-    pub fn of(words: &[&str], after: &str) -> Self {
+    pub fn infer(words: &[&str], after: &str) -> Self {
         let distinct = words.iter().collect::<HashSet<_>>().len();
         let turns = words.chunk_by(|a, b| a == b).count();
         let all = |test: fn(&str) -> bool| words.iter().all(|word| test(word));
@@ -62,14 +62,14 @@ pub fn is_noise(word: &str) -> bool {
 
 /// The words of a prefix that name its stream.
 #[derive(PartialEq, Eq, Hash)]
-pub struct Label(Vec<String>);
+pub struct StreamLabel(Vec<String>);
 
-impl Label {
-    pub fn of(words: &[&str], roles: &[Role]) -> Self {
-        let names = |(word, role): &(&&str, &Role)| match role {
-            Role::Incidental => false,
-            Role::Name => !is_noise(word),
-            Role::Number => true,
+impl StreamLabel {
+    pub fn new(words: &[&str], roles: &[WordRole]) -> Self {
+        let names = |(word, role): &(&&str, &WordRole)| match role {
+            WordRole::Incidental => false,
+            WordRole::Name => !is_noise(word),
+            WordRole::Number => true,
         };
         Self(words.iter().zip(roles).filter(names).map(|(word, _)| (*word).to_owned()).collect())
     }
@@ -78,15 +78,16 @@ impl Label {
 /// A name for each label: its words, without those that all labels share. `None` if there are no
 /// labels.
 pub fn names<'a>(
-    labels: impl Iterator<Item = &'a Label>,
-) -> Option<HashMap<&'a Label, Option<String>>> {
+    labels: impl Iterator<Item = &'a StreamLabel>,
+) -> Option<HashMap<&'a StreamLabel, Option<String>>> {
     let labels: HashSet<_> = labels.collect();
     let named: Vec<_> = labels.iter().filter(|label| !label.0.is_empty()).collect();
     let is_shared =
         |word: &String| named.len() > 1 && named.iter().all(|label| label.0.contains(word));
-    let name = |Label(words): &Label| {
-        let own: Vec<_> = words.iter().filter(|word| !is_shared(word)).cloned().collect();
-        (!words.is_empty()).then(|| if own.is_empty() { words.join(" ") } else { own.join(" ") })
+    let name = |StreamLabel(words): &StreamLabel| {
+        let distinct: Vec<_> = words.iter().filter(|word| !is_shared(word)).cloned().collect();
+        (!words.is_empty())
+            .then(|| if distinct.is_empty() { words.join(" ") } else { distinct.join(" ") })
     };
     (!labels.is_empty()).then(|| labels.iter().map(|label| (*label, name(label))).collect())
 }

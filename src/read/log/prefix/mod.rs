@@ -16,66 +16,67 @@
 //! The result is one stream for `prod/app` and one for `prod/db`.
 
 mod label;
+mod pattern;
 mod sample;
-mod template;
 
-use self::template::{Claim, Template};
-use super::strands::{Strand, Strands};
+use self::pattern::{PrefixMatch, PrefixPattern};
+use super::streams::{LogStream, LogStreams};
 use crate::read::anchor::Anchor;
 use crate::read::text::{Lines, indent};
 
 /// A prefix on fewer lines than this is more likely a sentence that quotes Terraform.
-const FEWEST_LINES: usize = 3;
+const MIN_LINES: usize = 3;
 
 const WIDEST_TERMINAL: usize = 400;
 
 /// Splits `text` into one stream for each label. Lines whose prefix has no label stay among those
 /// without a prefix. `None` if no prefix is found.
-pub fn strip(text: &str, anchors: &[Anchor]) -> Option<Vec<Strand>> {
-    let templates = template::learn(anchors);
+pub fn strip(text: &str, anchors: &[Anchor]) -> Option<Vec<LogStream>> {
+    let templates = pattern::learn(anchors);
     if templates.is_empty() {
         return None;
     }
-    let claims = claims(text, &templates);
+    let claims = matches(text, &templates);
     let names = label::names(claims.iter().flatten().map(|claim| &claim.label))?;
-    let name = |claim: &Claim| names[&claim.label].as_deref();
+    let name = |claim: &PrefixMatch| names[&claim.label].as_deref();
 
     let terminal_width = terminal_width(text);
-    let mut strands = Strands::default();
-    let mut last: Option<&Claim> = None;
+    let mut streams = LogStreams::default();
+    let mut last: Option<&PrefixMatch> = None;
     let mut fills_width = false;
     for (line, claim) in Lines::new(text).zip(&claims) {
         match (claim, last) {
             (Some(claim), _) => {
-                strands.of(name(claim)).extend([claim.text, "\n"]);
+                streams.text_mut(name(claim)).extend([claim.text, "\n"]);
                 last = Some(claim);
             }
             // A terminal has wrapped the line before.
             (None, Some(last)) if fills_width && !line.is_empty() => {
-                let strand = strands.of(name(last));
-                strand.pop();
-                strand.extend([line, "\n"]);
+                let stream = streams.text_mut(name(last));
+                stream.pop();
+                stream.extend([line, "\n"]);
             }
             // Some tools label the first line of a chunk and indent the others to match.
             (None, Some(last)) if indent(line) >= last.width.min(line.len()) => {
-                strands.of(name(last)).extend([&line[last.width.min(line.len())..], "\n"]);
+                streams.text_mut(name(last)).extend([&line[last.width.min(line.len())..], "\n"]);
             }
-            (None, _) => strands.of(None).extend([line, "\n"]),
+            (None, _) => streams.text_mut(None).extend([line, "\n"]),
         }
         fills_width = terminal_width.is_some_and(|width| line.chars().count() == width);
     }
-    Some(strands.list)
+    Some(streams.list)
 }
 
 /// The prefix of each line, if it has one.
-fn claims<'a>(text: &'a str, templates: &[Template]) -> Vec<Option<Claim<'a>>> {
-    let claim = |line| templates.iter().enumerate().find_map(|(at, each)| each.claim(line, at));
+fn matches<'a>(text: &'a str, templates: &[PrefixPattern]) -> Vec<Option<PrefixMatch<'a>>> {
+    let claim =
+        |line| templates.iter().enumerate().find_map(|(at, each)| each.find_match(line, at));
     let mut claims: Vec<_> = Lines::new(text).map(claim).collect();
     let mut support = vec![0; templates.len()];
     for claim in claims.iter().flatten() {
         support[claim.template] += 1;
     }
-    let needed = FEWEST_LINES.min(claims.len());
+    let needed = MIN_LINES.min(claims.len());
     for claim in &mut claims {
         claim.take_if(|claim| {
             support[claim.template] < needed && !templates[claim.template].has_clock

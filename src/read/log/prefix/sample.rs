@@ -1,6 +1,6 @@
 //! Splits the text before one anchor into its shape and its words.
 
-use super::label::{self, Role};
+use super::label::{self, WordRole};
 use crate::read::anchor::Anchor;
 
 /// The characters that end a word of a prefix. A colon before a space does too.
@@ -9,11 +9,11 @@ const DELIMITERS: &str = r#"[]()|<>=,"'│"#;
 /// A regular expression for one word of a prefix.
 pub const WORD: &str = r#"((?:[^\s\[\]()|<>=,"'│]*[^\s\[\]()|<>=,"'│:])?)"#;
 
-const LONGEST_PREFIX: usize = 400;
+const MAX_PREFIX_LEN: usize = 400;
 
 /// The prefix of one line that holds an anchor.
 #[derive(Default)]
-pub struct Sample<'a> {
+pub struct PrefixSample<'a> {
     /// The trimmed prefix with each word as `W`, and each run of whitespace as one space.
     pub shape: String,
     pub words: Vec<&'a str>,
@@ -23,8 +23,8 @@ pub struct Sample<'a> {
     pub gap_is_guessed: bool,
 }
 
-impl<'a> Sample<'a> {
-    pub fn of(anchor: &Anchor<'a>) -> Option<Self> {
+impl<'a> PrefixSample<'a> {
+    pub fn new(anchor: &Anchor<'a>) -> Option<Self> {
         // If the anchor is inside a JSON record, the prefix ends at the record, which is unpacked
         // in a later pass.
         let record = anchor.before.find("{\"").filter(|_| anchor.text.trim_end().ends_with('}'));
@@ -33,7 +33,7 @@ impl<'a> Sample<'a> {
         let spaces = before.len() - prefix.len();
         let ends_cleanly = spaces > 0 || prefix.ends_with(|c| DELIMITERS.contains(c) || c == ':');
         if !ends_cleanly
-            || prefix.len() > LONGEST_PREFIX
+            || prefix.len() > MAX_PREFIX_LEN
             || is_no_label(prefix, anchor.text)
             || record.is_none() && anchor.is_escaped()
         {
@@ -42,11 +42,11 @@ impl<'a> Sample<'a> {
         let is_indented = anchor.is_indented && record.is_none();
         let gap = if is_indented { spaces.saturating_sub(2).max(spaces.min(1)) } else { spaces };
         let mut sample = Self { gap, gap_is_guessed: is_indented, ..Self::default() };
-        sample.take_apart(prefix.trim_start());
+        sample.split_words(prefix.trim_start());
         Some(sample)
     }
 
-    fn take_apart(&mut self, mut rest: &'a str) {
+    fn split_words(&mut self, mut rest: &'a str) {
         while let Some(first) = rest.chars().next() {
             let end = rest.find(|c: char| c.is_whitespace() || DELIMITERS.contains(c));
             let word = rest[..end.unwrap_or(rest.len())].trim_end_matches(':');
@@ -74,11 +74,11 @@ impl<'a> Sample<'a> {
     }
 
     /// Whether `inner` starts with the words of this prefix, which have these `roles`.
-    pub fn starts(&self, inner: &Self, roles: &[Role]) -> bool {
-        let agree = |((own, other), role): ((&&str, &&str), &Role)| {
-            own == other
-                || *role == Role::Incidental
-                || label::is_noise(own) && label::is_noise(other)
+    pub fn starts(&self, inner: &Self, roles: &[WordRole]) -> bool {
+        let agree = |((ours, other), role): ((&&str, &&str), &WordRole)| {
+            ours == other
+                || *role == WordRole::Incidental
+                || label::is_noise(ours) && label::is_noise(other)
         };
         self.words.iter().zip(&inner.words).zip(roles).all(agree)
     }

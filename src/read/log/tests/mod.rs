@@ -7,7 +7,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use serde_json::Value as Json;
 
-use crate::plan::{Caveat, Severity, Sides, Stack};
+use crate::plan::{BeforeAfter, Severity, Stack, ValueProblem};
 use crate::testing::seeded;
 
 const PLANS: [&str; 6] = [
@@ -60,7 +60,7 @@ const UNITS: [&str; 3] = ["live/db", "app-1", "app-2"];
 
 #[derive(Debug, PartialEq)]
 struct Gist {
-    changes: Vec<(String, Sides)>,
+    changes: Vec<(String, BeforeAfter)>,
     errors: usize,
     incomplete: bool,
 }
@@ -69,9 +69,9 @@ fn read(text: &str) -> Vec<Stack> {
     crate::read::stacks(text.as_bytes()).unwrap()
 }
 
-fn gist(stack: &Stack) -> Gist {
+fn summary(stack: &Stack) -> Gist {
     let change = |c: &crate::plan::Change| {
-        (format!("{:?} {} {:?}", c.action, c.address, c.deposed), c.body.expose().sides())
+        (format!("{:?} {} {:?}", c.action, c.address, c.deposed), c.values.expose().parse())
     };
     let errors =
         stack.diagnostics.expose().iter().filter(|d| d.severity == Severity::Error).count();
@@ -83,7 +83,7 @@ fn gist(stack: &Stack) -> Gist {
 }
 
 fn assert_same(got: &Stack, plan: &str, what: &str) {
-    let (got, wanted) = (gist(got), gist(&read(plan)[0]));
+    let (got, wanted) = (summary(got), summary(&read(plan)[0]));
     for (got, wanted) in got.changes.iter().zip(&wanted.changes) {
         assert_eq!(got, wanted, "{what}");
     }
@@ -262,9 +262,12 @@ fn an_edit_that_padding_hides_is_not_taken_for_no_edit() {
         EOT
     }"#
     .replace("two_", "two ");
-    let caveat = |text: &str| read(text)[0].changes[0].body.expose().sides().caveat;
-    assert_eq!(caveat(&plan), None);
-    assert_eq!(caveat(&each_line(&plan, |line| format!("{line:80}"))), Some(Caveat::Unparsed));
+    let problem = |text: &str| read(text)[0].changes[0].values.expose().parse().problem;
+    assert_eq!(problem(&plan), None);
+    assert_eq!(
+        problem(&each_line(&plan, |line| format!("{line:80}"))),
+        Some(ValueProblem::Unparsed)
+    );
 }
 
 #[test]
@@ -293,8 +296,9 @@ fn a_damaged_event_makes_the_stream_incomplete() {
 #[test]
 fn lost_layout_loses_no_change() {
     let plan = include_str!("../../../../tests/fixtures/aws-day2.terraform-1.15.5/plan.txt");
-    let names =
-        |stack: &Stack| gist(stack).changes.into_iter().map(|(name, _)| name).collect::<Vec<_>>();
+    let names = |stack: &Stack| {
+        summary(stack).changes.into_iter().map(|(name, _)| name).collect::<Vec<_>>()
+    };
     for text in [
         each_line(plan, |line| line.trim().to_owned()),
         plan.split_whitespace().collect::<Vec<_>>().join(" "),
@@ -303,7 +307,7 @@ fn lost_layout_loses_no_change() {
         assert_eq!(names(&stacks[0]), names(&read(plan)[0]));
         assert!(!stacks[0].status.is_incomplete());
         assert!(
-            stacks[0].changes.iter().all(|change| change.body.expose().sides().caveat.is_none())
+            stacks[0].changes.iter().all(|change| change.values.expose().parse().problem.is_none())
         );
     }
 }
@@ -321,7 +325,7 @@ fn a_plan_in_two_forms_is_one_stack_with_the_values_of_the_json() {
     let stacks =
         read(&each_line(&format!("{text}{}", crate::testing::DEMO), |l| format!("08:14:02 {l}")));
     assert_eq!(stacks.len(), 1);
-    assert!(stacks[0].changes[0].body.expose().original().is_none());
+    assert!(stacks[0].changes[0].values.expose().original_text().is_none());
     assert_eq!(stacks[0].diagnostics.expose()[0].summary, "Argument is deprecated");
 }
 

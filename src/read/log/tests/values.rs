@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 
 use super::{LABELS, STAMPS, each_line, prefixed, read};
-use crate::plan::{Sides, Step, Value};
+use crate::plan::{BeforeAfter, PathStep, Value};
 use crate::testing::seeded;
 
 /// The signs of every repair, and the starts of the lines that the readers look for.
@@ -88,11 +88,11 @@ proptest! {
         prop_assert_eq!(&got.diagnostics, &plain.diagnostics);
         prop_assert_eq!((&got.name, got.under_terragrunt), (&plain.name, plain.under_terragrunt));
         for at in [0, 2] {
-            prop_assert_eq!(got.changes[at].body.expose().sides(), plain.changes[at].body.expose().sides());
+            prop_assert_eq!(got.changes[at].values.expose().parse(), plain.changes[at].values.expose().parse());
         }
-        let Sides { mut after, caveat, .. } = got.changes[1].body.expose().sides();
-        prop_assert_eq!(caveat, None);
-        let quoted = after.at(&[Step::Key("quoted".into())]).cloned();
+        let BeforeAfter { mut after, problem, .. } = got.changes[1].values.expose().parse();
+        prop_assert_eq!(problem, None);
+        let quoted = after.at(&[PathStep::Key("quoted".into())]).cloned();
         prop_assert_eq!(quoted, Some(Value::String(value)));
     }
 }
@@ -102,8 +102,8 @@ fn a_damaged_plan_is_repaired_beside_one_that_is_not() {
     let clean = plan_with("resource &quot;");
     let escaped = plan_with("x").replace('&', "&amp;").replace('"', "&quot;").replace("a_b", "c_d");
     let stacks = read(&format!("{clean}\n{escaped}"));
-    let link = |stack: usize| stacks[stack].changes[0].body.expose().sides();
-    assert_eq!((link(0), link(1)), (read(&clean)[0].changes[0].body.expose().sides(), link(0)));
+    let link = |stack: usize| stacks[stack].changes[0].values.expose().parse();
+    assert_eq!((link(0), link(1)), (read(&clean)[0].changes[0].values.expose().parse(), link(0)));
 }
 
 #[test]

@@ -21,7 +21,7 @@ pub fn errors(lines: &mut Lines) -> Option<Vec<Diagnostic>> {
     ahead.next_if(is_heading);
     let mut errors = Vec::new();
     let mut outer: Option<Address> = None;
-    while let Some(Item { address, message }) = Item::read(&mut ahead) {
+    while let Some(ListEntry { address, message }) = ListEntry::read(&mut ahead) {
         if message.ends_with("occurred:") {
             outer = address;
         } else if !message.starts_with("exit status") {
@@ -29,7 +29,7 @@ pub fn errors(lines: &mut Lines) -> Option<Vec<Diagnostic>> {
                 .next_while(|line| !is_blank(line) && !line.trim_start().starts_with(['*', '`']));
             // Only the outer item has the module in its address.
             let full = outer.clone().filter(|outer| {
-                address.as_ref().is_none_or(|own| outer.as_str().contains(own.as_str()))
+                address.as_ref().is_none_or(|inner| outer.as_str().contains(inner.as_str()))
             });
             errors.push(Diagnostic {
                 address: full.or(address),
@@ -52,17 +52,17 @@ fn is_heading(line: &str) -> bool {
 }
 
 /// One entry of the list: `* ADDRESS: MESSAGE`, or only the message.
-struct Item<'a> {
+struct ListEntry<'a> {
     address: Option<Address>,
     message: &'a str,
 }
 
-impl<'a> Item<'a> {
+impl<'a> ListEntry<'a> {
     fn read(lines: &mut Lines<'a>) -> Option<Self> {
         let mut ahead = lines.clone();
         let text = ahead.find(|line| !is_blank(line))?.trim_start().strip_prefix("* ")?;
         *lines = ahead;
-        if let Some((address, rest)) = Address::at_start_of(text)
+        if let Some((address, rest)) = Address::parse_prefix(text)
             && let Some((_, message)) = rest.split_once(": ")
         {
             return Some(Self { address: Some(address), message });

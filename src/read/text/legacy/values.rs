@@ -3,17 +3,17 @@
 
 use std::collections::BTreeMap;
 
-use crate::plan::{Caveat, Sides, Value};
+use crate::plan::{BeforeAfter, Value, ValueProblem};
 use crate::read::text::Lines;
-use crate::read::text::literal::{self, Marker};
-use crate::read::text::pair::{Members, Pair, join_elements};
+use crate::read::text::literal::{self, DiffSymbol};
+use crate::read::text::pair::{Members, ValuePair, join_elements};
 
 const DEPTH_LIMIT: usize = 50;
 
 /// One line of a change, with its dotted path.
 pub struct Attribute<'a> {
     path: &'a str,
-    pair: Pair,
+    pair: ValuePair,
 }
 
 impl<'a> Attribute<'a> {
@@ -26,11 +26,11 @@ impl<'a> Attribute<'a> {
         };
         // An empty string stood for no value, and the id of a replacement always "forced" it.
         let present = |value: &Value| *value != Value::String(String::new());
-        let mut pair = if before.is_some() && matches!(after, Value::Secret(_)) {
-            let marker = if rest.is_empty() { Marker::Same } else { Marker::Changed };
-            Pair::hidden(Value::Secret, marker)
+        let mut pair = if before.is_some() && matches!(after, Value::Sensitive(_)) {
+            let symbol = if rest.is_empty() { DiffSymbol::Same } else { DiffSymbol::Changed };
+            ValuePair::hidden(Value::Sensitive, symbol)
         } else {
-            Pair::new(before.filter(present), Some(after).filter(present))
+            ValuePair::new(before.filter(present), Some(after).filter(present))
         };
         pair.annotations.forces_replacement = rest.contains("(forces new") && path != "id";
         // A replacement also lists the attributes that stay, so equal sides hide an edit only if a
@@ -46,23 +46,23 @@ fn value(text: &str) -> Option<(Value, &str)> {
     if let Some(rest) = text.strip_prefix("<computed>") {
         return Some((Value::Unknown, rest));
     } else if let Some(rest) = text.strip_prefix("<sensitive>") {
-        return Some((Value::Secret(Box::new(Value::Unprinted(None))), rest));
+        return Some((Value::Sensitive(Box::new(Value::NotPrinted(None))), rest));
     }
     let (text, rest) = literal::quoted(text)?;
     Some((if text == "<computed>" { Value::Unknown } else { Value::String(text) }, rest))
 }
 
 /// Parses the values of a change. `text` begins with the line that has its address.
-pub fn sides(text: &str, creates: bool) -> Sides {
+pub fn sides(text: &str, creates: bool) -> BeforeAfter {
     let attributes: Vec<_> = Lines::new(text).skip(1).filter_map(Attribute::parse).collect();
-    let caveat = attributes.is_empty().then_some(Caveat::NoValues);
-    let Pair { before, after, annotations } = object(attributes, 0);
+    let problem = attributes.is_empty().then_some(ValueProblem::NoValues);
+    let ValuePair { before, after, annotations } = object(attributes, 0);
     let before = if creates { None } else { before };
-    Sides {
+    BeforeAfter {
         before: before.unwrap_or_default(),
         after: after.unwrap_or_default(),
         annotations,
-        caveat,
+        problem,
     }
 }
 
@@ -76,7 +76,7 @@ fn by_first_step(attributes: Vec<Attribute<'_>>) -> BTreeMap<&str, Vec<Attribute
     groups
 }
 
-fn object(attributes: Vec<Attribute>, depth: usize) -> Pair {
+fn object(attributes: Vec<Attribute>, depth: usize) -> ValuePair {
     let groups = by_first_step(attributes).into_iter();
     let attributes =
         groups.map(|(name, below)| (name.to_owned(), collection(below, depth))).collect();
@@ -85,16 +85,16 @@ fn object(attributes: Vec<Attribute>, depth: usize) -> Pair {
 
 /// Builds the value below one name: a scalar, the elements of a list or set, or the entries of a
 /// map.
-fn collection(mut below: Vec<Attribute>, depth: usize) -> Pair {
-    let own = below.extract_if(.., |attribute| matches!(attribute.path, "#" | "%" | "")).last();
-    let count = match own.map(|own| own.pair) {
+fn collection(mut below: Vec<Attribute>, depth: usize) -> ValuePair {
+    let members = below.extract_if(.., |attribute| matches!(attribute.path, "#" | "%" | "")).last();
+    let count = match members.map(|members| members.pair) {
         Some(alone) if below.is_empty() || alone.after == Some(Value::Unknown) => return alone,
         count => count,
     };
     let mut pair = if depth < DEPTH_LIMIT && below.iter().all(is_in_list) {
         let mut elements: Vec<_> = by_first_step(below).into_iter().collect();
         elements.sort_by_key(|(index, _)| index.len());
-        join_elements(elements.into_iter().map(|(_, own)| element(own, depth)).collect())
+        join_elements(elements.into_iter().map(|(_, members)| element(members, depth)).collect())
     } else {
         let attributes =
             below.into_iter().map(|entry| (entry.path.to_owned(), entry.pair)).collect();
@@ -115,10 +115,10 @@ fn is_in_list(attribute: &Attribute) -> bool {
     first.trim_start_matches('~').parse::<u64>().is_ok()
 }
 
-fn element(mut own: Vec<Attribute>, depth: usize) -> Pair {
-    let mut pair = match own.iter().position(|attribute| attribute.path.is_empty()) {
-        Some(whole) => own.swap_remove(whole).pair,
-        None => object(own, depth + 1),
+fn element(mut members: Vec<Attribute>, depth: usize) -> ValuePair {
+    let mut pair = match members.iter().position(|attribute| attribute.path.is_empty()) {
+        Some(bare) => members.swap_remove(bare).pair,
+        None => object(members, depth + 1),
     };
     for side in [&mut pair.before, &mut pair.after] {
         side.take_if(|value| matches!(value, Value::Map(map) if map.entries.is_empty()));

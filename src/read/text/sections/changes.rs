@@ -1,66 +1,68 @@
 //! Reads one change or output of plan text, and records what is missing from it.
 
-use super::{Reader, legacy};
-use crate::plan::{Action, Address, Change, Import, Moment, Subject, Trigger};
+use super::{TextReader, legacy};
+use crate::plan::{Action, Address, Change, Import, Section, Trigger, TriggerTiming};
 use crate::read::run::Phase;
-use crate::read::text::block::{self, Extent};
-use crate::read::text::body::{Layout, TextBody};
-use crate::read::text::header::{Header, Meaning};
+use crate::read::text::block::{self, BlockEnd};
+use crate::read::text::block_start::BlockStart;
+use crate::read::text::header::{Header, HeaderMeaning};
+use crate::read::text::header_comment;
 use crate::read::text::lines::{Lines, is_blank};
-use crate::read::text::literal::{self, Marker};
-use crate::read::text::opener::Opener;
-use crate::read::text::remark;
+use crate::read::text::literal::{self, DiffSymbol};
+use crate::read::text::values::{TextValues, ValuesLayout};
 
 /// The lines of a cut-off block are searched for anchors only if they are at least this long.
-const SHORTEST_SUSPECT: usize = 21;
+const MIN_SUSPECT_LEN: usize = 21;
 
 /// A change, with a sentence on each part of it that is missing.
-pub struct Listed {
+pub struct ParsedChange {
     change: Change,
     missing: Vec<String>,
 }
 
-impl<'a> Reader<'a> {
-    pub(super) fn list(&mut self, Listed { change, missing }: Listed) {
+impl<'a> TextReader<'a> {
+    pub(super) fn list(&mut self, ParsedChange { change, missing }: ParsedChange) {
         self.runs.push(change);
         self.runs.current().missing.extend(missing);
     }
 
     /// Reads the change that begins at the next line: a header, a block, or usually both.
-    pub(super) fn change(&mut self) -> Option<Listed> {
+    pub(super) fn change(&mut self) -> Option<ParsedChange> {
         let mut lines = self.lines.clone();
         let header = lines.next_as(Header::parse).or_else(|| damaged_header(&mut lines));
         let remarks = match header {
-            Some(_) => lines.next_while(|line| remark::is_remark(line) || is_blank(line)),
+            Some(_) => {
+                lines.next_while(|line| header_comment::is_header_comment(line) || is_blank(line))
+            }
             None => Vec::new(),
         };
-        let opener = lines.peek().and_then(Opener::parse);
-        let meaning = self.meaning(header.as_ref(), opener.as_ref())?;
+        let block_start = lines.peek().and_then(BlockStart::parse);
+        let meaning = self.meaning(header.as_ref(), block_start.as_ref())?;
         let values_at = lines.since(&self.lines).len();
         // What follows a header is its block, even if the line that opens it is damaged.
-        let opens_block = opener.is_some() || lines.peek().is_some_and(Opener::is_damaged);
-        let extent = if opens_block { block::skip(&mut lines) } else { Extent::CutOff };
+        let opens_block = block_start.is_some() || lines.peek().is_some_and(BlockStart::is_damaged);
+        let extent = if opens_block { block::skip(&mut lines) } else { BlockEnd::CutOff };
         let text = lines.since(&self.lines);
         self.lines = lines;
 
-        if header.is_some() || meaning.subject != Subject::Invocation {
+        if header.is_some() || meaning.subject != Section::Invocation {
             self.trigger = None;
         }
         let mut missing = Vec::new();
         let (address, deposed, moved_from) = match (header, &self.trigger) {
             (Some(header), _) => (header.address, header.deposed, header.moved_from),
             (None, Some(trigger)) => {
-                (opener?.address(trigger.resource.module().as_str()), None, None)
+                (block_start?.address(trigger.resource.module().as_str()), None, None)
             }
             (None, None) => {
-                let address = opener?.address("");
+                let address = block_start?.address("");
                 missing.push(format!("{address} has no header, so its address may be partial"));
                 (address, None, None)
             }
         };
-        missing.extend(self.lack(extent, &address, text));
-        let layout = Layout::of(&meaning.action);
-        let body = Box::new(TextBody { text: self.text.share(text), values_at, layout });
+        missing.extend(self.why_incomplete(extent, &address, text));
+        let layout = ValuesLayout::new(&meaning.action);
+        let body = Box::new(TextValues { text: self.text.slice_ref(text), values_at, layout });
         let mut change = Change {
             deposed,
             moved_from: moved_from.map(Box::new),
@@ -70,59 +72,64 @@ impl<'a> Reader<'a> {
             ..Change::new(meaning.subject, address, meaning.action, body)
         };
         for line in remarks {
-            remark::apply(line, &mut change);
+            header_comment::apply(line, &mut change);
         }
-        Some(Listed { change, missing })
+        Some(ParsedChange { change, missing })
     }
 
     /// Combines what the header and the first line of the block say. `None` if they are not a
     /// change, but perhaps configuration or a comment.
-    fn meaning(&mut self, header: Option<&Header>, opener: Option<&Opener>) -> Option<Meaning> {
-        let by_symbol = opener.and_then(Opener::action);
+    fn meaning(
+        &mut self,
+        header: Option<&Header>,
+        block_start: Option<&BlockStart>,
+    ) -> Option<HeaderMeaning> {
+        let by_symbol = block_start.and_then(BlockStart::action);
         let phase = self.runs.current().phase;
         let mut meaning = match (header, &by_symbol) {
             (Some(Header { meaning: Some(meaning), .. }), _) => meaning.clone(),
-            (_, Some(action)) => Meaning::planned(action.clone()),
-            (Some(header), None) if opener.is_some() && phase == Phase::Changes => {
-                Meaning::planned(Action::Other(header.phrase.as_str().into()))
+            (_, Some(action)) => HeaderMeaning::planned(action.clone()),
+            (Some(header), None) if block_start.is_some() && phase == Phase::Changes => {
+                HeaderMeaning::planned(Action::Other(header.phrase.as_str().into()))
             }
-            (None, None) if opener?.keyword == "action" && self.trigger.is_some() => {
-                Meaning::INVOKED
+            (None, None) if block_start?.keyword == "action" && self.trigger.is_some() => {
+                HeaderMeaning::INVOKED
             }
             _ => return None,
         };
         // Only the symbol tells the order of a replacement, and what a deferred change would do.
         if let Some(action) = by_symbol
-            && (matches!(action, Action::Replace(_)) || meaning.subject == Subject::Deferred)
+            && (matches!(action, Action::Replace(_)) || meaning.subject == Section::Deferred)
         {
             meaning.action = action;
         }
         if phase == Phase::Drift && meaning.action == Action::NoOp && !meaning.imports {
-            meaning.subject = Subject::Drift;
+            meaning.subject = Section::Drift;
         }
         Some(meaning)
     }
 
-    pub(super) fn legacy_change(&mut self) -> Option<Listed> {
+    pub(super) fn legacy_change(&mut self) -> Option<ParsedChange> {
         let phase = self.runs.current().phase;
         let expected = || {
-            phase != Phase::Concluded
+            phase != Phase::Finished
                 && *self.is_legacy_plan.get_or_init(|| legacy::is_plan(self.text))
         };
         let change = legacy::change(&mut self.lines, self.text, expected)?;
-        Some(Listed { change, missing: Vec::new() })
+        Some(ParsedChange { change, missing: Vec::new() })
     }
 
     /// Handles `# Actions to be invoked …`: the blocks that follow are triggered by the last
     /// change.
     pub(super) fn begin_invocations(&mut self, when: &str) {
-        let moment = if when.starts_with("before") { Moment::Before } else { Moment::After };
+        let timing =
+            if when.starts_with("before") { TriggerTiming::Before } else { TriggerTiming::After };
         let changes = &self.runs.current().stack.changes;
-        let last = changes.iter().rfind(|change| change.subject == Subject::Resource);
-        self.trigger = last.map(|change| Trigger { resource: change.address.clone(), moment });
+        let last = changes.iter().rfind(|change| change.section == Section::Resource);
+        self.trigger = last.map(|change| Trigger { resource: change.address.clone(), timing });
     }
 
-    pub(super) fn output(&mut self) -> Option<Listed> {
+    pub(super) fn output(&mut self) -> Option<ParsedChange> {
         self.lines.skip_blank();
         // The warning that an output's sensitivity changes takes two lines.
         while self.lines.next_if(|line| line.trim_start().starts_with("# Warning: ")).is_some() {
@@ -130,36 +137,45 @@ impl<'a> Reader<'a> {
             self.lines.skip_blank();
         }
         let start = self.lines.clone();
-        let (marker, text) = Marker::split(start.peek()?);
+        let (symbol, text) = DiffSymbol::split(start.peek()?);
         let (name, _) =
             literal::name(text).filter(|(_, rest)| rest.trim_start().starts_with("= "))?;
-        let action = match marker {
-            Marker::Added => Action::Create,
-            Marker::Removed => Action::Delete,
-            Marker::Changed => Action::Update,
-            Marker::Same => Action::NoOp,
+        let action = match symbol {
+            DiffSymbol::Added => Action::Create,
+            DiffSymbol::Removed => Action::Delete,
+            DiffSymbol::Changed => Action::Update,
+            DiffSymbol::Same => Action::NoOp,
         };
         let address = Address::plain(&name);
         let extent = block::skip(&mut self.lines);
         let text = self.lines.since(&start);
-        let missing = Vec::from_iter(self.lack(extent, &address, text));
-        let body = TextBody { text: self.text.share(text), values_at: 0, layout: Layout::Output };
-        Some(Listed {
-            change: Change::new(Subject::Output, address, action, Box::new(body)),
+        let missing = Vec::from_iter(self.why_incomplete(extent, &address, text));
+        let body = TextValues {
+            text: self.text.slice_ref(text),
+            values_at: 0,
+            layout: ValuesLayout::Output,
+        };
+        Some(ParsedChange {
+            change: Change::new(Section::Output, address, action, Box::new(body)),
             missing,
         })
     }
 
     /// The sentence that says why a block is incomplete, if it is.
-    fn lack(&mut self, extent: Extent, address: &Address, text: &'a str) -> Option<String> {
-        self.reading.ragged += usize::from(extent == Extent::Ragged);
+    fn why_incomplete(
+        &mut self,
+        extent: BlockEnd,
+        address: &Address,
+        text: &'a str,
+    ) -> Option<String> {
+        self.reading.ragged += usize::from(extent == BlockEnd::Ragged);
         match extent {
-            Extent::Whole | Extent::Ragged => None,
-            Extent::Elided => Some(format!("Some attributes of {address} are left out")),
-            Extent::CutOff => {
+            BlockEnd::Whole | BlockEnd::Ragged => None,
+            BlockEnd::Elided => Some(format!("Some attributes of {address} are left out")),
+            BlockEnd::CutOff => {
                 // A block without an end has swallowed what follows, perhaps a wrapped plan.
-                let long = Lines::new(text).filter(|line| line.len() >= SHORTEST_SUSPECT);
-                self.reading.unclaimed.extend(long);
+                let long = Lines::new(text).filter(|line| line.len() >= MIN_SUSPECT_LEN);
+                self.reading.unparsed.extend(long);
                 Some(format!("The attributes of {address} are cut off"))
             }
         }
@@ -171,7 +187,9 @@ impl<'a> Reader<'a> {
 fn damaged_header(lines: &mut Lines) -> Option<Header> {
     let mut ahead = lines.clone();
     let line = ahead.next().filter(|line| line.contains(" be "))?.trim();
-    ahead.find(|line| !remark::is_remark(line) && !is_blank(line)).and_then(Opener::parse)?;
+    ahead
+        .find(|line| !header_comment::is_header_comment(line) && !is_blank(line))
+        .and_then(BlockStart::parse)?;
     let header = match line.find("# ") {
         Some(at) => Header::parse(&line[at..]),
         None => Header::parse(&format!("# {line}")),

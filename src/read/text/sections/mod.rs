@@ -3,52 +3,52 @@
 
 mod changes;
 mod legacy;
-mod surroundings;
+mod other_lines;
 
 use std::cell::OnceCell;
 use std::collections::HashSet;
 
 use super::diagnostic::{self, Spacing};
-use super::landmark::{Landmark, engine_named};
+use super::heading::{SectionHeading, engine_named};
 use super::legacy::errors as legacy_errors;
 use super::lines::{Lines, is_blank};
 use super::outputs;
-use super::provisioner::Printed;
-use super::title::Promised;
-use crate::plan::{Change, Diagnostic, Excerpt, Goal, Subject, Trigger};
+use super::provisioner::ProvisionerOutput;
+use super::title::ExpectedStack;
+use crate::plan::{Change, Diagnostic, PlanMode, Section, SharedStr, Trigger};
 use crate::read::run::{Phase, Run, Runs, Stage};
-use crate::read::stream::Event;
+use crate::read::stream::StreamEvent;
 use crate::read::{ReadError, json};
 
 /// The result of reading one text.
 #[derive(Default)]
-pub struct Reading<'a> {
+pub struct ParsedText<'a> {
     pub runs: Vec<Run>,
     /// The lines that were not recognised.
-    pub unclaimed: Vec<&'a str>,
+    pub unparsed: Vec<&'a str>,
     /// How many blocks look as if their lines were wrapped.
     pub ragged: usize,
     /// Whether the text has progress lines, which show that Terraform ran even if it printed no
     /// plan.
     pub saw_progress: bool,
     /// Why a JSON document in the text could not be read.
-    pub refusal: Option<ReadError>,
+    pub error: Option<ReadError>,
     /// The stacks that titles in the text announce.
-    pub promised: Vec<Promised>,
+    pub promised: Vec<ExpectedStack>,
     /// The text of each JSON plan that was found.
     pub documents: Vec<&'a str>,
 }
 
-pub fn read(text: &Excerpt) -> Reading<'_> {
-    let mut reader = Reader {
+pub fn read(text: &SharedStr) -> ParsedText<'_> {
+    let mut reader = TextReader {
         text,
         lines: Lines::new(text),
         runs: Runs::default(),
-        reading: Reading::default(),
+        reading: ParsedText::default(),
         trigger: None,
         started_units: HashSet::new(),
         is_legacy_plan: OnceCell::new(),
-        printed: Printed::default(),
+        printed: ProvisionerOutput::default(),
     };
     let is_lost = !has_blank_line(text);
     while let Some(line) = reader.lines.peek() {
@@ -60,7 +60,7 @@ pub fn read(text: &Excerpt) -> Reading<'_> {
             reader.step(line, Spacing { after_blank, is_lost });
         }
     }
-    Reading { runs: reader.runs.finish(), ..reader.reading }
+    ParsedText { runs: reader.runs.finish(), ..reader.reading }
 }
 
 /// Whether there is a blank line outside the values, whose lines are indented.
@@ -73,20 +73,20 @@ fn has_blank_line(text: &str) -> bool {
 }
 
 /// The state of reading one text. `changes` and `surroundings` add its methods.
-struct Reader<'a> {
-    text: &'a Excerpt,
+struct TextReader<'a> {
+    text: &'a SharedStr,
     lines: Lines<'a>,
     runs: Runs,
-    reading: Reading<'a>,
+    reading: ParsedText<'a>,
     /// The change whose invocations are being listed.
     trigger: Option<Trigger>,
     /// The units that have started since the last plan.
     started_units: HashSet<String>,
     is_legacy_plan: OnceCell<bool>,
-    printed: Printed,
+    printed: ProvisionerOutput,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> TextReader<'a> {
     /// Reads whatever begins at `line`, which is the next one.
     fn step(&mut self, line: &'a str, spacing: Spacing) {
         if let Some(listed) = self.change().or_else(|| self.legacy_change()) {
@@ -96,7 +96,7 @@ impl<'a> Reader<'a> {
         } else if let Some(diagnostics) = self.diagnostics(spacing) {
             // A box whose lines were run together is left for `log` to split.
             if line.contains("│ │") {
-                self.reading.unclaimed.push(line);
+                self.reading.unparsed.push(line);
             }
             self.report(diagnostics);
         } else {
@@ -111,36 +111,36 @@ impl<'a> Reader<'a> {
             (line.contains(" resource \"") || line.contains('│'))
                 && !(line.contains(" [id=") && line.trim_end().ends_with(']'))
         };
-        let landmark = Landmark::of(line);
-        if let Some(Landmark::Progress(progress)) = &landmark
+        let heading = SectionHeading::parse(line);
+        if let Some(SectionHeading::Progress(progress)) = &heading
             && progress.stage == Stage::Output
             && !line.contains("╷ │")
         {
             self.reading.saw_progress = true;
             self.printed.note(progress.address.clone(), line);
-        } else if let Some(landmark) = landmark
+        } else if let Some(heading) = heading
             && !is_run_together()
         {
-            self.pass(landmark);
+            self.handle_heading(heading);
             if let Some((engine, _)) = engine_named(line) {
                 self.runs.current().stack.engine = engine;
             }
-        } else if let Some(event) = Event::parse(line) {
+        } else if let Some(event) = StreamEvent::parse(line) {
             event.apply_to(&mut self.runs);
         } else if let Some(when) = line.trim().strip_prefix("# Actions to be invoked ") {
             self.begin_invocations(when);
         } else {
-            if Event::is_damaged(line) {
-                self.lose_event();
+            if StreamEvent::is_damaged(line) {
+                self.damaged_event();
             }
-            self.reading.unclaimed.push(line);
-            self.surroundings(line);
+            self.reading.unparsed.push(line);
+            self.other_line(line);
         }
     }
 
     /// Makes the run incomplete for a damaged event. The counts would reveal a lost change, but
     /// nothing would reveal a lost error.
-    fn lose_event(&mut self) {
+    fn damaged_event(&mut self) {
         let loss = "An event of the stream is cut off or damaged".to_owned();
         let missing = &mut self.runs.current().missing;
         if !missing.contains(&loss) {
@@ -148,51 +148,51 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn pass(&mut self, landmark: Landmark) {
+    fn handle_heading(&mut self, heading: SectionHeading) {
         let runs = &mut self.runs;
-        match landmark {
-            Landmark::Drift | Landmark::Deferred => runs.reach(Phase::Drift),
-            Landmark::Legend => runs.reach(Phase::Legend),
-            Landmark::Changes => runs.reach(Phase::Changes),
-            Landmark::ChangesThenProblem | Landmark::Failed => {
-                runs.reach(Phase::Changes);
+        match heading {
+            SectionHeading::Drift | SectionHeading::Deferred => runs.enter_phase(Phase::Drift),
+            SectionHeading::Legend => runs.enter_phase(Phase::Legend),
+            SectionHeading::Changes => runs.enter_phase(Phase::Changes),
+            SectionHeading::ChangesThenProblem | SectionHeading::Failed => {
+                runs.enter_phase(Phase::Changes);
                 runs.current().stack.status.errored = true;
             }
-            Landmark::NoChanges if runs.current().phase == Phase::Concluded => {}
-            Landmark::NoChanges => {
-                runs.reach(Phase::Changes);
-                runs.current().phase = Phase::Concluded;
+            SectionHeading::NoChanges if runs.current().phase == Phase::Finished => {}
+            SectionHeading::NoChanges => {
+                runs.enter_phase(Phase::Changes);
+                runs.current().phase = Phase::Finished;
             }
-            Landmark::RefreshOnly => {
+            SectionHeading::RefreshOnly => {
                 let run = runs.current();
-                (run.phase, run.stack.goal) = (Phase::Concluded, Goal::RefreshOnly);
+                (run.phase, run.stack.mode) = (Phase::Finished, PlanMode::RefreshOnly);
             }
-            Landmark::Summary(summary) => runs.summarise(summary),
-            Landmark::Outputs => self.outputs(),
-            Landmark::CompactWarnings => {
+            SectionHeading::Summary(summary) => runs.summarise(summary),
+            SectionHeading::Outputs => self.outputs(),
+            SectionHeading::CompactWarnings => {
                 let warnings = diagnostic::read_compact(&mut self.lines);
                 self.report(warnings);
             }
-            Landmark::Progress(progress) => {
+            SectionHeading::Progress(progress) => {
                 self.reading.saw_progress = true;
                 runs.progress(progress);
             }
-            Landmark::DestroyPrompt => runs.current().stack.goal = Goal::Destroy,
-            Landmark::ApplyComplete(total) => runs.current().apply.finish(total),
-            Landmark::OutputValues => outputs::skip_values(&mut self.lines),
-            Landmark::Break => {}
+            SectionHeading::DestroyPrompt => runs.current().stack.mode = PlanMode::Destroy,
+            SectionHeading::ApplyComplete(total) => runs.current().apply.finish(total),
+            SectionHeading::OutputValues => outputs::skip_values(&mut self.lines),
+            SectionHeading::Break => {}
         }
     }
 
     fn outputs(&mut self) {
         let last = self.runs.current().stack.changes.last();
-        if last.is_some_and(|change| change.subject == Subject::Output) {
-            self.runs.reach(Phase::Changes);
+        if last.is_some_and(|change| change.section == Section::Output) {
+            self.runs.enter_phase(Phase::Changes);
         }
         // A plan that changes only outputs has no `Plan:` line.
         let run = self.runs.current();
         if !run.stack.changes.iter().any(Change::is_planned) {
-            run.phase = Phase::Concluded;
+            run.phase = Phase::Finished;
         }
         while let Some(listed) = self.output() {
             self.list(listed);
@@ -219,15 +219,15 @@ impl<'a> Reader<'a> {
         if !is_first_key(rest) && !is_pretty {
             return None;
         }
-        match json::first_stack(&self.text.share(self.lines.rest())) {
+        match json::first_stack(&self.text.slice_ref(self.lines.rest())) {
             Ok((stack, length)) => {
                 let (document, rest) = self.lines.rest().split_at(length);
                 self.reading.documents.push(document);
                 self.lines = Lines::new(rest);
-                Some(Run::whole(stack))
+                Some(Run::from_document(stack))
             }
             Err(error) => {
-                self.reading.refusal = Some(error);
+                self.reading.error = Some(error);
                 None
             }
         }

@@ -1,0 +1,117 @@
+//! The context of every command that reads a plan: the global options and the config file,
+//! validated once.
+
+use std::env;
+use std::io::{self, IsTerminal, Read};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::args::{ExportArgs, GlobalArgs, PlanArgs};
+use super::config::Config;
+use super::error::{CliError, UsageError};
+use super::output::print_stderr;
+use crate::analysis::LoadedPlan;
+use crate::load::{self, Input, LoadOptions, LoadResult, Loader};
+use crate::query::{Query, QueryWarning};
+use crate::render::Theme;
+use crate::review::{Marks, ReviewFile, ReviewFileError};
+use crate::targeting::{ExportFormat, Exporter, ScriptContext};
+use crate::tui::{ProgressReader, Tty};
+
+/// What a command starts from.
+pub struct Context {
+    pub shared: GlobalArgs,
+    pub config: Config,
+    pub loader: Arc<Loader>,
+    /// The query of `--filter`.
+    pub query: Query,
+    /// Whether stdout is a terminal.
+    pub on_terminal: bool,
+}
+
+impl Context {
+    pub fn new(shared: GlobalArgs, plans: &PlanArgs) -> Result<Self, CliError> {
+        let config = Config::load(shared.config.as_deref())?;
+        config.warnings.iter().for_each(print_stderr);
+        let query = Query::parse(shared.filter.as_deref().unwrap_or_default(), &config.filters)?;
+        let options = LoadOptions {
+            stack: shared.stack.clone(),
+            source: shared.source.clone(),
+            since: shared.since.clone(),
+            expect: shared.expect.clone(),
+            review: shared.review.clone(),
+            variables: shared.plan_options.variables(),
+            rules: config.rules.clone(),
+        };
+        let loader = Arc::new(Loader::new(inputs(&plans.paths, shared.demo)?, options));
+        Ok(Self { shared, config, loader, query, on_terminal: io::stdout().is_terminal() })
+    }
+
+    /// Loads the plan and prints the warnings. `show_progress` allows a status line on the terminal
+    /// while a pipe is being read.
+    pub fn load(&self, show_progress: bool) -> Result<LoadResult, CliError> {
+        let open_stdin = || -> Box<dyn Read> {
+            match Tty::open().filter(|_| show_progress && !io::stdin().is_terminal()) {
+                Some(tty) => Box::new(ProgressReader::new(io::stdin().lock(), tty)),
+                None => load::plain_stdin(),
+            }
+        };
+        let result = self.loader.load(&self.query, &open_stdin)?;
+        print_query_warnings(&result.warnings);
+        Ok(result)
+    }
+
+    /// Restores the marks of `loaded`, and returns the review file with all marks in it.
+    pub fn restore(&self, loaded: &mut LoadedPlan) -> Result<(ReviewFile, Marks), ReviewFileError> {
+        let review_file = self.loader.review_file()?;
+        let marks = loaded.restore(&review_file)?;
+        Ok((review_file, marks))
+    }
+
+    /// The theme for output, or `None` for no colour. `on_terminal` is whether it goes to one.
+    pub fn theme(&self, on_terminal: bool) -> Option<Theme> {
+        self.shared.color.colours(on_terminal).then_some(self.config.theme)
+    }
+
+    pub fn exporter(&self, export: &ExportArgs) -> Exporter {
+        let plan = match &self.loader.inputs[..] {
+            [Input::File(path)] if path.is_file() || path.is_dir() => Some(path.clone()),
+            _ => None,
+        };
+        let usual = if self.on_terminal { ExportFormat::Command } else { ExportFormat::Args };
+        Exporter {
+            format: export.format.unwrap_or(usual),
+            shell: export.shell,
+            script_context: ScriptContext {
+                plan,
+                review: self.shared.review.clone(),
+                default_review: ReviewFile::for_working_directory()
+                    .ok()
+                    .map(|review_file| review_file.path),
+                working_directory: env::current_dir().unwrap_or_default(),
+                options: self.shared.plan_options.clone(),
+                tf_path: env::var("TG_TF_PATH").ok(),
+            },
+            force: export.force,
+        }
+    }
+}
+
+/// The inputs that the arguments name. If they name none, it is stdin, unless that is a terminal.
+fn inputs(paths: &[PathBuf], demo: bool) -> Result<Vec<Input>, UsageError> {
+    let named = |path: &PathBuf| if path == "-" { Input::Stdin } else { Input::File(path.clone()) };
+    let inputs: Vec<_> = paths.iter().map(named).chain(demo.then_some(Input::Demo)).collect();
+    if !inputs.is_empty() {
+        Ok(inputs)
+    } else if io::stdin().is_terminal() {
+        Err(UsageError::NoPlan)
+    } else {
+        Ok(vec![Input::Stdin])
+    }
+}
+
+pub fn print_query_warnings(warnings: &[QueryWarning]) {
+    for warning in warnings {
+        print_stderr(format!("in the query: {warning}"));
+    }
+}

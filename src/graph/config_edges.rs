@@ -1,0 +1,173 @@
+//! Adds the vertices and edges that a configuration declares.
+//!
+//! This mirrors Terraform's `internal/terraform/transform_reference.go` for references, and
+//! `transform_module_expansion.go` beside it for modules.
+
+use std::collections::HashMap;
+
+use super::{Graph, Resources, Vertex, VertexId};
+use crate::plan::{
+    BlockAddress, Change, ChangeId, Configuration, Declaration, DeclarationName, ModuleCall,
+    ModulePath, Reference,
+};
+
+/// The arguments of a module's call that are not inputs.
+const META_ARGUMENTS: &[&str] = &["count", "for_each", "depends_on", "lifecycle", "providers"];
+
+/// The vertex of each resource block.
+pub type Blocks = HashMap<BlockAddress, VertexId>;
+
+/// A graph under construction.
+pub struct GraphBuilder<'a> {
+    pub graph: Graph,
+    pub blocks: Blocks,
+    ids: HashMap<Vertex, VertexId>,
+    configuration: &'a Configuration,
+}
+
+impl<'a> GraphBuilder<'a> {
+    pub fn new(graph: Graph, configuration: &'a Configuration) -> Self {
+        Self { graph, blocks: Blocks::new(), ids: HashMap::new(), configuration }
+    }
+
+    pub fn add_configuration(&mut self) {
+        for (path, module) in &self.configuration.modules {
+            for (name, item) in &module.declarations {
+                self.add_declaration(path, name, item);
+            }
+            for (name, call) in &module.calls {
+                self.add_call(path, name, call);
+            }
+        }
+        for (path, module) in &self.configuration.modules {
+            for (block, references) in &module.imports {
+                if let Some(&id) = self.blocks.get(&path.block(block)) {
+                    self.add_references(id, path, references, None);
+                }
+            }
+        }
+    }
+
+    pub fn add_resources(&mut self, resources: &Resources) {
+        for &(id, change) in resources {
+            let owner = match self.blocks.get(&change.address.block()) {
+                Some(&block) if change.deposed.is_none() => block,
+                _ => self.add_object(id, change),
+            };
+            self.graph.owners.insert(id, owner);
+        }
+    }
+
+    fn add_declaration(&mut self, module: &ModulePath, name: &DeclarationName, item: &Declaration) {
+        let vertex = Vertex::declaration(module, name.clone());
+        let block = vertex.block();
+        let id = self.add_member(vertex, module);
+        if let Some(block) = block {
+            self.blocks.insert(block, id);
+        }
+        for (name, argument) in &item.arguments {
+            self.add_references(id, module, &argument.references, Some(name));
+        }
+        if let Some(provider) = &item.provider {
+            self.use_provider(id, module, provider);
+        }
+    }
+
+    fn add_call(&mut self, caller: &ModulePath, name: &str, call: &ModuleCall) {
+        let module = caller.child(name);
+        let enter = self.add_member(Vertex::ModuleExpand(module.clone()), caller);
+        let done = self.add_member(Vertex::ModuleClose(module.clone()), caller);
+        self.graph.link(done, enter, None);
+        for (name, argument) in &call.arguments {
+            let from = if META_ARGUMENTS.contains(&name.as_str()) {
+                enter
+            } else {
+                self.add_member(
+                    Vertex::declaration(&module, DeclarationName::Variable(name.clone())),
+                    &module,
+                )
+            };
+            self.add_references(from, caller, &argument.references, None);
+        }
+    }
+
+    /// Adds an orphan or a deposed object to the innermost of its modules that still exists.
+    fn add_object(&mut self, id: ChangeId, change: &Change) -> VertexId {
+        let innermost = change.address.module().path();
+        let module = &std::iter::successors(Some(innermost), |module| Some(module.caller()?.0))
+            .find(|module| self.configuration.modules.contains_key(module))
+            .unwrap_or_default();
+        let vertex = self.add_member(Vertex::Object { id, module: module.clone() }, module);
+        let provider = change.address.resource_type().split('_').next().unwrap_or_default();
+        self.use_provider(vertex, module, provider);
+        vertex
+    }
+
+    /// Adds a vertex between the `ModuleExpand` and the `ModuleClose` of its module.
+    fn add_member(&mut self, vertex: Vertex, module: &ModulePath) -> VertexId {
+        let id = self.id(vertex);
+        if !module.is_root() {
+            self.link(id, Vertex::ModuleExpand(module.clone()), None);
+            let done = self.id(Vertex::ModuleClose(module.clone()));
+            self.graph.link(done, id, None);
+        }
+        id
+    }
+
+    /// Adds an edge for each of `references`, which are written in `module`.
+    fn add_references(
+        &mut self,
+        from: VertexId,
+        module: &ModulePath,
+        references: &[Reference],
+        argument: Option<&str>,
+    ) {
+        for reference in references {
+            let to = match reference {
+                // The likes of `each.key` and `path.module` look like blocks.
+                Reference::Item(name @ DeclarationName::Resource(_))
+                    if !self.declares(module, name) =>
+                {
+                    continue;
+                }
+                Reference::Item(name) => Vertex::declaration(module, name.clone()),
+                Reference::Module { call, output: None } => Vertex::ModuleClose(module.child(call)),
+                Reference::Module { call, output: Some(output) } => Vertex::Item {
+                    module: module.child(call),
+                    name: DeclarationName::Output(output.clone()),
+                },
+            };
+            self.link(from, to, argument);
+        }
+    }
+
+    /// Adds an edge to a provider. A module that does not configure it inherits it from its caller.
+    fn use_provider(&mut self, from: VertexId, module: &ModulePath, provider: &str) {
+        let name = DeclarationName::Provider(provider.to_owned());
+        if self.declares(module, &name) {
+            self.link(from, Vertex::declaration(module, name), None);
+        } else if let Some((path, call)) = module.caller() {
+            let caller = self.configuration.modules.get(&path);
+            let handed_down =
+                caller.and_then(|caller| caller.calls.get(call)?.providers.get(provider));
+            self.use_provider(from, &path, handed_down.map_or(provider, String::as_str));
+        }
+    }
+
+    fn declares(&self, module: &ModulePath, name: &DeclarationName) -> bool {
+        self.configuration
+            .modules
+            .get(module)
+            .is_some_and(|module| module.declarations.contains_key(name))
+    }
+
+    fn link(&mut self, from: VertexId, to: Vertex, argument: Option<&str>) {
+        let to = self.id(to);
+        self.graph.link(from, to, argument);
+    }
+
+    /// The id of `vertex`, which is added if it is new.
+    fn id(&mut self, vertex: Vertex) -> VertexId {
+        *self.ids.entry(vertex).or_insert_with_key(|vertex| self.graph.add(vertex.clone()))
+    }
+}

@@ -1,0 +1,203 @@
+//! Reads and writes the review file. Writing takes a lock, merges into what the file holds by then,
+//! and replaces it atomically. A damaged file is never overwritten.
+
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+use std::io::{self, BufWriter, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+use std::{env, fs};
+
+use etcetera::BaseStrategy;
+use serde::Deserialize;
+use sha2::{Digest, Sha256};
+
+use super::mark::{Mark, MarkKey};
+use crate::read::source::workspace;
+use crate::unix;
+
+/// The format that is written. Format 1 has a single `note` where 2 has a `History`, and is
+/// upgraded as it is read.
+const FORMAT_VERSION: u64 = 2;
+
+const LAST_LINE: &str = "]}";
+
+/// How long an approval holds in the default review file, where an old one is more likely forgotten
+/// than meant.
+const DEFAULT_LIFETIME: Duration = Duration::from_secs(14 * 86_400);
+
+/// The contents of a review file.
+pub type Marks = BTreeMap<MarkKey, Mark>;
+
+/// The location of a review file.
+#[derive(Clone)]
+pub struct ReviewFile {
+    pub path: PathBuf,
+    /// How long an approval holds. `None` for no limit.
+    pub lifetime: Option<Duration>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum ReviewFileError {
+    #[error("{}: {cause}", path.display())]
+    File { path: PathBuf, cause: FileProblem },
+    #[error("there is no folder to keep marks in: {0}. Give --review FILE")]
+    NoFolder(#[from] io::Error),
+    #[error("saving has stopped on a fault in tfsift")]
+    Stopped,
+}
+
+/// What is wrong with a review file.
+#[derive(Debug, thiserror::Error)]
+pub enum FileProblem {
+    #[error("{0}")]
+    Io(#[from] io::Error),
+    #[error(
+        "this review file is damaged at line {0}, so it is left as it is. Mend it or move it away"
+    )]
+    Damaged(usize),
+    #[error("this review file has format {0}, which needs a newer tfsift, so it is left as it is")]
+    Newer(u64),
+}
+
+/// The one key that is read before the format is known.
+#[derive(Deserialize)]
+struct Versioned {
+    format_version: u64,
+}
+
+#[derive(Deserialize)]
+struct Contents {
+    marks: Vec<Mark>,
+}
+
+impl ReviewFile {
+    /// The file that `--review` names. Approvals in it do not expire.
+    pub fn at(path: PathBuf) -> Self {
+        Self { path, lifetime: None }
+    }
+
+    /// The default file, in the user's state folder. Each working directory and workspace has its
+    /// own.
+    pub fn for_working_directory() -> Result<Self, ReviewFileError> {
+        let directory = env::current_dir()?;
+        let digest = Sha256::new()
+            .chain_update(directory.as_os_str().as_encoded_bytes())
+            .chain_update([0])
+            .chain_update(workspace(&directory))
+            .finalize();
+        let name: String = digest[..12].iter().map(|byte| format!("{byte:02x}")).collect();
+        let folders = etcetera::base_strategy::Xdg::new().map_err(io::Error::other)?;
+        let folder = folders.state_dir().unwrap_or_else(|| folders.data_dir());
+        Ok(Self {
+            path: folder.join(format!("tfsift/reviews/{name}.json")),
+            lifetime: Some(DEFAULT_LIFETIME),
+        })
+    }
+
+    /// A separate file for the demo, whose addresses a real plan may share.
+    pub fn for_demo(self) -> Self {
+        Self { path: self.path.with_extension("demo.json"), ..self }
+    }
+
+    pub fn load(&self) -> Result<Marks, ReviewFileError> {
+        self.read().map_err(|cause| self.error(cause))
+    }
+
+    /// The file's modification time and length, by which another process's write is noticed. `None`
+    /// if there is no file.
+    pub fn stamp(&self) -> Option<(SystemTime, u64)> {
+        let metadata = fs::metadata(&self.path).ok()?;
+        Some((metadata.modified().ok()?, metadata.len()))
+    }
+
+    /// Merges `new` into the file as it is now, under a lock, so that no other process's marks are
+    /// lost. Returns all marks that the file then holds.
+    pub fn save(&self, new: Vec<Mark>) -> Result<Marks, ReviewFileError> {
+        let path = fs::canonicalize(&self.path).or_else(|_| std::path::absolute(&self.path));
+        path.map_err(FileProblem::from)
+            .and_then(|path| self.rewrite(&path, new))
+            .map_err(|cause| self.error(cause))
+    }
+
+    fn read(&self) -> Result<Marks, FileProblem> {
+        let bytes = match fs::read(&self.path) {
+            Err(error)
+                if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
+            {
+                Vec::new()
+            }
+            other => other?,
+        };
+        let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+        if text.trim().is_empty() {
+            return Ok(Marks::new());
+        }
+        let entries = as_document(&text).or_else(|cause| as_lines(&text).ok_or(cause))?;
+        Ok(merged(Marks::new(), entries.into_iter().map(Mark::upgraded)))
+    }
+
+    fn rewrite(&self, path: &Path, new: Vec<Mark>) -> Result<Marks, FileProblem> {
+        let folder = path.parent().unwrap_or(path);
+        fs::create_dir_all(folder)?;
+        // The folder is locked, since the file itself is replaced.
+        let _lock = unix::lock_folder(folder)?;
+        let marks = merged(self.read()?, new);
+
+        let file = tempfile::NamedTempFile::new_in(folder)?;
+        let mut out = BufWriter::new(file.as_file());
+        // A mark a line, so that the file reads and merges well under version control.
+        write!(out, "{}", first_line(FORMAT_VERSION))?;
+        for (at, mark) in marks.values().enumerate() {
+            out.write_all(if at == 0 { b"\n" } else { b",\n" })?;
+            serde_json::to_writer(&mut out, mark).map_err(io::Error::from)?;
+        }
+        writeln!(out, "\n{LAST_LINE}")?;
+        out.into_inner().map_err(io::Error::from)?.sync_data()?;
+        if let Ok(old) = fs::metadata(path) {
+            file.as_file().set_permissions(old.permissions())?;
+        }
+        file.persist(path).map_err(io::Error::from)?;
+        Ok(marks)
+    }
+
+    fn error(&self, cause: FileProblem) -> ReviewFileError {
+        ReviewFileError::File { path: self.path.clone(), cause }
+    }
+}
+
+fn as_document(text: &str) -> Result<Vec<Mark>, FileProblem> {
+    let damaged = |error: serde_json::Error| FileProblem::Damaged(error.line());
+    match serde_json::from_str::<Versioned>(text).map_err(damaged)?.format_version {
+        1..=FORMAT_VERSION => Ok(serde_json::from_str::<Contents>(text).map_err(damaged)?.marks),
+        0 => Err(FileProblem::Damaged(1)),
+        newer => Err(FileProblem::Newer(newer)),
+    }
+}
+
+/// Reads a file that git's `merge=union` has left invalid as JSON: every line is whole, but commas
+/// may be missing or extra, and the first and last lines repeated. `None` if the last line is
+/// missing, since a truncated file may have lost a rejection.
+fn as_lines(text: &str) -> Option<Vec<Mark>> {
+    let is_frame = |line: &str| {
+        line == LAST_LINE || (1..=FORMAT_VERSION).any(|version| line == first_line(version))
+    };
+    let lines = text.lines().map(|line| line.trim().trim_end_matches(','));
+    let entries = lines.filter(|line| !line.is_empty() && !is_frame(line));
+    let marks = entries.map(|line| serde_json::from_str(line).ok());
+    text.trim_end().ends_with(&format!("\n{LAST_LINE}")).then(|| marks.collect())?
+}
+
+fn first_line(version: u64) -> String {
+    format!("{{\"format_version\": {version}, \"marks\": [")
+}
+
+fn merged(mut marks: Marks, more: impl IntoIterator<Item = Mark>) -> Marks {
+    for mark in more {
+        match marks.entry(mark.object.clone()) {
+            Entry::Vacant(place) => _ = place.insert(mark),
+            Entry::Occupied(mut place) => place.get_mut().merge(mark),
+        }
+    }
+    marks
+}

@@ -1,0 +1,136 @@
+//! Diffs and renders a change on a background thread, so that a large one never holds up the
+//! cursor.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use crate::analysis::Analysis;
+use crate::diff::Diff;
+use crate::job::{Job, JobContext, Waker};
+use crate::plan::{ChangeId, Unmasked};
+use crate::render::{self, DiffOptions, DiffRow, Line, Tone};
+
+/// A diff cannot be interrupted, so moving quickly over large changes would pile up threads. No
+/// more than this many run at once.
+const MAX_THREADS: usize = 3;
+
+/// What the pane wants to show.
+#[derive(Clone, PartialEq)]
+pub struct RenderRequest {
+    pub id: ChangeId,
+    /// The same-edit group that the change stands for. Empty on the change's own row.
+    pub members: Vec<ChangeId>,
+    pub options: DiffOptions,
+    /// Whether to show the text that the change was read from, in place of its diff.
+    pub original: bool,
+    /// The path of the secret that the user has revealed.
+    pub revealed: Option<Vec<usize>>,
+}
+
+/// The answer to a request.
+struct RenderedDiff {
+    diff: Arc<Diff>,
+    rows: Vec<DiffRow>,
+}
+
+/// Runs one job for the latest request, and cancels those for earlier ones.
+pub struct DiffRenderer {
+    /// How long to wait for a new job before the screen is drawn without it.
+    timeout: Duration,
+    waker: Waker,
+    current: Option<(RenderRequest, Job<RenderedDiff>)>,
+    /// Jobs that are cancelled and have not stopped yet.
+    cancelled: Vec<Job<RenderedDiff>>,
+    /// The last diff, so that folding or resizing does not diff the change again.
+    diff: Option<(ChangeId, Arc<Diff>)>,
+}
+
+impl DiffRenderer {
+    pub fn new(timeout: Duration, waker: Waker) -> Self {
+        Self { timeout, waker, current: None, cancelled: Vec::new(), diff: None }
+    }
+
+    pub fn diff_of(&self, id: ChangeId) -> Option<&Arc<Diff>> {
+        self.diff.as_ref().filter(|(diffed, _)| *diffed == id).map(|(_, diff)| diff)
+    }
+
+    /// Starts a job for `request` if it is new. Returns the rows if any have come since last time.
+    pub fn poll(
+        &mut self,
+        analysis: &Arc<Analysis>,
+        request: Option<RenderRequest>,
+    ) -> Option<Vec<DiffRow>> {
+        if self.current.as_ref().map(|(current, _)| current) != request.as_ref() {
+            self.cancel();
+        }
+        self.cancelled.retain_mut(|job| {
+            job.poll(Duration::ZERO);
+            !job.is_finished()
+        });
+        let mut timeout = Duration::ZERO;
+        if self.current.is_none() && self.cancelled.len() < MAX_THREADS {
+            self.start(Arc::clone(analysis), request?);
+            timeout = self.timeout;
+        }
+        let (request, job) = self.current.as_mut()?;
+        let RenderedDiff { diff, rows } = job.latest(timeout)?;
+        self.diff = Some((request.id, diff));
+        Some(rows)
+    }
+
+    /// Cancels the current job, so that even the same request is answered again.
+    pub fn cancel(&mut self) {
+        if let Some((_, job)) = self.current.take() {
+            job.cancel();
+            self.cancelled.push(job);
+        }
+    }
+
+    /// Forgets everything about the current plan.
+    pub fn clear(&mut self) {
+        self.cancel();
+        self.diff = None;
+    }
+
+    fn start(&mut self, analysis: Arc<Analysis>, request: RenderRequest) {
+        let (cached, copy) = (self.diff_of(request.id).cloned(), request.clone());
+        let job = Job::spawn(&self.waker, move |job| {
+            let diff = cached.unwrap_or_else(|| Arc::new(analysis.diff(copy.id)));
+            copy.render(&analysis, &diff, job);
+        });
+        self.current = Some((request, job));
+    }
+}
+
+impl RenderRequest {
+    /// Sends plain rows first, since loading a syntax or comparing a group takes a while.
+    fn render(&self, analysis: &Analysis, diff: &Arc<Diff>, job: &JobContext<RenderedDiff>) {
+        let send = |rows| job.send(RenderedDiff { diff: Arc::clone(diff), rows });
+        send(self.rows(analysis, diff, &DiffOptions { syntax: false, ..self.options.clone() }));
+        let has_more = self.options.syntax && render::has_syntax(diff) || !self.members.is_empty();
+        if has_more && !job.is_cancelled() {
+            let mut rows = self.rows(analysis, diff, &self.options);
+            if !self.members.is_empty() {
+                let members = self.members.iter().copied().take_while(|_| !job.is_cancelled());
+                rows.extend(render::variations(analysis, members, self.options.width));
+            }
+            send(rows);
+        }
+    }
+
+    fn rows(&self, analysis: &Analysis, diff: &Diff, options: &DiffOptions) -> Vec<DiffRow> {
+        let change = &analysis.plan[self.id];
+        if self.original
+            && let Some(text) = analysis.secrets.mask_original(change)
+        {
+            let rows = Line::each_of(text.trim_end(), Tone::Plain).map(DiffRow::from).collect();
+            return render::wrapped(rows, options.width);
+        }
+        // This is the only place where a secret is shown: the user has asked for this one.
+        let revealed = self.revealed.as_ref().and_then(|path| diff.revealing(change, path));
+        let mut rows =
+            render::fitted_diff(revealed.as_ref().map_or(diff, Unmasked::expose), options);
+        rows.extend(render::wrapped(render::since(analysis, self.id, options), options.width));
+        rows
+    }
+}

@@ -1,0 +1,116 @@
+//! Decides what the keys that approve and reject do to the changes under them, and when they have
+//! to ask first.
+
+use crate::analysis::{Approval, LoadedPlan, OnRejected};
+use crate::plan::ChangeId;
+use crate::render::plural;
+use crate::review::{Review, Verdict};
+
+/// The changes that a key was pressed on.
+pub struct MarkTarget {
+    pub ids: Vec<ChangeId>,
+    pub scope: MarkScope,
+    /// Whether a fuzzy search selected the changes.
+    pub fuzzy: bool,
+}
+
+/// How much of the tree a key covers.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum MarkScope {
+    /// The row of one change.
+    One,
+    /// A row with all rows below it.
+    Branch,
+    /// All that the filter shows, or all that an export pulls in.
+    All,
+}
+
+/// What a key is about to do.
+pub enum PendingMark {
+    /// `caution` is why the key has to be pressed again first, if it has to.
+    Approve {
+        approval: Approval,
+        caution: Option<String>,
+    },
+    Reject(Vec<ChangeId>),
+    /// The key was pressed on changes that have its verdict already, and takes that back.
+    Clear {
+        ids: Vec<ChangeId>,
+        kept_rejected: usize,
+    },
+}
+
+impl MarkTarget {
+    pub fn approve(&self, loaded: &LoadedPlan) -> PendingMark {
+        let is_one = self.scope == MarkScope::One;
+        let unapproved = self.ids.iter().copied().filter(|id| loaded.review.lacks_approval(*id));
+        let on_rejected = if is_one { OnRejected::Override } else { OnRejected::Keep };
+        let approval = Approval::new(loaded, unapproved, on_rejected);
+        if approval.ids.is_empty() && self.scope != MarkScope::All {
+            let ids = self.with_verdict(loaded, Verdict::Approved);
+            return PendingMark::Clear { ids, kept_rejected: approval.kept_rejected };
+        }
+        let caution = if is_one { None } else { self.caution(loaded, &approval) };
+        PendingMark::Approve { approval, caution }
+    }
+
+    pub fn reject(&self, loaded: &LoadedPlan) -> PendingMark {
+        let all = self.ids.iter().copied().filter(|id| loaded.review.verdict(*id).is_some());
+        let ids: Vec<_> = all.collect();
+        if self.with_verdict(loaded, Verdict::Rejected) == ids {
+            PendingMark::Clear { ids, kept_rejected: 0 }
+        } else {
+            PendingMark::Reject(ids)
+        }
+    }
+
+    fn with_verdict(&self, loaded: &LoadedPlan, verdict: Verdict) -> Vec<ChangeId> {
+        let has_verdict = |id: &ChangeId| loaded.review.verdict(*id) == Some(verdict);
+        self.ids.iter().copied().filter(has_verdict).collect()
+    }
+
+    fn caution(&self, loaded: &LoadedPlan, approval: &Approval) -> Option<String> {
+        let (count, high_risk) = (approval.ids.len(), approval.high_risk(&loaded.analysis));
+        let concerns = [
+            (high_risk > 0).then(|| format!("{high_risk} high risk")),
+            (approval.destroys > 0).then(|| plural(approval.destroys, "destroy")),
+            (self.fuzzy && count > 0).then(|| "fuzzy hits".to_owned()),
+        ];
+        let concerns: Vec<_> = concerns.into_iter().flatten().collect();
+        (!concerns.is_empty())
+            .then(|| format!("{} with {}", plural(count, "change"), concerns.join(", ")))
+    }
+}
+
+impl PendingMark {
+    pub fn caution(&self) -> Option<&str> {
+        match self {
+            Self::Approve { caution, .. } => caution.as_deref(),
+            Self::Reject(_) | Self::Clear { .. } => None,
+        }
+    }
+
+    pub fn apply(&self, review: &mut Review) {
+        match self {
+            Self::Approve { approval, .. } => approval.apply(review, None),
+            Self::Reject(ids) => review.set(ids, Verdict::Rejected, None),
+            Self::Clear { ids, .. } => review.set(ids, Verdict::Unreviewed, None),
+        }
+    }
+
+    /// The message for the footer. `None` for a single change, whose row shows the result.
+    pub fn outcome(&self) -> Option<String> {
+        let (verb, ids, kept_rejected) = match self {
+            Self::Approve { approval, .. } => ("Approved", &approval.ids, approval.kept_rejected),
+            Self::Reject(ids) => ("Rejected", ids, 0),
+            Self::Clear { ids, kept_rejected } => ("Cleared", ids, *kept_rejected),
+        };
+        let done = format!("{verb} {}", plural(ids.len(), "change"));
+        match (ids.len(), kept_rejected) {
+            (0, 0) => Some("Nothing here needs approval".to_owned()),
+            (1, 0) => None,
+            (_, 0) => Some(done),
+            _ => Some(format!("{done}; {kept_rejected} stay rejected")),
+        }
+    }
+}

@@ -1,0 +1,14 @@
+//! The components that the explorer is made of. None of them knows the `Explorer`.
+
+pub mod choice;
+pub mod dialog;
+mod diff_renderer;
+pub mod export;
+pub mod filter;
+mod help;
+pub mod layout;
+pub mod marking;
+pub mod pane;
+mod row_key;
+pub mod scroll;
+pub mod tree;

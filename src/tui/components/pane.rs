@@ -1,0 +1,206 @@
+//! The pane beside the tree: the diff of a change, a diagnostic, or a summary of a branch.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::diff_renderer::{DiffRenderer, RenderRequest};
+use super::scroll::Scroll;
+use super::tree::Tree;
+use crate::analysis::{GroupHeading, LeafRow, LoadedPlan, RowId, RowKind};
+use crate::diff::{Diff, Edit};
+use crate::job::Waker;
+use crate::plan::ChangeId;
+use crate::render::{self, DiffOptions, DiffRow, Line, RowRenderer, Tone};
+use crate::tui::input::Direction;
+
+/// The state of the pane.
+pub struct Pane {
+    pub options: DiffOptions,
+    /// Whether to show the text that a change was read from, in place of its diff.
+    pub original: bool,
+    /// The wrapped rows: one for each line of the screen.
+    pub rows: Vec<DiffRow>,
+    pub scroll: Scroll,
+    /// The row of the tree that the pane shows.
+    kind: Option<RowKind>,
+    /// The path of the secret that is revealed.
+    revealed: Option<Vec<usize>>,
+    renderer: DiffRenderer,
+    /// How many of `rows` are the heading, which comes before the diff.
+    heading: usize,
+    /// Whether the diff has yet to arrive. When it does, the cursor goes to the first hit of the
+    /// search.
+    is_new: bool,
+}
+
+impl Pane {
+    pub fn new(timeout: Duration, wake: Waker) -> Self {
+        Self {
+            options: DiffOptions::default(),
+            original: false,
+            rows: Vec::new(),
+            scroll: Scroll::default(),
+            kind: None,
+            revealed: None,
+            renderer: DiffRenderer::new(timeout, wake),
+            heading: 0,
+            is_new: true,
+        }
+    }
+
+    /// Brings the pane up to date with the tree's cursor.
+    pub fn refresh(&mut self, loaded: &LoadedPlan, tree: &Tree) {
+        let kind = tree.current_kind();
+        if std::mem::replace(&mut self.kind, kind) != kind {
+            self.reset();
+        }
+        let under_cursor = self.current().and_then(|row| row.path.clone());
+        self.revealed
+            .take_if(|path| under_cursor.is_none_or(|current| !current.path.starts_with(path)));
+
+        let group = tree
+            .current()
+            .filter(|_| self.example().is_some() && kind.and_then(RowKind::change).is_none());
+        let members: Vec<_> = group.into_iter().flat_map(|row| tree.outline.changes(row)).collect();
+        let request = self.example().map(|id| RenderRequest {
+            id,
+            members,
+            options: self.options.clone(),
+            original: self.original,
+            revealed: self.revealed.clone(),
+        });
+        let fresh = self.renderer.poll(&loaded.analysis, request);
+        let has_body = fresh.is_some();
+        let heading = tree.current().map(|row| self.heading(loaded, tree, row)).unwrap_or_default();
+        let heading =
+            render::wrapped(heading.into_iter().map(DiffRow::from).collect(), self.options.width);
+        let old_heading = std::mem::replace(&mut self.heading, heading.len());
+        self.rows.splice(..old_heading, heading);
+        if let Some(rows) = fresh {
+            self.rows.splice(self.heading.., rows);
+        }
+        self.scroll.set_length(self.rows.len());
+        if has_body && std::mem::take(&mut self.is_new) {
+            self.seek(Direction::Forward, |row| row.line.has_hit());
+        }
+    }
+
+    /// Forgets everything about the current plan. The display options stay.
+    pub fn clear(&mut self) {
+        self.kind = None;
+        self.renderer.clear();
+        self.reset();
+    }
+
+    fn reset(&mut self) {
+        self.options.toggled.clear();
+        (self.revealed, self.is_new, self.heading) = (None, true, 0);
+        self.rows.clear();
+        self.renderer.cancel();
+        self.scroll.go_to(0);
+    }
+
+    /// Makes the next refresh start afresh, so that the first hit of a new search is scrolled to.
+    pub fn forget_place(&mut self) {
+        self.kind = None;
+    }
+
+    fn diff(&self) -> Option<&Arc<Diff>> {
+        self.renderer.diff_of(self.example()?)
+    }
+
+    /// The change whose diff is shown: the row's own, or the first of a group.
+    fn example(&self) -> Option<ChangeId> {
+        match self.kind? {
+            RowKind::Heading(GroupHeading::Edit(first)) => Some(first),
+            kind => kind.change(),
+        }
+    }
+
+    pub fn current(&self) -> Option<&DiffRow> {
+        self.rows.get(self.scroll.cursor())
+    }
+
+    /// Folds or unfolds the row under the cursor, if it can be.
+    pub fn toggle_fold(&mut self) {
+        let row = self.current().filter(|row| row.open.is_some());
+        if let Some(node_path) = row.and_then(|row| row.path.clone())
+            && !self.options.toggled.remove(&node_path)
+        {
+            self.options.toggled.insert(node_path);
+        }
+    }
+
+    /// Reveals the secret under the cursor, or hides it again. Returns false if there is none.
+    pub fn toggle_secret(&mut self) -> bool {
+        let secret = self.current().filter(|row| row.is_secret).and_then(|row| row.path.clone());
+        let was_revealed = self.revealed.take().is_some();
+        self.revealed = secret.filter(|_| !was_revealed).map(|node_path| node_path.path);
+        was_revealed || self.revealed.is_some()
+    }
+
+    pub fn hide_secret(&mut self) {
+        self.revealed = None;
+    }
+
+    /// Moves to the next row in `direction` that is `wanted`, and returns whether there is one.
+    pub fn seek(&mut self, direction: Direction, wanted: impl Fn(&DiffRow) -> bool) -> bool {
+        let (above, below) = self.rows.split_at(self.scroll.cursor().min(self.rows.len()));
+        let found = match direction {
+            Direction::Forward => {
+                below.iter().skip(1).position(wanted).map(|n| above.len() + 1 + n)
+            }
+            Direction::Backward => above.iter().rposition(wanted),
+        };
+        if let Some(row) = found {
+            self.scroll.go_to(row);
+        }
+        found.is_some()
+    }
+
+    /// Moves to the next changed value. An unfolded row that only leads to changes below it is
+    /// skipped.
+    pub fn seek_change(&mut self, direction: Direction) {
+        self.seek(direction, |row| {
+            row.edit.is_some_and(|edit| edit != Edit::Same) && row.open != Some(true)
+        });
+    }
+
+    /// The lines above the diff, or all lines of a row that has no diff. They are cheap, so they
+    /// are made for each refresh.
+    fn heading(&self, loaded: &LoadedPlan, tree: &Tree, row: RowId) -> Vec<Line> {
+        let renderer =
+            RowRenderer { label_start: 0, ..RowRenderer::new(loaded, &tree.outline, row) };
+        let mut lines = vec![renderer.label().into_bold()];
+        match (tree.outline[row].kind, self.diff()) {
+            (
+                RowKind::Leaf(LeafRow::Change(id)) | RowKind::Heading(GroupHeading::Edit(id)),
+                Some(_),
+            ) => {
+                if tree.outline.has_children(row) {
+                    let address = loaded.plan()[id].address.as_str();
+                    lines.push(Line::styled("such as ", Tone::Muted).with(address, Tone::Plain));
+                }
+                lines.extend(render::change_heading(loaded, id));
+                lines.push(Line::default());
+            }
+            (RowKind::Leaf(LeafRow::Change(_)) | RowKind::Heading(GroupHeading::Edit(_)), None) => {
+                lines.push(Line::styled("comparing…", Tone::Muted))
+            }
+            (RowKind::Leaf(LeafRow::Diagnostic(id) | LeafRow::DiagnosticInPlace(id)), _) => {
+                let diagnostic = loaded.analysis.diagnostic(id);
+                lines = vec![render::diagnostic_title(diagnostic).into_bold()];
+                if diagnostic.times > 1 {
+                    lines.push(Line::styled(
+                        &format!("printed {} times", diagnostic.times),
+                        Tone::Muted,
+                    ));
+                }
+                lines.push(Line::default());
+                lines.extend(render::diagnostic_unwrapped(diagnostic));
+            }
+            _ => lines.extend(render::summary(loaded, &tree.outline, row, self.options.width)),
+        }
+        lines
+    }
+}
