@@ -68,7 +68,7 @@ fn a_failed_apply_spends_only_what_it_finished() {
 }
 
 #[test]
-fn a_rejection_lapses_only_once_its_object_has_moved_on() {
+fn a_rejection_is_cleared_only_once_its_object_has_changed() {
     for (size_now, verdict) in [(1, "rejected"), (5, "unreviewed")] {
         let home = Home::new();
         let rejected = resize(&home, 1, 2);

@@ -12,7 +12,7 @@ use crate::targeting::{ExportFormat, PlanOptions, Shell, Strategy, Target};
 const FOOTER: &str = "\
 `tfsift COMMAND --help` has examples of each command. In the explorer, ? lists the keys and queries.
 PLAN_OPTIONS are those that made the plan, such as -var-file. They go into the exported command.
-Exit codes: 0 done; 1 the answer is no; 2 wrong usage or unreadable input.";
+Exit codes: 0 done; 1 a check failed, or nothing to export; 2 wrong usage or unreadable input.";
 
 /// Review a Terraform or OpenTofu plan, and export the approved part as -target arguments
 ///
@@ -98,7 +98,7 @@ pub struct MarkArgs {
     /// A note to keep with the marks
     #[arg(long, value_name = "TEXT")]
     pub note: Option<String>,
-    /// For `applied`: the whole plan that was reviewed, by which old rejections lapse
+    /// For `applied`: the whole plan that was reviewed, to clear the rejections that it no longer has
     #[arg(long, value_name = "PLAN")]
     pub against: Option<PathBuf>,
     /// For `applied`: copy the output of `apply` from stdin, and spend only what it reports

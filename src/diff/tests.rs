@@ -271,7 +271,7 @@ fn the_value_that_a_copy_of_a_secret_replaces_is_hidden_too() {
 fn old_json_hides_what_is_named_like_a_secret() {
     let plan = include_str!("../../tests/fixtures/versions.terraform-0.12.31/plan.json");
     let printed = testing::everything_printed(plan);
-    assert!(!printed.contains("CANARY") && printed.contains("does not mark its secrets"));
+    assert!(!printed.contains("CANARY") && printed.contains("does not flag its sensitive values"));
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! The query language in brief, for the help and the manual page.
 
-pub const SYNTAX: &str = "A space means and, a comma or, ! not, and * is a wildcard.";
+pub const SYNTAX: &str = "A space is AND, a comma is OR, ! is NOT, * is a wildcard.";
 
 /// A query for the help, and what it finds.
 pub struct QueryExample {
@@ -14,7 +14,7 @@ const fn example(query: &'static str, finds: &'static str) -> QueryExample {
 
 /// An example of each kind of term.
 pub const EXAMPLES: &[QueryExample] = &[
-    example("dynmo ord", "addresses, fuzzily if none holds the word"),
+    example("dynmo ord", "in addresses; fuzzy if none has the word"),
     example("action:delete,replace", "also create, update, destroy, move, import, …"),
     example("type:aws_iam_*", "the resource type"),
     example("module:network", "a module, with its instances and children"),
@@ -22,7 +22,7 @@ pub const EXAMPLES: &[QueryExample] = &[
     example("addr:module.a.*", "the whole address"),
     example("attr:tags.Owner", "that attribute, or something below it, changes"),
     example("only:tags,tags_all", "an update in which nothing else changes"),
-    example("value:10.0.", "a visible value holds it"),
+    example("value:10.0.", "a visible value contains it"),
     example("risk:high", "also medium, low"),
     example("is:new", "with --since; also different, same"),
     example("@name", "a filter from the config file"),

@@ -61,11 +61,11 @@ impl fmt::Display for QueryWarning {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Misspelt { word, meant } => {
-                write!(f, "no address holds the word `{word}`. Did you mean {meant}?")
+                write!(f, "no address contains the word `{word}`. Did you mean {meant}?")
             }
             Self::Connective(word) => write!(
                 f,
-                "`{word}` is looked for in addresses. A space means and, a comma or, and ! not"
+                "`{word}` is searched for in addresses. For AND use a space, for OR a comma, for NOT a !"
             ),
             Self::NoSuchStack { known } if known.concat().is_empty() => {
                 f.write_str("stack: matches nothing, since this plan has no name")
@@ -74,7 +74,7 @@ impl fmt::Display for QueryWarning {
                 write!(f, "stack: matches the whole name, and none of these: {}", known.join(", "))
             }
             Self::NoApply => f.write_str(
-                "the input tells of no apply, so nothing is applied, failed or unfinished",
+                "the input has no log of an apply, so nothing is applied, failed or unfinished",
             ),
         }
     }

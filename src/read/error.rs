@@ -37,7 +37,7 @@ pub enum ReadError {
     )]
     Bookmark,
     #[error(
-        "the saved plan is cut off or damaged, or this zip file is no plan. \
+        "the saved plan is cut off or damaged, or this zip file is not a plan. \
          Make it again with `terraform plan -out=FILE`"
     )]
     BadSavedPlan,
@@ -61,7 +61,7 @@ pub enum ReadError {
     #[error("the plan JSON is cut off at line {line}, column {column}. Save or copy all of it")]
     CutJson { line: usize, column: usize },
     #[error(
-        "the JSON is damaged or is no plan, at line {line}, column {column}. \
+        "the JSON is damaged or is not a plan, at line {line}, column {column}. \
          Make it again with `terraform show -json PLANFILE`"
     )]
     BadJson { line: usize, column: usize },

@@ -97,7 +97,7 @@ fn action(change: &Change, engine: Engine) -> String {
 fn outcome(outcome: Outcome) -> Line {
     let text = match outcome {
         Outcome::Applied => "the apply finished this",
-        Outcome::Failed => "! the apply failed at this",
+        Outcome::Failed => "! the apply failed on this change",
         Outcome::NotRecreated => "! the old object is destroyed, and the new one was not completed",
         Outcome::Deposed => "! the new object is created, and the old one is not destroyed",
         Outcome::Destroyed => {

@@ -1,19 +1,15 @@
 //! Updates marks after an apply: approvals are spent, and rejections of changes that no longer
-//! exist lapse.
+//! exist are cleared.
 
 use std::collections::HashMap;
 
-use super::file::Marks;
+use super::mark::Marks;
 use super::mark::{Mark, MarkContext};
 use super::verdict::Verdict;
 use crate::plan::{Change, ChangeId, PlanMode, Section, Stack, StackId};
 
 /// The marks to save in place of the approvals of the `applied` changes.
-pub fn clear_applied_approvals(
-    marks: &Marks,
-    context: MarkContext,
-    applied: &[ChangeId],
-) -> Vec<Mark> {
+pub fn spend_approvals(marks: &Marks, context: MarkContext, applied: &[ChangeId]) -> Vec<Mark> {
     let approval = |id: &ChangeId| {
         let stack = &context.plan[context.plan.stack_of(*id)];
         let mark = context.find(marks, *id, |_| true)?;
@@ -25,9 +21,9 @@ pub fn clear_applied_approvals(
 /// The marks to save in place of the rejections that are over. A rejection is over if the plan is
 /// later than it, plans nothing for its object, and the object no longer has the values that the
 /// rejection saw.
-pub fn expire_rejections(marks: &Marks, context: MarkContext) -> Vec<Mark> {
+pub fn clear_outdated_rejections(marks: &Marks, context: MarkContext) -> Vec<Mark> {
     let stacks = context.plan.stacks().filter(|(_, stack)| lists_every_change(stack));
-    stacks.flat_map(|(id, _)| expire_rejections_in(id, marks, context)).collect()
+    stacks.flat_map(|(id, _)| clear_outdated_rejections_in(id, marks, context)).collect()
 }
 
 fn lists_every_change(stack: &Stack) -> bool {
@@ -37,7 +33,7 @@ fn lists_every_change(stack: &Stack) -> bool {
         && stack.mode == PlanMode::Normal
 }
 
-fn expire_rejections_in(id: StackId, marks: &Marks, context: MarkContext) -> Vec<Mark> {
+fn clear_outdated_rejections_in(id: StackId, marks: &Marks, context: MarkContext) -> Vec<Mark> {
     let (stack, name) = (&context.plan[id], context.plan.stack_key(id));
     let resources = stack.changes.iter().filter(|change| change.section == Section::Resource);
     let mut objects: HashMap<_, &Change> = HashMap::new();

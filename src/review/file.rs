@@ -1,7 +1,6 @@
 //! Reads and writes the review file. Writing takes a lock, merges into what the file holds by then,
 //! and replaces it atomically. A damaged file is never overwritten.
 
-use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::{Path, PathBuf};
@@ -12,7 +11,7 @@ use etcetera::BaseStrategy;
 use serde::Deserialize;
 use sha2::{Digest, Sha256};
 
-use super::mark::{Mark, MarkKey};
+use super::mark::{Mark, Marks};
 use crate::read::source::workspace;
 use crate::unix;
 
@@ -25,9 +24,6 @@ const LAST_LINE: &str = "]}";
 /// How long an approval holds in the default review file, where an old one is more likely forgotten
 /// than meant.
 const DEFAULT_LIFETIME: Duration = Duration::from_secs(14 * 86_400);
-
-/// The contents of a review file.
-pub type Marks = BTreeMap<MarkKey, Mark>;
 
 /// The location of a review file.
 #[derive(Clone)]
@@ -43,7 +39,7 @@ pub enum ReviewFileError {
     File { path: PathBuf, cause: FileProblem },
     #[error("there is no folder to keep marks in: {0}. Give --review FILE")]
     NoFolder(#[from] io::Error),
-    #[error("saving has stopped on a fault in tfsift")]
+    #[error("saving has stopped because of a bug in tfsift")]
     Stopped,
 }
 
@@ -53,7 +49,7 @@ pub enum FileProblem {
     #[error("{0}")]
     Io(#[from] io::Error),
     #[error(
-        "this review file is damaged at line {0}, so it is left as it is. Mend it or move it away"
+        "this review file is damaged at line {0}, so it is left as it is. Repair it or move it away"
     )]
     Damaged(usize),
     #[error("this review file has format {0}, which needs a newer tfsift, so it is left as it is")]

@@ -7,7 +7,6 @@ use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
 
-use super::file::Marks;
 use super::history::{History, reviewer};
 use super::provisioners::{ProvisionerHash, ProvisionerIndex};
 use super::reads::DeferredReads;
@@ -16,6 +15,9 @@ use super::verdict::Verdict;
 use crate::diff::{Fingerprint, FingerprintInput, OldValues, Secrets};
 use crate::graph::Graphs;
 use crate::plan::{Action, Address, Change, ChangeId, Plan, Section, Stack};
+
+/// The contents of a review file.
+pub type Marks = BTreeMap<MarkKey, Mark>;
 
 /// One entry of the review file. The field names are its JSON keys. It holds no value from the
 /// plan, and no hash of a secret.
@@ -41,7 +43,7 @@ pub struct Mark {
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     reads: BTreeMap<String, Fingerprint>,
     provisioners: Option<ProvisionerHash>,
-    /// For a rejection: the object's values at the time. The rejection lapses only once they
+    /// For a rejection: the object's values at the time. The rejection is cleared only once they
     /// differ.
     pub old_values: Option<OldValues>,
 }
@@ -93,7 +95,7 @@ impl Mark {
         }
     }
 
-    /// The entry that replaces this mark once it is spent or has lapsed. Deleting the mark would
+    /// The entry that replaces this mark once it is spent or outdated. Deleting the mark would
     /// not do, since a merge could bring it back.
     pub(super) fn ended(&self) -> Self {
         let mut history = self.history.clone();

@@ -20,10 +20,10 @@ use std::time::Duration;
 use rayon::prelude::*;
 
 pub use against::{Aspect, Difference, compare};
-pub use applied::{clear_applied_approvals, expire_rejections};
-pub use file::{Marks, ReviewFile, ReviewFileError};
+pub use applied::{clear_outdated_rejections, spend_approvals};
+pub use file::{ReviewFile, ReviewFileError};
 pub use history::{Note, reviewer};
-pub use mark::{Mark, MarkContext};
+pub use mark::{Mark, MarkContext, Marks};
 pub use provisioners::ProvisionerIndex;
 pub use reads::DeferredReads;
 pub use verdict::{ReviewProgress, Verdict};

@@ -150,9 +150,9 @@ impl fmt::Display for ExportWarning {
                 f.write_str("If the plan was made with -destroy, give that again.")
             }
             Self::DestroyOrder => f.write_str(
-                "This is an estimate: only a saved plan has the order in which -destroy goes.",
+                "This is an estimate: only a saved plan has the dependencies that -destroy follows.",
             ),
-            Self::Mismatch(mismatch) => write!(f, "The source does not fit the plan: {mismatch}."),
+            Self::Mismatch(mismatch) => write!(f, "The source does not match the plan: {mismatch}."),
             Self::Narrowed(engine, sample) => write!(
                 f,
                 "The targets depend on these too, but {engine} will leave them out, \
@@ -163,10 +163,10 @@ impl fmt::Display for ExportWarning {
                 "{engine} will refuse these targets, \
                  because they do not cover both ends of each move: {sample}."
             ),
-            Self::ExcludeIsEstimate => f.write_str("What -exclude leaves is an estimate."),
+            Self::ExcludeIsEstimate => f.write_str("The list of what remains after -exclude is an estimate."),
             Self::ExcludedAlong(sample) => write!(
                 f,
-                "These are approved, but are excluded with what they are tied to: {sample}."
+                "These are approved, but a dependency ties them to something that is excluded: {sample}."
             ),
             Self::ExcludedMoves(sample) => {
                 write!(f, "tofu will refuse to exclude these, because they move: {sample}.")

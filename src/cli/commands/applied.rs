@@ -26,7 +26,7 @@ pub fn run(
     let (review_file, marks) = context.restore(&mut loaded)?;
     let mut ids = loaded.select(&context.query, MatchMode::Literal).ids;
     ids.retain(|id| loaded.plan()[*id].needs_review() && was_applied(&loaded.plan()[*id], piped));
-    let spent = review::clear_applied_approvals(&marks, loaded.analysis.mark_context(), &ids);
+    let spent = review::spend_approvals(&marks, loaded.analysis.mark_context(), &ids);
     let mut outcome = format!("spent {}", plural(spent.len(), "approval"));
     if !spent.is_empty() {
         review_file.save(spent)?;
@@ -39,13 +39,13 @@ pub fn run(
             .as_deref()
             .map(|path| context.loader.load_all_reviewed(path))
             .transpose()?;
-        let lapsed = review::expire_rejections(
+        let outdated = review::clear_outdated_rejections(
             &marks,
             reviewed.as_ref().unwrap_or(&loaded).analysis.mark_context(),
         );
-        if !lapsed.is_empty() {
-            outcome += &format!(", and {} lapsed", plural(lapsed.len(), "old rejection"));
-            review_file.save(lapsed)?;
+        if !outdated.is_empty() {
+            outcome += &format!(", and {} cleared", plural(outdated.len(), "old rejection"));
+            review_file.save(outdated)?;
         }
     }
     if is_complete {

@@ -20,7 +20,7 @@ use super::pipe;
 /// How a command ended that ran without an error.
 pub enum ExitStatus {
     Yes,
-    /// The answer is no: a check failed, or there was nothing to export or to mark. The exit code
+    /// A check failed, or there was nothing to export or to mark. The exit code
     /// is 1.
     No,
 }

@@ -80,7 +80,7 @@ impl RawConfig {
                     owners.insert(key, action).filter(|other| *other != action)
                 {
                     warnings.push(at(keys)(format!(
-                        "`{key}` is given to {other} too, and does {action}"
+                        "`{key}` is also bound to {other}, and will run {action}"
                     )));
                 }
             }

@@ -182,7 +182,7 @@ fn notes(document: &Document, origin: &DocumentContext) -> Vec<Diagnostic> {
     }
     if origin.unmarked {
         notes.push(Diagnostic::note(
-            "JSON from before Terraform 0.15 does not mark its secrets",
+            "JSON from before Terraform 0.15 does not flag its sensitive values",
             "Attributes that are named like secrets are hidden, but others may show. \
              The text of `terraform show` hides all that the provider calls sensitive.",
         ));

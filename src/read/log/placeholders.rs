@@ -32,7 +32,7 @@ pub fn placeholders(mut promised: Vec<ExpectedStack>, stacks: &[Stack]) -> Vec<S
             return Stack::missing(name, "it did not run, because another unit failed");
         }
         let summary =
-            format!("The input names {name}, but no plan in it is known to be that one's");
+            format!("The input names {name}, but none of its plans can be matched to that name");
         let mut stack = Stack { name: Some(name), ..Stack::default() };
         stack.set_incomplete(summary, &[]);
         stack

@@ -28,7 +28,7 @@ use crate::plan::{
 pub const SIGNATURE: &[u8] = b"PK\x03\x04";
 
 const HIDDEN_VALUES: &str =
-    "Values are hidden, because this saved plan does not mark all of its secrets";
+    "Values are hidden, because this saved plan does not flag all of its secrets";
 
 /// Reads the saved plan in `bytes`. `path` is its file, in case `show -json` has to be run on it.
 pub fn stack(bytes: Bytes, path: Option<&Path>) -> Result<Stack, ReadError> {
@@ -110,7 +110,7 @@ fn hidden_values_note(engine: Engine, version: &str) -> Diagnostic {
     Diagnostic::note(
         HIDDEN_VALUES,
         format!(
-            "Only {command} {version}, which made it, can tell them. \
+            "Only {command} {version}, which made it, knows which they are. \
              In the folder where it was made, run:\n\n{command} show -json PLANFILE | tfsift"
         ),
     )

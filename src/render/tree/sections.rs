@@ -38,7 +38,7 @@ pub fn explanation(section: OutlineSection) -> &'static str {
         OutlineSection::Of(Section::Deferred) => "These are put off to a later plan.",
         OutlineSection::Of(_) => "An action that a change triggers is approved with that change.",
         OutlineSection::Refreshed => {
-            "Providers often read null back as an empty value. That is no drift."
+            "Providers often read null back as an empty value. That is not real drift."
         }
         OutlineSection::Warnings => "These did not stop the run.",
     }

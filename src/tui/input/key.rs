@@ -42,7 +42,9 @@ const NAMED_KEYS: [Key; 14] = [
 ];
 
 #[derive(Debug, thiserror::Error)]
-#[error("`{0}` is no key. Give one character, ctrl- and a letter, or a name such as space or pgdn")]
+#[error(
+    "`{0}` is not a key. Give one character, ctrl- and a letter, or a name such as space or pgdn"
+)]
 pub struct UnknownKey(String);
 
 impl Key {

@@ -16,7 +16,7 @@ pub fn footer(explorer: &Explorer, width: usize) -> Footer {
     let help = hint(explorer, KeyCommand::Help, "help");
     let room = width.saturating_sub(help.width() + 2);
     let (mut line, mut cursor) = (Line::default(), None);
-    let example = "a name, or such as action:destroy  type:aws_iam_*  !only:tags";
+    let example = "a name, or a query: action:destroy  type:aws_iam_*  !only:tags";
     let typed = match &explorer.mode {
         Mode::Search => Some(("/", &explorer.filter.input, example)),
         Mode::Note(note) => Some((&*note.prompt, &note.input, "")),
