@@ -11,8 +11,8 @@ use regex::Regex;
 pub const ADDRESS: &str =
     r#"[[:word:]-]+\.(?:[[:word:].*-]|\[[[:alnum:]]+\]|\["(?:[^"\\]|\\.)*"\])+"#;
 
-/// What follows the address in the header of a change.
-pub const PHRASE: &str = concat!(
+/// What follows the address in the header of a change, as in `# a.b will be created`.
+pub const HEADER_PHRASE: &str = concat!(
     r"(?: \([^)]*\))* (?:will be|will no longer|must be|is tainted",
     r"|has moved|has changed|has been|was deferred)",
 );
@@ -31,20 +31,22 @@ pub const HEADINGS: &str = concat!(
     r"|Apply complete!|Planning failed\.",
 );
 
-// The capture groups of `ANCHOR`.
+// The capture groups of `ANCHOR`: anchors that Terraform indents, and anchors that other programs
+// print too.
 const INDENTED: usize = 1;
 const WEAK: usize = 2;
 
+/// Matches any anchor.
 static ANCHOR: LazyLock<Regex> = LazyLock::new(|| {
     let json = r#"\{"(?:format_version|@level)""#;
     let replacement = r#"-/\+ resource "|\+/- resource ""#;
-    // A code page may have garbled the bar.
+    // The left border of a diagnostic. A wrong code page may have garbled it.
     let boxed = "(?:│|Γöé|Ôöé|â”‚) (?:Error|Warning): ";
-    let flush = format!("{HEADINGS}|{ADDRESS}{PROGRESS}|{boxed}|{json}|{replacement}");
+    let unindented = format!("{HEADINGS}|{ADDRESS}{PROGRESS}|{boxed}|{json}|{replacement}");
     let indented =
-        format!(r#"# {ADDRESS}{PHRASE}|[-+~] resource "[[:word:]-]+" "|"format_version": "#);
+        format!(r#"# {ADDRESS}{HEADER_PHRASE}|[-+~] resource "[[:word:]-]+" "|"format_version": "#);
     let weak = "Error: |Warning: |Error applying plan";
-    Regex::new(&format!("{flush}|({indented})|({weak})")).unwrap()
+    Regex::new(&format!("{unindented}|({indented})|({weak})")).unwrap()
 });
 
 /// A line of a log, split where Terraform's own text begins.
@@ -61,6 +63,7 @@ pub struct Anchor<'a> {
 }
 
 impl<'a> Anchor<'a> {
+    /// The first anchor in `line`.
     pub fn find(line: &'a str) -> Option<Self> {
         let groups = ANCHOR.captures(line)?;
         let (before, text) = line.split_at(groups.get_match().start());
@@ -80,14 +83,17 @@ impl<'a> Anchor<'a> {
 
     /// Whether a whole plan or message seems to have been run together on this line.
     pub fn is_collapsed(&self) -> bool {
-        let strong = ANCHOR.captures_iter(self.text).filter(|groups| groups.get(WEAK).is_none());
+        let strong_anchors = ANCHOR.captures_iter(self.text).filter(|groups| groups.get(WEAK).is_none());
+        // Each is a sign of a lost line break: a second anchor, two borders of a diagnostic, or
+        // text after the `{` of a block.
         let run_together =
-            strong.take(2).count() == 2 || self.text.contains("│ │") || self.text.contains("\" { ");
+            strong_anchors.take(2).count() == 2 || self.text.contains("│ │") || self.text.contains("\" { ");
         run_together && !self.text.starts_with('{') && !self.is_escaped()
     }
 
     /// Whether the line breaks around the anchor are escaped, as in a JSON string or a URL.
     pub fn is_escaped(&self) -> bool {
+        // One or two escapes after the anchor may be part of an ordinary message.
         let ends_line = |escape: &&str| {
             self.before.trim_end().ends_with(escape) || self.text.matches(escape).count() > 2
         };
@@ -97,6 +103,6 @@ impl<'a> Anchor<'a> {
 
 /// Whether `text` seems to hold output of Terraform. Colour codes count, since they may break up
 /// every anchor.
-pub fn is_in(text: &str) -> bool {
+pub fn is_terraform_output(text: &str) -> bool {
     ANCHOR.is_match(text) || text.contains("\x1b[")
 }

@@ -37,6 +37,7 @@ impl ReportedUnit {
     /// Why the run wrote no plan for the unit, if it did not.
     pub fn failure(&self) -> Option<&'static str> {
         match self.result {
+            // Terragrunt reports success for a unit whose error it was told to ignore.
             RunResult::Succeeded if self.reason.as_deref() != Some("error ignored") => None,
             RunResult::Succeeded | RunResult::Failed => Some("its run failed"),
             RunResult::EarlyExit => Some("its run did not start"),
@@ -45,12 +46,15 @@ impl ReportedUnit {
     }
 }
 
+/// Reads a report in JSON or CSV, or a list with one name a line.
 pub fn units(file: &Path) -> Result<Vec<ReportedUnit>, ReadError> {
     let text = bounded::text(File::open(file)?, 0)?;
     let text = text.trim();
     let units = if text.starts_with(['[', '{']) {
         serde_json::from_str(text).ok()
     } else if text.contains([',', ';']) || text.starts_with("Name\t") {
+        // A report that was saved again with `;` or tabs fails here, and so is not mistaken for a
+        // list of names.
         let mut rows = csv::ReaderBuilder::new().trim(Trim::All).from_reader(text.as_bytes());
         rows.deserialize().map(Result::ok).collect()
     } else {

@@ -14,7 +14,7 @@ use super::{ReadError, source};
 use crate::plan::Stack;
 
 /// The extensions of files that may quote a plan, but never are one.
-const NEVER_PLANS: &[&str] =
+const NON_PLAN_EXTENSIONS: &[&str] =
     &["tf", "tofu", "hcl", "tfvars", "tfstate", "backup", "sh", "yml", "yaml"];
 
 /// The local backend keeps a folder here for each workspace, empty until its first apply.
@@ -44,29 +44,29 @@ struct FolderListing {
 /// has several.
 pub fn stacks(root: &Path, variables: &[String]) -> Result<Vec<Stack>, ReadError> {
     let FolderListing { files, empty_folders } = FolderListing::new(root)?;
-    let (mut found, mut skipped) = (Vec::new(), Vec::new());
+    let (mut found, mut unread) = (Vec::new(), Vec::new());
     for file in files {
         match super::path(&root.join(&file), variables) {
             Ok(stacks) => found
                 .extend(stacks.into_iter().map(|stack| FoundPlan { file: file.clone(), stack })),
-            Err(error) => skipped.push(UnreadFile { file, error }),
+            Err(error) => unread.push(UnreadFile { file, error }),
         }
     }
-    skipped.retain(|skipped| skipped.was_meant_as_plan(root, &found));
-    found.extend(skipped.into_iter().map(UnreadFile::placeholder));
+    unread.retain(|file| file.was_meant_as_plan(root, &found));
+    found.extend(unread.into_iter().map(UnreadFile::into_placeholder));
     found.sort_by(|a, b| a.file.cmp(&b.file));
 
     let mut by_folder: BTreeMap<String, Vec<FoundPlan>> = BTreeMap::new();
-    for found in found {
-        let folder = found.file.parent().unwrap_or(root).display().to_string();
-        by_folder.entry(folder).or_default().push(found);
+    for plan in found {
+        let folder = plan.file.parent().unwrap_or(root).display().to_string();
+        by_folder.entry(folder).or_default().push(plan);
     }
     // If all plans lie in `root` itself, its empty folders are not failed units.
     let has_units = by_folder.keys().any(|folder| !folder.is_empty());
     let mut stacks: Vec<_> =
-        by_folder.into_iter().flat_map(|(folder, found)| name(&folder, found)).collect();
+        by_folder.into_iter().flat_map(|(folder, found)| named_stacks(&folder, found)).collect();
     if has_units {
-        stacks.extend(empty_folders.iter().map(|folder| failed_unit(folder)));
+        stacks.extend(empty_folders.iter().map(|folder| failed_unit_stack(folder)));
         stacks.sort_by(|a, b| a.directory.cmp(&b.directory));
     }
     if stacks.is_empty() { Err(ReadError::EmptyFolder) } else { Ok(stacks) }
@@ -79,7 +79,7 @@ pub fn files_below(root: &Path) -> Vec<PathBuf> {
 
 /// The stack for an empty folder. Terragrunt makes a unit's folder before it plans, and leaves it
 /// empty if the unit fails.
-fn failed_unit(folder: &Path) -> Stack {
+fn failed_unit_stack(folder: &Path) -> Stack {
     let name = folder.display().to_string();
     let mut stack = Stack::missing(name.clone(), "its folder is empty");
     stack.directory = Some(name);
@@ -93,14 +93,14 @@ impl FolderListing {
         for entry in WalkDir::new(root).follow_links(true).into_iter().filter_entry(is_searched) {
             let (path, list) = match &entry {
                 Ok(entry) if entry.file_type().is_file() => (entry.path(), &mut listing.files),
-                Ok(entry) if is_empty(entry.path()) => (entry.path(), &mut listing.empty_folders),
+                Ok(entry) if is_empty_folder(entry.path()) => (entry.path(), &mut listing.empty_folders),
                 Ok(_) => continue,
                 Err(error) => match error.path() {
                     Some(link) if link.is_symlink() && !link.exists() => (link, &mut listing.files),
                     _ => return Err(io::Error::other(error.to_string()).into()),
                 },
             };
-            if !is_source(path) {
+            if !has_non_plan_extension(path) {
                 list.push(relative(path));
             }
         }
@@ -108,54 +108,57 @@ impl FolderListing {
     }
 }
 
-/// Whether to search `entry`. Hidden folders are skipped, except the one where Terragrunt saves the
-/// units of a `terragrunt.stack.hcl`.
+/// Whether to search `entry`. Workspace states and hidden entries are skipped, except the folder
+/// where Terragrunt saves the units of a `terragrunt.stack.hcl`.
 fn is_searched(entry: &DirEntry) -> bool {
     let name = entry.file_name();
-    let is_passed_over = name.as_encoded_bytes().starts_with(b".") || name == WORKSPACE_STATES;
-    entry.depth() == 0 || name == ".terragrunt-stack" || !is_passed_over
+    let is_skipped = name.as_encoded_bytes().starts_with(b".") || name == WORKSPACE_STATES;
+    entry.depth() == 0 || name == ".terragrunt-stack" || !is_skipped
 }
 
-fn is_empty(folder: &Path) -> bool {
+fn is_empty_folder(folder: &Path) -> bool {
     fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_none())
 }
 
-fn is_source(file: &Path) -> bool {
-    file.extension().is_some_and(|extension| NEVER_PLANS.iter().any(|never| extension == *never))
+fn has_non_plan_extension(file: &Path) -> bool {
+    file.extension().is_some_and(|extension| NON_PLAN_EXTENSIONS.iter().any(|other| extension == *other))
 }
 
 impl UnreadFile {
-    /// Whether the file was meant to be a plan. Its content cannot tell, so this compares its name
-    /// with those of the `plans` beside it.
+    /// Whether the file was meant to be a plan. Its content seldom tells, so this also compares its
+    /// name with those of the `plans` that were read.
     fn was_meant_as_plan(&self, root: &Path, plans: &[FoundPlan]) -> bool {
         let Self { file, error } = self;
-        let shares = |part: fn(&Path) -> Option<&OsStr>| {
+        let shares_with_a_plan = |part: fn(&Path) -> Option<&OsStr>| {
             plans.iter().any(|plan| part(&plan.file) == part(file))
         };
-        let is_called_plan = file.to_string_lossy().contains("plan");
+        let has_plan_in_path = file.to_string_lossy().contains("plan");
         let is_broken_json = || {
             let is_json =
                 |bytes: Vec<u8>| serde_json::from_str::<IgnoredAny>(&source::text(&bytes)).is_ok();
             file.extension().is_some_and(|extension| extension == "json")
                 && !fs::read(root.join(file)).is_ok_and(is_json)
         };
-        let is_suspect = match error {
-            ReadError::Io(error) if error.kind() == ErrorKind::NotFound => is_called_plan,
-            ReadError::Empty | ReadError::BadSavedPlan => is_called_plan || shares(Path::extension),
+        // An error that any file could cause needs more evidence. Valid JSON such as `package.json`
+        // is no plan, though its extension is that of one.
+        let is_likely_a_plan = match error {
+            ReadError::Io(error) if error.kind() == ErrorKind::NotFound => has_plan_in_path,
+            ReadError::Empty | ReadError::BadSavedPlan => has_plan_in_path || shares_with_a_plan(Path::extension),
             ReadError::BadJson { .. } => {
-                is_called_plan || shares(Path::extension) && is_broken_json()
+                has_plan_in_path || shares_with_a_plan(Path::extension) && is_broken_json()
             }
             ReadError::NotAPlan | ReadError::State | ReadError::Compressed => {
-                (is_called_plan || shares(Path::extension)) && is_broken_json()
+                (has_plan_in_path || shares_with_a_plan(Path::extension)) && is_broken_json()
             }
             _ => true,
         };
-        is_suspect || is_called_plan && shares(Path::file_name)
+        // A `tfplan.json` is meant as a plan whatever it holds, if other units have one too.
+        is_likely_a_plan || has_plan_in_path && shares_with_a_plan(Path::file_name)
     }
 
     /// An incomplete stack for the file, so that a plan that cannot be read is not silently
     /// missing.
-    fn placeholder(self) -> FoundPlan {
+    fn into_placeholder(self) -> FoundPlan {
         let mut stack = Stack::default();
         stack.set_incomplete(
             format!("{} cannot be read", self.file.display()),
@@ -165,17 +168,20 @@ impl UnreadFile {
     }
 }
 
-fn name(folder: &str, files: Vec<FoundPlan>) -> Vec<Stack> {
+/// Names and merges the plans of one `folder`, which is relative to the root and empty for the root
+/// itself.
+fn named_stacks(folder: &str, files: Vec<FoundPlan>) -> Vec<Stack> {
     // Files that differ only in their extension are one plan in several formats.
-    let several = files.iter().any(|found| found.file.file_prefix() != files[0].file.file_prefix());
+    let has_several_plans = files.iter().any(|found| found.file.file_prefix() != files[0].file.file_prefix());
     let mut runs = Vec::new();
     for FoundPlan { file, mut stack } in files {
+        // These are the names that Terragrunt's `--json-out-dir` and `--out-dir` give to a plan.
         stack.under_terragrunt |= !folder.is_empty()
             && (file.ends_with("tfplan.json") || file.ends_with("tfplan.tfplan"));
         if stack.name.is_none() {
             stack.directory = (!folder.is_empty()).then(|| folder.to_owned());
             stack.name =
-                if several { Some(file.display().to_string()) } else { stack.directory.clone() };
+                if has_several_plans { Some(file.display().to_string()) } else { stack.directory.clone() };
         }
         runs.push(Run::from_document(stack));
     }
@@ -187,5 +193,5 @@ fn name(folder: &str, files: Vec<FoundPlan>) -> Vec<Stack> {
 pub fn suffixes(folder: &Path) -> impl Iterator<Item = &Path> {
     let mut parts = folder.components();
     std::iter::from_fn(move || parts.next().map(|_| parts.as_path()))
-        .filter(|end| !end.as_os_str().is_empty())
+        .filter(|suffix| !suffix.as_os_str().is_empty())
 }

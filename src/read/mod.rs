@@ -42,7 +42,7 @@ pub use run::join_applies;
 use crate::plan::{Origin, SharedStr, Stack};
 
 /// How the files of gzip, xz and zstd begin.
-const COMPRESSED: &[&[u8]] = &[b"\x1f\x8b", b"\xfd7zX", b"\x28\xb5\x2f\xfd"];
+const COMPRESSION_SIGNATURES: &[&[u8]] = &[b"\x1f\x8b", b"\xfd7zX", b"\x28\xb5\x2f\xfd"];
 
 /// Reads a file, or every plan in a folder. `variables` are the `-var` and `-var-file` options
 /// that OpenTofu may need to decrypt one.
@@ -55,11 +55,13 @@ pub fn path(path: &Path, variables: &[String]) -> Result<Vec<Stack>, ReadError> 
     read(file, metadata.len(), metadata.is_file().then_some(path), variables)
 }
 
+/// Reads an input that has no path, such as stdin.
 pub fn stacks(input: impl Read) -> Result<Vec<Stack>, ReadError> {
     read(input, 0, None, &[])
 }
 
-/// Reads one input. `size` is its length if that is known, and otherwise zero.
+/// Reads one input. `size` is its length if that is known, and otherwise zero. `path` is set only
+/// for a regular file, which `tofu` can open again to decrypt it.
 fn read(
     mut input: impl Read,
     size: u64,
@@ -69,7 +71,7 @@ fn read(
     let mut start = Vec::new();
     input.by_ref().take(saved::SIGNATURE.len() as u64).read_to_end(&mut start)?;
     let input = start.chain(input);
-    if COMPRESSED.iter().any(|signature| start.starts_with(signature)) {
+    if COMPRESSION_SIGNATURES.iter().any(|signature| start.starts_with(signature)) {
         return Err(ReadError::Compressed);
     }
     let file = path.map(Path::to_owned);
@@ -78,7 +80,7 @@ fn read(
         (vec![saved::stack(bytes.clone(), path)?], Origin::new(file, bytes))
     } else {
         let text = SharedStr::from(bounded::text(input, size)?);
-        let stacks = match (in_text(&text), path) {
+        let stacks = match (read_text(&text), path) {
             (Err(ReadError::Encrypted), Some(path)) => vec![saved::decrypted(path, variables)?],
             (stacks, _) => stacks?,
         };
@@ -87,11 +89,12 @@ fn read(
     Ok(stacks.into_iter().map(|stack| Stack { origin: Some(origin.clone()), ..stack }).collect())
 }
 
-fn in_text(text: &SharedStr) -> Result<Vec<Stack>, ReadError> {
+/// Reads any input but a saved plan: plan JSON, plan text, events or a log.
+fn read_text(text: &SharedStr) -> Result<Vec<Stack>, ReadError> {
     match text.trim_start().bytes().next() {
         None => Err(ReadError::Empty),
-        // JSON that is not just a plan may still be a JSON log, or a plan with other output after
-        // it.
+        // Text that starts with `{` but is not plan JSON may be a JSON log, or a plan with other
+        // output after it.
         Some(b'{') => match json::stacks(text) {
             Ok(stacks) => Ok(run::merge(stacks.into_iter().map(run::Run::from_document).collect())),
             Err(error @ (ReadError::NotAPlan | ReadError::BadJson { .. })) => {

@@ -1,4 +1,4 @@
-//! Reads from the output of one `plan` or `apply` how the run went, for `--piped`.
+//! Reads the output of one `plan` or `apply` for `--piped`, to learn how far it got.
 
 use std::collections::HashSet;
 use std::sync::LazyLock;
@@ -32,8 +32,9 @@ static TERRAGRUNT_ERROR: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(pattern).unwrap()
 });
 
-/// Terragrunt also warns of the mocks of a dependency's own dependencies, and then names that unit.
-static ABOUT_OTHER_UNIT: LazyLock<Regex> =
+/// Matches a warning about another unit, such as `WARN [../vpc]`. Terragrunt also warns of the
+/// mocks that a dependency uses, and those do not count.
+static OTHER_UNIT_WARNING: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"^[0-9:.]+ +WARN +\[\.\./").unwrap());
 
 /// The start of an output's value that has several lines.
@@ -46,36 +47,38 @@ impl PipedOutput {
         let mut piped = Self::default();
         let mut lines = text.lines();
         while let Some(line) = lines.next() {
-            if let Some(block_start) = HEREDOC.captures(line).filter(|_| piped.applied) {
-                lines.find(|line| line.trim().trim_end_matches(',') == &block_start[1]);
+            // Skip the lines of an output's value, which could look like an error of Terragrunt.
+            if let Some(heredoc) = HEREDOC.captures(line).filter(|_| piped.applied) {
+                lines.find(|line| line.trim().trim_end_matches(',') == &heredoc[1]);
             }
             let event =
                 line.starts_with('{').then(|| serde_json::from_str::<serde_json::Value>(line).ok());
-            piped.note(
+            piped.read_line(
                 event.flatten().as_ref().and_then(|e| e["@message"].as_str()).unwrap_or(line),
             );
         }
         piped
     }
 
-    fn note(&mut self, line: &str) {
-        let starts = |starts: &[&str]| starts.iter().any(|start| line.starts_with(start));
+    fn read_line(&mut self, line: &str) {
+        let starts_with_any = |starts: &[&str]| starts.iter().any(|start| line.starts_with(start));
         self.failed_afterwards |= (self.planned || self.applied) && TERRAGRUNT_ERROR.is_match(line);
         self.planned |=
-            starts(&["Saved the plan to:", "No changes. ", "Plan: ", "Changes to Outputs:"]);
-        self.applied |= starts(&["Apply complete!", "Destroy complete!"]);
+            starts_with_any(&["Saved the plan to:", "No changes. ", "Plan: ", "Changes to Outputs:"]);
+        self.applied |= starts_with_any(&["Apply complete!", "Destroy complete!"]);
+        // An indented line is a value in the plan.
         self.used_mocks |= line.contains("mock outputs provided")
             && !line.starts_with(' ')
-            && !ABOUT_OTHER_UNIT.is_match(line);
+            && !OTHER_UNIT_WARNING.is_match(line);
         match ProgressLine::parse(line) {
-            Some(ProgressLine { stage: Stage::Working(work, OperationState::Running), .. }) => {
-                self.began |= work != OperationKind::Read
+            Some(ProgressLine { stage: Stage::Working(kind, OperationState::Running), .. }) => {
+                self.began |= kind != OperationKind::Read
             }
             Some(ProgressLine {
-                stage: Stage::Working(work, OperationState::Finished),
+                stage: Stage::Working(kind, OperationState::Finished),
                 address,
                 ..
-            }) if work != OperationKind::Read => {
+            }) if kind != OperationKind::Read => {
                 self.changed.insert(address);
             }
             _ => {}

@@ -15,7 +15,7 @@ use crate::plan::{
 
 /// The types of event that hold a change, an outcome or an error. Losing one makes the input
 /// incomplete.
-const READ: &[&str] = &[
+const ESSENTIAL_EVENTS: &[&str] = &[
     "planned_change",
     "resource_drift",
     "planned_action_invocation",
@@ -38,10 +38,10 @@ pub struct StreamEvent {
     timestamp: String,
     #[serde(rename = "type")]
     kind: String,
-    change: Option<Planned>,
-    changes: Option<Counts>,
+    change: Option<PlannedChange>,
+    changes: Option<ChangeSummary>,
     outputs: Option<BTreeMap<String, Output>>,
-    diagnostic: Option<Reported>,
+    diagnostic: Option<EventDiagnostic>,
     invocation: Option<Invocation>,
     hook: Option<Hook>,
 }
@@ -55,6 +55,7 @@ struct Hook {
     id_value: Option<Box<str>>,
 }
 
+/// The `action` of a hook: a verb such as `create`, or the `action` block that is invoked.
 #[derive(Deserialize)]
 #[serde(untagged)]
 enum HookAction {
@@ -64,7 +65,7 @@ enum HookAction {
 
 /// The `change` of a `planned_change` or `resource_drift` event.
 #[derive(Deserialize)]
-struct Planned {
+struct PlannedChange {
     resource: Resource,
     previous_resource: Option<Resource>,
     action: String,
@@ -95,8 +96,9 @@ struct LifecycleTrigger {
     triggering_event: String,
 }
 
+/// The `changes` of a `change_summary` event, which ends a plan or an apply.
 #[derive(Deserialize)]
-struct Counts {
+struct ChangeSummary {
     add: usize,
     change: usize,
     remove: usize,
@@ -112,7 +114,7 @@ struct Output {
 
 /// The `diagnostic` of an event.
 #[derive(Deserialize)]
-struct Reported {
+struct EventDiagnostic {
     severity: String,
     summary: String,
     #[serde(default)]
@@ -142,34 +144,35 @@ impl StreamEvent {
     }
 
     /// Whether `line`, which did not parse, is a damaged event: one that was cut off, as by a log's
-    /// limit on line length, or an important one with an unexpected shape.
+    /// limit on line length, or one of the `ESSENTIAL_EVENTS` with an unexpected shape.
     pub fn is_damaged(line: &str) -> bool {
         #[derive(Deserialize)]
-        struct Typed {
+        struct EventType {
             r#type: Option<String>,
         }
-        let matters = |event: Typed| event.r#type.is_some_and(|kind| READ.contains(&&*kind));
+        let is_essential = |event: EventType| event.r#type.is_some_and(|kind| ESSENTIAL_EVENTS.contains(&&*kind));
         line.trim_start().starts_with("{\"@level\"")
-            && serde_json::from_str(line).map_or(true, matters)
+            && serde_json::from_str(line).map_or(true, is_essential)
     }
 
     /// Adds what the event says to the current run.
     pub fn apply_to(self, runs: &mut Runs) {
         match (self.kind.as_str(), self.change, self.changes) {
+            // Every stream begins with a `version` event.
             ("version", ..) => runs.separate(),
             ("planned_change", Some(change), _) => runs.push(change.into_change(Section::Resource)),
             ("resource_drift", Some(change), _) => runs.push(change.into_change(Section::Drift)),
             ("change_summary", _, Some(counts)) => counts.apply_to(runs),
             (kind, ..) => {
                 if let Some(progress) =
-                    self.hook.and_then(|hook| hook.progress(kind, &self.message))
+                    self.hook.and_then(|hook| hook.into_progress(kind, &self.message))
                 {
                     runs.progress(progress);
                 }
             }
         }
         for (name, output) in self.outputs.into_iter().flatten() {
-            if let Some(action) = output.action.as_deref().map(action) {
+            if let Some(action) = output.action.as_deref().map(parse_action) {
                 let address = Address::plain(&name);
                 runs.push(Change::new(Section::Output, address, action, Box::new(NoValues)));
             }
@@ -187,6 +190,7 @@ impl StreamEvent {
         let stack = &mut runs.current().stack;
         stack.engine =
             if self.module.starts_with("tofu") { Engine::OpenTofu } else { Engine::Terraform };
+        // Setting the format makes this false, so the note is added once.
         if !stack.changes.is_empty() && stack.format.has_attributes() {
             stack.format = InputFormat::Stream;
             stack.diagnostics.push(Diagnostic::note(
@@ -198,8 +202,8 @@ impl StreamEvent {
 }
 
 impl Hook {
-    fn progress(self, kind: &str, message: &str) -> Option<ProgressLine> {
-        let state = match kind {
+    fn into_progress(self, event_type: &str, message: &str) -> Option<ProgressLine> {
+        let state = match event_type {
             "refresh_start" | "apply_start" | "apply_progress" | "action_start" => {
                 OperationState::Running
             }
@@ -240,20 +244,20 @@ impl Invocation {
     }
 }
 
-impl Planned {
-    fn into_change(self, subject: Section) -> Change {
+impl PlannedChange {
+    fn into_change(self, section: Section) -> Change {
         let address = Address::new(&self.resource.addr);
         let import = self.importing.map(|importing| Import::new(importing.id));
         Change {
-            reason: self.reason.as_deref().and_then(reason),
+            reason: self.reason.as_deref().and_then(parse_reason),
             moved_from: self.previous_resource.map(|old| Box::new(Address::new(&old.addr))),
             import: import.or((self.action == "import").then(Import::default)),
-            ..Change::new(subject, address, action(&self.action), Box::new(NoValues))
+            ..Change::new(section, address, parse_action(&self.action), Box::new(NoValues))
         }
     }
 }
 
-impl Counts {
+impl ChangeSummary {
     fn apply_to(self, runs: &mut Runs) {
         let Self { add, change, remove: destroy, import, .. } = self;
         let summary = PlanSummary { add, change, destroy, import, ..PlanSummary::default() };
@@ -269,8 +273,8 @@ impl Counts {
     }
 }
 
-impl From<Reported> for Diagnostic {
-    fn from(reported: Reported) -> Self {
+impl From<EventDiagnostic> for Diagnostic {
+    fn from(reported: EventDiagnostic) -> Self {
         let severity =
             if reported.severity == "error" { Severity::Error } else { Severity::Warning };
         let source =
@@ -285,7 +289,7 @@ impl From<Reported> for Diagnostic {
     }
 }
 
-fn action(name: &str) -> Action {
+fn parse_action(name: &str) -> Action {
     match name {
         "noop" | "move" | "import" => Action::NoOp,
         "create" => Action::Create,
@@ -309,7 +313,7 @@ fn operation_kind(action: &str) -> Option<OperationKind> {
     })
 }
 
-fn reason(name: &str) -> Option<Reason> {
+fn parse_reason(name: &str) -> Option<Reason> {
     Some(match name {
         "unknown" => return None,
         "tainted" => Reason::Tainted,

@@ -28,12 +28,13 @@ pub fn dependencies(root: &Path) -> Option<UnitDependencies> {
     let output = Command::new("terragrunt")
         .args(["find", "--dependencies", "--json", "--no-color"])
         .current_dir(root)
+        // This variable would make Terragrunt search another folder.
         .env_remove("TG_WORKING_DIR")
         .stdin(Stdio::null())
         .output()
         .ok()?;
     let found: Vec<FindEntry> = serde_json::from_slice(&output.stdout).ok()?;
-    let real = |path: &PathBuf| root.join(path).canonicalize().unwrap_or_else(|_| root.join(path));
-    let entry = |unit: &FindEntry| (real(&unit.path), unit.dependencies.iter().map(real).collect());
+    let canonical = |path: &PathBuf| root.join(path).canonicalize().unwrap_or_else(|_| root.join(path));
+    let entry = |unit: &FindEntry| (canonical(&unit.path), unit.dependencies.iter().map(canonical).collect());
     output.status.success().then(|| found.iter().map(entry).collect())
 }

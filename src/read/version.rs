@@ -1,5 +1,6 @@
 //! The version of Terraform, OpenTofu or a file format, without its patch number.
 
+/// A major and a minor number, such as 1.15 for `1.15.5`.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Version {
     pub major: u32,

@@ -13,32 +13,33 @@ use crate::read::{ReadError, json};
 #[derive(Default)]
 pub struct LogContents {
     runs: Vec<Run>,
-    /// How many lines look like Terraform's but could not be read, plus the blocks that look
-    /// wrapped.
-    warnings: usize,
+    /// How many signs of misreading belong to no run: unparsed lines with text before an anchor,
+    /// blocks with broken lines, and a JSON document that could not be read.
+    misread_count: usize,
     /// Changes that are named in lines that could not be read as a plan.
     mentioned: Vec<Change>,
     /// The stacks that the log says it holds.
-    promised: Vec<ExpectedStack>,
+    expected: Vec<ExpectedStack>,
     /// The error to report if no run is found.
-    refusal: Option<ReadError>,
+    error: Option<ReadError>,
 }
 
 impl LogContents {
-    pub fn new(reading: ParsedText, anchors: &[Anchor], text: &SharedStr) -> Self {
-        let ParsedText { runs, ragged, saw_progress, error: refusal, promised, .. } = reading;
-        let mut found = Self {
+    /// Collects what was `parsed` from `text`. `anchors` are those of its unparsed lines.
+    pub fn new(parsed: ParsedText, anchors: &[Anchor], text: &SharedStr) -> Self {
+        let ParsedText { runs, ragged, saw_progress, error, promised, .. } = parsed;
+        let mut contents = Self {
             runs,
-            warnings: ragged + usize::from(refusal.is_some() && !saw_progress),
-            refusal: refusal.or(saw_progress.then_some(ReadError::EndsEarly)),
-            promised,
+            misread_count: ragged + usize::from(error.is_some() && !saw_progress),
+            error: error.or(saw_progress.then_some(ReadError::EndsEarly)),
+            expected: promised,
             mentioned: Vec::new(),
         };
         for anchor in anchors.iter().filter(|anchor| anchor.is_wrapped()) {
-            found.warnings += 1;
-            found.salvage(&text.slice_ref(anchor.text));
+            contents.misread_count += 1;
+            contents.salvage(&text.slice_ref(anchor.text));
         }
-        found
+        contents
     }
 
     /// Recovers a JSON plan or a change's header from the rest of a line that could not be
@@ -47,7 +48,7 @@ impl LogContents {
         if text.starts_with("{\"format_version") {
             match json::first_stack(text) {
                 Ok((stack, _)) => self.runs.push(Run::from_document(stack)),
-                Err(error) => self.refusal = Some(error),
+                Err(error) => self.error = Some(error),
             }
         } else if let Some(Header { address, meaning: Some(meaning), .. }) = Header::parse(text) {
             let HeaderMeaning { subject, action, .. } = meaning;
@@ -56,25 +57,27 @@ impl LogContents {
     }
 
     /// Gives the runs the name of the log stream that they were read from.
-    pub fn with_stream_name(mut self, writer: Option<String>) -> Self {
-        let Some(writer) = writer else { return self };
+    pub fn with_stream_name(mut self, name: Option<String>) -> Self {
+        let Some(name) = name else { return self };
         for run in &mut self.runs {
-            run.stack.name.get_or_insert_with(|| writer.clone());
+            run.stack.name.get_or_insert_with(|| name.clone());
         }
-        if self.runs.is_empty() && matches!(self.refusal, Some(ReadError::EndsEarly)) {
-            self.promised.insert(0, ExpectedStack { name: writer, kind: TitleKind::Promise });
+        // Terraform started in this stream but printed no plan, so its stack is missing.
+        if self.runs.is_empty() && matches!(self.error, Some(ReadError::EndsEarly)) {
+            self.expected.insert(0, ExpectedStack { name, kind: TitleKind::Promise });
         }
         self
     }
 
-    pub fn together(parts: impl Iterator<Item = Self>) -> Self {
+    /// Joins the contents of several streams.
+    pub fn concat(parts: impl Iterator<Item = Self>) -> Self {
         let mut all = Self::default();
         for part in parts {
             all.runs.extend(part.runs);
-            all.warnings += part.warnings;
+            all.misread_count += part.misread_count;
             all.mentioned.extend(part.mentioned);
-            all.promised.extend(part.promised);
-            all.refusal = all.refusal.or(part.refusal);
+            all.expected.extend(part.expected);
+            all.error = all.error.or(part.error);
         }
         // Unnamed runs without changes come last, so that merging can see that they repeat a named
         // one.
@@ -90,33 +93,35 @@ impl LogContents {
         self.runs.iter().map(|run| run.stack.diagnostics.expose().len()).sum()
     }
 
-    /// How many signs there are that the log was misread. Of two readings, the one with fewer is
-    /// kept.
+    /// How many signs there are that the log was misread. It decides between two ways to read a
+    /// text.
     pub fn problem_count(&self) -> usize {
-        self.warnings + self.runs.iter().map(Run::problem_count).sum::<usize>()
+        self.misread_count + self.runs.iter().map(Run::problem_count).sum::<usize>()
     }
 
+    /// Merges the runs into stacks, and adds an incomplete stack for whatever is known to be
+    /// missing. Fails if nothing was found.
     pub fn into_stacks(self) -> Result<Vec<Stack>, ReadError> {
-        let Self { mut runs, mentioned, promised, refusal, .. } = self;
-        runs.extend(unlisted(mentioned, &runs).map(Run::from_document));
+        let Self { mut runs, mentioned, expected, error, .. } = self;
+        runs.extend(unlisted_stack(mentioned, &runs).map(Run::from_document));
         if runs.is_empty() {
-            return Err(refusal.unwrap_or(ReadError::NotAPlan));
+            return Err(error.unwrap_or(ReadError::NotAPlan));
         }
-        if let Some(damage @ (ReadError::CutJson { .. } | ReadError::BadJson { .. })) = refusal {
+        if let Some(damage @ (ReadError::CutJson { .. } | ReadError::BadJson { .. })) = error {
             let mut stack = Stack::default();
             let summary = "A JSON plan in the input cannot be read";
             stack.set_incomplete(summary.into(), &[damage.to_string()]);
             runs.push(Run::from_document(stack));
         }
         let mut stacks = run::merge(runs);
-        stacks.extend(placeholders(promised, &stacks));
+        stacks.extend(placeholders(expected, &stacks));
         Ok(stacks)
     }
 }
 
 /// A stack of the `mentioned` changes that no run lists. It is the last defence against losing a
 /// change.
-fn unlisted(mut mentioned: Vec<Change>, runs: &[Run]) -> Option<Stack> {
+fn unlisted_stack(mut mentioned: Vec<Change>, runs: &[Run]) -> Option<Stack> {
     if mentioned.is_empty() {
         return None;
     }

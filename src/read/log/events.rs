@@ -4,9 +4,12 @@ use serde_json::{Deserializer, Value as Json};
 
 use crate::read::stream::StreamEvent;
 
+/// `@level` is the first key of an event, so it is within this many lines of the start.
+const LINES_TO_SEARCH: usize = 8;
+
 /// `text` with one event a line. `None` unless it is such a stream and nothing else.
-pub fn one_a_line(text: &str, unparsed: &[&str]) -> Option<String> {
-    if !unparsed.iter().take(8).any(|line| line.contains("\"@level\"")) {
+pub fn to_json_lines(text: &str, unparsed: &[&str]) -> Option<String> {
+    if !unparsed.iter().take(LINES_TO_SEARCH).any(|line| line.contains("\"@level\"")) {
         return None;
     }
     let mut lines = String::new();

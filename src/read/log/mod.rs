@@ -1,8 +1,9 @@
 //! Extracts plans from whatever holds them: a CI log, a pull-request comment, a terminal capture.
 //!
-//! A text is first read as it is. If lines are left unparsed that hold an `Anchor`, one wrapper is
-//! taken off, and the result is read in the same way, since wrappers nest. No wrapper is taken off
-//! text that parses, so a value in a plan cannot change how the rest is read.
+//! A *wrapper* is one thing that a log did to every line, such as adding a prefix or putting it in
+//! a JSON record. A text is first read as it is. If lines that hold an `Anchor` are left unparsed,
+//! one wrapper is taken off, and the result is read in the same way, since wrappers nest. No
+//! wrapper is taken off text that parses, so a value in a plan cannot change how the rest is read.
 
 mod characters;
 mod collapsed;
@@ -31,18 +32,20 @@ use crate::plan::{SharedStr, Stack};
 /// How many wrappers may be taken off, one within another.
 const DEPTH_LIMIT: usize = 6;
 
+/// The stacks in plan text or a log.
 pub fn stacks(text: &SharedStr) -> Result<Vec<Stack>, ReadError> {
-    let mut stacks = find(text.clone(), 0, Characters::Repair).into_stacks()?;
-    if terragrunt::wrote(text, &stacks) {
+    let mut stacks = read_log(text.clone(), 0, Characters::Repair).into_stacks()?;
+    if terragrunt::wrote_log(text, &stacks) {
         for stack in &mut stacks {
             stack.under_terragrunt = true;
+            // Terragrunt names a unit by its folder.
             stack.directory = stack.directory.take().or(stack.name.clone());
         }
     }
     Ok(stacks)
 }
 
-/// Whether `find` may repair damaged characters, or is itself being called to judge a repair.
+/// Whether `read_log` may repair damaged characters, or is itself being called to judge a repair.
 #[derive(Clone, Copy, PartialEq)]
 enum Characters {
     Repair,
@@ -50,54 +53,56 @@ enum Characters {
 }
 
 /// Reads `text`, taking off wrappers as needed. `depth` is how many have been taken off already.
-fn find(text: SharedStr, depth: usize, characters: Characters) -> LogContents {
-    let mut text = terminal::plain(text);
+fn read_log(text: SharedStr, depth: usize, characters: Characters) -> LogContents {
+    let mut text = terminal::strip_controls(text);
     if characters == Characters::Repair {
-        text = repair::repaired(text, |text| find(text, depth, Characters::Keep));
+        text = repair::apply_repairs(text, |text| read_log(text, depth, Characters::Keep));
     }
-    let reading = text::read(&text);
-    let unparsed = reading.unparsed.iter().filter(|line| !line.trim().is_empty());
+    let parsed = text::read(&text);
+    let unparsed = parsed.unparsed.iter().filter(|line| !line.trim().is_empty());
     let anchors: Vec<_> = unparsed.filter_map(|line| Anchor::find(line)).collect();
-    let may_repair = depth < DEPTH_LIMIT;
-    if may_repair && let Some(streams) = unwrap_log(&text, &reading, &anchors) {
-        drop(reading);
-        let read = |LogStream { name, text }| {
-            find(text.into(), depth + 1, characters).with_stream_name(name)
+    let may_unwrap = depth < DEPTH_LIMIT;
+    if may_unwrap && let Some(streams) = unwrap_log(&text, &parsed, &anchors) {
+        drop(parsed);
+        let read_stream = |LogStream { name, text }| {
+            read_log(text.into(), depth + 1, characters).with_stream_name(name)
         };
-        return LogContents::together(streams.into_iter().map(read));
+        return LogContents::concat(streams.into_iter().map(read_stream));
     }
-    let as_it_is = LogContents::new(reading, &anchors, &text);
-    if may_repair
-        && as_it_is.problem_count() > 0
+    // No wrapper is left. If problems remain, long lines may have been broken in two.
+    let contents = LogContents::new(parsed, &anchors, &text);
+    if may_unwrap
+        && contents.problem_count() > 0
         && let Some(rejoined) = wrapped::rejoin(&text)
     {
-        let rejoined = find(rejoined.into(), DEPTH_LIMIT, characters);
-        if rejoined.problem_count() < as_it_is.problem_count() {
+        // `DEPTH_LIMIT` stops any further unwrapping of the joined text.
+        let rejoined = read_log(rejoined.into(), DEPTH_LIMIT, characters);
+        if rejoined.problem_count() < contents.problem_count() {
             return rejoined;
         }
     }
-    as_it_is
+    contents
 }
 
 /// Takes off the outermost wrapper, if there is one, and returns the streams inside it.
-fn unwrap_log(text: &str, reading: &ParsedText, anchors: &[Anchor]) -> Option<Vec<LogStream>> {
-    let only = |text| vec![LogStream { name: None, text }];
-    let streams = events::one_a_line(text, &reading.unparsed)
-        .map(only)
-        .or_else(|| records::unpack(text, &reading.unparsed))
+fn unwrap_log(text: &str, parsed: &ParsedText, anchors: &[Anchor]) -> Option<Vec<LogStream>> {
+    let single_stream = |text| vec![LogStream { name: None, text }];
+    let streams = events::to_json_lines(text, &parsed.unparsed)
+        .map(single_stream)
+        .or_else(|| records::unpack(text, &parsed.unparsed))
         .or_else(|| prefix::strip(text, anchors))
-        .or_else(|| collapsed::split(text, anchors).map(only))
-        .or_else(|| quoted::open(text, anchors).map(only));
-    if streams.is_none() && reading.runs.is_empty() {
-        return quoted::open_commands(anchors).map(only);
+        .or_else(|| collapsed::split(text, anchors).map(single_stream))
+        .or_else(|| quoted::unquote(text, anchors).map(single_stream));
+    if streams.is_none() && parsed.runs.is_empty() {
+        return quoted::unescape_workflow_commands(anchors).map(single_stream);
     }
     streams
 }
 
-/// Whether `text` contains any of `signs`. Every log is searched for many, and `memmem` is faster
+/// Whether `text` contains any of `needles`. Every log is searched for many, and `memmem` is faster
 /// than `str::contains`.
-fn has_any(text: &str, signs: &[&str]) -> bool {
-    signs.iter().any(|sign| memmem::find(text.as_bytes(), sign.as_bytes()).is_some())
+fn contains_any(text: &str, needles: &[&str]) -> bool {
+    needles.iter().any(|needle| memmem::find(text.as_bytes(), needle.as_bytes()).is_some())
 }
 
 #[cfg(test)]

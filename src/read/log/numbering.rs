@@ -8,35 +8,42 @@ use regex::Regex;
 use crate::read::text::Lines;
 
 /// How many lines are examined to decide whether they are numbered.
-const SAMPLE: usize = 60;
+const SAMPLE_LINES: usize = 60;
 
-static OWN_LINE: LazyLock<Regex> =
+/// How often a number has to be one more than the last, for the lines to count as numbered.
+const MIN_INCREMENTS: usize = 5;
+
+/// Matches a line that is only a number, or a Markdown link such as `[12](URL)`.
+static NUMBER_LINE: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(?m)^(?:[0-9]+|\[[0-9]+\]\([^ ]*\))\r?\n").unwrap());
 
 /// `text` without its line numbers. `None` if it has none, or if a space sets them off, since
 /// `prefix` handles that.
 pub fn strip(text: &str) -> Option<String> {
-    let start: Vec<_> = Lines::new(text).take(SAMPLE).collect();
-    let numbers: Vec<_> = start.iter().filter_map(|line| number(line)).collect();
-    let counting =
+    let sample: Vec<_> = Lines::new(text).take(SAMPLE_LINES).collect();
+    let numbers: Vec<_> = sample.iter().filter_map(|line| leading_number(line)).collect();
+    let increments =
         numbers.windows(2).filter(|pair| pair[1].checked_sub(pair[0]) == Some(1)).count();
-    let runs_on =
-        |line: &&str| number(line).is_some() && unnumbered(line).starts_with(char::is_alphabetic);
-    if counting < 5 || counting * 3 < start.len() {
+    let number_touches_text =
+        |line: &&str| leading_number(line).is_some() && without_number(line).starts_with(char::is_alphabetic);
+    if increments < MIN_INCREMENTS || increments * 3 < sample.len() {
+        // Too few lines count upwards: it takes a third of them.
         None
-    } else if numbers.len() * 10 < start.len() * 9 {
-        Some(OWN_LINE.replace_all(text, "").into_owned())
-    } else if start.iter().any(runs_on) {
-        Some(Lines::new(text).flat_map(|line| [unnumbered(line), "\n"]).collect())
+    } else if numbers.len() * 10 < sample.len() * 9 {
+        // Under 90% of the lines start with a number, so the numbers have lines of their own.
+        Some(NUMBER_LINE.replace_all(text, "").into_owned())
+    } else if sample.iter().any(number_touches_text) {
+        // As in `12Plan: 1 to add`.
+        Some(Lines::new(text).flat_map(|line| [without_number(line), "\n"]).collect())
     } else {
         None
     }
 }
 
-fn number(line: &str) -> Option<usize> {
+fn leading_number(line: &str) -> Option<usize> {
     line.trim_start_matches('[').split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
 }
 
-fn unnumbered(line: &str) -> &str {
+fn without_number(line: &str) -> &str {
     line.trim_start_matches(|c: char| c.is_ascii_digit())
 }

@@ -8,27 +8,30 @@ use crate::plan::Stack;
 use crate::read::text::{ExpectedStack, TitleKind};
 
 /// An incomplete stack for each of the `expected` that is not among `stacks`.
-pub fn placeholders(mut promised: Vec<ExpectedStack>, stacks: &[Stack]) -> Vec<Stack> {
-    if promised.is_empty() {
+pub fn placeholders(mut expected: Vec<ExpectedStack>, stacks: &[Stack]) -> Vec<Stack> {
+    if expected.is_empty() {
         return Vec::new();
     }
     let names = stacks.iter().flat_map(|stack| &stack.name);
-    let mut known: Names = names.flat_map(|name| [name, without_suffix(name)]).collect();
-    // A list in a comment looks like Terragrunt's queue, but names no stack.
+    let mut known: StackNames = names.flat_map(|name| [name, without_disambiguator(name)]).collect();
+    // A Markdown list looks like Terragrunt's queue of units. So the queue counts only if it names
+    // at least one stack that was found.
     let is_queued = |each: &ExpectedStack| each.kind == TitleKind::UnitQueued;
-    if !promised.iter().any(|each| is_queued(each) && known.has(&each.name)) {
-        promised.retain(|each| !is_queued(each));
+    if !expected.iter().any(|each| is_queued(each) && known.contains(&each.name)) {
+        expected.retain(|each| !is_queued(each));
     }
-    let skipped = promised.iter().filter(|each| each.kind == TitleKind::UnitSkipped);
-    let skipped: Names = skipped.map(|each| each.name.as_str()).collect();
-    promised.retain(|each| known.add(&each.name));
-    // An unnamed stack may be any of those that ran.
-    let ran = promised.iter().filter(|each| !skipped.has(&each.name)).count();
-    if ran <= stacks.iter().filter(|stack| stack.name.is_none()).count() {
-        promised.retain(|each| skipped.has(&each.name));
+    let skipped = expected.iter().filter(|each| each.kind == TitleKind::UnitSkipped);
+    let skipped: StackNames = skipped.map(|each| each.name.as_str()).collect();
+    // Keep those that were not found, each once.
+    expected.retain(|each| known.insert_if_new(&each.name));
+    // If there are enough unnamed stacks, they may be the expected ones that ran. Then only the
+    // skipped ones are surely missing.
+    let ran_count = expected.iter().filter(|each| !skipped.contains(&each.name)).count();
+    if ran_count <= stacks.iter().filter(|stack| stack.name.is_none()).count() {
+        expected.retain(|each| skipped.contains(&each.name));
     }
-    let stand_in = |ExpectedStack { name, .. }| {
-        if skipped.has(&name) {
+    let placeholder = |ExpectedStack { name, .. }| {
+        if skipped.contains(&name) {
             return Stack::missing(name, "it did not run, because another unit failed");
         }
         let summary =
@@ -37,29 +40,29 @@ pub fn placeholders(mut promised: Vec<ExpectedStack>, stacks: &[Stack]) -> Vec<S
         stack.set_incomplete(summary, &[]);
         stack
     };
-    promised.into_iter().map(stand_in).collect()
+    expected.into_iter().map(placeholder).collect()
 }
 
-/// `name` without the suffix that made it unique: `dev` for `dev (2)`.
-fn without_suffix(name: &str) -> &str {
+/// `name` without what was added to make it unique: `dev` for `dev (2)`.
+fn without_disambiguator(name: &str) -> &str {
     name.rsplit_once(" (").map_or(name, |(name, _)| name)
 }
 
-/// A set of stack names, in which two names are the same if one is a suffix of the other's path.
+/// A set of stack names, in which a path equals any of its suffixes: `prod/app` is `live/prod/app`.
 #[derive(Default)]
-struct Names {
+struct StackNames {
     names: HashSet<PathBuf>,
     suffixes: HashSet<PathBuf>,
 }
 
-impl Names {
-    fn has(&self, name: &str) -> bool {
-        self.suffixes.contains(path(name)) || suffixes(name).any(|end| self.names.contains(end))
+impl StackNames {
+    fn contains(&self, name: &str) -> bool {
+        self.suffixes.contains(path(name)) || suffixes(name).any(|suffix| self.names.contains(suffix))
     }
 
-    /// Returns whether the name is new.
-    fn add(&mut self, name: &str) -> bool {
-        let is_new = !self.has(name);
+    /// Inserts `name` unless the set contains it, and returns whether it did.
+    fn insert_if_new(&mut self, name: &str) -> bool {
+        let is_new = !self.contains(name);
         if is_new {
             self.insert(name);
         }
@@ -72,7 +75,7 @@ impl Names {
     }
 }
 
-impl<'a> FromIterator<&'a str> for Names {
+impl<'a> FromIterator<&'a str> for StackNames {
     fn from_iter<I: IntoIterator<Item = &'a str>>(names: I) -> Self {
         let mut all = Self::default();
         names.into_iter().for_each(|name| all.insert(name));
@@ -88,5 +91,5 @@ fn path(name: &str) -> &Path {
 fn suffixes(name: &str) -> impl Iterator<Item = &Path> {
     const MAX_SUFFIXES: usize = 32;
     let starts = name.rmatch_indices('/').map(|(at, _)| at + 1).take(MAX_SUFFIXES).chain([0]);
-    starts.map(|start| path(&name[start..])).filter(|end| !end.as_os_str().is_empty())
+    starts.map(|start| path(&name[start..])).filter(|suffix| !suffix.as_os_str().is_empty())
 }

@@ -1,5 +1,5 @@
-//! The streams of a log. Several runs of Terraform may write to one log at once, and each run's
-//! lines are one stream.
+//! The streams of a log. Several processes may write to one log at once, and the lines of each are
+//! one stream.
 
 use std::collections::HashMap;
 
@@ -13,17 +13,17 @@ pub struct LogStream {
 #[derive(Default)]
 pub struct LogStreams {
     pub list: Vec<LogStream>,
-    places: HashMap<Option<String>, usize>,
+    index_by_name: HashMap<Option<String>, usize>,
 }
 
 impl LogStreams {
     /// The text of the stream `name`, which is added if it is new.
     pub fn text_mut(&mut self, name: Option<&str>) -> &mut String {
         let name = name.map(str::to_owned);
-        let place = *self.places.entry(name.clone()).or_insert(self.list.len());
-        if place == self.list.len() {
+        let index = *self.index_by_name.entry(name.clone()).or_insert(self.list.len());
+        if index == self.list.len() {
             self.list.push(LogStream { name, text: String::new() });
         }
-        &mut self.list[place].text
+        &mut self.list[index].text
     }
 }

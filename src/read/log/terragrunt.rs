@@ -8,11 +8,11 @@ use regex::Regex;
 use super::terminal;
 use crate::plan::{SharedStr, Stack};
 
-/// How far into a log the signs are looked for.
-const START_LENGTH: usize = 1 << 16;
+/// How much of the start of a log is searched for a `SIGN`.
+const SEARCHED_BYTES: usize = 1 << 16;
 
-/// Matches Terragrunt's log formats, its list of units, its files and its commands, each with the
-/// text after it up to a quote or an escape.
+/// Matches a sign of Terragrunt: its log formats, its list of units, its files or its commands. The
+/// match goes on up to a quote or an escape, so that it can be looked for in raw values.
 static SIGN: LazyLock<Regex> = LazyLock::new(|| {
     let signs = [
         r"[0-9] STDOUT +(?:\[|terraform: |tofu: )|tf-path.?[:=]|level=stdout|\[terragrunt\] ",
@@ -23,9 +23,9 @@ static SIGN: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// Whether Terragrunt wrote `log`. A sign does not count if it is inside a value of `stacks`.
-pub fn wrote(log: &SharedStr, stacks: &[Stack]) -> bool {
-    let start = terminal::plain(log.slice_ref(&log[..log.floor_char_boundary(START_LENGTH)]));
-    let is_quoted = |sign: &str| {
+pub fn wrote_log(log: &SharedStr, stacks: &[Stack]) -> bool {
+    let start = terminal::strip_controls(log.slice_ref(&log[..log.floor_char_boundary(SEARCHED_BYTES)]));
+    let is_in_a_value = |sign: &str| {
         let mut changes = stacks.iter().flat_map(|stack| &stack.changes);
         changes.any(|change| {
             change
@@ -36,7 +36,8 @@ pub fn wrote(log: &SharedStr, stacks: &[Stack]) -> bool {
                 .any(|raw| memmem::find(raw, sign.as_bytes()).is_some())
         })
     };
+    // The id in a progress line is a value too, and may be a path in `.terragrunt-cache`.
     let is_progress = |line: &&str| line.contains("[id=");
     let mut signs = start.lines().filter(|line| !is_progress(line)).filter_map(|l| SIGN.find(l));
-    signs.any(|sign| !is_quoted(sign.as_str().trim_end()))
+    signs.any(|sign| !is_in_a_value(sign.as_str().trim_end()))
 }

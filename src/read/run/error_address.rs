@@ -4,10 +4,11 @@ use std::collections::HashSet;
 
 use crate::plan::{Address, Diagnostic, Severity, Stack};
 
-/// Gives each error without an address that of a listed change which its text names.
-pub fn place_errors(stack: &mut Stack) {
-    let unplaced = |d: &&mut Diagnostic| d.severity == Severity::Error && d.address.is_none();
-    let mut errors = stack.diagnostics.expose_mut().iter_mut().filter(unplaced).peekable();
+/// Gives each error without an address the first planned address in its text, or else that of the
+/// resource whose source it quotes.
+pub fn fill_error_addresses(stack: &mut Stack) {
+    let lacks_address = |d: &&mut Diagnostic| d.severity == Severity::Error && d.address.is_none();
+    let mut errors = stack.diagnostics.expose_mut().iter_mut().filter(lacks_address).peekable();
     if errors.peek().is_none() {
         return;
     }
@@ -15,17 +16,18 @@ pub fn place_errors(stack: &mut Stack) {
         stack.changes.iter().filter(|c| c.is_planned()).map(|c| &c.address).collect();
     for error in errors {
         let texts = [&error.summary, &error.detail].into_iter();
-        let starts = texts
+        let word_starts = texts
             .flat_map(|text| text.match_indices([' ', '\n']).map(move |(at, _)| &text[at + 1..]));
-        let mut named = starts.filter_map(Address::parse_prefix).map(|(address, _)| address);
-        let named = named.find(|address| listed.contains(address));
-        error.address = named.or_else(|| root_block(error).filter(|block| listed.contains(block)));
+        let mut addresses = word_starts.filter_map(Address::parse_prefix).map(|(address, _)| address);
+        let named = addresses.find(|address| listed.contains(address));
+        error.address = named.or_else(|| root_resource(error).filter(|block| listed.contains(block)));
     }
 }
 
-/// The resource in `on main.tf line 5, in resource "TYPE" "NAME":`, if that is in the root module.
-fn root_block(error: &Diagnostic) -> Option<Address> {
-    let (place, block) = error.source.lines().next()?.split_once(", in resource \"")?;
-    let (kind, name) = block.strip_suffix("\":")?.split_once("\" \"")?;
-    Address::parse(&format!("{kind}.{name}")).filter(|_| !place.contains(['/', '\\']))
+/// The resource in `on main.tf line 5, in resource "TYPE" "NAME":`. `None` if the file is in
+/// another folder, since the address of its module is not known.
+fn root_resource(error: &Diagnostic) -> Option<Address> {
+    let (location, block) = error.source.lines().next()?.split_once(", in resource \"")?;
+    let (resource_type, name) = block.strip_suffix("\":")?.split_once("\" \"")?;
+    Address::parse(&format!("{resource_type}.{name}")).filter(|_| !location.contains(['/', '\\']))
 }

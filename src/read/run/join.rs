@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::equivalence::{covers, listed};
+use super::equivalence::{covers, listed_changes};
 use super::error_address;
 use crate::plan::{
     Address, Change, Completeness, Diagnostic, Operation, OperationKind, PathStep, Severity, Stack,
@@ -12,24 +12,25 @@ use crate::plan::{
 /// Merges each apply log into its plan. `inputs` holds the stacks of each input. A log that fits no
 /// plan, or several, stays a stack of its own.
 pub fn join_applies(inputs: &mut [Vec<Stack>]) {
-    for from in 0..inputs.len() {
-        for log in std::mem::take(&mut inputs[from]) {
+    for log_input in 0..inputs.len() {
+        for log in std::mem::take(&mut inputs[log_input]) {
             let lacks_plan = log.apply.expose().has_begun()
-                && (!log.format.has_attributes() || listed(&log).is_empty());
-            let others = inputs.iter_mut().enumerate().filter(|(at, _)| lacks_plan && *at != from);
-            let mut plans = others.flat_map(|(_, runs)| runs).filter(|plan| applies(&log, plan));
+                && (!log.format.has_attributes() || listed_changes(&log).is_empty());
+            let others = inputs.iter_mut().enumerate().filter(|(at, _)| lacks_plan && *at != log_input);
+            let mut plans = others.flat_map(|(_, stacks)| stacks).filter(|plan| is_apply_of(&log, plan));
             match (plans.next(), plans.next()) {
-                (Some(plan), None) => join(plan, log),
-                _ => inputs[from].push(log),
+                (Some(plan), None) => join_log(plan, log),
+                _ => inputs[log_input].push(log),
             }
         }
     }
 }
 
-/// Whether `plan` explains all that `log` did.
-fn applies(log: &Stack, plan: &Stack) -> bool {
-    let named_apart = log.name.is_some() && plan.name.is_some() && log.name != plan.name;
-    !named_apart && !plan.apply.expose().has_begun() && covers(&listed(plan), &listed(log)) && {
+/// Whether `log` can be the apply of `plan`: the plan explains all that the log did, and a complete
+/// log did all that was planned.
+fn is_apply_of(log: &Stack, plan: &Stack) -> bool {
+    let names_differ = log.name.is_some() && plan.name.is_some() && log.name != plan.name;
+    !names_differ && !plan.apply.expose().has_begun() && covers(&listed_changes(plan), &listed_changes(log)) && {
         let mut planned: HashMap<&Address, Vec<&Change>> = HashMap::new();
         for change in plan.changes.iter().filter(|change| change.is_planned()) {
             planned.entry(&change.address).or_default().push(change);
@@ -40,18 +41,20 @@ fn applies(log: &Stack, plan: &Stack) -> bool {
                 .is_some_and(|changes| changes.iter().any(|change| explains(change, operation)))
         };
         log.apply.expose().operations().all(is_explained)
-            && (!log.apply.expose().complete || did_all(log, plan))
+            && (!log.apply.expose().complete || worked_on_all(log, plan))
     }
 }
 
-/// Whether a complete apply worked on every address that it must have.
-fn did_all(log: &Stack, plan: &Stack) -> bool {
+/// Whether `log` worked on every change of `plan` that an apply always reports.
+fn worked_on_all(log: &Stack, plan: &Stack) -> bool {
     let mut planned = plan.changes.iter().filter(|change| change.is_planned());
     planned.all(|change| {
         log.apply.expose().has_worked_on(&change.address) || !OperationKind::is_certain_for(change)
     })
 }
 
+/// Whether applying `change` could cause `operation`. An object that exists already has to have the
+/// same `id` in both.
 fn explains(change: &Change, operation: &Operation) -> bool {
     let has_other_id = || {
         let mut before = change.values.expose().parse().before;
@@ -66,8 +69,9 @@ fn explains(change: &Change, operation: &Operation) -> bool {
     }
 }
 
-fn join(plan: &mut Stack, log: Stack) {
-    // The log's notes are about the plan that it lacked.
+/// Gives `plan` the operations, errors and warnings of `log`.
+fn join_log(plan: &mut Stack, log: Stack) {
+    // The log's notes only say that it has no plan or no values, so they are dropped.
     plan.diagnostics.extend(
         log.diagnostics.into_exposed().into_iter().filter(|d| d.severity != Severity::Note),
     );
@@ -79,7 +83,7 @@ fn join(plan: &mut Stack, log: Stack) {
         ));
     }
     plan.status.errored |=
-        plan.diagnostics.expose().iter().any(|said| said.severity == Severity::Error);
-    error_address::place_errors(plan);
+        plan.diagnostics.expose().iter().any(|diagnostic| diagnostic.severity == Severity::Error);
+    error_address::fill_error_addresses(plan);
     log.apply.into_exposed().attach_to(plan);
 }

@@ -1,5 +1,5 @@
-//! A run is what a log shows of one invocation of Terraform. This module collects runs, checks each
-//! against its `Plan:` line, and merges them into stacks.
+//! A run is the output of one `plan` or `apply`. This module collects runs, checks each against its
+//! `Plan:` line, and merges them into stacks.
 
 mod equivalence;
 mod error_address;
@@ -19,7 +19,7 @@ use std::collections::HashMap;
 
 use crate::plan::{Action, Address, ApplyLog, Change, PlanMode, Section, Stack};
 
-/// A stack that is still being read.
+/// The output of one `plan` or `apply`, and the stack that is being built from it.
 #[derive(Default)]
 pub struct Run {
     pub stack: Stack,
@@ -28,6 +28,7 @@ pub struct Run {
     pub phase: Phase,
     /// The counts of its `Plan:` line.
     summary: Option<PlanSummary>,
+    /// What the progress lines say was applied.
     pub apply: ApplyLog,
     /// The `id` of each object that was refreshed.
     refreshed: HashMap<Address, Box<str>>,
@@ -50,7 +51,9 @@ pub enum Phase {
     Drift,
     /// The key to the symbols.
     Legend,
+    /// The list of changes.
     Changes,
+    /// The `Plan:` line, or whatever else ends a plan, has been read.
     Finished,
 }
 
@@ -60,6 +63,7 @@ impl Run {
         Self { stack, phase: Phase::Finished, is_document: true, ..Self::default() }
     }
 
+    /// Whether the run has no plan, no diagnostic and no apply.
     pub fn is_empty(&self) -> bool {
         self.phase == Phase::NotStarted
             && self.stack.diagnostics.expose().is_empty()
@@ -82,10 +86,11 @@ impl Run {
         }
         let listed = PlanSummary::from_changes(&self.stack.changes);
         match &self.summary {
-            Some(said) if said.agrees_with(&listed) => None,
-            Some(said) => Some(format!("The plan has {said}, but the input lists {listed}")),
+            Some(stated) if stated.agrees_with(&listed) => None,
+            Some(stated) => Some(format!("The plan has {stated}, but the input lists {listed}")),
             // The stream of `apply FILE` lists the plan, and sums up only the apply.
-            None if self.applied.as_ref().is_some_and(|said| said.agrees_with(&listed)) => None,
+            None if self.applied.as_ref().is_some_and(|stated| stated.agrees_with(&listed)) => None,
+            // If that apply fails, its stream may have no summary at all.
             None if self.started.is_some()
                 && self.apply.has_begun()
                 && self.stack.status.errored =>
@@ -95,6 +100,7 @@ impl Run {
             None if self.resources().next().is_some() => {
                 Some("The input has no `Plan:` line, so changes may be missing".to_owned())
             }
+            // A plan that changes no resource, or that failed, has no `Plan:` line.
             None if self.phase == Phase::Finished || self.stack.status.errored => None,
             None if self.apply.has_begun() => {
                 Some("The log shows an apply, but not its plan".to_owned())
@@ -103,26 +109,29 @@ impl Run {
         }
     }
 
+    /// Finishes the stack, which is incomplete if anything is missing.
     fn into_stack(mut self) -> Stack {
         self.apply.is_damaged = !self.missing.is_empty();
         let missing: Vec<_> =
             self.summary_mismatch().into_iter().chain(self.missing.drain(..)).collect();
-        if !self.is_document && self.stack.mode == PlanMode::Normal && self.only_destroys() {
+        if !self.is_document && self.stack.mode == PlanMode::Normal && self.looks_like_destroy_plan() {
             self.stack.mode = PlanMode::MaybeDestroy;
         }
         let mut stack = self.stack;
         if let Some((first, more)) = missing.split_first() {
             stack.set_incomplete(first.clone(), more);
         }
-        error_address::place_errors(&mut stack);
+        error_address::fill_error_addresses(&mut stack);
         self.apply.attach_to(&mut stack);
         stack
     }
 
-    fn only_destroys(&self) -> bool {
-        let current = || self.resources().filter(|change| change.deposed.is_none());
-        current().any(|change| change.action == Action::Delete)
-            && current()
+    /// Whether the changes could be those of `plan -destroy`. In another plan, a deletion has a
+    /// reason, such as that its block is gone.
+    fn looks_like_destroy_plan(&self) -> bool {
+        let not_deposed = || self.resources().filter(|change| change.deposed.is_none());
+        not_deposed().any(|change| change.action == Action::Delete)
+            && not_deposed()
                 .all(|c| matches!(c.action, Action::Delete | Action::Forget) && c.reason.is_none())
     }
 }

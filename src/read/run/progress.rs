@@ -8,6 +8,7 @@ use crate::plan::{Address, OperationKind, OperationState, ResourceMode, is_redac
 #[derive(Clone, Debug, PartialEq)]
 pub struct ProgressLine {
     pub address: Address,
+    /// The key of the deposed object that the line is about.
     pub deposed: Option<Box<str>>,
     pub stage: Stage,
     /// The object's `id`, if the line prints it in full.
@@ -21,9 +22,11 @@ pub enum Stage {
     Working(OperationKind, OperationState),
     /// A line that a provisioner printed.
     Output,
+    /// A line that tells nothing about the outcome of a change.
     Other,
 }
 
+/// How the message after `ADDRESS: ` starts for each stage. The first match counts.
 const STAGES: &[(&str, Stage)] = &[
     ("Refreshing state", Stage::Refreshing),
     ("Creating...", Stage::Working(OperationKind::Create, Running)),
@@ -46,16 +49,17 @@ const STAGES: &[(&str, Stage)] = &[
     ("Closing", Stage::Other),
 ];
 
-const ACTION_STATES: &[(&str, OperationState)] =
+/// How the lines about an invocation start. The address follows.
+const INVOCATION_STATES: &[(&str, OperationState)] =
     &[("Action started: ", Running), ("Action complete: ", Finished), ("Action failed: ", Failed)];
 
 impl ProgressLine {
     pub fn parse(line: &str) -> Option<Self> {
-        Self::of_action(line).or_else(|| Self::of_resource(line))
+        Self::parse_invocation(line).or_else(|| Self::parse_resource(line))
     }
 
-    fn of_action(line: &str) -> Option<Self> {
-        let (start, state) = ACTION_STATES.iter().find(|(start, _)| line.starts_with(start))?;
+    fn parse_invocation(line: &str) -> Option<Self> {
+        let (start, state) = INVOCATION_STATES.iter().find(|(start, _)| line.starts_with(start))?;
         let (address, _) = Address::parse_prefix(&line[start.len()..])?;
         let stage = Stage::Working(OperationKind::Invoke, *state);
         (address.mode() == ResourceMode::Action).then_some(Self {
@@ -66,19 +70,22 @@ impl ProgressLine {
         })
     }
 
-    fn of_resource(line: &str) -> Option<Self> {
+    /// Parses `ADDRESS: MESSAGE`. A qualifier such as `(local-exec)` or `(deposed object KEY)` may
+    /// follow the address.
+    fn parse_resource(line: &str) -> Option<Self> {
         let (address, rest) = Address::parse_prefix(line)?;
-        let (remark, verb) = rest.split_once(": ")?;
-        let stage = match remark.strip_prefix(" (") {
-            Some(remark) if remark.ends_with("-exec)") => Stage::Output,
-            None if !remark.is_empty() => return None,
-            _ => STAGES.iter().find(|(start, _)| verb.starts_with(start))?.1,
+        let (qualifier, message) = rest.split_once(": ")?;
+        let stage = match qualifier.strip_prefix(" (") {
+            Some(qualifier) if qualifier.ends_with("-exec)") => Stage::Output,
+            None if !qualifier.is_empty() => return None,
+            _ => STAGES.iter().find(|(start, _)| message.starts_with(start))?.1,
         };
         let deposed =
-            remark.strip_prefix(" (deposed object ").map(|key| key.trim_end_matches(')').into());
-        let id = verb.trim_end().strip_suffix(']').and_then(|verb| verb.split_once(" [id="));
+            qualifier.strip_prefix(" (deposed object ").map(|key| key.trim_end_matches(')').into());
+        let id = message.trim_end().strip_suffix(']').and_then(|message| message.split_once(" [id="));
+        // A `Still …` line shortens the id, and adds the elapsed time in the same brackets.
         let id =
-            id.map(|(_, id)| id).filter(|id| !verb.starts_with("Still") && !is_redacted_by_ci(id));
+            id.map(|(_, id)| id).filter(|id| !message.starts_with("Still") && !is_redacted_by_ci(id));
         Some(Self { address, deposed, stage, id: id.map(Into::into) })
     }
 }

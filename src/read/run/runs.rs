@@ -11,14 +11,16 @@ use crate::plan::{Change, Diagnostic, Operation, ResourceMode, Section, Severity
 #[derive(Default)]
 pub struct Runs {
     runs: Vec<Run>,
+    /// The index in `runs` of the run that is being printed.
     current: usize,
-    /// The earlier runs that have begun a plan and not finished it, the latest last.
+    /// The indices of earlier runs that have begun a plan and not finished it, the latest last.
     interrupted: Vec<usize>,
     /// The heading that the next plan will stand under.
     caption: Option<String>,
 }
 
 impl Runs {
+    /// The run that is being printed. The first call creates it.
     pub fn current(&mut self) -> &mut Run {
         if self.runs.is_empty() {
             self.runs.push(Run::default());
@@ -33,16 +35,16 @@ impl Runs {
 
     /// Ends all runs so far: whatever comes next is a new run.
     pub fn separate(&mut self) {
-        self.begin_unless_empty();
+        self.begin_run_unless_empty();
         self.interrupted.clear();
     }
 
     /// Adds a run that was read in one piece. It takes the name that a title has set for the next
     /// run.
     pub fn add(&mut self, mut run: Run) {
-        self.begin_unless_empty();
-        let waiting = &mut self.current().stack;
-        (run.stack.name, run.stack.directory) = (waiting.name.take(), waiting.directory.take());
+        self.begin_run_unless_empty();
+        let titled = &mut self.current().stack;
+        (run.stack.name, run.stack.directory) = (titled.name.take(), titled.directory.take());
         *self.current() = run;
     }
 
@@ -51,18 +53,20 @@ impl Runs {
         self.caption = Some(caption);
     }
 
-    /// Handles a heading that begins `phase`. A plan has each only once, so a repeat means another
-    /// run.
+    /// Handles a heading that begins `phase`. A plan goes through its phases in order, so one that
+    /// is not ahead belongs to another run: an interrupted one that has not reached it, or a new
+    /// one.
     pub fn enter_phase(&mut self, phase: Phase) {
-        let waiting = self.interrupted.iter().rposition(|run| self.runs[*run].phase < phase);
+        let resumable = self.interrupted.iter().rposition(|run| self.runs[*run].phase < phase);
         let current = self.current();
         // A `Plan:` line on its own is a preview of the plan below it.
-        let only_summary = current.summary.is_some() && current.stack.changes.is_empty();
+        let has_only_summary = current.summary.is_some() && current.stack.changes.is_empty();
+        // Drift and deferred changes each have a heading, and both are in this phase.
         let repeats_drift = phase == Phase::Drift && current.phase == phase;
-        if current.phase >= phase && !only_summary && !repeats_drift {
-            match waiting {
+        if current.phase >= phase && !has_only_summary && !repeats_drift {
+            match resumable {
                 Some(at) => self.resume(at),
-                None => self.begin(),
+                None => self.begin_run(),
             }
         }
         let caption = self.caption.take();
@@ -71,7 +75,10 @@ impl Runs {
         current.caption = current.caption.take().or(caption);
     }
 
+    /// Adds `change` to the run that it belongs to. After a finished plan, that is the run that was
+    /// interrupted last, or else a new one.
     pub fn push(&mut self, change: Change) {
+        // An ephemeral resource is only opened and closed, which changes nothing.
         if change.address.mode() == ResourceMode::Ephemeral {
             return;
         }
@@ -92,11 +99,12 @@ impl Runs {
     pub fn summarise(&mut self, summary: PlanSummary) {
         let current = self.current();
         if current.phase == Phase::Finished {
+            // The same line again is an echo. A different one ends another run.
             if current.summary.as_ref() == Some(&summary) {
                 return;
             }
             match self.interrupted.len() {
-                0 => self.begin(),
+                0 => self.begin_run(),
                 count => self.resume(count - 1),
             }
         }
@@ -106,6 +114,7 @@ impl Runs {
             self.complete_interrupted_run(&summary);
         }
         let current = self.current();
+        // An earlier `Plan:` line with other counts was the preview of a plan that never came.
         if let Some(preview) = current.summary.replace(summary.clone())
             && preview != summary
         {
@@ -114,14 +123,16 @@ impl Runs {
         current.phase = Phase::Finished;
     }
 
+    /// Records a progress line: the id of a refreshed object, or an operation of an apply.
     pub fn progress(&mut self, ProgressLine { address, deposed, stage, id }: ProgressLine) {
         match stage {
             Stage::Refreshing => {
+                // Refreshing comes before a plan, so after one it starts the next run.
                 if self.current().phase == Phase::Finished {
-                    self.begin();
+                    self.begin_run();
                 }
-                let is_current = deposed.is_none() && address.mode() == ResourceMode::Managed;
-                self.current().refreshed.extend(id.filter(|_| is_current).map(|id| (address, id)));
+                let is_live_object = deposed.is_none() && address.mode() == ResourceMode::Managed;
+                self.current().refreshed.extend(id.filter(|_| is_live_object).map(|id| (address, id)));
             }
             Stage::Working(kind, state) => {
                 self.current().apply.record(address, Operation { kind, state, deposed, id });
@@ -130,12 +141,13 @@ impl Runs {
         }
     }
 
+    /// Adds `diagnostic` to the run that it is about.
     pub fn report(&mut self, diagnostic: Diagnostic) {
         let current = self.current();
-        let is_over = current.phase == Phase::Finished && !current.apply.has_begun();
+        let has_ended = current.phase == Phase::Finished && !current.apply.has_begun();
         // Under a new heading, a diagnostic is about another run, which printed no plan.
-        if is_over && current.caption.is_some() && self.caption.is_some() {
-            self.begin();
+        if has_ended && current.caption.is_some() && self.caption.is_some() {
+            self.begin_run();
             self.current().caption = self.caption.take();
         }
         let stack = &mut self.current().stack;
@@ -144,27 +156,30 @@ impl Runs {
         stack.diagnostics.push(diagnostic);
     }
 
-    fn begin(&mut self) {
-        self.leave();
+    fn begin_run(&mut self) {
+        self.interrupt_current();
         self.current = self.runs.len();
         self.runs.push(Run::default());
     }
 
-    fn begin_unless_empty(&mut self) {
+    fn begin_run_unless_empty(&mut self) {
         if !self.current().is_empty() {
-            self.begin();
+            self.begin_run();
         }
     }
 
-    fn leave(&mut self) {
+    /// Remembers the current run as interrupted, if it is in the middle of its plan.
+    fn interrupt_current(&mut self) {
         if matches!(self.current().phase, Phase::Legend | Phase::Changes) {
             self.interrupted.push(self.current);
         }
     }
 
+    /// Makes `interrupted[at]` the current run again, and notes that its lines were mixed with
+    /// others.
     fn resume(&mut self, at: usize) {
         let run = self.interrupted.remove(at);
-        self.leave();
+        self.interrupt_current();
         self.current = run;
         let diagnostics = self.current().stack.diagnostics.expose_mut();
         let note = Diagnostic::note(
@@ -181,10 +196,10 @@ impl Runs {
     /// moves them to it.
     fn complete_interrupted_run(&mut self, summary: &PlanSummary) {
         let latest = &self.runs[self.current].stack.changes;
-        let fit = self.interrupted.iter().enumerate().rev().find_map(|(at, run)| {
+        let found = self.interrupted.iter().enumerate().rev().find_map(|(at, run)| {
             Some((at, completing_tail(&self.runs[*run].stack.changes, latest, summary)?))
         });
-        if let Some((at, start)) = fit {
+        if let Some((at, start)) = found {
             let moved = self.current().stack.changes.split_off(start);
             self.resume(at);
             self.current().stack.changes.extend(moved);
@@ -194,13 +209,13 @@ impl Runs {
 
 /// The start of the shortest tail of `latest` that, added to `earlier`, agrees with `summary`.
 fn completing_tail(earlier: &[Change], latest: &[Change], summary: &PlanSummary) -> Option<usize> {
-    let taken: HashSet<_> = earlier.iter().map(Change::identity).collect();
+    let in_earlier: HashSet<_> = earlier.iter().map(Change::identity).collect();
     let mut listed = PlanSummary::from_changes(earlier);
     let mut start = latest.len();
     while !summary.agrees_with(&listed) {
         start = start.checked_sub(1)?;
         let change = &latest[start];
-        if taken.contains(&change.identity()) {
+        if in_earlier.contains(&change.identity()) {
             return None;
         }
         listed.count(change);

@@ -15,11 +15,12 @@ pub struct PlanSummary {
     /// `None` if the line has no such count. Only OpenTofu prints one.
     pub forget: Option<usize>,
     /// How many replacements keep the old object. Terraform and OpenTofu count those differently,
-    /// so the counts may be off by this much.
-    pub slack: usize,
+    /// so the counts may be off by this much. It is zero for a parsed line.
+    pub tolerance: usize,
 }
 
 impl PlanSummary {
+    /// Parses a line such as `Plan: 1 to add, 0 to change, 2 to destroy.`
     pub fn parse(line: &str) -> Option<Self> {
         let counts = line.strip_prefix("Plan: ")?.trim_start().split('.').next()?;
         let mut summary = Self::default();
@@ -35,6 +36,7 @@ impl PlanSummary {
                 _ => {}
             }
         }
+        // Every such line has this count, so one without it was cut off.
         counts.contains(" to destroy").then_some(summary)
     }
 
@@ -46,6 +48,7 @@ impl PlanSummary {
         listed
     }
 
+    /// Adds `change` to the counts, as Terraform would.
     pub fn count(&mut self, change: &Change) {
         if change.section != Section::Resource {
             return;
@@ -57,16 +60,16 @@ impl PlanSummary {
         self.destroy +=
             usize::from(action.destroys() && change.address.mode() != ResourceMode::Data);
         self.forget = self.forget.map(|count| count + usize::from(*action == Action::Forget));
-        self.slack += usize::from(matches!(action, Action::Replace(how) if how.keeps_old_object()));
+        self.tolerance += usize::from(matches!(action, Action::Replace(order) if order.keeps_old_object()));
     }
 
     /// Whether this `Plan:` line agrees with the counts of the `listed` changes.
     pub fn agrees_with(&self, listed: &Self) -> bool {
-        let near = |a: usize, b: usize| a.abs_diff(b) <= listed.slack;
+        let near = |a: usize, b: usize| a.abs_diff(b) <= listed.tolerance;
         (listed.import, listed.change) == (self.import, self.change)
             && near(listed.add, self.add)
             && near(listed.destroy, self.destroy)
-            && self.forget.zip(listed.forget).is_none_or(|(said, listed)| near(said, listed))
+            && self.forget.zip(listed.forget).is_none_or(|(stated, listed)| near(stated, listed))
     }
 }
 

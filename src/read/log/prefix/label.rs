@@ -21,6 +21,9 @@ static NOISE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!(r"^(?:{number}|(?i-u:{calendar}|{level}|{tool})|[^\pL\pN]*)$")).unwrap()
 });
 
+/// How many digits the id of an AWS account has.
+const ACCOUNT_ID_LEN: usize = 12;
+
 /// The role of the words at one position of a prefix.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum WordRole {
@@ -37,18 +40,21 @@ impl WordRole {
     /// Infers the role from the `words` seen at that position, and the text `after` it.
     pub fn infer(words: &[&str], after: &str) -> Self {
         let distinct = words.iter().collect::<HashSet<_>>().len();
-        let turns = words.chunk_by(|a, b| a == b).count();
+        let streaks = words.chunk_by(|a, b| a == b).count();
         let all = |test: fn(&str) -> bool| words.iter().all(|word| test(word));
-        let are_accounts =
-            distinct < words.len() && all(|word| word.len() == 12 && word.parse::<u64>().is_ok());
-        let are_jobs = turns > distinct
+        let are_account_ids =
+            distinct < words.len() && all(|word| word.len() == ACCOUNT_ID_LEN && word.parse::<u64>().is_ok());
+        // Parallel jobs take turns, as in `1 2 1 2 1 2`: a number comes back after another, and
+        // each is seen three times on average. A counter never comes back.
+        let are_job_numbers = streaks > distinct
             && distinct * 3 <= words.len()
             && all(|word| word.trim_start_matches('#').parse::<u8>().is_ok());
-        let are_ids =
+        // Up to three different words with digits may still be names, such as `app1` and `app2`.
+        let are_line_ids =
             distinct == words.len() && distinct > 3 && all(|word| word.contains(char::is_numeric));
-        if after.starts_with('=') || are_ids {
+        if after.starts_with('=') || are_line_ids {
             Self::Incidental
-        } else if are_accounts || are_jobs {
+        } else if are_account_ids || are_job_numbers {
             Self::Number
         } else {
             Self::Name
@@ -56,6 +62,7 @@ impl WordRole {
     }
 }
 
+/// Whether `word` is `NOISE`, or several such words joined by colons, as `12:00:01` is.
 pub fn is_noise(word: &str) -> bool {
     word.split(':').all(|part| NOISE.is_match(part))
 }
@@ -66,24 +73,24 @@ pub struct StreamLabel(Vec<String>);
 
 impl StreamLabel {
     pub fn new(words: &[&str], roles: &[WordRole]) -> Self {
-        let names = |(word, role): &(&&str, &WordRole)| match role {
+        let is_in_label = |(word, role): &(&&str, &WordRole)| match role {
             WordRole::Incidental => false,
             WordRole::Name => !is_noise(word),
             WordRole::Number => true,
         };
-        Self(words.iter().zip(roles).filter(names).map(|(word, _)| (*word).to_owned()).collect())
+        Self(words.iter().zip(roles).filter(is_in_label).map(|(word, _)| (*word).to_owned()).collect())
     }
 }
 
-/// A name for each label: its words, without those that all labels share. `None` if there are no
-/// labels.
-pub fn names<'a>(
+/// The stream name for each label: its words, without those that all labels share. An empty label
+/// has no name. `None` if there are no labels.
+pub fn stream_names<'a>(
     labels: impl Iterator<Item = &'a StreamLabel>,
 ) -> Option<HashMap<&'a StreamLabel, Option<String>>> {
     let labels: HashSet<_> = labels.collect();
-    let named: Vec<_> = labels.iter().filter(|label| !label.0.is_empty()).collect();
+    let non_empty: Vec<_> = labels.iter().filter(|label| !label.0.is_empty()).collect();
     let is_shared =
-        |word: &String| named.len() > 1 && named.iter().all(|label| label.0.contains(word));
+        |word: &String| non_empty.len() > 1 && non_empty.iter().all(|label| label.0.contains(word));
     let name = |StreamLabel(words): &StreamLabel| {
         let distinct: Vec<_> = words.iter().filter(|word| !is_shared(word)).cloned().collect();
         (!words.is_empty())

@@ -9,7 +9,7 @@
 //! No log format is built in here. The prefix is learnt from the lines that hold an anchor:
 //!
 //! 1. `sample` reduces the text before each anchor to a shape, here `W [W] W:`, and its words.
-//! 2. `label` finds the words that name a stream, here the second.
+//! 2. `label` finds the *label*: the words that say which process wrote the line, here the second.
 //! 3. `pattern` makes a regular expression of each shape, which then matches the lines without an
 //!    anchor too.
 //!
@@ -27,68 +27,73 @@ use crate::read::text::{Lines, indent};
 /// A prefix on fewer lines than this is more likely a sentence that quotes Terraform.
 const MIN_LINES: usize = 3;
 
-const WIDEST_TERMINAL: usize = 400;
+/// A line this wide shows that no terminal has wrapped the text.
+const MAX_TERMINAL_WIDTH: usize = 400;
+
+/// How many lines have to be exactly as wide as the widest, for that to be a terminal's width.
+const MIN_FULL_WIDTH_LINES: usize = 3;
 
 /// Splits `text` into one stream for each label. Lines whose prefix has no label stay among those
 /// without a prefix. `None` if no prefix is found.
 pub fn strip(text: &str, anchors: &[Anchor]) -> Option<Vec<LogStream>> {
-    let templates = pattern::learn(anchors);
-    if templates.is_empty() {
+    let patterns = pattern::learn(anchors);
+    if patterns.is_empty() {
         return None;
     }
-    let claims = matches(text, &templates);
-    let names = label::names(claims.iter().flatten().map(|claim| &claim.label))?;
-    let name = |claim: &PrefixMatch| names[&claim.label].as_deref();
+    let prefixes = match_lines(text, &patterns);
+    let names = label::stream_names(prefixes.iter().flatten().map(|prefix| &prefix.label))?;
+    let stream_name = |prefix: &PrefixMatch| names[&prefix.label].as_deref();
 
     let terminal_width = terminal_width(text);
     let mut streams = LogStreams::default();
-    let mut last: Option<&PrefixMatch> = None;
-    let mut fills_width = false;
-    for (line, claim) in Lines::new(text).zip(&claims) {
-        match (claim, last) {
-            (Some(claim), _) => {
-                streams.text_mut(name(claim)).extend([claim.text, "\n"]);
-                last = Some(claim);
+    let mut last_prefix: Option<&PrefixMatch> = None;
+    let mut previous_fills_terminal = false;
+    for (line, prefix) in Lines::new(text).zip(&prefixes) {
+        match (prefix, last_prefix) {
+            (Some(prefix), _) => {
+                streams.text_mut(stream_name(prefix)).extend([prefix.text, "\n"]);
+                last_prefix = Some(prefix);
             }
             // A terminal has wrapped the line before.
-            (None, Some(last)) if fills_width && !line.is_empty() => {
-                let stream = streams.text_mut(name(last));
+            (None, Some(last_prefix)) if previous_fills_terminal && !line.is_empty() => {
+                let stream = streams.text_mut(stream_name(last_prefix));
                 stream.pop();
                 stream.extend([line, "\n"]);
             }
-            // Some tools label the first line of a chunk and indent the others to match.
-            (None, Some(last)) if indent(line) >= last.width.min(line.len()) => {
-                streams.text_mut(name(last)).extend([&line[last.width.min(line.len())..], "\n"]);
+            // Some tools prefix the first line of a chunk and indent the others to match.
+            (None, Some(last_prefix)) if indent(line) >= last_prefix.width.min(line.len()) => {
+                streams.text_mut(stream_name(last_prefix)).extend([&line[last_prefix.width.min(line.len())..], "\n"]);
             }
             (None, _) => streams.text_mut(None).extend([line, "\n"]),
         }
-        fills_width = terminal_width.is_some_and(|width| line.chars().count() == width);
+        previous_fills_terminal = terminal_width.is_some_and(|width| line.chars().count() == width);
     }
     Some(streams.list)
 }
 
 /// The prefix of each line, if it has one.
-fn matches<'a>(text: &'a str, templates: &[PrefixPattern]) -> Vec<Option<PrefixMatch<'a>>> {
-    let claim =
-        |line| templates.iter().enumerate().find_map(|(at, each)| each.find_match(line, at));
-    let mut claims: Vec<_> = Lines::new(text).map(claim).collect();
-    let mut support = vec![0; templates.len()];
-    for claim in claims.iter().flatten() {
-        support[claim.template] += 1;
+fn match_lines<'a>(text: &'a str, patterns: &[PrefixPattern]) -> Vec<Option<PrefixMatch<'a>>> {
+    let match_line =
+        |line| patterns.iter().enumerate().find_map(|(at, each)| each.find_match(line, at));
+    let mut prefixes: Vec<_> = Lines::new(text).map(match_line).collect();
+    let mut match_counts = vec![0; patterns.len()];
+    for prefix in prefixes.iter().flatten() {
+        match_counts[prefix.pattern_index] += 1;
     }
-    let needed = MIN_LINES.min(claims.len());
-    for claim in &mut claims {
-        claim.take_if(|claim| {
-            support[claim.template] < needed && !templates[claim.template].has_clock
+    let min_count = MIN_LINES.min(prefixes.len());
+    // Drop the matches of rare patterns, unless a time of day shows that they are real prefixes.
+    for prefix in &mut prefixes {
+        prefix.take_if(|prefix| {
+            match_counts[prefix.pattern_index] < min_count && !patterns[prefix.pattern_index].has_time_of_day
         });
     }
-    claims
+    prefixes
 }
 
 /// The width of the terminal that `text` was captured from, if several lines are exactly as wide as
 /// the widest.
 fn terminal_width(text: &str) -> Option<usize> {
     let widths = || Lines::new(text).map(|line| line.chars().count());
-    let widest = widths().max().filter(|widest| *widest < WIDEST_TERMINAL)?;
-    widths().filter(|width| *width == widest).nth(2)
+    let widest = widths().max().filter(|widest| *widest < MAX_TERMINAL_WIDTH)?;
+    widths().filter(|width| *width == widest).nth(MIN_FULL_WIDTH_LINES - 1)
 }
