@@ -2,7 +2,7 @@
 //!
 //! Without the provider's schema a set looks like a list. So elements are matched by content, not
 //! by index, and a change of order is reported separately. There are three passes: equal elements,
-//! then similar ones, then those in the same place.
+//! then similar ones, then those at the same position.
 
 use std::collections::{HashMap, VecDeque};
 use std::time::Instant;
@@ -34,22 +34,22 @@ pub struct Alignment {
     /// Whether equal elements have changed places.
     pub reordered: bool,
     /// Whether the lists were too large to match similar elements.
-    pub gave_up: bool,
+    pub is_too_costly: bool,
 }
 
 impl Alignment {
     /// The alignment that plan text printed, from `Annotations::pairing`. `None` unless it fits
-    /// lists of the lengths `old` and `new`.
-    pub fn as_printed(printed: &[Option<Side>], old: usize, new: usize) -> Option<Self> {
+    /// lists of the lengths `old_len` and `new_len`.
+    pub fn as_printed(printed: &[Option<Side>], old_len: usize, new_len: usize) -> Option<Self> {
         let (mut before, mut after) = (0.., 0..);
-        let pairing = |only: &Option<Side>| Pairing {
-            before: if *only == Some(Side::After) { None } else { before.next() },
-            after: if *only == Some(Side::Before) { None } else { after.next() },
+        let pairing = |only_side: &Option<Side>| Pairing {
+            before: if *only_side == Some(Side::After) { None } else { before.next() },
+            after: if *only_side == Some(Side::Before) { None } else { after.next() },
             moved: false,
         };
         let pairings = printed.iter().map(pairing).collect();
-        let fits = (before.start, after.start) == (old, new);
-        fits.then_some(Self { pairings, reordered: false, gave_up: false })
+        let fits = (before.start, after.start) == (old_len, new_len);
+        fits.then_some(Self { pairings, reordered: false, is_too_costly: false })
     }
 }
 
@@ -57,16 +57,17 @@ impl Alignment {
 #[derive(Clone, Copy)]
 struct Unmatched {
     index: usize,
-    /// Which gap between the runs of that subsequence the element is in.
+    /// The number of the gap that the element is in. A gap is a stretch between two parts of that
+    /// subsequence: in `[a, x, b]` → `[a, y, b]`, `x` and `y` are in the same one.
     gap: usize,
 }
 
 /// An unmatched element, prepared for comparison.
 struct UnmatchedFeatures {
-    loose: Unmatched,
+    element: Unmatched,
     features: Features,
     /// Whether the element is a string of one line.
-    is_line: bool,
+    is_single_line: bool,
 }
 
 /// An old and a new element that are similar enough to be one edited element.
@@ -81,81 +82,86 @@ struct Matcher<'a> {
     before: &'a [Value],
     after: &'a [Value],
     /// For each new element, the index of the old one that it is matched with.
-    partners: Vec<Option<usize>>,
+    old_index_of: Vec<Option<usize>>,
+    /// For each new element, whether it changed places with others.
     moved: Vec<bool>,
     /// For each old element, whether it has been matched.
-    taken: Vec<bool>,
+    is_old_matched: Vec<bool>,
+    /// The old elements that earlier passes have not matched.
     removed: Vec<Unmatched>,
+    /// The new elements that earlier passes have not matched.
     added: Vec<Unmatched>,
 }
 
+/// Matches the elements of `before` to those of `after`. Past `deadline`, it may miss some matches.
 pub fn align(before: &[Value], after: &[Value], deadline: Instant) -> Alignment {
-    let (old, new) = (before.len(), after.len());
-    if old == 0 || new == 0 || (old, new) == (1, 1) || before == after {
-        let facing = |n| Pairing {
-            before: (n < old).then_some(n),
-            after: (n < new).then_some(n),
+    let (old_len, new_len) = (before.len(), after.len());
+    if old_len == 0 || new_len == 0 || (old_len, new_len) == (1, 1) || before == after {
+        let by_index = |n| Pairing {
+            before: (n < old_len).then_some(n),
+            after: (n < new_len).then_some(n),
             moved: false,
         };
-        let pairings = (0..old.max(new)).map(facing).collect();
-        return Alignment { pairings, reordered: false, gave_up: false };
+        let pairings = (0..old_len.max(new_len)).map(by_index).collect();
+        return Alignment { pairings, reordered: false, is_too_costly: false };
     }
     let mut matcher = Matcher {
         before,
         after,
-        partners: vec![None; after.len()],
+        old_index_of: vec![None; after.len()],
         moved: vec![false; after.len()],
-        taken: vec![false; before.len()],
+        is_old_matched: vec![false; before.len()],
         removed: Vec::new(),
         added: Vec::new(),
     };
     let reordered = matcher.match_equal(deadline);
-    let gave_up = matcher.removed.len() * matcher.added.len() > MAX_PAIRS;
-    if !gave_up {
-        matcher.match_alike();
-        matcher.match_by_place();
+    let is_too_costly = matcher.removed.len() * matcher.added.len() > MAX_PAIRS;
+    if !is_too_costly {
+        matcher.match_similar();
+        matcher.match_by_position();
     }
-    Alignment { pairings: matcher.pairings(), reordered, gave_up }
+    Alignment { pairings: matcher.pairings(), reordered, is_too_costly }
 }
 
 impl Matcher<'_> {
-    fn join(&mut self, old: Unmatched, new: Unmatched) {
-        self.partners[new.index] = Some(old.index);
+    fn pair_up(&mut self, old: Unmatched, new: Unmatched) {
+        self.old_index_of[new.index] = Some(old.index);
         self.moved[new.index] = old.gap != new.gap;
-        self.taken[old.index] = true;
+        self.is_old_matched[old.index] = true;
     }
 
     fn drop_matched(&mut self) {
-        self.removed.retain(|old| !self.taken[old.index]);
-        self.added.retain(|new| self.partners[new.index].is_none());
+        self.removed.retain(|old| !self.is_old_matched[old.index]);
+        self.added.retain(|new| self.old_index_of[new.index].is_none());
     }
 
     /// Matches equal elements, and returns whether any of them changed places.
     fn match_equal(&mut self, deadline: Instant) -> bool {
         let hashes = |values: &[Value]| values.iter().map(hash).collect::<Vec<_>>();
-        let (old, new) = (hashes(self.before), hashes(self.after));
+        let (old_hashes, new_hashes) = (hashes(self.before), hashes(self.after));
         let mut gap = 0;
-        for step in capture_diff_slices_deadline(Algorithm::Myers, &old, &new, Some(deadline)) {
-            let loose = |index| Unmatched { index, gap };
+        for step in capture_diff_slices_deadline(Algorithm::Myers, &old_hashes, &new_hashes, Some(deadline)) {
+            let in_gap = |index| Unmatched { index, gap };
             if let DiffOp::Equal { .. } = step {
                 for (old, new) in step.old_range().zip(step.new_range()) {
-                    self.join(loose(old), loose(new));
+                    self.pair_up(in_gap(old), in_gap(new));
                 }
                 gap += 1;
             } else {
-                self.removed.extend(step.old_range().map(loose));
-                self.added.extend(step.new_range().map(loose));
+                self.removed.extend(step.old_range().map(in_gap));
+                self.added.extend(step.new_range().map(in_gap));
             }
         }
-        let mut waiting: HashMap<u64, VecDeque<Unmatched>> = HashMap::new();
-        for loose in &self.removed {
-            waiting.entry(old[loose.index]).or_default().push_back(*loose);
+        // An element that is removed in one place and added in another has moved.
+        let mut removed_by_hash: HashMap<u64, VecDeque<Unmatched>> = HashMap::new();
+        for element in &self.removed {
+            removed_by_hash.entry(old_hashes[element.index]).or_default().push_back(*element);
         }
         let mut reordered = false;
-        for loose in self.added.clone() {
-            if let Some(equal) = waiting.get_mut(&new[loose.index]).and_then(VecDeque::pop_front) {
-                self.join(equal, loose);
-                self.moved[loose.index] = true;
+        for element in self.added.clone() {
+            if let Some(equal) = removed_by_hash.get_mut(&new_hashes[element.index]).and_then(VecDeque::pop_front) {
+                self.pair_up(equal, element);
+                self.moved[element.index] = true;
                 reordered = true;
             }
         }
@@ -164,94 +170,97 @@ impl Matcher<'_> {
     }
 
     /// Matches similar elements, the most similar first.
-    fn match_alike(&mut self) {
+    fn match_similar(&mut self) {
         if self.removed.is_empty() || self.added.is_empty() {
             return;
         }
-        let with_traits = |loose: &[Unmatched], values: &[Value]| -> Vec<_> {
-            let described = |&loose: &Unmatched| {
-                let value = &values[loose.index];
-                UnmatchedFeatures { loose, features: Features::new(value), is_line: is_line(value) }
+        let with_features = |elements: &[Unmatched], values: &[Value]| -> Vec<_> {
+            let extract_features = |&element: &Unmatched| {
+                let value = &values[element.index];
+                UnmatchedFeatures { element, features: Features::new(value), is_single_line: is_single_line(value) }
             };
-            loose.iter().map(described).collect()
+            elements.iter().map(extract_features).collect()
         };
-        let mut removed = with_traits(&self.removed, self.before);
-        let mut added = with_traits(&self.added, self.after);
+        let mut removed = with_features(&self.removed, self.before);
+        let mut added = with_features(&self.added, self.after);
         let mut lines_by_gap: HashMap<usize, Vec<_>> = HashMap::new();
-        for line in removed.iter_mut().chain(&mut added).filter(|each| each.is_line) {
-            lines_by_gap.entry(line.loose.gap).or_default().push(&mut line.features);
+        for line in removed.iter_mut().chain(&mut added).filter(|each| each.is_single_line) {
+            lines_by_gap.entry(line.element.gap).or_default().push(&mut line.features);
         }
-        lines_by_gap.into_values().for_each(Features::drop_common);
+        lines_by_gap.into_values().for_each(Features::drop_common_words);
         let mut candidates = Vec::new();
         for old in &removed {
             // Short strings share words by chance, so one is only matched within its own gap.
-            for new in added.iter().filter(|new| !old.is_line || new.loose.gap == old.loose.gap) {
+            for new in added.iter().filter(|new| !old.is_single_line || new.element.gap == old.element.gap) {
                 let similarity = old.features.similarity(&new.features);
                 if similarity >= MIN_SIMILARITY {
-                    candidates.push(PossibleMatch { similarity, old: old.loose, new: new.loose });
+                    candidates.push(PossibleMatch { similarity, old: old.element, new: new.element });
                 }
             }
         }
         candidates.sort_by(|a, b| b.similarity.total_cmp(&a.similarity));
         for PossibleMatch { old, new, .. } in candidates {
-            if !self.taken[old.index] && self.partners[new.index].is_none() {
-                self.join(old, new);
+            if !self.is_old_matched[old.index] && self.old_index_of[new.index].is_none() {
+                self.pair_up(old, new);
             }
         }
         self.drop_matched();
     }
 
-    /// Matches elements by their place. Similarity says little about values that are hidden,
-    /// unknown, small or encoded.
-    fn match_by_place(&mut self) {
+    /// Matches the remaining elements by their position within a gap. Similarity says little about
+    /// values that are hidden, unknown, small or encoded.
+    fn match_by_position(&mut self) {
         for new in self.added.clone() {
             let in_gap = self.removed.iter().filter(|old| old.gap == new.gap);
-            let is_alone = in_gap.clone().count() == 1;
-            let facing = in_gap.filter(|old| !self.taken[old.index]).find(|old| {
+            let is_only_one_in_gap = in_gap.clone().count() == 1;
+            let partner = in_gap.filter(|old| !self.is_old_matched[old.index]).find(|old| {
                 let (before, after) = (&self.before[old.index], &self.after[new.index]);
-                let is_in_place = is_alone || old.index == new.index && !is_member(before);
-                is_opaque(before) || is_opaque(after) || (is_in_place && may_be_edit(before, after))
+                // Members of a set have no order, so an equal index says nothing about them.
+                let is_same_position = is_only_one_in_gap || old.index == new.index && !is_likely_set_member(before);
+                is_hidden_or_unknown(before) || is_hidden_or_unknown(after) || (is_same_position && may_be_edit(before, after))
             });
-            if let Some(old) = facing {
-                self.join(*old, new);
+            if let Some(old) = partner {
+                self.pair_up(*old, new);
             }
         }
     }
 
+    /// Lists the new elements in order, with each removed element inserted where it used to be.
     fn pairings(&self) -> Vec<Pairing> {
-        let gone = |index| Pairing { before: Some(index), after: None, moved: false };
-        let mut removed = self.removed.iter().filter(|old| !self.taken[old.index]).peekable();
+        let removal = |index| Pairing { before: Some(index), after: None, moved: false };
+        let mut removed = self.removed.iter().filter(|old| !self.is_old_matched[old.index]).peekable();
         let mut pairings = Vec::new();
-        // The index in the old list up to which pairings have been emitted.
-        let mut passed = 0;
-        for (index, (&before, &moved)) in self.partners.iter().zip(&self.moved).enumerate() {
+        // How far the walk has got in the old list. Removed elements up to here are due.
+        let mut next_old_index = 0;
+        for (index, (&before, &moved)) in self.old_index_of.iter().zip(&self.moved).enumerate() {
+            // The old index of a moved element says nothing about its new neighbours.
             if !moved {
-                passed = before.unwrap_or(passed);
+                next_old_index = before.unwrap_or(next_old_index);
             }
-            while let Some(old) = removed.next_if(|old| old.index <= passed) {
-                pairings.push(gone(old.index));
-                passed = passed.max(old.index + 1);
+            while let Some(old) = removed.next_if(|old| old.index <= next_old_index) {
+                pairings.push(removal(old.index));
+                next_old_index = next_old_index.max(old.index + 1);
             }
-            if before == Some(passed) {
-                passed += 1;
+            if before == Some(next_old_index) {
+                next_old_index += 1;
             }
             pairings.push(Pairing { before, after: Some(index), moved });
         }
-        pairings.extend(removed.map(|old| gone(old.index)));
+        pairings.extend(removed.map(|old| removal(old.index)));
         pairings
     }
 }
 
-fn is_opaque(value: &Value) -> bool {
+fn is_hidden_or_unknown(value: &Value) -> bool {
     value.is_hidden() || *value == Value::Unknown
 }
 
 /// Whether `value` is a string of one line.
-fn is_line(value: &Value) -> bool {
+fn is_single_line(value: &Value) -> bool {
     matches!(value, Value::String(text) if !text.contains('\n'))
 }
 
 /// Whether `value` is a typical member of a set: a string of one line that encodes no document.
-fn is_member(value: &Value) -> bool {
-    matches!(value, Value::String(text) if is_line(value) && decode(text).is_none())
+fn is_likely_set_member(value: &Value) -> bool {
+    matches!(value, Value::String(text) if is_single_line(value) && decode(text).is_none())
 }

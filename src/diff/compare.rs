@@ -13,19 +13,19 @@ use crate::plan::{Annotations, BeforeAfter, Map, PathStep, Section, Value};
 const TIMEOUT: Duration = Duration::from_millis(500);
 
 /// The tree of differences for the values of one change.
-pub fn sides(sides: BeforeAfter, subject: Section, secrets: &Secrets) -> DiffNode {
+pub fn diff_tree(sides: BeforeAfter, section: Section, secrets: &Secrets) -> DiffNode {
     let BeforeAfter { mut before, mut after, annotations, .. } = sides;
     sensitivity::propagate(&mut before, &mut after, Value::set_possibly_sensitive);
     for side in [&mut before, &mut after] {
-        match subject {
+        match section {
             Section::Output => secrets.maps.hide_copies(side),
             _ => secrets.maps.hide_in_attributes(side),
         }
     }
     let comparer = Comparer { secrets, deadline: Instant::now() + TIMEOUT, depth: 0 };
-    match subject {
-        Section::Output => comparer.node(before, after, &annotations),
-        _ => comparer.resource(before, after, &annotations),
+    match section {
+        Section::Output => comparer.compare(before, after, &annotations),
+        _ => comparer.compare_resource(before, after, &annotations),
     }
 }
 
@@ -48,14 +48,14 @@ fn attributes(value: Value) -> Map {
     }
 }
 
-/// Whether a key that is null differs from one that is absent.
+/// Whether a map entry that is null differs from one that is absent.
 #[derive(Clone, Copy, PartialEq)]
-enum Nulls {
-    Count,
-    AreAbsent,
+enum NullEntries {
+    DifferFromAbsent,
+    SameAsAbsent,
 }
 
-/// The context for comparing two values at one depth. `strings` adds its methods for text.
+/// The context for comparing two values at one depth. `strings.rs` adds its methods for text.
 #[derive(Clone, Copy)]
 pub(super) struct Comparer<'a> {
     pub secrets: &'a Secrets,
@@ -68,23 +68,24 @@ impl Comparer<'_> {
         Self { depth: self.depth + 1, ..self }
     }
 
-    fn resource(self, before: Value, after: Value, annotations: &Annotations) -> DiffNode {
-        let presence = added_or_removed(&before, &after);
+    fn compare_resource(self, before: Value, after: Value, annotations: &Annotations) -> DiffNode {
+        let presence_edit = added_or_removed(&before, &after);
         let (mut before, after) = (attributes(before), attributes(after));
         // An attribute that forces a replacement is shown even if neither side has it.
         for key in annotations.keys() {
             before.entries.entry(key.clone()).or_default();
         }
-        let mut root = self.map(before, after, annotations, Nulls::AreAbsent);
-        root.edit = presence.unwrap_or(root.edit);
+        let mut root = self.compare_maps(before, after, annotations, NullEntries::SameAsAbsent);
+        root.edit = presence_edit.unwrap_or(root.edit);
         root
     }
 
-    pub(super) fn node(self, before: Value, after: Value, annotations: &Annotations) -> DiffNode {
-        let (before, after) = (or_null(before), or_null(after));
-        let presence = added_or_removed(&before, &after);
-        let mut node = self.content(before, after, annotations);
-        node.edit = presence.unwrap_or(node.edit);
+    /// The node for any two values, with their annotations applied.
+    pub(super) fn compare(self, before: Value, after: Value, annotations: &Annotations) -> DiffNode {
+        let (before, after) = (unwrap_sensitive_null(before), unwrap_sensitive_null(after));
+        let presence_edit = added_or_removed(&before, &after);
+        let mut node = self.compare_by_type(before, after, annotations);
+        node.edit = presence_edit.unwrap_or(node.edit);
         if annotations.is_empty() {
             return node;
         }
@@ -92,7 +93,8 @@ impl Comparer<'_> {
         node.forces_replacement |= annotations.forces_replacement
             || annotations.any(&|below| below.forces_replacement)
                 && !node.any(&|below| below.forces_replacement);
-        if annotations.has_hidden_edit && presence.is_none()
+        // Plan text says that the value changes, but does not show how: `~ v = "***" -> "***"`.
+        if annotations.has_hidden_edit && presence_edit.is_none()
             || node.edit == Edit::Same && annotations.may_hide_edit()
         {
             (node.edit, node.detail) = (Edit::Changed, Some(EditDetail::NotPrinted));
@@ -100,70 +102,74 @@ impl Comparer<'_> {
         node
     }
 
-    fn content(self, before: Value, after: Value, annotations: &Annotations) -> DiffNode {
+    /// Picks the comparison that suits the types of the two values.
+    fn compare_by_type(self, before: Value, after: Value, annotations: &Annotations) -> DiffNode {
         use Value::{Elided, JsonEncoded, List, Null};
         let is_text = |value: &Value| matches!(value, Null | Value::String(_) | JsonEncoded { .. });
         match (before, after) {
             (before, after) if before.is_hidden() || after.is_hidden() => {
-                sensitivity::hidden(&before, &after)
+                sensitivity::masked_node(&before, &after)
             }
             (Elided(count), _) | (_, Elided(count)) => {
                 DiffNode::new(Edit::Same, Shape::Elided(count))
             }
+            // Plan text printed one block as removed and one as added, and hides too much of them
+            // to compare their entries.
             (before @ Value::Map(_), after @ Value::Map(_)) if !annotations.pairing.is_empty() => {
                 DiffNode { edit: Edit::Changed, ..self.type_change(before, after) }
             }
             (Value::Map(before), Value::Map(after)) => {
-                self.map(before, after, annotations, Nulls::Count)
+                self.compare_maps(before, after, annotations, NullEntries::DifferFromAbsent)
             }
             (Value::Map(before), Null) => {
-                self.map(before, Map::default(), annotations, Nulls::AreAbsent)
+                self.compare_maps(before, Map::default(), annotations, NullEntries::SameAsAbsent)
             }
             (Null, Value::Map(after)) => {
-                self.map(Map::default(), after, annotations, Nulls::AreAbsent)
+                self.compare_maps(Map::default(), after, annotations, NullEntries::SameAsAbsent)
             }
-            (List(before), List(after)) => self.list(before, after, annotations),
-            (List(before), Null) => self.list(before, Vec::new(), annotations),
-            (Null, List(after)) => self.list(Vec::new(), after, annotations),
-            (one @ Value::String(_), List(after)) if after.len() > 1 && after.contains(&one) => {
+            (List(before), List(after)) => self.compare_lists(before, after, annotations),
+            (List(before), Null) => self.compare_lists(before, Vec::new(), annotations),
+            (Null, List(after)) => self.compare_lists(Vec::new(), after, annotations),
+            // `"a"` → `["a", "b"]` is shown as one added element, and the reverse as one removed.
+            (string @ Value::String(_), List(after)) if after.len() > 1 && after.contains(&string) => {
                 DiffNode {
                     detail: Some(EditDetail::NowList),
-                    ..self.list(vec![one], after, annotations)
+                    ..self.compare_lists(vec![string], after, annotations)
                 }
             }
-            (List(before), one @ Value::String(_)) if before.len() > 1 && before.contains(&one) => {
+            (List(before), string @ Value::String(_)) if before.len() > 1 && before.contains(&string) => {
                 DiffNode {
                     detail: Some(EditDetail::NoLongerList),
-                    ..self.list(before, vec![one], annotations)
+                    ..self.compare_lists(before, vec![string], annotations)
                 }
             }
             (before, after) if is_text(&before) && is_text(&after) => {
-                self.strings(before, after, annotations)
+                self.compare_strings(before, after, annotations)
             }
             (before, after) => self.type_change(before, after),
         }
     }
 
-    fn map(self, before: Map, after: Map, annotations: &Annotations, nulls: Nulls) -> DiffNode {
+    fn compare_maps(self, before: Map, after: Map, annotations: &Annotations, nulls: NullEntries) -> DiffNode {
         let elided = before.elided.max(after.elided);
         let mut children = Vec::with_capacity(before.entries.len().max(after.entries.len()) + 1);
         let (mut old, mut new) =
             (before.entries.into_iter().peekable(), after.entries.into_iter().peekable());
         // Both are sorted: take the lower key, or both if they are equal.
         loop {
-            let removed = old.next_if(|(key, _)| new.peek().is_none_or(|(other, _)| key <= other));
-            let added =
-                new.next_if(|(key, _)| removed.as_ref().is_none_or(|(other, _)| key == other));
-            let (key, presence, before, after) = match (removed, added) {
+            let old_entry = old.next_if(|(key, _)| new.peek().is_none_or(|(other, _)| key <= other));
+            let new_entry =
+                new.next_if(|(key, _)| old_entry.as_ref().is_none_or(|(other, _)| key == other));
+            let (key, presence_edit, before, after) = match (old_entry, new_entry) {
                 (Some((key, before)), Some((_, after))) => (key, None, before, after),
                 (Some((key, before)), None) => (key, Some(Edit::Removed), before, Value::Null),
                 (None, Some((key, after))) => (key, Some(Edit::Added), Value::Null, after),
                 (None, None) => break,
             };
             let annotations = annotations.at(|| PathStep::Key(key.clone()));
-            let mut child = self.deeper().node(before, after, annotations);
-            if nulls == Nulls::Count {
-                child.edit = presence.unwrap_or(child.edit);
+            let mut child = self.deeper().compare(before, after, annotations);
+            if nulls == NullEntries::DifferFromAbsent {
+                child.edit = presence_edit.unwrap_or(child.edit);
             }
             child.label = Label::Key(self.secrets.redact(&key).unwrap_or(key));
             children.push(child);
@@ -175,7 +181,7 @@ impl Comparer<'_> {
         DiffNode::new(Edit::changed_if(any_differs(&children)), Shape::Map(children))
     }
 
-    fn list(
+    fn compare_lists(
         self,
         mut before: Vec<Value>,
         mut after: Vec<Value>,
@@ -183,7 +189,7 @@ impl Comparer<'_> {
     ) -> DiffNode {
         let alignment = Alignment::as_printed(&annotations.pairing, before.len(), after.len())
             .unwrap_or_else(|| align(&before, &after, self.deadline));
-        let (old_indexes, new_indexes) = (real_indexes(&before), real_indexes(&after));
+        let (old_indexes, new_indexes) = (full_list_indexes(&before), full_list_indexes(&after));
         let take = |list: &mut [Value], at: Option<usize>| {
             at.map(|at| std::mem::take(&mut list[at])).unwrap_or_default()
         };
@@ -196,7 +202,9 @@ impl Comparer<'_> {
                 moved: pairing.moved,
             };
             let annotations = annotations.at(|| PathStep::Index(label.index().unwrap_or_default()));
-            let mut child = DiffNode { label, ..self.deeper().node(old, new, annotations) };
+            let mut child = DiffNode { label, ..self.deeper().compare(old, new, annotations) };
+            // The pairing decides whether an element is added or removed, since null is a valid
+            // element: `[null]` → `[1]` changes one.
             match (pairing.before, pairing.after) {
                 (None, _) => child.edit = Edit::Added,
                 (_, None) => child.edit = Edit::Removed,
@@ -206,7 +214,7 @@ impl Comparer<'_> {
             children.push(child);
         }
         let edit = Edit::changed_if(alignment.reordered || any_differs(&children));
-        let detail = if alignment.gave_up {
+        let detail = if alignment.is_too_costly {
             Some(EditDetail::TooCostly)
         } else {
             alignment.reordered.then_some(EditDetail::Reordered)
@@ -217,11 +225,12 @@ impl Comparer<'_> {
     /// The node for two values that cannot be compared part by part, such as a string and a map.
     pub(super) fn type_change(self, before: Value, after: Value) -> DiffNode {
         let edit = Edit::changed_if(before != after);
+        // Two plain scalars fit in one node, as `1` → `"a"`. Anything else needs one for each side.
         match (self.one_side(before, Edit::Removed), self.one_side(after, Edit::Added)) {
             (
-                DiffNode { shape: Shape::Scalar { before, .. }, encodings: old, .. },
-                DiffNode { shape: Shape::Scalar { after, .. }, encodings: new, .. },
-            ) if old.is_empty() && new.is_empty() => {
+                DiffNode { shape: Shape::Scalar { before, .. }, encodings: old_encodings, .. },
+                DiffNode { shape: Shape::Scalar { after, .. }, encodings: new_encodings, .. },
+            ) if old_encodings.is_empty() && new_encodings.is_empty() => {
                 DiffNode::new(edit, Shape::Scalar { before, after })
             }
             (old, new) => DiffNode::new(edit, Shape::TypeChange(Box::new([old, new]))),
@@ -233,15 +242,16 @@ impl Comparer<'_> {
         use Value::{Bool, NotPrinted, Null, Number, Unknown};
         match value {
             Null | Bool(_) | Number(_) | Unknown | NotPrinted(_) => {
-                let scalar = self.scalar(&value);
+                let scalar = self.masked_scalar(&value);
                 DiffNode::new(edit, Shape::Scalar { before: scalar.clone(), after: scalar })
             }
-            _ if edit == Edit::Removed => self.node(value, Null, Annotations::NONE),
-            _ => self.node(Null, value, Annotations::NONE),
+            _ if edit == Edit::Removed => self.compare(value, Null, Annotations::NONE),
+            _ => self.compare(Null, value, Annotations::NONE),
         }
     }
 
-    pub(super) fn scalar(self, value: &Value) -> Scalar {
+    /// The form of a scalar `value` that is safe to show. Any other value is hidden.
+    pub(super) fn masked_scalar(self, value: &Value) -> Scalar {
         match value {
             Value::Null => Scalar::Null,
             Value::Unknown => Scalar::Unknown,
@@ -254,6 +264,7 @@ impl Comparer<'_> {
                 Some(redacted) if redacted.trim() == REDACTED => Scalar::Sensitive,
                 Some(redacted) => Scalar::Redacted(redacted),
             },
+            // The digits hold a copy of a secret.
             Value::Number(_) => Scalar::Sensitive,
             _ => Scalar::PossiblySensitive,
         }
@@ -261,7 +272,7 @@ impl Comparer<'_> {
 }
 
 /// Unwraps a sensitive null. It holds no secret, and Terraform leaves it out too.
-fn or_null(value: Value) -> Value {
+fn unwrap_sensitive_null(value: Value) -> Value {
     match value {
         Value::Sensitive(inner) | Value::PossiblySensitive(inner) if *inner == Value::Null => {
             Value::Null
@@ -284,8 +295,9 @@ fn any_differs(nodes: &[DiffNode]) -> bool {
     nodes.iter().any(|node| node.edit != Edit::Same)
 }
 
-/// The index of each element in the real list, counting the elements that plan text leaves out.
-fn real_indexes(elements: &[Value]) -> Vec<usize> {
+/// The index of each element in the full list, counting the elements that plan text leaves out:
+/// `[a, Elided(3), b]` gives `[0, 1, 4]`.
+fn full_list_indexes(elements: &[Value]) -> Vec<usize> {
     let mut indexes = Vec::with_capacity(elements.len());
     let mut next = 0_usize;
     for element in elements {

@@ -13,7 +13,7 @@ use crate::plan::Value;
 const MIN_BASE64_LEN: usize = 24;
 
 /// Data that inflates to more bytes than this is shown encoded.
-const MAX_INFLATED: u64 = 4 << 20;
+const MAX_INFLATED: u64 = 4 * 1024 * 1024;
 
 const GZIP_SIGNATURE: &[u8] = b"\x1f\x8b";
 
@@ -39,10 +39,12 @@ pub fn decode(text: &str) -> Option<Decoded> {
     readable.then_some(Decoded { encoding, content: Value::String(content) })
 }
 
+/// Whether `byte` is in the standard base64 alphabet, not counting the padding.
 pub fn is_base64(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'+' || byte == b'/'
 }
 
+/// Decodes base64, and inflates the result if it is gzipped.
 pub fn from_base64(text: &str) -> Option<(Encoding, Vec<u8>)> {
     let bytes = BASE64.decode(text).ok()?;
     if !bytes.starts_with(GZIP_SIGNATURE) {

@@ -7,17 +7,19 @@ use similar::{Algorithm, ChangeTag, capture_diff_slices_deadline};
 use super::{Edit, Secrets, TextLine};
 
 /// Whether `text` has more than one line.
-pub fn has_several(text: &str) -> bool {
+pub fn is_multiline(text: &str) -> bool {
     text.trim_end().contains('\n')
 }
 
+/// Every line of both texts with its edit, and with secrets masked.
 pub fn compare(before: &str, after: &str, secrets: &Secrets, deadline: Instant) -> Vec<TextLine> {
-    // Otherwise a line added at the end would count as an edit of the one before it.
+    // If neither text ends in a line end, both get one. Otherwise `a` → `a\nb` would show `a` as
+    // edited too.
     let open_ended = !before.ends_with('\n') && !after.ends_with('\n');
     let [before, after] = [before, after].map(|text| {
         if open_ended && !text.is_empty() { format!("{text}\n") } else { text.to_owned() }
     });
-    let (old, new) = (split(&before, secrets), split(&after, secrets));
+    let (old, new) = (split_outside_secrets(&before, secrets), split_outside_secrets(&after, secrets));
     let steps = capture_diff_slices_deadline(Algorithm::Myers, &old, &new, Some(deadline));
     let line = |change: similar::Change<&str>| {
         let edit = match change.tag() {
@@ -37,7 +39,7 @@ pub fn compare(before: &str, after: &str, secrets: &Secrets, deadline: Instant) 
 }
 
 /// Splits `text` into lines, but never within a secret, whose halves would not be recognised.
-fn split<'a>(text: &'a str, secrets: &Secrets) -> Vec<&'a str> {
+fn split_outside_secrets<'a>(text: &'a str, secrets: &Secrets) -> Vec<&'a str> {
     let spans = secrets.spans(text);
     let mut lines = Vec::new();
     let mut start = 0;

@@ -11,63 +11,66 @@ use crate::plan::{Map, Value};
 #[derive(Clone, Default)]
 pub struct SensitiveMaps {
     /// The maps by their first key, and then by that key's value.
-    maps: HashMap<String, HashMap<Value, HashSet<Map>>>,
+    by_first_entry: HashMap<String, HashMap<Value, HashSet<Map>>>,
 }
 
 impl SensitiveMaps {
     /// Adds the maps within the sensitive parts of `value`.
-    pub fn gather(&mut self, value: &Value) {
+    pub fn collect_flagged(&mut self, value: &Value) {
         match value {
             Value::Sensitive(inner) if inner.any(&|part| matches!(part, Value::Map(_))) => {
-                self.add(&sensitivity::stripped((**inner).clone()));
+                self.insert_maps_in(&sensitivity::stripped((**inner).clone()));
             }
-            _ => value.children().for_each(|child| self.gather(child)),
+            _ => value.children().for_each(|child| self.collect_flagged(child)),
         }
     }
 
-    fn add(&mut self, value: &Value) {
+    /// Adds every map in `value` that has a distinctive key or value. Others would match by chance.
+    fn insert_maps_in(&mut self, value: &Value) {
         if let Value::Map(map) = value
             && let Some((key, first)) = map.entries.first_key_value()
             && (has_distinctive_value(map) || map.entries.keys().any(|key| is_distinctive(key)))
         {
-            let by_value = self.maps.entry(key.clone()).or_default();
+            let by_value = self.by_first_entry.entry(key.clone()).or_default();
             by_value.entry(first.clone()).or_default().insert(map.clone());
         }
-        value.children().for_each(|child| self.add(child));
+        value.children().for_each(|child| self.insert_maps_in(child));
     }
 
     pub fn is_empty(&self) -> bool {
-        self.maps.is_empty()
+        self.by_first_entry.is_empty()
     }
 
-    /// The keys to hide wherever they turn up. Keys that look like names of attributes, variables,
-    /// files or labels are left out, since other resources have the same.
+    /// The keys to mask in any text. Keys that look like names of attributes, variables, files or
+    /// labels are left out, since other resources have the same.
     pub fn distinctive_keys(&self) -> impl Iterator<Item = &str> {
-        let maps = self.maps.values().flat_map(HashMap::values).flatten();
-        let is_name = |key: &str| {
+        let maps = self.by_first_entry.values().flat_map(HashMap::values).flatten();
+        let is_common_name = |key: &str| {
             key.contains('/') || key.chars().all(|c| c.is_alphanumeric() || "_.".contains(c))
         };
-        maps.flat_map(|map| map.entries.keys()).map(String::as_str).filter(move |key| !is_name(key))
+        maps.flat_map(|map| map.entries.keys()).map(String::as_str).filter(move |key| !is_common_name(key))
     }
 
     /// The keys that `map` has from the sensitive maps that were copied or merged into it.
-    pub fn keys_in<'a>(&'a self, map: &'a Map) -> impl Iterator<Item = &'a String> {
+    pub fn secret_keys_in<'a>(&'a self, map: &'a Map) -> impl Iterator<Item = &'a String> {
         let candidates =
-            map.entries.iter().filter_map(|(key, value)| self.maps.get(key)?.get(value));
-        let is_within = move |secret: &&Map| {
+            map.entries.iter().filter_map(|(key, value)| self.by_first_entry.get(key)?.get(value));
+        // To be found inside a larger map, a sensitive map needs a distinctive value. Without one,
+        // only an exact copy counts.
+        let is_copied_into_map = move |secret: &&Map| {
             (secret.entries.len() == map.entries.len() || has_distinctive_value(secret))
                 && secret.entries.iter().all(|(key, value)| map.entries.get(key) == Some(value))
         };
-        candidates.flatten().filter(is_within).flat_map(|secret| secret.entries.keys())
+        candidates.flatten().filter(is_copied_into_map).flat_map(|secret| secret.entries.keys())
     }
 
     /// Makes each copy of a sensitive map in `value` sensitive too. A copy that was merged into
-    /// another map becomes one entry of it.
+    /// another map becomes one entry of it, with `REDACTED` as its key.
     pub fn hide_copies(&self, value: &mut Value) {
         match value {
             _ if self.is_empty() => {}
             Value::Map(map) => {
-                let keys: Vec<_> = self.keys_in(map).cloned().collect();
+                let keys: Vec<_> = self.secret_keys_in(map).cloned().collect();
                 let entries: BTreeMap<_, _> =
                     keys.iter().filter_map(|key| map.entries.remove_entry(key)).collect();
                 map.entries.values_mut().for_each(|inner| self.hide_copies(inner));

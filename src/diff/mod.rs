@@ -1,4 +1,4 @@
-//! Turns the values of a change into a tree of differences in which every secret is hidden.
+//! Turns the values of a change into a tree of differences in which every secret is masked.
 //!
 //! `Secrets` is built once for all stacks. `Diff::new` then compares one change, and masks both the
 //! values that the plan flags and any copy of them elsewhere. This is the only way in which values
@@ -52,6 +52,7 @@ impl<T> Deref for Masked<T> {
 #[derive(Clone)]
 pub struct Diff {
     pub root: Masked<DiffNode>,
+    /// Why the tree may lack some of the values.
     pub problem: Option<ValueProblem>,
     /// The text that the change was read from, if some of it could not be parsed.
     pub unparsed: Option<Masked<String>>,
@@ -65,53 +66,55 @@ impl Diff {
             Some(ValueProblem::Unparsed) => secrets.mask_original(change),
             _ => None,
         };
-        Self { root: Masked(compare::sides(sides, change.section, secrets)), problem, unparsed }
+        Self { root: Masked(compare::diff_tree(sides, change.section, secrets)), problem, unparsed }
     }
 
     /// The differences between the results of two plans for one object.
     pub fn between(older: &Change, newer: &Change, secrets: &Secrets) -> Self {
         let sides =
-            BeforeAfter { before: outcome(older), after: outcome(newer), ..BeforeAfter::default() };
+            BeforeAfter { before: resulting_object(older), after: resulting_object(newer), ..BeforeAfter::default() };
         Self {
-            root: Masked(compare::sides(sides, newer.section, secrets)),
+            root: Masked(compare::diff_tree(sides, newer.section, secrets)),
             problem: None,
             unparsed: None,
         }
     }
 
-    /// This diff with one secret in the clear, for a user who has asked to see it. `path` goes
-    /// child by child from the root. `None` if the input does not hold the secret.
+    /// A copy of this diff with one secret unmasked, for a user who has asked to see it. `path`
+    /// leads from the root to the secret, as indexes into `DiffNode::children`. `None` if the input
+    /// does not hold the secret.
     pub fn revealing(&self, change: &Change, path: &[usize]) -> Option<Unmasked<Self>> {
         let mut sides = change.values.expose().parse();
         sides.before = sensitivity::stripped(sides.before);
         sides.after = sensitivity::stripped(sides.after);
-        let clear = compare::sides(sides, change.section, &Secrets::default());
-        let mut revealing = self.clone();
-        let (mut masked, mut clear) = (&mut revealing.root.0, &clear);
-        for at in path {
-            masked = masked.children_mut().get_mut(*at)?;
-            clear = counterpart(clear, &masked.label, *at)?;
+        let unmasked = compare::diff_tree(sides, change.section, &Secrets::default());
+        let mut revealed = self.clone();
+        let (mut masked, mut unmasked) = (&mut revealed.root.0, &unmasked);
+        for index in path {
+            masked = masked.children_mut().get_mut(*index)?;
+            unmasked = matching_child(unmasked, &masked.label, *index)?;
         }
-        if clear.is_sensitive() {
+        // Plan text never prints a secret, so its value is still a placeholder here.
+        if unmasked.is_sensitive() {
             return None;
         }
-        *masked = DiffNode { label: masked.label.clone(), ..clear.clone() };
-        Some(Unmasked::new(revealing))
+        *masked = DiffNode { label: masked.label.clone(), ..unmasked.clone() };
+        Some(Unmasked::new(revealed))
     }
 }
 
 /// The object as `change` leaves it, or as it was if the change removes it.
-fn outcome(change: &Change) -> Value {
+fn resulting_object(change: &Change) -> Value {
     let BeforeAfter { mut before, mut after, .. } = change.values.expose().parse();
     sensitivity::propagate(&mut before, &mut after, Value::set_sensitive);
     if after == Value::Null { before } else { after }
 }
 
-/// The child of `parent` with the key or index of `label`. If `label` has neither, the child with
-/// index `at`.
-fn counterpart<'a>(parent: &'a DiffNode, label: &Label, at: usize) -> Option<&'a DiffNode> {
+/// The child of `parent` with the key or index of `label`. If `label` has neither, the child at
+/// `position`.
+fn matching_child<'a>(parent: &'a DiffNode, label: &Label, position: usize) -> Option<&'a DiffNode> {
     if *label == Label::None {
-        return parent.children().get(at);
+        return parent.children().get(position);
     }
     let mut children = parent.children().iter();
     children.find(|child| child.label.key() == label.key() && child.label.index() == label.index())

@@ -22,6 +22,7 @@ pub enum Label {
     /// The root, a side of a type change, or a count of elided values.
     None,
     Key(String),
+    /// An element of a list, with its index in the old list and in the new one.
     Element {
         before: Option<usize>,
         after: Option<usize>,
@@ -66,9 +67,13 @@ pub enum Scalar {
     Text(String),
     /// Text in which copies of secrets have been replaced.
     Redacted(String),
+    /// Known only after apply.
     Unknown,
+    /// Flagged as sensitive, or as a whole a copy of a secret.
     Sensitive,
+    /// Known only after apply, and flagged as sensitive.
     UnknownSensitive,
+    /// Not flagged, but not known to be safe to show.
     PossiblySensitive,
 }
 
@@ -96,17 +101,23 @@ pub enum Encoding {
 /// Something to say about an edit that its old and new values do not show.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum EditDetail {
+    /// Two strings differ, but hold the same document.
     OnlyFormatting,
+    /// Two texts differ only in CRLF and LF.
     OnlyLineEnds,
+    /// Equal elements of a list have changed places.
     Reordered,
-    /// A string is replaced by a list that holds it, as policies allow.
+    /// A string is replaced by a list that holds it, as IAM policies allow: `"a"` → `["a", "b"]`.
     NowList,
+    /// A list is replaced by one of its strings.
     NoLongerList,
+    /// The value is the same, and only the new side is flagged as sensitive.
     BecomesSensitive,
+    /// The value is the same, and only the old side is flagged as sensitive.
     CeasesSensitive,
     /// Plan text shows that the value changes, but prints both of its sides alike.
     NotPrinted,
-    /// The comparison ran out of time, so more is shown as changed than really is.
+    /// The comparison reached a limit of time or size, so more may be shown as changed than is.
     TooCostly,
 }
 
@@ -125,6 +136,7 @@ impl Label {
         }
     }
 
+    /// The index of an element in the new list, or in the old one if it is removed.
     pub fn index(&self) -> Option<usize> {
         match *self {
             Self::Element { before, after, .. } => after.or(before),
@@ -207,6 +219,7 @@ impl DiffNode {
         self.edit != Edit::Same || self.any(&|node| node.forces_replacement)
     }
 
+    /// Whether anything in this node or below it is masked.
     pub fn is_sensitive(&self) -> bool {
         self.any(&|node| match &node.shape {
             Shape::Scalar { before, after } => before.is_sensitive() || after.is_sensitive(),
@@ -237,6 +250,7 @@ impl DiffNode {
     /// Whether anything changes other than between null and empty, which providers often confuse.
     pub fn changes_substantially(&self) -> bool {
         let mut found = false;
+        // The path starts with this node, since `is_trivial` has to see if it is a list element.
         self.visit_leaves(&mut vec![self], &mut |leaf| found |= !leaf.is_trivial());
         found
     }
@@ -246,6 +260,7 @@ impl DiffNode {
         self.children().iter().find(|child| child.label.key() == Some(name))
     }
 
+    /// Calls `visit` for each `DiffLeaf` at or below this node.
     pub fn for_each_leaf<'a>(&'a self, visit: &mut impl FnMut(DiffLeaf<'a, '_>)) {
         self.visit_leaves(&mut Vec::new(), visit);
     }
@@ -255,25 +270,26 @@ impl DiffNode {
         path: &mut Vec<&'a Self>,
         visit: &mut impl FnMut(DiffLeaf<'a, '_>),
     ) {
-        let mut ends_here = self.is_relevant();
+        let mut is_leaf = self.is_relevant();
         if matches!(self.shape, Shape::Map(_) | Shape::List(_)) {
             for child in self.children().iter().filter(|child| child.is_relevant()) {
-                // The children show every edit except a change of their order, or one that is not
-                // printed.
-                ends_here =
+                // A node with a relevant child is no leaf, unless it has an edit that no child
+                // shows: a change of order, or an edit that plan text does not print.
+                is_leaf =
                     matches!(self.detail, Some(EditDetail::Reordered | EditDetail::NotPrinted));
                 path.push(child);
                 child.visit_leaves(path, visit);
                 path.pop();
             }
         }
-        if ends_here {
+        if is_leaf {
             visit(DiffLeaf { path, node: self });
         }
     }
 }
 
 impl<'a> DiffLeaf<'a, '_> {
+    /// Whether the leaf, a node on its path or a node inside it forces a replacement.
     pub fn forces_replacement(&self) -> bool {
         let inherited = self.path.iter().any(|node| node.forces_replacement);
         inherited || self.node.any(&|node| node.forces_replacement)
@@ -282,10 +298,10 @@ impl<'a> DiffLeaf<'a, '_> {
     /// Whether the value only changes between null and empty. Adding or removing an empty element
     /// of a list is a real edit.
     pub fn is_trivial(&self) -> bool {
-        let comes_or_goes = |node: &&DiffNode| {
+        let is_added_or_removed_element = |node: &&DiffNode| {
             node.label.index().is_some() && matches!(node.edit, Edit::Added | Edit::Removed)
         };
-        self.node.is_blank() && !self.path.iter().any(comes_or_goes)
+        self.node.is_blank() && !self.path.iter().any(is_added_or_removed_element)
     }
 
     /// The keys on the path to the leaf. Indexes are left out, since they differ between input

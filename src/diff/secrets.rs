@@ -24,35 +24,38 @@ const MIN_ENCODED_LEN: usize = variants::MIN_SECRET_LEN * 4 / 3;
 /// The secrets of all stacks, and the means to mask them.
 #[derive(Clone, Default)]
 pub struct Secrets {
+    /// Searches a text for the secrets. `None` if there are none.
     finder: Option<Arc<SecretFinder>>,
     pub(super) maps: SensitiveMaps,
-    /// A smaller index of only the values that a change or a variable flags. `None` if it would be
-    /// the same as this one.
-    marked: Option<Box<Self>>,
-    /// This index without the old values that `rotation` found. `None` if it found none.
-    unrotated: Option<Box<Self>>,
+    /// A smaller index of only the values that a change or a variable flags: no sensitive maps, no
+    /// secrets from the state and no rotated ones. `None` if it would be the same as this one.
+    flagged_only: Option<Box<Self>>,
+    /// This index without the rotated secrets, which `rotation.rs` finds. `None` if there are none.
+    without_rotated: Option<Box<Self>>,
 }
 
 impl Secrets {
+    /// Indexes the secrets of `plans` in three steps: those that changes and variables flag, those
+    /// that the states flag, and the old values of rotated secrets.
     pub fn new<'a>(plans: impl Iterator<Item = &'a Plan>) -> Self {
         let stacks: Vec<_> = plans.flat_map(Plan::stacks).map(|(_, stack)| stack).collect();
         let changes = || stacks.iter().flat_map(|stack| &stack.changes);
-        let (mut spellings, mut maps) = (SecretVariants::default(), SensitiveMaps::default());
-        let mut gather = |value: &Value| {
-            spellings.gather(value);
-            maps.gather(value);
+        let (mut variants, mut maps) = (SecretVariants::default(), SensitiveMaps::default());
+        let mut collect = |value: &Value| {
+            variants.collect_flagged(value);
+            maps.collect_flagged(value);
         };
         for change in changes().filter(|change| change.values.expose().may_hold_secrets()) {
             let mut sides = change.values.expose().parse();
             sensitivity::propagate(&mut sides.before, &mut sides.after, Value::set_sensitive);
-            gather(&sides.before);
-            gather(&sides.after);
+            collect(&sides.before);
+            collect(&sides.after);
         }
         for variable in stacks.iter().flat_map(|stack| stack.variables.iter().flatten()) {
-            gather(variable.value.expose());
-            variable.default.iter().map(Unmasked::expose).for_each(&mut gather);
+            collect(variable.value.expose());
+            variable.default.iter().map(Unmasked::expose).for_each(&mut collect);
         }
-        let marked = spellings.found.clone();
+        let flagged_texts = variants.texts.clone();
 
         let mut secrets = Self { maps, ..Self::default() };
         let in_states = stacks.iter().flat_map(|stack| {
@@ -61,42 +64,43 @@ impl Secrets {
                 .iter()
                 .flat_map(|state| state.expose().state_secrets(stack.targeted))
         });
-        secrets.add(in_states, &mut spellings);
-        secrets.finder = finder(&spellings.found);
-        let replaced: Vec<_> =
-            changes().flat_map(|change| rotation::replaced(change, &secrets)).collect();
-        if spellings.found.len() > marked.len() || !secrets.maps.is_empty() || !replaced.is_empty()
+        secrets.add_flagged(in_states, &mut variants);
+        secrets.finder = build_finder(&variants.texts);
+        let rotated: Vec<_> =
+            changes().flat_map(|change| rotation::old_secrets(change, &secrets)).collect();
+        if variants.texts.len() > flagged_texts.len() || !secrets.maps.is_empty() || !rotated.is_empty()
         {
-            secrets.marked = Some(Box::new(Self { finder: finder(&marked), ..Self::default() }));
+            secrets.flagged_only = Some(Box::new(Self { finder: build_finder(&flagged_texts), ..Self::default() }));
         }
-        if !replaced.is_empty() {
-            secrets.unrotated = Some(Box::new(secrets.clone()));
-            secrets.add(replaced, &mut spellings);
-            secrets.finder = finder(&spellings.found);
+        if !rotated.is_empty() {
+            secrets.without_rotated = Some(Box::new(secrets.clone()));
+            secrets.add_flagged(rotated, &mut variants);
+            secrets.finder = build_finder(&variants.texts);
         }
         secrets
     }
 
     /// Adds the sensitive parts of `values`, and the keys of all sensitive maps so far.
-    fn add(&mut self, values: impl IntoIterator<Item = Value>, spellings: &mut SecretVariants) {
+    fn add_flagged(&mut self, values: impl IntoIterator<Item = Value>, variants: &mut SecretVariants) {
         for value in values {
-            spellings.gather(&value);
-            self.maps.gather(&value);
+            variants.collect_flagged(&value);
+            self.maps.collect_flagged(&value);
         }
-        self.maps.distinctive_keys().for_each(|key| spellings.add(key));
+        self.maps.distinctive_keys().for_each(|key| variants.add(key));
     }
 
-    /// The index that version 1 of the fingerprint uses.
-    pub(super) fn only_sensitive(&self) -> &Self {
-        self.marked.as_deref().unwrap_or(self)
+    /// The index of only the values that a change or a variable flags. Version 1 of the fingerprint
+    /// uses it throughout, and later versions inside sensitive values.
+    pub(super) fn flagged_only(&self) -> &Self {
+        self.flagged_only.as_deref().unwrap_or(self)
     }
 
     /// The index of the secrets that a stored hash of `change` leaves out. Rotated secrets count
     /// only in a change that rotates one, since a targeted plan may lack the other changes and must
     /// still give the same hash.
     pub fn hidden_from_hash_of(&self, change: &Change) -> &Self {
-        let unrotated = self.unrotated.as_deref();
-        unrotated.filter(|known| rotation::replaced(change, known).is_empty()).unwrap_or(self)
+        let without_rotated = self.without_rotated.as_deref();
+        without_rotated.filter(|known| rotation::old_secrets(change, known).is_empty()).unwrap_or(self)
     }
 
     /// Whether `bytes` hold a secret, not counting those in base64.
@@ -140,7 +144,7 @@ impl Secrets {
     /// a secret.
     fn mask_wrapped(&self, text: &str) -> String {
         let spans = [self.spans(text), self.spans(&text.replace('\n', " "))].concat();
-        without(text, &merged(spans))
+        redact_spans(text, &merge_overlapping(spans))
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -150,59 +154,61 @@ impl Secrets {
     /// `text` with its secrets replaced. `None` if it has none.
     pub(super) fn redact(&self, text: &str) -> Option<String> {
         let spans = self.spans(text);
-        (!spans.is_empty()).then(|| without(text, &spans))
+        (!spans.is_empty()).then(|| redact_spans(text, &spans))
     }
 
     /// The ranges of `text` that hold secrets, plainly or in base64. Overlapping ranges are merged.
     pub(super) fn spans(&self, text: &str) -> Vec<Range<usize>> {
         let Some(finder) = &self.finder else { return Vec::new() };
         let mut found: Vec<_> = finder.find(text.as_bytes()).collect();
+        // Each stretch of base64 characters is decoded, and masked whole if it holds a secret.
         let mut start = 0;
-        for run in text.as_bytes().chunk_by(|a, b| is_base64(*a) == is_base64(*b)) {
-            let span = start..start + run.len();
+        for chunk in text.as_bytes().chunk_by(|a, b| is_base64(*a) == is_base64(*b)) {
+            let span = start..start + chunk.len();
             start = span.end;
-            if run.len() >= MIN_ENCODED_LEN
-                && is_base64(run[0])
+            if chunk.len() >= MIN_ENCODED_LEN
+                && is_base64(chunk[0])
                 && let Some((_, bytes)) = from_base64(&text[span.clone()])
                 && finder.is_match(&bytes)
             {
                 found.push(span);
             }
         }
-        merged(found)
+        merge_overlapping(found)
     }
 
     /// Whether each secret in `text` can still be found in the `decoded` document. A secret that
     /// spans several keys or values cannot, and the document must then stay hidden.
     pub(super) fn are_findable_in(&self, text: &str, decoded: &Value) -> bool {
-        let found: HashSet<_> = self.found_in(text).collect();
-        let mut surviving = HashSet::new();
-        if !found.is_empty() {
-            self.gather_found(decoded, &mut surviving);
+        let in_text: HashSet<_> = self.secrets_in(text).collect();
+        let mut in_decoded = HashSet::new();
+        if !in_text.is_empty() {
+            self.collect_secrets_in(decoded, &mut in_decoded);
         }
-        found.into_iter().all(|secret| {
-            surviving.contains(secret) || unescaped(secret).is_some_and(|s| surviving.contains(&*s))
+        // Decoding JSON undoes one level of escaping: `a\"b` in the text is `a"b` in the document.
+        in_text.into_iter().all(|secret| {
+            in_decoded.contains(secret) || unescaped(secret).is_some_and(|s| in_decoded.contains(&*s))
         })
     }
 
     /// Each secret that `text` holds, not counting those in base64.
-    pub(super) fn found_in<'a>(&'a self, text: &'a str) -> impl Iterator<Item = &'a str> {
+    pub(super) fn secrets_in<'a>(&'a self, text: &'a str) -> impl Iterator<Item = &'a str> {
         self.finder.iter().flat_map(|finder| finder.find(text.as_bytes())).map(|span| &text[span])
     }
 
     /// Adds the secrets that lie within one key or scalar of `document`.
-    fn gather_found<'a>(&'a self, document: &'a Value, found: &mut HashSet<&'a str>) {
+    fn collect_secrets_in<'a>(&'a self, document: &'a Value, found: &mut HashSet<&'a str>) {
         match document {
-            Value::String(text) | Value::Number(text) => found.extend(self.found_in(text)),
-            Value::Map(map) => found.extend(map.entries.keys().flat_map(|key| self.found_in(key))),
+            Value::String(text) | Value::Number(text) => found.extend(self.secrets_in(text)),
+            Value::Map(map) => found.extend(map.entries.keys().flat_map(|key| self.secrets_in(key))),
             _ => {}
         }
-        document.children().for_each(|child| self.gather_found(child, found));
+        document.children().for_each(|child| self.collect_secrets_in(child, found));
     }
 }
 
 /// Sorts `spans`, and merges those that overlap.
-fn merged(mut spans: Vec<Range<usize>>) -> Vec<Range<usize>> {
+fn merge_overlapping(mut spans: Vec<Range<usize>>) -> Vec<Range<usize>> {
     spans.sort_by_key(|span| span.start);
     spans.dedup_by(|later, earlier| {
         let overlaps = later.start < earlier.end;
@@ -215,7 +221,7 @@ fn merged(mut spans: Vec<Range<usize>>) -> Vec<Range<usize>> {
 }
 
 /// `text` with `REDACTED` in place of each span.
-fn without(text: &str, spans: &[Range<usize>]) -> String {
+fn redact_spans(text: &str, spans: &[Range<usize>]) -> String {
     let mut redacted = String::new();
     let mut from = 0;
     for span in spans {
@@ -225,8 +231,8 @@ fn without(text: &str, spans: &[Range<usize>]) -> String {
     redacted + &text[from..]
 }
 
-fn finder(spellings: &BTreeSet<Arc<str>>) -> Option<Arc<SecretFinder>> {
-    (!spellings.is_empty()).then(|| Arc::new(SecretFinder::new(spellings.iter())))
+fn build_finder(variants: &BTreeSet<Arc<str>>) -> Option<Arc<SecretFinder>> {
+    (!variants.is_empty()).then(|| Arc::new(SecretFinder::new(variants.iter())))
 }
 
 /// What `text` means between the quotes of a JSON string.

@@ -23,9 +23,9 @@ pub fn propagate(before: &mut Value, after: &mut Value, hide: fn(&mut Value)) {
             // An equal tail is skipped, or an insertion would shift sensitivity onto other
             // elements.
             let equal = |(old, new): &(&Value, &Value)| old == new;
-            let tail = before.iter().rev().zip(after.iter().rev()).take_while(equal).count();
-            let facing = before.len().min(after.len()) - tail;
-            for (old, new) in before.iter_mut().zip(after).take(facing) {
+            let equal_tail_len = before.iter().rev().zip(after.iter().rev()).take_while(equal).count();
+            let compared_len = before.len().min(after.len()) - equal_tail_len;
+            for (old, new) in before.iter_mut().zip(after).take(compared_len) {
                 propagate(old, new, hide);
             }
         }
@@ -35,19 +35,19 @@ pub fn propagate(before: &mut Value, after: &mut Value, hide: fn(&mut Value)) {
 
 /// The node for a value that is hidden on either side. It shows whether the content changes, and
 /// nothing else.
-pub fn hidden(before: &Value, after: &Value) -> DiffNode {
-    let is_secret = |value: &Value| matches!(value, Value::Sensitive(_));
-    let merely_withheld =
-        !is_secret(before) && !is_secret(after) && (before.is_hidden() || after.is_hidden());
+pub fn masked_node(before: &Value, after: &Value) -> DiffNode {
+    let is_flagged = |value: &Value| matches!(value, Value::Sensitive(_));
+    let only_possibly_sensitive =
+        !is_flagged(before) && !is_flagged(after) && (before.is_hidden() || after.is_hidden());
     let scalar = |value| match content(value) {
         Value::Null => Scalar::Null,
-        Value::Unknown if is_secret(value) => Scalar::UnknownSensitive,
+        Value::Unknown if is_flagged(value) => Scalar::UnknownSensitive,
         Value::Unknown => Scalar::Unknown,
-        _ if merely_withheld => Scalar::PossiblySensitive,
+        _ if only_possibly_sensitive => Scalar::PossiblySensitive,
         _ => Scalar::Sensitive,
     };
     let same_content = content(before) == content(after);
-    let detail = match (is_secret(before), is_secret(after)) {
+    let detail = match (is_flagged(before), is_flagged(after)) {
         (false, true) if same_content => Some(EditDetail::BecomesSensitive),
         (true, false) if same_content => Some(EditDetail::CeasesSensitive),
         _ => None,
@@ -56,6 +56,7 @@ pub fn hidden(before: &Value, after: &Value) -> DiffNode {
     DiffNode { detail, ..DiffNode::new(Edit::changed_if(!same_content || detail.is_some()), shape) }
 }
 
+/// `value` without its outermost `Sensitive` or `PossiblySensitive` wrapper.
 fn content(value: &Value) -> &Value {
     if let Value::Sensitive(inner) | Value::PossiblySensitive(inner) = value {
         inner

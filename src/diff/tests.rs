@@ -58,7 +58,7 @@ fn an_edited_element_says_which_it_is() {
 }
 
 #[test]
-fn a_mark_on_one_side_hides_both() {
+fn a_sensitive_flag_on_one_side_hides_both() {
     let rows = shown(
         json!({"before": {"k": "old"}, "after": {"k": "new"}, "after_sensitive": {"k": true}}),
     );
@@ -66,7 +66,7 @@ fn a_mark_on_one_side_hides_both() {
 }
 
 #[test]
-fn a_mark_that_does_not_fit_its_value_hides_all_of_it() {
+fn a_sensitive_flag_that_does_not_fit_its_value_hides_all_of_it() {
     let rows = shown(
         json!({"before": null, "after": {"k": "abc"}, "after_sensitive": {"k": {"x": true}}}),
     );
@@ -105,9 +105,9 @@ fn many_edits_between_null_and_empty_are_folded_but_an_empty_element_is_not() {
 
 #[test]
 fn unchanged_secrets_share_a_row() {
-    let marks = json!({"a": true, "b": true});
-    let rows = shown(json!({"before": {"a": "1", "b": "2", "c": 1}, "before_sensitive": marks,
-        "after": {"a": "1", "b": "2", "c": 2}, "after_sensitive": marks}));
+    let flags = json!({"a": true, "b": true});
+    let rows = shown(json!({"before": {"a": "1", "b": "2", "c": 1}, "before_sensitive": flags,
+        "after": {"a": "1", "b": "2", "c": 2}, "after_sensitive": flags}));
     assert_eq!(rows, ["~ c  1 → 2", "⋯ 2 sensitive values, unchanged"]);
 }
 
@@ -225,9 +225,9 @@ fn an_edit_in_a_very_long_line_keeps_only_its_surroundings() {
 
 #[test]
 fn it_says_which_secret_changes() {
-    let marks = json!({"a": true, "b": true});
+    let flags = json!({"a": true, "b": true});
     let rows = shown(
-        json!({"before": {"a": "x", "b": "y"}, "after": {"a": "x", "b": "z"}, "before_sensitive": marks, "after_sensitive": marks}),
+        json!({"before": {"a": "x", "b": "y"}, "after": {"a": "x", "b": "z"}, "before_sensitive": flags, "after_sensitive": flags}),
     );
     assert_eq!(rows, ["~ b  (sensitive value)  changes", "  a  (sensitive value)  unchanged"]);
 }
@@ -240,12 +240,12 @@ fn a_short_or_common_secret_masks_nothing_else() {
     assert_eq!(rows[1], "+ t  \"true in eu-west-1\"");
 }
 
-/// What is printed of a plan that marks a secret in one resource and has a copy in another.
+/// What is printed of a plan that flags a secret in one resource and has a copy in another.
 fn printed_beside(secret: Json, before: Json, after: Json) -> String {
-    let marked =
+    let flagged =
         json!({"actions": ["create"], "after": {"v": secret}, "after_sensitive": {"v": true}});
     let copy = json!({"before": {"v": before}, "after": {"v": after}});
-    testing::everything_printed(&plan_json(&[resource("a.a", marked), resource("a.b", copy)]))
+    testing::everything_printed(&plan_json(&[resource("a.a", flagged), resource("a.b", copy)]))
 }
 
 #[test]
@@ -347,17 +347,17 @@ proptest! {
     #![proptest_config(testing::seeded(150))]
 
     #[test]
-    fn a_marked_secret_is_in_no_output_and_no_search(
+    fn a_flagged_secret_is_in_no_output_and_no_search(
         secret in select(&["CANARY-1", "CANARY \"quoted\" & <é>", "-- key --\nCANARY\n-- end --", "{\"k\": \"CANARY\"}", "CANARY: 1"]),
         wrappings in prop::collection::vec(select(WRAPPINGS), 0..4),
         other_side in prop_oneof![any_value().prop_map(Some), Just(None)],
-        marked_side in select(&["before", "after"]),
+        flagged_side in select(&["before", "after"]),
     ) {
         let wrap = |secret: &str| wrappings.iter().fold(secret.to_owned(), |copy, wrap| wrap(&copy));
         let before = other_side.unwrap_or_else(|| wrap("something else").into());
         let plan = plan_json(&[
             resource("a.copy", json!({"before": {"v": before}, "after": {"v": wrap(secret), "w": [wrap(secret)]}})),
-            resource("a.holder", json!({"before": {"s": secret}, "after": {"s": secret}, format!("{marked_side}_sensitive"): {"s": true}})),
+            resource("a.holder", json!({"before": {"s": secret}, "after": {"s": secret}, format!("{flagged_side}_sensitive"): {"s": true}})),
         ]);
         let printed = testing::everything_printed(&plan);
         prop_assert!(!printed.contains("CANARY") && !printed.contains(&base64(secret.as_bytes())[..8]), "{}", printed);
@@ -375,7 +375,7 @@ fn shown_of_text(lines: &str) -> Vec<String> {
 }
 
 #[test]
-fn an_edit_that_the_text_marks_and_does_not_print_is_an_edit() {
+fn an_edit_that_the_text_announces_and_does_not_print_is_an_edit() {
     for lines in [
         r#"~ v = "***" -> "***""#,
         "~ v = <<-EOT\n      one\n      two\n  EOT",

@@ -16,7 +16,7 @@ pub const MIN_SECRET_LEN: usize = 6;
 
 /// Common values that are flagged only because they are in an object with a secret. They are not
 /// indexed.
-static COMMON: LazyLock<Regex> = LazyLock::new(|| {
+static COMMON_VALUES: LazyLock<Regex> = LazyLock::new(|| {
     let words = "default|disabled|enabled|localhost|password|private|public|standard|production|staging\
                  |development|postgres(?:ql)?|administrator|opaque|string|bearer|require[ds]?";
     let region = "[a-z]{2}-(?:north|south|east|west|central)+-[0-9]";
@@ -33,15 +33,17 @@ const MAX_ESCAPES: usize = 3;
 /// The texts to search for.
 #[derive(Default)]
 pub struct SecretVariants {
-    pub found: BTreeSet<Arc<str>>,
+    pub texts: BTreeSet<Arc<str>>,
 }
 
 impl SecretVariants {
     /// Adds the sensitive parts of `value`.
-    pub fn gather(&mut self, value: &Value) {
-        self.visit(value, false);
+    pub fn collect_flagged(&mut self, value: &Value) {
+        let is_secret = false;
+        self.visit(value, is_secret);
     }
 
+    /// `is_secret` is whether `value` lies inside a sensitive value.
     fn visit(&mut self, value: &Value, is_secret: bool) {
         match value {
             Value::String(text) | Value::Number(text) if is_secret => self.add(text.trim()),
@@ -54,30 +56,31 @@ impl SecretVariants {
         }
     }
 
+    /// Adds `secret` and its variants, unless it is too short or too common.
     pub fn add(&mut self, secret: &str) {
-        if !is_distinctive(secret) || !self.found.insert(secret.into()) {
+        if !is_distinctive(secret) || !self.texts.insert(secret.into()) {
             return;
         }
         if let Some(Value::String(decoded)) = decode(secret).map(|decoded| decoded.content) {
             self.add(decoded.trim());
         }
-        let url = Cow::from(utf8_percent_encode(secret, RESERVED));
+        let url_encoded = Cow::from(utf8_percent_encode(secret, RESERVED));
         // A secret that needs no URL encoding has no line breaks, and needs no JSON escaping
         // either.
-        if url == secret {
+        if url_encoded == secret {
             return;
         }
-        self.found.extend([url.replace("%20", "+").into(), url.into()]);
+        self.texts.extend([url_encoded.replace("%20", "+").into(), url_encoded.into()]);
         // `jsonencode` escapes more than JSON needs.
         let json = escaped(secret);
         let jsonencode =
             json.replace('&', r"\u0026").replace('<', r"\u003c").replace('>', r"\u003e");
-        for spelling in [json, jsonencode] {
-            let nested = std::iter::successors(Some(spelling), |inner| Some(escaped(inner)));
-            self.found.extend(nested.take(MAX_ESCAPES).map(Arc::from));
+        for variant in [json, jsonencode] {
+            let nested = std::iter::successors(Some(variant), |inner| Some(escaped(inner)));
+            self.texts.extend(nested.take(MAX_ESCAPES).map(Arc::from));
         }
         // A copy may be indented, and then only its lines can be found.
-        for line in secret.lines().map(str::trim).filter(|line| is_data(line)) {
+        for line in secret.lines().map(str::trim).filter(|line| is_secret_line(line)) {
             self.add(line);
         }
     }
@@ -85,12 +88,12 @@ impl SecretVariants {
 
 /// Whether finding `text` elsewhere is unlikely to be chance.
 pub fn is_distinctive(text: &str) -> bool {
-    text.len() >= MIN_SECRET_LEN && !COMMON.is_match(text)
+    text.len() >= MIN_SECRET_LEN && !COMMON_VALUES.is_match(text)
 }
 
 /// Whether `line` is a secret in itself, like a line of a private key, and not a line of a script
 /// or a document.
-fn is_data(line: &str) -> bool {
+fn is_secret_line(line: &str) -> bool {
     !line.contains(' ') && !line.starts_with(['#', '-', '<', '[']) && !line.ends_with(':')
 }
 

@@ -8,14 +8,15 @@ use similar::{Algorithm, DiffOp, capture_diff_slices_deadline};
 /// How long one pair of texts may spend looking for its smallest diff.
 const TIMEOUT: Duration = Duration::from_millis(20);
 
-/// The bytes of the old text that give way to bytes of the new one. Either may be empty.
+/// A byte range of the old text, and the range of the new text that replaces it. Either may be
+/// empty.
 #[derive(Clone, Debug, PartialEq)]
 pub struct WordEdit {
     pub old: Range<usize>,
     pub new: Range<usize>,
 }
 
-/// Compares two texts by words. A word is a run of letters and digits, or any other single
+/// Compares two texts by words. A word is a sequence of letters and digits, or any other single
 /// character.
 pub fn word_edits(old: &str, new: &str) -> Vec<WordEdit> {
     let (old_words, new_words) = (words(old), words(new));
@@ -41,8 +42,8 @@ fn span(start: usize, words: &[&str]) -> Range<usize> {
 fn words(mut text: &str) -> Vec<&str> {
     let mut words = Vec::new();
     while let Some(first) = text.chars().next() {
-        let run = text.find(|c: char| !c.is_alphanumeric()).unwrap_or(text.len());
-        let (word, rest) = text.split_at(run.max(first.len_utf8()));
+        let alphanumeric_len = text.find(|c: char| !c.is_alphanumeric()).unwrap_or(text.len());
+        let (word, rest) = text.split_at(alphanumeric_len.max(first.len_utf8()));
         words.push(word);
         text = rest;
     }

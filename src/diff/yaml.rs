@@ -1,4 +1,4 @@
-//! Parses YAML into values, and keeps the comments, anchors and tags that a value cannot hold.
+//! Parses YAML into values, and keeps what a value cannot hold: comments, `&anchors` and `!tags`.
 
 use saphyr_parser::{Event, Parser, ScalarStyle};
 
@@ -29,6 +29,7 @@ impl Yaml {
     /// `None` unless every document is a list or a map, since any text at all is valid as a YAML
     /// string.
     pub fn parse(text: &str) -> Option<Self> {
+        // A script is not YAML, and a text without `:` or `-` has no block map or list.
         if text.starts_with("#!") || !text.contains([':', '-']) {
             return None;
         }
@@ -38,39 +39,42 @@ impl Yaml {
             characters.get(start..end).map(String::from_iter).unwrap_or_default()
         };
         let mut yaml = Self { documents: Vec::new(), trivia: Vec::new() };
-        let (mut open, mut read_to) = (Vec::new(), 0);
+        let (mut open_collections, mut read_to) = (Vec::new(), 0);
         for event in Parser::new_from_str(text) {
             let (event, span) = event.ok()?;
             let value = match event {
-                Event::SequenceStart(..) | Event::MappingStart(..) if open.len() == DEPTH_LIMIT => {
+                Event::SequenceStart(..) | Event::MappingStart(..) if open_collections.len() == DEPTH_LIMIT => {
                     return None;
                 }
                 Event::SequenceStart(..) => {
-                    open.push(OpenCollection::List(Vec::new()));
+                    open_collections.push(OpenCollection::List(Vec::new()));
                     continue;
                 }
                 Event::MappingStart(..) => {
-                    open.push(OpenCollection::Map { map: Map::default(), pending_key: None });
+                    open_collections.push(OpenCollection::Map { map: Map::default(), pending_key: None });
                     continue;
                 }
-                Event::SequenceEnd | Event::MappingEnd => open.pop()?.into_value(),
+                Event::SequenceEnd | Event::MappingEnd => open_collections.pop()?.into_value(),
+                // The parser has no event for a comment, so the text since the last scalar is
+                // searched.
                 Event::Scalar(..) | Event::Alias(_) => {
-                    yaml.note_trivia(&source(read_to, span.start.index()));
+                    yaml.push_trivia(&source(read_to, span.start.index()));
                     read_to = span.end.index().max(read_to);
-                    yaml.leaf(event, source(span.start.index(), span.end.index()))
+                    yaml.parse_scalar(event, source(span.start.index(), span.end.index()))
                 }
                 _ => continue,
             };
-            match open.last_mut() {
+            match open_collections.last_mut() {
                 Some(parent) => parent.add(value)?,
                 None if matches!(value, Value::Map(_) | Value::List(_)) => {
                     yaml.documents.push(value)
                 }
+                // An empty document, as after a final `---`.
                 None if value == Value::Null => {}
                 None => return None,
             }
         }
-        yaml.note_trivia(&source(read_to, characters.len()));
+        yaml.push_trivia(&source(read_to, characters.len()));
         (!yaml.documents.is_empty()).then_some(yaml)
     }
 
@@ -84,31 +88,32 @@ impl Yaml {
     }
 
     /// The value of a scalar or an alias. Its anchor, tag and comment are added to `trivia`.
-    fn leaf(&mut self, event: Event, written: String) -> Value {
-        let properties = written.split_whitespace().take_while(|word| word.starts_with(['&', '!']));
+    fn parse_scalar(&mut self, event: Event, source_text: String) -> Value {
+        let properties = source_text.split_whitespace().take_while(|word| word.starts_with(['&', '!']));
         self.trivia.extend(properties.map(str::to_owned));
         match event {
-            Event::Scalar(text, ScalarStyle::Plain, ..) => plain(&text),
+            Event::Scalar(text, ScalarStyle::Plain, ..) => plain_scalar(&text),
             Event::Scalar(text, style, ..) => {
                 // The parser's span takes in a comment after a closing quote or after `|`.
-                let commented = match style {
+                let may_hold_comment = match style {
                     ScalarStyle::Literal | ScalarStyle::Folded => {
-                        written.lines().next().unwrap_or("")
+                        source_text.lines().next().unwrap_or("")
                     }
-                    _ => &written,
+                    _ => &source_text,
                 };
-                if let Some((_, comment)) = commented.split_once('#') {
+                if let Some((_, comment)) = may_hold_comment.split_once('#') {
                     self.trivia.push(comment.to_owned());
                 }
                 Value::String(text.into_owned())
             }
+            // An alias is kept as written, in a `Number` so that it is shown without quotes.
             // Expanding aliases would let a few lines grow without bound.
-            _ => Value::Number(written),
+            _ => Value::Number(source_text),
         }
     }
 
-    /// Records the comments, anchors and tags in the text `between` two scalars.
-    fn note_trivia(&mut self, between: &str) {
+    /// Records the comments, anchors, tags and `%` directives in the text `between` two scalars.
+    fn push_trivia(&mut self, between: &str) {
         for line in between.lines() {
             if let Some(start) = line.find(['#', '&', '!', '%']) {
                 self.trivia.push(line[start..].trim_end().to_owned());
@@ -147,7 +152,7 @@ impl OpenCollection {
 
 /// The value of an unquoted scalar. Anything that YAML might not read as text is kept as written,
 /// in a `Number`.
-fn plain(text: &str) -> Value {
+fn plain_scalar(text: &str) -> Value {
     let is_keyword = KEYWORDS.iter().any(|keyword| keyword.eq_ignore_ascii_case(text));
     let is_numeric =
         text.trim_start_matches(['-', '+', '.']).starts_with(|c: char| c.is_ascii_digit())

@@ -57,9 +57,10 @@ impl Action {
         }
     }
 
+    /// Whether the action destroys an object, also as part of a replacement.
     pub fn destroys(&self) -> bool {
         match self {
-            Self::Replace(how) => !how.keeps_old_object(),
+            Self::Replace(order) => !order.keeps_old_object(),
             other => *other == Self::Delete,
         }
     }

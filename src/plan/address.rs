@@ -12,15 +12,18 @@ use super::keys::key_length;
 use super::{BlockAddress, ModuleInstance, dotted};
 
 /// What CI systems print in place of a secret word, even within an address.
-const MASKS: &[&str] = &["***", "[MASKED]", "[REDACTED]", "[secure]"];
+const CI_PLACEHOLDERS: &[&str] = &["***", "[MASKED]", "[REDACTED]", "[secure]"];
 
-/// The address of a resource instance or of an action, or the name of an output. Addresses sort as
-/// a tree lists them: resources before modules, and numeric keys by their value.
+/// The number of dotted words in `module.name` and in `type.name`.
+const SEGMENT_WORDS: usize = 2;
+
+/// The address of a resource instance or of an `action` block, or the name of an output. Addresses
+/// sort as a tree lists them: resources before modules, and numeric keys by their value.
 #[derive(Clone, Debug)]
 pub struct Address {
     text: Box<str>,
     /// The module calls, then the resource itself. Never empty.
-    parts: Box<[SegmentSpan]>,
+    spans: Box<[SegmentSpan]>,
     mode: ResourceMode,
 }
 
@@ -39,7 +42,8 @@ pub enum ResourceMode {
 #[derive(Clone, Copy, Debug)]
 struct SegmentSpan {
     start: u32,
-    key: u32,
+    /// Where the `[` of the key is. It equals `end` if there is no key.
+    key_start: u32,
     end: u32,
 }
 
@@ -70,11 +74,11 @@ impl Address {
 
     /// Takes `text` as one opaque name, such as an output's.
     pub fn plain(text: &str) -> Self {
-        let text = without_controls(text);
+        let text = escape_controls(text);
         let end = text.len() as u32;
         Self {
             text,
-            parts: Box::new([SegmentSpan { start: 0, key: end, end }]),
+            spans: Box::new([SegmentSpan { start: 0, key_start: end, end }]),
             mode: ResourceMode::Other,
         }
     }
@@ -82,10 +86,12 @@ impl Address {
     /// Builds an address from its parts, escaping the key as Terraform does. `name` is `type.name`.
     pub fn from_parts(module: &str, is_data: bool, name: &str, key: Option<&Json>) -> Self {
         let block = dotted(module, &dotted(if is_data { "data" } else { "" }, name));
+        // In HCL, `${` and `%{` begin a template unless their first character is doubled.
         let key = key.map(|key| format!("[{key}]").replace("${", "$${").replace("%{", "%%{"));
         Self::new(&(block + &key.unwrap_or_default()))
     }
 
+    /// `None` unless all of `text` is an address.
     pub fn parse(text: &str) -> Option<Self> {
         let (address, rest) = Self::parse_prefix(text)?;
         rest.is_empty().then_some(address)
@@ -93,12 +99,12 @@ impl Address {
 
     /// Parses the address that `text` begins with, and returns the rest of `text` too.
     pub fn parse_prefix(text: &str) -> Option<(Self, &str)> {
-        let mut parts = Vec::with_capacity(2);
+        let mut spans = Vec::with_capacity(2);
         let mut start = 0;
         while text[start..].starts_with("module.") {
-            let part = SegmentSpan::scan(text, start, 2)?;
-            parts.push(part);
-            let after_dot = text[part.end as usize..].strip_prefix('.')?;
+            let span = SegmentSpan::parse(text, start, SEGMENT_WORDS)?;
+            spans.push(span);
+            let after_dot = text[span.end as usize..].strip_prefix('.')?;
             start = text.len() - after_dot.len();
         }
         let mode = match text[start..].split_once('.')?.0 {
@@ -108,15 +114,16 @@ impl Address {
             _ => ResourceMode::Managed,
         };
         // `type.name`, after the word for the mode if there is one.
-        let words = if mode == ResourceMode::Managed { 2 } else { 3 };
-        let object = SegmentSpan::scan(text, start, words)?;
-        parts.push(object);
-        let (head, rest) = text.split_at(object.end as usize);
-        let escaped = without_controls(head);
+        let word_count = if mode == ResourceMode::Managed { SEGMENT_WORDS } else { SEGMENT_WORDS + 1 };
+        let resource = SegmentSpan::parse(text, start, word_count)?;
+        spans.push(resource);
+        let (head, rest) = text.split_at(resource.end as usize);
+        let escaped = escape_controls(head);
+        // Escaping has shifted the offsets, so the escaped text is parsed again.
         if escaped.len() != head.len() {
             return Some((Self::parse(&escaped)?, rest));
         }
-        Some((Self { text: escaped, parts: parts.into(), mode }, rest))
+        Some((Self { text: escaped, spans: spans.into(), mode }, rest))
     }
 
     pub fn as_str(&self) -> &str {
@@ -134,9 +141,9 @@ impl Address {
 
     /// Each module instance on the way from the root to `module`, not counting the root.
     pub fn modules(&self) -> impl DoubleEndedIterator<Item = ModuleInstance<'_>> {
-        self.parts[..self.parts.len() - 1].iter().map(|call| ModuleInstance {
+        self.spans[..self.spans.len() - 1].iter().map(|call| ModuleInstance {
             text: &self.text[..call.end as usize],
-            key_start: call.key as usize,
+            key_start: call.key_start as usize,
         })
     }
 
@@ -147,12 +154,12 @@ impl Address {
 
     /// The part between the module and the key, such as `data.aws_ami.base`.
     pub fn resource(&self) -> &str {
-        &self.text[self.object().start as usize..self.object().key as usize]
+        &self.text[self.resource_span().start as usize..self.resource_span().key_start as usize]
     }
 
     /// The resource's instance key with its brackets, such as `[0]`. Empty if there is none.
     pub fn key(&self) -> &str {
-        &self.text[self.object().key as usize..]
+        &self.text[self.resource_span().key_start as usize..]
     }
 
     /// Each prefix of the address that is a valid `-target`, the shortest first: `module.a`,
@@ -162,6 +169,7 @@ impl Address {
             .map(|end| &self.text[..end])
     }
 
+    /// The type, such as `aws_ami`. Empty for `ResourceMode::Other`.
     pub fn resource_type(&self) -> &str {
         match self.mode {
             ResourceMode::Other => "",
@@ -171,40 +179,42 @@ impl Address {
 
     /// The segments from index `first` on.
     fn segments(&self, first: usize) -> impl Iterator<Item = Segment<'_>> {
-        self.parts[first..].iter().zip(first + 1..).map(|(part, next)| Segment {
-            is_module: next < self.parts.len(),
-            name: &self.text[part.start as usize..part.key as usize],
-            key: InstanceKey::new(&self.text[part.key as usize..part.end as usize]),
+        self.spans[first..].iter().zip(first + 1..).map(|(span, next)| Segment {
+            is_module: next < self.spans.len(),
+            name: &self.text[span.start as usize..span.key_start as usize],
+            key: InstanceKey::new(&self.text[span.key_start as usize..span.end as usize]),
         })
     }
 
-    fn calls(&self) -> impl Iterator<Item = &[u8]> {
-        let calls = &self.parts[..self.parts.len() - 1];
-        calls.iter().map(|part| &self.text.as_bytes()[part.start as usize..part.end as usize])
+    /// The text of each module call, such as `module.a["k"]`.
+    fn module_calls(&self) -> impl Iterator<Item = &[u8]> {
+        let module_calls = &self.spans[..self.spans.len() - 1];
+        module_calls.iter().map(|span| &self.text.as_bytes()[span.start as usize..span.end as usize])
     }
 
     /// The first byte after `offset` at which a name or a key ends. A tree of addresses can branch
     /// there.
     pub fn next_boundary(&self, offset: usize) -> Option<usize> {
-        let ends = self.parts.iter().flat_map(|part| [part.key, part.end]);
+        let ends = self.spans.iter().flat_map(|span| [span.key_start, span.end]);
         ends.map(|end| end as usize).find(|end| *end > offset)
     }
 
-    fn object(&self) -> SegmentSpan {
-        self.parts[self.parts.len() - 1]
+    fn resource_span(&self) -> SegmentSpan {
+        self.spans[self.spans.len() - 1]
     }
 }
 
 impl SegmentSpan {
-    /// Reads `words` dotted names and an optional key, from byte `start` of `text`.
-    fn scan(text: &str, start: usize, words: usize) -> Option<Self> {
+    /// Reads `word_count` dotted words and an optional key, from byte `start` of `text`.
+    fn parse(text: &str, start: usize, word_count: usize) -> Option<Self> {
         let mut rest = &text[start..];
-        for word in 0..words {
+        for word in 0..word_count {
             if word > 0 {
                 rest = rest.strip_prefix('.')?;
             }
             let mut after = rest.trim_start_matches(is_name_char);
-            while let Some(more) = MASKS.iter().find_map(|mask| after.strip_prefix(mask)) {
+            // A placeholder counts as part of a name, as in `aws_s3_bucket.***_logs`.
+            while let Some(more) = CI_PLACEHOLDERS.iter().find_map(|placeholder| after.strip_prefix(placeholder)) {
                 after = more.trim_start_matches(|c| c == '*' || is_name_char(c));
             }
             if after.len() == rest.len() {
@@ -212,9 +222,9 @@ impl SegmentSpan {
             }
             rest = after;
         }
-        let key = text.len() - rest.len();
-        let end = key + key_length(rest).unwrap_or(0);
-        Some(Self { start: start as u32, key: key as u32, end: end as u32 })
+        let key_start = text.len() - rest.len();
+        let end = key_start + key_length(rest).unwrap_or(0);
+        Some(Self { start: start as u32, key_start: key_start as u32, end: end as u32 })
     }
 }
 
@@ -230,7 +240,7 @@ impl<'a> InstanceKey<'a> {
 
 /// Whether a CI system seems to have replaced a part of `address` with a placeholder such as `***`.
 pub fn is_redacted_by_ci(address: &str) -> bool {
-    MASKS.iter().any(|mask| address.contains(mask))
+    CI_PLACEHOLDERS.iter().any(|placeholder| address.contains(placeholder))
 }
 
 fn is_name_char(c: char) -> bool {
@@ -239,7 +249,7 @@ fn is_name_char(c: char) -> bool {
 
 /// Escapes control characters as Terraform does in a key. That keeps the key's meaning, and keeps
 /// an exported address on one line.
-fn without_controls(text: &str) -> Box<str> {
+fn escape_controls(text: &str) -> Box<str> {
     if !text.contains(char::is_control) {
         return text.into();
     }
@@ -272,7 +282,7 @@ impl Ord for Address {
     fn cmp(&self, other: &Self) -> Ordering {
         // Addresses that sort next to each other share most of their modules. Skipping those saves
         // parsing their keys.
-        let shared = self.calls().zip(other.calls()).take_while(|(a, b)| a == b).count();
+        let shared = self.module_calls().zip(other.module_calls()).take_while(|(a, b)| a == b).count();
         self.segments(shared).cmp(other.segments(shared)).then_with(|| self.text.cmp(&other.text))
     }
 }

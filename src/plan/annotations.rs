@@ -16,12 +16,13 @@ pub struct Annotations {
     pub has_hidden_edit: bool,
     /// How plan text pairs the elements of a list. It is kept where the text hides too much for a
     /// diff to pair them again. Each entry is the only side that an element is on, or `None` if it
-    /// is on both.
+    /// is on both: `- a`, `+ b`, `c` gives `[Some(Before), Some(After), None]`.
     pub pairing: Vec<Option<Side>>,
     children: BTreeMap<PathStep, Annotations>,
 }
 
 impl Annotations {
+    /// No annotations, at any depth.
     pub const NONE: &Self = &Self {
         forces_replacement: false,
         has_hidden_edit: false,
@@ -35,7 +36,7 @@ impl Annotations {
         for path in paths {
             let steps = path.into_iter().take(DEPTH_LIMIT);
             steps
-                .fold(&mut root, |at, step| at.children.entry(step).or_default())
+                .fold(&mut root, |annotations, step| annotations.children.entry(step).or_default())
                 .forces_replacement = true;
         }
         root
@@ -59,6 +60,8 @@ impl Annotations {
             .filter_map(|step| if let PathStep::Key(key) = step { Some(key) } else { None })
     }
 
+    /// Merges `inner` into the annotations of one child. `step` is a closure for the same reason as
+    /// in `at`.
     pub fn add_child(&mut self, step: impl FnOnce() -> PathStep, inner: Self) {
         if !inner.is_empty() {
             self.children.entry(step()).or_default().merge(inner);
@@ -81,9 +84,10 @@ impl Annotations {
         test(self) || self.children.values().any(|inner| inner.any(test))
     }
 
-    /// Whether the value may have changed even if its two sides compare equal.
+    /// Whether the value may have changed even if its two sides compare equal: somewhere in it,
+    /// plan text shows a `~` without a difference, or both removes and adds elements that it hides.
     pub fn may_hide_edit(&self) -> bool {
         let sides = [Some(Side::Before), Some(Side::After)];
-        self.any(&|at| at.has_hidden_edit || sides.iter().all(|side| at.pairing.contains(side)))
+        self.any(&|inner| inner.has_hidden_edit || sides.iter().all(|side| inner.pairing.contains(side)))
     }
 }

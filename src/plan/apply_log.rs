@@ -14,19 +14,20 @@ use super::{
 /// What the log of one apply reports.
 #[derive(Default)]
 pub struct ApplyLog {
-    objects: BTreeMap<Address, ObjectRef>,
-    began: bool,
+    objects: BTreeMap<Address, ObjectOperations>,
+    /// Whether an operation other than a read has been recorded.
+    has_non_read_operation: bool,
     /// Whether the log has the line `Apply complete!`.
     pub complete: bool,
     /// How many objects that line counts as added, changed or destroyed.
-    total: Option<usize>,
+    reported_total: Option<usize>,
     /// Whether parts of the log could not be read.
     pub is_damaged: bool,
 }
 
 /// The operations at one address, in the order of the log.
 #[derive(Default)]
-struct ObjectRef {
+struct ObjectOperations {
     operations: Vec<Operation>,
 }
 
@@ -35,11 +36,13 @@ struct ObjectRef {
 pub struct Operation {
     pub kind: OperationKind,
     pub state: OperationState,
+    /// The key of the deposed object, if the operation is on one.
     pub deposed: Option<Box<str>>,
     /// The object's `id`: that of the new object for a create, and of the old one otherwise.
     pub id: Option<Box<str>>,
 }
 
+/// What an operation does to its object.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum OperationKind {
     Create,
@@ -50,6 +53,7 @@ pub enum OperationKind {
     Invoke,
 }
 
+/// The last state of an operation that the log reports.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum OperationState {
     Running,
@@ -60,33 +64,36 @@ pub enum OperationState {
 impl ApplyLog {
     /// Whether the log shows an apply at all. Reads do not count, since planning reads too.
     pub fn has_begun(&self) -> bool {
-        self.began || self.complete
+        self.has_non_read_operation || self.complete
     }
 
-    pub fn finish(&mut self, total: Option<usize>) {
-        (self.complete, self.total) = (true, total);
+    /// Records the line `Apply complete!`, with the number of objects that it counts.
+    pub fn finish(&mut self, reported_total: Option<usize>) {
+        (self.complete, self.reported_total) = (true, reported_total);
     }
 
     /// Whether the log shows every operation that `Apply complete!` counts.
     fn shows_all_operations(&self) -> bool {
         let counted = self.operations().filter(|(_, operation)| operation.kind.is_counted());
-        self.total.is_some_and(|total| total <= counted.count())
+        self.reported_total.is_some_and(|reported_total| reported_total <= counted.count())
     }
 
     /// Records that an operation has started, is still running, or has ended.
     pub fn record(&mut self, address: Address, operation: Operation) {
-        self.began |= operation.kind != OperationKind::Read;
+        self.has_non_read_operation |= operation.kind != OperationKind::Read;
         let operations = &mut self.objects.entry(address).or_default().operations;
-        // The line that ends a destruction leaves out the deposed key.
-        let goes_on = |known: &&mut Operation| {
-            (known.kind, known.state) == (operation.kind, OperationState::Running)
+        // A line continues a running operation of the same kind. A line that ends one matches any
+        // deposed key, since the end of a destroy leaves the key out. Any other line needs the same
+        // key, and for an invocation it always starts a new operation.
+        let is_continued = |earlier: &&mut Operation| {
+            (earlier.kind, earlier.state) == (operation.kind, OperationState::Running)
                 && (operation.state != OperationState::Running
-                    || known.deposed == operation.deposed
+                    || earlier.deposed == operation.deposed
                         && operation.kind != OperationKind::Invoke)
         };
-        match operations.iter_mut().rev().find(goes_on) {
-            Some(known) => {
-                (known.state, known.id) = (operation.state, known.id.take().or(operation.id))
+        match operations.iter_mut().rev().find(is_continued) {
+            Some(earlier) => {
+                (earlier.state, earlier.id) = (operation.state, earlier.id.take().or(operation.id))
             }
             None => operations.push(operation),
         }
@@ -96,7 +103,7 @@ impl ApplyLog {
     pub fn operations(&self) -> impl Iterator<Item = (&Address, &Operation)> {
         let objects = self.objects.iter();
         let all = objects
-            .flat_map(|(address, object)| object.operations.iter().map(move |t| (address, t)));
+            .flat_map(|(address, object)| object.operations.iter().map(move |operation| (address, operation)));
         all.filter(|(_, operation)| operation.kind != OperationKind::Read)
     }
 
@@ -114,39 +121,43 @@ impl ApplyLog {
             return;
         }
         let errors = stack.diagnostics.expose().iter().filter(|d| d.severity == Severity::Error);
-        let blamed: HashSet<_> = errors.filter_map(|d| d.address.clone()).collect();
-        let mut planned: HashMap<Address, usize> = HashMap::new();
+        let addresses_with_errors: HashSet<_> = errors.filter_map(|d| d.address.clone()).collect();
+        let mut planned_counts: HashMap<Address, usize> = HashMap::new();
         for change in stack.changes.iter().filter(|change| change.is_planned()) {
-            *planned.entry(change.address.clone()).or_default() += 1;
+            *planned_counts.entry(change.address.clone()).or_default() += 1;
         }
-        let untouched = ObjectRef::default();
+        let no_operations = ObjectOperations::default();
         let (errored, succeeded) = (stack.status.errored, self.complete && !stack.status.errored);
-        let shows_all = self.shows_all_operations();
+        let shows_all_operations = self.shows_all_operations();
         for change in stack.changes.iter_mut().filter(|change| change.is_planned()) {
-            let object = self.objects.get(&change.address).unwrap_or(&untouched);
-            let times = if change.action == Action::Invoke { planned[&change.address] } else { 1 };
+            let object = self.objects.get(&change.address).unwrap_or(&no_operations);
+            let required_count = if change.action == Action::Invoke { planned_counts[&change.address] } else { 1 };
             // No apply reports a move or a forget, and only the text output reports an import.
-            let is_silent = matches!(change.action, Action::NoOp | Action::Forget);
-            change.outcome = match object.outcome(change, times, errored) {
+            let may_be_unreported = matches!(change.action, Action::NoOp | Action::Forget);
+            change.outcome = match object.outcome(change, required_count, errored) {
                 // The apply was of another plan, such as a targeted one.
                 Outcome::NotStarted
-                    if succeeded && shows_all && OperationKind::is_certain_for(change) =>
+                    if succeeded && shows_all_operations && OperationKind::is_certain_for(change) =>
                 {
                     Some(Outcome::NotStarted)
                 }
+                // Otherwise a successful apply carried out every change, reported or not.
                 _ if succeeded => Some(Outcome::Applied),
-                Outcome::NotStarted if blamed.contains(&change.address) => Some(Outcome::Failed),
-                Outcome::NotStarted if is_silent => None,
+                Outcome::NotStarted if addresses_with_errors.contains(&change.address) => Some(Outcome::Failed),
+                Outcome::NotStarted if may_be_unreported => None,
                 outcome => Some(outcome),
             };
         }
-        for (address, object) in self.objects.iter().filter(|(at, _)| !planned.contains_key(at)) {
+        for (address, object) in self.objects.iter().filter(|(at, _)| !planned_counts.contains_key(at)) {
             let Some(action) = object.action() else { continue };
             let step = Change::new(Section::ApplyStep, address.clone(), action, Box::new(NoValues));
-            let may_be_half = step.action == Action::Delete
+            // Without the plan, the destroy of a current object may be a delete, or the first half
+            // of a replacement.
+            let may_be_half_of_replace = step.action == Action::Delete
                 && object.operations.iter().any(|operation| operation.deposed.is_none());
-            let outcome = match object.outcome(&step, 1, errored) {
-                Outcome::Applied if may_be_half && !succeeded => Outcome::Destroyed,
+            let required_count = 1;
+            let outcome = match object.outcome(&step, required_count, errored) {
+                Outcome::Applied if may_be_half_of_replace && !succeeded => Outcome::Destroyed,
                 outcome => outcome,
             };
             stack.changes.push(Change { outcome: Some(outcome), ..step });
@@ -166,53 +177,55 @@ impl OperationKind {
     /// Whether every apply of `change` reports an operation. An update may report none: once its
     /// unknown values are known, it may turn out to change nothing.
     pub fn is_certain_for(change: &Change) -> bool {
-        let may_vanish = || {
+        let may_become_no_op = || {
             let sides = change.values.expose().parse();
             sides.problem.is_some()
                 || sides.after.any(&|part| *part == Value::Unknown || part.is_hidden())
         };
         change.address.mode() == ResourceMode::Managed
             && Self::needed_for(&change.action).iter().any(|kind| kind.is_counted())
-            && !(change.action == Action::Update && may_vanish())
+            && !(change.action == Action::Update && may_become_no_op())
     }
 
     /// The operations that have to finish for `action` to be applied.
     pub fn needed_for(action: &Action) -> &'static [Self] {
         match action {
-            Action::Replace(how) if !how.keeps_old_object() => &[Self::Destroy, Self::Create],
+            Action::Replace(order) if !order.keeps_old_object() => &[Self::Destroy, Self::Create],
             Action::Create | Action::Replace(_) => &[Self::Create],
             Action::Update => &[Self::Modify],
             Action::Delete => &[Self::Destroy],
             Action::Read => &[Self::Read],
             Action::Invoke => &[Self::Invoke],
+            // With any other action, an import is the only operation that a change can have.
             _ => &[Self::Import],
         }
     }
 }
 
-impl ObjectRef {
+impl ObjectOperations {
     /// The action that these operations amount to, for a log that lacks its plan.
     fn action(&self) -> Option<Action> {
-        let did = |kind| self.operations.iter().any(|operation| operation.kind == kind);
-        match (did(OperationKind::Create), did(OperationKind::Destroy)) {
+        let has_operation = |kind| self.operations.iter().any(|operation| operation.kind == kind);
+        match (has_operation(OperationKind::Create), has_operation(OperationKind::Destroy)) {
             (true, true) => Some(Action::Replace(ReplaceOrder::Unknown)),
             (true, false) => Some(Action::Create),
             (false, true) => Some(Action::Delete),
-            (false, false) if did(OperationKind::Invoke) => Some(Action::Invoke),
-            (false, false) => did(OperationKind::Modify).then_some(Action::Update),
+            (false, false) if has_operation(OperationKind::Invoke) => Some(Action::Invoke),
+            (false, false) => has_operation(OperationKind::Modify).then_some(Action::Update),
         }
     }
 
-    /// How far `change` got. Each operation has to finish `times` times, since several changes may
-    /// invoke the same action.
-    fn outcome(&self, change: &Change, times: usize, errored: bool) -> Outcome {
+    /// How far `change` got. Each operation has to finish `required_count` times, since several
+    /// changes may invoke the same `action` block. `errored` is whether the apply ended with an
+    /// error.
+    fn outcome(&self, change: &Change, required_count: usize, errored: bool) -> Outcome {
         let needed = OperationKind::needed_for(&change.action);
         // A replacement that creates first destroys the old object under a deposed key that the
         // plan does not know.
-        let any_key = matches!(change.action, Action::Replace(how) if how != ReplaceOrder::DestroyFirst)
+        let accepts_any_deposed_key = matches!(change.action, Action::Replace(order) if order != ReplaceOrder::DestroyFirst)
             || change.section == Section::ApplyStep;
         let is_for_change = |operation: &&Operation| {
-            needed.contains(&operation.kind) && (any_key || operation.deposed == change.deposed)
+            needed.contains(&operation.kind) && (accepts_any_deposed_key || operation.deposed == change.deposed)
         };
         let operations = || self.operations.iter().filter(is_for_change);
         let finished = |kind: &OperationKind| {
@@ -221,7 +234,7 @@ impl ObjectRef {
                     (operation.kind, operation.state) == (*kind, OperationState::Finished)
                 })
                 .count()
-                >= times
+                >= required_count
         };
         if needed.iter().all(finished) {
             Outcome::Applied
@@ -233,6 +246,7 @@ impl ObjectRef {
             && finished(&OperationKind::Create)
             && operations().all(|operation| operation.kind == OperationKind::Create)
         {
+            // The new object exists, and the destroy of the old one never started.
             Outcome::Deposed
         } else if errored || operations().any(|operation| operation.state == OperationState::Failed)
         {

@@ -2,7 +2,8 @@
 
 use super::{Action, Address, ChangeKind, LazyValues, ObjectKey, Reason, Unmasked};
 
-/// One entry of a plan: a change to a resource, an output, drift, or the invocation of an action.
+/// One entry of a plan: a change to a resource, an output, drift, or the invocation of an `action`
+/// block.
 pub struct Change {
     pub section: Section,
     pub address: Address,
@@ -10,9 +11,10 @@ pub struct Change {
     pub deposed: Option<Box<str>>,
     pub action: Action,
     pub reason: Option<Reason>,
+    /// The previous address, if the object moves.
     pub moved_from: Option<Box<Address>>,
     pub import: Option<Import>,
-    /// For the invocation of an action, the resource change that triggers it.
+    /// For an invocation, the resource change that triggers it.
     pub trigger: Option<Box<Trigger>>,
     /// How far the change got, if the input holds the log of an apply.
     pub outcome: Option<Outcome>,
@@ -72,7 +74,7 @@ impl Outcome {
     }
 }
 
-/// Says that a change imports its object.
+/// The import of an existing object, as part of a change.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Import {
     /// The import's id, which may be a secret. `None` if the input does not give it.
@@ -85,14 +87,14 @@ impl Import {
     }
 }
 
-/// The resource whose change invokes an action: a `lifecycle.action_trigger`.
+/// The resource whose change invokes an `action` block, through `lifecycle.action_trigger`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Trigger {
     pub resource: Address,
     pub timing: TriggerTiming,
 }
 
-/// Whether an action runs before or after the change that triggers it.
+/// Whether an invocation runs before or after the change that triggers it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum TriggerTiming {
     Before,
@@ -108,13 +110,13 @@ impl TriggerTiming {
 
 impl Change {
     pub fn new(
-        subject: Section,
+        section: Section,
         address: Address,
         action: Action,
-        body: Box<dyn LazyValues>,
+        values: Box<dyn LazyValues>,
     ) -> Self {
         Self {
-            section: subject,
+            section,
             address,
             deposed: None,
             action,
@@ -123,7 +125,7 @@ impl Change {
             import: None,
             trigger: None,
             outcome: None,
-            values: Unmasked::new(body),
+            values: Unmasked::new(values),
         }
     }
 

@@ -139,11 +139,11 @@ impl Reference {
             }
             ["var", name, ..] => DeclarationName::Variable(name.to_owned()),
             ["local", name, ..] => DeclarationName::Local(name.to_owned()),
-            [mode @ ("data" | "ephemeral" | "action"), kind, name, ..] => {
-                DeclarationName::Resource(format!("{mode}.{kind}.{name}"))
+            [mode @ ("data" | "ephemeral" | "action"), resource_type, name, ..] => {
+                DeclarationName::Resource(format!("{mode}.{resource_type}.{name}"))
             }
-            ["resource", kind, name, ..] | [kind, name, ..] => {
-                DeclarationName::Resource(format!("{kind}.{name}"))
+            ["resource", resource_type, name, ..] | [resource_type, name, ..] => {
+                DeclarationName::Resource(format!("{resource_type}.{name}"))
             }
             _ => return None,
         };

@@ -2,6 +2,7 @@
 
 use super::Address;
 
+/// How serious a diagnostic is. The most serious sorts first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Severity {
     Error,

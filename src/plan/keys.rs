@@ -29,6 +29,7 @@ pub fn closing_quote(quoted: &str) -> Option<usize> {
         if quoted.as_bytes()[at] == b'"' {
             return Some(at);
         }
+        // Skips the backslash and the character that it escapes.
         from = at + 2;
     }
 }

@@ -47,13 +47,14 @@ pub use unmasked::Unmasked;
 pub use value::{AttributePath, Map, PathStep, Side, Value};
 pub use values::{BeforeAfter, LazyValues, NoValues, ValueProblem};
 
-/// Everything that was read from the inputs: one stack for each run of Terraform or OpenTofu.
+/// Everything that was read from the inputs: one stack for each root module's plan.
 pub struct Plan {
     stacks: Vec<Stack>,
     /// For each stack, the id of its first change.
     first_ids: Vec<usize>,
     /// For each change id, its stack.
     stack_of: Vec<StackId>,
+    /// For each change id, its summary.
     summaries: Vec<ChangeSummary>,
     /// The stack for each `stack_key`, filled on first use.
     by_key: OnceLock<HashMap<Option<String>, StackId>>,
@@ -61,8 +62,8 @@ pub struct Plan {
     pub diagnostics: Unmasked<Vec<Diagnostic>>,
 }
 
-/// The fields of a change that are counted. Each frame counts every change, and this compact copy
-/// makes that cache-friendly.
+/// The fields of a change that are counted. The explorer counts every change each time it draws,
+/// and this compact copy makes that cache-friendly.
 #[derive(Clone, Copy)]
 struct ChangeSummary {
     kind: Option<ChangeKind>,
@@ -78,7 +79,7 @@ pub struct ChangeId(u32);
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct ChangeKey {
     stack: Option<String>,
-    subject: Section,
+    section: Section,
     object: ObjectKey,
 }
 
@@ -112,12 +113,12 @@ impl Plan {
             is_planned: change.is_planned(),
             outcome: change.outcome,
         };
-        let briefs = stacks.iter().flat_map(|stack| &stack.changes).map(summary).collect();
+        let summaries = stacks.iter().flat_map(|stack| &stack.changes).map(summary).collect();
         Self {
             stacks,
             first_ids,
             stack_of,
-            summaries: briefs,
+            summaries,
             by_key: OnceLock::new(),
             diagnostics: Unmasked::default(),
         }
@@ -145,12 +146,13 @@ impl Plan {
     /// The stack of this plan that corresponds to the stack `theirs` of `other`. If each plan has a
     /// single stack, their names need not match.
     pub fn matching_stack(&self, other: &Self, theirs: StackId) -> Option<StackId> {
-        let both_alone = self.stacks.len() == 1 && other.stacks.len() == 1;
-        if both_alone { Some(StackId(0)) } else { self.stack_with_key(&other.stack_key(theirs)) }
+        let both_have_one_stack = self.stacks.len() == 1 && other.stacks.len() == 1;
+        if both_have_one_stack { Some(StackId(0)) } else { self.stack_with_key(&other.stack_key(theirs)) }
     }
 
     fn stack_with_key(&self, key: &Option<String>) -> Option<StackId> {
         let by_key = self.by_key.get_or_init(|| {
+            // In reverse, so that the first of several stacks with one key wins.
             let last_first = (0..self.stacks.len() as u32).rev().map(StackId);
             last_first.map(|id| (self.stack_key(id), id)).collect()
         });
@@ -159,14 +161,14 @@ impl Plan {
 
     pub fn change_key(&self, id: ChangeId) -> ChangeKey {
         let (stack, change) = (self.stack_key(self.stack_of(id)), &self[id]);
-        ChangeKey { stack, subject: change.section, object: change.object_key() }
+        ChangeKey { stack, section: change.section, object: change.object_key() }
     }
 
     /// The id of the change with this `key`. If there is none, the id that it would be sorted
     /// before, which may be past the last. `None` if the plan lacks its stack.
     pub fn position_of(&self, key: &ChangeKey) -> Option<ChangeId> {
         let stack = self.stack_with_key(&key.stack)?;
-        let wanted = (key.subject, &key.object.address, &key.object.deposed);
+        let wanted = (key.section, &key.object.address, &key.object.deposed);
         let at = self[stack].changes.partition_point(|change| change.sort_key() < wanted);
         Some(ChangeId((self.first_ids[stack.index()] + at) as u32))
     }
@@ -181,6 +183,7 @@ impl Plan {
         (first..).map(ChangeId).zip(&self[stack].changes)
     }
 
+    /// Every entry of every stack, no-ops included.
     pub fn entries(&self) -> impl Iterator<Item = (ChangeId, &Change)> {
         self.stacks().flat_map(|(id, _)| self.entries_of(id))
     }
@@ -205,7 +208,7 @@ impl Plan {
         &ids[start..ids.partition_point(|id| self.stack_of(*id) <= stack)]
     }
 
-    /// The entry for the current object at `address`, whether it changes or not.
+    /// The entry for the current (not deposed) object at `address`, whether it changes or not.
     pub fn resource(&self, stack: StackId, address: &Address) -> Option<ChangeId> {
         let key = (Section::Resource, address, &None);
         let found = self[stack].changes.binary_search_by(|change| change.sort_key().cmp(&key));
@@ -214,8 +217,8 @@ impl Plan {
 
     /// Counts the planned changes among `ids` by kind.
     pub fn count(&self, ids: impl IntoIterator<Item = ChangeId>) -> Counts {
-        let briefs = ids.into_iter().map(|id| self.summaries[id.index()]);
-        briefs.filter(|summary| summary.is_planned).filter_map(|summary| summary.kind).collect()
+        let summaries = ids.into_iter().map(|id| self.summaries[id.index()]);
+        summaries.filter(|summary| summary.is_planned).filter_map(|summary| summary.kind).collect()
     }
 
     pub fn outcome(&self, id: ChangeId) -> Option<Outcome> {

@@ -59,10 +59,10 @@ impl ModulePath {
 
     /// Whether `other` is this module, or is called from it directly or not.
     pub fn contains(&self, other: &Self) -> bool {
-        self == other || self.strip_from(&other.0).is_some()
+        self == other || self.relative_name(&other.0).is_some()
     }
 
-    /// The block `name` of this module, where `name` is such as `data.aws_ami.base`.
+    /// The block of this module that is called `name`, such as `data.aws_ami.base`.
     pub fn block(&self, name: &str) -> BlockAddress {
         BlockAddress(self.qualify(name))
     }
@@ -72,7 +72,8 @@ impl ModulePath {
         dotted(&self.0, name)
     }
 
-    fn strip_from<'a>(&self, full_name: &'a str) -> Option<&'a str> {
+    /// `full_name` without this module's path in front. `None` if it is not in or below the module.
+    fn relative_name<'a>(&self, full_name: &'a str) -> Option<&'a str> {
         let rest = full_name.strip_prefix(&self.0)?;
         if self.is_root() { Some(rest) } else { rest.strip_prefix('.') }
     }
@@ -120,7 +121,7 @@ impl BlockAddress {
 
     /// The address as `module` would write it. `None` if the block is not in or below `module`.
     pub fn relative_to(&self, module: &ModulePath) -> Option<&str> {
-        module.strip_from(&self.0)
+        module.relative_name(&self.0)
     }
 }
 

@@ -5,6 +5,9 @@ use std::sync::{Arc, OnceLock};
 
 use sha2::{Digest, Sha256};
 
+/// How many bytes of the SHA-256 make the digest.
+const DIGEST_BYTES: usize = 8;
+
 /// An input's path and content. An exported script uses them to check that the reviewed file has
 /// not been overwritten.
 #[derive(Clone)]
@@ -24,7 +27,7 @@ impl Origin {
     pub fn digest(&self) -> &str {
         self.digest.get_or_init(|| {
             let sha = Sha256::digest((*self.content).as_ref());
-            sha[..8].iter().map(|byte| format!("{byte:02x}")).collect()
+            sha[..DIGEST_BYTES].iter().map(|byte| format!("{byte:02x}")).collect()
         })
     }
 }

@@ -66,25 +66,28 @@ static KNOWN: [KnownReason; 16] = [
 ];
 
 impl Reason {
+    /// Parses an `action_reason` of plan JSON.
     pub fn from_name(name: &str) -> Self {
         let known = KNOWN.iter().find(|known| known.name == name);
         known.map_or_else(|| Self::Other(name.into()), |known| known.reason.clone())
     }
 
+    /// The reason with this number in a saved plan, if it is known.
     pub fn from_number(number: i32) -> Option<Self> {
         KNOWN.iter().find(|known| known.number == number).map(|known| known.reason.clone())
     }
 
     pub fn name(&self) -> &str {
-        self.describe(|known| known.name)
+        self.known_field(|known| known.name)
     }
 
     /// The reason in plain words, to follow "because".
     pub fn meaning(&self) -> &str {
-        self.describe(|known| known.meaning)
+        self.known_field(|known| known.meaning)
     }
 
-    /// One word for the tree, if the reason explains a replacement that no attribute forces.
+    /// One word for the change's row in the tree, if the reason explains a replacement that no
+    /// attribute forces.
     pub fn tag(&self) -> Option<&'static str> {
         match self {
             Self::Tainted => Some("tainted"),
@@ -94,7 +97,8 @@ impl Reason {
         }
     }
 
-    fn describe(&self, field: impl Fn(&'static KnownReason) -> &'static str) -> &str {
+    /// One `field` of the reason's row in `KNOWN`, or the input's own text for `Other`.
+    fn known_field(&self, field: impl Fn(&'static KnownReason) -> &'static str) -> &str {
         match self {
             Self::Other(text) => text,
             _ => KNOWN.iter().find(|known| known.reason == *self).map_or("", field),

@@ -1,4 +1,4 @@
-//! A stack: the plan of one root module and one state, from one run of Terraform or OpenTofu.
+//! A stack: the plan of one root module and one state.
 
 use std::fmt;
 use std::path::PathBuf;
@@ -12,9 +12,10 @@ use super::{
 /// The note on an incomplete stack lists no more than this many details.
 const MAX_DETAILS: usize = 20;
 
-/// The changes of one run, with all else that the input says about that run.
+/// The changes of one root module's plan, with all else that the input says about that plan.
 #[derive(Default)]
 pub struct Stack {
+    /// The name that the input gives the stack, such as the folder of a Terragrunt unit.
     pub name: Option<String>,
     pub origin: Option<Origin>,
     pub format: InputFormat,
@@ -28,6 +29,7 @@ pub struct Stack {
     /// The `lineage` that identifies the stack's state. Only a saved plan has it.
     pub lineage: Option<String>,
     pub engine: Engine,
+    /// Whether the stack was planned through Terragrunt.
     pub under_terragrunt: bool,
     pub mode: PlanMode,
     /// Whether the plan was made with `-target` or `-exclude`.
@@ -35,7 +37,7 @@ pub struct Stack {
     pub planned_at: Option<SystemTime>,
     /// The entries of every section. No-ops are kept, since they may flag secrets.
     pub changes: Vec<Change>,
-    /// The root module's variables. `None` unless the format `is_plan_file`.
+    /// The root module's variables. `None` unless `InputFormat::is_plan_file` holds.
     pub variables: Option<Vec<Variable>>,
     /// A list of the backend's type and its settings, which may hold credentials.
     pub backend: Option<Unmasked<Value>>,
@@ -127,10 +129,9 @@ impl Stack {
         self.diagnostics.expose_mut().insert(0, Diagnostic::note(summary, remedy));
     }
 
-    /// Records that parts of the plan are missing. `first` becomes the summary of a note, and
-    /// `more` its detail.
-    pub fn set_incomplete(&mut self, first: String, more: &[String]) {
-        let listed = more.iter().take(MAX_DETAILS);
+    /// Records that parts of the plan are missing, and adds a note with `summary` and `details`.
+    pub fn set_incomplete(&mut self, summary: String, details: &[String]) {
+        let listed = details.iter().take(MAX_DETAILS);
         let mut detail: String = listed.flat_map(|sentence| [sentence, ".\n"]).collect();
         detail += &format!(
             "What is listed may not be all that was planned. \
@@ -138,10 +139,10 @@ impl Stack {
             self.engine
         );
         self.status.completeness = Completeness::Partial;
-        self.diagnostics.expose_mut().insert(0, Diagnostic::note(first, detail));
+        self.diagnostics.expose_mut().insert(0, Diagnostic::note(summary, detail));
     }
 
-    /// The source that `apply` would run: that in a saved plan, or else that of `--source`.
+    /// The source that `apply` would use: that in a saved plan, or else that of `--source`.
     pub fn applied_source(&self) -> Option<Unmasked<Source>> {
         let embedded =
             self.config_and_state.as_ref().and_then(|embedded| embedded.expose().source());

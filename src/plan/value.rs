@@ -23,7 +23,7 @@ pub enum Value {
     Unknown,
     /// A value that the plan flags as sensitive.
     Sensitive(Box<Value>),
-    /// A value that the plan does not flag, but that the reader cannot be sure is safe to show.
+    /// A value that the plan does not flag, but that is not known to be safe to show.
     PossiblySensitive(Box<Value>),
     /// In a list, this many unchanged elements that plan text leaves out.
     Elided(usize),
@@ -36,7 +36,8 @@ pub enum Value {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Map {
     pub entries: BTreeMap<String, Value>,
-    /// How many unchanged entries plan text leaves out. Those are unknown, not null.
+    /// How many unchanged entries plan text leaves out. A missing entry may be one of those, and so
+    /// need not be null.
     pub elided: usize,
 }
 
@@ -47,7 +48,7 @@ pub enum Side {
     After,
 }
 
-/// The way from a resource to one value inside it.
+/// The path from a resource to one value inside it.
 pub type AttributePath = Vec<PathStep>;
 
 /// One step of an `AttributePath`: into a map or into a list.
@@ -88,7 +89,7 @@ impl Value {
         })
     }
 
-    /// Whether the value must not be shown.
+    /// Whether the value is `Sensitive` or `PossiblySensitive`, and so must not be shown.
     pub fn is_hidden(&self) -> bool {
         matches!(self, Self::Sensitive(_) | Self::PossiblySensitive(_))
     }

@@ -1,17 +1,17 @@
-//! Compares two versions of a change directly, for `--against` and `--since`. No hash is stored
-//! here, so secrets are compared too.
+//! Compares the same change in two plans directly, for `--against` and `--since`. No hash is
+//! stored here, so secrets are compared too.
 
 use std::collections::BTreeSet;
 
-use super::encode::{self, same};
+use super::encode::{self, equal_ignoring_sensitivity};
 use super::normalize::{NormalizedChange, Precision, entry, keys_of, unwrapped};
 use super::redacted::RedactedPaths;
-use super::{FingerprintInput, hidden_edits};
+use super::{FingerprintInput, attributes_with_unprinted_edits};
 use crate::diff::{Masked, Secrets, sensitivity};
 use crate::plan::{Action, BeforeAfter, Change, Section, Value};
 
 /// The attributes that identify the object that a change is made to.
-const IDENTITY: [&str; 3] = ["id", "arn", "name"];
+const IDENTITY_ATTRIBUTES: [&str; 3] = ["id", "arn", "name"];
 
 /// The same change in two plans.
 #[derive(Clone, Copy)]
@@ -23,10 +23,10 @@ pub struct ChangePair<'a> {
 }
 
 /// Whether two changes do the same, secrets included, as far as both input formats show.
-pub fn make_the_same_edit(versions: ChangePair) -> bool {
-    let [one, other] = versions.changes;
+pub fn make_the_same_edit(pair: ChangePair) -> bool {
+    let [one, other] = pair.changes;
     differing_action(one, other).is_none()
-        && differences(versions, &Secrets::default(), &[]).is_empty()
+        && differences(pair, &Secrets::default(), &[]).is_empty()
 }
 
 /// How two changes differ apart from their values, if they do.
@@ -54,8 +54,8 @@ pub fn differing_action(one: &Change, other: &Change) -> Option<&'static str> {
 
 /// The paths at which two changes with the same action differ, such as `tags.Owner`. An attribute
 /// that neither changes does not count, unless it identifies the object. A path ends at a secret.
-pub fn differing_paths(versions: ChangePair, secrets: &Secrets) -> Vec<Masked<String>> {
-    differences(versions, secrets, &IDENTITY).iter().map(|path| secrets.mask(path)).collect()
+pub fn differing_paths(pair: ChangePair, secrets: &Secrets) -> Vec<Masked<String>> {
+    differences(pair, secrets, &IDENTITY_ATTRIBUTES).iter().map(|path| secrets.mask(path)).collect()
 }
 
 /// Whether two values are equal, ignoring sensitivity. `same_format` is as in `ChangePair`.
@@ -69,6 +69,7 @@ fn are_equal(one: &Value, other: &Value, same_format: bool) -> bool {
         (Value::List(one), Value::List(other)) => {
             one.len() == other.len() && one.iter().zip(other).all(equal)
         }
+        // Across formats, `0.1` equals `"0.1"`. An integer never equals a string.
         (Value::Number(digits), Value::String(text))
         | (Value::String(text), Value::Number(digits)) => {
             !same_format && digits == text && digits.parse::<i64>().is_err()
@@ -77,10 +78,12 @@ fn are_equal(one: &Value, other: &Value, same_format: bool) -> bool {
     }
 }
 
-fn differences(versions: ChangePair, secrets: &Secrets, identity: &[&str]) -> BTreeSet<String> {
-    let ChangePair { changes, same_format } = versions;
+/// The unmasked paths at which the two changes differ. The old values of `identity_attributes` are
+/// compared even if neither change edits them.
+fn differences(pair: ChangePair, secrets: &Secrets, identity_attributes: &[&str]) -> BTreeSet<String> {
+    let ChangePair { changes, same_format } = pair;
     if changes.iter().any(|change| Precision::highest(change) == Precision::Common) {
-        return at_text_precision(changes);
+        return differences_at_text_precision(changes);
     }
     let [one, other] = changes.map(|change| {
         let BeforeAfter { mut before, mut after, .. } = change.values.expose().parse();
@@ -92,46 +95,49 @@ fn differences(versions: ChangePair, secrets: &Secrets, identity: &[&str]) -> BT
     });
     let action = &changes[0].action;
     let replaces = matches!(action, Action::Replace(_));
-    let mut walk = PathDiffer { same_format, replaces, found: BTreeSet::new() };
+    let mut differ = PathDiffer { same_format, replaces, found: BTreeSet::new() };
     let values = [&one[0], &one[1], &other[0], &other[1]];
     match action {
-        _ if changes[0].section == Section::Output => walk.values("value", values),
+        _ if changes[0].section == Section::Output => differ.compare_values("value", values),
+        // These set no values. Only the identity of the object counts, which is compared below.
         Action::Delete | Action::Forget | Action::NoOp => {}
-        _ if keys_of(&values).is_empty() => walk.values("value", values),
-        _ => walk.entries("", values),
+        // Without any attribute to name, the values are compared whole.
+        _ if keys_of(&values).is_empty() => differ.compare_values("value", values),
+        _ => differ.compare_entries("", values),
     }
-    let ends_object = replaces || matches!(action, Action::Delete | Action::Forget);
-    for name in identity.iter().chain(ends_object.then_some(&"id")) {
+    let removes_object = replaces || matches!(action, Action::Delete | Action::Forget);
+    for name in identity_attributes.iter().chain(removes_object.then_some(&"id")) {
         let [ours, other] =
             [&one[0], &other[0]].map(|old| entry(old, name).unwrap_or(&Value::Null));
         if !are_equal(ours, other, same_format) {
-            walk.found.insert((*name).to_owned());
+            differ.found.insert((*name).to_owned());
         }
     }
-    walk.found
+    differ.found
 }
 
 /// The attributes that differ, at the precision of plan text.
-fn at_text_precision(changes: [&Change; 2]) -> BTreeSet<String> {
+fn differences_at_text_precision(changes: [&Change; 2]) -> BTreeSet<String> {
     let (mut redacted, secrets) = (RedactedPaths::default(), &Secrets::default());
-    let normalizeds = changes.map(|change| {
-        let reviewed = FingerprintInput { change, invocations: &[], secrets, is_packed: false };
+    let normalized_changes = changes.map(|change| {
+        let input = FingerprintInput { change, invocations: &[], secrets, is_packed: false };
         let normalized =
-            NormalizedChange::new(reviewed, change.values.expose().parse(), Precision::Common);
+            NormalizedChange::new(input, change.values.expose().parse(), Precision::Common);
         // Plan text does not hold the values that it hides, so those cannot be compared.
         if Precision::highest(change) == Precision::Common {
             redacted.hide_fully(RedactedPaths::new(&normalized));
         }
         normalized
     });
-    let [one, other] = normalizeds.map(|normalized| encode::write(&normalized, &redacted));
+    let [one, other] = normalized_changes.map(|normalized| encode::hash_input(&normalized, &redacted));
     let names = one.by_attribute.keys().chain(other.by_attribute.keys());
     let mut found: BTreeSet<_> =
         names.filter(|name| one.text_of(name) != other.text_of(name)).cloned().collect();
     if changes.iter().all(|change| Precision::highest(change) == Precision::Common) {
-        let [one, other] = changes.map(|change| hidden_edits(&change.values.expose().parse()));
+        let [one, other] = changes.map(|change| attributes_with_unprinted_edits(&change.values.expose().parse()));
         found.extend(one.symmetric_difference(&other).cloned());
     }
+    // The difference is in no attribute, such as in text that could not be parsed.
     if found.is_empty() && one.all != other.all {
         found.insert("its text".to_owned());
     }
@@ -141,7 +147,7 @@ fn at_text_precision(changes: [&Change; 2]) -> BTreeSet<String> {
 /// The old and the new value in one plan, then the old and the new value in the other.
 type FourValues<'a> = [&'a Value; 4];
 
-/// Walks the values of two versions of a change together, and collects the paths that differ.
+/// Walks the values of a change in two plans together, and collects the paths that differ.
 struct PathDiffer {
     same_format: bool,
     replaces: bool,
@@ -149,53 +155,57 @@ struct PathDiffer {
 }
 
 impl PathDiffer {
-    fn values(&mut self, path: &str, values: FourValues) {
+    fn compare_values(&mut self, path: &str, values: FourValues) {
         let [old, new, other_old, other_new] = values;
-        let is_untouched = same(old, new) && same(other_old, other_new);
+        let is_unchanged_in_both = equal_ignoring_sensitivity(old, new) && equal_ignoring_sensitivity(other_old, other_new);
         // The new object of a replacement takes nothing from the old one, so the old value does not
         // count.
         let ignores_old = self.replaces && *unwrapped(new) == Value::Unknown;
         let is_equal = are_equal(new, other_new, self.same_format)
             && (ignores_old || are_equal(old, other_old, self.same_format));
-        if is_equal || is_untouched && !self.replaces {
+        // An update leaves an unchanged value alone, but a replacement sets it on the new object.
+        if is_equal || is_unchanged_in_both && !self.replaces {
             return;
         }
-        let known = self.found.len();
+        let found_before = self.found.len();
         match values {
             _ if values.iter().all(|value| matches!(value, Value::Map(_))) => {
-                return self.entries(&format!("{path}."), values);
+                return self.compare_entries(&format!("{path}."), values);
             }
             [Value::Null, Value::Map(_), Value::Null, Value::Map(_)]
             | [Value::Map(_), Value::Null, Value::Map(_), Value::Null] => {
-                self.entries(&format!("{path}."), values);
+                self.compare_entries(&format!("{path}."), values);
             }
             [Value::List(a), Value::List(b), Value::List(c), Value::List(d)]
                 if [b, c, d].iter().all(|list| list.len() == a.len()) =>
             {
                 for at in 0..a.len() {
-                    self.values(&format!("{path}[{at}]"), [a, b, c, d].map(|list| &list[at]));
+                    self.compare_values(&format!("{path}[{at}]"), [a, b, c, d].map(|list| &list[at]));
                 }
                 return;
             }
             _ => {}
         }
-        if self.found.len() == known {
+        // The values differ, but no path inside them says where.
+        if self.found.len() == found_before {
             self.found.insert(path.to_owned());
         }
     }
 
-    fn entries(&mut self, prefix: &str, maps: FourValues) {
+    fn compare_entries(&mut self, prefix: &str, maps: FourValues) {
         for key in keys_of(&maps) {
             let (path, values) = (format!("{prefix}{key}"), maps.map(|map| entry(map, key)));
-            let [old, new, other_old, other_new] = values.map(|value| value.is_some());
-            // An attribute is never absent, only null. A key within one may be either.
+            let [in_old, in_new, in_other_old, in_other_new] = values.map(|value| value.is_some());
+            // At the top level, an absent attribute is the same as null. Further down it is not, so
+            // a key that only one of the new values has is a difference, unless neither update adds
+            // or removes it.
             if !prefix.is_empty()
-                && new != other_new
-                && (self.replaces || old != new || other_old != other_new)
+                && in_new != in_other_new
+                && (self.replaces || in_old != in_new || in_other_old != in_other_new)
             {
                 self.found.insert(path);
             } else {
-                self.values(&path, values.map(|value| value.unwrap_or(&Value::Null)));
+                self.compare_values(&path, values.map(|value| value.unwrap_or(&Value::Null)));
             }
         }
     }

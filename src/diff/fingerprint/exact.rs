@@ -4,27 +4,28 @@
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
-use super::encode::{partners, same};
+use super::encode::{equal_ignoring_sensitivity, matching_old_indexes};
 use super::hash_input::HashInput;
 use super::normalize::{DEPTH_LIMIT, NormalizedChange, entry, keys_of, unwrapped};
 use super::redacted::{KeyPath, RedactedPaths};
 use crate::diff::{REDACTED, Secrets};
 use crate::plan::Value;
 
-/// Appends the exact values to `text`. Fractions are written as if they were strings, and their
-/// offsets are returned, to be hashed apart.
-pub fn write(
+/// Appends the exact values to `text`. A fraction such as `0.1` is written as if it were a string,
+/// since a saved plan may store it as one. Returns the offsets of the fractions in `text`, which
+/// are hashed separately.
+pub fn append(
     normalized: &NormalizedChange,
     redacted: &RedactedPaths,
     text: &mut HashInput,
 ) -> String {
     let NormalizedChange { before, after, arguments, secrets, replaces, .. } = normalized;
-    let mut writer =
-        ExactEncoder { redacted, secrets, path: KeyPath::new(), text, fractions: String::new() };
-    // A new object is given all of its values, also those that the old one had.
-    writer.attributes(if *replaces { &Value::Null } else { before }, after);
-    writer.attributes(&Value::Null, arguments);
-    writer.fractions
+    let mut encoder =
+        ExactEncoder { redacted, secrets, path: KeyPath::new(), text, fraction_offsets: String::new() };
+    // A replacement is encoded as a create: the new object gets every value, changed or not.
+    encoder.write_attributes(if *replaces { &Value::Null } else { before }, after);
+    encoder.write_attributes(&Value::Null, arguments);
+    encoder.fraction_offsets
 }
 
 /// Walks the values of a change and writes a line for each that differs.
@@ -33,63 +34,65 @@ struct ExactEncoder<'a> {
     secrets: &'a Secrets,
     path: KeyPath,
     text: &'a mut HashInput,
-    fractions: String,
+    fraction_offsets: String,
 }
 
 impl ExactEncoder<'_> {
     /// Encodes the attributes of a resource. An absent attribute counts as null, since only some
     /// formats list nulls.
-    fn attributes(&mut self, before: &Value, after: &Value) {
+    fn write_attributes(&mut self, before: &Value, after: &Value) {
         if self.is_redacted(before) || self.is_redacted(after) {
             return;
         }
         for key in keys_of(&[before, after]) {
             let [old, new] = [before, after].map(|side| entry(side, key).unwrap_or(&Value::Null));
-            self.below(key, |writer| writer.changes(old, new));
+            self.with_key(key, |encoder| encoder.write_changes(old, new));
         }
     }
 
-    fn changes(&mut self, before: &Value, after: &Value) {
+    fn write_changes(&mut self, before: &Value, after: &Value) {
         match (unwrapped(before), unwrapped(after)) {
-            // The normalized encoding already has a line for a value that is hidden or unknown.
-            (old, new) if same(old, new) || *new == Value::Unknown => {}
+            // `encode.rs` has already written a line for a value that is unknown or redacted.
+            (old, new) if equal_ignoring_sensitivity(old, new) || *new == Value::Unknown => {}
             _ if self.is_redacted(before) || self.is_redacted(after) => {}
             (Value::Map(_), Value::Map(_)) => {
                 for key in keys_of(&[before, after]) {
-                    self.below(key, |writer| match (entry(before, key), entry(after, key)) {
-                        (Some(old), Some(new)) => writer.changes(old, new),
-                        (old, new) => writer.line("", old, new),
+                    self.with_key(key, |encoder| match (entry(before, key), entry(after, key)) {
+                        (Some(old), Some(new)) => encoder.write_changes(old, new),
+                        // The key is added or removed, which counts even if its value is null.
+                        (old, new) => encoder.write_line("", old, new),
                     });
                 }
             }
             (Value::List(old), Value::List(new)) => {
-                let partners = partners(&Vec::from_iter(old), &Vec::from_iter(new));
-                let kept: BTreeSet<_> = partners.iter().flatten().collect();
+                let old_indexes = matching_old_indexes(&Vec::from_iter(old), &Vec::from_iter(new));
+                let kept: BTreeSet<_> = old_indexes.iter().flatten().collect();
                 let removed = (0..old.len()).filter(|at| !kept.contains(at)).map(|at| &old[at]);
-                let added = (0..new.len()).filter(|at| partners[*at].is_none()).map(|at| &new[at]);
-                self.line(&format!("{partners:?}"), removed, added);
+                let added = (0..new.len()).filter(|at| old_indexes[*at].is_none()).map(|at| &new[at]);
+                self.write_line(&format!("{old_indexes:?}"), removed, added);
             }
-            _ => self.line("", [before], [after]),
+            _ => self.write_line("", [before], [after]),
         }
     }
 
-    fn line<'v>(
+    /// Writes the current path, `detail`, the `old` values, `>` and the `new` values as one line.
+    fn write_line<'v>(
         &mut self,
         detail: &str,
         old: impl IntoIterator<Item = &'v Value>,
         new: impl IntoIterator<Item = &'v Value>,
     ) {
         let start = self.text.all.len();
-        self.path.clone().iter().for_each(|key| self.string(key));
+        self.path.clone().iter().for_each(|key| self.write_string(key));
         self.text.all.push_str(detail);
-        old.into_iter().for_each(|value| self.value(value));
+        old.into_iter().for_each(|value| self.write_value(value));
         self.text.all.push('>');
-        new.into_iter().for_each(|value| self.value(value));
+        new.into_iter().for_each(|value| self.write_value(value));
         self.text.all.push('\n');
-        self.text.assign(self.path.first(), start);
+        self.text.copy_to_attribute(self.path.first(), start);
     }
 
-    fn value(&mut self, value: &Value) {
+    fn write_value(&mut self, value: &Value) {
         match unwrapped(value) {
             Value::Null => self.text.all.push('-'),
             _ if self.is_redacted(value) => self.text.all.push('*'),
@@ -98,22 +101,23 @@ impl ExactEncoder<'_> {
                 if digits.parse::<i64>().is_ok() {
                     self.text.all.push('#');
                 } else {
-                    let _ = write!(self.fractions, "{},", self.text.all.len());
+                    let _ = write!(self.fraction_offsets, "{},", self.text.all.len());
                 }
-                self.text_of(digits);
+                self.write_masked_text(digits);
             }
-            Value::String(text) => self.text_of(text),
+            Value::String(text) => self.write_masked_text(text),
             Value::List(elements) => {
                 self.text.all.push('[');
-                elements.iter().for_each(|element| self.value(element));
+                elements.iter().for_each(|element| self.write_value(element));
                 self.text.all.push(']');
             }
             Value::Map(map) => {
                 self.text.all.push('{');
                 for (key, inner) in &map.entries {
-                    self.below(key, |writer| {
-                        writer.string(&writer.path[writer.path.len() - 1].clone());
-                        writer.value(inner);
+                    self.with_key(key, |encoder| {
+                        // The key is taken from the path, where it is masked.
+                        encoder.write_string(&encoder.path[encoder.path.len() - 1].clone());
+                        encoder.write_value(inner);
                     });
                 }
                 self.text.all.push('}');
@@ -124,9 +128,9 @@ impl ExactEncoder<'_> {
 
     /// Encodes a string. A JSON document that holds a secret is encoded by its parts, since the
     /// redacted paths lead into it.
-    fn text_of(&mut self, text: &str) {
+    fn write_masked_text(&mut self, text: &str) {
         if !self.may_hold_secrets() {
-            return self.string(text);
+            return self.write_string(text);
         }
         let is_document = text.starts_with(['{', '[']) && self.path.len() < DEPTH_LIMIT;
         match is_document.then(|| Value::from_json(text)) {
@@ -136,17 +140,19 @@ impl ExactEncoder<'_> {
                 }
                 self.secrets.maps.hide_copies(&mut document);
                 self.text.all.push('j');
-                self.value(&document);
+                self.write_value(&document);
             }
-            _ => self.string(&self.secrets.mask(text)),
+            _ => self.write_string(&self.secrets.mask(text)),
         }
     }
 
-    fn string(&mut self, text: &str) {
+    /// Writes `text` after its length, as in `3:abc`.
+    fn write_string(&mut self, text: &str) {
         let _ = write!(self.text.all, "{}:{text}", text.len());
     }
 
-    fn below(&mut self, key: &str, write: impl FnOnce(&mut Self)) {
+    /// Calls `write` with the masked `key` added to the path.
+    fn with_key(&mut self, key: &str, write: impl FnOnce(&mut Self)) {
         self.path.push(self.secrets.mask(key).to_string());
         write(self);
         self.path.pop();

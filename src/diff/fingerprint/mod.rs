@@ -14,7 +14,7 @@
 //! and saved plans show. Two fingerprints match if all hashes that both have are equal.
 //!
 //! Review files store the hashes. Any edit in this folder that alters one needs a new `VERSION`,
-//! and the old recipe has to be kept.
+//! and the code for the old one has to be kept.
 //!
 //! | Version | Covers |
 //! | --- | --- |
@@ -41,7 +41,11 @@ use hash_input::{HashInput, hash};
 use normalize::{NormalizedChange, Precision};
 use redacted::RedactedPaths;
 
+/// The version of new fingerprints.
 const VERSION: u32 = 2;
+
+/// The hex digits of `saved_hash`, `json_hash` and `text_hash`.
+const FORMAT_HASH_DIGITS: usize = 16;
 
 /// The hex digits that each precision adds to the hash of an attribute.
 const ATTRIBUTE_DIGITS: usize = 4;
@@ -66,16 +70,19 @@ pub struct Fingerprint {
     pub hash: String,
     /// The hash of the details that plan text does not show. `None` for plan text.
     fine_hash: Option<String>,
-    /// This and the next are hashes of which values are fractions. A saved plan stores some
-    /// fractions as strings, so each format has its own.
+    /// The hash of which values are fractions, such as `0.1`, and not strings. A saved plan stores
+    /// some fractions as strings, so this hash cannot be compared across formats. Only a saved plan
+    /// has it.
     saved_hash: Option<String>,
+    /// The same as `saved_hash`, for plan JSON.
     json_hash: Option<String>,
     /// The hash of the names of the attributes that plan text shows as changed without printing the
     /// edit. Only plan text has it.
     text_hash: Option<String>,
     /// The names of the attributes that change, for explaining why a mark is stale.
     pub attributes: Vec<String>,
-    /// A short hash of each attribute, used only to name the one that differs.
+    /// A short hash of each attribute, used only to name the one that differs. It has digits for
+    /// `Precision::Common`, followed by digits for the finer precisions if the format allows.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     attribute_hashes: BTreeMap<String, String>,
     #[serde(flatten)]
@@ -83,16 +90,17 @@ pub struct Fingerprint {
 }
 
 impl Fingerprint {
-    pub fn new(reviewed: FingerprintInput) -> Self {
-        Self::compute(reviewed, VERSION, None)
+    pub fn new(input: FingerprintInput) -> Self {
+        Self::compute(input, VERSION, None)
     }
 
     /// The fingerprint of another change, with this one's version and redacted paths. It is only
     /// for comparing, and must not be stored: it may hash a secret of that change.
-    pub fn recompute(&self, reviewed: FingerprintInput) -> Self {
-        Self::compute(reviewed, self.version.min(VERSION), Some(self.redacted.clone()))
+    pub fn recompute(&self, input: FingerprintInput) -> Self {
+        Self::compute(input, self.version.min(VERSION), Some(self.redacted.clone()))
     }
 
+    /// Whether both are of the same change. A hash that only one of them has is ignored.
     pub fn matches(&self, other: &Self) -> bool {
         let agree = |ours: &Option<String>, other: &Option<String>| {
             ours.is_none() || other.is_none() || ours == other
@@ -118,25 +126,30 @@ impl Fingerprint {
             self.attribute_hashes.get(*name),
             other.attribute_hashes.get(*name),
         ) {
+            // `zip` stops at the shorter hash, so only the precisions of both are compared.
             (Some(ours), Some(other)) => ours.bytes().zip(other.bytes()).any(|(a, b)| a != b),
+            // An attribute that only one has may be a detail that plan text does not show.
             _ => both_fine,
         };
         let names = self.attribute_hashes.keys().chain(other.attribute_hashes.keys());
         BTreeSet::from_iter(names).into_iter().filter(differs).cloned().collect()
     }
 
+    /// Computes the fingerprint as `version` defines it. If `redacted` is `None`, the paths to
+    /// leave out are found in the change itself.
     fn compute(
-        mut reviewed: FingerprintInput,
+        mut input: FingerprintInput,
         version: u32,
         redacted: Option<RedactedPaths>,
     ) -> Self {
-        reviewed.secrets = match version {
-            1 => reviewed.secrets.only_sensitive(),
-            _ => reviewed.secrets.hidden_from_hash_of(reviewed.change),
+        input.secrets = match version {
+            1 => input.secrets.flagged_only(),
+            _ => input.secrets.hidden_from_hash_of(input.change),
         };
-        let sides = reviewed.change.values.expose().parse();
+        let sides = input.change.values.expose().parse();
         let normalized = |precision| {
-            let normalized = NormalizedChange::new(reviewed, sides.clone(), precision);
+            let normalized = NormalizedChange::new(input, sides.clone(), precision);
+            // Version 1 does not cover the arguments of invocations.
             if version == 1 {
                 NormalizedChange { arguments: Value::Null, ..normalized }
             } else {
@@ -145,37 +158,43 @@ impl Fingerprint {
         };
         let common = normalized(Precision::Common);
         let redacted = redacted.unwrap_or_else(|| RedactedPaths::new(&common));
-        let common = encode::write(&common, &redacted);
-        let mut taken = Self { version, hash: hash(&common.all), ..Self::default() };
+        let common = encode::hash_input(&common, &redacted);
+        let mut fingerprint = Self { version, hash: hash(&common.all), ..Self::default() };
 
         let mut fine = None;
-        if Precision::highest(reviewed.change) > Precision::Common {
-            let text = fine.insert(encode::write(&normalized(Precision::Fine), &redacted));
+        if Precision::highest(input.change) > Precision::Common {
+            let text = fine.insert(encode::hash_input(&normalized(Precision::Fine), &redacted));
             if version > 1 {
-                let fractions = exact::write(&normalized(Precision::Exact), &redacted, text);
+                let fraction_offsets = exact::append(&normalized(Precision::Exact), &redacted, text);
                 let field =
-                    if reviewed.is_packed { &mut taken.saved_hash } else { &mut taken.json_hash };
-                *field = Some(short_hash(&fractions, if fractions.is_empty() { 0 } else { 16 }));
+                    if input.is_packed { &mut fingerprint.saved_hash } else { &mut fingerprint.json_hash };
+                *field = Some(hash_unless_empty(&fraction_offsets));
             }
-            taken.fine_hash = Some(hash(&text.all));
+            fingerprint.fine_hash = Some(hash(&text.all));
         } else if version > 1 {
-            let names = Vec::from_iter(hidden_edits(&sides)).join("\n");
-            taken.text_hash = Some(short_hash(&names, if names.is_empty() { 0 } else { 16 }));
+            let names = Vec::from_iter(attributes_with_unprinted_edits(&sides)).join("\n");
+            fingerprint.text_hash = Some(hash_unless_empty(&names));
         }
         if version > 1 {
-            taken.attribute_hashes = attribute_hashes(&common, fine.as_ref());
+            fingerprint.attribute_hashes = attribute_hashes(&common, fine.as_ref());
         }
-        Self { attributes: common.attributes(), redacted, ..taken }
+        Self { attributes: common.into_attribute_names(), redacted, ..fingerprint }
     }
 }
 
-/// The attributes that plan text shows as changed, although their values compare equal.
-fn hidden_edits(sides: &BeforeAfter) -> BTreeSet<String> {
-    let hides =
-        |key: &&String| sides.annotations.at(|| PathStep::Key((*key).clone())).may_hide_edit();
-    sides.annotations.keys().filter(hides).cloned().collect()
+/// A short hash of `text`, or an empty string if `text` is empty.
+fn hash_unless_empty(text: &str) -> String {
+    short_hash(text, if text.is_empty() { 0 } else { FORMAT_HASH_DIGITS })
 }
 
+/// The attributes that plan text shows as changed, although their values compare equal.
+fn attributes_with_unprinted_edits(sides: &BeforeAfter) -> BTreeSet<String> {
+    let has_unprinted_edit =
+        |key: &&String| sides.annotations.at(|| PathStep::Key((*key).clone())).may_hide_edit();
+    sides.annotations.keys().filter(has_unprinted_edit).cloned().collect()
+}
+
+/// The value of `Fingerprint::attribute_hashes`.
 fn attribute_hashes(common: &HashInput, fine: Option<&HashInput>) -> BTreeMap<String, String> {
     let texts = || [Some(common), fine].into_iter().flatten();
     let digits =
@@ -194,18 +213,18 @@ pub struct OldValues {
 impl OldValues {
     /// `None` if the input does not hold all of the old values.
     pub fn new(change: &Change, secrets: &Secrets) -> Option<Self> {
-        let normalized = NormalizedChange::of_old_values(change, secrets)?;
-        // Strings that hold a secret are left out whole. A later plan may not know that secret, and
-        // would seem to have another string.
+        let normalized = NormalizedChange::from_old_values(change, secrets)?;
+        // Strings that hold a secret are left out whole. A later plan may not know that secret,
+        // would not mask it, and so would get another hash.
         let mut redacted = RedactedPaths::default();
         redacted.hide_fully(RedactedPaths::new(&normalized));
-        Some(Self { hash: hash(&encode::write(&normalized, &redacted).all), redacted })
+        Some(Self { hash: hash(&encode::hash_input(&normalized, &redacted).all), redacted })
     }
 
     /// Whether `change` is known to start from other values.
     pub fn differ_from(&self, change: &Change, secrets: &Secrets) -> bool {
-        NormalizedChange::of_old_values(change, secrets.hidden_from_hash_of(change))
-            .is_some_and(|now| hash(&encode::write(&now, &self.redacted).all) != self.hash)
+        NormalizedChange::from_old_values(change, secrets.hidden_from_hash_of(change))
+            .is_some_and(|now| hash(&encode::hash_input(&now, &self.redacted).all) != self.hash)
     }
 }
 

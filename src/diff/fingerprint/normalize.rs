@@ -14,7 +14,7 @@ pub const DEPTH_LIMIT: usize = 200;
 pub enum Precision {
     /// What every input format shows, plan text included.
     Common,
-    /// Also empty objects, places in lists, and which object is replaced.
+    /// Also empty objects, positions in lists, and which object is replaced.
     Fine,
     /// The values exactly as they are.
     Exact,
@@ -33,7 +33,7 @@ pub struct NormalizedChange<'a> {
     pub heading: String,
     pub before: Value,
     pub after: Value,
-    /// For each action that the change invokes, by its address: when it runs, and its
+    /// For each `action` block that the change invokes, by its address: when it runs, and its
     /// configuration.
     pub arguments: Value,
     pub secrets: &'a Secrets,
@@ -42,8 +42,8 @@ pub struct NormalizedChange<'a> {
 }
 
 impl<'a> NormalizedChange<'a> {
-    pub fn new(reviewed: FingerprintInput<'a>, sides: BeforeAfter, precision: Precision) -> Self {
-        let FingerprintInput { change, invocations, secrets, .. } = reviewed;
+    pub fn new(input: FingerprintInput<'a>, sides: BeforeAfter, precision: Precision) -> Self {
+        let FingerprintInput { change, invocations, secrets, .. } = input;
         let BeforeAfter { mut before, mut after, problem, .. } = sides;
         let mut heading = heading(change, invocations, secrets, precision);
         // A change that was not read in full matches only the very same text.
@@ -53,8 +53,9 @@ impl<'a> NormalizedChange<'a> {
         }
         sensitivity::propagate(&mut before, &mut after, Value::set_possibly_sensitive);
         let normalizer = Normalizer { secrets, precision };
-        let (before, after) = (normalizer.object(before), normalizer.object(after));
-        let arguments = normalizer.object(arguments(invocations));
+        let (before, after) = (normalizer.normalize_object(before), normalizer.normalize_object(after));
+        let arguments = normalizer.normalize_object(invocation_arguments(invocations));
+        // To remove or only import an object, all that counts is which object it is.
         let (before, after) = match change.action {
             Action::Delete | Action::Forget => (only_id(&before), Value::Null),
             Action::NoOp if change.import.is_some() => (Value::Null, only_id(&after)),
@@ -66,14 +67,14 @@ impl<'a> NormalizedChange<'a> {
 
     /// The object as it was before `change`, in the shape of a create. `None` unless the input
     /// holds all of it.
-    pub fn of_old_values(change: &Change, secrets: &'a Secrets) -> Option<Self> {
+    pub fn from_old_values(change: &Change, secrets: &'a Secrets) -> Option<Self> {
         let BeforeAfter { mut before, mut after, problem, .. } = change.values.expose().parse();
         sensitivity::propagate(&mut before, &mut after, Value::set_possibly_sensitive);
         let precision = Precision::Common;
         (problem.is_none() && !change.is_from_text()).then(|| Self {
             heading: String::new(),
             before: Value::Null,
-            after: Normalizer { secrets, precision }.object(before),
+            after: Normalizer { secrets, precision }.normalize_object(before),
             arguments: Value::Null,
             secrets,
             precision,
@@ -82,7 +83,8 @@ impl<'a> NormalizedChange<'a> {
     }
 }
 
-fn arguments(invocations: &[&Change]) -> Value {
+/// The value of `NormalizedChange::arguments`.
+fn invocation_arguments(invocations: &[&Change]) -> Value {
     let mut by_address: BTreeMap<String, Vec<Value>> = BTreeMap::new();
     for invocation in invocations {
         let is_before = invocation
@@ -99,9 +101,10 @@ fn arguments(invocations: &[&Change]) -> Value {
             .or_default()
             .push(Value::from_iter(entries));
     }
-    by_address.into_iter().map(|(address, each)| (address, Value::List(each))).collect()
+    by_address.into_iter().map(|(address, calls)| (address, Value::List(calls))).collect()
 }
 
+/// The value of `NormalizedChange::heading`.
 fn heading(
     change: &Change,
     invocations: &[&Change],
@@ -110,7 +113,7 @@ fn heading(
 ) -> String {
     let action = change.action.name();
     let (creates_first, keeps_old) = match change.action {
-        Action::Replace(how) => (how.creates_first(), how.keeps_old_object()),
+        Action::Replace(order) => (order.creates_first(), order.keeps_old_object()),
         _ => (false, false),
     };
     let imports = change.import.is_some();
@@ -121,8 +124,8 @@ fn heading(
     }
     // For an import that changes nothing, plan text shows only the `id` attribute, not the import's
     // own id.
-    let tells_import_id = change.action != Action::NoOp || precision > Precision::Common;
-    if tells_import_id
+    let hashes_import_id = change.action != Action::NoOp || precision > Precision::Common;
+    if hashes_import_id
         && let Some(id) = change.import.as_ref().and_then(|import| secrets.mask_import_id(import))
     {
         heading += &format!("from {}\n", *id);
@@ -130,10 +133,12 @@ fn heading(
     heading
 }
 
+/// `object` with no attribute but `id`.
 fn only_id(object: &Value) -> Value {
     Value::from_iter(entry(object, "id").map(|id| ("id".to_owned(), id.clone())))
 }
 
+/// The entry `key` of a map, also of a hidden one.
 pub fn entry<'v>(value: &'v Value, key: &str) -> Option<&'v Value> {
     if let Value::Map(map) = unwrapped(value) { map.entries.get(key) } else { None }
 }
@@ -163,23 +168,24 @@ struct Normalizer<'a> {
 }
 
 impl Normalizer<'_> {
-    fn object(&self, mut object: Value) -> Value {
+    fn normalize_object(&self, mut object: Value) -> Value {
         self.secrets.maps.hide_in_attributes(&mut object);
-        if self.precision == Precision::Exact { object } else { self.value(object, 0) }
+        if self.precision == Precision::Exact { object } else { self.normalize_value(object, 0) }
     }
 
-    fn value(&self, value: Value, depth: usize) -> Value {
+    fn normalize_value(&self, value: Value, depth: usize) -> Value {
         match value {
             Value::Bool(flag) => Value::String(flag.to_string()),
             Value::Number(digits) => Value::String(digits),
-            Value::String(text) => self.string(text, depth),
-            Value::List(elements) => self.list(elements, depth),
-            Value::Map(map) => self.map(map, depth),
-            Value::JsonEncoded { document, .. } => self.value(*document, depth + 1),
+            Value::String(text) => self.normalize_string(text, depth),
+            Value::List(elements) => self.normalize_list(elements, depth),
+            Value::Map(map) => self.normalize_map(map, depth),
+            Value::JsonEncoded { document, .. } => self.normalize_value(*document, depth + 1),
             Value::Sensitive(inner) | Value::PossiblySensitive(inner) => {
-                // With its keys masked, a sensitive map would seem unchanged when only they change.
-                let within = Self { secrets: self.secrets.only_sensitive(), ..*self };
-                match within.value(*inner, depth + 1) {
+                // The full index would mask the keys of a sensitive map, and a change of only those
+                // keys would be lost.
+                let inner_normalizer = Self { secrets: self.secrets.flagged_only(), ..*self };
+                match inner_normalizer.normalize_value(*inner, depth + 1) {
                     Value::Null => Value::Null,
                     inner => Value::PossiblySensitive(Box::new(inner)),
                 }
@@ -188,27 +194,28 @@ impl Normalizer<'_> {
         }
     }
 
-    fn string(&self, text: String, depth: usize) -> Value {
+    fn normalize_string(&self, text: String, depth: usize) -> Value {
         if depth < DEPTH_LIMIT
             && text.starts_with(['{', '['])
             && let Ok(mut document) = Value::from_json(&text)
         {
-            let is_safe = self.secrets.are_findable_in(&text, &document);
+            let secrets_are_findable = self.secrets.are_findable_in(&text, &document);
             self.secrets.maps.hide_copies(&mut document);
-            let document = self.value(document, depth + 1);
-            if is_safe { document } else { Value::PossiblySensitive(Box::new(document)) }
+            let document = self.normalize_value(document, depth + 1);
+            if secrets_are_findable { document } else { Value::PossiblySensitive(Box::new(document)) }
         } else if text.is_empty() {
             Value::Null
         } else if text.contains('\n') {
+            // A heredoc in plan text does not keep line ends or the whitespace around the text.
             Value::String(text.replace("\r\n", "\n").trim().to_owned())
         } else {
             Value::String(text)
         }
     }
 
-    fn list(&self, elements: Vec<Value>, depth: usize) -> Value {
+    fn normalize_list(&self, elements: Vec<Value>, depth: usize) -> Value {
         let mut elements: Vec<_> =
-            elements.into_iter().map(|element| self.value(element, depth + 1)).collect();
+            elements.into_iter().map(|element| self.normalize_value(element, depth + 1)).collect();
         match elements[..] {
             [] => Value::Null,
             // Plan text shows a single block without the list around it.
@@ -217,12 +224,12 @@ impl Normalizer<'_> {
         }
     }
 
-    fn map(&self, map: Map, depth: usize) -> Value {
+    fn normalize_map(&self, map: Map, depth: usize) -> Value {
         let entries: BTreeMap<_, _> = map
             .entries
             .into_iter()
             .map(|(key, value)| {
-                (self.secrets.redact(&key).unwrap_or(key), self.value(value, depth + 1))
+                (self.secrets.redact(&key).unwrap_or(key), self.normalize_value(value, depth + 1))
             })
             .filter(|(_, value)| *value != Value::Null)
             .collect();

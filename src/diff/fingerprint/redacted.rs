@@ -27,6 +27,7 @@ pub struct RedactedPaths {
 }
 
 impl RedactedPaths {
+    /// Finds the paths at which `normalized` holds secrets.
     pub fn new(normalized: &NormalizedChange) -> Self {
         let NormalizedChange { before, after, arguments, secrets, .. } = normalized;
         let values = [before, after, arguments];
@@ -36,6 +37,8 @@ impl RedactedPaths {
         let mut collector = PathCollector::default();
         values.into_iter().for_each(|value| collector.visit(value, secrets));
         let PathCollector { visible, hidden, mut partly_hidden, .. } = collector;
+        // A path is fully hidden only if all of its values are. If one element of a list is secret,
+        // the others still count.
         let is_mixed = |path: &KeyPath| visible.contains(path) || partly_hidden.contains(path);
         let (mixed, hidden): (BTreeSet<_>, _) = hidden.into_iter().partition(is_mixed);
         partly_hidden.extend(mixed);

@@ -12,10 +12,10 @@ fn assert_hashes(change: Json, hash: &str, fine_hashes: [&str; 2]) {
     let plan = testing::plan(&plan_json(&[resource("a.b", change)]));
     let (_, change) = plan.changes().next().unwrap();
     let secrets = &Secrets::new(std::iter::once(&plan));
-    let reviewed = FingerprintInput { change, invocations: &[], secrets, is_packed: false };
+    let input = FingerprintInput { change, invocations: &[], secrets, is_packed: false };
     for (version, fine_hash) in (1..).zip(fine_hashes) {
-        let taken = Fingerprint::compute(reviewed, version, None);
-        assert_eq!((&*taken.hash, taken.fine_hash.as_deref()), (hash, Some(fine_hash)));
+        let fingerprint = Fingerprint::compute(input, version, None);
+        assert_eq!((&*fingerprint.hash, fingerprint.fine_hash.as_deref()), (hash, Some(fine_hash)));
     }
 }
 
@@ -77,9 +77,9 @@ fn an_old_secret_is_left_out_only_of_the_change_that_replaces_it() {
     let fingerprints = |resources: &[Json]| -> Vec<_> {
         let plan = testing::plan(&plan_json(resources));
         let secrets = &Secrets::new(std::iter::once(&plan));
-        let reviewed =
+        let input =
             |change| FingerprintInput { change, invocations: &[], secrets, is_packed: false };
-        plan.changes().map(|(_, change)| Fingerprint::new(reviewed(change))).collect()
+        plan.changes().map(|(_, change)| Fingerprint::new(input(change))).collect()
     };
     let other = resource("a.other", json!({"before": {"v": "x"}, "after": {"v": "x/old-value"}}));
     let rotating = |old| {
@@ -94,7 +94,7 @@ fn an_old_secret_is_left_out_only_of_the_change_that_replaces_it() {
 }
 
 #[test]
-fn an_edit_that_plan_text_marks_but_does_not_print_is_part_of_the_change() {
+fn an_edit_that_plan_text_announces_but_does_not_print_is_part_of_the_change() {
     let plan = |lines: &str| {
         testing::plan(&format!(
             "  # a.b will be updated in-place\n  ~ resource \"a\" \"b\" {{\n      ~ size = 1 -> 2\n\
