@@ -13,29 +13,31 @@ impl Graph {
             plan.entries_of(id).filter(|(_, change)| change.section == Section::Resource).collect();
         let (source, mismatch, configuration) =
             match (stack.applied_source(), stack.json_configuration()) {
-                (Some(files), in_json) => {
+                (Some(files), json_configuration) => {
                     let configuration = source::configuration(&files);
-                    let mismatch = Mismatch::find(&configuration, in_json.as_ref(), &resources);
+                    let mismatch = Mismatch::find(&configuration, json_configuration.as_ref(), &resources);
                     (GraphSource::Source, mismatch, configuration)
                 }
-                (None, Some(in_json)) => (GraphSource::Json, None, in_json),
-                (None, None) => (GraphSource::Nothing, None, implied_by(&resources)),
+                (None, Some(json_configuration)) => (GraphSource::Json, None, json_configuration),
+                (None, None) => (GraphSource::Nothing, None, implied_configuration(&resources)),
             };
         let mut builder = GraphBuilder::new(Self::empty(source, mismatch), &configuration);
         builder.add_configuration();
         builder.add_resources(&resources);
         let GraphBuilder { mut graph, blocks, .. } = builder;
 
-        let lacks_edges = source == GraphSource::Json;
+        // The state adds two kinds of edge: those that plan JSON lacks, and for Terraform those
+        // between deposed objects.
+        let needs_state_edges = source == GraphSource::Json;
         let has_deposed = resources.iter().any(|(_, change)| change.deposed.is_some());
-        let orders_deposed = has_deposed && stack.engine == Engine::Terraform;
-        if (lacks_edges || orders_deposed)
+        let needs_deposed_edges = has_deposed && stack.engine == Engine::Terraform;
+        if (needs_state_edges || needs_deposed_edges)
             && let Some(state) = stack.dependencies()
         {
-            if lacks_edges {
+            if needs_state_edges {
                 state_edges::add_missing(&mut graph, &blocks, &resources, &state);
             }
-            if orders_deposed {
+            if needs_deposed_edges {
                 state_edges::order_deposed(&mut graph, &resources, &state);
             }
         }
@@ -44,7 +46,7 @@ impl Graph {
 }
 
 /// A configuration with just the blocks that `resources` show to exist, for an input without one.
-fn implied_by(resources: &Resources) -> Configuration {
+fn implied_configuration(resources: &Resources) -> Configuration {
     let mut configuration = Configuration::default();
     for (_, change) in resources {
         if !matches!(change.reason, Some(Reason::NoModule | Reason::NoResourceConfig)) {

@@ -32,13 +32,15 @@ impl<'a> GraphBuilder<'a> {
 
     pub fn add_configuration(&mut self) {
         for (path, module) in &self.configuration.modules {
-            for (name, item) in &module.declarations {
-                self.add_declaration(path, name, item);
+            for (name, declaration) in &module.declarations {
+                self.add_declaration(path, name, declaration);
             }
             for (name, call) in &module.calls {
                 self.add_call(path, name, call);
             }
         }
+        // A resource also depends on what its `import` block refers to. That block may be in
+        // another module, so this waits until every resource has its vertex.
         for (path, module) in &self.configuration.modules {
             for (block, references) in &module.imports {
                 if let Some(&id) = self.blocks.get(&path.block(block)) {
@@ -48,41 +50,43 @@ impl<'a> GraphBuilder<'a> {
         }
     }
 
+    /// Assigns each resource instance to its vertex. Call this after `add_configuration`.
     pub fn add_resources(&mut self, resources: &Resources) {
         for &(id, change) in resources {
-            let owner = match self.blocks.get(&change.address.block()) {
+            let vertex = match self.blocks.get(&change.address.block()) {
                 Some(&block) if change.deposed.is_none() => block,
                 _ => self.add_object(id, change),
             };
-            self.graph.owners.insert(id, owner);
+            self.graph.resource_vertices.insert(id, vertex);
         }
     }
 
-    fn add_declaration(&mut self, module: &ModulePath, name: &DeclarationName, item: &Declaration) {
+    fn add_declaration(&mut self, module: &ModulePath, name: &DeclarationName, declaration: &Declaration) {
         let vertex = Vertex::declaration(module, name.clone());
         let block = vertex.block();
-        let id = self.add_member(vertex, module);
+        let id = self.add_to_module(vertex, module);
         if let Some(block) = block {
             self.blocks.insert(block, id);
         }
-        for (name, argument) in &item.arguments {
+        for (name, argument) in &declaration.arguments {
             self.add_references(id, module, &argument.references, Some(name));
         }
-        if let Some(provider) = &item.provider {
-            self.use_provider(id, module, provider);
+        if let Some(provider) = &declaration.provider {
+            self.link_provider(id, module, provider);
         }
     }
 
     fn add_call(&mut self, caller: &ModulePath, name: &str, call: &ModuleCall) {
         let module = caller.child(name);
-        let enter = self.add_member(Vertex::ModuleExpand(module.clone()), caller);
-        let done = self.add_member(Vertex::ModuleClose(module.clone()), caller);
-        self.graph.link(done, enter, None);
+        let expand = self.add_to_module(Vertex::ModuleExpand(module.clone()), caller);
+        let close = self.add_to_module(Vertex::ModuleClose(module.clone()), caller);
+        self.graph.link(close, expand, None);
         for (name, argument) in &call.arguments {
+            // A meta-argument decides how the module expands. Any other argument sets a variable.
             let from = if META_ARGUMENTS.contains(&name.as_str()) {
-                enter
+                expand
             } else {
-                self.add_member(
+                self.add_to_module(
                     Vertex::declaration(&module, DeclarationName::Variable(name.clone())),
                     &module,
                 )
@@ -97,19 +101,20 @@ impl<'a> GraphBuilder<'a> {
         let module = &std::iter::successors(Some(innermost), |module| Some(module.caller()?.0))
             .find(|module| self.configuration.modules.contains_key(module))
             .unwrap_or_default();
-        let vertex = self.add_member(Vertex::Object { id, module: module.clone() }, module);
+        let vertex = self.add_to_module(Vertex::Object { id, module: module.clone() }, module);
+        // With no block to name a provider, the type implies it: `aws` for `aws_instance`.
         let provider = change.address.resource_type().split('_').next().unwrap_or_default();
-        self.use_provider(vertex, module, provider);
+        self.link_provider(vertex, module, provider);
         vertex
     }
 
     /// Adds a vertex between the `ModuleExpand` and the `ModuleClose` of its module.
-    fn add_member(&mut self, vertex: Vertex, module: &ModulePath) -> VertexId {
-        let id = self.id(vertex);
+    fn add_to_module(&mut self, vertex: Vertex, module: &ModulePath) -> VertexId {
+        let id = self.intern(vertex);
         if !module.is_root() {
             self.link(id, Vertex::ModuleExpand(module.clone()), None);
-            let done = self.id(Vertex::ModuleClose(module.clone()));
-            self.graph.link(done, id, None);
+            let close = self.intern(Vertex::ModuleClose(module.clone()));
+            self.graph.link(close, id, None);
         }
         id
     }
@@ -142,15 +147,15 @@ impl<'a> GraphBuilder<'a> {
     }
 
     /// Adds an edge to a provider. A module that does not configure it inherits it from its caller.
-    fn use_provider(&mut self, from: VertexId, module: &ModulePath, provider: &str) {
+    fn link_provider(&mut self, from: VertexId, module: &ModulePath, provider: &str) {
         let name = DeclarationName::Provider(provider.to_owned());
         if self.declares(module, &name) {
             self.link(from, Vertex::declaration(module, name), None);
         } else if let Some((path, call)) = module.caller() {
             let caller = self.configuration.modules.get(&path);
-            let handed_down =
+            let passed_provider =
                 caller.and_then(|caller| caller.calls.get(call)?.providers.get(provider));
-            self.use_provider(from, &path, handed_down.map_or(provider, String::as_str));
+            self.link_provider(from, &path, passed_provider.map_or(provider, String::as_str));
         }
     }
 
@@ -162,12 +167,12 @@ impl<'a> GraphBuilder<'a> {
     }
 
     fn link(&mut self, from: VertexId, to: Vertex, argument: Option<&str>) {
-        let to = self.id(to);
+        let to = self.intern(to);
         self.graph.link(from, to, argument);
     }
 
     /// The id of `vertex`, which is added if it is new.
-    fn id(&mut self, vertex: Vertex) -> VertexId {
+    fn intern(&mut self, vertex: Vertex) -> VertexId {
         *self.ids.entry(vertex).or_insert_with_key(|vertex| self.graph.add(vertex.clone()))
     }
 }

@@ -18,6 +18,7 @@ pub struct Mismatch {
     location: Option<Location>,
 }
 
+/// The ways in which a source can differ from a plan.
 #[derive(Clone, Debug, PartialEq)]
 enum MismatchKind {
     /// A module or a file could not be read, as this sentence says.
@@ -33,27 +34,28 @@ enum MismatchKind {
 }
 
 impl Mismatch {
-    /// The first mismatch that is found. `in_json` is the `configuration` of plan JSON.
+    /// The first mismatch that is found. `json_configuration` is the `configuration` of plan JSON.
     pub(super) fn find(
         source: &Configuration,
-        in_json: Option<&Configuration>,
+        json_configuration: Option<&Configuration>,
         resources: &Resources,
     ) -> Option<Self> {
         if let Some(error) = source.errors.first() {
             return Some(Self { kind: MismatchKind::Unreadable(error.clone()), location: None });
         }
+        // A deleted or forgotten object need not have a block any more.
         let planned: BTreeSet<_> = resources
             .iter()
             .filter(|(_, change)| !matches!(change.action, Action::Delete | Action::Forget))
             .map(|(_, change)| change.address.block())
             .collect();
-        let in_plan = &planned | &in_json.map(block_addresses).unwrap_or_default();
+        let in_plan = &planned | &json_configuration.map(block_addresses).unwrap_or_default();
         if let Some(block) = in_plan.difference(&block_addresses(source)).next() {
             return Some(Self { kind: MismatchKind::OnlyInPlan(block.clone()), location: None });
         }
-        let in_json = in_json?;
+        let json_configuration = json_configuration?;
         only_in_source(source, &in_plan)
-            .or_else(|| missing_reference(source, in_json))
+            .or_else(|| missing_reference(source, json_configuration))
             .or_else(|| not_planned(source, &planned))
     }
 }
@@ -70,8 +72,8 @@ fn blocks_in<'a>(
     path: &ModulePath,
     module: &'a Module,
 ) -> impl Iterator<Item = (BlockAddress, &'a Declaration)> {
-    module.declarations.iter().filter_map(|(name, item)| match name {
-        DeclarationName::Resource(name) => Some((path.block(name), item)),
+    module.declarations.iter().filter_map(|(name, declaration)| match name {
+        DeclarationName::Resource(name) => Some((path.block(name), declaration)),
         _ => None,
     })
 }
@@ -80,64 +82,66 @@ fn mode(block: &BlockAddress) -> ResourceMode {
     Address::new(block.as_str()).mode()
 }
 
-/// Plan JSON lists no `ephemeral` or `action` blocks, so those may be in the source alone.
+/// Finds a block that is in `source` but not `in_plan`. Plan JSON lists no `ephemeral` or `action`
+/// blocks, so those do not count.
 fn only_in_source(source: &Configuration, in_plan: &BTreeSet<BlockAddress>) -> Option<Mismatch> {
-    let (block, item) = blocks(source)
+    let (block, declaration) = blocks(source)
         .filter(|(block, _)| !in_plan.contains(block))
         .filter(|(block, _)| !matches!(mode(block), ResourceMode::Ephemeral | ResourceMode::Action))
         .min_by(|a, b| a.0.cmp(&b.0))?;
-    Some(Mismatch { kind: MismatchKind::OnlyInSource(block), location: item.location.clone() })
+    Some(Mismatch { kind: MismatchKind::OnlyInSource(block), location: declaration.location.clone() })
 }
 
 /// Finds a root resource that must have an instance and has none in the plan. OpenTofu's JSON does
 /// not say that a plan was targeted, and this is the only sign of it.
 fn not_planned(source: &Configuration, planned: &BTreeSet<BlockAddress>) -> Option<Mismatch> {
-    let can_have_none = |item: &Declaration| {
-        ["count", "for_each", "lifecycle"].iter().any(|name| item.arguments.contains_key(*name))
+    // `lifecycle` counts because of OpenTofu's `enabled` argument.
+    let may_have_no_instance = |declaration: &Declaration| {
+        ["count", "for_each", "lifecycle"].iter().any(|name| declaration.arguments.contains_key(*name))
     };
     let root = source.modules.get(ModulePath::ROOT).filter(|_| !planned.is_empty())?;
-    let (block, item) = blocks_in(ModulePath::ROOT, root).find(|(block, item)| {
-        !planned.contains(block) && mode(block) == ResourceMode::Managed && !can_have_none(item)
+    let (block, declaration) = blocks_in(ModulePath::ROOT, root).find(|(block, declaration)| {
+        !planned.contains(block) && mode(block) == ResourceMode::Managed && !may_have_no_instance(declaration)
     })?;
-    Some(Mismatch { kind: MismatchKind::NotPlanned(block), location: item.location.clone() })
+    Some(Mismatch { kind: MismatchKind::NotPlanned(block), location: declaration.location.clone() })
 }
 
-/// Finds a block that something refers to in `in_json`, but not in `source`.
-fn missing_reference(source: &Configuration, in_json: &Configuration) -> Option<Mismatch> {
-    in_json.modules.iter().find_map(|(path, expected)| {
+/// Finds a block that something refers to in `json_configuration`, but not in `source`.
+fn missing_reference(source: &Configuration, json_configuration: &Configuration) -> Option<Mismatch> {
+    json_configuration.modules.iter().find_map(|(path, in_json)| {
         let module = source.modules.get(path)?;
-        let compare = |written: &Arguments, location: &Option<Location>, expected: &Arguments| {
-            let (argument, block) = unreferenced_block(module, written, expected)?;
-            let of_argument = written.get(argument).and_then(|found| found.location.clone());
+        let compare = |in_source: &Arguments, location: &Option<Location>, in_json: &Arguments| {
+            let (argument, block) = unreferenced_block(module, in_source, in_json)?;
+            let argument_location = in_source.get(argument).and_then(|found| found.location.clone());
             Some(Mismatch {
                 kind: MismatchKind::MissingReference(path.block(block)),
-                location: of_argument.or_else(|| location.clone()),
+                location: argument_location.or_else(|| location.clone()),
             })
         };
-        let in_items = expected.declarations.iter().filter_map(|(name, expected)| {
-            let item = module.declarations.get(name)?;
-            compare(&item.arguments, &item.location, &expected.arguments)
+        let in_declarations = in_json.declarations.iter().filter_map(|(name, in_json)| {
+            let declaration = module.declarations.get(name)?;
+            compare(&declaration.arguments, &declaration.location, &in_json.arguments)
         });
-        let in_calls = expected.calls.iter().filter_map(|(name, expected)| {
+        let in_calls = in_json.calls.iter().filter_map(|(name, in_json)| {
             let call = module.calls.get(name)?;
-            compare(&call.arguments, &call.location, &expected.arguments)
+            compare(&call.arguments, &call.location, &in_json.arguments)
         });
-        in_items.chain(in_calls).next()
+        in_declarations.chain(in_calls).next()
     })
 }
 
-/// Finds a block of `module` that an `expected` argument refers to and no `written` one does.
-/// Returns the names of that argument and of the block.
+/// Finds a block of `module` that an argument `in_json` refers to, and no argument `in_source`
+/// does. Returns the names of that argument and of the block.
 fn unreferenced_block<'a>(
     module: &Module,
-    written: &Arguments,
-    expected: &'a Arguments,
+    in_source: &Arguments,
+    in_json: &'a Arguments,
 ) -> Option<(&'a str, &'a str)> {
-    for (argument_name, argument) in expected {
+    for (argument_name, argument) in in_json {
         for reference in &argument.references {
             if let Reference::Item(name @ DeclarationName::Resource(block)) = reference
                 && module.declarations.contains_key(name)
-                && !written.values().any(|argument| argument.references.contains(reference))
+                && !in_source.values().any(|argument| argument.references.contains(reference))
             {
                 return Some((argument_name, block));
             }

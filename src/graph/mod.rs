@@ -52,9 +52,11 @@ pub struct Graph {
     /// A sign that the source is not the one that was planned, so that the graph may be wrong.
     pub mismatch: Option<Mismatch>,
     vertices: Vec<Vertex>,
+    /// The dependencies of each vertex, indexed by `VertexId`.
     edges: Vec<Vec<Edge>>,
-    /// The vertex of each resource: its block, or one of its own if it is an orphan or deposed.
-    owners: HashMap<ChangeId, VertexId>,
+    /// The vertex of each resource instance. That is its block, or a `Vertex::Object` if it is an
+    /// orphan or deposed.
+    resource_vertices: HashMap<ChangeId, VertexId>,
 }
 
 /// What a graph was built from, the best first.
@@ -72,7 +74,7 @@ pub enum GraphSource {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct VertexId(usize);
 
-/// Something that Terraform evaluates as a unit.
+/// Something that Terraform evaluates in one step.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Vertex {
     /// A resource block, a local, a variable, an output or a provider.
@@ -81,7 +83,7 @@ pub enum Vertex {
     ModuleExpand(ModulePath),
     /// The end of a module, which waits for everything in it.
     ModuleClose(ModulePath),
-    /// An object without a block of its own: an orphan or a deposed object.
+    /// An object that belongs to no block: an orphan, whose block was removed, or a deposed object.
     Object { id: ChangeId, module: ModulePath },
 }
 
@@ -93,7 +95,8 @@ pub struct Edge {
     pub argument: Option<Box<str>>,
 }
 
-/// The result of a breadth-first search: for each vertex that it reached, the one it came from.
+/// The result of a breadth-first search: for each vertex that it reached, the one it came from. A
+/// start vertex comes from itself.
 pub struct Reachable(Vec<Option<VertexId>>);
 
 impl Graph {
@@ -104,7 +107,7 @@ impl Graph {
             mismatch,
             vertices: Vec::new(),
             edges: Vec::new(),
-            owners: HashMap::new(),
+            resource_vertices: HashMap::new(),
         }
     }
 
@@ -114,6 +117,7 @@ impl Graph {
         VertexId(self.vertices.len() - 1)
     }
 
+    /// Records that `from` depends on `to`.
     fn link(&mut self, from: VertexId, to: VertexId, argument: Option<&str>) {
         self.edges[from.0].push(Edge { to, argument: argument.map(Box::from) });
     }
@@ -132,17 +136,17 @@ impl Graph {
 
     /// The vertex that plans a resource change.
     pub fn vertex_of(&self, change: ChangeId) -> Option<VertexId> {
-        self.owners.get(&change).copied()
+        self.resource_vertices.get(&change).copied()
     }
 
     /// Finds `starts` and all that they depend on, each by its shortest path.
-    pub fn walk(&self, starts: impl IntoIterator<Item = VertexId>) -> Reachable {
+    pub fn reachable_from(&self, starts: impl IntoIterator<Item = VertexId>) -> Reachable {
         let mut came_from = vec![None; self.vertices.len()];
-        let mut waiting: VecDeque<_> = starts.into_iter().map(|start| (start, start)).collect();
-        while let Some((vertex, from)) = waiting.pop_front() {
+        let mut pending: VecDeque<_> = starts.into_iter().map(|start| (start, start)).collect();
+        while let Some((vertex, from)) = pending.pop_front() {
             if came_from[vertex.0].is_none() {
                 came_from[vertex.0] = Some(from);
-                waiting.extend(self.edges(vertex).iter().map(|edge| (edge.to, vertex)));
+                pending.extend(self.edges(vertex).iter().map(|edge| (edge.to, vertex)));
             }
         }
         Reachable(came_from)
@@ -150,17 +154,17 @@ impl Graph {
 
     /// The vertices that depend on one of `starts`, directly or not.
     pub fn dependents(&self, starts: impl IntoIterator<Item = VertexId>) -> HashSet<VertexId> {
-        let mut direct = vec![Vec::new(); self.vertices.len()];
+        let mut direct_dependents = vec![Vec::new(); self.vertices.len()];
         for (from, _) in self.vertices() {
             for edge in self.edges(from) {
-                direct[edge.to.0].push(from);
+                direct_dependents[edge.to.0].push(from);
             }
         }
-        let (mut waiting, mut found) = (Vec::from_iter(starts), HashSet::new());
-        while let Some(vertex) = waiting.pop() {
-            for &dependent in &direct[vertex.0] {
+        let (mut pending, mut found) = (Vec::from_iter(starts), HashSet::new());
+        while let Some(vertex) = pending.pop() {
+            for &dependent in &direct_dependents[vertex.0] {
                 if found.insert(dependent) {
-                    waiting.push(dependent);
+                    pending.push(dependent);
                 }
             }
         }
@@ -169,7 +173,7 @@ impl Graph {
 }
 
 impl Reachable {
-    pub fn has(&self, vertex: VertexId) -> bool {
+    pub fn contains(&self, vertex: VertexId) -> bool {
         self.0[vertex.0].is_some()
     }
 

@@ -18,20 +18,22 @@ pub fn add_missing(
     let mut instances: HashMap<VertexId, Vec<&Change>> = HashMap::new();
     for (id, change) in resources {
         if change.deposed.is_none() && change.action != Action::Delete {
-            instances.entry(graph.owners[id]).or_default().push(change);
+            instances.entry(graph.resource_vertices[id]).or_default().push(change);
         }
     }
     let locals = graph.vertices().filter(|(_, vertex)| {
         matches!(vertex, Vertex::Item { name: DeclarationName::Local(_), .. })
     });
-    let reaches_local = graph.dependents(locals.map(|(id, _)| id));
-    for (owner, changes) in instances {
-        let is_current = changes.iter().any(|change| change.action == Action::NoOp);
+    let depend_on_locals = graph.dependents(locals.map(|(id, _)| id));
+    for (vertex, changes) in instances {
+        let has_unchanged_instance = changes.iter().any(|change| change.action == Action::NoOp);
         let is_triggered = changes.iter().any(|change| change.reason == Some(Reason::Triggered));
-        let is_usable = is_current || is_triggered || reaches_local.contains(&owner);
-        if is_usable && graph.vertex(owner).block().is_some() {
-            for &to in shared_by(&changes, state).iter().filter_map(|name| blocks.get(name)) {
-                graph.link(owner, to, None);
+        // The state is current for an instance that does not change. Plan JSON is known to lack the
+        // edges of `replace_triggered_by`, and those through locals.
+        let trusts_state = has_unchanged_instance || is_triggered || depend_on_locals.contains(&vertex);
+        if trusts_state && graph.vertex(vertex).block().is_some() {
+            for &to in common_dependencies(&changes, state).iter().filter_map(|name| blocks.get(name)) {
+                graph.link(vertex, to, None);
             }
         }
     }
@@ -42,18 +44,19 @@ pub fn add_missing(
 pub fn order_deposed(graph: &mut Graph, resources: &Resources, state: &StateDependencies) {
     let deposed: Vec<_> = resources.iter().filter(|(_, change)| change.deposed.is_some()).collect();
     for (dependent, change) in &deposed {
-        let Some(needs) = recorded_for(change, state) else { continue };
+        let Some(dependencies) = recorded_dependencies(change, state) else { continue };
         for (id, other) in &deposed {
-            if needs.contains(&other.address.block()) {
-                graph.link(graph.owners[id], graph.owners[dependent], None);
+            if dependencies.contains(&other.address.block()) {
+                // The edge is reversed, since the dependent has to be destroyed first.
+                graph.link(graph.resource_vertices[id], graph.resource_vertices[dependent], None);
             }
         }
     }
 }
 
 /// The blocks that all of `changes` depend on, leaving out any change that the state lacks.
-fn shared_by(changes: &[&Change], state: &StateDependencies) -> Vec<BlockAddress> {
-    let mut lists = changes.iter().filter_map(|change| recorded_for(change, state));
+fn common_dependencies(changes: &[&Change], state: &StateDependencies) -> Vec<BlockAddress> {
+    let mut lists = changes.iter().filter_map(|change| recorded_dependencies(change, state));
     let mut shared = lists.next().cloned().unwrap_or_default();
     for list in lists {
         shared.retain(|name| list.contains(name));
@@ -61,7 +64,7 @@ fn shared_by(changes: &[&Change], state: &StateDependencies) -> Vec<BlockAddress
     shared
 }
 
-fn recorded_for<'a>(
+fn recorded_dependencies<'a>(
     change: &Change,
     state: &'a StateDependencies,
 ) -> Option<&'a Vec<BlockAddress>> {

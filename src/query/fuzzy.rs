@@ -16,13 +16,14 @@ const MIN_SCORE_PERCENT: i64 = 85;
 pub fn best<'a>(word: &str, addresses: impl Iterator<Item = &'a str>) -> Vec<bool> {
     let scores: Vec<_> = addresses.map(|address| MATCHER.fuzzy_match(address, word)).collect();
     let best = scores.iter().flatten().max().copied().unwrap_or(0);
-    let least = best.min(best * MIN_SCORE_PERCENT / 100);
-    scores.into_iter().map(|score| score.is_some_and(|score| score >= least)).collect()
+    // A percentage of a negative score is higher than that score, and would drop the best match.
+    let min_score = best.min(best * MIN_SCORE_PERCENT / 100);
+    scores.into_iter().map(|score| score.is_some_and(|score| score >= min_score)).collect()
 }
 
 /// The bytes of `address` that the letters of `word` fall on.
 pub fn hits(word: &str, address: &str) -> Vec<Range<usize>> {
-    let (_, letters) = MATCHER.fuzzy_indices(address, word).unwrap_or_default();
-    let hit = address.char_indices().enumerate().filter(|(n, _)| letters.contains(n));
-    hit.map(|(_, (at, c))| at..at + c.len_utf8()).collect()
+    let (_, char_positions) = MATCHER.fuzzy_indices(address, word).unwrap_or_default();
+    let matched = address.char_indices().enumerate().filter(|(n, _)| char_positions.contains(n));
+    matched.map(|(_, (at, c))| at..at + c.len_utf8()).collect()
 }

@@ -12,7 +12,8 @@ pub struct SearchIndex {
     paths: Box<str>,
     /// The visible values of both sides.
     values: Box<str>,
-    pub(super) sensitive: bool,
+    /// Whether the diff has a sensitive value.
+    pub(super) is_sensitive: bool,
     /// False if the change may hold more than was read.
     pub(super) is_complete: bool,
 }
@@ -30,15 +31,16 @@ impl SearchIndex {
             paths.push(SEPARATOR);
         });
         let mut values = String::new();
-        collect_values(&diff.root, false, &mut values);
-        let sensitive = diff.root.is_sensitive();
-        if sensitive {
+        collect_values(&diff.root, /* in_document */ false, &mut values);
+        let is_sensitive = diff.root.is_sensitive();
+        // The placeholder of a masked secret is not a value, so `value:` must not find it.
+        if is_sensitive {
             values = values.replace(REDACTED, SEPARATOR.encode_utf8(&mut [0]));
         }
         Self {
             paths: paths.into(),
             values: values.into(),
-            sensitive,
+            is_sensitive,
             is_complete: diff.problem.is_none(),
         }
     }

@@ -16,8 +16,10 @@ pub struct Candidate<'a> {
     pub verdict: Option<Verdict>,
     /// Whether the change was rejected, even if that mark is stale.
     pub was_rejected: bool,
+    /// Whether the object was changed outside Terraform.
     pub drifted: bool,
-    /// This and the next two are `None` unless `Query::needs_diff`.
+    /// The change's paths and values. This, `risk` and `since` are `None` unless
+    /// `Query::needs_diff`.
     pub inside: Option<&'a SearchIndex>,
     pub risk: Option<RiskLevel>,
     pub since: Option<Since>,
@@ -42,12 +44,17 @@ pub struct Selection {
 /// Finds the hits of a query in the addresses and values on screen.
 #[derive(Clone, Default, PartialEq)]
 pub struct Highlighter {
+    /// The bare words that are matched literally in addresses.
     literal: Vec<Pattern>,
+    /// The bare words that are matched fuzzily in addresses.
     fuzzy: Vec<String>,
+    /// The patterns of `value:`.
     values: Vec<Pattern>,
 }
 
 impl Query {
+    /// The candidates that match. Each predicate is tried on all candidates at once, because a word
+    /// is matched fuzzily only if none of them contains it.
     pub fn select(&self, candidates: &[Candidate], match_mode: MatchMode) -> Selection {
         let mut selected = vec![true; candidates.len()];
         let mut highlighter = Highlighter::default();
@@ -56,8 +63,9 @@ impl Query {
             for predicate in &term.any_of {
                 let mut hits: Vec<_> = candidates.iter().map(|c| predicate.holds_for(c)).collect();
                 match predicate {
+                    // A negated term is never fuzzy, and has nothing to highlight.
                     _ if term.negated => {}
-                    Predicate::Word(Pattern { plain: Some(word), .. })
+                    Predicate::Word(Pattern { plain_text: Some(word), .. })
                         if match_mode == MatchMode::Fuzzy && !hits.contains(&true) =>
                     {
                         hits =
@@ -83,41 +91,43 @@ impl Query {
 
 impl Predicate {
     fn holds_for(&self, candidate: &Candidate) -> bool {
-        let Candidate { change, inside, .. } = candidate;
+        let Candidate { change, inside: index, .. } = candidate;
         let address = &change.address;
         // Drift is no action of the plan, so `action:` does not match it.
-        let acts = change.section != Section::Drift;
-        let paths = || inside.iter().flat_map(|inside| inside.changed_paths());
+        let is_not_drift = change.section != Section::Drift;
+        let changed_paths = || index.iter().flat_map(|index| index.changed_paths());
         match self {
             Self::Word(pattern) | Self::Address(pattern) => pattern.matches(address.as_str()),
-            Self::Kind(ChangeKind::Move) => acts && change.moved_from.is_some(),
-            Self::Kind(ChangeKind::Import) => acts && change.import.is_some(),
-            Self::Kind(kind) => acts && change.kind() == Some(*kind),
-            Self::Destroys => acts && matches!(change.action, Action::Delete | Action::Replace(_)),
+            // A move or an import may come with another action, such as an update.
+            Self::Kind(ChangeKind::Move) => is_not_drift && change.moved_from.is_some(),
+            Self::Kind(ChangeKind::Import) => is_not_drift && change.import.is_some(),
+            Self::Kind(kind) => is_not_drift && change.kind() == Some(*kind),
+            Self::Destroys => is_not_drift && matches!(change.action, Action::Delete | Action::Replace(_)),
             Self::Type(pattern) => pattern.matches(address.resource_type()),
             Self::Module(pattern) => {
                 !address.module().is_root() && pattern.matches(address.module().as_str())
             }
             Self::Stack(pattern) => pattern.matches(candidate.stack),
-            Self::Attribute(pattern) => paths().any(|path| pattern.matches(path)),
-            Self::Only(patterns) => {
+            Self::Attribute(pattern) => changed_paths().any(|path| pattern.matches(path)),
+            Self::OnlyAttributes(patterns) => {
                 change.action == Action::Update
-                    && inside.is_some_and(|inside| inside.is_complete)
-                    && paths().next().is_some()
-                    && paths().all(|path| patterns.iter().any(|pattern| pattern.matches(path)))
+                    && index.is_some_and(|index| index.is_complete)
+                    && changed_paths().next().is_some()
+                    && changed_paths().all(|path| patterns.iter().any(|pattern| pattern.matches(path)))
             }
-            Self::Value(pattern) => inside.is_some_and(|inside| pattern.matches(inside.values())),
+            Self::Value(pattern) => index.is_some_and(|index| pattern.matches(index.values())),
             Self::Verdict(Verdict::Rejected) => candidate.was_rejected,
             Self::Verdict(verdict) => candidate.verdict == Some(*verdict),
-            Self::Sensitive => inside.is_some_and(|inside| inside.sensitive),
+            Self::Sensitive => index.is_some_and(|index| index.is_sensitive),
             Self::Risk(level) => change.is_planned() && candidate.risk == Some(*level),
             Self::Since(since) => candidate.since == Some(*since),
-            Self::All(query) => query.terms.iter().all(|term| {
+            Self::Subquery(query) => query.terms.iter().all(|term| {
                 term.any_of.iter().any(|predicate| predicate.holds_for(candidate)) != term.negated
             }),
             Self::Drifted => candidate.drifted,
             Self::Applied => matches!(change.outcome, Some(Outcome::Applied | Outcome::Destroyed)),
             Self::Failed => matches!(change.outcome, Some(Outcome::Failed | Outcome::NotRecreated)),
+            // `Destroyed` is both applied and unfinished, since it may be half of a replacement.
             Self::Unfinished => change.outcome.is_some_and(|outcome| outcome != Outcome::Applied),
         }
     }
@@ -129,15 +139,18 @@ impl Highlighter {
         !self.fuzzy.is_empty()
     }
 
+    /// Whether the query has a `value:` term to highlight.
     pub fn seeks_values(&self) -> bool {
         !self.values.is_empty()
     }
 
+    /// The byte ranges to highlight in `address`.
     pub fn in_address(&self, address: &str) -> Vec<Range<usize>> {
         let literal = self.literal.iter().flat_map(|pattern| pattern.hits(address));
         literal.chain(self.fuzzy.iter().flat_map(|word| fuzzy::hits(word, address))).collect()
     }
 
+    /// The byte ranges to highlight in `value`, sorted by their ends.
     pub fn in_value(&self, value: &str) -> Vec<Range<usize>> {
         let mut hits: Vec<_> = self.values.iter().flat_map(|pattern| pattern.hits(value)).collect();
         hits.sort_by_key(|hit| hit.end);

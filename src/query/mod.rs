@@ -59,17 +59,19 @@ struct Term {
 /// One condition on a change.
 #[derive(Clone, Debug)]
 enum Predicate {
+    /// A bare word, which is looked for anywhere in the address.
     Word(Pattern),
     Kind(ChangeKind),
+    /// `action:destroy`: a delete or a replacement.
     Destroys,
     Type(Pattern),
     Module(Pattern),
     Stack(Pattern),
     Address(Pattern),
     Attribute(Pattern),
-    /// `only:` keeps all its patterns in one predicate, since each changed path may match a
-    /// different one.
-    Only(Vec<Pattern>),
+    /// `only:a,b`: an update that changes no attributes but these. All patterns are in one
+    /// predicate, since each changed path may match a different one.
+    OnlyAttributes(Vec<Pattern>),
     Value(Pattern),
     Verdict(Verdict),
     Risk(RiskLevel),
@@ -79,8 +81,9 @@ enum Predicate {
     Applied,
     Failed,
     Unfinished,
-    /// A named filter that is negated as a whole.
-    All(Query),
+    /// The named filter of `!@name`, which has to be negated as a whole. The terms of a plain
+    /// `@name` are copied into the query instead.
+    Subquery(Query),
 }
 
 impl Query {
@@ -88,12 +91,12 @@ impl Query {
         self.terms.is_empty()
     }
 
-    /// Whether the query asks about attributes or risk, so that every change has to be diffed
-    /// first.
+    /// Whether the query asks about attributes, risk or the baseline, so that every change has to
+    /// be diffed first.
     pub fn needs_diff(&self) -> bool {
         self.any_predicate(|predicate| match predicate {
             Predicate::Attribute(_)
-            | Predicate::Only(_)
+            | Predicate::OnlyAttributes(_)
             | Predicate::Value(_)
             | Predicate::Sensitive
             | Predicate::Risk(_)
@@ -111,7 +114,7 @@ impl Query {
             | Predicate::Applied
             | Predicate::Failed
             | Predicate::Unfinished
-            | Predicate::All(_) => false,
+            | Predicate::Subquery(_) => false,
         })
     }
 
@@ -134,7 +137,7 @@ impl Query {
         let predicates = self.terms.iter().flat_map(|term| &term.any_of);
         predicates
             .flat_map(|predicate| match predicate {
-                Predicate::All(inner) => inner.predicates(),
+                Predicate::Subquery(inner) => inner.predicates(),
                 _ => vec![predicate],
             })
             .collect()

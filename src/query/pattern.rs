@@ -9,7 +9,7 @@ use regex::Regex;
 pub enum PatternPart {
     Text(String),
     /// An instance key such as `["a*"]`, in which `*` is literal and case matters.
-    Key(String),
+    InstanceKey(String),
     Wildcard,
 }
 
@@ -28,43 +28,46 @@ pub enum MatchScope {
 #[derive(Clone, Debug)]
 pub struct Pattern {
     regex: Regex,
-    /// The value as typed, if it has no wildcard or key and so can be matched fuzzily too.
-    pub plain: Option<String>,
+    /// The value as typed, if it has no wildcard or instance key and so can be matched fuzzily too.
+    pub plain_text: Option<String>,
 }
 
 impl Pattern {
     /// `None` if the pattern is too long to compile.
-    pub fn new(pieces: &[PatternPart], extent: MatchScope, case_counts: bool) -> Option<Self> {
-        let mut body = String::new();
-        for piece in pieces {
-            body += &match (piece, extent) {
+    pub fn new(parts: &[PatternPart], scope: MatchScope, is_case_sensitive: bool) -> Option<Self> {
+        let mut expression = String::new();
+        for part in parts {
+            expression += &match (part, scope) {
+                // NUL separates the texts in a `SearchIndex`, and a match must stay within one.
                 (PatternPart::Wildcard, _) => r"[^\x00]*".to_owned(),
-                (PatternPart::Key(key), _) => format!("(?-i:{})", regex::escape(key)),
+                (PatternPart::InstanceKey(key), _) => format!("(?-i:{})", regex::escape(key)),
+                // `a.b` also matches `module.a.module.b`.
                 (PatternPart::Text(text), MatchScope::Module) => {
                     regex::escape(text).replace(r"\.", r"\.(?:module\.)?")
                 }
                 (PatternPart::Text(text), _) => regex::escape(text),
             };
         }
-        let (start, end) = match extent {
+        let (start, end) = match scope {
             MatchScope::Anywhere => ("", ""),
             MatchScope::Whole => ("^", "$"),
             MatchScope::Module => (r"^(?:module\.)?", r"(?:$|\[|\.module\.)"),
             MatchScope::Path => ("^", r"(?:$|\.)"),
         };
-        let flags = if case_counts { "" } else { "(?i)" };
-        let regex = Regex::new(&format!("{flags}{start}{body}{end}")).ok()?;
-        let plain = match pieces {
+        let flags = if is_case_sensitive { "" } else { "(?i)" };
+        let regex = Regex::new(&format!("{flags}{start}{expression}{end}")).ok()?;
+        let plain_text = match parts {
             [PatternPart::Text(text)] => Some(text.clone()),
             _ => None,
         };
-        Some(Self { regex, plain })
+        Some(Self { regex, plain_text })
     }
 
     pub fn matches(&self, text: &str) -> bool {
         self.regex.is_match(text)
     }
 
+    /// The byte ranges of `text` that match.
     pub fn hits(&self, text: &str) -> impl Iterator<Item = Range<usize>> {
         self.regex.find_iter(text).map(|hit| hit.range())
     }

@@ -8,14 +8,19 @@ use super::pattern::Pattern;
 use super::{Predicate, Query};
 use crate::plan::Plan;
 
+/// The operators of other query languages. Here they are ordinary words.
 const CONNECTIVES: &[&str] = &["and", "or", "not", "&&", "||", "|"];
 
 /// A term that matches nothing, probably for another reason than its author thinks.
 #[derive(Debug, PartialEq)]
 pub enum QueryWarning {
+    /// A bare word that is in no address, and looks like the term `meant`.
     Misspelt { word: String, meant: String },
+    /// A bare word that is one of `CONNECTIVES`.
     Connective(String),
+    /// A `stack:` that matches none of the `known` names.
     NoSuchStack { known: Vec<String> },
+    /// A term about the outcome of an apply, though the input has no log of one.
     NoApply,
 }
 
@@ -33,12 +38,12 @@ impl Query {
 
 fn warning(predicate: &Predicate, plan: &Plan) -> Option<QueryWarning> {
     match predicate {
-        Predicate::Word(Pattern { plain: Some(word), .. })
+        Predicate::Word(Pattern { plain_text: Some(word), .. })
             if CONNECTIVES.contains(&&*word.to_lowercase()) =>
         {
             Some(QueryWarning::Connective(word.clone()))
         }
-        Predicate::Word(pattern @ Pattern { plain: Some(word), .. }) => {
+        Predicate::Word(pattern @ Pattern { plain_text: Some(word), .. }) => {
             let meant = suggestion(word)?;
             let is_found =
                 plan.changes().any(|(_, change)| pattern.matches(change.address.as_str()));

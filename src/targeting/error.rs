@@ -9,22 +9,27 @@ pub enum ExportError {
     SeveralStacks,
     #[error("xargs would split this into several plans, each overwriting the last")]
     TooLongForXargs,
+    /// The export has only `-invoke` options, and the format holds only addresses.
     #[error("an action is invoked with -invoke, which this format cannot hold")]
     OnlyOptions,
+    /// The targets would pull in this rejected change.
     #[error("the plan would hold {0}, which is rejected")]
     HoldsRejected(String),
+    /// This rejected change is itself selected.
     #[error("{0} is chosen, and is rejected")]
     ChoosesRejected(String),
     #[error("a folder or stack has a control character in its name, which no command can show")]
     ControlCharacter,
     #[error("{0} would not survive an unquoted $(…)")]
     NotPortable(String),
+    /// A CI system has redacted part of this address in its log.
     #[error("the address {0} is masked, so it names no resource")]
     Masked(String),
     #[error("only OpenTofu has -exclude, and this plan is Terraform's")]
     CannotExclude,
-    #[error("{unit} {awaited}")]
-    HeldBack { unit: String, awaited: Blocker },
+    /// The script would be empty, because each Terragrunt unit has to wait for another.
+    #[error("{unit} {blocker}")]
+    HeldBack { unit: String, blocker: Blocker },
 }
 
 impl ExportError {

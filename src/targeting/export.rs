@@ -35,7 +35,8 @@ pub enum Strategy {
     /// Target the selected changes.
     #[default]
     Target,
-    /// Also target the narrowed changes: the dependencies that `-target` would leave out.
+    /// Also target the changes that the selected ones depend on, but that Terraform would leave out
+    /// because their resource is narrowed.
     Widen,
     /// Leave out each selected change that would pull in one that is not selected.
     Trim,
@@ -52,18 +53,19 @@ impl Export {
     }
 
     /// Whether every change of the stack that needs a review is selected.
-    pub fn is_all(&self, plan: &Plan) -> bool {
+    pub fn selects_all_changes(&self, plan: &Plan) -> bool {
         let reviewable = plan[self.stack].changes.iter().filter(|change| change.needs_review());
         let selected = self.selected.iter().filter(|id| plan[**id].needs_review());
         !self.excludes && selected.count() == reviewable.count()
     }
 
+    /// Whether the prediction comes without any warning.
     pub fn is_exact(&self) -> bool {
         self.warnings.is_empty()
     }
 
     /// The arguments of `plan`, not yet quoted.
-    pub(super) fn words(&self) -> impl Iterator<Item = String> {
+    pub(super) fn arguments(&self) -> impl Iterator<Item = String> {
         let flag = if self.excludes { "-exclude" } else { "-target" };
         let targets = self.targets.iter().map(move |target| format!("{flag}={target}"));
         self.options.iter().map(ToString::to_string).chain(targets)
@@ -78,73 +80,79 @@ impl Export {
 
     /// Every change that the export will plan: the pulled-in and the selected ones.
     pub fn planned(&self) -> impl Iterator<Item = ChangeId> {
-        self.pulled_in.iter().map(|pulled| pulled.id).chain(self.selected.iter().copied())
+        self.pulled_in.iter().map(|pull_in| pull_in.id).chain(self.selected.iter().copied())
     }
 }
 
 impl<'a> Predictor<'a> {
+    /// The export for `Strategy::Target`.
     pub fn export(self, selected: &[ChangeId]) -> Export {
-        self.export_at(self.addresses_of(selected), selected)
+        self.export_addresses(self.addresses_to_target(selected), selected)
     }
 
+    /// The export for `Strategy::Widen`. Each added target may narrow another resource, so this
+    /// repeats until no dependency is omitted.
     pub fn export_widened(self, selected: &[ChangeId]) -> Export {
-        let mut addresses = self.addresses_of(selected);
+        let mut addresses = self.addresses_to_target(selected);
         loop {
-            let narrowed = self.predict(&Target::each_of(&addresses)).narrowed;
-            if narrowed.is_empty() {
-                return self.export_at(addresses, selected);
+            let omitted = self.predict(&Target::from_addresses(&addresses)).omitted_dependencies;
+            if omitted.is_empty() {
+                return self.export_addresses(addresses, selected);
             }
-            addresses.extend(narrowed.into_iter().map(|id| &self.plan[id].address));
+            addresses.extend(omitted.into_iter().map(|id| &self.plan[id].address));
         }
     }
 
-    pub fn export_trimmed(self, chosen: &[ChangeId]) -> Export {
-        let kept = trim::trimmed(self, chosen);
-        let trimmed = chosen.iter().copied().filter(|id| kept.binary_search(id).is_err()).collect();
+    /// The export for `Strategy::Trim`. `selected` must be sorted.
+    pub fn export_trimmed(self, selected: &[ChangeId]) -> Export {
+        let kept = trim::trimmed(self, selected);
+        let trimmed = selected.iter().copied().filter(|id| kept.binary_search(id).is_err()).collect();
         Export { trimmed, ..self.export(&kept) }
     }
 
     /// The export for targets that the user gave with `--target`, which are taken as they are.
     pub fn export_verbatim(self, targets: Vec<Target>) -> Export {
         let prediction = self.predict(&targets);
-        let matched = prediction.planned.iter().filter(|(_, cause)| **cause == Inclusion::Matched);
-        self.describe(targets, matched.map(|(id, _)| *id).collect(), &prediction)
+        let matched = prediction.planned.iter().filter(|(_, inclusion)| **inclusion == Inclusion::Matched);
+        self.build_export(targets, matched.map(|(id, _)| *id).collect(), &prediction)
     }
 
-    /// The export that targets `addresses`, using the fewest targets that plan no more than one
-    /// target for each address would.
-    fn export_at(self, mut addresses: BTreeSet<&'a Address>, selected: &[ChangeId]) -> Export {
-        let mut prediction = self.pin(&mut addresses);
-        let mut targets = Target::each_of(&addresses);
+    /// The export that targets `addresses`, with pins added. The list of targets is shortened where
+    /// that plans nothing more.
+    fn export_addresses(self, mut addresses: BTreeSet<&'a Address>, selected: &[ChangeId]) -> Export {
+        let mut prediction = self.add_pins(&mut addresses);
+        let mut targets = Target::from_addresses(&addresses);
         let stack = &self.plan[self.stack];
-        let is_step = |id: &ChangeId| self.plan[*id].section == Section::ApplyStep;
+        let is_apply_step = |id: &ChangeId| self.plan[*id].section == Section::ApplyStep;
         // A shorter target could match a change that the input does not list.
-        if stack.status.is_ok() && !stack.targeted && !selected.iter().any(is_step) {
-            let short = shorten::shortened(self, &Vec::from_iter(addresses), &prediction);
-            if short.len() < targets.len()
-                && let outcome = self.predict(&short)
-                && outcome.is_subset_of(&prediction)
+        if stack.status.is_ok() && !stack.targeted && !selected.iter().any(is_apply_step) {
+            let shortened = shorten::shortened(self, &Vec::from_iter(addresses), &prediction);
+            if shortened.len() < targets.len()
+                && let short_prediction = self.predict(&shortened)
+                && short_prediction.is_no_worse_than(&prediction)
             {
-                (targets, prediction) = (short, outcome);
+                (targets, prediction) = (shortened, short_prediction);
             }
         }
-        self.describe(targets, selected.to_vec(), &prediction)
+        self.build_export(targets, selected.to_vec(), &prediction)
     }
 
-    fn describe(
+    /// Puts `targets` and their `prediction` together as an export.
+    fn build_export(
         self,
         targets: Vec<Target>,
         selected: Vec<ChangeId>,
         prediction: &Prediction,
     ) -> Export {
-        let chosen: HashSet<_> = selected.iter().collect();
-        let others = prediction.planned.keys().filter(|id| !chosen.contains(id));
+        let selected_set: HashSet<_> = selected.iter().collect();
+        let others = prediction.planned.keys().filter(|id| !selected_set.contains(id));
         let pulled_in = others.map(|&id| self.pull_in(prediction, id));
-        let unpredicted = selected.iter().filter(|id| !prediction.planned.contains_key(id));
+        // A prediction covers only resources. A selected invocation still needs its `-invoke`.
+        let not_predicted = selected.iter().filter(|id| !prediction.planned.contains_key(id));
         Export {
             stack: self.stack,
             excludes: false,
-            options: self.options(prediction.planned.keys().chain(unpredicted).copied()),
+            options: self.options(prediction.planned.keys().chain(not_predicted).copied()),
             pulled_in: pulled_in.collect(),
             trimmed: Vec::new(),
             warnings: self.warnings(&targets, prediction),
@@ -155,15 +163,16 @@ impl<'a> Predictor<'a> {
 
     fn warnings(self, targets: &[Target], prediction: &Prediction) -> Vec<ExportWarning> {
         let (mut warnings, engine) = (self.uncertainties(), self.plan[self.stack].engine);
-        if prediction.order_is_estimated && self.graph.source == GraphSource::Source {
-            warnings.push(ExportWarning::DestroyOrder);
+        // Without the source, `uncertainties` has already said that the prediction is not exact.
+        if prediction.destroy_is_estimated && self.graph.source == GraphSource::Source {
+            warnings.push(ExportWarning::DestroyIsEstimate);
         }
-        let narrowed = prediction.narrowed.iter().map(|id| &self.plan[*id].address);
+        let omitted = prediction.omitted_dependencies.iter().map(|id| &self.plan[*id].address);
         warnings
-            .extend(AddressList::new(narrowed).map(|list| ExportWarning::Narrowed(engine, list)));
+            .extend(AddressList::new(omitted).map(|list| ExportWarning::Narrowed(engine, list)));
         if !targets.is_empty() {
-            let set = TargetSet::new(targets);
-            let uncovered = self.ends_of_moves().filter(|address| !set.matches(address));
+            let target_set = TargetSet::new(targets);
+            let uncovered = self.move_addresses().filter(|address| !target_set.matches(address));
             warnings.extend(
                 AddressList::new(uncovered).map(|list| ExportWarning::UncoveredMoves(engine, list)),
             );

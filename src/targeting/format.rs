@@ -45,21 +45,24 @@ pub struct Exporter {
 }
 
 impl Exporter {
+    /// The text of `exports` in the chosen format. Only `Command` and `Json` can hold several
+    /// stacks.
     pub fn write(
         &self,
         plan: &Plan,
-        units: &UnitCache,
+        unit_cache: &UnitCache,
         exports: &[Export],
     ) -> Result<String, ExportError> {
-        let each = |words: Vec<String>, end: &str| {
-            words.into_iter().flat_map(|word| [word, end.to_owned()]).collect()
+        let terminate_each = |words: Vec<String>, terminator: &str| {
+            words.into_iter().flat_map(|word| [word, terminator.to_owned()]).collect()
         };
-        let raw = |export: &Export| export.targets.iter().map(Target::to_string).collect();
+        let raw_addresses = |export: &Export| export.targets.iter().map(Target::to_string).collect();
         let exports: Vec<_> = exports.iter().filter(|export| !export.is_empty()).collect();
-        let from_logs = exports.iter().filter(|export| !plan[export.stack].format.can_be_applied());
+        // A CI system may have replaced part of an address in its log with `***`.
+        let maybe_from_logs = exports.iter().filter(|export| !plan[export.stack].format.can_be_applied());
         if !self.force
             && let Some(word) =
-                from_logs.flat_map(|e| e.words()).find(|word| is_redacted_by_ci(word))
+                maybe_from_logs.flat_map(|export| export.arguments()).find(|word| is_redacted_by_ci(word))
         {
             let address = word.split_once('=').map_or(&*word, |(_, address)| address);
             return Err(ExportError::Masked(address.to_owned()));
@@ -67,26 +70,27 @@ impl Exporter {
         Ok(match (self.format, &exports[..]) {
             (ExportFormat::Json, _) => json::document(plan, &exports),
             (ExportFormat::Command, _) => {
-                Script::new(plan, units, &exports, &self.script_context).text(self.shell)?
+                Script::new(plan, unit_cache, &exports, &self.script_context).text(self.shell)?
             }
+            // The extra byte is the NUL that ends each argument.
             (ExportFormat::Args, &[export])
                 if !self.force
-                    && export.words().map(|word| word.len() + 1).sum::<usize>() > XARGS_LIMIT =>
+                    && export.arguments().map(|word| word.len() + 1).sum::<usize>() > XARGS_LIMIT =>
             {
                 return Err(ExportError::TooLongForXargs);
             }
             (ExportFormat::Args, &[export]) => {
-                each(export.words().map(|word| self.shell.quote(&word)).collect(), "\n")
+                terminate_each(export.arguments().map(|word| self.shell.quote(&word)).collect(), "\n")
             }
             (ExportFormat::Portable, &[export]) => {
-                let spelt = export
-                    .words()
+                let escaped = export
+                    .arguments()
                     .map(|word| portable(&word).ok_or(ExportError::NotPortable(word)));
-                each(spelt.collect::<Result<_, _>>()?, "\n")
+                terminate_each(escaped.collect::<Result<_, _>>()?, "\n")
             }
             (_, &[export]) if export.targets.is_empty() => return Err(ExportError::OnlyOptions),
-            (ExportFormat::Lines, &[export]) => each(raw(export), "\n"),
-            (ExportFormat::Nul, &[export]) => each(raw(export), "\0"),
+            (ExportFormat::Lines, &[export]) => terminate_each(raw_addresses(export), "\n"),
+            (ExportFormat::Nul, &[export]) => terminate_each(raw_addresses(export), "\0"),
             _ => return Err(ExportError::SeveralStacks),
         })
     }
@@ -95,7 +99,7 @@ impl Exporter {
     pub fn warnings(
         &self,
         plan: &Plan,
-        units: &UnitCache,
+        unit_cache: &UnitCache,
         exports: &[Export],
     ) -> Vec<ExportWarning> {
         let exports: Vec<_> = exports.iter().filter(|export| !export.is_empty()).collect();
@@ -107,7 +111,7 @@ impl Exporter {
                     .collect()
             }
             ExportFormat::Command => {
-                Script::new(plan, units, &exports, &self.script_context).warnings
+                Script::new(plan, unit_cache, &exports, &self.script_context).warnings
             }
             ExportFormat::Args | ExportFormat::Portable | ExportFormat::Json => Vec::new(),
         }

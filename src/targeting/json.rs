@@ -8,15 +8,17 @@ use super::warning::ExportWarning;
 use crate::escape;
 use crate::plan::{ChangeId, Plan};
 
+/// The JSON text for `exports`, with one entry of `stacks` for each.
 pub fn document(plan: &Plan, exports: &[&Export]) -> String {
     let address = |id: &ChangeId| plan[*id].address.as_str();
-    let stack = |export: &Export| {
+    let stack_json = |export: &Export| {
         let mut selected: Vec<_> = export.selected.iter().map(address).collect();
+        // A deposed object has the same address as the current one.
         selected.dedup();
         let pulled_in = export
             .pulled_in
             .iter()
-            .map(|pulled| json!({"address": address(&pulled.id), "because": pulled.because(plan)}));
+            .map(|pull_in| json!({"address": address(&pull_in.id), "because": pull_in.because(plan)}));
         let listed: Vec<_> = export.targets.iter().map(Target::as_str).collect();
         let (targets, excludes) =
             if export.excludes { (Vec::new(), listed) } else { (listed, Vec::new()) };
@@ -32,6 +34,6 @@ pub fn document(plan: &Plan, exports: &[&Export]) -> String {
             "warnings": export.warnings.iter().map(ExportWarning::with_remedy).collect::<Vec<_>>(),
         })
     };
-    let stacks: Vec<_> = exports.iter().copied().map(stack).collect();
+    let stacks: Vec<_> = exports.iter().copied().map(stack_json).collect();
     escape::in_json(&format!("{:#}\n", json!({"format_version": 1, "stacks": stacks}))).into_owned()
 }

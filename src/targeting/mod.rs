@@ -8,10 +8,13 @@
 //! resource "aws_instance" "web" { subnet_id = aws_subnet.s[1].id }
 //! ```
 //!
+//! - `-target=aws_subnet.s[0]` *matches* only the instance `s[0]`. It *names* the whole block
+//!   `aws_subnet.s`, because Terraform ignores instance keys when it chooses the blocks to plan.
 //! - `-target=aws_instance.web` also plans both subnets, because Terraform follows dependencies
 //!   between blocks. Those changes are *pulled in*.
-//! - Adding `-target=aws_subnet.s[0]` drops `s[1]` again, although `web` needs it, because a block
-//!   that a target names is cut down to the instances that match. That change is *narrowed*.
+//! - Both targets together drop `s[1]` again, although `web` needs it, because a named block is cut
+//!   down to the instances that match. The resource `aws_subnet.s` is *narrowed*, and the change of
+//!   `s[1]` is an *omitted dependency*.
 //!
 //! | File | Job |
 //! | --- | --- |

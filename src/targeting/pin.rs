@@ -16,36 +16,40 @@ use crate::plan::{Address, ModulePath};
 impl<'a> Predictor<'a> {
     /// Adds to `addresses` the pins that make Terraform plan less, and returns the prediction for
     /// the result.
-    pub(super) fn pin(self, addresses: &mut BTreeSet<&'a Address>) -> Prediction {
-        let mut best = self.predict(&Target::each_of(addresses));
+    pub(super) fn add_pins(self, addresses: &mut BTreeSet<&'a Address>) -> Prediction {
+        let mut best = self.predict(&Target::from_addresses(addresses));
         // Only the source tells for sure that the other instances are not needed.
         if self.graph.source != GraphSource::Source {
             return best;
         }
-        let touched: HashSet<_> = addresses.iter().flat_map(|a| module_instances(a)).collect();
-        let touched_calls: HashSet<_> = touched.iter().map(|instance| instance.call()).collect();
-        let sibling = |address: &'a Address| {
+        let targeted_instances: HashSet<_> = addresses.iter().flat_map(|a| module_instances(a)).collect();
+        let targeted_calls: HashSet<_> = targeted_instances.iter().map(|instance| instance.call()).collect();
+        // The outermost module instance around `address` that has no target, if another instance of
+        // the same call has one: `module.service["b"]` in the example above.
+        let untargeted_sibling = |address: &'a Address| {
             module_instances(address)
-                .find(|instance| !touched.contains(instance))
-                .filter(|instance| touched_calls.contains(instance.call()))
+                .find(|instance| !targeted_instances.contains(instance))
+                .filter(|instance| targeted_calls.contains(instance.call()))
         };
+        // The blocks that are pulled in within such instances. The pins of one module are tried
+        // together, and kept only if they help.
         let mut blocks_by_module: BTreeMap<ModulePath, HashSet<VertexId>> = BTreeMap::new();
-        for (id, cause) in &best.planned {
-            if let Inclusion::Dependency(block) = cause
-                && let Some(instance) = sibling(&self.plan[*id].address)
+        for (id, inclusion) in &best.planned {
+            if let Inclusion::NeededByTarget(block) = inclusion
+                && let Some(instance) = untargeted_sibling(&self.plan[*id].address)
             {
                 blocks_by_module.entry(instance.path()).or_default().insert(*block);
             }
         }
         for blocks in blocks_by_module.values() {
-            let is_pulled =
+            let is_pulled_in =
                 |id| self.graph.vertex_of(id).is_some_and(|block| blocks.contains(&block));
-            let pins = self.resources().filter(|(id, _)| is_pulled(*id));
-            let pins = pins.map(|(_, change)| &change.address).filter(|a| sibling(a).is_none());
+            let pins = self.all_resources().filter(|(id, _)| is_pulled_in(*id));
+            let pins = pins.map(|(_, change)| &change.address).filter(|a| untargeted_sibling(a).is_none());
             let pinned: BTreeSet<_> = addresses.iter().copied().chain(pins).collect();
-            let outcome = self.predict(&Target::each_of(&pinned));
-            if outcome.is_subset_of(&best) && outcome.planned.len() < best.planned.len() {
-                (*addresses, best) = (pinned, outcome);
+            let with_pins = self.predict(&Target::from_addresses(&pinned));
+            if with_pins.is_no_worse_than(&best) && with_pins.planned.len() < best.planned.len() {
+                (*addresses, best) = (pinned, with_pins);
             }
         }
         best

@@ -4,7 +4,7 @@ use super::predict::{Inclusion, Prediction, Predictor};
 use crate::graph::Vertex;
 use crate::plan::{ChangeId, Plan};
 
-/// A longer chain of dependencies is cut down to its last links.
+/// The most vertices of a dependency chain that are shown. A longer chain loses its start.
 const MAX_CHAIN_LEN: usize = 6;
 
 /// A change that will be planned although it was not selected.
@@ -13,7 +13,7 @@ pub struct PullIn {
     pub reason: PullInReason,
 }
 
-/// Why a change is pulled in.
+/// Why a change is pulled in: its `Inclusion`, in the detail that is shown to the user.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum PullInReason {
     /// The resource moves, and every targeted plan has to include every move.
@@ -24,11 +24,11 @@ pub enum PullInReason {
     CoveredByTarget,
     /// The change's module instance is gone, and a target names its block in another instance.
     ModuleGone,
-    /// Under `-destroy`: the object depends on this one, which is destroyed.
-    DependsOn(ChangeId),
-    /// A targeted block depends on the change. `chain` leads from that block to the change's own,
-    /// and `is_cut` says that its first links are left out.
-    NeededBy { chain: Vec<Vertex>, is_cut: bool },
+    /// Under `-destroy`: the object depends on another that is destroyed. Holds that other change.
+    DependsOnDestroyed(ChangeId),
+    /// A named block depends on the change. `chain` leads from that block to the change's vertex,
+    /// and `is_truncated` says that its start is left out.
+    NeededByTarget { chain: Vec<Vertex>, is_truncated: bool },
     /// `-exclude` leaves the change in the plan.
     NotExcluded,
 }
@@ -41,12 +41,12 @@ impl Predictor<'_> {
             Inclusion::Matched if self.plan[id].deposed.is_some() => PullInReason::Deposed,
             Inclusion::Matched => PullInReason::CoveredByTarget,
             Inclusion::ModuleGone => PullInReason::ModuleGone,
-            Inclusion::Dependent(destroyed) => PullInReason::DependsOn(destroyed),
-            Inclusion::Dependency(node) => {
-                let mut path = prediction.kept.path_back(node).map(|id| self.graph.vertex(id));
+            Inclusion::DependsOnDestroyed(destroyed) => PullInReason::DependsOnDestroyed(destroyed),
+            Inclusion::NeededByTarget(vertex) => {
+                let mut path = prediction.kept.path_back(vertex).map(|id| self.graph.vertex(id));
                 let mut chain: Vec<_> = path.by_ref().take(MAX_CHAIN_LEN).cloned().collect();
                 chain.reverse();
-                PullInReason::NeededBy { chain, is_cut: path.next().is_some() }
+                PullInReason::NeededByTarget { chain, is_truncated: path.next().is_some() }
             }
         };
         PullIn { id, reason }
@@ -68,15 +68,15 @@ impl PullIn {
             PullInReason::ModuleGone => {
                 "its module instance is gone, and a target names its resource in another".into()
             }
-            PullInReason::DependsOn(destroyed) => {
+            PullInReason::DependsOnDestroyed(destroyed) => {
                 format!("it depends on {}, which is destroyed", plan[*destroyed].address)
             }
-            PullInReason::NeededBy { chain, is_cut } => {
-                let names = chain.iter().map(|node| match node {
+            PullInReason::NeededByTarget { chain, is_truncated } => {
+                let names = chain.iter().map(|vertex| match vertex {
                     Vertex::Object { id, .. } => plan[*id].address.to_string(),
                     other => other.to_string(),
                 });
-                Vec::from_iter(is_cut.then(|| "…".to_owned()).into_iter().chain(names)).join(" → ")
+                Vec::from_iter(is_truncated.then(|| "…".to_owned()).into_iter().chain(names)).join(" → ")
             }
             PullInReason::NotExcluded => "-exclude does not leave it out".into(),
         }

@@ -18,8 +18,9 @@ impl Shell {
     /// escapes within double quotes.
     pub fn quote(self, word: &str) -> String {
         // PowerShell splits an option at a dot.
-        let plain = if self == Self::Powershell && word.starts_with('-') { "-_" } else { "-_=./" };
-        if word.chars().all(|c| c.is_ascii_alphanumeric() || plain.contains(c))
+        let safe_punctuation = if self == Self::Powershell && word.starts_with('-') { "-_" } else { "-_=./" };
+        // zsh expands a word that starts with `=` to the path of a command.
+        if word.chars().all(|c| c.is_ascii_alphanumeric() || safe_punctuation.contains(c))
             && !word.is_empty()
             && !word.starts_with('=')
         {
@@ -28,6 +29,7 @@ impl Shell {
         let escaped = match self {
             Self::Posix => word.replace('\'', r"'\''"),
             Self::Fish => word.replace('\\', r"\\").replace('\'', r"\'"),
+            // PowerShell takes curly quotes for single quotes too. Each is escaped by doubling it.
             Self::Powershell => word
                 .chars()
                 .flat_map(|c| std::iter::repeat_n(c, 1 + usize::from("'‘’‚‛".contains(c))))
@@ -49,25 +51,29 @@ pub fn portable(word: &str) -> Option<String> {
     let mut in_key = false;
     let mut rest = word;
     while let Some(first) = rest.chars().next() {
-        let (meant, length) = match rest.as_bytes() {
+        // The next character as Terraform reads it, and how many bytes it takes in `word`.
+        let (decoded, length) = match rest.as_bytes() {
             _ if !in_key => (first, first.len_utf8()),
+            // A `\u` escape is portable already, so it is copied as it is.
             [b'\\', b'u' | b'U', ..] => (first, 1),
             [b'\\', b'n', ..] => ('\n', 2),
             [b'\\', b'r', ..] => ('\r', 2),
             [b'\\', b't', ..] => ('\t', 2),
             [b'\\', escaped @ (b'"' | b'\\'), ..] => (char::from(*escaped), 2),
+            // HCL writes a literal `${` as `$${`, and `%{` as `%%{`.
             [b'$', b'$', b'{', ..] | [b'%', b'%', b'{', ..] => (first, 2),
             _ => (first, first.len_utf8()),
         };
-        let is_syntax = length == 1 && matches!(meant, '"' | '\\');
-        in_key ^= is_syntax && meant == '"';
-        let _ = match u32::from(meant) {
+        // An unescaped quote opens or closes a key, and this backslash starts a `\u` escape.
+        let is_quote_or_backslash = length == 1 && matches!(decoded, '"' | '\\');
+        in_key ^= is_quote_or_backslash && decoded == '"';
+        let _ = match u32::from(decoded) {
             _ if !in_key
-                || is_syntax
-                || meant.is_ascii_alphanumeric()
-                || "_./:@-".contains(meant) =>
+                || is_quote_or_backslash
+                || decoded.is_ascii_alphanumeric()
+                || "_./:@-".contains(decoded) =>
             {
-                portable.write_char(meant)
+                portable.write_char(decoded)
             }
             code @ ..=0xffff => write!(portable, "\\u{code:04x}"),
             code => write!(portable, "\\U{code:08x}"),

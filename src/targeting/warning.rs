@@ -11,36 +11,46 @@ use crate::plan::{Address, Engine};
 pub enum ExportWarning {
     /// The dependencies come from plan JSON, which lacks some.
     OnlyJson,
+    /// The input has no configuration, as plan text has none.
     NoDependencies(Engine),
+    /// As `NoDependencies`, with advice for a Terragrunt unit.
     NoDependenciesInUnit(Engine),
     /// The input is cut off, or the plan failed.
     Incomplete(Engine),
+    /// The plan was made with targets, so it may not list every change.
     WasTargeted(Engine),
+    /// The input shows an apply, which has changed the state.
     WasApplied(Engine),
+    /// The input does not tell whether the plan was made with `-destroy`.
     PerhapsDestroy,
-    /// Under `-destroy`, the input lacks the state from before the refresh.
-    DestroyOrder,
+    /// Under `-destroy`, the input lacks the state from before the refresh, whose dependencies
+    /// decide what else is destroyed.
+    DestroyIsEstimate,
     /// The source is not the one that the plan was made from.
     Mismatch(Mismatch),
     /// The targets depend on these changes, and Terraform will leave them out.
     Narrowed(Engine, AddressList),
-    /// The targets leave out these ends of moves.
+    /// No target matches these old or new addresses of moved resources.
     UncoveredMoves(Engine, AddressList),
+    /// Every export with `-exclude` has this warning.
     ExcludeIsEstimate,
     /// These changes are approved, but `-exclude` leaves them out along with a rejected one.
-    ExcludedAlong(AddressList),
+    ApprovedButExcluded(AddressList),
+    /// These rejected resources move, and OpenTofu refuses to exclude a move.
     ExcludedMoves(AddressList),
     /// A format of bare addresses cannot hold these options.
     OptionsLeftOut(Vec<EngineOption>),
+    /// The stack's commands run in this folder, which does not exist here.
     NoSuchFolder(String),
+    /// The script has several stacks, and not all dependencies between them are known.
     OrderOfStacks,
     /// The script leaves out a Terragrunt unit, because another has to be applied first.
     HeldBack {
         unit: String,
-        awaited: Blocker,
+        blocker: Blocker,
     },
     /// A Terragrunt unit was planned with outputs of `dependency` that the script changes first.
-    Provisional {
+    PlannedWithOldOutputs {
         unit: String,
         dependency: String,
     },
@@ -57,6 +67,7 @@ pub enum ExportWarning {
 /// The Terragrunt unit that has to be applied before another can be.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Blocker {
+    /// A unit waits for a dependency whose new outputs are not all applied.
     Dependency(String),
     /// Under `-destroy`, a unit waits for those that depend on it.
     Dependent(String),
@@ -70,17 +81,17 @@ pub struct AddressList {
 }
 
 impl AddressList {
-    const SIZE: usize = 5;
+    const MAX_SHOWN: usize = 5;
 
     /// `None` if there are no addresses.
     pub fn new<'a>(mut addresses: impl Iterator<Item = &'a Address>) -> Option<Self> {
-        let first: Vec<_> = addresses.by_ref().take(Self::SIZE).map(Address::to_string).collect();
+        let first: Vec<_> = addresses.by_ref().take(Self::MAX_SHOWN).map(Address::to_string).collect();
         (!first.is_empty()).then(|| Self { first, more: addresses.count() })
     }
 }
 
 impl ExportWarning {
-    /// With the option that would help, for the command line.
+    /// The warning's text for the command line, with the option that would help if there is one.
     pub fn with_remedy(&self) -> String {
         match self {
             Self::Narrowed(..) => format!("{self} --widen adds them."),
@@ -121,14 +132,14 @@ impl fmt::Display for ExportWarning {
             Self::OrderOfStacks => f.write_str(
                 "The stacks run in the order of the tree. If one needs another, move that one up.",
             ),
-            Self::HeldBack { unit, awaited } => {
-                let (Blocker::Dependency(other) | Blocker::Dependent(other)) = awaited;
+            Self::HeldBack { unit, blocker } => {
+                let (Blocker::Dependency(other) | Blocker::Dependent(other)) = blocker;
                 write!(
                     f,
-                    "{unit} is left out: it {awaited}. Apply all of {other} first, then plan {unit} again."
+                    "{unit} is left out: it {blocker}. Apply all of {other} first, then plan {unit} again."
                 )
             }
-            Self::Provisional { unit, dependency } => write!(
+            Self::PlannedWithOldOutputs { unit, dependency } => write!(
                 f,
                 "{unit} was planned before the new outputs of {dependency}. \
                  If they change its plan, the command stops there: plan and review again."
@@ -149,27 +160,27 @@ impl fmt::Display for ExportWarning {
             Self::PerhapsDestroy => {
                 f.write_str("If the plan was made with -destroy, give that again.")
             }
-            Self::DestroyOrder => f.write_str(
+            Self::DestroyIsEstimate => f.write_str(
                 "This is an estimate: only a saved plan has the dependencies that -destroy follows.",
             ),
             Self::Mismatch(mismatch) => write!(f, "The source does not match the plan: {mismatch}."),
-            Self::Narrowed(engine, sample) => write!(
+            Self::Narrowed(engine, addresses) => write!(
                 f,
                 "The targets depend on these too, but {engine} will leave them out, \
-                 so it may fail or plan other values than you reviewed: {sample}."
+                 so it may fail or plan other values than you reviewed: {addresses}."
             ),
-            Self::UncoveredMoves(engine, sample) => write!(
+            Self::UncoveredMoves(engine, addresses) => write!(
                 f,
                 "{engine} will refuse these targets, \
-                 because they do not cover both ends of each move: {sample}."
+                 because they do not cover both ends of each move: {addresses}."
             ),
             Self::ExcludeIsEstimate => f.write_str("The list of what remains after -exclude is an estimate."),
-            Self::ExcludedAlong(sample) => write!(
+            Self::ApprovedButExcluded(addresses) => write!(
                 f,
-                "These are approved, but a dependency ties them to something that is excluded: {sample}."
+                "These are approved, but a dependency ties them to something that is excluded: {addresses}."
             ),
-            Self::ExcludedMoves(sample) => {
-                write!(f, "tofu will refuse to exclude these, because they move: {sample}.")
+            Self::ExcludedMoves(addresses) => {
+                write!(f, "tofu will refuse to exclude these, because they move: {addresses}.")
             }
             Self::OptionsLeftOut(options) => {
                 f.write_str("Give `plan` these options too:")?;

@@ -17,21 +17,22 @@ pub struct ValueFlow {
 
 /// An attribute that a change gives a new value, which other resources may refer to.
 pub struct Produced {
-    pub passage: ValueHashes,
+    pub hashes: ValueHashes,
     /// Whether the attribute is one of `IDENTIFIERS`.
-    pub identifies: bool,
+    pub is_identifier: bool,
 }
 
 /// An argument whose new value forces a replacement, and may come from another change.
 pub struct Consumed {
     pub argument: Box<str>,
-    pub passage: ValueHashes,
+    pub hashes: ValueHashes,
 }
 
 /// The hashes of a value's old and new text, by which the same value is recognised in another
 /// change.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct ValueHashes {
+    /// `None` if there was no old value, or it was empty or masked.
     pub before: Option<u64>,
     /// `None` if the new value is unknown.
     pub after: Option<u64>,
@@ -42,22 +43,23 @@ impl ValueFlow {
         if matches!(change.action, Action::Delete | Action::Forget) || !change.is_planned() {
             return Self::default();
         }
-        let (mut offers, mut needs) = (Vec::new(), Vec::new());
+        let (mut produced, mut consumed) = (Vec::new(), Vec::new());
         diff.root.for_each_leaf(&mut |leaf| {
             let Some(argument) = leaf.keys().next() else { return };
-            let Some(passage) = ValueHashes::new(leaf.node) else { return };
+            let Some(hashes) = ValueHashes::new(leaf.node) else { return };
             if leaf.forces_replacement() {
-                needs.push(Consumed { argument: argument.into(), passage });
+                consumed.push(Consumed { argument: argument.into(), hashes });
             }
-            if passage.before.is_some() || passage.after.is_some() {
-                offers.push(Produced { passage, identifies: IDENTIFIERS.contains(&argument) });
+            if hashes.before.is_some() || hashes.after.is_some() {
+                produced.push(Produced { hashes, is_identifier: IDENTIFIERS.contains(&argument) });
             }
         });
-        Self { produced: offers.into(), consumed: needs.into() }
+        Self { produced: produced.into(), consumed: consumed.into() }
     }
 }
 
 impl ValueHashes {
+    /// `None` unless the new value is a visible scalar or is unknown.
     fn new(node: &DiffNode) -> Option<Self> {
         match &node.shape {
             Shape::Scalar { before, after } if after.is_unknown() || after.text().is_some() => {

@@ -1,7 +1,8 @@
 //! Traces a replacement back to the change that gives its forcing attribute a new value.
 //!
 //! If `aws_subnet.a` is replaced and its `id` becomes unknown, and `subnet_id` forces the
-//! replacement of `aws_instance.web`, then the subnet is the cause of the instance.
+//! replacement of `aws_instance.web`, then the subnet is the *cause*, and the replacement of the
+//! instance is its *effect*.
 
 mod flow;
 mod producers;
@@ -29,6 +30,8 @@ impl Causes {
     /// take quadratic time.
     pub const MAX_COUNTED: usize = 500;
 
+    /// Finds the causes within one stack. `graph` is called only if a new value forces some
+    /// replacement, since a graph is costly to build.
     pub fn add_stack<'a>(
         &mut self,
         plan: &'a Plan,
@@ -38,21 +41,22 @@ impl Causes {
     ) {
         let planned =
             || plan.entries_of(stack).filter(|(_, change)| change.is_planned()).map(|(id, _)| id);
-        let wanted: HashSet<_> = planned()
+        // Only the values that force a replacement are worth indexing.
+        let consumed_values: HashSet<_> = planned()
             .flat_map(|id| &flow(id).consumed)
-            .flat_map(|need| [need.passage, need.passage.as_created()])
+            .flat_map(|consumed| [consumed.hashes, consumed.hashes.as_created()])
             .collect();
-        if wanted.is_empty() {
+        if consumed_values.is_empty() {
             return;
         }
-        let mut origins = ProducerIndex::new(plan, graph());
+        let mut index = ProducerIndex::new(plan, graph());
         for id in planned() {
-            origins
-                .add(id, flow(id).produced.iter().filter(|offer| wanted.contains(&offer.passage)));
+            index
+                .add(id, flow(id).produced.iter().filter(|produced| consumed_values.contains(&produced.hashes)));
         }
         for id in planned() {
             let mut found: BTreeSet<_> =
-                flow(id).consumed.iter().flat_map(|need| origins.producers(id, need)).collect();
+                flow(id).consumed.iter().flat_map(|consumed| index.producers(id, consumed)).collect();
             found.remove(&id);
             for cause in found.into_iter().take(MAX_CAUSES) {
                 self.causes.entry(id).or_default().push(cause);
@@ -69,11 +73,11 @@ impl Causes {
     /// How many replacements follow from a change, directly or not. Counting stops just above
     /// `MAX_COUNTED`.
     pub fn consequences(&self, id: ChangeId) -> usize {
-        let (mut waiting, mut found) = (vec![id], HashSet::new());
-        while let Some(cause) = waiting.pop() {
+        let (mut pending, mut found) = (vec![id], HashSet::new());
+        while let Some(cause) = pending.pop() {
             for &effect in self.effects.get(&cause).into_iter().flatten() {
                 if found.insert(effect) {
-                    waiting.push(effect);
+                    pending.push(effect);
                 }
                 if found.len() > Self::MAX_COUNTED {
                     return found.len();

@@ -19,29 +19,31 @@ pub struct EditGroups {
     /// members.
     numbers: Vec<Option<u32>>,
     /// The groups whose members differ in their whole values.
-    varied: HashSet<u32>,
+    with_varying_values: HashSet<u32>,
 }
 
 impl EditGroups {
     /// A planned change without a key is a group of its own.
     pub fn new(plan: &Plan, key: impl Fn(ChangeId) -> Option<EditKey>) -> Self {
-        let mut groups = Self { numbers: vec![None; plan.id_count()], varied: HashSet::new() };
-        let (mut firsts, mut count) = (HashMap::new(), 0);
+        let mut groups = Self { numbers: vec![None; plan.id_count()], with_varying_values: HashSet::new() };
+        // For each group's hash: the group's number, and the values of its first member.
+        let (mut first_members, mut group_count) = (HashMap::new(), 0);
         for (id, _) in plan.entries().filter(|(_, change)| change.is_planned()) {
-            let mut number = count + 1;
+            let mut number = group_count + 1;
             if let Some(key) = key(id) {
-                let (first, values) = *firsts.entry(key.edit).or_insert((number, key.values));
-                number = first;
+                let (group_number, values) = *first_members.entry(key.group).or_insert((number, key.values));
+                number = group_number;
                 if values != key.values {
-                    groups.varied.insert(number);
+                    groups.with_varying_values.insert(number);
                 }
             }
-            count = count.max(number);
+            group_count = group_count.max(number);
             groups.numbers[id.index()] = Some(number);
         }
         groups
     }
 
+    /// The number of the change's group. `None` if the change is not planned.
     pub fn number(&self, id: ChangeId) -> Option<u32> {
         self.numbers[id.index()]
     }
@@ -49,7 +51,7 @@ impl EditGroups {
     /// Whether the members of the change's group have the same values.
     pub fn members(&self, id: ChangeId) -> MemberValues {
         match self.number(id) {
-            Some(number) if self.varied.contains(&number) => MemberValues::Vary,
+            Some(number) if self.with_varying_values.contains(&number) => MemberValues::Vary,
             _ => MemberValues::Agree,
         }
     }

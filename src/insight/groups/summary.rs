@@ -2,13 +2,15 @@
 
 use std::ops::Range;
 
-use super::text::{edits, text};
+use super::text::{changed_ranges, side_text};
 use crate::diff::{Diff, DiffLeaf};
 use crate::plan::Side;
 
-const MAX_PARTS: usize = 3;
-/// Of a longer value, only the words that change are shown.
-const SHORT_VALUE: usize = 24;
+/// The most changed values that a summary describes.
+const MAX_LEAVES: usize = 3;
+/// The longest value, in bytes, that is shown whole. Of a longer one, only the words that change
+/// are shown.
+const MAX_WHOLE_VALUE_LEN: usize = 24;
 
 /// Whether the members of a group have the same whole values, or only the same changed words.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -21,7 +23,7 @@ pub enum MemberValues {
 pub fn summary(diff: &Diff, members: MemberValues) -> String {
     let mut parts = Vec::new();
     diff.root.for_each_leaf(&mut |leaf| {
-        if parts.len() < MAX_PARTS && is_distinctive(&leaf) {
+        if parts.len() < MAX_LEAVES && is_worth_describing(&leaf) {
             parts.push(describe(&leaf, members));
         }
     });
@@ -29,22 +31,23 @@ pub fn summary(diff: &Diff, members: MemberValues) -> String {
     parts.join(", ")
 }
 
-/// Whether a leaf says something about the edit. Values that only become unknown or empty do not.
-fn is_distinctive(leaf: &DiffLeaf) -> bool {
+/// Whether a leaf says something about the edit. A value that only becomes unknown or empty does
+/// not, unless it forces a replacement.
+fn is_worth_describing(leaf: &DiffLeaf) -> bool {
     leaf.forces_replacement() || !(leaf.node.becomes_unknown() || leaf.node.is_blank())
 }
 
 /// Describes the edit of one leaf, using only words that every member of the group has.
 fn describe(leaf: &DiffLeaf, members: MemberValues) -> String {
     let name = leaf.keys().last().unwrap_or_default();
-    let (old, new) = (text(leaf.node, Side::Before), text(leaf.node, Side::After));
-    let Some(mut edit) = edits(leaf.node, &old, &new).into_iter().next() else {
+    let (old, new) = (side_text(leaf.node, Side::Before), side_text(leaf.node, Side::After));
+    let Some(mut range) = changed_ranges(leaf.node, &old, &new).into_iter().next() else {
         return name.to_owned();
     };
-    if members == MemberValues::Agree && old.len().max(new.len()) <= SHORT_VALUE {
-        (edit.old, edit.new) = (0..old.len(), 0..new.len());
+    if members == MemberValues::Agree && old.len().max(new.len()) <= MAX_WHOLE_VALUE_LEN {
+        (range.old, range.new) = (0..old.len(), 0..new.len());
     }
-    match (fragment(&old, edit.old), fragment(&new, edit.new)) {
+    match (fragment(&old, range.old), fragment(&new, range.new)) {
         (Some(old), Some(new)) if old != new => format!("{name} {old} → {new}"),
         (None, Some(new)) => format!("{name} + {new}"),
         (Some(old), None) => format!("{name} - {old}"),

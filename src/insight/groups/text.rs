@@ -4,7 +4,7 @@ use crate::diff::{DiffNode, Edit, REDACTED, Scalar, Shape, WordEdit, word_edits}
 use crate::plan::Side;
 
 /// One side of a leaf as text. Of a multi-line string, only the lines that change.
-pub fn text(node: &DiffNode, side: Side) -> String {
+pub fn side_text(node: &DiffNode, side: Side) -> String {
     if !node.edit.is_on(side) {
         return String::new();
     }
@@ -19,7 +19,7 @@ pub fn text(node: &DiffNode, side: Side) -> String {
         _ => node
             .children()
             .iter()
-            .map(|child| format!("{} {} ", child.label.key().unwrap_or(""), text(child, side)))
+            .map(|child| format!("{} {} ", child.label.key().unwrap_or(""), side_text(child, side)))
             .collect(),
     }
 }
@@ -35,7 +35,7 @@ fn scalar_text(scalar: &Scalar) -> &str {
 
 /// The ranges that differ between the two sides of a leaf: words in a string, and the whole of any
 /// other value.
-pub fn edits(node: &DiffNode, old: &str, new: &str) -> Vec<WordEdit> {
+pub fn changed_ranges(node: &DiffNode, old: &str, new: &str) -> Vec<WordEdit> {
     let is_string = |scalar: &Scalar| matches!(scalar, Scalar::Text(_) | Scalar::Redacted(_));
     match &node.shape {
         Shape::Lines(_) => word_edits(old, new),

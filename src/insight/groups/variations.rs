@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::text::text;
+use super::text::side_text;
 use crate::diff::{Diff, DiffNode};
 use crate::plan::Side;
 
@@ -10,11 +10,11 @@ use crate::plan::Side;
 pub struct Variation {
     pub path: String,
     /// The values, rarest first.
-    pub values: Vec<Variant>,
+    pub values: Vec<ValueCount>,
 }
 
 /// One value of a `Variation`, and how many members have it.
-pub struct Variant {
+pub struct ValueCount {
     pub text: String,
     pub count: usize,
 }
@@ -22,9 +22,9 @@ pub struct Variant {
 /// The changed attributes whose values are not the same throughout a group, the most uniform first.
 pub fn variations(diffs: impl Iterator<Item = Diff>) -> Vec<Variation> {
     let mut counts: BTreeMap<String, BTreeMap<String, usize>> = BTreeMap::new();
-    let mut members = 0;
+    let mut member_count = 0;
     for diff in diffs {
-        members += 1;
+        member_count += 1;
         for (path, value) in values_by_path(&diff) {
             *counts.entry(path).or_default().entry(value).or_default() += 1;
         }
@@ -32,9 +32,11 @@ pub fn variations(diffs: impl Iterator<Item = Diff>) -> Vec<Variation> {
     let mut variations = Vec::new();
     for (path, counts) in counts {
         let mut values: Vec<_> =
-            counts.into_iter().map(|(text, count)| Variant { text, count }).collect();
+            counts.into_iter().map(|(text, count)| ValueCount { text, count }).collect();
         values.sort_by_key(|value| value.count);
-        if values[0].count < members {
+        // Unless every member has the rarest value, the values differ or some members lack the
+        // path.
+        if values[0].count < member_count {
             variations.push(Variation { path, values });
         }
     }
@@ -59,8 +61,9 @@ fn values_by_path(diff: &Diff) -> BTreeMap<String, String> {
     values
 }
 
+/// `old → new`, or just one of them if the other is empty.
 fn both_sides(node: &DiffNode) -> String {
-    match (text(node, Side::Before).trim(), text(node, Side::After).trim()) {
+    match (side_text(node, Side::Before).trim(), side_text(node, Side::After).trim()) {
         ("", only) | (only, "") => only.to_owned(),
         (old, new) => format!("{old} → {new}"),
     }

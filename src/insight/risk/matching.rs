@@ -1,36 +1,37 @@
 //! Decides whether a risk rule applies to a change. docs/risk.md describes the fields of a rule.
 
-use super::rule::{Condition, Rule, RuleAction, RuleSide};
+use super::rule::{Condition, Rule, RuleEvent, RuleAction};
 use crate::diff::{DiffNode, Edit, Shape};
 use crate::plan::{Action, Change, Side};
 
 /// Editing only these attributes does not trigger a `when = "changes"` rule, unless the rule
 /// watches them.
-const COSMETIC: &[&str] = &["tags", "tags_all", "labels", "description"];
+const COSMETIC_ATTRIBUTES: &[&str] = &["tags", "tags_all", "labels", "description"];
 
 impl Rule {
+    /// Whether the rule applies to `change`, whose diff is `root`. The caller has checked `types`.
     pub(super) fn applies(&self, change: &Change, root: &DiffNode) -> bool {
         let action = match change.action {
-            Action::Create => RuleSide::Create,
-            Action::Update => RuleSide::Update,
-            Action::Replace(_) => RuleSide::Replace,
-            Action::Delete => RuleSide::Delete,
+            Action::Create => RuleAction::Create,
+            Action::Update => RuleAction::Update,
+            Action::Replace(_) => RuleAction::Replace,
+            Action::Delete => RuleAction::Delete,
             _ => return false,
         };
-        let covers = |on: &RuleSide| {
+        let covers_action = |on: &RuleAction| {
             *on == action
-                || *on == RuleSide::Destroy
-                    && matches!(action, RuleSide::Replace | RuleSide::Delete)
+                || *on == RuleAction::Destroy
+                    && matches!(action, RuleAction::Replace | RuleAction::Delete)
         };
-        if !self.on.is_empty() && !self.on.iter().any(covers) {
+        if !self.on.is_empty() && !self.on.iter().any(covers_action) {
             return false;
         }
         match self.when {
-            RuleAction::Destroyed => change.action.destroys() && self.matches(root, Side::Before),
-            RuleAction::Changes => self.is_changed(root),
-            RuleAction::Gains => self.any_object(root, &|object| self.is_gained(object)),
-            RuleAction::Loses if action == RuleSide::Delete => false,
-            RuleAction::Loses => self.any_object(root, &|object| self.is_lost(object, action)),
+            RuleEvent::Destroyed => change.action.destroys() && self.matches(root, Side::Before),
+            RuleEvent::Changes => self.is_changed(root),
+            RuleEvent::Gains => self.any_object(root, &|object| self.is_gained(object)),
+            RuleEvent::Loses if action == RuleAction::Delete => false,
+            RuleEvent::Loses => self.any_object(root, &|object| self.is_lost(object, action)),
         }
     }
 
@@ -39,7 +40,7 @@ impl Rule {
         let is_watched = |attribute: &&DiffNode| {
             let name = attribute.label.key().unwrap_or_default();
             if self.watch.is_empty() {
-                !COSMETIC.contains(&name)
+                !COSMETIC_ATTRIBUTES.contains(&name)
             } else {
                 self.watch.iter().any(|watched| watched == name)
             }
@@ -50,61 +51,63 @@ impl Rule {
 
     /// Whether `test` holds for any of the objects that the rule's `at` selects.
     fn any_object(&self, root: &DiffNode, test: &dyn Fn(&DiffNode) -> bool) -> bool {
-        let at = |path: &String| match path.strip_prefix("*.") {
+        // `*.Statement` selects that key at any depth.
+        let holds_at = |path: &String| match path.strip_prefix("*.") {
             Some(name) => {
                 root.any(&|node| node.label.key() == Some(name) && any_at(node, "", test))
             }
             None => any_at(root, path, test),
         };
-        if self.at.is_empty() { test(root) } else { self.at.iter().any(at) }
+        if self.at.is_empty() { test(root) } else { self.at.iter().any(holds_at) }
     }
 
-    /// `when = "gains"`: whether `object` matches the rule now and did not before, or a watched
-    /// attribute widens it.
+    /// `when = "gains"`: whether `object` matches the rule now, and either did not before or has a
+    /// new value in a watched attribute.
     fn is_gained(&self, object: &DiffNode) -> bool {
-        // Removing an entry from a watched list only narrows it.
-        let widens = |node: &DiffNode| {
+        // Removing an entry from a watched list grants nothing new, so it does not count.
+        let is_new_value = |node: &DiffNode| {
             node.edit != Edit::Removed
                 && node.children().is_empty()
                 && node.edit != Edit::Same
                 && !node.is_blank()
                 && !node.becomes_unknown()
         };
-        let watched = || {
+        // The exception is a policy's `Condition`: without it, the statement grants more.
+        let watched_grants_more = || {
             self.watch.iter().filter_map(|name| object.get(name)).any(|node| {
-                node.any(&widens)
+                node.any(&is_new_value)
                     || node.label.key() == Some("Condition") && node.edit == Edit::Removed
             })
         };
         object.edit != Edit::Same
             && self.matches(object, Side::After)
-            && (!self.matches(object, Side::Before) || watched())
+            && (!self.matches(object, Side::Before) || watched_grants_more())
     }
 
     /// `when = "loses"`: whether `object` matched the rule before, and an explicit edit ends that.
-    fn is_lost(&self, object: &DiffNode, action: RuleSide) -> bool {
+    fn is_lost(&self, object: &DiffNode, action: RuleAction) -> bool {
         // In a replacement, null mostly stands for a default that the provider will fill in.
-        let switched = |node: &DiffNode| {
+        let is_explicit_edit = |node: &DiffNode| {
             !node.becomes_unknown()
                 && (node.edit == Edit::Changed
-                    || node.edit == Edit::Removed && action == RuleSide::Update)
+                    || node.edit == Edit::Removed && action == RuleAction::Update)
         };
-        let lost = |path: &str, values: &[String]| {
-            holds(object, path, values, Side::Before)
-                && !holds(object, path, values, Side::After)
-                && any_at(object, path, &switched)
+        let loses_value = |path: &str, values: &[String]| {
+            has_value(object, path, values, Side::Before)
+                && !has_value(object, path, values, Side::After)
+                && any_at(object, path, &is_explicit_edit)
         };
-        let is_lost = |Condition { paths, values }: &Condition| {
-            paths.iter().any(|path| lost(path, values))
-                && (self.each || !paths.iter().any(|path| holds(object, path, values, Side::After)))
+        let stops_being_met = |Condition { paths, values }: &Condition| {
+            paths.iter().any(|path| loses_value(path, values))
+                && (self.each || !paths.iter().any(|path| has_value(object, path, values, Side::After)))
         };
-        self.matches(object, Side::Before) && self.all_of.0.iter().any(is_lost)
+        self.matches(object, Side::Before) && self.all_of.0.iter().any(stops_being_met)
     }
 
     /// Whether one side of `object` meets the rule's `match`, and none of its `unless`.
     fn matches(&self, object: &DiffNode, side: Side) -> bool {
         let is_met = |Condition { paths, values }: &Condition| {
-            paths.iter().any(|path| holds(object, path, values, side))
+            paths.iter().any(|path| has_value(object, path, values, side))
         };
         object.edit.is_on(side)
             && self.all_of.0.iter().all(is_met)
@@ -113,13 +116,13 @@ impl Rule {
 }
 
 /// Whether one of `values` is at `path`, or anywhere below it.
-fn holds(object: &DiffNode, path: &str, values: &[String], side: Side) -> bool {
+fn has_value(object: &DiffNode, path: &str, values: &[String], side: Side) -> bool {
     let is_wanted = |node: &DiffNode| {
         let Shape::Scalar { before, after } = &node.shape else { return false };
         let text = if side == Side::Before { before } else { after }
             .text()
             .filter(|_| node.edit.is_on(side));
-        text.is_some_and(|text| !text.is_empty() && values.iter().any(|value| is_like(value, text)))
+        text.is_some_and(|text| !text.is_empty() && values.iter().any(|value| matches_pattern(value, text)))
     };
     any_at(object, path, &|found| found.any(&is_wanted))
 }
@@ -141,15 +144,15 @@ fn any_at(node: &DiffNode, path: &str, test: &dyn Fn(&DiffNode) -> bool) -> bool
 
 /// Matches `text` against a value of a rule, ignoring case. `...` at either end stands for any
 /// text. `*` is literal, since policies use it.
-fn is_like(pattern: &str, text: &str) -> bool {
-    let after_dots = pattern.strip_prefix("...");
-    let before_dots = after_dots.unwrap_or(pattern).strip_suffix("...");
-    let wanted = before_dots.or(after_dots).unwrap_or(pattern).as_bytes();
+fn matches_pattern(pattern: &str, text: &str) -> bool {
+    let without_leading_dots = pattern.strip_prefix("...");
+    let without_trailing_dots = without_leading_dots.unwrap_or(pattern).strip_suffix("...");
+    let wanted = without_trailing_dots.or(without_leading_dots).unwrap_or(pattern).as_bytes();
     let text = text.as_bytes();
-    let Some(spare) = text.len().checked_sub(wanted.len()) else { return false };
-    let mut starts = match (after_dots, before_dots) {
-        (Some(_), Some(_)) => 0..=spare,
-        (Some(_), None) => spare..=spare,
+    let Some(last_start) = text.len().checked_sub(wanted.len()) else { return false };
+    let mut starts = match (without_leading_dots, without_trailing_dots) {
+        (Some(_), Some(_)) => 0..=last_start,
+        (Some(_), None) => last_start..=last_start,
         (None, Some(_)) => 0..=0,
         (None, None) => return text.eq_ignore_ascii_case(wanted),
     };
@@ -158,12 +161,12 @@ fn is_like(pattern: &str, text: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::is_like;
+    use super::matches_pattern;
 
     #[test]
     fn dots_stand_for_any_text_at_their_end() {
         let patterns = ["ADMIN", "admin...", "...admin", "...admin...", "...", "*"];
-        let matching = |text| patterns.map(|pattern| u8::from(is_like(pattern, text)));
+        let matching = |text| patterns.map(|pattern| u8::from(matches_pattern(pattern, text)));
         assert_eq!(matching("admin"), [1, 1, 1, 1, 1, 0]);
         assert_eq!(matching("admins"), [0, 1, 0, 1, 1, 0]);
         assert_eq!(matching("é-admin"), [0, 0, 1, 1, 1, 0]);

@@ -13,25 +13,29 @@ pub struct Rule {
     #[serde(default)]
     pub reason: String,
     #[serde(default)]
-    pub when: RuleAction,
+    pub when: RuleEvent,
     /// Patterns of resource types. If there are none, the rule only changes the level of the
     /// built-in rule with its id.
     #[serde(default)]
     pub types: Vec<String>,
     /// The actions that the rule is about. Empty for all of them.
     #[serde(default)]
-    pub on: Vec<RuleSide>,
+    pub on: Vec<RuleAction>,
     /// The paths of the objects that the rule looks at. Empty for the resource itself.
     #[serde(default)]
     pub at: Vec<String>,
+    /// The `match` table. An object matches the rule if it meets all of these, and none of
+    /// `unless`.
     #[serde(default, rename = "match")]
     pub all_of: Conditions,
     #[serde(default)]
     pub unless: Conditions,
-    /// Attributes whose change triggers the rule even if the object matched before.
+    /// Attribute names. For `gains`, a new value in one triggers the rule even if the object
+    /// matched before. For `changes`, only these attributes count.
     #[serde(default)]
     pub watch: Vec<String>,
-    /// Whether each path of `a | b` is judged separately.
+    /// For `loses`: whether it is enough that one path of `a | b` loses its value while another
+    /// keeps it.
     #[serde(default)]
     pub each: bool,
 }
@@ -56,10 +60,10 @@ impl RiskLevel {
     }
 }
 
-/// What has to happen to a matching object for a rule to apply.
+/// The `when` field of a rule: what has to happen to a matching object for the rule to apply.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum RuleAction {
+pub enum RuleEvent {
     /// It is deleted or replaced.
     Destroyed,
     /// It begins to match.
@@ -74,7 +78,7 @@ pub enum RuleAction {
 /// An action in the `on` field of a rule.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum RuleSide {
+pub enum RuleAction {
     Create,
     Update,
     Replace,
@@ -88,7 +92,7 @@ pub enum RuleSide {
 #[serde(from = "BTreeMap<String, Values>")]
 pub struct Conditions(pub Vec<Condition>);
 
-/// One entry of such a table. It is met if any of the paths holds any of the values.
+/// One entry of a `match` or `unless` table. It is met if any of the paths holds any of the values.
 #[derive(Clone, Debug)]
 pub struct Condition {
     pub paths: Vec<String>,
@@ -103,6 +107,7 @@ enum Values {
     One(Literal),
 }
 
+/// One value of a condition in TOML. All are compared as text.
 #[derive(Deserialize)]
 #[serde(untagged)]
 enum Literal {

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use serde::Deserialize;
 use wildmatch::WildMatch;
 
-use super::rule::{Rule, RuleAction};
+use super::rule::{Rule, RuleEvent};
 
 const BUILT_IN: &str = include_str!("../../../assets/risk.toml");
 
@@ -21,6 +21,7 @@ pub struct Rules {
     by_type: Mutex<HashMap<String, Arc<[Arc<Rule>]>>>,
 }
 
+/// Why a rule in the config file is invalid.
 #[derive(Debug, thiserror::Error)]
 pub enum RuleError {
     #[error("the rule needs `types`, since no built-in rule has the id `{0}`")]
@@ -51,7 +52,7 @@ impl Rules {
             if is_known { Ok(()) } else { Err(RuleError::UnknownId(rule.id.clone())) }
         } else if rule.reason.is_empty() {
             Err(RuleError::LacksReason)
-        } else if matches!(rule.when, RuleAction::Gains | RuleAction::Loses)
+        } else if matches!(rule.when, RuleEvent::Gains | RuleEvent::Loses)
             && rule.all_of.0.is_empty()
         {
             Err(RuleError::LacksMatch)
@@ -60,17 +61,18 @@ impl Rules {
         }
     }
 
+    /// The rules whose `types` match `resource_type`.
     pub(super) fn for_type(&self, resource_type: &str) -> Arc<[Arc<Rule>]> {
-        let mut known = self.by_type.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(rules) = known.get(resource_type) {
+        let mut cache = self.by_type.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(rules) = cache.get(resource_type) {
             return Arc::clone(rules);
         }
-        let applies = |rule: &&Arc<Rule>| {
+        let covers_type = |rule: &&Arc<Rule>| {
             rule.types.iter().any(|pattern| WildMatch::new(pattern).matches(resource_type))
         };
         let rules =
-            self.all.get_or_init(|| self.merged()).iter().filter(applies).cloned().collect();
-        Arc::clone(known.entry(resource_type.to_owned()).or_insert(rules))
+            self.all.get_or_init(|| self.merged()).iter().filter(covers_type).cloned().collect();
+        Arc::clone(cache.entry(resource_type.to_owned()).or_insert(rules))
     }
 
     fn merged(&self) -> Vec<Arc<Rule>> {

@@ -3,8 +3,9 @@
 //!
 //! ```text
 //! terraform plan -target=… -out=reviewed.tfplan &&
-//!   tfsift check reviewed.tfplan --against full.tfplan &&
-//!   terraform apply reviewed.tfplan | tfsift mark applied reviewed.tfplan --piped
+//!   tfsift check reviewed.tfplan --against full.tfplan --digest … &&
+//!   terraform apply reviewed.tfplan |
+//!   tfsift mark applied reviewed.tfplan --against full.tfplan --piped
 //! ```
 //!
 //! Terragrunt units run in dependency order. A unit is held back if one of its dependencies will
@@ -55,49 +56,51 @@ pub struct Script {
 }
 
 impl Script {
+    /// Orders the stacks and writes the steps of each. A unit that has to wait for another gets a
+    /// warning instead of steps.
     pub fn new(
         plan: &Plan,
-        units: &UnitCache,
+        unit_cache: &UnitCache,
         exports: &[&Export],
         script_context: &ScriptContext,
     ) -> Self {
-        let units = units.get(plan, &script_context.working_directory);
-        let name = |id| plan.stack_key(id).unwrap_or_default();
+        let unit_graph = unit_cache.get(plan, &script_context.working_directory);
+        let stack_name = |id| plan.stack_key(id).unwrap_or_default();
         let mut script = Self { steps: Vec::new(), warnings: Vec::new() };
-        let (mut applied_whole, mut held_back) = (BTreeSet::new(), BTreeSet::new());
-        let stacks = in_order(plan, with_outputs(plan, exports, units), units);
-        if stacks.len() > 1 && !stacks.iter().all(|(id, _)| units.contains(*id)) {
+        let (mut fully_applied, mut held_back) = (BTreeSet::new(), BTreeSet::new());
+        let stacks = in_apply_order(plan, stacks_to_apply(plan, exports, unit_graph), unit_graph);
+        if stacks.len() > 1 && !stacks.iter().all(|(id, _)| unit_graph.contains(*id)) {
             script.warnings.push(ExportWarning::OrderOfStacks);
         }
         for (id, export) in stacks {
-            let is_left = |other: StackId| !applied_whole.contains(&other);
-            let awaited = if plan[id].mode == PlanMode::Destroy {
-                let remains = |other: &StackId| is_left(*other) && plan[*other].needs_review();
-                let dependent = units.dependents(id).find(remains);
-                dependent.map(|other| Blocker::Dependent(name(other)))
+            let is_not_fully_applied = |other: StackId| !fully_applied.contains(&other);
+            let blocker = if plan[id].mode == PlanMode::Destroy {
+                let is_not_destroyed = |other: &StackId| is_not_fully_applied(*other) && plan[*other].needs_review();
+                let dependent = unit_graph.dependents(id).find(is_not_destroyed);
+                dependent.map(|other| Blocker::Dependent(stack_name(other)))
             } else {
-                let is_pending = |other: &StackId| {
-                    held_back.contains(other) || plan[*other].changes_outputs() && is_left(*other)
+                let has_pending_outputs = |other: &StackId| {
+                    held_back.contains(other) || plan[*other].changes_outputs() && is_not_fully_applied(*other)
                 };
-                units
+                unit_graph
                     .dependencies(id)
-                    .find(is_pending)
-                    .map(|other| Blocker::Dependency(name(other)))
+                    .find(has_pending_outputs)
+                    .map(|other| Blocker::Dependency(stack_name(other)))
             };
-            if let Some(awaited) = awaited {
-                script.warnings.push(ExportWarning::HeldBack { unit: name(id), awaited });
+            if let Some(blocker) = blocker {
+                script.warnings.push(ExportWarning::HeldBack { unit: stack_name(id), blocker });
                 held_back.insert(id);
                 continue;
             }
-            let is_dependent = plan[id].under_terragrunt && units.may_depend(id);
+            let may_have_dependencies = plan[id].under_terragrunt && unit_graph.may_have_dependencies(id);
             let stack_script =
-                StackScript { plan, id, stack: &plan[id], export, script_context, is_dependent };
-            if let Some(other) = first_with_outputs(plan, units, id) {
+                StackScript { plan, id, stack: &plan[id], export, script_context, may_have_dependencies };
+            if let Some(other) = dependency_with_new_outputs(plan, unit_graph, id) {
                 script
                     .warnings
-                    .push(ExportWarning::Provisional { unit: name(id), dependency: name(other) });
+                    .push(ExportWarning::PlannedWithOldOutputs { unit: stack_name(id), dependency: stack_name(other) });
             }
-            applied_whole.extend(stack_script.applies_everything().then_some(id));
+            fully_applied.extend(stack_script.applies_everything().then_some(id));
             script.warnings.extend(stack_script.warnings());
             script.steps.push(stack_script.steps());
         }
@@ -107,18 +110,19 @@ impl Script {
     /// The script as one shell command. It has no comments, since an interactive zsh would try to
     /// run them.
     pub fn text(&self, shell: Shell) -> Result<String, ExportError> {
-        let stack = |steps: &Vec<ScriptStep>| {
+        let stack_text = |steps: &Vec<ScriptStep>| {
             Vec::from_iter(steps.iter().map(|step| step.text(shell))).join(" &&\n  ")
         };
-        let text = Vec::from_iter(self.steps.iter().map(stack)).join(" &&\n");
+        let text = Vec::from_iter(self.steps.iter().map(stack_text)).join(" &&\n");
         let held_back = self.warnings.iter().find_map(|warning| match warning {
-            ExportWarning::HeldBack { unit, awaited } => {
-                Some(ExportError::HeldBack { unit: unit.clone(), awaited: awaited.clone() })
+            ExportWarning::HeldBack { unit, blocker } => {
+                Some(ExportError::HeldBack { unit: unit.clone(), blocker: blocker.clone() })
             }
             _ => None,
         });
         match held_back {
-            Some(refusal) if text.is_empty() => Err(refusal),
+            // A held-back unit is an error only if nothing else is left to run.
+            Some(error) if text.is_empty() => Err(error),
             _ if text.contains(|c: char| c.is_control() && !"\n\t".contains(c)) => {
                 Err(ExportError::ControlCharacter)
             }
@@ -127,25 +131,26 @@ impl Script {
     }
 }
 
-/// The stacks that the script applies. A stack that changes only outputs has no export.
-type Exports<'a> = BTreeMap<StackId, Option<&'a Export>>;
+/// The stacks that the script applies, each with its export. That is `None` for a stack that
+/// changes only outputs, since it has nothing to target.
+type StacksToApply<'a> = BTreeMap<StackId, Option<&'a Export>>;
 
-/// The exported stacks, and those that change only outputs if an exported unit needs them or if
-/// everything else is exported.
-fn with_outputs<'a>(plan: &Plan, exports: &[&'a Export], units: &UnitGraph) -> Exports<'a> {
-    let mut stacks: Exports = exports.iter().map(|export| (export.stack, Some(*export))).collect();
-    let needed: BTreeSet<_> = stacks.keys().flat_map(|id| units.dependencies(*id)).collect();
-    let is_quiet = |id: StackId| !plan[id].needs_review();
-    let is_all = plan.stacks().all(|(id, _)| {
-        is_quiet(id) || stacks.get(&id).copied().flatten().is_some_and(|export| export.is_all(plan))
+/// The exported stacks, plus some that change only outputs: those that an exported unit depends on,
+/// or all of them if every change of the plan is selected.
+fn stacks_to_apply<'a>(plan: &Plan, exports: &[&'a Export], unit_graph: &UnitGraph) -> StacksToApply<'a> {
+    let mut stacks: StacksToApply = exports.iter().map(|export| (export.stack, Some(*export))).collect();
+    let needed: BTreeSet<_> = stacks.keys().flat_map(|id| unit_graph.dependencies(*id)).collect();
+    let has_nothing_to_review = |id: StackId| !plan[id].needs_review();
+    let is_whole_plan_selected = plan.stacks().all(|(id, _)| {
+        has_nothing_to_review(id) || stacks.get(&id).copied().flatten().is_some_and(|export| export.selects_all_changes(plan))
     });
     for (id, stack) in plan.stacks() {
         let can_be_applied =
             stack.status.is_ok() && !stack.was_applied() && stack.mode == PlanMode::Normal;
-        if is_quiet(id)
+        if has_nothing_to_review(id)
             && stack.changes_outputs()
             && can_be_applied
-            && (is_all || needed.contains(&id))
+            && (is_whole_plan_selected || needed.contains(&id))
         {
             stacks.entry(id).or_default();
         }
@@ -153,19 +158,23 @@ fn with_outputs<'a>(plan: &Plan, exports: &[&'a Export], units: &UnitGraph) -> E
     stacks
 }
 
-/// Sorts stacks so that dependencies come first, or last in a destroy. A unit whose check may stop
-/// the script comes after the others.
-fn in_order<'a>(
+/// Sorts stacks so that dependencies come first, or last in a destroy. Units with a
+/// `dependency_with_new_outputs` come after all others: their new plan may differ from the reviewed
+/// one, and then `tfsift check` fails and ends the script.
+fn in_apply_order<'a>(
     plan: &Plan,
-    stacks: Exports<'a>,
-    units: &UnitGraph,
+    stacks: StacksToApply<'a>,
+    unit_graph: &UnitGraph,
 ) -> Vec<(StackId, Option<&'a Export>)> {
     let mut stacks = Vec::from_iter(stacks);
     stacks.sort_by_cached_key(|(id, _)| {
-        let depth = units.dependencies(*id).count();
+        // This counts indirect dependencies too, so it is higher for a unit than for any of its
+        // dependencies.
+        let dependency_count = unit_graph.dependencies(*id).count();
+        // The key is (goes last, rank).
         match plan[*id].mode {
-            PlanMode::Destroy => (false, usize::MAX - depth),
-            _ => (first_with_outputs(plan, units, *id).is_some(), depth),
+            PlanMode::Destroy => (false, usize::MAX - dependency_count),
+            _ => (dependency_with_new_outputs(plan, unit_graph, *id).is_some(), dependency_count),
         }
     });
     stacks
@@ -173,7 +182,7 @@ fn in_order<'a>(
 
 /// A dependency of the unit `id` whose outputs change, so that the unit may be planned differently
 /// afterwards.
-fn first_with_outputs(plan: &Plan, units: &UnitGraph, id: StackId) -> Option<StackId> {
-    let mut dependencies = units.dependencies(id).filter(|_| plan[id].mode != PlanMode::Destroy);
+fn dependency_with_new_outputs(plan: &Plan, unit_graph: &UnitGraph, id: StackId) -> Option<StackId> {
+    let mut dependencies = unit_graph.dependencies(id).filter(|_| plan[id].mode != PlanMode::Destroy);
     dependencies.find(|other| plan[*other].changes_outputs())
 }

@@ -1,12 +1,12 @@
 //! The options with which the user made the reviewed plan, and which commands of the script need
 //! each again.
 
-const VARIABLES: &[&str] = &["var", "var-file"];
+const VARIABLE_OPTIONS: &[&str] = &["var", "var-file"];
 
-const TARGETING: &[&str] = &["target", "target-file", "exclude", "exclude-file"];
+const TARGETING_OPTIONS: &[&str] = &["target", "target-file", "exclude", "exclude-file"];
 
 /// Options that the script sets itself, or that would keep it from running.
-const REPLACED: &[&str] = &[
+const DROPPED_OPTIONS: &[&str] = &[
     "out",
     "replace",
     "invoke",
@@ -36,25 +36,26 @@ impl PlanOptions {
     /// The options for the script's `plan`. `with_targets` keeps the user's own targets, for a plan
     /// to which the script adds none.
     pub fn for_plan(&self, with_targets: bool) -> Vec<String> {
-        self.named(|name| !REPLACED.contains(&name) && (with_targets || !TARGETING.contains(&name)))
+        self.filter_by_name(|name| !DROPPED_OPTIONS.contains(&name) && (with_targets || !TARGETING_OPTIONS.contains(&name)))
     }
 
+    /// The options for the script's `apply`. `with_variables` keeps `-var` and `-var-file`.
     pub fn for_apply(&self, with_variables: bool) -> Vec<String> {
-        self.named(|name| {
-            SHARED_WITH_APPLY.contains(&name) || with_variables && VARIABLES.contains(&name)
+        self.filter_by_name(|name| {
+            SHARED_WITH_APPLY.contains(&name) || with_variables && VARIABLE_OPTIONS.contains(&name)
         })
     }
 
     pub fn variables(&self) -> Vec<String> {
-        self.named(|name| VARIABLES.contains(&name))
+        self.filter_by_name(|name| VARIABLE_OPTIONS.contains(&name))
     }
 
-    /// The options whose names are `wanted`, with their values. A value may be a word of its own,
-    /// as in `-var size=2`.
-    fn named(&self, wanted: impl Fn(&str) -> bool) -> Vec<String> {
+    /// The options whose names pass `is_wanted_name`, with their values. A value may be a word of
+    /// its own, as in `-var size=2`.
+    fn filter_by_name(&self, is_wanted_name: impl Fn(&str) -> bool) -> Vec<String> {
         let options = self.0.chunk_by(|_, next| !next.starts_with('-'));
         let is_wanted = |words: &&[String]| {
-            wanted(words[0].trim_start_matches('-').split('=').next().unwrap_or_default())
+            is_wanted_name(words[0].trim_start_matches('-').split('=').next().unwrap_or_default())
         };
         options.filter(is_wanted).flatten().cloned().collect()
     }

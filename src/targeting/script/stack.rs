@@ -10,7 +10,7 @@ use crate::targeting::export::Export;
 use crate::targeting::warning::ExportWarning;
 
 /// The flag that makes `check` and `mark applied` read the output of the command before them.
-const READS_LOG: &str = "--piped";
+const PIPED_FLAG: &str = "--piped";
 
 /// What is needed to write the steps for one stack.
 pub struct StackScript<'a> {
@@ -20,53 +20,58 @@ pub struct StackScript<'a> {
     /// `None` if the stack changes only outputs.
     pub export: Option<&'a Export>,
     pub script_context: &'a ScriptContext,
-    /// Whether the stack is a Terragrunt unit with dependencies. It may have been planned with mock
-    /// outputs, which its plan does not record.
-    pub is_dependent: bool,
+    /// Whether the stack is a Terragrunt unit that has dependencies, or might. It may then have
+    /// been planned with mock outputs, which its plan does not record.
+    pub may_have_dependencies: bool,
 }
 
 impl StackScript<'_> {
     /// The steps that plan, check and apply the stack. `apply` is only ever given a saved plan that
     /// has been checked, and no targets: it would ignore them.
     pub fn steps(&self) -> Vec<ScriptStep> {
-        if let Some(file) = self.applied_as_saved() {
+        if let Some(file) = self.saved_plan_to_apply() {
             let runs_elsewhere = self.stack.under_terragrunt || self.folder().is_some();
             let absolute = self.script_context.working_directory.join(file);
-            let check = self.tfsift(&["check"], file, self.digest());
+            let check = self.tfsift_command(&["check"], file, self.digest_option());
             return vec![
                 ScriptStep::new(check),
-                self.apply(if runs_elsewhere { &absolute } else { file }, file),
+                self.apply_step(if runs_elsewhere { &absolute } else { file }, file),
             ];
         }
 
         let is_retry = self.export.is_some_and(|export| export.is_retry(self.plan));
-        let mut out = self.new_name(if is_retry { "retry" } else { "reviewed" });
-        let mut written = Path::new(self.folder().unwrap_or("")).join(&out);
+        // The new plan has two paths: the engine runs in the stack's folder, and tfsift in the
+        // working directory.
+        let mut engine_path = self.new_plan_name(if is_retry { "retry" } else { "reviewed" });
+        let mut tfsift_path = Path::new(self.folder().unwrap_or("")).join(&engine_path);
         if self.stack.under_terragrunt {
             // A relative path would land in Terragrunt's cache.
-            written = self.script_context.working_directory.join(written);
-            out.clone_from(&written);
+            tfsift_path = self.script_context.working_directory.join(tfsift_path);
+            engine_path.clone_from(&tfsift_path);
         }
-        let plan = self.plan_command(&out);
+        let plan = self.plan_command(&engine_path);
+        // After an earlier apply the changes will not be planned as they were reviewed, so the new
+        // plan is opened for review instead of being applied.
         if is_retry {
-            return vec![ScriptStep::new(plan), ScriptStep::new(self.explorer(&written))];
+            return vec![ScriptStep::new(plan), ScriptStep::new(self.explorer_command(&tfsift_path))];
         }
-        let mut against = option("--against", self.reviewed());
-        against.extend(self.digest());
-        let apply = self.apply(&out, &written);
-        if self.is_dependent {
-            against.push(READS_LOG.to_owned());
+        let mut check_flags = option("--against", self.reviewed_path());
+        check_flags.extend(self.digest_option());
+        let apply = self.apply_step(&engine_path, &tfsift_path);
+        // Only Terragrunt's log tells whether it used mock outputs, so `check` reads that too.
+        if self.may_have_dependencies {
+            check_flags.push(PIPED_FLAG.to_owned());
             vec![
                 ScriptStep {
                     command: plan,
-                    reader: Some(self.tfsift(&["check"], &written, against)),
+                    piped_to: Some(self.tfsift_command(&["check"], &tfsift_path, check_flags)),
                 },
                 apply,
             ]
         } else {
             vec![
                 ScriptStep::new(plan),
-                ScriptStep::new(self.tfsift(&["check"], &written, against)),
+                ScriptStep::new(self.tfsift_command(&["check"], &tfsift_path, check_flags)),
                 apply,
             ]
         }
@@ -74,7 +79,7 @@ impl StackScript<'_> {
 
     /// Whether the steps apply all of the reviewed plan, outputs included.
     pub fn applies_everything(&self) -> bool {
-        self.applied_as_saved().is_some() || self.is_planned_untargeted()
+        self.saved_plan_to_apply().is_some() || self.is_planned_untargeted()
     }
 
     /// What the script needs from the user, such as variables or another workspace.
@@ -91,8 +96,8 @@ impl StackScript<'_> {
         let given = variables.filter(|variable| variable.was_given());
         let names: Vec<_> = given.map(|variable| variable.name.clone()).collect();
         // Terragrunt gives its inputs again by itself.
-        let needs_them = self.applied_as_saved().is_none() && !self.stack.under_terragrunt;
-        if needs_them && !names.is_empty() && self.script_context.options.0.is_empty() {
+        let needs_variables = self.saved_plan_to_apply().is_none() && !self.stack.under_terragrunt;
+        if needs_variables && !names.is_empty() && self.script_context.options.0.is_empty() {
             warnings.push(ExportWarning::Variables(names));
         }
         warnings
@@ -107,7 +112,7 @@ impl StackScript<'_> {
     /// Whether every change is selected, and the plan is complete and has not been applied.
     fn is_all_selected(&self) -> bool {
         let Self { stack, export, plan, .. } = self;
-        export.is_none_or(|export| export.is_all(plan))
+        export.is_none_or(|export| export.selects_all_changes(plan))
             && stack.status.is_ok()
             && !stack.has_deferred_changes()
             && !stack.was_applied()
@@ -115,54 +120,58 @@ impl StackScript<'_> {
 
     /// The reviewed file, if it can be applied as it is. That is better than planning again with
     /// targets, which would not update every output.
-    fn applied_as_saved(&self) -> Option<&Path> {
+    fn saved_plan_to_apply(&self) -> Option<&Path> {
         self.file().filter(|_| {
-            self.is_all_selected() && self.stack.format.can_be_applied() && !self.is_dependent
+            self.is_all_selected() && self.stack.format.can_be_applied() && !self.may_have_dependencies
         })
     }
 
-    /// Whether the new plan is made without targets. Plan JSON and text may not say that they were
-    /// targeted, so they get targets unless that would lose something.
+    /// Whether the new plan is made without targets, which needs every change to be selected. Plan
+    /// JSON and text may not say that they were targeted, so they still get targets, unless the
+    /// stack is a Terragrunt unit or changes outputs, which targets may leave out.
     fn is_planned_untargeted(&self) -> bool {
         let Stack { targeted, format, under_terragrunt, .. } = *self.stack;
-        let is_worth_it =
+        let prefers_no_targets =
             format.can_be_applied() || under_terragrunt || self.stack.changes_outputs();
-        self.export.is_none() || self.is_all_selected() && !targeted && is_worth_it
+        self.export.is_none() || self.is_all_selected() && !targeted && prefers_no_targets
     }
 
-    fn plan_command(&self, out: &Path) -> CommandLine {
+    fn plan_command(&self, engine_path: &Path) -> CommandLine {
         let is_untargeted = self.is_planned_untargeted();
         let mut words = self.script_context.options.for_plan(is_untargeted);
-        let targets: Vec<_> = match self.export {
-            Some(export) if !is_untargeted => export.words().collect(),
+        let export_words: Vec<_> = match self.export {
+            Some(export) if !is_untargeted => export.arguments().collect(),
             export => {
                 export.iter().flat_map(|export| &export.options).map(ToString::to_string).collect()
             }
         };
-        words.retain(|word| !targets.contains(word));
+        words.retain(|word| !export_words.contains(word));
         // With -detailed-exitcode in TF_CLI_ARGS, a plan that has changes would end the script.
-        let last = ["-detailed-exitcode=false".to_owned(), format!("-out={}", out.display())];
-        self.engine("plan", words.into_iter().chain(targets).chain(last))
+        let fixed_options = ["-detailed-exitcode=false".to_owned(), format!("-out={}", engine_path.display())];
+        self.engine_command("plan", words.into_iter().chain(export_words).chain(fixed_options))
     }
 
-    /// The `apply` step. `given` is the plan's path as Terraform finds it, and `file` as tfsift
-    /// does.
-    fn apply(&self, given: &Path, file: &Path) -> ScriptStep {
-        // OpenTofu may need variables to open a plan or a backend. Terraform before 1.10 refuses them.
+    /// The `apply` step. `engine_path` is the plan's path as the engine finds it, and `tfsift_path`
+    /// as tfsift does.
+    fn apply_step(&self, engine_path: &Path, tfsift_path: &Path) -> ScriptStep {
+        // OpenTofu may need variables to open a plan or a backend. Terraform before 1.10 refuses
+        // them.
         let with_variables =
             self.stack.engine == Engine::OpenTofu || !self.ephemeral_variables().is_empty();
         let options = self.script_context.options.for_apply(with_variables);
         let reviewed =
-            self.script_context.plan.as_deref().or(self.file()).filter(|path| *path != file);
-        let flags = [option("--against", reviewed), vec![READS_LOG.to_owned()]].concat();
+            self.script_context.plan.as_deref().or(self.file()).filter(|path| *path != tfsift_path);
+        let flags = [option("--against", reviewed), vec![PIPED_FLAG.to_owned()]].concat();
         ScriptStep {
-            command: self.engine("apply", options.into_iter().chain([argument(given)])),
-            reader: Some(self.tfsift(&["mark", "applied"], file, flags)),
+            command: self.engine_command("apply", options.into_iter().chain([argument(engine_path)])),
+            piped_to: Some(self.tfsift_command(&["mark", "applied"], tfsift_path, flags)),
         }
     }
 
-    fn engine(&self, command: &str, words: impl Iterator<Item = String>) -> CommandLine {
+    /// The engine's subcommand `command`, run through Terragrunt if the stack is a unit.
+    fn engine_command(&self, command: &str, words: impl Iterator<Item = String>) -> CommandLine {
         let name = self.stack.engine.command();
+        // `TG_TF_PATH` is used only if it names the engine that made the plan.
         let names_engine =
             |path: &String| path.rsplit('/').next().is_some_and(|file| file.contains(name));
         let program = if self.stack.under_terragrunt {
@@ -175,7 +184,7 @@ impl StackScript<'_> {
         CommandLine { program, arguments, folder: self.folder().map(str::to_owned) }
     }
 
-    fn tfsift(&self, command: &[&str], plan: &Path, flags: Vec<String>) -> CommandLine {
+    fn tfsift_command(&self, command: &[&str], plan: &Path, flags: Vec<String>) -> CommandLine {
         // An encrypted plan is read by `tofu show`, which may need variables for its key.
         let may_be_encrypted =
             self.stack.engine == Engine::OpenTofu && !self.stack.format.is_saved_plan();
@@ -187,7 +196,8 @@ impl StackScript<'_> {
         )
     }
 
-    fn explorer(&self, plan: &Path) -> CommandLine {
+    /// The command that opens `plan` in the explorer.
+    fn explorer_command(&self, plan: &Path) -> CommandLine {
         CommandLine::tfsift(
             [self.plan_arguments(plan), after_dashes(self.script_context.options.0.clone())]
                 .concat(),
@@ -197,6 +207,7 @@ impl StackScript<'_> {
     /// The arguments of tfsift that name `plan` and let it find that plan's marks.
     fn plan_arguments(&self, plan: &Path) -> Vec<String> {
         let stack = self.plan.stack_key(self.id);
+        // As a word of its own, a name that starts with a dash would be taken for an option.
         let stack = stack.map_or_else(Vec::new, |name| match name.starts_with('-') {
             true => vec![format!("--stack={name}")],
             false => vec!["--stack".to_owned(), name],
@@ -209,8 +220,8 @@ impl StackScript<'_> {
 
     /// The `--digest` argument. It binds the script to the content that was reviewed, whatever is
     /// written to that path later.
-    fn digest(&self) -> Vec<String> {
-        let origin = self.reviewed().and(self.stack.origin.as_ref());
+    fn digest_option(&self) -> Vec<String> {
+        let origin = self.reviewed_path().and(self.stack.origin.as_ref());
         origin
             .map_or_else(Vec::new, |origin| vec!["--digest".to_owned(), origin.digest().to_owned()])
     }
@@ -222,7 +233,7 @@ impl StackScript<'_> {
 
     /// The path from which the stack can be read again. For a log that is the whole input, since
     /// the text around a stack may have named it.
-    fn reviewed(&self) -> Option<&Path> {
+    fn reviewed_path(&self) -> Option<&Path> {
         self.file()
             .filter(|_| self.stack.format.is_plan_file())
             .or(self.script_context.plan.as_deref())
@@ -230,15 +241,15 @@ impl StackScript<'_> {
 
     /// A file name for the new plan that does not overwrite the reviewed one. In a folder of plans
     /// it is hidden, so that it is not read as one of them.
-    fn new_name(&self, stem: &str) -> PathBuf {
+    fn new_plan_name(&self, stem: &str) -> PathBuf {
         let is_taken = self.file().is_some_and(|file| {
             file.file_name().is_some_and(|name| {
                 name.to_string_lossy().trim_start_matches('.') == format!("{stem}.tfplan")
             })
         });
-        let hidden =
+        let dot =
             if self.script_context.plan.as_deref().is_some_and(Path::is_dir) { "." } else { "" };
-        format!("{hidden}{stem}{}.tfplan", if is_taken { "-part" } else { "" }).into()
+        format!("{dot}{stem}{}.tfplan", if is_taken { "-part" } else { "" }).into()
     }
 
     /// The folder in which the stack's commands run. `None` for the working directory.
@@ -263,6 +274,7 @@ fn option(name: &str, value: Option<&Path>) -> Vec<String> {
     value.map_or_else(Vec::new, |path| vec![name.to_owned(), argument(path)])
 }
 
+/// `words` after a `--`, or nothing if there are none.
 fn after_dashes(mut words: Vec<String>) -> Vec<String> {
     if !words.is_empty() {
         words.insert(0, "--".to_owned());

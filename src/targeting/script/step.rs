@@ -10,7 +10,7 @@ pub struct ScriptStep {
     pub command: CommandLine,
     /// The command that reads the output of `command`, and whose exit code decides whether the step
     /// succeeded.
-    pub reader: Option<CommandLine>,
+    pub piped_to: Option<CommandLine>,
 }
 
 /// A program with its arguments, not yet quoted.
@@ -34,18 +34,18 @@ pub enum Program {
 
 impl ScriptStep {
     pub fn new(command: CommandLine) -> Self {
-        Self { command, reader: None }
+        Self { command, piped_to: None }
     }
 
     pub fn text(&self, shell: Shell) -> String {
-        let Some(reader) = &self.reader else { return self.command.text(shell, false) };
+        let Some(piped_to) = &self.piped_to else { return self.command.text(shell, /* is_piped */ false) };
         // Terragrunt's own warnings and errors go to stderr.
         let is_terragrunt = matches!(self.command.program, Program::Terragrunt { .. });
         let redirection = if is_terragrunt { " 2>&1" } else { "" };
         format!(
             "{}{redirection} |\n  {}",
-            self.command.text(shell, true),
-            reader.text(shell, false)
+            self.command.text(shell, /* is_piped */ true),
+            piped_to.text(shell, /* is_piped */ false)
         )
     }
 }
@@ -57,7 +57,7 @@ impl CommandLine {
 
     /// The program and its own options, which come before `arguments`. `is_piped` is whether tfsift
     /// reads the output.
-    fn start(&self, is_piped: bool) -> Vec<String> {
+    fn program_words(&self, is_piped: bool) -> Vec<String> {
         let words: Vec<_> = match &self.program {
             Program::Tfsift => vec!["tfsift"],
             Program::Engine(engine) => {
@@ -66,14 +66,15 @@ impl CommandLine {
             }
             Program::Terragrunt { tf_path } => {
                 let folder = self.folder.as_deref().unwrap_or(".");
-                let log: &[_] = if is_piped {
+                // tfsift needs the engine's output without prefixes, and Terragrunt's warnings.
+                let log_options: &[_] = if is_piped {
                     &["--tf-forward-stdout", "--log-level=warn", "--log-disable=false"]
                 } else {
                     &[]
                 };
                 [
                     &["terragrunt", "run", "--working-dir", folder, "--tf-path", tf_path],
-                    log,
+                    log_options,
                     &["--"],
                 ]
                 .concat()
@@ -83,12 +84,12 @@ impl CommandLine {
     }
 
     fn text(&self, shell: Shell, is_piped: bool) -> String {
-        let start: Vec<_> = self.start(is_piped).iter().map(|word| shell.quote(word)).collect();
+        let program_words: Vec<_> = self.program_words(is_piped).iter().map(|word| shell.quote(word)).collect();
         // A plan may have many options, so each has a line of its own.
-        let is_long = self.arguments.first().is_some_and(|command| command == "plan");
-        let mut text = start.join(" ");
+        let is_plan = self.arguments.first().is_some_and(|command| command == "plan");
+        let mut text = program_words.join(" ");
         for (at, word) in self.arguments.iter().enumerate() {
-            if is_long && at > 0 && word.starts_with('-') {
+            if is_plan && at > 0 && word.starts_with('-') {
                 text += &format!(" {}\n ", shell.line_continuation());
             }
             text += &format!(" {}", shell.quote(word));

@@ -21,14 +21,17 @@ impl UnitCache {
 #[derive(Default)]
 pub struct UnitGraph(BTreeMap<StackId, Unit>);
 
+/// The dependencies of one unit.
 struct Unit {
     /// Whether the unit has any dependency, in the plan or not.
-    is_dependent: bool,
+    has_dependencies: bool,
     /// The unit's dependencies that are in the plan, direct or not.
     dependencies: BTreeSet<StackId>,
 }
 
 impl UnitGraph {
+    /// Asks Terragrunt, in the innermost folder that contains all units. The graph is empty if that
+    /// fails.
     fn find(plan: &Plan, working_directory: &Path) -> Self {
         let units = plan.stacks().filter(|(_, stack)| stack.under_terragrunt);
         let folders: HashMap<_, _> = units
@@ -37,26 +40,26 @@ impl UnitGraph {
                 Some((folder.canonicalize().ok()?, id))
             })
             .collect();
-        let holds_all = |root: &&Path| folders.keys().all(|folder| folder.starts_with(root));
-        let root = folders.keys().next().and_then(|first| first.ancestors().find(holds_all));
+        let contains_all_units = |root: &&Path| folders.keys().all(|folder| folder.starts_with(root));
+        let root = folders.keys().next().and_then(|first| first.ancestors().find(contains_all_units));
         root.and_then(terragrunt::dependencies)
-            .map(|all| Self::new(&folders, &all))
+            .map(|by_folder| Self::new(&folders, &by_folder))
             .unwrap_or_default()
     }
 
-    fn new(folders: &HashMap<PathBuf, StackId>, all: &UnitDependencies) -> Self {
+    fn new(folders: &HashMap<PathBuf, StackId>, by_folder: &UnitDependencies) -> Self {
         let unit = |(folder, id): (&PathBuf, &StackId)| {
-            let mut waiting = Vec::from_iter(all.get(folder)?);
+            let mut pending = Vec::from_iter(by_folder.get(folder)?);
             let mut reached = BTreeSet::new();
-            while let Some(next) = waiting.pop() {
+            while let Some(next) = pending.pop() {
                 if next != folder && reached.insert(next) {
-                    waiting.extend(all.get(next).into_iter().flatten());
+                    pending.extend(by_folder.get(next).into_iter().flatten());
                 }
             }
             let dependencies = reached.iter().filter_map(|other| folders.get(*other).copied());
             Some((
                 *id,
-                Unit { is_dependent: !reached.is_empty(), dependencies: dependencies.collect() },
+                Unit { has_dependencies: !reached.is_empty(), dependencies: dependencies.collect() },
             ))
         };
         Self(folders.iter().filter_map(unit).collect())
@@ -67,9 +70,9 @@ impl UnitGraph {
         self.0.contains_key(&id)
     }
 
-    /// Whether a unit may take inputs from another. A unit that Terragrunt did not report may.
-    pub fn may_depend(&self, id: StackId) -> bool {
-        self.0.get(&id).is_none_or(|unit| unit.is_dependent)
+    /// Whether the unit has dependencies, or Terragrunt did not report it and so that is unknown.
+    pub fn may_have_dependencies(&self, id: StackId) -> bool {
+        self.0.get(&id).is_none_or(|unit| unit.has_dependencies)
     }
 
     /// The units of the plan that depend on `id`, directly or not.
