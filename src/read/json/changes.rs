@@ -7,35 +7,36 @@ use crate::plan::{
     TriggerTiming,
 };
 
-pub fn all(document: Document, origin: &DocumentContext) -> Vec<Change> {
+/// All changes of `document`: resources, drift, deferred changes, outputs and invocations.
+pub fn all(document: Document, context: &DocumentContext) -> Vec<Change> {
     let mut changes = Vec::new();
-    for (subject, listed) in
+    for (section, entries) in
         [(Section::Resource, document.resource_changes), (Section::Drift, document.resource_drift)]
     {
-        let read = listed.into_iter().flatten().map(|entry| resource(subject, entry, origin));
-        changes.extend(read.filter(|change| change.address.mode() != ResourceMode::Ephemeral));
+        let converted = entries.into_iter().flatten().map(|entry| resource(section, entry, context));
+        changes.extend(converted.filter(|change| change.address.mode() != ResourceMode::Ephemeral));
     }
     for deferred in document.deferred_changes.into_iter().flatten() {
         let reason = deferred.reason.map(|reason| Reason::Other(reason.replace('_', " ").into()));
-        let change = resource(Section::Deferred, deferred.resource_change, origin);
+        let change = resource(Section::Deferred, deferred.resource_change, context);
         changes.push(Change { reason, ..change });
     }
     for (name, change) in document.output_changes.into_iter().flatten() {
-        let body = Box::new(JsonValues::of_change(&change, origin, &name));
-        changes.push(Change::new(Section::Output, Address::plain(&name), action(&change), body));
+        let values = Box::new(JsonValues::from_change(&change, context, &name));
+        changes.push(Change::new(Section::Output, Address::plain(&name), action(&change), values));
     }
     for entry in document.action_invocations.into_iter().flatten() {
-        changes.push(invocation(Section::Invocation, entry, origin));
+        changes.push(invocation(Section::Invocation, entry, context));
     }
     for entry in document.deferred_action_invocations.into_iter().flatten() {
-        changes.push(invocation(Section::Deferred, entry.action_invocation, origin));
+        changes.push(invocation(Section::Deferred, entry.action_invocation, context));
     }
     changes
 }
 
-fn resource(subject: Section, entry: schema::Resource, origin: &DocumentContext) -> Change {
-    let body = Box::new(JsonValues::of_change(&entry.change, origin, &entry.address));
-    let change = Change::new(subject, Address::new(&entry.address), action(&entry.change), body);
+fn resource(section: Section, entry: schema::Resource, context: &DocumentContext) -> Change {
+    let values = Box::new(JsonValues::from_change(&entry.change, context, &entry.address));
+    let change = Change::new(section, Address::new(&entry.address), action(&entry.change), values);
     let moved_from = entry.previous_address.filter(|previous| *previous != entry.address);
     Change {
         deposed: entry.deposed,
@@ -46,17 +47,18 @@ fn resource(subject: Section, entry: schema::Resource, origin: &DocumentContext)
     }
 }
 
-fn invocation(subject: Section, entry: schema::Invocation, origin: &DocumentContext) -> Change {
-    let body = Box::new(JsonValues::of_invocation(&entry, origin));
+fn invocation(section: Section, entry: schema::Invocation, context: &DocumentContext) -> Change {
+    let values = Box::new(JsonValues::from_invocation(&entry, context));
     let trigger = entry.lifecycle_action_trigger.map(|trigger| {
         Box::new(Trigger {
             resource: Address::new(&trigger.triggering_resource_address),
             timing: TriggerTiming::of_event(&trigger.action_trigger_event),
         })
     });
-    Change { trigger, ..Change::new(subject, Address::new(&entry.address), Action::Invoke, body) }
+    Change { trigger, ..Change::new(section, Address::new(&entry.address), Action::Invoke, values) }
 }
 
+/// The action that the list `actions` stands for. An unknown list is kept as text.
 pub fn action(change: &schema::Change) -> Action {
     let words: Vec<&str> = change.actions.iter().map(|word| &*word.0).collect();
     match words[..] {

@@ -1,4 +1,5 @@
-//! Reads the `configuration` and `prior_state` of plan JSON, on demand.
+//! Reads the `configuration` and `prior_state` of plan JSON, on demand. The `State…` types follow
+//! the JSON of `prior_state`.
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
@@ -15,7 +16,7 @@ use crate::plan::{
     StateDependencies, Value, without_keys,
 };
 
-/// The unparsed text of those two keys.
+/// The unparsed `configuration` and `prior_state` of one document.
 pub struct JsonConfigAndState {
     pub configuration: Option<SharedStr>,
     pub prior_state: Option<SharedStr>,
@@ -52,9 +53,12 @@ struct StateResource<'a> {
     sensitive_values: Option<&'a RawValue>,
 }
 
+/// Finds a data source in the text of a state. A state without one need not be parsed for their
+/// secrets.
 static DATA_SOURCE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#""mode": *"data""#).unwrap());
 
 impl JsonConfigAndState {
+    /// The resources of the prior state, in all modules.
     fn state_resources(&self) -> Option<Vec<StateResource<'_>>> {
         let state: State = serde_json::from_str(self.prior_state.as_deref()?).ok()?;
         let (mut modules, mut resources) = (vec![state.values.root_module], Vec::new());
@@ -74,8 +78,8 @@ impl ConfigAndState for JsonConfigAndState {
         for (key, provider) in entries(&json["provider_config"]) {
             let path = provider["module_address"].as_str().unwrap_or_default();
             let module = configuration.modules.entry(ModulePath::new(path)).or_default();
-            let item = Declaration { arguments: arguments(provider), ..Declaration::default() };
-            module.declarations.insert(DeclarationName::Provider(key.clone()), item);
+            let declaration = Declaration { arguments: arguments(provider), ..Declaration::default() };
+            module.declarations.insert(DeclarationName::Provider(key.clone()), declaration);
         }
         Some(configuration)
     }
@@ -115,6 +119,7 @@ fn elements(json: &Json) -> impl Iterator<Item = &Json> {
     json.as_array().into_iter().flatten()
 }
 
+/// Adds the module at `path` to `modules`, and all the modules that it calls.
 fn add_module(json: &Json, path: ModulePath, modules: &mut BTreeMap<ModulePath, Module>) {
     let mut module = Module::default();
     for resource in elements(&json["resources"]) {
@@ -127,8 +132,8 @@ fn add_module(json: &Json, path: ModulePath, modules: &mut BTreeMap<ModulePath, 
         );
     }
     for (name, output) in entries(&json["outputs"]) {
-        let item = Declaration { arguments: arguments(output), ..Declaration::default() };
-        module.declarations.insert(DeclarationName::Output(name.clone()), item);
+        let declaration = Declaration { arguments: arguments(output), ..Declaration::default() };
+        module.declarations.insert(DeclarationName::Output(name.clone()), declaration);
     }
     for (name, call) in entries(&json["module_calls"]) {
         add_module(&call["module"], path.child(name), modules);
@@ -138,8 +143,10 @@ fn add_module(json: &Json, path: ModulePath, modules: &mut BTreeMap<ModulePath, 
     modules.insert(path, module);
 }
 
+/// The arguments of a block, each with its references.
 fn arguments(json: &Json) -> Arguments {
-    let meta = [
+    // These arguments are not under `expressions`. Each is listed with its own key in the JSON.
+    let separate_keys = [
         ("count", "count_expression"),
         ("for_each", "for_each_expression"),
         ("value", "expression"),
@@ -147,8 +154,8 @@ fn arguments(json: &Json) -> Arguments {
     ];
     let expressions = entries(&json["expressions"]).map(|(name, value)| (name.as_str(), value));
     let mut arguments = Arguments::new();
-    for (name, expression) in expressions.chain(meta.map(|(name, key)| (name, &json[key]))) {
-        collect(expression, &mut arguments.entry(name.to_owned()).or_default().references);
+    for (name, expression) in expressions.chain(separate_keys.map(|(name, key)| (name, &json[key]))) {
+        collect_references(expression, &mut arguments.entry(name.to_owned()).or_default().references);
     }
     let depends_on = elements(&json["depends_on"]).filter_map(Json::as_str);
     let references = depends_on.filter_map(reference).collect();
@@ -156,7 +163,8 @@ fn arguments(json: &Json) -> Arguments {
     arguments
 }
 
-fn collect(json: &Json, found: &mut Vec<Reference>) {
+/// Adds the references in an expression, or in the expressions of nested blocks, to `found`.
+fn collect_references(json: &Json, found: &mut Vec<Reference>) {
     if let Some(references) = json["references"].as_array()
         && references.iter().all(Json::is_string)
     {
@@ -172,7 +180,7 @@ fn collect(json: &Json, found: &mut Vec<Reference>) {
     } else {
         let nested = entries(json).filter(|(key, _)| *key != "constant_value");
         for value in nested.map(|(_, value)| value).chain(elements(json)) {
-            collect(value, found);
+            collect_references(value, found);
         }
     }
 }

@@ -20,6 +20,7 @@ use crate::plan::{
     Variable,
 };
 
+/// A document with a higher major `format_version` is refused.
 const NEWEST_MAJOR_FORMAT: u32 = 1;
 
 /// The first format that is sure to give the reason for a delete.
@@ -34,9 +35,10 @@ const APPLYABLE_SINCE: Version = Version { major: 1, minor: 8 };
 pub fn stacks(text: &SharedStr) -> Result<Vec<Stack>, ReadError> {
     let documents = Deserializer::from_str(text).into_iter();
     match documents.map(|document| stack(document?, text)).collect() {
+        // Try again part by part. If that fails too, the first error is the one to report.
         Err(error @ ReadError::BadJson { .. }) => {
             let documents = Deserializer::from_str(text).into_iter();
-            documents.map(|raw| salvaged(raw.ok()?, text)).collect::<Option<_>>().ok_or(error)
+            documents.map(|raw| salvage_stack(raw.ok()?, text)).collect::<Option<_>>().ok_or(error)
         }
         stacks => stacks,
     }
@@ -47,17 +49,18 @@ pub fn first_stack(text: &SharedStr) -> Result<(Stack, usize), ReadError> {
     let mut documents = Deserializer::from_str(text).into_iter();
     match documents.next().ok_or(ReadError::Empty)? {
         Ok(document) => Ok((stack(document, text)?, documents.byte_offset())),
+        // The JSON is valid, but a part of it has an unexpected shape.
         Err(error) if error.is_data() => {
             let mut documents = Deserializer::from_str(text).into_iter();
-            let stack = documents.next().and_then(|raw| salvaged(raw.ok()?, text));
+            let stack = documents.next().and_then(|raw| salvage_stack(raw.ok()?, text));
             Ok((stack.ok_or(error)?, documents.byte_offset()))
         }
         Err(error) => Err(error.into()),
     }
 }
 
-/// Reads a plan of which some parts have an unexpected shape. The stack is flagged as incomplete.
-fn salvaged(raw: &RawValue, text: &SharedStr) -> Option<Stack> {
+/// Reads a plan of which some parts have an unexpected shape. The stack is then incomplete.
+fn salvage_stack(raw: &RawValue, text: &SharedStr) -> Option<Stack> {
     let (document, unread) = salvage::document(raw)?;
     let mut stack = stack(document, text).ok()?;
     if let Some((first, more)) = unread.split_first() {
@@ -68,8 +71,8 @@ fn salvaged(raw: &RawValue, text: &SharedStr) -> Option<Stack> {
 
 fn stack(document: Document, text: &SharedStr) -> Result<Stack, ReadError> {
     ensure_plan(&document)?;
-    let unmarked = document.engine_version().is_some_and(|version| version < SENSITIVITY_SINCE);
-    let origin = DocumentContext { text, unmarked };
+    let lacks_sensitivity = document.engine_version().is_some_and(|version| version < SENSITIVITY_SINCE);
+    let context = DocumentContext { text, lacks_sensitivity };
     Ok(Stack {
         engine: engine(&document),
         mode: plan_mode(&document),
@@ -82,12 +85,13 @@ fn stack(document: Document, text: &SharedStr) -> Result<Stack, ReadError> {
             configuration: document.configuration.map(|raw| text.slice_ref(raw.get())),
             prior_state: document.prior_state.map(|raw| text.slice_ref(raw.get())),
         }))),
-        diagnostics: Unmasked::new(notes(&document, &origin)),
-        changes: changes::all(document, &origin),
+        diagnostics: Unmasked::new(notes(&document, &context)),
+        changes: changes::all(document, &context),
         ..Stack::default()
     })
 }
 
+/// Fails, with an error that says what `document` is, unless it is a plan that tfsift can read.
 fn ensure_plan(document: &Document) -> Result<(), ReadError> {
     if document.encrypted_data.is_some() {
         Err(ReadError::Encrypted)
@@ -107,26 +111,26 @@ fn ensure_plan(document: &Document) -> Result<(), ReadError> {
 }
 
 /// The program that wrote `document`. Both call their version `terraform_version`, but only
-/// Terraform writes `applyable`.
+/// Terraform writes `applyable`. For older versions, the registry of the providers decides.
 fn engine(document: &Document) -> Engine {
-    let is_recent = document.engine_version().is_some_and(|version| version >= APPLYABLE_SINCE);
+    let would_write_applyable = document.engine_version().is_some_and(|version| version >= APPLYABLE_SINCE);
     let mut providers = document.resource_changes.iter().flatten().map(|r| &r.provider_name);
-    let tofu = document.applyable.is_none()
-        && (is_recent || providers.any(|name| name.contains("opentofu.org/")));
-    if tofu { Engine::OpenTofu } else { Engine::Terraform }
+    let is_opentofu = document.applyable.is_none()
+        && (would_write_applyable || providers.any(|name| name.contains("opentofu.org/")));
+    if is_opentofu { Engine::OpenTofu } else { Engine::Terraform }
 }
 
 /// Infers the plan mode, which the JSON does not state. `-destroy` shows as deletes that have no
 /// reason and leave nothing. A resource with `destroy = false` is forgotten among them.
 fn plan_mode(document: &Document) -> PlanMode {
     let planned = document.planned_values.as_ref().and_then(|values| values.root_module.as_ref());
-    let current = document.resource_changes.iter().flatten().filter(|r| r.deposed.is_none());
-    let mut touched = current.filter(|r| changes::action(&r.change) != Action::NoOp);
+    let not_deposed = document.resource_changes.iter().flatten().filter(|r| r.deposed.is_none());
+    let mut changed = not_deposed.filter(|r| changes::action(&r.change) != Action::NoOp);
     let format = document.format_version.as_deref().and_then(Version::parse);
     let destroys = format.is_some_and(|format| format >= FORMAT_WITH_REASONS)
         && planned.is_none_or(|module| module.is_empty())
-        && touched.clone().any(|r| changes::action(&r.change) == Action::Delete)
-        && touched.all(|r| {
+        && changed.clone().any(|r| changes::action(&r.change) == Action::Delete)
+        && changed.all(|r| {
             matches!(changes::action(&r.change), Action::Delete | Action::Forget)
                 && r.action_reason.is_none()
         });
@@ -141,6 +145,7 @@ fn plan_mode(document: &Document) -> PlanMode {
     }
 }
 
+/// The variables of the root module, with the defaults and the sensitivity that it declares.
 fn variables(document: &Document) -> Vec<Variable> {
     let raw = document.configuration.filter(|_| document.variables.is_some());
     let configuration =
@@ -170,7 +175,7 @@ fn variables(document: &Document) -> Vec<Variable> {
 
 /// Notes on what went wrong. Plan JSON holds no diagnostics, but it does record failed runs and
 /// failed conditions.
-fn notes(document: &Document, origin: &DocumentContext) -> Vec<Diagnostic> {
+fn notes(document: &Document, context: &DocumentContext) -> Vec<Diagnostic> {
     let mut notes = Vec::new();
     if document.errored {
         notes.push(failure_note());
@@ -180,7 +185,7 @@ fn notes(document: &Document, origin: &DocumentContext) -> Vec<Diagnostic> {
         let messages: Vec<_> = failed.problems.iter().map(|each| each.message.clone()).collect();
         notes.push(condition_note(&failed.address.to_display, &messages));
     }
-    if origin.unmarked {
+    if context.lacks_sensitivity {
         notes.push(Diagnostic::note(
             "JSON from before Terraform 0.15 does not flag its sensitive values",
             "Attributes that are named like secrets are hidden, but others may show. \
@@ -190,6 +195,7 @@ fn notes(document: &Document, origin: &DocumentContext) -> Vec<Diagnostic> {
     notes
 }
 
+/// The note for a plan that has errored. Saved plans use it too.
 pub fn failure_note() -> Diagnostic {
     Diagnostic::note(
         "Planning failed, so this plan is partial and cannot be applied",
@@ -197,6 +203,7 @@ pub fn failure_note() -> Diagnostic {
     )
 }
 
+/// The note for a failed condition or check. Saved plans use it too.
 pub fn condition_note(address: &str, messages: &[String]) -> Diagnostic {
     Diagnostic::note(format!("A condition of {address} fails"), messages.join("\n\n"))
 }

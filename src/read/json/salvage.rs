@@ -10,6 +10,7 @@ use serde_json::value::RawValue;
 use super::schema::{Change, Document, Resource, Word};
 use crate::plan::Address;
 
+/// A JSON object whose values are unparsed.
 type Object<'a> = BTreeMap<String, &'a RawValue>;
 
 /// The keys that name a resource in an entry without an `address`, as in the drift of Terraform
@@ -38,12 +39,12 @@ struct WrappedOutput<'a> {
 pub fn document(raw: &RawValue) -> Option<(Document<'_>, Vec<String>)> {
     let mut keys: Object = parse(raw)?;
     let mut salvage = Salvage::default();
-    let changes = salvage.list(&mut keys, "resource_changes", Salvage::resource)?;
-    let drift = salvage.list(&mut keys, "resource_drift", Salvage::resource)?;
-    let deferred = salvage.list(&mut keys, "deferred_changes", Salvage::entry)?;
-    let invocations = salvage.list(&mut keys, "action_invocations", Salvage::entry)?;
-    let outputs = keys.remove("output_changes").and_then(|raw| salvage.outputs(raw));
-    let mut document: Document = salvage.rest(keys)?;
+    let changes = salvage.take_list(&mut keys, "resource_changes", Salvage::read_resource)?;
+    let drift = salvage.take_list(&mut keys, "resource_drift", Salvage::read_resource)?;
+    let deferred = salvage.take_list(&mut keys, "deferred_changes", Salvage::read_entry)?;
+    let invocations = salvage.take_list(&mut keys, "action_invocations", Salvage::read_entry)?;
+    let outputs = keys.remove("output_changes").and_then(|raw| salvage.read_outputs(raw));
+    let mut document: Document = salvage.read_rest(keys)?;
     (document.resource_changes, document.resource_drift) = (changes, drift);
     (document.deferred_changes, document.action_invocations) = (deferred, invocations);
     document.output_changes = outputs;
@@ -55,14 +56,14 @@ pub fn document(raw: &RawValue) -> Option<(Document<'_>, Vec<String>)> {
 /// Reads the parts of a document, and records those that fail.
 #[derive(Default)]
 struct Salvage {
-    /// The places that could not be read, such as `resource_changes[2].change`.
+    /// The places in the JSON that could not be read, such as `resource_changes[2].change`.
     unread: Vec<String>,
 }
 
 impl Salvage {
     /// Removes and reads the list under `key`. The inner `None` is for a missing list, and the
     /// outer one for a value that is no list.
-    fn list<'a, T>(
+    fn take_list<'a, T>(
         &mut self,
         keys: &mut Object<'a>,
         key: &str,
@@ -73,48 +74,50 @@ impl Salvage {
         Some(entries.map(|entries| entries.into_iter().enumerate().filter_map(read).collect()))
     }
 
-    fn entry<'a, T: Deserialize<'a>>(&mut self, raw: &'a RawValue, place: String) -> Option<T> {
+    /// Parses `raw`, or records `place` as unread.
+    fn read_entry<'a, T: Deserialize<'a>>(&mut self, raw: &'a RawValue, place: String) -> Option<T> {
         let entry = parse(raw);
         self.unread.extend(entry.is_none().then_some(place));
         entry
     }
 
     /// Reads one resource change. It is kept as long as its address can be read.
-    fn resource<'a>(&mut self, raw: &'a RawValue, place: String) -> Option<Resource<'a>> {
-        let keys: Object = self.entry(raw, place.clone())?;
-        let address = keys.get("address").and_then(|raw| parse(raw)).or_else(|| address(raw));
+    fn read_resource<'a>(&mut self, raw: &'a RawValue, place: String) -> Option<Resource<'a>> {
+        let keys: Object = self.read_entry(raw, place.clone())?;
+        let address = keys.get("address").and_then(|raw| parse(raw)).or_else(|| address_from_parts(raw));
         let Some(address) = address else {
             self.unread.push(format!("{place}.address"));
             return None;
         };
-        let change = self.change(keys.get("change").copied(), format!("{place}.change"));
-        let mut text = |key| {
+        let change = self.read_change(keys.get("change").copied(), format!("{place}.change"));
+        let mut read_string = |key| {
             let raw = keys.get(key)?;
-            self.entry::<Option<String>>(raw, format!("{place}.{key}"))?
+            self.read_entry::<Option<String>>(raw, format!("{place}.{key}"))?
         };
         Some(Resource {
             address: address.into(),
-            previous_address: text("previous_address"),
-            deposed: text("deposed").map(Into::into),
-            provider_name: text("provider_name").unwrap_or_default().into(),
-            action_reason: text("action_reason"),
+            previous_address: read_string("previous_address"),
+            deposed: read_string("deposed").map(Into::into),
+            provider_name: read_string("provider_name").unwrap_or_default().into(),
+            action_reason: read_string("action_reason"),
             change,
         })
     }
 
-    fn outputs<'a>(&mut self, raw: &'a RawValue) -> Option<BTreeMap<String, Change<'a>>> {
-        let outputs: Option<Object> = self.entry(raw, "output_changes".to_owned())?;
+    /// Reads `output_changes`. An output is kept even if its change is malformed.
+    fn read_outputs<'a>(&mut self, raw: &'a RawValue) -> Option<BTreeMap<String, Change<'a>>> {
+        let outputs: Option<Object> = self.read_entry(raw, "output_changes".to_owned())?;
         let read = |(name, raw): (String, _)| {
             let wrapped = parse(raw).map(|output: WrappedOutput| output.change);
             let place = format!("output_changes.{name}");
-            (name, wrapped.unwrap_or_else(|| self.change(Some(raw), place)))
+            (name, wrapped.unwrap_or_else(|| self.read_change(Some(raw), place)))
         };
         Some(outputs?.into_iter().map(read).collect())
     }
 
     /// Reads a `change` object. Of a malformed one only the actions are kept, since its secrets may
     /// not be flagged.
-    fn change<'a>(&mut self, raw: Option<&'a RawValue>, place: String) -> Change<'a> {
+    fn read_change<'a>(&mut self, raw: Option<&'a RawValue>, place: String) -> Change<'a> {
         raw.and_then(parse).unwrap_or_else(|| {
             self.unread.push(place);
             let actions = |keys: Object<'a>| parse::<Vec<Word>>(keys.get("actions")?);
@@ -123,11 +126,12 @@ impl Salvage {
         })
     }
 
-    /// Reads a `T` that has only optional fields, without the keys that do not fit.
-    fn rest<'a, T: Deserialize<'a>>(&mut self, mut keys: Object<'a>) -> Option<T> {
+    /// Reads the remaining `keys` into a `T` whose fields are all optional. A key that does not fit
+    /// is recorded and left out.
+    fn read_rest<'a, T: Deserialize<'a>>(&mut self, mut keys: Object<'a>) -> Option<T> {
         let read = |keys: Object<'a>| T::deserialize(MapDeserializer::new(keys.into_iter())).ok();
-        let is_odd = |key: &String, raw: &mut _| read([(key.clone(), *raw)].into()).is_none();
-        self.unread.extend(keys.extract_if(.., is_odd).map(|(key, _)| key));
+        let is_malformed = |key: &String, raw: &mut _| read([(key.clone(), *raw)].into()).is_none();
+        self.unread.extend(keys.extract_if(.., is_malformed).map(|(key, _)| key));
         read(keys)
     }
 }
@@ -136,7 +140,8 @@ fn parse<'a, T: Deserialize<'a>>(raw: &'a RawValue) -> Option<T> {
     serde_json::from_str(raw.get()).ok()
 }
 
-fn address(raw: &RawValue) -> Option<String> {
+/// The address of an entry that has only the parts of one.
+fn address_from_parts(raw: &RawValue) -> Option<String> {
     let AddressParts { module_address, mode, kind, name, index } = parse(raw)?;
     let name = format!("{kind}.{name}");
     Some(Address::from_parts(&module_address, mode == "data", &name, index.as_ref()).to_string())

@@ -36,16 +36,18 @@ impl Archive {
         let archive = Self { zip, data_secrets: Arc::default() };
         // Nothing can be shown without the state's secrets, and the state takes as long to unpack
         // as the plan, so both are done at once.
-        let ahead = archive.clone();
-        rayon::spawn(move || _ = ahead.data_secrets());
+        let background = archive.clone();
+        rayon::spawn(move || _ = background.data_secrets());
         Ok(archive)
     }
 
+    /// Unpacks the file called `name`.
     pub fn member(&self, name: &str) -> Result<Vec<u8>, ReadError> {
         let mut zip = self.zip.clone();
         let member = zip.by_name(name).map_err(|_| ReadError::BadSavedPlan)?;
         let size = member.size();
-        // Only the declared sizes were held to the limit, so a member may not be longer.
+        // `open` checked only the declared sizes. One more byte is read to catch a member that is
+        // longer.
         let bytes = bounded::bytes(member.take(size + 1), size).ok();
         bytes.filter(|bytes| bytes.len() as u64 == size).ok_or(ReadError::BadSavedPlan)
     }
@@ -56,6 +58,7 @@ impl Archive {
         if start.contains("\"tofu init\"") { Engine::OpenTofu } else { Engine::Terraform }
     }
 
+    /// The lineage of the state, which is found without parsing the state.
     pub fn lineage(&self) -> Option<String> {
         let start = self.start_of("tfstate")?;
         let lineage = start.split_once("\"lineage\":")?.1.split('"').nth(1)?;
@@ -66,9 +69,10 @@ impl Archive {
     pub fn modules(&self, wanted: fn(&ModulePath) -> bool) -> Option<Source> {
         let mut source = Source::new();
         for name in self.zip.file_names().filter_map(Result::ok) {
-            let place = name.strip_prefix("tfconfig/m-").and_then(|place| place.split_once('/'));
-            let place = place.map(|(key, file)| (ModulePath::from_manifest_key(key), file));
-            if let Some((path, file)) = place.filter(|(path, _)| wanted(path)) {
+            // A source file is stored as `tfconfig/m-KEY/FILE`. The root module's key is empty.
+            let source_file = name.strip_prefix("tfconfig/m-").and_then(|rest| rest.split_once('/'));
+            let source_file = source_file.map(|(key, file)| (ModulePath::from_manifest_key(key), file));
+            if let Some((path, file)) = source_file.filter(|(path, _)| wanted(path)) {
                 let text = read::source::text(&self.member(&name).ok()?);
                 source.entry(path).or_default().files.insert(file.to_owned(), text);
             }
@@ -77,7 +81,7 @@ impl Archive {
     }
 
     fn data_secrets(&self) -> &[Value] {
-        self.data_secrets.get_or_init(|| self.secrets(false))
+        self.data_secrets.get_or_init(|| self.secrets(/* with_managed */ false))
     }
 
     fn secrets(&self, with_managed: bool) -> Vec<Value> {
@@ -85,6 +89,7 @@ impl Archive {
         state::secrets(&state, with_managed).unwrap_or_default()
     }
 
+    /// The first `START_LENGTH` bytes of the member called `name`.
     fn start_of(&self, name: &str) -> Option<String> {
         let mut start = Vec::new();
         self.zip.clone().by_name(name).ok()?.take(START_LENGTH).read_to_end(&mut start).ok()?;
@@ -96,9 +101,9 @@ impl ConfigAndState for Archive {
     fn source(&self) -> Option<Source> {
         let mut source = self.modules(|_| true)?;
         // A module without files has no member, so only the manifest shows that it exists.
-        let index: serde_json::Value =
+        let manifest: serde_json::Value =
             serde_json::from_slice(&self.member("tfconfig/modules.json").ok()?).ok()?;
-        for module in index.as_array()? {
+        for module in manifest.as_array()? {
             let path = ModulePath::from_manifest_key(module["Key"].as_str().unwrap_or_default());
             let folder = Path::new(module["Dir"].as_str().unwrap_or_default());
             source.entry(path).or_default().folder = read::source::cleaned(folder);
@@ -111,7 +116,7 @@ impl ConfigAndState for Archive {
     }
 
     fn state_secrets(&self, with_managed: bool) -> Vec<Value> {
-        if with_managed { self.secrets(true) } else { self.data_secrets().to_vec() }
+        if with_managed { self.secrets(with_managed) } else { self.data_secrets().to_vec() }
     }
 
     fn dependencies(&self) -> Option<StateDependencies> {

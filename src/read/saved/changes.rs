@@ -14,9 +14,12 @@ use crate::read::version::Version;
 /// Older versions do not store the sensitive paths that come from a provider's schema.
 const SCHEMA_SENSITIVITY_SINCE: Version = Version { major: 1, minor: 8 };
 
-/// The default for an entry without a change. Its action number is not a valid one.
-static UNSTATED: proto::Change = proto::Change {
-    action: -1,
+/// The action number of `MISSING_CHANGE`. No engine uses it.
+const MISSING_ACTION: i32 = -1;
+
+/// Stands in for the change of an entry that has none.
+static MISSING_CHANGE: proto::Change = proto::Change {
+    action: MISSING_ACTION,
     values: Vec::new(),
     sensitive_before: Vec::new(),
     sensitive_after: Vec::new(),
@@ -28,7 +31,7 @@ pub struct SavedChanges<'a> {
     plan: &'a proto::Plan,
     entries: Vec<SavedChange>,
     /// Whether sensitive paths are missing that only `show -json` can add.
-    pub needs_engine: bool,
+    pub needs_show_json: bool,
 }
 
 impl<'a> SavedChanges<'a> {
@@ -39,37 +42,39 @@ impl<'a> SavedChanges<'a> {
         let deferred = deferred.map(|resource| (Section::Deferred, resource));
 
         let mut entries = Vec::new();
-        let mut lacks_marks = Version::parse(&plan.engine_version)
+        let mut lacks_sensitive_paths = Version::parse(&plan.engine_version)
             .is_none_or(|version| version < SCHEMA_SENSITIVITY_SINCE);
-        for (subject, resource) in planned.chain(drift).chain(deferred) {
-            let stored = resource.change.as_ref().unwrap_or(&UNSTATED);
-            let entry = entry(subject, resource, stored, engine);
-            if subject == Section::Resource
+        for (section, resource) in planned.chain(drift).chain(deferred) {
+            let stored = resource.change.as_ref().unwrap_or(&MISSING_CHANGE);
+            let entry = saved_change(section, resource, stored, engine);
+            if section == Section::Resource
                 && entry.change.action == Action::Update
                 && !entry.is_built_in
             {
-                lacks_marks |= sensitivity::shows_unmarked_state(stored, &entry.body);
+                lacks_sensitive_paths |= sensitivity::suggests_unflagged_state(stored, &entry.values);
             }
             if is_listed(&entry.change, plan) {
                 entries.push(entry);
             }
         }
-        let needs_engine = lacks_marks && entries.iter().any(|entry| !entry.is_built_in);
-        Self { plan, entries, needs_engine }
+        let needs_show_json = lacks_sensitive_paths && entries.iter().any(|entry| !entry.is_built_in);
+        Self { plan, entries, needs_show_json }
     }
 
-    pub fn into_changes(self, circumstances: &PlanContext) -> Vec<Change> {
-        let Self { plan, mut entries, needs_engine: withholds_all } = self;
-        sensitivity::inherit_sensitivity(&mut entries, circumstances);
-        let resources = entries.into_iter().map(|SavedChange { change, body, .. }| Change {
-            values: Unmasked::new(Box::new(SavedValues { hides_all: withholds_all, ..body })),
+    /// Completes the sensitivity of the resource changes, and adds the outputs and invocations.
+    pub fn into_changes(self, context: &PlanContext) -> Vec<Change> {
+        let Self { plan, mut entries, needs_show_json: hides_all } = self;
+        sensitivity::inherit_sensitivity(&mut entries, context);
+        let resources = entries.into_iter().map(|SavedChange { change, values, .. }| Change {
+            values: Unmasked::new(Box::new(SavedValues { hides_all, ..values })),
             ..change
         });
-        let outputs = plan.outputs.iter().filter_map(|entry| output(entry, withholds_all));
+        let outputs = plan.outputs.iter().filter_map(|entry| output(entry, hides_all));
         resources.chain(outputs).chain(plan.invocations.iter().map(invocation)).collect()
     }
 }
 
+/// Whether `show -json` would list `change`.
 fn is_listed(change: &Change, plan: &proto::Plan) -> bool {
     match (change.section, change.address.mode()) {
         (Section::Drift, _) => {
@@ -81,17 +86,18 @@ fn is_listed(change: &Change, plan: &proto::Plan) -> bool {
     }
 }
 
-fn entry(
-    subject: Section,
+/// Converts one resource of the plan. `stored` is its change.
+fn saved_change(
+    section: Section,
     resource: &proto::Resource,
     stored: &proto::Change,
     engine: Engine,
 ) -> SavedChange {
     let (address, action) = (address(resource), action(stored.action, engine));
     let is_built_in = resource.provider.contains("terraform.io/builtin/");
-    let body = SavedValues {
+    let values = SavedValues {
         replace_paths: resource.replace_paths.iter().map(msgpack::path).collect(),
-        guess: (!is_built_in).then(|| SecretHeuristic::new(address.resource_type())),
+        heuristic: (!is_built_in).then(|| SecretHeuristic::new(address.resource_type())),
         ..SavedValues::new(stored, &action)
     };
     let moved_from = non_empty(&resource.previous_address).filter(|old| **old != *address.as_str());
@@ -100,9 +106,9 @@ fn entry(
         reason: Reason::from_number(resource.reason),
         moved_from: moved_from.map(|old| Box::new(Address::new(&old))),
         import: stored.importing.as_ref().map(|importing| Import::new(non_empty(&importing.id))),
-        ..Change::new(subject, address, action, Box::new(NoValues))
+        ..Change::new(section, address, action, Box::new(NoValues))
     };
-    SavedChange { change, body, is_built_in }
+    SavedChange { change, values, is_built_in }
 }
 
 /// `text`, unless it is empty. Protobuf does not tell an empty string from a missing one.
@@ -111,6 +117,7 @@ fn non_empty(text: &str) -> Option<Box<str>> {
 }
 
 fn address(resource: &proto::Resource) -> Address {
+    // Plans from before Terraform 1.1 have only the parts of an address.
     if !resource.address.is_empty() {
         return Address::new(&resource.address);
     }
@@ -119,6 +126,8 @@ fn address(resource: &proto::Resource) -> Address {
     Address::from_parts(&resource.module, resource.is_data, &name, key.as_ref())
 }
 
+/// The action for a number of the `Action` enumeration in `planfile.proto`. The engines differ from
+/// 9 on.
 fn action(number: i32, engine: Engine) -> Action {
     match number {
         0 => Action::NoOp,
@@ -131,41 +140,43 @@ fn action(number: i32, engine: Engine) -> Action {
         8 => Action::Forget,
         9 if engine == Engine::Terraform => Action::Replace(ReplaceOrder::CreateThenForget),
         10 if engine == Engine::OpenTofu => Action::Replace(ReplaceOrder::ForgetThenCreate),
-        -1 => Action::unknown(),
+        MISSING_ACTION => Action::unknown(),
         other => Action::Other(format!("action {other}").into()),
     }
 }
 
 /// Converts a root output. `hides_all` applies to outputs too, since one may be a copy of an
 /// unflagged secret.
-fn output(output: &proto::Output, withholds_all: bool) -> Option<Change> {
+fn output(output: &proto::Output, hides_all: bool) -> Option<Change> {
     if output.name.starts_with("module.") {
         return None;
     }
-    let stored = output.change.as_ref().unwrap_or(&UNSTATED);
+    let stored = output.change.as_ref().unwrap_or(&MISSING_CHANGE);
+    // The engines differ only in replacements, and an output is never replaced.
     let action = action(stored.action, Engine::Terraform);
-    let mut body = SavedValues { hides_all: withholds_all, ..SavedValues::new(stored, &action) };
+    let mut values = SavedValues { hides_all, ..SavedValues::new(stored, &action) };
     if output.sensitive {
-        body.before.sensitive_paths.push(AttributePath::new());
-        body.after.sensitive_paths.push(AttributePath::new());
+        // The empty path stands for the whole value.
+        values.before.sensitive_paths.push(AttributePath::new());
+        values.after.sensitive_paths.push(AttributePath::new());
     }
-    Some(Change::new(Section::Output, Address::plain(&output.name), action, Box::new(body)))
+    Some(Change::new(Section::Output, Address::plain(&output.name), action, Box::new(values)))
 }
 
 fn invocation(invocation: &proto::Invocation) -> Change {
-    let marks = invocation.sensitive.iter().map(msgpack::path).collect();
+    let sensitive_paths = invocation.sensitive.iter().map(msgpack::path).collect();
     let after = SavedSide {
         value: invocation.configuration.clone(),
-        sensitive_paths: marks,
+        sensitive_paths,
         inherits_from: None,
     };
-    let body = SavedValues { after, ..SavedValues::default() };
-    // The events are numbered in pairs: before and after a create, an update, a destroy.
+    let values = SavedValues { after, ..SavedValues::default() };
+    // The events are numbered from 1 in pairs: before and after a create, an update, a destroy.
     let trigger = invocation.trigger.as_ref().and_then(|trigger| {
         let timing =
             if trigger.event % 2 == 1 { TriggerTiming::Before } else { TriggerTiming::After };
         Some(Box::new(Trigger { resource: Address::parse(&trigger.resource)?, timing }))
     });
     let address = Address::new(&invocation.address);
-    Change { trigger, ..Change::new(Section::Invocation, address, Action::Invoke, Box::new(body)) }
+    Change { trigger, ..Change::new(Section::Invocation, address, Action::Invoke, Box::new(values)) }
 }

@@ -12,12 +12,14 @@ use crate::read::{json, terragrunt};
 /// each likely folder is tried.
 pub fn show(engine: Engine, plan: &Path, options: &[String]) -> Option<Stack> {
     let absolute = std::path::absolute(plan).ok()?;
-    let beside = plan.parent()?;
+    let plan_folder = plan.parent()?;
     let folders = [Path::new("."), absolute.parent()?];
-    let mut folders = folders.into_iter().chain(suffixes(beside).filter(|end| end.is_dir()));
+    // A plan that is saved in `.plans/prod/app` was probably made in `prod/app`.
+    let mut folders = folders.into_iter().chain(suffixes(plan_folder).filter(|suffix| suffix.is_dir()));
     folders.find_map(|folder| show_in(folder, engine, &absolute, options))
 }
 
+/// Runs `show -json` in `folder`, through Terragrunt if that is a unit.
 fn show_in(folder: &Path, engine: Engine, plan: &Path, options: &[String]) -> Option<Stack> {
     let mut command = Command::new(engine.command());
     if terragrunt::is_unit(folder) {
@@ -29,6 +31,7 @@ fn show_in(folder: &Path, engine: Engine, plan: &Path, options: &[String]) -> Op
         .args(options)
         .arg(plan)
         .current_dir(folder)
+        // Otherwise Terraform asks the network for its latest version.
         .env("CHECKPOINT_DISABLE", "1")
         .stdin(Stdio::null())
         .output()

@@ -27,6 +27,7 @@ use crate::plan::{
 /// How a zip file begins.
 pub const SIGNATURE: &[u8] = b"PK\x03\x04";
 
+/// The summary of the note by which `hides_values` recognises such a stack.
 const HIDDEN_VALUES: &str =
     "Values are hidden, because this saved plan does not flag all of its secrets";
 
@@ -62,15 +63,16 @@ pub fn stack(bytes: Bytes, path: Option<&Path>) -> Result<Stack, ReadError> {
     }
     stack.diagnostics.extend(failed_checks(&plan));
 
-    let listing = SavedChanges::new(&plan, engine);
-    if listing.needs_engine {
+    let saved_changes = SavedChanges::new(&plan, engine);
+    if saved_changes.needs_show_json {
+        // `show -json` flags every secret. If it cannot be run, all values are hidden.
         if let Some(shown) = path.and_then(|path| engine::show(engine, path, &[])) {
             return Ok(Stack { changes: shown.changes, diagnostics: shown.diagnostics, ..stack });
         }
         stack.diagnostics.push(hidden_values_note(engine, &plan.engine_version));
     }
     let destroys_removed = stack.mode == PlanMode::Destroy && may_have_removed_block(&archive);
-    stack.changes = listing.into_changes(&PlanContext { engine, destroys_removed });
+    stack.changes = saved_changes.into_changes(&PlanContext { engine, destroys_removed });
     Ok(stack)
 }
 
@@ -80,6 +82,7 @@ pub fn decrypted(path: &Path, variables: &[String]) -> Result<Stack, ReadError> 
     Ok(Stack { engine: Engine::OpenTofu, format: InputFormat::EncryptedPlan, ..shown })
 }
 
+/// The backend as a list of its type and its settings.
 fn backend(backend: &proto::Backend) -> Value {
     let settings = backend.settings.as_ref().and_then(msgpack::value).unwrap_or_default();
     Value::List(vec![Value::String(backend.kind.clone()), settings])
@@ -101,6 +104,8 @@ fn failed_checks(plan: &proto::Plan) -> impl Iterator<Item = Diagnostic> {
         .map(|failed| json::condition_note(&failed.address, &failed.messages))
 }
 
+/// Whether `stack` is a saved plan whose values are all hidden, because `show -json` could not be
+/// run.
 pub fn hides_values(stack: &Stack) -> bool {
     stack.diagnostics.expose().iter().any(|note| note.summary == HIDDEN_VALUES)
 }

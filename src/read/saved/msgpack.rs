@@ -8,7 +8,7 @@ use serde_json::value::Index;
 use super::proto::{self, DynamicValue};
 use crate::plan::{AttributePath, PathStep, Value};
 
-/// The decoder counts two levels for each list or map.
+/// How deeply a value may nest. The decoder counts two levels for each list or map.
 const DEPTH_LIMIT: usize = 256;
 
 /// Decodes a value. `None` if it is damaged or too deep.
@@ -30,36 +30,36 @@ pub fn path(path: &proto::Path) -> AttributePath {
     path.steps.iter().map_while(step).collect()
 }
 
-/// Converts a decoded value. `kind` is its type, if one was stored with it: only that tells `0.1`
-/// from `"0.1"`.
-fn convert(packed: ValueRef, kind: &Json) -> Value {
+/// Converts a decoded value. `cty_type` is its type in JSON, such as `["list", "number"]`, or null
+/// if none was stored. Only the type tells `0.1` from `"0.1"`, since both may be stored as strings.
+fn convert(packed: ValueRef, cty_type: &Json) -> Value {
     match packed {
         ValueRef::Nil => Value::Null,
-        ValueRef::Boolean(flag) => Value::Bool(flag),
+        ValueRef::Boolean(boolean) => Value::Bool(boolean),
         ValueRef::Integer(number) => Value::Number(number.to_string()),
         ValueRef::F32(number) => Value::Number(number.to_string()),
         ValueRef::F64(number) => Value::Number(number.to_string()),
         ValueRef::String(text) => {
             let text = String::from_utf8_lossy(text.as_bytes()).into_owned();
-            if kind == "number" { Value::Number(text) } else { Value::String(text) }
+            if cty_type == "number" { Value::Number(text) } else { Value::String(text) }
         }
         // An unknown value's payload is dropped. It may hold a known prefix, which can be a secret.
         ValueRef::Ext(..) | ValueRef::Binary(_) => Value::Unknown,
         ValueRef::Array(mut elements) => match elements[..] {
             // A value of no fixed type is stored after its type.
-            [ValueRef::Binary(kind), _] => {
-                convert(elements.swap_remove(1), &serde_json::from_slice(kind).unwrap_or_default())
+            [ValueRef::Binary(cty_type), _] => {
+                convert(elements.swap_remove(1), &serde_json::from_slice(cty_type).unwrap_or_default())
             }
             _ => {
                 let elements = elements.into_iter().enumerate();
-                Value::List(elements.map(|(at, each)| convert(each, kind_at(kind, at))).collect())
+                Value::List(elements.map(|(at, each)| convert(each, member_type(cty_type, at))).collect())
             }
         },
         ValueRef::Map(entries) => {
             let entry = |(key, value)| {
                 let ValueRef::String(key) = key else { return None };
                 let key = key.into_string()?;
-                let value = convert(value, kind_at(kind, &key));
+                let value = convert(value, member_type(cty_type, &key));
                 Some((key, value))
             };
             entries.into_iter().filter_map(entry).collect()
@@ -67,8 +67,8 @@ fn convert(packed: ValueRef, kind: &Json) -> Value {
     }
 }
 
-/// The type of one `member` of a value of type `kind`. An object or a tuple has a type for each
+/// The type of one `member` of a value of type `cty_type`. An object or a tuple has a type for each
 /// member, and other collections have one for all.
-fn kind_at(kind: &Json, member: impl Index) -> &Json {
-    if kind[0] == "object" || kind[0] == "tuple" { &kind[1][member] } else { &kind[1] }
+fn member_type(cty_type: &Json, member: impl Index) -> &Json {
+    if cty_type[0] == "object" || cty_type[0] == "tuple" { &cty_type[1][member] } else { &cty_type[1] }
 }

@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use prost::Message;
 use prost::bytes::Bytes;
 
-/// The `Plan::format` that these messages are of.
+/// The value of `Plan::format` for which these messages are valid.
 pub const FORMAT: u64 = 3;
 
 // Values of `Plan::mode`.

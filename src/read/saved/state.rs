@@ -43,6 +43,7 @@ struct Instance<'a> {
 /// those of managed resources.
 pub fn secrets(state: &[u8], with_managed: bool) -> Option<Vec<Value>> {
     if !with_managed {
+        // A state without a data source need not be parsed.
         memmem::find(state, br#""data","#)?;
     }
     let state: State = serde_json::from_slice(state).ok()?;
@@ -61,8 +62,10 @@ pub fn secrets(state: &[u8], with_managed: bool) -> Option<Vec<Value>> {
 }
 
 impl Instance<'_> {
+    /// The attributes, with the sensitive ones flagged.
     fn with_sensitivity(&self) -> Option<Value> {
         let mut value = without_types(Value::from_json(self.attributes?.get()).ok()?);
+        // The key of an index is wrapped once more: `"value": {"value": 0, "type": "number"}`.
         let step = |step: &Json| match step["value"].get("value").unwrap_or(&step["value"]) {
             Json::String(key) => Some(PathStep::Key(key.clone())),
             index => Some(PathStep::Index(index.as_u64()? as usize)),
@@ -71,10 +74,10 @@ impl Instance<'_> {
             let path: Vec<_> = path.iter().map_while(step).collect();
             // `without_types` also unwraps a real object with just these two keys, and the path
             // then has one step too many.
-            let is_there = value.at(&path).is_some();
-            let lost = !is_there && path.last() == Some(&PathStep::Key("value".to_owned()));
-            if let Some(marked) = value.at(&path[..path.len() - usize::from(lost)]) {
-                marked.set_sensitive();
+            let exists = value.at(&path).is_some();
+            let has_extra_step = !exists && path.last() == Some(&PathStep::Key("value".to_owned()));
+            if let Some(flagged) = value.at(&path[..path.len() - usize::from(has_extra_step)]) {
+                flagged.set_sensitive();
             }
         }
         Some(value)
@@ -94,6 +97,7 @@ fn without_types(value: Value) -> Value {
     }
 }
 
+/// What each object in `state` depended on when it was last applied.
 pub fn dependencies(state: &[u8]) -> Option<StateDependencies> {
     let state: State = serde_json::from_slice(state).ok()?;
     let mut dependencies = StateDependencies::new();

@@ -14,7 +14,7 @@ pub struct SavedValues {
     pub after: SavedSide,
     pub replace_paths: Vec<AttributePath>,
     /// Hides attributes by their names on the before side, whose sensitive paths may be incomplete.
-    pub guess: Option<SecretHeuristic>,
+    pub heuristic: Option<SecretHeuristic>,
     /// Whether all values are hidden, because none of the sensitive paths can be relied on.
     pub hides_all: bool,
 }
@@ -31,20 +31,21 @@ pub struct SavedSide {
 
 impl SavedValues {
     pub fn new(change: &proto::Change, action: &Action) -> Self {
+        // A change stores the old and the new value, or only one if that is all its action needs.
         let (first, last) = (change.values.first().cloned(), change.values.last().cloned());
         let (before, after) = match action {
             Action::Create => (None, last),
             Action::Delete | Action::Forget => (first, None),
             _ => (first, last),
         };
-        let stored = |value, marks: &[proto::Path]| SavedSide {
+        let side = |value, paths: &[proto::Path]| SavedSide {
             value,
-            sensitive_paths: marks.iter().map(msgpack::path).collect(),
+            sensitive_paths: paths.iter().map(msgpack::path).collect(),
             inherits_from: None,
         };
         Self {
-            before: stored(before, &change.sensitive_before),
-            after: stored(after, &change.sensitive_after),
+            before: side(before, &change.sensitive_before),
+            after: side(after, &change.sensitive_after),
             ..Self::default()
         }
     }
@@ -52,53 +53,55 @@ impl SavedValues {
 
 impl SavedSide {
     /// Decodes the value, ignoring its sensitivity. `None` if it is damaged.
-    pub fn plain(&self) -> Option<Value> {
+    pub fn decode(&self) -> Option<Value> {
         self.value.as_ref().map_or(Some(Value::Null), msgpack::value)
     }
 
+    /// The sensitive paths of this side, and those that it inherits.
     fn all_sensitive_paths(&self) -> impl Iterator<Item = &AttributePath> {
         self.sensitive_paths
             .iter()
-            .chain(self.inherits_from.iter().flatten().flat_map(|trusted| &trusted.sensitive_paths))
+            .chain(self.inherits_from.iter().flatten().flat_map(|side| &side.sensitive_paths))
     }
 
+    /// Decodes the value, and hides what is or may be sensitive. `None` if it is damaged.
     fn with_sensitivity(&self) -> Option<Value> {
-        let mut value = self.plain()?;
+        let mut value = self.decode()?;
         for path in self.all_sensitive_paths() {
-            if let Some(marked) = value.at(path) {
-                marked.set_sensitive();
+            if let Some(flagged) = value.at(path) {
+                flagged.set_sensitive();
             }
         }
-        if let Some(trusted) = &self.inherits_from {
-            let trusted: Vec<_> = trusted.iter().filter_map(Self::plain).collect();
-            hide_new_maps(&mut value, &trusted.iter().collect::<Vec<_>>());
+        if let Some(reliable) = &self.inherits_from {
+            let reliable: Vec<_> = reliable.iter().filter_map(Self::decode).collect();
+            hide_new_maps(&mut value, &reliable.iter().collect::<Vec<_>>());
         }
         Some(value)
     }
 }
 
-/// Hides each block of `value` that none of the `trusted` sides has, since it may hold a secret
+/// Hides each block of `value` that none of the `reliable` sides has, since it may hold a secret
 /// that no path flags.
-fn hide_new_maps(value: &mut Value, trusted: &[&Value]) {
+fn hide_new_maps(value: &mut Value, reliable: &[&Value]) {
     match value {
         Value::Map(map) if map.entries.is_empty() => {}
-        Value::Map(map) if trusted.iter().any(|other| matches!(other, Value::Map(_))) => {
+        Value::Map(map) if reliable.iter().any(|other| matches!(other, Value::Map(_))) => {
             for (key, entry) in &mut map.entries {
-                let facing = trusted.iter().filter_map(|other| match other {
+                let counterparts = reliable.iter().filter_map(|other| match other {
                     Value::Map(other) => other.entries.get(key),
                     _ => None,
                 });
-                hide_new_maps(entry, &facing.collect::<Vec<_>>());
+                hide_new_maps(entry, &counterparts.collect::<Vec<_>>());
             }
         }
         Value::Map(_) => hide_content(value),
         Value::List(elements) => {
             for (at, element) in elements.iter_mut().enumerate() {
-                let facing = trusted.iter().filter_map(|other| match other {
+                let counterparts = reliable.iter().filter_map(|other| match other {
                     Value::List(other) => other.get(at),
                     _ => None,
                 });
-                hide_new_maps(element, &facing.collect::<Vec<_>>());
+                hide_new_maps(element, &counterparts.collect::<Vec<_>>());
             }
         }
         _ => {}
@@ -122,8 +125,8 @@ impl LazyValues for SavedValues {
         let (before, after) = (self.before.with_sensitivity(), self.after.with_sensitivity());
         let problem = (before.is_none() || after.is_none()).then_some(ValueProblem::Unreadable);
         let (mut before, mut after) = (before.unwrap_or_default(), after.unwrap_or_default());
-        if let Some(guess) = self.guess {
-            guess.hide(&mut before, Value::set_possibly_sensitive);
+        if let Some(heuristic) = self.heuristic {
+            heuristic.hide(&mut before, Value::set_possibly_sensitive);
         }
         if self.hides_all {
             hide_content(&mut before);

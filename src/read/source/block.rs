@@ -18,16 +18,17 @@ pub struct Block {
     pub kind: String,
     pub labels: Vec<String>,
     pub arguments: Arguments,
-    /// The arguments whose value is a literal or a bare name. An entry of `providers` is under a
-    /// key such as `providers.aws`.
-    pub settings: BTreeMap<String, String>,
+    /// The values that are known without evaluation: a string, a bool or a bare name. An entry of
+    /// `providers` is under a key such as `providers.aws`.
+    pub static_values: BTreeMap<String, String>,
     pub provisioners: Vec<Provisioner>,
     pub location: Option<Location>,
 }
 
 impl Block {
-    /// Whether a provisioner can get a value from `argument`.
-    pub fn passes_a_value(&self, argument: &str) -> bool {
+    /// Whether a provisioner can get a value from `argument`. Only such arguments keep their source
+    /// text.
+    pub fn can_reach_provisioner(&self, argument: &str) -> bool {
         matches!(
             (self.kind.as_str(), argument),
             ("locals" | "module", _)
@@ -39,7 +40,7 @@ impl Block {
 
     /// The argument `name`, which is added if it is new. `location` extends its lines, since
     /// nested blocks of one type are one argument.
-    pub fn argument(&mut self, name: &str, location: Option<Location>) -> &mut Argument {
+    pub fn get_or_add_argument(&mut self, name: &str, location: Option<Location>) -> &mut Argument {
         let argument = self.arguments.entry(name.to_owned()).or_default();
         match (&mut argument.location, location) {
             (Some(first), Some(next)) => first.end_line = next.end_line,
@@ -62,15 +63,16 @@ impl<'a> ReferenceCollector<'a> {
         Self { found, bound: Vec::new() }
     }
 
+    /// Calls `visit` with `names` bound.
     pub fn with_bound<'n>(
         &mut self,
         names: impl IntoIterator<Item = &'n str>,
         visit: impl FnOnce(&mut Self),
     ) {
-        let outer = self.bound.len();
+        let outer_len = self.bound.len();
         self.bound.extend(names.into_iter().map(str::to_owned));
         visit(self);
-        self.bound.truncate(outer);
+        self.bound.truncate(outer_len);
     }
 
     /// Visits only the instance keys of `name`, as in `provider = aws.region[KEY]`.
@@ -86,12 +88,13 @@ impl Visit for ReferenceCollector<'_> {
         let Some(label) = block.labels.first().filter(|_| block.has_ident("dynamic")) else {
             return visit::visit_block(self, block);
         };
+        // A `dynamic` block binds its iterator everywhere but in `for_each`.
         let argument = |name| block.body.get_attribute(name).map(|attribute| &attribute.value);
         let iterator = argument("iterator").and_then(Expression::as_variable);
         argument("for_each").inspect(|collection| self.visit_expr(collection));
-        self.with_bound([iterator.map_or(label.as_str(), Ident::as_str)], |mentions| {
-            argument("labels").inspect(|labels| mentions.visit_expr(labels));
-            block.body.blocks().for_each(|content| mentions.visit_block(content));
+        self.with_bound([iterator.map_or(label.as_str(), Ident::as_str)], |collector| {
+            argument("labels").inspect(|labels| collector.visit_expr(labels));
+            block.body.blocks().for_each(|content| collector.visit_block(content));
         });
     }
 
@@ -99,10 +102,10 @@ impl Visit for ReferenceCollector<'_> {
         let ForExpr { intro, key_expr, value_expr, cond, .. } = expression;
         self.visit_expr(&intro.collection_expr);
         let names = intro.key_var.iter().chain([&intro.value_var]).map(|name| name.as_str());
-        self.with_bound(names, |mentions| {
+        self.with_bound(names, |collector| {
             let condition = cond.as_ref().map(|condition| &condition.expr);
             for part in key_expr.iter().chain([value_expr]).chain(condition) {
-                mentions.visit_expr(part);
+                collector.visit_expr(part);
             }
         });
     }
@@ -112,9 +115,10 @@ impl Visit for ReferenceCollector<'_> {
         let ForTemplateExpr { key_var, value_var, collection_expr, template, .. } = directive;
         self.visit_expr(collection_expr);
         let names = key_var.iter().chain([value_var]).map(|name| name.as_str());
-        self.with_bound(names, |mentions| mentions.visit_template(template));
+        self.with_bound(names, |collector| collector.visit_template(template));
     }
 
+    /// `ignore_changes` lists attributes of the resource itself, which are not references.
     fn visit_attr(&mut self, attribute: &Attribute) {
         if !attribute.has_key("ignore_changes") {
             visit::visit_attr(self, attribute);
@@ -124,7 +128,7 @@ impl Visit for ReferenceCollector<'_> {
     fn visit_traversal(&mut self, traversal: &Traversal) {
         let is_literal =
             |key: &Expression| matches!(key, Expression::String(_) | Expression::Number(_));
-        let names = names(traversal, is_literal);
+        let names = traversal_names(traversal, is_literal);
         if !self.bound.iter().any(|bound| names.first() == Some(&bound.as_str())) {
             self.found.extend(Reference::from_names(&names));
         }
@@ -132,15 +136,16 @@ impl Visit for ReferenceCollector<'_> {
     }
 }
 
-/// The names in a traversal, up to its first splat or the first index for which `pass` is false.
-pub fn names(traversal: &Traversal, pass: fn(&Expression) -> bool) -> Vec<&str> {
+/// The names in a traversal, up to its first splat or the first index for which `skips_index` is
+/// false. If that is always true, `a.b[0].c` gives `a`, `b` and `c`.
+pub fn traversal_names(traversal: &Traversal, skips_index: fn(&Expression) -> bool) -> Vec<&str> {
     let Some(root) = traversal.expr.as_variable() else { return Vec::new() };
     let mut names = vec![root.as_str()];
     for operator in &traversal.operators {
         match operator.value() {
             TraversalOperator::GetAttr(name) => names.push(name.as_str()),
             TraversalOperator::LegacyIndex(_) => {}
-            TraversalOperator::Index(key) if pass(key) => {}
+            TraversalOperator::Index(key) if skips_index(key) => {}
             _ => break,
         }
     }

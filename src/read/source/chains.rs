@@ -13,11 +13,14 @@ const MIN_OPERATORS: usize = 16;
 
 const OPERATORS: &[&str] = &["+", "-", "*", "/", "%", "==", "!=", "<", ">", "<=", ">=", "&&", "||"];
 
-static IN_CODE: LazyLock<Regex> = LazyLock::new(|| {
+/// Matches one token outside a string: a comment, the start of a heredoc, a word or an operator.
+static CODE_TOKEN: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"#.*|//.*|(?s:/\*.*?\*/)|<<-?[\w-]+|\w[\w-]*|[=!<>]=|=>|&&|\|\||::|\S").unwrap()
 });
 
-static IN_STRING: LazyLock<Regex> =
+/// Matches what matters inside a string: an escape, the start of an interpolation or a directive,
+/// or the closing quote.
+static STRING_TOKEN: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r#"\\.|\$\$\{|%%\{|[$%]\{|""#).unwrap());
 
 /// The ranges of the operators of one expression, without those inside its brackets.
@@ -29,32 +32,34 @@ struct Level {
     is_string: bool,
     chain: Chain,
     /// How many `?` still lack their `:`.
-    conditions: usize,
+    open_conditionals: usize,
 }
 
-/// Turns `a && b && c && d` into `a + [b, c] + d`. The operators stay as comments, so that an edit
-/// of one still changes the text.
+/// Turns `a && b && c && d` into `a + [b, c] + d`. The operators stay as comments, so that a
+/// change of one still changes the text.
 pub fn flattened(text: &str) -> String {
-    let mut edits = Vec::new();
+    let mut replacements = Vec::new();
     for chain in chains(text).into_iter().filter(|chain| chain.len() >= MIN_OPERATORS) {
+        // The first operator opens the tuple, the last one closes it, and the others become commas.
         let separators = ["+["].into_iter().chain(vec![","; chain.len() - 2]).chain(["]+"]);
-        edits.extend(chain.into_iter().zip(separators));
+        replacements.extend(chain.into_iter().zip(separators));
     }
-    edits.sort_by_key(|(operator, _)| operator.start);
+    replacements.sort_by_key(|(operator, _)| operator.start);
     let (mut flat, mut copied) = (String::new(), 0);
-    for (Range { start, end }, separator) in edits {
+    for (Range { start, end }, separator) in replacements {
         flat.extend([&text[copied..start], separator, " /* ", &text[start..end], " */ "]);
         copied = end;
     }
     flat + &text[copied..]
 }
 
+/// The chain of each expression in `text`, at any depth.
 fn chains(text: &str) -> Vec<Chain> {
     let mut chains = Vec::new();
     let mut levels = vec![Level::default()];
     let (mut at, mut after_operand) = (0, false);
     while let Some(level) = levels.last_mut()
-        && let Some(found) = if level.is_string { &IN_STRING } else { &IN_CODE }.find_at(text, at)
+        && let Some(found) = if level.is_string { &STRING_TOKEN } else { &CODE_TOKEN }.find_at(text, at)
     {
         let token = found.as_str();
         at = found.end();
@@ -65,14 +70,16 @@ fn chains(text: &str) -> Vec<Chain> {
             "(" | "[" | "{" | "${" | "%{" => levels.push(Level::default()),
             ")" | "]" | "}" => chains.extend(levels.pop().map(|level| level.chain)),
             "?" => {
-                level.conditions += 1;
+                level.open_conditionals += 1;
                 level.chain.push(found.range());
             }
-            ":" if level.conditions > 0 => {
-                level.conditions -= 1;
+            ":" if level.open_conditionals > 0 => {
+                level.open_conditionals -= 1;
                 level.chain.push(found.range());
             }
+            // These end an expression.
             "," | "=" | "=>" | ":" | "if" => chains.push(std::mem::take(&mut level.chain)),
+            // Without an operand before it, this is the sign of `-1` or the splat of `[*]`.
             _ if after_operand && OPERATORS.contains(&token) => level.chain.push(found.range()),
             _ if token.starts_with("<<") => at += heredoc_length(&text[at..], token),
             _ => {}
@@ -83,9 +90,9 @@ fn chains(text: &str) -> Vec<Chain> {
     chains
 }
 
-/// How much of `text` belongs to the heredoc that `marker`, such as `<<-EOT`, has just begun.
-fn heredoc_length(text: &str, marker: &str) -> usize {
-    let delimiter = marker.trim_start_matches(['<', '-']);
+/// How much of `text` belongs to the heredoc that `opener`, such as `<<-EOT`, has just begun.
+fn heredoc_length(text: &str, opener: &str) -> usize {
+    let delimiter = opener.trim_start_matches(['<', '-']);
     let mut length = 0;
     for line in text.split_inclusive('\n') {
         length += line.len();
@@ -115,9 +122,9 @@ mod tests {
             for place in places {
                 let value = place.replace("CHAIN", &chain);
                 let text = format!("locals {{\n a = <<-EOT\n \"(?\n EOT\n b = {value}\n}}\n");
-                let mentioned =
+                let argument =
                     format!("{:?}", blocks("main.tf", &text).expect(place)[0].arguments["b"]);
-                assert!(mentioned.contains("last"), "{place}");
+                assert!(argument.contains("last"), "{place}");
             }
         }
     }

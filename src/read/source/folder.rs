@@ -35,8 +35,8 @@ struct PendingModule {
 
 /// The folder where `init` installs modules and where the selected workspace is recorded.
 fn data_dir(working_directory: &Path) -> PathBuf {
-    let named = env::var_os("TF_DATA_DIR").filter(|name| !name.is_empty());
-    working_directory.join(named.unwrap_or_else(|| ".terraform".into()))
+    let from_env = env::var_os("TF_DATA_DIR").filter(|name| !name.is_empty());
+    working_directory.join(from_env.unwrap_or_else(|| ".terraform".into()))
 }
 
 /// The workspace that Terraform would use in `working_directory`.
@@ -52,32 +52,33 @@ pub fn in_folder(root: &Path, engine: Engine) -> io::Result<Source> {
     let manifest = fs::read(data_dir(root).join("modules/modules.json")).unwrap_or_default();
     let manifest: Manifest = serde_json::from_slice(&manifest).unwrap_or_default();
     let mut source = Source::new();
-    let mut waiting = vec![PendingModule::default()];
-    while let Some(PendingModule { path, folder, mut callers }) = waiting.pop() {
+    let mut pending = vec![PendingModule::default()];
+    while let Some(PendingModule { path, folder, mut callers }) = pending.pop() {
         let dir = root.join(&folder);
         let files = match files(&dir, engine) {
             Ok(files) => files,
             Err(error) if path.is_root() => return Err(error),
             Err(_) => continue,
         };
-        let real = dir.canonicalize()?;
+        let canonical = dir.canonicalize()?;
         // A module that calls itself would never end.
-        if callers.contains(&real) {
+        if callers.contains(&canonical) {
             continue;
         }
-        callers.push(real);
+        callers.push(canonical);
         let blocks = files.iter().filter_map(|(name, text)| syntax::blocks(name, text)).flatten();
         for call in blocks.filter(|block| block.kind == "module") {
             let path = path.child(&call.labels.concat());
             let is_local = |source: &&String| source.starts_with("./") || source.starts_with("../");
+            // A local module is read from its own folder, and any other from where `init` put it.
             let local =
-                call.settings.get("source").filter(is_local).map(|local| folder.join(local));
+                call.static_values.get("source").filter(is_local).map(|local| folder.join(local));
             let installed = || {
                 let mut modules = manifest.modules.iter();
                 Some(modules.find(|m| ModulePath::from_manifest_key(&m.key) == path)?.dir.clone())
             };
             if let Some(folder) = local.or_else(installed) {
-                waiting.push(PendingModule { path, folder, callers: callers.clone() });
+                pending.push(PendingModule { path, folder, callers: callers.clone() });
             }
         }
         source.insert(path, ModuleSource { folder: cleaned(&folder), files });
@@ -113,12 +114,12 @@ pub fn files(folder: &Path, engine: Engine) -> io::Result<Files> {
 
 /// Whether `engine` loads the file `name`. OpenTofu loads `x.tofu` in place of `x.tf`.
 fn is_loaded(folder: &Path, name: &str, engine: Engine) -> bool {
-    let has =
+    let has_extension =
         |extension| name.trim_end_matches(".json").ends_with(extension) && !name.starts_with('.');
     match engine {
-        Engine::Terraform => has(".tf"),
+        Engine::Terraform => has_extension(".tf"),
         Engine::OpenTofu => {
-            has(".tofu") || has(".tf") && !folder.join(name.replace(".tf", ".tofu")).exists()
+            has_extension(".tofu") || has_extension(".tf") && !folder.join(name.replace(".tf", ".tofu")).exists()
         }
     }
 }

@@ -20,11 +20,13 @@ const EXPRESSION_ARGUMENTS: &[&str] = &["depends_on", "replace_triggered_by", "a
 /// The key of a comment.
 const COMMENT: &str = "//";
 
+/// The blocks in `text`, which is the content of `file`. `None` if it is malformed.
 pub fn blocks(file: &Path, text: &str) -> Option<Vec<Block>> {
     // Raw values have no limit on their depth, so the file is first parsed with one.
     serde_json::from_str::<Json>(text).ok()?.as_object()?;
     let locator = Locator::new(file, text);
     let locate = |raw: &RawValue| {
+        // A raw value is a slice of `text`, so its address gives its offset.
         let start = raw.get().as_ptr().addr() - text.as_ptr().addr();
         locator.locate(start..start + raw.get().len())
     };
@@ -58,9 +60,9 @@ fn add_blocks(
             add_blocks(kind, &[labels, &[&label]].concat(), inner, locate, blocks);
         }
     } else if let Ok(json @ Json::Object(_)) = serde_json::from_str(raw.get()) {
-        let mut block = Block { location: Some(locate(raw)), ..block(kind, labels, &json) };
+        let mut block = Block { location: Some(locate(raw)), ..parse_block(kind, labels, &json) };
         for (name, value) in raw_entries(raw.get()) {
-            block.argument(&name, Some(locate(value)));
+            block.get_or_add_argument(&name, Some(locate(value)));
         }
         blocks.push(block);
     }
@@ -72,43 +74,48 @@ fn raw_entries(text: &str) -> impl Iterator<Item = (String, &RawValue)> {
     entries.into_iter().filter(|(key, _)| key != COMMENT)
 }
 
-fn block(kind: &str, labels: &[&str], json: &Json) -> Block {
+/// Builds a block from the object that is its body. The caller adds the locations.
+fn parse_block(kind: &str, labels: &[&str], json: &Json) -> Block {
     let labels = labels.iter().map(|label| (*label).to_owned()).collect();
     let mut block = Block { kind: kind.to_owned(), labels, ..Block::default() };
     for (name, value) in entries(json) {
-        let mut mentions = ReferenceCollector::new(&mut block.argument(name, None).references);
-        collect(name, value, &mut mentions);
+        let mut collector = ReferenceCollector::new(&mut block.get_or_add_argument(name, None).references);
+        collect_references(name, value, &mut collector);
+        // These hold names and not templates, but an instance key can refer to something:
+        // `aws.region[each.key]`.
         if kind != "locals" && ["provider", "providers", "to"].contains(&name) {
             let names = entries(value).map(|(_, provider)| provider).chain([value]);
             for name in names.filter_map(|name| parse_expr(name.as_str()?).ok()) {
-                mentions.visit_keys(&name);
+                collector.visit_keys(&name);
             }
         }
-        if block.passes_a_value(name) {
-            block.argument(name, None).text = Some(Unmasked::new(redacted(value).to_string()));
+        if block.can_reach_provisioner(name) {
+            block.get_or_add_argument(name, None).text = Some(Unmasked::new(redacted(value).to_string()));
         }
-        if let Some(value) = setting(value) {
-            block.settings.insert(name.to_owned(), value);
+        if let Some(value) = static_value(value) {
+            block.static_values.insert(name.to_owned(), value);
         }
     }
     for (kind, bodies) in one_or_many(&json["provisioner"]).flat_map(entries) {
         for body in one_or_many(bodies) {
+            // The resource's `connection` applies to each of its provisioners.
             let parts = [&json["connection"], body].map(without_credentials);
             let mut references = Vec::new();
-            collect("provisioner", &json!(parts), &mut ReferenceCollector::new(&mut references));
+            collect_references("provisioner", &json!(parts), &mut ReferenceCollector::new(&mut references));
             let text = Unmasked::new(redacted(&json!([kind, parts])).to_string());
             let on_destroy = body["when"] == "destroy";
             block.provisioners.push(Provisioner { on_destroy, text, references });
         }
     }
     for (key, value) in entries(&json["providers"]) {
-        if let Some(value) = setting(value) {
-            block.settings.insert(format!("providers.{key}"), value);
+        if let Some(value) = static_value(value) {
+            block.static_values.insert(format!("providers.{key}"), value);
         }
     }
     block
 }
 
+/// The entries of an object, without its comments.
 fn entries(json: &Json) -> impl Iterator<Item = (&str, &Json)> {
     let entries = json.as_object().into_iter().flatten();
     entries.map(|(key, value)| (key.as_str(), value)).filter(|(key, _)| *key != COMMENT)
@@ -130,6 +137,7 @@ fn without_credentials(json: &Json) -> Json {
     }
 }
 
+/// `json` without the argument of any `sensitive()` in its strings.
 fn redacted(json: &Json) -> Json {
     match json {
         Json::Array(elements) => elements.iter().map(redacted).collect(),
@@ -143,50 +151,55 @@ fn redacted(json: &Json) -> Json {
     }
 }
 
-fn setting(json: &Json) -> Option<String> {
+/// The entry of `Block::static_values` for `json`, if it has one.
+fn static_value(json: &Json) -> Option<String> {
     match json {
         Json::String(text) => Some(text.clone()),
-        Json::Bool(flag) => Some(flag.to_string()),
+        Json::Bool(boolean) => Some(boolean.to_string()),
         _ => None,
     }
 }
 
-fn collect(name: &str, json: &Json, mentions: &mut ReferenceCollector) {
+/// Collects the references in `json`, which is the value of the argument or block called `name`.
+fn collect_references(name: &str, json: &Json, collector: &mut ReferenceCollector) {
     match json {
         Json::String(text) if EXPRESSION_ARGUMENTS.contains(&name) && !text.starts_with("${") => {
             if let Ok(expression) = parse_expr(text) {
-                mentions.visit_expr(&expression);
+                collector.visit_expr(&expression);
             }
         }
-        Json::String(text) => collect_in_template(text, mentions),
+        Json::String(text) => collect_in_template(text, collector),
         Json::Array(elements) => {
             for element in elements {
-                collect(name, element, mentions);
+                collect_references(name, element, collector);
             }
         }
         _ if name == "dynamic" => {
+            // A `dynamic` block binds its iterator everywhere but in `for_each`.
             for (label, block) in entries(json) {
                 let iterator = block["iterator"].as_str().unwrap_or(label);
                 for (name, value) in entries(block) {
                     let bound = (name != "for_each").then_some(iterator);
-                    mentions.with_bound(bound, |mentions| collect(name, value, mentions));
+                    collector.with_bound(bound, |collector| collect_references(name, value, collector));
                 }
+                // Not a block after all, or an array of blocks.
                 if !block.is_object() {
-                    collect(label, block, mentions);
+                    collect_references(label, block, collector);
                 }
             }
         }
         _ => {
             for (name, value) in entries(json) {
-                collect_in_template(name, mentions);
-                collect(name, value, mentions);
+                // The key of an object is a template too.
+                collect_in_template(name, collector);
+                collect_references(name, value, collector);
             }
         }
     }
 }
 
-fn collect_in_template(text: &str, mentions: &mut ReferenceCollector) {
+fn collect_in_template(text: &str, collector: &mut ReferenceCollector) {
     if let Ok(template) = parse_template(text) {
-        mentions.visit_template(&template);
+        collector.visit_template(&template);
     }
 }

@@ -17,6 +17,7 @@ impl Locator {
         Self { file: file.into(), line_ends: memchr::memchr_iter(b'\n', text.as_bytes()).collect() }
     }
 
+    /// The first and the last line of `bytes`, counted from 1.
     pub fn locate(&self, bytes: Range<usize>) -> Location {
         let line = |offset| 1 + self.line_ends.partition_point(|end| *end < offset);
         let last = bytes.end.saturating_sub(1).max(bytes.start);

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use hcl_edit::parser::parse_expr;
 
-use super::block::{Block, names};
+use super::block::{Block, traversal_names};
 use super::{folder, syntax};
 use crate::plan::{
     Configuration, Declaration, DeclarationName, Files, Module, ModulePath, ModuleSource, Source,
@@ -15,25 +15,26 @@ use crate::plan::{
 /// Parses the root module of `source`, and each module that it calls, directly or not.
 pub fn configuration(source: &Unmasked<Source>) -> Configuration {
     let mut configuration = Configuration::default();
-    let mut waiting = vec![ModulePath::default()];
-    while let Some(path) = waiting.pop() {
+    let mut pending = vec![ModulePath::default()];
+    while let Some(path) = pending.pop() {
         let mut module = Module::default();
         match source.expose().get(&path) {
             Some(source) => add_files(source, &mut module, &mut configuration.errors),
             None => configuration.errors.push(format!("{path} is missing")),
         }
-        waiting.extend(module.calls.keys().map(|call| path.child(call)));
+        pending.extend(module.calls.keys().map(|call| path.child(call)));
         configuration.modules.insert(path, module);
     }
     configuration
 }
 
-fn add_files(source: &ModuleSource, module: &mut Module, gaps: &mut Vec<String>) {
+fn add_files(source: &ModuleSource, module: &mut Module, errors: &mut Vec<String>) {
     let mut files: Vec<_> = source.files.iter().collect();
+    // Terraform loads override files last.
     files.sort_by_key(|(name, _)| is_override(name));
     for (name, text) in files {
         let Some(blocks) = syntax::blocks(source.folder.join(name), text) else {
-            gaps.push(format!("{name} cannot be parsed"));
+            errors.push(format!("{name} cannot be parsed"));
             continue;
         };
         for block in blocks {
@@ -51,8 +52,9 @@ fn is_override(name: &str) -> bool {
 /// file and replaces it argument by argument, as in Terraform's `internal/configs/module_merge.go`.
 fn add_block(mut block: Block, module: &mut Module) {
     if !block.provisioners.is_empty() {
-        let removed = block.settings.get("from").filter(|_| block.kind == "removed");
-        let address = removed.map_or_else(|| block.labels.join("."), |from| keyless_name(from));
+        // The provisioners of a `removed` block belong to the resource that it names.
+        let removed = block.static_values.get("from").filter(|_| block.kind == "removed");
+        let address = removed.map_or_else(|| block.labels.join("."), |from| name_without_keys(from));
         module.provisioners.insert(address, std::mem::take(&mut block.provisioners));
     }
     match (block.kind.as_str(), &block.labels[..]) {
@@ -60,23 +62,23 @@ fn add_block(mut block: Block, module: &mut Module) {
             let call = module.calls.entry(name.clone()).or_default();
             call.arguments.extend(block.arguments);
             call.location = call.location.take().or(block.location);
-            for (key, setting) in block.settings {
+            for (key, value) in block.static_values {
                 if let Some(provider) = key.strip_prefix("providers.") {
-                    call.providers.insert(provider.to_owned(), keyless_name(&setting));
+                    call.providers.insert(provider.to_owned(), name_without_keys(&value));
                 }
             }
         }
         ("locals", []) => {
             for (name, value) in block.arguments {
-                let item = module.declarations.entry(DeclarationName::Local(name)).or_default();
-                item.location = value.location.clone();
-                item.arguments = [(Declaration::LOCAL_VALUE.to_owned(), value)].into();
+                let declaration = module.declarations.entry(DeclarationName::Local(name)).or_default();
+                declaration.location = value.location.clone();
+                declaration.arguments = [(Declaration::LOCAL_VALUE.to_owned(), value)].into();
             }
         }
         ("import", []) => {
-            if let Some(to) = block.settings.get("to") {
-                let mentions = module.imports.entry(keyless_name(to)).or_default();
-                mentions
+            if let Some(to) = block.static_values.get("to") {
+                let references = module.imports.entry(name_without_keys(to)).or_default();
+                references
                     .extend(block.arguments.into_values().flat_map(|argument| argument.references));
             }
         }
@@ -84,8 +86,10 @@ fn add_block(mut block: Block, module: &mut Module) {
     }
 }
 
+/// Adds a resource, variable, output or provider to `module`, and ignores any other block.
 fn add_declaration(mut block: Block, module: &mut Module) {
     let Some(name) = declaration_name(&block) else { return };
+    // `aws_instance` implies the provider `aws`.
     let implied_provider = match name {
         DeclarationName::Resource(_) => block.labels[0].split('_').next().map(str::to_owned),
         _ => None,
@@ -94,24 +98,24 @@ fn add_declaration(mut block: Block, module: &mut Module) {
         // The engines keep the conditions and triggers of the original `lifecycle`.
         block.arguments.remove("lifecycle");
     }
-    let item = module.declarations.entry(name).or_default();
-    item.arguments.extend(block.arguments);
-    item.location = item.location.take().or(block.location);
-    if let Some(flag) = block.settings.get("sensitive") {
-        item.is_sensitive = flag == "true";
+    let declaration = module.declarations.entry(name).or_default();
+    declaration.arguments.extend(block.arguments);
+    declaration.location = declaration.location.take().or(block.location);
+    if let Some(flag) = block.static_values.get("sensitive") {
+        declaration.is_sensitive = flag == "true";
     }
-    let provider = block.settings.get("provider").map(|provider| keyless_name(provider));
-    item.provider = provider.or(item.provider.take()).or(implied_provider);
+    let provider = block.static_values.get("provider").map(|provider| name_without_keys(provider));
+    declaration.provider = provider.or(declaration.provider.take()).or(implied_provider);
 }
 
 /// `text` without its instance keys. In the JSON syntax those are still in the string:
 /// `a.b[each.key]`.
-fn keyless_name(text: &str) -> String {
+fn name_without_keys(text: &str) -> String {
     let traversal = parse_expr(text).ok().and_then(|name| name.as_traversal().cloned());
-    traversal.map_or_else(|| without_keys(text), |name| names(&name, |_| true).join("."))
+    traversal.map_or_else(|| without_keys(text), |name| traversal_names(&name, |_| true).join("."))
 }
 
-fn declaration_name(Block { kind, labels, settings, .. }: &Block) -> Option<DeclarationName> {
+fn declaration_name(Block { kind, labels, static_values, .. }: &Block) -> Option<DeclarationName> {
     Some(match (kind.as_str(), &labels[..]) {
         ("resource", [_, _]) => DeclarationName::Resource(labels.join(".")),
         ("data" | "ephemeral" | "action", [_, _]) => {
@@ -120,7 +124,7 @@ fn declaration_name(Block { kind, labels, settings, .. }: &Block) -> Option<Decl
         ("variable", [name]) => DeclarationName::Variable(name.clone()),
         ("output", [name]) => DeclarationName::Output(name.clone()),
         ("provider", [name]) => DeclarationName::Provider(
-            settings.get("alias").map_or(name.clone(), |alias| dotted(name, alias)),
+            static_values.get("alias").map_or(name.clone(), |alias| dotted(name, alias)),
         ),
         _ => return None,
     })
@@ -128,11 +132,12 @@ fn declaration_name(Block { kind, labels, settings, .. }: &Block) -> Option<Decl
 
 /// A module's sensitive variables, each with its default if that is a plain string.
 pub fn sensitive_variables(files: &Files) -> BTreeMap<String, Option<String>> {
-    let entry = |mut block: Block| Some((block.labels.pop()?, block.settings.remove("default")));
+    let entry = |mut block: Block| Some((block.labels.pop()?, block.static_values.remove("default")));
     variables_that_are("sensitive", files).filter_map(entry).collect()
 }
 
-/// The names of a stack's ephemeral variables, from its saved plan or else from `working_directory`.
+/// The names of a stack's ephemeral variables, from its saved plan or else from
+/// `working_directory`.
 pub fn ephemeral_variables(stack: &Stack, working_directory: &Path) -> Vec<String> {
     let embedded =
         stack.config_and_state.as_ref().and_then(|embedded| embedded.expose().root_files());
@@ -141,12 +146,14 @@ pub fn ephemeral_variables(stack: &Stack, working_directory: &Path) -> Vec<Strin
     variables_that_are("ephemeral", &files).filter_map(|mut block| block.labels.pop()).collect()
 }
 
+/// The `variable` blocks that set the argument `flag` to true. A file that cannot be parsed has
+/// none.
 fn variables_that_are(flag: &str, files: &Files) -> impl Iterator<Item = Block> {
     let files = files.iter().filter(move |(_, text)| text.contains(flag));
     files.flat_map(|(name, text)| syntax::blocks(name, text).unwrap_or_default()).filter(
         move |block| {
             block.kind == "variable"
-                && block.settings.get(flag).is_some_and(|value| value == "true")
+                && block.static_values.get(flag).is_some_and(|value| value == "true")
         },
     )
 }

@@ -17,7 +17,7 @@ pub fn text(bytes: &[u8]) -> String {
     encoding_rs::UTF_8.decode(bytes).0.into_owned()
 }
 
-/// Whether a file has a block of this `kind`, or is malformed and so may have one.
+/// Whether the file called `name` has a block of this `kind`, or is malformed and so may have one.
 pub fn may_have(kind: &str, name: &str, text: &str) -> bool {
     text.contains(kind)
         && blocks(name, text).is_none_or(|blocks| blocks.iter().any(|block| block.kind == kind))

@@ -2,9 +2,14 @@
 
 use crate::plan::{Action, Address, ReplaceOrder};
 
+/// The length of the longest symbols, such as `-/+`.
+const MAX_SYMBOL_LEN: usize = 3;
+
 /// A line `SYMBOL resource "type" "name" {`.
 pub struct BlockStart<'a> {
+    /// The symbol of the action, such as `+` or `-/+`. It may be empty.
     pub symbol: &'a str,
+    /// `resource`, `data`, `action` or `ephemeral`.
     pub keyword: &'a str,
     resource_type: &'a str,
     name: &'a str,
@@ -17,24 +22,24 @@ impl<'a> BlockStart<'a> {
         let (resource_type, rest) = names.split_once("\" \"")?;
         let (name, rest) = rest.split_once('"')?;
         let symbol = symbol.trim();
-        let fits = matches!(keyword, "resource" | "data" | "action" | "ephemeral")
-            && symbol.len() <= 3
+        let is_valid = matches!(keyword, "resource" | "data" | "action" | "ephemeral")
+            && symbol.len() <= MAX_SYMBOL_LEN
             && !symbol.contains(|c: char| c.is_alphanumeric() || c == '#')
             && rest.trim_start().starts_with('{');
-        fits.then_some(Self { symbol, keyword, resource_type, name })
+        is_valid.then_some(Self { symbol, keyword, resource_type, name })
     }
 
-    /// Whether `line` has the symbol, the keyword and the brace of such a line, even if its names
-    /// are damaged.
-    pub fn is_damaged(line: &str) -> bool {
+    /// Whether `line` has the symbol, the keyword and the brace of a block start. Its names may be
+    /// damaged.
+    pub fn resembles(line: &str) -> bool {
         let mut words = line.split_whitespace();
-        words.next().and_then(action_of).is_some()
+        words.next().and_then(action_for_symbol).is_some()
             && matches!(words.next(), Some("resource" | "data"))
             && words.next_back() == Some("{")
     }
 
     pub fn action(&self) -> Option<Action> {
-        action_of(self.symbol)
+        action_for_symbol(self.symbol)
     }
 
     /// The address of the resource, assuming that it is in `module`. This is for a block without a
@@ -46,10 +51,11 @@ impl<'a> BlockStart<'a> {
     }
 }
 
-pub fn action_of(symbol: &str) -> Option<Action> {
+pub fn action_for_symbol(symbol: &str) -> Option<Action> {
     Some(match symbol {
         "+" => Action::Create,
         "-" => Action::Delete,
+        // Pull-request comments that are coloured as a diff have `!` for `~`.
         "~" | "!" => Action::Update,
         "<=" => Action::Read,
         "." => Action::Forget,

@@ -27,6 +27,7 @@ const PHRASES: &[(&str, HeaderMeaning)] = &[
 /// A line `# ADDRESS PHRASE`.
 pub struct Header {
     pub address: Address,
+    /// The key in `(deposed object KEY)`.
     pub deposed: Option<Box<str>>,
     pub moved_from: Option<Address>,
     /// `None` for a phrase that this version of tfsift does not know.
@@ -38,6 +39,7 @@ pub struct Header {
 /// What the phrase of a header says about the change.
 #[derive(Clone, Debug, PartialEq)]
 pub struct HeaderMeaning {
+    /// The section of the plan that the change belongs to.
     pub subject: Section,
     pub action: Action,
     pub reason: Option<Reason>,
@@ -49,10 +51,13 @@ impl Header {
         let (address, rest) = Address::parse_prefix(line.trim().strip_prefix("# ")?)?;
         let mut phrase = rest.strip_prefix(' ')?;
         let mut deposed = None;
+        // Remarks in parentheses come before the phrase: `# a.b (deposed object 1a2b) will be
+        // destroyed`.
         while let Some((remark, rest)) = phrase.strip_prefix('(').and_then(|p| p.split_once(") ")) {
             deposed = remark.strip_prefix("deposed object ").map(Box::from).or(deposed);
             phrase = rest;
         }
+        // In `# OLD has moved to NEW`, the change's address is the second one.
         let new_address = phrase.strip_prefix("has moved to ").and_then(Address::parse_prefix);
         let (address, moved_from) = match new_address {
             Some((new, _)) => (new, Some(address)),
@@ -84,10 +89,10 @@ impl HeaderMeaning {
 
     fn parse(phrase: &str) -> Option<Self> {
         let mut meaning = PHRASES.iter().find(|(start, _)| phrase.starts_with(start))?.1.clone();
-        if let Action::Replace(how) = &mut meaning.action
+        if let Action::Replace(order) = &mut meaning.action
             && phrase.contains("will not be destroyed")
         {
-            *how = ReplaceOrder::CreateThenForget;
+            *order = ReplaceOrder::CreateThenForget;
         }
         Some(meaning)
     }

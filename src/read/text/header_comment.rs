@@ -13,41 +13,43 @@ pub fn is_header_comment(line: &str) -> bool {
 
 /// Adds what a comment such as `# (moved from a.b)` says to its change.
 pub fn apply(line: &str, change: &mut Change) {
-    let remark = line.trim().trim_start_matches(['#', ' ']);
-    let remark = remark.strip_prefix('(').and_then(|r| r.strip_suffix(')')).unwrap_or(remark);
-    if let Some(old) = remark.strip_prefix("moved from ") {
+    let comment = line.trim().trim_start_matches(['#', ' ']);
+    let comment = comment.strip_prefix('(').and_then(|r| r.strip_suffix(')')).unwrap_or(comment);
+    if let Some(old) = comment.strip_prefix("moved from ") {
         change.moved_from = Some(Box::new(Address::new(old)));
-    } else if let Some(id) = remark.strip_prefix("imported from ") {
+    } else if let Some(id) = comment.strip_prefix("imported from ") {
         change.import = Some(Import::new(literal::quoted(id).map(|(id, _)| id.into())));
-    } else if remark.starts_with("imported ") || remark == "will be imported first" {
+    } else if comment.starts_with("imported ") || comment == "will be imported first" {
         change.import.get_or_insert_default();
-    } else if let Some(reason) = reason(remark) {
+    } else if let Some(reason) = parse_reason(comment) {
         change.reason = Some(reason);
     }
 }
 
-fn reason(remark: &str) -> Option<Reason> {
-    match remark {
+/// The reason for the change that `comment` gives, if it gives one.
+fn parse_reason(comment: &str) -> Option<Reason> {
+    match comment {
         "config refers to values not yet known" => Some(Reason::ConfigUnknown),
         "config will be reloaded to verify a check block" => Some(Reason::CheckNested),
         "destroy = false is set in the configuration" => Some(Reason::KeptByConfig),
-        _ if remark.starts_with("depends on a resource") => Some(Reason::DependencyPending),
-        _ => remark.strip_prefix("because ").map(because),
+        _ if comment.starts_with("depends on a resource") => Some(Reason::DependencyPending),
+        _ => comment.strip_prefix("because ").map(parse_because),
     }
 }
 
-fn because(cause: &str) -> Reason {
-    let ends = |end| cause.ends_with(end);
-    match cause {
+/// The reason in `(because EXPLANATION)`.
+fn parse_because(explanation: &str) -> Reason {
+    let ends_with = |end| explanation.ends_with(end);
+    match explanation {
         "enabled is false" => Reason::Disabled,
-        _ if ends(", which is not in configuration") => Reason::NoMoveTarget,
-        _ if ends(" is not in configuration") && cause.starts_with("module.") => Reason::NoModule,
-        _ if ends(" is not in configuration") => Reason::NoResourceConfig,
-        _ if ends(" is out of range for count") => Reason::CountIndex,
-        _ if ends(" is not in for_each map") => Reason::EachKey,
-        _ if cause.starts_with("resource ") => Reason::WrongRepetition,
-        _ if ends("is set in the configuration") => Reason::KeptByConfig,
-        _ if ends("was removed from the configuration") => Reason::KeptByState,
-        _ => Reason::Other(cause.into()),
+        _ if ends_with(", which is not in configuration") => Reason::NoMoveTarget,
+        _ if ends_with(" is not in configuration") && explanation.starts_with("module.") => Reason::NoModule,
+        _ if ends_with(" is not in configuration") => Reason::NoResourceConfig,
+        _ if ends_with(" is out of range for count") => Reason::CountIndex,
+        _ if ends_with(" is not in for_each map") => Reason::EachKey,
+        _ if explanation.starts_with("resource ") => Reason::WrongRepetition,
+        _ if ends_with("is set in the configuration") => Reason::KeptByConfig,
+        _ if ends_with("was removed from the configuration") => Reason::KeptByState,
+        _ => Reason::Other(explanation.into()),
     }
 }

@@ -8,6 +8,7 @@ use crate::read::run::{PlanSummary, ProgressLine};
 #[derive(Clone, Debug, PartialEq)]
 pub enum SectionHeading {
     Progress(ProgressLine),
+    /// The start of the changes that were made outside Terraform.
     Drift,
     RefreshOnly,
     Deferred,
@@ -18,9 +19,13 @@ pub enum SectionHeading {
     ChangesThenProblem,
     Summary(PlanSummary),
     NoChanges,
+    /// `Planning failed.`
     Failed,
+    /// `Changes to Outputs:`, in a plan.
     Outputs,
+    /// `Warnings:`, above the list that `-compact-warnings` prints.
     CompactWarnings,
+    /// The question that `terraform destroy` asks.
     DestroyPrompt,
     /// `Apply complete!`, with the number of objects that were added, changed or destroyed.
     ApplyComplete(Option<usize>),
@@ -41,6 +46,7 @@ const AFTER_ENGINE: &[(&str, SectionHeading)] = &[
     (" has been successfully initialized", SectionHeading::Break),
 ];
 
+/// The other headings, by the start of their line.
 const STARTS: &[(&str, SectionHeading)] = &[
     ("Note: Objects have changed outside", SectionHeading::Drift),
     ("This is a refresh-only plan", SectionHeading::RefreshOnly),
@@ -69,9 +75,9 @@ impl SectionHeading {
     pub fn parse(line: &str) -> Option<Self> {
         let line = line.trim();
         let find = |table: &[(&str, Self)], text: &str| {
-            table.iter().find(|(start, _)| text.starts_with(start)).map(|(_, mark)| mark.clone())
+            table.iter().find(|(start, _)| text.starts_with(start)).map(|(_, heading)| heading.clone())
         };
-        if let Some((_, rest)) = engine_named(line) {
+        if let Some((_, rest)) = split_engine_name(line) {
             return find(AFTER_ENGINE, rest);
         }
         find(STARTS, line)
@@ -97,7 +103,7 @@ impl SectionHeading {
 }
 
 /// The program whose name `line` begins with, and the rest of the line.
-pub fn engine_named(line: &str) -> Option<(Engine, &str)> {
-    let named = |name, engine| line.trim_start().strip_prefix(name).map(|rest| (engine, rest));
-    named("Terraform", Engine::Terraform).or_else(|| named("OpenTofu", Engine::OpenTofu))
+pub fn split_engine_name(line: &str) -> Option<(Engine, &str)> {
+    let split = |name, engine| line.trim_start().strip_prefix(name).map(|rest| (engine, rest));
+    split("Terraform", Engine::Terraform).or_else(|| split("OpenTofu", Engine::OpenTofu))
 }

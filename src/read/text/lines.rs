@@ -1,5 +1,6 @@
 //! A cursor over the lines of a text. It is cheap to clone, which is how the readers look ahead.
 
+/// An iterator over the lines that are left, without their line breaks.
 #[derive(Clone)]
 pub struct Lines<'a> {
     rest: &'a str,
@@ -10,6 +11,7 @@ impl<'a> Lines<'a> {
         Self { rest: text }
     }
 
+    /// The text that has not been consumed.
     pub fn rest(&self) -> &'a str {
         self.rest
     }
@@ -26,13 +28,13 @@ impl<'a> Lines<'a> {
         Some(found)
     }
 
-    pub fn next_if(&mut self, fits: impl FnOnce(&'a str) -> bool) -> Option<&'a str> {
-        self.next_as(|line| fits(line).then_some(line))
+    pub fn next_if(&mut self, predicate: impl FnOnce(&'a str) -> bool) -> Option<&'a str> {
+        self.next_as(|line| predicate(line).then_some(line))
     }
 
-    /// Consumes the lines for which `fits` is true, and returns them.
-    pub fn next_while(&mut self, fits: impl Fn(&'a str) -> bool) -> Vec<&'a str> {
-        std::iter::from_fn(|| self.next_if(&fits)).collect()
+    /// Consumes the lines for which `predicate` is true, and returns them.
+    pub fn next_while(&mut self, predicate: impl Fn(&'a str) -> bool) -> Vec<&'a str> {
+        std::iter::from_fn(|| self.next_if(&predicate)).collect()
     }
 
     pub fn skip_blank(&mut self) {
@@ -59,6 +61,7 @@ impl<'a> Iterator for Lines<'a> {
     }
 }
 
+/// The number of whitespace bytes at the start of `line`.
 pub fn indent(line: &str) -> usize {
     line.len() - line.trim_ascii_start().len()
 }

@@ -3,7 +3,7 @@
 use crate::plan::{Value, closing_quote};
 
 /// What CI systems put in place of a secret.
-const MASKS: [&str; 2] = ["***", "[MASKED]"];
+const CI_MASKS: [&str; 2] = ["***", "[MASKED]"];
 
 /// The symbol in front of an attribute, an element or a line of a heredoc.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,8 +29,9 @@ impl DiffSymbol {
     }
 }
 
-pub fn has_mask(text: &str) -> bool {
-    MASKS.iter().any(|mask| text.contains(mask))
+/// Whether a CI system has masked a part of `text`.
+pub fn has_ci_mask(text: &str) -> bool {
+    CI_MASKS.iter().any(|mask| text.contains(mask))
 }
 
 /// Parses the name of an attribute, quoted or bare, and returns the rest of `text` too.
@@ -65,7 +66,7 @@ pub fn scalar(text: &str) -> Option<(Value, &str)> {
         "null" => Value::Null,
         "true" => Value::Bool(true),
         "false" => Value::Bool(false),
-        _ if MASKS.contains(&word) => Value::String(word.to_owned()),
+        _ if CI_MASKS.contains(&word) => Value::String(word.to_owned()),
         _ => word.parse::<f64>().ok().map(|_| Value::Number(word.to_owned()))?,
     };
     Some((value, rest))
@@ -78,11 +79,12 @@ pub fn quoted(text: &str) -> Option<(String, &str)> {
     Some((unescape(&inside[..end]), &inside[end + 1..]))
 }
 
+/// Decodes Go's escapes. A backslash that begins none is kept.
 pub fn unescape(mut text: &str) -> String {
     let mut plain = String::with_capacity(text.len());
     while let Some((before, escape)) = text.split_once('\\') {
         plain.push_str(before);
-        let (c, length) = escaped(escape).unwrap_or(('\\', 0));
+        let (c, length) = decode_escape(escape).unwrap_or(('\\', 0));
         plain.push(c);
         text = &escape[length..];
     }
@@ -90,7 +92,7 @@ pub fn unescape(mut text: &str) -> String {
 }
 
 /// Decodes the text after a backslash into its character, and the number of bytes that it takes.
-fn escaped(escape: &str) -> Option<(char, usize)> {
+fn decode_escape(escape: &str) -> Option<(char, usize)> {
     let hex = |digits: usize| {
         let code = u32::from_str_radix(escape.get(1..=digits)?, 16).ok()?;
         Some((char::from_u32(code)?, digits + 1))

@@ -1,6 +1,7 @@
 //! Reads plan text, as `terraform plan` and `terraform apply` print it for people.
 //!
 //! ```text
+//! Line                                      Module
 //!   # aws_instance.web must be replaced     header
 //!   # (moved from aws_instance.old)         header_comment
 //! -/+ resource "aws_instance" "web" {       block_start
@@ -8,7 +9,7 @@
 //!     }                                     block
 //! ```
 //!
-//! `sections` drives the others. It only finds where each change begins and ends.
+//! `sections` calls the other modules. It only finds where each change begins and ends.
 
 mod block;
 mod block_start;

@@ -5,17 +5,19 @@ use std::collections::HashSet;
 use super::heredoc::{Heredoc, opens_heredoc};
 use super::lines::Lines;
 use super::literal::{self, DiffSymbol};
-use super::pair::{Members, ValuePair, encoded, join_elements, join_sides, merge};
+use super::pair::{Members, ValuePair, json_encoded, join_elements, join_sides, merge_labelled};
 use crate::plan::{Map, Value, ValueProblem};
 
+/// How deeply values may nest. It keeps the recursion from overflowing.
 const DEPTH_LIMIT: usize = 100;
 
 /// A recursive-descent parser that goes by brackets, not by indentation, which pasting often loses.
 /// It skips a line that it cannot read, and sets `problem`.
 pub struct Parser<'a> {
     lines: Lines<'a>,
-    /// The current line, and what is left of it.
+    /// The current line.
     line: &'a str,
+    /// The part of `line` that has not been consumed.
     rest: &'a str,
     depth: usize,
     pub problem: Option<ValueProblem>,
@@ -26,20 +28,23 @@ impl<'a> Parser<'a> {
         Self { lines: Lines::new(text), line: "", rest: "", depth: 0, problem: None }
     }
 
-    pub fn output(&mut self) -> Option<ValuePair> {
+    /// Parses an output, such as `~ name = "a" -> "b"`.
+    pub fn parse_output(&mut self) -> Option<ValuePair> {
         let symbol = self.next_line()?;
-        self.token(literal::name)?;
-        if self.eat("=") { self.item(symbol) } else { None }
+        self.eat_with(literal::name)?;
+        if self.eat("=") { self.parse_pair(symbol) } else { None }
     }
 
-    pub fn block(&mut self) -> ValuePair {
+    /// Parses the block of a resource, from the line that opens it.
+    pub fn parse_block(&mut self) -> ValuePair {
         match self.next_line() {
+            // The block is empty: `resource "a" "b" {}`.
             Some(_) if self.rest.ends_with('}') => Members::default().into_pair(),
-            _ => self.members(),
+            _ => self.parse_members(),
         }
     }
 
-    /// Moves to the next line that is not blank.
+    /// Moves to the next line that is not blank, and consumes its diff symbol.
     fn next_line(&mut self) -> Option<DiffSymbol> {
         self.lines.skip_blank();
         self.rest = "";
@@ -52,63 +57,70 @@ impl<'a> Parser<'a> {
         Some(symbol)
     }
 
+    /// Consumes `token` if it comes next on the line.
     fn eat(&mut self, token: &str) -> bool {
-        self.token(|rest| rest.strip_prefix(token).map(|rest| ((), rest))).is_some()
+        self.eat_with(|rest| rest.strip_prefix(token).map(|rest| ((), rest))).is_some()
     }
 
-    fn token<T>(&mut self, read: impl FnOnce(&'a str) -> Option<(T, &'a str)>) -> Option<T> {
+    /// Consumes what `read` finds next on the line. `read` returns that, and the text after it.
+    fn eat_with<T>(&mut self, read: impl FnOnce(&'a str) -> Option<(T, &'a str)>) -> Option<T> {
         let (token, rest) = read(self.rest.trim_ascii_start())?;
         self.rest = rest.trim_ascii_start();
         Some(token)
     }
 
     /// Consumes a comment that ends the line, and returns it.
-    fn comment(&mut self) -> &'a str {
+    fn eat_comment(&mut self) -> &'a str {
         if self.eat("#") { std::mem::take(&mut self.rest) } else { "" }
     }
 
     /// Parses the members of an object, from after its opening brace to after the closing one.
-    fn members(&mut self) -> ValuePair {
+    fn parse_members(&mut self) -> ValuePair {
         let mut members = Members::default();
         let mut sensitivity = None;
-        let mut hidden = false;
+        let mut is_sensitive_block = false;
         while let Some(symbol) = self.next_line() {
             if self.eat("}") {
                 break;
             } else if self.rest.starts_with('#') {
-                let comment = self.comment();
-                members.elided = members.elided.saturating_add(elided(comment).unwrap_or(0));
-                hidden |= comment.starts_with("At least one attribute");
+                let comment = self.eat_comment();
+                members.elided = members.elided.saturating_add(elided_count(comment).unwrap_or(0));
+                // "At least one attribute in this block is (or was) sensitive".
+                is_sensitive_block |= comment.starts_with("At least one attribute");
                 sensitivity = SensitivityChange::parse(comment, sensitivity);
-            } else if self.member(symbol, sensitivity.take(), &mut members).is_none() {
+            } else if self.parse_member(symbol, sensitivity.take(), &mut members).is_none() {
                 self.problem = Some(ValueProblem::Unparsed);
             }
         }
-        if hidden {
+        if is_sensitive_block {
             ValuePair::hidden(Value::Sensitive, DiffSymbol::Changed)
         } else {
             members.into_pair()
         }
     }
 
-    fn member(
+    /// Parses one attribute or nested block, and adds it to `members`. `None` if the line is
+    /// neither.
+    fn parse_member(
         &mut self,
         symbol: DiffSymbol,
-        how: Option<SensitivityChange>,
-        into: &mut Members,
+        sensitivity: Option<SensitivityChange>,
+        members: &mut Members,
     ) -> Option<()> {
-        let name = self.token(literal::name)?;
+        let name = self.eat_with(literal::name)?;
         if self.eat("=") {
-            let pair = self.item(symbol)?;
-            into.attributes.insert(name, how.and_then(SensitivityChange::pair).unwrap_or(pair));
-        } else if let Some(label) = self.token(literal::quoted) {
+            let pair = self.parse_pair(symbol)?;
+            members.attributes.insert(name, sensitivity.and_then(SensitivityChange::unchanged_value_pair).unwrap_or(pair));
+        } else if let Some(label) = self.eat_with(literal::quoted) {
+            // `name "label" { … }` is one entry of a map of blocks.
             let mut labelled = Members::default();
-            labelled.attributes.insert(label, self.item(symbol)?);
-            merge(into.attributes.entry(name).or_default(), labelled.into_pair());
+            labelled.attributes.insert(label, self.parse_pair(symbol)?);
+            merge_labelled(members.attributes.entry(name).or_default(), labelled.into_pair());
         } else if self.rest.starts_with(['{', '(']) {
-            let mut block = self.item(symbol)?;
+            let mut block = self.parse_pair(symbol)?;
+            // `name (known after apply)` says nothing about the old blocks.
             block.before.take_if(|before| *before == Value::Unknown);
-            into.blocks.entry(name).or_default().push(block);
+            members.blocks.entry(name).or_default().push(block);
         } else {
             return None;
         }
@@ -116,14 +128,14 @@ impl<'a> Parser<'a> {
     }
 
     /// Parses the elements of a list, from after its opening bracket to after `close`.
-    fn elements(&mut self, close: &str) -> Vec<ValuePair> {
+    fn parse_elements(&mut self, close: &str) -> Vec<ValuePair> {
         let mut elements = Vec::new();
         while let Some(symbol) = self.next_line() {
             if self.eat(close) {
                 break;
             } else if self.rest.starts_with('#') {
-                elements.extend(elided(self.comment()).map(|n| ValuePair::same(Value::Elided(n))));
-            } else if let Some(element) = self.item(symbol) {
+                elements.extend(elided_count(self.eat_comment()).map(|n| ValuePair::same(Value::Elided(n))));
+            } else if let Some(element) = self.parse_pair(symbol) {
                 elements.push(element);
             } else {
                 self.problem = Some(ValueProblem::Unparsed);
@@ -133,42 +145,48 @@ impl<'a> Parser<'a> {
     }
 
     /// Parses `VALUE` or `OLD -> NEW`, to the end of its last line.
-    fn item(&mut self, symbol: DiffSymbol) -> Option<ValuePair> {
-        let mut pair = self.value(symbol)?;
+    fn parse_pair(&mut self, symbol: DiffSymbol) -> Option<ValuePair> {
+        let mut pair = self.parse_value(symbol)?;
         // OpenTofu also prints this comment after the old value.
-        let mut forces = self.eat("# forces replacement");
+        let mut forces_replacement = self.eat("# forces replacement");
         if self.eat("->") {
+            // The value after the arrow is all new, so no part of it is an edit.
             let new =
-                self.value(if symbol == DiffSymbol::Same { symbol } else { DiffSymbol::Added })?;
+                self.parse_value(if symbol == DiffSymbol::Same { symbol } else { DiffSymbol::Added })?;
             pair.after = new.after;
             pair.annotations.merge(new.annotations);
         } else if symbol == DiffSymbol::Changed && pair.after == Some(Value::Unknown) {
+            // `~ id = (known after apply)` prints no old value.
             pair.before = None;
         }
         self.eat(",");
-        forces |= self.comment().contains("force");
-        pair.annotations.forces_replacement |= forces;
+        // This matches `# whitespace changes force replacement` too.
+        forces_replacement |= self.eat_comment().contains("force");
+        pair.annotations.forces_replacement |= forces_replacement;
         if !self.rest.is_empty() {
             self.problem = Some(ValueProblem::Unparsed);
         }
-        Some(pair.only(symbol))
+        Some(pair.with_symbol(symbol))
     }
 
-    fn value(&mut self, symbol: DiffSymbol) -> Option<ValuePair> {
+    /// Parses one value, which may span lines. `symbol` is the diff symbol in front of it.
+    fn parse_value(&mut self, symbol: DiffSymbol) -> Option<ValuePair> {
         if self.eat("{}") {
             return Some(ValuePair::same(Value::Map(Map::default())));
         } else if self.eat("[]") {
             return Some(ValuePair::same(Value::List(Vec::new())));
         }
         let opening = self.rest.split([' ', '#']).next().unwrap_or_default();
+        // Only an empty document is printed on one line: `jsonencode({})`.
         if opening.starts_with("jsonencode(") && opening != "jsonencode(" {
             self.eat("jsonencode(");
-            let empty = self.value(symbol).filter(|_| self.eat(")"))?;
-            let respelt = self.rest.contains("whitespace");
-            return Some(encoded(empty, respelt));
+            let empty = self.parse_value(symbol).filter(|_| self.eat(")"))?;
+            let whitespace_changed = self.rest.contains("whitespace");
+            return Some(json_encoded(empty, whitespace_changed));
         }
+        // Whatever opens no brackets and no heredoc is a scalar.
         if !matches!(opening, "{" | "[" | "jsonencode(") && !opens_heredoc(opening) {
-            return Some(match self.token(literal::scalar)? {
+            return Some(match self.eat_with(literal::scalar)? {
                 Value::Sensitive(_) => ValuePair::hidden(Value::Sensitive, symbol),
                 Value::PossiblySensitive(_) => ValuePair::hidden(Value::PossiblySensitive, symbol),
                 plain => ValuePair::same(plain),
@@ -178,60 +196,67 @@ impl<'a> Parser<'a> {
             return None;
         }
         self.eat(opening);
-        let comment = self.comment();
+        let comment = self.eat_comment();
         self.depth += 1;
         let mut pair = match opening {
-            "{" => self.members(),
-            "[" => join_elements(self.elements("]")),
-            "jsonencode(" => encoded(join_sides(self.elements(")")), comment.contains("white")),
-            _ => self.heredoc(symbol),
+            "{" => self.parse_members(),
+            "[" => join_elements(self.parse_elements("]")),
+            "jsonencode(" => {
+                let whitespace_changed = comment.contains("white");
+                json_encoded(join_sides(self.parse_elements(")")), whitespace_changed)
+            }
+            _ => self.parse_heredoc(symbol),
         };
         self.depth -= 1;
         pair.annotations.forces_replacement |= comment.contains("force");
         Some(pair)
     }
 
-    fn heredoc(&mut self, symbol: DiffSymbol) -> ValuePair {
+    /// Parses the heredoc that the current line opens.
+    fn parse_heredoc(&mut self, symbol: DiffSymbol) -> ValuePair {
         let heredoc = Heredoc::read(self.line, &mut self.lines);
-        self.rest = heredoc.end.unwrap_or_default();
-        let edited = symbol == DiffSymbol::Changed && !self.rest.contains("->");
+        self.rest = heredoc.after_end.unwrap_or_default();
+        // With `EOT -> NEW` the heredoc is only the old value, and its lines have no diff symbols.
+        let has_symbols = symbol == DiffSymbol::Changed && !self.rest.contains("->");
         let (mut before, mut after) = (String::new(), String::new());
-        for (symbol, line) in heredoc.lines(edited) {
-            for (text, absent) in
+        for (symbol, line) in heredoc.lines(has_symbols) {
+            for (text, other_side_only) in
                 [(&mut before, DiffSymbol::Added), (&mut after, DiffSymbol::Removed)]
             {
-                if symbol != absent {
+                if symbol != other_side_only {
                     text.extend([&line, "\n"]);
                 }
             }
         }
         // An edit to the ends of lines can be lost in a log, and must not pass for no edit.
-        if before == after && heredoc.lines(edited).any(|(symbol, _)| symbol != DiffSymbol::Same) {
+        if before == after && heredoc.lines(has_symbols).any(|(symbol, _)| symbol != DiffSymbol::Same) {
             self.problem = Some(ValueProblem::Unparsed);
         }
         let mut pair = ValuePair::new(Some(Value::String(before)), Some(Value::String(after)));
-        if edited {
-            let masked = |wanted| {
-                let lines = heredoc.lines(edited).filter(move |(symbol, _)| *symbol == wanted);
-                lines.map(|(_, line)| line).filter(|line| literal::has_mask(line))
+        if has_symbols {
+            // `- key: ***` and `+ key: ***` differ only in what a CI system has masked.
+            let masked_lines = |wanted| {
+                let lines = heredoc.lines(has_symbols).filter(move |(symbol, _)| *symbol == wanted);
+                lines.map(|(_, line)| line).filter(|line| literal::has_ci_mask(line))
             };
-            let removed: HashSet<_> = masked(DiffSymbol::Removed).collect();
+            let removed: HashSet<_> = masked_lines(DiffSymbol::Removed).collect();
             pair.annotations.has_hidden_edit =
-                masked(DiffSymbol::Added).any(|line| removed.contains(&line));
+                masked_lines(DiffSymbol::Added).any(|line| removed.contains(&line));
         }
         pair
     }
 }
 
 /// The count in `(3 unchanged attributes hidden)`.
-fn elided(comment: &str) -> Option<usize> {
+fn elided_count(comment: &str) -> Option<usize> {
     comment.strip_prefix('(')?.split_once(" unchanged ")?.0.parse().ok()
 }
 
 /// Terraform's warning that the next attribute becomes sensitive or ceases to be.
 #[derive(Clone, Copy)]
 struct SensitivityChange {
-    gains: bool,
+    /// False if the attribute ceases to be sensitive.
+    becomes_sensitive: bool,
     value_unchanged: bool,
 }
 
@@ -240,15 +265,17 @@ impl SensitivityChange {
     /// first.
     fn parse(comment: &str, so_far: Option<Self>) -> Option<Self> {
         if comment.starts_with("Warning: this ") {
-            return Some(Self { gains: !comment.contains("no longer"), value_unchanged: false });
+            return Some(Self { becomes_sensitive: !comment.contains("no longer"), value_unchanged: false });
         }
         so_far.map(|first| Self { value_unchanged: comment.ends_with("is unchanged."), ..first })
     }
 
-    fn pair(self) -> Option<ValuePair> {
+    /// The two sides of an attribute of which only the sensitivity changes. `None` if its value
+    /// changes too.
+    fn unchanged_value_pair(self) -> Option<ValuePair> {
         let plain = Value::NotPrinted(None);
         let secret = Value::Sensitive(Box::new(plain.clone()));
-        let (before, after) = if self.gains { (plain, secret) } else { (secret, plain) };
+        let (before, after) = if self.becomes_sensitive { (plain, secret) } else { (secret, plain) };
         self.value_unchanged.then(|| ValuePair::new(Some(before), Some(after)))
     }
 }

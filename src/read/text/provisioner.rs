@@ -7,7 +7,7 @@ use super::lines::Lines;
 use crate::plan::Address;
 
 /// Over how many lines the engine may wrap a command.
-const MAX_COMMAND_LEN: usize = 500;
+const MAX_COMMAND_LINES: usize = 500;
 
 /// What the provisioners of each resource have printed. Whitespace is dropped, since line wrapping
 /// changes it.
@@ -16,7 +16,7 @@ pub struct ProvisionerOutput(HashMap<Address, String>);
 
 impl ProvisionerOutput {
     /// Records a line such as `ADDRESS (local-exec): text`.
-    pub fn note(&mut self, address: Address, line: &str) {
+    pub fn record(&mut self, address: Address, line: &str) {
         let text = line.split_once("-exec): ").map_or("", |(_, text)| text);
         if !text.starts_with("Executing: ") {
             self.0.entry(address).or_default().extend(text.split_whitespace());
@@ -24,21 +24,25 @@ impl ProvisionerOutput {
     }
 
     /// Consumes and returns the failed command and its output, if they begin at the next line.
-    pub fn quotation<'a>(
+    /// `address` gives the resource that the error is about.
+    pub fn read_failed_command<'a>(
         &self,
         address: impl FnOnce() -> Option<Address>,
         lines: &mut Lines<'a>,
     ) -> Option<Vec<&'a str>> {
         lines.peek().filter(|line| line.trim_start().starts_with("Error running command '"))?;
-        let last = lines.clone().take(MAX_COMMAND_LEN).position(|line| line.contains("Output:"))?;
-        let mut quoted: Vec<_> = lines.take(last + 1).collect();
-        let mut rest = address().and_then(|at| self.0.get(&at)).map_or("", String::as_str);
-        let mut was_printed = |line: &str| {
+        let output_at = lines.clone().take(MAX_COMMAND_LINES).position(|line| line.contains("Output:"))?;
+        let mut quoted: Vec<_> = lines.take(output_at + 1).collect();
+        // A line belongs to the output if it is found in the recorded text, after the lines before
+        // it.
+        let mut unmatched = address().and_then(|at| self.0.get(&at)).map_or("", String::as_str);
+        let mut match_printed = |line: &str| {
             let text: String = line.split_whitespace().collect();
-            rest.find(&text).map(|at| rest = &rest[at + text.len()..]).is_some()
+            unmatched.find(&text).map(|at| unmatched = &unmatched[at + text.len()..]).is_some()
         };
-        was_printed(quoted[last].split_once("Output:")?.1);
-        quoted.extend(std::iter::from_fn(|| lines.next_if(&mut was_printed)));
+        // The output begins on the same line as `Output:`.
+        match_printed(quoted[output_at].split_once("Output:")?.1);
+        quoted.extend(std::iter::from_fn(|| lines.next_if(&mut match_printed)));
         Some(quoted)
     }
 }

@@ -5,9 +5,11 @@ use std::sync::LazyLock;
 
 use regex::{Regex, RegexSet};
 
-/// The patterns of titles. Their capture groups are `name`, `dir` and `workspace`, and for
-/// Terragrunt `queued`, `unit`, `failed` and `skipped`. `place` is a folder in which something
-/// other than a plan may be run.
+/// The patterns of titles. Their capture groups are:
+///
+/// - `name`, `dir` and `workspace`, of a plan.
+/// - `queued`, `unit`, `failed` and `skipped`: a Terragrunt unit, as `TitleKind` describes.
+/// - `place`: a folder in which something other than a plan may be run.
 const PATTERNS: &[&str] = &[
     r"(?:project: `(?<name>[^`]+)` )?dir: `(?<dir>[^`]+)` workspace: `(?<workspace>[^`]+)`",
     r"(?:^|\. |for )(?:project: (?<name>[^ ]+) )?dir: (?<dir>[^ ]+) workspace: (?<workspace>[^ ]+)$",
@@ -24,8 +26,8 @@ const PATTERNS: &[&str] = &[
     r"(?:^|INFO +)- (?:Module|Unit) (?<queued>[^ ]*[^ .])$",
 ];
 
-static ANY_FORM: LazyLock<RegexSet> = LazyLock::new(|| RegexSet::new(PATTERNS).unwrap());
-static EACH_FORM: LazyLock<Vec<Regex>> =
+static PATTERN_SET: LazyLock<RegexSet> = LazyLock::new(|| RegexSet::new(PATTERNS).unwrap());
+static REGEXES: LazyLock<Vec<Regex>> =
     LazyLock::new(|| PATTERNS.iter().map(|pattern| Regex::new(pattern).unwrap()).collect());
 
 /// Every pattern contains one of these. They are tested first, so that plain Terraform output never
@@ -63,6 +65,7 @@ pub enum TitleKind {
     Promise,
     /// Terragrunt starts a unit. If several have started, any may print next.
     UnitStarts,
+    /// Terragrunt reports that a unit has failed.
     UnitFailed,
     /// Terragrunt lists a unit among those that it is going to run.
     UnitQueued,
@@ -81,7 +84,8 @@ impl Title {
         if !HINTS.iter().any(|hint| line.contains(hint)) {
             return None;
         }
-        let groups = EACH_FORM[ANY_FORM.matches(line).iter().next()?].captures(line.trim_end())?;
+        // The set tells which pattern matches first, but only a single regex captures groups.
+        let groups = REGEXES[PATTERN_SET.matches(line).iter().next()?].captures(line.trim_end())?;
         let group = |name| groups.name(name).map(|found| found.as_str().to_owned());
         let (kind, directory) = if let Some(unit) = group("unit") {
             (TitleKind::UnitStarts, Some(unit))

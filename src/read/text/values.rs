@@ -19,12 +19,15 @@ pub struct TextValues {
 /// The syntax of the values in a change's text.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum ValuesLayout {
-    /// A resource block, with the symbol that says on which sides the resource exists.
+    /// A resource block. With `Added` it has only a new side, and with `Removed` only an old one.
     Resource(DiffSymbol),
+    /// An `action` block, whose values are in its `config`.
     Invocation,
+    /// `name = VALUE`.
     Output,
     /// The flat attributes of Terraform 0.11.
     Legacy {
+        /// Whether the resource is created or read, and so has no old side.
         creates: bool,
     },
 }
@@ -44,16 +47,16 @@ impl LazyValues for TextValues {
     fn parse(&self) -> BeforeAfter {
         let mut parser = Parser::new(&self.text[self.values_at..]);
         let pair = match self.layout {
-            ValuesLayout::Output => parser.output(),
-            ValuesLayout::Resource(DiffSymbol::Changed) => Some(parser.block()),
-            ValuesLayout::Resource(symbol) => Some(parser.block().only(symbol)),
+            ValuesLayout::Output => parser.parse_output(),
+            ValuesLayout::Resource(DiffSymbol::Changed) => Some(parser.parse_block()),
+            ValuesLayout::Resource(symbol) => Some(parser.parse_block().with_symbol(symbol)),
             ValuesLayout::Invocation => {
-                Some(parser.block().take_entry("config").only(DiffSymbol::Added))
+                Some(parser.parse_block().into_entry("config").with_symbol(DiffSymbol::Added))
             }
-            ValuesLayout::Legacy { creates } => return legacy::sides(&self.text, creates),
+            ValuesLayout::Legacy { creates } => return legacy::parse_values(&self.text, creates),
         };
         let opening = self.text[self.values_at..].lines().next().unwrap_or_default();
-        let is_damaged = BlockStart::is_damaged(opening) && BlockStart::parse(opening).is_none();
+        let is_damaged = BlockStart::resembles(opening) && BlockStart::parse(opening).is_none();
         let problem =
             parser.problem.or((pair.is_none() || is_damaged).then_some(ValueProblem::Unparsed));
         let ValuePair { before, after, annotations } = pair.unwrap_or_default();
@@ -62,6 +65,7 @@ impl LazyValues for TextValues {
     }
 
     fn may_hold_secrets(&self) -> bool {
+        // Terraform prints `(sensitive value)` in place of each value that it flags.
         false
     }
 

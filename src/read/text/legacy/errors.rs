@@ -14,12 +14,14 @@ static HEADING: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// Reads the list that begins at the next line, if one does.
-pub fn errors(lines: &mut Lines) -> Option<Vec<Diagnostic>> {
+pub fn read_errors(lines: &mut Lines) -> Option<Vec<Diagnostic>> {
     let mut ahead = lines.clone();
     ahead.next_if(is_heading)?;
     ahead.skip_blank();
+    // `Error applying plan:` may be followed by `1 error(s) occurred:`.
     ahead.next_if(is_heading);
     let mut errors = Vec::new();
+    // The address of the last entry that heads a list of its own.
     let mut outer: Option<Address> = None;
     while let Some(ListEntry { address, message }) = ListEntry::read(&mut ahead) {
         if message.ends_with("occurred:") {
@@ -27,12 +29,12 @@ pub fn errors(lines: &mut Lines) -> Option<Vec<Diagnostic>> {
         } else if !message.starts_with("exit status") {
             let detail = ahead
                 .next_while(|line| !is_blank(line) && !line.trim_start().starts_with(['*', '`']));
-            // Only the outer item has the module in its address.
-            let full = outer.clone().filter(|outer| {
+            // Only the outer entry has the module in its address.
+            let full_address = outer.clone().filter(|outer| {
                 address.as_ref().is_none_or(|inner| outer.as_str().contains(inner.as_str()))
             });
             errors.push(Diagnostic {
-                address: full.or(address),
+                address: full_address.or(address),
                 ..Diagnostic::new(Severity::Error, message, detail.join("\n"))
             });
         }
@@ -44,6 +46,7 @@ pub fn errors(lines: &mut Lines) -> Option<Vec<Diagnostic>> {
     Some(errors)
 }
 
+/// Whether `line` heads a list of errors. The cheap tests come before the regex.
 fn is_heading(line: &str) -> bool {
     let line = line.trim();
     line.ends_with(':')

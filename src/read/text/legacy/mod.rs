@@ -4,5 +4,5 @@
 mod errors;
 mod values;
 
-pub use errors::errors;
-pub use values::{Attribute, sides};
+pub use errors::read_errors;
+pub use values::{Attribute, parse_values};

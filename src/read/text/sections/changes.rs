@@ -11,8 +11,9 @@ use crate::read::text::lines::{Lines, is_blank};
 use crate::read::text::literal::{self, DiffSymbol};
 use crate::read::text::values::{TextValues, ValuesLayout};
 
-/// The lines of a cut-off block are searched for anchors only if they are at least this long.
-const MIN_SUSPECT_LEN: usize = 21;
+/// A line of a cut-off block counts as unparsed only from this length. `log` searches those lines
+/// for anchors.
+const MIN_UNPARSED_LEN: usize = 21;
 
 /// A change, with a sentence on each part of it that is missing.
 pub struct ParsedChange {
@@ -21,30 +22,33 @@ pub struct ParsedChange {
 }
 
 impl<'a> TextReader<'a> {
-    pub(super) fn list(&mut self, ParsedChange { change, missing }: ParsedChange) {
+    /// Adds a change to the current run.
+    pub(super) fn push_change(&mut self, ParsedChange { change, missing }: ParsedChange) {
         self.runs.push(change);
         self.runs.current().missing.extend(missing);
     }
 
     /// Reads the change that begins at the next line: a header, a block, or usually both.
-    pub(super) fn change(&mut self) -> Option<ParsedChange> {
+    pub(super) fn read_change(&mut self) -> Option<ParsedChange> {
         let mut lines = self.lines.clone();
-        let header = lines.next_as(Header::parse).or_else(|| damaged_header(&mut lines));
-        let remarks = match header {
+        // `lines` looks ahead. `self.lines` moves only once this is known to be a change.
+        let header = lines.next_as(Header::parse).or_else(|| read_damaged_header(&mut lines));
+        let comments = match header {
             Some(_) => {
                 lines.next_while(|line| header_comment::is_header_comment(line) || is_blank(line))
             }
             None => Vec::new(),
         };
         let block_start = lines.peek().and_then(BlockStart::parse);
-        let meaning = self.meaning(header.as_ref(), block_start.as_ref())?;
+        let meaning = self.combined_meaning(header.as_ref(), block_start.as_ref())?;
         let values_at = lines.since(&self.lines).len();
         // What follows a header is its block, even if the line that opens it is damaged.
-        let opens_block = block_start.is_some() || lines.peek().is_some_and(BlockStart::is_damaged);
-        let extent = if opens_block { block::skip(&mut lines) } else { BlockEnd::CutOff };
+        let opens_block = block_start.is_some() || lines.peek().is_some_and(BlockStart::resembles);
+        let block_end = if opens_block { block::skip(&mut lines) } else { BlockEnd::CutOff };
         let text = lines.since(&self.lines);
         self.lines = lines;
 
+        // Any other change ends the list of invocations that a resource triggers.
         if header.is_some() || meaning.subject != Section::Invocation {
             self.trigger = None;
         }
@@ -52,6 +56,7 @@ impl<'a> TextReader<'a> {
         let (address, deposed, moved_from) = match (header, &self.trigger) {
             (Some(header), _) => (header.address, header.deposed, header.moved_from),
             (None, Some(trigger)) => {
+                // A triggered invocation has no header. It is in the module of its trigger.
                 (block_start?.address(trigger.resource.module().as_str()), None, None)
             }
             (None, None) => {
@@ -60,18 +65,18 @@ impl<'a> TextReader<'a> {
                 (address, None, None)
             }
         };
-        missing.extend(self.why_incomplete(extent, &address, text));
+        missing.extend(self.record_block_end(block_end, &address, text));
         let layout = ValuesLayout::new(&meaning.action);
-        let body = Box::new(TextValues { text: self.text.slice_ref(text), values_at, layout });
+        let values = Box::new(TextValues { text: self.text.slice_ref(text), values_at, layout });
         let mut change = Change {
             deposed,
             moved_from: moved_from.map(Box::new),
             trigger: self.trigger.clone().map(Box::new),
             reason: meaning.reason,
             import: meaning.imports.then(Import::default),
-            ..Change::new(meaning.subject, address, meaning.action, body)
+            ..Change::new(meaning.subject, address, meaning.action, values)
         };
-        for line in remarks {
+        for line in comments {
             header_comment::apply(line, &mut change);
         }
         Some(ParsedChange { change, missing })
@@ -79,17 +84,18 @@ impl<'a> TextReader<'a> {
 
     /// Combines what the header and the first line of the block say. `None` if they are not a
     /// change, but perhaps configuration or a comment.
-    fn meaning(
+    fn combined_meaning(
         &mut self,
         header: Option<&Header>,
         block_start: Option<&BlockStart>,
     ) -> Option<HeaderMeaning> {
-        let by_symbol = block_start.and_then(BlockStart::action);
+        let symbol_action = block_start.and_then(BlockStart::action);
         let phase = self.runs.current().phase;
-        let mut meaning = match (header, &by_symbol) {
+        let mut meaning = match (header, &symbol_action) {
             (Some(Header { meaning: Some(meaning), .. }), _) => meaning.clone(),
             (_, Some(action)) => HeaderMeaning::planned(action.clone()),
             (Some(header), None) if block_start.is_some() && phase == Phase::Changes => {
+                // The phrase and the symbol are both unknown, but the change is still listed.
                 HeaderMeaning::planned(Action::Other(header.phrase.as_str().into()))
             }
             (None, None) if block_start?.keyword == "action" && self.trigger.is_some() => {
@@ -98,24 +104,26 @@ impl<'a> TextReader<'a> {
             _ => return None,
         };
         // Only the symbol tells the order of a replacement, and what a deferred change would do.
-        if let Some(action) = by_symbol
+        if let Some(action) = symbol_action
             && (matches!(action, Action::Replace(_)) || meaning.subject == Section::Deferred)
         {
             meaning.action = action;
         }
+        // `has moved to` is the same phrase for drift as for a planned move.
         if phase == Phase::Drift && meaning.action == Action::NoOp && !meaning.imports {
             meaning.subject = Section::Drift;
         }
         Some(meaning)
     }
 
-    pub(super) fn legacy_change(&mut self) -> Option<ParsedChange> {
+    /// Reads a change in the text of Terraform 0.11, if one begins at the next line.
+    pub(super) fn read_legacy_change(&mut self) -> Option<ParsedChange> {
         let phase = self.runs.current().phase;
-        let expected = || {
+        let is_inside_plan = || {
             phase != Phase::Finished
                 && *self.is_legacy_plan.get_or_init(|| legacy::is_plan(self.text))
         };
-        let change = legacy::change(&mut self.lines, self.text, expected)?;
+        let change = legacy::read_change(&mut self.lines, self.text, is_inside_plan)?;
         Some(ParsedChange { change, missing: Vec::new() })
     }
 
@@ -129,7 +137,8 @@ impl<'a> TextReader<'a> {
         self.trigger = last.map(|change| Trigger { resource: change.address.clone(), timing });
     }
 
-    pub(super) fn output(&mut self) -> Option<ParsedChange> {
+    /// Reads one entry under `Changes to Outputs:`.
+    pub(super) fn read_output(&mut self) -> Option<ParsedChange> {
         self.lines.skip_blank();
         // The warning that an output's sensitivity changes takes two lines.
         while self.lines.next_if(|line| line.trim_start().starts_with("# Warning: ")).is_some() {
@@ -147,35 +156,37 @@ impl<'a> TextReader<'a> {
             DiffSymbol::Same => Action::NoOp,
         };
         let address = Address::plain(&name);
-        let extent = block::skip(&mut self.lines);
+        let block_end = block::skip(&mut self.lines);
         let text = self.lines.since(&start);
-        let missing = Vec::from_iter(self.why_incomplete(extent, &address, text));
-        let body = TextValues {
+        let missing = Vec::from_iter(self.record_block_end(block_end, &address, text));
+        let values = TextValues {
             text: self.text.slice_ref(text),
             values_at: 0,
             layout: ValuesLayout::Output,
         };
         Some(ParsedChange {
-            change: Change::new(Section::Output, address, action, Box::new(body)),
+            change: Change::new(Section::Output, address, action, Box::new(values)),
             missing,
         })
     }
 
-    /// The sentence that says why a block is incomplete, if it is.
-    fn why_incomplete(
+    /// Records a damaged block in the result. If a part of it is missing, returns a sentence that
+    /// says so.
+    fn record_block_end(
         &mut self,
-        extent: BlockEnd,
+        block_end: BlockEnd,
         address: &Address,
         text: &'a str,
     ) -> Option<String> {
-        self.reading.ragged += usize::from(extent == BlockEnd::Ragged);
-        match extent {
-            BlockEnd::Whole | BlockEnd::Ragged => None,
+        self.parsed.ragged += usize::from(block_end == BlockEnd::Wrapped);
+        match block_end {
+            BlockEnd::Whole | BlockEnd::Wrapped => None,
             BlockEnd::Elided => Some(format!("Some attributes of {address} are left out")),
             BlockEnd::CutOff => {
-                // A block without an end has swallowed what follows, perhaps a wrapped plan.
-                let long = Lines::new(text).filter(|line| line.len() >= MIN_SUSPECT_LEN);
-                self.reading.unparsed.extend(long);
+                // A block without an end may include what follows it, such as a plan with a log's
+                // prefixes.
+                let long_lines = Lines::new(text).filter(|line| line.len() >= MIN_UNPARSED_LEN);
+                self.parsed.unparsed.extend(long_lines);
                 Some(format!("The attributes of {address} are cut off"))
             }
         }
@@ -184,7 +195,7 @@ impl<'a> TextReader<'a> {
 
 /// Reads a header that has lost its `#`, or that stands behind a code fence. It counts only if a
 /// block follows.
-fn damaged_header(lines: &mut Lines) -> Option<Header> {
+fn read_damaged_header(lines: &mut Lines) -> Option<Header> {
     let mut ahead = lines.clone();
     let line = ahead.next().filter(|line| line.contains(" be "))?.trim();
     ahead
@@ -195,6 +206,6 @@ fn damaged_header(lines: &mut Lines) -> Option<Header> {
         None => Header::parse(&format!("# {line}")),
     };
     // A header behind a log's prefix is left for `log` to unwrap.
-    let is_labelled = line.starts_with(char::is_alphanumeric) && line.contains(" # ");
-    lines.next_as(|_| header.filter(|header| header.meaning.is_some() && !is_labelled))
+    let has_log_prefix = line.starts_with(char::is_alphanumeric) && line.contains(" # ");
+    lines.next_as(|_| header.filter(|header| header.meaning.is_some() && !has_log_prefix))
 }

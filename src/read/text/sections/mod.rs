@@ -9,8 +9,8 @@ use std::cell::OnceCell;
 use std::collections::HashSet;
 
 use super::diagnostic::{self, Spacing};
-use super::heading::{SectionHeading, engine_named};
-use super::legacy::errors as legacy_errors;
+use super::heading::{SectionHeading, split_engine_name};
+use super::legacy::read_errors as read_legacy_errors;
 use super::lines::{Lines, is_blank};
 use super::outputs;
 use super::provisioner::ProvisionerOutput;
@@ -39,31 +39,33 @@ pub struct ParsedText<'a> {
     pub documents: Vec<&'a str>,
 }
 
+/// Reads all of `text`. It never fails: what it cannot read is listed in the result.
 pub fn read(text: &SharedStr) -> ParsedText<'_> {
     let mut reader = TextReader {
         text,
         lines: Lines::new(text),
         runs: Runs::default(),
-        reading: ParsedText::default(),
+        parsed: ParsedText::default(),
         trigger: None,
         started_units: HashSet::new(),
         is_legacy_plan: OnceCell::new(),
-        printed: ProvisionerOutput::default(),
+        provisioner_output: ProvisionerOutput::default(),
     };
-    let is_lost = !has_blank_line(text);
+    let blank_lines_lost = !has_blank_line(text);
     while let Some(line) = reader.lines.peek() {
         if is_blank(line) {
             reader.lines.next();
         } else {
-            let passed = &text[..text.len() - reader.lines.rest().len()];
-            let after_blank = passed.lines().next_back().is_none_or(is_blank);
-            reader.step(line, Spacing { after_blank, is_lost });
+            let consumed = &text[..text.len() - reader.lines.rest().len()];
+            let after_blank = consumed.lines().next_back().is_none_or(is_blank);
+            reader.read_next(line, Spacing { after_blank, blank_lines_lost });
         }
     }
-    ParsedText { runs: reader.runs.finish(), ..reader.reading }
+    ParsedText { runs: reader.runs.finish(), ..reader.parsed }
 }
 
-/// Whether there is a blank line outside the values, whose lines are indented.
+/// Whether `text` has a blank line between sections. One that comes before an indented line does
+/// not count, since it may be part of a value.
 fn has_blank_line(text: &str) -> bool {
     memchr::memchr_iter(b'\n', text.as_bytes()).any(|at| {
         let rest = &text[at + 1..];
@@ -72,57 +74,62 @@ fn has_blank_line(text: &str) -> bool {
     })
 }
 
-/// The state of reading one text. `changes` and `surroundings` add its methods.
+/// The state of reading one text. The modules `changes` and `other_lines` add more methods.
 struct TextReader<'a> {
     text: &'a SharedStr,
     lines: Lines<'a>,
     runs: Runs,
-    reading: ParsedText<'a>,
+    /// The result so far, except for its runs.
+    parsed: ParsedText<'a>,
     /// The change whose invocations are being listed.
     trigger: Option<Trigger>,
-    /// The units that have started since the last plan.
+    /// The Terragrunt units that have started since the last plan.
     started_units: HashSet<String>,
+    /// Whether the text is a plan of Terraform 0.11. Finding out takes a scan of all of it.
     is_legacy_plan: OnceCell<bool>,
-    printed: ProvisionerOutput,
+    provisioner_output: ProvisionerOutput,
 }
 
 impl<'a> TextReader<'a> {
     /// Reads whatever begins at `line`, which is the next one.
-    fn step(&mut self, line: &'a str, spacing: Spacing) {
-        if let Some(listed) = self.change().or_else(|| self.legacy_change()) {
-            self.list(listed);
-        } else if let Some(run) = self.document(line) {
+    fn read_next(&mut self, line: &'a str, spacing: Spacing) {
+        if let Some(change) = self.read_change().or_else(|| self.read_legacy_change()) {
+            self.push_change(change);
+        } else if let Some(run) = self.read_json_plan(line) {
             self.runs.add(run);
-        } else if let Some(diagnostics) = self.diagnostics(spacing) {
-            // A box whose lines were run together is left for `log` to split.
+        } else if let Some(diagnostics) = self.read_diagnostics(spacing) {
+            // A diagnostic's box whose lines were joined is left for `log` to split.
             if line.contains("│ │") {
-                self.reading.unparsed.push(line);
+                self.parsed.unparsed.push(line);
             }
-            self.report(diagnostics);
+            self.push_diagnostics(diagnostics);
         } else {
             self.lines.next();
-            self.single_line(line);
+            self.handle_line(line);
         }
     }
 
-    fn single_line(&mut self, line: &'a str) {
-        // An object's id can hold anything, so a line that ends with one is taken as it is.
-        let is_run_together = || {
+    /// Handles a line that begins no change, JSON plan or diagnostic.
+    fn handle_line(&mut self, line: &'a str) {
+        // A line with a block or a box in it is several lines joined, unless it ends with an
+        // `[id=…]`, which can hold anything.
+        let has_joined_lines = || {
             (line.contains(" resource \"") || line.contains('│'))
                 && !(line.contains(" [id=") && line.trim_end().ends_with(']'))
         };
         let heading = SectionHeading::parse(line);
+        // A provisioner can print anything, so only the top of a box counts as a joined line here.
         if let Some(SectionHeading::Progress(progress)) = &heading
             && progress.stage == Stage::Output
             && !line.contains("╷ │")
         {
-            self.reading.saw_progress = true;
-            self.printed.note(progress.address.clone(), line);
+            self.parsed.saw_progress = true;
+            self.provisioner_output.record(progress.address.clone(), line);
         } else if let Some(heading) = heading
-            && !is_run_together()
+            && !has_joined_lines()
         {
             self.handle_heading(heading);
-            if let Some((engine, _)) = engine_named(line) {
+            if let Some((engine, _)) = split_engine_name(line) {
                 self.runs.current().stack.engine = engine;
             }
         } else if let Some(event) = StreamEvent::parse(line) {
@@ -131,26 +138,27 @@ impl<'a> TextReader<'a> {
             self.begin_invocations(when);
         } else {
             if StreamEvent::is_damaged(line) {
-                self.damaged_event();
+                self.record_damaged_event();
             }
-            self.reading.unparsed.push(line);
-            self.other_line(line);
+            self.parsed.unparsed.push(line);
+            self.handle_other_line(line);
         }
     }
 
     /// Makes the run incomplete for a damaged event. The counts would reveal a lost change, but
     /// nothing would reveal a lost error.
-    fn damaged_event(&mut self) {
-        let loss = "An event of the stream is cut off or damaged".to_owned();
+    fn record_damaged_event(&mut self) {
+        let sentence = "An event of the stream is cut off or damaged".to_owned();
         let missing = &mut self.runs.current().missing;
-        if !missing.contains(&loss) {
-            missing.push(loss);
+        if !missing.contains(&sentence) {
+            missing.push(sentence);
         }
     }
 
     fn handle_heading(&mut self, heading: SectionHeading) {
         let runs = &mut self.runs;
         match heading {
+            // Deferred changes stand before the legend, as drift does.
             SectionHeading::Drift | SectionHeading::Deferred => runs.enter_phase(Phase::Drift),
             SectionHeading::Legend => runs.enter_phase(Phase::Legend),
             SectionHeading::Changes => runs.enter_phase(Phase::Changes),
@@ -158,6 +166,7 @@ impl<'a> TextReader<'a> {
                 runs.enter_phase(Phase::Changes);
                 runs.current().stack.status.errored = true;
             }
+            // After a finished plan, this line does not begin another run.
             SectionHeading::NoChanges if runs.current().phase == Phase::Finished => {}
             SectionHeading::NoChanges => {
                 runs.enter_phase(Phase::Changes);
@@ -168,13 +177,13 @@ impl<'a> TextReader<'a> {
                 (run.phase, run.stack.mode) = (Phase::Finished, PlanMode::RefreshOnly);
             }
             SectionHeading::Summary(summary) => runs.summarise(summary),
-            SectionHeading::Outputs => self.outputs(),
+            SectionHeading::Outputs => self.read_outputs(),
             SectionHeading::CompactWarnings => {
                 let warnings = diagnostic::read_compact(&mut self.lines);
-                self.report(warnings);
+                self.push_diagnostics(warnings);
             }
             SectionHeading::Progress(progress) => {
-                self.reading.saw_progress = true;
+                self.parsed.saw_progress = true;
                 runs.progress(progress);
             }
             SectionHeading::DestroyPrompt => runs.current().stack.mode = PlanMode::Destroy,
@@ -184,8 +193,10 @@ impl<'a> TextReader<'a> {
         }
     }
 
-    fn outputs(&mut self) {
+    /// Reads the list under `Changes to Outputs:`.
+    fn read_outputs(&mut self) {
         let last = self.runs.current().stack.changes.last();
+        // A plan has one such list, so a second one begins another run.
         if last.is_some_and(|change| change.section == Section::Output) {
             self.runs.enter_phase(Phase::Changes);
         }
@@ -194,27 +205,28 @@ impl<'a> TextReader<'a> {
         if !run.stack.changes.iter().any(Change::is_planned) {
             run.phase = Phase::Finished;
         }
-        while let Some(listed) = self.output() {
-            self.list(listed);
+        while let Some(change) = self.read_output() {
+            self.push_change(change);
         }
     }
 
-    fn diagnostics(&mut self, spacing: Spacing) -> Option<Vec<Diagnostic>> {
-        legacy_errors(&mut self.lines).or_else(|| {
-            diagnostic::read(&mut self.lines, spacing, &self.printed).map(|one| vec![one])
+    fn read_diagnostics(&mut self, spacing: Spacing) -> Option<Vec<Diagnostic>> {
+        read_legacy_errors(&mut self.lines).or_else(|| {
+            diagnostic::read(&mut self.lines, spacing, &self.provisioner_output).map(|one| vec![one])
         })
     }
 
-    fn report(&mut self, diagnostics: Vec<Diagnostic>) {
+    fn push_diagnostics(&mut self, diagnostics: Vec<Diagnostic>) {
         for diagnostic in diagnostics {
             self.runs.report(diagnostic);
         }
     }
 
     /// Reads plan JSON that begins on this line.
-    fn document(&mut self, line: &str) -> Option<Run> {
+    fn read_json_plan(&mut self, line: &str) -> Option<Run> {
         let is_first_key = |text: &str| text.trim_start().starts_with("\"format_version\"");
         let rest = line.trim_start().strip_prefix('{')?;
+        // In indented JSON the key is on one of the next few lines.
         let is_pretty = is_blank(rest) && self.lines.clone().skip(1).take(3).any(is_first_key);
         if !is_first_key(rest) && !is_pretty {
             return None;
@@ -222,12 +234,12 @@ impl<'a> TextReader<'a> {
         match json::first_stack(&self.text.slice_ref(self.lines.rest())) {
             Ok((stack, length)) => {
                 let (document, rest) = self.lines.rest().split_at(length);
-                self.reading.documents.push(document);
+                self.parsed.documents.push(document);
                 self.lines = Lines::new(rest);
                 Some(Run::from_document(stack))
             }
             Err(error) => {
-                self.reading.error = Some(error);
+                self.parsed.error = Some(error);
                 None
             }
         }

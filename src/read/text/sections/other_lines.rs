@@ -6,43 +6,47 @@ use crate::read::text::caption;
 use crate::read::text::title::{ExpectedStack, Title, TitleKind};
 
 impl TextReader<'_> {
-    pub(super) fn other_line(&mut self, line: &str) {
+    pub(super) fn handle_other_line(&mut self, line: &str) {
         if let Some(title) = Title::parse(line) {
             if title.kind != TitleKind::Naming {
-                self.reading
+                self.parsed
                     .promised
                     .push(ExpectedStack { name: title.name.clone(), kind: title.kind });
             }
-            if !self.continues_after(&title) {
-                self.begin_under(title);
+            if !self.run_continues_after(&title) {
+                self.begin_titled_run(title);
             }
         } else if let Some(caption) = caption::heading_name(line) {
             self.runs.caption_next(caption);
         }
     }
 
-    fn continues_after(&mut self, title: &Title) -> bool {
+    /// Whether the current run goes on after `title`, so that the title begins no new one.
+    fn run_continues_after(&mut self, title: &Title) -> bool {
         let run = self.runs.current();
-        let is_its_own =
+        let names_current_stack =
             run.stack.name.as_ref() == Some(&title.name) && run.stack.workspace == title.workspace;
+        // Units run in parallel, so one may start in the middle of another's plan.
         matches!(title.kind, TitleKind::UnitFailed | TitleKind::UnitQueued | TitleKind::UnitSkipped)
             || title.kind == TitleKind::UnitStarts && run.phase == Phase::Changes
-            || is_its_own && run.phase < Phase::Finished
+            || names_current_stack && run.phase < Phase::Finished
     }
 
-    fn begin_under(&mut self, Title { name, directory, workspace, kind }: Title) {
+    /// Begins a new run, and names its stack after the title.
+    fn begin_titled_run(&mut self, Title { name, directory, workspace, kind }: Title) {
         if !self.runs.current().is_empty() {
             self.started_units.clear();
         }
-        let mut is_certain = true;
+        // If several units have started, the next plan may be from any of them.
+        let mut is_name_certain = true;
         if kind == TitleKind::UnitStarts {
             self.started_units.insert(name.clone());
-            is_certain = self.started_units.len() == 1;
+            is_name_certain = self.started_units.len() == 1;
         }
         self.runs.separate();
         let stack = &mut self.runs.current().stack;
         (stack.name, stack.directory) =
-            if is_certain { (Some(name), directory) } else { (None, None) };
+            if is_name_certain { (Some(name), directory) } else { (None, None) };
         stack.workspace = workspace;
     }
 }
