@@ -15,18 +15,18 @@ use crate::review::{Mark, Verdict};
 pub fn change_heading(loaded: &LoadedPlan, id: ChangeId) -> Vec<Line> {
     let (analysis, change) = (&loaded.analysis, &loaded.plan()[id]);
     let mut lines = vec![action_and_reason(analysis, id)];
-    lines.extend(insight::about(analysis, id));
-    lines.extend(change.outcome.map(outcome));
-    for (_, problem) in analysis.diagnostics_of(Some(analysis.plan.stack_of(id))) {
-        let diagnostic = &problem.diagnostic;
+    lines.extend(insight::insight_lines(analysis, id));
+    lines.extend(change.outcome.map(outcome_line));
+    for (_, masked) in analysis.diagnostics_of(Some(analysis.plan.stack_of(id))) {
+        let diagnostic = &masked.diagnostic;
         if diagnostic.severity == Severity::Error
             && diagnostic.address.as_ref() == Some(&change.address)
         {
-            lines.push(diagnostic_title(problem));
+            lines.push(diagnostic_title(masked));
         }
     }
     lines.extend(extra_facts(analysis, id).iter().map(|fact| Line::styled(fact, Tone::Muted)));
-    lines.extend(review(loaded, id));
+    lines.extend(review_lines(loaded, id));
     if change.import.is_some() && change.action.destroys() {
         lines.push(Line::styled("! this destroys the object that it imports", Tone::Danger));
     }
@@ -36,17 +36,18 @@ pub fn change_heading(loaded: &LoadedPlan, id: ChangeId) -> Vec<Line> {
 /// A change on one line, for a list outside the tree.
 pub fn change_line(loaded: &LoadedPlan, id: ChangeId) -> Line {
     let change = &loaded.plan()[id];
-    let symbol = Symbol::of_change(change);
+    let symbol = Symbol::from_change(change);
     let mut line = Line::styled(&format!("  {:>3} ", symbol.text), symbol.tone.bold())
         .with(change.address.as_str(), Tone::Plain);
-    line.append_apart("  ", insight::danger(&loaded.analysis, id));
+    line.append_apart("  ", insight::high_risk_line(&loaded.analysis, id));
     if loaded.review.was_rejected(id) {
         line.append_apart("  ", Line::styled("rejected", Tone::Danger.bold()));
     }
-    notes(loaded, id).for_each(|note| line.append_apart("  ", note));
+    note_lines(loaded, id).for_each(|note| line.append_apart("  ", note));
     line
 }
 
+/// The first line of the heading, such as `replaced: ami cannot change in place`.
 fn action_and_reason(analysis: &Analysis, id: ChangeId) -> Line {
     let (change, facts) = (&analysis.plan[id], analysis.facts(id));
     let why = match &change.reason {
@@ -56,18 +57,19 @@ fn action_and_reason(analysis: &Analysis, id: ChangeId) -> Line {
         Some(reason) => format!(": {}", reason.meaning()),
         None => String::new(),
     };
-    let is_undone =
-        change.outcome.is_some_and(|end| !matches!(end, Outcome::Applied | Outcome::Destroyed));
-    let tense = if is_undone { "was to be " } else { "" };
+    let is_unapplied =
+        change.outcome.is_some_and(|outcome| !matches!(outcome, Outcome::Applied | Outcome::Destroyed));
+    let tense = if is_unapplied { "was to be " } else { "" };
     Line::styled(
-        &format!("{tense}{}", action(change, analysis.plan[analysis.plan.stack_of(id)].engine)),
-        Symbol::of_change(change).tone,
+        &format!("{tense}{}", action_text(change, analysis.plan[analysis.plan.stack_of(id)].engine)),
+        Symbol::from_change(change).tone,
     )
     .with(&why, Tone::Plain)
 }
 
-fn action(change: &Change, engine: Engine) -> String {
-    let outcome = match (&change.action, change.section) {
+/// What happens to the object, such as `updated in place`.
+fn action_text(change: &Change, engine: Engine) -> String {
+    let text = match (&change.action, change.section) {
         (Action::Delete, Section::Drift) => return format!("deleted outside {engine}"),
         (Action::NoOp, Section::Drift) => "moved",
         (_, Section::Drift) => return format!("changed outside {engine}"),
@@ -91,10 +93,10 @@ fn action(change: &Change, engine: Engine) -> String {
         (Action::Replace(ReplaceOrder::Unknown), _) => "replaced",
         (Action::Replace(_), _) => "replaced, and the old object is kept",
     };
-    outcome.to_owned()
+    text.to_owned()
 }
 
-fn outcome(outcome: Outcome) -> Line {
+fn outcome_line(outcome: Outcome) -> Line {
     let text = match outcome {
         Outcome::Applied => "the apply finished this",
         Outcome::Failed => "! the apply failed on this change",
@@ -117,7 +119,8 @@ fn extra_facts(analysis: &Analysis, id: ChangeId) -> Vec<String> {
         facts.push(format!("moved from {old}"));
     }
     match change.import.as_ref().map(|import| analysis.secrets.mask_import_id(import)) {
-        Some(Some(id)) => facts.push(format!("imported from \"{}\"", *id)),
+        Some(Some(import_id)) => facts.push(format!("imported from \"{}\"", *import_id)),
+        // An import without an id to show. For a no-op, `action_text` already says `imported`.
         Some(None) if change.action != Action::NoOp => facts.push("imported first".to_owned()),
         _ => {}
     }
@@ -134,10 +137,10 @@ fn extra_facts(analysis: &Analysis, id: ChangeId) -> Vec<String> {
         let engine = plan[plan.stack_of(id)].engine;
         if plan[drift].action == Action::Delete {
             facts.push(format!("it was deleted outside {engine}"));
-        } else if let Some(drift) =
+        } else if let Some(drift_facts) =
             analysis.facts_if_cheap(drift).filter(|f| !f.main_attributes.is_empty())
         {
-            facts.push(format!("changed outside {engine}: {}", drift.main_attributes));
+            facts.push(format!("changed outside {engine}: {}", drift_facts.main_attributes));
         }
     }
     if change.action == Action::Update && analysis.facts(id).shows_no_difference {
@@ -146,6 +149,7 @@ fn extra_facts(analysis: &Analysis, id: ChangeId) -> Vec<String> {
     facts
 }
 
+/// Whether an invocation runs `before` or `after` the change that triggers it.
 fn timing(invocation: &Change) -> &'static str {
     match invocation.trigger.as_ref().map(|trigger| trigger.timing) {
         Some(TriggerTiming::Before) => "before",
@@ -153,19 +157,20 @@ fn timing(invocation: &Change) -> &'static str {
     }
 }
 
-fn review(loaded: &LoadedPlan, id: ChangeId) -> Vec<Line> {
+/// Who marked the change and when, its notes, and whether it is pulled in.
+fn review_lines(loaded: &LoadedPlan, id: ChangeId) -> Vec<Line> {
     let mut lines = Vec::new();
     if let Some(restored) = loaded.review.decision(id).and_then(|d| d.restored.as_deref())
         && let mark @ Mark { verdict, by, .. } = &restored.mark
         && *verdict != Verdict::Unreviewed
     {
-        let made = format!("{} by {by} on {}", verdict.name(), mark.day());
+        let mark_text = format!("{} by {by} on {}", verdict.name(), mark.day());
         lines.push(match &restored.why_stale {
-            Some(why) => Line::styled(&format!("≠ stale: {made}, but {why}"), Tone::Warning),
-            None => Line::styled(&made, Tone::Muted),
+            Some(why) => Line::styled(&format!("≠ stale: {mark_text}, but {why}"), Tone::Warning),
+            None => Line::styled(&mark_text, Tone::Muted),
         });
     }
-    lines.extend(notes(loaded, id));
+    lines.extend(note_lines(loaded, id));
     if let Some(because) = loaded.pull_in(id).map(|pull_ins| pull_ins.because(loaded.plan())) {
         lines.push(Line::styled(
             &format!("↳ pulled in by what is approved: {because}"),
@@ -175,7 +180,7 @@ fn review(loaded: &LoadedPlan, id: ChangeId) -> Vec<Line> {
     lines
 }
 
-fn notes(loaded: &LoadedPlan, id: ChangeId) -> impl Iterator<Item = Line> {
+fn note_lines(loaded: &LoadedPlan, id: ChangeId) -> impl Iterator<Item = Line> {
     loaded.notes(id).into_iter().map(|note| {
         Line::styled("note: ", Tone::Accent)
             .with(&note.text, Tone::Plain)

@@ -4,11 +4,13 @@ use super::symbols::Symbol;
 use super::{Line, Tone};
 use crate::analysis::MaskedDiagnostic;
 
-/// Terraform wraps its messages at 78 columns or more, so a line shorter than this was not wrapped.
-const MIN_WRAPPED_LEN: usize = 60;
+/// The width at which Terraform wrapped a message is not known, so its longest line stands in for
+/// it. That is taken to be at least this, or a message of short lines would be joined into one.
+const MIN_WRAP_WIDTH: usize = 60;
 
+/// The severity and the summary, such as `Error: Invalid reference`.
 pub fn diagnostic_title(masked: &MaskedDiagnostic) -> Line {
-    let Symbol { text, tone } = Symbol::of_severity(masked.diagnostic.severity);
+    let Symbol { text, tone } = Symbol::from_severity(masked.diagnostic.severity);
     Line::styled(&format!("{text}: "), tone.bold()).with(&masked.diagnostic.summary, Tone::Plain)
 }
 
@@ -23,6 +25,7 @@ pub fn diagnostic_unwrapped(masked: &MaskedDiagnostic) -> Vec<Line> {
     with_source(masked, &unwrapped(&masked.diagnostic.detail))
 }
 
+/// The lines of `detail`, followed by the address and the source snippet of the diagnostic.
 fn with_source(masked: &MaskedDiagnostic, detail: &str) -> Vec<Line> {
     let diagnostic = &masked.diagnostic;
     let mut source: Vec<_> = Line::each_of(&diagnostic.source, Tone::Muted).collect();
@@ -46,11 +49,12 @@ fn unwrapped(text: &str) -> String {
     let mut lines = text.lines().peekable();
     let mut joined = String::new();
     while let Some(line) = lines.next() {
-        let word = lines.peek().and_then(|next| next.split(' ').next()).unwrap_or_default();
-        let was_wrapped = line.len() + 1 + word.len() > widest.max(MIN_WRAPPED_LEN)
+        let next_word = lines.peek().and_then(|next| next.split(' ').next()).unwrap_or_default();
+        // Indented lines, blank lines and list items keep their line breaks.
+        let was_wrapped = line.len() + 1 + next_word.len() > widest.max(MIN_WRAP_WIDTH)
             && !line.starts_with(char::is_whitespace)
-            && !word.starts_with(char::is_whitespace)
-            && !matches!(word, "" | "-" | "*");
+            && !next_word.starts_with(char::is_whitespace)
+            && !matches!(next_word, "" | "-" | "*");
         joined.extend([line, if was_wrapped { " " } else { "\n" }]);
     }
     joined

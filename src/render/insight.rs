@@ -9,8 +9,8 @@ use crate::insight::{self, Causes, Risk, RiskLevel};
 use crate::plan::{Action, ChangeId};
 use crate::query::Since;
 
-/// Of an attribute that varies within a group, this many values are listed.
-const MAX_VARIANTS: usize = 3;
+/// How many values are listed for an attribute that varies within a group.
+const MAX_VALUES_LISTED: usize = 3;
 
 fn risk_tone(level: RiskLevel) -> Tone {
     match level {
@@ -21,26 +21,27 @@ fn risk_tone(level: RiskLevel) -> Tone {
 }
 
 /// The reasons for a change's risk if that is known to be high, and otherwise an empty line.
-pub fn danger(analysis: &Analysis, id: ChangeId) -> Line {
+pub fn high_risk_line(analysis: &Analysis, id: ChangeId) -> Line {
     if analysis.risk_if_ready(id) == Some(RiskLevel::High) {
-        Line::styled(&format!("! {}", reasons(&analysis.facts(id).risk)), Tone::Danger)
+        Line::styled(&format!("! {}", risk_reasons(&analysis.facts(id).risk)), Tone::Danger)
     } else {
         Line::default()
     }
 }
 
-pub fn reasons(risk: &Risk) -> String {
+/// The reasons for a risk, separated by commas.
+pub fn risk_reasons(risk: &Risk) -> String {
     risk.reasons().collect::<Vec<_>>().join(", ")
 }
 
 /// Lines on a change's risk, causes and effects, as far as those have been computed.
-pub fn about(analysis: &Analysis, id: ChangeId) -> Vec<Line> {
+pub fn insight_lines(analysis: &Analysis, id: ChangeId) -> Vec<Line> {
     let (plan, facts) = (&analysis.plan, analysis.facts(id));
     let mut lines = Vec::new();
     if facts.risk.is_by_rule() {
         let level = facts.risk.level;
         lines.push(Line::styled(
-            &format!("! {} risk: {}", level.name(), reasons(&facts.risk)),
+            &format!("! {} risk: {}", level.name(), risk_reasons(&facts.risk)),
             risk_tone(level),
         ));
     }
@@ -71,7 +72,8 @@ pub fn about(analysis: &Analysis, id: ChangeId) -> Vec<Line> {
     lines
 }
 
-/// The `moved` block for either end of a probable rename.
+/// The `moved` block for the probable rename of which `id` is the delete or the create. `None` if
+/// there is none, or if the insights are not ready.
 pub fn moved_block(analysis: &Analysis, id: ChangeId) -> Option<String> {
     let (this, other) =
         (&analysis.plan[id], &analysis.plan[analysis.insights_if_ready()?.renames.partner(id)?]);
@@ -82,19 +84,19 @@ pub fn moved_block(analysis: &Analysis, id: ChangeId) -> Option<String> {
 /// The diff between a change and its counterpart in the older plan, if they differ.
 pub fn since(analysis: &Analysis, id: ChangeId, options: &DiffOptions) -> Vec<DiffRow> {
     let baseline = analysis.baseline.as_ref().and_then(|baseline| baseline.matching_change(id));
-    let Some(baseline) = baseline.filter(|_| analysis.facts(id).since == Some(Since::Different))
+    let Some(older) = baseline.filter(|_| analysis.facts(id).since == Some(Since::Different))
     else {
         return Vec::new();
     };
     let change = &analysis.plan[id];
-    let was = if baseline.action == change.action {
+    let old_action = if older.action == change.action {
         String::new()
     } else {
-        format!(", whose action was {}", baseline.action.name())
+        format!(", whose action was {}", older.action.name())
     };
-    let heading = Line::styled(&format!("Against the older plan{was}:"), Tone::Plain.bold());
+    let heading = Line::styled(&format!("Against the older plan{old_action}:"), Tone::Plain.bold());
     let rows = super::diff(
-        &Diff::between(baseline, change, &analysis.secrets),
+        &Diff::between(older, change, &analysis.secrets),
         &DiffOptions { toggled: Default::default(), side_by_side: false, ..options.clone() },
     );
     [Line::default(), heading]
@@ -104,9 +106,10 @@ pub fn since(analysis: &Analysis, id: ChangeId, options: &DiffOptions) -> Vec<Di
         .collect()
 }
 
-pub fn heading(analysis: &Analysis, heading: GroupHeading, count: usize) -> Line {
+/// The label of a group of `count` changes in the tree.
+pub fn group_heading(analysis: &Analysis, heading: GroupHeading, count: usize) -> Line {
     match heading {
-        GroupHeading::Action(kind) => Line::styled(kind.name(), Symbol::of_kind(kind).tone.bold()),
+        GroupHeading::Action(kind) => Line::styled(kind.name(), Symbol::from_kind(kind).tone.bold()),
         GroupHeading::Risk(level) => {
             Line::styled(&format!("{} risk", level.name()), risk_tone(level).bold())
         }
@@ -114,12 +117,12 @@ pub fn heading(analysis: &Analysis, heading: GroupHeading, count: usize) -> Line
             Line::styled(analysis.plan[id].address.resource_type(), Tone::Plain.bold())
         }
         GroupHeading::Edit(id) => Line::styled(&format!("{count} × "), Tone::Plain.bold())
-            .with(&edit(analysis, id), Tone::Plain),
+            .with(&edit_summary(analysis, id), Tone::Plain),
     }
 }
 
-/// What a group's changes have in common, in a few words.
-pub fn edit(analysis: &Analysis, id: ChangeId) -> String {
+/// What the changes in the same-edit group of `id` have in common, in a few words.
+pub fn edit_summary(analysis: &Analysis, id: ChangeId) -> String {
     let change = &analysis.plan[id];
     let summary = match change.action {
         Action::Update | Action::Replace(_) if analysis.is_cheap_to_diff(id) => {
@@ -153,7 +156,7 @@ pub fn variations(
             Line::styled(&variation.path, Tone::Plain)
                 .with(&format!("  {}", plural(variation.values.len(), "value")), Tone::Muted),
         );
-        let variant = |count, text: &str| {
+        let value_line = |count, text: &str| {
             Line::styled(&format!("{count:>7} × "), Tone::Muted)
                 .with(text, Tone::Plain)
                 .truncated(width)
@@ -162,8 +165,8 @@ pub fn variations(
             variation
                 .values
                 .iter()
-                .take(MAX_VARIANTS)
-                .map(|value| variant(value.count, &value.text)),
+                .take(MAX_VALUES_LISTED)
+                .map(|value| value_line(value.count, &value.text)),
         );
     }
     lines.into_iter().map(DiffRow::from).collect()

@@ -20,7 +20,7 @@ pub enum Tone {
     Warning,
     Danger,
     Approved,
-    // The colours of syntax.
+    // The remaining tones are for syntax highlighting.
     Name,
     Literal,
     Keyword,
@@ -31,12 +31,13 @@ pub enum Tone {
 pub struct Style {
     pub tone: Tone,
     pub bold: bool,
-    /// Whether the text is the words of a value that differ.
+    /// Whether the text is the part of a value that differs between old and new.
     pub edited: bool,
-    /// Whether the text is a hit of the search.
+    /// Whether the text matches the search.
     pub hit: bool,
 }
 
+/// A piece of a line that has one style.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Span {
     pub text: String,
@@ -77,12 +78,14 @@ impl Line {
         Self::styled(&" ".repeat(count), Tone::Plain)
     }
 
+    /// This line with `text` appended.
     #[must_use]
     pub fn with(mut self, text: &str, style: impl Into<Style>) -> Self {
         self.push(text, style);
         self
     }
 
+    /// This line with `other` appended.
     #[must_use]
     pub fn then(mut self, other: Self) -> Self {
         self.append(other);
@@ -121,18 +124,19 @@ impl Line {
         self.spans.extend(other.spans);
     }
 
-    /// Adds `other`, after `gap` if neither line is empty.
-    pub fn append_apart(&mut self, gap: &str, other: Self) {
+    /// Adds `other`, after `separator` if neither line is empty.
+    pub fn append_apart(&mut self, separator: &str, other: Self) {
         if !self.is_empty() && !other.is_empty() {
-            self.push(gap, Tone::Plain);
+            self.push(separator, Tone::Plain);
         }
         self.append(other);
     }
 
-    pub fn joined(lines: impl IntoIterator<Item = Self>, gap: &str) -> Self {
+    /// Joins the lines that are not empty, with `separator` between them.
+    pub fn joined(lines: impl IntoIterator<Item = Self>, separator: &str) -> Self {
         let mut joined = Self::default();
         for line in lines {
-            joined.append_apart(gap, line);
+            joined.append_apart(separator, line);
         }
         joined
     }
@@ -149,14 +153,17 @@ impl Line {
         self.spans.is_empty()
     }
 
+    /// The number of leading spaces.
     pub fn indentation(&self) -> usize {
         self.cells().take_while(|cell| cell.c == ' ').count()
     }
 
+    /// Whether any of the line matches the search.
     pub fn has_hit(&self) -> bool {
         self.spans.iter().any(|span| span.style.hit)
     }
 
+    /// The width in terminal columns.
     pub fn width(&self) -> usize {
         self.spans.iter().map(|span| span.text.width()).sum()
     }
@@ -164,27 +171,29 @@ impl Line {
     /// Cuts the line to `width`, with `…` at the end.
     #[must_use]
     pub fn truncated(self, width: usize) -> Self {
-        self.shortened(width, width.saturating_sub(1))
+        self.with_ellipsis(width, width.saturating_sub(1))
     }
 
-    /// Cuts the line to `width`, with `…` in the middle. That suits an address, of which both ends
-    /// say something.
+    /// Cuts the line to `width`, with `…` a third of the way along. That suits an address, which
+    /// needs both its ends to be recognised.
     #[must_use]
     pub fn truncated_middle(self, width: usize) -> Self {
-        self.shortened(width, width / 3)
+        self.with_ellipsis(width, width / 3)
     }
 
-    fn shortened(self, width: usize, head: usize) -> Self {
+    /// Cuts the line to `width`: its first `head_width` columns, `…`, and as much of its end as
+    /// fits.
+    fn with_ellipsis(self, width: usize, head_width: usize) -> Self {
         if self.width() <= width {
             return self;
         } else if width == 0 {
             return Self::default();
         }
         let cells: Vec<_> = self.cells().collect();
-        let front = fitting(cells.iter(), head);
-        let back = cells.len() - fitting(cells.iter().rev(), width - head - 1);
-        let style = cells[front.saturating_sub(1)].style;
-        Self::from_cells(&cells[..front]).with("…", style).then(Self::from_cells(&cells[back..]))
+        let head_end = count_fitting(cells.iter(), head_width);
+        let tail_start = cells.len() - count_fitting(cells.iter().rev(), width - head_width - 1);
+        let style = cells[head_end.saturating_sub(1)].style;
+        Self::from_cells(&cells[..head_end]).with("…", style).then(Self::from_cells(&cells[tail_start..]))
     }
 
     /// Wraps the line to `width`, at spaces where possible. All lines but the first are indented by
@@ -198,7 +207,8 @@ impl Line {
         let (mut rest, mut lines) = (cells.as_slice(), Vec::new());
         while !rest.is_empty() {
             let indent = if lines.is_empty() { 0 } else { hang };
-            let fits = fitting(rest.iter(), width - indent).max(1);
+            // At least one character is taken, so that the loop always ends.
+            let fits = count_fitting(rest.iter(), width - indent).max(1);
             let end = if fits < rest.len() { best_break(&rest[..fits]) } else { fits };
             lines.push(Self::spaces(indent).then(Self::from_cells(&rest[..end])));
             rest = &rest[end..];
@@ -212,7 +222,7 @@ impl Line {
 
     fn from_cells(cells: &[Cell]) -> Self {
         let span =
-            |run: &[Cell]| Span { text: run.iter().map(|c| c.c).collect(), style: run[0].style };
+            |chunk: &[Cell]| Span { text: chunk.iter().map(|c| c.c).collect(), style: chunk[0].style };
         Self { spans: cells.chunk_by(|a, b| a.style == b.style).map(span).collect() }
     }
 }
@@ -233,15 +243,15 @@ struct Cell {
 /// Where to break a line, within the second half of `cells`. Best is before an arrow, so that a new
 /// value stays whole, then after a space, then between the parts of an address or a path.
 fn best_break(cells: &[Cell]) -> usize {
-    let last = |wanted: &str| {
-        cells.iter().rposition(|cell| wanted.contains(cell.c)).filter(|at| *at > cells.len() / 2)
+    let last = |chars: &str| {
+        cells.iter().rposition(|cell| chars.contains(cell.c)).filter(|at| *at > cells.len() / 2)
     };
-    let after = |wanted| last(wanted).map(|at| at + 1);
+    let after = |chars| last(chars).map(|at| at + 1);
     last("→").or_else(|| after(" ")).or_else(|| after("./,")).unwrap_or(cells.len())
 }
 
 /// How many of `cells` fit in `width` columns.
-fn fitting<'a>(cells: impl Iterator<Item = &'a Cell>, width: usize) -> usize {
+fn count_fitting<'a>(cells: impl Iterator<Item = &'a Cell>, width: usize) -> usize {
     let mut used = 0;
     let fits = |cell: &&Cell| {
         // The emoji selector has no width of its own, but widens the character before it.

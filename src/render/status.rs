@@ -9,7 +9,7 @@ use crate::review::ReviewProgress;
 /// to all changes.
 pub fn progress(
     ReviewProgress { approved, rejected, stale, left }: ReviewProgress,
-    gap: &str,
+    separator: &str,
 ) -> Line {
     let part = |count: usize, word, tone| {
         (count > 0).then(|| Line::styled(&format!("{count} {word}"), tone))
@@ -20,15 +20,15 @@ pub fn progress(
         part(left - stale, "left", Tone::Plain),
         part(stale, "stale", Tone::Warning),
     ];
-    Line::joined(parts.into_iter().flatten(), gap)
+    Line::joined(parts.into_iter().flatten(), separator)
 }
 
 /// The outcomes of an apply, such as `5 applied  1 failed`. Empty unless the input holds the log of
 /// one.
-pub fn outcomes(plan: &Plan, ids: impl Iterator<Item = ChangeId>, gap: &str) -> Line {
-    let all: Vec<_> = ids.filter_map(|id| plan.outcome(id)).collect();
+pub fn outcomes(plan: &Plan, ids: impl Iterator<Item = ChangeId>, separator: &str) -> Line {
+    let outcomes: Vec<_> = ids.filter_map(|id| plan.outcome(id)).collect();
     let count = |outcome| {
-        let count = all.iter().filter(|other| **other == outcome).count();
+        let count = outcomes.iter().filter(|other| **other == outcome).count();
         (count > 0)
             .then(|| Line::styled(&format!("{count} {}", outcome.name()), outcome_tone(outcome)))
     };
@@ -41,7 +41,7 @@ pub fn outcomes(plan: &Plan, ids: impl Iterator<Item = ChangeId>, gap: &str) -> 
         Outcome::Running,
         Outcome::NotStarted,
     ];
-    Line::joined(order.into_iter().filter_map(count), gap)
+    Line::joined(order.into_iter().filter_map(count), separator)
 }
 
 pub fn outcome_tone(outcome: Outcome) -> Tone {
@@ -54,6 +54,7 @@ pub fn outcome_tone(outcome: Outcome) -> Tone {
     }
 }
 
+/// The name of a stack, or `Plan 2` for a second stack that has none.
 pub fn stack_name(plan: &Plan, id: StackId) -> String {
     plan[id].name.clone().unwrap_or_else(|| format!("Plan {}", id.index() + 1))
 }
@@ -77,8 +78,8 @@ pub fn nothing_planned(plan: &Plan) -> &'static str {
 pub fn error_banner(analysis: &Analysis) -> Option<Line> {
     let plan = &analysis.plan;
     let (id, stack) = plan.stacks().find(|(_, stack)| !stack.status.is_ok())?;
-    let several = plan.stacks().len() > 1;
-    let place = if several { format!(" in {}", stack_name(plan, id)) } else { String::new() };
+    let has_several_stacks = plan.stacks().len() > 1;
+    let in_stack = if has_several_stacks { format!(" in {}", stack_name(plan, id)) } else { String::new() };
     let (word, tone, severity) = if stack.status.errored {
         ("Failed", Tone::Danger, Severity::Error)
     } else {
@@ -86,7 +87,8 @@ pub fn error_banner(analysis: &Analysis) -> Option<Line> {
     };
     let diagnostics =
         analysis.diagnostics_of(Some(id)).map(|(_, diagnostic)| &diagnostic.diagnostic);
-    let cause = diagnostics.min_by_key(|diagnostic| diagnostic.severity != severity);
-    let cause = cause.map_or("the input does not say why", |diagnostic| &diagnostic.summary);
-    Some(Line::styled(&format!("! {word}{place}: "), tone.bold()).with(cause, tone))
+    // The first diagnostic of that severity, or else the first of any.
+    let reason = diagnostics.min_by_key(|diagnostic| diagnostic.severity != severity);
+    let reason = reason.map_or("the input does not say why", |diagnostic| &diagnostic.summary);
+    Some(Line::styled(&format!("! {word}{in_stack}: "), tone.bold()).with(reason, tone))
 }

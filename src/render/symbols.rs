@@ -5,7 +5,7 @@ use super::{Line, Tone};
 use crate::diff::Edit;
 use crate::plan::{Action, Change, ChangeKind, Counts, ReplaceOrder, Severity};
 
-/// A symbol and its colour.
+/// A symbol and its tone.
 #[derive(Clone, Copy)]
 pub struct Symbol {
     pub text: &'static str,
@@ -13,7 +13,7 @@ pub struct Symbol {
 }
 
 impl Symbol {
-    pub fn of_kind(kind: ChangeKind) -> Self {
+    pub fn from_kind(kind: ChangeKind) -> Self {
         let (text, tone) = match kind {
             ChangeKind::Create => ("+", Tone::Added),
             ChangeKind::Update => ("~", Tone::Changed),
@@ -29,8 +29,8 @@ impl Symbol {
         Self { text, tone }
     }
 
-    pub fn of_change(change: &Change) -> Self {
-        let symbol = Self::of_kind(change.kind().unwrap_or(ChangeKind::Other));
+    pub fn from_change(change: &Change) -> Self {
+        let symbol = Self::from_kind(change.kind().unwrap_or(ChangeKind::Other));
         let text = match change.action {
             Action::Replace(ReplaceOrder::CreateFirst) => "+/-",
             Action::Replace(ReplaceOrder::CreateThenForget) => "+/.",
@@ -40,16 +40,17 @@ impl Symbol {
         Self { text, ..symbol }
     }
 
-    pub fn of_edit(edit: Edit) -> Self {
+    pub fn from_edit(edit: Edit) -> Self {
         match edit {
             Edit::Same => Self { text: " ", tone: Tone::Plain },
-            Edit::Added => Self::of_kind(ChangeKind::Create),
-            Edit::Removed => Self::of_kind(ChangeKind::Delete),
-            Edit::Changed => Self::of_kind(ChangeKind::Update),
+            Edit::Added => Self::from_kind(ChangeKind::Create),
+            Edit::Removed => Self::from_kind(ChangeKind::Delete),
+            Edit::Changed => Self::from_kind(ChangeKind::Update),
         }
     }
 
-    pub fn of_severity(severity: Severity) -> Self {
+    /// A severity has a word in place of a symbol.
+    pub fn from_severity(severity: Severity) -> Self {
         let (text, tone) = match severity {
             Severity::Error => ("Error", Tone::Danger),
             Severity::Warning => ("Warning", Tone::Warning),
@@ -60,19 +61,20 @@ impl Symbol {
 }
 
 /// Counts as symbols, such as `+4 ~12 -/+4 -6`.
-pub fn counts(counts: Counts, gap: &str) -> Line {
+pub fn counts(counts: Counts, separator: &str) -> Line {
     let count = |(kind, count)| {
-        let symbol = Symbol::of_kind(kind);
+        let symbol = Symbol::from_kind(kind);
         Line::styled(&format!("{}{count}", symbol.text), symbol.tone)
     };
-    Line::joined(counts.present().map(count), gap)
+    Line::joined(counts.present().map(count), separator)
 }
 
 /// Counts in words, such as `4 to create, 12 to update`.
 pub fn counts_in_words(counts: Counts) -> Line {
     let count = |(kind, count): (ChangeKind, usize)| {
+        // The name of `Other` is a noun phrase, so it cannot follow `to`.
         let words = if kind == ChangeKind::Other { "of an" } else { "to" };
-        Line::styled(&format!("{count} {words} {}", kind.name()), Symbol::of_kind(kind).tone)
+        Line::styled(&format!("{count} {words} {}", kind.name()), Symbol::from_kind(kind).tone)
     };
     Line::joined(counts.present().map(count), ", ")
 }

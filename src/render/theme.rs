@@ -8,6 +8,7 @@ use super::line::{Line, Span, Style, Tone};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Theme {
+    /// Green for what is added, red for what is removed, and so on.
     #[default]
     Palette,
     /// Blue against yellow, where the palette has green against red.
@@ -30,6 +31,7 @@ impl Theme {
 
     /// `line` as text with ANSI escape codes.
     pub fn paint(self, line: &Line) -> String {
+        // An `anstyle::Style` prints its escape code with `{}`, and the reset with `{:#}`.
         let paint = |span: &Span| format!("{0}{1}{0:#}", self.style(span.style), span.text);
         line.spans().iter().map(paint).collect()
     }

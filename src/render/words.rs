@@ -1,5 +1,6 @@
 //! Small helpers for English text.
 
+/// A count with its noun, such as `1 error` or `2 errors`.
 pub fn plural(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

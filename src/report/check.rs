@@ -8,23 +8,23 @@ const NO_ATTRIBUTES: &str =
     "the `plan -json` stream holds no attributes, so none can be verified. Check the saved plan";
 
 /// The lines to print, not yet escaped. `has_deny_rules` is whether `--deny` was given.
-pub fn lines(loaded: &LoadedPlan, checked: &CheckResult, has_deny_rules: bool) -> Vec<String> {
-    let conclusion = match checked.violations.len() {
+pub fn lines(loaded: &LoadedPlan, result: &CheckResult, has_deny_rules: bool) -> Vec<String> {
+    let conclusion = match result.violations.len() {
         0 if has_deny_rules => "check passed: nothing is denied".to_owned(),
-        0 => format!("check passed: {} approved", plural(checked.changes, "change")),
+        0 => format!("check passed: {} approved", plural(result.changes, "change")),
         count => format!("check failed: {}", plural(count, "violation")),
     };
-    let violations = checked.violations.iter().map(|each| violation(loaded, each));
-    let notices = checked.notices.iter().map(|each| notice(loaded, each));
+    let violations = result.violations.iter().map(|each| violation(loaded, each));
+    let notices = result.notices.iter().map(|each| notice(loaded, each));
     violations.chain(notices).chain([conclusion]).collect()
 }
 
 fn violation(loaded: &LoadedPlan, violation: &Violation) -> String {
     let plan = loaded.plan();
     match violation {
-        Violation::NotApproved(id) => verdict(loaded, *id),
-        Violation::Denied { id, query } => about_change(plan, *id, &format!("denied by `{query}`")),
-        Violation::Stack(id, why) => about_stack(plan, *id, &stack_violation(&plan[*id], why)),
+        Violation::NotApproved(id) => verdict_message(loaded, *id),
+        Violation::Denied { id, query } => change_message(plan, *id, &format!("denied by `{query}`")),
+        Violation::Stack(id, why) => stack_message(plan, *id, &stack_violation(&plan[*id], why)),
         Violation::ChangesNothing => "the plan changes nothing".to_owned(),
         Violation::MockOutputs => "the plan was made with mock outputs, \
             since the dependency that Terragrunt names has no outputs"
@@ -52,18 +52,18 @@ fn stack_violation(stack: &Stack, violation: &StackViolation) -> String {
 }
 
 fn notice(loaded: &LoadedPlan, notice: &Notice) -> String {
-    let about = |id: &StackId, text: &str| about_stack(loaded.plan(), *id, text);
+    let message = |id: &StackId, text: &str| stack_message(loaded.plan(), *id, text);
     match notice {
-        Notice::Rejected(id) => format!("warning: {}", verdict(loaded, *id)),
-        Notice::RefreshOnly(id) => about(
+        Notice::Rejected(id) => format!("warning: {}", verdict_message(loaded, *id)),
+        Notice::RefreshOnly(id) => message(
             id,
             "this is a -refresh-only plan: applying it changes the state, which no approval covers",
         ),
-        Notice::OnlyOutputs(id) => about(id, "only outputs change, which no approval covers"),
+        Notice::OnlyOutputs(id) => message(id, "only outputs change, which no approval covers"),
         Notice::NotIncluded(address) => format!("approved, but not in this plan: {address}"),
         Notice::Unverified(id, aspects) => {
             let names = Vec::from_iter(aspects.iter().map(|aspect| aspect.name())).join(", ");
-            about(id, &format!("not verified, since that takes two saved plans: {names}"))
+            message(id, &format!("not verified, since that takes two saved plans: {names}"))
         }
         Notice::WithoutReviewedPlan => "not verified: secrets, variables, source and backend. \
             --against REVIEWED_PLAN compares those"
@@ -75,20 +75,22 @@ fn notice(loaded: &LoadedPlan, notice: &Notice) -> String {
 }
 
 /// A change with its verdict, the reason if that is stale, and its notes.
-fn verdict(loaded: &LoadedPlan, id: ChangeId) -> String {
+fn verdict_message(loaded: &LoadedPlan, id: ChangeId) -> String {
     let why_stale = loaded.review.decision(id).and_then(|decision| decision.why_stale());
     let parts = [
         loaded.review.verdict(id).map(|verdict| verdict.name().to_owned()),
         why_stale.map(ToString::to_string),
         loaded.note(id),
     ];
-    about_change(loaded.plan(), id, &Vec::from_iter(parts.into_iter().flatten()).join(", "))
+    change_message(loaded.plan(), id, &Vec::from_iter(parts.into_iter().flatten()).join(", "))
 }
 
-fn about_change(plan: &Plan, id: ChangeId, text: &str) -> String {
-    about_stack(plan, plan.stack_of(id), &format!("{}: {text}", plan[id].title()))
+/// `text` after the stack and the title of a change.
+fn change_message(plan: &Plan, id: ChangeId, text: &str) -> String {
+    stack_message(plan, plan.stack_of(id), &format!("{}: {text}", plan[id].title()))
 }
 
-fn about_stack(plan: &Plan, stack: StackId, text: &str) -> String {
+/// `text` after `[name]`, if the stack has a name.
+fn stack_message(plan: &Plan, stack: StackId, text: &str) -> String {
     plan.stack_key(stack).map_or(text.to_owned(), |name| format!("[{name}] {text}"))
 }

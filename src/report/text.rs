@@ -11,19 +11,23 @@ use crate::render::{self, DiffOptions, Line, RowRenderer, Theme, Tone};
 
 /// An old and a new value share a line if it stays within this many columns.
 const WIDTH: usize = 100;
-/// The columns of a row's mark and symbol.
+/// The columns of a row's review symbol and action symbol.
 const MARGIN: usize = 5;
 
+/// The options of `show --format text`.
 pub struct TextOptions {
     /// `None` for no escape codes at all.
     pub theme: Option<Theme>,
     /// Whether to leave the diffs out.
     pub summary: bool,
+    /// Whether to show unchanged attributes, and drift that is only null vs empty.
     pub unchanged: bool,
+    /// Whether a query selected the changes.
     pub filtered: bool,
     pub group_by: GroupBy,
 }
 
+/// Writes each row of the tree with its heading and diff below it, and then the totals.
 pub fn write(
     loaded: &LoadedPlan,
     selection: &Selection,
@@ -41,39 +45,40 @@ pub fn write(
     };
     // A row needs the facts of the changes below it, and diffing computes those, so the diffs are
     // rendered first.
-    let ids = if options.summary { &[][..] } else { &selection.ids };
+    let diffed_ids = if options.summary { &[][..] } else { &selection.ids };
     let diffs: Vec<_> =
-        ids.par_iter().map(|id| attributes(loaded, *id, &diff_options, options.theme)).collect();
+        diffed_ids.par_iter().map(|id| diff_text(loaded, *id, &diff_options, options.theme)).collect();
+    // This waits until the insights are computed. `render` leaves out any that are not ready.
     analysis.insights();
 
     let outline = Outline::new(analysis, &selection.ids, options.filtered, options.group_by);
-    let is_left_out = |item: RowKind| {
+    let is_left_out = |kind: RowKind| {
         let is_asked_for = options.unchanged || options.filtered;
-        !is_asked_for && item.change().is_some_and(|id| analysis.is_trivial_drift(id))
+        !is_asked_for && kind.change().is_some_and(|id| analysis.is_trivial_drift(id))
     };
-    for (index, node) in outline.rows() {
-        if is_left_out(node.kind) {
+    for (row_id, outline_row) in outline.rows() {
+        if is_left_out(outline_row.kind) {
             continue;
         }
-        let row = RowRenderer::new(loaded, &outline, index);
-        let start = row.mark().then(Line::spaces(2 * node.depth)).then(row.symbol());
-        let diff = node.kind.change().and_then(|id| ids.binary_search(&id).ok());
-        let (title, heading) = match (node.kind, diff) {
+        let row = RowRenderer::new(loaded, &outline, row_id);
+        let prefix = row.review_symbol().then(Line::spaces(2 * outline_row.depth)).then(row.symbol());
+        let diff_index = outline_row.kind.change().and_then(|id| diffed_ids.binary_search(&id).ok());
+        let (title, heading) = match (outline_row.kind, diff_index) {
             // Far below its module's row, a change needs its whole address.
             (_, Some(at)) => (
                 RowRenderer { label_start: 0, ..row }.label(),
-                render::change_heading(loaded, ids[at]),
+                render::change_heading(loaded, diffed_ids[at]),
             ),
             (RowKind::Leaf(LeafRow::Diagnostic(id)), _) if !options.summary => {
                 (summary_line(&row), render::diagnostic(analysis.diagnostic(id)))
             }
             _ => (summary_line(&row), Vec::new()),
         };
-        writeln!(out, "{}", painted(&start.then(title), options.theme))?;
+        writeln!(out, "{}", painted(&prefix.then(title), options.theme))?;
         if !heading.is_empty() {
-            let heading = each_painted(heading, options.theme);
-            let body = heading.lines().chain(diff.map_or("", |at| &diffs[at]).lines());
-            write_indented(body, 2 * node.depth + MARGIN, out)?;
+            let heading = painted_lines(heading, options.theme);
+            let body = heading.lines().chain(diff_index.map_or("", |at| &diffs[at]).lines());
+            write_indented(body, 2 * outline_row.depth + MARGIN, out)?;
         }
     }
     if options.summary && outline.first().is_some() {
@@ -82,6 +87,7 @@ pub fn write(
     writeln!(out, "{}", painted(&totals(loaded, selection), options.theme))
 }
 
+/// The label and the details of a row that has no diff below it.
 fn summary_line(row: &RowRenderer) -> Line {
     Line::joined([row.label(), row.details()], "  ")
 }
@@ -99,7 +105,8 @@ fn write_indented<'a>(
     writeln!(out)
 }
 
-fn attributes(
+/// The diff of a change, followed by its diff against the baseline if there is one.
+fn diff_text(
     loaded: &LoadedPlan,
     id: ChangeId,
     options: &DiffOptions,
@@ -108,10 +115,10 @@ fn attributes(
     let analysis = &loaded.analysis;
     let mut rows = render::diff(&analysis.diff(id), options);
     rows.extend(render::since(analysis, id, options));
-    each_painted(rows.into_iter().map(|row| row.line), theme)
+    painted_lines(rows.into_iter().map(|row| row.line), theme)
 }
 
-fn each_painted(lines: impl IntoIterator<Item = Line>, theme: Option<Theme>) -> String {
+fn painted_lines(lines: impl IntoIterator<Item = Line>, theme: Option<Theme>) -> String {
     lines.into_iter().map(|line| painted(&line, theme) + "\n").collect()
 }
 
@@ -119,6 +126,7 @@ fn painted(line: &Line, theme: Option<Theme>) -> String {
     theme.map_or_else(|| line.to_string(), |theme| theme.paint(line))
 }
 
+/// The last line, such as `Plan: 4 to create, 1 to update`, with any outcomes and error.
 fn totals(loaded: &LoadedPlan, selection: &Selection) -> Line {
     let plan = loaded.plan();
     let (all, shown) = (plan.count(loaded.all_ids()), plan.count(selection.ids.iter().copied()));

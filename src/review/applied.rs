@@ -13,7 +13,7 @@ pub fn spend_approvals(marks: &Marks, context: MarkContext, applied: &[ChangeId]
     let approval = |id: &ChangeId| {
         let stack = &context.plan[context.plan.stack_of(*id)];
         let mark = context.find(marks, *id, |_| true)?;
-        (mark.verdict == Verdict::Approved && mark.other_state(stack).is_none()).then_some(mark)
+        (mark.verdict == Verdict::Approved && mark.state_mismatch(stack).is_none()).then_some(mark)
     };
     applied.iter().filter_map(approval).map(|mark| mark.ended()).collect()
 }
@@ -26,6 +26,7 @@ pub fn clear_outdated_rejections(marks: &Marks, context: MarkContext) -> Vec<Mar
     stacks.flat_map(|(id, _)| clear_outdated_rejections_in(id, marks, context)).collect()
 }
 
+/// Whether an object that the plan does not change can be trusted to need no change.
 fn lists_every_change(stack: &Stack) -> bool {
     stack.status.is_ok()
         && !stack.targeted
@@ -42,21 +43,22 @@ fn clear_outdated_rejections_in(id: StackId, marks: &Marks, context: MarkContext
             objects.insert((address.as_str(), change.deposed.as_deref()), change);
         }
     }
-    let is_earlier = |mark: &Mark| mark.time().zip(stack.planned_at).is_some_and(|(a, b)| a <= b);
-    let has_moved_on = |mark: &Mark| {
+    let predates_plan = |mark: &Mark| mark.time().zip(stack.planned_at).is_some_and(|(a, b)| a <= b);
+    let object_has_changed = |mark: &Mark| {
         let object = objects.get(&(&*mark.object.address, mark.object.deposed.as_deref()));
         mark.old_values.as_ref().is_some_and(|old| match object {
             Some(change) => !change.needs_review() && old.differ_from(change, context.secrets),
-            // The plan of another configuration would lack the object too. Only a lineage, which
-            // only a saved plan has, rules that out.
+            // The object is gone, unless it was never created. But the plan of another
+            // configuration would lack it too. Only a lineage, which only a saved plan has, rules
+            // that out.
             None => mark.shares_lineage(stack) && mark.action != "create",
         })
     };
     marks
         .values()
         .filter(|mark| mark.verdict == Verdict::Rejected && mark.object.stack == name)
-        .filter(|mark| mark.other_state(stack).is_none() && !mark.is_of_other_folder(stack))
-        .filter(|mark| is_earlier(mark) && has_moved_on(mark))
+        .filter(|mark| mark.state_mismatch(stack).is_none() && !mark.is_of_other_folder(stack))
+        .filter(|mark| predates_plan(mark) && object_has_changed(mark))
         .map(Mark::ended)
         .collect()
 }

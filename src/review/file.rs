@@ -11,7 +11,7 @@ use etcetera::BaseStrategy;
 use serde::Deserialize;
 use sha2::{Digest, Sha256};
 
-use super::mark::{Mark, Marks};
+use super::mark::{Mark, Marks, SECONDS_PER_DAY};
 use crate::read::source::workspace;
 use crate::unix;
 
@@ -19,13 +19,18 @@ use crate::unix;
 /// upgraded as it is read.
 const FORMAT_VERSION: u64 = 2;
 
+/// Closes the array and the object that `first_line` opens.
 const LAST_LINE: &str = "]}";
+
+/// How many bytes of a hash make the name of a default review file.
+const NAME_BYTES: usize = 12;
 
 /// How long an approval holds in the default review file, where an old one is more likely forgotten
 /// than meant.
-const DEFAULT_LIFETIME: Duration = Duration::from_secs(14 * 86_400);
+const DEFAULT_LIFETIME: Duration = Duration::from_secs(14 * SECONDS_PER_DAY);
 
-/// The location of a review file.
+/// A review file: its path, and how long its approvals hold. The file need not exist yet, and is
+/// opened anew for each load and save.
 #[derive(Clone)]
 pub struct ReviewFile {
     pub path: PathBuf,
@@ -33,12 +38,15 @@ pub struct ReviewFile {
     pub lifetime: Option<Duration>,
 }
 
+/// Why marks could not be loaded or saved.
 #[derive(Debug, thiserror::Error)]
 pub enum ReviewFileError {
-    #[error("{}: {cause}", path.display())]
-    File { path: PathBuf, cause: FileProblem },
+    #[error("{}: {problem}", path.display())]
+    File { path: PathBuf, problem: FileProblem },
+    /// The working directory or the user's state folder could not be found.
     #[error("there is no folder to keep marks in: {0}. Give --review FILE")]
     NoFolder(#[from] io::Error),
+    /// The explorer's thread that saves marks has ended, which takes a panic.
     #[error("saving has stopped because of a bug in tfsift")]
     Stopped,
 }
@@ -62,6 +70,7 @@ struct Versioned {
     format_version: u64,
 }
 
+/// The rest of the file, once its format is known to be readable.
 #[derive(Deserialize)]
 struct Contents {
     marks: Vec<Mark>,
@@ -82,7 +91,7 @@ impl ReviewFile {
             .chain_update([0])
             .chain_update(workspace(&directory))
             .finalize();
-        let name: String = digest[..12].iter().map(|byte| format!("{byte:02x}")).collect();
+        let name: String = digest[..NAME_BYTES].iter().map(|byte| format!("{byte:02x}")).collect();
         let folders = etcetera::base_strategy::Xdg::new().map_err(io::Error::other)?;
         let folder = folders.state_dir().unwrap_or_else(|| folders.data_dir());
         Ok(Self {
@@ -96,8 +105,9 @@ impl ReviewFile {
         Self { path: self.path.with_extension("demo.json"), ..self }
     }
 
+    /// Reads all marks. A missing or empty file has none.
     pub fn load(&self) -> Result<Marks, ReviewFileError> {
-        self.read().map_err(|cause| self.error(cause))
+        self.read().map_err(|problem| self.error(problem))
     }
 
     /// The file's modification time and length, by which another process's write is noticed. `None`
@@ -110,10 +120,11 @@ impl ReviewFile {
     /// Merges `new` into the file as it is now, under a lock, so that no other process's marks are
     /// lost. Returns all marks that the file then holds.
     pub fn save(&self, new: Vec<Mark>) -> Result<Marks, ReviewFileError> {
+        // A symbolic link is followed, so that its target is replaced and not the link.
         let path = fs::canonicalize(&self.path).or_else(|_| std::path::absolute(&self.path));
         path.map_err(FileProblem::from)
             .and_then(|path| self.rewrite(&path, new))
-            .map_err(|cause| self.error(cause))
+            .map_err(|problem| self.error(problem))
     }
 
     fn read(&self) -> Result<Marks, FileProblem> {
@@ -125,14 +136,16 @@ impl ReviewFile {
             }
             other => other?,
         };
+        // This also strips a byte order mark.
         let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
         if text.trim().is_empty() {
             return Ok(Marks::new());
         }
-        let entries = as_document(&text).or_else(|cause| as_lines(&text).ok_or(cause))?;
+        let entries = parse_document(&text).or_else(|problem| parse_lines(&text).ok_or(problem))?;
         Ok(merged(Marks::new(), entries.into_iter().map(Mark::upgraded)))
     }
 
+    /// Does the work of `save`. `path` is the absolute path of the file.
     fn rewrite(&self, path: &Path, new: Vec<Mark>) -> Result<Marks, FileProblem> {
         let folder = path.parent().unwrap_or(path);
         fs::create_dir_all(folder)?;
@@ -142,7 +155,7 @@ impl ReviewFile {
 
         let file = tempfile::NamedTempFile::new_in(folder)?;
         let mut out = BufWriter::new(file.as_file());
-        // A mark a line, so that the file reads and merges well under version control.
+        // One mark on each line, so that the file reads and merges well under version control.
         write!(out, "{}", first_line(FORMAT_VERSION))?;
         for (at, mark) in marks.values().enumerate() {
             out.write_all(if at == 0 { b"\n" } else { b",\n" })?;
@@ -157,15 +170,17 @@ impl ReviewFile {
         Ok(marks)
     }
 
-    fn error(&self, cause: FileProblem) -> ReviewFileError {
-        ReviewFileError::File { path: self.path.clone(), cause }
+    fn error(&self, problem: FileProblem) -> ReviewFileError {
+        ReviewFileError::File { path: self.path.clone(), problem }
     }
 }
 
-fn as_document(text: &str) -> Result<Vec<Mark>, FileProblem> {
+/// Parses a file that is valid JSON.
+fn parse_document(text: &str) -> Result<Vec<Mark>, FileProblem> {
     let damaged = |error: serde_json::Error| FileProblem::Damaged(error.line());
     match serde_json::from_str::<Versioned>(text).map_err(damaged)?.format_version {
         1..=FORMAT_VERSION => Ok(serde_json::from_str::<Contents>(text).map_err(damaged)?.marks),
+        // No format 0 exists. The version is on line 1.
         0 => Err(FileProblem::Damaged(1)),
         newer => Err(FileProblem::Newer(newer)),
     }
@@ -174,12 +189,12 @@ fn as_document(text: &str) -> Result<Vec<Mark>, FileProblem> {
 /// Reads a file that git's `merge=union` has left invalid as JSON: every line is whole, but commas
 /// may be missing or extra, and the first and last lines repeated. `None` if the last line is
 /// missing, since a truncated file may have lost a rejection.
-fn as_lines(text: &str) -> Option<Vec<Mark>> {
-    let is_frame = |line: &str| {
+fn parse_lines(text: &str) -> Option<Vec<Mark>> {
+    let is_first_or_last_line = |line: &str| {
         line == LAST_LINE || (1..=FORMAT_VERSION).any(|version| line == first_line(version))
     };
     let lines = text.lines().map(|line| line.trim().trim_end_matches(','));
-    let entries = lines.filter(|line| !line.is_empty() && !is_frame(line));
+    let entries = lines.filter(|line| !line.is_empty() && !is_first_or_last_line(line));
     let marks = entries.map(|line| serde_json::from_str(line).ok());
     text.trim_end().ends_with(&format!("\n{LAST_LINE}")).then(|| marks.collect())?
 }
@@ -188,11 +203,12 @@ fn first_line(version: u64) -> String {
     format!("{{\"format_version\": {version}, \"marks\": [")
 }
 
+/// `marks` with `more` added. Two marks with the same key are merged into one.
 fn merged(mut marks: Marks, more: impl IntoIterator<Item = Mark>) -> Marks {
     for mark in more {
         match marks.entry(mark.object.clone()) {
-            Entry::Vacant(place) => _ = place.insert(mark),
-            Entry::Occupied(mut place) => place.get_mut().merge(mark),
+            Entry::Vacant(entry) => _ = entry.insert(mark),
+            Entry::Occupied(mut entry) => entry.get_mut().merge(mark),
         }
     }
     marks

@@ -45,14 +45,18 @@ pub struct Note {
 struct HistoryId(String);
 
 impl HistoryId {
+    /// The length of an id, in hex digits.
+    const DIGITS: usize = 12;
+
     fn random() -> Self {
+        // Each `RandomState` has random keys. The shift leaves 48 bits, which is 12 hex digits.
         Self(format!("{:012x}", RandomState::new().hash_one(()) >> 16))
     }
 
     /// An id for an entry that was stored without one. It is a hash, so every reader of the file
     /// derives the same id.
     fn from_content(entry: &str) -> Self {
-        Self(short_hash(entry, 12))
+        Self(short_hash(entry, Self::DIGITS))
     }
 }
 
@@ -104,11 +108,12 @@ impl History {
     pub fn merge(&mut self, ours: Verdict, other: &Self, theirs: Verdict) -> bool {
         self.withdrawn.extend(other.withdrawn.iter().cloned());
         let rank = |history: &Self, verdict| {
-            let stands = !history.rejections.is_subset(&self.withdrawn);
-            let is_overridden = verdict == Verdict::Rejected && !stands;
-            (stands, !is_overridden, history.revision, verdict != Verdict::Approved)
+            let rejection_stands = !history.rejections.is_subset(&self.withdrawn);
+            let is_overridden = verdict == Verdict::Rejected && !rejection_stands;
+            // Tuples compare field by field. A withdrawn rejection loses, whatever its revision.
+            (rejection_stands, !is_overridden, history.revision, verdict != Verdict::Approved)
         };
-        let prevails = rank(other, theirs) > rank(self, ours);
+        let theirs_wins = rank(other, theirs) > rank(self, ours);
         self.revision = self.revision.max(other.revision);
         self.rejections = &(&self.rejections | &other.rejections) - &self.withdrawn;
         for note in &other.notes {
@@ -117,11 +122,12 @@ impl History {
             }
         }
         self.notes.retain(|note| !self.withdrawn.contains(&note.id));
-        prevails
+        theirs_wins
     }
 
-    /// Fills in the history of an entry of format 1, or of one whose verdict was edited by hand.
-    pub fn complete(&mut self, verdict: Verdict, by: &str, at: &str, note: Option<String>) {
+    /// Fills in the history of a mark from version 1 of the file format, or of one whose verdict
+    /// was edited by hand. The arguments are fields of that mark.
+    pub fn fill_in_missing(&mut self, verdict: Verdict, by: &str, at: &str, note: Option<String>) {
         if verdict != Verdict::Unreviewed {
             self.revision = self.revision.max(1);
         }

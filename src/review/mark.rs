@@ -16,6 +16,8 @@ use crate::diff::{Fingerprint, FingerprintInput, OldValues, Secrets};
 use crate::graph::Graphs;
 use crate::plan::{Action, Address, Change, ChangeId, Plan, Section, Stack};
 
+pub(super) const SECONDS_PER_DAY: u64 = 86_400;
+
 /// The contents of a review file.
 pub type Marks = BTreeMap<MarkKey, Mark>;
 
@@ -24,18 +26,22 @@ pub type Marks = BTreeMap<MarkKey, Mark>;
 #[serde_with::skip_serializing_none]
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Mark {
+    /// The key of the mark in `Marks`: the stack and the address of the resource instance.
     #[serde(flatten)]
     pub object: MarkKey,
     pub verdict: Verdict,
+    /// The user who gave the verdict.
     pub by: String,
     /// The time of the verdict, in RFC 3339.
     pub at: String,
-    /// The note of format 1. `upgraded` moves it into the history.
+    /// The single note that version 1 of the file format had. `upgraded` moves it into the history.
     note: Option<String>,
     #[serde(flatten)]
     pub history: History,
+    /// With `lineage`, identifies the state that the change was planned for.
     pub workspace: Option<String>,
     pub lineage: Option<String>,
+    /// The name of the change's action, such as `update`.
     pub action: String,
     pub fingerprint: Fingerprint,
     /// The fingerprints of the deferred reads that the change takes values from, by their
@@ -54,6 +60,7 @@ pub struct Mark {
 pub struct MarkKey {
     pub stack: Option<String>,
     pub address: String,
+    /// The key of a deposed object.
     pub deposed: Option<String>,
     /// The configuration folder of a stack that has no name.
     pub folder: Option<PathBuf>,
@@ -70,6 +77,7 @@ pub struct MarkContext<'a> {
 }
 
 impl Mark {
+    /// The date of the verdict, such as `2025-01-31`.
     pub fn day(&self) -> &str {
         self.at.split_once('T').map_or(&self.at, |(day, _)| day)
     }
@@ -79,13 +87,14 @@ impl Mark {
         humantime::parse_rfc3339(&self.at).ok()
     }
 
+    /// The mark as just read from a file, brought up to the current format.
     pub(super) fn upgraded(mut self) -> Self {
-        self.history.complete(self.verdict, &self.by, &self.at, self.note.take());
+        self.history.fill_in_missing(self.verdict, &self.by, &self.at, self.note.take());
         self
     }
 
-    /// Merges in another mark of the same change. Of two verdicts that rank alike, the newer is
-    /// kept.
+    /// Merges in another mark of the same change. `History::merge` decides which verdict wins, and
+    /// in a tie the newer is kept.
     pub(super) fn merge(&mut self, mut other: Self) {
         if other.at > self.at {
             std::mem::swap(self, &mut other);
@@ -95,23 +104,24 @@ impl Mark {
         }
     }
 
-    /// The entry that replaces this mark once it is spent or outdated. Deleting the mark would
-    /// not do, since a merge could bring it back.
+    /// The unreviewed mark that replaces this one once it is spent or outdated. Deleting the mark
+    /// would not do, since a merge could bring it back.
     pub(super) fn ended(&self) -> Self {
         let mut history = self.history.clone();
         history.decide(Verdict::Unreviewed);
         history.reset_notes(&[]);
         let verdict = Verdict::Unreviewed;
-        Self { verdict, by: reviewer(), at: now(), history, old_values: None, ..self.clone() }
+        Self { verdict, by: reviewer(), at: timestamp(), history, old_values: None, ..self.clone() }
     }
 
-    /// Why the mark is about another state than that of `stack`, if it is.
-    pub(super) fn other_state(&self, stack: &Stack) -> Option<StaleReason> {
-        let other = |marked: &Option<String>, current: &Option<String>| {
+    /// Whether it is the workspace or the lineage that differs between the mark and `stack`. `None`
+    /// if neither is known to differ.
+    pub(super) fn state_mismatch(&self, stack: &Stack) -> Option<StaleReason> {
+        let if_different = |marked: &Option<String>, current: &Option<String>| {
             marked.clone().filter(|_| current.is_some() && current != marked)
         };
-        let workspace = other(&self.workspace, &stack.workspace).map(StaleReason::Workspace);
-        workspace.or(other(&self.lineage, &stack.lineage).map(|_| StaleReason::Lineage))
+        let workspace = if_different(&self.workspace, &stack.workspace).map(StaleReason::Workspace);
+        workspace.or(if_different(&self.lineage, &stack.lineage).map(|_| StaleReason::Lineage))
     }
 
     /// Whether the mark is known to be about the state of `stack`.
@@ -134,12 +144,13 @@ impl Mark {
     }
 }
 
-fn now() -> String {
+/// The current time, in RFC 3339.
+fn timestamp() -> String {
     humantime::format_rfc3339_seconds(SystemTime::now()).to_string()
 }
 
 impl<'a> MarkContext<'a> {
-    fn object(self, id: ChangeId) -> MarkKey {
+    fn mark_key(self, id: ChangeId) -> MarkKey {
         let (change, stack) = (&self.plan[id], self.plan.stack_of(id));
         MarkKey {
             stack: self.plan.stack_key(stack),
@@ -158,18 +169,20 @@ impl<'a> MarkContext<'a> {
         wanted: impl Fn(&Mark) -> bool,
     ) -> Option<Mark> {
         let stack = &self.plan[self.plan.stack_of(id)];
-        let key = self.object(id);
-        let from = MarkKey { folder: None, ..key.clone() };
-        let of_object = marks.range(from..).map(|(_, mark)| mark).take_while(|mark| {
+        let key = self.mark_key(id);
+        // Keys sort by folder last, and `None` comes first, so the entries of one object follow
+        // this key.
+        let first_key = MarkKey { folder: None, ..key.clone() };
+        let same_object = marks.range(first_key..).map(|(_, mark)| mark).take_while(|mark| {
             let MarkKey { stack, address, deposed, .. } = &mark.object;
             (stack, address, deposed) == (&key.stack, &key.address, &key.deposed)
         });
         let mut entries: Vec<_> =
-            of_object.filter(|mark| !mark.is_of_other_folder(stack)).collect();
-        if entries.iter().any(|mark| mark.other_state(stack).is_none()) {
-            // The next verdict replaces the entry under `key`, so it has to know that entry's
-            // history.
-            entries.retain(|mark| mark.other_state(stack).is_none() || mark.object == key);
+            same_object.filter(|mark| !mark.is_of_other_folder(stack)).collect();
+        if entries.iter().any(|mark| mark.state_mismatch(stack).is_none()) {
+            // Entries of another state are ignored if there is one of this state. The entry under
+            // `key` stays, since the next verdict replaces it and must carry on its history.
+            entries.retain(|mark| mark.state_mismatch(stack).is_none() || mark.object == key);
         }
         entries.iter().find(|mark| wanted(mark))?;
         entries.into_iter().cloned().reduce(|mut merged, mark| {
@@ -181,24 +194,24 @@ impl<'a> MarkContext<'a> {
     /// Makes a new mark for a change, fingerprinting it as it is now.
     pub fn mark(self, id: ChangeId, verdict: Verdict, history: History) -> Mark {
         let (change, stack) = (&self.plan[id], &self.plan[self.plan.stack_of(id)]);
-        let rejects = verdict == Verdict::Rejected;
-        let read = |id: ChangeId| {
-            (self.plan[id].address.to_string(), Fingerprint::new(self.reviewed(id, &[])))
+        let is_rejection = verdict == Verdict::Rejected;
+        let read_fingerprint = |id: ChangeId| {
+            (self.plan[id].address.to_string(), Fingerprint::new(self.fingerprint_input(id, &[])))
         };
         Mark {
-            object: self.object(id),
+            object: self.mark_key(id),
             verdict,
             by: reviewer(),
-            at: now(),
+            at: timestamp(),
             note: None,
             history,
             workspace: stack.workspace.clone(),
             lineage: stack.lineage.clone(),
             action: change.action.name().to_owned(),
-            fingerprint: Fingerprint::new(self.reviewed(id, &self.invocations(id))),
-            reads: self.reads.used_by(self.plan, self.graphs, id).into_iter().map(read).collect(),
+            fingerprint: Fingerprint::new(self.fingerprint_input(id, &self.invocations(id))),
+            reads: self.reads.used_by(self.plan, self.graphs, id).into_iter().map(read_fingerprint).collect(),
             provisioners: self.provisioners.run_by(self.plan, self.graphs, id, self.secrets),
-            old_values: rejects.then(|| OldValues::new(change, self.secrets)).flatten(),
+            old_values: is_rejection.then(|| OldValues::new(change, self.secrets)).flatten(),
         }
     }
 
@@ -211,7 +224,7 @@ impl<'a> MarkContext<'a> {
         lifetime: Option<Duration>,
     ) -> Option<StaleReason> {
         let change = &self.plan[id];
-        if let Some(why) = mark.other_state(&self.plan[self.plan.stack_of(id)]) {
+        if let Some(why) = mark.state_mismatch(&self.plan[self.plan.stack_of(id)]) {
             return Some(why);
         } else if mark.action != change.action.name() {
             return Some(StaleReason::Action(mark.action.clone()));
@@ -219,11 +232,11 @@ impl<'a> MarkContext<'a> {
             && mark.verdict == Verdict::Approved
             && mark.age() > lifetime
         {
-            return Some(StaleReason::Expired { days: lifetime.as_secs() / 86_400 });
+            return Some(StaleReason::Expired { days: lifetime.as_secs() / SECONDS_PER_DAY });
         }
-        let now = mark.fingerprint.recompute(self.reviewed(id, &self.invocations(id)));
-        if !mark.fingerprint.matches(&now) {
-            return Some(StaleReason::between(&mark.fingerprint, &now, &change.action));
+        let current = mark.fingerprint.recompute(self.fingerprint_input(id, &self.invocations(id)));
+        if !mark.fingerprint.matches(&current) {
+            return Some(StaleReason::between(&mark.fingerprint, &current, &change.action));
         }
         self.differing_read(mark, id).or_else(|| self.differing_provisioners(mark, id))
     }
@@ -231,33 +244,35 @@ impl<'a> MarkContext<'a> {
     /// The deferred read that differs from the one that was reviewed, if any. A read that is no
     /// longer deferred is skipped: its values are now in the change itself.
     fn differing_read(self, mark: &Mark, id: ChangeId) -> Option<StaleReason> {
-        let edited = mark.reads.iter().find(|(address, then)| {
+        let changed_read = mark.reads.iter().find(|(address, marked)| {
             let read = self.plan.resource(self.plan.stack_of(id), &Address::new(address));
             read.filter(|read| self.plan[*read].action == Action::Read)
-                .is_some_and(|read| !then.matches(&then.recompute(self.reviewed(read, &[]))))
+                .is_some_and(|read| !marked.matches(&marked.recompute(self.fingerprint_input(read, &[]))))
         });
-        let added = || {
+        let new_read = || {
             // A mark that was made on plan text or JSON may list no reads only because that input
             // lacked the configuration.
-            let lists_all = mark.fingerprint.is_of_saved_plan() || !mark.reads.is_empty();
-            let used = lists_all.then(|| self.reads.used_by(self.plan, self.graphs, id))?;
+            let lists_all_reads = mark.fingerprint.is_of_saved_plan() || !mark.reads.is_empty();
+            let used = lists_all_reads.then(|| self.reads.used_by(self.plan, self.graphs, id))?;
             let mut addresses = used.into_iter().map(|read| self.plan[read].address.to_string());
             addresses.find(|address| !mark.reads.contains_key(address))
         };
-        edited.map(|(address, _)| address.clone()).or_else(added).map(StaleReason::Read)
+        changed_read.map(|(address, _)| address.clone()).or_else(new_read).map(StaleReason::Read)
     }
 
+    /// How the provisioners differ from those that were marked. `None` if they do not, or if either
+    /// side is unknown.
     fn differing_provisioners(self, mark: &Mark, id: ChangeId) -> Option<StaleReason> {
-        let then = mark.provisioners.as_ref()?;
-        let now = self.provisioners.run_by(self.plan, self.graphs, id, self.secrets)?;
-        if then.has_same_source(&now) {
-            then.differing_variable(&now).map(|name| StaleReason::ProvisionerVariable(name.into()))
+        let marked = mark.provisioners.as_ref()?;
+        let current = self.provisioners.run_by(self.plan, self.graphs, id, self.secrets)?;
+        if marked.has_same_source(&current) {
+            marked.differing_variable(&current).map(|name| StaleReason::ProvisionerVariable(name.into()))
         } else {
             Some(StaleReason::Provisioners)
         }
     }
 
-    fn reviewed(self, id: ChangeId, invocations: &'a [&'a Change]) -> FingerprintInput<'a> {
+    fn fingerprint_input(self, id: ChangeId, invocations: &'a [&'a Change]) -> FingerprintInput<'a> {
         let is_packed = self.plan[self.plan.stack_of(id)].format.is_saved_plan();
         FingerprintInput { change: &self.plan[id], invocations, secrets: self.secrets, is_packed }
     }
@@ -265,9 +280,10 @@ impl<'a> MarkContext<'a> {
     /// The action invocations that the change `id` triggers.
     fn invocations(self, id: ChangeId) -> Vec<&'a Change> {
         let changes = &self.plan[self.plan.stack_of(id)].changes;
-        let later =
+        // A stack's changes are sorted by section.
+        let from_invocations =
             &changes[changes.partition_point(|change| change.section < Section::Invocation)..];
-        let invocations = later.iter().take_while(|change| change.section == Section::Invocation);
+        let invocations = from_invocations.iter().take_while(|change| change.section == Section::Invocation);
         invocations
             .filter(|c| {
                 c.trigger.as_ref().is_some_and(|trigger| trigger.resource == self.plan[id].address)

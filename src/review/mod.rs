@@ -49,7 +49,7 @@ pub struct RestoredMark {
 }
 
 impl Decision {
-    fn restored(mut mark: Mark, why_stale: Option<StaleReason>) -> Self {
+    fn from_mark(mut mark: Mark, why_stale: Option<StaleReason>) -> Self {
         Self {
             verdict: if why_stale.is_some() { Verdict::Stale } else { mark.verdict },
             history: std::mem::take(&mut mark.history),
@@ -71,7 +71,7 @@ impl Decision {
     }
 
     /// The verdict as it was given, whether or not it still holds.
-    fn given(&self) -> Verdict {
+    fn given_verdict(&self) -> Verdict {
         self.restored.as_ref().map_or(self.verdict, |restored| restored.mark.verdict)
     }
 }
@@ -87,8 +87,8 @@ pub struct ChangeDecision {
 pub struct Review {
     /// The decision for each change id. `None` for an entry that needs no review.
     decisions: Vec<Option<Decision>>,
-    /// For each edit, the decisions that it replaced.
-    steps: Vec<Vec<ChangeDecision>>,
+    /// For each step that can be undone, the decisions that it replaced.
+    undo_steps: Vec<Vec<ChangeDecision>>,
     /// The decisions that `take_unsaved` has not yet returned.
     unsaved: Vec<ChangeDecision>,
 }
@@ -97,28 +97,28 @@ impl Review {
     pub fn new(plan: &Plan) -> Self {
         let undecided =
             plan.entries().map(|(_, change)| change.needs_review().then(Decision::default));
-        Self { decisions: undecided.collect(), steps: Vec::new(), unsaved: Vec::new() }
+        Self { decisions: undecided.collect(), undo_steps: Vec::new(), unsaved: Vec::new() }
     }
 
     /// Merges in decisions from the review file, and returns the changes whose verdict or notes
     /// differ as a result.
-    pub fn merge(&mut self, entries: Vec<ChangeDecision>) -> Vec<ChangeId> {
+    pub fn merge(&mut self, decisions: Vec<ChangeDecision>) -> Vec<ChangeId> {
         let mut changed = Vec::new();
-        for ChangeDecision { id, decision: stored } in entries {
+        for ChangeDecision { id, decision: stored } in decisions {
             let Some(ours) = &mut self.decisions[id.index()] else { continue };
-            let (given, notes) = (ours.given(), ours.notes().to_vec());
-            let prevails = ours.history.merge(given, &stored.history, stored.given());
-            if prevails {
+            let (given_verdict, notes) = (ours.given_verdict(), ours.notes().to_vec());
+            let stored_wins = ours.history.merge(given_verdict, &stored.history, stored.given_verdict());
+            if stored_wins {
                 (ours.verdict, ours.restored) = (stored.verdict, stored.restored);
             }
-            if prevails || ours.notes() != notes {
+            if stored_wins || ours.notes() != notes {
                 changed.push(id);
             }
         }
         // An undo must not take back what another reviewer has done.
-        let foreign: HashSet<_> = changed.iter().collect();
-        self.steps.retain_mut(|step| {
-            step.retain(|entry| !foreign.contains(&entry.id));
+        let changed_by_others: HashSet<_> = changed.iter().collect();
+        self.undo_steps.retain_mut(|step| {
+            step.retain(|previous| !changed_by_others.contains(&previous.id));
             !step.is_empty()
         });
         changed
@@ -141,7 +141,7 @@ impl Review {
     /// Whether the change was rejected, even if that mark is now stale: someone objected, and has
     /// not said otherwise.
     pub fn was_rejected(&self, id: ChangeId) -> bool {
-        self.decision(id).is_some_and(|decision| decision.given() == Verdict::Rejected)
+        self.decision(id).is_some_and(|decision| decision.given_verdict() == Verdict::Rejected)
     }
 
     pub fn progress(&self, ids: impl IntoIterator<Item = ChangeId>) -> ReviewProgress {
@@ -155,11 +155,11 @@ impl Review {
         progress
     }
 
-    /// Gives `ids` a verdict, as one step that can be undone. Clearing a change deletes its notes.
-    /// `note` replaces the current user's note.
+    /// Gives `ids` a verdict, as one step that can be undone. `Unreviewed` also deletes their
+    /// notes. `note` replaces the current user's note.
     pub fn set(&mut self, ids: &[ChangeId], verdict: Verdict, note: Option<&str>) {
         let author = reviewer();
-        self.step(ids, |decision| {
+        self.modify_as_step(ids, |decision| {
             (decision.verdict, decision.restored) = (verdict, None);
             decision.history.decide(verdict);
             if verdict == Verdict::Unreviewed {
@@ -169,22 +169,23 @@ impl Review {
         });
     }
 
+    /// Replaces the current user's note on `ids`, as one step that can be undone.
     pub fn annotate(&mut self, ids: &[ChangeId], note: &str) {
         let author = reviewer();
-        self.step(ids, |decision| decision.history.annotate(&author, note));
+        self.modify_as_step(ids, |decision| decision.history.annotate(&author, note));
     }
 
     /// Undoes the last step, and returns the changes that it was about.
     pub fn undo(&mut self) -> Vec<ChangeId> {
-        let step = self.steps.pop().unwrap_or_default();
+        let step = self.undo_steps.pop().unwrap_or_default();
         for ChangeDecision { id, decision: old } in &step {
-            self.edit(*id, |decision| {
+            self.modify(*id, |decision| {
                 (decision.verdict, decision.restored) = (old.verdict, old.restored.clone());
-                decision.history.decide(old.given());
+                decision.history.decide(old.given_verdict());
                 decision.history.reset_notes(old.notes());
             });
         }
-        step.iter().map(|entry| entry.id).collect()
+        step.iter().map(|previous| previous.id).collect()
     }
 
     /// Returns the decisions made since the last call, for the caller to save.
@@ -192,18 +193,19 @@ impl Review {
         std::mem::take(&mut self.unsaved)
     }
 
-    fn step(&mut self, ids: &[ChangeId], edit: impl Fn(&mut Decision)) {
-        let step: Vec<_> = ids.iter().filter_map(|&id| self.edit(id, &edit)).collect();
+    /// Applies `update` to the decisions on `ids`, as one step that can be undone.
+    fn modify_as_step(&mut self, ids: &[ChangeId], update: impl Fn(&mut Decision)) {
+        let step: Vec<_> = ids.iter().filter_map(|&id| self.modify(id, &update)).collect();
         if !step.is_empty() {
-            self.steps.push(step);
+            self.undo_steps.push(step);
         }
     }
 
-    /// Applies `edit` to one decision, and returns the decision as it was before.
-    fn edit(&mut self, id: ChangeId, edit: impl Fn(&mut Decision)) -> Option<ChangeDecision> {
+    /// Applies `update` to one decision, and returns the decision as it was before.
+    fn modify(&mut self, id: ChangeId, update: impl Fn(&mut Decision)) -> Option<ChangeDecision> {
         let decision = self.decisions[id.index()].as_mut()?;
         let old = ChangeDecision { id, decision: decision.clone() };
-        edit(decision);
+        update(decision);
         self.unsaved.push(ChangeDecision { id, decision: decision.clone() });
         Some(old)
     }
@@ -225,17 +227,17 @@ impl MarkContext<'_> {
         let found: Vec<_> =
             reviewable.filter_map(|(id, _)| Some((id, self.find(marks, id, &wanted)?))).collect();
         let restore = |(id, mark): (ChangeId, Mark)| {
-            // An entry without a verdict has nothing that could go stale.
-            let claims = mark.verdict != Verdict::Unreviewed;
-            let why_stale = claims.then(|| self.why_stale(&mark, id, lifetime)).flatten();
-            ChangeDecision { id, decision: Decision::restored(mark, why_stale) }
+            // A mark without a verdict has nothing that could go stale.
+            let has_verdict = mark.verdict != Verdict::Unreviewed;
+            let why_stale = has_verdict.then(|| self.why_stale(&mark, id, lifetime)).flatten();
+            ChangeDecision { id, decision: Decision::from_mark(mark, why_stale) }
         };
         found.into_par_iter().map(restore).collect()
     }
 
     /// Converts decisions into marks for the review file.
-    pub fn marks(self, entries: &[ChangeDecision]) -> Vec<Mark> {
-        let mark =
+    pub fn marks(self, decisions: &[ChangeDecision]) -> Vec<Mark> {
+        let to_mark =
             |ChangeDecision { id, decision: Decision { verdict, mut history, restored } }| {
                 for note in &mut history.notes {
                     note.text = self.secrets.mask(&note.text).to_string();
@@ -250,7 +252,7 @@ impl MarkContext<'_> {
                     None => self.mark(id, verdict, history),
                 }
             };
-        entries.iter().cloned().map(mark).collect()
+        decisions.iter().cloned().map(to_mark).collect()
     }
 }
 

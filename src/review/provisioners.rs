@@ -17,7 +17,7 @@ use crate::plan::{
 };
 
 /// The length of a stored hash, in hex digits.
-const DIGITS: usize = 16;
+const HASH_DIGITS: usize = 16;
 
 /// For each stack, whether its source mentions a provisioner at all. That is found out on first
 /// use, and is `None` for a stack without source.
@@ -40,9 +40,10 @@ impl ProvisionerHash {
         self.source == other.source
     }
 
+    /// The first variable that both have a hash of, and whose hashes differ.
     pub fn differing_variable(&self, other: &Self) -> Option<&str> {
-        let differs = |(name, ours): &(&String, &String)| {
-            other.variables.get(*name).is_some_and(|other| other != *ours)
+        let differs = |(name, hash): &(&String, &String)| {
+            other.variables.get(*name).is_some_and(|other_hash| other_hash != *hash)
         };
         self.variables.iter().find(differs).map(|(name, _)| name.as_str())
     }
@@ -72,19 +73,20 @@ impl ProvisionerIndex {
         }
         let configuration = &graphs.get(plan, stack).configuration;
         let secrets = secrets.hidden_from_hash_of(change);
-        let mut trace =
+        let mut collector =
             SourceCollector { configuration, text: String::new(), seen: BTreeSet::new() };
-        trace.provisioners_of(change);
-        if trace.text.is_empty() {
+        collector.collect_provisioners(change);
+        if collector.text.is_empty() {
+            // Finding no provisioner proves nothing if some of the source did not parse.
             return configuration.errors.is_empty().then(ProvisionerHash::default);
         }
-        let variables = trace.seen.iter().filter_map(|seen| match seen {
+        let variables = collector.seen.iter().filter_map(|seen| match seen {
             (module, DeclarationName::Variable(name)) if module.is_root() => {
                 Some((name.clone(), variable_hash(&plan[stack], name, secrets)?))
             }
             _ => None,
         });
-        let source = short_hash(&secrets.mask(&trace.text), DIGITS);
+        let source = short_hash(&secrets.mask(&collector.text), HASH_DIGITS);
         Some(ProvisionerHash { source, variables: variables.collect() })
     }
 }
@@ -93,6 +95,7 @@ fn creates(change: &Change) -> bool {
     matches!(change.action, Action::Create | Action::Replace(_))
 }
 
+/// Whether the word `provisioner` occurs in any file of the source. `None` without source.
 fn mentions_provisioner(stack: &Stack) -> Option<bool> {
     let source = stack.applied_source()?;
     let mut texts = source.expose().values().flat_map(|module| module.files.values());
@@ -110,9 +113,11 @@ fn variable_hash(stack: &Stack, name: &str, secrets: &Secrets) -> Option<String>
         }
         write_value(variable.value.expose(), secrets, &mut text);
     }
-    Some(short_hash(&text, DIGITS))
+    Some(short_hash(&text, HASH_DIGITS))
 }
 
+/// Writes `value` as text to be hashed, with secrets masked. Stored marks depend on this exact
+/// text.
 fn write_value(value: &Value, secrets: &Secrets, out: &mut String) {
     let _ = match value {
         Value::String(text) | Value::Number(text) => write!(out, "{:?}", *secrets.mask(text)),
@@ -136,7 +141,8 @@ struct SourceCollector<'a> {
 }
 
 impl<'a> SourceCollector<'a> {
-    fn provisioners_of(&mut self, change: &Change) {
+    /// Collects the provisioners that `change` runs, and all that they refer to.
+    fn collect_provisioners(&mut self, change: &Change) {
         let block = change.address.block();
         for (path, module) in &self.configuration.modules {
             // A `removed` block may stand in any module above its resource.
@@ -147,20 +153,21 @@ impl<'a> SourceCollector<'a> {
                     if provisioner.on_destroy { change.action.destroys() } else { creates(change) };
                 if runs {
                     self.text += provisioner.text.expose();
-                    self.follow(path, &provisioner.references, resource.map(|r| &r.arguments));
+                    self.collect_references(path, &provisioner.references, resource.map(|r| &r.arguments));
                 }
             }
         }
     }
 
-    /// Collects what `references` refer to. `block` holds the `for_each` that `each.value` means.
-    fn follow(&mut self, path: &ModulePath, references: &[Reference], block: Option<&Arguments>) {
+    /// Collects what `references` refer to. `arguments` are those of the block that they stand in,
+    /// whose `for_each` gives `each.value` its meaning.
+    fn collect_references(&mut self, path: &ModulePath, references: &[Reference], arguments: Option<&Arguments>) {
         for reference in references {
             match reference {
                 Reference::Item(DeclarationName::Resource(name)) if name == "each.value" => {
-                    block.inspect(|block| self.argument(path, block, "for_each"));
+                    arguments.inspect(|arguments| self.collect_argument(path, arguments, "for_each"));
                 }
-                Reference::Item(name) => self.item(path, name),
+                Reference::Item(name) => self.collect_declaration(path, name),
                 Reference::Module { call, output } => {
                     let called = path.child(call);
                     let names =
@@ -171,40 +178,43 @@ impl<'a> SourceCollector<'a> {
                         }
                         _ => false,
                     };
-                    names.filter(is_used).for_each(|name| self.item(&called, name));
+                    names.filter(is_used).for_each(|name| self.collect_declaration(&called, name));
                 }
             }
         }
     }
 
     /// Collects one declaration, unless it is sensitive: no hash of a secret may be stored.
-    fn item(&mut self, path: &ModulePath, name: &DeclarationName) {
+    fn collect_declaration(&mut self, path: &ModulePath, name: &DeclarationName) {
         let argument = match name {
             DeclarationName::Local(_) => Declaration::LOCAL_VALUE,
             DeclarationName::Variable(_) => "default",
             DeclarationName::Output(_) => "value",
             DeclarationName::Resource(_) | DeclarationName::Provider(_) => return,
         };
-        let Some(item) = self.module(path).and_then(|module| module.declarations.get(name)) else {
+        let Some(declaration) = self.module(path).and_then(|module| module.declarations.get(name)) else {
             return;
         };
-        if item.is_sensitive || !self.seen.insert((path.clone(), name.clone())) {
+        if declaration.is_sensitive || !self.seen.insert((path.clone(), name.clone())) {
             return;
         }
-        self.argument(path, &item.arguments, argument);
+        self.collect_argument(path, &declaration.arguments, argument);
+        // A module's variable also takes its value from the argument of the module's call.
         if let (DeclarationName::Variable(input), Some((parent, call))) = (name, path.caller())
             && let Some(call) = self.module(&parent).and_then(|module| module.calls.get(call))
         {
-            self.argument(&parent, &call.arguments, input);
+            self.collect_argument(&parent, &call.arguments, input);
         }
     }
 
-    fn argument(&mut self, path: &ModulePath, block: &Arguments, name: &str) {
-        let Some(argument) = block.get(name) else { return };
+    /// Collects the source of the argument `name`, and all that it refers to.
+    fn collect_argument(&mut self, path: &ModulePath, arguments: &Arguments, name: &str) {
+        let Some(argument) = arguments.get(name) else { return };
         if let Some(text) = &argument.text {
             let _ = write!(self.text, "\n{}", text.expose());
         }
-        self.follow(path, &argument.references, (name != "for_each").then_some(block));
+        // An `each.value` inside `for_each` is not followed, since that would never end.
+        self.collect_references(path, &argument.references, (name != "for_each").then_some(arguments));
     }
 
     fn module(&self, path: &ModulePath) -> Option<&'a Module> {

@@ -30,19 +30,19 @@ impl DeferredReads {
         if !matches!(change.action, Action::Create | Action::Update | Action::Replace(_)) {
             return Vec::new();
         }
-        let blocks = self.0[stack.index()].get_or_init(|| by_block(plan, graphs, stack));
+        let blocks = self.0[stack.index()].get_or_init(|| reads_by_block(plan, graphs, stack));
         if blocks.is_empty() {
             return Vec::new();
         }
         let graph = graphs.get(plan, stack);
-        let used = sources(graph, graph.vertex_of(id)).into_iter().filter_map(|node| {
-            Some(instances_for(&change.address, &graph.vertex(node).block()?, blocks.get(&node)?))
+        let used = value_sources(graph, graph.vertex_of(id)).into_iter().filter_map(|vertex| {
+            Some(instances_for(&change.address, &graph.vertex(vertex).block()?, blocks.get(&vertex)?))
         });
         used.flatten().collect()
     }
 }
 
-fn by_block(plan: &Plan, graphs: &Graphs, stack: StackId) -> HashMap<VertexId, Instances> {
+fn reads_by_block(plan: &Plan, graphs: &Graphs, stack: StackId) -> HashMap<VertexId, Instances> {
     let mut blocks: HashMap<_, Instances> = HashMap::new();
     for (id, read) in plan.entries_of(stack).filter(|(_, change)| change.action == Action::Read) {
         if let Some(block) = graphs.get(plan, stack).vertex_of(id) {
@@ -54,8 +54,8 @@ fn by_block(plan: &Plan, graphs: &Graphs, stack: StackId) -> HashMap<VertexId, I
 
 /// The vertices that `block` takes values from. The search stops at another resource, which has a
 /// mark of its own.
-fn sources(graph: &Graph, block: Option<VertexId>) -> HashSet<VertexId> {
-    let passes_values_on = |node: VertexId| match graph.vertex(node) {
+fn value_sources(graph: &Graph, block: Option<VertexId>) -> HashSet<VertexId> {
+    let passes_values_on = |vertex: VertexId| match graph.vertex(vertex) {
         Vertex::Item { name: DeclarationName::Resource(name), .. } => {
             Address::new(name).mode() == ResourceMode::Data
         }
@@ -64,34 +64,35 @@ fn sources(graph: &Graph, block: Option<VertexId>) -> HashSet<VertexId> {
         Vertex::ModuleExpand(_) | Vertex::Object { .. } => false,
     };
     let is_output =
-        |node| matches!(graph.vertex(node), Vertex::Item { name: DeclarationName::Output(_), .. });
-    let (mut waiting, mut found) = (Vec::from_iter(block), HashSet::new());
-    while let Some(node) = waiting.pop() {
-        for edge in graph.edges(node) {
+        |vertex| matches!(graph.vertex(vertex), Vertex::Item { name: DeclarationName::Output(_), .. });
+    let (mut pending, mut found) = (Vec::from_iter(block), HashSet::new());
+    while let Some(vertex) = pending.pop() {
+        for edge in graph.edges(vertex) {
             // A reference to a whole module waits for all of it, but takes values only from its
             // outputs.
-            let only_orders = edge.argument.as_deref() == Some("depends_on")
-                || matches!(graph.vertex(node), Vertex::ModuleClose(_)) && !is_output(edge.to);
-            if !only_orders && passes_values_on(edge.to) && found.insert(edge.to) {
-                waiting.push(edge.to);
+            let is_ordering_only = edge.argument.as_deref() == Some("depends_on")
+                || matches!(graph.vertex(vertex), Vertex::ModuleClose(_)) && !is_output(edge.to);
+            if !is_ordering_only && passes_values_on(edge.to) && found.insert(edge.to) {
+                pending.push(edge.to);
             }
         }
     }
     found
 }
 
-/// The reads of `block` that `user` may refer to: those in the module instance that the two share.
-/// If one has the instance key of `user`, the blocks are assumed to share a `for_each`, and only
-/// that one counts.
-fn instances_for(user: &Address, block: &BlockAddress, instances: &Instances) -> Vec<ChangeId> {
-    let mut shared = user.modules().rev().filter_map(|module| {
+/// The reads of `block` that `consumer` may refer to: those in the module instance that the two
+/// share. If one has the instance key of `consumer`, the blocks are assumed to share a `for_each`,
+/// and only that one counts.
+fn instances_for(consumer: &Address, block: &BlockAddress, instances: &Instances) -> Vec<ChangeId> {
+    // The module instances around `consumer` that also hold `block`, innermost first.
+    let mut shared_modules = consumer.modules().rev().filter_map(|module| {
         Some((format!("{}.", module.as_str()), block.relative_to(&module.path())?))
     });
-    let (module, rest) = shared.next().unwrap_or((String::new(), block.as_str()));
-    if let Some(id) = instances.get(&format!("{module}{rest}{}", user.key())) {
+    let (module, relative_block) = shared_modules.next().unwrap_or((String::new(), block.as_str()));
+    if let Some(id) = instances.get(&format!("{module}{relative_block}{}", consumer.key())) {
         return vec![*id];
     }
-    let within =
+    let in_module =
         instances.range(module.clone()..).take_while(|(instance, _)| instance.starts_with(&module));
-    within.map(|(_, id)| *id).collect()
+    in_module.map(|(_, id)| *id).collect()
 }

@@ -14,6 +14,7 @@ pub enum StaleReason {
     Lineage,
     /// The marked change had this other action.
     Action(String),
+    /// The approval is older than the lifetime that its review file allows.
     Expired {
         days: u64,
     },
@@ -23,24 +24,26 @@ pub enum StaleReason {
     FewerAttributes(Vec<String>),
     /// These attributes change in another way.
     ValuesOf(Vec<String>),
+    /// The values differ, and the fingerprint cannot tell in which attributes.
     Values,
     /// The values or the order of a replacement differ. The fingerprint cannot tell which.
     ValuesOrOrder,
     /// The deferred read at this address has other arguments, or is new.
     Read(String),
+    /// The source of the provisioners differs.
     Provisioners,
     /// This variable, which a provisioner uses, has another value.
     ProvisionerVariable(String),
 }
 
 impl StaleReason {
-    /// Explains why the fingerprints `then` and `now` do not match.
-    pub(super) fn between(then: &Fingerprint, now: &Fingerprint, action: &Action) -> Self {
+    /// Explains why the fingerprints `marked` and `current` do not match.
+    pub(super) fn between(marked: &Fingerprint, current: &Fingerprint, action: &Action) -> Self {
         let only_in = |one: &Fingerprint, other: &Fingerprint| -> Vec<_> {
             one.attributes.iter().filter(|name| !other.attributes.contains(name)).cloned().collect()
         };
-        let (more, fewer) = (only_in(now, then), only_in(then, now));
-        let differing = then.differing_attributes(now);
+        let (more, fewer) = (only_in(current, marked), only_in(marked, current));
+        let differing = marked.differing_attributes(current);
         if !more.is_empty() {
             Self::MoreAttributes(more)
         } else if !fewer.is_empty() {

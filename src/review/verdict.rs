@@ -2,15 +2,17 @@
 
 use serde::{Deserialize, Serialize};
 
-/// The state of a change's review.
+/// The state of a change's review. A reviewer gives `Approved` or `Rejected`. The other two stand
+/// for a change that has no verdict, or none that still holds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Verdict {
+    /// No verdict was given, or it was cleared or spent. The change may still have notes.
     #[default]
     Unreviewed,
     Approved,
     Rejected,
-    /// The change has a mark that no longer holds.
+    /// The change has a mark that no longer holds. This is worked out on loading, and never stored.
     #[serde(skip)]
     Stale,
 }
@@ -38,6 +40,7 @@ pub struct ReviewProgress {
     pub rejected: usize,
     /// The changes that are unreviewed or stale.
     pub left: usize,
+    /// The part of `left` that is stale.
     pub stale: usize,
 }
 

@@ -5,39 +5,44 @@ use crate::diff::Edit;
 use crate::render::{Line, Tone};
 
 const DIVIDER: &str = " │ ";
+const DIVIDER_WIDTH: usize = 3;
+
+/// Rows are never wrapped to fewer columns than this.
+const MIN_WIDTH: usize = 8;
 
 /// The width of each side in a side-by-side diff.
-pub fn half(width: usize) -> usize {
-    (width.saturating_sub(3) / 2).max(8)
+pub fn side_width(width: usize) -> usize {
+    (width.saturating_sub(DIVIDER_WIDTH) / 2).max(MIN_WIDTH)
 }
 
 /// Wraps `rows`, so that each row of the result is one line of the screen.
 pub fn wrapped(rows: Vec<DiffRow>, width: usize) -> Vec<DiffRow> {
     let wrap = |mut row: DiffRow| {
-        let lines = std::mem::take(&mut row.line).wrapped(width.max(8), row.hang);
-        continuing(row, lines)
+        let lines = std::mem::take(&mut row.line).wrapped(width.max(MIN_WIDTH), row.hang);
+        continuation_rows(row, lines)
     };
     rows.into_iter().flat_map(wrap).collect()
 }
 
-/// What is removed stands on the left, what is added on the right, and the rest on both sides.
+/// Lays `rows` out in two columns: removed rows on the left, added rows on the right, and the rest
+/// on both sides.
 pub fn side_by_side(rows: Vec<DiffRow>, width: usize) -> Vec<DiffRow> {
-    let half = half(width);
+    let side_width = side_width(width);
     let mut paired = Vec::new();
     let mut rest = &rows[..];
     while let Some(first) = rest.first() {
-        let run =
+        let count_leading =
             |rows: &[DiffRow], edit| rows.iter().take_while(|row| row.edit == Some(edit)).count();
-        let removed = run(rest, Edit::Removed);
-        let added = run(&rest[removed..], Edit::Added);
+        let removed = count_leading(rest, Edit::Removed);
+        let added = count_leading(&rest[removed..], Edit::Added);
         if removed + added == 0 {
-            paired.extend(beside(Some(first), Some(first), half));
+            paired.extend(pair_rows(Some(first), Some(first), side_width));
         }
         for at in 0..removed.max(added) {
-            paired.extend(beside(
+            paired.extend(pair_rows(
                 rest[..removed].get(at),
                 rest[removed..removed + added].get(at),
-                half,
+                side_width,
             ));
         }
         rest = &rest[(removed + added).max(1)..];
@@ -45,28 +50,29 @@ pub fn side_by_side(rows: Vec<DiffRow>, width: usize) -> Vec<DiffRow> {
     paired
 }
 
-fn beside(
+/// Puts `left` beside `right`, each wrapped to `side_width`.
+fn pair_rows(
     left: Option<&DiffRow>,
     right: Option<&DiffRow>,
-    half: usize,
+    side_width: usize,
 ) -> impl Iterator<Item = DiffRow> + use<> {
     let [old, new] = [left, right]
-        .map(|row| row.map(|row| row.line.clone().wrapped(half, row.hang)).unwrap_or_default());
+        .map(|row| row.map(|row| row.line.clone().wrapped(side_width, row.hang)).unwrap_or_default());
     let line = |at: usize| {
         let mut line = old.get(at).cloned().unwrap_or_default();
-        line.pad_to(half);
+        line.pad_to(side_width);
         line.with(DIVIDER, Tone::Muted).then(new.get(at).cloned().unwrap_or_default())
     };
     let lines = (0..old.len().max(new.len())).map(line).collect();
-    continuing(
+    continuation_rows(
         DiffRow { line: Line::default(), ..right.or(left).cloned().unwrap_or_default() },
         lines,
     )
 }
 
-/// Makes a row for each of the `lines` that `row` was wrapped into.
-fn continuing(row: DiffRow, lines: Vec<Line>) -> impl Iterator<Item = DiffRow> {
-    let part =
+/// Makes a row for each of the `lines` that `row` was wrapped into. Only the first keeps the edit.
+fn continuation_rows(row: DiffRow, lines: Vec<Line>) -> impl Iterator<Item = DiffRow> {
+    let to_row =
         move |(at, line)| DiffRow { line, edit: row.edit.filter(|_| at == 0), ..row.clone() };
-    lines.into_iter().enumerate().map(part)
+    lines.into_iter().enumerate().map(to_row)
 }

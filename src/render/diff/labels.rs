@@ -7,14 +7,23 @@ use crate::render::words::plural;
 use crate::render::{Line, Tone};
 
 /// Attributes that help to tell one element of a list from another, besides `IDENTIFYING`.
-const DESCRIBING: &[&str] =
+const DESCRIBING_ATTRIBUTES: &[&str] =
     &["description", "Effect", "direction", "protocol", "port", "from_port", "to_port", "priority"];
 
-const SHORT_LIST: usize = 12;
+/// A list with at most this many elements shows each one that is reordered.
+const MAX_SHORT_LIST_LEN: usize = 12;
 
-/// How many attributes of an object without a name are tried as its label.
-const MAX_CONSIDERED: usize = 32;
+/// If an object has no well-known attribute, this many others are tried to identify it.
+const MAX_CANDIDATES: usize = 32;
 
+/// How many well-known attributes, or else how many others, are shown to identify an object.
+const MAX_WELL_KNOWN_SHOWN: usize = 4;
+const MAX_OTHERS_SHOWN: usize = 2;
+
+/// An identifying value is cut to this many columns.
+const MAX_VALUE_WIDTH: usize = 40;
+
+/// The name of a node: `key`, `"odd key"`, `[2]`, or `[2→0]` for a reordered element.
 pub fn name(node: &DiffNode) -> String {
     match &node.label {
         Label::Key(key) if key.is_empty() || key.contains([' ', '.', '"']) => format!("\"{key}\""),
@@ -26,45 +35,47 @@ pub fn name(node: &DiffNode) -> String {
     }
 }
 
-pub fn has_moved(node: &DiffNode) -> bool {
+/// Whether `node` is a list element that changed places with others.
+pub fn is_reordered(node: &DiffNode) -> bool {
     matches!(node.label, Label::Element { moved: true, .. })
 }
 
-/// Whether a list is short enough to show each element that moves.
-pub fn is_short(list: &DiffNode) -> bool {
-    list.children().len() <= SHORT_LIST
+/// Whether a list is short enough to show each element that is reordered.
+pub fn is_short_list(list: &DiffNode) -> bool {
+    list.children().len() <= MAX_SHORT_LIST_LEN
 }
 
-/// The unchanged values that tell an edited or moved object from a `neighbour` in its list. An
-/// object without a neighbour gets only its name.
-pub fn identity(node: &DiffNode, neighbour: Option<&DiffNode>, options: &DiffOptions) -> Line {
-    let is_edited = node.edit == Edit::Changed || node.edit == Edit::Same && has_moved(node);
-    if node.label.index().is_none() || !is_edited || options.unchanged {
+/// The unchanged values that tell a changed or reordered object from a `neighbour` in its list,
+/// such as `protocol "tcp"  port 443`. An object without a neighbour gets only the attribute that
+/// names it. Empty if unchanged attributes are shown anyway.
+pub fn identifying_values(node: &DiffNode, neighbour: Option<&DiffNode>, options: &DiffOptions) -> Line {
+    let is_changed_or_reordered = node.edit == Edit::Changed || node.edit == Edit::Same && is_reordered(node);
+    if node.label.index().is_none() || !is_changed_or_reordered || options.unchanged {
         return Line::default();
     }
-    let usable =
+    let is_usable =
         |child: &&DiffNode| child.edit == Edit::Same && !child.is_blank() && !child.is_sensitive();
-    let pair = |child: &DiffNode| {
-        let value = inline(child, options)?.truncated(40).to_string();
+    let key_and_value = |child: &DiffNode| {
+        let value = inline(child, options)?.truncated(MAX_VALUE_WIDTH).to_string();
         Some(
             Line::styled(&format!("{} ", child.label.key()?), Tone::Muted)
                 .with(&value, Tone::Plain),
         )
     };
-    let known = |names: &'static [&str]| names.iter().filter_map(|name| node.get(name));
+    let children_named = |names: &'static [&str]| names.iter().filter_map(|name| node.get(name));
     let Some(neighbour) = neighbour else {
-        let name = known(IDENTIFYING).filter(|child| child.label.key() != Some("id"));
-        return name.filter(usable).find_map(pair).unwrap_or_default();
+        let names = children_named(IDENTIFYING).filter(|child| child.label.key() != Some("id"));
+        return names.filter(is_usable).find_map(key_and_value).unwrap_or_default();
     };
-    let telling = known(IDENTIFYING).chain(known(DESCRIBING));
-    let mut pairs: Vec<_> = telling.filter(usable).filter_map(pair).take(4).collect();
+    let well_known = children_named(IDENTIFYING).chain(children_named(DESCRIBING_ATTRIBUTES));
+    let mut pairs: Vec<_> = well_known.filter(is_usable).filter_map(key_and_value).take(MAX_WELL_KNOWN_SHOWN).collect();
     if pairs.is_empty() {
-        let is_its_own = |child: &&DiffNode| {
+        let differs_from_neighbour = |child: &&DiffNode| {
             let other = child.label.key().and_then(|key| neighbour.get(key));
             other.is_none_or(|other| inline(other, options) != inline(child, options))
         };
-        let first = node.children().iter().filter(usable).take(MAX_CONSIDERED);
-        pairs.extend(first.filter(is_its_own).filter_map(pair).take(2));
+        let candidates = node.children().iter().filter(is_usable).take(MAX_CANDIDATES);
+        pairs.extend(candidates.filter(differs_from_neighbour).filter_map(key_and_value).take(MAX_OTHERS_SHOWN));
     }
     Line::joined(pairs, "  ")
 }
@@ -105,8 +116,8 @@ pub fn annotated(mut line: Line, node: &DiffNode) -> Line {
         EditDetail::TooCostly => "too large to compare closely, so more is shown than differs",
     });
     line.append_apart("  ", Line::styled(detail.unwrap_or_default(), Tone::Changed));
-    if node.detail == Some(EditDetail::Reordered) && !is_short(node) {
-        let moved = node.children().iter().filter(|element| has_moved(element)).count();
+    if node.detail == Some(EditDetail::Reordered) && !is_short_list(node) {
+        let moved = node.children().iter().filter(|element| is_reordered(element)).count();
         line.push(&format!(": {moved} of {} moved", node.children().len()), Tone::Changed);
     }
     if node.forces_replacement {

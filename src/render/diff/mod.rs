@@ -38,12 +38,12 @@ pub fn diff(diff: &Diff, options: &DiffOptions) -> Vec<DiffRow> {
 
 /// Like `diff`, but wrapped to the width of a screen and side by side if that is chosen. A create
 /// or a delete always has one column.
-pub fn fitted_diff(shown: &Diff, options: &DiffOptions) -> Vec<DiffRow> {
-    if options.side_by_side && shown.root.edit == Edit::Changed {
-        let half = DiffOptions { width: columns::half(options.width), ..options.clone() };
-        return columns::side_by_side(diff(shown, &half), options.width);
+pub fn fitted_diff(change_diff: &Diff, options: &DiffOptions) -> Vec<DiffRow> {
+    if options.side_by_side && change_diff.root.edit == Edit::Changed {
+        let side_options = DiffOptions { width: columns::side_width(options.width), ..options.clone() };
+        return columns::side_by_side(diff(change_diff, &side_options), options.width);
     }
-    wrapped(diff(shown, &DiffOptions { side_by_side: false, ..options.clone() }), options.width)
+    wrapped(diff(change_diff, &DiffOptions { side_by_side: false, ..options.clone() }), options.width)
 }
 
 /// Whether `diff` has text in a language that can be highlighted.

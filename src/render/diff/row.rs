@@ -13,11 +13,13 @@ pub struct DiffOptions {
     pub width: usize,
     /// Whether to show unchanged attributes too.
     pub unchanged: bool,
+    /// Whether to show the old values beside the new, in two columns.
     pub side_by_side: bool,
     /// Whether to highlight the syntax of scripts, JSON and YAML.
     pub syntax: bool,
     /// The folds that the user has toggled from their initial state.
     pub toggled: HashSet<NodePath>,
+    /// Finds the search hits in values.
     pub highlighter: Highlighter,
 }
 
@@ -26,7 +28,7 @@ pub struct DiffOptions {
 pub struct NodePath {
     /// The index of each child on the way from the root.
     pub path: Vec<usize>,
-    pub(super) part: RowRole,
+    pub(super) role: RowRole,
 }
 
 /// Which row of a node is meant: the node itself, or a row that stands for some of its children.
@@ -40,7 +42,9 @@ pub(super) enum RowRole {
     Unchanged(usize),
     /// The children from this index on that only change between null and empty.
     Empty(usize),
-    KeptSecrets,
+    /// The sensitive children that do not change.
+    UnchangedSecrets,
+    /// The children that are mirrors of other attributes.
     Mirrored,
 }
 
@@ -54,6 +58,7 @@ pub struct DiffRow {
     pub edit: Option<Edit>,
     /// Whether the row hides a secret that the user could reveal.
     pub is_secret: bool,
+    /// Identifies the row across renderings. `None` if it is no part of the diff.
     pub path: Option<NodePath>,
     /// Whether the row is unfolded. `None` if it cannot be folded.
     pub open: Option<bool>,

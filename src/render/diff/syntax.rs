@@ -12,7 +12,11 @@ use crate::render::Tone;
 /// Only this many lines are highlighted. That takes about 50 µs a line, and much longer for a very
 /// long one.
 const MAX_LINES: usize = 1500;
+/// A line of more bytes than this is not highlighted.
 const MAX_LINE_LEN: usize = 500;
+
+/// The language is guessed from this many lines.
+const SAMPLE_LINES: usize = 20;
 
 static SYNTAXES: LazyLock<SyntaxSet> = LazyLock::new(SyntaxSet::load_defaults_newlines);
 
@@ -31,13 +35,14 @@ static TONES: LazyLock<[(Scope, Tone); 8]> = LazyLock::new(|| {
     tones.map(|(scope, tone)| (Scope::new(scope).expect("the scope is well formed"), tone))
 });
 
-/// A range of a line, and its colour.
+/// A byte range of a line, and its tone.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Token {
     pub bytes: Range<usize>,
     pub tone: Tone,
 }
 
+/// A language that can be highlighted.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Language {
     Shell,
@@ -57,8 +62,8 @@ impl Language {
 
 /// Guesses the language of `lines`.
 pub fn language<'a>(lines: impl Iterator<Item = &'a str>) -> Option<Language> {
-    let lines: Vec<_> = lines.map(str::trim).filter(|line| !line.is_empty()).take(20).collect();
-    let is_entry = |line: &str| {
+    let lines: Vec<_> = lines.map(str::trim).filter(|line| !line.is_empty()).take(SAMPLE_LINES).collect();
+    let looks_like_yaml = |line: &str| {
         let key = line.split_once(": ").map(|(key, _)| key).or(line.strip_suffix(':'));
         line.starts_with("- ") || key.is_some_and(|key| !key.contains(' '))
     };
@@ -68,7 +73,8 @@ pub fn language<'a>(lines: impl Iterator<Item = &'a str>) -> Option<Language> {
         }
         first if first.starts_with('{') || first == "[" => Some(Language::Json),
         "#cloud-config" | "---" => Some(Language::Yaml),
-        _ => (lines.iter().filter(|line| is_entry(line)).count() * 2 > lines.len())
+        // YAML, if more than half of the lines are `key: value` or `- item`.
+        _ => (lines.iter().filter(|line| looks_like_yaml(line)).count() * 2 > lines.len())
             .then_some(Language::Yaml),
     }
 }
@@ -79,14 +85,14 @@ pub fn tokens<'a>(language: Language, lines: impl Iterator<Item = &'a str>) -> V
         return Vec::new();
     };
     let (mut state, mut scopes) = (ParseState::new(syntax), ScopeStack::new());
-    let of_line = |line: &str| {
-        let steps =
+    let tokenize = |line: &str| {
+        let scope_ops =
             (line.len() <= MAX_LINE_LEN).then(|| state.parse_line(line, &SYNTAXES))?.ok()?;
         let mut tokens = Vec::new();
-        for (bytes, step) in ScopeRangeIterator::new(&steps, line) {
-            scopes.apply(step).ok()?;
-            let applies = |(known, _): &&(Scope, Tone)| {
-                scopes.as_slice().iter().any(|scope| known.is_prefix_of(*scope))
+        for (bytes, op) in ScopeRangeIterator::new(&scope_ops, line) {
+            scopes.apply(op).ok()?;
+            let applies = |(prefix, _): &&(Scope, Tone)| {
+                scopes.as_slice().iter().any(|scope| prefix.is_prefix_of(*scope))
             };
             tokens.extend(
                 TONES
@@ -98,5 +104,5 @@ pub fn tokens<'a>(language: Language, lines: impl Iterator<Item = &'a str>) -> V
         }
         Some(tokens)
     };
-    lines.take(MAX_LINES).map(of_line).map(Option::unwrap_or_default).collect()
+    lines.take(MAX_LINES).map(tokenize).map(Option::unwrap_or_default).collect()
 }

@@ -10,7 +10,8 @@ use crate::diff::{Edit, TextLine};
 use crate::render::symbols::Symbol;
 use crate::render::{Line, Tone};
 
-const CONTEXT: usize = 2;
+/// How many unchanged lines are shown on each side of an edit or a search hit.
+const CONTEXT_LINES: usize = 2;
 
 /// A removed line is compared with this many added ones, to find what it became.
 const LOOKAHEAD: usize = 4;
@@ -31,38 +32,43 @@ pub enum TextRow {
     },
 }
 
+/// Guesses the language of the new text.
 pub fn language(lines: &[TextLine]) -> Option<syntax::Language> {
-    syntax::language(remaining(lines))
+    syntax::language(new_text_lines(lines))
 }
 
-fn remaining(lines: &[TextLine]) -> impl Iterator<Item = &str> {
+/// The lines of the text after the change: all but the removed ones.
+fn new_text_lines(lines: &[TextLine]) -> impl Iterator<Item = &str> {
     lines.iter().filter(|line| line.edit != Edit::Removed).map(|line| &*line.text)
 }
 
-/// `is_open` tells whether the gap that begins at a line has been unfolded.
+/// The rows of a multi-line string. `is_open` tells whether the user has unfolded the gap that
+/// begins at a line.
 pub fn rows(
     lines: &[TextLine],
     options: &DiffOptions,
     is_open: impl Fn(usize) -> bool,
 ) -> Vec<TextRow> {
-    let wanted = |line: &TextLine| {
+    let is_edited_or_hit = |line: &TextLine| {
         line.edit != Edit::Same || !options.highlighter.in_value(&line.text).is_empty()
     };
-    let mut shown = vec![options.unchanged || !lines.iter().any(wanted); lines.len()];
-    for (at, _) in lines.iter().enumerate().filter(|(_, line)| wanted(line)) {
-        shown[at.saturating_sub(CONTEXT)..lines.len().min(at + CONTEXT + 1)].fill(true);
+    // A text without an edit or a search hit is shown whole.
+    let mut shown = vec![options.unchanged || !lines.iter().any(is_edited_or_hit); lines.len()];
+    for (at, _) in lines.iter().enumerate().filter(|(_, line)| is_edited_or_hit(line)) {
+        shown[at.saturating_sub(CONTEXT_LINES)..lines.len().min(at + CONTEXT_LINES + 1)].fill(true);
     }
-    let (edited, tokens) = (edited_words(lines), tokens(lines, options));
+    let (edited, tokens) = (edited_ranges(lines), syntax_tokens(lines, options));
     let mut rows = Vec::new();
     let mut start = 0;
-    for run in shown.chunk_by(bool::eq) {
-        let (count, end) = (run.len(), start + run.len());
-        if !run[0] && count > 1 {
+    for chunk in shown.chunk_by(bool::eq) {
+        let (is_shown, count, end) = (chunk[0], chunk.len(), start + chunk.len());
+        // A single line is not folded, since the gap would take a row too.
+        if !is_shown && count > 1 {
             rows.push(TextRow::Gap { start, count });
         }
-        if run[0] || count == 1 || is_open(start) {
+        if is_shown || count == 1 || is_open(start) {
             rows.extend(
-                (start..end).map(|at| row(&lines[at], &edited[at], tokens[at].as_deref(), options)),
+                (start..end).map(|at| line_row(&lines[at], &edited[at], tokens[at].as_deref(), options)),
             );
         }
         start = end;
@@ -72,69 +78,72 @@ pub fn rows(
 
 /// The syntax tokens of each line. Only lines that the diff does not colour get any: unchanged
 /// lines, and those of a text that is entirely new.
-fn tokens(lines: &[TextLine], options: &DiffOptions) -> Vec<Option<Vec<Token>>> {
-    let all_new = lines.iter().all(|line| line.edit == Edit::Added);
+fn syntax_tokens(lines: &[TextLine], options: &DiffOptions) -> Vec<Option<Vec<Token>>> {
+    let is_all_added = lines.iter().all(|line| line.edit == Edit::Added);
     let language = options.syntax.then(|| language(lines)).flatten();
     let mut tokens = language
-        .map(|language| syntax::tokens(language, remaining(lines)))
+        .map(|language| syntax::tokens(language, new_text_lines(lines)))
         .unwrap_or_default()
         .into_iter();
-    let of_line = |line: &TextLine| {
+    let line_tokens = |line: &TextLine| {
         (line.edit != Edit::Removed)
             .then(|| tokens.next())?
-            .filter(|_| all_new || line.edit == Edit::Same)
+            .filter(|_| is_all_added || line.edit == Edit::Same)
     };
-    lines.iter().map(of_line).collect()
+    lines.iter().map(line_tokens).collect()
 }
 
 /// For each line, the bytes in which it differs from the line that it most likely was or became.
-fn edited_words(lines: &[TextLine]) -> Vec<Vec<Range<usize>>> {
+fn edited_ranges(lines: &[TextLine]) -> Vec<Vec<Range<usize>>> {
     let deadline = Instant::now() + TIMEOUT;
     let mut edited = vec![Vec::new(); lines.len()];
     let mut start = 0;
-    for block in lines.chunk_by(|a, b| (a.edit == Edit::Same) == (b.edit == Edit::Same)) {
-        let having = |edit| (start..start + block.len()).filter(move |at| lines[*at].edit == edit);
-        let added: Vec<_> = having(Edit::Added).collect();
+    for hunk in lines.chunk_by(|a, b| (a.edit == Edit::Same) == (b.edit == Edit::Same)) {
+        let indexes_with = |edit| (start..start + hunk.len()).filter(move |at| lines[*at].edit == edit);
+        let added: Vec<_> = indexes_with(Edit::Added).collect();
         let mut candidates = &added[..];
-        for old in having(Edit::Removed).take_while(|_| Instant::now() < deadline) {
+        for old in indexes_with(Edit::Removed).take_while(|_| Instant::now() < deadline) {
             let compared = candidates
                 .iter()
                 .take(LOOKAHEAD)
                 .map(|new| EditedRanges::between(&lines[old].text, &lines[*new].text));
-            let alike = compared.enumerate().filter(|(_, words)| !words.old.is_empty());
-            if let Some((at, words)) = alike.min_by_key(|(_, words)| words.size()) {
-                (edited[old], edited[candidates[at]]) = (words.old, words.new);
+            // The ranges are empty if two lines have too little in common.
+            let similar = compared.enumerate().filter(|(_, ranges)| !ranges.old.is_empty());
+            if let Some((at, ranges)) = similar.min_by_key(|(_, ranges)| ranges.byte_count()) {
+                (edited[old], edited[candidates[at]]) = (ranges.old, ranges.new);
+                // Pairs keep their order, so later lines are matched only with later ones.
                 candidates = &candidates[at + 1..];
             }
         }
-        start += block.len();
+        start += hunk.len();
     }
     edited
 }
 
-fn row(
+/// Renders one line after its edit symbol, with the `edited` bytes highlighted.
+fn line_row(
     line: &TextLine,
     edited: &[Range<usize>],
     tokens: Option<&[Token]>,
     options: &DiffOptions,
 ) -> TextRow {
-    // A line end is spelt out only where it is the edit.
-    let body = line.text.trim_end_matches(['\r', '\n']).len();
-    let ending_edited = edited.last().is_some_and(|range| range.end > body && !range.is_empty());
-    let text = if ending_edited { &line.text } else { &line.text[..body] };
+    // A line end is shown, as `\n` or `\r\n`, only where it is part of the edit.
+    let content_len = line.text.trim_end_matches(['\r', '\n']).len();
+    let is_line_end_edited = edited.last().is_some_and(|range| range.end > content_len && !range.is_empty());
+    let text = if is_line_end_edited { &line.text } else { &line.text[..content_len] };
     let tone = if tokens.is_some() { Tone::Plain } else { tone_of(line.edit) };
-    let words = StyledValue {
+    let value = StyledValue {
         text,
         edited,
         tokens: tokens.unwrap_or_default(),
         tone,
-        spelling: Quoting::Bare,
+        quoting: Quoting::Bare,
     };
-    let symbol = Symbol::of_edit(line.edit);
+    let symbol = Symbol::from_edit(line.edit);
     TextRow::Line {
         edit: line.edit,
         line: Line::styled(symbol.text, symbol.tone)
             .with(" ", Tone::Plain)
-            .then(words.line(options)),
+            .then(value.line(options)),
     }
 }

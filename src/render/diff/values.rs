@@ -7,8 +7,15 @@ use super::syntax::Token;
 use crate::diff::{DiffNode, Edit, Scalar, Shape, word_edits};
 use crate::render::{Line, Style, Tone};
 
-/// How many unchanged characters stay on each side of an edit in a very long line.
-const CONTEXT: usize = 40;
+/// How many unchanged bytes stay on each side of an edit in a very long line.
+const CONTEXT_BYTES: usize = 40;
+
+/// Unchanged text beside an edit is shortened only if it has more bytes than this.
+const MAX_UNCHANGED_BYTES: usize = 4 * CONTEXT_BYTES;
+
+/// A list is shown on one line if it has at most this many elements, and stays below this width.
+const MAX_INLINE_ELEMENTS: usize = 8;
+const INLINE_WIDTH_LIMIT: usize = 60;
 
 /// The bytes that differ in the old text and in the new.
 #[derive(Default)]
@@ -24,6 +31,7 @@ impl EditedRanges {
         let edits = word_edits(old, new);
         let differing: usize = edits.iter().map(|edit| edit.old.len() + edit.new.len()).sum();
         let only_spacing = old.trim() == new.trim();
+        // Too little is in common if more than three quarters of the bytes differ.
         if differing * 4 > (old.len() + new.len()) * 3 && !only_spacing {
             return Self::default();
         }
@@ -31,7 +39,8 @@ impl EditedRanges {
         Self { old, new }
     }
 
-    pub fn size(&self) -> usize {
+    /// How many bytes differ, in both texts together.
+    pub fn byte_count(&self) -> usize {
         self.old.iter().chain(&self.new).map(Range::len).sum()
     }
 }
@@ -41,7 +50,7 @@ impl EditedRanges {
 pub enum Quoting {
     /// Within double quotes.
     Quoted,
-    /// As a line of its own.
+    /// Without quotes: a number, a boolean, or a line of a multi-line string.
     Bare,
 }
 
@@ -49,80 +58,88 @@ pub enum Quoting {
 pub struct StyledValue<'a> {
     pub text: &'a str,
     pub edited: &'a [Range<usize>],
+    /// The syntax highlighting, which overrides `tone`.
     pub tokens: &'a [Token],
     pub tone: Tone,
-    pub spelling: Quoting,
+    pub quoting: Quoting,
 }
 
 impl StyledValue<'_> {
+    /// Renders the text. It is split wherever an edit, a search hit or a token begins or ends, so
+    /// that each segment has one style.
     pub fn line(&self, options: &DiffOptions) -> Line {
         let hits = options.highlighter.in_value(self.text);
-        let mut cuts = vec![0, self.text.len()];
-        let marked =
+        let mut boundaries = vec![0, self.text.len()];
+        let ranges =
             self.edited.iter().chain(&hits).chain(self.tokens.iter().map(|token| &token.bytes));
-        cuts.extend(
-            marked.flat_map(|range| [range.start, range.end]).filter(|at| *at < self.text.len()),
+        boundaries.extend(
+            ranges.flat_map(|range| [range.start, range.end]).filter(|at| *at < self.text.len()),
         );
-        cuts.sort_unstable();
-        cuts.dedup();
-        let quote = if self.spelling == Quoting::Quoted { "\"" } else { "" };
+        boundaries.sort_unstable();
+        boundaries.dedup();
+        let quote = if self.quoting == Quoting::Quoted { "\"" } else { "" };
         let mut line = Line::styled(quote, self.tone);
-        for run in cuts.windows(2) {
-            let edited = covers(self.edited, run[0]);
+        for segment in boundaries.windows(2) {
+            let edited = covers(self.edited, segment[0]);
             let tone = self
                 .tokens
                 .iter()
-                .find(|token| token.bytes.contains(&run[0]))
+                .find(|token| token.bytes.contains(&segment[0]))
                 .map_or(self.tone, |token| token.tone);
-            let style = Style { edited, hit: covers(&hits, run[0]), ..tone.into() };
-            let text = &self.text[run[0]..run[1]];
+            let style = Style { edited, hit: covers(&hits, segment[0]), ..tone.into() };
+            let text = &self.text[segment[0]..segment[1]];
             let may_shorten = !(self.edited.is_empty() || edited || style.hit || options.unchanged);
-            match ends(text, run[0] > 0, run[1] < self.text.len()).filter(|_| may_shorten) {
+            let (after_edit, before_edit) = (segment[0] > 0, segment[1] < self.text.len());
+            match context_ends(text, after_edit, before_edit).filter(|_| may_shorten) {
                 Some([head, tail]) => {
-                    self.push(head, style, &mut line);
+                    self.push_escaped(head, style, &mut line);
                     line.push("⋯", Tone::Muted);
-                    self.push(tail, style, &mut line);
+                    self.push_escaped(tail, style, &mut line);
                 }
-                None => self.push(text, style, &mut line),
+                None => self.push_escaped(text, style, &mut line),
             }
         }
         line.with(quote, self.tone)
     }
 
-    fn push(&self, text: &str, style: Style, line: &mut Line) {
-        match self.spelling {
+    fn push_escaped(&self, text: &str, style: Style, line: &mut Line) {
+        match self.quoting {
             Quoting::Quoted if text.contains(['\\', '"']) => {
                 line.push(&text.replace('\\', r"\\").replace('"', "\\\""), style);
             }
+            // An edit of nothing but spaces would be invisible.
             Quoting::Bare if style.edited && text.trim().is_empty() => {
                 line.push(&text.replace(' ', "·"), style);
             }
+            // An edited tab is left for `Line` to escape as `\t`.
             Quoting::Bare if !style.edited => line.push(&text.replace('\t', "    "), style),
             _ => line.push(text, style),
         }
     }
 }
 
+/// Whether one of the `sorted` ranges contains `at`.
 fn covers(sorted: &[Range<usize>], at: usize) -> bool {
     sorted.get(sorted.partition_point(|range| range.end <= at)).is_some_and(|r| r.start <= at)
 }
 
 /// The start and the end of a long unchanged `text`, as context for the edits beside it. `None` if
 /// `text` is short enough to show whole.
-fn ends(text: &str, after_edit: bool, before_edit: bool) -> Option<[&str; 2]> {
-    (text.len() > 4 * CONTEXT).then(|| {
-        let head = if after_edit { text.floor_char_boundary(CONTEXT) } else { 0 };
-        let tail = if before_edit { text.len() - CONTEXT } else { text.len() };
+fn context_ends(text: &str, after_edit: bool, before_edit: bool) -> Option<[&str; 2]> {
+    (text.len() > MAX_UNCHANGED_BYTES).then(|| {
+        let head = if after_edit { text.floor_char_boundary(CONTEXT_BYTES) } else { 0 };
+        let tail = if before_edit { text.len() - CONTEXT_BYTES } else { text.len() };
         [&text[..head], &text[text.ceil_char_boundary(tail)..]]
     })
 }
 
+/// Renders one scalar, with the `edited` bytes highlighted.
 pub fn scalar(value: &Scalar, tone: Tone, edited: &[Range<usize>], options: &DiffOptions) -> Line {
-    let words =
-        |text, spelling| StyledValue { text, edited, tokens: &[], tone, spelling }.line(options);
+    let styled =
+        |text, quoting| StyledValue { text, edited, tokens: &[], tone, quoting }.line(options);
     match value {
-        Scalar::Text(text) | Scalar::Redacted(text) => words(text, Quoting::Quoted),
-        Scalar::Bool(_) | Scalar::Number(_) => words(value.text().unwrap_or(""), Quoting::Bare),
+        Scalar::Text(text) | Scalar::Redacted(text) => styled(text, Quoting::Quoted),
+        Scalar::Bool(_) | Scalar::Number(_) => styled(value.text().unwrap_or(""), Quoting::Bare),
         Scalar::Null => Line::styled("null", Tone::Muted),
         Scalar::Unknown => Line::styled("(known after apply)", Tone::Muted),
         Scalar::Sensitive => Line::styled("(sensitive value)", Tone::Accent),
@@ -132,13 +149,14 @@ pub fn scalar(value: &Scalar, tone: Tone, edited: &[Range<usize>], options: &Dif
 }
 
 /// Renders the old and the new value of a changed scalar.
-pub fn both(before: &Scalar, after: &Scalar, options: &DiffOptions) -> [Line; 2] {
+pub fn old_and_new(before: &Scalar, after: &Scalar, options: &DiffOptions) -> [Line; 2] {
     let edited = match (before, after) {
         (Scalar::Text(old) | Scalar::Redacted(old), Scalar::Text(new) | Scalar::Redacted(new)) => {
             EditedRanges::between(old, new)
         }
         _ => EditedRanges::default(),
     };
+    // A value that becomes unknown may well stay the same, so it is not shown as removed.
     let old_tone = if after.is_unknown() { Tone::Plain } else { Tone::Removed };
     [
         scalar(before, old_tone, &edited.old, options),
@@ -166,13 +184,14 @@ pub fn inline(node: &DiffNode, options: &DiffOptions) -> Option<Line> {
             options,
         )),
         Shape::Map(children) if children.is_empty() => Some(Line::styled("{}", tone)),
-        Shape::List(elements) if elements.len() <= 8 => {
+        Shape::List(elements) if elements.len() <= MAX_INLINE_ELEMENTS => {
             let mut line = Line::styled("[", tone);
             for (n, element) in elements.iter().enumerate() {
                 line.push(if n > 0 { ", " } else { "" }, tone);
+                // An element that forces a replacement needs a row of its own to say so.
                 line.append(inline(element, options).filter(|_| !element.forces_replacement)?);
             }
-            (line.width() < 60).then(|| line.with("]", tone))
+            (line.width() < INLINE_WIDTH_LIMIT).then(|| line.with("]", tone))
         }
         _ => None,
     }

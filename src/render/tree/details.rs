@@ -12,6 +12,7 @@ use crate::render::{Line, Tone, insight};
 use crate::review::Verdict;
 
 impl RowRenderer<'_> {
+    /// The text at the right edge of the row.
     pub fn details(&self) -> Line {
         let analysis = &self.loaded.analysis;
         match self.kind() {
@@ -20,17 +21,18 @@ impl RowRenderer<'_> {
             }
             RowKind::Leaf(LeafRow::DiagnosticInPlace(id)) => {
                 let diagnostic = &analysis.diagnostic(id).diagnostic;
-                Line::styled(&diagnostic.summary, Symbol::of_severity(diagnostic.severity).tone)
+                Line::styled(&diagnostic.summary, Symbol::from_severity(diagnostic.severity).tone)
             }
             RowKind::Leaf(LeafRow::Diagnostic(id)) => match analysis.diagnostic(id).times {
                 1 => Line::default(),
                 times => Line::styled(&format!("×{times}"), Tone::Plain),
             },
+            // The number of rows below the section. Its subtree includes the section itself.
             RowKind::Section(..) => {
                 Line::styled(&(self.outline.subtree(self.row).len() - 1).to_string(), Tone::Muted)
             }
-            RowKind::Branch { .. } | RowKind::Heading(_) => self.totals(self.failure_below()),
-            RowKind::Stack(id) => self.totals(self.stack_state(id)),
+            RowKind::Branch { .. } | RowKind::Heading(_) => self.with_counts(self.failure_tag()),
+            RowKind::Stack(id) => self.with_counts(self.stack_status(id)),
         }
     }
 
@@ -40,26 +42,28 @@ impl RowRenderer<'_> {
         if let Some(outcome) = analysis.plan[id].outcome {
             Line::styled(outcome.name(), outcome_tone(outcome))
         } else if analysis.facts_if_cheap(id).is_some() {
-            insight::danger(analysis, id)
+            insight::high_risk_line(analysis, id)
         } else {
             Line::default()
         }
     }
 
+    /// Short remarks on a change, such as `pulled in, stale`, and the main attributes that it
+    /// changes.
     fn tags(&self, id: ChangeId) -> Line {
         let (analysis, review) = (&self.loaded.analysis, &self.loaded.review);
         let (change, facts) = (&analysis.plan[id], analysis.facts_if_cheap(id));
         let tone = if review.was_rejected(id) { Tone::Danger.bold() } else { Tone::Warning.into() };
-        let pull_ins = Line::styled(if self.pulled_in() > 0 { "pulled in" } else { "" }, tone);
-        let edits = matches!(change.action, Action::Update | Action::Replace(_))
+        let pulled_in = Line::styled(if self.pulled_in_count() > 0 { "pulled in" } else { "" }, tone);
+        let lists_attributes = matches!(change.action, Action::Update | Action::Replace(_))
             && change.section != Section::Output
             && self.badge(id).is_empty();
-        let attributes = facts.filter(|_| edits).and_then(|facts| match &*facts.main_attributes {
+        let attributes = facts.filter(|_| lists_attributes).and_then(|facts| match &*facts.main_attributes {
             "" => (change.action == Action::Update && facts.has_no_real_difference)
                 .then_some("no real difference"),
             names => Some(names),
         });
-        let partner =
+        let rename_partner =
             analysis.insights_if_ready().and_then(|insights| insights.renames.partner(id));
         let tags = [
             (review.verdict(id) == Some(Verdict::Stale)).then_some("stale"),
@@ -68,7 +72,7 @@ impl RowRenderer<'_> {
                 .and_then(|facts| facts.since)
                 .filter(|since| *since != Since::Same)
                 .map(Since::name),
-            partner.map(|_| "renamed?"),
+            rename_partner.map(|_| "renamed?"),
             change.moved_from.as_ref().map(|_| "moved"),
             change.import.as_ref().map(|_| "imported"),
             change.reason.as_ref().and_then(|reason| reason.tag()),
@@ -77,24 +81,26 @@ impl RowRenderer<'_> {
             attributes,
         ];
         let tags: Vec<_> = tags.into_iter().flatten().collect();
-        Line::joined([pull_ins, Line::styled(&tags.join(", "), Tone::Muted)], ", ")
+        Line::joined([pulled_in, Line::styled(&tags.join(", "), Tone::Muted)], ", ")
     }
 
     /// Appends the counts of a branch to `line`, with signs for high risk and pull-ins, so that a
     /// folded row hides nothing important.
-    fn totals(&self, mut line: Line) -> Line {
+    fn with_counts(&self, mut line: Line) -> Line {
         let analysis = &self.loaded.analysis;
         if self.changes().any(|id| analysis.risk_if_ready(id) == Some(RiskLevel::High)) {
             line.append_apart(" ", Line::styled("!", Tone::Danger.bold()));
         }
-        if let pull_ins @ 1.. = self.pulled_in() {
-            line.append_apart(" ", Line::styled(&format!("↳{pull_ins}"), Tone::Warning));
+        if let count @ 1.. = self.pulled_in_count() {
+            line.append_apart(" ", Line::styled(&format!("↳{count}"), Tone::Warning));
         }
         line.append_apart(" ", counts(analysis.plan.count(self.changes()), " "));
         line
     }
 
-    fn failure_below(&self) -> Line {
+    /// `failed` if a stack has errored, and there is a failed change or an error below this row.
+    /// Otherwise empty.
+    fn failure_tag(&self) -> Line {
         let analysis = &self.loaded.analysis;
         let failed = |row| match self.outline[row].kind {
             RowKind::Leaf(LeafRow::Change(id)) => {
@@ -110,11 +116,13 @@ impl RowRenderer<'_> {
         Line::styled(if errored && below.any(failed) { "failed" } else { "" }, Tone::Danger)
     }
 
-    fn stack_state(&self, id: StackId) -> Line {
+    /// A stack's status, such as `2 errors` or `no changes`. Empty if it has changes and no
+    /// problem.
+    fn stack_status(&self, id: StackId) -> Line {
         let analysis = &self.loaded.analysis;
         let stack = &analysis.plan[id];
         let diagnostics = analysis.diagnostics_of(Some(id));
-        match diagnostics.filter(|(_, p)| p.diagnostic.severity == Severity::Error).count() {
+        match diagnostics.filter(|(_, masked)| masked.diagnostic.severity == Severity::Error).count() {
             0 if stack.status.errored => Line::styled("failed", Tone::Danger),
             0 if stack.status.is_incomplete() => Line::styled("incomplete", Tone::Warning),
             0 if self.changes().next().is_none() => Line::styled("no changes", Tone::Muted),

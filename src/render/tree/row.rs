@@ -1,4 +1,4 @@
-//! Renders one row of the tree: its mark, its symbol, its label and its details.
+//! Renders one row of the tree: its review symbol, its action symbol, its label and its details.
 
 use super::sections::outline_section_name;
 use crate::analysis::{LeafRow, LoadedPlan, Outline, OutlineSection, RowId, RowKind};
@@ -22,7 +22,9 @@ pub struct RowRenderer<'a> {
     pub row: RowId,
     /// How many bytes at the start of the row's address to leave out.
     pub label_start: usize,
+    /// Whether the row is unfolded.
     pub open: bool,
+    /// Finds the search hits in the address.
     pub highlighter: Option<&'a Highlighter>,
 }
 
@@ -34,32 +36,34 @@ impl<'a> RowRenderer<'a> {
 
     /// The whole row in `width` columns, with the details at the right edge.
     pub fn fitted(&self, depth: usize, width: usize) -> Line {
-        let mut line = self.mark().then(Line::spaces(1 + 2 * depth)).then(self.symbol());
+        let mut line = self.review_symbol().then(Line::spaces(1 + 2 * depth)).then(self.symbol());
         let (kind, label, details) = (self.kind(), self.label(), self.details());
         let gap = if matches!(kind, RowKind::Leaf(_)) { 2 } else { 1 };
-        let reserved = match kind {
+        let reserved_width = match kind {
             RowKind::Leaf(LeafRow::Change(id)) => self.badge(id).width().min(BADGE_WIDTH),
             RowKind::Leaf(_) => 0,
             // Counts are never cut, or a destroy could hide in a folded row.
             _ => details.width(),
         };
-        let room =
-            width.saturating_sub(line.width() + if reserved > 0 { reserved + gap } else { 0 });
-        let is_text = matches!(kind, RowKind::Leaf(LeafRow::Diagnostic(_)) | RowKind::Heading(_));
-        line.append(if is_text { label.truncated(room) } else { label.truncated_middle(room) });
-        let left = width.saturating_sub(line.width() + gap);
-        if left >= details.width().min(MIN_DETAILS_WIDTH) || reserved > 0 {
-            let details = details.truncated(left);
+        let label_width =
+            width.saturating_sub(line.width() + if reserved_width > 0 { reserved_width + gap } else { 0 });
+        let is_prose = matches!(kind, RowKind::Leaf(LeafRow::Diagnostic(_)) | RowKind::Heading(_));
+        line.append(if is_prose { label.truncated(label_width) } else { label.truncated_middle(label_width) });
+        let available_width = width.saturating_sub(line.width() + gap);
+        if available_width >= details.width().min(MIN_DETAILS_WIDTH) || reserved_width > 0 {
+            let details = details.truncated(available_width);
             line.pad_to(width - details.width());
             line.append(details);
         }
         line
     }
 
-    pub fn mark(&self) -> Line {
+    /// One column for the verdicts at and below this row: `✓` all approved, `✗` all rejected, `●`
+    /// all decided but mixed, `◐` some decided. If none is decided, `↳` is pulled in and `≠` stale.
+    pub fn review_symbol(&self) -> Line {
         let progress = self.loaded.review.progress(self.changes());
         match progress {
-            ReviewProgress { approved: 0, rejected: 0, stale: 0, .. } if self.pulled_in() > 0 => {
+            ReviewProgress { approved: 0, rejected: 0, stale: 0, .. } if self.pulled_in_count() > 0 => {
                 Line::styled("↳", Tone::Warning.bold())
             }
             ReviewProgress { approved: 0, rejected: 0, stale: 1.., .. } => {
@@ -73,12 +77,13 @@ impl<'a> RowRenderer<'a> {
         }
     }
 
+    /// The action symbol of a change, `!` for a diagnostic, or the fold arrow of a branch.
     pub fn symbol(&self) -> Line {
         let symbol = match self.kind() {
-            RowKind::Leaf(LeafRow::Change(id)) => Symbol::of_change(&self.loaded.plan()[id]),
+            RowKind::Leaf(LeafRow::Change(id)) => Symbol::from_change(&self.loaded.plan()[id]),
             RowKind::Leaf(LeafRow::Diagnostic(id) | LeafRow::DiagnosticInPlace(id)) => {
                 let severity = self.loaded.analysis.diagnostic(id).diagnostic.severity;
-                Symbol { text: "!", ..Symbol::of_severity(severity) }
+                Symbol { text: "!", ..Symbol::from_severity(severity) }
             }
             _ if !self.outline.has_children(self.row) => Symbol { text: "", tone: Tone::Plain },
             _ => Symbol { text: if self.open { "▾" } else { "▸" }, tone: Tone::Muted },
@@ -87,11 +92,12 @@ impl<'a> RowRenderer<'a> {
         Line::styled(&format!("{:>3} ", symbol.text), style)
     }
 
+    /// The main text of the row: an address, a name or a title.
     pub fn label(&self) -> Line {
         let analysis = &self.loaded.analysis;
         match self.kind() {
             RowKind::Heading(heading) => {
-                insight::heading(analysis, heading, self.changes().count())
+                insight::group_heading(analysis, heading, self.changes().count())
             }
             RowKind::Stack(id) => {
                 Line::styled(&stack_name(&analysis.plan, id), Tone::Accent.bold())
@@ -102,20 +108,22 @@ impl<'a> RowRenderer<'a> {
             RowKind::Section(_, section) => {
                 Line::styled(outline_section_name(section), Tone::Plain.bold())
             }
-            RowKind::Leaf(LeafRow::DiagnosticInPlace(_)) => self.address(Tone::Plain.into()),
+            RowKind::Leaf(LeafRow::DiagnosticInPlace(_)) => self.address_label(Tone::Plain.into()),
             RowKind::Leaf(LeafRow::Diagnostic(id)) => diagnostic_title(analysis.diagnostic(id)),
             RowKind::Leaf(LeafRow::Change(id)) => {
-                let key = analysis.plan[id]
+                // ` (deposed 1a2b3c4d)`, or ` (deposed)` if the key is empty.
+                let deposed_suffix = analysis.plan[id]
                     .deposed
                     .as_ref()
                     .map(|key| format!(" ({})", ["deposed", key].join(" ").trim_end()));
-                self.address(Tone::Plain.into()).with(&key.unwrap_or_default(), Tone::Muted)
+                self.address_label(Tone::Plain.into()).with(&deposed_suffix.unwrap_or_default(), Tone::Muted)
             }
-            RowKind::Branch { .. } => self.address(Tone::Plain.bold()),
+            RowKind::Branch { .. } => self.address_label(Tone::Plain.bold()),
         }
     }
 
-    pub(super) fn pulled_in(&self) -> usize {
+    /// How many of the changes at and below this row are pulled in.
+    pub(super) fn pulled_in_count(&self) -> usize {
         let pull_ins = self.loaded.pull_ins.as_ref().filter(|pull_ins| !pull_ins.is_empty());
         pull_ins.map_or(0, |pull_ins| self.changes().filter(|id| pull_ins.contains_key(id)).count())
     }
@@ -128,7 +136,8 @@ impl<'a> RowRenderer<'a> {
         self.outline.changes(self.row)
     }
 
-    fn address(&self, style: Style) -> Line {
+    /// The row's address from `label_start` on, with the search hits highlighted.
+    fn address_label(&self, style: Style) -> Line {
         let analysis = &self.loaded.analysis;
         let address = self.kind().address(analysis).unwrap_or_default();
         // An instance without a key, listed among instances that have one, would have an empty
@@ -136,7 +145,8 @@ impl<'a> RowRenderer<'a> {
         let start = if self.label_start < address.len() { self.label_start } else { 0 };
         let label = address[start..].trim_start_matches('.');
         let start = address.len() - label.len();
-        // A fuzzy hit runs through a whole address, of which a branch has only the start.
+        // A fuzzy hit spans a whole address, and a branch has only the start of one. So the address
+        // of its first leaf is searched.
         let searched = match self.kind() {
             RowKind::Branch { first, .. } => {
                 RowKind::Leaf(first).address(analysis).unwrap_or_default()
@@ -144,11 +154,11 @@ impl<'a> RowRenderer<'a> {
             _ => address,
         };
         let hits = self.highlighter.map(|h| h.in_address(searched)).unwrap_or_default();
-        let within = |hit: std::ops::Range<usize>| {
+        let relative_to_label = |hit: std::ops::Range<usize>| {
             hit.start.saturating_sub(start)..hit.end.saturating_sub(start)
         };
         let mut line = Line::default();
-        line.push_with_hits(label, style, &hits.into_iter().map(within).collect::<Vec<_>>());
+        line.push_with_hits(label, style, &hits.into_iter().map(relative_to_label).collect::<Vec<_>>());
         line
     }
 }

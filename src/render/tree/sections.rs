@@ -3,6 +3,7 @@
 use crate::analysis::OutlineSection;
 use crate::plan::Section;
 
+/// The heading of a section of the tree.
 pub fn outline_section_name(section: OutlineSection) -> &'static str {
     match section {
         OutlineSection::Of(Section::Resource) => "Resources",
@@ -17,10 +18,12 @@ pub fn outline_section_name(section: OutlineSection) -> &'static str {
     }
 }
 
-pub fn section_name(subject: Section) -> &'static str {
-    outline_section_name(OutlineSection::Of(subject))
+/// The heading of a section of a plan, which is the same as in the tree.
+pub fn section_name(section: Section) -> &'static str {
+    outline_section_name(OutlineSection::Of(section))
 }
 
+/// The sentence that the pane shows when the cursor is on the heading of a section.
 pub fn explanation(section: OutlineSection) -> &'static str {
     match section {
         OutlineSection::Of(Section::Drift) => {
@@ -36,6 +39,7 @@ pub fn explanation(section: OutlineSection) -> &'static str {
             "The log lacks the plan, so it cannot tell what never started."
         }
         OutlineSection::Of(Section::Deferred) => "These are put off to a later plan.",
+        // This is `Section::Invocation`. Resources have no heading in the tree.
         OutlineSection::Of(_) => "An action that a change triggers is approved with that change.",
         OutlineSection::Refreshed => {
             "Providers often read null back as an empty value. That is not real drift."

@@ -15,14 +15,16 @@ const MAX_LISTED: usize = 100;
 /// How urgent an entry is. A summary lists entries in this order.
 #[derive(Clone, Copy, PartialEq)]
 enum Urgency {
+    /// A diagnostic or a change of high risk.
     Urgent,
     Destroys,
     Ordinary,
 }
 
-pub fn summary(loaded: &LoadedPlan, tree: &Outline, row: RowId, width: usize) -> Vec<Line> {
-    let kind = tree[row].kind;
-    let changes = tree.changes(row);
+/// The summary of all that is below `row`, in `width` columns.
+pub fn summary(loaded: &LoadedPlan, outline: &Outline, row: RowId, width: usize) -> Vec<Line> {
+    let kind = outline[row].kind;
+    let changes = outline.changes(row);
     let mut lines = vec![match kind {
         RowKind::Section(_, section) => Line::styled(explanation(section), Tone::Muted),
         _ if changes.clone().next().is_none() => Line::styled("no changes", Tone::Muted),
@@ -35,8 +37,9 @@ pub fn summary(loaded: &LoadedPlan, tree: &Outline, row: RowId, width: usize) ->
     lines.push(Line::default());
 
     let address = kind.address(&loaded.analysis);
-    let listed = tree.subtree(row).filter(|below| match tree[*below].kind {
-        // Among a stack's resources, an output or drift would be taken for one.
+    let listed = outline.subtree(row).filter(|below| match outline[*below].kind {
+        // A stack's summary lists only planned changes. An output or drift would be mistaken for
+        // one.
         RowKind::Leaf(LeafRow::Change(id)) => {
             !matches!(kind, RowKind::Stack(_)) || loaded.plan()[id].is_planned()
         }
@@ -44,13 +47,13 @@ pub fn summary(loaded: &LoadedPlan, tree: &Outline, row: RowId, width: usize) ->
         RowKind::Leaf(LeafRow::DiagnosticInPlace(_)) => address.is_some(),
         _ => false,
     });
-    let having =
-        |wanted| listed.clone().filter(move |at| urgency(loaded, tree[*at].kind) == wanted);
+    let rows_with =
+        |wanted| listed.clone().filter(move |below| urgency(loaded, outline[*below].kind) == wanted);
     let by_urgency =
-        [Urgency::Urgent, Urgency::Destroys, Urgency::Ordinary].into_iter().flat_map(having);
+        [Urgency::Urgent, Urgency::Destroys, Urgency::Ordinary].into_iter().flat_map(rows_with);
     let label_start = address.map_or(0, str::len);
     for below in by_urgency.take(MAX_LISTED) {
-        let row = RowRenderer { label_start, ..RowRenderer::new(loaded, tree, below) };
+        let row = RowRenderer { label_start, ..RowRenderer::new(loaded, outline, below) };
         lines.push(row.fitted(0, width));
     }
     if let more @ 1.. = listed.count().saturating_sub(MAX_LISTED) {

@@ -22,27 +22,27 @@ pub struct Attribute {
 
 pub fn attribute(leaf: &DiffLeaf) -> Attribute {
     let node = leaf.node;
-    let step =
+    let path_step =
         |node: &&DiffNode| node.label.key().map(Json::from).or(node.label.index().map(Json::from));
     let (unknown, sensitive) = (node.becomes_unknown(), node.is_sensitive());
-    let side = |side| {
-        let shown = !sensitive && node.edit != Edit::Same && node.edit.is_on(side);
-        shown.then(|| value(node, side))
+    let value_on = |side| {
+        let is_shown = !sensitive && node.edit != Edit::Same && node.edit.is_on(side);
+        is_shown.then(|| value(node, side))
     };
     Attribute {
-        path: leaf.path.iter().filter_map(step).collect(),
+        path: leaf.path.iter().filter_map(path_step).collect(),
         action: match node.edit {
             Edit::Same => "no-op",
             Edit::Added => "create",
             Edit::Removed => "delete",
             Edit::Changed => "update",
         },
-        before: side(Side::Before),
-        after: side(Side::After).filter(|_| !unknown),
+        before: value_on(Side::Before),
+        after: value_on(Side::After).filter(|_| !unknown),
         unknown,
         sensitive,
         forces_replacement: leaf.forces_replacement(),
-        note: node.detail.map(|remark| match remark {
+        note: node.detail.map(|detail| match detail {
             EditDetail::OnlyFormatting | EditDetail::OnlyLineEnds => "formatting",
             EditDetail::Reordered => "order",
             EditDetail::NowList | EditDetail::NoLongerList => "type",
@@ -65,6 +65,7 @@ fn value(node: &DiffNode, side: Side) -> Json {
         Shape::List(_) => {
             let mut elements: Vec<_> = children.collect();
             if side == Side::Before {
+                // The elements are stored in their new order.
                 elements.sort_by_key(|element| match element.label {
                     Label::Element { before, .. } => before,
                     _ => None,
@@ -76,6 +77,7 @@ fn value(node: &DiffNode, side: Side) -> Json {
             let on_side = lines.iter().filter(|line| line.edit.is_on(side));
             let mut text: String = on_side.map(|line| &*line.text).collect();
             if lines.iter().any(|line| line.open_ended) {
+                // The diff added a last line end that the text did not have.
                 text.pop();
             }
             Json::String(text)

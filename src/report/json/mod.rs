@@ -22,8 +22,10 @@ struct Report<'a> {
     diagnostics: Vec<Diagnostic<'a>>,
 }
 
+/// One stack, with a list for each of its sections.
 #[derive(Serialize)]
 struct Stack<'a> {
+    /// With `--since`: the addresses that changed in the baseline, and no longer do.
     #[serde(skip_serializing_if = "Option::is_none")]
     gone: Option<Vec<&'a str>>,
     name: Option<&'a str>,
@@ -74,18 +76,21 @@ struct Entry<'a> {
     notes: Option<Vec<Note<'a>>>,
 }
 
+/// One reviewer's note on a change.
 #[derive(Serialize)]
 struct Note<'a> {
     by: &'a str,
     text: String,
 }
 
+/// The risk of a planned change.
 #[derive(Serialize)]
 struct Risk<'a> {
     level: &'static str,
     reasons: Vec<&'a str>,
 }
 
+/// An error, a warning or a note.
 #[serde_with::skip_serializing_none]
 #[derive(Clone, Serialize)]
 struct Diagnostic<'a> {
@@ -132,9 +137,11 @@ fn stack<'a>(loaded: &'a LoadedPlan, id: StackId, ids: &[ChangeId]) -> Stack<'a>
     }
 }
 
+/// The diagnostics of `stack`, or for `None` those that belong to no stack. Each is repeated as
+/// often as it occurred.
 fn diagnostics(loaded: &LoadedPlan, stack: Option<StackId>) -> Vec<Diagnostic<'_>> {
-    let each_time = loaded.analysis.diagnostics_of(stack).flat_map(|(_, problem)| {
-        let diagnostic = &problem.diagnostic;
+    let repeated = loaded.analysis.diagnostics_of(stack).flat_map(|(_, masked)| {
+        let diagnostic = &masked.diagnostic;
         let entry = Diagnostic {
             severity: diagnostic.severity.name(),
             summary: &diagnostic.summary,
@@ -142,9 +149,9 @@ fn diagnostics(loaded: &LoadedPlan, stack: Option<StackId>) -> Vec<Diagnostic<'_
             address: diagnostic.address.as_ref().map(|address| address.as_str()),
             source: Some(&*diagnostic.source).filter(|source| !source.is_empty()),
         };
-        std::iter::repeat_n(entry, problem.times)
+        std::iter::repeat_n(entry, masked.times)
     });
-    each_time.collect()
+    repeated.collect()
 }
 
 impl Serialize for Entries<'_> {
@@ -161,11 +168,12 @@ fn entry(loaded: &LoadedPlan, id: ChangeId) -> Entry<'_> {
     let is_output = change.section == Section::Output;
     let mut attributes = Vec::new();
     diff.root.for_each_leaf(&mut |leaf| {
+        // The root is a value only for an output. For a resource it is the whole object.
         if is_output || !leaf.path.is_empty() {
             attributes.push(attribute(&leaf));
         }
     });
-    let replacement = if let Action::Replace(how) = change.action { Some(how) } else { None };
+    let replacement = if let Action::Replace(order) = change.action { Some(order) } else { None };
     let (trigger, decision) = (change.trigger.as_deref(), loaded.review.decision(id));
     let notes = loaded.notes(id).into_iter();
     let notes: Vec<_> =
@@ -174,8 +182,8 @@ fn entry(loaded: &LoadedPlan, id: ChangeId) -> Entry<'_> {
         address: (!is_output).then(|| change.address.as_str()),
         name: is_output.then(|| change.address.as_str()),
         action: change.action.name(),
-        create_before_destroy: replacement.filter(|how| how.creates_first()).map(|_| true),
-        forgets: replacement.filter(|how| how.keeps_old_object()).map(|_| true),
+        create_before_destroy: replacement.filter(|order| order.creates_first()).map(|_| true),
+        forgets: replacement.filter(|order| order.keeps_old_object()).map(|_| true),
         moved_from: change.moved_from.as_ref().map(|address| address.as_str()),
         importing: change.import.as_ref().map(|_| true),
         deposed: change.deposed.as_deref().filter(|key| !key.is_empty()),

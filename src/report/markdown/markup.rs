@@ -5,12 +5,13 @@ use crate::escape::visible;
 /// `text` as an inline code span.
 pub fn code(text: &str) -> String {
     let text = visible(text);
+    // A space keeps a backtick at either end of the text apart from the delimiter.
     let padding = if text.contains('`') { " " } else { "" };
-    format!("{0}{padding}{text}{padding}{0}", ticks(&text, 1))
+    format!("{0}{padding}{text}{padding}{0}", backticks(&text, 1))
 }
 
 /// `text` as an HTML code element, for places such as `<summary>` where Markdown is not rendered.
-pub fn html(text: &str) -> String {
+pub fn html_code(text: &str) -> String {
     let text = visible(text);
     format!(
         "<code>{}</code>",
@@ -18,9 +19,10 @@ pub fn html(text: &str) -> String {
     )
 }
 
+/// `lines` as a fenced code block.
 pub fn fenced(language: &str, lines: impl Iterator<Item = String>) -> String {
     let text: String = lines.map(|line| line + "\n").collect();
-    format!("{0}{language}\n{text}{0}\n", ticks(&text, 3))
+    format!("{0}{language}\n{text}{0}\n", backticks(&text, 3))
 }
 
 /// A collapsed `<details>` element.
@@ -29,6 +31,6 @@ pub fn folded(summary: &str, body: &str) -> String {
 }
 
 /// A run of backticks that is longer than any in `text`.
-fn ticks(text: &str, at_least: usize) -> String {
+fn backticks(text: &str, at_least: usize) -> String {
     "`".repeat(text.split(|c| c != '`').map(|run| run.len() + 1).fold(at_least, usize::max))
 }

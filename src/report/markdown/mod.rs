@@ -6,7 +6,7 @@ mod markup;
 use rayon::prelude::*;
 
 use self::fitting::{Importance, ReportPart, fitted};
-use self::markup::{code, fenced, folded, html};
+use self::markup::{code, fenced, folded, html_code};
 use crate::analysis::{Group, GroupBy, LoadedPlan, MaskedDiagnostic};
 use crate::diff::Edit;
 use crate::escape::visible;
@@ -14,39 +14,46 @@ use crate::insight::RiskLevel;
 use crate::plan::{ChangeId, Outcome, Section, Severity};
 use crate::render::{self, DiffOptions, Line, Tone};
 
+/// The width in columns for which diffs are rendered.
 const WIDTH: usize = 100;
+/// How many of a group's changes are listed by address.
 const MAX_MEMBERS: usize = 20;
+/// A group's title is cut to this many columns.
 const MAX_TITLE_LEN: usize = 200;
 
+/// The options of `show --format markdown`.
 #[derive(Clone, Copy, Default)]
 pub struct MarkdownOptions {
     /// Whether to leave the diffs out.
     pub summary: bool,
+    /// The size limit of the report, if any.
     pub max_bytes: Option<usize>,
 }
 
+/// The report on `ids`: what an apply left unfinished, diagnostics, high risks, the changes grouped
+/// by their edit, and then outputs, drift and the like.
 pub fn report(loaded: &LoadedPlan, ids: &[ChangeId], options: MarkdownOptions) -> String {
     let (analysis, plan) = (&loaded.analysis, loaded.plan());
-    // Rendering shows only the insights that are ready.
+    // This waits until the insights are computed. `render` leaves out any that are not ready.
     analysis.insights();
     let listed = ids.iter().filter(|id| !analysis.is_trivial_drift(**id));
     let (planned, others): (Vec<_>, Vec<_>) = listed.partition(|id| plan[**id].is_planned());
     let groups = GroupBy::SameEdit.groups(analysis, &planned);
 
-    let mut parts = unfinished(loaded, ids);
-    parts.extend(diagnostics(loaded));
-    let dangerous: Vec<_> =
+    let mut parts = unfinished_parts(loaded, ids);
+    parts.extend(diagnostic_parts(loaded));
+    let high_risk_groups: Vec<_> =
         groups.iter().filter(|group| analysis.is_high_risk(group.ids[0])).collect();
-    if !dangerous.is_empty() {
+    if !high_risk_groups.is_empty() {
         parts.push(ReportPart::essential("#### High risk\n".to_owned()));
-        parts.extend(dangerous.into_iter().map(|group| ReportPart::essential(risk(loaded, group))));
+        parts.extend(high_risk_groups.into_iter().map(|group| ReportPart::essential(high_risk_entry(loaded, group))));
     }
     if !groups.is_empty() {
         parts.push(ReportPart::essential("#### Changes\n".to_owned()));
         parts.par_extend(groups.par_iter().map(|group| group_part(loaded, group)));
     }
     for ids in others.chunk_by(|a, b| plan[*a].section == plan[*b].section) {
-        parts.push(other_section(loaded, ids));
+        parts.push(section_part(loaded, ids));
     }
     if options.summary {
         for part in &mut parts {
@@ -56,6 +63,8 @@ pub fn report(loaded: &LoadedPlan, ids: &[ChangeId], options: MarkdownOptions) -
     fitted(&heading(loaded, &planned), parts, options.max_bytes.unwrap_or(usize::MAX))
 }
 
+/// The title and the remarks on the whole plan. `shown` are the planned changes that the filter
+/// lets through.
 fn heading(loaded: &LoadedPlan, shown: &[ChangeId]) -> String {
     let plan = loaded.plan();
     let counts = plan.count(loaded.all_ids());
@@ -84,7 +93,7 @@ fn heading(loaded: &LoadedPlan, shown: &[ChangeId]) -> String {
 }
 
 /// Lists the changes that an apply began and did not finish.
-fn unfinished(loaded: &LoadedPlan, ids: &[ChangeId]) -> Vec<ReportPart> {
+fn unfinished_parts(loaded: &LoadedPlan, ids: &[ChangeId]) -> Vec<ReportPart> {
     let mut parts = Vec::new();
     for (outcome, heading) in [
         (Outcome::NotRecreated, "Destroyed and not created again"),
@@ -99,60 +108,64 @@ fn unfinished(loaded: &LoadedPlan, ids: &[ChangeId]) -> Vec<ReportPart> {
             parts.push(ReportPart::essential(format!("#### {heading}\n")));
         }
         let entry = |id: &ChangeId| {
-            format!("- {} {}\n", action(loaded, *id), code(&qualified_address(loaded, *id)))
+            format!("- {} {}\n", action_name(loaded, *id), code(&qualified_address(loaded, *id)))
         };
         parts.extend(matching.into_iter().map(entry).map(ReportPart::essential));
     }
     parts
 }
 
-fn diagnostics(loaded: &LoadedPlan) -> Vec<ReportPart> {
+/// A part for each diagnostic. Those that belong to no stack come first.
+fn diagnostic_parts(loaded: &LoadedPlan) -> Vec<ReportPart> {
     let stacks = std::iter::once(None).chain(loaded.plan().stacks().map(|(id, _)| Some(id)));
-    let part = |(_, diagnostic): (_, &MaskedDiagnostic)| {
-        let stack = diagnostic
+    let part = |(_, masked): (_, &MaskedDiagnostic)| {
+        let stack = masked
             .stack
             .and_then(|stack| loaded.plan().stack_key(stack))
             .map(|name| format!("{name}: "));
         let title =
-            format!("{}{}", stack.unwrap_or_default(), render::diagnostic_title(diagnostic));
-        let detail = fenced("", render::diagnostic(diagnostic).iter().map(Line::to_string));
-        let importance = if diagnostic.diagnostic.severity == Severity::Warning {
+            format!("{}{}", stack.unwrap_or_default(), render::diagnostic_title(masked));
+        let detail = fenced("", render::diagnostic(masked).iter().map(Line::to_string));
+        let importance = if masked.diagnostic.severity == Severity::Warning {
             Importance::Minor
         } else {
             Importance::Essential
         };
         ReportPart {
             importance,
-            full: Some(folded(&html(&title), &detail)),
-            summary: Some(format!("- {}\n", code(&title))),
+            full: Some(folded(&html_code(&title), &detail)),
+            short: Some(format!("- {}\n", code(&title))),
         }
     };
     stacks.flat_map(|stack| loaded.analysis.diagnostics_of(stack)).map(part).collect()
 }
 
-fn risk(loaded: &LoadedPlan, Group { ids, .. }: &Group) -> String {
+/// The list item for a group of high risk, with its reasons.
+fn high_risk_entry(loaded: &LoadedPlan, Group { ids, .. }: &Group) -> String {
     let more =
         if ids.len() > 1 { format!(" and {} like it", ids.len() - 1) } else { String::new() };
-    let reasons = render::reasons(&loaded.analysis.facts(ids[0]).risk);
+    let reasons = render::risk_reasons(&loaded.analysis.facts(ids[0]).risk);
     format!(
         "- {} {}{more}: {reasons}\n",
-        action(loaded, ids[0]),
+        action_name(loaded, ids[0]),
         code(&qualified_address(loaded, ids[0]))
     )
 }
 
+/// The part for a group of changes with the same edit. Only the first has its diff shown.
 fn group_part(loaded: &LoadedPlan, Group { ids, .. }: &Group) -> ReportPart {
     let (analysis, first) = (&loaded.analysis, ids[0]);
     let heading = render::change_heading(loaded, first);
     let mut body =
-        fenced("diff", heading.iter().map(|line| format!("# {line}")).chain(diff(loaded, first)));
+        fenced("diff", heading.iter().map(|line| format!("# {line}")).chain(diff_lines(loaded, first)));
     let mut title = qualified_address(loaded, first);
     if ids.len() > 1 {
         let resource_type = analysis.plan[first].address.resource_type();
-        title = format!("{} × {resource_type}: {}", ids.len(), render::edit(analysis, first));
+        title = format!("{} × {resource_type}: {}", ids.len(), render::edit_summary(analysis, first));
         let rows = render::variations(analysis, ids.iter().copied(), WIDTH);
+        // The first row is blank.
         body += &fenced("", rows.iter().skip(1).map(|row| row.line.to_string()));
-        body += &members(loaded, ids);
+        body += &member_list(loaded, ids);
     }
     let title = Line::styled(&title, Tone::Plain).truncated(MAX_TITLE_LEN).to_string();
 
@@ -167,26 +180,26 @@ fn group_part(loaded: &LoadedPlan, Group { ids, .. }: &Group) -> ReportPart {
         if progress.has_marks() { render::progress(progress, ", ") } else { Line::default() };
     let state =
         Line::joined([render::outcomes(&analysis.plan, ids.iter().copied(), ", "), review], ", ");
-    let mut tail = format!(", {} risk", level.name());
+    let mut suffix = format!(", {} risk", level.name());
     if !state.is_empty() {
-        tail += &format!(" ({state})");
+        suffix += &format!(" ({state})");
     }
-    let action = action(loaded, first);
+    let action = action_name(loaded, first);
     ReportPart {
         importance,
-        full: Some(folded(&format!("{action} {}{tail}", html(&title)), &body)),
-        summary: Some(format!("- {action} {}{tail}\n", code(&title))),
+        full: Some(folded(&format!("{action} {}{suffix}", html_code(&title)), &body)),
+        short: Some(format!("- {action} {}{suffix}\n", code(&title))),
     }
 }
 
 /// Lists the members of a group. Those with a note or a rejection come first, so that they are not
 /// cut off.
-fn members(loaded: &LoadedPlan, ids: &[ChangeId]) -> String {
+fn member_list(loaded: &LoadedPlan, ids: &[ChangeId]) -> String {
     let review = &loaded.review;
-    let (marked, plain): (Vec<_>, Vec<_>) =
+    let (noted_or_rejected, others): (Vec<_>, Vec<_>) =
         ids.iter().partition(|id| loaded.note(**id).is_some() || review.was_rejected(**id));
     let mut list = String::new();
-    for id in marked.into_iter().chain(plain).take(MAX_MEMBERS) {
+    for id in noted_or_rejected.into_iter().chain(others).take(MAX_MEMBERS) {
         let verdict = review.verdict(id).unwrap_or_default();
         list += &format!("- {} {}", code(&qualified_address(loaded, id)), verdict.name());
         if let Some(outcome) = loaded.plan()[id].outcome {
@@ -205,37 +218,37 @@ fn members(loaded: &LoadedPlan, ids: &[ChangeId]) -> String {
 
 /// The part for entries that are not planned changes, such as outputs or drift. All `ids` are of
 /// one section.
-fn other_section(loaded: &LoadedPlan, ids: &[ChangeId]) -> ReportPart {
-    let subject = loaded.plan()[ids[0]].section;
-    let title = format!("{}: {}", render::section_name(subject), ids.len());
+fn section_part(loaded: &LoadedPlan, ids: &[ChangeId]) -> ReportPart {
+    let section = loaded.plan()[ids[0]].section;
+    let title = format!("{}: {}", render::section_name(section), ids.len());
     let mut lines = Vec::new();
     for &id in ids {
-        let place = qualified_address(loaded, id);
+        let address = qualified_address(loaded, id);
         match loaded.plan()[id].outcome {
             Some(outcome) => lines.push(format!(
                 "{} {}: {}",
-                action(loaded, id),
-                visible(&place),
+                action_name(loaded, id),
+                visible(&address),
                 outcome.name()
             )),
             None => {
-                lines.push(format!("# {}", visible(&place)));
-                lines.extend(diff(loaded, id));
+                lines.push(format!("# {}", visible(&address)));
+                lines.extend(diff_lines(loaded, id));
             }
         }
     }
     let importance =
-        if subject == Section::Deferred { Importance::Ordinary } else { Importance::Minor };
+        if section == Section::Deferred { Importance::Ordinary } else { Importance::Minor };
     ReportPart {
         importance,
         full: Some(folded(&title, &fenced("diff", lines.into_iter()))),
-        summary: Some(format!("- {title}\n")),
+        short: Some(format!("- {title}\n")),
     }
 }
 
-/// The diff of a change with each sign moved to the first column, where a `diff` code block colours
-/// by it.
-fn diff(loaded: &LoadedPlan, id: ChangeId) -> impl Iterator<Item = String> {
+/// The diff of a change with each edit symbol moved to the first column, by which a `diff` code
+/// block is coloured. `~` becomes `!`, which such a block knows.
+fn diff_lines(loaded: &LoadedPlan, id: ChangeId) -> impl Iterator<Item = String> {
     let rows = render::diff(
         &loaded.analysis.diff(id),
         &DiffOptions { width: WIDTH, ..DiffOptions::default() },
@@ -252,7 +265,7 @@ fn diff(loaded: &LoadedPlan, id: ChangeId) -> impl Iterator<Item = String> {
     })
 }
 
-fn action(loaded: &LoadedPlan, id: ChangeId) -> &'static str {
+fn action_name(loaded: &LoadedPlan, id: ChangeId) -> &'static str {
     loaded.plan()[id].kind().map_or("", |kind| kind.name())
 }
 

@@ -9,11 +9,13 @@ use crate::plan::{Address, Engine};
 #[derive(Debug, PartialEq)]
 pub enum Difference {
     /// The reviewed plan does not have this change.
-    NotReviewed(Changed),
-    /// The reviewed plan has this change with other values at `places`, or with another action.
-    Change { changed: Changed, places: Masked<String> },
-    /// Something that the plans were made from differs at `places`.
-    Aspect { aspect: Aspect, places: Masked<String> },
+    NotReviewed(ChangeAddress),
+    /// The reviewed plan has this change, but not the same. `differs_in` lists the attribute paths,
+    /// or says something like `its action`.
+    Change { address: ChangeAddress, differs_in: Masked<String> },
+    /// Something that the plans were made from differs. `differs_in` lists the files, settings or
+    /// paths.
+    Aspect { aspect: Aspect, differs_in: Masked<String> },
     /// The root variable with this name has another value.
     Variable(String),
     /// Another program made the plan.
@@ -22,23 +24,31 @@ pub enum Difference {
     Older,
 }
 
-/// What a change that differs is a change of.
+/// The resource or the output that a `Difference` is about.
 #[derive(Debug, PartialEq)]
-pub enum Changed {
+pub enum ChangeAddress {
     Resource(Address),
     Output(Address),
 }
 
-/// A part of a plan besides its changes. Only some input formats hold each.
+/// Something that is compared besides the visible changes. Not every input format holds each.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Aspect {
+    /// The sensitive values in the changes, which plan text lacks.
     Secrets,
+    /// The configuration files in a saved plan.
     Source,
+    /// The type and the settings of the backend.
     Backend,
+    /// The name of the workspace.
     Workspace,
+    /// The lineage of the state.
     State,
+    /// The `configuration` object of plan JSON.
     Configuration,
+    /// The time at which the plan was made.
     Age,
+    /// The values of the root variables.
     Variables,
 }
 
@@ -60,12 +70,12 @@ impl Aspect {
 impl fmt::Display for Difference {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::NotReviewed(changed) => write!(f, "{changed} is not in the reviewed plan"),
-            Self::Change { changed, places } => {
-                write!(f, "{changed} differs from the reviewed plan in {}", **places)
+            Self::NotReviewed(address) => write!(f, "{address} is not in the reviewed plan"),
+            Self::Change { address, differs_in } => {
+                write!(f, "{address} differs from the reviewed plan in {}", **differs_in)
             }
-            Self::Aspect { aspect, places } => {
-                write!(f, "the {} is not that of the reviewed plan: {}", aspect.name(), **places)
+            Self::Aspect { aspect, differs_in } => {
+                write!(f, "the {} is not that of the reviewed plan: {}", aspect.name(), **differs_in)
             }
             Self::Variable(name) => write!(f, "the variable {name} differs from the reviewed plan"),
             Self::Engine { checked, reviewed } => {
@@ -76,10 +86,10 @@ impl fmt::Display for Difference {
     }
 }
 
-impl fmt::Display for Changed {
+impl fmt::Display for ChangeAddress {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Resource(address) => address.fmt(f),
+            Self::Resource(resource) => resource.fmt(f),
             Self::Output(name) => write!(f, "the output {name}"),
         }
     }

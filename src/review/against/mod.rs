@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, HashMap};
 
 pub use difference::{Aspect, Difference};
 
-use self::difference::Changed;
+use self::difference::ChangeAddress;
 use crate::diff::{ChangePair, Masked, Secrets, differing_action, differing_paths};
 use crate::plan::{Change, ChangeIdentity, Section, Stack, Trigger};
 
@@ -17,8 +17,10 @@ const MAX_NAMED: usize = 8;
 
 /// The result of comparing one stack with its reviewed version.
 pub struct Comparison<'a> {
+    /// The stack that is being checked.
     stack: &'a Stack,
     reviewed: &'a Stack,
+    /// The secrets of the checked plan and of the reviewed one.
     secrets: [&'a Secrets; 2],
     pub differences: Vec<Difference>,
     /// What could not be compared, because one of the two inputs does not hold it.
@@ -33,90 +35,95 @@ pub fn compare<'a>(
 ) -> Comparison<'a> {
     let mut comparison =
         Comparison { stack, reviewed, secrets, differences: Vec::new(), unverified: Vec::new() };
-    comparison.changes();
-    comparison.outputs();
-    comparison.stack_properties();
-    comparison.age();
-    comparison.variables();
+    comparison.compare_changes();
+    comparison.compare_outputs();
+    comparison.compare_stack_properties();
+    comparison.compare_age();
+    comparison.compare_variables();
     comparison
 }
 
 impl Comparison<'_> {
-    fn changes(&mut self) {
-        let runs = |change: &&Change| change.needs_review() || change.trigger.is_some();
-        let known: HashMap<_, _> =
-            self.reviewed.changes.iter().filter(runs).map(|change| (key(change), change)).collect();
-        for change in self.stack.changes.iter().filter(runs) {
-            self.change(
-                Changed::Resource(change.address.clone()),
+    /// Compares resource changes and the invocations that they trigger. A reviewed change may be
+    /// missing, since the checked plan is usually targeted.
+    fn compare_changes(&mut self) {
+        let is_compared = |change: &&Change| change.needs_review() || change.trigger.is_some();
+        let reviewed_by_key: HashMap<_, _> =
+            self.reviewed.changes.iter().filter(is_compared).map(|change| (key(change), change)).collect();
+        for change in self.stack.changes.iter().filter(is_compared) {
+            self.compare_change(
+                ChangeAddress::Resource(change.address.clone()),
                 change,
-                known.get(&key(change)).copied(),
+                reviewed_by_key.get(&key(change)).copied(),
             );
         }
-        if !self.have_values() {
+        if !self.both_have_all_values() {
             self.unverified.push(Aspect::Secrets);
         }
     }
 
-    /// Compares outputs, unless only a part is planned: that leaves some behind, and may give others
-    /// values that the whole plan would not.
-    fn outputs(&mut self) {
-        let size = |stack: &Stack| stack.changes.iter().filter(|c| c.needs_review()).count();
-        if self.stack.targeted || size(self.stack) != size(self.reviewed) || !self.have_values() {
+    /// Compares the outputs, unless the checked plan covers only a part of the reviewed one. Such a
+    /// plan skips some outputs, and may give others values that the whole plan would not.
+    fn compare_outputs(&mut self) {
+        let change_count = |stack: &Stack| stack.changes.iter().filter(|c| c.needs_review()).count();
+        if self.stack.targeted || change_count(self.stack) != change_count(self.reviewed) || !self.both_have_all_values() {
             return;
         }
-        let changes =
+        let is_changed_output =
             |change: &&Change| change.section == Section::Output && change.kind().is_some();
-        let known: HashMap<_, _> =
-            self.reviewed.changes.iter().filter(changes).map(|c| (&c.address, c)).collect();
-        for output in self.stack.changes.iter().filter(changes) {
-            self.change(
-                Changed::Output(output.address.clone()),
+        let reviewed_by_key: HashMap<_, _> =
+            self.reviewed.changes.iter().filter(is_changed_output).map(|c| (&c.address, c)).collect();
+        for output in self.stack.changes.iter().filter(is_changed_output) {
+            self.compare_change(
+                ChangeAddress::Output(output.address.clone()),
                 output,
-                known.get(&output.address).copied(),
+                reviewed_by_key.get(&output.address).copied(),
             );
         }
     }
 
-    fn change(&mut self, changed: Changed, change: &Change, original: Option<&Change>) {
-        let Some(original) = original else {
-            return self.differences.push(Difference::NotReviewed(changed));
+    /// Compares a resource change or an output with its `reviewed` version, if it has one.
+    fn compare_change(&mut self, address: ChangeAddress, change: &Change, reviewed: Option<&Change>) {
+        let Some(reviewed) = reviewed else {
+            return self.differences.push(Difference::NotReviewed(address));
         };
-        let same_form = self.stack.format.is_saved_plan() == self.reviewed.format.is_saved_plan();
-        let places = match differing_action(change, original) {
+        let same_format = self.stack.format.is_saved_plan() == self.reviewed.format.is_saved_plan();
+        let names = match differing_action(change, reviewed) {
             Some(what) => vec![what.to_owned()],
             None => {
-                let versions = ChangePair { changes: [change, original], same_format: same_form };
-                differing_paths(versions, self.secrets[0]).iter().map(|p| p.to_string()).collect()
+                let pair = ChangePair { changes: [change, reviewed], same_format };
+                differing_paths(pair, self.secrets[0]).iter().map(|p| p.to_string()).collect()
             }
         };
-        if !places.is_empty() {
-            let places = self.list(&places);
-            self.differences.push(Difference::Change { changed, places });
+        if !names.is_empty() {
+            let differs_in = self.masked_list(&names);
+            self.differences.push(Difference::Change { address, differs_in });
         }
     }
 
-    fn stack_properties(&mut self) {
+    /// Compares the source, backend, workspace, state, configuration and engine.
+    fn compare_stack_properties(&mut self) {
         let stacks = [self.stack, self.reviewed];
         // The folders of modules are left out: they depend on where `init` ran.
         let sources = stacks.map(|stack| {
             let source = stack.config_and_state.as_ref()?.expose().source()?.into_iter();
             Some(BTreeMap::from_iter(source.map(|(path, module)| (path, module.files))))
         });
-        self.aspect(Aspect::Source, sources, places::in_source);
+        self.compare_aspect(Aspect::Source, sources, places::in_source);
         let backends = stacks.map(|stack| Some(stack.backend.as_ref()?.expose().clone()));
-        self.aspect(Aspect::Backend, backends, places::in_backend);
+        self.compare_aspect(Aspect::Backend, backends, places::in_backend);
         let workspaces = stacks.map(|stack| stack.workspace.as_ref());
-        self.aspect(Aspect::Workspace, workspaces, |new, old| vec![format!("{new}, not {old}")]);
+        self.compare_aspect(Aspect::Workspace, workspaces, |new, old| vec![format!("{new}, not {old}")]);
         // The saved plan of a first deploy has no state yet, so there is none to verify.
         let lineages = stacks.map(|stack| stack.lineage.as_ref());
         if !(stacks.iter().all(|stack| stack.format.is_saved_plan()) && lineages.contains(&None)) {
-            self.aspect(Aspect::State, lineages, |_, _| vec!["its lineage".to_owned()]);
+            self.compare_aspect(Aspect::State, lineages, |_, _| vec!["its lineage".to_owned()]);
         }
         let expressions =
             stacks.map(|stack| stack.config_and_state.as_ref()?.expose().expressions());
+        // Only plan JSON has these, so their absence is not reported as unverified.
         if expressions.iter().all(Option::is_some) {
-            self.aspect(Aspect::Configuration, expressions, places::in_configuration);
+            self.compare_aspect(Aspect::Configuration, expressions, places::in_configuration);
         }
         let [checked, reviewed] = stacks.map(|stack| stack.engine);
         if checked != reviewed && stacks.iter().all(|stack| stack.format.can_be_applied()) {
@@ -124,36 +131,37 @@ impl Comparison<'_> {
         }
     }
 
-    /// Compares one aspect of the two plans. `places` names where two unequal values differ.
-    fn aspect<T: PartialEq>(
+    /// Compares one aspect of the two plans. `differing_names` says where two unequal values
+    /// differ.
+    fn compare_aspect<T: PartialEq>(
         &mut self,
         aspect: Aspect,
         [checked, reviewed]: [Option<T>; 2],
-        places: impl Fn(&T, &T) -> Vec<String>,
+        differing_names: impl Fn(&T, &T) -> Vec<String>,
     ) {
         match checked.zip(reviewed) {
             None => self.unverified.push(aspect),
             Some((checked, reviewed)) if checked == reviewed => {}
             Some((checked, reviewed)) => {
-                let places = self.list(&places(&checked, &reviewed));
-                self.differences.push(Difference::Aspect { aspect, places });
+                let differs_in = self.masked_list(&differing_names(&checked, &reviewed));
+                self.differences.push(Difference::Aspect { aspect, differs_in });
             }
         }
     }
 
-    fn age(&mut self) {
+    fn compare_age(&mut self) {
         match self.stack.planned_at.zip(self.reviewed.planned_at) {
             None => self.unverified.push(Aspect::Age),
-            Some((current, reviewed)) if current >= reviewed => {}
+            Some((checked, reviewed)) if checked >= reviewed => {}
             Some(_) => self.differences.push(Difference::Older),
         }
     }
 
-    fn variables(&mut self) {
+    fn compare_variables(&mut self) {
         match self.stack.variables.as_ref().zip(self.reviewed.variables.as_ref()) {
             None => self.unverified.push(Aspect::Variables),
-            Some((current, reviewed)) => {
-                for name in places::in_variables(current, reviewed) {
+            Some((checked, reviewed)) => {
+                for name in places::in_variables(checked, reviewed) {
                     self.differences.push(Difference::Variable(name.to_owned()));
                 }
             }
@@ -161,21 +169,22 @@ impl Comparison<'_> {
     }
 
     /// Whether both inputs hold every value. A log lacks secrets, and elides much else.
-    fn have_values(&self) -> bool {
+    fn both_have_all_values(&self) -> bool {
         self.stack.format.is_plan_file() && self.reviewed.format.is_plan_file()
     }
 
-    /// The first of `places` as one text, with the secrets of both plans masked.
-    fn list(&self, places: &[String]) -> Masked<String> {
-        let mut list = places[..places.len().min(MAX_NAMED)].join(", ");
-        if let more @ 1.. = places.len().saturating_sub(MAX_NAMED) {
+    /// The first `MAX_NAMED` of `names` as one text, with the secrets of both plans masked.
+    fn masked_list(&self, names: &[String]) -> Masked<String> {
+        let mut list = names[..names.len().min(MAX_NAMED)].join(", ");
+        if let more @ 1.. = names.len().saturating_sub(MAX_NAMED) {
             list += &format!(" and {more} more");
         }
         self.secrets[1].mask(&self.secrets[0].mask(&list))
     }
 }
 
-/// Identifies a change in both plans. The trigger counts, since several changes may invoke one action.
+/// Identifies a change in both plans. The trigger counts, since several changes may invoke one
+/// action.
 fn key(change: &Change) -> (ChangeIdentity<'_>, Option<&Trigger>) {
     (change.identity(), change.trigger.as_deref())
 }

@@ -7,27 +7,28 @@ use crate::plan::{Files, ModulePath, Unmasked, Value, Variable, dotted};
 
 /// The files and modules in which two sources differ.
 pub fn in_source(
-    ours: &BTreeMap<ModulePath, Files>,
-    other: &BTreeMap<ModulePath, Files>,
+    checked: &BTreeMap<ModulePath, Files>,
+    reviewed: &BTreeMap<ModulePath, Files>,
 ) -> Vec<String> {
-    let mut places = Vec::new();
-    for (module, files) in differing(ours, other) {
+    let mut names = Vec::new();
+    for (module, files) in differing(checked, reviewed) {
         match files {
-            [Some(ours), Some(other)] => places.extend(differing(ours, other).map(|(name, _)| {
+            [Some(checked), Some(reviewed)] => names.extend(differing(checked, reviewed).map(|(name, _)| {
                 if module.is_root() { name.clone() } else { format!("{name} of {module}") }
             })),
-            _ => places.push(module.to_string()),
+            // Only one of the plans has this module.
+            _ => names.push(module.to_string()),
         }
     }
-    places
+    names
 }
 
 /// The settings in which two backends differ. A backend is a list of its type and its settings.
-pub fn in_backend(ours: &Value, other: &Value) -> Vec<String> {
-    match [ours, other].map(|backend| Vec::from_iter(backend.children())).each_ref().map(|v| &v[..])
+pub fn in_backend(checked: &Value, reviewed: &Value) -> Vec<String> {
+    match [checked, reviewed].map(|backend| Vec::from_iter(backend.children())).each_ref().map(|v| &v[..])
     {
-        [[kind, Value::Map(ours)], [other_kind, Value::Map(other)]] if kind == other_kind => {
-            differing(&ours.entries, &other.entries).map(|(name, _)| name.clone()).collect()
+        [[backend_type, Value::Map(checked)], [reviewed_type, Value::Map(reviewed)]] if backend_type == reviewed_type => {
+            differing(&checked.entries, &reviewed.entries).map(|(name, _)| name.clone()).collect()
         }
         _ => vec!["its type".to_owned()],
     }
@@ -35,18 +36,21 @@ pub fn in_backend(ours: &Value, other: &Value) -> Vec<String> {
 
 /// The paths at which the `configuration` of two JSON plans differs, such as
 /// `module.a.aws_vpc.this.cidr_block`.
-pub fn in_configuration(ours: &Value, other: &Value) -> Vec<String> {
-    let mut places = BTreeSet::new();
-    add_places("", [ours, other], &mut places);
-    places.into_iter().collect()
+pub fn in_configuration(checked: &Value, reviewed: &Value) -> Vec<String> {
+    let mut paths = BTreeSet::new();
+    collect_differing_paths("", [checked, reviewed], &mut paths);
+    paths.into_iter().collect()
 }
 
-fn add_places(path: &str, values: [&Value; 2], places: &mut BTreeSet<String>) {
-    let [Some(ours), Some(other)] = values.map(members) else {
-        places.insert(path.to_owned());
+/// Adds to `paths` where two unequal `values` at `path` differ.
+fn collect_differing_paths(path: &str, values: [&Value; 2], paths: &mut BTreeSet<String>) {
+    let [Some(checked), Some(reviewed)] = values.map(members) else {
+        paths.insert(path.to_owned());
         return;
     };
-    for (key, inner) in differing(&ours, &other) {
+    for (key, inner) in differing(&checked, &reviewed) {
+        // The keys of plan JSON become the words of an address, and those that only nest are
+        // skipped.
         let name = match *key {
             "module_calls" => "module",
             "outputs" => "output",
@@ -55,19 +59,19 @@ fn add_places(path: &str, values: [&Value; 2], places: &mut BTreeSet<String>) {
             "root_module" | "module" | "resources" | "expressions" | "expression" => "",
             // Below these keys is a value, whose keys may be secrets, so the path ends here.
             "constant_value" | "references" | "default" => {
-                places.insert(path.to_owned());
+                paths.insert(path.to_owned());
                 continue;
             }
             name => name,
         };
         let path = if name.is_empty() { path.to_owned() } else { dotted(path, name) };
-        add_places(&path, inner.map(|value| value.copied().unwrap_or(&Value::Null)), places);
+        collect_differing_paths(&path, inner.map(|value| value.copied().unwrap_or(&Value::Null)), paths);
     }
 }
 
 /// The entries of a map, or a list of resources by their addresses.
 fn members(value: &Value) -> Option<BTreeMap<&str, &Value>> {
-    fn addressed(resource: &Value) -> Option<(&str, &Value)> {
+    fn with_address(resource: &Value) -> Option<(&str, &Value)> {
         match members(resource)?.get("address")? {
             Value::String(address) => Some((address, resource)),
             _ => None,
@@ -75,38 +79,38 @@ fn members(value: &Value) -> Option<BTreeMap<&str, &Value>> {
     }
     match value {
         Value::Map(map) => Some(map.entries.iter().map(|(key, value)| (&**key, value)).collect()),
-        Value::List(resources) => resources.iter().map(addressed).collect(),
+        Value::List(resources) => resources.iter().map(with_address).collect(),
         _ => None,
     }
 }
 
 /// The variables that differ. A saved plan leaves out a variable that has its default, so a missing
 /// one is compared with the default.
-pub fn in_variables<'a>(ours: &'a [Variable], other: &'a [Variable]) -> BTreeSet<&'a str> {
+pub fn in_variables<'a>(checked: &'a [Variable], reviewed: &'a [Variable]) -> BTreeSet<&'a str> {
     let differs = |variable: &&Variable, others: &[Variable]| {
-        let facing =
-            others.iter().find(|facing| facing.name == variable.name).map(|facing| &facing.value);
-        facing
+        let counterpart =
+            others.iter().find(|counterpart| counterpart.name == variable.name).map(|counterpart| &counterpart.value);
+        counterpart
             .or(variable.default.as_ref())
             .map(Unmasked::expose)
-            .is_none_or(|facing| as_given(facing) != as_given(variable.value.expose()))
+            .is_none_or(|counterpart| normalized(counterpart) != normalized(variable.value.expose()))
     };
-    let differing =
-        ours.iter().filter(|v| differs(v, other)).chain(other.iter().filter(|v| differs(v, ours)));
-    differing.map(|variable| &*variable.name).collect()
+    let differing_variables =
+        checked.iter().filter(|v| differs(v, reviewed)).chain(reviewed.iter().filter(|v| differs(v, checked)));
+    differing_variables.map(|variable| &*variable.name).collect()
 }
 
 /// `value` without sensitivity and with scalars as strings. A plan holds a variable as it was
 /// given, before conversion to its type.
-fn as_given(value: &Value) -> Value {
+fn normalized(value: &Value) -> Value {
     match value {
-        Value::Sensitive(inner) | Value::PossiblySensitive(inner) => as_given(inner),
+        Value::Sensitive(inner) | Value::PossiblySensitive(inner) => normalized(inner),
         Value::Bool(flag) => Value::String(flag.to_string()),
         Value::Number(digits) => Value::String(digits.clone()),
-        Value::List(elements) => Value::List(elements.iter().map(as_given).collect()),
+        Value::List(elements) => Value::List(elements.iter().map(normalized).collect()),
         Value::Map(map) => {
             let mut map = map.clone();
-            map.entries.values_mut().for_each(|value| *value = as_given(value));
+            map.entries.values_mut().for_each(|value| *value = normalized(value));
             Value::Map(map)
         }
         other => other.clone(),
@@ -115,10 +119,10 @@ fn as_given(value: &Value) -> Value {
 
 /// The keys under which two maps hold different values, or only one holds any.
 fn differing<'a, K: Ord, V: PartialEq>(
-    ours: &'a BTreeMap<K, V>,
-    other: &'a BTreeMap<K, V>,
+    checked: &'a BTreeMap<K, V>,
+    reviewed: &'a BTreeMap<K, V>,
 ) -> impl Iterator<Item = (&'a K, [Option<&'a V>; 2])> {
-    let keys = BTreeSet::from_iter(ours.keys().chain(other.keys())).into_iter();
-    keys.map(|key| (key, [ours.get(key), other.get(key)]))
-        .filter(|(_, [ours, other])| ours != other)
+    let keys = BTreeSet::from_iter(checked.keys().chain(reviewed.keys())).into_iter();
+    keys.map(|key| (key, [checked.get(key), reviewed.get(key)]))
+        .filter(|(_, [checked, reviewed])| checked != reviewed)
 }

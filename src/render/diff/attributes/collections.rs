@@ -1,9 +1,9 @@
 //! Decides which entries of a map and which elements of a list are shown or folded, and in what
 //! order.
 
-use super::{RowBuilder, is_kept_secret};
+use super::{RowBuilder, SYMBOL_WIDTH, is_unchanged_secret};
 use crate::diff::{DiffNode, Edit, EditDetail, Label, Shape};
-use crate::render::diff::labels::{has_moved, is_short, name};
+use crate::render::diff::labels::{is_reordered, is_short_list, name};
 use crate::render::diff::row::RowRole;
 use crate::render::{Line, Tone};
 
@@ -14,22 +14,34 @@ const MAX_UNKNOWN_ROWS: usize = 3;
 const MAX_UNCHANGED_SHOWN: usize = 3;
 
 /// A longer unchanged string is not shown beside an edit.
-const MAX_NEIGHBOUR_LEN: usize = 120;
+const MAX_CONTEXT_LEN: usize = 120;
+
+/// An entry with more children than this does not count when the values of a map are aligned.
+const MAX_ALIGNED_CHILDREN: usize = 2;
+
+/// The row that names the unknown values is never cut to fewer columns than this.
+const MIN_UNKNOWN_ROW_WIDTH: usize = 24;
+
+/// If there are more mirrors than this, their row counts them and does not name them.
+const MAX_MIRRORS_NAMED: usize = 3;
 
 const ONLY_EMPTY: &str = "with only null vs empty";
 
-/// The kinds of attribute in a map, in the order in which they are listed.
+/// The kinds of entry in a map. Those that force a replacement are listed first, and then the
+/// edited ones. Each other kind may be folded into one row.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Rank {
     /// The attribute forces a replacement.
-    Forces,
+    ForcesReplacement,
+    /// The value changes, or matches the search.
     Edited,
     /// The value only changes between null and empty.
     Empty,
     /// A sensitive value that does not change.
-    KeptSecret,
+    UnchangedSecret,
     /// The attribute repeats the edit of another, as `tags_all` does.
     Mirrored,
+    /// The value becomes known only after apply.
     Unknown,
     Unchanged,
 }
@@ -46,198 +58,218 @@ enum ElementDisplay {
 /// along it.
 struct JoinedPath<'n> {
     name: String,
+    /// The index of each child on the way from the map to `end`.
     steps: Vec<usize>,
     end: &'n DiffNode,
 }
 
 impl RowBuilder<'_> {
-    pub(super) fn map(&mut self, map: &DiffNode) {
+    /// Adds the entries of a map that are listed one by one, and then a row for each kind that is
+    /// folded.
+    pub(super) fn push_map(&mut self, map: &DiffNode) {
         let children = map.children();
         let is_added_or_removed = matches!(map.edit, Edit::Added | Edit::Removed);
-        self.in_whole_value = is_added_or_removed;
+        self.in_added_or_removed = is_added_or_removed;
         let mut ranked: Vec<_> =
             children.iter().map(|c| self.rank(c, is_added_or_removed)).zip(0..).collect();
         ranked.sort_unstable();
-        let having = |ranks: &[Rank]| -> Vec<usize> {
-            let wanted = |(rank, at): &&(Rank, usize)| {
+        let indexes_with = |ranks: &[Rank]| -> Vec<usize> {
+            let has_rank = |(rank, at): &&(Rank, usize)| {
                 ranks.contains(rank) && children[*at].label != Label::None
             };
-            ranked.iter().filter(wanted).map(|(_, at)| *at).collect()
+            ranked.iter().filter(has_rank).map(|(_, at)| *at).collect()
         };
-        let (unknown, unchanged) = (having(&[Rank::Unknown]), having(&[Rank::Unchanged]));
-        let (empty, secrets) = (having(&[Rank::Empty]), having(&[Rank::KeptSecret]));
-        let mirrored = having(&[Rank::Mirrored]);
+        let (unknown, unchanged) = (indexes_with(&[Rank::Unknown]), indexes_with(&[Rank::Unchanged]));
+        let (empty, secrets) = (indexes_with(&[Rank::Empty]), indexes_with(&[Rank::UnchangedSecret]));
+        let mirrored = indexes_with(&[Rank::Mirrored]);
         let folds_unknown = unknown.len() > MAX_UNKNOWN_ROWS && !self.options.unchanged;
         let folds_secrets = secrets.len() > 1 && !self.options.unchanged;
-        let mut first = having(&[Rank::Forces, Rank::Edited]);
+        let mut listed = indexes_with(&[Rank::ForcesReplacement, Rank::Edited]);
         for (entries, folds) in
             [(&empty, self.folds_empty), (&secrets, folds_secrets), (&unknown, folds_unknown)]
         {
-            first.extend(entries.iter().filter(|_| !folds));
+            listed.extend(entries.iter().filter(|_| !folds));
         }
         if self.options.unchanged || map.edit == Edit::Same && !self.path.is_empty() {
-            first.extend(&unchanged);
+            listed.extend(&unchanged);
         }
-        self.entries(map, &first);
+        self.push_entries(map, &listed);
         if folds_unknown {
-            self.unknown_entries(map, &unknown);
+            self.push_unknown_entries(map, &unknown);
         }
         if !mirrored.is_empty() {
-            self.folded(map, &mirrored, RowRole::Mirrored, &mirror_summary(map, &mirrored));
+            self.push_folded_entries(map, &mirrored, RowRole::Mirrored, &mirror_summary(map, &mirrored));
         }
         if self.folds_empty && !empty.is_empty() {
-            self.folded(map, &empty, RowRole::Empty(0), &format!("{} {ONLY_EMPTY}", empty.len()));
+            self.push_folded_entries(map, &empty, RowRole::Empty(0), &format!("{} {ONLY_EMPTY}", empty.len()));
         }
         if folds_secrets {
             let text = format!("{} sensitive values, unchanged", secrets.len());
-            self.folded(map, &secrets, RowRole::KeptSecrets, &text);
+            self.push_folded_entries(map, &secrets, RowRole::UnchangedSecrets, &text);
         }
-        let elided = elided(children);
-        let hidden = if first.ends_with(&unchanged) { &[][..] } else { &unchanged };
+        let elided = elided_count(children);
+        // The unchanged entries, unless they have been listed above.
+        let unlisted = if listed.ends_with(&unchanged) { &[][..] } else { &unchanged };
         let word = if is_added_or_removed { "empty" } else { "unchanged" };
-        let wanted = self.path.is_empty() || self.options.unchanged || first.is_empty();
-        if wanted && !hidden.is_empty() {
-            let text = format!("{} {word}", hidden.len() + elided);
-            self.folded(map, hidden, RowRole::Unchanged(0), &text);
-        } else if wanted && elided > 0 {
-            self.gap(
+        // A nested map leaves its unchanged entries out silently, unless they are asked for or it
+        // would have no row.
+        let counts_unchanged = self.path.is_empty() || self.options.unchanged || listed.is_empty();
+        if counts_unchanged && !unlisted.is_empty() {
+            let text = format!("{} {word}", unlisted.len() + elided);
+            self.push_folded_entries(map, unlisted, RowRole::Unchanged(0), &text);
+        } else if counts_unchanged && elided > 0 {
+            self.push_fold_row(
                 RowRole::Unchanged(0),
                 &format!("{elided} {word}, which the text leaves out"),
-                false,
+                /* can_open */ false,
             );
         }
     }
 
-    pub(super) fn list(&mut self, list: &DiffNode) {
+    /// Adds the elements of a list in order. Consecutive elements that are not shown are folded
+    /// into one row.
+    pub(super) fn push_list(&mut self, list: &DiffNode) {
         let elements = list.children();
-        let same = elements.iter().filter(|element| element.edit == Edit::Same);
-        let few = same.clone().count() <= MAX_UNCHANGED_SHOWN && same.clone().all(fits_as_context);
-        let shows_moves = list.detail == Some(EditDetail::Reordered) && is_short(list);
-        let all = self.options.unchanged
+        let unchanged = elements.iter().filter(|element| element.edit == Edit::Same);
+        let has_few_unchanged = unchanged.clone().count() <= MAX_UNCHANGED_SHOWN && unchanged.clone().all(fits_as_context);
+        let shows_reordering = list.detail == Some(EditDetail::Reordered) && is_short_list(list);
+        let shows_all = self.options.unchanged
             || list.edit == Edit::Same
-            || few
-            || shows_moves && same.clone().all(fits_as_context);
-        let display = |e: &DiffNode| match e.shape {
+            || has_few_unchanged
+            || shows_reordering && unchanged.clone().all(fits_as_context);
+        let display = |element: &DiffNode| match element.shape {
             Shape::Elided(_) => ElementDisplay::FoldedAsUnchanged,
-            _ if self.has_hit(e) || shows_moves && has_moved(e) => ElementDisplay::Shown,
-            _ if self.folds_empty && !has_moved(e) && swaps_only_empty(e) => {
+            _ if self.has_hit(element) || shows_reordering && is_reordered(element) => ElementDisplay::Shown,
+            _ if self.folds_empty && !is_reordered(element) && is_only_null_vs_empty(element) => {
                 ElementDisplay::FoldedAsEmpty
             }
-            _ if all || e.is_relevant() => ElementDisplay::Shown,
+            _ if shows_all || element.is_relevant() => ElementDisplay::Shown,
             _ => ElementDisplay::FoldedAsUnchanged,
         };
         let displays: Vec<_> = elements.iter().map(display).collect();
         let mut start = 0;
-        for run in displays.chunk_by(ElementDisplay::eq) {
-            let range = start..start + run.len();
+        for chunk in displays.chunk_by(ElementDisplay::eq) {
+            let range = start..start + chunk.len();
+            // Elided elements are counted, but the input does not hold them, so they cannot be
+            // unfolded.
             let present =
                 range.clone().filter(|at| !matches!(elements[*at].shape, Shape::Elided(_)));
-            let left_out = present.clone().count();
-            let count = left_out + elided(&elements[range.clone()]);
-            let is_open = match run[0] {
+            let present_count = present.clone().count();
+            let count = present_count + elided_count(&elements[range.clone()]);
+            let is_open = match chunk[0] {
                 ElementDisplay::Shown => true,
                 ElementDisplay::FoldedAsEmpty => {
-                    self.gap(RowRole::Empty(start), &format!("{count} {ONLY_EMPTY}"), true)
+                    self.push_fold_row(RowRole::Empty(start), &format!("{count} {ONLY_EMPTY}"), /* can_open */ true)
                 }
                 ElementDisplay::FoldedAsUnchanged => {
-                    self.gap(RowRole::Unchanged(start), &format!("{count} unchanged"), left_out > 0)
+                    self.push_fold_row(RowRole::Unchanged(start), &format!("{count} unchanged"), present_count > 0)
                 }
             };
             if is_open {
+                // What the user has unfolded is not folded again further down.
                 let folds_empty = self.folds_empty;
-                self.folds_empty &= run[0] == ElementDisplay::Shown;
-                present.for_each(|at| self.child(list, at));
+                self.folds_empty &= chunk[0] == ElementDisplay::Shown;
+                present.for_each(|at| self.push_child(list, at));
                 self.folds_empty = folds_empty;
             }
             start = range.end;
         }
     }
 
-    /// Adds one row that stands for the entries `which` of `map`, and the entries too if the user
-    /// has unfolded it.
-    fn folded(&mut self, map: &DiffNode, which: &[usize], part: RowRole, text: &str) {
-        if self.gap(part, text, true) {
+    /// Adds one row that stands for the entries of `map` at `indexes`, and the entries too if the
+    /// user has unfolded it.
+    fn push_folded_entries(&mut self, map: &DiffNode, indexes: &[usize], role: RowRole, text: &str) {
+        if self.push_fold_row(role, text, /* can_open */ true) {
+            // What the user has unfolded is not folded again further down.
             let folds_empty = std::mem::take(&mut self.folds_empty);
-            self.entries(map, which);
+            self.push_entries(map, indexes);
             self.folds_empty = folds_empty;
         }
     }
 
-    fn rank(&self, node: &DiffNode, in_whole_value: bool) -> Rank {
+    fn rank(&self, node: &DiffNode, in_added_or_removed: bool) -> Rank {
         if node.any(&|node| node.forces_replacement) {
-            Rank::Forces
+            Rank::ForcesReplacement
         } else if self.has_hit(node) {
             Rank::Edited
-        } else if is_kept_secret(node) {
-            Rank::KeptSecret
-        } else if node.edit == Edit::Same || in_whole_value && node.is_blank() {
+        } else if is_unchanged_secret(node) {
+            Rank::UnchangedSecret
+        } else if node.edit == Edit::Same || in_added_or_removed && node.is_blank() {
             Rank::Unchanged
         } else if node.mirrors.is_some() && !self.options.unchanged {
             Rank::Mirrored
         } else if node.becomes_unknown() {
             Rank::Unknown
-        } else if node.is_blank() || self.folds_empty && !in_whole_value && swaps_only_empty(node) {
+        } else if node.is_blank() || self.folds_empty && !in_added_or_removed && is_only_null_vs_empty(node) {
             Rank::Empty
         } else {
             Rank::Edited
         }
     }
 
-    fn entries(&mut self, map: &DiffNode, which: &[usize]) {
-        let chains: Vec<_> = which.iter().map(|at| self.chain(&map.children()[*at], *at)).collect();
+    /// Adds the entries of `map` at `indexes`, with their values aligned.
+    fn push_entries(&mut self, map: &DiffNode, indexes: &[usize]) {
+        let paths: Vec<_> = indexes.iter().map(|at| self.joined_path(&map.children()[*at], *at)).collect();
         let widths =
-            chains.iter().filter(|c| c.end.children().len() < 3).map(|c| c.name.chars().count());
+            paths.iter().filter(|path| path.end.children().len() <= MAX_ALIGNED_CHILDREN).map(|path| path.name.chars().count());
+        // A name that takes over a third of the width would push all values too far right.
         let column = widths.filter(|width| *width <= self.options.width / 3).max().unwrap_or(0);
-        let in_whole_value = self.in_whole_value;
-        for JoinedPath { name, steps, end } in chains {
-            self.at(&steps, |writer| writer.named(end, &name, column, None));
-            self.in_whole_value = in_whole_value;
+        let in_added_or_removed = self.in_added_or_removed;
+        for JoinedPath { name, steps, end } in paths {
+            self.with_path(&steps, |builder| builder.push_node(end, &name, column, None));
+            // `push_map` overwrites this for a nested map.
+            self.in_added_or_removed = in_added_or_removed;
         }
     }
 
-    fn unknown_entries(&mut self, map: &DiffNode, which: &[usize]) {
-        let open = self.is_open(RowRole::Unknown, false);
-        let names: Vec<_> = which.iter().filter_map(|at| map.children()[*at].label.key()).collect();
-        let mut line = Line::styled(&format!("{} known after apply", which.len()), Tone::Plain);
+    /// Adds a row such as `4 known after apply  arn, id, …`, and the entries below it if it is
+    /// unfolded.
+    fn push_unknown_entries(&mut self, map: &DiffNode, indexes: &[usize]) {
+        let open = self.is_unfolded(RowRole::Unknown);
+        let names: Vec<_> = indexes.iter().filter_map(|at| map.children()[*at].label.key()).collect();
+        let mut line = Line::styled(&format!("{} known after apply", indexes.len()), Tone::Plain);
         if !open {
             line.push(&format!("  {}", names.join(", ")), Tone::Muted);
-            line = line.truncated(self.options.width.saturating_sub(self.indent + 2).max(24));
+            line = line.truncated(self.options.width.saturating_sub(self.indent + SYMBOL_WIDTH).max(MIN_UNKNOWN_ROW_WIDTH));
         }
         let edit = if map.edit == Edit::Added { Edit::Added } else { Edit::Changed };
-        self.push(edit, line, RowRole::Unknown, Some(open));
+        self.push_with_symbol(edit, line, RowRole::Unknown, Some(open));
         if open {
-            self.indented(|writer| writer.entries(map, which));
+            self.with_indent(|builder| builder.push_entries(map, indexes));
         }
     }
 
-    fn chain<'n>(&self, start: &'n DiffNode, at: usize) -> JoinedPath<'n> {
-        let mut chain = JoinedPath { name: name(start), steps: vec![at], end: start };
+    /// Follows `start`, the entry at index `at` of its map, down for as long as only one child is
+    /// to be shown.
+    fn joined_path<'n>(&self, start: &'n DiffNode, at: usize) -> JoinedPath<'n> {
+        let mut path = JoinedPath { name: name(start), steps: vec![at], end: start };
         loop {
-            let end = chain.end;
-            let plain = end.encodings.is_empty() && end.detail.is_none() && !end.forces_replacement;
+            let end = path.end;
+            let is_annotated = !end.encodings.is_empty() || end.detail.is_some() || end.forces_replacement;
             let mut shown = end
                 .children()
                 .iter()
                 .enumerate()
-                .filter(|(_, c)| c.is_relevant() || is_kept_secret(c) || self.has_hit(c));
+                .filter(|(_, c)| c.is_relevant() || is_unchanged_secret(c) || self.has_hit(c));
             let (at, child) = match (&end.shape, shown.next(), shown.next()) {
-                _ if !plain => return chain,
+                // An annotation such as `json` needs the row of its own node.
+                _ if is_annotated => return path,
                 // A single block is a list of one, and its index says nothing.
                 (Shape::List(elements), ..)
                     if matches!(elements[..], [DiffNode { shape: Shape::Map(_), .. }]) =>
                 {
                     (0, &elements[0])
                 }
-                (Shape::Map(_), Some(only), None)
+                (Shape::Map(_), Some(only_child), None)
                     if end.edit == Edit::Changed && !self.options.unchanged =>
                 {
-                    chain.name = format!("{}.{}", chain.name, name(only.1));
-                    only
+                    path.name = format!("{}.{}", path.name, name(only_child.1));
+                    only_child
                 }
-                _ => return chain,
+                _ => return path,
             };
-            chain.steps.push(at);
-            chain.end = child;
+            path.steps.push(at);
+            path.end = child;
         }
     }
 }
@@ -246,33 +278,35 @@ impl RowBuilder<'_> {
 fn fits_as_context(node: &DiffNode) -> bool {
     match &node.shape {
         Shape::Scalar { after, .. } => {
-            after.text().is_none_or(|text| text.len() <= MAX_NEIGHBOUR_LEN)
+            after.text().is_none_or(|text| text.len() <= MAX_CONTEXT_LEN)
         }
         Shape::Lines(_) => false,
         _ => node.children().is_empty(),
     }
 }
 
-fn swaps_only_empty(node: &DiffNode) -> bool {
+/// Whether `node` changes only between null and empty, and forces no replacement.
+fn is_only_null_vs_empty(node: &DiffNode) -> bool {
     node.edit != Edit::Same
         && !node.changes_substantially()
         && !node.any(&|below| below.forces_replacement)
 }
 
 /// The text for folded mirrors, such as `tags_all as in tags`.
-fn mirror_summary(map: &DiffNode, which: &[usize]) -> String {
-    let entries = || which.iter().map(|at| &map.children()[*at]);
+fn mirror_summary(map: &DiffNode, indexes: &[usize]) -> String {
+    let entries = || indexes.iter().map(|at| &map.children()[*at]);
     let mut sources: Vec<_> = entries().filter_map(|entry| entry.mirrors).collect();
     sources.sort_unstable();
     sources.dedup();
-    let what = match which.len() {
-        ..=3 => entries().map(name).collect::<Vec<_>>().join(", "),
+    let what = match indexes.len() {
+        ..=MAX_MIRRORS_NAMED => entries().map(name).collect::<Vec<_>>().join(", "),
         count => format!("{count} more"),
     };
     format!("{what} as in {}", sources.join(" and "))
 }
 
-fn elided(nodes: &[DiffNode]) -> usize {
+/// How many unchanged values among `nodes` plan text has left out.
+fn elided_count(nodes: &[DiffNode]) -> usize {
     let count = |node: &DiffNode| if let Shape::Elided(count) = node.shape { count } else { 0 };
     nodes.iter().map(count).fold(0, usize::saturating_add)
 }

@@ -13,27 +13,35 @@ use crate::render::{Line, Tone};
 /// edits stand out.
 const MAX_EMPTY_ROWS: usize = 3;
 
+/// The columns by which each level of nesting is indented.
+const INDENT: usize = 2;
+
+/// The columns of an edit symbol and the space after it.
+const SYMBOL_WIDTH: usize = 2;
+
+/// The rows of the diff whose tree is `root`.
 pub fn rows(root: &DiffNode, options: &DiffOptions) -> Vec<DiffRow> {
-    let mut slight = 0;
+    let mut null_vs_empty_count = 0;
     if root.edit == Edit::Changed {
-        root.for_each_leaf(&mut |leaf| slight += usize::from(leaf.is_trivial()));
+        root.for_each_leaf(&mut |leaf| null_vs_empty_count += usize::from(leaf.is_trivial()));
     }
-    let mut writer = RowBuilder {
+    let mut builder = RowBuilder {
         options,
-        folds_empty: slight > MAX_EMPTY_ROWS && !options.unchanged,
+        folds_empty: null_vs_empty_count > MAX_EMPTY_ROWS && !options.unchanged,
         rows: Vec::new(),
         path: Vec::new(),
         indent: 0,
-        in_whole_value: false,
-        at_secret: false,
+        in_added_or_removed: false,
+        is_on_secret: false,
     };
     match &root.shape {
+        // The attributes of a resource need no row above them. An output may be any value.
         Shape::Map(_) if root.encodings.is_empty() && !root.children().is_empty() => {
-            writer.map(root)
+            builder.push_map(root)
         }
-        _ => writer.named(root, &name(root), 0, None),
+        _ => builder.push_node(root, &name(root), 0, None),
     }
-    writer.rows
+    builder.rows
 }
 
 /// Collects the rows of a diff while walking its tree. `collections` and `nodes` add its methods.
@@ -46,70 +54,81 @@ struct RowBuilder<'a> {
     path: Vec<usize>,
     indent: usize,
     /// Whether the current node is part of something that is added or removed as a whole.
-    in_whole_value: bool,
+    in_added_or_removed: bool,
     /// Whether the current node is a hidden value that the user could reveal.
-    at_secret: bool,
+    is_on_secret: bool,
 }
 
 impl RowBuilder<'_> {
-    fn node_path(&self, part: RowRole) -> NodePath {
-        NodePath { path: self.path.clone(), part }
+    fn node_path(&self, role: RowRole) -> NodePath {
+        NodePath { path: self.path.clone(), role }
     }
 
-    /// Whether a fold at the current node is open. `at_first` is its state until the user toggles
+    /// Whether a fold at the current node is open. It is `open_by_default` until the user toggles
     /// it.
-    fn is_open(&self, part: RowRole, at_first: bool) -> bool {
-        at_first
+    fn is_open(&self, role: RowRole, open_by_default: bool) -> bool {
+        open_by_default
             != (!self.options.toggled.is_empty()
-                && self.options.toggled.contains(&self.node_path(part)))
+                && self.options.toggled.contains(&self.node_path(role)))
     }
 
-    fn push(&mut self, edit: Edit, line: Line, part: RowRole, open: Option<bool>) {
-        let symbol = Symbol::of_edit(edit);
+    /// Whether the user has opened a fold that is closed by default.
+    fn is_unfolded(&self, role: RowRole) -> bool {
+        self.is_open(role, false)
+    }
+
+    /// Adds `line` as a row, after the indentation and the symbol of `edit`.
+    fn push_with_symbol(&mut self, edit: Edit, line: Line, role: RowRole, open: Option<bool>) {
+        let symbol = Symbol::from_edit(edit);
         let start = Line::spaces(self.indent).with(symbol.text, symbol.tone).with(" ", Tone::Plain);
-        self.push_bare(start.then(line), edit, part, open);
+        self.push_row(start.then(line), edit, role, open);
     }
 
-    fn push_bare(&mut self, line: Line, edit: Edit, part: RowRole, open: Option<bool>) {
-        let (hang, node_path) = (self.indent + 4, Some(self.node_path(part)));
+    /// Adds `line` as a row, as it is. `open` is `None` for a row that cannot be folded.
+    fn push_row(&mut self, line: Line, edit: Edit, role: RowRole, open: Option<bool>) {
+        let (hang, node_path) = (self.indent + SYMBOL_WIDTH + INDENT, Some(self.node_path(role)));
         self.rows.push(DiffRow {
             line,
             hang,
             edit: Some(edit),
-            is_secret: self.at_secret,
+            is_secret: self.is_on_secret,
             path: node_path,
             open,
         });
     }
 
-    /// Adds the row that stands for something folded, and returns whether the user has unfolded it.
-    fn gap(&mut self, part: RowRole, text: &str, can_open: bool) -> bool {
-        let open = can_open.then(|| self.is_open(part, false));
-        let sign = if open == Some(true) { "▾" } else { "⋯" };
-        let line = Line::spaces(self.indent).with(&format!("{sign} {text}"), Tone::Muted);
-        self.push_bare(line, Edit::Same, part, open);
+    /// Adds a row that stands for folded rows, such as `⋯ 3 unchanged`, and returns whether the
+    /// user has unfolded it. `can_open` is false if the input does not hold what the row stands
+    /// for.
+    fn push_fold_row(&mut self, role: RowRole, text: &str, can_open: bool) -> bool {
+        let open = can_open.then(|| self.is_unfolded(role));
+        let arrow = if open == Some(true) { "▾" } else { "⋯" };
+        let line = Line::spaces(self.indent).with(&format!("{arrow} {text}"), Tone::Muted);
+        self.push_row(line, Edit::Same, role, open);
         open == Some(true)
     }
 
-    fn at(&mut self, steps: &[usize], write: impl FnOnce(&mut Self)) {
+    /// Calls `push_rows` with the current node moved down by the child indexes in `steps`.
+    fn with_path(&mut self, steps: &[usize], push_rows: impl FnOnce(&mut Self)) {
         self.path.extend(steps);
-        write(self);
+        push_rows(self);
         self.path.truncate(self.path.len() - steps.len());
     }
 
-    fn indented(&mut self, write: impl FnOnce(&mut Self)) {
-        self.indent += 2;
-        write(self);
-        self.indent -= 2;
+    fn with_indent(&mut self, push_rows: impl FnOnce(&mut Self)) {
+        self.indent += INDENT;
+        push_rows(self);
+        self.indent -= INDENT;
     }
 
+    /// Whether a value in or below `node` matches the search.
     fn has_hit(&self, node: &DiffNode) -> bool {
         let highlighter = &self.options.highlighter;
-        let found = |text: Option<&str>| text.is_some_and(|t| !highlighter.in_value(t).is_empty());
+        let matches_search = |text: Option<&str>| text.is_some_and(|t| !highlighter.in_value(t).is_empty());
         highlighter.seeks_values()
             && node.any(&|node| match &node.shape {
-                Shape::Scalar { before, after } => found(before.text()) || found(after.text()),
-                Shape::Lines(lines) => lines.iter().any(|line| found(Some(&line.text))),
+                Shape::Scalar { before, after } => matches_search(before.text()) || matches_search(after.text()),
+                Shape::Lines(lines) => lines.iter().any(|line| matches_search(Some(&line.text))),
                 _ => false,
             })
     }
@@ -117,6 +136,6 @@ impl RowBuilder<'_> {
 
 /// Whether `node` is a sensitive value that stays the same. That is shown, since whether a secret
 /// changes is all that can be said about it.
-fn is_kept_secret(node: &DiffNode) -> bool {
+fn is_unchanged_secret(node: &DiffNode) -> bool {
     node.edit == Edit::Same && matches!(node.shape, Shape::Scalar { after: Scalar::Sensitive, .. })
 }
