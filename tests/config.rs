@@ -63,15 +63,15 @@ fn a_mistake_is_named_with_its_line() {
 }
 
 #[test]
-fn a_likely_slip_is_remarked_on_with_its_line() {
-    for (config, line, remark) in [
+fn a_likely_mistake_gets_a_warning_with_its_line() {
+    for (config, line, warning) in [
         ("[filters]\ntags = 'only:tags'\nfilter = '!@tags'", 3, "Move it to the top"),
-        ("[keys]\napprove = 'o'\nreject = 'o'", 3, "given to approve too"),
+        ("[keys]\napprove = 'o'\nreject = 'o'", 3, "also bound to approve"),
         ("[keys]\napprove = 'ctrl-i'", 2, "as another key"),
     ] {
         let Ran { code, stderr, .. } = show(config, &[]);
         assert!(
-            code == 0 && stderr.contains(&format!("line {line}: ")) && stderr.contains(remark),
+            code == 0 && stderr.contains(&format!("line {line}: ")) && stderr.contains(warning),
             "{stderr}"
         );
     }

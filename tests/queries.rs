@@ -29,15 +29,15 @@ fn a_list_goes_on_after_a_comma_and_a_space() {
 }
 
 #[test]
-fn a_term_that_looks_like_a_slip_is_remarked_on() {
-    for (query, remark) in [
+fn a_term_that_looks_like_a_mistake_gets_a_warning() {
+    for (query, warning) in [
         ("destroy", "Did you mean action:destroy?"),
         ("risk=high", "Did you mean risk:high?"),
-        ("action:replace or action:delete", "a comma or"),
+        ("action:replace or action:delete", "for OR a comma"),
         ("stack:prod/*", "this plan has no name"),
-        ("is:failed", "tells of no apply"),
+        ("is:failed", "no log of an apply"),
     ] {
-        assert!(deny(query).stderr.contains(remark), "{query}: {}", deny(query).stderr);
+        assert!(deny(query).stderr.contains(warning), "{query}: {}", deny(query).stderr);
     }
     for query in ["action:forget", "no_such_name", "type:no_such_*", "orders"] {
         assert_eq!(deny(query).stderr, "", "{query}");

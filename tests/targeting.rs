@@ -86,7 +86,7 @@ fn each_form_says_how_sure_it_is() {
     let text =
         run(&["targets", &fixture("aws-day2.terraform-1.15.5/plan.txt"), "--filter", "orders"]);
     assert!(text.stderr.contains("Dependencies are unknown"));
-    let misfit = run(&[
+    let mismatch = run(&[
         "targets",
         DEMO,
         "--filter",
@@ -94,7 +94,7 @@ fn each_form_says_how_sure_it_is() {
         "--source",
         &fixture("targeting/hidden-edges/config"),
     ]);
-    assert!(misfit.stderr.contains("does not fit the plan"), "{}", misfit.stderr);
+    assert!(mismatch.stderr.contains("does not match the plan"), "{}", mismatch.stderr);
 }
 
 #[test]

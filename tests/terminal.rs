@@ -2,8 +2,9 @@
 
 mod common;
 
-use common::Home;
 use common::terminal::Terminal;
+use common::{Home, plan_of};
+use serde_json::json;
 
 /// The plan on a pipe and stdout in a file. At the end it tells whether the modes were restored.
 const PIPELINE: &str = r#"
@@ -38,7 +39,7 @@ fn a_piped_plan_is_reviewed_and_stdout_carries_only_the_export() {
 }
 
 #[test]
-fn leaving_without_an_export_is_an_answer_of_no() {
+fn leaving_without_an_export_exits_with_1() {
     for key in ["q", "\x03"] {
         let home = Home::new();
         let mut terminal = explorer(&home);
@@ -129,4 +130,27 @@ fn leaving_without_an_export_gives_a_portable_target_that_matches_nothing() {
     terminal.wait_for("? help");
     terminal.press("q");
     terminal.wait_for("plan -target=tfsift_nothing.selected");
+}
+
+#[test]
+fn a_changed_plan_is_announced_and_reloaded_unless_the_workspace_is_another() {
+    let home = Home::new();
+    let write_plan = |size: u32| {
+        let change = json!({"actions": ["update"], "before": {"size": 0}, "after": {"size": size}});
+        home.write("plan.json", plan_of(&change));
+    };
+    write_plan(1);
+    let mut terminal = Terminal::run(&home, r#""$TFSIFT" plan.json"#);
+    terminal.wait_for("? help");
+    terminal.press(" ");
+    terminal.wait_for("1 approved");
+    write_plan(22);
+    terminal.wait_for("The plan has changed on disk");
+    terminal.press("R");
+    terminal.wait_for("1 went stale");
+    terminal.wait_for("22");
+
+    home.write(".terraform/environment", "prod");
+    terminal.press("R");
+    terminal.wait_for("Not reloaded: another workspace");
 }

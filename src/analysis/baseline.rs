@@ -35,7 +35,7 @@ impl Baseline {
                     None => missing.push(id),
                 }
             }
-            newer.diagnostics.extend(note(&plan, &plan[old_stack], &missing));
+            newer.diagnostics.extend(gone_note(&plan, &plan[old_stack], &missing));
             gone.extend(stack.map(|stack| (stack, missing)));
         }
         Self { plan, counterparts, gone }
@@ -48,14 +48,14 @@ impl Baseline {
     /// How a change compares with the baseline. `None` for an entry that is not compared, such as
     /// an output.
     pub(super) fn since(&self, newer: &Plan, id: ChangeId) -> Option<Since> {
-        let is_packed = |plan: &Plan, id| plan[plan.stack_of(id)].format.is_saved_plan();
-        let versions = |old| ChangePair {
+        let is_saved_plan = |plan: &Plan, id| plan[plan.stack_of(id)].format.is_saved_plan();
+        let pair = |old| ChangePair {
             changes: [&self.plan[old], &newer[id]],
-            same_format: is_packed(&self.plan, old) == is_packed(newer, id),
+            same_format: is_saved_plan(&self.plan, old) == is_saved_plan(newer, id),
         };
         newer[id].is_planned().then(|| match self.counterparts.get(&id) {
             None => Since::New,
-            Some(old) if make_the_same_edit(versions(*old)) => Since::Same,
+            Some(old) if make_the_same_edit(pair(*old)) => Since::Same,
             Some(_) => Since::Different,
         })
     }
@@ -65,7 +65,7 @@ impl Baseline {
     }
 }
 
-fn note(plan: &Plan, stack: &Stack, gone: &[ChangeId]) -> Option<Diagnostic> {
+fn gone_note(plan: &Plan, stack: &Stack, gone: &[ChangeId]) -> Option<Diagnostic> {
     let list = gone.iter().map(|id| plan[*id].title() + "\n");
     let place = stack.name.as_ref().map(|name| format!(" in {name}")).unwrap_or_default();
     (!gone.is_empty()).then(|| {

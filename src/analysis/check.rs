@@ -83,8 +83,8 @@ impl LoadedPlan {
     pub fn check(&self, deny_rules: &[DenyRule], against: Option<&Self>) -> CheckResult {
         let plan = self.plan();
         let changes = plan.changes().filter(|(_, change)| change.needs_review()).count();
-        let mut checked = CheckResult { changes, ..CheckResult::default() };
-        let CheckResult { violations, notices, .. } = &mut checked;
+        let mut result = CheckResult { changes, ..CheckResult::default() };
+        let CheckResult { violations, notices, .. } = &mut result;
         for (id, stack) in plan.stacks() {
             violations.extend(status_violations(stack).map(|why| Violation::Stack(id, why)));
         }
@@ -112,10 +112,10 @@ impl LoadedPlan {
             }
         }
         match against {
-            Some(reviewed) => self.check_against(reviewed, &mut checked),
+            Some(reviewed) => self.check_against(reviewed, &mut result),
             None => notices.push(Notice::WithoutReviewedPlan),
         }
-        checked
+        result
     }
 
     fn check_against(
@@ -123,28 +123,32 @@ impl LoadedPlan {
         reviewed: &Self,
         CheckResult { violations, notices, .. }: &mut CheckResult,
     ) {
-        let (plan, full) = (self.plan(), reviewed.plan());
+        let (plan, reviewed_plan) = (self.plan(), reviewed.plan());
         for (id, stack) in plan.stacks() {
             let mut fail = |why| violations.push(Violation::Stack(id, why));
-            let Some(other) = full.matching_stack(plan, id) else {
+            let Some(other) = reviewed_plan.matching_stack(plan, id) else {
                 fail(StackViolation::NotInReviewedPlan);
                 continue;
             };
             let has_attributes = |stack: &Stack| stack.format.has_attributes();
-            if !has_attributes(&full[other]) && has_attributes(stack) && stack.needs_review() {
+            if !has_attributes(&reviewed_plan[other])
+                && has_attributes(stack)
+                && stack.needs_review()
+            {
                 fail(StackViolation::ReviewedHasNoAttributes);
                 continue;
             }
             let secrets = [self, reviewed].map(|loaded| &loaded.analysis.secrets);
-            let comparison = review::compare(stack, &full[other], secrets);
+            let comparison = review::compare(stack, &reviewed_plan[other], secrets);
             comparison.differences.into_iter().map(StackViolation::Differs).for_each(fail);
             let left_out = reviewed.approved_but_missing_from(other, stack);
-            notices.extend(left_out.map(|id| Notice::NotIncluded(full[id].address.clone())));
+            notices
+                .extend(left_out.map(|id| Notice::NotIncluded(reviewed_plan[id].address.clone())));
             if !comparison.unverified.is_empty() {
                 notices.push(Notice::Unverified(id, comparison.unverified));
             }
         }
-        if is_suspiciously_empty(plan, full) {
+        if is_suspiciously_empty(plan, reviewed_plan) {
             violations.push(Violation::ChangesNothing);
         }
         notices.push(Notice::UnknownValues);
@@ -168,7 +172,7 @@ impl LoadedPlan {
 
 impl Violation {
     /// `Overwritten`, unless every stack of `reviewed` was read from content with this `digest`.
-    pub fn of_digest(reviewed: &Plan, digest: &str) -> Option<Self> {
+    pub fn from_digest(reviewed: &Plan, digest: &str) -> Option<Self> {
         let mut origins = reviewed.stacks().map(|(_, stack)| stack.origin.as_ref());
         let other = origins.find(|origin| origin.is_none_or(|origin| origin.digest() != digest))?;
         Some(Self::Overwritten(other.and_then(|origin| origin.file.clone())))

@@ -84,7 +84,7 @@ impl LoadedPlan {
         {
             return Err(NothingToExport::OnlyOutputs);
         }
-        let (verdict, lack) = match strategy {
+        let (verdict, if_empty) = match strategy {
             Strategy::Exclude => (Verdict::Rejected, NothingToExport::NothingRejected),
             _ if self.review.progress(self.all_ids()).stale > 0 => {
                 (Verdict::Approved, NothingToExport::AllStale)
@@ -92,7 +92,7 @@ impl LoadedPlan {
             _ => (Verdict::Approved, NothingToExport::NothingApproved),
         };
         let ids = self.with_verdict(verdict);
-        if ids.is_empty() { Err(lack) } else { self.exports(&ids, strategy) }
+        if ids.is_empty() { Err(if_empty) } else { self.exports(&ids, strategy) }
     }
 
     /// One export for each stack that has something to export among `ids`, which must be ascending.
@@ -125,11 +125,11 @@ impl LoadedPlan {
     /// The pull-ins of `exports`: the rejected first, then the destroys, then the high risks.
     pub fn pulled_in<'e>(&self, exports: &'e [Export]) -> Vec<&'e PullIn> {
         let mut pull_ins: Vec<_> = exports.iter().flat_map(|export| &export.pulled_in).collect();
-        pull_ins.sort_by_cached_key(|pull_ins| {
+        pull_ins.sort_by_cached_key(|pull_in| {
             (
-                !self.review.was_rejected(pull_ins.id),
-                !self.plan()[pull_ins.id].action.destroys(),
-                !self.analysis.is_high_risk(pull_ins.id),
+                !self.review.was_rejected(pull_in.id),
+                !self.plan()[pull_in.id].action.destroys(),
+                !self.analysis.is_high_risk(pull_in.id),
             )
         });
         pull_ins
@@ -176,21 +176,21 @@ impl LoadedPlan {
         if !exporter.force {
             self.ensure_none_rejected(exports)?;
         }
-        let mut remarks = Vec::new();
-        for pull_ins in self.pulled_in(exports) {
-            remarks.push(format!(
+        let mut messages = Vec::new();
+        for pull_in in self.pulled_in(exports) {
+            messages.push(format!(
                 "also planned: {}: {}",
-                plan[pull_ins.id].title(),
-                pull_ins.because(plan)
+                plan[pull_in.id].title(),
+                pull_in.because(plan)
             ));
         }
         let trimmed: Vec<_> = exports.iter().flat_map(|export| &export.trimmed).collect();
-        remarks.extend(trimmed.iter().map(|id| format!("left out: {}", plan[**id].title())));
+        messages.extend(trimmed.iter().map(|id| format!("left out: {}", plan[**id].title())));
         if let count @ 2.. = trimmed.len() {
-            remarks.push(format!("these {count} each need a change that was not chosen"));
+            messages.push(format!("these {count} each need a change that was not chosen"));
         }
-        remarks.extend(self.warnings(exports, exporter).iter().map(ExportWarning::with_remedy));
-        Ok(ExportOutput { text: self.export_text(exports, exporter)?, messages: remarks })
+        messages.extend(self.warnings(exports, exporter).iter().map(ExportWarning::with_remedy));
+        Ok(ExportOutput { text: self.export_text(exports, exporter)?, messages: messages })
     }
 
     /// The export alone, whether or not it holds a rejected change.
@@ -212,7 +212,7 @@ impl LoadedPlan {
         }
         let mut pull_ins = exports.iter().flat_map(|export| &export.pulled_in);
         pull_ins
-            .find_map(|pull_ins| rejected(&pull_ins.id))
+            .find_map(|pull_in| rejected(&pull_in.id))
             .map_or(Ok(()), |address| Err(ExportError::HoldsRejected(address)))
     }
 }

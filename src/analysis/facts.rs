@@ -24,7 +24,7 @@ pub struct ChangeFacts {
     /// Equal for the changes that make the same edit.
     pub edit: Option<EditKey>,
     pub flow: ValueFlow,
-    pub similarity: RenameSignature,
+    pub rename_signature: RenameSignature,
     pub since: Option<Since>,
 }
 
@@ -38,7 +38,7 @@ impl ChangeFacts {
             has_no_real_difference: !diff.root.changes_substantially() && diff.problem.is_none(),
             edit: EditKey::new(change, diff, risk.level),
             flow: ValueFlow::new(change, diff),
-            similarity: RenameSignature::new(change, diff),
+            rename_signature: RenameSignature::new(change, diff),
             since,
             risk,
         }
@@ -48,9 +48,9 @@ impl ChangeFacts {
 /// Names the attributes that force a replacement. Failing those, it names the ones that get a known
 /// value, and failing those, all that change.
 fn main_attributes(root: &DiffNode) -> Box<str> {
-    let names = |is_telling: fn(&DiffNode) -> bool| {
-        let telling = root.children().iter().filter(|node| is_telling(node));
-        let names: Vec<_> = telling.filter_map(|node| node.label.key()).take(MAX_NAMES).collect();
+    let names = |is_wanted: fn(&DiffNode) -> bool| {
+        let wanted = root.children().iter().filter(|node| is_wanted(node));
+        let names: Vec<_> = wanted.filter_map(|node| node.label.key()).take(MAX_NAMES).collect();
         (!names.is_empty()).then(|| names.join(", ").into())
     };
     names(forces_replacement)

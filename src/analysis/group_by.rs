@@ -57,6 +57,7 @@ impl GroupBy {
         match self {
             Self::Module => Vec::new(),
             Self::Action => {
+                // Deletes come first, then replacements, and then the rest in their usual order.
                 let urgency = |kind| {
                     (
                         ![ChangeKind::Delete, ChangeKind::Replace].contains(&kind),

@@ -69,9 +69,13 @@ impl LoadedPlan {
     }
 
     /// Restores the decisions from a review file, and returns all marks in that file.
-    pub fn restore(&mut self, store: &ReviewFile) -> Result<Marks, ReviewFileError> {
-        let marks = store.load()?;
-        self.review.merge(self.analysis.mark_context().decisions(&marks, store.lifetime, |_| true));
+    pub fn restore(&mut self, review_file: &ReviewFile) -> Result<Marks, ReviewFileError> {
+        let marks = review_file.load()?;
+        self.review.merge(self.analysis.mark_context().decisions(
+            &marks,
+            review_file.lifetime,
+            |_| true,
+        ));
         Ok(marks)
     }
 
@@ -105,7 +109,7 @@ impl LoadedPlan {
     /// The changes that match `query`.
     pub fn select(&self, query: &Query, match_mode: MatchMode) -> Selection {
         let plan = self.plan();
-        let looks_inside = query.needs_diff();
+        let needs_diff = query.needs_diff();
         if !self.is_ready_for(query) {
             self.analysis.prepare_search();
         }
@@ -118,9 +122,9 @@ impl LoadedPlan {
             verdict: self.review.verdict(id),
             was_rejected: self.review.was_rejected(id),
             drifted: self.analysis.drift_of(id).is_some(),
-            inside: looks_inside.then(|| self.analysis.search_index(id)),
-            risk: looks_inside.then(|| self.analysis.facts(id).risk.level),
-            since: looks_inside.then(|| self.analysis.facts(id).since).flatten(),
+            inside: needs_diff.then(|| self.analysis.search_index(id)),
+            risk: needs_diff.then(|| self.analysis.facts(id).risk.level),
+            since: needs_diff.then(|| self.analysis.facts(id).since).flatten(),
         };
         query.select(&plan.changes().map(candidate).collect::<Vec<_>>(), match_mode)
     }

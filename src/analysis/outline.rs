@@ -68,7 +68,7 @@ pub enum OutlineSection {
 
 /// A leaf with the address that decides its place in the tree.
 #[derive(Clone, Copy)]
-struct PlacedChange<'a> {
+struct AddressedLeaf<'a> {
     leaf: LeafRow,
     address: &'a Address,
 }
@@ -80,31 +80,32 @@ impl Outline {
         let plan = &analysis.plan;
         let mut builder = OutlineBuilder { analysis, filtered, rows: Vec::new(), parent: None };
         builder.rows.reserve(ids.len() * 3 / 2);
-        builder.urgent_diagnostics(None);
+        builder.push_errors_and_notes(None);
         // Only planned changes are grouped. Diagnostics, outputs and drift stay with their stacks.
-        let (arranged, rest): (Vec<_>, Vec<_>) =
+        let (grouped, rest): (Vec<_>, Vec<_>) =
             ids.iter().partition(|id| group_by != GroupBy::Module && plan[**id].is_planned());
-        let groups = group_by.groups(analysis, &arranged);
+        let groups = group_by.groups(analysis, &grouped);
         if plan.stacks().len() == 1
             && (group_by != GroupBy::Module || plan.stacks().all(|(_, stack)| stack.name.is_none()))
         {
             for (id, _) in plan.stacks() {
-                builder.stack(id, &rest, &groups);
+                builder.push_stack(id, &rest, &groups);
             }
         } else {
-            builder.groups(&groups);
+            builder.push_groups(&groups);
             for (id, _) in plan.stacks() {
                 let in_stack = plan.ids_in_stack(id, &rest);
                 let has_diagnostics = analysis.diagnostics_of(Some(id)).next().is_some();
                 if !in_stack.is_empty()
                     || !filtered && (has_diagnostics || group_by == GroupBy::Module)
                 {
-                    builder
-                        .branch(RowKind::Stack(id), 0, |builder| builder.stack(id, in_stack, &[]));
+                    builder.push_branch(RowKind::Stack(id), 0, |builder| {
+                        builder.push_stack(id, in_stack, &[])
+                    });
                 }
             }
         }
-        builder.section(
+        builder.push_section(
             None,
             OutlineSection::Warnings,
             builder.diagnostics(None, Severity::Warning),
@@ -215,7 +216,7 @@ struct OutlineBuilder<'a> {
 
 impl OutlineBuilder<'_> {
     /// Adds a row, and below it whatever `fill` adds.
-    fn branch(&mut self, kind: RowKind, label_start: usize, fill: impl FnOnce(&mut Self)) {
+    fn push_branch(&mut self, kind: RowKind, label_start: usize, fill: impl FnOnce(&mut Self)) {
         let (index, parent) = (RowId(self.rows.len()), self.parent);
         let depth = parent.map_or(0, |parent| self.rows[parent.0].depth + 1);
         self.rows.push(OutlineRow { kind, depth, parent, end: index, label_start });
@@ -225,9 +226,9 @@ impl OutlineBuilder<'_> {
         self.rows[index.0].end = RowId(self.rows.len());
     }
 
-    fn leaves(&mut self, leaves: impl IntoIterator<Item = LeafRow>, label_start: usize) {
+    fn push_leaves(&mut self, leaves: impl IntoIterator<Item = LeafRow>, label_start: usize) {
         for leaf in leaves {
-            self.branch(RowKind::Leaf(leaf), label_start, |_| {});
+            self.push_branch(RowKind::Leaf(leaf), label_start, |_| {});
         }
     }
 
@@ -237,32 +238,39 @@ impl OutlineBuilder<'_> {
         matching.map(|(id, _)| LeafRow::Diagnostic(id)).collect()
     }
 
-    fn urgent_diagnostics(&mut self, stack: Option<StackId>) {
-        self.leaves(self.diagnostics(stack, Severity::Error), 0);
-        self.leaves(self.diagnostics(stack, Severity::Note), 0);
+    fn push_errors_and_notes(&mut self, stack: Option<StackId>) {
+        self.push_leaves(self.diagnostics(stack, Severity::Error), 0);
+        self.push_leaves(self.diagnostics(stack, Severity::Note), 0);
     }
 
-    fn section(&mut self, stack: Option<StackId>, section: OutlineSection, leaves: Vec<LeafRow>) {
+    fn push_section(
+        &mut self,
+        stack: Option<StackId>,
+        section: OutlineSection,
+        leaves: Vec<LeafRow>,
+    ) {
         if !leaves.is_empty() {
-            self.branch(RowKind::Section(stack, section), 0, |builder| builder.leaves(leaves, 0));
+            self.push_branch(RowKind::Section(stack, section), 0, |builder| {
+                builder.push_leaves(leaves, 0)
+            });
         }
     }
 
-    fn groups(&mut self, groups: &[Group]) {
+    fn push_groups(&mut self, groups: &[Group]) {
         let plan = &self.analysis.plan;
         let fill = |builder: &mut Self, ids: &[ChangeId]| {
-            let placed: Vec<_> = ids
+            let addressed: Vec<_> = ids
                 .iter()
-                .map(|id| PlacedChange { leaf: LeafRow::Change(*id), address: &plan[*id].address })
+                .map(|id| AddressedLeaf { leaf: LeafRow::Change(*id), address: &plan[*id].address })
                 .collect();
-            builder.addresses(&placed, 0);
+            builder.push_addresses(&addressed, 0);
         };
         for Group { heading, ids } in groups {
             let by_stack = |builder: &mut Self| {
                 for in_stack in ids.chunk_by(|a, b| plan.stack_of(*a) == plan.stack_of(*b)) {
                     match plan.stacks().len() {
                         1 => fill(builder, in_stack),
-                        _ => builder.branch(
+                        _ => builder.push_branch(
                             RowKind::Stack(plan.stack_of(in_stack[0])),
                             0,
                             |builder| fill(builder, in_stack),
@@ -277,23 +285,23 @@ impl OutlineBuilder<'_> {
             {
                 by_stack(self)
             } else {
-                self.branch(RowKind::Heading(*heading), 0, by_stack)
+                self.push_branch(RowKind::Heading(*heading), 0, by_stack)
             }
         }
     }
 
-    fn stack(&mut self, stack: StackId, ids: &[ChangeId], groups: &[Group]) {
+    fn push_stack(&mut self, stack: StackId, ids: &[ChangeId], groups: &[Group]) {
         let analysis = self.analysis;
         let plan = &analysis.plan;
-        let (lost, ids): (Vec<_>, Vec<_>) =
+        let (not_recreated, ids): (Vec<_>, Vec<_>) =
             ids.iter().partition(|id| plan[**id].outcome == Some(Outcome::NotRecreated));
-        self.section(
+        self.push_section(
             Some(stack),
             OutlineSection::Lost,
-            lost.into_iter().map(LeafRow::Change).collect(),
+            not_recreated.into_iter().map(LeafRow::Change).collect(),
         );
-        self.urgent_diagnostics(Some(stack));
-        self.groups(groups);
+        self.push_errors_and_notes(Some(stack));
+        self.push_groups(groups);
 
         let (resources, others) =
             ids.split_at(ids.partition_point(|id| plan[*id].section == Section::Resource));
@@ -302,60 +310,65 @@ impl OutlineBuilder<'_> {
             .concat();
         let leaves =
             resources.iter().copied().map(LeafRow::Change).chain(diagnostics.iter().copied());
-        let mut placed: Vec<_> = leaves
-            .filter_map(|leaf| Some(PlacedChange { leaf, address: leaf.address(analysis)? }))
+        let mut addressed: Vec<_> = leaves
+            .filter_map(|leaf| Some(AddressedLeaf { leaf, address: leaf.address(analysis)? }))
             .collect();
-        if placed.len() > resources.len() {
-            placed.sort_by_key(|placed| placed.address);
+        if addressed.len() > resources.len() {
+            addressed.sort_by_key(|addressed| addressed.address);
         }
-        self.addresses(&placed, 0);
+        self.push_addresses(&addressed, 0);
         for ids in others.chunk_by(|a, b| plan[*a].section == plan[*b].section) {
             // Drift that is too large to diff now is listed as real.
-            let (slight, real): (Vec<_>, Vec<_>) =
+            let (trivial, real): (Vec<_>, Vec<_>) =
                 ids.iter().partition(|id| analysis.is_trivial_drift_if_cheap(**id) == Some(true));
             for (section, ids) in [
                 (OutlineSection::Of(plan[ids[0]].section), real),
-                (OutlineSection::Refreshed, slight),
+                (OutlineSection::Refreshed, trivial),
             ] {
-                self.section(Some(stack), section, ids.into_iter().map(LeafRow::Change).collect());
+                self.push_section(
+                    Some(stack),
+                    section,
+                    ids.into_iter().map(LeafRow::Change).collect(),
+                );
             }
         }
-        self.section(
+        self.push_section(
             Some(stack),
             OutlineSection::Warnings,
             self.diagnostics(Some(stack), Severity::Warning),
         );
     }
 
-    /// Adds the rows for `placed`, whose addresses are sorted and agree in their first `shared`
+    /// Adds the rows for `addressed`, whose addresses are sorted and agree in their first `shared`
     /// bytes.
-    fn addresses(&mut self, placed: &[PlacedChange], shared: usize) {
-        let together =
-            |a: &PlacedChange, b: &PlacedChange| next_step(a, shared) == next_step(b, shared);
-        for group in placed.chunk_by(together) {
+    fn push_addresses(&mut self, addressed: &[AddressedLeaf], shared: usize) {
+        let share_segment = |a: &AddressedLeaf, b: &AddressedLeaf| {
+            next_segment(a, shared) == next_segment(b, shared)
+        };
+        for group in addressed.chunk_by(share_segment) {
             let (first, last) = (&group[0], &group[group.len() - 1]);
             if first.address == last.address {
-                let kind = |placed: &PlacedChange| match placed.leaf {
+                let kind = |addressed: &AddressedLeaf| match addressed.leaf {
                     LeafRow::Diagnostic(id) => LeafRow::DiagnosticInPlace(id),
                     change => change,
                 };
-                self.leaves(group.iter().map(kind), shared);
+                self.push_leaves(group.iter().map(kind), shared);
                 continue;
             }
             // A module with a single child shares its row with that child.
             let mut length = shared;
-            while let Some(step) = next_step(first, length)
-                && next_step(last, length) == Some(step)
+            while let Some(segment) = next_segment(first, length)
+                && next_segment(last, length) == Some(segment)
             {
-                length += step.len();
+                length += segment.len();
             }
             let branch = RowKind::Branch { first: first.leaf, length };
-            self.branch(branch, shared, |builder| builder.addresses(group, length));
+            self.push_branch(branch, shared, |builder| builder.push_addresses(group, length));
         }
     }
 }
 
 /// The name or key that follows the first `shared` bytes.
-fn next_step<'a>(placed: &PlacedChange<'a>, shared: usize) -> Option<&'a str> {
-    Some(&placed.address.as_str()[shared..placed.address.next_boundary(shared)?])
+fn next_segment<'a>(addressed: &AddressedLeaf<'a>, shared: usize) -> Option<&'a str> {
+    Some(&addressed.address.as_str()[shared..addressed.address.next_boundary(shared)?])
 }

@@ -39,7 +39,7 @@ pub struct Analysis {
     facts: Vec<OnceLock<ChangeFacts>>,
     /// A compact copy of each risk level in `facts`, since every frame counts them all.
     risks: Vec<OnceLock<RiskLevel>>,
-    search_indexs: Vec<OnceLock<SearchIndex>>,
+    search_indexes: Vec<OnceLock<SearchIndex>>,
     graphs: Graphs,
     reads: DeferredReads,
     provisioners: ProvisionerIndex,
@@ -74,7 +74,7 @@ impl Analysis {
             diagnostics: Diagnostics::new(&plan, &secrets),
             facts: empty_cache(&plan),
             risks: empty_cache(&plan),
-            search_indexs: empty_cache(&plan),
+            search_indexes: empty_cache(&plan),
             graphs: Graphs::new(&plan),
             reads: DeferredReads::new(&plan),
             provisioners: ProvisionerIndex::new(&plan),
@@ -151,7 +151,7 @@ impl Analysis {
     }
 
     pub fn search_index(&self, id: ChangeId) -> &SearchIndex {
-        self.search_indexs[id.index()].get_or_init(|| SearchIndex::new(&self.diff(id)))
+        self.search_indexes[id.index()].get_or_init(|| SearchIndex::new(&self.diff(id)))
     }
 
     /// The insights, for which this diffs all remaining changes on every core.
@@ -166,7 +166,7 @@ impl Analysis {
             Insights {
                 groups: EditGroups::new(plan, |id| self.facts(id).edit),
                 causes,
-                renames: Renames::new(plan, |id| &self.facts(id).similarity),
+                renames: Renames::new(plan, |id| &self.facts(id).rename_signature),
             }
         })
     }

@@ -29,7 +29,7 @@ pub struct Args {
     #[command(flatten)]
     pub export: ExportArgs,
     #[command(flatten)]
-    pub shared: GlobalArgs,
+    pub global: GlobalArgs,
 }
 
 impl Args {
@@ -47,7 +47,7 @@ impl Args {
                 .extend(words.drain(at..).skip(1).map(|word| word.to_string_lossy().into_owned()));
         }
         let mut args = Self::try_parse_from(words)?;
-        args.shared.plan_options = PlanOptions(options);
+        args.global.plan_options = PlanOptions(options);
         Ok(args)
     }
 }

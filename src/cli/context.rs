@@ -20,7 +20,7 @@ use crate::tui::{ProgressReader, Tty};
 
 /// What a command starts from.
 pub struct Context {
-    pub shared: GlobalArgs,
+    pub global: GlobalArgs,
     pub config: Config,
     pub loader: Arc<Loader>,
     /// The query of `--filter`.
@@ -30,21 +30,21 @@ pub struct Context {
 }
 
 impl Context {
-    pub fn new(shared: GlobalArgs, plans: &PlanArgs) -> Result<Self, CliError> {
-        let config = Config::load(shared.config.as_deref())?;
+    pub fn new(global: GlobalArgs, plans: &PlanArgs) -> Result<Self, CliError> {
+        let config = Config::load(global.config.as_deref())?;
         config.warnings.iter().for_each(print_stderr);
-        let query = Query::parse(shared.filter.as_deref().unwrap_or_default(), &config.filters)?;
+        let query = Query::parse(global.filter.as_deref().unwrap_or_default(), &config.filters)?;
         let options = LoadOptions {
-            stack: shared.stack.clone(),
-            source: shared.source.clone(),
-            since: shared.since.clone(),
-            expect: shared.expect.clone(),
-            review: shared.review.clone(),
-            variables: shared.plan_options.variables(),
+            stack: global.stack.clone(),
+            source: global.source.clone(),
+            since: global.since.clone(),
+            expect: global.expect.clone(),
+            review: global.review.clone(),
+            variables: global.plan_options.variables(),
             rules: config.rules.clone(),
         };
-        let loader = Arc::new(Loader::new(inputs(&plans.paths, shared.demo)?, options));
-        Ok(Self { shared, config, loader, query, on_terminal: io::stdout().is_terminal() })
+        let loader = Arc::new(Loader::new(inputs(&plans.paths, global.demo)?, options));
+        Ok(Self { global, config, loader, query, on_terminal: io::stdout().is_terminal() })
     }
 
     /// Loads the plan and prints the warnings. `show_progress` allows a status line on the terminal
@@ -70,7 +70,7 @@ impl Context {
 
     /// The theme for output, or `None` for no colour. `on_terminal` is whether it goes to one.
     pub fn theme(&self, on_terminal: bool) -> Option<Theme> {
-        self.shared.color.colours(on_terminal).then_some(self.config.theme)
+        self.global.color.colours(on_terminal).then_some(self.config.theme)
     }
 
     pub fn exporter(&self, export: &ExportArgs) -> Exporter {
@@ -78,18 +78,18 @@ impl Context {
             [Input::File(path)] if path.is_file() || path.is_dir() => Some(path.clone()),
             _ => None,
         };
-        let usual = if self.on_terminal { ExportFormat::Command } else { ExportFormat::Args };
+        let default = if self.on_terminal { ExportFormat::Command } else { ExportFormat::Args };
         Exporter {
-            format: export.format.unwrap_or(usual),
+            format: export.format.unwrap_or(default),
             shell: export.shell,
             script_context: ScriptContext {
                 plan,
-                review: self.shared.review.clone(),
+                review: self.global.review.clone(),
                 default_review: ReviewFile::for_working_directory()
                     .ok()
                     .map(|review_file| review_file.path),
                 working_directory: env::current_dir().unwrap_or_default(),
-                options: self.shared.plan_options.clone(),
+                options: self.global.plan_options.clone(),
                 tf_path: env::var("TG_TF_PATH").ok(),
             },
             force: export.force,

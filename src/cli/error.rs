@@ -20,13 +20,13 @@ pub enum CliError {
     #[error("in the query: {0}")]
     Query(#[from] QueryError),
     #[error(transparent)]
-    Unanswerable(#[from] UnsupportedQuery),
+    UnsupportedQuery(#[from] UnsupportedQuery),
     #[error("{0}. {remedy}", remedy = .0.remedy())]
     Refused(#[from] ExportError),
     #[error(transparent)]
     Config(#[from] ConfigError),
     #[error(transparent)]
-    Store(#[from] ReviewFileError),
+    ReviewFile(#[from] ReviewFileError),
     #[error("marks were not saved: {0}")]
     Unsaved(Arc<ReviewFileError>),
     #[error(transparent)]

@@ -20,18 +20,19 @@ use crate::targeting::MATCHES_NOTHING;
 
 /// Runs the program with the process's own arguments.
 ///
-/// The exit code is 0 for done, 1 for an answer of no, and 2 for wrong usage or unreadable input.
+/// The exit code is 0 for success, 1 for a failed check or nothing to export, and 2 for wrong usage
+/// or unreadable input.
 pub fn main() -> ExitCode {
     let code = match Args::from_env().map(commands::run) {
-        Ok(Ok(ExitStatus::Yes)) => return ExitCode::SUCCESS,
+        Ok(Ok(ExitStatus::Success)) => return ExitCode::SUCCESS,
         // The reader of the output, such as `head`, has seen enough.
         Ok(Err(CliError::Io(error))) if error.kind() == ErrorKind::BrokenPipe => {
             return ExitCode::SUCCESS;
         }
         Err(help) if !help.use_stderr() => help.exit(),
-        Ok(Ok(ExitStatus::No)) => 1,
-        Ok(Err(failure)) => {
-            output::print_stderr(failure);
+        Ok(Ok(ExitStatus::Failure)) => 1,
+        Ok(Err(error)) => {
+            output::print_stderr(error);
             2
         }
         Err(usage) => {
@@ -41,7 +42,7 @@ pub fn main() -> ExitCode {
     };
     // Within `$(…)`, Terraform runs even if tfsift failed, and with no targets it would plan
     // everything.
-    if asks_for_portable_words() {
+    if wants_portable_format() {
         let _ = io::stdout().write_all(MATCHES_NOTHING.as_bytes());
     }
     ExitCode::from(code)
@@ -49,7 +50,7 @@ pub fn main() -> ExitCode {
 
 /// Whether `--format portable` was given. This reads the raw arguments, since parsing them may be
 /// what failed.
-fn asks_for_portable_words() -> bool {
+fn wants_portable_format() -> bool {
     let words: Vec<_> = env::args_os().collect();
     words.iter().any(|word| word == "--format=portable")
         || words.windows(2).any(|pair| pair == ["--format", "portable"])

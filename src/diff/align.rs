@@ -140,7 +140,9 @@ impl Matcher<'_> {
         let hashes = |values: &[Value]| values.iter().map(hash).collect::<Vec<_>>();
         let (old_hashes, new_hashes) = (hashes(self.before), hashes(self.after));
         let mut gap = 0;
-        for step in capture_diff_slices_deadline(Algorithm::Myers, &old_hashes, &new_hashes, Some(deadline)) {
+        for step in
+            capture_diff_slices_deadline(Algorithm::Myers, &old_hashes, &new_hashes, Some(deadline))
+        {
             let in_gap = |index| Unmatched { index, gap };
             if let DiffOp::Equal { .. } = step {
                 for (old, new) in step.old_range().zip(step.new_range()) {
@@ -159,7 +161,9 @@ impl Matcher<'_> {
         }
         let mut reordered = false;
         for element in self.added.clone() {
-            if let Some(equal) = removed_by_hash.get_mut(&new_hashes[element.index]).and_then(VecDeque::pop_front) {
+            if let Some(equal) =
+                removed_by_hash.get_mut(&new_hashes[element.index]).and_then(VecDeque::pop_front)
+            {
                 self.pair_up(equal, element);
                 self.moved[element.index] = true;
                 reordered = true;
@@ -177,7 +181,11 @@ impl Matcher<'_> {
         let with_features = |elements: &[Unmatched], values: &[Value]| -> Vec<_> {
             let extract_features = |&element: &Unmatched| {
                 let value = &values[element.index];
-                UnmatchedFeatures { element, features: Features::new(value), is_single_line: is_single_line(value) }
+                UnmatchedFeatures {
+                    element,
+                    features: Features::new(value),
+                    is_single_line: is_single_line(value),
+                }
             };
             elements.iter().map(extract_features).collect()
         };
@@ -191,10 +199,16 @@ impl Matcher<'_> {
         let mut candidates = Vec::new();
         for old in &removed {
             // Short strings share words by chance, so one is only matched within its own gap.
-            for new in added.iter().filter(|new| !old.is_single_line || new.element.gap == old.element.gap) {
+            for new in
+                added.iter().filter(|new| !old.is_single_line || new.element.gap == old.element.gap)
+            {
                 let similarity = old.features.similarity(&new.features);
                 if similarity >= MIN_SIMILARITY {
-                    candidates.push(PossibleMatch { similarity, old: old.element, new: new.element });
+                    candidates.push(PossibleMatch {
+                        similarity,
+                        old: old.element,
+                        new: new.element,
+                    });
                 }
             }
         }
@@ -216,8 +230,11 @@ impl Matcher<'_> {
             let partner = in_gap.filter(|old| !self.is_old_matched[old.index]).find(|old| {
                 let (before, after) = (&self.before[old.index], &self.after[new.index]);
                 // Members of a set have no order, so an equal index says nothing about them.
-                let is_same_position = is_only_one_in_gap || old.index == new.index && !is_likely_set_member(before);
-                is_hidden_or_unknown(before) || is_hidden_or_unknown(after) || (is_same_position && may_be_edit(before, after))
+                let is_same_position =
+                    is_only_one_in_gap || old.index == new.index && !is_likely_set_member(before);
+                is_hidden_or_unknown(before)
+                    || is_hidden_or_unknown(after)
+                    || (is_same_position && may_be_edit(before, after))
             });
             if let Some(old) = partner {
                 self.pair_up(*old, new);
@@ -228,7 +245,8 @@ impl Matcher<'_> {
     /// Lists the new elements in order, with each removed element inserted where it used to be.
     fn pairings(&self) -> Vec<Pairing> {
         let removal = |index| Pairing { before: Some(index), after: None, moved: false };
-        let mut removed = self.removed.iter().filter(|old| !self.is_old_matched[old.index]).peekable();
+        let mut removed =
+            self.removed.iter().filter(|old| !self.is_old_matched[old.index]).peekable();
         let mut pairings = Vec::new();
         // How far the walk has got in the old list. Removed elements up to here are due.
         let mut next_old_index = 0;

@@ -81,7 +81,12 @@ impl Comparer<'_> {
     }
 
     /// The node for any two values, with their annotations applied.
-    pub(super) fn compare(self, before: Value, after: Value, annotations: &Annotations) -> DiffNode {
+    pub(super) fn compare(
+        self,
+        before: Value,
+        after: Value,
+        annotations: &Annotations,
+    ) -> DiffNode {
         let (before, after) = (unwrap_sensitive_null(before), unwrap_sensitive_null(after));
         let presence_edit = added_or_removed(&before, &after);
         let mut node = self.compare_by_type(before, after, annotations);
@@ -131,13 +136,17 @@ impl Comparer<'_> {
             (List(before), Null) => self.compare_lists(before, Vec::new(), annotations),
             (Null, List(after)) => self.compare_lists(Vec::new(), after, annotations),
             // `"a"` → `["a", "b"]` is shown as one added element, and the reverse as one removed.
-            (string @ Value::String(_), List(after)) if after.len() > 1 && after.contains(&string) => {
+            (string @ Value::String(_), List(after))
+                if after.len() > 1 && after.contains(&string) =>
+            {
                 DiffNode {
                     detail: Some(EditDetail::NowList),
                     ..self.compare_lists(vec![string], after, annotations)
                 }
             }
-            (List(before), string @ Value::String(_)) if before.len() > 1 && before.contains(&string) => {
+            (List(before), string @ Value::String(_))
+                if before.len() > 1 && before.contains(&string) =>
+            {
                 DiffNode {
                     detail: Some(EditDetail::NoLongerList),
                     ..self.compare_lists(before, vec![string], annotations)
@@ -150,14 +159,21 @@ impl Comparer<'_> {
         }
     }
 
-    fn compare_maps(self, before: Map, after: Map, annotations: &Annotations, nulls: NullEntries) -> DiffNode {
+    fn compare_maps(
+        self,
+        before: Map,
+        after: Map,
+        annotations: &Annotations,
+        nulls: NullEntries,
+    ) -> DiffNode {
         let elided = before.elided.max(after.elided);
         let mut children = Vec::with_capacity(before.entries.len().max(after.entries.len()) + 1);
         let (mut old, mut new) =
             (before.entries.into_iter().peekable(), after.entries.into_iter().peekable());
         // Both are sorted: take the lower key, or both if they are equal.
         loop {
-            let old_entry = old.next_if(|(key, _)| new.peek().is_none_or(|(other, _)| key <= other));
+            let old_entry =
+                old.next_if(|(key, _)| new.peek().is_none_or(|(other, _)| key <= other));
             let new_entry =
                 new.next_if(|(key, _)| old_entry.as_ref().is_none_or(|(other, _)| key == other));
             let (key, presence_edit, before, after) = match (old_entry, new_entry) {

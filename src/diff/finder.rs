@@ -44,8 +44,8 @@ impl SecretFinder {
             let mut tried = all_windows.step_by(secret.len().div_ceil(MAX_WINDOWS_TRIED).max(1));
             let secret_count = |window: &Window| finder.by_window.get(window).map_or(0, Vec::len);
             let unused_window = tried.clone().find(|(_, window)| secret_count(window) == 0);
-            let Some((offset, window)) =
-                unused_window.or_else(|| tried.by_ref().min_by_key(|(_, window)| secret_count(window)))
+            let Some((offset, window)) = unused_window
+                .or_else(|| tried.by_ref().min_by_key(|(_, window)| secret_count(window)))
             else {
                 continue;
             };

@@ -19,7 +19,8 @@ pub fn compare(before: &str, after: &str, secrets: &Secrets, deadline: Instant) 
     let [before, after] = [before, after].map(|text| {
         if open_ended && !text.is_empty() { format!("{text}\n") } else { text.to_owned() }
     });
-    let (old, new) = (split_outside_secrets(&before, secrets), split_outside_secrets(&after, secrets));
+    let (old, new) =
+        (split_outside_secrets(&before, secrets), split_outside_secrets(&after, secrets));
     let steps = capture_diff_slices_deadline(Algorithm::Myers, &old, &new, Some(deadline));
     let line = |change: similar::Change<&str>| {
         let edit = match change.tag() {

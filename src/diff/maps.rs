@@ -48,7 +48,9 @@ impl SensitiveMaps {
         let is_common_name = |key: &str| {
             key.contains('/') || key.chars().all(|c| c.is_alphanumeric() || "_.".contains(c))
         };
-        maps.flat_map(|map| map.entries.keys()).map(String::as_str).filter(move |key| !is_common_name(key))
+        maps.flat_map(|map| map.entries.keys())
+            .map(String::as_str)
+            .filter(move |key| !is_common_name(key))
     }
 
     /// The keys that `map` has from the sensitive maps that were copied or merged into it.

@@ -28,14 +28,17 @@ pub fn annotate(attributes: &mut [DiffNode]) {
             && let Some(source_at) = changed_map_index(source_name)
             && let Ok([mirror, source]) = attributes.get_disjoint_mut([mirror_at, source_at])
         {
-            let source_edits: HashSet<_> = source.children().iter().filter_map(visible_edit).collect();
-            let is_repeated =
-                |entry| visible_edit(entry).is_some_and(|entry_edit| source_edits.contains(&entry_edit));
+            let source_edits: HashSet<_> =
+                source.children().iter().filter_map(visible_edit).collect();
+            let is_repeated = |entry| {
+                visible_edit(entry).is_some_and(|entry_edit| source_edits.contains(&entry_edit))
+            };
             let repeated: Vec<_> = mirror.children().iter().map(is_repeated).collect();
             for (entry, is_repeated) in mirror.children_mut().iter_mut().zip(&repeated) {
                 entry.mirrors = is_repeated.then_some(source_name);
             }
-            let is_unrepeated_edit = |entry: &DiffNode| entry.is_relevant() && entry.mirrors.is_none();
+            let is_unrepeated_edit =
+                |entry: &DiffNode| entry.is_relevant() && entry.mirrors.is_none();
             if repeated.contains(&true) && !mirror.children().iter().any(is_unrepeated_edit) {
                 mirror.mirrors = Some(source_name);
             }

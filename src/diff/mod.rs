@@ -71,8 +71,11 @@ impl Diff {
 
     /// The differences between the results of two plans for one object.
     pub fn between(older: &Change, newer: &Change, secrets: &Secrets) -> Self {
-        let sides =
-            BeforeAfter { before: resulting_object(older), after: resulting_object(newer), ..BeforeAfter::default() };
+        let sides = BeforeAfter {
+            before: resulting_object(older),
+            after: resulting_object(newer),
+            ..BeforeAfter::default()
+        };
         Self {
             root: Masked(compare::diff_tree(sides, newer.section, secrets)),
             problem: None,
@@ -112,7 +115,11 @@ fn resulting_object(change: &Change) -> Value {
 
 /// The child of `parent` with the key or index of `label`. If `label` has neither, the child at
 /// `position`.
-fn matching_child<'a>(parent: &'a DiffNode, label: &Label, position: usize) -> Option<&'a DiffNode> {
+fn matching_child<'a>(
+    parent: &'a DiffNode,
+    label: &Label,
+    position: usize,
+) -> Option<&'a DiffNode> {
     if *label == Label::None {
         return parent.children().get(position);
     }

@@ -77,8 +77,12 @@ impl OldSecretSearch<'_> {
                         .maps
                         .secret_keys_in(new)
                         .filter_map(|key| old.entries.get_key_value(key));
-                    self.found
-                        .push(removed_entries.chain(rotated_entries).map(|(k, v)| (k.clone(), v.clone())).collect());
+                    self.found.push(
+                        removed_entries
+                            .chain(rotated_entries)
+                            .map(|(k, v)| (k.clone(), v.clone()))
+                            .collect(),
+                    );
                 }
                 for (key, inner) in &old.entries {
                     self.search_values(inner, new.entries.get(key).unwrap_or(inner));
@@ -123,11 +127,14 @@ impl OldSecretSearch<'_> {
             self.search_values(&old.content, &new.content);
         }
         let whole_spans = self.secrets.spans(old).into_iter().map(|span| &old[span]);
-        let unchanged_secrets: HashSet<_> = self.secrets.secrets_in(old).chain(whole_spans).collect();
+        let unchanged_secrets: HashSet<_> =
+            self.secrets.secrets_in(old).chain(whole_spans).collect();
         // The offsets just past the last pair of secrets. The next search starts there.
         let (mut old_at, mut new_at) = (0, 0);
-        let mut spans =
-            spans.iter().filter(|span| !unchanged_secrets.contains(&new[(*span).clone()])).peekable();
+        let mut spans = spans
+            .iter()
+            .filter(|span| !unchanged_secrets.contains(&new[(*span).clone()]))
+            .peekable();
         while let Some(span) = spans.next() {
             let prefix = &new[new_at..span.start];
             // The texts also differ before this secret, so the search starts over from the top.
@@ -137,7 +144,9 @@ impl OldSecretSearch<'_> {
             let relative_span = span.start - new_at..span.end - new_at;
             // The old text does not hold the next new secret, so the context has to end before it.
             let max_suffix_len = spans.peek().map_or(new.len(), |next| next.start) - span.end;
-            if let Some(found) = span_in_old(&old[old_at..], &new[new_at..], relative_span, max_suffix_len) {
+            if let Some(found) =
+                span_in_old(&old[old_at..], &new[new_at..], relative_span, max_suffix_len)
+            {
                 self.found.push(Value::String(old[old_at..][found.clone()].to_owned()));
                 (old_at, new_at) = (old_at + found.end, span.end);
             }
@@ -148,18 +157,25 @@ impl OldSecretSearch<'_> {
 /// The part of `old` that has the same text around it as `span` has in `new`. All the text on a
 /// side is tried first, then ever shorter contexts. After `span`, a context has at most
 /// `max_suffix_len` bytes, but at least one character.
-fn span_in_old(old: &str, new: &str, span: Range<usize>, max_suffix_len: usize) -> Option<Range<usize>> {
+fn span_in_old(
+    old: &str,
+    new: &str,
+    span: Range<usize>,
+    max_suffix_len: usize,
+) -> Option<Range<usize>> {
     let (prefix, suffix) = (&new[..span.start], &new[span.end..]);
     let rest = old.strip_prefix(prefix).or_else(|| {
         CONTEXT_LENGTHS.iter().find_map(|length| {
-            let context = &prefix[prefix.floor_char_boundary(prefix.len().saturating_sub(*length))..];
+            let context =
+                &prefix[prefix.floor_char_boundary(prefix.len().saturating_sub(*length))..];
             // A short context recurs, so the same occurrence of it is taken.
             let (at, _) = old.match_indices(context).nth(prefix.matches(context).count() - 1)?;
             Some(&old[at + context.len()..])
         })
     })?;
     let secret = rest.strip_suffix(suffix).or_else(|| {
-        let context = |length: &usize| &suffix[..suffix.ceil_char_boundary(max_suffix_len.clamp(1, *length))];
+        let context =
+            |length: &usize| &suffix[..suffix.ceil_char_boundary(max_suffix_len.clamp(1, *length))];
         CONTEXT_LENGTHS.iter().find_map(|length| Some(rest.split_once(context(length))?.0))
     })?;
     let start = old.len() - rest.len();

@@ -68,9 +68,12 @@ impl Secrets {
         secrets.finder = build_finder(&variants.texts);
         let rotated: Vec<_> =
             changes().flat_map(|change| rotation::old_secrets(change, &secrets)).collect();
-        if variants.texts.len() > flagged_texts.len() || !secrets.maps.is_empty() || !rotated.is_empty()
+        if variants.texts.len() > flagged_texts.len()
+            || !secrets.maps.is_empty()
+            || !rotated.is_empty()
         {
-            secrets.flagged_only = Some(Box::new(Self { finder: build_finder(&flagged_texts), ..Self::default() }));
+            secrets.flagged_only =
+                Some(Box::new(Self { finder: build_finder(&flagged_texts), ..Self::default() }));
         }
         if !rotated.is_empty() {
             secrets.without_rotated = Some(Box::new(secrets.clone()));
@@ -81,7 +84,11 @@ impl Secrets {
     }
 
     /// Adds the sensitive parts of `values`, and the keys of all sensitive maps so far.
-    fn add_flagged(&mut self, values: impl IntoIterator<Item = Value>, variants: &mut SecretVariants) {
+    fn add_flagged(
+        &mut self,
+        values: impl IntoIterator<Item = Value>,
+        variants: &mut SecretVariants,
+    ) {
         for value in values {
             variants.collect_flagged(&value);
             self.maps.collect_flagged(&value);
@@ -100,7 +107,9 @@ impl Secrets {
     /// still give the same hash.
     pub fn hidden_from_hash_of(&self, change: &Change) -> &Self {
         let without_rotated = self.without_rotated.as_deref();
-        without_rotated.filter(|known| rotation::old_secrets(change, known).is_empty()).unwrap_or(self)
+        without_rotated
+            .filter(|known| rotation::old_secrets(change, known).is_empty())
+            .unwrap_or(self)
     }
 
     /// Whether `bytes` hold a secret, not counting those in base64.
@@ -187,7 +196,8 @@ impl Secrets {
         }
         // Decoding JSON undoes one level of escaping: `a\"b` in the text is `a"b` in the document.
         in_text.into_iter().all(|secret| {
-            in_decoded.contains(secret) || unescaped(secret).is_some_and(|s| in_decoded.contains(&*s))
+            in_decoded.contains(secret)
+                || unescaped(secret).is_some_and(|s| in_decoded.contains(&*s))
         })
     }
 
@@ -200,7 +210,9 @@ impl Secrets {
     fn collect_secrets_in<'a>(&'a self, document: &'a Value, found: &mut HashSet<&'a str>) {
         match document {
             Value::String(text) | Value::Number(text) => found.extend(self.secrets_in(text)),
-            Value::Map(map) => found.extend(map.entries.keys().flat_map(|key| self.secrets_in(key))),
+            Value::Map(map) => {
+                found.extend(map.entries.keys().flat_map(|key| self.secrets_in(key)))
+            }
             _ => {}
         }
         document.children().for_each(|child| self.collect_secrets_in(child, found));

@@ -23,7 +23,8 @@ pub fn propagate(before: &mut Value, after: &mut Value, hide: fn(&mut Value)) {
             // An equal tail is skipped, or an insertion would shift sensitivity onto other
             // elements.
             let equal = |(old, new): &(&Value, &Value)| old == new;
-            let equal_tail_len = before.iter().rev().zip(after.iter().rev()).take_while(equal).count();
+            let equal_tail_len =
+                before.iter().rev().zip(after.iter().rev()).take_while(equal).count();
             let compared_len = before.len().min(after.len()) - equal_tail_len;
             for (old, new) in before.iter_mut().zip(after).take(compared_len) {
                 propagate(old, new, hide);

@@ -50,7 +50,8 @@ impl Features {
             }
             _ => Vec::new(),
         };
-        let text_attributes = attributes_holding(|part| matches!(part, Value::String(text) if !text.is_empty()));
+        let text_attributes =
+            attributes_holding(|part| matches!(part, Value::String(text) if !text.is_empty()));
         let unknown_attributes = attributes_holding(|part| *part == Value::Unknown);
         Self { hashes, identity: identity(value).map(hash), text_attributes, unknown_attributes }
     }
@@ -71,8 +72,16 @@ impl Features {
     /// if their identities are equal, and lowered if those differ. An unknown value counts as a
     /// possible match.
     pub fn similarity(&self, other: &Self) -> f32 {
-        let shared = self.hashes.iter().filter(|feature| other.hashes.binary_search(feature).is_ok()).count();
-        let possibly_shared = other.unknown_attributes.iter().filter(|key| self.text_attributes.contains(key)).count();
+        let shared = self
+            .hashes
+            .iter()
+            .filter(|feature| other.hashes.binary_search(feature).is_ok())
+            .count();
+        let possibly_shared = other
+            .unknown_attributes
+            .iter()
+            .filter(|key| self.text_attributes.contains(key))
+            .count();
         let total = self.hashes.len() + other.hashes.len() + possibly_shared;
         // The Dice coefficient, from 0 to 1. A shared feature counts once for each element.
         let share = (2 * shared + possibly_shared) as f32 / total.max(1) as f32;

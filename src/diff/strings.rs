@@ -40,14 +40,25 @@ impl Comparer<'_> {
             (StringContent::Document(old), StringContent::Document(new))
                 if old.encoding == new.encoding =>
             {
-                self.compare_documents(old.encoding, [old.content, new.content], strings_differ, annotations)
+                self.compare_documents(
+                    old.encoding,
+                    [old.content, new.content],
+                    strings_differ,
+                    annotations,
+                )
             }
-            (StringContent::Document(old), _) if after == Value::Null => {
-                self.compare_documents(old.encoding, [old.content, after], strings_differ, annotations)
-            }
-            (_, StringContent::Document(new)) if before == Value::Null => {
-                self.compare_documents(new.encoding, [before, new.content], strings_differ, annotations)
-            }
+            (StringContent::Document(old), _) if after == Value::Null => self.compare_documents(
+                old.encoding,
+                [old.content, after],
+                strings_differ,
+                annotations,
+            ),
+            (_, StringContent::Document(new)) if before == Value::Null => self.compare_documents(
+                new.encoding,
+                [before, new.content],
+                strings_differ,
+                annotations,
+            ),
             // If only one side is valid JSON, the two are still best compared line by line.
             _ if lines::is_multiline(text_of(&before)) && lines::is_multiline(text_of(&after)) => {
                 self.compare_texts(&before, &after)
@@ -112,12 +123,18 @@ impl Comparer<'_> {
             let before = if is_rotated { Scalar::Sensitive } else { self.masked_scalar(before) };
             return DiffNode::new(edit, Shape::Scalar { before, after });
         }
-        let only_line_ends = strings_differ && old.replace("\r\n", "\n") == new.replace("\r\n", "\n");
+        let only_line_ends =
+            strings_differ && old.replace("\r\n", "\n") == new.replace("\r\n", "\n");
         if strings_differ
             && !only_line_ends
             && let Some(documents) = self.parse_yaml_pair(old, new)
         {
-            return self.compare_documents(Encoding::Yaml, documents, strings_differ, Annotations::NONE);
+            return self.compare_documents(
+                Encoding::Yaml,
+                documents,
+                strings_differ,
+                Annotations::NONE,
+            );
         }
         if self.yaml_obscures_a_secret(old) || self.yaml_obscures_a_secret(new) {
             return sensitivity::masked_node(before, after);

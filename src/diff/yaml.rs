@@ -43,7 +43,9 @@ impl Yaml {
         for event in Parser::new_from_str(text) {
             let (event, span) = event.ok()?;
             let value = match event {
-                Event::SequenceStart(..) | Event::MappingStart(..) if open_collections.len() == DEPTH_LIMIT => {
+                Event::SequenceStart(..) | Event::MappingStart(..)
+                    if open_collections.len() == DEPTH_LIMIT =>
+                {
                     return None;
                 }
                 Event::SequenceStart(..) => {
@@ -51,7 +53,8 @@ impl Yaml {
                     continue;
                 }
                 Event::MappingStart(..) => {
-                    open_collections.push(OpenCollection::Map { map: Map::default(), pending_key: None });
+                    open_collections
+                        .push(OpenCollection::Map { map: Map::default(), pending_key: None });
                     continue;
                 }
                 Event::SequenceEnd | Event::MappingEnd => open_collections.pop()?.into_value(),
@@ -89,7 +92,8 @@ impl Yaml {
 
     /// The value of a scalar or an alias. Its anchor, tag and comment are added to `trivia`.
     fn parse_scalar(&mut self, event: Event, source_text: String) -> Value {
-        let properties = source_text.split_whitespace().take_while(|word| word.starts_with(['&', '!']));
+        let properties =
+            source_text.split_whitespace().take_while(|word| word.starts_with(['&', '!']));
         self.trivia.extend(properties.map(str::to_owned));
         match event {
             Event::Scalar(text, ScalarStyle::Plain, ..) => plain_scalar(&text),

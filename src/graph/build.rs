@@ -15,7 +15,8 @@ impl Graph {
             match (stack.applied_source(), stack.json_configuration()) {
                 (Some(files), json_configuration) => {
                     let configuration = source::configuration(&files);
-                    let mismatch = Mismatch::find(&configuration, json_configuration.as_ref(), &resources);
+                    let mismatch =
+                        Mismatch::find(&configuration, json_configuration.as_ref(), &resources);
                     (GraphSource::Source, mismatch, configuration)
                 }
                 (None, Some(json_configuration)) => (GraphSource::Json, None, json_configuration),

@@ -61,7 +61,12 @@ impl<'a> GraphBuilder<'a> {
         }
     }
 
-    fn add_declaration(&mut self, module: &ModulePath, name: &DeclarationName, declaration: &Declaration) {
+    fn add_declaration(
+        &mut self,
+        module: &ModulePath,
+        name: &DeclarationName,
+        declaration: &Declaration,
+    ) {
         let vertex = Vertex::declaration(module, name.clone());
         let block = vertex.block();
         let id = self.add_to_module(vertex, module);

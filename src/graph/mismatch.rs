@@ -89,7 +89,10 @@ fn only_in_source(source: &Configuration, in_plan: &BTreeSet<BlockAddress>) -> O
         .filter(|(block, _)| !in_plan.contains(block))
         .filter(|(block, _)| !matches!(mode(block), ResourceMode::Ephemeral | ResourceMode::Action))
         .min_by(|a, b| a.0.cmp(&b.0))?;
-    Some(Mismatch { kind: MismatchKind::OnlyInSource(block), location: declaration.location.clone() })
+    Some(Mismatch {
+        kind: MismatchKind::OnlyInSource(block),
+        location: declaration.location.clone(),
+    })
 }
 
 /// Finds a root resource that must have an instance and has none in the plan. OpenTofu's JSON does
@@ -97,22 +100,30 @@ fn only_in_source(source: &Configuration, in_plan: &BTreeSet<BlockAddress>) -> O
 fn not_planned(source: &Configuration, planned: &BTreeSet<BlockAddress>) -> Option<Mismatch> {
     // `lifecycle` counts because of OpenTofu's `enabled` argument.
     let may_have_no_instance = |declaration: &Declaration| {
-        ["count", "for_each", "lifecycle"].iter().any(|name| declaration.arguments.contains_key(*name))
+        ["count", "for_each", "lifecycle"]
+            .iter()
+            .any(|name| declaration.arguments.contains_key(*name))
     };
     let root = source.modules.get(ModulePath::ROOT).filter(|_| !planned.is_empty())?;
     let (block, declaration) = blocks_in(ModulePath::ROOT, root).find(|(block, declaration)| {
-        !planned.contains(block) && mode(block) == ResourceMode::Managed && !may_have_no_instance(declaration)
+        !planned.contains(block)
+            && mode(block) == ResourceMode::Managed
+            && !may_have_no_instance(declaration)
     })?;
     Some(Mismatch { kind: MismatchKind::NotPlanned(block), location: declaration.location.clone() })
 }
 
 /// Finds a block that something refers to in `json_configuration`, but not in `source`.
-fn missing_reference(source: &Configuration, json_configuration: &Configuration) -> Option<Mismatch> {
+fn missing_reference(
+    source: &Configuration,
+    json_configuration: &Configuration,
+) -> Option<Mismatch> {
     json_configuration.modules.iter().find_map(|(path, in_json)| {
         let module = source.modules.get(path)?;
         let compare = |in_source: &Arguments, location: &Option<Location>, in_json: &Arguments| {
             let (argument, block) = unreferenced_block(module, in_source, in_json)?;
-            let argument_location = in_source.get(argument).and_then(|found| found.location.clone());
+            let argument_location =
+                in_source.get(argument).and_then(|found| found.location.clone());
             Some(Mismatch {
                 kind: MismatchKind::MissingReference(path.block(block)),
                 location: argument_location.or_else(|| location.clone()),

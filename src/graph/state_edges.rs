@@ -30,9 +30,12 @@ pub fn add_missing(
         let is_triggered = changes.iter().any(|change| change.reason == Some(Reason::Triggered));
         // The state is current for an instance that does not change. Plan JSON is known to lack the
         // edges of `replace_triggered_by`, and those through locals.
-        let trusts_state = has_unchanged_instance || is_triggered || depend_on_locals.contains(&vertex);
+        let trusts_state =
+            has_unchanged_instance || is_triggered || depend_on_locals.contains(&vertex);
         if trusts_state && graph.vertex(vertex).block().is_some() {
-            for &to in common_dependencies(&changes, state).iter().filter_map(|name| blocks.get(name)) {
+            for &to in
+                common_dependencies(&changes, state).iter().filter_map(|name| blocks.get(name))
+            {
                 graph.link(vertex, to, None);
             }
         }

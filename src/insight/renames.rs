@@ -67,7 +67,10 @@ impl RenameSignature {
         });
         values.sort_unstable();
         values.dedup();
-        Self { value_hashes: values.into(), identifies_object: has_name || has_specific_value && !has_unknowns }
+        Self {
+            value_hashes: values.into(),
+            identifies_object: has_name || has_specific_value && !has_unknowns,
+        }
     }
 
     /// Whether `other` has every value that this has.
@@ -89,9 +92,11 @@ fn known_value_hash(node: &DiffNode) -> Option<u64> {
 /// Whether `leaf`, whose last key is `key`, is the name of the object. `name`, `metadata.name` and
 /// `tags.Name` are, but the `name` in any other nested block is not.
 fn names_the_object(leaf: &DiffLeaf, key: &str) -> bool {
-    let describes_object_itself = leaf.path.len() == 1 || matches!(leaf.keys().next(), Some("metadata" | "tags"));
+    let describes_object_itself =
+        leaf.path.len() == 1 || matches!(leaf.keys().next(), Some("metadata" | "tags"));
     // Azure's `resource_group_name` names the group that the object is in.
-    let is_name = NAME_ATTRIBUTES.contains(&key) || (key.ends_with("_name") && key != "resource_group_name");
+    let is_name =
+        NAME_ATTRIBUTES.contains(&key) || (key.ends_with("_name") && key != "resource_group_name");
     describes_object_itself && is_name
 }
 
@@ -118,15 +123,16 @@ impl Renames {
         for create in creates {
             let created = signature(create);
             let deletes_with = |value: &u64| {
-                deletes_by_value.get(&(plan.stack_of(create), *value)).map_or(&[][..], Vec::as_slice)
+                deletes_by_value
+                    .get(&(plan.stack_of(create), *value))
+                    .map_or(&[][..], Vec::as_slice)
             };
             // A delete has to hold every value, so only those with the rarest one need to be
             // compared.
-            let candidates = created.value_hashes.iter().map(deletes_with).min_by_key(|deletes| deletes.len());
-            let mut fitting = candidates
-                .into_iter()
-                .flatten()
-                .filter(|&&delete| created.fits(signature(delete)));
+            let candidates =
+                created.value_hashes.iter().map(deletes_with).min_by_key(|deletes| deletes.len());
+            let mut fitting =
+                candidates.into_iter().flatten().filter(|&&delete| created.fits(signature(delete)));
             if let Some(delete) = fitting.next()
                 && fitting.next().is_none()
             {

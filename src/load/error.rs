@@ -12,4 +12,6 @@ pub enum LoadError {
     NoSuchStack { name: String, known: Vec<String> },
     #[error(transparent)]
     Query(#[from] UnsupportedQuery),
+    #[error("another workspace is selected now, which has its own marks. Start tfsift again")]
+    WorkspaceChanged,
 }

@@ -8,7 +8,7 @@ use crate::read::expected::ReportedUnit;
 /// Compares `stacks` with the `units` that should have been planned. Adds a stack for each unit
 /// that is missing, and flags each whose run failed.
 pub fn compare_with(units: &[ReportedUnit], stacks: &mut Vec<Stack>) {
-    let names: Vec<_> = units.iter().map(|unit| plain(&unit.name)).collect();
+    let names: Vec<_> = units.iter().map(|unit| normalized(&unit.name)).collect();
     let mut missing = Vec::new();
     for (unit, name) in units.iter().zip(&names) {
         match (find(name, &names, stacks), unit.failure()) {
@@ -29,13 +29,13 @@ pub fn compare_with(units: &[ReportedUnit], stacks: &mut Vec<Stack>) {
 /// The index of the stack called `name`. Failing that, of the only stack whose path ends with
 /// `name` and that is not another of the `expected` units.
 fn find(name: &Path, expected: &[PathBuf], stacks: &[Stack]) -> Option<usize> {
-    let stack_name = |stack: &Stack| plain(stack.name.as_deref().unwrap_or_default());
+    let stack_name = |stack: &Stack| normalized(stack.name.as_deref().unwrap_or_default());
     let ends_with_name = |stack: &Stack| {
         let folder = stack.origin.as_ref().and_then(|origin| origin.file.as_deref()?.parent());
         let is_only_stack = stack.name.is_none() && expected.len() == 1;
-        let fits =
+        let matches =
             stack_name(stack).ends_with(name) || folder.is_some_and(|path| path.ends_with(name));
-        is_only_stack || fits && !expected.contains(&stack_name(stack))
+        is_only_stack || matches && !expected.contains(&stack_name(stack))
     };
     stacks.iter().position(|stack| stack_name(stack) == name).or_else(|| {
         let mut candidates = (0..stacks.len()).filter(|at| ends_with_name(&stacks[*at]));
@@ -44,6 +44,6 @@ fn find(name: &Path, expected: &[PathBuf], stacks: &[Stack]) -> Option<usize> {
 }
 
 /// `name` as a path, without a leading `./` or a trailing `/`.
-fn plain(name: &str) -> PathBuf {
+fn normalized(name: &str) -> PathBuf {
     Path::new(name).components().filter(|part| *part != Component::CurDir).collect()
 }

@@ -8,22 +8,23 @@ use crate::plan::{Stack, Unmasked};
 use crate::read::{self, source, terragrunt};
 
 /// The extensions of configuration files.
-const CONFIGURATION: &[&str] = &[".tf", ".tf.json", ".tofu", ".tofu.json"];
+const CONFIGURATION_EXTENSIONS: &[&str] = &[".tf", ".tf.json", ".tofu", ".tofu.json"];
 
 /// Finds the configuration folder of each stack that was read from `input`, a file or a folder.
 pub fn find_folders(input: &Path, stacks: &mut [Stack]) {
-    let is_alone = stacks.len() == 1;
+    let is_only_stack = stacks.len() == 1;
     for stack in stacks {
         let file = stack.origin.as_ref().and_then(|origin| origin.file.clone());
-        let beside = file.as_deref().unwrap_or(input).parent().unwrap_or(input);
+        let plan_folder = file.as_deref().unwrap_or(input).parent().unwrap_or(input);
         let candidates: Vec<_> = match stack.directory.as_deref().map(Path::new) {
-            None if is_alone => {
-                [Path::new("."), beside].into_iter().chain(read::suffixes(beside)).collect()
-            }
+            None if is_only_stack => [Path::new("."), plan_folder]
+                .into_iter()
+                .chain(read::suffixes(plan_folder))
+                .collect(),
             // With plans under `.plans/prod`, the unit `app` was planned in `prod/app`.
-            Some(unit) if input.is_dir() && beside.ends_with(unit) => {
-                let ends = iter::once(beside).chain(read::suffixes(beside));
-                ends.filter(|end| end.ends_with(unit)).collect()
+            Some(unit) if input.is_dir() && plan_folder.ends_with(unit) => {
+                let suffixes = iter::once(plan_folder).chain(read::suffixes(plan_folder));
+                suffixes.filter(|end| end.ends_with(unit)).collect()
             }
             _ => Vec::new(),
         };
@@ -37,14 +38,14 @@ pub fn find_folders(input: &Path, stacks: &mut [Stack]) {
 /// Reads the source that `--source` names. `root` is the folder of a single stack, or has each
 /// stack's folder below it.
 pub fn add_source(root: &Path, stacks: &mut [Stack]) -> Result<(), LoadError> {
-    let (is_alone, shared) = (stacks.len() == 1, shared_depth(stacks));
+    let (is_only_stack, shared) = (stacks.len() == 1, shared_depth(stacks));
     for stack in stacks {
-        let folder = if is_alone {
+        let folder = if is_only_stack {
             let planned_in =
-                stack.directory.as_deref().and_then(|dir| below(root, Path::new(dir), shared));
+                stack.directory.as_deref().and_then(|dir| find_below(root, Path::new(dir), shared));
             planned_in.unwrap_or_else(|| root.to_owned())
         } else {
-            below(root, folder_or_name(stack), shared)
+            find_below(root, folder_or_name(stack), shared)
                 .unwrap_or_else(|| root.join(folder_or_name(stack)))
         };
         let unreadable = |error: std::io::Error| LoadError::Unreadable {
@@ -79,23 +80,23 @@ fn folder_or_name(stack: &Stack) -> &Path {
 /// How many leading folders the paths of all stacks share.
 fn shared_depth(stacks: &[Stack]) -> usize {
     let Some(first) = stacks.first().map(folder_or_name) else { return 0 };
-    let holds_all =
+    let contains_all =
         |above: &&Path| stacks.iter().all(|stack| folder_or_name(stack).starts_with(above));
-    first.ancestors().skip(1).find(holds_all).map_or(0, |above| above.components().count())
+    first.ancestors().skip(1).find(contains_all).map_or(0, |above| above.components().count())
 }
 
 /// Finds `folder` below `root`. A log names folders as they were on the machine that wrote it, so
 /// leading components may have to be dropped. Only the `shared` ones may be, or `dev/app` could be
 /// taken for `prod/app`.
-fn below(root: &Path, folder: &Path, shared: usize) -> Option<PathBuf> {
+fn find_below(root: &Path, folder: &Path, shared: usize) -> Option<PathBuf> {
     let end = |skipped| root.join(PathBuf::from_iter(folder.components().skip(skipped)));
     (0..=shared).map(end).find(|folder| folder.is_dir())
 }
 
 /// Records that `stack` was planned in `folder`.
 fn set_folder(folder: &Path, stack: &mut Stack) {
-    let plain = folder.strip_prefix(".").unwrap_or(folder).display().to_string();
-    stack.directory = Some(plain).filter(|plain| !plain.is_empty());
+    let path = folder.strip_prefix(".").unwrap_or(folder).display().to_string();
+    stack.directory = Some(path).filter(|path| !path.is_empty());
     stack.under_terragrunt |= terragrunt::is_unit(folder);
 }
 
@@ -103,5 +104,7 @@ fn holds_configuration(folder: &Path) -> bool {
     let mut names =
         fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.file_name());
     terragrunt::is_unit(folder)
-        || names.any(|name| CONFIGURATION.iter().any(|end| name.to_string_lossy().ends_with(end)))
+        || names.any(|name| {
+            CONFIGURATION_EXTENSIONS.iter().any(|end| name.to_string_lossy().ends_with(end))
+        })
 }

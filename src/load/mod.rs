@@ -32,7 +32,9 @@ pub struct Loader {
     options: LoadOptions,
     /// The plan of `--since`. It is read once, so that a reload compares with the same one.
     baseline: OnceLock<Arc<Plan>>,
-    /// Whether every input is on disk, and none is a pipe.
+    /// The path of the review file at the first load.
+    review_path: OnceLock<Option<PathBuf>>,
+    /// Whether every input and the file of `--expect` are on disk, and none is a pipe.
     can_reload: bool,
 }
 
@@ -42,6 +44,7 @@ pub struct LoadResult {
     pub loaded: LoadedPlan,
     /// The terms of the query that look like mistakes for this plan.
     pub warnings: Vec<QueryWarning>,
+    /// The state of the plan's files, by which a later change to them is noticed.
     pub stamp: Stamp,
 }
 
@@ -50,15 +53,26 @@ impl Loader {
         let is_on_disk = |path: &Path| path.is_file() || path.is_dir();
         let can_reload = inputs.iter().all(|input| input.path().is_some_and(is_on_disk))
             && options.expect.as_deref().is_none_or(is_on_disk);
-        Self { inputs, options, baseline: OnceLock::new(), can_reload }
+        Self {
+            inputs,
+            options,
+            baseline: OnceLock::new(),
+            review_path: OnceLock::new(),
+            can_reload,
+        }
     }
 
     /// Reads the inputs, and validates `query` against the plan.
     pub fn load(&self, query: &Query, open_stdin: OpenStdin) -> Result<LoadResult, LoadError> {
+        // The marks of one workspace must not be taken for those of another.
+        let review_path = self.review_file().ok().map(|file| file.path);
+        if *self.review_path.get_or_init(|| review_path.clone()) != review_path {
+            return Err(LoadError::WorkspaceChanged);
+        }
         let paths = self.inputs.iter().filter_map(Input::path).map(Path::to_owned);
-        let mut stamp = Stamp::new(paths.collect());
+        let mut stamp = Stamp::new(paths.collect(), review_path);
         let plan = stacks::plan(&self.inputs, &self.options, open_stdin)?;
-        stamp.add_origins(&plan);
+        stamp.add_plan_files(&plan);
         let loaded =
             LoadedPlan::new(plan, self.baseline()?, Rules::with(self.options.rules.clone()));
         Ok(LoadResult { warnings: loaded.validate(query)?, loaded, stamp })
@@ -72,7 +86,7 @@ impl Loader {
     /// Loads the plan that `--against` names, with the same `--stack` and `--source`.
     pub fn load_reviewed(&self, path: &Path) -> Result<LoadedPlan, LoadError> {
         Ok(LoadedPlan::new(
-            self.read_other(path, self.options.stack.clone())?,
+            self.read_comparison_plan(path, self.options.stack.clone())?,
             None,
             Rules::default(),
         ))
@@ -81,10 +95,10 @@ impl Loader {
     /// Like `load_reviewed`, but a folder keeps all of its stacks, whichever `--stack` names.
     pub fn load_all_reviewed(&self, path: &Path) -> Result<LoadedPlan, LoadError> {
         let stack = self.options.stack.clone().filter(|_| !path.is_dir());
-        Ok(LoadedPlan::new(self.read_other(path, stack)?, None, Rules::default()))
+        Ok(LoadedPlan::new(self.read_comparison_plan(path, stack)?, None, Rules::default()))
     }
 
-    /// The review file: that of `--review`, or else that of the selected workspace.
+    /// The review file: that of `--review`, or else that of the demo or the selected workspace.
     pub fn review_file(&self) -> Result<ReviewFile, ReviewFileError> {
         Ok(match &self.options.review {
             Some(path) => ReviewFile::at(path.clone()),
@@ -97,13 +111,13 @@ impl Loader {
 
     fn baseline(&self) -> Result<Option<Arc<Plan>>, LoadError> {
         if let (Some(path), None) = (&self.options.since, self.baseline.get()) {
-            let plan = self.read_other(path, self.options.stack.clone())?;
+            let plan = self.read_comparison_plan(path, self.options.stack.clone())?;
             self.baseline.get_or_init(|| Arc::new(plan));
         }
         Ok(self.baseline.get().cloned())
     }
 
-    fn read_other(&self, path: &Path, stack: Option<String>) -> Result<Plan, LoadError> {
+    fn read_comparison_plan(&self, path: &Path, stack: Option<String>) -> Result<Plan, LoadError> {
         let options = LoadOptions { stack, expect: None, ..self.options.clone() };
         stacks::plan(&[Input::File(PathBuf::from(path))], &options, &plain_stdin)
     }

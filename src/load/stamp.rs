@@ -18,26 +18,35 @@ pub struct Stamp {
     files: FileStamps,
     /// The files that turned out to hold a plan.
     plan_files: HashSet<PathBuf>,
+    /// The review file, which may lie among the plans and changes with every mark.
+    review_file: Option<PathBuf>,
 }
 
 impl Stamp {
     /// Stamps `roots`. Doing so before reading them means that a write during the read is noticed.
-    pub(super) fn new(roots: Vec<PathBuf>) -> Self {
-        Self { files: files(&roots), plan_files: roots.iter().cloned().collect(), roots }
+    pub(super) fn new(roots: Vec<PathBuf>, review_file: Option<PathBuf>) -> Self {
+        Self {
+            files: files(&roots),
+            plan_files: roots.iter().cloned().collect(),
+            roots,
+            review_file,
+        }
     }
 
     /// Records which files `plan` came from.
-    pub(super) fn add_origins(&mut self, plan: &Plan) {
+    pub(super) fn add_plan_files(&mut self, plan: &Plan) {
         let origins = plan.stacks().filter_map(|(_, stack)| stack.origin.as_ref()?.file.clone());
         self.plan_files.extend(origins);
     }
 
     /// Whether a plan file has been written, added or removed. A folder may hold other files too,
-    /// such as the review file, so a new one counts only if it has `plan` in its name.
+    /// so a new one counts only if it has `plan` in its name.
     pub fn is_outdated(&self) -> bool {
+        let review_name = self.review_file.as_deref().and_then(Path::file_name);
         let is_plan = |(path, _): &(&PathBuf, _)| {
+            let name = path.file_name().filter(|name| Some(*name) != review_name);
             self.plan_files.contains(*path)
-                || path.file_name().is_some_and(|name| name.to_string_lossy().contains("plan"))
+                || name.is_some_and(|name| name.to_string_lossy().contains("plan"))
         };
         !self.files.iter().filter(is_plan).eq(files(&self.roots).iter().filter(is_plan))
     }
@@ -51,4 +60,21 @@ fn files(roots: &[PathBuf]) -> FileStamps {
         Some((path, (metadata.modified().ok()?, metadata.len())))
     };
     roots.iter().flat_map(|root| in_root(root)).filter_map(stamped).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_new_plan_outdates_a_folder() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = |name| folder.path().join(name);
+        let stamp = Stamp::new(vec![folder.path().to_owned()], Some(path("plan-review.json")));
+        for (name, is_plan) in [("notes.txt", false), ("plan-review.json", false), ("tfplan", true)]
+        {
+            fs::write(path(name), "").unwrap();
+            assert_eq!(stamp.is_outdated(), is_plan, "{name}");
+        }
+    }
 }

@@ -114,7 +114,8 @@ impl Address {
             _ => ResourceMode::Managed,
         };
         // `type.name`, after the word for the mode if there is one.
-        let word_count = if mode == ResourceMode::Managed { SEGMENT_WORDS } else { SEGMENT_WORDS + 1 };
+        let word_count =
+            if mode == ResourceMode::Managed { SEGMENT_WORDS } else { SEGMENT_WORDS + 1 };
         let resource = SegmentSpan::parse(text, start, word_count)?;
         spans.push(resource);
         let (head, rest) = text.split_at(resource.end as usize);
@@ -189,7 +190,9 @@ impl Address {
     /// The text of each module call, such as `module.a["k"]`.
     fn module_calls(&self) -> impl Iterator<Item = &[u8]> {
         let module_calls = &self.spans[..self.spans.len() - 1];
-        module_calls.iter().map(|span| &self.text.as_bytes()[span.start as usize..span.end as usize])
+        module_calls
+            .iter()
+            .map(|span| &self.text.as_bytes()[span.start as usize..span.end as usize])
     }
 
     /// The first byte after `offset` at which a name or a key ends. A tree of addresses can branch
@@ -214,7 +217,9 @@ impl SegmentSpan {
             }
             let mut after = rest.trim_start_matches(is_name_char);
             // A placeholder counts as part of a name, as in `aws_s3_bucket.***_logs`.
-            while let Some(more) = CI_PLACEHOLDERS.iter().find_map(|placeholder| after.strip_prefix(placeholder)) {
+            while let Some(more) =
+                CI_PLACEHOLDERS.iter().find_map(|placeholder| after.strip_prefix(placeholder))
+            {
                 after = more.trim_start_matches(|c| c == '*' || is_name_char(c));
             }
             if after.len() == rest.len() {
@@ -282,7 +287,8 @@ impl Ord for Address {
     fn cmp(&self, other: &Self) -> Ordering {
         // Addresses that sort next to each other share most of their modules. Skipping those saves
         // parsing their keys.
-        let shared = self.module_calls().zip(other.module_calls()).take_while(|(a, b)| a == b).count();
+        let shared =
+            self.module_calls().zip(other.module_calls()).take_while(|(a, b)| a == b).count();
         self.segments(shared).cmp(other.segments(shared)).then_with(|| self.text.cmp(&other.text))
     }
 }

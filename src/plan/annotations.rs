@@ -88,6 +88,8 @@ impl Annotations {
     /// plan text shows a `~` without a difference, or both removes and adds elements that it hides.
     pub fn may_hide_edit(&self) -> bool {
         let sides = [Some(Side::Before), Some(Side::After)];
-        self.any(&|inner| inner.has_hidden_edit || sides.iter().all(|side| inner.pairing.contains(side)))
+        self.any(&|inner| {
+            inner.has_hidden_edit || sides.iter().all(|side| inner.pairing.contains(side))
+        })
     }
 }

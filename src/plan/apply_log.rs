@@ -102,8 +102,9 @@ impl ApplyLog {
     /// Every operation except reads.
     pub fn operations(&self) -> impl Iterator<Item = (&Address, &Operation)> {
         let objects = self.objects.iter();
-        let all = objects
-            .flat_map(|(address, object)| object.operations.iter().map(move |operation| (address, operation)));
+        let all = objects.flat_map(|(address, object)| {
+            object.operations.iter().map(move |operation| (address, operation))
+        });
         all.filter(|(_, operation)| operation.kind != OperationKind::Read)
     }
 
@@ -131,24 +132,31 @@ impl ApplyLog {
         let shows_all_operations = self.shows_all_operations();
         for change in stack.changes.iter_mut().filter(|change| change.is_planned()) {
             let object = self.objects.get(&change.address).unwrap_or(&no_operations);
-            let required_count = if change.action == Action::Invoke { planned_counts[&change.address] } else { 1 };
+            let required_count =
+                if change.action == Action::Invoke { planned_counts[&change.address] } else { 1 };
             // No apply reports a move or a forget, and only the text output reports an import.
             let may_be_unreported = matches!(change.action, Action::NoOp | Action::Forget);
             change.outcome = match object.outcome(change, required_count, errored) {
                 // The apply was of another plan, such as a targeted one.
                 Outcome::NotStarted
-                    if succeeded && shows_all_operations && OperationKind::is_certain_for(change) =>
+                    if succeeded
+                        && shows_all_operations
+                        && OperationKind::is_certain_for(change) =>
                 {
                     Some(Outcome::NotStarted)
                 }
                 // Otherwise a successful apply carried out every change, reported or not.
                 _ if succeeded => Some(Outcome::Applied),
-                Outcome::NotStarted if addresses_with_errors.contains(&change.address) => Some(Outcome::Failed),
+                Outcome::NotStarted if addresses_with_errors.contains(&change.address) => {
+                    Some(Outcome::Failed)
+                }
                 Outcome::NotStarted if may_be_unreported => None,
                 outcome => Some(outcome),
             };
         }
-        for (address, object) in self.objects.iter().filter(|(at, _)| !planned_counts.contains_key(at)) {
+        for (address, object) in
+            self.objects.iter().filter(|(at, _)| !planned_counts.contains_key(at))
+        {
             let Some(action) = object.action() else { continue };
             let step = Change::new(Section::ApplyStep, address.clone(), action, Box::new(NoValues));
             // Without the plan, the destroy of a current object may be a delete, or the first half
@@ -225,7 +233,8 @@ impl ObjectOperations {
         let accepts_any_deposed_key = matches!(change.action, Action::Replace(order) if order != ReplaceOrder::DestroyFirst)
             || change.section == Section::ApplyStep;
         let is_for_change = |operation: &&Operation| {
-            needed.contains(&operation.kind) && (accepts_any_deposed_key || operation.deposed == change.deposed)
+            needed.contains(&operation.kind)
+                && (accepts_any_deposed_key || operation.deposed == change.deposed)
         };
         let operations = || self.operations.iter().filter(is_for_change);
         let finished = |kind: &OperationKind| {

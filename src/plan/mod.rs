@@ -147,7 +147,11 @@ impl Plan {
     /// single stack, their names need not match.
     pub fn matching_stack(&self, other: &Self, theirs: StackId) -> Option<StackId> {
         let both_have_one_stack = self.stacks.len() == 1 && other.stacks.len() == 1;
-        if both_have_one_stack { Some(StackId(0)) } else { self.stack_with_key(&other.stack_key(theirs)) }
+        if both_have_one_stack {
+            Some(StackId(0))
+        } else {
+            self.stack_with_key(&other.stack_key(theirs))
+        }
     }
 
     fn stack_with_key(&self, key: &Option<String>) -> Option<StackId> {

@@ -102,7 +102,9 @@ impl Predicate {
             Self::Kind(ChangeKind::Move) => is_not_drift && change.moved_from.is_some(),
             Self::Kind(ChangeKind::Import) => is_not_drift && change.import.is_some(),
             Self::Kind(kind) => is_not_drift && change.kind() == Some(*kind),
-            Self::Destroys => is_not_drift && matches!(change.action, Action::Delete | Action::Replace(_)),
+            Self::Destroys => {
+                is_not_drift && matches!(change.action, Action::Delete | Action::Replace(_))
+            }
             Self::Type(pattern) => pattern.matches(address.resource_type()),
             Self::Module(pattern) => {
                 !address.module().is_root() && pattern.matches(address.module().as_str())
@@ -113,7 +115,8 @@ impl Predicate {
                 change.action == Action::Update
                     && index.is_some_and(|index| index.is_complete)
                     && changed_paths().next().is_some()
-                    && changed_paths().all(|path| patterns.iter().any(|pattern| pattern.matches(path)))
+                    && changed_paths()
+                        .all(|path| patterns.iter().any(|pattern| pattern.matches(path)))
             }
             Self::Value(pattern) => index.is_some_and(|index| pattern.matches(index.values())),
             Self::Verdict(Verdict::Rejected) => candidate.was_rejected,

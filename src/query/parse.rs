@@ -135,7 +135,8 @@ fn parse_term(rest: &mut &str) -> Result<Term, QueryError> {
         return Err(QueryError::NoValue(term_start[..term_start.len() - rest.len()].to_owned()));
     }
     // Case is ignored unless the term has a capital outside its instance keys.
-    let has_capital = |part: &PatternPart| matches!(part, PatternPart::Text(t) if t.contains(char::is_uppercase));
+    let has_capital =
+        |part: &PatternPart| matches!(part, PatternPart::Text(t) if t.contains(char::is_uppercase));
     let is_case_sensitive = values.iter().flatten().any(has_capital);
     let patterns = |scope| -> Result<Vec<_>, _> {
         let pattern = |parts: &Vec<_>| Pattern::new(parts, scope, is_case_sensitive);
@@ -146,9 +147,10 @@ fn parse_term(rest: &mut &str) -> Result<Term, QueryError> {
             patterns(scope)?.into_iter().map(predicate).collect()
         }
         ValueSyntax::PathList => vec![Predicate::OnlyAttributes(patterns(MatchScope::Path)?)],
-        ValueSyntax::OneOf(table) => {
-            values.iter().map(|parts| named_predicate(key, table, parts)).collect::<Result<_, _>>()?
-        }
+        ValueSyntax::OneOf(table) => values
+            .iter()
+            .map(|parts| named_predicate(key, table, parts))
+            .collect::<Result<_, _>>()?,
     };
     Ok(Term { negated, any_of })
 }
@@ -180,7 +182,9 @@ pub(super) fn suggestion(word: &str) -> Option<String> {
         return look_up(KEYS, name).map(|(key, _)| format!("{key}:{value}"));
     }
     KEYS.iter().find_map(|(key, syntax)| match syntax {
-        ValueSyntax::OneOf(table) => look_up(table, word).map(|(value, _)| format!("{key}:{value}")),
+        ValueSyntax::OneOf(table) => {
+            look_up(table, word).map(|(value, _)| format!("{key}:{value}"))
+        }
         ValueSyntax::Pattern(..) | ValueSyntax::PathList => None,
     })
 }

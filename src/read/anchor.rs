@@ -83,11 +83,13 @@ impl<'a> Anchor<'a> {
 
     /// Whether a whole plan or message seems to have been run together on this line.
     pub fn is_collapsed(&self) -> bool {
-        let strong_anchors = ANCHOR.captures_iter(self.text).filter(|groups| groups.get(WEAK).is_none());
+        let strong_anchors =
+            ANCHOR.captures_iter(self.text).filter(|groups| groups.get(WEAK).is_none());
         // Each is a sign of a lost line break: a second anchor, two borders of a diagnostic, or
         // text after the `{` of a block.
-        let run_together =
-            strong_anchors.take(2).count() == 2 || self.text.contains("│ │") || self.text.contains("\" { ");
+        let run_together = strong_anchors.take(2).count() == 2
+            || self.text.contains("│ │")
+            || self.text.contains("\" { ");
         run_together && !self.text.starts_with('{') && !self.is_escaped()
     }
 

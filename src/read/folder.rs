@@ -93,7 +93,9 @@ impl FolderListing {
         for entry in WalkDir::new(root).follow_links(true).into_iter().filter_entry(is_searched) {
             let (path, list) = match &entry {
                 Ok(entry) if entry.file_type().is_file() => (entry.path(), &mut listing.files),
-                Ok(entry) if is_empty_folder(entry.path()) => (entry.path(), &mut listing.empty_folders),
+                Ok(entry) if is_empty_folder(entry.path()) => {
+                    (entry.path(), &mut listing.empty_folders)
+                }
                 Ok(_) => continue,
                 Err(error) => match error.path() {
                     Some(link) if link.is_symlink() && !link.exists() => (link, &mut listing.files),
@@ -121,7 +123,8 @@ fn is_empty_folder(folder: &Path) -> bool {
 }
 
 fn has_non_plan_extension(file: &Path) -> bool {
-    file.extension().is_some_and(|extension| NON_PLAN_EXTENSIONS.iter().any(|other| extension == *other))
+    file.extension()
+        .is_some_and(|extension| NON_PLAN_EXTENSIONS.iter().any(|other| extension == *other))
 }
 
 impl UnreadFile {
@@ -143,7 +146,9 @@ impl UnreadFile {
         // is no plan, though its extension is that of one.
         let is_likely_a_plan = match error {
             ReadError::Io(error) if error.kind() == ErrorKind::NotFound => has_plan_in_path,
-            ReadError::Empty | ReadError::BadSavedPlan => has_plan_in_path || shares_with_a_plan(Path::extension),
+            ReadError::Empty | ReadError::BadSavedPlan => {
+                has_plan_in_path || shares_with_a_plan(Path::extension)
+            }
             ReadError::BadJson { .. } => {
                 has_plan_in_path || shares_with_a_plan(Path::extension) && is_broken_json()
             }
@@ -172,7 +177,8 @@ impl UnreadFile {
 /// itself.
 fn named_stacks(folder: &str, files: Vec<FoundPlan>) -> Vec<Stack> {
     // Files that differ only in their extension are one plan in several formats.
-    let has_several_plans = files.iter().any(|found| found.file.file_prefix() != files[0].file.file_prefix());
+    let has_several_plans =
+        files.iter().any(|found| found.file.file_prefix() != files[0].file.file_prefix());
     let mut runs = Vec::new();
     for FoundPlan { file, mut stack } in files {
         // These are the names that Terragrunt's `--json-out-dir` and `--out-dir` give to a plan.
@@ -180,8 +186,11 @@ fn named_stacks(folder: &str, files: Vec<FoundPlan>) -> Vec<Stack> {
             && (file.ends_with("tfplan.json") || file.ends_with("tfplan.tfplan"));
         if stack.name.is_none() {
             stack.directory = (!folder.is_empty()).then(|| folder.to_owned());
-            stack.name =
-                if has_several_plans { Some(file.display().to_string()) } else { stack.directory.clone() };
+            stack.name = if has_several_plans {
+                Some(file.display().to_string())
+            } else {
+                stack.directory.clone()
+            };
         }
         runs.push(Run::from_document(stack));
     }

@@ -45,7 +45,8 @@ impl SecretHeuristic {
         match value {
             Value::Map(map) => {
                 for (name, value) in &mut map.entries {
-                    let is_payload = self.holds_secret && PAYLOAD_ATTRIBUTES.contains(&name.as_str());
+                    let is_payload =
+                        self.holds_secret && PAYLOAD_ATTRIBUTES.contains(&name.as_str());
                     hide_secrets(value, is_payload || is_secret_name(name), hide);
                 }
             }

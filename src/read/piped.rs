@@ -63,8 +63,12 @@ impl PipedOutput {
     fn read_line(&mut self, line: &str) {
         let starts_with_any = |starts: &[&str]| starts.iter().any(|start| line.starts_with(start));
         self.failed_afterwards |= (self.planned || self.applied) && TERRAGRUNT_ERROR.is_match(line);
-        self.planned |=
-            starts_with_any(&["Saved the plan to:", "No changes. ", "Plan: ", "Changes to Outputs:"]);
+        self.planned |= starts_with_any(&[
+            "Saved the plan to:",
+            "No changes. ",
+            "Plan: ",
+            "Changes to Outputs:",
+        ]);
         self.applied |= starts_with_any(&["Apply complete!", "Destroy complete!"]);
         // An indented line is a value in the plan.
         self.used_mocks |= line.contains("mock outputs provided")

@@ -150,7 +150,8 @@ impl StreamEvent {
         struct EventType {
             r#type: Option<String>,
         }
-        let is_essential = |event: EventType| event.r#type.is_some_and(|kind| ESSENTIAL_EVENTS.contains(&&*kind));
+        let is_essential =
+            |event: EventType| event.r#type.is_some_and(|kind| ESSENTIAL_EVENTS.contains(&&*kind));
         line.trim_start().starts_with("{\"@level\"")
             && serde_json::from_str(line).map_or(true, is_essential)
     }

@@ -34,7 +34,10 @@ pub fn dependencies(root: &Path) -> Option<UnitDependencies> {
         .output()
         .ok()?;
     let found: Vec<FindEntry> = serde_json::from_slice(&output.stdout).ok()?;
-    let canonical = |path: &PathBuf| root.join(path).canonicalize().unwrap_or_else(|_| root.join(path));
-    let entry = |unit: &FindEntry| (canonical(&unit.path), unit.dependencies.iter().map(canonical).collect());
+    let canonical =
+        |path: &PathBuf| root.join(path).canonicalize().unwrap_or_else(|_| root.join(path));
+    let entry = |unit: &FindEntry| {
+        (canonical(&unit.path), unit.dependencies.iter().map(canonical).collect())
+    };
     output.status.success().then(|| found.iter().map(entry).collect())
 }

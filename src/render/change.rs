@@ -57,11 +57,15 @@ fn action_and_reason(analysis: &Analysis, id: ChangeId) -> Line {
         Some(reason) => format!(": {}", reason.meaning()),
         None => String::new(),
     };
-    let is_unapplied =
-        change.outcome.is_some_and(|outcome| !matches!(outcome, Outcome::Applied | Outcome::Destroyed));
+    let is_unapplied = change
+        .outcome
+        .is_some_and(|outcome| !matches!(outcome, Outcome::Applied | Outcome::Destroyed));
     let tense = if is_unapplied { "was to be " } else { "" };
     Line::styled(
-        &format!("{tense}{}", action_text(change, analysis.plan[analysis.plan.stack_of(id)].engine)),
+        &format!(
+            "{tense}{}",
+            action_text(change, analysis.plan[analysis.plan.stack_of(id)].engine)
+        ),
         Symbol::from_change(change).tone,
     )
     .with(&why, Tone::Plain)

@@ -109,7 +109,9 @@ pub fn since(analysis: &Analysis, id: ChangeId, options: &DiffOptions) -> Vec<Di
 /// The label of a group of `count` changes in the tree.
 pub fn group_heading(analysis: &Analysis, heading: GroupHeading, count: usize) -> Line {
     match heading {
-        GroupHeading::Action(kind) => Line::styled(kind.name(), Symbol::from_kind(kind).tone.bold()),
+        GroupHeading::Action(kind) => {
+            Line::styled(kind.name(), Symbol::from_kind(kind).tone.bold())
+        }
         GroupHeading::Risk(level) => {
             Line::styled(&format!("{} risk", level.name()), risk_tone(level).bold())
         }

@@ -193,7 +193,9 @@ impl Line {
         let head_end = count_fitting(cells.iter(), head_width);
         let tail_start = cells.len() - count_fitting(cells.iter().rev(), width - head_width - 1);
         let style = cells[head_end.saturating_sub(1)].style;
-        Self::from_cells(&cells[..head_end]).with("…", style).then(Self::from_cells(&cells[tail_start..]))
+        Self::from_cells(&cells[..head_end])
+            .with("…", style)
+            .then(Self::from_cells(&cells[tail_start..]))
     }
 
     /// Wraps the line to `width`, at spaces where possible. All lines but the first are indented by
@@ -221,8 +223,10 @@ impl Line {
     }
 
     fn from_cells(cells: &[Cell]) -> Self {
-        let span =
-            |chunk: &[Cell]| Span { text: chunk.iter().map(|c| c.c).collect(), style: chunk[0].style };
+        let span = |chunk: &[Cell]| Span {
+            text: chunk.iter().map(|c| c.c).collect(),
+            style: chunk[0].style,
+        };
         Self { spans: cells.chunk_by(|a, b| a.style == b.style).map(span).collect() }
     }
 }

@@ -79,7 +79,8 @@ pub fn error_banner(analysis: &Analysis) -> Option<Line> {
     let plan = &analysis.plan;
     let (id, stack) = plan.stacks().find(|(_, stack)| !stack.status.is_ok())?;
     let has_several_stacks = plan.stacks().len() > 1;
-    let in_stack = if has_several_stacks { format!(" in {}", stack_name(plan, id)) } else { String::new() };
+    let in_stack =
+        if has_several_stacks { format!(" in {}", stack_name(plan, id)) } else { String::new() };
     let (word, tone, severity) = if stack.status.errored {
         ("Failed", Tone::Danger, Severity::Error)
     } else {

@@ -23,7 +23,9 @@ fn violation(loaded: &LoadedPlan, violation: &Violation) -> String {
     let plan = loaded.plan();
     match violation {
         Violation::NotApproved(id) => verdict_message(loaded, *id),
-        Violation::Denied { id, query } => change_message(plan, *id, &format!("denied by `{query}`")),
+        Violation::Denied { id, query } => {
+            change_message(plan, *id, &format!("denied by `{query}`"))
+        }
         Violation::Stack(id, why) => stack_message(plan, *id, &stack_violation(&plan[*id], why)),
         Violation::ChangesNothing => "the plan changes nothing".to_owned(),
         Violation::MockOutputs => "the plan was made with mock outputs, \

@@ -46,8 +46,10 @@ pub fn write(
     // A row needs the facts of the changes below it, and diffing computes those, so the diffs are
     // rendered first.
     let diffed_ids = if options.summary { &[][..] } else { &selection.ids };
-    let diffs: Vec<_> =
-        diffed_ids.par_iter().map(|id| diff_text(loaded, *id, &diff_options, options.theme)).collect();
+    let diffs: Vec<_> = diffed_ids
+        .par_iter()
+        .map(|id| diff_text(loaded, *id, &diff_options, options.theme))
+        .collect();
     // This waits until the insights are computed. `render` leaves out any that are not ready.
     analysis.insights();
 
@@ -61,8 +63,10 @@ pub fn write(
             continue;
         }
         let row = RowRenderer::new(loaded, &outline, row_id);
-        let prefix = row.review_symbol().then(Line::spaces(2 * outline_row.depth)).then(row.symbol());
-        let diff_index = outline_row.kind.change().and_then(|id| diffed_ids.binary_search(&id).ok());
+        let prefix =
+            row.review_symbol().then(Line::spaces(2 * outline_row.depth)).then(row.symbol());
+        let diff_index =
+            outline_row.kind.change().and_then(|id| diffed_ids.binary_search(&id).ok());
         let (title, heading) = match (outline_row.kind, diff_index) {
             // Far below its module's row, a change needs its whole address.
             (_, Some(at)) => (

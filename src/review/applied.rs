@@ -43,7 +43,8 @@ fn clear_outdated_rejections_in(id: StackId, marks: &Marks, context: MarkContext
             objects.insert((address.as_str(), change.deposed.as_deref()), change);
         }
     }
-    let predates_plan = |mark: &Mark| mark.time().zip(stack.planned_at).is_some_and(|(a, b)| a <= b);
+    let predates_plan =
+        |mark: &Mark| mark.time().zip(stack.planned_at).is_some_and(|(a, b)| a <= b);
     let object_has_changed = |mark: &Mark| {
         let object = objects.get(&(&*mark.object.address, mark.object.deposed.as_deref()));
         mark.old_values.as_ref().is_some_and(|old| match object {

@@ -209,7 +209,12 @@ impl<'a> MarkContext<'a> {
             lineage: stack.lineage.clone(),
             action: change.action.name().to_owned(),
             fingerprint: Fingerprint::new(self.fingerprint_input(id, &self.invocations(id))),
-            reads: self.reads.used_by(self.plan, self.graphs, id).into_iter().map(read_fingerprint).collect(),
+            reads: self
+                .reads
+                .used_by(self.plan, self.graphs, id)
+                .into_iter()
+                .map(read_fingerprint)
+                .collect(),
             provisioners: self.provisioners.run_by(self.plan, self.graphs, id, self.secrets),
             old_values: is_rejection.then(|| OldValues::new(change, self.secrets)).flatten(),
         }
@@ -246,8 +251,9 @@ impl<'a> MarkContext<'a> {
     fn differing_read(self, mark: &Mark, id: ChangeId) -> Option<StaleReason> {
         let changed_read = mark.reads.iter().find(|(address, marked)| {
             let read = self.plan.resource(self.plan.stack_of(id), &Address::new(address));
-            read.filter(|read| self.plan[*read].action == Action::Read)
-                .is_some_and(|read| !marked.matches(&marked.recompute(self.fingerprint_input(read, &[]))))
+            read.filter(|read| self.plan[*read].action == Action::Read).is_some_and(|read| {
+                !marked.matches(&marked.recompute(self.fingerprint_input(read, &[])))
+            })
         });
         let new_read = || {
             // A mark that was made on plan text or JSON may list no reads only because that input
@@ -266,13 +272,19 @@ impl<'a> MarkContext<'a> {
         let marked = mark.provisioners.as_ref()?;
         let current = self.provisioners.run_by(self.plan, self.graphs, id, self.secrets)?;
         if marked.has_same_source(&current) {
-            marked.differing_variable(&current).map(|name| StaleReason::ProvisionerVariable(name.into()))
+            marked
+                .differing_variable(&current)
+                .map(|name| StaleReason::ProvisionerVariable(name.into()))
         } else {
             Some(StaleReason::Provisioners)
         }
     }
 
-    fn fingerprint_input(self, id: ChangeId, invocations: &'a [&'a Change]) -> FingerprintInput<'a> {
+    fn fingerprint_input(
+        self,
+        id: ChangeId,
+        invocations: &'a [&'a Change],
+    ) -> FingerprintInput<'a> {
         let is_packed = self.plan[self.plan.stack_of(id)].format.is_saved_plan();
         FingerprintInput { change: &self.plan[id], invocations, secrets: self.secrets, is_packed }
     }
@@ -283,7 +295,8 @@ impl<'a> MarkContext<'a> {
         // A stack's changes are sorted by section.
         let from_invocations =
             &changes[changes.partition_point(|change| change.section < Section::Invocation)..];
-        let invocations = from_invocations.iter().take_while(|change| change.section == Section::Invocation);
+        let invocations =
+            from_invocations.iter().take_while(|change| change.section == Section::Invocation);
         invocations
             .filter(|c| {
                 c.trigger.as_ref().is_some_and(|trigger| trigger.resource == self.plan[id].address)

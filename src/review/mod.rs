@@ -107,7 +107,8 @@ impl Review {
         for ChangeDecision { id, decision: stored } in decisions {
             let Some(ours) = &mut self.decisions[id.index()] else { continue };
             let (given_verdict, notes) = (ours.given_verdict(), ours.notes().to_vec());
-            let stored_wins = ours.history.merge(given_verdict, &stored.history, stored.given_verdict());
+            let stored_wins =
+                ours.history.merge(given_verdict, &stored.history, stored.given_verdict());
             if stored_wins {
                 (ours.verdict, ours.restored) = (stored.verdict, stored.restored);
             }

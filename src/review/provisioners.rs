@@ -153,7 +153,11 @@ impl<'a> SourceCollector<'a> {
                     if provisioner.on_destroy { change.action.destroys() } else { creates(change) };
                 if runs {
                     self.text += provisioner.text.expose();
-                    self.collect_references(path, &provisioner.references, resource.map(|r| &r.arguments));
+                    self.collect_references(
+                        path,
+                        &provisioner.references,
+                        resource.map(|r| &r.arguments),
+                    );
                 }
             }
         }
@@ -161,11 +165,17 @@ impl<'a> SourceCollector<'a> {
 
     /// Collects what `references` refer to. `arguments` are those of the block that they stand in,
     /// whose `for_each` gives `each.value` its meaning.
-    fn collect_references(&mut self, path: &ModulePath, references: &[Reference], arguments: Option<&Arguments>) {
+    fn collect_references(
+        &mut self,
+        path: &ModulePath,
+        references: &[Reference],
+        arguments: Option<&Arguments>,
+    ) {
         for reference in references {
             match reference {
                 Reference::Item(DeclarationName::Resource(name)) if name == "each.value" => {
-                    arguments.inspect(|arguments| self.collect_argument(path, arguments, "for_each"));
+                    arguments
+                        .inspect(|arguments| self.collect_argument(path, arguments, "for_each"));
                 }
                 Reference::Item(name) => self.collect_declaration(path, name),
                 Reference::Module { call, output } => {
@@ -192,7 +202,8 @@ impl<'a> SourceCollector<'a> {
             DeclarationName::Output(_) => "value",
             DeclarationName::Resource(_) | DeclarationName::Provider(_) => return,
         };
-        let Some(declaration) = self.module(path).and_then(|module| module.declarations.get(name)) else {
+        let Some(declaration) = self.module(path).and_then(|module| module.declarations.get(name))
+        else {
             return;
         };
         if declaration.is_sensitive || !self.seen.insert((path.clone(), name.clone())) {
@@ -214,7 +225,11 @@ impl<'a> SourceCollector<'a> {
             let _ = write!(self.text, "\n{}", text.expose());
         }
         // An `each.value` inside `for_each` is not followed, since that would never end.
-        self.collect_references(path, &argument.references, (name != "for_each").then_some(arguments));
+        self.collect_references(
+            path,
+            &argument.references,
+            (name != "for_each").then_some(arguments),
+        );
     }
 
     fn module(&self, path: &ModulePath) -> Option<&'a Module> {

@@ -36,7 +36,11 @@ impl DeferredReads {
         }
         let graph = graphs.get(plan, stack);
         let used = value_sources(graph, graph.vertex_of(id)).into_iter().filter_map(|vertex| {
-            Some(instances_for(&change.address, &graph.vertex(vertex).block()?, blocks.get(&vertex)?))
+            Some(instances_for(
+                &change.address,
+                &graph.vertex(vertex).block()?,
+                blocks.get(&vertex)?,
+            ))
         });
         used.flatten().collect()
     }
@@ -63,8 +67,9 @@ fn value_sources(graph: &Graph, block: Option<VertexId>) -> HashSet<VertexId> {
         Vertex::ModuleClose(_) => true,
         Vertex::ModuleExpand(_) | Vertex::Object { .. } => false,
     };
-    let is_output =
-        |vertex| matches!(graph.vertex(vertex), Vertex::Item { name: DeclarationName::Output(_), .. });
+    let is_output = |vertex| {
+        matches!(graph.vertex(vertex), Vertex::Item { name: DeclarationName::Output(_), .. })
+    };
     let (mut pending, mut found) = (Vec::from_iter(block), HashSet::new());
     while let Some(vertex) = pending.pop() {
         for edge in graph.edges(vertex) {

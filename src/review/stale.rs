@@ -15,9 +15,7 @@ pub enum StaleReason {
     /// The marked change had this other action.
     Action(String),
     /// The approval is older than the lifetime that its review file allows.
-    Expired {
-        days: u64,
-    },
+    Expired { days: u64 },
     /// These attributes change now, and did not then.
     MoreAttributes(Vec<String>),
     /// These attributes changed then, and do not now.

@@ -28,8 +28,11 @@ impl Predictor<'_> {
                 dependents.entry(block).or_default().push(id);
             }
         }
-        let mut pending: Vec<_> =
-            self.changed_resources().filter(|(_, c)| target_set.matches(&c.address)).map(|(id, _)| id).collect();
+        let mut pending: Vec<_> = self
+            .changed_resources()
+            .filter(|(_, c)| target_set.matches(&c.address))
+            .map(|(id, _)| id)
+            .collect();
         prediction.planned = pending.iter().map(|id| (*id, Inclusion::Matched)).collect();
         let mut followed = HashSet::new();
         while let Some(id) = pending.pop() {

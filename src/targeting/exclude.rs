@@ -27,9 +27,11 @@ impl Predictor<'_> {
 
         let mut warnings = vec![ExportWarning::ExcludeIsEstimate];
         warnings.extend(self.uncertainties());
-        let dropped = self.changed_resources().filter(|(id, _)| is_approved(*id) && !remaining.contains(id));
+        let dropped =
+            self.changed_resources().filter(|(id, _)| is_approved(*id) && !remaining.contains(id));
         warnings.extend(
-            AddressList::new(dropped.map(|(_, c)| &c.address)).map(ExportWarning::ApprovedButExcluded),
+            AddressList::new(dropped.map(|(_, c)| &c.address))
+                .map(ExportWarning::ApprovedButExcluded),
         );
         let moved = rejected().filter(|change| change.moved_from.is_some());
         warnings
@@ -54,13 +56,15 @@ impl Predictor<'_> {
 /// The changes that OpenTofu still plans when it is given `excludes`.
 fn remaining_changes(predictor: Predictor, excludes: &[Target]) -> BTreeSet<ChangeId> {
     let (graph, target_set) = (predictor.graph, TargetSet::new(excludes));
-    let excluded = || predictor.changed_resources().filter(|(_, change)| target_set.matches(&change.address));
+    let excluded =
+        || predictor.changed_resources().filter(|(_, change)| target_set.matches(&change.address));
     let blocks: HashSet<_> = excluded().filter_map(|(id, _)| graph.vertex_of(id)).collect();
     // Under `-destroy` the dependencies of an excluded resource are left out too. Otherwise its
     // dependents are.
     let also_excluded: HashSet<_> = if predictor.plan[predictor.stack].mode == PlanMode::Destroy {
-        let dependencies =
-            graph.reachable_from(blocks.iter().flat_map(|block| graph.edges(*block)).map(|edge| edge.to));
+        let dependencies = graph.reachable_from(
+            blocks.iter().flat_map(|block| graph.edges(*block)).map(|edge| edge.to),
+        );
         graph.vertices().map(|(id, _)| id).filter(|id| dependencies.contains(*id)).collect()
     } else {
         graph.dependents(blocks.iter().copied())

@@ -106,20 +106,26 @@ impl<'a> Predictor<'a> {
     /// The export for `Strategy::Trim`. `selected` must be sorted.
     pub fn export_trimmed(self, selected: &[ChangeId]) -> Export {
         let kept = trim::trimmed(self, selected);
-        let trimmed = selected.iter().copied().filter(|id| kept.binary_search(id).is_err()).collect();
+        let trimmed =
+            selected.iter().copied().filter(|id| kept.binary_search(id).is_err()).collect();
         Export { trimmed, ..self.export(&kept) }
     }
 
     /// The export for targets that the user gave with `--target`, which are taken as they are.
     pub fn export_verbatim(self, targets: Vec<Target>) -> Export {
         let prediction = self.predict(&targets);
-        let matched = prediction.planned.iter().filter(|(_, inclusion)| **inclusion == Inclusion::Matched);
+        let matched =
+            prediction.planned.iter().filter(|(_, inclusion)| **inclusion == Inclusion::Matched);
         self.build_export(targets, matched.map(|(id, _)| *id).collect(), &prediction)
     }
 
     /// The export that targets `addresses`, with pins added. The list of targets is shortened where
     /// that plans nothing more.
-    fn export_addresses(self, mut addresses: BTreeSet<&'a Address>, selected: &[ChangeId]) -> Export {
+    fn export_addresses(
+        self,
+        mut addresses: BTreeSet<&'a Address>,
+        selected: &[ChangeId],
+    ) -> Export {
         let mut prediction = self.add_pins(&mut addresses);
         let mut targets = Target::from_addresses(&addresses);
         let stack = &self.plan[self.stack];

@@ -56,13 +56,16 @@ impl Exporter {
         let terminate_each = |words: Vec<String>, terminator: &str| {
             words.into_iter().flat_map(|word| [word, terminator.to_owned()]).collect()
         };
-        let raw_addresses = |export: &Export| export.targets.iter().map(Target::to_string).collect();
+        let raw_addresses =
+            |export: &Export| export.targets.iter().map(Target::to_string).collect();
         let exports: Vec<_> = exports.iter().filter(|export| !export.is_empty()).collect();
         // A CI system may have replaced part of an address in its log with `***`.
-        let maybe_from_logs = exports.iter().filter(|export| !plan[export.stack].format.can_be_applied());
+        let maybe_from_logs =
+            exports.iter().filter(|export| !plan[export.stack].format.can_be_applied());
         if !self.force
-            && let Some(word) =
-                maybe_from_logs.flat_map(|export| export.arguments()).find(|word| is_redacted_by_ci(word))
+            && let Some(word) = maybe_from_logs
+                .flat_map(|export| export.arguments())
+                .find(|word| is_redacted_by_ci(word))
         {
             let address = word.split_once('=').map_or(&*word, |(_, address)| address);
             return Err(ExportError::Masked(address.to_owned()));
@@ -75,13 +78,15 @@ impl Exporter {
             // The extra byte is the NUL that ends each argument.
             (ExportFormat::Args, &[export])
                 if !self.force
-                    && export.arguments().map(|word| word.len() + 1).sum::<usize>() > XARGS_LIMIT =>
+                    && export.arguments().map(|word| word.len() + 1).sum::<usize>()
+                        > XARGS_LIMIT =>
             {
                 return Err(ExportError::TooLongForXargs);
             }
-            (ExportFormat::Args, &[export]) => {
-                terminate_each(export.arguments().map(|word| self.shell.quote(&word)).collect(), "\n")
-            }
+            (ExportFormat::Args, &[export]) => terminate_each(
+                export.arguments().map(|word| self.shell.quote(&word)).collect(),
+                "\n",
+            ),
             (ExportFormat::Portable, &[export]) => {
                 let escaped = export
                     .arguments()

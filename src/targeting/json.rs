@@ -15,10 +15,9 @@ pub fn document(plan: &Plan, exports: &[&Export]) -> String {
         let mut selected: Vec<_> = export.selected.iter().map(address).collect();
         // A deposed object has the same address as the current one.
         selected.dedup();
-        let pulled_in = export
-            .pulled_in
-            .iter()
-            .map(|pull_in| json!({"address": address(&pull_in.id), "because": pull_in.because(plan)}));
+        let pulled_in = export.pulled_in.iter().map(
+            |pull_in| json!({"address": address(&pull_in.id), "because": pull_in.because(plan)}),
+        );
         let listed: Vec<_> = export.targets.iter().map(Target::as_str).collect();
         let (targets, excludes) =
             if export.excludes { (Vec::new(), listed) } else { (listed, Vec::new()) };

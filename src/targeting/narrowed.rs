@@ -38,8 +38,8 @@ impl Predictor<'_> {
             }
             // One instance of a module does not depend on another, unless something outside the
             // module joins them.
-            let untargeted_instance =
-                module_instances(&change.address).find(|module| !targeted_instances.contains(module.as_str()));
+            let untargeted_instance = module_instances(&change.address)
+                .find(|module| !targeted_instances.contains(module.as_str()));
             let is_needed = untargeted_instance.is_none_or(|instance| {
                 *needed_from_outside
                     .entry(instance.path())
@@ -56,8 +56,9 @@ impl Predictor<'_> {
     fn has_outside_dependent(self, module: &ModulePath, prediction: &Prediction) -> bool {
         let graph = self.graph;
         let is_inside = |vertex: &Vertex| module.contains(vertex.module());
-        let outside =
-            graph.vertices().filter(|(id, vertex)| prediction.kept.contains(*id) && !is_inside(vertex));
+        let outside = graph
+            .vertices()
+            .filter(|(id, vertex)| prediction.kept.contains(*id) && !is_inside(vertex));
         outside.flat_map(|(id, _)| graph.edges(id)).any(|edge| is_inside(graph.vertex(edge.to)))
     }
 }

@@ -22,8 +22,10 @@ impl<'a> Predictor<'a> {
         if self.graph.source != GraphSource::Source {
             return best;
         }
-        let targeted_instances: HashSet<_> = addresses.iter().flat_map(|a| module_instances(a)).collect();
-        let targeted_calls: HashSet<_> = targeted_instances.iter().map(|instance| instance.call()).collect();
+        let targeted_instances: HashSet<_> =
+            addresses.iter().flat_map(|a| module_instances(a)).collect();
+        let targeted_calls: HashSet<_> =
+            targeted_instances.iter().map(|instance| instance.call()).collect();
         // The outermost module instance around `address` that has no target, if another instance of
         // the same call has one: `module.service["b"]` in the example above.
         let untargeted_sibling = |address: &'a Address| {
@@ -45,7 +47,8 @@ impl<'a> Predictor<'a> {
             let is_pulled_in =
                 |id| self.graph.vertex_of(id).is_some_and(|block| blocks.contains(&block));
             let pins = self.all_resources().filter(|(id, _)| is_pulled_in(*id));
-            let pins = pins.map(|(_, change)| &change.address).filter(|a| untargeted_sibling(a).is_none());
+            let pins =
+                pins.map(|(_, change)| &change.address).filter(|a| untargeted_sibling(a).is_none());
             let pinned: BTreeSet<_> = addresses.iter().copied().chain(pins).collect();
             let with_pins = self.predict(&Target::from_addresses(&pinned));
             if with_pins.is_no_worse_than(&best) && with_pins.planned.len() < best.planned.len() {

@@ -114,12 +114,17 @@ impl<'a> Predictor<'a> {
             }
         };
         let planned = self.changed_resources().filter_map(inclusion_of).collect();
-        let mut prediction =
-            Prediction { planned, omitted_dependencies: Vec::new(), destroy_is_estimated: false, kept };
+        let mut prediction = Prediction {
+            planned,
+            omitted_dependencies: Vec::new(),
+            destroy_is_estimated: false,
+            kept,
+        };
         if self.plan[self.stack].mode == PlanMode::Destroy {
             self.follow_dependents(&target_set, &mut prediction);
         } else {
-            prediction.omitted_dependencies = self.omitted_dependencies(targets, &named, &prediction);
+            prediction.omitted_dependencies =
+                self.omitted_dependencies(targets, &named, &prediction);
         }
         prediction
     }

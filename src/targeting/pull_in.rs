@@ -76,7 +76,8 @@ impl PullIn {
                     Vertex::Object { id, .. } => plan[*id].address.to_string(),
                     other => other.to_string(),
                 });
-                Vec::from_iter(is_truncated.then(|| "…".to_owned()).into_iter().chain(names)).join(" → ")
+                Vec::from_iter(is_truncated.then(|| "…".to_owned()).into_iter().chain(names))
+                    .join(" → ")
             }
             PullInReason::NotExcluded => "-exclude does not leave it out".into(),
         }

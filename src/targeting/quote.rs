@@ -18,7 +18,8 @@ impl Shell {
     /// escapes within double quotes.
     pub fn quote(self, word: &str) -> String {
         // PowerShell splits an option at a dot.
-        let safe_punctuation = if self == Self::Powershell && word.starts_with('-') { "-_" } else { "-_=./" };
+        let safe_punctuation =
+            if self == Self::Powershell && word.starts_with('-') { "-_" } else { "-_=./" };
         // zsh expands a word that starts with `=` to the path of a command.
         if word.chars().all(|c| c.is_ascii_alphanumeric() || safe_punctuation.contains(c))
             && !word.is_empty()

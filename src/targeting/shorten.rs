@@ -15,7 +15,8 @@ pub fn shortened(
     addresses: &[&Address],
     unshortened: &Prediction,
 ) -> Vec<Target> {
-    let left_out = || predictor.changed_resources().filter(|(id, _)| !unshortened.planned.contains_key(id));
+    let left_out =
+        || predictor.changed_resources().filter(|(id, _)| !unshortened.planned.contains_key(id));
     // The prefixes that would match a change that has to stay out of the plan.
     let too_broad: HashSet<_> =
         left_out().flat_map(|(_, change)| change.address.prefixes()).collect();
@@ -30,7 +31,9 @@ pub fn shortened(
         !too_broad.contains(prefix)
             && (!is_module
                 || is_graph_exact
-                    && *harmless_by_module.entry(ModulePath::new(prefix)).or_insert_with_key(is_harmless))
+                    && *harmless_by_module
+                        .entry(ModulePath::new(prefix))
+                        .or_insert_with_key(is_harmless))
     };
     let mut targets = Vec::new();
     let mut rest = addresses;
@@ -59,7 +62,8 @@ fn pulls_in_nothing(predictor: Predictor, module: &ModulePath, unshortened: &Pre
         .map(|(id, _)| id)
         .collect();
     let kept = graph.reachable_from(named.iter().copied());
-    let mut left_out = predictor.changed_resources().filter(|(id, _)| !unshortened.planned.contains_key(id));
+    let mut left_out =
+        predictor.changed_resources().filter(|(id, _)| !unshortened.planned.contains_key(id));
     left_out.all(|(id, change)| {
         graph.vertex_of(id).is_none_or(|vertex| match named.contains(&vertex) {
             // Naming a block also plans its deletes in module instances that are gone.

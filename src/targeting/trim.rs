@@ -11,7 +11,8 @@ use crate::plan::{ChangeId, ModuleInstance};
 /// a review. Moves and their dependencies come along with any target, so no change is dropped
 /// because of them.
 pub fn trimmed(predictor: Predictor, selected: &[ChangeId]) -> Vec<ChangeId> {
-    let for_moves = predictor.predict(&Target::from_addresses(&predictor.move_addresses().collect()));
+    let for_moves =
+        predictor.predict(&Target::from_addresses(&predictor.move_addresses().collect()));
     let mut kept = selected.to_vec();
     loop {
         let prediction = predictor.add_pins(&mut predictor.addresses_to_target(&kept));
@@ -48,7 +49,8 @@ impl<'a> ChangesToDrop<'a> {
         is_unwanted: impl Fn(ChangeId) -> bool,
     ) -> Self {
         let Predictor { plan, stack, graph } = predictor;
-        let (mut changes, mut blocks, mut needed_vertices) = (HashSet::new(), HashSet::new(), Vec::new());
+        let (mut changes, mut blocks, mut needed_vertices) =
+            (HashSet::new(), HashSet::new(), Vec::new());
         let mut matched_addresses = HashSet::new();
         for (&id, inclusion) in prediction.planned.iter().filter(|(id, _)| is_unwanted(**id)) {
             match *inclusion {
@@ -61,8 +63,9 @@ impl<'a> ChangesToDrop<'a> {
         blocks.extend(graph.dependents(needed_vertices));
         // A target matches every object at its address, such as a deposed one beside the current
         // one. So if one of them is unwanted, all are dropped.
-        let at_same_address =
-            plan.entries_of(stack).filter(|(_, change)| matched_addresses.contains(&change.address));
+        let at_same_address = plan
+            .entries_of(stack)
+            .filter(|(_, change)| matched_addresses.contains(&change.address));
         changes.extend(at_same_address.map(|(id, _)| id));
 
         let mut narrowed_blocks: HashMap<_, HashSet<_>> = HashMap::new();
@@ -88,6 +91,9 @@ impl<'a> ChangesToDrop<'a> {
         let may_be_needed = |other: &ModuleInstance| !other.is_sibling_of(module);
         self.changes.contains(&id)
             || self.blocks.contains(&block)
-            || self.missing_dependencies.get(&block).is_some_and(|instances| instances.iter().any(may_be_needed))
+            || self
+                .missing_dependencies
+                .get(&block)
+                .is_some_and(|instances| instances.iter().any(may_be_needed))
     }
 }

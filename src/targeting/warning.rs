@@ -45,15 +45,9 @@ pub enum ExportWarning {
     /// The script has several stacks, and not all dependencies between them are known.
     OrderOfStacks,
     /// The script leaves out a Terragrunt unit, because another has to be applied first.
-    HeldBack {
-        unit: String,
-        blocker: Blocker,
-    },
+    HeldBack { unit: String, blocker: Blocker },
     /// A Terragrunt unit was planned with outputs of `dependency` that the script changes first.
-    PlannedWithOldOutputs {
-        unit: String,
-        dependency: String,
-    },
+    PlannedWithOldOutputs { unit: String, dependency: String },
     /// The plan was made in this workspace, and another is selected.
     Workspace(String),
     /// The plan was given these variables, and tfsift was given no plan options to repeat.
@@ -85,7 +79,8 @@ impl AddressList {
 
     /// `None` if there are no addresses.
     pub fn new<'a>(mut addresses: impl Iterator<Item = &'a Address>) -> Option<Self> {
-        let first: Vec<_> = addresses.by_ref().take(Self::MAX_SHOWN).map(Address::to_string).collect();
+        let first: Vec<_> =
+            addresses.by_ref().take(Self::MAX_SHOWN).map(Address::to_string).collect();
         (!first.is_empty()).then(|| Self { first, more: addresses.count() })
     }
 }

@@ -22,16 +22,20 @@ pub fn run(
     if args.note.is_some() {
         return Err(UsageError::NoteOnApplied.into());
     }
-    let mut loaded = context.load(false)?.loaded;
+    // Stdin carries the apply, not a plan whose progress could be shown.
+    let show_progress = false;
+    let mut loaded = context.load(show_progress)?.loaded;
     let (review_file, marks) = context.restore(&mut loaded)?;
     let mut ids = loaded.select(&context.query, MatchMode::Literal).ids;
     ids.retain(|id| loaded.plan()[*id].needs_review() && was_applied(&loaded.plan()[*id], piped));
     let spent = review::spend_approvals(&marks, loaded.analysis.mark_context(), &ids);
-    let mut outcome = format!("spent {}", plural(spent.len(), "approval"));
+    let mut summary = format!("spent {}", plural(spent.len(), "approval"));
     if !spent.is_empty() {
         review_file.save(spent)?;
     }
 
+    // A rejection is cleared once the reviewed plan no longer has its change and the object has
+    // changed since. Otherwise it would block an unrelated change to that address for ever.
     let is_complete = piped.is_none_or(|piped| piped.applied && !piped.failed_afterwards);
     if is_complete && marks.values().any(|mark| mark.verdict == Verdict::Rejected) {
         let reviewed = args
@@ -44,28 +48,30 @@ pub fn run(
             reviewed.as_ref().unwrap_or(&loaded).analysis.mark_context(),
         );
         if !outdated.is_empty() {
-            outcome += &format!(", and {} cleared", plural(outdated.len(), "old rejection"));
+            summary += &format!(", and {} cleared", plural(outdated.len(), "old rejection"));
             review_file.save(outdated)?;
         }
     }
     if is_complete {
-        print_stderr(outcome);
-        Ok(ExitStatus::Yes)
+        print_stderr(summary);
+        Ok(ExitStatus::Success)
     } else {
-        print_stderr(format!("the apply failed, and {outcome}. Plan again to see what is left"));
-        Ok(ExitStatus::No)
+        print_stderr(format!("the apply failed, and {summary}. Plan again to see what is left"));
+        Ok(ExitStatus::Failure)
     }
 }
 
+/// Whether the approval of `change` is used up. That includes a replacement that got as far as its
+/// destroy, since what is left of it is another change.
 fn was_applied(change: &Change, piped: Option<&PipedOutput>) -> bool {
     match piped {
-        None => {
-            change.outcome.is_none_or(|end| matches!(end, Outcome::Applied | Outcome::NotRecreated))
-        }
+        None => change
+            .outcome
+            .is_none_or(|outcome| matches!(outcome, Outcome::Applied | Outcome::NotRecreated)),
         Some(piped) => {
             // An apply reports no move and no forget, so these may be done as soon as it has begun.
-            let is_silent = matches!(change.action, Action::NoOp | Action::Forget);
-            piped.applied || piped.changed.contains(&change.address) || piped.began && is_silent
+            let is_unreported = matches!(change.action, Action::NoOp | Action::Forget);
+            piped.applied || piped.changed.contains(&change.address) || piped.began && is_unreported
         }
     }
 }

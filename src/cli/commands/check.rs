@@ -24,7 +24,7 @@ pub fn run(
     // A plan that failed has left the file of an earlier one, or none.
     if piped.is_some_and(|piped| !piped.planned || piped.failed_afterwards) {
         print_stderr("check failed: the plan did not run to its end");
-        return Ok(ExitStatus::No);
+        return Ok(ExitStatus::Failure);
     }
     let mut deny_rules = Vec::new();
     for text in &args.deny {
@@ -44,38 +44,38 @@ pub fn run(
     if let Some(reviewed) = &mut reviewed {
         context.restore(reviewed)?;
     }
-    let mut checked = loaded.check(&deny_rules, reviewed.as_ref());
+    let mut result = loaded.check(&deny_rules, reviewed.as_ref());
     if piped.is_some_and(|piped| piped.used_mocks) {
-        checked.violations.push(Violation::MockOutputs);
+        result.violations.push(Violation::MockOutputs);
     }
     if let Some(digest) = &args.digest {
         let reviewed = reviewed.as_ref().unwrap_or(&loaded).plan();
-        checked.violations.extend(Violation::of_digest(reviewed, digest));
+        result.violations.extend(Violation::from_digest(reviewed, digest));
     }
 
     let mut out = BufWriter::new(io::stdout().lock());
-    let lines = report::check_lines(&loaded, &checked, !deny_rules.is_empty());
+    let lines = report::check_lines(&loaded, &result, !deny_rules.is_empty());
     // A write error is ignored: the exit code must give the answer even if nobody reads the lines.
     let _ = lines.iter().try_for_each(|line| writeln!(out, "{}", visible(line)));
-    Ok(if checked.violations.is_empty() { ExitStatus::Yes } else { ExitStatus::No })
+    Ok(if result.violations.is_empty() { ExitStatus::Success } else { ExitStatus::Failure })
 }
 
 /// Refuses the arguments with which a check would pass and prove nothing.
 fn ensure_meaningful(context: &Context, args: &CheckArgs) -> Result<(), UsageError> {
-    if context.shared.filter.is_some() {
+    if context.global.filter.is_some() {
         return Err(UsageError::CheckWithFilter);
     }
-    if let Some(file) = context.shared.review.as_ref().filter(|file| !file.exists()) {
+    if let Some(file) = context.global.review.as_ref().filter(|file| !file.exists()) {
         return Err(UsageError::NoReviewFile(file.clone()));
     }
-    let real = |path: &Path| path.canonicalize().ok();
-    if let Some(reviewed) = args.against.as_deref().and_then(real)
+    let canonical = |path: &Path| path.canonicalize().ok();
+    if let Some(reviewed) = args.against.as_deref().and_then(canonical)
         && context
             .loader
             .inputs
             .iter()
             .filter_map(Input::path)
-            .filter_map(real)
+            .filter_map(canonical)
             .any(|path| path == reviewed)
     {
         return Err(UsageError::AgainstItself);

@@ -35,8 +35,8 @@ pub fn run(context: &Context, export: &ExportArgs) -> Result<ExitStatus, CliErro
     exit_state.output.as_ref().map(print).transpose()?;
     match exit_state.unsaved {
         Some(why) if exit_state.made_marks => Err(CliError::Unsaved(why)),
-        _ if exit_state.output.is_some() || context.on_terminal => Ok(ExitStatus::Yes),
-        _ => Ok(ExitStatus::No),
+        _ if exit_state.output.is_some() || context.on_terminal => Ok(ExitStatus::Success),
+        _ => Ok(ExitStatus::Failure),
     }
 }
 
@@ -44,27 +44,27 @@ fn without_terminal(context: &Context, export: &ExportArgs) -> Result<ExitStatus
     if export.format.is_some() {
         return Err(UsageError::NoTerminal.into());
     }
-    let answer = show::run(context, &ShowArgs::default())?;
+    let status = show::run(context, &ShowArgs::default())?;
     print_stderr(
         "there is no terminal for the explorer, so this is `tfsift show`. Over SSH, use `ssh -t`",
     );
-    Ok(answer)
+    Ok(status)
 }
 
 fn settings(context: &Context, export: &ExportArgs) -> Settings {
-    let Context { shared, config, loader, .. } = context;
+    let Context { global, config, loader, .. } = context;
     Settings {
         title: loader.inputs.iter().map(Input::name).collect::<Vec<_>>().join(", "),
         theme: context.theme(true).unwrap_or(Theme::Monochrome),
         exporter: context.exporter(export),
         strategy: export.strategy(),
-        filter: shared.filter.as_ref().unwrap_or(&config.filter).clone(),
+        filter: global.filter.as_ref().unwrap_or(&config.filter).clone(),
         filters: config.filters.clone(),
-        group_by: shared.view.unwrap_or(config.view),
+        group_by: global.view.unwrap_or(config.view),
         keymap: config.keymap.clone(),
         mouse: config.mouse,
         ascii: !unix::locale_is_unicode(),
-        now: (!shared.demo).then(SystemTime::now),
+        now: (!global.demo).then(SystemTime::now),
         timeout: DIFF_TIMEOUT,
     }
 }

@@ -32,19 +32,19 @@ pub fn run(
     ids.retain(|id| loaded.plan()[*id].needs_review());
     if ids.is_empty() {
         print_stderr("no change that needs a review matches");
-        return Ok(ExitStatus::No);
+        return Ok(ExitStatus::Failure);
     }
-    let mut outcome = format!("{done} {}", plural(ids.len(), "change"));
+    let mut summary = format!("{done} {}", plural(ids.len(), "change"));
     if verdict == Verdict::Approved {
         let approval = Approval::new(&loaded, ids, OnRejected::Override);
-        outcome.extend(cautions(&approval, &loaded.analysis));
+        summary.extend(cautions(&approval, &loaded.analysis));
         approval.apply(&mut loaded.review, args.note.as_deref());
     } else {
         loaded.review.set(&ids, verdict, args.note.as_deref());
     }
     review_file.save(loaded.analysis.mark_context().marks(&loaded.review.take_unsaved()))?;
-    print_stderr(outcome);
-    Ok(ExitStatus::Yes)
+    print_stderr(summary);
+    Ok(ExitStatus::Success)
 }
 
 /// Counts what a query may have matched without its author meaning it.

@@ -19,40 +19,39 @@ use super::pipe;
 
 /// How a command ended that ran without an error.
 pub enum ExitStatus {
-    Yes,
-    /// A check failed, or there was nothing to export or to mark. The exit code
-    /// is 1.
-    No,
+    Success,
+    /// A check failed, or there was nothing to export or to mark. The exit code is 1.
+    Failure,
 }
 
-pub fn run(Args { command, plans, export, shared }: Args) -> Result<ExitStatus, CliError> {
+pub fn run(Args { command, plans, export, global }: Args) -> Result<ExitStatus, CliError> {
     let Some(command) = command else {
-        return explore::run(&Context::new(shared, &plans)?, &export);
+        return explore::run(&Context::new(global, &plans)?, &export);
     };
     if !plans.paths.is_empty() || export != ExportArgs::default() {
         return Err(UsageError::BeforeCommand.into());
     }
     match command {
-        Command::Show(args) => show::run(&Context::new(shared, &args.plans)?, &args),
-        Command::Targets(args) => targets::run(&Context::new(shared, &args.plans)?, &args),
+        Command::Show(args) => show::run(&Context::new(global, &args.plans)?, &args),
+        Command::Targets(args) => targets::run(&Context::new(global, &args.plans)?, &args),
         Command::Mark(args) => {
             let piped = args.piped.then(pipe::tee).transpose()?;
-            mark::run(&Context::new(shared, &args.plans)?, &args, piped.as_ref())
+            mark::run(&Context::new(global, &args.plans)?, &args, piped.as_ref())
         }
         Command::Check(args) => {
             let piped = args.piped.then(pipe::tee).transpose()?;
-            check::run(&Context::new(shared, &args.plans)?, &args, piped.as_ref())
+            check::run(&Context::new(global, &args.plans)?, &args, piped.as_ref())
         }
         Command::Completions { shell } => {
             // Writing straight to stdout, the generator would panic on a closed pipe.
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Args::command(), "tfsift", &mut script);
             io::stdout().write_all(&script)?;
-            Ok(ExitStatus::Yes)
+            Ok(ExitStatus::Success)
         }
         Command::Man => {
             manual::write(&mut io::stdout().lock())?;
-            Ok(ExitStatus::Yes)
+            Ok(ExitStatus::Success)
         }
     }
 }

@@ -25,7 +25,7 @@ pub fn run(context: &Context, args: &ShowArgs) -> Result<ExitStatus, CliError> {
         ReportFormat::Text => {
             let options = TextOptions {
                 theme: context.theme(context.on_terminal),
-                group_by: context.shared.view.unwrap_or_default(),
+                group_by: context.global.view.unwrap_or_default(),
                 summary,
                 unchanged,
                 filtered: !context.query.is_empty(),
@@ -42,5 +42,5 @@ pub fn run(context: &Context, args: &ShowArgs) -> Result<ExitStatus, CliError> {
         }
     }
     out.flush()?;
-    Ok(ExitStatus::Yes)
+    Ok(ExitStatus::Success)
 }

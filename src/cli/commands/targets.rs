@@ -16,19 +16,21 @@ pub fn run(context: &Context, args: &TargetsArgs) -> Result<ExitStatus, CliError
     match requested_exports(context, args, &loaded) {
         Ok(exports) => {
             print(&loaded.export_output(&exports, &context.exporter(&args.export))?)?;
-            return Ok(ExitStatus::Yes);
+            return Ok(ExitStatus::Success);
         }
-        Err(NothingToExport::Refused(refusal)) => return Err(refusal.into()),
-        Err(lack @ (NothingToExport::NothingApproved | NothingToExport::NothingRejected)) => {
-            print_stderr(format!("{lack}. Mark some changes first, or choose them with --filter"));
+        Err(NothingToExport::Refused(error)) => return Err(error.into()),
+        Err(reason @ (NothingToExport::NothingApproved | NothingToExport::NothingRejected)) => {
+            print_stderr(format!(
+                "{reason}. Mark some changes first, or choose them with --filter"
+            ));
             print_stderr(marks_location(context, &review_file));
         }
-        Err(lack @ NothingToExport::AllStale) => {
-            print_stderr(format!("{lack}. `tfsift check` says why"))
+        Err(reason @ NothingToExport::AllStale) => {
+            print_stderr(format!("{reason}. `tfsift check` says why"))
         }
-        Err(lack) => print_stderr(lack),
+        Err(reason) => print_stderr(reason),
     }
-    Ok(ExitStatus::No)
+    Ok(ExitStatus::Failure)
 }
 
 /// The exports that the arguments ask for: of `--target`, of `--filter`, or else of the marks.
@@ -41,7 +43,7 @@ fn requested_exports(
         return loaded.analysis.verbatim_exports(&args.targets);
     }
     let strategy = args.export.strategy();
-    match &context.shared.filter {
+    match &context.global.filter {
         None => loaded.marked_exports(strategy),
         // An empty `--filter` is most likely a shell variable that was not set. It must not mean
         // everything.
@@ -54,12 +56,12 @@ fn requested_exports(
 /// workspace or stack.
 fn marks_location(context: &Context, review_file: &ReviewFile) -> String {
     let stack = context
-        .shared
+        .global
         .stack
         .as_ref()
         .map(|name| format!(" of the stack `{name}`"))
         .unwrap_or_default();
-    let owner = if context.shared.review.is_some() { "" } else { " for this folder and workspace" };
+    let scope = if context.global.review.is_some() { "" } else { " for this folder and workspace" };
     let absence = if review_file.path.exists() { "" } else { ", which does not exist" };
-    format!("the marks{stack}{owner} were looked for in {}{absence}", review_file.path.display())
+    format!("the marks{stack}{scope} were looked for in {}{absence}", review_file.path.display())
 }

@@ -12,7 +12,7 @@ use etcetera::base_strategy::Xdg;
 
 use toml::Spanned;
 
-use self::raw::{KeyNames, RawConfig, SpannedError, at};
+use self::raw::{KeyNames, RawConfig, SpannedMessage, with_span_of};
 use crate::analysis::GroupBy;
 use crate::insight::{Rule, Rules};
 use crate::query::{NamedFilters, Query, QueryError};
@@ -33,19 +33,20 @@ pub struct Config {
     pub warnings: Vec<ConfigError>,
 }
 
+/// An error in the config file, or a warning about it.
 #[derive(Debug, thiserror::Error)]
 pub enum ConfigError {
     #[error("{}: {cause}", path.display())]
     Unreadable { path: PathBuf, cause: io::Error },
     #[error("{}, line {line}: {what}", path.display())]
-    Mistake { path: PathBuf, line: usize, what: String },
+    AtLine { path: PathBuf, line: usize, what: String },
 }
 
 impl Config {
     /// Reads the file that `--config` names, or else the default one, which need not exist.
     pub fn load(named: Option<&Path>) -> Result<Self, ConfigError> {
-        let usual = || Some(Xdg::new().ok()?.config_dir().join("tfsift/config.toml"));
-        let path = named.map(Path::to_owned).or_else(usual).unwrap_or_default();
+        let default = || Some(Xdg::new().ok()?.config_dir().join("tfsift/config.toml"));
+        let path = named.map(Path::to_owned).or_else(default).unwrap_or_default();
         let is_absent = |error: &io::Error| {
             matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
         };
@@ -55,57 +56,57 @@ impl Config {
             Err(cause) => return Err(ConfigError::Unreadable { path, cause }),
         };
         let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
-        let located = |SpannedError { bytes, what }| {
+        let with_line = |SpannedMessage { bytes, what }| {
             let line = 1 + text.bytes().take(bytes.start).filter(|byte| *byte == b'\n').count();
-            ConfigError::Mistake { path: path.clone(), line, what }
+            ConfigError::AtLine { path: path.clone(), line, what }
         };
-        let written = RawConfig::parse(&text).map_err(located)?;
-        let warnings = written.warnings().into_iter().map(located).collect();
-        Self::checked(written, warnings).map_err(located)
+        let raw = RawConfig::parse(&text).map_err(with_line)?;
+        let warnings = raw.warnings().into_iter().map(with_line).collect();
+        Self::validate(raw, warnings).map_err(with_line)
     }
 
-    fn checked(written: RawConfig, warnings: Vec<ConfigError>) -> Result<Self, SpannedError> {
-        let filters = named_filters(written.filters)?;
-        if let Some(text) = &written.filter {
-            Query::parse(text.get_ref(), &filters).map_err(at(text))?;
+    fn validate(raw: RawConfig, warnings: Vec<ConfigError>) -> Result<Self, SpannedMessage> {
+        let filters = named_filters(raw.filters)?;
+        if let Some(text) = &raw.filter {
+            Query::parse(text.get_ref(), &filters).map_err(with_span_of(text))?;
         }
-        for rule in &written.rule {
-            Rules::check(rule.get_ref()).map_err(at(rule))?;
+        for rule in &raw.rule {
+            Rules::check(rule.get_ref()).map_err(with_span_of(rule))?;
         }
         Ok(Self {
-            theme: written.theme,
-            mouse: written.mouse.unwrap_or(true),
-            view: written.view,
-            filter: written.filter.map(Spanned::into_inner).unwrap_or_default(),
+            theme: raw.theme,
+            mouse: raw.mouse.unwrap_or(true),
+            view: raw.view,
+            filter: raw.filter.map(Spanned::into_inner).unwrap_or_default(),
             filters,
-            keymap: keymap(&written.keys)?,
-            rules: written.rule.into_iter().map(Spanned::into_inner).collect(),
+            keymap: keymap(&raw.keys)?,
+            rules: raw.rule.into_iter().map(Spanned::into_inner).collect(),
             warnings,
         })
     }
 }
 
 /// Parses the `[filters]` table in the order of the file, since each filter may use those above it.
-fn named_filters(written: BTreeMap<String, Spanned<String>>) -> Result<NamedFilters, SpannedError> {
-    let mut in_order = Vec::from_iter(&written);
+fn named_filters(raw: BTreeMap<String, Spanned<String>>) -> Result<NamedFilters, SpannedMessage> {
+    let mut in_order = Vec::from_iter(&raw);
     in_order.sort_by_key(|(_, text)| text.span().start);
     let mut filters = NamedFilters::new();
     for (name, text) in in_order {
         let query = Query::parse(text.get_ref(), &filters).map_err(|error| match error {
-            QueryError::UnknownFilter(other) if written.contains_key(&other) => {
+            QueryError::UnknownFilter(other) if raw.contains_key(&other) => {
                 format!("a filter can use only those above it, and `{other}` is not")
             }
             other => other.to_string(),
         });
-        filters.insert(name.clone(), query.map_err(at(text))?);
+        filters.insert(name.clone(), query.map_err(with_span_of(text))?);
     }
     Ok(filters)
 }
 
-fn keymap(written: &BTreeMap<String, Spanned<KeyNames>>) -> Result<Keymap, SpannedError> {
+fn keymap(raw: &BTreeMap<String, Spanned<KeyNames>>) -> Result<Keymap, SpannedMessage> {
     let mut keymap = Keymap::default();
-    for (action, keys) in written {
-        keymap.bind(action, keys.get_ref().names()).map_err(at(keys))?;
+    for (command, keys) in raw {
+        keymap.bind(command, keys.get_ref().names()).map_err(with_span_of(keys))?;
     }
     Ok(keymap)
 }

@@ -39,20 +39,20 @@ pub enum KeyNames {
     Many(Vec<String>),
 }
 
-/// An error with the bytes of the config file that it is about.
-pub struct SpannedError {
+/// An error or a warning, with the bytes of the config file that it is about.
+pub struct SpannedMessage {
     pub bytes: Range<usize>,
     pub what: String,
 }
 
-/// Makes a function that attaches the span of `place` to an error.
-pub fn at<T, E: ToString>(place: &Spanned<T>) -> impl FnOnce(E) -> SpannedError {
-    |error| SpannedError { bytes: place.span(), what: error.to_string() }
+/// Makes a function that attaches the span of `value` to an error.
+pub fn with_span_of<T, E: ToString>(value: &Spanned<T>) -> impl FnOnce(E) -> SpannedMessage {
+    |error| SpannedMessage { bytes: value.span(), what: error.to_string() }
 }
 
 impl RawConfig {
-    pub fn parse(text: &str) -> Result<Self, SpannedError> {
-        toml::from_str(text).map_err(|error| SpannedError {
+    pub fn parse(text: &str) -> Result<Self, SpannedMessage> {
+        toml::from_str(text).map_err(|error| SpannedMessage {
             bytes: error.span().unwrap_or_default(),
             what: error.message().replace(
                 "expected a sequence",
@@ -62,25 +62,26 @@ impl RawConfig {
     }
 
     /// Finds the settings that are valid, but most likely mistakes.
-    pub fn warnings(&self) -> Vec<SpannedError> {
+    pub fn warnings(&self) -> Vec<SpannedMessage> {
         let mut warnings = Vec::new();
         for (name, text) in
             self.filters.iter().filter(|(name, _)| SETTINGS.contains(&name.as_str()))
         {
-            warnings.push(at(text)(format!(
+            warnings.push(with_span_of(text)(format!(
                 "under [filters], `{name}` only names a filter. Move it to the top to set it"
             )));
         }
-        let mut owners = HashMap::new();
-        for (action, keys) in &self.keys {
+        let mut command_by_key = HashMap::new();
+        for (command, keys) in &self.keys {
             for key in keys.get_ref().names() {
                 if UNSENT_KEYS.contains(&key.to_lowercase().as_str()) {
-                    warnings.push(at(keys)(format!("a terminal sends {key} as another key")));
+                    warnings
+                        .push(with_span_of(keys)(format!("a terminal sends {key} as another key")));
                 } else if let Some(other) =
-                    owners.insert(key, action).filter(|other| *other != action)
+                    command_by_key.insert(key, command).filter(|other| *other != command)
                 {
-                    warnings.push(at(keys)(format!(
-                        "`{key}` is also bound to {other}, and will run {action}"
+                    warnings.push(with_span_of(keys)(format!(
+                        "`{key}` is also bound to {other}, and will run {command}"
                     )));
                 }
             }

@@ -51,7 +51,9 @@ impl NormalizedEncoder<'_> {
         use Value::{List, Map, Null, Unknown};
         match (unwrapped(before), unwrapped(after)) {
             (old, new) if equal_ignoring_sensitivity(old, new) => {}
-            _ if self.is_redacted(before) || self.is_redacted(after) => self.write_line("hidden", &Null),
+            _ if self.is_redacted(before) || self.is_redacted(after) => {
+                self.write_line("hidden", &Null)
+            }
             // The old value does not count if the new one is unknown.
             (_, Unknown) => self.write_line("unknown", &Null),
             (old @ (Map(_) | Null), new @ (Map(_) | Null)) => self.write_entries(old, new),
@@ -157,10 +159,15 @@ pub fn equal_ignoring_sensitivity(one: &Value, other: &Value) -> bool {
     match (unwrapped(one), unwrapped(other)) {
         (Value::Map(one), Value::Map(other)) => {
             one.entries.keys().eq(other.entries.keys())
-                && one.entries.values().zip(other.entries.values()).all(|(a, b)| equal_ignoring_sensitivity(a, b))
+                && one
+                    .entries
+                    .values()
+                    .zip(other.entries.values())
+                    .all(|(a, b)| equal_ignoring_sensitivity(a, b))
         }
         (Value::List(one), Value::List(other)) => {
-            one.len() == other.len() && one.iter().zip(other).all(|(a, b)| equal_ignoring_sensitivity(a, b))
+            one.len() == other.len()
+                && one.iter().zip(other).all(|(a, b)| equal_ignoring_sensitivity(a, b))
         }
         (one, other) => one == other,
     }

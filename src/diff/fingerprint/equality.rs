@@ -25,8 +25,7 @@ pub struct ChangePair<'a> {
 /// Whether two changes do the same, secrets included, as far as both input formats show.
 pub fn make_the_same_edit(pair: ChangePair) -> bool {
     let [one, other] = pair.changes;
-    differing_action(one, other).is_none()
-        && differences(pair, &Secrets::default(), &[]).is_empty()
+    differing_action(one, other).is_none() && differences(pair, &Secrets::default(), &[]).is_empty()
 }
 
 /// How two changes differ apart from their values, if they do.
@@ -80,7 +79,11 @@ fn are_equal(one: &Value, other: &Value, same_format: bool) -> bool {
 
 /// The unmasked paths at which the two changes differ. The old values of `identity_attributes` are
 /// compared even if neither change edits them.
-fn differences(pair: ChangePair, secrets: &Secrets, identity_attributes: &[&str]) -> BTreeSet<String> {
+fn differences(
+    pair: ChangePair,
+    secrets: &Secrets,
+    identity_attributes: &[&str],
+) -> BTreeSet<String> {
     let ChangePair { changes, same_format } = pair;
     if changes.iter().any(|change| Precision::highest(change) == Precision::Common) {
         return differences_at_text_precision(changes);
@@ -129,12 +132,14 @@ fn differences_at_text_precision(changes: [&Change; 2]) -> BTreeSet<String> {
         }
         normalized
     });
-    let [one, other] = normalized_changes.map(|normalized| encode::hash_input(&normalized, &redacted));
+    let [one, other] =
+        normalized_changes.map(|normalized| encode::hash_input(&normalized, &redacted));
     let names = one.by_attribute.keys().chain(other.by_attribute.keys());
     let mut found: BTreeSet<_> =
         names.filter(|name| one.text_of(name) != other.text_of(name)).cloned().collect();
     if changes.iter().all(|change| Precision::highest(change) == Precision::Common) {
-        let [one, other] = changes.map(|change| attributes_with_unprinted_edits(&change.values.expose().parse()));
+        let [one, other] =
+            changes.map(|change| attributes_with_unprinted_edits(&change.values.expose().parse()));
         found.extend(one.symmetric_difference(&other).cloned());
     }
     // The difference is in no attribute, such as in text that could not be parsed.
@@ -157,7 +162,8 @@ struct PathDiffer {
 impl PathDiffer {
     fn compare_values(&mut self, path: &str, values: FourValues) {
         let [old, new, other_old, other_new] = values;
-        let is_unchanged_in_both = equal_ignoring_sensitivity(old, new) && equal_ignoring_sensitivity(other_old, other_new);
+        let is_unchanged_in_both = equal_ignoring_sensitivity(old, new)
+            && equal_ignoring_sensitivity(other_old, other_new);
         // The new object of a replacement takes nothing from the old one, so the old value does not
         // count.
         let ignores_old = self.replaces && *unwrapped(new) == Value::Unknown;
@@ -180,7 +186,10 @@ impl PathDiffer {
                 if [b, c, d].iter().all(|list| list.len() == a.len()) =>
             {
                 for at in 0..a.len() {
-                    self.compare_values(&format!("{path}[{at}]"), [a, b, c, d].map(|list| &list[at]));
+                    self.compare_values(
+                        &format!("{path}[{at}]"),
+                        [a, b, c, d].map(|list| &list[at]),
+                    );
                 }
                 return;
             }

@@ -20,8 +20,13 @@ pub fn append(
     text: &mut HashInput,
 ) -> String {
     let NormalizedChange { before, after, arguments, secrets, replaces, .. } = normalized;
-    let mut encoder =
-        ExactEncoder { redacted, secrets, path: KeyPath::new(), text, fraction_offsets: String::new() };
+    let mut encoder = ExactEncoder {
+        redacted,
+        secrets,
+        path: KeyPath::new(),
+        text,
+        fraction_offsets: String::new(),
+    };
     // A replacement is encoded as a create: the new object gets every value, changed or not.
     encoder.write_attributes(if *replaces { &Value::Null } else { before }, after);
     encoder.write_attributes(&Value::Null, arguments);
@@ -68,7 +73,8 @@ impl ExactEncoder<'_> {
                 let old_indexes = matching_old_indexes(&Vec::from_iter(old), &Vec::from_iter(new));
                 let kept: BTreeSet<_> = old_indexes.iter().flatten().collect();
                 let removed = (0..old.len()).filter(|at| !kept.contains(at)).map(|at| &old[at]);
-                let added = (0..new.len()).filter(|at| old_indexes[*at].is_none()).map(|at| &new[at]);
+                let added =
+                    (0..new.len()).filter(|at| old_indexes[*at].is_none()).map(|at| &new[at]);
                 self.write_line(&format!("{old_indexes:?}"), removed, added);
             }
             _ => self.write_line("", [before], [after]),

@@ -137,11 +137,7 @@ impl Fingerprint {
 
     /// Computes the fingerprint as `version` defines it. If `redacted` is `None`, the paths to
     /// leave out are found in the change itself.
-    fn compute(
-        mut input: FingerprintInput,
-        version: u32,
-        redacted: Option<RedactedPaths>,
-    ) -> Self {
+    fn compute(mut input: FingerprintInput, version: u32, redacted: Option<RedactedPaths>) -> Self {
         input.secrets = match version {
             1 => input.secrets.flagged_only(),
             _ => input.secrets.hidden_from_hash_of(input.change),
@@ -165,9 +161,13 @@ impl Fingerprint {
         if Precision::highest(input.change) > Precision::Common {
             let text = fine.insert(encode::hash_input(&normalized(Precision::Fine), &redacted));
             if version > 1 {
-                let fraction_offsets = exact::append(&normalized(Precision::Exact), &redacted, text);
-                let field =
-                    if input.is_packed { &mut fingerprint.saved_hash } else { &mut fingerprint.json_hash };
+                let fraction_offsets =
+                    exact::append(&normalized(Precision::Exact), &redacted, text);
+                let field = if input.is_packed {
+                    &mut fingerprint.saved_hash
+                } else {
+                    &mut fingerprint.json_hash
+                };
                 *field = Some(hash_unless_empty(&fraction_offsets));
             }
             fingerprint.fine_hash = Some(hash(&text.all));

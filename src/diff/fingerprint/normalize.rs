@@ -53,7 +53,8 @@ impl<'a> NormalizedChange<'a> {
         }
         sensitivity::propagate(&mut before, &mut after, Value::set_possibly_sensitive);
         let normalizer = Normalizer { secrets, precision };
-        let (before, after) = (normalizer.normalize_object(before), normalizer.normalize_object(after));
+        let (before, after) =
+            (normalizer.normalize_object(before), normalizer.normalize_object(after));
         let arguments = normalizer.normalize_object(invocation_arguments(invocations));
         // To remove or only import an object, all that counts is which object it is.
         let (before, after) = match change.action {
@@ -202,7 +203,11 @@ impl Normalizer<'_> {
             let secrets_are_findable = self.secrets.are_findable_in(&text, &document);
             self.secrets.maps.hide_copies(&mut document);
             let document = self.normalize_value(document, depth + 1);
-            if secrets_are_findable { document } else { Value::PossiblySensitive(Box::new(document)) }
+            if secrets_are_findable {
+                document
+            } else {
+                Value::PossiblySensitive(Box::new(document))
+            }
         } else if text.is_empty() {
             Value::Null
         } else if text.contains('\n') {

@@ -51,12 +51,20 @@ impl Causes {
         }
         let mut index = ProducerIndex::new(plan, graph());
         for id in planned() {
-            index
-                .add(id, flow(id).produced.iter().filter(|produced| consumed_values.contains(&produced.hashes)));
+            index.add(
+                id,
+                flow(id)
+                    .produced
+                    .iter()
+                    .filter(|produced| consumed_values.contains(&produced.hashes)),
+            );
         }
         for id in planned() {
-            let mut found: BTreeSet<_> =
-                flow(id).consumed.iter().flat_map(|consumed| index.producers(id, consumed)).collect();
+            let mut found: BTreeSet<_> = flow(id)
+                .consumed
+                .iter()
+                .flat_map(|consumed| index.producers(id, consumed))
+                .collect();
             found.remove(&id);
             for cause in found.into_iter().take(MAX_CAUSES) {
                 self.causes.entry(id).or_default().push(cause);

@@ -108,8 +108,12 @@ impl<'a> ProducerIndex<'a> {
         self.reference_cache.insert((consumer, argument), Rc::clone(&blocks));
         let scope = |&block| {
             self.changed_blocks.get(&block)?;
-            let is_same_module = self.graph.vertex(block).module() == self.graph.vertex(consumer).module();
-            Some(BlockScope { block, module: is_same_module.then(|| self.plan[id].address.module()) })
+            let is_same_module =
+                self.graph.vertex(block).module() == self.graph.vertex(consumer).module();
+            Some(BlockScope {
+                block,
+                module: is_same_module.then(|| self.plan[id].address.module()),
+            })
         };
         blocks.iter().filter_map(scope).collect()
     }

@@ -25,13 +25,15 @@ pub struct EditGroups {
 impl EditGroups {
     /// A planned change without a key is a group of its own.
     pub fn new(plan: &Plan, key: impl Fn(ChangeId) -> Option<EditKey>) -> Self {
-        let mut groups = Self { numbers: vec![None; plan.id_count()], with_varying_values: HashSet::new() };
+        let mut groups =
+            Self { numbers: vec![None; plan.id_count()], with_varying_values: HashSet::new() };
         // For each group's hash: the group's number, and the values of its first member.
         let (mut first_members, mut group_count) = (HashMap::new(), 0);
         for (id, _) in plan.entries().filter(|(_, change)| change.is_planned()) {
             let mut number = group_count + 1;
             if let Some(key) = key(id) {
-                let (group_number, values) = *first_members.entry(key.group).or_insert((number, key.values));
+                let (group_number, values) =
+                    *first_members.entry(key.group).or_insert((number, key.values));
                 number = group_number;
                 if values != key.values {
                     groups.with_varying_values.insert(number);

@@ -1,6 +1,6 @@
 //! Decides whether a risk rule applies to a change. docs/risk.md describes the fields of a rule.
 
-use super::rule::{Condition, Rule, RuleEvent, RuleAction};
+use super::rule::{Condition, Rule, RuleAction, RuleEvent};
 use crate::diff::{DiffNode, Edit, Shape};
 use crate::plan::{Action, Change, Side};
 
@@ -99,7 +99,8 @@ impl Rule {
         };
         let stops_being_met = |Condition { paths, values }: &Condition| {
             paths.iter().any(|path| loses_value(path, values))
-                && (self.each || !paths.iter().any(|path| has_value(object, path, values, Side::After)))
+                && (self.each
+                    || !paths.iter().any(|path| has_value(object, path, values, Side::After)))
         };
         self.matches(object, Side::Before) && self.all_of.0.iter().any(stops_being_met)
     }
@@ -122,7 +123,9 @@ fn has_value(object: &DiffNode, path: &str, values: &[String], side: Side) -> bo
         let text = if side == Side::Before { before } else { after }
             .text()
             .filter(|_| node.edit.is_on(side));
-        text.is_some_and(|text| !text.is_empty() && values.iter().any(|value| matches_pattern(value, text)))
+        text.is_some_and(|text| {
+            !text.is_empty() && values.iter().any(|value| matches_pattern(value, text))
+        })
     };
     any_at(object, path, &|found| found.any(&is_wanted))
 }

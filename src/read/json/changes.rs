@@ -13,7 +13,8 @@ pub fn all(document: Document, context: &DocumentContext) -> Vec<Change> {
     for (section, entries) in
         [(Section::Resource, document.resource_changes), (Section::Drift, document.resource_drift)]
     {
-        let converted = entries.into_iter().flatten().map(|entry| resource(section, entry, context));
+        let converted =
+            entries.into_iter().flatten().map(|entry| resource(section, entry, context));
         changes.extend(converted.filter(|change| change.address.mode() != ResourceMode::Ephemeral));
     }
     for deferred in document.deferred_changes.into_iter().flatten() {

@@ -78,7 +78,8 @@ impl ConfigAndState for JsonConfigAndState {
         for (key, provider) in entries(&json["provider_config"]) {
             let path = provider["module_address"].as_str().unwrap_or_default();
             let module = configuration.modules.entry(ModulePath::new(path)).or_default();
-            let declaration = Declaration { arguments: arguments(provider), ..Declaration::default() };
+            let declaration =
+                Declaration { arguments: arguments(provider), ..Declaration::default() };
             module.declarations.insert(DeclarationName::Provider(key.clone()), declaration);
         }
         Some(configuration)
@@ -154,8 +155,12 @@ fn arguments(json: &Json) -> Arguments {
     ];
     let expressions = entries(&json["expressions"]).map(|(name, value)| (name.as_str(), value));
     let mut arguments = Arguments::new();
-    for (name, expression) in expressions.chain(separate_keys.map(|(name, key)| (name, &json[key]))) {
-        collect_references(expression, &mut arguments.entry(name.to_owned()).or_default().references);
+    for (name, expression) in expressions.chain(separate_keys.map(|(name, key)| (name, &json[key])))
+    {
+        collect_references(
+            expression,
+            &mut arguments.entry(name.to_owned()).or_default().references,
+        );
     }
     let depends_on = elements(&json["depends_on"]).filter_map(Json::as_str);
     let references = depends_on.filter_map(reference).collect();

@@ -71,7 +71,8 @@ fn salvage_stack(raw: &RawValue, text: &SharedStr) -> Option<Stack> {
 
 fn stack(document: Document, text: &SharedStr) -> Result<Stack, ReadError> {
     ensure_plan(&document)?;
-    let lacks_sensitivity = document.engine_version().is_some_and(|version| version < SENSITIVITY_SINCE);
+    let lacks_sensitivity =
+        document.engine_version().is_some_and(|version| version < SENSITIVITY_SINCE);
     let context = DocumentContext { text, lacks_sensitivity };
     Ok(Stack {
         engine: engine(&document),
@@ -113,7 +114,8 @@ fn ensure_plan(document: &Document) -> Result<(), ReadError> {
 /// The program that wrote `document`. Both call their version `terraform_version`, but only
 /// Terraform writes `applyable`. For older versions, the registry of the providers decides.
 fn engine(document: &Document) -> Engine {
-    let would_write_applyable = document.engine_version().is_some_and(|version| version >= APPLYABLE_SINCE);
+    let would_write_applyable =
+        document.engine_version().is_some_and(|version| version >= APPLYABLE_SINCE);
     let mut providers = document.resource_changes.iter().flatten().map(|r| &r.provider_name);
     let is_opentofu = document.applyable.is_none()
         && (would_write_applyable || providers.any(|name| name.contains("opentofu.org/")));

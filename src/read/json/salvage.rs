@@ -75,7 +75,11 @@ impl Salvage {
     }
 
     /// Parses `raw`, or records `place` as unread.
-    fn read_entry<'a, T: Deserialize<'a>>(&mut self, raw: &'a RawValue, place: String) -> Option<T> {
+    fn read_entry<'a, T: Deserialize<'a>>(
+        &mut self,
+        raw: &'a RawValue,
+        place: String,
+    ) -> Option<T> {
         let entry = parse(raw);
         self.unread.extend(entry.is_none().then_some(place));
         entry
@@ -84,7 +88,8 @@ impl Salvage {
     /// Reads one resource change. It is kept as long as its address can be read.
     fn read_resource<'a>(&mut self, raw: &'a RawValue, place: String) -> Option<Resource<'a>> {
         let keys: Object = self.read_entry(raw, place.clone())?;
-        let address = keys.get("address").and_then(|raw| parse(raw)).or_else(|| address_from_parts(raw));
+        let address =
+            keys.get("address").and_then(|raw| parse(raw)).or_else(|| address_from_parts(raw));
         let Some(address) = address else {
             self.unread.push(format!("{place}.address"));
             return None;

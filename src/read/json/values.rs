@@ -106,7 +106,9 @@ impl LazyValues for JsonValues {
     }
 
     fn may_hold_secrets(&self) -> bool {
-        self.before_sensitive.is_some() || self.after_sensitive.is_some() || self.heuristic.is_some()
+        self.before_sensitive.is_some()
+            || self.after_sensitive.is_some()
+            || self.heuristic.is_some()
     }
 
     fn raw(&self) -> [&[u8]; 2] {
@@ -138,10 +140,13 @@ fn parse_each_attribute(raw: &str) -> Value {
 /// from the value, so it is inserted. Flags that cannot be read or do not fit apply to the whole
 /// value.
 fn apply_flags(flags: &Value, value: &mut Value, set_flag: &impl Fn(&mut Value)) {
-    let flags_something = |flags: &Value| flags.any(&|flag| *flag == Value::Bool(true) || flag.is_hidden());
+    let flags_something =
+        |flags: &Value| flags.any(&|flag| *flag == Value::Bool(true) || flag.is_hidden());
     match (flags, value) {
         (Value::Map(inner_flags), Value::Map(map)) => {
-            for (key, flags) in inner_flags.entries.iter().filter(|(_, flags)| flags_something(flags)) {
+            for (key, flags) in
+                inner_flags.entries.iter().filter(|(_, flags)| flags_something(flags))
+            {
                 apply_flags(flags, map.entries.entry(key.clone()).or_default(), set_flag);
             }
         }

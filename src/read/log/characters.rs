@@ -96,7 +96,8 @@ fn with_split_lines_joined(text: &str) -> Option<String> {
         let comment = r"\r?\n```\r?\n[^`]{0,200}[Cc]ontinued in (?:the )?next comment[^`]{0,600}```[a-z]*\r?\n";
         Regex::new(&format!("{gitlab}|{comment}")).unwrap()
     });
-    contains_any(text, &["O+", "E+", "next comment"]).then(|| replace_if_match(text, &SPLIT_POINT, ""))?
+    contains_any(text, &["O+", "E+", "next comment"])
+        .then(|| replace_if_match(text, &SPLIT_POINT, ""))?
 }
 
 /// Removes the error record that Windows PowerShell wraps around a program's first line on stderr.

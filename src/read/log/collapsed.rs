@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::read::anchor::{ADDRESS, Anchor, HEADINGS, HEADER_PHRASE, PROGRESS};
+use crate::read::anchor::{ADDRESS, Anchor, HEADER_PHRASE, HEADINGS, PROGRESS};
 use crate::read::text::Lines;
 
 const FORCES_REPLACEMENT: &str = "# forces replacement";
@@ -17,7 +17,8 @@ static LINE_START: LazyLock<Regex> = LazyLock::new(|| {
     // Such as `# (because a.b is not in configuration)`.
     let header_comment = r#"# \((?:[^)"]|"(?:[^"\\]|\\.)*")*\)"#;
     let message = "(?:Error|Warning): |Note: |Saved the plan|Unless you have made|Do you want to";
-    let header_or_progress = format!(r"# {ADDRESS}{HEADER_PHRASE}|{ADDRESS}(?:{PROGRESS}|: \w+ complete)");
+    let header_or_progress =
+        format!(r"# {ADDRESS}{HEADER_PHRASE}|{ADDRESS}(?:{PROGRESS}|: \w+ complete)");
     let other = format!("{HEADINGS}|{header_or_progress}|{border}|{header_comment}|{message}");
     Regex::new(&format!("(?<block>{block_start})|(?<outputs>Changes to Outputs:)|{other}")).unwrap()
 });

@@ -24,8 +24,9 @@ pub fn strip(text: &str) -> Option<String> {
     let numbers: Vec<_> = sample.iter().filter_map(|line| leading_number(line)).collect();
     let increments =
         numbers.windows(2).filter(|pair| pair[1].checked_sub(pair[0]) == Some(1)).count();
-    let number_touches_text =
-        |line: &&str| leading_number(line).is_some() && without_number(line).starts_with(char::is_alphabetic);
+    let number_touches_text = |line: &&str| {
+        leading_number(line).is_some() && without_number(line).starts_with(char::is_alphabetic)
+    };
     if increments < MIN_INCREMENTS || increments * 3 < sample.len() {
         // Too few lines count upwards: it takes a third of them.
         None

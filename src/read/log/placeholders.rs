@@ -13,7 +13,8 @@ pub fn placeholders(mut expected: Vec<ExpectedStack>, stacks: &[Stack]) -> Vec<S
         return Vec::new();
     }
     let names = stacks.iter().flat_map(|stack| &stack.name);
-    let mut known: StackNames = names.flat_map(|name| [name, without_disambiguator(name)]).collect();
+    let mut known: StackNames =
+        names.flat_map(|name| [name, without_disambiguator(name)]).collect();
     // A Markdown list looks like Terragrunt's queue of units. So the queue counts only if it names
     // at least one stack that was found.
     let is_queued = |each: &ExpectedStack| each.kind == TitleKind::UnitQueued;
@@ -57,7 +58,8 @@ struct StackNames {
 
 impl StackNames {
     fn contains(&self, name: &str) -> bool {
-        self.suffixes.contains(path(name)) || suffixes(name).any(|suffix| self.names.contains(suffix))
+        self.suffixes.contains(path(name))
+            || suffixes(name).any(|suffix| self.names.contains(suffix))
     }
 
     /// Inserts `name` unless the set contains it, and returns whether it did.

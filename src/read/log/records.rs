@@ -36,12 +36,15 @@ pub fn unpack(text: &str, unparsed: &[&str]) -> Option<Vec<LogStream>> {
     let (mut message_count, mut with_newline_count) = (0, 0);
     for record in unparsed.iter().filter_map(|line| parse_record(line)) {
         for (key, value) in &record {
-            if !message_fields.contains(key) && value.as_str().is_some_and(anchor::is_terraform_output) {
+            if !message_fields.contains(key)
+                && value.as_str().is_some_and(anchor::is_terraform_output)
+            {
                 message_fields.push(key.clone());
             }
         }
         message_count += messages(&record, &message_fields).count();
-        with_newline_count += messages(&record, &message_fields).filter(|message| message.ends_with('\n')).count();
+        with_newline_count +=
+            messages(&record, &message_fields).filter(|message| message.ends_with('\n')).count();
     }
     if message_count < MIN_MESSAGES {
         return None;
@@ -51,7 +54,8 @@ pub fn unpack(text: &str, unparsed: &[&str]) -> Option<Vec<LogStream>> {
     let are_chunks = with_newline_count * 2 > message_count;
     let mut streams = LogStreams::default();
     for line in Lines::new(text) {
-        let Some(record) = parse_record(line).filter(|record| messages(record, &message_fields).next().is_some())
+        let Some(record) =
+            parse_record(line).filter(|record| messages(record, &message_fields).next().is_some())
         else {
             streams.text_mut(None).extend([line, "\n"]);
             continue;

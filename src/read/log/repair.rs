@@ -35,7 +35,8 @@ pub fn apply_repairs(mut text: SharedStr, read: impl Fn(SharedStr) -> LogContent
 fn intact_ranges(text: &SharedStr) -> Vec<Range<usize>> {
     let parsed = text::read(text);
     let text_runs = parsed.runs.iter().filter(|run| !run.is_document && run.problem_count() == 0);
-    let intact = text_runs.map(|run| &run.stack.changes).filter(|changes| changes.iter().all(values_parse));
+    let intact =
+        text_runs.map(|run| &run.stack.changes).filter(|changes| changes.iter().all(values_parse));
     let blocks = intact.flatten().filter_map(|change| change.values.expose().original_text());
     // Each part is a slice of `text`, so its address gives its offset.
     let range = |part: &str| {

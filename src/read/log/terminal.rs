@@ -66,7 +66,8 @@ fn apply_returns(text: &str) -> String {
     let shown = |line: &str| {
         let line = line.trim_end_matches('\r');
         // An attribute is indented by four spaces or more. After a log's prefix, look for six.
-        let is_outside_value = |at: &usize| !line.starts_with("    ") && !line[..*at].contains("      ");
+        let is_outside_value =
+            |at: &usize| !line.starts_with("    ") && !line[..*at].contains("      ");
         let last_return = line.rfind('\r').filter(is_outside_value);
         line[last_return.map_or(0, |at| at + 1)..].to_owned() + "\n"
     };

@@ -24,7 +24,8 @@ static SIGN: LazyLock<Regex> = LazyLock::new(|| {
 
 /// Whether Terragrunt wrote `log`. A sign does not count if it is inside a value of `stacks`.
 pub fn wrote_log(log: &SharedStr, stacks: &[Stack]) -> bool {
-    let start = terminal::strip_controls(log.slice_ref(&log[..log.floor_char_boundary(SEARCHED_BYTES)]));
+    let start =
+        terminal::strip_controls(log.slice_ref(&log[..log.floor_char_boundary(SEARCHED_BYTES)]));
     let is_in_a_value = |sign: &str| {
         let mut changes = stacks.iter().flat_map(|stack| &stack.changes);
         changes.any(|change| {

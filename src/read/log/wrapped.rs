@@ -22,18 +22,24 @@ pub fn rejoin(text: &str) -> Option<String> {
     // word cannot be wrapped, so it does not count either.
     let wrap_width = lines
         .iter()
-        .filter(|line| starts_plan_line(line) && (line.starts_with('{') || line.trim().contains(' ')))
+        .filter(|line| {
+            starts_plan_line(line) && (line.starts_with('{') || line.trim().contains(' '))
+        })
         .map(|line| width(line))
         .max()?;
     // `next` continues `line` if it starts no line of a plan, and its first word would not have
     // fitted on `line`.
     let is_wrapped_onto = |line: &str, next: &str| {
         let word = next.split(' ').next().unwrap_or_default();
-        !next.trim().is_empty() && !starts_plan_line(next) && width(line) + 1 + width(word) > wrap_width
+        !next.trim().is_empty()
+            && !starts_plan_line(next)
+            && width(line) + 1 + width(word) > wrap_width
     };
-    let breaks =
-        lines.windows(2).filter(|pair| starts_plan_line(pair[0]) && is_wrapped_onto(pair[0], pair[1]));
-    let (at_full_width, before_full_width): (Vec<_>, Vec<_>) = breaks.partition(|pair| width(pair[0]) == wrap_width);
+    let breaks = lines
+        .windows(2)
+        .filter(|pair| starts_plan_line(pair[0]) && is_wrapped_onto(pair[0], pair[1]));
+    let (at_full_width, before_full_width): (Vec<_>, Vec<_>) =
+        breaks.partition(|pair| width(pair[0]) == wrap_width);
     // A terminal cuts anywhere, and drops only spaces that end a row. Mail is cut at a space.
     let cuts_words = at_full_width.len() >= before_full_width.len();
 
@@ -41,7 +47,8 @@ pub fn rejoin(text: &str) -> Option<String> {
     let mut in_plan_line = false;
     for (at, line) in lines.iter().enumerate() {
         in_plan_line |= starts_plan_line(line);
-        let continues = in_plan_line && lines.get(at + 1).is_some_and(|next| is_wrapped_onto(line, next));
+        let continues =
+            in_plan_line && lines.get(at + 1).is_some_and(|next| is_wrapped_onto(line, next));
         joined.push_str(line);
         // A cut within a word is closed up. A cut between words gets its space back.
         joined.push_str(match (continues, cuts_words && width(line) >= wrap_width) {

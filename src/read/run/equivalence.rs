@@ -33,9 +33,11 @@ pub fn listed_changes(stack: &Stack) -> Vec<&Change> {
 
 /// Whether `whole` has each change of `part`, with the same values as far as both show them.
 pub fn covers(whole: &[&Change], part: &[&Change]) -> bool {
-    let known: HashMap<_, _> = whole.iter().map(|change| (ChangeKey::new(change), change)).collect();
-    part.iter()
-        .all(|change| known.get(&ChangeKey::new(change)).is_some_and(|known| values_agree(known, change)))
+    let known: HashMap<_, _> =
+        whole.iter().map(|change| (ChangeKey::new(change), change)).collect();
+    part.iter().all(|change| {
+        known.get(&ChangeKey::new(change)).is_some_and(|known| values_agree(known, change))
+    })
 }
 
 /// Whether two changes can have the same values. Values that are missing or do not parse contradict
@@ -72,21 +74,27 @@ fn could_print_as(value: &Value, printed: &Value) -> bool {
         (Value::String(json), Value::JsonEncoded { document, .. }) => {
             Value::from_json(json).is_ok_and(|value| could_print_as(&value, document))
         }
-        (Value::Map(map), Value::Map(printed)) => printed
-            .entries
-            .iter()
-            .all(|(key, printed)| could_print_as(map.entries.get(key).unwrap_or(&Value::Null), printed)),
+        (Value::Map(map), Value::Map(printed)) => printed.entries.iter().all(|(key, printed)| {
+            could_print_as(map.entries.get(key).unwrap_or(&Value::Null), printed)
+        }),
         // A block is a list of one in JSON.
-        (Value::List(blocks), Value::Map(_)) if blocks.len() == 1 => could_print_as(&blocks[0], printed),
+        (Value::List(blocks), Value::Map(_)) if blocks.len() == 1 => {
+            could_print_as(&blocks[0], printed)
+        }
         (Value::List(elements), Value::List(printed)) if elements.len() <= MAX_PAIRWISE_LEN => {
-            let is_among = |printed| elements.iter().any(|element| could_print_as(element, printed));
+            let is_among =
+                |printed| elements.iter().any(|element| could_print_as(element, printed));
             elements.is_empty() || printed.iter().all(is_among)
         }
         (Value::List(elements), Value::List(printed)) => {
-            let is_comparable_string = |value: &Value| matches!(value, Value::String(text) if is_comparable(text));
+            let is_comparable_string =
+                |value: &Value| matches!(value, Value::String(text) if is_comparable(text));
             let known: HashSet<_> = elements.iter().collect();
             !elements.iter().all(is_comparable_string)
-                || printed.iter().filter(|each| is_comparable_string(each)).all(|each| known.contains(each))
+                || printed
+                    .iter()
+                    .filter(|each| is_comparable_string(each))
+                    .all(|each| known.contains(each))
         }
         _ => true,
     }

@@ -18,9 +18,11 @@ pub fn fill_error_addresses(stack: &mut Stack) {
         let texts = [&error.summary, &error.detail].into_iter();
         let word_starts = texts
             .flat_map(|text| text.match_indices([' ', '\n']).map(move |(at, _)| &text[at + 1..]));
-        let mut addresses = word_starts.filter_map(Address::parse_prefix).map(|(address, _)| address);
+        let mut addresses =
+            word_starts.filter_map(Address::parse_prefix).map(|(address, _)| address);
         let named = addresses.find(|address| listed.contains(address));
-        error.address = named.or_else(|| root_resource(error).filter(|block| listed.contains(block)));
+        error.address =
+            named.or_else(|| root_resource(error).filter(|block| listed.contains(block)));
     }
 }
 

@@ -16,8 +16,10 @@ pub fn join_applies(inputs: &mut [Vec<Stack>]) {
         for log in std::mem::take(&mut inputs[log_input]) {
             let lacks_plan = log.apply.expose().has_begun()
                 && (!log.format.has_attributes() || listed_changes(&log).is_empty());
-            let others = inputs.iter_mut().enumerate().filter(|(at, _)| lacks_plan && *at != log_input);
-            let mut plans = others.flat_map(|(_, stacks)| stacks).filter(|plan| is_apply_of(&log, plan));
+            let others =
+                inputs.iter_mut().enumerate().filter(|(at, _)| lacks_plan && *at != log_input);
+            let mut plans =
+                others.flat_map(|(_, stacks)| stacks).filter(|plan| is_apply_of(&log, plan));
             match (plans.next(), plans.next()) {
                 (Some(plan), None) => join_log(plan, log),
                 _ => inputs[log_input].push(log),
@@ -30,19 +32,22 @@ pub fn join_applies(inputs: &mut [Vec<Stack>]) {
 /// log did all that was planned.
 fn is_apply_of(log: &Stack, plan: &Stack) -> bool {
     let names_differ = log.name.is_some() && plan.name.is_some() && log.name != plan.name;
-    !names_differ && !plan.apply.expose().has_begun() && covers(&listed_changes(plan), &listed_changes(log)) && {
-        let mut planned: HashMap<&Address, Vec<&Change>> = HashMap::new();
-        for change in plan.changes.iter().filter(|change| change.is_planned()) {
-            planned.entry(&change.address).or_default().push(change);
+    !names_differ
+        && !plan.apply.expose().has_begun()
+        && covers(&listed_changes(plan), &listed_changes(log))
+        && {
+            let mut planned: HashMap<&Address, Vec<&Change>> = HashMap::new();
+            for change in plan.changes.iter().filter(|change| change.is_planned()) {
+                planned.entry(&change.address).or_default().push(change);
+            }
+            let is_explained = |(address, operation)| {
+                planned
+                    .get(address)
+                    .is_some_and(|changes| changes.iter().any(|change| explains(change, operation)))
+            };
+            log.apply.expose().operations().all(is_explained)
+                && (!log.apply.expose().complete || worked_on_all(log, plan))
         }
-        let is_explained = |(address, operation)| {
-            planned
-                .get(address)
-                .is_some_and(|changes| changes.iter().any(|change| explains(change, operation)))
-        };
-        log.apply.expose().operations().all(is_explained)
-            && (!log.apply.expose().complete || worked_on_all(log, plan))
-    }
 }
 
 /// Whether `log` worked on every change of `plan` that an apply always reports.

@@ -33,8 +33,10 @@ pub fn merge(runs: Vec<Run>) -> Vec<Stack> {
     for run in runs {
         let keys = if is_only_run { Vec::new() } else { run.bucket_keys(&hasher) };
         let run_buckets = keys.iter().filter_map(|key| buckets.get(key));
-        let candidates: BTreeSet<usize> =
-            run_buckets.flat_map(|bucket| bucket.iter().rev().take(MAX_COMPARED)).copied().collect();
+        let candidates: BTreeSet<usize> = run_buckets
+            .flat_map(|bucket| bucket.iter().rev().take(MAX_COMPARED))
+            .copied()
+            .collect();
         let at = match candidates.into_iter().rfind(|at| merged[*at].is_repeated_by(&run)) {
             Some(at) => {
                 merged[at].absorb(run);
@@ -70,8 +72,9 @@ struct RunRank {
 
 impl Run {
     fn bucket_keys(&self, hasher: &RandomState) -> Vec<BucketKey> {
-        let hashes =
-            listed_changes(&self.stack).into_iter().map(|change| hasher.hash_one(ChangeKey::new(change)));
+        let hashes = listed_changes(&self.stack)
+            .into_iter()
+            .map(|change| hasher.hash_one(ChangeKey::new(change)));
         let changes = BucketKey::Changes(hashes.fold(0, u64::wrapping_add));
         vec![BucketKey::All, BucketKey::Name(self.stack.name.clone()), changes]
     }

@@ -114,7 +114,10 @@ impl Run {
         self.apply.is_damaged = !self.missing.is_empty();
         let missing: Vec<_> =
             self.summary_mismatch().into_iter().chain(self.missing.drain(..)).collect();
-        if !self.is_document && self.stack.mode == PlanMode::Normal && self.looks_like_destroy_plan() {
+        if !self.is_document
+            && self.stack.mode == PlanMode::Normal
+            && self.looks_like_destroy_plan()
+        {
             self.stack.mode = PlanMode::MaybeDestroy;
         }
         let mut stack = self.stack;

@@ -82,10 +82,12 @@ impl ProgressLine {
         };
         let deposed =
             qualifier.strip_prefix(" (deposed object ").map(|key| key.trim_end_matches(')').into());
-        let id = message.trim_end().strip_suffix(']').and_then(|message| message.split_once(" [id="));
-        // A `Still …` line shortens the id, and adds the elapsed time in the same brackets.
         let id =
-            id.map(|(_, id)| id).filter(|id| !message.starts_with("Still") && !is_redacted_by_ci(id));
+            message.trim_end().strip_suffix(']').and_then(|message| message.split_once(" [id="));
+        // A `Still …` line shortens the id, and adds the elapsed time in the same brackets.
+        let id = id
+            .map(|(_, id)| id)
+            .filter(|id| !message.starts_with("Still") && !is_redacted_by_ci(id));
         Some(Self { address, deposed, stage, id: id.map(Into::into) })
     }
 }

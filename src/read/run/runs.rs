@@ -132,7 +132,9 @@ impl Runs {
                     self.begin_run();
                 }
                 let is_live_object = deposed.is_none() && address.mode() == ResourceMode::Managed;
-                self.current().refreshed.extend(id.filter(|_| is_live_object).map(|id| (address, id)));
+                self.current()
+                    .refreshed
+                    .extend(id.filter(|_| is_live_object).map(|id| (address, id)));
             }
             Stage::Working(kind, state) => {
                 self.current().apply.record(address, Operation { kind, state, deposed, id });

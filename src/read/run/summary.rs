@@ -60,7 +60,8 @@ impl PlanSummary {
         self.destroy +=
             usize::from(action.destroys() && change.address.mode() != ResourceMode::Data);
         self.forget = self.forget.map(|count| count + usize::from(*action == Action::Forget));
-        self.tolerance += usize::from(matches!(action, Action::Replace(order) if order.keeps_old_object()));
+        self.tolerance +=
+            usize::from(matches!(action, Action::Replace(order) if order.keeps_old_object()));
     }
 
     /// Whether this `Plan:` line agrees with the counts of the `listed` changes.

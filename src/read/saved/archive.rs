@@ -70,8 +70,10 @@ impl Archive {
         let mut source = Source::new();
         for name in self.zip.file_names().filter_map(Result::ok) {
             // A source file is stored as `tfconfig/m-KEY/FILE`. The root module's key is empty.
-            let source_file = name.strip_prefix("tfconfig/m-").and_then(|rest| rest.split_once('/'));
-            let source_file = source_file.map(|(key, file)| (ModulePath::from_manifest_key(key), file));
+            let source_file =
+                name.strip_prefix("tfconfig/m-").and_then(|rest| rest.split_once('/'));
+            let source_file =
+                source_file.map(|(key, file)| (ModulePath::from_manifest_key(key), file));
             if let Some((path, file)) = source_file.filter(|(path, _)| wanted(path)) {
                 let text = read::source::text(&self.member(&name).ok()?);
                 source.entry(path).or_default().files.insert(file.to_owned(), text);

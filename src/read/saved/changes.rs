@@ -51,13 +51,15 @@ impl<'a> SavedChanges<'a> {
                 && entry.change.action == Action::Update
                 && !entry.is_built_in
             {
-                lacks_sensitive_paths |= sensitivity::suggests_unflagged_state(stored, &entry.values);
+                lacks_sensitive_paths |=
+                    sensitivity::suggests_unflagged_state(stored, &entry.values);
             }
             if is_listed(&entry.change, plan) {
                 entries.push(entry);
             }
         }
-        let needs_show_json = lacks_sensitive_paths && entries.iter().any(|entry| !entry.is_built_in);
+        let needs_show_json =
+            lacks_sensitive_paths && entries.iter().any(|entry| !entry.is_built_in);
         Self { plan, entries, needs_show_json }
     }
 
@@ -165,11 +167,8 @@ fn output(output: &proto::Output, hides_all: bool) -> Option<Change> {
 
 fn invocation(invocation: &proto::Invocation) -> Change {
     let sensitive_paths = invocation.sensitive.iter().map(msgpack::path).collect();
-    let after = SavedSide {
-        value: invocation.configuration.clone(),
-        sensitive_paths,
-        inherits_from: None,
-    };
+    let after =
+        SavedSide { value: invocation.configuration.clone(), sensitive_paths, inherits_from: None };
     let values = SavedValues { after, ..SavedValues::default() };
     // The events are numbered from 1 in pairs: before and after a create, an update, a destroy.
     let trigger = invocation.trigger.as_ref().and_then(|trigger| {
@@ -178,5 +177,8 @@ fn invocation(invocation: &proto::Invocation) -> Change {
         Some(Box::new(Trigger { resource: Address::parse(&trigger.resource)?, timing }))
     });
     let address = Address::new(&invocation.address);
-    Change { trigger, ..Change::new(Section::Invocation, address, Action::Invoke, Box::new(values)) }
+    Change {
+        trigger,
+        ..Change::new(Section::Invocation, address, Action::Invoke, Box::new(values))
+    }
 }

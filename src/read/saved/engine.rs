@@ -15,7 +15,8 @@ pub fn show(engine: Engine, plan: &Path, options: &[String]) -> Option<Stack> {
     let plan_folder = plan.parent()?;
     let folders = [Path::new("."), absolute.parent()?];
     // A plan that is saved in `.plans/prod/app` was probably made in `prod/app`.
-    let mut folders = folders.into_iter().chain(suffixes(plan_folder).filter(|suffix| suffix.is_dir()));
+    let mut folders =
+        folders.into_iter().chain(suffixes(plan_folder).filter(|suffix| suffix.is_dir()));
     folders.find_map(|folder| show_in(folder, engine, &absolute, options))
 }
 

@@ -47,12 +47,15 @@ fn convert(packed: ValueRef, cty_type: &Json) -> Value {
         ValueRef::Ext(..) | ValueRef::Binary(_) => Value::Unknown,
         ValueRef::Array(mut elements) => match elements[..] {
             // A value of no fixed type is stored after its type.
-            [ValueRef::Binary(cty_type), _] => {
-                convert(elements.swap_remove(1), &serde_json::from_slice(cty_type).unwrap_or_default())
-            }
+            [ValueRef::Binary(cty_type), _] => convert(
+                elements.swap_remove(1),
+                &serde_json::from_slice(cty_type).unwrap_or_default(),
+            ),
             _ => {
                 let elements = elements.into_iter().enumerate();
-                Value::List(elements.map(|(at, each)| convert(each, member_type(cty_type, at))).collect())
+                Value::List(
+                    elements.map(|(at, each)| convert(each, member_type(cty_type, at))).collect(),
+                )
             }
         },
         ValueRef::Map(entries) => {
@@ -70,5 +73,9 @@ fn convert(packed: ValueRef, cty_type: &Json) -> Value {
 /// The type of one `member` of a value of type `cty_type`. An object or a tuple has a type for each
 /// member, and other collections have one for all.
 fn member_type(cty_type: &Json, member: impl Index) -> &Json {
-    if cty_type[0] == "object" || cty_type[0] == "tuple" { &cty_type[1][member] } else { &cty_type[1] }
+    if cty_type[0] == "object" || cty_type[0] == "tuple" {
+        &cty_type[1][member]
+    } else {
+        &cty_type[1]
+    }
 }

@@ -97,8 +97,8 @@ pub fn suggests_unflagged_state(change: &proto::Change, values: &SavedValues) ->
     let is_attribute =
         |path: &&proto::Path| path.steps.last().is_some_and(|s| s.attribute.is_some());
     let after_paths = change.sensitive_after.iter().filter(is_attribute).map(msgpack::path);
-    let mut only_after =
-        after_paths.filter(|path| !values.before.sensitive_paths.iter().any(|old| path.starts_with(old)));
+    let mut only_after = after_paths
+        .filter(|path| !values.before.sensitive_paths.iter().any(|old| path.starts_with(old)));
     only_after.any(|path| match is_null_at(&values.before, &path) {
         // A null that is given a sensitive value becomes sensitive in the ordinary way.
         Some(true) => is_null_at(&values.after, &path) == Some(true),

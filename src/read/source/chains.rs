@@ -59,7 +59,8 @@ fn chains(text: &str) -> Vec<Chain> {
     let mut levels = vec![Level::default()];
     let (mut at, mut after_operand) = (0, false);
     while let Some(level) = levels.last_mut()
-        && let Some(found) = if level.is_string { &STRING_TOKEN } else { &CODE_TOKEN }.find_at(text, at)
+        && let Some(found) =
+            if level.is_string { &STRING_TOKEN } else { &CODE_TOKEN }.find_at(text, at)
     {
         let token = found.as_str();
         at = found.end();

@@ -119,7 +119,8 @@ fn is_loaded(folder: &Path, name: &str, engine: Engine) -> bool {
     match engine {
         Engine::Terraform => has_extension(".tf"),
         Engine::OpenTofu => {
-            has_extension(".tofu") || has_extension(".tf") && !folder.join(name.replace(".tf", ".tofu")).exists()
+            has_extension(".tofu")
+                || has_extension(".tf") && !folder.join(name.replace(".tf", ".tofu")).exists()
         }
     }
 }

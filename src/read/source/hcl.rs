@@ -46,11 +46,14 @@ fn add_blocks(body: Body, locator: &Locator, blocks: &mut Vec<Block>) {
                 Some(generated) if nested.has_ident("dynamic") => generated.as_str(),
                 _ => nested.ident.as_str(),
             };
-            ReferenceCollector::new(&mut block.get_or_add_argument(name, locate(nested)).references)
-                .visit_block(nested);
+            ReferenceCollector::new(
+                &mut block.get_or_add_argument(name, locate(nested)).references,
+            )
+            .visit_block(nested);
         }
         for provisioner in hcl_block.body.get_blocks("provisioner") {
-            let when = provisioner.body.get_attribute("when").and_then(|when| static_value(&when.value));
+            let when =
+                provisioner.body.get_attribute("when").and_then(|when| static_value(&when.value));
             // The resource's `connection` applies to each of its provisioners.
             let parts = hcl_block.body.get_blocks("connection").chain([provisioner]);
             let on_destroy = when.is_some_and(|when| when == "destroy");
@@ -61,7 +64,8 @@ fn add_blocks(body: Body, locator: &Locator, blocks: &mut Vec<Block>) {
         }
         for Attribute { key, value, .. } in hcl_block.body.into_attributes() {
             if block.can_reach_provisioner(&key) {
-                block.get_or_add_argument(&key, None).text = Some(Unmasked::new(expression_text(value)));
+                block.get_or_add_argument(&key, None).text =
+                    Some(Unmasked::new(expression_text(value)));
             }
         }
         blocks.push(block);
@@ -91,7 +95,8 @@ fn expression_text(mut expression: Expression) -> String {
 /// Adds an argument to `block`, with its references and its static value.
 fn add_argument(block: &mut Block, name: &str, value: &Expression, location: Option<Location>) {
     let holds_bare_names = holds_bare_names(&block.kind, name);
-    let mut collector = ReferenceCollector::new(&mut block.get_or_add_argument(name, location).references);
+    let mut collector =
+        ReferenceCollector::new(&mut block.get_or_add_argument(name, location).references);
     if !holds_bare_names {
         collector.visit_expr(value);
     } else if name == "providers" {

@@ -79,7 +79,8 @@ fn parse_block(kind: &str, labels: &[&str], json: &Json) -> Block {
     let labels = labels.iter().map(|label| (*label).to_owned()).collect();
     let mut block = Block { kind: kind.to_owned(), labels, ..Block::default() };
     for (name, value) in entries(json) {
-        let mut collector = ReferenceCollector::new(&mut block.get_or_add_argument(name, None).references);
+        let mut collector =
+            ReferenceCollector::new(&mut block.get_or_add_argument(name, None).references);
         collect_references(name, value, &mut collector);
         // These hold names and not templates, but an instance key can refer to something:
         // `aws.region[each.key]`.
@@ -90,7 +91,8 @@ fn parse_block(kind: &str, labels: &[&str], json: &Json) -> Block {
             }
         }
         if block.can_reach_provisioner(name) {
-            block.get_or_add_argument(name, None).text = Some(Unmasked::new(redacted(value).to_string()));
+            block.get_or_add_argument(name, None).text =
+                Some(Unmasked::new(redacted(value).to_string()));
         }
         if let Some(value) = static_value(value) {
             block.static_values.insert(name.to_owned(), value);
@@ -101,7 +103,11 @@ fn parse_block(kind: &str, labels: &[&str], json: &Json) -> Block {
             // The resource's `connection` applies to each of its provisioners.
             let parts = [&json["connection"], body].map(without_credentials);
             let mut references = Vec::new();
-            collect_references("provisioner", &json!(parts), &mut ReferenceCollector::new(&mut references));
+            collect_references(
+                "provisioner",
+                &json!(parts),
+                &mut ReferenceCollector::new(&mut references),
+            );
             let text = Unmasked::new(redacted(&json!([kind, parts])).to_string());
             let on_destroy = body["when"] == "destroy";
             block.provisioners.push(Provisioner { on_destroy, text, references });
@@ -180,7 +186,8 @@ fn collect_references(name: &str, json: &Json, collector: &mut ReferenceCollecto
                 let iterator = block["iterator"].as_str().unwrap_or(label);
                 for (name, value) in entries(block) {
                     let bound = (name != "for_each").then_some(iterator);
-                    collector.with_bound(bound, |collector| collect_references(name, value, collector));
+                    collector
+                        .with_bound(bound, |collector| collect_references(name, value, collector));
                 }
                 // Not a block after all, or an array of blocks.
                 if !block.is_object() {

@@ -54,7 +54,8 @@ fn add_block(mut block: Block, module: &mut Module) {
     if !block.provisioners.is_empty() {
         // The provisioners of a `removed` block belong to the resource that it names.
         let removed = block.static_values.get("from").filter(|_| block.kind == "removed");
-        let address = removed.map_or_else(|| block.labels.join("."), |from| name_without_keys(from));
+        let address =
+            removed.map_or_else(|| block.labels.join("."), |from| name_without_keys(from));
         module.provisioners.insert(address, std::mem::take(&mut block.provisioners));
     }
     match (block.kind.as_str(), &block.labels[..]) {
@@ -70,7 +71,8 @@ fn add_block(mut block: Block, module: &mut Module) {
         }
         ("locals", []) => {
             for (name, value) in block.arguments {
-                let declaration = module.declarations.entry(DeclarationName::Local(name)).or_default();
+                let declaration =
+                    module.declarations.entry(DeclarationName::Local(name)).or_default();
                 declaration.location = value.location.clone();
                 declaration.arguments = [(Declaration::LOCAL_VALUE.to_owned(), value)].into();
             }
@@ -132,7 +134,8 @@ fn declaration_name(Block { kind, labels, static_values, .. }: &Block) -> Option
 
 /// A module's sensitive variables, each with its default if that is a plain string.
 pub fn sensitive_variables(files: &Files) -> BTreeMap<String, Option<String>> {
-    let entry = |mut block: Block| Some((block.labels.pop()?, block.static_values.remove("default")));
+    let entry =
+        |mut block: Block| Some((block.labels.pop()?, block.static_values.remove("default")));
     variables_that_are("sensitive", files).filter_map(entry).collect()
 }
 

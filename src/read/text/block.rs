@@ -50,7 +50,8 @@ fn skip_to_bracket(lines: &mut Lines) -> BlockEnd {
     let mut previous = None;
     while let Some(line) = lines.next_if(|line| previous.is_none() || !interrupts_block(line)) {
         let (_, text) = DiffSymbol::split(line);
-        let after_indented = previous.replace(line).is_some_and(|before| indent(before) > BLOCK_COLUMN);
+        let after_indented =
+            previous.replace(line).is_some_and(|before| indent(before) > BLOCK_COLUMN);
         if is_ellipsis(text) {
             block_end = BlockEnd::Elided;
             continue;

@@ -98,7 +98,8 @@ fn join_wrapped_rest(start: &str, lines: &mut Lines) -> String {
     };
     let count = lines.clone().take(LOOKAHEAD).take_while(|line| is_continuation(line)).count();
     // If the box does not continue, those lines were not part of it.
-    let box_continues = lines.clone().nth(count).is_some_and(|l| l.trim_start().starts_with(['│', '╵']));
+    let box_continues =
+        lines.clone().nth(count).is_some_and(|l| l.trim_start().starts_with(['│', '╵']));
     let mut joined = start.to_owned();
     for rest in lines.take(if box_continues { count } else { 0 }) {
         // Only a word that is too long for a line is cut. A log may have dropped the space.
@@ -147,7 +148,8 @@ pub fn read_compact(lines: &mut Lines) -> Vec<Diagnostic> {
         lines.skip_blank();
         let Some(summary) = lines.next_as(|line| line.strip_prefix("- ")) else { return warnings };
         let mut warning = Diagnostic::new(Severity::Warning, summary, "");
-        let location = lines.next_as(|line| Some(line.trim()).filter(|text| text.starts_with("on ")));
+        let location =
+            lines.next_as(|line| Some(line.trim()).filter(|text| text.starts_with("on ")));
         warning.source = location.unwrap_or_default().to_owned();
         warnings.push(warning);
     }
@@ -180,13 +182,16 @@ fn read_bare_body<'a>(
         let is_after_location = body.last().is_some_and(|last| LOCATION.is_match(last));
         // Quoted source and a provisioner's output can imitate any line, so they are taken first.
         let quoted = provisioner_output.read_failed_command(address, lines).or_else(|| {
-            is_after_location.then(|| lines.next_while(is_quoted_source)).filter(|source| !source.is_empty())
+            is_after_location
+                .then(|| lines.next_while(is_quoted_source))
+                .filter(|source| !source.is_empty())
         });
         if let Some(quoted) = quoted {
             body.extend(quoted.into_iter().map(outdented));
             continue;
         }
-        let begins_box = line.starts_with('╷') || unboxed(line).and_then(parse_summary_line).is_some();
+        let begins_box =
+            line.starts_with('╷') || unboxed(line).and_then(parse_summary_line).is_some();
         let is_surrounding_text = SURROUNDING_STARTS.iter().any(|start| line.starts_with(start))
             || Title::parse(line).is_some()
             || Anchor::find(line).is_some_and(|anchor| anchor.is_wrapped());
@@ -226,12 +231,14 @@ fn change_begins(lines: &Lines) -> bool {
 /// summary.
 fn with_body(mut diagnostic: Diagnostic, body: &[&str]) -> Diagnostic {
     let start = body.iter().position(|line| LOCATION.is_match(line)).unwrap_or(body.len());
-    let is_location_or_source = |line: &&&str| LOCATION.is_match(line) || QUOTED_SOURCE.is_match(line);
+    let is_location_or_source =
+        |line: &&&str| LOCATION.is_match(line) || QUOTED_SOURCE.is_match(line);
     let end = start + body[start..].iter().take_while(is_location_or_source).count();
     // Where line breaks were lost, the location follows the summary.
     let inline_address =
         diagnostic.summary.split_once(", on ").and_then(|(start, _)| start.rsplit_once(" with "));
-    let inline_address = inline_address.and_then(|(_, named)| Some(Address::parse_prefix(named)?.0));
+    let inline_address =
+        inline_address.and_then(|(_, named)| Some(Address::parse_prefix(named)?.0));
     diagnostic.address = body.get(start).and_then(|line| address_in_with(line)).or(inline_address);
     diagnostic.source = join_trimmed(&body[start..end]);
     let detail = [join_trimmed(&body[..start]), join_trimmed(&body[end..])];

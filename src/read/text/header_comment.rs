@@ -43,7 +43,9 @@ fn parse_because(explanation: &str) -> Reason {
     match explanation {
         "enabled is false" => Reason::Disabled,
         _ if ends_with(", which is not in configuration") => Reason::NoMoveTarget,
-        _ if ends_with(" is not in configuration") && explanation.starts_with("module.") => Reason::NoModule,
+        _ if ends_with(" is not in configuration") && explanation.starts_with("module.") => {
+            Reason::NoModule
+        }
         _ if ends_with(" is not in configuration") => Reason::NoResourceConfig,
         _ if ends_with(" is out of range for count") => Reason::CountIndex,
         _ if ends_with(" is not in for_each map") => Reason::EachKey,

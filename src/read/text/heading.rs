@@ -75,7 +75,10 @@ impl SectionHeading {
     pub fn parse(line: &str) -> Option<Self> {
         let line = line.trim();
         let find = |table: &[(&str, Self)], text: &str| {
-            table.iter().find(|(start, _)| text.starts_with(start)).map(|(_, heading)| heading.clone())
+            table
+                .iter()
+                .find(|(start, _)| text.starts_with(start))
+                .map(|(_, heading)| heading.clone())
         };
         if let Some((_, rest)) = split_engine_name(line) {
             return find(AFTER_ENGINE, rest);

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::heredoc::{Heredoc, opens_heredoc};
 use super::lines::Lines;
 use super::literal::{self, DiffSymbol};
-use super::pair::{Members, ValuePair, json_encoded, join_elements, join_sides, merge_labelled};
+use super::pair::{Members, ValuePair, join_elements, join_sides, json_encoded, merge_labelled};
 use crate::plan::{Map, Value, ValueProblem};
 
 /// How deeply values may nest. It keeps the recursion from overflowing.
@@ -110,7 +110,10 @@ impl<'a> Parser<'a> {
         let name = self.eat_with(literal::name)?;
         if self.eat("=") {
             let pair = self.parse_pair(symbol)?;
-            members.attributes.insert(name, sensitivity.and_then(SensitivityChange::unchanged_value_pair).unwrap_or(pair));
+            members.attributes.insert(
+                name,
+                sensitivity.and_then(SensitivityChange::unchanged_value_pair).unwrap_or(pair),
+            );
         } else if let Some(label) = self.eat_with(literal::quoted) {
             // `name "label" { … }` is one entry of a map of blocks.
             let mut labelled = Members::default();
@@ -134,7 +137,9 @@ impl<'a> Parser<'a> {
             if self.eat(close) {
                 break;
             } else if self.rest.starts_with('#') {
-                elements.extend(elided_count(self.eat_comment()).map(|n| ValuePair::same(Value::Elided(n))));
+                elements.extend(
+                    elided_count(self.eat_comment()).map(|n| ValuePair::same(Value::Elided(n))),
+                );
             } else if let Some(element) = self.parse_pair(symbol) {
                 elements.push(element);
             } else {
@@ -151,8 +156,11 @@ impl<'a> Parser<'a> {
         let mut forces_replacement = self.eat("# forces replacement");
         if self.eat("->") {
             // The value after the arrow is all new, so no part of it is an edit.
-            let new =
-                self.parse_value(if symbol == DiffSymbol::Same { symbol } else { DiffSymbol::Added })?;
+            let new = self.parse_value(if symbol == DiffSymbol::Same {
+                symbol
+            } else {
+                DiffSymbol::Added
+            })?;
             pair.after = new.after;
             pair.annotations.merge(new.annotations);
         } else if symbol == DiffSymbol::Changed && pair.after == Some(Value::Unknown) {
@@ -229,7 +237,9 @@ impl<'a> Parser<'a> {
             }
         }
         // An edit to the ends of lines can be lost in a log, and must not pass for no edit.
-        if before == after && heredoc.lines(has_symbols).any(|(symbol, _)| symbol != DiffSymbol::Same) {
+        if before == after
+            && heredoc.lines(has_symbols).any(|(symbol, _)| symbol != DiffSymbol::Same)
+        {
             self.problem = Some(ValueProblem::Unparsed);
         }
         let mut pair = ValuePair::new(Some(Value::String(before)), Some(Value::String(after)));
@@ -265,7 +275,10 @@ impl SensitivityChange {
     /// first.
     fn parse(comment: &str, so_far: Option<Self>) -> Option<Self> {
         if comment.starts_with("Warning: this ") {
-            return Some(Self { becomes_sensitive: !comment.contains("no longer"), value_unchanged: false });
+            return Some(Self {
+                becomes_sensitive: !comment.contains("no longer"),
+                value_unchanged: false,
+            });
         }
         so_far.map(|first| Self { value_unchanged: comment.ends_with("is unchanged."), ..first })
     }
@@ -275,7 +288,8 @@ impl SensitivityChange {
     fn unchanged_value_pair(self) -> Option<ValuePair> {
         let plain = Value::NotPrinted(None);
         let secret = Value::Sensitive(Box::new(plain.clone()));
-        let (before, after) = if self.becomes_sensitive { (plain, secret) } else { (secret, plain) };
+        let (before, after) =
+            if self.becomes_sensitive { (plain, secret) } else { (secret, plain) };
         self.value_unchanged.then(|| ValuePair::new(Some(before), Some(after)))
     }
 }

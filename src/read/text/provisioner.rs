@@ -31,7 +31,8 @@ impl ProvisionerOutput {
         lines: &mut Lines<'a>,
     ) -> Option<Vec<&'a str>> {
         lines.peek().filter(|line| line.trim_start().starts_with("Error running command '"))?;
-        let output_at = lines.clone().take(MAX_COMMAND_LINES).position(|line| line.contains("Output:"))?;
+        let output_at =
+            lines.clone().take(MAX_COMMAND_LINES).position(|line| line.contains("Output:"))?;
         let mut quoted: Vec<_> = lines.take(output_at + 1).collect();
         // A line belongs to the output if it is found in the recorded text, after the lines before
         // it.

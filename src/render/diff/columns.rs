@@ -56,8 +56,9 @@ fn pair_rows(
     right: Option<&DiffRow>,
     side_width: usize,
 ) -> impl Iterator<Item = DiffRow> + use<> {
-    let [old, new] = [left, right]
-        .map(|row| row.map(|row| row.line.clone().wrapped(side_width, row.hang)).unwrap_or_default());
+    let [old, new] = [left, right].map(|row| {
+        row.map(|row| row.line.clone().wrapped(side_width, row.hang)).unwrap_or_default()
+    });
     let line = |at: usize| {
         let mut line = old.get(at).cloned().unwrap_or_default();
         line.pad_to(side_width);

@@ -48,8 +48,13 @@ pub fn is_short_list(list: &DiffNode) -> bool {
 /// The unchanged values that tell a changed or reordered object from a `neighbour` in its list,
 /// such as `protocol "tcp"  port 443`. An object without a neighbour gets only the attribute that
 /// names it. Empty if unchanged attributes are shown anyway.
-pub fn identifying_values(node: &DiffNode, neighbour: Option<&DiffNode>, options: &DiffOptions) -> Line {
-    let is_changed_or_reordered = node.edit == Edit::Changed || node.edit == Edit::Same && is_reordered(node);
+pub fn identifying_values(
+    node: &DiffNode,
+    neighbour: Option<&DiffNode>,
+    options: &DiffOptions,
+) -> Line {
+    let is_changed_or_reordered =
+        node.edit == Edit::Changed || node.edit == Edit::Same && is_reordered(node);
     if node.label.index().is_none() || !is_changed_or_reordered || options.unchanged {
         return Line::default();
     }
@@ -68,14 +73,20 @@ pub fn identifying_values(node: &DiffNode, neighbour: Option<&DiffNode>, options
         return names.filter(is_usable).find_map(key_and_value).unwrap_or_default();
     };
     let well_known = children_named(IDENTIFYING).chain(children_named(DESCRIBING_ATTRIBUTES));
-    let mut pairs: Vec<_> = well_known.filter(is_usable).filter_map(key_and_value).take(MAX_WELL_KNOWN_SHOWN).collect();
+    let mut pairs: Vec<_> =
+        well_known.filter(is_usable).filter_map(key_and_value).take(MAX_WELL_KNOWN_SHOWN).collect();
     if pairs.is_empty() {
         let differs_from_neighbour = |child: &&DiffNode| {
             let other = child.label.key().and_then(|key| neighbour.get(key));
             other.is_none_or(|other| inline(other, options) != inline(child, options))
         };
         let candidates = node.children().iter().filter(is_usable).take(MAX_CANDIDATES);
-        pairs.extend(candidates.filter(differs_from_neighbour).filter_map(key_and_value).take(MAX_OTHERS_SHOWN));
+        pairs.extend(
+            candidates
+                .filter(differs_from_neighbour)
+                .filter_map(key_and_value)
+                .take(MAX_OTHERS_SHOWN),
+        );
     }
     Line::joined(pairs, "  ")
 }

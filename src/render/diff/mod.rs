@@ -40,10 +40,14 @@ pub fn diff(diff: &Diff, options: &DiffOptions) -> Vec<DiffRow> {
 /// or a delete always has one column.
 pub fn fitted_diff(change_diff: &Diff, options: &DiffOptions) -> Vec<DiffRow> {
     if options.side_by_side && change_diff.root.edit == Edit::Changed {
-        let side_options = DiffOptions { width: columns::side_width(options.width), ..options.clone() };
+        let side_options =
+            DiffOptions { width: columns::side_width(options.width), ..options.clone() };
         return columns::side_by_side(diff(change_diff, &side_options), options.width);
     }
-    wrapped(diff(change_diff, &DiffOptions { side_by_side: false, ..options.clone() }), options.width)
+    wrapped(
+        diff(change_diff, &DiffOptions { side_by_side: false, ..options.clone() }),
+        options.width,
+    )
 }
 
 /// Whether `diff` has text in a language that can be highlighted.

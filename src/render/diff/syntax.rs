@@ -62,7 +62,8 @@ impl Language {
 
 /// Guesses the language of `lines`.
 pub fn language<'a>(lines: impl Iterator<Item = &'a str>) -> Option<Language> {
-    let lines: Vec<_> = lines.map(str::trim).filter(|line| !line.is_empty()).take(SAMPLE_LINES).collect();
+    let lines: Vec<_> =
+        lines.map(str::trim).filter(|line| !line.is_empty()).take(SAMPLE_LINES).collect();
     let looks_like_yaml = |line: &str| {
         let key = line.split_once(": ").map(|(key, _)| key).or(line.strip_suffix(':'));
         line.starts_with("- ") || key.is_some_and(|key| !key.contains(' '))

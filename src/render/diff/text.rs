@@ -68,7 +68,8 @@ pub fn rows(
         }
         if is_shown || count == 1 || is_open(start) {
             rows.extend(
-                (start..end).map(|at| line_row(&lines[at], &edited[at], tokens[at].as_deref(), options)),
+                (start..end)
+                    .map(|at| line_row(&lines[at], &edited[at], tokens[at].as_deref(), options)),
             );
         }
         start = end;
@@ -99,7 +100,8 @@ fn edited_ranges(lines: &[TextLine]) -> Vec<Vec<Range<usize>>> {
     let mut edited = vec![Vec::new(); lines.len()];
     let mut start = 0;
     for hunk in lines.chunk_by(|a, b| (a.edit == Edit::Same) == (b.edit == Edit::Same)) {
-        let indexes_with = |edit| (start..start + hunk.len()).filter(move |at| lines[*at].edit == edit);
+        let indexes_with =
+            |edit| (start..start + hunk.len()).filter(move |at| lines[*at].edit == edit);
         let added: Vec<_> = indexes_with(Edit::Added).collect();
         let mut candidates = &added[..];
         for old in indexes_with(Edit::Removed).take_while(|_| Instant::now() < deadline) {
@@ -129,7 +131,8 @@ fn line_row(
 ) -> TextRow {
     // A line end is shown, as `\n` or `\r\n`, only where it is part of the edit.
     let content_len = line.text.trim_end_matches(['\r', '\n']).len();
-    let is_line_end_edited = edited.last().is_some_and(|range| range.end > content_len && !range.is_empty());
+    let is_line_end_edited =
+        edited.last().is_some_and(|range| range.end > content_len && !range.is_empty());
     let text = if is_line_end_edited { &line.text } else { &line.text[..content_len] };
     let tone = if tokens.is_some() { Tone::Plain } else { tone_of(line.edit) };
     let value = StyledValue {

@@ -54,15 +54,17 @@ impl RowRenderer<'_> {
         let (analysis, review) = (&self.loaded.analysis, &self.loaded.review);
         let (change, facts) = (&analysis.plan[id], analysis.facts_if_cheap(id));
         let tone = if review.was_rejected(id) { Tone::Danger.bold() } else { Tone::Warning.into() };
-        let pulled_in = Line::styled(if self.pulled_in_count() > 0 { "pulled in" } else { "" }, tone);
+        let pulled_in =
+            Line::styled(if self.pulled_in_count() > 0 { "pulled in" } else { "" }, tone);
         let lists_attributes = matches!(change.action, Action::Update | Action::Replace(_))
             && change.section != Section::Output
             && self.badge(id).is_empty();
-        let attributes = facts.filter(|_| lists_attributes).and_then(|facts| match &*facts.main_attributes {
-            "" => (change.action == Action::Update && facts.has_no_real_difference)
-                .then_some("no real difference"),
-            names => Some(names),
-        });
+        let attributes =
+            facts.filter(|_| lists_attributes).and_then(|facts| match &*facts.main_attributes {
+                "" => (change.action == Action::Update && facts.has_no_real_difference)
+                    .then_some("no real difference"),
+                names => Some(names),
+            });
         let rename_partner =
             analysis.insights_if_ready().and_then(|insights| insights.renames.partner(id));
         let tags = [
@@ -122,7 +124,10 @@ impl RowRenderer<'_> {
         let analysis = &self.loaded.analysis;
         let stack = &analysis.plan[id];
         let diagnostics = analysis.diagnostics_of(Some(id));
-        match diagnostics.filter(|(_, masked)| masked.diagnostic.severity == Severity::Error).count() {
+        match diagnostics
+            .filter(|(_, masked)| masked.diagnostic.severity == Severity::Error)
+            .count()
+        {
             0 if stack.status.errored => Line::styled("failed", Tone::Danger),
             0 if stack.status.is_incomplete() => Line::styled("incomplete", Tone::Warning),
             0 if self.changes().next().is_none() => Line::styled("no changes", Tone::Muted),

@@ -45,10 +45,15 @@ impl<'a> RowRenderer<'a> {
             // Counts are never cut, or a destroy could hide in a folded row.
             _ => details.width(),
         };
-        let label_width =
-            width.saturating_sub(line.width() + if reserved_width > 0 { reserved_width + gap } else { 0 });
+        let label_width = width.saturating_sub(
+            line.width() + if reserved_width > 0 { reserved_width + gap } else { 0 },
+        );
         let is_prose = matches!(kind, RowKind::Leaf(LeafRow::Diagnostic(_)) | RowKind::Heading(_));
-        line.append(if is_prose { label.truncated(label_width) } else { label.truncated_middle(label_width) });
+        line.append(if is_prose {
+            label.truncated(label_width)
+        } else {
+            label.truncated_middle(label_width)
+        });
         let available_width = width.saturating_sub(line.width() + gap);
         if available_width >= details.width().min(MIN_DETAILS_WIDTH) || reserved_width > 0 {
             let details = details.truncated(available_width);
@@ -63,7 +68,9 @@ impl<'a> RowRenderer<'a> {
     pub fn review_symbol(&self) -> Line {
         let progress = self.loaded.review.progress(self.changes());
         match progress {
-            ReviewProgress { approved: 0, rejected: 0, stale: 0, .. } if self.pulled_in_count() > 0 => {
+            ReviewProgress { approved: 0, rejected: 0, stale: 0, .. }
+                if self.pulled_in_count() > 0 =>
+            {
                 Line::styled("↳", Tone::Warning.bold())
             }
             ReviewProgress { approved: 0, rejected: 0, stale: 1.., .. } => {
@@ -116,7 +123,8 @@ impl<'a> RowRenderer<'a> {
                     .deposed
                     .as_ref()
                     .map(|key| format!(" ({})", ["deposed", key].join(" ").trim_end()));
-                self.address_label(Tone::Plain.into()).with(&deposed_suffix.unwrap_or_default(), Tone::Muted)
+                self.address_label(Tone::Plain.into())
+                    .with(&deposed_suffix.unwrap_or_default(), Tone::Muted)
             }
             RowKind::Branch { .. } => self.address_label(Tone::Plain.bold()),
         }
@@ -158,7 +166,11 @@ impl<'a> RowRenderer<'a> {
             hit.start.saturating_sub(start)..hit.end.saturating_sub(start)
         };
         let mut line = Line::default();
-        line.push_with_hits(label, style, &hits.into_iter().map(relative_to_label).collect::<Vec<_>>());
+        line.push_with_hits(
+            label,
+            style,
+            &hits.into_iter().map(relative_to_label).collect::<Vec<_>>(),
+        );
         line
     }
 }

@@ -47,8 +47,9 @@ pub fn summary(loaded: &LoadedPlan, outline: &Outline, row: RowId, width: usize)
         RowKind::Leaf(LeafRow::DiagnosticInPlace(_)) => address.is_some(),
         _ => false,
     });
-    let rows_with =
-        |wanted| listed.clone().filter(move |below| urgency(loaded, outline[*below].kind) == wanted);
+    let rows_with = |wanted| {
+        listed.clone().filter(move |below| urgency(loaded, outline[*below].kind) == wanted)
+    };
     let by_urgency =
         [Urgency::Urgent, Urgency::Destroys, Urgency::Ordinary].into_iter().flat_map(rows_with);
     let label_start = address.map_or(0, str::len);

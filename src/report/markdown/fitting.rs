@@ -43,7 +43,8 @@ impl ReportPart {
 /// Joins `heading` and `parts` into a report of at most `max_bytes`.
 pub fn fitted(heading: &str, mut parts: Vec<ReportPart>, max_bytes: usize) -> String {
     let mut size = heading.len() + parts.iter().map(ReportPart::size).sum::<usize>();
-    let budget = if size > max_bytes { max_bytes.saturating_sub(FOOTNOTE_BYTES) } else { max_bytes };
+    let budget =
+        if size > max_bytes { max_bytes.saturating_sub(FOOTNOTE_BYTES) } else { max_bytes };
     // Of parts that are equally important, the last is cut first.
     let mut least_important_first: Vec<_> = parts.iter_mut().rev().collect();
     least_important_first.sort_by_key(|part| part.importance);
@@ -60,7 +61,8 @@ pub fn fitted(heading: &str, mut parts: Vec<ReportPart>, max_bytes: usize) -> St
         }
         count
     };
-    let (shortened, dropped) = (take_until_it_fits(|part| part.full.take()), take_until_it_fits(|part| part.short.take()));
+    let (shortened, dropped) =
+        (take_until_it_fits(|part| part.full.take()), take_until_it_fits(|part| part.short.take()));
 
     let mut report = heading.to_owned();
     report.extend(parts.iter().filter_map(ReportPart::text).flat_map(|text| ["\n", text]));

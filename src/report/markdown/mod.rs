@@ -46,7 +46,11 @@ pub fn report(loaded: &LoadedPlan, ids: &[ChangeId], options: MarkdownOptions) -
         groups.iter().filter(|group| analysis.is_high_risk(group.ids[0])).collect();
     if !high_risk_groups.is_empty() {
         parts.push(ReportPart::essential("#### High risk\n".to_owned()));
-        parts.extend(high_risk_groups.into_iter().map(|group| ReportPart::essential(high_risk_entry(loaded, group))));
+        parts.extend(
+            high_risk_groups
+                .into_iter()
+                .map(|group| ReportPart::essential(high_risk_entry(loaded, group))),
+        );
     }
     if !groups.is_empty() {
         parts.push(ReportPart::essential("#### Changes\n".to_owned()));
@@ -123,8 +127,7 @@ fn diagnostic_parts(loaded: &LoadedPlan) -> Vec<ReportPart> {
             .stack
             .and_then(|stack| loaded.plan().stack_key(stack))
             .map(|name| format!("{name}: "));
-        let title =
-            format!("{}{}", stack.unwrap_or_default(), render::diagnostic_title(masked));
+        let title = format!("{}{}", stack.unwrap_or_default(), render::diagnostic_title(masked));
         let detail = fenced("", render::diagnostic(masked).iter().map(Line::to_string));
         let importance = if masked.diagnostic.severity == Severity::Warning {
             Importance::Minor
@@ -156,12 +159,15 @@ fn high_risk_entry(loaded: &LoadedPlan, Group { ids, .. }: &Group) -> String {
 fn group_part(loaded: &LoadedPlan, Group { ids, .. }: &Group) -> ReportPart {
     let (analysis, first) = (&loaded.analysis, ids[0]);
     let heading = render::change_heading(loaded, first);
-    let mut body =
-        fenced("diff", heading.iter().map(|line| format!("# {line}")).chain(diff_lines(loaded, first)));
+    let mut body = fenced(
+        "diff",
+        heading.iter().map(|line| format!("# {line}")).chain(diff_lines(loaded, first)),
+    );
     let mut title = qualified_address(loaded, first);
     if ids.len() > 1 {
         let resource_type = analysis.plan[first].address.resource_type();
-        title = format!("{} × {resource_type}: {}", ids.len(), render::edit_summary(analysis, first));
+        title =
+            format!("{} × {resource_type}: {}", ids.len(), render::edit_summary(analysis, first));
         let rows = render::variations(analysis, ids.iter().copied(), WIDTH);
         // The first row is blank.
         body += &fenced("", rows.iter().skip(1).map(|row| row.line.to_string()));

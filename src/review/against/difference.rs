@@ -75,7 +75,12 @@ impl fmt::Display for Difference {
                 write!(f, "{address} differs from the reviewed plan in {}", **differs_in)
             }
             Self::Aspect { aspect, differs_in } => {
-                write!(f, "the {} is not that of the reviewed plan: {}", aspect.name(), **differs_in)
+                write!(
+                    f,
+                    "the {} is not that of the reviewed plan: {}",
+                    aspect.name(),
+                    **differs_in
+                )
             }
             Self::Variable(name) => write!(f, "the variable {name} differs from the reviewed plan"),
             Self::Engine { checked, reviewed } => {

@@ -48,8 +48,13 @@ impl Comparison<'_> {
     /// missing, since the checked plan is usually targeted.
     fn compare_changes(&mut self) {
         let is_compared = |change: &&Change| change.needs_review() || change.trigger.is_some();
-        let reviewed_by_key: HashMap<_, _> =
-            self.reviewed.changes.iter().filter(is_compared).map(|change| (key(change), change)).collect();
+        let reviewed_by_key: HashMap<_, _> = self
+            .reviewed
+            .changes
+            .iter()
+            .filter(is_compared)
+            .map(|change| (key(change), change))
+            .collect();
         for change in self.stack.changes.iter().filter(is_compared) {
             self.compare_change(
                 ChangeAddress::Resource(change.address.clone()),
@@ -65,14 +70,23 @@ impl Comparison<'_> {
     /// Compares the outputs, unless the checked plan covers only a part of the reviewed one. Such a
     /// plan skips some outputs, and may give others values that the whole plan would not.
     fn compare_outputs(&mut self) {
-        let change_count = |stack: &Stack| stack.changes.iter().filter(|c| c.needs_review()).count();
-        if self.stack.targeted || change_count(self.stack) != change_count(self.reviewed) || !self.both_have_all_values() {
+        let change_count =
+            |stack: &Stack| stack.changes.iter().filter(|c| c.needs_review()).count();
+        if self.stack.targeted
+            || change_count(self.stack) != change_count(self.reviewed)
+            || !self.both_have_all_values()
+        {
             return;
         }
         let is_changed_output =
             |change: &&Change| change.section == Section::Output && change.kind().is_some();
-        let reviewed_by_key: HashMap<_, _> =
-            self.reviewed.changes.iter().filter(is_changed_output).map(|c| (&c.address, c)).collect();
+        let reviewed_by_key: HashMap<_, _> = self
+            .reviewed
+            .changes
+            .iter()
+            .filter(is_changed_output)
+            .map(|c| (&c.address, c))
+            .collect();
         for output in self.stack.changes.iter().filter(is_changed_output) {
             self.compare_change(
                 ChangeAddress::Output(output.address.clone()),
@@ -83,7 +97,12 @@ impl Comparison<'_> {
     }
 
     /// Compares a resource change or an output with its `reviewed` version, if it has one.
-    fn compare_change(&mut self, address: ChangeAddress, change: &Change, reviewed: Option<&Change>) {
+    fn compare_change(
+        &mut self,
+        address: ChangeAddress,
+        change: &Change,
+        reviewed: Option<&Change>,
+    ) {
         let Some(reviewed) = reviewed else {
             return self.differences.push(Difference::NotReviewed(address));
         };
@@ -113,7 +132,9 @@ impl Comparison<'_> {
         let backends = stacks.map(|stack| Some(stack.backend.as_ref()?.expose().clone()));
         self.compare_aspect(Aspect::Backend, backends, places::in_backend);
         let workspaces = stacks.map(|stack| stack.workspace.as_ref());
-        self.compare_aspect(Aspect::Workspace, workspaces, |new, old| vec![format!("{new}, not {old}")]);
+        self.compare_aspect(Aspect::Workspace, workspaces, |new, old| {
+            vec![format!("{new}, not {old}")]
+        });
         // The saved plan of a first deploy has no state yet, so there is none to verify.
         let lineages = stacks.map(|stack| stack.lineage.as_ref());
         if !(stacks.iter().all(|stack| stack.format.is_saved_plan()) && lineages.contains(&None)) {

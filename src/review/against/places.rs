@@ -13,9 +13,11 @@ pub fn in_source(
     let mut names = Vec::new();
     for (module, files) in differing(checked, reviewed) {
         match files {
-            [Some(checked), Some(reviewed)] => names.extend(differing(checked, reviewed).map(|(name, _)| {
-                if module.is_root() { name.clone() } else { format!("{name} of {module}") }
-            })),
+            [Some(checked), Some(reviewed)] => {
+                names.extend(differing(checked, reviewed).map(|(name, _)| {
+                    if module.is_root() { name.clone() } else { format!("{name} of {module}") }
+                }))
+            }
             // Only one of the plans has this module.
             _ => names.push(module.to_string()),
         }
@@ -25,9 +27,14 @@ pub fn in_source(
 
 /// The settings in which two backends differ. A backend is a list of its type and its settings.
 pub fn in_backend(checked: &Value, reviewed: &Value) -> Vec<String> {
-    match [checked, reviewed].map(|backend| Vec::from_iter(backend.children())).each_ref().map(|v| &v[..])
+    match [checked, reviewed]
+        .map(|backend| Vec::from_iter(backend.children()))
+        .each_ref()
+        .map(|v| &v[..])
     {
-        [[backend_type, Value::Map(checked)], [reviewed_type, Value::Map(reviewed)]] if backend_type == reviewed_type => {
+        [[backend_type, Value::Map(checked)], [reviewed_type, Value::Map(reviewed)]]
+            if backend_type == reviewed_type =>
+        {
             differing(&checked.entries, &reviewed.entries).map(|(name, _)| name.clone()).collect()
         }
         _ => vec!["its type".to_owned()],
@@ -65,7 +72,11 @@ fn collect_differing_paths(path: &str, values: [&Value; 2], paths: &mut BTreeSet
             name => name,
         };
         let path = if name.is_empty() { path.to_owned() } else { dotted(path, name) };
-        collect_differing_paths(&path, inner.map(|value| value.copied().unwrap_or(&Value::Null)), paths);
+        collect_differing_paths(
+            &path,
+            inner.map(|value| value.copied().unwrap_or(&Value::Null)),
+            paths,
+        );
     }
 }
 
@@ -88,15 +99,18 @@ fn members(value: &Value) -> Option<BTreeMap<&str, &Value>> {
 /// one is compared with the default.
 pub fn in_variables<'a>(checked: &'a [Variable], reviewed: &'a [Variable]) -> BTreeSet<&'a str> {
     let differs = |variable: &&Variable, others: &[Variable]| {
-        let counterpart =
-            others.iter().find(|counterpart| counterpart.name == variable.name).map(|counterpart| &counterpart.value);
-        counterpart
-            .or(variable.default.as_ref())
-            .map(Unmasked::expose)
-            .is_none_or(|counterpart| normalized(counterpart) != normalized(variable.value.expose()))
+        let counterpart = others
+            .iter()
+            .find(|counterpart| counterpart.name == variable.name)
+            .map(|counterpart| &counterpart.value);
+        counterpart.or(variable.default.as_ref()).map(Unmasked::expose).is_none_or(|counterpart| {
+            normalized(counterpart) != normalized(variable.value.expose())
+        })
     };
-    let differing_variables =
-        checked.iter().filter(|v| differs(v, reviewed)).chain(reviewed.iter().filter(|v| differs(v, checked)));
+    let differing_variables = checked
+        .iter()
+        .filter(|v| differs(v, reviewed))
+        .chain(reviewed.iter().filter(|v| differs(v, checked)));
     differing_variables.map(|variable| &*variable.name).collect()
 }
 

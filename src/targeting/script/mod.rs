@@ -75,12 +75,14 @@ impl Script {
         for (id, export) in stacks {
             let is_not_fully_applied = |other: StackId| !fully_applied.contains(&other);
             let blocker = if plan[id].mode == PlanMode::Destroy {
-                let is_not_destroyed = |other: &StackId| is_not_fully_applied(*other) && plan[*other].needs_review();
+                let is_not_destroyed =
+                    |other: &StackId| is_not_fully_applied(*other) && plan[*other].needs_review();
                 let dependent = unit_graph.dependents(id).find(is_not_destroyed);
                 dependent.map(|other| Blocker::Dependent(stack_name(other)))
             } else {
                 let has_pending_outputs = |other: &StackId| {
-                    held_back.contains(other) || plan[*other].changes_outputs() && is_not_fully_applied(*other)
+                    held_back.contains(other)
+                        || plan[*other].changes_outputs() && is_not_fully_applied(*other)
                 };
                 unit_graph
                     .dependencies(id)
@@ -92,13 +94,21 @@ impl Script {
                 held_back.insert(id);
                 continue;
             }
-            let may_have_dependencies = plan[id].under_terragrunt && unit_graph.may_have_dependencies(id);
-            let stack_script =
-                StackScript { plan, id, stack: &plan[id], export, script_context, may_have_dependencies };
+            let may_have_dependencies =
+                plan[id].under_terragrunt && unit_graph.may_have_dependencies(id);
+            let stack_script = StackScript {
+                plan,
+                id,
+                stack: &plan[id],
+                export,
+                script_context,
+                may_have_dependencies,
+            };
             if let Some(other) = dependency_with_new_outputs(plan, unit_graph, id) {
-                script
-                    .warnings
-                    .push(ExportWarning::PlannedWithOldOutputs { unit: stack_name(id), dependency: stack_name(other) });
+                script.warnings.push(ExportWarning::PlannedWithOldOutputs {
+                    unit: stack_name(id),
+                    dependency: stack_name(other),
+                });
             }
             fully_applied.extend(stack_script.applies_everything().then_some(id));
             script.warnings.extend(stack_script.warnings());
@@ -137,12 +147,22 @@ type StacksToApply<'a> = BTreeMap<StackId, Option<&'a Export>>;
 
 /// The exported stacks, plus some that change only outputs: those that an exported unit depends on,
 /// or all of them if every change of the plan is selected.
-fn stacks_to_apply<'a>(plan: &Plan, exports: &[&'a Export], unit_graph: &UnitGraph) -> StacksToApply<'a> {
-    let mut stacks: StacksToApply = exports.iter().map(|export| (export.stack, Some(*export))).collect();
+fn stacks_to_apply<'a>(
+    plan: &Plan,
+    exports: &[&'a Export],
+    unit_graph: &UnitGraph,
+) -> StacksToApply<'a> {
+    let mut stacks: StacksToApply =
+        exports.iter().map(|export| (export.stack, Some(*export))).collect();
     let needed: BTreeSet<_> = stacks.keys().flat_map(|id| unit_graph.dependencies(*id)).collect();
     let has_nothing_to_review = |id: StackId| !plan[id].needs_review();
     let is_whole_plan_selected = plan.stacks().all(|(id, _)| {
-        has_nothing_to_review(id) || stacks.get(&id).copied().flatten().is_some_and(|export| export.selects_all_changes(plan))
+        has_nothing_to_review(id)
+            || stacks
+                .get(&id)
+                .copied()
+                .flatten()
+                .is_some_and(|export| export.selects_all_changes(plan))
     });
     for (id, stack) in plan.stacks() {
         let can_be_applied =
@@ -182,7 +202,12 @@ fn in_apply_order<'a>(
 
 /// A dependency of the unit `id` whose outputs change, so that the unit may be planned differently
 /// afterwards.
-fn dependency_with_new_outputs(plan: &Plan, unit_graph: &UnitGraph, id: StackId) -> Option<StackId> {
-    let mut dependencies = unit_graph.dependencies(id).filter(|_| plan[id].mode != PlanMode::Destroy);
+fn dependency_with_new_outputs(
+    plan: &Plan,
+    unit_graph: &UnitGraph,
+    id: StackId,
+) -> Option<StackId> {
+    let mut dependencies =
+        unit_graph.dependencies(id).filter(|_| plan[id].mode != PlanMode::Destroy);
     dependencies.find(|other| plan[*other].changes_outputs())
 }

@@ -36,7 +36,9 @@ impl PlanOptions {
     /// The options for the script's `plan`. `with_targets` keeps the user's own targets, for a plan
     /// to which the script adds none.
     pub fn for_plan(&self, with_targets: bool) -> Vec<String> {
-        self.filter_by_name(|name| !DROPPED_OPTIONS.contains(&name) && (with_targets || !TARGETING_OPTIONS.contains(&name)))
+        self.filter_by_name(|name| {
+            !DROPPED_OPTIONS.contains(&name) && (with_targets || !TARGETING_OPTIONS.contains(&name))
+        })
     }
 
     /// The options for the script's `apply`. `with_variables` keeps `-var` and `-var-file`.

@@ -53,7 +53,10 @@ impl StackScript<'_> {
         // After an earlier apply the changes will not be planned as they were reviewed, so the new
         // plan is opened for review instead of being applied.
         if is_retry {
-            return vec![ScriptStep::new(plan), ScriptStep::new(self.explorer_command(&tfsift_path))];
+            return vec![
+                ScriptStep::new(plan),
+                ScriptStep::new(self.explorer_command(&tfsift_path)),
+            ];
         }
         let mut check_flags = option("--against", self.reviewed_path());
         check_flags.extend(self.digest_option());
@@ -122,7 +125,9 @@ impl StackScript<'_> {
     /// targets, which would not update every output.
     fn saved_plan_to_apply(&self) -> Option<&Path> {
         self.file().filter(|_| {
-            self.is_all_selected() && self.stack.format.can_be_applied() && !self.may_have_dependencies
+            self.is_all_selected()
+                && self.stack.format.can_be_applied()
+                && !self.may_have_dependencies
         })
     }
 
@@ -147,7 +152,8 @@ impl StackScript<'_> {
         };
         words.retain(|word| !export_words.contains(word));
         // With -detailed-exitcode in TF_CLI_ARGS, a plan that has changes would end the script.
-        let fixed_options = ["-detailed-exitcode=false".to_owned(), format!("-out={}", engine_path.display())];
+        let fixed_options =
+            ["-detailed-exitcode=false".to_owned(), format!("-out={}", engine_path.display())];
         self.engine_command("plan", words.into_iter().chain(export_words).chain(fixed_options))
     }
 
@@ -163,7 +169,8 @@ impl StackScript<'_> {
             self.script_context.plan.as_deref().or(self.file()).filter(|path| *path != tfsift_path);
         let flags = [option("--against", reviewed), vec![PIPED_FLAG.to_owned()]].concat();
         ScriptStep {
-            command: self.engine_command("apply", options.into_iter().chain([argument(engine_path)])),
+            command: self
+                .engine_command("apply", options.into_iter().chain([argument(engine_path)])),
             piped_to: Some(self.tfsift_command(&["mark", "applied"], tfsift_path, flags)),
         }
     }

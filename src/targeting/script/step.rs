@@ -38,7 +38,9 @@ impl ScriptStep {
     }
 
     pub fn text(&self, shell: Shell) -> String {
-        let Some(piped_to) = &self.piped_to else { return self.command.text(shell, /* is_piped */ false) };
+        let Some(piped_to) = &self.piped_to else {
+            return self.command.text(shell, /* is_piped */ false);
+        };
         // Terragrunt's own warnings and errors go to stderr.
         let is_terragrunt = matches!(self.command.program, Program::Terragrunt { .. });
         let redirection = if is_terragrunt { " 2>&1" } else { "" };
@@ -84,7 +86,8 @@ impl CommandLine {
     }
 
     fn text(&self, shell: Shell, is_piped: bool) -> String {
-        let program_words: Vec<_> = self.program_words(is_piped).iter().map(|word| shell.quote(word)).collect();
+        let program_words: Vec<_> =
+            self.program_words(is_piped).iter().map(|word| shell.quote(word)).collect();
         // A plan may have many options, so each has a line of its own.
         let is_plan = self.arguments.first().is_some_and(|command| command == "plan");
         let mut text = program_words.join(" ");

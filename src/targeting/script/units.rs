@@ -40,8 +40,10 @@ impl UnitGraph {
                 Some((folder.canonicalize().ok()?, id))
             })
             .collect();
-        let contains_all_units = |root: &&Path| folders.keys().all(|folder| folder.starts_with(root));
-        let root = folders.keys().next().and_then(|first| first.ancestors().find(contains_all_units));
+        let contains_all_units =
+            |root: &&Path| folders.keys().all(|folder| folder.starts_with(root));
+        let root =
+            folders.keys().next().and_then(|first| first.ancestors().find(contains_all_units));
         root.and_then(terragrunt::dependencies)
             .map(|by_folder| Self::new(&folders, &by_folder))
             .unwrap_or_default()
@@ -59,7 +61,10 @@ impl UnitGraph {
             let dependencies = reached.iter().filter_map(|other| folders.get(*other).copied());
             Some((
                 *id,
-                Unit { has_dependencies: !reached.is_empty(), dependencies: dependencies.collect() },
+                Unit {
+                    has_dependencies: !reached.is_empty(),
+                    dependencies: dependencies.collect(),
+                },
             ))
         };
         Self(folders.iter().filter_map(unit).collect())

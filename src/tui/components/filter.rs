@@ -31,17 +31,17 @@ pub enum FilterError {
     #[error(transparent)]
     Syntax(#[from] QueryError),
     #[error(transparent)]
-    Unanswerable(#[from] UnsupportedQuery),
+    Unsupported(#[from] UnsupportedQuery),
 }
 
 impl ChangeClass {
-    fn of(change: &Change) -> Self {
+    fn from_change(change: &Change) -> Self {
         match change.kind().filter(|_| change.section == Section::Resource) {
             Some(ChangeKind::Create) => Self::Create,
             Some(ChangeKind::Update) => Self::Update,
             Some(ChangeKind::Replace) => Self::Replace,
             Some(ChangeKind::Delete) => Self::Delete,
-            _ => Self::Rest,
+            _ => Self::Other,
         }
     }
 
@@ -51,7 +51,7 @@ impl ChangeClass {
             Self::Update => "updates",
             Self::Replace => "replacements",
             Self::Delete => "deletes",
-            Self::Rest => "others",
+            Self::Other => "others",
         }
     }
 }
@@ -66,9 +66,13 @@ impl Filter {
         self.parse(loaded);
     }
 
-    /// Drops the selection, which is of another plan, and parses the search line for `loaded`.
+    /// Drops the selection, which is of another plan, and parses the search line for `loaded`. If
+    /// the line has an error, the last valid query stays, provided that `loaded` supports it.
     pub fn reset(&mut self, loaded: &LoadedPlan) {
-        (self.selection, self.hidden, self.query) = Default::default();
+        (self.selection, self.hidden) = Default::default();
+        if loaded.ensure_supported(&self.query).is_err() {
+            self.query = Query::default();
+        }
         self.parse(loaded);
     }
 
@@ -97,17 +101,19 @@ impl Filter {
         }
         let plan = loaded.plan();
         self.selection = loaded.select(&self.query, MatchMode::Fuzzy);
-        self.selection.ids.retain(|id| !self.hidden_classes.contains(&ChangeClass::of(&plan[*id])));
+        self.selection
+            .ids
+            .retain(|id| !self.hidden_classes.contains(&ChangeClass::from_change(&plan[*id])));
         let mut shown = self.selection.ids.iter().peekable();
         self.hidden = plan.count(loaded.all_ids().filter(|id| shown.next_if_eq(&id).is_none()));
     }
 
     fn parse(&mut self, loaded: &LoadedPlan) -> bool {
-        self.error = self.typed(loaded).map(|query| self.query = query).err();
+        self.error = self.typed_query(loaded).map(|query| self.query = query).err();
         self.error.is_none()
     }
 
-    fn typed(&self, loaded: &LoadedPlan) -> Result<Query, FilterError> {
+    fn typed_query(&self, loaded: &LoadedPlan) -> Result<Query, FilterError> {
         let query = Query::parse(self.input.value(), &self.named)?;
         loaded.ensure_supported(&query)?;
         Ok(query)

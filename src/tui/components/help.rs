@@ -4,6 +4,7 @@ use crate::query::{EXAMPLES, SYNTAX};
 use crate::render::{Line, Tone};
 use crate::tui::input::{Keymap, TOPICS, Topic};
 
+/// The width of one topic's column.
 const COLUMN: usize = 38;
 
 const SIGNS: &[&str] = &[

@@ -38,6 +38,7 @@ impl Areas {
             Some(Focus::Tree) => [body, Rect::ZERO, Rect::ZERO],
             Some(Focus::Diff) => [Rect::ZERO, Rect::ZERO, body],
             None if size.width >= SIDE_BY_SIDE => {
+                // The tree gets a little under half, within limits that suit an address.
                 let width = (size.width / 9 * 4).clamp(52, 84);
                 Layout::horizontal([Length(width), Length(1), Fill(1)]).areas(body)
             }

@@ -71,14 +71,14 @@ impl MarkTarget {
 
     fn caution(&self, loaded: &LoadedPlan, approval: &Approval) -> Option<String> {
         let (count, high_risk) = (approval.ids.len(), approval.high_risk(&loaded.analysis));
-        let concerns = [
+        let reasons = [
             (high_risk > 0).then(|| format!("{high_risk} high risk")),
             (approval.destroys > 0).then(|| plural(approval.destroys, "destroy")),
             (self.fuzzy && count > 0).then(|| "fuzzy hits".to_owned()),
         ];
-        let concerns: Vec<_> = concerns.into_iter().flatten().collect();
-        (!concerns.is_empty())
-            .then(|| format!("{} with {}", plural(count, "change"), concerns.join(", ")))
+        let reasons: Vec<_> = reasons.into_iter().flatten().collect();
+        (!reasons.is_empty())
+            .then(|| format!("{} with {}", plural(count, "change"), reasons.join(", ")))
     }
 }
 
@@ -99,7 +99,7 @@ impl PendingMark {
     }
 
     /// The message for the footer. `None` for a single change, whose row shows the result.
-    pub fn outcome(&self) -> Option<String> {
+    pub fn message(&self) -> Option<String> {
         let (verb, ids, kept_rejected) = match self {
             Self::Approve { approval, .. } => ("Approved", &approval.ids, approval.kept_rejected),
             Self::Reject(ids) => ("Rejected", ids, 0),

@@ -60,27 +60,27 @@ impl Pane {
 
         let group = tree
             .current()
-            .filter(|_| self.example().is_some() && kind.and_then(RowKind::change).is_none());
+            .filter(|_| self.shown_change().is_some() && kind.and_then(RowKind::change).is_none());
         let members: Vec<_> = group.into_iter().flat_map(|row| tree.outline.changes(row)).collect();
-        let request = self.example().map(|id| RenderRequest {
+        let request = self.shown_change().map(|id| RenderRequest {
             id,
             members,
             options: self.options.clone(),
             original: self.original,
             revealed: self.revealed.clone(),
         });
-        let fresh = self.renderer.poll(&loaded.analysis, request);
-        let has_body = fresh.is_some();
+        let new_rows = self.renderer.poll(&loaded.analysis, request);
+        let has_new_rows = new_rows.is_some();
         let heading = tree.current().map(|row| self.heading(loaded, tree, row)).unwrap_or_default();
         let heading =
             render::wrapped(heading.into_iter().map(DiffRow::from).collect(), self.options.width);
         let old_heading = std::mem::replace(&mut self.heading, heading.len());
         self.rows.splice(..old_heading, heading);
-        if let Some(rows) = fresh {
+        if let Some(rows) = new_rows {
             self.rows.splice(self.heading.., rows);
         }
         self.scroll.set_length(self.rows.len());
-        if has_body && std::mem::take(&mut self.is_new) {
+        if has_new_rows && std::mem::take(&mut self.is_new) {
             self.seek(Direction::Forward, |row| row.line.has_hit());
         }
     }
@@ -100,17 +100,17 @@ impl Pane {
         self.scroll.go_to(0);
     }
 
-    /// Makes the next refresh start afresh, so that the first hit of a new search is scrolled to.
-    pub fn forget_place(&mut self) {
+    /// Makes the next refresh reset the pane, so that the first hit of a new search is scrolled to.
+    pub fn restart_search(&mut self) {
         self.kind = None;
     }
 
     fn diff(&self) -> Option<&Arc<Diff>> {
-        self.renderer.diff_of(self.example()?)
+        self.renderer.diff_of(self.shown_change()?)
     }
 
     /// The change whose diff is shown: the row's own, or the first of a group.
-    fn example(&self) -> Option<ChangeId> {
+    fn shown_change(&self) -> Option<ChangeId> {
         match self.kind? {
             RowKind::Heading(GroupHeading::Edit(first)) => Some(first),
             kind => kind.change(),

@@ -47,12 +47,12 @@ impl Tree {
     /// Unfolds as many levels as fit in `height`. Sections such as Outputs stay folded, unless
     /// there is nothing else to see.
     pub fn new(outline: Outline, height: usize) -> Self {
-        let in_section = |at| outline.ancestors(at).any(|above| is_secondary(outline[above].kind));
+        let in_section = |id| outline.ancestors(id).any(|above| is_secondary(outline[above].kind));
         let is_main =
-            |(at, row): (RowId, &OutlineRow)| row.kind.change().is_some() && !in_section(at);
+            |(id, row): (RowId, &OutlineRow)| row.kind.change().is_some() && !in_section(id);
         let sections_open = !outline.rows().any(is_main);
         let mut per_depth: Vec<usize> = Vec::new();
-        for (_, row) in outline.rows().filter(|(at, _)| sections_open || !in_section(*at)) {
+        for (_, row) in outline.rows().filter(|(id, _)| sections_open || !in_section(*id)) {
             per_depth.resize(per_depth.len().max(row.depth + 1), 0);
             per_depth[row.depth] += 1;
         }
@@ -151,15 +151,15 @@ impl Tree {
     pub fn seek(&self, direction: Direction, wanted: impl Fn(LeafRow) -> bool) -> Option<RowId> {
         let from = self.current()?;
         let is_wanted = |row: &OutlineRow| matches!(row.kind, RowKind::Leaf(leaf) if wanted(leaf));
-        let hits = || self.outline.rows().filter(|(_, row)| is_wanted(row)).map(|(at, _)| at);
+        let hits = || self.outline.rows().filter(|(_, row)| is_wanted(row)).map(|(id, _)| id);
         match direction {
-            Direction::Forward => hits().find(|at| *at > from).or_else(|| hits().next()),
-            Direction::Backward => hits().rfind(|at| *at < from).or_else(|| hits().next_back()),
+            Direction::Forward => hits().find(|id| *id > from).or_else(|| hits().next()),
+            Direction::Backward => hits().rfind(|id| *id < from).or_else(|| hits().next_back()),
         }
     }
 
     pub fn find(&self, wanted: impl Fn(RowKind) -> bool) -> Option<RowId> {
-        self.outline.rows().find(|(_, row)| wanted(row.kind)).map(|(at, _)| at)
+        self.outline.rows().find(|(_, row)| wanted(row.kind)).map(|(id, _)| id)
     }
 
     pub fn folds(&self, analysis: &Analysis) -> Folds {
@@ -217,7 +217,7 @@ impl Tree {
         let is_same = |row: &RowId| RowKey::new(analysis, &self.outline, *row) == cursor.row;
         // A change is found faster by its key, which also tells a deposed object from a current one.
         let others = self.outline.rows().filter(|(_, row)| row.kind.change().is_none());
-        let same = others.map(|(at, _)| at).find(is_same);
+        let same = others.map(|(id, _)| id).find(is_same);
         match same {
             Some(row) => self.reveal(row),
             None => self.go_to_change(&analysis.plan, cursor, true),
@@ -226,8 +226,8 @@ impl Tree {
     }
 
     fn branches(&self, analysis: &Analysis) -> impl Iterator<Item = (RowId, RowKey)> {
-        let branches = self.outline.rows().filter(|(at, _)| self.outline.has_children(*at));
-        branches.map(|(at, _)| (at, RowKey::new(analysis, &self.outline, at)))
+        let branches = self.outline.rows().filter(|(id, _)| self.outline.has_children(*id));
+        branches.map(|(id, _)| (id, RowKey::new(analysis, &self.outline, id)))
     }
 
     fn list_rows(&mut self) {

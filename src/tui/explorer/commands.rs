@@ -25,8 +25,8 @@ impl Explorer {
             KeyCommand::Back => self.back(),
 
             KeyCommand::ApproveAll => {
-                let scope = self.mark_target(self.filter.selection.ids.clone(), MarkScope::All);
-                self.mark(command, scope.approve(&self.model.loaded), confirmed);
+                let target = self.mark_target(self.filter.selection.ids.clone(), MarkScope::All);
+                self.mark(command, target.approve(&self.model.loaded), confirmed);
             }
             KeyCommand::Undo => self.undo(),
             KeyCommand::Note => self.begin_note(),
@@ -74,7 +74,7 @@ impl Explorer {
     fn run_in_tree(&mut self, command: RowCommand, confirmed: bool) {
         let Some(row) = self.tree.current() else { return };
         let (is_branch, is_open) = (self.tree.outline.has_children(row), self.tree.is_open(row));
-        let scope = || {
+        let target = || {
             self.mark_target(
                 self.row_changes(),
                 if is_branch { MarkScope::Branch } else { MarkScope::One },
@@ -91,10 +91,10 @@ impl Explorer {
             RowCommand::Fold if is_open => self.tree.set_open(row, false),
             RowCommand::Fold => self.tree.go_to_parent(),
             RowCommand::Approve => {
-                self.mark(KeyCommand::Row(command), scope().approve(&self.model.loaded), confirmed)
+                self.mark(KeyCommand::Row(command), target().approve(&self.model.loaded), confirmed)
             }
             RowCommand::Reject => {
-                self.mark(KeyCommand::Row(command), scope().reject(&self.model.loaded), confirmed)
+                self.mark(KeyCommand::Row(command), target().reject(&self.model.loaded), confirmed)
             }
         }
     }
@@ -140,7 +140,7 @@ impl Explorer {
         if self.is_on_text() {
             self.say("Plan text does not hold its secrets", Tone::Plain);
         } else if self.focus == Focus::Diff && self.pane.toggle_secret() {
-            // The secret speaks for itself.
+            // The pane shows the result, so no message is needed.
         } else if self.go_to_secret() {
             self.focus = Focus::Diff;
             self.mode = Mode::confirm(KeyCommand::Reveal);

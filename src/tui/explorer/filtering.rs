@@ -40,7 +40,7 @@ impl Explorer {
         }
         if self.pane.options.highlighter != self.filter.selection.highlighter {
             self.pane.options.highlighter = self.filter.selection.highlighter.clone();
-            self.pane.forget_place();
+            self.pane.restart_search();
         }
     }
 

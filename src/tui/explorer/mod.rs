@@ -147,6 +147,8 @@ impl Explorer {
 
     fn dispatch(&mut self, event: Event) {
         if self.has_to_wait(&event) {
+            // An open confirmation would hold back the reload that the event may be waiting for.
+            self.end_confirmation();
             return self.enqueue(event);
         }
         match event {

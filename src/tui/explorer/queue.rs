@@ -45,6 +45,12 @@ impl Explorer {
         self.queue.first().is_none_or(|event| self.command_of(event) == Some(KeyCommand::Export))
     }
 
+    /// Drops the input that is queued behind an export, and returns whether that included a key.
+    /// Such a key was pressed before the user could see the new plan's export.
+    pub(super) fn drop_queued_after_export(&mut self) -> bool {
+        self.queue.drain(self.queue.len().min(1)..).any(|event| matches!(event, Event::Key(_)))
+    }
+
     /// Empties the queue if it holds a decision, and returns whether it did. This is for when the
     /// screen has changed under the queued keys: one could undo a mark or hit another row.
     pub(super) fn drop_queued_decisions(&mut self) -> bool {

@@ -37,7 +37,7 @@ impl Explorer {
                 self.before_reload.get_or_insert_with(|| self.tree.state(&old));
                 let warning = warnings.first().map(|warning| format!("Reloaded, but {warning}"));
                 self.reload_message = Some(match warning {
-                    _ if self.drop_queued_decisions() => Line::styled(
+                    _ if self.drop_queued_after_export() => Line::styled(
                         "Reloaded. The keys pressed meanwhile were ignored",
                         Tone::Warning.bold(),
                     ),

@@ -28,8 +28,8 @@ impl Explorer {
             return;
         }
         pending.apply(&mut self.model.loaded.review);
-        if let Some(outcome) = pending.outcome() {
-            self.say(&outcome, Tone::Plain);
+        if let Some(message) = pending.message() {
+            self.say(&message, Tone::Plain);
         }
         let clears = matches!(&pending, PendingMark::Clear { ids, .. } if !ids.is_empty());
         if matches!(command, KeyCommand::Row(RowCommand::Approve | RowCommand::Reject)) && !clears {

@@ -61,7 +61,7 @@ impl Explorer {
         })
     }
 
-    fn keep_note(&mut self, NoteInput { input, ids, .. }: &NoteInput) {
+    fn save_note(&mut self, NoteInput { input, ids, .. }: &NoteInput) {
         let text = input.value().trim();
         if self.shared_note(ids).is_some_and(|shared| shared == text) {
             return;
@@ -80,7 +80,7 @@ impl Explorer {
     pub(super) fn type_note(&mut self, key: Key) {
         let Mode::Note(mut note) = std::mem::take(&mut self.mode) else { return };
         match key {
-            Key::Enter => self.keep_note(&note),
+            Key::Enter => self.save_note(&note),
             Key::Esc => {}
             _ => {
                 if let Some(request) = key.edit() {

@@ -54,7 +54,7 @@ pub const TOPICS: &[Topic] = {
             bind("updates", &[Char('2')], Toggle(ChangeClass::Update), "show or hide updates"),
             bind("replacements", &[Char('3')], Toggle(ChangeClass::Replace), "show or hide replacements"),
             bind("deletes", &[Char('4')], Toggle(ChangeClass::Delete), "show or hide deletes"),
-            bind("others", &[Char('5')], Toggle(ChangeClass::Rest), "show or hide the rest"),
+            bind("others", &[Char('5')], Toggle(ChangeClass::Other), "show or hide the rest"),
         ] },
         Topic { name: "Move", bindings: &[
             bind("down", &[Char('j'), Key::Down], Row(Move(Rows(1))), "down"),

@@ -99,5 +99,5 @@ pub enum ChangeClass {
     Update,
     Replace,
     Delete,
-    Rest,
+    Other,
 }

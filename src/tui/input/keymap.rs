@@ -4,19 +4,21 @@ use super::bindings::{Binding, TOPICS};
 use super::command::KeyCommand;
 use super::key::{Key, UnknownKey};
 
+/// Which command each key gives.
 #[derive(Clone)]
-pub struct Keymap(Vec<Bound>);
+pub struct Keymap(Vec<BoundKey>);
 
 #[derive(Clone)]
-struct Bound {
+struct BoundKey {
     key: Key,
     command: KeyCommand,
 }
 
+/// Why an entry of `[keys]` in the config file is invalid.
 #[derive(Debug, thiserror::Error)]
 pub enum BindError {
     #[error("no key command is called `{0}`. The commands are {names}", names = command_names())]
-    UnknownAction(String),
+    UnknownCommand(String),
     #[error(transparent)]
     UnknownKey(#[from] UnknownKey),
     #[error("ctrl-c always quits")]
@@ -28,7 +30,7 @@ impl Default for Keymap {
         Self(
             bindings()
                 .flat_map(|binding| {
-                    binding.keys.iter().map(|key| Bound { key: *key, command: binding.command })
+                    binding.keys.iter().map(|key| BoundKey { key: *key, command: binding.command })
                 })
                 .collect(),
         )
@@ -40,14 +42,14 @@ impl Keymap {
     /// command.
     pub fn bind(&mut self, name: &str, keys: &[String]) -> Result<(), BindError> {
         let binding = bindings().find(|binding| binding.name == name);
-        let command = binding.ok_or_else(|| BindError::UnknownAction(name.to_owned()))?.command;
+        let command = binding.ok_or_else(|| BindError::UnknownCommand(name.to_owned()))?.command;
         if command == KeyCommand::Interrupt || keys.iter().any(|key| key == "ctrl-c") {
             return Err(BindError::Interrupt);
         }
         let mut keys = keys.iter().map(|key| key.parse()).collect::<Result<Vec<Key>, _>>()?;
         keys.retain(|key| self.command(*key) != Some(KeyCommand::Interrupt));
         self.0.retain(|bound| bound.command != command && !keys.contains(&bound.key));
-        self.0.extend(keys.into_iter().map(|key| Bound { key, command }));
+        self.0.extend(keys.into_iter().map(|key| BoundKey { key, command }));
         Ok(())
     }
 

@@ -51,17 +51,18 @@ enum Message {
     Flush(Sender<Result<(), SaveError>>),
 }
 
-/// A plan, and the file for its marks or the reason why there is none.
+/// The plan that decisions are currently made on.
 struct OpenPlan {
     generation: Generation,
     analysis: Arc<Analysis>,
-    review_file: Result<ReviewFile, SaveError>,
 }
 
 /// The state of the thread.
 struct Worker<'a> {
     job: &'a JobContext<(Generation, MarkEvent)>,
-    target: OpenPlan,
+    plan: OpenPlan,
+    /// The review file, or the reason why there is none.
+    review_file: Result<ReviewFile, SaveError>,
     /// The marks that the explorer knows: those last read from the file, and its own since.
     known: Marks,
     /// The marks that are not yet in the file. After a failure they are tried again.
@@ -79,27 +80,26 @@ impl MarkWriter {
     ) -> Self {
         let (inbox, messages) = mpsc::channel();
         let generation = Generation::default();
-        let target = OpenPlan { generation, analysis, review_file: review_file.map_err(Arc::new) };
+        let (plan, review_file) =
+            (OpenPlan { generation, analysis }, review_file.map_err(Arc::new));
         let job = Job::spawn(waker, move |job| {
-            Worker { job, target, known: Marks::new(), unsaved: Vec::new(), stamp: None }
-                .run(&messages);
+            Worker {
+                job,
+                plan,
+                review_file,
+                known: Marks::new(),
+                unsaved: Vec::new(),
+                stamp: None,
+            }
+            .run(&messages);
         });
         Self { inbox, job, generation }
     }
 
     /// Switches to another plan, and restores its marks.
-    pub fn open(
-        &mut self,
-        analysis: Arc<Analysis>,
-        review_file: Result<ReviewFile, ReviewFileError>,
-    ) {
+    pub fn open(&mut self, analysis: Arc<Analysis>) {
         self.generation.0 += 1;
-        let target = OpenPlan {
-            generation: self.generation,
-            analysis,
-            review_file: review_file.map_err(Arc::new),
-        };
-        let _ = self.inbox.send(Message::Open(target));
+        let _ = self.inbox.send(Message::Open(OpenPlan { generation: self.generation, analysis }));
     }
 
     pub fn save(&self, entries: Vec<ChangeDecision>) {
@@ -142,7 +142,10 @@ impl Worker<'_> {
             let mut flushes = Vec::new();
             for message in first.into_iter().chain(messages.try_iter()) {
                 match message {
-                    Message::Open(target) => self.open(target),
+                    Message::Open(plan) => {
+                        self.plan = plan;
+                        self.restore();
+                    }
                     Message::Save(entries) => self.add(&entries),
                     Message::Flush(answer) => flushes.push(answer),
                 }
@@ -155,22 +158,9 @@ impl Worker<'_> {
     }
 
     fn add(&mut self, entries: &[ChangeDecision]) {
-        let marks = self.target.analysis.mark_context().marks(entries);
+        let marks = self.plan.analysis.mark_context().marks(entries);
         self.known.extend(marks.iter().map(|mark| (mark.object.clone(), mark.clone())));
         self.unsaved.extend(marks);
-    }
-
-    fn open(&mut self, target: OpenPlan) {
-        let path = |target: &OpenPlan| {
-            target.review_file.as_ref().ok().map(|review_file| review_file.path.clone())
-        };
-        // Another workspace has another file, and the marks so far do not belong in it.
-        if path(&target) != path(&self.target) {
-            let _ = self.sync();
-            (self.known, self.unsaved) = Default::default();
-        }
-        self.target = target;
-        self.restore();
     }
 
     /// Reports all decisions on the current plan. If the file cannot be used, those are the ones
@@ -190,7 +180,7 @@ impl Worker<'_> {
     /// Saves what is unsaved and reads the file. Returns the marks that were known before.
     fn sync(&mut self) -> Result<Marks, SaveError> {
         self.stamp = self.file_stamp();
-        let marks = self.target.review_file.as_ref().map_err(Arc::clone).and_then(|review_file| {
+        let marks = self.review_file.as_ref().map_err(Arc::clone).and_then(|review_file| {
             let is_saved = self.unsaved.is_empty();
             if is_saved { review_file.load() } else { review_file.save(self.unsaved.clone()) }
                 .map_err(Arc::new)
@@ -201,16 +191,15 @@ impl Worker<'_> {
     }
 
     fn decisions(&self, wanted: impl Fn(&Mark) -> bool) -> Vec<ChangeDecision> {
-        let lifetime =
-            self.target.review_file.as_ref().ok().and_then(|review_file| review_file.lifetime);
-        self.target.analysis.mark_context().decisions(&self.known, lifetime, wanted)
+        let lifetime = self.review_file.as_ref().ok().and_then(|review_file| review_file.lifetime);
+        self.plan.analysis.mark_context().decisions(&self.known, lifetime, wanted)
     }
 
     fn file_stamp(&self) -> Option<(SystemTime, u64)> {
-        self.target.review_file.as_ref().ok()?.stamp()
+        self.review_file.as_ref().ok()?.stamp()
     }
 
     fn send(&self, event: MarkEvent) {
-        self.job.send((self.target.generation, event));
+        self.job.send((self.plan.generation, event));
     }
 }

@@ -165,7 +165,7 @@ impl Model {
         self.reload = None;
         Some(result.map(|LoadResult { loaded, warnings, stamp }| {
             self.save();
-            self.marks.open(Arc::clone(&loaded.analysis), self.loader.review_file());
+            self.marks.open(Arc::clone(&loaded.analysis));
             self.jobs = PlanJobs::new(Some(stamp), &self.waker);
             self.loaded = loaded;
             (self.is_restoring_marks, self.has_changed_on_disk) = (true, false);

@@ -13,15 +13,15 @@ use crate::render::{Line, Tone};
 const REDRAW_INTERVAL: Duration = Duration::from_millis(120);
 
 /// How many bytes of the end of the input are kept. That is enough to hold a prompt.
-const TAIL: usize = 1024;
+const TAIL_LEN: usize = 1024;
 
-const UNREVIEWED: &str = "tfsift: apply is asking for approval, and nothing has been reviewed. \
+const UNREVIEWED_APPLY_WARNING: &str = "tfsift: apply is asking for approval, and nothing has been reviewed. \
                           Answer no, and pipe in `plan` instead.";
 
 /// A reader that reports its progress on the terminal, from a thread of its own.
 pub struct ProgressReader<R> {
     input: R,
-    seen: InputTail,
+    tail_so_far: InputTail,
     painter: Option<(Sender<InputTail>, JoinHandle<()>)>,
 }
 
@@ -32,7 +32,7 @@ struct InputTail {
     tail: Vec<u8>,
     /// Whether the input is JSON or a saved plan. Those hold secrets in the clear, so none of their
     /// text is shown.
-    is_data: bool,
+    may_hold_secrets: bool,
 }
 
 impl<R> ProgressReader<R> {
@@ -43,7 +43,7 @@ impl<R> ProgressReader<R> {
             let mut due = Instant::now() + REDRAW_INTERVAL;
             loop {
                 match updates.recv_timeout(due.saturating_duration_since(Instant::now())) {
-                    Ok(seen) => latest = seen,
+                    Ok(tail_so_far) => latest = tail_so_far,
                     Err(RecvTimeoutError::Disconnected) => break,
                     Err(RecvTimeoutError::Timeout) => {
                         // Drawing the same again would wipe out an answer that is being typed.
@@ -59,16 +59,16 @@ impl<R> ProgressReader<R> {
                 tty.status("");
             }
         });
-        Self { input, seen: InputTail::default(), painter: Some((sender, painter)) }
+        Self { input, tail_so_far: InputTail::default(), painter: Some((sender, painter)) }
     }
 }
 
 impl<R: Read> Read for ProgressReader<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.input.read(buffer)?;
-        self.seen.add(&buffer[..count]);
+        self.tail_so_far.add(&buffer[..count]);
         if let Some((sender, _)) = &self.painter {
-            let _ = sender.send(self.seen.clone());
+            let _ = sender.send(self.tail_so_far.clone());
         }
         Ok(count)
     }
@@ -86,14 +86,14 @@ impl<R> Drop for ProgressReader<R> {
 impl InputTail {
     fn add(&mut self, chunk: &[u8]) {
         let has = |part: &[u8]| memchr::memmem::find(chunk, part).is_some();
-        self.is_data = self.is_data
+        self.may_hold_secrets = self.may_hold_secrets
             || chunk.starts_with(b"{") && self.bytes == 0
             || has(b"_version\"")
             || has(b"\0")
             || has(b"PK\x03");
         self.bytes += chunk.len();
-        self.tail.extend(&chunk[chunk.len().saturating_sub(TAIL)..]);
-        self.tail.drain(..self.tail.len().saturating_sub(TAIL));
+        self.tail.extend(&chunk[chunk.len().saturating_sub(TAIL_LEN)..]);
+        self.tail.drain(..self.tail.len().saturating_sub(TAIL_LEN));
     }
 
     fn status(&self, width: usize) -> String {
@@ -102,11 +102,11 @@ impl InputTail {
         let fitted = |text: &str| Line::styled(text, Tone::Plain).truncated(width).to_string();
         match lines.next() {
             None => fitted("tfsift: waiting for the plan…"),
-            Some(_) if self.is_data => {
+            Some(_) if self.may_hold_secrets => {
                 fitted(&format!("tfsift: reading the plan, {} kB so far", self.bytes / 1000))
             }
             Some("Enter a value:") if tail.contains("Only 'yes' will be accepted") => {
-                format!("{UNREVIEWED}\r\nEnter a value: ")
+                format!("{UNREVIEWED_APPLY_WARNING}\r\nEnter a value: ")
             }
             Some("Enter a value:") => {
                 let asked =

@@ -25,7 +25,7 @@ const MOUSE_OFF: &str = "\x1b[?1006l\x1b[?1000l";
 
 /// The terminal, while it is in full-screen mode. Whoever takes it out restores it. It is locked
 /// during each write, so that a signal handler cannot restore it halfway through a frame.
-static TAKEN: Mutex<Option<File>> = Mutex::new(None);
+static ACTIVE_TTY: Mutex<Option<File>> = Mutex::new(None);
 
 /// The terminal in full-screen mode. Dropping it restores the terminal.
 pub struct Screen {
@@ -61,8 +61,8 @@ impl Screen {
     }
 
     fn take_over(&self) -> io::Result<()> {
-        let mut taken = taken();
-        let tty = taken.insert(self.tty.0.try_clone()?);
+        let mut active_tty = active_tty();
+        let tty = active_tty.insert(self.tty.0.try_clone()?);
         terminal::enable_raw_mode()?;
         execute!(
             tty,
@@ -112,7 +112,7 @@ impl Drop for Screen {
 
 impl Write for TtyWriter {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        taken().as_mut().map_or(Ok(()), |tty| tty.write_all(bytes))?;
+        active_tty().as_mut().map_or(Ok(()), |tty| tty.write_all(bytes))?;
         Ok(bytes.len())
     }
 
@@ -121,14 +121,14 @@ impl Write for TtyWriter {
     }
 }
 
-fn taken() -> MutexGuard<'static, Option<File>> {
-    TAKEN.lock().unwrap_or_else(PoisonError::into_inner)
+fn active_tty() -> MutexGuard<'static, Option<File>> {
+    ACTIVE_TTY.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Leaves full-screen mode. Errors are ignored: they mean that the terminal is gone.
 fn restore() {
-    let mut taken = taken();
-    if let Some(mut tty) = taken.take() {
+    let mut active_tty = active_tty();
+    if let Some(mut tty) = active_tty.take() {
         let plain = SetAttribute(Attribute::Reset);
         let _ = execute!(
             tty,

@@ -7,7 +7,7 @@ use serde_json::json;
 use super::user::{TIMEOUT, User, WIDE};
 use crate::load::Input;
 use crate::review::Verdict;
-use crate::testing::{plan_json, resource};
+use crate::testing::{DEMO, plan_json, resource};
 use crate::tui::explorer::Effect;
 
 /// A plan that updates `size` in each of these resources. `a.b=2` gives the new size, else it is 1.
@@ -144,4 +144,24 @@ fn a_changed_file_is_announced_until_it_is_reloaded() {
 fn a_plan_without_a_file_is_not_reloaded() {
     let user = User::open(Input::Demo, tempfile::tempdir().unwrap(), WIDE).wait_for_marks();
     assert!(user.press("R").screen().contains("Only a plan from a file or a folder"));
+}
+
+#[test]
+fn keys_behind_a_queued_export_do_not_print_it_unseen() {
+    let user = User::with_plan("t.a t.b").press(" Re\n").finish_reload();
+    assert!(user.effects.is_empty() && user.explorer.mode.is_exporting());
+}
+
+#[test]
+fn an_open_confirmation_does_not_hold_back_a_queued_export() {
+    let user = User::new(DEMO, WIDE).press(" Rae").finish_reload();
+    assert!(user.explorer.mode.is_exporting());
+    assert_eq!(user.count(Verdict::Approved), 1);
+}
+
+#[test]
+fn the_last_valid_query_stays_while_the_search_line_has_an_error() {
+    let user = User::with_plan("t.a u.b").press("R/type:u \"").finish_reload();
+    assert!(user.explorer.filter.error.is_some());
+    assert_eq!(user.explorer.filter.selection.ids.len(), 1);
 }

@@ -27,7 +27,7 @@ pub fn header(explorer: &Explorer, width: usize) -> Line {
     let title = Line::styled(&settings.title, Tone::Plain.bold());
     let planned_at = loaded.plan().stacks().filter_map(|(_, stack)| stack.planned_at).min();
     let age = settings.now.zip(planned_at).and_then(|(now, then)| now.duration_since(then).ok());
-    let age = age.map(old).filter(|age| title.width() + 2 + age.width() <= room);
+    let age = age.map(age_label).filter(|age| title.width() + 2 + age.width() <= room);
     let mut line =
         Line::joined([title.truncated_middle(room), workspace, age.unwrap_or_default()], "  ");
     line.append_apart("   ", counts);
@@ -66,7 +66,7 @@ fn workspace(loaded: &LoadedPlan) -> Line {
     }
 }
 
-fn old(age: Duration) -> Line {
+fn age_label(age: Duration) -> Line {
     let (text, tone) = match age.as_secs() / 60 {
         0 => ("just made".to_owned(), Tone::Muted),
         minutes @ 1..120 => (format!("{minutes} min old"), Tone::Muted),

@@ -7,7 +7,7 @@ mod header;
 use ratatui::Frame;
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect};
-use ratatui::style::{Color, Modifier, Style as Look};
+use ratatui::style::{Color, Modifier, Style as CellStyle};
 
 use self::footer::footer;
 use self::header::{caption, header};
@@ -68,12 +68,12 @@ impl Canvas<'_> {
     fn put_at(&mut self, mut at: Position, line: &Line) {
         for span in line.spans() {
             if self.buffer.area.contains(at) {
-                let look = Look::from(self.explorer.settings.theme.style(span.style));
+                let style = CellStyle::from(self.explorer.settings.theme.style(span.style));
                 let start = at.x;
-                (at.x, _) = self.buffer.set_stringn(start, at.y, &span.text, usize::MAX, look);
+                (at.x, _) = self.buffer.set_stringn(start, at.y, &span.text, usize::MAX, style);
                 // A rule may lie beneath, and ratatui adds to a cell's modifiers.
                 for x in start..at.x {
-                    self.buffer[(x, at.y)].modifier = look.add_modifier;
+                    self.buffer[(x, at.y)].modifier = style.add_modifier;
                 }
             }
         }
@@ -160,7 +160,7 @@ impl Canvas<'_> {
     fn cursor(&mut self, area: Rect, row: usize, whole_row: bool) {
         let Some(row) = area.rows().nth(row) else { return };
         if whole_row {
-            let reversed = Look::new().fg(Color::Reset).add_modifier(Modifier::REVERSED);
+            let reversed = CellStyle::new().fg(Color::Reset).add_modifier(Modifier::REVERSED);
             self.buffer.set_style(row, reversed.remove_modifier(Modifier::DIM));
         } else {
             self.put_at(row.as_position(), &Line::styled("▌", Tone::Accent));

@@ -42,8 +42,8 @@ impl WordRole {
         let distinct = words.iter().collect::<HashSet<_>>().len();
         let streaks = words.chunk_by(|a, b| a == b).count();
         let all = |test: fn(&str) -> bool| words.iter().all(|word| test(word));
-        let are_account_ids =
-            distinct < words.len() && all(|word| word.len() == ACCOUNT_ID_LEN && word.parse::<u64>().is_ok());
+        let are_account_ids = distinct < words.len()
+            && all(|word| word.len() == ACCOUNT_ID_LEN && word.parse::<u64>().is_ok());
         // Parallel jobs take turns, as in `1 2 1 2 1 2`: a number comes back after another, and
         // each is seen three times on average. A counter never comes back.
         let are_job_numbers = streaks > distinct
@@ -78,7 +78,14 @@ impl StreamLabel {
             WordRole::Name => !is_noise(word),
             WordRole::Number => true,
         };
-        Self(words.iter().zip(roles).filter(is_in_label).map(|(word, _)| (*word).to_owned()).collect())
+        Self(
+            words
+                .iter()
+                .zip(roles)
+                .filter(is_in_label)
+                .map(|(word, _)| (*word).to_owned())
+                .collect(),
+        )
     }
 }
 

@@ -62,7 +62,9 @@ pub fn strip(text: &str, anchors: &[Anchor]) -> Option<Vec<LogStream>> {
             }
             // Some tools prefix the first line of a chunk and indent the others to match.
             (None, Some(last_prefix)) if indent(line) >= last_prefix.width.min(line.len()) => {
-                streams.text_mut(stream_name(last_prefix)).extend([&line[last_prefix.width.min(line.len())..], "\n"]);
+                streams
+                    .text_mut(stream_name(last_prefix))
+                    .extend([&line[last_prefix.width.min(line.len())..], "\n"]);
             }
             (None, _) => streams.text_mut(None).extend([line, "\n"]),
         }
@@ -84,7 +86,8 @@ fn match_lines<'a>(text: &'a str, patterns: &[PrefixPattern]) -> Vec<Option<Pref
     // Drop the matches of rare patterns, unless a time of day shows that they are real prefixes.
     for prefix in &mut prefixes {
         prefix.take_if(|prefix| {
-            match_counts[prefix.pattern_index] < min_count && !patterns[prefix.pattern_index].has_time_of_day
+            match_counts[prefix.pattern_index] < min_count
+                && !patterns[prefix.pattern_index].has_time_of_day
         });
     }
     prefixes

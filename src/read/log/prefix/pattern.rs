@@ -73,7 +73,8 @@ impl PrefixPattern {
         // smallest wins.
         let mut best_samples: HashMap<_, &PrefixSample> = HashMap::new();
         for sample in samples {
-            let best = best_samples.entry(StreamLabel::new(&sample.words, &roles)).or_insert(sample);
+            let best =
+                best_samples.entry(StreamLabel::new(&sample.words, &roles)).or_insert(sample);
             if (sample.gap_is_guessed, sample.gap) < (best.gap_is_guessed, best.gap) {
                 *best = sample;
             }
@@ -100,7 +101,8 @@ impl PrefixPattern {
         let (gap, end) = (*self.gaps.get(&label)?, groups.get_match().end());
         let spaces = indent(&line[end..]).min(gap);
         let is_separated = spaces > 0 || gap == 0 || end == line.len();
-        let found = PrefixMatch { pattern_index, label, width: end + gap, text: &line[end + spaces..] };
+        let found =
+            PrefixMatch { pattern_index, label, width: end + gap, text: &line[end + spaces..] };
         (is_separated && !words.contains(&"")).then_some(found)
     }
 }

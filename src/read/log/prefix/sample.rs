@@ -32,7 +32,8 @@ impl<'a> PrefixSample<'a> {
     pub fn new(anchor: &Anchor<'a>) -> Option<Self> {
         // If the anchor is inside a JSON record, the prefix ends at the record, which is unpacked
         // in a later pass.
-        let record_start = anchor.before.find("{\"").filter(|_| anchor.text.trim_end().ends_with('}'));
+        let record_start =
+            anchor.before.find("{\"").filter(|_| anchor.text.trim_end().ends_with('}'));
         let before = &anchor.before[..record_start.unwrap_or(anchor.before.len())];
         let prefix = before.trim_end();
         let spaces = before.len() - prefix.len();
@@ -47,7 +48,11 @@ impl<'a> PrefixSample<'a> {
         let is_indented = anchor.is_indented && record_start.is_none();
         // Terraform's indentation is not part of the gap. The log may have trimmed it, so one space
         // is kept if there is any.
-        let gap = if is_indented { spaces.saturating_sub(ANCHOR_INDENT).max(spaces.min(1)) } else { spaces };
+        let gap = if is_indented {
+            spaces.saturating_sub(ANCHOR_INDENT).max(spaces.min(1))
+        } else {
+            spaces
+        };
         let mut sample = Self { gap, gap_is_guessed: is_indented, ..Self::default() };
         sample.split_words(prefix.trim_start());
         Some(sample)
@@ -98,10 +103,15 @@ impl<'a> PrefixSample<'a> {
 fn is_false_prefix(prefix: &str, anchor_text: &str) -> bool {
     let is_only_symbols = prefix.trim_start().chars().all(|c| "-+~!#*".contains(c));
     let opens_comment = prefix.ends_with(" #") || prefix.ends_with("=#");
-    let opens_string =
-        prefix.trim_start().starts_with('"') && anchor_text.trim_end_matches([',', ' ']).ends_with('"');
+    let opens_string = prefix.trim_start().starts_with('"')
+        && anchor_text.trim_end_matches([',', ' ']).ends_with('"');
     let is_in_value = [" = ", "  \"", "+ \"", "- \"", "~ \""].iter().any(|s| prefix.contains(s));
     let has_unopened_bracket = prefix.matches(']').count() > prefix.matches('[').count();
     let is_markup = prefix.starts_with('<') && prefix.ends_with('>');
-    is_only_symbols || opens_comment || opens_string || is_in_value || has_unopened_bracket || is_markup
+    is_only_symbols
+        || opens_comment
+        || opens_string
+        || is_in_value
+        || has_unopened_bracket
+        || is_markup
 }

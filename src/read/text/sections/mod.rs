@@ -212,7 +212,8 @@ impl<'a> TextReader<'a> {
 
     fn read_diagnostics(&mut self, spacing: Spacing) -> Option<Vec<Diagnostic>> {
         read_legacy_errors(&mut self.lines).or_else(|| {
-            diagnostic::read(&mut self.lines, spacing, &self.provisioner_output).map(|one| vec![one])
+            diagnostic::read(&mut self.lines, spacing, &self.provisioner_output)
+                .map(|one| vec![one])
         })
     }
 

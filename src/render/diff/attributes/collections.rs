@@ -79,8 +79,10 @@ impl RowBuilder<'_> {
             };
             ranked.iter().filter(has_rank).map(|(_, at)| *at).collect()
         };
-        let (unknown, unchanged) = (indexes_with(&[Rank::Unknown]), indexes_with(&[Rank::Unchanged]));
-        let (empty, secrets) = (indexes_with(&[Rank::Empty]), indexes_with(&[Rank::UnchangedSecret]));
+        let (unknown, unchanged) =
+            (indexes_with(&[Rank::Unknown]), indexes_with(&[Rank::Unchanged]));
+        let (empty, secrets) =
+            (indexes_with(&[Rank::Empty]), indexes_with(&[Rank::UnchangedSecret]));
         let mirrored = indexes_with(&[Rank::Mirrored]);
         let folds_unknown = unknown.len() > MAX_UNKNOWN_ROWS && !self.options.unchanged;
         let folds_secrets = secrets.len() > 1 && !self.options.unchanged;
@@ -98,10 +100,20 @@ impl RowBuilder<'_> {
             self.push_unknown_entries(map, &unknown);
         }
         if !mirrored.is_empty() {
-            self.push_folded_entries(map, &mirrored, RowRole::Mirrored, &mirror_summary(map, &mirrored));
+            self.push_folded_entries(
+                map,
+                &mirrored,
+                RowRole::Mirrored,
+                &mirror_summary(map, &mirrored),
+            );
         }
         if self.folds_empty && !empty.is_empty() {
-            self.push_folded_entries(map, &empty, RowRole::Empty(0), &format!("{} {ONLY_EMPTY}", empty.len()));
+            self.push_folded_entries(
+                map,
+                &empty,
+                RowRole::Empty(0),
+                &format!("{} {ONLY_EMPTY}", empty.len()),
+            );
         }
         if folds_secrets {
             let text = format!("{} sensitive values, unchanged", secrets.len());
@@ -131,7 +143,8 @@ impl RowBuilder<'_> {
     pub(super) fn push_list(&mut self, list: &DiffNode) {
         let elements = list.children();
         let unchanged = elements.iter().filter(|element| element.edit == Edit::Same);
-        let has_few_unchanged = unchanged.clone().count() <= MAX_UNCHANGED_SHOWN && unchanged.clone().all(fits_as_context);
+        let has_few_unchanged = unchanged.clone().count() <= MAX_UNCHANGED_SHOWN
+            && unchanged.clone().all(fits_as_context);
         let shows_reordering = list.detail == Some(EditDetail::Reordered) && is_short_list(list);
         let shows_all = self.options.unchanged
             || list.edit == Edit::Same
@@ -139,7 +152,9 @@ impl RowBuilder<'_> {
             || shows_reordering && unchanged.clone().all(fits_as_context);
         let display = |element: &DiffNode| match element.shape {
             Shape::Elided(_) => ElementDisplay::FoldedAsUnchanged,
-            _ if self.has_hit(element) || shows_reordering && is_reordered(element) => ElementDisplay::Shown,
+            _ if self.has_hit(element) || shows_reordering && is_reordered(element) => {
+                ElementDisplay::Shown
+            }
             _ if self.folds_empty && !is_reordered(element) && is_only_null_vs_empty(element) => {
                 ElementDisplay::FoldedAsEmpty
             }
@@ -159,11 +174,17 @@ impl RowBuilder<'_> {
             let is_open = match chunk[0] {
                 ElementDisplay::Shown => true,
                 ElementDisplay::FoldedAsEmpty => {
-                    self.push_fold_row(RowRole::Empty(start), &format!("{count} {ONLY_EMPTY}"), /* can_open */ true)
+                    self.push_fold_row(
+                        RowRole::Empty(start),
+                        &format!("{count} {ONLY_EMPTY}"),
+                        /* can_open */ true,
+                    )
                 }
-                ElementDisplay::FoldedAsUnchanged => {
-                    self.push_fold_row(RowRole::Unchanged(start), &format!("{count} unchanged"), present_count > 0)
-                }
+                ElementDisplay::FoldedAsUnchanged => self.push_fold_row(
+                    RowRole::Unchanged(start),
+                    &format!("{count} unchanged"),
+                    present_count > 0,
+                ),
             };
             if is_open {
                 // What the user has unfolded is not folded again further down.
@@ -178,7 +199,13 @@ impl RowBuilder<'_> {
 
     /// Adds one row that stands for the entries of `map` at `indexes`, and the entries too if the
     /// user has unfolded it.
-    fn push_folded_entries(&mut self, map: &DiffNode, indexes: &[usize], role: RowRole, text: &str) {
+    fn push_folded_entries(
+        &mut self,
+        map: &DiffNode,
+        indexes: &[usize],
+        role: RowRole,
+        text: &str,
+    ) {
         if self.push_fold_row(role, text, /* can_open */ true) {
             // What the user has unfolded is not folded again further down.
             let folds_empty = std::mem::take(&mut self.folds_empty);
@@ -200,7 +227,9 @@ impl RowBuilder<'_> {
             Rank::Mirrored
         } else if node.becomes_unknown() {
             Rank::Unknown
-        } else if node.is_blank() || self.folds_empty && !in_added_or_removed && is_only_null_vs_empty(node) {
+        } else if node.is_blank()
+            || self.folds_empty && !in_added_or_removed && is_only_null_vs_empty(node)
+        {
             Rank::Empty
         } else {
             Rank::Edited
@@ -209,9 +238,12 @@ impl RowBuilder<'_> {
 
     /// Adds the entries of `map` at `indexes`, with their values aligned.
     fn push_entries(&mut self, map: &DiffNode, indexes: &[usize]) {
-        let paths: Vec<_> = indexes.iter().map(|at| self.joined_path(&map.children()[*at], *at)).collect();
-        let widths =
-            paths.iter().filter(|path| path.end.children().len() <= MAX_ALIGNED_CHILDREN).map(|path| path.name.chars().count());
+        let paths: Vec<_> =
+            indexes.iter().map(|at| self.joined_path(&map.children()[*at], *at)).collect();
+        let widths = paths
+            .iter()
+            .filter(|path| path.end.children().len() <= MAX_ALIGNED_CHILDREN)
+            .map(|path| path.name.chars().count());
         // A name that takes over a third of the width would push all values too far right.
         let column = widths.filter(|width| *width <= self.options.width / 3).max().unwrap_or(0);
         let in_added_or_removed = self.in_added_or_removed;
@@ -226,11 +258,17 @@ impl RowBuilder<'_> {
     /// unfolded.
     fn push_unknown_entries(&mut self, map: &DiffNode, indexes: &[usize]) {
         let open = self.is_unfolded(RowRole::Unknown);
-        let names: Vec<_> = indexes.iter().filter_map(|at| map.children()[*at].label.key()).collect();
+        let names: Vec<_> =
+            indexes.iter().filter_map(|at| map.children()[*at].label.key()).collect();
         let mut line = Line::styled(&format!("{} known after apply", indexes.len()), Tone::Plain);
         if !open {
             line.push(&format!("  {}", names.join(", ")), Tone::Muted);
-            line = line.truncated(self.options.width.saturating_sub(self.indent + SYMBOL_WIDTH).max(MIN_UNKNOWN_ROW_WIDTH));
+            line = line.truncated(
+                self.options
+                    .width
+                    .saturating_sub(self.indent + SYMBOL_WIDTH)
+                    .max(MIN_UNKNOWN_ROW_WIDTH),
+            );
         }
         let edit = if map.edit == Edit::Added { Edit::Added } else { Edit::Changed };
         self.push_with_symbol(edit, line, RowRole::Unknown, Some(open));
@@ -245,7 +283,8 @@ impl RowBuilder<'_> {
         let mut path = JoinedPath { name: name(start), steps: vec![at], end: start };
         loop {
             let end = path.end;
-            let is_annotated = !end.encodings.is_empty() || end.detail.is_some() || end.forces_replacement;
+            let is_annotated =
+                !end.encodings.is_empty() || end.detail.is_some() || end.forces_replacement;
             let mut shown = end
                 .children()
                 .iter()

@@ -124,10 +124,13 @@ impl RowBuilder<'_> {
     /// Whether a value in or below `node` matches the search.
     fn has_hit(&self, node: &DiffNode) -> bool {
         let highlighter = &self.options.highlighter;
-        let matches_search = |text: Option<&str>| text.is_some_and(|t| !highlighter.in_value(t).is_empty());
+        let matches_search =
+            |text: Option<&str>| text.is_some_and(|t| !highlighter.in_value(t).is_empty());
         highlighter.seeks_values()
             && node.any(&|node| match &node.shape {
-                Shape::Scalar { before, after } => matches_search(before.text()) || matches_search(after.text()),
+                Shape::Scalar { before, after } => {
+                    matches_search(before.text()) || matches_search(after.text())
+                }
                 Shape::Lines(lines) => lines.iter().any(|line| matches_search(Some(&line.text))),
                 _ => false,
             })

@@ -2,7 +2,9 @@
 
 use super::{RowBuilder, SYMBOL_WIDTH, is_unchanged_secret};
 use crate::diff::{DiffNode, Edit, EditDetail, Label, Shape};
-use crate::render::diff::labels::{annotated, is_reordered, identifying_values, is_short_list, name, placeholder};
+use crate::render::diff::labels::{
+    annotated, identifying_values, is_reordered, is_short_list, name, placeholder,
+};
 use crate::render::diff::row::RowRole;
 use crate::render::diff::text::{self, TextRow};
 use crate::render::diff::values::{self, inline};
@@ -54,12 +56,21 @@ impl RowBuilder<'_> {
             }
             // `~ size  1 → 2`
             (Shape::Scalar { before, after }, _) if node.edit == Edit::Changed => {
-                self.push_old_and_new(node, prefix, column, values::old_and_new(before, after, self.options));
+                self.push_old_and_new(
+                    node,
+                    prefix,
+                    column,
+                    values::old_and_new(before, after, self.options),
+                );
             }
             // `password  (sensitive value)  unchanged`
-            (_, Some(value)) if is_unchanged_secret(node) => {
-                self.push_leaf(node, node.edit, prefix, column, value.with("  unchanged", Tone::Muted))
-            }
+            (_, Some(value)) if is_unchanged_secret(node) => self.push_leaf(
+                node,
+                node.edit,
+                prefix,
+                column,
+                value.with("  unchanged", Tone::Muted),
+            ),
             // An empty attribute is added or removed: `~ tags  null → {}`.
             (_, Some(value))
                 if node.is_blank()
@@ -83,15 +94,32 @@ impl RowBuilder<'_> {
     }
 
     /// Adds one row: `prefix`, which is the name or empty, and then `value` at `column`.
-    fn push_leaf(&mut self, node: &DiffNode, edit: Edit, mut prefix: Line, column: usize, value: Line) {
+    fn push_leaf(
+        &mut self,
+        node: &DiffNode,
+        edit: Edit,
+        mut prefix: Line,
+        column: usize,
+        value: Line,
+    ) {
         prefix.pad_to(column);
         prefix.append_apart("  ", value);
         self.push_with_symbol(edit, annotated(prefix, node), RowRole::Node, None);
     }
 
     /// Adds an old and a new value: on one row if they fit, or else one above the other.
-    fn push_old_and_new(&mut self, node: &DiffNode, prefix: Line, column: usize, [old, new]: [Line; 2]) {
-        let width = self.indent + column.max(prefix.width()) + old.width() + new.width() + PUNCTUATION_WIDTH;
+    fn push_old_and_new(
+        &mut self,
+        node: &DiffNode,
+        prefix: Line,
+        column: usize,
+        [old, new]: [Line; 2],
+    ) {
+        let width = self.indent
+            + column.max(prefix.width())
+            + old.width()
+            + new.width()
+            + PUNCTUATION_WIDTH;
         if self.options.side_by_side {
             self.push_leaf(
                 // Only the new side says `forces replacement`.
@@ -103,9 +131,16 @@ impl RowBuilder<'_> {
             );
             self.push_leaf(node, Edit::Added, prefix, column, new);
         } else if width <= self.options.width || node.becomes_unknown() {
-            self.push_leaf(node, Edit::Changed, prefix, column, old.with(" → ", Tone::Muted).then(new));
+            self.push_leaf(
+                node,
+                Edit::Changed,
+                prefix,
+                column,
+                old.with(" → ", Tone::Muted).then(new),
+            );
         } else {
-            let prefix = if prefix.is_empty() { Line::styled(&name(node), Tone::Plain) } else { prefix };
+            let prefix =
+                if prefix.is_empty() { Line::styled(&name(node), Tone::Plain) } else { prefix };
             self.push_with_symbol(Edit::Changed, annotated(prefix, node), RowRole::Node, None);
             self.with_indent(|builder| {
                 builder.push_with_symbol(Edit::Removed, old, RowRole::Node, None);
@@ -139,7 +174,9 @@ impl RowBuilder<'_> {
         if let Shape::TypeChange(sides) = &node.shape {
             match [&sides[0], &sides[1]].map(|side| inline(side, self.options)) {
                 // Both sides fit on a row: `~ ports  "80" → [80]`.
-                [Some(old), Some(new)] => return self.push_old_and_new(node, line, column, [old, new]),
+                [Some(old), Some(new)] => {
+                    return self.push_old_and_new(node, line, column, [old, new]);
+                }
                 // Folded, a side that does not fit is a placeholder:
                 // `~ rule  {⋯} → (known after apply)`.
                 [old, new] if !open => {
@@ -149,7 +186,12 @@ impl RowBuilder<'_> {
                     ];
                     line.pad_to(column);
                     line.append_apart("  ", old.with(" → ", Tone::Muted).then(new));
-                    return self.push_with_symbol(node.edit, annotated(line, node), RowRole::Node, Some(open));
+                    return self.push_with_symbol(
+                        node.edit,
+                        annotated(line, node),
+                        RowRole::Node,
+                        Some(open),
+                    );
                 }
                 _ => {}
             }
@@ -181,9 +223,9 @@ impl RowBuilder<'_> {
                 self.push_child(node, 1);
             }
             Shape::Lines(lines) => {
-                for row in text::rows(lines, self.options, |at| {
-                    self.is_unfolded(RowRole::Unchanged(at))
-                }) {
+                for row in
+                    text::rows(lines, self.options, |at| self.is_unfolded(RowRole::Unchanged(at)))
+                {
                     match row {
                         TextRow::Gap { start, count } => {
                             self.push_fold_row(

@@ -11,6 +11,7 @@ use crate::plan::ChangeId;
 use crate::targeting::{Export, ExportError, ExportFormat, Exporter, Strategy};
 use crate::tui::input::ExportCommand;
 
+/// The exports on screen, one for each stack, and the options that they were made with.
 pub struct ExportDialog {
     exports: Vec<Export>,
     exporter: Exporter,
@@ -44,16 +45,16 @@ impl ExportDialog {
     }
 
     pub fn follow_marks(&mut self, loaded: &LoadedPlan) -> Result<(), NothingToExport> {
-        self.renew(self.strategy, loaded)
+        self.rebuild(self.strategy, loaded)
     }
 
     fn toggle(&mut self, strategy: Strategy, loaded: &LoadedPlan) -> Result<(), NothingToExport> {
-        self.renew(if self.strategy == strategy { Strategy::Target } else { strategy }, loaded)
+        self.rebuild(if self.strategy == strategy { Strategy::Target } else { strategy }, loaded)
     }
 
     /// Builds the export again. That resets `force`, which holds only for the export that was on
     /// screen.
-    fn renew(&mut self, strategy: Strategy, loaded: &LoadedPlan) -> Result<(), NothingToExport> {
+    fn rebuild(&mut self, strategy: Strategy, loaded: &LoadedPlan) -> Result<(), NothingToExport> {
         *self = Self::new(loaded, Exporter { force: false, ..self.exporter.clone() }, strategy)?;
         Ok(())
     }

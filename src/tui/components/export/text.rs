@@ -18,14 +18,14 @@ const MAX_LISTED_URGENT: usize = 300;
 
 impl ExportDialog {
     pub fn title(&self) -> String {
-        let manner = match self.strategy {
+        let suffix = match self.strategy {
             Strategy::Target => "",
             Strategy::Widen => ", widened",
             Strategy::Trim => ", trimmed",
             Strategy::Exclude => ", by exclusion",
         };
         let Exporter { format, shell, .. } = &self.exporter;
-        format!("Export as {} for {}{manner}", choice::name(format), choice::name(shell))
+        format!("Export as {} for {}{suffix}", choice::name(format), choice::name(shell))
     }
 
     pub fn lines(&self, loaded: &LoadedPlan, keymap: &Keymap) -> Vec<Line> {
@@ -48,15 +48,15 @@ impl ExportPage<'_> {
         let mut ids = self.all(|export| &export.selected);
         let mut lines =
             vec![self.heading(&render::plural(ids.len(), "approved change"), &ids, Tone::Plain)];
-        if let Err(refusal) = self.dialog.output(self.loaded) {
-            let remedy = match refusal {
+        if let Err(error) = self.dialog.output(self.loaded) {
+            let remedy = match error {
                 ExportError::HoldsRejected(_) | ExportError::Masked(_) => {
                     self.offer(ExportCommand::Force, "exports all the same")
                 }
                 _ => self.offer(ExportCommand::NextFormat, "picks another format"),
             };
             lines.push(
-                Line::styled(&format!("! Not exported: {refusal}. "), Tone::Danger.bold())
+                Line::styled(&format!("! Not exported: {error}. "), Tone::Danger.bold())
                     .then(remedy),
             );
         }
@@ -77,7 +77,7 @@ impl ExportPage<'_> {
         if pull_ins.is_empty() {
             return Vec::new();
         }
-        let ids: Vec<_> = pull_ins.iter().map(|pull_ins| pull_ins.id).collect();
+        let ids: Vec<_> = pull_ins.iter().map(|pull_in| pull_in.id).collect();
         let heading =
             format!("{} will also plan {}", self.engine(), render::plural(ids.len(), "change"));
         let mut lines = vec![self.heading(&heading, &ids, Tone::Warning), self.pull_in_keys()];
@@ -87,11 +87,10 @@ impl ExportPage<'_> {
         for PullIn { id, reason } in &pull_ins {
             by_reason.entry(reason).or_default().push(*id);
         }
-        for pull_ins in pull_ins {
-            if let Some(ids) = by_reason.remove(&pull_ins.reason) {
+        for pull_in in pull_ins {
+            if let Some(ids) = by_reason.remove(&pull_in.reason) {
                 lines.extend(self.list(&ids));
-                lines
-                    .push(Line::spaces(6).with(&pull_ins.because(self.loaded.plan()), Tone::Muted));
+                lines.push(Line::spaces(6).with(&pull_in.because(self.loaded.plan()), Tone::Muted));
             }
         }
         lines
@@ -162,9 +161,9 @@ impl ExportPage<'_> {
 
     fn list(&self, ids: &[ChangeId]) -> Vec<Line> {
         let LoadedPlan { review, analysis, .. } = self.loaded;
-        let is_alarming = |id| review.was_rejected(id) || analysis.is_high_risk(id);
-        let named = ids.iter().enumerate().filter(|(at, id)| *at < MAX_LISTED || is_alarming(**id));
-        let mut lines: Vec<_> = named
+        let is_urgent = |id| review.was_rejected(id) || analysis.is_high_risk(id);
+        let listed = ids.iter().enumerate().filter(|(at, id)| *at < MAX_LISTED || is_urgent(**id));
+        let mut lines: Vec<_> = listed
             .take(MAX_LISTED_URGENT)
             .map(|(_, id)| render::change_line(self.loaded, *id))
             .collect();
