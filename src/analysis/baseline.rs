@@ -27,10 +27,10 @@ impl Baseline {
             let current =
                 stack.into_iter().flat_map(|stack| newer.entries_of(stack)).filter(planned);
             let current: HashMap<_, _> =
-                current.map(|(id, change)| (change.identity(), id)).collect();
+                current.map(|(id, change)| (change.object_ref(), id)).collect();
             let mut missing = Vec::new();
             for (id, change) in plan.entries_of(old_stack).filter(planned) {
-                match current.get(&change.identity()) {
+                match current.get(&change.object_ref()) {
                     Some(new) => counterparts.extend([(*new, id)]),
                     None => missing.push(id),
                 }

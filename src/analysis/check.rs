@@ -161,11 +161,11 @@ impl LoadedPlan {
         other: &Stack,
     ) -> impl Iterator<Item = ChangeId> {
         let planned = other.changes.iter().filter(|change| change.is_planned());
-        let present: HashSet<_> = planned.map(Change::identity).collect();
+        let present: HashSet<_> = planned.map(Change::object_ref).collect();
         let absent = self
             .plan()
             .entries_of(stack)
-            .filter(move |(_, change)| !present.contains(&change.identity()));
+            .filter(move |(_, change)| !present.contains(&change.object_ref()));
         absent.map(|(id, _)| id).filter(|id| self.review.verdict(*id) == Some(Verdict::Approved))
     }
 }

@@ -181,7 +181,7 @@ impl LoadedPlan {
             messages.push(format!(
                 "also planned: {}: {}",
                 plan[pull_in.id].title(),
-                pull_in.because(plan)
+                pull_in.reason_text(plan)
             ));
         }
         let trimmed: Vec<_> = exports.iter().flat_map(|export| &export.trimmed).collect();
@@ -190,7 +190,7 @@ impl LoadedPlan {
             messages.push(format!("these {count} each need a change that was not chosen"));
         }
         messages.extend(self.warnings(exports, exporter).iter().map(ExportWarning::with_remedy));
-        Ok(ExportOutput { text: self.export_text(exports, exporter)?, messages: messages })
+        Ok(ExportOutput { text: self.export_text(exports, exporter)?, messages })
     }
 
     /// The export alone, whether or not it holds a rejected change.
@@ -199,7 +199,7 @@ impl LoadedPlan {
         exports: &[Export],
         exporter: &Exporter,
     ) -> Result<String, ExportError> {
-        exporter.write(self.plan(), &self.analysis.units, exports)
+        exporter.text(self.plan(), &self.analysis.units, exports)
     }
 
     fn ensure_none_rejected(&self, exports: &[Export]) -> Result<(), ExportError> {
@@ -208,11 +208,11 @@ impl LoadedPlan {
         };
         if let Some(address) = exports.iter().flat_map(|export| &export.selected).find_map(rejected)
         {
-            return Err(ExportError::ChoosesRejected(address));
+            return Err(ExportError::SelectsRejected(address));
         }
         let mut pull_ins = exports.iter().flat_map(|export| &export.pulled_in);
         pull_ins
             .find_map(|pull_in| rejected(&pull_in.id))
-            .map_or(Ok(()), |address| Err(ExportError::HoldsRejected(address)))
+            .map_or(Ok(()), |address| Err(ExportError::PullsInRejected(address)))
     }
 }

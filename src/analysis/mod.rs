@@ -122,7 +122,7 @@ impl LoadedPlan {
             verdict: self.review.verdict(id),
             was_rejected: self.review.was_rejected(id),
             drifted: self.analysis.drift_of(id).is_some(),
-            inside: needs_diff.then(|| self.analysis.search_index(id)),
+            search_index: needs_diff.then(|| self.analysis.search_index(id)),
             risk: needs_diff.then(|| self.analysis.facts(id).risk.level),
             since: needs_diff.then(|| self.analysis.facts(id).since).flatten(),
         };

@@ -59,8 +59,8 @@ pub enum LeafRow {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum OutlineSection {
     /// The objects that an apply destroyed and did not create again.
-    Lost,
-    Of(Section),
+    NotRecreated,
+    Plan(Section),
     /// Drift in which values only change between null and empty.
     Refreshed,
     Warnings,
@@ -297,7 +297,7 @@ impl OutlineBuilder<'_> {
             ids.iter().partition(|id| plan[**id].outcome == Some(Outcome::NotRecreated));
         self.push_section(
             Some(stack),
-            OutlineSection::Lost,
+            OutlineSection::NotRecreated,
             not_recreated.into_iter().map(LeafRow::Change).collect(),
         );
         self.push_errors_and_notes(Some(stack));
@@ -322,7 +322,7 @@ impl OutlineBuilder<'_> {
             let (trivial, real): (Vec<_>, Vec<_>) =
                 ids.iter().partition(|id| analysis.is_trivial_drift_if_cheap(**id) == Some(true));
             for (section, ids) in [
-                (OutlineSection::Of(plan[ids[0]].section), real),
+                (OutlineSection::Plan(plan[ids[0]].section), real),
                 (OutlineSection::Refreshed, trivial),
             ] {
                 self.push_section(

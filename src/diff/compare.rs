@@ -99,8 +99,8 @@ impl Comparer<'_> {
             || annotations.any(&|below| below.forces_replacement)
                 && !node.any(&|below| below.forces_replacement);
         // Plan text says that the value changes, but does not show how: `~ v = "***" -> "***"`.
-        if annotations.has_hidden_edit && presence_edit.is_none()
-            || node.edit == Edit::Same && annotations.may_hide_edit()
+        if annotations.has_unprinted_edit && presence_edit.is_none()
+            || node.edit == Edit::Same && annotations.may_have_unprinted_edit()
         {
             (node.edit, node.detail) = (Edit::Changed, Some(EditDetail::NotPrinted));
         }

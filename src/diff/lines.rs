@@ -31,7 +31,7 @@ pub fn compare(before: &str, after: &str, secrets: &Secrets, deadline: Instant) 
         let redacted = secrets.redact(change.value());
         TextLine {
             edit,
-            open_ended,
+            has_added_line_end: open_ended,
             redacted: redacted.is_some(),
             text: redacted.unwrap_or_else(|| change.value().to_owned()),
         }

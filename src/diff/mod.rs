@@ -30,7 +30,7 @@ pub use fingerprint::{
 };
 pub use node::{DiffLeaf, DiffNode, Edit, EditDetail, Encoding, Label, Scalar, Shape, TextLine};
 pub use secrets::{REDACTED, Secrets};
-pub use similarity::IDENTIFYING;
+pub use similarity::IDENTIFYING_ATTRIBUTES;
 pub use words::{WordEdit, word_edits};
 
 use crate::plan::{BeforeAfter, Change, Unmasked, Value, ValueProblem};
@@ -86,7 +86,7 @@ impl Diff {
     /// A copy of this diff with one secret unmasked, for a user who has asked to see it. `path`
     /// leads from the root to the secret, as indexes into `DiffNode::children`. `None` if the input
     /// does not hold the secret.
-    pub fn revealing(&self, change: &Change, path: &[usize]) -> Option<Unmasked<Self>> {
+    pub fn with_secret_revealed(&self, change: &Change, path: &[usize]) -> Option<Unmasked<Self>> {
         let mut sides = change.values.expose().parse();
         sides.before = sensitivity::stripped(sides.before);
         sides.after = sensitivity::stripped(sides.after);

@@ -86,7 +86,7 @@ pub struct TextLine {
     /// Whether a secret in the line has been replaced.
     pub redacted: bool,
     /// Whether neither text ended in a line end, so that one was added to both.
-    pub open_ended: bool,
+    pub has_added_line_end: bool,
 }
 
 /// How a string holds a document or other text.

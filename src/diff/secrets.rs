@@ -105,7 +105,7 @@ impl Secrets {
     /// The index of the secrets that a stored hash of `change` leaves out. Rotated secrets count
     /// only in a change that rotates one, since a targeted plan may lack the other changes and must
     /// still give the same hash.
-    pub fn hidden_from_hash_of(&self, change: &Change) -> &Self {
+    pub fn for_hash_of(&self, change: &Change) -> &Self {
         let without_rotated = self.without_rotated.as_deref();
         without_rotated
             .filter(|known| rotation::old_secrets(change, known).is_empty())

@@ -7,7 +7,7 @@ use crate::hash::hash;
 use crate::plan::Value;
 
 /// Attributes that identify an object in a list.
-pub const IDENTIFYING: &[&str] = &["name", "Name", "Sid", "key", "id"];
+pub const IDENTIFYING_ATTRIBUTES: &[&str] = &["name", "Name", "Sid", "key", "id"];
 
 /// The similarity from which one element counts as an edit of the other.
 pub const MIN_SIMILARITY: f32 = 0.5;
@@ -25,7 +25,7 @@ const MAX_STRINGS_PER_WORD: usize = 2;
 pub struct Features {
     /// The hash of each part, sorted and without duplicates.
     hashes: Vec<u64>,
-    /// The hash of the element's `IDENTIFYING` attribute.
+    /// The hash of the element's `IDENTIFYING_ATTRIBUTES` attribute.
     identity: Option<u64>,
     /// The hashed names of an object's attributes that hold a non-empty string.
     text_attributes: Vec<u64>,
@@ -133,9 +133,9 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
 }
 
-/// The first of an object's `IDENTIFYING` attributes that is a non-empty string.
+/// The first of an object's `IDENTIFYING_ATTRIBUTES` attributes that is a non-empty string.
 fn identity(value: &Value) -> Option<&Value> {
     let Value::Map(map) = value else { return None };
     let is_name = |value: &&Value| matches!(value, Value::String(name) if !name.is_empty());
-    IDENTIFYING.iter().find_map(|key| map.entries.get(*key).filter(is_name))
+    IDENTIFYING_ATTRIBUTES.iter().find_map(|key| map.entries.get(*key).filter(is_name))
 }

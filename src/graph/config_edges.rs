@@ -135,14 +135,14 @@ impl<'a> GraphBuilder<'a> {
         for reference in references {
             let to = match reference {
                 // The likes of `each.key` and `path.module` look like blocks.
-                Reference::Item(name @ DeclarationName::Resource(_))
+                Reference::Declaration(name @ DeclarationName::Resource(_))
                     if !self.declares(module, name) =>
                 {
                     continue;
                 }
-                Reference::Item(name) => Vertex::declaration(module, name.clone()),
+                Reference::Declaration(name) => Vertex::declaration(module, name.clone()),
                 Reference::Module { call, output: None } => Vertex::ModuleClose(module.child(call)),
-                Reference::Module { call, output: Some(output) } => Vertex::Item {
+                Reference::Module { call, output: Some(output) } => Vertex::Declaration {
                     module: module.child(call),
                     name: DeclarationName::Output(output.clone()),
                 },

@@ -150,7 +150,7 @@ fn unreferenced_block<'a>(
 ) -> Option<(&'a str, &'a str)> {
     for (argument_name, argument) in in_json {
         for reference in &argument.references {
-            if let Reference::Item(name @ DeclarationName::Resource(block)) = reference
+            if let Reference::Declaration(name @ DeclarationName::Resource(block)) = reference
                 && module.declarations.contains_key(name)
                 && !in_source.values().any(|argument| argument.references.contains(reference))
             {

@@ -78,7 +78,7 @@ pub struct VertexId(usize);
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Vertex {
     /// A resource block, a local, a variable, an output or a provider.
-    Item { module: ModulePath, name: DeclarationName },
+    Declaration { module: ModulePath, name: DeclarationName },
     /// The expansion of a module's call, which everything in the module waits for.
     ModuleExpand(ModulePath),
     /// The end of a module, which waits for everything in it.
@@ -185,12 +185,12 @@ impl Reachable {
 
 impl Vertex {
     fn declaration(module: &ModulePath, name: DeclarationName) -> Self {
-        Self::Item { module: module.to_owned(), name }
+        Self::Declaration { module: module.to_owned(), name }
     }
 
     pub fn module(&self) -> &ModulePath {
         match self {
-            Self::Item { module, .. }
+            Self::Declaration { module, .. }
             | Self::ModuleExpand(module)
             | Self::ModuleClose(module)
             | Self::Object { module, .. } => module,
@@ -200,7 +200,7 @@ impl Vertex {
     /// The vertex's address, if it is a resource block.
     pub fn block(&self) -> Option<BlockAddress> {
         match self {
-            Self::Item { module, name: DeclarationName::Resource(name) } => {
+            Self::Declaration { module, name: DeclarationName::Resource(name) } => {
                 Some(module.block(name))
             }
             _ => None,
@@ -211,7 +211,7 @@ impl Vertex {
 impl fmt::Display for Vertex {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Item { module, name } => f.write_str(&module.qualify(&name.to_string())),
+            Self::Declaration { module, name } => f.write_str(&module.qualify(&name.to_string())),
             Self::ModuleExpand(module) => write!(f, "the call of {module}"),
             Self::ModuleClose(module) => write!(f, "all of {module}"),
             Self::Object { .. } => f.write_str("an object that is destroyed"),

@@ -22,7 +22,7 @@ pub fn add_missing(
         }
     }
     let locals = graph.vertices().filter(|(_, vertex)| {
-        matches!(vertex, Vertex::Item { name: DeclarationName::Local(_), .. })
+        matches!(vertex, Vertex::Declaration { name: DeclarationName::Local(_), .. })
     });
     let depend_on_locals = graph.dependents(locals.map(|(id, _)| id));
     for (vertex, changes) in instances {

@@ -52,7 +52,7 @@ pub fn add_source(root: &Path, stacks: &mut [Stack]) -> Result<(), LoadError> {
             name: folder.display().to_string(),
             cause: error.into(),
         };
-        let source = source::in_folder(&folder, stack.engine).map_err(unreadable)?;
+        let source = source::read_folder(&folder, stack.engine).map_err(unreadable)?;
         // A Terragrunt unit may only name a module that is elsewhere, and have no source itself.
         let is_bare_unit =
             terragrunt::is_unit(&folder) && source.values().all(|module| module.files.is_empty());

@@ -46,7 +46,7 @@ impl Input {
         let stacks = match self {
             Self::Demo => read::stacks(DEMO.as_bytes()),
             Self::Stdin => read::stacks(open_stdin()),
-            Self::File(path) => read::path(path, variables),
+            Self::File(path) => read::stacks_from_path(path, variables),
         };
         stacks.map_err(|cause| LoadError::Unreadable { name: self.name(), cause })
     }

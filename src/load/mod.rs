@@ -74,7 +74,7 @@ impl Loader {
         let plan = stacks::plan(&self.inputs, &self.options, open_stdin)?;
         stamp.add_plan_files(&plan);
         let loaded =
-            LoadedPlan::new(plan, self.baseline()?, Rules::with(self.options.rules.clone()));
+            LoadedPlan::new(plan, self.baseline()?, Rules::new(self.options.rules.clone()));
         Ok(LoadResult { warnings: loaded.validate(query)?, loaded, stamp })
     }
 
@@ -101,7 +101,7 @@ impl Loader {
     /// The review file: that of `--review`, or else that of the demo or the selected workspace.
     pub fn review_file(&self) -> Result<ReviewFile, ReviewFileError> {
         Ok(match &self.options.review {
-            Some(path) => ReviewFile::at(path.clone()),
+            Some(path) => ReviewFile::from_path(path.clone()),
             None if matches!(self.inputs[..], [Input::Demo]) => {
                 ReviewFile::for_working_directory()?.for_demo()
             }

@@ -1,7 +1,7 @@
 //! Notices that the files of a plan have changed on disk since they were read.
 
 use std::collections::{BTreeMap, HashSet};
-use std::fs;
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -39,16 +39,21 @@ impl Stamp {
         self.plan_files.extend(origins);
     }
 
-    /// Whether a plan file has been written, added or removed. A folder may hold other files too,
-    /// so a new one counts only if it has `plan` in its name.
-    pub fn is_outdated(&self) -> bool {
+    /// Whether a plan file has been written, added or removed since the last call, or at the first
+    /// call since the plan was read.
+    pub fn has_changed(&mut self) -> bool {
+        let before = std::mem::replace(&mut self.files, files(&self.roots));
+        let mut paths = before.keys().chain(self.files.keys());
+        paths.any(|path| before.get(path) != self.files.get(path) && self.is_plan(path))
+    }
+
+    /// Whether `path` holds a plan or is meant to. A folder may have other files too.
+    fn is_plan(&self, path: &Path) -> bool {
         let review_name = self.review_file.as_deref().and_then(Path::file_name);
-        let is_plan = |(path, _): &(&PathBuf, _)| {
-            let name = path.file_name().filter(|name| Some(*name) != review_name);
-            self.plan_files.contains(*path)
-                || name.is_some_and(|name| name.to_string_lossy().contains("plan"))
-        };
-        !self.files.iter().filter(is_plan).eq(files(&self.roots).iter().filter(is_plan))
+        let name = path.file_name().filter(|name| Some(*name) != review_name);
+        self.plan_files.contains(path)
+            || name.is_some_and(|name| name.to_string_lossy().contains("plan"))
+            || File::open(path).is_ok_and(|file| read::stacks(file).is_ok())
     }
 }
 
@@ -70,11 +75,15 @@ mod tests {
     fn only_a_new_plan_outdates_a_folder() {
         let folder = tempfile::tempdir().unwrap();
         let path = |name| folder.path().join(name);
-        let stamp = Stamp::new(vec![folder.path().to_owned()], Some(path("plan-review.json")));
-        for (name, is_plan) in [("notes.txt", false), ("plan-review.json", false), ("tfplan", true)]
-        {
-            fs::write(path(name), "").unwrap();
-            assert_eq!(stamp.is_outdated(), is_plan, "{name}");
+        let mut stamp = Stamp::new(vec![folder.path().to_owned()], Some(path("plan-review.json")));
+        for (name, content, is_plan) in [
+            ("notes.txt", "hello", false),
+            ("plan-review.json", "", false),
+            ("tfplan", "", true),
+            ("prod.json", crate::testing::DEMO, true),
+        ] {
+            fs::write(path(name), content).unwrap();
+            assert_eq!(stamp.has_changed(), is_plan, "{name}");
         }
     }
 }

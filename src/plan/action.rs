@@ -122,7 +122,7 @@ impl Counts {
     }
 
     /// The kinds that occur, with their counts.
-    pub fn present(self) -> impl Iterator<Item = (ChangeKind, usize)> {
+    pub fn nonzero(self) -> impl Iterator<Item = (ChangeKind, usize)> {
         ChangeKind::ALL.into_iter().zip(self.0).filter(|(_, count)| *count > 0)
     }
 }

@@ -9,7 +9,7 @@ use std::hash::{Hash, Hasher};
 use serde_json::Value as Json;
 
 use super::keys::key_length;
-use super::{BlockAddress, ModuleInstance, dotted};
+use super::{BlockAddress, ModuleInstance, join_with_dot};
 
 /// What CI systems print in place of a secret word, even within an address.
 const CI_PLACEHOLDERS: &[&str] = &["***", "[MASKED]", "[REDACTED]", "[secure]"];
@@ -69,11 +69,11 @@ impl Address {
     /// Parses `text`. Text that does not parse is kept as it is, so that its change is still
     /// listed.
     pub fn new(text: &str) -> Self {
-        Self::parse(text).unwrap_or_else(|| Self::plain(text))
+        Self::parse(text).unwrap_or_else(|| Self::from_opaque_name(text))
     }
 
     /// Takes `text` as one opaque name, such as an output's.
-    pub fn plain(text: &str) -> Self {
+    pub fn from_opaque_name(text: &str) -> Self {
         let text = escape_controls(text);
         let end = text.len() as u32;
         Self {
@@ -85,7 +85,7 @@ impl Address {
 
     /// Builds an address from its parts, escaping the key as Terraform does. `name` is `type.name`.
     pub fn from_parts(module: &str, is_data: bool, name: &str, key: Option<&Json>) -> Self {
-        let block = dotted(module, &dotted(if is_data { "data" } else { "" }, name));
+        let block = join_with_dot(module, &join_with_dot(if is_data { "data" } else { "" }, name));
         // In HCL, `${` and `%{` begin a template unless their first character is doubled.
         let key = key.map(|key| format!("[{key}]").replace("${", "$${").replace("%{", "%%{"));
         Self::new(&(block + &key.unwrap_or_default()))

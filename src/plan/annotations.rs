@@ -13,7 +13,7 @@ const DEPTH_LIMIT: usize = 128;
 pub struct Annotations {
     pub forces_replacement: bool,
     /// Whether plan text shows a `~` here, yet prints the old and the new value alike.
-    pub has_hidden_edit: bool,
+    pub has_unprinted_edit: bool,
     /// How plan text pairs the elements of a list. It is kept where the text hides too much for a
     /// diff to pair them again. Each entry is the only side that an element is on, or `None` if it
     /// is on both: `- a`, `+ b`, `c` gives `[Some(Before), Some(After), None]`.
@@ -25,7 +25,7 @@ impl Annotations {
     /// No annotations, at any depth.
     pub const NONE: &Self = &Self {
         forces_replacement: false,
-        has_hidden_edit: false,
+        has_unprinted_edit: false,
         pairing: Vec::new(),
         children: BTreeMap::new(),
     };
@@ -70,7 +70,7 @@ impl Annotations {
 
     pub fn merge(&mut self, other: Self) {
         self.forces_replacement |= other.forces_replacement;
-        self.has_hidden_edit |= other.has_hidden_edit;
+        self.has_unprinted_edit |= other.has_unprinted_edit;
         if self.pairing.is_empty() {
             self.pairing = other.pairing;
         }
@@ -86,10 +86,10 @@ impl Annotations {
 
     /// Whether the value may have changed even if its two sides compare equal: somewhere in it,
     /// plan text shows a `~` without a difference, or both removes and adds elements that it hides.
-    pub fn may_hide_edit(&self) -> bool {
+    pub fn may_have_unprinted_edit(&self) -> bool {
         let sides = [Some(Side::Before), Some(Side::After)];
         self.any(&|inner| {
-            inner.has_hidden_edit || sides.iter().all(|side| inner.pairing.contains(side))
+            inner.has_unprinted_edit || sides.iter().all(|side| inner.pairing.contains(side))
         })
     }
 }

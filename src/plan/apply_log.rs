@@ -109,7 +109,7 @@ impl ApplyLog {
     }
 
     /// Whether the log has an operation other than a read at `address`.
-    pub fn has_worked_on(&self, address: &Address) -> bool {
+    pub fn has_changed(&self, address: &Address) -> bool {
         let mut operations =
             self.objects.get(address).into_iter().flat_map(|object| &object.operations);
         operations.any(|operation| operation.kind != OperationKind::Read)
@@ -141,7 +141,7 @@ impl ApplyLog {
                 Outcome::NotStarted
                     if succeeded
                         && shows_all_operations
-                        && OperationKind::is_certain_for(change) =>
+                        && OperationKind::is_always_reported_for(change) =>
                 {
                     Some(Outcome::NotStarted)
                 }
@@ -184,7 +184,7 @@ impl OperationKind {
 
     /// Whether every apply of `change` reports an operation. An update may report none: once its
     /// unknown values are known, it may turn out to change nothing.
-    pub fn is_certain_for(change: &Change) -> bool {
+    pub fn is_always_reported_for(change: &Change) -> bool {
         let may_become_no_op = || {
             let sides = change.values.expose().parse();
             sides.problem.is_some()

@@ -23,7 +23,7 @@ pub struct Change {
 
 /// Identifies an object within a stack. `ObjectKey` is the owned form.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct ChangeIdentity<'a> {
+pub struct ObjectRef<'a> {
     address: &'a Address,
     deposed: Option<&'a str>,
 }
@@ -103,7 +103,7 @@ pub enum TriggerTiming {
 
 impl TriggerTiming {
     /// The timing of an event such as `BeforeCreate`.
-    pub fn of_event(event: &str) -> Self {
+    pub fn from_event(event: &str) -> Self {
         if event.to_lowercase().starts_with("before") { Self::Before } else { Self::After }
     }
 }
@@ -129,8 +129,8 @@ impl Change {
         }
     }
 
-    pub fn identity(&self) -> ChangeIdentity<'_> {
-        ChangeIdentity { address: &self.address, deposed: self.deposed.as_deref() }
+    pub fn object_ref(&self) -> ObjectRef<'_> {
+        ObjectRef { address: &self.address, deposed: self.deposed.as_deref() }
     }
 
     pub fn object_key(&self) -> ObjectKey {

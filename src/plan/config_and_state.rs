@@ -48,7 +48,7 @@ pub trait ConfigAndState: Send + Sync {
 /// For each object in a state, the blocks that it depends on, directly or not.
 pub type StateDependencies = HashMap<ObjectKey, Vec<BlockAddress>>;
 
-/// Identifies an object in a state. `ChangeIdentity` is the borrowed form.
+/// Identifies an object in a state. `ObjectRef` is the borrowed form.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct ObjectKey {
     pub address: Address,

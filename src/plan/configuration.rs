@@ -101,7 +101,7 @@ pub struct Location {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Reference {
     /// A declaration of the same module.
-    Item(DeclarationName),
+    Declaration(DeclarationName),
     /// One output of a called module, or with `None` that module as a whole.
     Module { call: String, output: Option<String> },
 }
@@ -147,6 +147,6 @@ impl Reference {
             }
             _ => return None,
         };
-        Some(Self::Item(name))
+        Some(Self::Declaration(name))
     }
 }

@@ -28,7 +28,7 @@ pub use action::{Action, ChangeKind, Counts, ReplaceOrder};
 pub use address::{Address, ResourceMode, is_redacted_by_ci};
 pub use annotations::Annotations;
 pub use apply_log::{ApplyLog, Operation, OperationKind, OperationState};
-pub use change::{Change, ChangeIdentity, Import, Outcome, Section, Trigger, TriggerTiming};
+pub use change::{Change, Import, ObjectRef, Outcome, Section, Trigger, TriggerTiming};
 pub use config_and_state::{
     ConfigAndState, Files, ModuleSource, ObjectKey, Source, StateDependencies,
 };
@@ -38,7 +38,7 @@ pub use configuration::{
 };
 pub use diagnostic::{Diagnostic, Severity};
 pub use keys::{closing_quote, without_keys};
-pub use module::{BlockAddress, ModuleInstance, ModulePath, dotted};
+pub use module::{BlockAddress, ModuleInstance, ModulePath, join_with_dot};
 pub use origin::Origin;
 pub use reason::Reason;
 pub use shared_str::SharedStr;
@@ -175,6 +175,12 @@ impl Plan {
         let wanted = (key.section, &key.object.address, &key.object.deposed);
         let at = self[stack].changes.partition_point(|change| change.sort_key() < wanted);
         Some(ChangeId((self.first_ids[stack.index()] + at) as u32))
+    }
+
+    /// The id of the change with this `key`.
+    pub fn find(&self, key: &ChangeKey) -> Option<ChangeId> {
+        self.position_of(key)
+            .filter(|id| id.index() < self.id_count() && self.change_key(*id) == *key)
     }
 
     pub fn stack_of(&self, id: ChangeId) -> StackId {

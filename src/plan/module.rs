@@ -69,7 +69,7 @@ impl ModulePath {
 
     /// The full name of something that this module calls `name`.
     pub fn qualify(&self, name: &str) -> String {
-        dotted(&self.0, name)
+        join_with_dot(&self.0, name)
     }
 
     /// `full_name` without this module's path in front. `None` if it is not in or below the module.
@@ -126,7 +126,7 @@ impl BlockAddress {
 }
 
 /// Joins `parent` and `name` with a dot, unless `parent` is empty.
-pub fn dotted(parent: &str, name: &str) -> String {
+pub fn join_with_dot(parent: &str, name: &str) -> String {
     if parent.is_empty() { name.to_owned() } else { format!("{parent}.{name}") }
 }
 

@@ -81,7 +81,7 @@ impl Value {
     }
 
     /// The value at `path`. The path cannot lead into a hidden value.
-    pub fn at(&mut self, path: &[PathStep]) -> Option<&mut Self> {
+    pub fn get_mut(&mut self, path: &[PathStep]) -> Option<&mut Self> {
         path.iter().try_fold(self, |value, step| match (value, step) {
             (Self::Map(map), PathStep::Key(key)) => map.entries.get_mut(key),
             (Self::List(elements), PathStep::Index(index)) => elements.get_mut(*index),

@@ -20,7 +20,7 @@ pub struct Candidate<'a> {
     pub drifted: bool,
     /// The change's paths and values. This, `risk` and `since` are `None` unless
     /// `Query::needs_diff`.
-    pub inside: Option<&'a SearchIndex>,
+    pub search_index: Option<&'a SearchIndex>,
     pub risk: Option<RiskLevel>,
     pub since: Option<Since>,
 }
@@ -91,7 +91,7 @@ impl Query {
 
 impl Predicate {
     fn holds_for(&self, candidate: &Candidate) -> bool {
-        let Candidate { change, inside: index, .. } = candidate;
+        let Candidate { change, search_index: index, .. } = candidate;
         let address = &change.address;
         // Drift is no action of the plan, so `action:` does not match it.
         let is_not_drift = change.section != Section::Drift;
@@ -143,18 +143,18 @@ impl Highlighter {
     }
 
     /// Whether the query has a `value:` term to highlight.
-    pub fn seeks_values(&self) -> bool {
+    pub fn has_value_patterns(&self) -> bool {
         !self.values.is_empty()
     }
 
     /// The byte ranges to highlight in `address`.
-    pub fn in_address(&self, address: &str) -> Vec<Range<usize>> {
+    pub fn hits_in_address(&self, address: &str) -> Vec<Range<usize>> {
         let literal = self.literal.iter().flat_map(|pattern| pattern.hits(address));
         literal.chain(self.fuzzy.iter().flat_map(|word| fuzzy::hits(word, address))).collect()
     }
 
     /// The byte ranges to highlight in `value`, sorted by their ends.
-    pub fn in_value(&self, value: &str) -> Vec<Range<usize>> {
+    pub fn hits_in_value(&self, value: &str) -> Vec<Range<usize>> {
         let mut hits: Vec<_> = self.values.iter().flat_map(|pattern| pattern.hits(value)).collect();
         hits.sort_by_key(|hit| hit.end);
         hits

@@ -77,7 +77,7 @@ impl<'a> Anchor<'a> {
     }
 
     /// Whether the anchor is surely Terraform's, yet has other text in front of it.
-    pub fn is_wrapped(&self) -> bool {
+    pub fn has_prefix(&self) -> bool {
         self.is_strong && !self.before.trim().is_empty()
     }
 

@@ -48,7 +48,7 @@ impl ReportedUnit {
 
 /// Reads a report in JSON or CSV, or a list with one name a line.
 pub fn units(file: &Path) -> Result<Vec<ReportedUnit>, ReadError> {
-    let text = bounded::text(File::open(file)?, 0)?;
+    let text = bounded::read_text(File::open(file)?, 0)?;
     let text = text.trim();
     let units = if text.starts_with(['[', '{']) {
         serde_json::from_str(text).ok()

@@ -46,7 +46,7 @@ pub fn stacks(root: &Path, variables: &[String]) -> Result<Vec<Stack>, ReadError
     let FolderListing { files, empty_folders } = FolderListing::new(root)?;
     let (mut found, mut unread) = (Vec::new(), Vec::new());
     for file in files {
-        match super::path(&root.join(&file), variables) {
+        match super::stacks_from_path(&root.join(&file), variables) {
             Ok(stacks) => found
                 .extend(stacks.into_iter().map(|stack| FoundPlan { file: file.clone(), stack })),
             Err(error) => unread.push(UnreadFile { file, error }),
@@ -137,8 +137,9 @@ impl UnreadFile {
         };
         let has_plan_in_path = file.to_string_lossy().contains("plan");
         let is_broken_json = || {
-            let is_json =
-                |bytes: Vec<u8>| serde_json::from_str::<IgnoredAny>(&source::text(&bytes)).is_ok();
+            let is_json = |bytes: Vec<u8>| {
+                serde_json::from_str::<IgnoredAny>(&source::decode_text(&bytes)).is_ok()
+            };
             file.extension().is_some_and(|extension| extension == "json")
                 && !fs::read(root.join(file)).is_ok_and(is_json)
         };

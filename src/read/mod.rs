@@ -46,7 +46,7 @@ const COMPRESSION_SIGNATURES: &[&[u8]] = &[b"\x1f\x8b", b"\xfd7zX", b"\x28\xb5\x
 
 /// Reads a file, or every plan in a folder. `variables` are the `-var` and `-var-file` options
 /// that OpenTofu may need to decrypt one.
-pub fn path(path: &Path, variables: &[String]) -> Result<Vec<Stack>, ReadError> {
+pub fn stacks_from_path(path: &Path, variables: &[String]) -> Result<Vec<Stack>, ReadError> {
     let file = File::open(path)?;
     let metadata = file.metadata()?;
     if metadata.is_dir() {
@@ -76,12 +76,14 @@ fn read(
     }
     let file = path.map(Path::to_owned);
     let (stacks, origin) = if start == saved::SIGNATURE {
-        let bytes = Bytes::from(bounded::bytes(input, size)?);
-        (vec![saved::stack(bytes.clone(), path)?], Origin::new(file, bytes))
+        let bytes = Bytes::from(bounded::read_bytes(input, size)?);
+        (vec![saved::read_stack(bytes.clone(), path)?], Origin::new(file, bytes))
     } else {
-        let text = SharedStr::from(bounded::text(input, size)?);
+        let text = SharedStr::from(bounded::read_text(input, size)?);
         let stacks = match (read_text(&text), path) {
-            (Err(ReadError::Encrypted), Some(path)) => vec![saved::decrypted(path, variables)?],
+            (Err(ReadError::Encrypted), Some(path)) => {
+                vec![saved::read_encrypted(path, variables)?]
+            }
             (stacks, _) => stacks?,
         };
         (stacks, Origin::new(file, text))
@@ -95,7 +97,7 @@ fn read_text(text: &SharedStr) -> Result<Vec<Stack>, ReadError> {
         None => Err(ReadError::Empty),
         // Text that starts with `{` but is not plan JSON may be a JSON log, or a plan with other
         // output after it.
-        Some(b'{') => match json::stacks(text) {
+        Some(b'{') => match json::read_stacks(text) {
             Ok(stacks) => Ok(run::merge(stacks.into_iter().map(run::Run::from_document).collect())),
             Err(error @ (ReadError::NotAPlan | ReadError::BadJson { .. })) => {
                 log::stacks(text).map_err(|_| error)

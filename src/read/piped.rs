@@ -20,7 +20,7 @@ pub struct PipedOutput {
     /// Whether Terragrunt warned that it used a dependency's `mock_outputs`.
     pub used_mocks: bool,
     /// Whether an apply began to work on any object.
-    pub began: bool,
+    pub apply_began: bool,
     /// The objects that an apply has created, changed, imported or destroyed.
     pub changed: HashSet<Address>,
 }
@@ -76,7 +76,7 @@ impl PipedOutput {
             && !OTHER_UNIT_WARNING.is_match(line);
         match ProgressLine::parse(line) {
             Some(ProgressLine { stage: Stage::Working(kind, OperationState::Running), .. }) => {
-                self.began |= kind != OperationKind::Read
+                self.apply_began |= kind != OperationKind::Read
             }
             Some(ProgressLine {
                 stage: Stage::Working(kind, OperationState::Finished),
@@ -100,7 +100,7 @@ mod tests {
             b"\x1b[1ma.one: Creating...\x1b[0m\na.two: Creating...\n\
               a.two (local-exec): Apply complete!\na.one: Creation complete after 0s\n",
         );
-        assert!(piped.began && !piped.applied);
+        assert!(piped.apply_began && !piped.applied);
         assert_eq!(piped.changed, [Address::new("a.one")].into());
     }
 

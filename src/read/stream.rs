@@ -160,29 +160,33 @@ impl StreamEvent {
     pub fn apply_to(self, runs: &mut Runs) {
         match (self.kind.as_str(), self.change, self.changes) {
             // Every stream begins with a `version` event.
-            ("version", ..) => runs.separate(),
-            ("planned_change", Some(change), _) => runs.push(change.into_change(Section::Resource)),
-            ("resource_drift", Some(change), _) => runs.push(change.into_change(Section::Drift)),
+            ("version", ..) => runs.end_all(),
+            ("planned_change", Some(change), _) => {
+                runs.push_change(change.into_change(Section::Resource))
+            }
+            ("resource_drift", Some(change), _) => {
+                runs.push_change(change.into_change(Section::Drift))
+            }
             ("change_summary", _, Some(counts)) => counts.apply_to(runs),
             (kind, ..) => {
                 if let Some(progress) =
                     self.hook.and_then(|hook| hook.into_progress(kind, &self.message))
                 {
-                    runs.progress(progress);
+                    runs.record_progress(progress);
                 }
             }
         }
         for (name, output) in self.outputs.into_iter().flatten() {
             if let Some(action) = output.action.as_deref().map(parse_action) {
-                let address = Address::plain(&name);
-                runs.push(Change::new(Section::Output, address, action, Box::new(NoValues)));
+                let address = Address::from_opaque_name(&name);
+                runs.push_change(Change::new(Section::Output, address, action, Box::new(NoValues)));
             }
         }
         if let Some(invocation) = self.invocation {
-            runs.push(invocation.into_change());
+            runs.push_change(invocation.into_change());
         }
         if let Some(reported) = self.diagnostic {
-            runs.report(reported.into());
+            runs.push_diagnostic(reported.into());
         }
 
         if self.kind != "version" {
@@ -234,7 +238,7 @@ impl Invocation {
             let resource = Address::new(&trigger.triggering_resource.addr);
             Box::new(Trigger {
                 resource,
-                timing: TriggerTiming::of_event(&trigger.triggering_event),
+                timing: TriggerTiming::from_event(&trigger.triggering_event),
             })
         });
         let address = Address::new(&self.action_addr.addr);
@@ -266,7 +270,7 @@ impl ChangeSummary {
         if self.operation == "plan" {
             // An empty plan has no heading that would have begun it.
             run.phase = run.phase.max(Phase::Changes);
-            runs.summarise(summary);
+            runs.finish_with_summary(summary);
         } else {
             run.apply.finish(add.checked_add(change).and_then(|sum| sum.checked_add(destroy)));
             run.applied = Some(summary);

@@ -39,11 +39,11 @@ pub fn change_line(loaded: &LoadedPlan, id: ChangeId) -> Line {
     let symbol = Symbol::from_change(change);
     let mut line = Line::styled(&format!("  {:>3} ", symbol.text), symbol.tone.bold())
         .with(change.address.as_str(), Tone::Plain);
-    line.append_apart("  ", insight::high_risk_line(&loaded.analysis, id));
+    line.append_separated("  ", insight::high_risk_line(&loaded.analysis, id));
     if loaded.review.was_rejected(id) {
-        line.append_apart("  ", Line::styled("rejected", Tone::Danger.bold()));
+        line.append_separated("  ", Line::styled("rejected", Tone::Danger.bold()));
     }
-    note_lines(loaded, id).for_each(|note| line.append_apart("  ", note));
+    note_lines(loaded, id).for_each(|note| line.append_separated("  ", note));
     line
 }
 
@@ -175,7 +175,7 @@ fn review_lines(loaded: &LoadedPlan, id: ChangeId) -> Vec<Line> {
         });
     }
     lines.extend(note_lines(loaded, id));
-    if let Some(because) = loaded.pull_in(id).map(|pull_ins| pull_ins.because(loaded.plan())) {
+    if let Some(because) = loaded.pull_in(id).map(|pull_ins| pull_ins.reason_text(loaded.plan())) {
         lines.push(Line::styled(
             &format!("↳ pulled in by what is approved: {because}"),
             Tone::Warning,

@@ -28,13 +28,13 @@ pub fn diagnostic_unwrapped(masked: &MaskedDiagnostic) -> Vec<Line> {
 /// The lines of `detail`, followed by the address and the source snippet of the diagnostic.
 fn with_source(masked: &MaskedDiagnostic, detail: &str) -> Vec<Line> {
     let diagnostic = &masked.diagnostic;
-    let mut source: Vec<_> = Line::each_of(&diagnostic.source, Tone::Muted).collect();
+    let mut source: Vec<_> = Line::from_lines(&diagnostic.source, Tone::Muted).collect();
     if let Some(address) = &diagnostic.address
         && !diagnostic.source.contains(address.as_str())
     {
         source.insert(0, Line::styled(&format!("  with {address}"), Tone::Muted));
     }
-    let mut lines: Vec<_> = Line::each_of(detail, Tone::Plain).collect();
+    let mut lines: Vec<_> = Line::from_lines(detail, Tone::Plain).collect();
     if !lines.is_empty() && !source.is_empty() {
         lines.push(Line::default());
     }

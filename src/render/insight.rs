@@ -51,12 +51,16 @@ pub fn insight_lines(analysis: &Analysis, id: ChangeId) -> Vec<Line> {
         Since::Same => Line::styled("the same as in the older plan", Tone::Muted),
     }));
     let Some(insights) = analysis.insights_if_ready() else { return lines };
-    let causes: Vec<_> =
-        insights.causes.of(id).iter().map(|cause| plan[*cause].address.as_str()).collect();
+    let causes: Vec<_> = insights
+        .causes
+        .direct_causes(id)
+        .iter()
+        .map(|cause| plan[*cause].address.as_str())
+        .collect();
     if !causes.is_empty() {
         lines.push(Line::styled("caused by ", Tone::Plain).with(&causes.join(", "), Tone::Accent));
     }
-    let consequences = insights.causes.consequences(id);
+    let consequences = insights.causes.effect_count(id);
     if consequences > 0 {
         let counted = consequences.min(Causes::MAX_COUNTED);
         let over = if consequences > counted { "over " } else { "" };
@@ -67,7 +71,7 @@ pub fn insight_lines(analysis: &Analysis, id: ChangeId) -> Vec<Line> {
     }
     if let Some(block) = moved_block(analysis, id) {
         lines.push(Line::styled("probably a rename. This keeps the object:", Tone::Warning));
-        lines.extend(Line::each_of(&block, Tone::Accent));
+        lines.extend(Line::from_lines(&block, Tone::Accent));
     }
     lines
 }
@@ -82,7 +86,7 @@ pub fn moved_block(analysis: &Analysis, id: ChangeId) -> Option<String> {
 }
 
 /// The diff between a change and its counterpart in the older plan, if they differ.
-pub fn since(analysis: &Analysis, id: ChangeId, options: &DiffOptions) -> Vec<DiffRow> {
+pub fn baseline_diff(analysis: &Analysis, id: ChangeId, options: &DiffOptions) -> Vec<DiffRow> {
     let baseline = analysis.baseline.as_ref().and_then(|baseline| baseline.matching_change(id));
     let Some(older) = baseline.filter(|_| analysis.facts(id).since == Some(Since::Different))
     else {
@@ -128,7 +132,7 @@ pub fn edit_summary(analysis: &Analysis, id: ChangeId) -> String {
     let change = &analysis.plan[id];
     let summary = match change.action {
         Action::Update | Action::Replace(_) if analysis.is_cheap_to_diff(id) => {
-            insight::summary(&analysis.diff(id), analysis.insights().groups.members(id))
+            insight::summary(&analysis.diff(id), analysis.insights().groups.member_values(id))
         }
         Action::Update | Action::Replace(_) => analysis.facts(id).main_attributes.to_string(),
         _ => String::new(),

@@ -69,7 +69,7 @@ impl Line {
     }
 
     /// One `Line` for each line of `text`.
-    pub fn each_of(text: &str, style: impl Into<Style>) -> impl Iterator<Item = Self> {
+    pub fn from_lines(text: &str, style: impl Into<Style>) -> impl Iterator<Item = Self> {
         let style = style.into();
         text.lines().map(move |line| Self::styled(&line.replace('\t', "    "), style))
     }
@@ -125,7 +125,7 @@ impl Line {
     }
 
     /// Adds `other`, after `separator` if neither line is empty.
-    pub fn append_apart(&mut self, separator: &str, other: Self) {
+    pub fn append_separated(&mut self, separator: &str, other: Self) {
         if !self.is_empty() && !other.is_empty() {
             self.push(separator, Tone::Plain);
         }
@@ -136,7 +136,7 @@ impl Line {
     pub fn joined(lines: impl IntoIterator<Item = Self>, separator: &str) -> Self {
         let mut joined = Self::default();
         for line in lines {
-            joined.append_apart(separator, line);
+            joined.append_separated(separator, line);
         }
         joined
     }

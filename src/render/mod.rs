@@ -16,7 +16,7 @@ mod words;
 pub use change::{change_heading, change_line};
 pub use diagnostic::{diagnostic, diagnostic_title, diagnostic_unwrapped};
 pub use diff::{DiffOptions, DiffRow, diff, fitted_diff, has_syntax, wrapped};
-pub use insight::{edit_summary, moved_block, risk_reasons, since, variations};
+pub use insight::{baseline_diff, edit_summary, moved_block, risk_reasons, variations};
 pub use line::{Line, Style, Tone};
 pub use status::{error_banner, nothing_planned, outcomes, progress};
 pub use symbols::{counts, counts_in_words};

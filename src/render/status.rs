@@ -8,7 +8,7 @@ use crate::review::ReviewProgress;
 /// The progress of a review, such as `7 approved  2 rejected  14 left  3 stale`. The numbers add up
 /// to all changes.
 pub fn progress(
-    ReviewProgress { approved, rejected, stale, left }: ReviewProgress,
+    ReviewProgress { approved, rejected, stale, undecided: left }: ReviewProgress,
     separator: &str,
 ) -> Line {
     let part = |count: usize, word, tone| {

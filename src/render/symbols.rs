@@ -66,7 +66,7 @@ pub fn counts(counts: Counts, separator: &str) -> Line {
         let symbol = Symbol::from_kind(kind);
         Line::styled(&format!("{}{count}", symbol.text), symbol.tone)
     };
-    Line::joined(counts.present().map(count), separator)
+    Line::joined(counts.nonzero().map(count), separator)
 }
 
 /// Counts in words, such as `4 to create, 12 to update`.
@@ -76,5 +76,5 @@ pub fn counts_in_words(counts: Counts) -> Line {
         let words = if kind == ChangeKind::Other { "of an" } else { "to" };
         Line::styled(&format!("{count} {words} {}", kind.name()), Symbol::from_kind(kind).tone)
     };
-    Line::joined(counts.present().map(count), ", ")
+    Line::joined(counts.nonzero().map(count), ", ")
 }

@@ -38,7 +38,7 @@ pub fn write(
     let highlighter = selection.highlighter.clone();
     let diff_options = DiffOptions {
         width: WIDTH,
-        unchanged: options.unchanged,
+        show_unchanged: options.unchanged,
         syntax: options.theme.is_some(),
         highlighter,
         ..DiffOptions::default()
@@ -118,7 +118,7 @@ fn diff_text(
 ) -> String {
     let analysis = &loaded.analysis;
     let mut rows = render::diff(&analysis.diff(id), options);
-    rows.extend(render::since(analysis, id, options));
+    rows.extend(render::baseline_diff(analysis, id, options));
     painted_lines(rows.into_iter().map(|row| row.line), theme)
 }
 
@@ -142,7 +142,7 @@ fn totals(loaded: &LoadedPlan, selection: &Selection) -> Line {
     if hidden > 0 {
         line.push(&format!(". The filter hides {hidden} of them."), Tone::Plain);
     }
-    line.append_apart("  ", render::outcomes(plan, loaded.all_ids(), "  "));
-    line.append_apart("  ", render::error_banner(&loaded.analysis).unwrap_or_default());
+    line.append_separated("  ", render::outcomes(plan, loaded.all_ids(), "  "));
+    line.append_separated("  ", render::error_banner(&loaded.analysis).unwrap_or_default());
     line
 }

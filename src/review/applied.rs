@@ -46,7 +46,7 @@ fn clear_outdated_rejections_in(id: StackId, marks: &Marks, context: MarkContext
     let predates_plan =
         |mark: &Mark| mark.time().zip(stack.planned_at).is_some_and(|(a, b)| a <= b);
     let object_has_changed = |mark: &Mark| {
-        let object = objects.get(&(&*mark.object.address, mark.object.deposed.as_deref()));
+        let object = objects.get(&(&*mark.key.address, mark.key.deposed.as_deref()));
         mark.old_values.as_ref().is_some_and(|old| match object {
             Some(change) => !change.needs_review() && old.differ_from(change, context.secrets),
             // The object is gone, unless it was never created. But the plan of another
@@ -57,7 +57,7 @@ fn clear_outdated_rejections_in(id: StackId, marks: &Marks, context: MarkContext
     };
     marks
         .values()
-        .filter(|mark| mark.verdict == Verdict::Rejected && mark.object.stack == name)
+        .filter(|mark| mark.verdict == Verdict::Rejected && mark.key.stack == name)
         .filter(|mark| mark.state_mismatch(stack).is_none() && !mark.is_of_other_folder(stack))
         .filter(|mark| predates_plan(mark) && object_has_changed(mark))
         .map(Mark::ended)

@@ -48,7 +48,7 @@ pub enum ReviewFileError {
     NoFolder(#[from] io::Error),
     /// The explorer's thread that saves marks has ended, which takes a panic.
     #[error("saving has stopped because of a bug in tfsift")]
-    Stopped,
+    WriterStopped,
 }
 
 /// What is wrong with a review file.
@@ -78,7 +78,7 @@ struct Contents {
 
 impl ReviewFile {
     /// The file that `--review` names. Approvals in it do not expire.
-    pub fn at(path: PathBuf) -> Self {
+    pub fn from_path(path: PathBuf) -> Self {
         Self { path, lifetime: None }
     }
 
@@ -206,7 +206,7 @@ fn first_line(version: u64) -> String {
 /// `marks` with `more` added. Two marks with the same key are merged into one.
 fn merged(mut marks: Marks, more: impl IntoIterator<Item = Mark>) -> Marks {
     for mark in more {
-        match marks.entry(mark.object.clone()) {
+        match marks.entry(mark.key.clone()) {
             Entry::Vacant(entry) => _ = entry.insert(mark),
             Entry::Occupied(mut entry) => entry.get_mut().merge(mark),
         }

@@ -28,7 +28,7 @@ pub type Marks = BTreeMap<MarkKey, Mark>;
 pub struct Mark {
     /// The key of the mark in `Marks`: the stack and the address of the resource instance.
     #[serde(flatten)]
-    pub object: MarkKey,
+    pub key: MarkKey,
     pub verdict: Verdict,
     /// The user who gave the verdict.
     pub by: String,
@@ -132,7 +132,7 @@ impl Mark {
     /// Whether the mark was made for another configuration folder. One path may be a suffix of the
     /// other, since `app` is `prod/app` seen from `prod`.
     pub(super) fn is_of_other_folder(&self, stack: &Stack) -> bool {
-        let folders = self.object.folder.as_ref().zip(stack.folder.as_ref());
+        let folders = self.key.folder.as_ref().zip(stack.folder.as_ref());
         folders.is_some_and(|(marked, current)| {
             !marked.ends_with(current) && !current.ends_with(marked)
         }) && !self.shares_lineage(stack)
@@ -174,7 +174,7 @@ impl<'a> MarkContext<'a> {
         // this key.
         let first_key = MarkKey { folder: None, ..key.clone() };
         let same_object = marks.range(first_key..).map(|(_, mark)| mark).take_while(|mark| {
-            let MarkKey { stack, address, deposed, .. } = &mark.object;
+            let MarkKey { stack, address, deposed, .. } = &mark.key;
             (stack, address, deposed) == (&key.stack, &key.address, &key.deposed)
         });
         let mut entries: Vec<_> =
@@ -182,7 +182,7 @@ impl<'a> MarkContext<'a> {
         if entries.iter().any(|mark| mark.state_mismatch(stack).is_none()) {
             // Entries of another state are ignored if there is one of this state. The entry under
             // `key` stays, since the next verdict replaces it and must carry on its history.
-            entries.retain(|mark| mark.state_mismatch(stack).is_none() || mark.object == key);
+            entries.retain(|mark| mark.state_mismatch(stack).is_none() || mark.key == key);
         }
         entries.iter().find(|mark| wanted(mark))?;
         entries.into_iter().cloned().reduce(|mut merged, mark| {
@@ -199,7 +199,7 @@ impl<'a> MarkContext<'a> {
             (self.plan[id].address.to_string(), Fingerprint::new(self.fingerprint_input(id, &[])))
         };
         Mark {
-            object: self.mark_key(id),
+            key: self.mark_key(id),
             verdict,
             by: reviewer(),
             at: timestamp(),
@@ -258,7 +258,7 @@ impl<'a> MarkContext<'a> {
         let new_read = || {
             // A mark that was made on plan text or JSON may list no reads only because that input
             // lacked the configuration.
-            let lists_all_reads = mark.fingerprint.is_of_saved_plan() || !mark.reads.is_empty();
+            let lists_all_reads = mark.fingerprint.is_from_saved_plan() || !mark.reads.is_empty();
             let used = lists_all_reads.then(|| self.reads.used_by(self.plan, self.graphs, id))?;
             let mut addresses = used.into_iter().map(|read| self.plan[read].address.to_string());
             addresses.find(|address| !mark.reads.contains_key(address))
@@ -286,7 +286,12 @@ impl<'a> MarkContext<'a> {
         invocations: &'a [&'a Change],
     ) -> FingerprintInput<'a> {
         let is_packed = self.plan[self.plan.stack_of(id)].format.is_saved_plan();
-        FingerprintInput { change: &self.plan[id], invocations, secrets: self.secrets, is_packed }
+        FingerprintInput {
+            change: &self.plan[id],
+            invocations,
+            secrets: self.secrets,
+            is_saved_plan: is_packed,
+        }
     }
 
     /// The action invocations that the change `id` triggers.

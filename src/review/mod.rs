@@ -150,7 +150,7 @@ impl Review {
         for verdict in ids.into_iter().filter_map(|id| self.verdict(id)) {
             progress.approved += usize::from(verdict == Verdict::Approved);
             progress.rejected += usize::from(verdict == Verdict::Rejected);
-            progress.left += usize::from(verdict.is_open());
+            progress.undecided += usize::from(verdict.needs_decision());
             progress.stale += usize::from(verdict == Verdict::Stale);
         }
         progress

@@ -72,7 +72,7 @@ impl ProvisionerIndex {
             return Some(ProvisionerHash::default());
         }
         let configuration = &graphs.get(plan, stack).configuration;
-        let secrets = secrets.hidden_from_hash_of(change);
+        let secrets = secrets.for_hash_of(change);
         let mut collector =
             SourceCollector { configuration, text: String::new(), seen: BTreeSet::new() };
         collector.collect_provisioners(change);
@@ -173,11 +173,11 @@ impl<'a> SourceCollector<'a> {
     ) {
         for reference in references {
             match reference {
-                Reference::Item(DeclarationName::Resource(name)) if name == "each.value" => {
+                Reference::Declaration(DeclarationName::Resource(name)) if name == "each.value" => {
                     arguments
                         .inspect(|arguments| self.collect_argument(path, arguments, "for_each"));
                 }
-                Reference::Item(name) => self.collect_declaration(path, name),
+                Reference::Declaration(name) => self.collect_declaration(path, name),
                 Reference::Module { call, output } => {
                     let called = path.child(call);
                     let names =

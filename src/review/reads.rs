@@ -60,15 +60,15 @@ fn reads_by_block(plan: &Plan, graphs: &Graphs, stack: StackId) -> HashMap<Verte
 /// mark of its own.
 fn value_sources(graph: &Graph, block: Option<VertexId>) -> HashSet<VertexId> {
     let passes_values_on = |vertex: VertexId| match graph.vertex(vertex) {
-        Vertex::Item { name: DeclarationName::Resource(name), .. } => {
+        Vertex::Declaration { name: DeclarationName::Resource(name), .. } => {
             Address::new(name).mode() == ResourceMode::Data
         }
-        Vertex::Item { name, .. } => !matches!(name, DeclarationName::Provider(_)),
+        Vertex::Declaration { name, .. } => !matches!(name, DeclarationName::Provider(_)),
         Vertex::ModuleClose(_) => true,
         Vertex::ModuleExpand(_) | Vertex::Object { .. } => false,
     };
     let is_output = |vertex| {
-        matches!(graph.vertex(vertex), Vertex::Item { name: DeclarationName::Output(_), .. })
+        matches!(graph.vertex(vertex), Vertex::Declaration { name: DeclarationName::Output(_), .. })
     };
     let (mut pending, mut found) = (Vec::from_iter(block), HashSet::new());
     while let Some(vertex) = pending.pop() {

@@ -28,7 +28,7 @@ impl Verdict {
     }
 
     /// Whether the change still needs a decision.
-    pub fn is_open(self) -> bool {
+    pub fn needs_decision(self) -> bool {
         matches!(self, Self::Unreviewed | Self::Stale)
     }
 }
@@ -39,7 +39,7 @@ pub struct ReviewProgress {
     pub approved: usize,
     pub rejected: usize,
     /// The changes that are unreviewed or stale.
-    pub left: usize,
+    pub undecided: usize,
     /// The part of `left` that is stale.
     pub stale: usize,
 }
@@ -51,6 +51,6 @@ impl ReviewProgress {
     }
 
     pub fn total(self) -> usize {
-        self.approved + self.rejected + self.left
+        self.approved + self.rejected + self.undecided
     }
 }

@@ -14,17 +14,17 @@ pub enum ExportError {
     OnlyOptions,
     /// The targets would pull in this rejected change.
     #[error("the plan would hold {0}, which is rejected")]
-    HoldsRejected(String),
+    PullsInRejected(String),
     /// This rejected change is itself selected.
     #[error("{0} is chosen, and is rejected")]
-    ChoosesRejected(String),
+    SelectsRejected(String),
     #[error("a folder or stack has a control character in its name, which no command can show")]
     ControlCharacter,
     #[error("{0} would not survive an unquoted $(…)")]
     NotPortable(String),
     /// A CI system has redacted part of this address in its log.
     #[error("the address {0} is masked, so it names no resource")]
-    Masked(String),
+    RedactedByCi(String),
     #[error("only OpenTofu has -exclude, and this plan is Terraform's")]
     CannotExclude,
     /// The script would be empty, because each Terragrunt unit has to wait for another.
@@ -41,13 +41,13 @@ impl ExportError {
             Self::OnlyOptions | Self::ControlCharacter | Self::NotPortable(_) => {
                 "Use --format args"
             }
-            Self::ChoosesRejected(_) => {
+            Self::SelectsRejected(_) => {
                 "Add !is:rejected to the filter, or give --force to export all the same"
             }
-            Self::HoldsRejected(_) => {
+            Self::PullsInRejected(_) => {
                 "--trim leaves out what needs it, and --force exports all the same"
             }
-            Self::Masked(_) => {
+            Self::RedactedByCi(_) => {
                 "Export from the saved plan, or give --force if that is its real address"
             }
             Self::HeldBack { .. } => "Apply that first, or give --stack to go on without it",

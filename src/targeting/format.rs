@@ -47,7 +47,7 @@ pub struct Exporter {
 impl Exporter {
     /// The text of `exports` in the chosen format. Only `Command` and `Json` can hold several
     /// stacks.
-    pub fn write(
+    pub fn text(
         &self,
         plan: &Plan,
         unit_cache: &UnitCache,
@@ -68,7 +68,7 @@ impl Exporter {
                 .find(|word| is_redacted_by_ci(word))
         {
             let address = word.split_once('=').map_or(&*word, |(_, address)| address);
-            return Err(ExportError::Masked(address.to_owned()));
+            return Err(ExportError::RedactedByCi(address.to_owned()));
         }
         Ok(match (self.format, &exports[..]) {
             (ExportFormat::Json, _) => json::document(plan, &exports),

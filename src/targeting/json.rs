@@ -16,7 +16,7 @@ pub fn document(plan: &Plan, exports: &[&Export]) -> String {
         // A deposed object has the same address as the current one.
         selected.dedup();
         let pulled_in = export.pulled_in.iter().map(
-            |pull_in| json!({"address": address(&pull_in.id), "because": pull_in.because(plan)}),
+            |pull_in| json!({"address": address(&pull_in.id), "because": pull_in.reason_text(plan)}),
         );
         let listed: Vec<_> = export.targets.iter().map(Target::as_str).collect();
         let (targets, excludes) =

@@ -55,7 +55,7 @@ impl Predictor<'_> {
 
 impl PullIn {
     /// The reason in words.
-    pub fn because(&self, plan: &Plan) -> String {
+    pub fn reason_text(&self, plan: &Plan) -> String {
         match &self.reason {
             PullInReason::Moves => {
                 let command = plan[plan.stack_of(self.id)].engine.command();

@@ -71,7 +71,9 @@ fn was_applied(change: &Change, piped: Option<&PipedOutput>) -> bool {
         Some(piped) => {
             // An apply reports no move and no forget, so these may be done as soon as it has begun.
             let is_unreported = matches!(change.action, Action::NoOp | Action::Forget);
-            piped.applied || piped.changed.contains(&change.address) || piped.began && is_unreported
+            piped.applied
+                || piped.changed.contains(&change.address)
+                || piped.apply_began && is_unreported
         }
     }
 }

@@ -1,7 +1,7 @@
 //! `tfsift [PLAN…]`: opens the explorer, and prints the export with which it is left.
 
 use std::sync::Arc;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use super::{ExitStatus, show};
 use crate::cli::args::{ExportArgs, ShowArgs};
@@ -15,6 +15,9 @@ use crate::unix;
 
 /// How long a key waits for its diff: half a frame. One that takes longer is drawn when it is ready.
 const DIFF_TIMEOUT: Duration = Duration::from_millis(8);
+
+/// A key that comes sooner than this after a new screen was pressed for the old one.
+const REACTION_TIME: Duration = Duration::from_millis(500);
 
 pub fn run(context: &Context, export: &ExportArgs) -> Result<ExitStatus, CliError> {
     let Some(tty) = Tty::open() else { return without_terminal(context, export) };
@@ -64,7 +67,8 @@ fn settings(context: &Context, export: &ExportArgs) -> Settings {
         keymap: config.keymap.clone(),
         mouse: config.mouse,
         ascii: !unix::locale_is_unicode(),
-        now: (!global.demo).then(SystemTime::now),
+        show_age: !global.demo,
+        reaction_time: REACTION_TIME,
         timeout: DIFF_TIMEOUT,
     }
 }

@@ -123,7 +123,7 @@ fn differences(
 fn differences_at_text_precision(changes: [&Change; 2]) -> BTreeSet<String> {
     let (mut redacted, secrets) = (RedactedPaths::default(), &Secrets::default());
     let normalized_changes = changes.map(|change| {
-        let input = FingerprintInput { change, invocations: &[], secrets, is_packed: false };
+        let input = FingerprintInput { change, invocations: &[], secrets, is_saved_plan: false };
         let normalized =
             NormalizedChange::new(input, change.values.expose().parse(), Precision::Common);
         // Plan text does not hold the values that it hides, so those cannot be compared.

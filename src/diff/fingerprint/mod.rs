@@ -58,7 +58,7 @@ pub struct FingerprintInput<'a> {
     pub invocations: &'a [&'a Change],
     pub secrets: &'a Secrets,
     /// Whether the values were read from a saved plan.
-    pub is_packed: bool,
+    pub is_saved_plan: bool,
 }
 
 /// The hashes of one change. The field names are keys in the review file.
@@ -114,7 +114,7 @@ impl Fingerprint {
     }
 
     /// Whether the fingerprint was made from a saved plan. Version 1 does not record that.
-    pub fn is_of_saved_plan(&self) -> bool {
+    pub fn is_from_saved_plan(&self) -> bool {
         self.saved_hash.is_some()
     }
 
@@ -140,7 +140,7 @@ impl Fingerprint {
     fn compute(mut input: FingerprintInput, version: u32, redacted: Option<RedactedPaths>) -> Self {
         input.secrets = match version {
             1 => input.secrets.flagged_only(),
-            _ => input.secrets.hidden_from_hash_of(input.change),
+            _ => input.secrets.for_hash_of(input.change),
         };
         let sides = input.change.values.expose().parse();
         let normalized = |precision| {
@@ -163,7 +163,7 @@ impl Fingerprint {
             if version > 1 {
                 let fraction_offsets =
                     exact::append(&normalized(Precision::Exact), &redacted, text);
-                let field = if input.is_packed {
+                let field = if input.is_saved_plan {
                     &mut fingerprint.saved_hash
                 } else {
                     &mut fingerprint.json_hash
@@ -189,8 +189,9 @@ fn hash_unless_empty(text: &str) -> String {
 
 /// The attributes that plan text shows as changed, although their values compare equal.
 fn attributes_with_unprinted_edits(sides: &BeforeAfter) -> BTreeSet<String> {
-    let has_unprinted_edit =
-        |key: &&String| sides.annotations.at(|| PathStep::Key((*key).clone())).may_hide_edit();
+    let has_unprinted_edit = |key: &&String| {
+        sides.annotations.at(|| PathStep::Key((*key).clone())).may_have_unprinted_edit()
+    };
     sides.annotations.keys().filter(has_unprinted_edit).cloned().collect()
 }
 
@@ -223,7 +224,7 @@ impl OldValues {
 
     /// Whether `change` is known to start from other values.
     pub fn differ_from(&self, change: &Change, secrets: &Secrets) -> bool {
-        NormalizedChange::from_old_values(change, secrets.hidden_from_hash_of(change))
+        NormalizedChange::from_old_values(change, secrets.for_hash_of(change))
             .is_some_and(|now| hash(&encode::hash_input(&now, &self.redacted).all) != self.hash)
     }
 }

@@ -12,7 +12,7 @@ fn assert_hashes(change: Json, hash: &str, fine_hashes: [&str; 2]) {
     let plan = testing::plan(&plan_json(&[resource("a.b", change)]));
     let (_, change) = plan.changes().next().unwrap();
     let secrets = &Secrets::new(std::iter::once(&plan));
-    let input = FingerprintInput { change, invocations: &[], secrets, is_packed: false };
+    let input = FingerprintInput { change, invocations: &[], secrets, is_saved_plan: false };
     for (version, fine_hash) in (1..).zip(fine_hashes) {
         let fingerprint = Fingerprint::compute(input, version, None);
         assert_eq!((&*fingerprint.hash, fingerprint.fine_hash.as_deref()), (hash, Some(fine_hash)));
@@ -78,7 +78,7 @@ fn an_old_secret_is_left_out_only_of_the_change_that_replaces_it() {
         let plan = testing::plan(&plan_json(resources));
         let secrets = &Secrets::new(std::iter::once(&plan));
         let input =
-            |change| FingerprintInput { change, invocations: &[], secrets, is_packed: false };
+            |change| FingerprintInput { change, invocations: &[], secrets, is_saved_plan: false };
         plan.changes().map(|(_, change)| Fingerprint::new(input(change))).collect()
     };
     let other = resource("a.other", json!({"before": {"v": "x"}, "after": {"v": "x/old-value"}}));
@@ -105,7 +105,12 @@ fn an_edit_that_plan_text_announces_but_does_not_print_is_part_of_the_change() {
     let secrets = &Secrets::default();
     let [plain, edited] = plans.each_ref().map(|plan| {
         let (_, change) = plan.changes().next().unwrap();
-        Fingerprint::new(FingerprintInput { change, invocations: &[], secrets, is_packed: false })
+        Fingerprint::new(FingerprintInput {
+            change,
+            invocations: &[],
+            secrets,
+            is_saved_plan: false,
+        })
     });
     assert_eq!(plain.hash, edited.hash);
     assert!(!plain.matches(&edited));

@@ -74,13 +74,13 @@ impl Causes {
     }
 
     /// The changes that directly cause the replacement `id`.
-    pub fn of(&self, id: ChangeId) -> &[ChangeId] {
+    pub fn direct_causes(&self, id: ChangeId) -> &[ChangeId] {
         self.causes.get(&id).map_or(&[], Vec::as_slice)
     }
 
     /// How many replacements follow from a change, directly or not. Counting stops just above
     /// `MAX_COUNTED`.
-    pub fn consequences(&self, id: ChangeId) -> usize {
+    pub fn effect_count(&self, id: ChangeId) -> usize {
         let (mut pending, mut found) = (vec![id], HashSet::new());
         while let Some(cause) = pending.pop() {
             for &effect in self.effects.get(&cause).into_iter().flatten() {

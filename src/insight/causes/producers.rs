@@ -130,7 +130,9 @@ impl<'a> ProducerIndex<'a> {
             }
             match self.graph.vertex(vertex) {
                 Vertex::ModuleExpand(_) => {}
-                Vertex::Item { name: DeclarationName::Resource(_), .. } => blocks.push(vertex),
+                Vertex::Declaration { name: DeclarationName::Resource(_), .. } => {
+                    blocks.push(vertex)
+                }
                 _ => {
                     let value_edges =
                         edges(vertex).filter(|edge| edge.argument.as_deref() != Some("depends_on"));

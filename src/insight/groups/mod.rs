@@ -51,7 +51,7 @@ impl EditGroups {
     }
 
     /// Whether the members of the change's group have the same values.
-    pub fn members(&self, id: ChangeId) -> MemberValues {
+    pub fn member_values(&self, id: ChangeId) -> MemberValues {
         match self.number(id) {
             Some(number) if self.with_varying_values.contains(&number) => MemberValues::Vary,
             _ => MemberValues::Agree,

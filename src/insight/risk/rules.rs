@@ -41,7 +41,7 @@ struct RulesFile {
 impl Rules {
     /// The built-in rules with the user's rules added. A user's rule replaces the built-in one with
     /// the same id.
-    pub fn with(configured: Vec<Rule>) -> Self {
+    pub fn new(configured: Vec<Rule>) -> Self {
         Self { configured, ..Self::default() }
     }
 

@@ -24,7 +24,12 @@ pub fn all(document: Document, context: &DocumentContext) -> Vec<Change> {
     }
     for (name, change) in document.output_changes.into_iter().flatten() {
         let values = Box::new(JsonValues::from_change(&change, context, &name));
-        changes.push(Change::new(Section::Output, Address::plain(&name), action(&change), values));
+        changes.push(Change::new(
+            Section::Output,
+            Address::from_opaque_name(&name),
+            action(&change),
+            values,
+        ));
     }
     for entry in document.action_invocations.into_iter().flatten() {
         changes.push(invocation(Section::Invocation, entry, context));
@@ -53,7 +58,7 @@ fn invocation(section: Section, entry: schema::Invocation, context: &DocumentCon
     let trigger = entry.lifecycle_action_trigger.map(|trigger| {
         Box::new(Trigger {
             resource: Address::new(&trigger.triggering_resource_address),
-            timing: TriggerTiming::of_event(&trigger.action_trigger_event),
+            timing: TriggerTiming::from_event(&trigger.action_trigger_event),
         })
     });
     Change { trigger, ..Change::new(section, Address::new(&entry.address), Action::Invoke, values) }

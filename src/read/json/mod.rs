@@ -32,7 +32,7 @@ const SENSITIVITY_SINCE: Version = Version { major: 0, minor: 15 };
 const APPLYABLE_SINCE: Version = Version { major: 1, minor: 8 };
 
 /// One stack for each document in `text`, which must hold nothing else.
-pub fn stacks(text: &SharedStr) -> Result<Vec<Stack>, ReadError> {
+pub fn read_stacks(text: &SharedStr) -> Result<Vec<Stack>, ReadError> {
     let documents = Deserializer::from_str(text).into_iter();
     match documents.map(|document| stack(document?, text)).collect() {
         // Try again part by part. If that fails too, the first error is the one to report.
@@ -45,7 +45,7 @@ pub fn stacks(text: &SharedStr) -> Result<Vec<Stack>, ReadError> {
 }
 
 /// Reads the document that `text` begins with, and returns its length in bytes too.
-pub fn first_stack(text: &SharedStr) -> Result<(Stack, usize), ReadError> {
+pub fn read_first_stack(text: &SharedStr) -> Result<(Stack, usize), ReadError> {
     let mut documents = Deserializer::from_str(text).into_iter();
     match documents.next().ok_or(ReadError::Empty)? {
         Ok(document) => Ok((stack(document, text)?, documents.byte_offset())),

@@ -27,7 +27,14 @@ pub struct LogContents {
 impl LogContents {
     /// Collects what was `parsed` from `text`. `anchors` are those of its unparsed lines.
     pub fn new(parsed: ParsedText, anchors: &[Anchor], text: &SharedStr) -> Self {
-        let ParsedText { runs, ragged, saw_progress, error, promised, .. } = parsed;
+        let ParsedText {
+            runs,
+            wrapped_block_count: ragged,
+            saw_progress,
+            error,
+            expected_stacks: promised,
+            ..
+        } = parsed;
         let mut contents = Self {
             runs,
             misread_count: ragged + usize::from(error.is_some() && !saw_progress),
@@ -35,7 +42,7 @@ impl LogContents {
             expected: promised,
             mentioned: Vec::new(),
         };
-        for anchor in anchors.iter().filter(|anchor| anchor.is_wrapped()) {
+        for anchor in anchors.iter().filter(|anchor| anchor.has_prefix()) {
             contents.misread_count += 1;
             contents.salvage(&text.slice_ref(anchor.text));
         }
@@ -46,12 +53,12 @@ impl LogContents {
     /// unwrapped.
     fn salvage(&mut self, text: &SharedStr) {
         if text.starts_with("{\"format_version") {
-            match json::first_stack(text) {
+            match json::read_first_stack(text) {
                 Ok((stack, _)) => self.runs.push(Run::from_document(stack)),
                 Err(error) => self.error = Some(error),
             }
         } else if let Some(Header { address, meaning: Some(meaning), .. }) = Header::parse(text) {
-            let HeaderMeaning { subject, action, .. } = meaning;
+            let HeaderMeaning { section: subject, action, .. } = meaning;
             self.mentioned.push(Change::new(subject, address, action, Box::new(NoValues)));
         }
     }
@@ -64,7 +71,7 @@ impl LogContents {
         }
         // Terraform started in this stream but printed no plan, so its stack is missing.
         if self.runs.is_empty() && matches!(self.error, Some(ReadError::EndsEarly)) {
-            self.expected.insert(0, ExpectedStack { name, kind: TitleKind::Promise });
+            self.expected.insert(0, ExpectedStack { name, kind: TitleKind::PlanFollows });
         }
         self
     }

@@ -43,7 +43,7 @@ fn intact_ranges(text: &SharedStr) -> Vec<Range<usize>> {
         let start = part.as_ptr().addr() - text.as_ptr().addr();
         start..start + part.len()
     };
-    let mut ranges: Vec<_> = blocks.chain(parsed.documents.iter().copied()).map(range).collect();
+    let mut ranges: Vec<_> = blocks.chain(parsed.json_plans.iter().copied()).map(range).collect();
     ranges.sort_by_key(|range| range.start);
     ranges
 }

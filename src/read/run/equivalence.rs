@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::plan::{Change, ChangeIdentity, ChangeKind, Section, Stack, Value, is_redacted_by_ci};
+use crate::plan::{Change, ChangeKind, ObjectRef, Section, Stack, Value, is_redacted_by_ci};
 
 /// Up to this length, each printed element of a list is compared with every element of the value.
 /// That takes quadratic time, so a longer list is checked only if it is all strings, with a set.
@@ -12,7 +12,7 @@ const MAX_PAIRWISE_LEN: usize = 32;
 #[derive(PartialEq, Eq, Hash)]
 pub struct ChangeKey<'a> {
     section: Section,
-    identity: ChangeIdentity<'a>,
+    identity: ObjectRef<'a>,
     /// `None` for an output. Plan text gives it only a diff symbol, which need not match its action
     /// in plan JSON.
     kind: Option<ChangeKind>,
@@ -21,7 +21,7 @@ pub struct ChangeKey<'a> {
 impl<'a> ChangeKey<'a> {
     pub fn new(change: &'a Change) -> Self {
         let kind = change.kind().filter(|_| change.section != Section::Output);
-        Self { section: change.section, identity: change.identity(), kind }
+        Self { section: change.section, identity: change.object_ref(), kind }
     }
 }
 

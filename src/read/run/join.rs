@@ -54,7 +54,8 @@ fn is_apply_of(log: &Stack, plan: &Stack) -> bool {
 fn worked_on_all(log: &Stack, plan: &Stack) -> bool {
     let mut planned = plan.changes.iter().filter(|change| change.is_planned());
     planned.all(|change| {
-        log.apply.expose().has_worked_on(&change.address) || !OperationKind::is_certain_for(change)
+        log.apply.expose().has_changed(&change.address)
+            || !OperationKind::is_always_reported_for(change)
     })
 }
 
@@ -63,7 +64,7 @@ fn worked_on_all(log: &Stack, plan: &Stack) -> bool {
 fn explains(change: &Change, operation: &Operation) -> bool {
     let has_other_id = || {
         let mut before = change.values.expose().parse().before;
-        let id = before.at(&[PathStep::Key("id".into())]);
+        let id = before.get_mut(&[PathStep::Key("id".into())]);
         matches!((id, &operation.id), (Some(Value::String(planned_id)), Some(id)) if **planned_id != **id)
     };
     match operation.kind {

@@ -132,7 +132,7 @@ impl Run {
             false
         } else if later.apply.has_begun() {
             let mut reviewable = self.stack.changes.iter().filter(|change| change.needs_review());
-            reviewable.any(|change| later.apply.has_worked_on(&change.address))
+            reviewable.any(|change| later.apply.has_changed(&change.address))
         } else {
             later
                 .stack

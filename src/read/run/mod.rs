@@ -37,7 +37,7 @@ pub struct Run {
     /// For the `-json` stream of an apply, the counts of its last summary.
     pub applied: Option<PlanSummary>,
     /// A sentence on each part that is known to be missing.
-    pub missing: Vec<String>,
+    pub missing_parts: Vec<String>,
     /// Whether the run is plan JSON or a saved plan, which need no check against a `Plan:` line.
     pub is_document: bool,
 }
@@ -72,7 +72,7 @@ impl Run {
 
     /// How many reasons there are to doubt that the run is complete.
     pub fn problem_count(&self) -> usize {
-        self.missing.len() + usize::from(self.summary_mismatch().is_some())
+        self.missing_parts.len() + usize::from(self.summary_mismatch().is_some())
     }
 
     fn resources(&self) -> impl Iterator<Item = &Change> {
@@ -111,9 +111,9 @@ impl Run {
 
     /// Finishes the stack, which is incomplete if anything is missing.
     fn into_stack(mut self) -> Stack {
-        self.apply.is_damaged = !self.missing.is_empty();
+        self.apply.is_damaged = !self.missing_parts.is_empty();
         let missing: Vec<_> =
-            self.summary_mismatch().into_iter().chain(self.missing.drain(..)).collect();
+            self.summary_mismatch().into_iter().chain(self.missing_parts.drain(..)).collect();
         if !self.is_document
             && self.stack.mode == PlanMode::Normal
             && self.looks_like_destroy_plan()

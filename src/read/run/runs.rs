@@ -34,14 +34,14 @@ impl Runs {
     }
 
     /// Ends all runs so far: whatever comes next is a new run.
-    pub fn separate(&mut self) {
+    pub fn end_all(&mut self) {
         self.begin_run_unless_empty();
         self.interrupted.clear();
     }
 
     /// Adds a run that was read in one piece. It takes the name that a title has set for the next
     /// run.
-    pub fn add(&mut self, mut run: Run) {
+    pub fn push_document(&mut self, mut run: Run) {
         self.begin_run_unless_empty();
         let titled = &mut self.current().stack;
         (run.stack.name, run.stack.directory) = (titled.name.take(), titled.directory.take());
@@ -49,7 +49,7 @@ impl Runs {
     }
 
     /// Records the heading under which the next plan will stand.
-    pub fn caption_next(&mut self, caption: String) {
+    pub fn set_next_caption(&mut self, caption: String) {
         self.caption = Some(caption);
     }
 
@@ -77,7 +77,7 @@ impl Runs {
 
     /// Adds `change` to the run that it belongs to. After a finished plan, that is the run that was
     /// interrupted last, or else a new one.
-    pub fn push(&mut self, change: Change) {
+    pub fn push_change(&mut self, change: Change) {
         // An ephemeral resource is only opened and closed, which changes nothing.
         if change.address.mode() == ResourceMode::Ephemeral {
             return;
@@ -96,7 +96,7 @@ impl Runs {
     }
 
     /// Handles a `Plan:` line, which finishes a run.
-    pub fn summarise(&mut self, summary: PlanSummary) {
+    pub fn finish_with_summary(&mut self, summary: PlanSummary) {
         let current = self.current();
         if current.phase == Phase::Finished {
             // The same line again is an echo. A different one ends another run.
@@ -118,13 +118,13 @@ impl Runs {
         if let Some(preview) = current.summary.replace(summary.clone())
             && preview != summary
         {
-            current.missing.push(format!("A plan with {preview} is not in the input"));
+            current.missing_parts.push(format!("A plan with {preview} is not in the input"));
         }
         current.phase = Phase::Finished;
     }
 
     /// Records a progress line: the id of a refreshed object, or an operation of an apply.
-    pub fn progress(&mut self, ProgressLine { address, deposed, stage, id }: ProgressLine) {
+    pub fn record_progress(&mut self, ProgressLine { address, deposed, stage, id }: ProgressLine) {
         match stage {
             Stage::Refreshing => {
                 // Refreshing comes before a plan, so after one it starts the next run.
@@ -144,7 +144,7 @@ impl Runs {
     }
 
     /// Adds `diagnostic` to the run that it is about.
-    pub fn report(&mut self, diagnostic: Diagnostic) {
+    pub fn push_diagnostic(&mut self, diagnostic: Diagnostic) {
         let current = self.current();
         let has_ended = current.phase == Phase::Finished && !current.apply.has_begun();
         // Under a new heading, a diagnostic is about another run, which printed no plan.
@@ -211,13 +211,13 @@ impl Runs {
 
 /// The start of the shortest tail of `latest` that, added to `earlier`, agrees with `summary`.
 fn completing_tail(earlier: &[Change], latest: &[Change], summary: &PlanSummary) -> Option<usize> {
-    let in_earlier: HashSet<_> = earlier.iter().map(Change::identity).collect();
+    let in_earlier: HashSet<_> = earlier.iter().map(Change::object_ref).collect();
     let mut listed = PlanSummary::from_changes(earlier);
     let mut start = latest.len();
     while !summary.agrees_with(&listed) {
         start = start.checked_sub(1)?;
         let change = &latest[start];
-        if in_earlier.contains(&change.identity()) {
+        if in_earlier.contains(&change.object_ref()) {
             return None;
         }
         listed.count(change);

@@ -32,7 +32,7 @@ impl Archive {
         // The sizes are added up here because `decompressed_size` gives no answer for a zip with
         // data descriptors, which Terraform writes.
         let sizes = (0..zip.len()).filter_map(|at| Some(zip.by_index_raw(at).ok()?.size()));
-        bounded::check(sizes.fold(0, u64::saturating_add))?;
+        bounded::check_size(sizes.fold(0, u64::saturating_add))?;
         let archive = Self { zip, data_secrets: Arc::default() };
         // Nothing can be shown without the state's secrets, and the state takes as long to unpack
         // as the plan, so both are done at once.
@@ -48,7 +48,7 @@ impl Archive {
         let size = member.size();
         // `open` checked only the declared sizes. One more byte is read to catch a member that is
         // longer.
-        let bytes = bounded::bytes(member.take(size + 1), size).ok();
+        let bytes = bounded::read_bytes(member.take(size + 1), size).ok();
         bytes.filter(|bytes| bytes.len() as u64 == size).ok_or(ReadError::BadSavedPlan)
     }
 
@@ -75,7 +75,7 @@ impl Archive {
             let source_file =
                 source_file.map(|(key, file)| (ModulePath::from_manifest_key(key), file));
             if let Some((path, file)) = source_file.filter(|(path, _)| wanted(path)) {
-                let text = read::source::text(&self.member(&name).ok()?);
+                let text = read::source::decode_text(&self.member(&name).ok()?);
                 source.entry(path).or_default().files.insert(file.to_owned(), text);
             }
         }
@@ -108,7 +108,7 @@ impl ConfigAndState for Archive {
         for module in manifest.as_array()? {
             let path = ModulePath::from_manifest_key(module["Key"].as_str().unwrap_or_default());
             let folder = Path::new(module["Dir"].as_str().unwrap_or_default());
-            source.entry(path).or_default().folder = read::source::cleaned(folder);
+            source.entry(path).or_default().folder = read::source::clean_path(folder);
         }
         Some(source)
     }

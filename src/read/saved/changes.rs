@@ -162,7 +162,12 @@ fn output(output: &proto::Output, hides_all: bool) -> Option<Change> {
         values.before.sensitive_paths.push(AttributePath::new());
         values.after.sensitive_paths.push(AttributePath::new());
     }
-    Some(Change::new(Section::Output, Address::plain(&output.name), action, Box::new(values)))
+    Some(Change::new(
+        Section::Output,
+        Address::from_opaque_name(&output.name),
+        action,
+        Box::new(values),
+    ))
 }
 
 fn invocation(invocation: &proto::Invocation) -> Change {

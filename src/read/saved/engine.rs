@@ -41,5 +41,5 @@ fn show_in(folder: &Path, engine: Engine, plan: &Path, options: &[String]) -> Op
         return None;
     }
     let text = String::from_utf8(output.stdout).ok()?;
-    json::stacks(&text.into()).ok()?.pop()
+    json::read_stacks(&text.into()).ok()?.pop()
 }

@@ -32,7 +32,7 @@ const HIDDEN_VALUES: &str =
     "Values are hidden, because this saved plan does not flag all of its secrets";
 
 /// Reads the saved plan in `bytes`. `path` is its file, in case `show -json` has to be run on it.
-pub fn stack(bytes: Bytes, path: Option<&Path>) -> Result<Stack, ReadError> {
+pub fn read_stack(bytes: Bytes, path: Option<&Path>) -> Result<Stack, ReadError> {
     let archive = Archive::open(bytes)?;
     let plan = proto::Plan::decode(Bytes::from(archive.member("tfplan")?))
         .map_err(|_| ReadError::BadSavedPlan)?;
@@ -77,7 +77,7 @@ pub fn stack(bytes: Bytes, path: Option<&Path>) -> Result<Stack, ReadError> {
 }
 
 /// Reads a plan that OpenTofu has encrypted, by running `tofu show -json`.
-pub fn decrypted(path: &Path, variables: &[String]) -> Result<Stack, ReadError> {
+pub fn read_encrypted(path: &Path, variables: &[String]) -> Result<Stack, ReadError> {
     let shown = engine::show(Engine::OpenTofu, path, variables).ok_or(ReadError::Encrypted)?;
     Ok(Stack { engine: Engine::OpenTofu, format: InputFormat::EncryptedPlan, ..shown })
 }

@@ -44,7 +44,7 @@ pub fn inherit_sensitivity(entries: &mut [SavedChange], context: &PlanContext) {
     // One object can have several entries, such as its drift and its planned change.
     let mut by_object: HashMap<_, Vec<usize>> = HashMap::new();
     for (at, entry) in entries.iter().enumerate().filter(|(_, entry)| !entry.is_built_in) {
-        by_object.entry(entry.change.identity()).or_default().push(at);
+        by_object.entry(entry.change.object_ref()).or_default().push(at);
     }
     for indexes in by_object.into_values().collect::<Vec<_>>() {
         let has_drift = indexes.iter().any(|at| entries[*at].change.section == Section::Drift);
@@ -109,5 +109,5 @@ pub fn suggests_unflagged_state(change: &proto::Change, values: &SavedValues) ->
 
 /// Whether the value at `path` is null. `None` if the side has no such path.
 fn is_null_at(side: &SavedSide, path: &AttributePath) -> Option<bool> {
-    Some(*side.decode()?.at(path)? == Value::Null)
+    Some(*side.decode()?.get_mut(path)? == Value::Null)
 }

@@ -74,9 +74,10 @@ impl Instance<'_> {
             let path: Vec<_> = path.iter().map_while(step).collect();
             // `without_types` also unwraps a real object with just these two keys, and the path
             // then has one step too many.
-            let exists = value.at(&path).is_some();
+            let exists = value.get_mut(&path).is_some();
             let has_extra_step = !exists && path.last() == Some(&PathStep::Key("value".to_owned()));
-            if let Some(flagged) = value.at(&path[..path.len() - usize::from(has_extra_step)]) {
+            if let Some(flagged) = value.get_mut(&path[..path.len() - usize::from(has_extra_step)])
+            {
                 flagged.set_sensitive();
             }
         }

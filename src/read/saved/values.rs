@@ -68,7 +68,7 @@ impl SavedSide {
     fn with_sensitivity(&self) -> Option<Value> {
         let mut value = self.decode()?;
         for path in self.all_sensitive_paths() {
-            if let Some(flagged) = value.at(path) {
+            if let Some(flagged) = value.get_mut(path) {
                 flagged.set_sensitive();
             }
         }

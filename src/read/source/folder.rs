@@ -48,7 +48,7 @@ pub fn workspace(working_directory: &Path) -> String {
 
 /// Reads the root module in `root` and its local modules. Remote modules are read if `init` has
 /// installed them.
-pub fn in_folder(root: &Path, engine: Engine) -> io::Result<Source> {
+pub fn read_folder(root: &Path, engine: Engine) -> io::Result<Source> {
     let manifest = fs::read(data_dir(root).join("modules/modules.json")).unwrap_or_default();
     let manifest: Manifest = serde_json::from_slice(&manifest).unwrap_or_default();
     let mut source = Source::new();
@@ -81,13 +81,13 @@ pub fn in_folder(root: &Path, engine: Engine) -> io::Result<Source> {
                 pending.push(PendingModule { path, folder, callers: callers.clone() });
             }
         }
-        source.insert(path, ModuleSource { folder: cleaned(&folder), files });
+        source.insert(path, ModuleSource { folder: clean_path(&folder), files });
     }
     Ok(source)
 }
 
 /// `path` without `.`, and without each `..` that follows a name, as Terraform shows paths.
-pub fn cleaned(path: &Path) -> PathBuf {
+pub fn clean_path(path: &Path) -> PathBuf {
     let mut cleaned = PathBuf::new();
     for component in path.components() {
         match component {
@@ -105,7 +105,7 @@ pub fn files(folder: &Path, engine: Engine) -> io::Result<Files> {
     for entry in fs::read_dir(folder)? {
         let name = entry?.file_name().to_string_lossy().into_owned();
         if is_loaded(folder, &name, engine) && !folder.join(&name).is_dir() {
-            let text = syntax::text(&fs::read(folder.join(&name))?);
+            let text = syntax::decode_text(&fs::read(folder.join(&name))?);
             files.insert(name, text);
         }
     }

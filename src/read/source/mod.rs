@@ -10,9 +10,9 @@ mod modules;
 mod secrets;
 mod syntax;
 
-pub use folder::{cleaned, in_folder, workspace};
+pub use folder::{clean_path, read_folder, workspace};
 pub use modules::{configuration, ephemeral_variables, sensitive_variables};
-pub use syntax::{may_have, text};
+pub use syntax::{decode_text, may_have};
 
 #[cfg(test)]
 mod tests;

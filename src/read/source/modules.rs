@@ -9,7 +9,7 @@ use super::block::{Block, traversal_names};
 use super::{folder, syntax};
 use crate::plan::{
     Configuration, Declaration, DeclarationName, Files, Module, ModulePath, ModuleSource, Source,
-    Stack, Unmasked, dotted, without_keys,
+    Stack, Unmasked, join_with_dot, without_keys,
 };
 
 /// Parses the root module of `source`, and each module that it calls, directly or not.
@@ -121,12 +121,12 @@ fn declaration_name(Block { kind, labels, static_values, .. }: &Block) -> Option
     Some(match (kind.as_str(), &labels[..]) {
         ("resource", [_, _]) => DeclarationName::Resource(labels.join(".")),
         ("data" | "ephemeral" | "action", [_, _]) => {
-            DeclarationName::Resource(dotted(kind, &labels.join(".")))
+            DeclarationName::Resource(join_with_dot(kind, &labels.join(".")))
         }
         ("variable", [name]) => DeclarationName::Variable(name.clone()),
         ("output", [name]) => DeclarationName::Output(name.clone()),
         ("provider", [name]) => DeclarationName::Provider(
-            static_values.get("alias").map_or(name.clone(), |alias| dotted(name, alias)),
+            static_values.get("alias").map_or(name.clone(), |alias| join_with_dot(name, alias)),
         ),
         _ => return None,
     })

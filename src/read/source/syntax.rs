@@ -13,7 +13,7 @@ pub fn blocks(file: impl AsRef<Path>, text: &str) -> Option<Vec<Block>> {
 }
 
 /// Decodes a text file, with or without a byte order mark.
-pub fn text(bytes: &[u8]) -> String {
+pub fn decode_text(bytes: &[u8]) -> String {
     encoding_rs::UTF_8.decode(bytes).0.into_owned()
 }
 

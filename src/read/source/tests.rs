@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use super::{configuration, in_folder};
+use super::{configuration, read_folder};
 use crate::plan::{Configuration, DeclarationName, Engine, Location, ModulePath, Unmasked};
 use crate::read;
 
@@ -12,7 +12,7 @@ fn parse(files: &[(&str, &str)]) -> Configuration {
         fs::create_dir_all(root.path().join(name).parent().unwrap()).unwrap();
         fs::write(root.path().join(name), text).unwrap();
     }
-    configuration(&Unmasked::new(in_folder(root.path(), Engine::Terraform).unwrap()))
+    configuration(&Unmasked::new(read_folder(root.path(), Engine::Terraform).unwrap()))
 }
 
 fn lines(location: &Option<Location>) -> String {

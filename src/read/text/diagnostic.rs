@@ -194,7 +194,7 @@ fn read_bare_body<'a>(
             line.starts_with('╷') || unboxed(line).and_then(parse_summary_line).is_some();
         let is_surrounding_text = SURROUNDING_STARTS.iter().any(|start| line.starts_with(start))
             || Title::parse(line).is_some()
-            || Anchor::find(line).is_some_and(|anchor| anchor.is_wrapped());
+            || Anchor::find(line).is_some_and(|anchor| anchor.has_prefix());
         if begins_box
             || is_surrounding_text
             || parse_summary_line(line).is_some()

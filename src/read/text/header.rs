@@ -40,7 +40,7 @@ pub struct Header {
 #[derive(Clone, Debug, PartialEq)]
 pub struct HeaderMeaning {
     /// The section of the plan that the change belongs to.
-    pub subject: Section,
+    pub section: Section,
     pub action: Action,
     pub reason: Option<Reason>,
     pub imports: bool,
@@ -72,10 +72,10 @@ impl Header {
 impl HeaderMeaning {
     pub const INVOKED: Self = Self::new(Section::Invocation, Action::Invoke);
     const IMPORTED: Self =
-        Self { subject: Section::Resource, action: Action::NoOp, reason: None, imports: true };
+        Self { section: Section::Resource, action: Action::NoOp, reason: None, imports: true };
 
-    const fn new(subject: Section, action: Action) -> Self {
-        Self { subject, action, reason: None, imports: false }
+    const fn new(section: Section, action: Action) -> Self {
+        Self { section, action, reason: None, imports: false }
     }
 
     pub const fn planned(action: Action) -> Self {
@@ -84,7 +84,7 @@ impl HeaderMeaning {
 
     const fn replaced(reason: Reason) -> Self {
         let action = Action::Replace(ReplaceOrder::Unknown);
-        Self { subject: Section::Resource, action, reason: Some(reason), imports: false }
+        Self { section: Section::Resource, action, reason: Some(reason), imports: false }
     }
 
     fn parse(phrase: &str) -> Option<Self> {

@@ -34,8 +34,8 @@ impl ValuePair {
     /// The pair for a value that the text shows as changed. If its sides are equal, the edit is
     /// hidden.
     pub fn shown_as_changed(mut self) -> Self {
-        self.annotations.has_hidden_edit |=
-            self.before == self.after && !self.annotations.may_hide_edit();
+        self.annotations.has_unprinted_edit |=
+            self.before == self.after && !self.annotations.may_have_unprinted_edit();
         self
     }
 
@@ -157,7 +157,7 @@ fn pairing_to_keep(elements: &[ValuePair]) -> Vec<Option<Side>> {
     };
     let mut on_both_sides = elements.iter().filter(|element| element.only_side().is_none());
     let edit_is_hidden = on_both_sides.any(|element| {
-        element.annotations.may_hide_edit()
+        element.annotations.may_have_unprinted_edit()
             || element.before != element.after && is_inexact(element)
     });
     let removed = || elements.iter().filter(|e| e.after.is_none()).flat_map(|e| &e.before);
@@ -180,7 +180,7 @@ fn pairing_to_keep(elements: &[ValuePair]) -> Vec<Option<Side>> {
 /// Wraps each side of `document` as the argument of a `jsonencode`.
 pub fn json_encoded(mut document: ValuePair, whitespace_changed: bool) -> ValuePair {
     // A change of whitespace explains why the sides are printed alike.
-    document.annotations.has_hidden_edit &= !whitespace_changed;
+    document.annotations.has_unprinted_edit &= !whitespace_changed;
     document.map(|document, side| Value::JsonEncoded {
         document: Box::new(document),
         whitespace_changed: whitespace_changed && side == Side::After,

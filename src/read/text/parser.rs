@@ -250,7 +250,7 @@ impl<'a> Parser<'a> {
                 lines.map(|(_, line)| line).filter(|line| literal::has_ci_mask(line))
             };
             let removed: HashSet<_> = masked_lines(DiffSymbol::Removed).collect();
-            pair.annotations.has_hidden_edit =
+            pair.annotations.has_unprinted_edit =
                 masked_lines(DiffSymbol::Added).any(|line| removed.contains(&line));
         }
         pair

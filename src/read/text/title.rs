@@ -60,9 +60,9 @@ pub struct Title {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum TitleKind {
     /// The title names what follows, which need not be a plan.
-    Naming,
+    NameOnly,
     /// A plan with this name has to follow.
-    Promise,
+    PlanFollows,
     /// Terragrunt starts a unit. If several have started, any may print next.
     UnitStarts,
     /// Terragrunt reports that a unit has failed.
@@ -96,9 +96,9 @@ impl Title {
         } else if let Some(unit) = group("skipped") {
             (TitleKind::UnitSkipped, Some(unit))
         } else if let Some(directory) = group("dir") {
-            (TitleKind::Promise, Some(directory))
+            (TitleKind::PlanFollows, Some(directory))
         } else {
-            (TitleKind::Naming, group("place"))
+            (TitleKind::NameOnly, group("place"))
         };
         Some(Self {
             name: group("name").or(directory.clone()).or(group("workspace"))?,

@@ -18,7 +18,7 @@ pub fn side_width(width: usize) -> usize {
 /// Wraps `rows`, so that each row of the result is one line of the screen.
 pub fn wrapped(rows: Vec<DiffRow>, width: usize) -> Vec<DiffRow> {
     let wrap = |mut row: DiffRow| {
-        let lines = std::mem::take(&mut row.line).wrapped(width.max(MIN_WIDTH), row.hang);
+        let lines = std::mem::take(&mut row.line).wrapped(width.max(MIN_WIDTH), row.hanging_indent);
         continuation_rows(row, lines)
     };
     rows.into_iter().flat_map(wrap).collect()
@@ -57,7 +57,7 @@ fn pair_rows(
     side_width: usize,
 ) -> impl Iterator<Item = DiffRow> + use<> {
     let [old, new] = [left, right].map(|row| {
-        row.map(|row| row.line.clone().wrapped(side_width, row.hang)).unwrap_or_default()
+        row.map(|row| row.line.clone().wrapped(side_width, row.hanging_indent)).unwrap_or_default()
     });
     let line = |at: usize| {
         let mut line = old.get(at).cloned().unwrap_or_default();

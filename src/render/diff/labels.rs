@@ -2,11 +2,11 @@
 
 use super::row::DiffOptions;
 use super::values::inline;
-use crate::diff::{DiffNode, Edit, EditDetail, Encoding, IDENTIFYING, Label, Shape};
+use crate::diff::{DiffNode, Edit, EditDetail, Encoding, IDENTIFYING_ATTRIBUTES, Label, Shape};
 use crate::render::words::plural;
 use crate::render::{Line, Tone};
 
-/// Attributes that help to tell one element of a list from another, besides `IDENTIFYING`.
+/// Attributes that help to tell one element of a list from another, besides `IDENTIFYING_ATTRIBUTES`.
 const DESCRIBING_ATTRIBUTES: &[&str] =
     &["description", "Effect", "direction", "protocol", "port", "from_port", "to_port", "priority"];
 
@@ -55,7 +55,7 @@ pub fn identifying_values(
 ) -> Line {
     let is_changed_or_reordered =
         node.edit == Edit::Changed || node.edit == Edit::Same && is_reordered(node);
-    if node.label.index().is_none() || !is_changed_or_reordered || options.unchanged {
+    if node.label.index().is_none() || !is_changed_or_reordered || options.show_unchanged {
         return Line::default();
     }
     let is_usable =
@@ -69,10 +69,12 @@ pub fn identifying_values(
     };
     let children_named = |names: &'static [&str]| names.iter().filter_map(|name| node.get(name));
     let Some(neighbour) = neighbour else {
-        let names = children_named(IDENTIFYING).filter(|child| child.label.key() != Some("id"));
+        let names =
+            children_named(IDENTIFYING_ATTRIBUTES).filter(|child| child.label.key() != Some("id"));
         return names.filter(is_usable).find_map(key_and_value).unwrap_or_default();
     };
-    let well_known = children_named(IDENTIFYING).chain(children_named(DESCRIBING_ATTRIBUTES));
+    let well_known =
+        children_named(IDENTIFYING_ATTRIBUTES).chain(children_named(DESCRIBING_ATTRIBUTES));
     let mut pairs: Vec<_> =
         well_known.filter(is_usable).filter_map(key_and_value).take(MAX_WELL_KNOWN_SHOWN).collect();
     if pairs.is_empty() {
@@ -111,7 +113,7 @@ pub fn annotated(mut line: Line, node: &DiffNode) -> Line {
         Encoding::GzippedBase64 => "base64, gzip",
     };
     let encodings: Vec<_> = node.encodings.iter().map(encoding).collect();
-    line.append_apart("  ", Line::styled(&encodings.join(", "), Tone::Muted));
+    line.append_separated("  ", Line::styled(&encodings.join(", "), Tone::Muted));
     let detail = node.detail.map(|detail| match detail {
         EditDetail::OnlyFormatting => "only the formatting differs",
         EditDetail::OnlyLineEnds => "only the line ends differ",
@@ -126,13 +128,13 @@ pub fn annotated(mut line: Line, node: &DiffNode) -> Line {
         EditDetail::NotPrinted => "changes in a way that the text does not show",
         EditDetail::TooCostly => "too large to compare closely, so more is shown than differs",
     });
-    line.append_apart("  ", Line::styled(detail.unwrap_or_default(), Tone::Changed));
+    line.append_separated("  ", Line::styled(detail.unwrap_or_default(), Tone::Changed));
     if node.detail == Some(EditDetail::Reordered) && !is_short_list(node) {
         let moved = node.children().iter().filter(|element| is_reordered(element)).count();
         line.push(&format!(": {moved} of {} moved", node.children().len()), Tone::Changed);
     }
     if node.forces_replacement {
-        line.append_apart("  ", Line::styled("forces replacement", Tone::Danger.bold()));
+        line.append_separated("  ", Line::styled("forces replacement", Tone::Danger.bold()));
     }
     line
 }

@@ -31,7 +31,10 @@ pub fn diff(diff: &Diff, options: &DiffOptions) -> Vec<DiffRow> {
         rows.push(Line::styled(note, Tone::Warning).into());
     }
     rows.extend(
-        diff.unparsed.iter().flat_map(|text| Line::each_of(text, Tone::Plain)).map(DiffRow::from),
+        diff.unparsed
+            .iter()
+            .flat_map(|text| Line::from_lines(text, Tone::Plain))
+            .map(DiffRow::from),
     );
     rows
 }

@@ -12,7 +12,7 @@ pub struct DiffOptions {
     /// The width in columns. An old and a new value share a row if they fit in it.
     pub width: usize,
     /// Whether to show unchanged attributes too.
-    pub unchanged: bool,
+    pub show_unchanged: bool,
     /// Whether to show the old values beside the new, in two columns.
     pub side_by_side: bool,
     /// Whether to highlight the syntax of scripts, JSON and YAML.
@@ -53,7 +53,7 @@ pub(super) enum RowRole {
 pub struct DiffRow {
     pub line: Line,
     /// The indentation of its continuation lines, if the row is wrapped.
-    pub hang: usize,
+    pub hanging_indent: usize,
     /// `None` for a row that continues another, or is no part of the diff.
     pub edit: Option<Edit>,
     /// Whether the row hides a secret that the user could reveal.

@@ -50,10 +50,11 @@ pub fn rows(
     is_open: impl Fn(usize) -> bool,
 ) -> Vec<TextRow> {
     let is_edited_or_hit = |line: &TextLine| {
-        line.edit != Edit::Same || !options.highlighter.in_value(&line.text).is_empty()
+        line.edit != Edit::Same || !options.highlighter.hits_in_value(&line.text).is_empty()
     };
     // A text without an edit or a search hit is shown whole.
-    let mut shown = vec![options.unchanged || !lines.iter().any(is_edited_or_hit); lines.len()];
+    let mut shown =
+        vec![options.show_unchanged || !lines.iter().any(is_edited_or_hit); lines.len()];
     for (at, _) in lines.iter().enumerate().filter(|(_, line)| is_edited_or_hit(line)) {
         shown[at.saturating_sub(CONTEXT_LINES)..lines.len().min(at + CONTEXT_LINES + 1)].fill(true);
     }

@@ -68,7 +68,7 @@ impl StyledValue<'_> {
     /// Renders the text. It is split wherever an edit, a search hit or a token begins or ends, so
     /// that each segment has one style.
     pub fn line(&self, options: &DiffOptions) -> Line {
-        let hits = options.highlighter.in_value(self.text);
+        let hits = options.highlighter.hits_in_value(self.text);
         let mut boundaries = vec![0, self.text.len()];
         let ranges =
             self.edited.iter().chain(&hits).chain(self.tokens.iter().map(|token| &token.bytes));
@@ -88,7 +88,8 @@ impl StyledValue<'_> {
                 .map_or(self.tone, |token| token.tone);
             let style = Style { edited, hit: covers(&hits, segment[0]), ..tone.into() };
             let text = &self.text[segment[0]..segment[1]];
-            let may_shorten = !(self.edited.is_empty() || edited || style.hit || options.unchanged);
+            let may_shorten =
+                !(self.edited.is_empty() || edited || style.hit || options.show_unchanged);
             let (after_edit, before_edit) = (segment[0] > 0, segment[1] < self.text.len());
             match context_ends(text, after_edit, before_edit).filter(|_| may_shorten) {
                 Some([head, tail]) => {

@@ -91,12 +91,12 @@ impl RowRenderer<'_> {
     fn with_counts(&self, mut line: Line) -> Line {
         let analysis = &self.loaded.analysis;
         if self.changes().any(|id| analysis.risk_if_ready(id) == Some(RiskLevel::High)) {
-            line.append_apart(" ", Line::styled("!", Tone::Danger.bold()));
+            line.append_separated(" ", Line::styled("!", Tone::Danger.bold()));
         }
         if let count @ 1.. = self.pulled_in_count() {
-            line.append_apart(" ", Line::styled(&format!("↳{count}"), Tone::Warning));
+            line.append_separated(" ", Line::styled(&format!("↳{count}"), Tone::Warning));
         }
-        line.append_apart(" ", counts(analysis.plan.count(self.changes()), " "));
+        line.append_separated(" ", counts(analysis.plan.count(self.changes()), " "));
         line
     }
 

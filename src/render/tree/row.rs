@@ -77,9 +77,13 @@ impl<'a> RowRenderer<'a> {
                 Line::styled("≠", Tone::Warning.bold())
             }
             ReviewProgress { approved: 0, rejected: 0, .. } => Line::spaces(1),
-            ReviewProgress { rejected: 0, left: 0, .. } => Line::styled("✓", Tone::Approved.bold()),
-            ReviewProgress { approved: 0, left: 0, .. } => Line::styled("✗", Tone::Danger.bold()),
-            ReviewProgress { left: 0, .. } => Line::styled("●", Tone::Plain),
+            ReviewProgress { rejected: 0, undecided: 0, .. } => {
+                Line::styled("✓", Tone::Approved.bold())
+            }
+            ReviewProgress { approved: 0, undecided: 0, .. } => {
+                Line::styled("✗", Tone::Danger.bold())
+            }
+            ReviewProgress { undecided: 0, .. } => Line::styled("●", Tone::Plain),
             _ => Line::styled("◐", Tone::Plain),
         }
     }
@@ -109,9 +113,10 @@ impl<'a> RowRenderer<'a> {
             RowKind::Stack(id) => {
                 Line::styled(&stack_name(&analysis.plan, id), Tone::Accent.bold())
             }
-            RowKind::Section(_, OutlineSection::Lost) => {
-                Line::styled(outline_section_name(OutlineSection::Lost), Tone::Danger.bold())
-            }
+            RowKind::Section(_, OutlineSection::NotRecreated) => Line::styled(
+                outline_section_name(OutlineSection::NotRecreated),
+                Tone::Danger.bold(),
+            ),
             RowKind::Section(_, section) => {
                 Line::styled(outline_section_name(section), Tone::Plain.bold())
             }
@@ -161,7 +166,7 @@ impl<'a> RowRenderer<'a> {
             }
             _ => address,
         };
-        let hits = self.highlighter.map(|h| h.in_address(searched)).unwrap_or_default();
+        let hits = self.highlighter.map(|h| h.hits_in_address(searched)).unwrap_or_default();
         let relative_to_label = |hit: std::ops::Range<usize>| {
             hit.start.saturating_sub(start)..hit.end.saturating_sub(start)
         };

@@ -76,7 +76,7 @@ fn value(node: &DiffNode, side: Side) -> Json {
         Shape::Lines(lines) => {
             let on_side = lines.iter().filter(|line| line.edit.is_on(side));
             let mut text: String = on_side.map(|line| &*line.text).collect();
-            if lines.iter().any(|line| line.open_ended) {
+            if lines.iter().any(|line| line.has_added_line_end) {
                 // The diff added a last line end that the text did not have.
                 text.pop();
             }

@@ -201,7 +201,7 @@ fn entry(loaded: &LoadedPlan, id: ChangeId) -> Entry<'_> {
         }),
         group: insights.groups.number(id),
         caused_by: matches!(change.action, Action::Replace(_))
-            .then(|| insights.causes.of(id).iter().copied().map(address).collect()),
+            .then(|| insights.causes.direct_causes(id).iter().copied().map(address).collect()),
         renamed_to: insights
             .renames
             .partner(id)

@@ -2,7 +2,7 @@
 //! cover, such as secrets, variables, source and backend.
 
 mod difference;
-mod places;
+mod differing_names;
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -10,7 +10,7 @@ pub use difference::{Aspect, Difference};
 
 use self::difference::ChangeAddress;
 use crate::diff::{ChangePair, Masked, Secrets, differing_action, differing_paths};
-use crate::plan::{Change, ChangeIdentity, Section, Stack, Trigger};
+use crate::plan::{Change, ObjectRef, Section, Stack, Trigger};
 
 /// A difference names no more than this many attributes, files or settings.
 const MAX_NAMED: usize = 8;
@@ -128,9 +128,9 @@ impl Comparison<'_> {
             let source = stack.config_and_state.as_ref()?.expose().source()?.into_iter();
             Some(BTreeMap::from_iter(source.map(|(path, module)| (path, module.files))))
         });
-        self.compare_aspect(Aspect::Source, sources, places::in_source);
+        self.compare_aspect(Aspect::Source, sources, differing_names::in_source);
         let backends = stacks.map(|stack| Some(stack.backend.as_ref()?.expose().clone()));
-        self.compare_aspect(Aspect::Backend, backends, places::in_backend);
+        self.compare_aspect(Aspect::Backend, backends, differing_names::in_backend);
         let workspaces = stacks.map(|stack| stack.workspace.as_ref());
         self.compare_aspect(Aspect::Workspace, workspaces, |new, old| {
             vec![format!("{new}, not {old}")]
@@ -144,7 +144,11 @@ impl Comparison<'_> {
             stacks.map(|stack| stack.config_and_state.as_ref()?.expose().expressions());
         // Only plan JSON has these, so their absence is not reported as unverified.
         if expressions.iter().all(Option::is_some) {
-            self.compare_aspect(Aspect::Configuration, expressions, places::in_configuration);
+            self.compare_aspect(
+                Aspect::Configuration,
+                expressions,
+                differing_names::in_configuration,
+            );
         }
         let [checked, reviewed] = stacks.map(|stack| stack.engine);
         if checked != reviewed && stacks.iter().all(|stack| stack.format.can_be_applied()) {
@@ -182,7 +186,7 @@ impl Comparison<'_> {
         match self.stack.variables.as_ref().zip(self.reviewed.variables.as_ref()) {
             None => self.unverified.push(Aspect::Variables),
             Some((checked, reviewed)) => {
-                for name in places::in_variables(checked, reviewed) {
+                for name in differing_names::in_variables(checked, reviewed) {
                     self.differences.push(Difference::Variable(name.to_owned()));
                 }
             }
@@ -206,6 +210,6 @@ impl Comparison<'_> {
 
 /// Identifies a change in both plans. The trigger counts, since several changes may invoke one
 /// action.
-fn key(change: &Change) -> (ChangeIdentity<'_>, Option<&Trigger>) {
-    (change.identity(), change.trigger.as_deref())
+fn key(change: &Change) -> (ObjectRef<'_>, Option<&Trigger>) {
+    (change.object_ref(), change.trigger.as_deref())
 }

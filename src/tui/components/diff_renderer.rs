@@ -123,14 +123,18 @@ impl RenderRequest {
         if self.original
             && let Some(text) = analysis.secrets.mask_original(change)
         {
-            let rows = Line::each_of(text.trim_end(), Tone::Plain).map(DiffRow::from).collect();
+            let rows = Line::from_lines(text.trim_end(), Tone::Plain).map(DiffRow::from).collect();
             return render::wrapped(rows, options.width);
         }
         // This is the only place where a secret is shown: the user has asked for this one.
-        let revealed = self.revealed.as_ref().and_then(|path| diff.revealing(change, path));
+        let revealed =
+            self.revealed.as_ref().and_then(|path| diff.with_secret_revealed(change, path));
         let mut rows =
             render::fitted_diff(revealed.as_ref().map_or(diff, Unmasked::expose), options);
-        rows.extend(render::wrapped(render::since(analysis, self.id, options), options.width));
+        rows.extend(render::wrapped(
+            render::baseline_diff(analysis, self.id, options),
+            options.width,
+        ));
         rows
     }
 }

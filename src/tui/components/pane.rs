@@ -31,6 +31,8 @@ pub struct Pane {
     /// Whether the diff has yet to arrive. When it does, the cursor goes to the first hit of the
     /// search.
     is_new: bool,
+    /// The change that was shown before a reload, and where its diff was scrolled to.
+    before_reload: Option<(ChangeId, Scroll)>,
 }
 
 impl Pane {
@@ -45,6 +47,7 @@ impl Pane {
             renderer: DiffRenderer::new(timeout, wake),
             heading: 0,
             is_new: true,
+            before_reload: None,
         }
     }
 
@@ -81,12 +84,17 @@ impl Pane {
         }
         self.scroll.set_length(self.rows.len());
         if has_new_rows && std::mem::take(&mut self.is_new) {
-            self.seek(Direction::Forward, |row| row.line.has_hit());
+            match self.before_reload.take().filter(|(id, _)| self.shown_change() == Some(*id)) {
+                Some((_, scroll)) => self.scroll.go_to_position_of(scroll),
+                None => _ = self.seek(Direction::Forward, |row| row.line.has_hit()),
+            }
         }
     }
 
-    /// Forgets everything about the current plan. The display options stay.
-    pub fn clear(&mut self) {
+    /// Forgets everything about the current plan. The display options stay, and so does the
+    /// scroll position if the pane next shows `same_change`, an id of the new plan.
+    pub fn clear(&mut self, same_change: Option<ChangeId>) {
+        self.before_reload = same_change.map(|id| (id, self.scroll));
         self.kind = None;
         self.renderer.clear();
         self.reset();

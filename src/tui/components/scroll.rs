@@ -56,6 +56,12 @@ impl Scroll {
         self.go_to(self.cursor);
     }
 
+    /// Takes over the cursor and the window of `other`, as far as this list allows.
+    pub fn go_to_position_of(&mut self, other: Self) {
+        self.top = other.top;
+        self.go_to(other.cursor);
+    }
+
     pub fn move_cursor(&mut self, motion: Motion) {
         self.go_to(self.after(motion, self.cursor));
     }

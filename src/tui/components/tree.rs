@@ -242,5 +242,5 @@ impl Tree {
 
 /// Whether `kind` is a section that is of less interest than the changes, such as Outputs.
 fn is_secondary(kind: RowKind) -> bool {
-    matches!(kind, RowKind::Section(_, section) if section != OutlineSection::Lost)
+    matches!(kind, RowKind::Section(_, section) if section != OutlineSection::NotRecreated)
 }

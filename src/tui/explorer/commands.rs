@@ -47,7 +47,9 @@ impl Explorer {
                 self.focus = Focus::Diff;
                 self.pane.seek_change(direction);
             }
-            KeyCommand::Unchanged => self.pane.options.unchanged = !self.pane.options.unchanged,
+            KeyCommand::Unchanged => {
+                self.pane.options.show_unchanged = !self.pane.options.show_unchanged
+            }
             KeyCommand::SideBySide => {
                 self.pane.options.side_by_side = !self.pane.options.side_by_side
             }

@@ -12,7 +12,7 @@ mod reviewing;
 mod settings;
 mod typing;
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use ratatui::layout::Size;
 
@@ -60,6 +60,8 @@ pub struct Explorer {
     before_reload: Option<TreeState>,
     /// What to say about a reload once the new plan has its marks.
     reload_message: Option<Line>,
+    /// The end of the moment after a slow reload in which no key may approve or reject.
+    decisions_ignored_until: Option<Instant>,
     /// An event that waits for background work, and all input since. See `queue`.
     queue: Vec<Event>,
     key_repeat: KeyRepeat,
@@ -107,6 +109,7 @@ impl Explorer {
             folds: None,
             before_reload: None,
             reload_message: None,
+            decisions_ignored_until: None,
             queue: Vec::new(),
             key_repeat: KeyRepeat::default(),
             is_idle: true,
@@ -133,7 +136,9 @@ impl Explorer {
             let _ = self.model.flusher().flush();
             self.poll_marks(Duration::ZERO)
         };
-        if !is_outdated {
+        if self.has_just_reloaded() && self.is_decision(&event) && !self.mode.is_typing() {
+            self.say("The plan has just been reloaded, so that key was ignored", Tone::Warning);
+        } else if !is_outdated {
             self.dispatch(event);
         }
         self.model.save();
@@ -262,10 +267,9 @@ impl Explorer {
             Line::styled(title, Tone::Warning.bold()).with(&detail, Tone::Warning)
         };
         let changed = self.model.has_changed_on_disk.then(|| {
-            warning(
-                "! The plan has changed on disk: ",
-                format!("{} reloads it", self.key(KeyCommand::Reload)),
-            )
+            let key = self.settings.keymap.names(KeyCommand::Reload).next();
+            let hint = key.map(|key| format!(": {key} reloads it")).unwrap_or_default();
+            warning("! The plan has changed on disk", hint)
         });
         let unsaved = self.model.save_error.as_ref();
         let unsaved = unsaved.map(|error| warning("! Marks are not saved: ", error.to_string()));

@@ -54,12 +54,16 @@ impl Explorer {
     /// Empties the queue if it holds a decision, and returns whether it did. This is for when the
     /// screen has changed under the queued keys: one could undo a mark or hit another row.
     pub(super) fn drop_queued_decisions(&mut self) -> bool {
-        let decides = |event| self.command_of(event).is_some_and(KeyCommand::decides);
-        let has_decision = self.queue.iter().any(decides);
+        let has_decision = self.queue.iter().any(|event| self.is_decision(event));
         if has_decision {
             self.queue.clear();
         }
         has_decision
+    }
+
+    /// Whether `event` is a key that approves or rejects.
+    pub(super) fn is_decision(&self, event: &Event) -> bool {
+        self.command_of(event).is_some_and(KeyCommand::decides)
     }
 
     fn command_of(&self, event: &Event) -> Option<KeyCommand> {

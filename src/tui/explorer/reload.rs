@@ -4,12 +4,19 @@
 //! plan that the user saw, and the fingerprint of its mark decides whether that holds for the new
 //! one.
 
+use std::collections::HashSet;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::{Explorer, Mode};
+use crate::analysis::LoadedPlan;
+use crate::plan::{ChangeId, Plan};
 use crate::render::{self, Line, Tone};
 use crate::tui::components::tree::Tree;
+use crate::tui::model::Reloaded;
+
+/// A reload that takes less than this looks like the direct result of its key.
+const INSTANT_RELOAD: Duration = Duration::from_millis(100);
 
 impl Explorer {
     pub(super) fn start_reload(&mut self) {
@@ -30,21 +37,19 @@ impl Explorer {
         if is_busy || !self.queue_allows_reload() {
             return false;
         }
-        let old = Arc::clone(&self.loaded().analysis);
         let Some(result) = self.model.finish_reload(timeout) else { return false };
         match result {
-            Ok(warnings) => {
-                self.before_reload.get_or_insert_with(|| self.tree.state(&old));
-                let warning = warnings.first().map(|warning| format!("Reloaded, but {warning}"));
-                self.reload_message = Some(match warning {
-                    _ if self.drop_queued_after_export() => Line::styled(
-                        "Reloaded. The keys pressed meanwhile were ignored",
-                        Tone::Warning.bold(),
-                    ),
-                    Some(warning) => Line::styled(&warning, Tone::Warning.bold()),
+            Ok(reloaded) => {
+                let is_slow = reloaded.duration >= INSTANT_RELOAD;
+                self.decisions_ignored_until =
+                    is_slow.then(|| Instant::now() + self.settings.reaction_time);
+                self.reload_message = Some(match self.reload_warning(&reloaded) {
+                    Some(warning) => {
+                        Line::styled(&format!("Reloaded, but {warning}"), Tone::Warning.bold())
+                    }
                     None => Line::styled("Reloaded", Tone::Plain.bold()),
                 });
-                self.show_new_plan();
+                self.show_new_plan(&reloaded.old);
             }
             Err(error) => {
                 // A queued export was meant for the new plan.
@@ -56,15 +61,56 @@ impl Explorer {
         true
     }
 
-    /// Drops everything that holds an id of the old plan, and builds the screen for the new one.
-    fn show_new_plan(&mut self) {
+    /// Whether a slow reload has ended so recently that a key must have been meant for the old plan.
+    pub(super) fn has_just_reloaded(&self) -> bool {
+        self.decisions_ignored_until.is_some_and(|until| Instant::now() < until)
+    }
+
+    /// The most important thing that the user would not expect of the new plan.
+    fn reload_warning(&mut self, Reloaded { old, warnings, .. }: &Reloaded) -> Option<String> {
+        let has_dropped_keys = self.drop_queued_after_export();
+        let new = self.loaded().plan();
+        let gone = self.current_change().filter(|id| same_change(old.plan(), *id, new).is_none());
+        if let count @ 1.. = marks_without_stack(old, new) {
+            let marks = render::plural(count, "mark");
+            Some(format!("without {marks} on a stack that is gone or has another name"))
+        } else if has_dropped_keys {
+            Some("the keys pressed meanwhile were ignored".to_owned())
+        } else if let Some(id) = gone {
+            Some(format!("{} is gone, so the cursor has moved", old.plan()[id].address))
+        } else {
+            warnings.first().map(ToString::to_string)
+        }
+    }
+
+    /// Drops or translates everything that holds an id of the `old` plan, and builds the screen for
+    /// the new one.
+    fn show_new_plan(&mut self, old: &LoadedPlan) {
+        let new = Arc::clone(&self.loaded().analysis);
+        let translate = |id| same_change(old.plan(), id, &new.plan);
+        self.before_reload.get_or_insert_with(|| self.tree.state(&old.analysis));
+        self.pane.clear(self.current_change().and_then(translate));
         self.tree = Tree::default();
-        self.pane.clear();
-        self.just_rejected.clear();
+        self.just_rejected = self.just_rejected.iter().copied().filter_map(translate).collect();
         self.filter.reset(&self.model.loaded);
-        self.plan_error = render::error_banner(&self.loaded().analysis);
+        self.plan_error = render::error_banner(&new);
         self.update_banner();
         self.refilter();
         self.wait_briefly_for_marks();
     }
+}
+
+/// The id in `new` of the change `id` of `old`.
+fn same_change(old: &Plan, id: ChangeId, new: &Plan) -> Option<ChangeId> {
+    new.find(&old.change_key(id))
+}
+
+/// How many changes of `old` have a verdict, and are in a stack whose name `new` does not have.
+fn marks_without_stack(old: &LoadedPlan, new: &Plan) -> usize {
+    let names: HashSet<_> = new.stacks().map(|(id, _)| new.stack_key(id)).collect();
+    let plan = old.plan();
+    let gone = plan.stacks().filter(|(id, _)| !names.contains(&plan.stack_key(*id)));
+    let progress =
+        old.review.progress(gone.flat_map(|(id, _)| plan.entries_of(id)).map(|(id, _)| id));
+    progress.approved + progress.rejected
 }

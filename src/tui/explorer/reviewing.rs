@@ -121,10 +121,10 @@ impl Explorer {
 
     pub(super) fn seek_unreviewed(&mut self, direction: Direction) {
         let review = &self.model.loaded.review;
-        let is_left = |leaf| matches!(leaf, LeafRow::Change(id) if review.verdict(id).is_some_and(Verdict::is_open));
+        let is_left = |leaf| matches!(leaf, LeafRow::Change(id) if review.verdict(id).is_some_and(Verdict::needs_decision));
         match (
             self.tree.seek(direction, is_left),
-            review.progress(self.model.loaded.all_ids()).left,
+            review.progress(self.model.loaded.all_ids()).undecided,
         ) {
             (Some(row), _) => self.tree.reveal(row),
             (None, 0) => self.say(
@@ -155,7 +155,9 @@ impl Explorer {
 
     pub(super) fn go_to_cause(&mut self) {
         let insights = self.model.loaded.analysis.insights_if_ready();
-        let cause = self.current_change().and_then(|id| insights?.causes.of(id).first().copied());
+        let cause = self
+            .current_change()
+            .and_then(|id| insights?.causes.direct_causes(id).first().copied());
         match cause.map(|cause| self.tree.find(|kind| kind.change() == Some(cause))) {
             Some(Some(row)) => self.tree.reveal(row),
             Some(None) => self.say("The filter hides its cause", Tone::Warning),

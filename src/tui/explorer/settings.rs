@@ -1,6 +1,6 @@
 //! The explorer's settings, from the arguments, the config file and the environment.
 
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use crate::analysis::GroupBy;
 use crate::query::NamedFilters;
@@ -23,8 +23,10 @@ pub struct Settings {
     pub mouse: bool,
     /// Whether the terminal can show only ASCII.
     pub ascii: bool,
-    /// The time from which a plan's age is counted. `None` leaves the age out.
-    pub now: Option<SystemTime>,
+    /// Whether the header shows how old the plan is.
+    pub show_age: bool,
+    /// How long the user needs to notice that the screen has changed.
+    pub reaction_time: Duration,
     /// How long a key waits for background work, such as its diff, before the screen is drawn
     /// without it.
     pub timeout: Duration,

@@ -124,7 +124,7 @@ impl Flusher {
     pub fn flush(&self) -> Result<(), SaveError> {
         let (sender, answer) = mpsc::channel();
         let _ = self.0.send(Message::Flush(sender));
-        answer.recv().unwrap_or_else(|_| Err(Arc::new(ReviewFileError::Stopped)))
+        answer.recv().unwrap_or_else(|_| Err(Arc::new(ReviewFileError::WriterStopped)))
     }
 }
 
@@ -159,7 +159,7 @@ impl Worker<'_> {
 
     fn add(&mut self, entries: &[ChangeDecision]) {
         let marks = self.plan.analysis.mark_context().marks(entries);
-        self.known.extend(marks.iter().map(|mark| (mark.object.clone(), mark.clone())));
+        self.known.extend(marks.iter().map(|mark| (mark.key.clone(), mark.clone())));
         self.unsaved.extend(marks);
     }
 
@@ -171,7 +171,7 @@ impl Worker<'_> {
     }
 
     fn report_changes(&self, before: &Marks) {
-        let entries = self.decisions(|mark| before.get(&mark.object) != Some(mark));
+        let entries = self.decisions(|mark| before.get(&mark.key) != Some(mark));
         if !entries.is_empty() {
             self.send(MarkEvent::Changed(entries));
         }

@@ -4,7 +4,7 @@ mod mark_writer;
 mod plan_jobs;
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 pub use mark_writer::{Flusher, SaveError};
 
@@ -34,7 +34,18 @@ pub struct Model {
     marks: MarkWriter,
     is_restoring_marks: bool,
     has_made_marks: bool,
-    reload: Option<Job<Result<LoadResult, LoadError>>>,
+    /// The reload that is under way, and when it was started.
+    reload: Option<(Job<Result<LoadResult, LoadError>>, Instant)>,
+}
+
+/// The result of a reload that succeeded.
+pub struct Reloaded {
+    /// The plan that was replaced.
+    pub old: LoadedPlan,
+    /// The terms of the query that look like mistakes for the new plan.
+    pub warnings: Vec<QueryWarning>,
+    /// The time from the request to the switch.
+    pub duration: Duration,
 }
 
 /// A change to the review that came from the review file.
@@ -148,30 +159,28 @@ impl Model {
     pub fn start_reload(&mut self, query: &Query) {
         self.reload.get_or_insert_with(|| {
             let (loader, query) = (Arc::clone(&self.loader), query.clone());
-            Job::spawn(&self.waker, move |job| {
+            let job = Job::spawn(&self.waker, move |job| {
                 let result = loader.load(&query, &load::plain_stdin);
                 job.send(result.inspect(|new| precompute_if_small(&new.loaded.analysis)));
-            })
+            });
+            (job, Instant::now())
         });
     }
 
     /// Ends a reload whose plan is ready, or gets ready within `timeout`. On success the new plan
-    /// replaces the current one, and the warnings about the query are returned.
-    pub fn finish_reload(
-        &mut self,
-        timeout: Duration,
-    ) -> Option<Result<Vec<QueryWarning>, LoadError>> {
-        let result = self.reload.as_mut()?.poll(timeout).pop()?;
-        self.reload = None;
+    /// replaces the current one.
+    pub fn finish_reload(&mut self, timeout: Duration) -> Option<Result<Reloaded, LoadError>> {
+        let result = self.reload.as_mut()?.0.poll(timeout).pop()?;
+        let (_, started) = self.reload.take()?;
         Some(result.map(|LoadResult { loaded, warnings, stamp }| {
             self.save();
             self.marks.open(Arc::clone(&loaded.analysis));
             self.jobs = PlanJobs::new(Some(stamp), &self.waker);
-            self.loaded = loaded;
             (self.is_restoring_marks, self.has_changed_on_disk) = (true, false);
             // The writer tries again now, and reports the error anew if it persists.
             self.save_error = None;
-            warnings
+            let old = std::mem::replace(&mut self.loaded, loaded);
+            Reloaded { old, warnings, duration: started.elapsed() }
         }))
     }
 }

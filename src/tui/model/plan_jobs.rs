@@ -31,11 +31,11 @@ pub struct PlanJobs {
 impl PlanJobs {
     /// Starts to watch the plan's files, if there is a `stamp` of them.
     pub fn new(stamp: Option<Stamp>, waker: &Waker) -> Self {
-        let watch = |stamp: Stamp| {
+        let watch = |mut stamp: Stamp| {
             Job::spawn(waker, move |job| {
                 while !job.is_cancelled() {
                     thread::sleep(WATCH_INTERVAL);
-                    if stamp.is_outdated() {
+                    if stamp.has_changed() {
                         return job.send(());
                     }
                 }

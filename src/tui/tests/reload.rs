@@ -1,6 +1,7 @@
 //! What `R` keeps when the plan's file has been written again.
 
-use std::fs;
+use std::time::Duration;
+use std::{fs, thread};
 
 use serde_json::json;
 
@@ -56,10 +57,17 @@ fn the_cursor_stays_on_its_address() {
 
 #[test]
 fn the_cursor_stays_near_a_change_that_is_gone() {
-    assert_eq!(
-        User::with_plan("t.a t.b t.c t.d").press("jj").reload("t.a t.b t.d").address(),
-        "t.d"
-    );
+    let user = User::with_plan("t.a t.b t.c t.d").press("jj").reload("t.a t.b t.d");
+    assert_eq!(user.address(), "t.d");
+    assert!(user.screen().contains("t.c is gone, so the cursor has moved"));
+}
+
+#[test]
+fn the_cursor_stays_in_the_diff() {
+    let user = User::with_plan("t.b").press("\tG");
+    let line = user.explorer.pane.scroll.cursor();
+    assert!(line > 0);
+    assert_eq!(user.reload("t.a t.b").explorer.pane.scroll.cursor(), line);
 }
 
 #[test]
@@ -164,4 +172,36 @@ fn the_last_valid_query_stays_while_the_search_line_has_an_error() {
     let user = User::with_plan("t.a u.b").press("R/type:u \"").finish_reload();
     assert!(user.explorer.filter.error.is_some());
     assert_eq!(user.explorer.filter.selection.ids.len(), 1);
+}
+
+#[test]
+fn a_key_that_comes_just_after_a_slow_reload_marks_nothing() {
+    let mut user = User::with_plan("t.a").write_plan("t.a=2").press("R");
+    user.explorer.settings.reaction_time = TIMEOUT;
+    thread::sleep(Duration::from_millis(100));
+    let user = user.finish_reload().press(" ");
+    assert_eq!(user.count(Verdict::Approved), 0);
+    assert!(user.screen().contains("that key was ignored"));
+}
+
+#[test]
+fn a_note_after_a_rejection_is_about_that_change_across_a_reload() {
+    let user = User::with_plan("t.b t.c").write_plan("t.a t.b t.c").press("Rx").finish_reload();
+    assert!(user.press("c").screen().contains("note on t.b:"));
+}
+
+#[test]
+fn marks_that_lose_their_stack_are_counted() {
+    let folder = tempfile::tempdir().unwrap();
+    for name in ["a.json", "b.json"] {
+        fs::write(folder.path().join(name), plan("t.a")).unwrap();
+    }
+    let user = User::open(Input::File(folder.path().to_owned()), folder, WIDE).wait_for_marks();
+    let user = user.finish_analysis().press("Gx");
+    fs::remove_file(user.path("a.json")).unwrap();
+    let screen = user.press("R").finish_reload().screen();
+    assert!(
+        screen.contains("without 1 mark on a stack that is gone or has another name"),
+        "{screen}"
+    );
 }

@@ -131,7 +131,8 @@ fn settings() -> Settings {
         keymap: Keymap::default(),
         mouse: true,
         ascii: false,
-        now: None,
+        show_age: false,
+        reaction_time: Duration::ZERO,
         timeout: TIMEOUT,
     }
 }

@@ -35,7 +35,7 @@ pub fn footer(explorer: &Explorer, width: usize) -> Footer {
     } else {
         for hint in hints(explorer) {
             if line.width() + 2 + hint.width() <= room {
-                line.append_apart("  ", hint);
+                line.append_separated("  ", hint);
             }
         }
     }

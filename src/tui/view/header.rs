@@ -26,11 +26,11 @@ pub fn header(explorer: &Explorer, width: usize) -> Line {
 
     let title = Line::styled(&settings.title, Tone::Plain.bold());
     let planned_at = loaded.plan().stacks().filter_map(|(_, stack)| stack.planned_at).min();
-    let age = settings.now.zip(planned_at).and_then(|(now, then)| now.duration_since(then).ok());
+    let age = planned_at.filter(|_| settings.show_age).and_then(|time| time.elapsed().ok());
     let age = age.map(age_label).filter(|age| title.width() + 2 + age.width() <= room);
     let mut line =
         Line::joined([title.truncated_middle(room), workspace, age.unwrap_or_default()], "  ");
-    line.append_apart("   ", counts);
+    line.append_separated("   ", counts);
     line.pad_to(width.saturating_sub(progress.width()).max(line.width() + 1));
     line.then(progress)
 }
@@ -50,7 +50,7 @@ fn risks(loaded: &LoadedPlan) -> Line {
 fn progress(loaded: &LoadedPlan) -> Line {
     let reviewed = loaded.review.progress(loaded.all_ids());
     let outcomes = render::outcomes(loaded.plan(), loaded.all_ids(), "  ");
-    if reviewed.left == reviewed.total() && !outcomes.is_empty() {
+    if reviewed.undecided == reviewed.total() && !outcomes.is_empty() {
         outcomes
     } else {
         render::progress(reviewed, "  ")

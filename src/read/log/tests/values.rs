@@ -92,7 +92,7 @@ proptest! {
         }
         let BeforeAfter { mut after, problem, .. } = got.changes[1].values.expose().parse();
         prop_assert_eq!(problem, None);
-        let quoted = after.at(&[PathStep::Key("quoted".into())]).cloned();
+        let quoted = after.get_mut(&[PathStep::Key("quoted".into())]).cloned();
         prop_assert_eq!(quoted, Some(Value::String(value)));
     }
 }

@@ -24,8 +24,8 @@ pub struct ParsedChange {
 impl<'a> TextReader<'a> {
     /// Adds a change to the current run.
     pub(super) fn push_change(&mut self, ParsedChange { change, missing }: ParsedChange) {
-        self.runs.push(change);
-        self.runs.current().missing.extend(missing);
+        self.runs.push_change(change);
+        self.runs.current().missing_parts.extend(missing);
     }
 
     /// Reads the change that begins at the next line: a header, a block, or usually both.
@@ -49,7 +49,7 @@ impl<'a> TextReader<'a> {
         self.lines = lines;
 
         // Any other change ends the list of invocations that a resource triggers.
-        if header.is_some() || meaning.subject != Section::Invocation {
+        if header.is_some() || meaning.section != Section::Invocation {
             self.trigger = None;
         }
         let mut missing = Vec::new();
@@ -74,7 +74,7 @@ impl<'a> TextReader<'a> {
             trigger: self.trigger.clone().map(Box::new),
             reason: meaning.reason,
             import: meaning.imports.then(Import::default),
-            ..Change::new(meaning.subject, address, meaning.action, values)
+            ..Change::new(meaning.section, address, meaning.action, values)
         };
         for line in comments {
             header_comment::apply(line, &mut change);
@@ -105,13 +105,13 @@ impl<'a> TextReader<'a> {
         };
         // Only the symbol tells the order of a replacement, and what a deferred change would do.
         if let Some(action) = symbol_action
-            && (matches!(action, Action::Replace(_)) || meaning.subject == Section::Deferred)
+            && (matches!(action, Action::Replace(_)) || meaning.section == Section::Deferred)
         {
             meaning.action = action;
         }
         // `has moved to` is the same phrase for drift as for a planned move.
         if phase == Phase::Drift && meaning.action == Action::NoOp && !meaning.imports {
-            meaning.subject = Section::Drift;
+            meaning.section = Section::Drift;
         }
         Some(meaning)
     }
@@ -155,7 +155,7 @@ impl<'a> TextReader<'a> {
             DiffSymbol::Changed => Action::Update,
             DiffSymbol::Same => Action::NoOp,
         };
-        let address = Address::plain(&name);
+        let address = Address::from_opaque_name(&name);
         let block_end = block::skip(&mut self.lines);
         let text = self.lines.since(&start);
         let missing = Vec::from_iter(self.record_block_end(block_end, &address, text));
@@ -178,7 +178,7 @@ impl<'a> TextReader<'a> {
         address: &Address,
         text: &'a str,
     ) -> Option<String> {
-        self.parsed.ragged += usize::from(block_end == BlockEnd::Wrapped);
+        self.parsed.wrapped_block_count += usize::from(block_end == BlockEnd::Wrapped);
         match block_end {
             BlockEnd::Whole | BlockEnd::Wrapped => None,
             BlockEnd::Elided => Some(format!("Some attributes of {address} are left out")),

@@ -27,16 +27,16 @@ pub struct ParsedText<'a> {
     /// The lines that were not recognised.
     pub unparsed: Vec<&'a str>,
     /// How many blocks look as if their lines were wrapped.
-    pub ragged: usize,
+    pub wrapped_block_count: usize,
     /// Whether the text has progress lines, which show that Terraform ran even if it printed no
     /// plan.
     pub saw_progress: bool,
     /// Why a JSON document in the text could not be read.
     pub error: Option<ReadError>,
     /// The stacks that titles in the text announce.
-    pub promised: Vec<ExpectedStack>,
+    pub expected_stacks: Vec<ExpectedStack>,
     /// The text of each JSON plan that was found.
-    pub documents: Vec<&'a str>,
+    pub json_plans: Vec<&'a str>,
 }
 
 /// Reads all of `text`. It never fails: what it cannot read is listed in the result.
@@ -96,7 +96,7 @@ impl<'a> TextReader<'a> {
         if let Some(change) = self.read_change().or_else(|| self.read_legacy_change()) {
             self.push_change(change);
         } else if let Some(run) = self.read_json_plan(line) {
-            self.runs.add(run);
+            self.runs.push_document(run);
         } else if let Some(diagnostics) = self.read_diagnostics(spacing) {
             // A diagnostic's box whose lines were joined is left for `log` to split.
             if line.contains("│ │") {
@@ -149,7 +149,7 @@ impl<'a> TextReader<'a> {
     /// nothing would reveal a lost error.
     fn record_damaged_event(&mut self) {
         let sentence = "An event of the stream is cut off or damaged".to_owned();
-        let missing = &mut self.runs.current().missing;
+        let missing = &mut self.runs.current().missing_parts;
         if !missing.contains(&sentence) {
             missing.push(sentence);
         }
@@ -176,7 +176,7 @@ impl<'a> TextReader<'a> {
                 let run = runs.current();
                 (run.phase, run.stack.mode) = (Phase::Finished, PlanMode::RefreshOnly);
             }
-            SectionHeading::Summary(summary) => runs.summarise(summary),
+            SectionHeading::Summary(summary) => runs.finish_with_summary(summary),
             SectionHeading::Outputs => self.read_outputs(),
             SectionHeading::CompactWarnings => {
                 let warnings = diagnostic::read_compact(&mut self.lines);
@@ -184,7 +184,7 @@ impl<'a> TextReader<'a> {
             }
             SectionHeading::Progress(progress) => {
                 self.parsed.saw_progress = true;
-                runs.progress(progress);
+                runs.record_progress(progress);
             }
             SectionHeading::DestroyPrompt => runs.current().stack.mode = PlanMode::Destroy,
             SectionHeading::ApplyComplete(total) => runs.current().apply.finish(total),
@@ -219,7 +219,7 @@ impl<'a> TextReader<'a> {
 
     fn push_diagnostics(&mut self, diagnostics: Vec<Diagnostic>) {
         for diagnostic in diagnostics {
-            self.runs.report(diagnostic);
+            self.runs.push_diagnostic(diagnostic);
         }
     }
 
@@ -232,10 +232,10 @@ impl<'a> TextReader<'a> {
         if !is_first_key(rest) && !is_pretty {
             return None;
         }
-        match json::first_stack(&self.text.slice_ref(self.lines.rest())) {
+        match json::read_first_stack(&self.text.slice_ref(self.lines.rest())) {
             Ok((stack, length)) => {
                 let (document, rest) = self.lines.rest().split_at(length);
-                self.parsed.documents.push(document);
+                self.parsed.json_plans.push(document);
                 self.lines = Lines::new(rest);
                 Some(Run::from_document(stack))
             }

@@ -8,16 +8,16 @@ use crate::read::text::title::{ExpectedStack, Title, TitleKind};
 impl TextReader<'_> {
     pub(super) fn handle_other_line(&mut self, line: &str) {
         if let Some(title) = Title::parse(line) {
-            if title.kind != TitleKind::Naming {
+            if title.kind != TitleKind::NameOnly {
                 self.parsed
-                    .promised
+                    .expected_stacks
                     .push(ExpectedStack { name: title.name.clone(), kind: title.kind });
             }
             if !self.run_continues_after(&title) {
                 self.begin_titled_run(title);
             }
         } else if let Some(caption) = caption::heading_name(line) {
-            self.runs.caption_next(caption);
+            self.runs.set_next_caption(caption);
         }
     }
 
@@ -43,7 +43,7 @@ impl TextReader<'_> {
             self.started_units.insert(name.clone());
             is_name_certain = self.started_units.len() == 1;
         }
-        self.runs.separate();
+        self.runs.end_all();
         let stack = &mut self.runs.current().stack;
         (stack.name, stack.directory) =
             if is_name_certain { (Some(name), directory) } else { (None, None) };

@@ -84,15 +84,15 @@ impl RowBuilder<'_> {
         let (empty, secrets) =
             (indexes_with(&[Rank::Empty]), indexes_with(&[Rank::UnchangedSecret]));
         let mirrored = indexes_with(&[Rank::Mirrored]);
-        let folds_unknown = unknown.len() > MAX_UNKNOWN_ROWS && !self.options.unchanged;
-        let folds_secrets = secrets.len() > 1 && !self.options.unchanged;
+        let folds_unknown = unknown.len() > MAX_UNKNOWN_ROWS && !self.options.show_unchanged;
+        let folds_secrets = secrets.len() > 1 && !self.options.show_unchanged;
         let mut listed = indexes_with(&[Rank::ForcesReplacement, Rank::Edited]);
         for (entries, folds) in
             [(&empty, self.folds_empty), (&secrets, folds_secrets), (&unknown, folds_unknown)]
         {
             listed.extend(entries.iter().filter(|_| !folds));
         }
-        if self.options.unchanged || map.edit == Edit::Same && !self.path.is_empty() {
+        if self.options.show_unchanged || map.edit == Edit::Same && !self.path.is_empty() {
             listed.extend(&unchanged);
         }
         self.push_entries(map, &listed);
@@ -125,7 +125,8 @@ impl RowBuilder<'_> {
         let word = if is_added_or_removed { "empty" } else { "unchanged" };
         // A nested map leaves its unchanged entries out silently, unless they are asked for or it
         // would have no row.
-        let counts_unchanged = self.path.is_empty() || self.options.unchanged || listed.is_empty();
+        let counts_unchanged =
+            self.path.is_empty() || self.options.show_unchanged || listed.is_empty();
         if counts_unchanged && !unlisted.is_empty() {
             let text = format!("{} {word}", unlisted.len() + elided);
             self.push_folded_entries(map, unlisted, RowRole::Unchanged(0), &text);
@@ -146,7 +147,7 @@ impl RowBuilder<'_> {
         let has_few_unchanged = unchanged.clone().count() <= MAX_UNCHANGED_SHOWN
             && unchanged.clone().all(fits_as_context);
         let shows_reordering = list.detail == Some(EditDetail::Reordered) && is_short_list(list);
-        let shows_all = self.options.unchanged
+        let shows_all = self.options.show_unchanged
             || list.edit == Edit::Same
             || has_few_unchanged
             || shows_reordering && unchanged.clone().all(fits_as_context);
@@ -223,7 +224,7 @@ impl RowBuilder<'_> {
             Rank::UnchangedSecret
         } else if node.edit == Edit::Same || in_added_or_removed && node.is_blank() {
             Rank::Unchanged
-        } else if node.mirrors.is_some() && !self.options.unchanged {
+        } else if node.mirrors.is_some() && !self.options.show_unchanged {
             Rank::Mirrored
         } else if node.becomes_unknown() {
             Rank::Unknown
@@ -300,7 +301,7 @@ impl RowBuilder<'_> {
                     (0, &elements[0])
                 }
                 (Shape::Map(_), Some(only_child), None)
-                    if end.edit == Edit::Changed && !self.options.unchanged =>
+                    if end.edit == Edit::Changed && !self.options.show_unchanged =>
                 {
                     path.name = format!("{}.{}", path.name, name(only_child.1));
                     only_child

@@ -27,7 +27,7 @@ pub fn rows(root: &DiffNode, options: &DiffOptions) -> Vec<DiffRow> {
     }
     let mut builder = RowBuilder {
         options,
-        folds_empty: null_vs_empty_count > MAX_EMPTY_ROWS && !options.unchanged,
+        folds_empty: null_vs_empty_count > MAX_EMPTY_ROWS && !options.show_unchanged,
         rows: Vec::new(),
         path: Vec::new(),
         indent: 0,
@@ -89,7 +89,7 @@ impl RowBuilder<'_> {
         let (hang, node_path) = (self.indent + SYMBOL_WIDTH + INDENT, Some(self.node_path(role)));
         self.rows.push(DiffRow {
             line,
-            hang,
+            hanging_indent: hang,
             edit: Some(edit),
             is_secret: self.is_on_secret,
             path: node_path,
@@ -125,8 +125,8 @@ impl RowBuilder<'_> {
     fn has_hit(&self, node: &DiffNode) -> bool {
         let highlighter = &self.options.highlighter;
         let matches_search =
-            |text: Option<&str>| text.is_some_and(|t| !highlighter.in_value(t).is_empty());
-        highlighter.seeks_values()
+            |text: Option<&str>| text.is_some_and(|t| !highlighter.hits_in_value(t).is_empty());
+        highlighter.has_value_patterns()
             && node.any(&|node| match &node.shape {
                 Shape::Scalar { before, after } => {
                     matches_search(before.text()) || matches_search(after.text())

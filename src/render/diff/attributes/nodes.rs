@@ -103,7 +103,7 @@ impl RowBuilder<'_> {
         value: Line,
     ) {
         prefix.pad_to(column);
-        prefix.append_apart("  ", value);
+        prefix.append_separated("  ", value);
         self.push_with_symbol(edit, annotated(prefix, node), RowRole::Node, None);
     }
 
@@ -168,7 +168,7 @@ impl RowBuilder<'_> {
             || is_only_reordered && !identifying_values(node, neighbour, self.options).is_empty()
             || matches!(node.detail, Some(EditDetail::OnlyFormatting | EditDetail::OnlyLineEnds));
         let open_by_default = !(is_explained_by_row || is_only_reordered || node.becomes_unknown())
-            || self.options.unchanged
+            || self.options.show_unchanged
             || self.has_hit(node);
         let open = self.is_open(RowRole::Node, open_by_default);
         if let Shape::TypeChange(sides) = &node.shape {
@@ -185,7 +185,7 @@ impl RowBuilder<'_> {
                         new.unwrap_or_else(|| placeholder(&sides[1])),
                     ];
                     line.pad_to(column);
-                    line.append_apart("  ", old.with(" → ", Tone::Muted).then(new));
+                    line.append_separated("  ", old.with(" → ", Tone::Muted).then(new));
                     return self.push_with_symbol(
                         node.edit,
                         annotated(line, node),
@@ -196,10 +196,10 @@ impl RowBuilder<'_> {
                 _ => {}
             }
         }
-        line.append_apart("  ", identifying_values(node, neighbour, self.options));
+        line.append_separated("  ", identifying_values(node, neighbour, self.options));
         let is_row_blank = line.is_empty() && !self.path.is_empty() && node.encodings.is_empty();
         if !open && !is_explained_by_row || is_row_blank {
-            line.append_apart("  ", placeholder(node));
+            line.append_separated("  ", placeholder(node));
         }
         let line = annotated(line, node);
         // The root has no name, so with nothing else to say it gets no row.

@@ -50,7 +50,7 @@ impl ExportPage<'_> {
             vec![self.heading(&render::plural(ids.len(), "approved change"), &ids, Tone::Plain)];
         if let Err(error) = self.dialog.output(self.loaded) {
             let remedy = match error {
-                ExportError::HoldsRejected(_) | ExportError::Masked(_) => {
+                ExportError::PullsInRejected(_) | ExportError::RedactedByCi(_) => {
                     self.offer(ExportCommand::Force, "exports all the same")
                 }
                 _ => self.offer(ExportCommand::NextFormat, "picks another format"),
@@ -90,7 +90,9 @@ impl ExportPage<'_> {
         for pull_in in pull_ins {
             if let Some(ids) = by_reason.remove(&pull_in.reason) {
                 lines.extend(self.list(&ids));
-                lines.push(Line::spaces(6).with(&pull_in.because(self.loaded.plan()), Tone::Muted));
+                lines.push(
+                    Line::spaces(6).with(&pull_in.reason_text(self.loaded.plan()), Tone::Muted),
+                );
             }
         }
         lines
@@ -127,7 +129,7 @@ impl ExportPage<'_> {
         let line = |warning: ExportWarning| {
             let mut line = Line::styled(&format!("! {warning}"), Tone::Warning);
             if matches!(warning, ExportWarning::Narrowed(..)) {
-                line.append_apart(" ", self.offer(ExportCommand::Widen, "adds them"));
+                line.append_separated(" ", self.offer(ExportCommand::Widen, "adds them"));
             }
             line
         };
@@ -140,8 +142,11 @@ impl ExportPage<'_> {
     fn text(&self) -> Vec<Line> {
         let exporter = Exporter { force: true, ..self.dialog.exporter.clone() };
         let text = self.loaded.export_text(&self.dialog.exports, &exporter).unwrap_or_default();
-        Line::each_of(&self.loaded.analysis.secrets.mask(&text.replace('\0', "\n")), Tone::Accent)
-            .collect()
+        Line::from_lines(
+            &self.loaded.analysis.secrets.mask(&text.replace('\0', "\n")),
+            Tone::Accent,
+        )
+        .collect()
     }
 
     /// The program that planned the first exported stack.

@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::plan::{Files, ModulePath, Unmasked, Value, Variable, dotted};
+use crate::plan::{Files, ModulePath, Unmasked, Value, Variable, join_with_dot};
 
 /// The files and modules in which two sources differ.
 pub fn in_source(
@@ -71,7 +71,7 @@ fn collect_differing_paths(path: &str, values: [&Value; 2], paths: &mut BTreeSet
             }
             name => name,
         };
-        let path = if name.is_empty() { path.to_owned() } else { dotted(path, name) };
+        let path = if name.is_empty() { path.to_owned() } else { join_with_dot(path, name) };
         collect_differing_paths(
             &path,
             inner.map(|value| value.copied().unwrap_or(&Value::Null)),
