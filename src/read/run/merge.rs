@@ -237,11 +237,13 @@ fn make_names_unique(stacks: &mut [Stack]) {
     let mut seen: HashMap<String, usize> = HashMap::new();
     for stack in stacks {
         let Some(name) = &mut stack.name else { continue };
-        let count = seen.entry(name.clone()).or_default();
-        *count += 1;
-        if *count > 1 {
-            let disambiguator = stack.workspace.clone().unwrap_or_else(|| count.to_string());
-            *name = format!("{name} ({disambiguator})");
+        let count = *seen.entry(name.clone()).and_modify(|count| *count += 1).or_insert(1);
+        if count > 1 {
+            let by_workspace =
+                stack.workspace.as_ref().map(|workspace| format!("{name} ({workspace})"));
+            let unused = by_workspace.filter(|name| !seen.contains_key(name));
+            *name = unused.unwrap_or_else(|| format!("{name} ({count})"));
+            seen.entry(name.clone()).or_insert(1);
         }
     }
 }

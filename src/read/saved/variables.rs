@@ -7,8 +7,10 @@ use crate::read::source;
 
 /// The variables that were given a value, and the sensitive ones that have a default.
 pub fn all(plan: &proto::Plan, archive: &Archive) -> Vec<Variable> {
-    let mut sensitive_defaults =
-        source::sensitive_variables(&archive.root_files().unwrap_or_default());
+    let mut sensitive_defaults = source::sensitive_variables(
+        &archive.root_files().unwrap_or_default(),
+        plan.variables.keys().map(String::as_str),
+    );
     let secret = |value| Unmasked::new(Value::Sensitive(Box::new(value)));
     let mut variables = Vec::new();
     for (name, packed) in &plan.variables {

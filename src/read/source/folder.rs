@@ -116,11 +116,14 @@ pub fn files(folder: &Path, engine: Engine) -> io::Result<Files> {
 fn is_loaded(folder: &Path, name: &str, engine: Engine) -> bool {
     let has_extension =
         |extension| name.trim_end_matches(".json").ends_with(extension) && !name.starts_with('.');
+    let tofu_name = || {
+        let (stem, rest) = name.rsplit_once(".tf").unwrap_or_default();
+        format!("{stem}.tofu{rest}")
+    };
     match engine {
         Engine::Terraform => has_extension(".tf"),
         Engine::OpenTofu => {
-            has_extension(".tofu")
-                || has_extension(".tf") && !folder.join(name.replace(".tf", ".tofu")).exists()
+            has_extension(".tofu") || has_extension(".tf") && !folder.join(tofu_name()).exists()
         }
     }
 }

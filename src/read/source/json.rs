@@ -48,7 +48,7 @@ fn add_blocks(
 ) {
     let label_count = match kind {
         "resource" | "data" | "ephemeral" | "action" => 2,
-        "module" | "variable" | "output" | "provider" => 1,
+        "module" | "variable" | "output" | "provider" | "check" => 1,
         _ => 0,
     };
     if let Ok(elements) = serde_json::from_str::<Vec<&RawValue>>(raw.get()) {
@@ -63,6 +63,10 @@ fn add_blocks(
         let mut block = Block { location: Some(locate(raw)), ..parse_block(kind, labels, &json) };
         for (name, value) in raw_entries(raw.get()) {
             block.get_or_add_argument(&name, Some(locate(value)));
+            // A `check` block can declare a data source of its own.
+            if kind == "check" && name == "data" {
+                add_blocks("data", &[], value, locate, blocks);
+            }
         }
         blocks.push(block);
     }

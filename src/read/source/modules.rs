@@ -132,11 +132,26 @@ fn declaration_name(Block { kind, labels, static_values, .. }: &Block) -> Option
     })
 }
 
-/// A module's sensitive variables, each with its default if that is a plain string.
-pub fn sensitive_variables(files: &Files) -> BTreeMap<String, Option<String>> {
-    let entry =
-        |mut block: Block| Some((block.labels.pop()?, block.static_values.remove("default")));
-    variables_that_are("sensitive", files).filter_map(entry).collect()
+/// A module's sensitive variables, each with its default if that is a plain string. Any of the
+/// `given` variables counts too if a file that cannot be parsed may declare it sensitive.
+pub fn sensitive_variables<'a>(
+    files: &Files,
+    given: impl Iterator<Item = &'a str> + Clone,
+) -> BTreeMap<String, Option<String>> {
+    let mut variables = BTreeMap::new();
+    for (file, text) in files.iter().filter(|(_, text)| text.contains("sensitive")) {
+        let Some(blocks) = syntax::blocks(file, text) else {
+            for name in given.clone().filter(|name| text.contains(name)) {
+                variables.entry(name.to_owned()).or_default();
+            }
+            continue;
+        };
+        for mut block in blocks.into_iter().filter(|block| is_variable_with("sensitive", block)) {
+            let default = block.static_values.remove("default");
+            variables.extend(block.labels.pop().map(|name| (name, default)));
+        }
+    }
+    variables
 }
 
 /// The names of a stack's ephemeral variables, from its saved plan or else from
@@ -146,17 +161,13 @@ pub fn ephemeral_variables(stack: &Stack, working_directory: &Path) -> Vec<Strin
         stack.config_and_state.as_ref().and_then(|embedded| embedded.expose().root_files());
     let files = embedded.or_else(|| folder::files(working_directory, stack.engine).ok());
     let files = files.unwrap_or_default();
-    variables_that_are("ephemeral", &files).filter_map(|mut block| block.labels.pop()).collect()
+    let files = files.iter().filter(|(_, text)| text.contains("ephemeral"));
+    let blocks = files.flat_map(|(name, text)| syntax::blocks(name, text).unwrap_or_default());
+    let ephemeral = blocks.filter(|block| is_variable_with("ephemeral", block));
+    ephemeral.filter_map(|mut block| block.labels.pop()).collect()
 }
 
-/// The `variable` blocks that set the argument `flag` to true. A file that cannot be parsed has
-/// none.
-fn variables_that_are(flag: &str, files: &Files) -> impl Iterator<Item = Block> {
-    let files = files.iter().filter(move |(_, text)| text.contains(flag));
-    files.flat_map(|(name, text)| syntax::blocks(name, text).unwrap_or_default()).filter(
-        move |block| {
-            block.kind == "variable"
-                && block.static_values.get(flag).is_some_and(|value| value == "true")
-        },
-    )
+/// Whether `block` declares a variable, and sets the argument `flag` to true.
+fn is_variable_with(flag: &str, block: &Block) -> bool {
+    block.kind == "variable" && block.static_values.get(flag).is_some_and(|value| value == "true")
 }

@@ -1,8 +1,8 @@
-//! The locations that blocks and arguments keep.
+//! What is read from configuration files, and the locations that it keeps.
 
 use std::fs;
 
-use super::{configuration, read_folder};
+use super::{configuration, folder, read_folder, sensitive_variables};
 use crate::plan::{Configuration, DeclarationName, Engine, Location, ModulePath, Unmasked};
 use crate::read;
 
@@ -66,4 +66,29 @@ fn a_saved_plan_knows_the_folders_of_its_modules() {
         Vec::from_iter(files.iter().map(|file| &**file)),
         ["main.tf", "modules/app/main.tf", "modules/alarm/main.tf", "modules/net/main.tf"]
     );
+}
+
+#[test]
+fn a_check_block_in_json_declares_its_data_source() {
+    let json = r#"{"check": {"up": {"data": {"a_b": {"c": {}}}, "assert": {"condition": true}}}}"#;
+    let root = &parse(&[("main.tf.json", json)]).modules[ModulePath::ROOT];
+    assert!(root.declarations.contains_key(&DeclarationName::Resource("data.a_b.c".into())));
+}
+
+#[test]
+fn a_tofu_file_replaces_the_tf_file_of_the_same_name() {
+    let root = tempfile::tempdir().unwrap();
+    for name in ["a.tfvars.tf", "a.tfvars.tofu", "b.tf.json", "b.tofu.json", "c.tf"] {
+        fs::write(root.path().join(name), "").unwrap();
+    }
+    let files = folder::files(root.path(), Engine::OpenTofu).unwrap();
+    assert_eq!(Vec::from_iter(files.keys()), ["a.tfvars.tofu", "b.tofu.json", "c.tf"]);
+}
+
+#[test]
+fn a_variable_that_an_unparsable_file_may_call_sensitive_is_so() {
+    let text = "variable \"token\" { sensitive = true }\n}";
+    let files = [("main.tf".to_owned(), text.into())].into();
+    let sensitive = sensitive_variables(&files, ["region", "token"].into_iter());
+    assert_eq!(Vec::from_iter(sensitive.keys()), ["token"]);
 }

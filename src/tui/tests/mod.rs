@@ -272,6 +272,16 @@ fn what_is_pulled_in_is_counted_even_if_the_filter_hides_it() {
     assert!(screen.contains("↳ pulled in ~3 -/+1 -1"), "{screen}");
 }
 
+#[test]
+fn an_empty_block_keeps_a_name_that_is_too_long_to_align() {
+    let name = "server_side_encryption_configuration";
+    let change = serde_json::json!({"actions": ["create"], "after": {name: [{}]}});
+    let screen = User::new(&testing::plan_json(&[testing::resource("a.b", change)]), SMALL)
+        .press("\tz.")
+        .screen();
+    assert!(screen.contains(name), "{screen}");
+}
+
 fn event() -> impl Strategy<Value = Event> {
     use Key::*;
     let named =

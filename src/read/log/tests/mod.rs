@@ -389,3 +389,16 @@ fn a_block_that_is_cut_off_does_not_take_in_the_rest_of_the_log() {
             .contains("CANARY")
     );
 }
+
+#[test]
+fn plans_under_one_title_get_distinct_names() {
+    let titled = |plan| format!("### dir: `a` workspace: `w`\n{plan}\n");
+    let plan = |name| {
+        format!(
+            "Terraform will perform the following actions:\n\n  # a_b.{name} will be created\n  + resource \"a_b\" \"{name}\" {{}}\n\nPlan: 1 to add, 0 to change, 0 to destroy.\n"
+        )
+    };
+    let stacks = read(&["x", "y", "z"].map(plan).map(titled).concat());
+    let names: Vec<_> = stacks.iter().filter_map(|stack| stack.name.as_deref()).collect();
+    assert_eq!(names, ["a", "a (w)", "a (3)"]);
+}

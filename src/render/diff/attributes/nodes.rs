@@ -3,7 +3,7 @@
 use super::{RowBuilder, SYMBOL_WIDTH, is_unchanged_secret};
 use crate::diff::{DiffNode, Edit, EditDetail, Label, Shape};
 use crate::render::diff::labels::{
-    annotated, identifying_values, is_reordered, is_short_list, name, placeholder,
+    self, annotated, identifying_values, is_reordered, is_short_list, name, placeholder,
 };
 use crate::render::diff::row::RowRole;
 use crate::render::diff::text::{self, TextRow};
@@ -36,10 +36,9 @@ impl RowBuilder<'_> {
         let styled_name =
             Line::styled(name, if node.edit == Edit::Same { Tone::Muted } else { Tone::Plain });
         let is_element_in_order = matches!(node.label, Label::Element { moved: false, .. });
-        // A list element is shown without its index, unless it is reordered. But the name of a map
-        // entry, such as `spec.selector`, must be shown even if it leads to the only element of a
-        // list. Such a name is recognised by its dot, or by being aligned at a column.
-        let prefix = if is_element_in_order && !name.contains('.') && column == 0 {
+        // A list element is shown without its index, unless it is reordered. But `name` may be
+        // that of a map entry, such as `spec.selector`, which leads to the only element of a list.
+        let prefix = if is_element_in_order && name == labels::name(node) {
             Line::default()
         } else {
             styled_name.clone()
