@@ -6,7 +6,7 @@
 //! | Module | Job |
 //! | --- | --- |
 //! | `unix` | The system calls that differ outside Unix |
-//! | `hash` | A hash for comparing values within one run |
+//! | `hash` | A hash for comparing values within one process |
 //! | `escape` | Keeps text from a plan from acting on a terminal |
 //! | `job` | Work on a background thread |
 //! | `plan` | The model: stacks, changes, addresses, values, diagnostics |

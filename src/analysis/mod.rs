@@ -69,7 +69,7 @@ impl LoadedPlan {
     }
 
     /// Restores the decisions from a review file, and returns all marks in that file.
-    pub fn restore(&mut self, review_file: &ReviewFile) -> Result<Marks, ReviewFileError> {
+    pub fn restore_marks(&mut self, review_file: &ReviewFile) -> Result<Marks, ReviewFileError> {
         let marks = review_file.load()?;
         self.review.merge(self.analysis.mark_context().decisions(
             &marks,

@@ -41,7 +41,7 @@ pub enum RowKind {
         first: LeafRow,
         length: usize,
     },
-    Heading(GroupHeading),
+    Group(GroupHeading),
     Stack(StackId),
     Section(Option<StackId>, OutlineSection),
 }
@@ -285,7 +285,7 @@ impl OutlineBuilder<'_> {
             {
                 by_stack(self)
             } else {
-                self.push_branch(RowKind::Heading(*heading), 0, by_stack)
+                self.push_branch(RowKind::Group(*heading), 0, by_stack)
             }
         }
     }

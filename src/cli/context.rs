@@ -26,7 +26,7 @@ pub struct Context {
     /// The query of `--filter`.
     pub query: Query,
     /// Whether stdout is a terminal.
-    pub on_terminal: bool,
+    pub stdout_is_terminal: bool,
 }
 
 impl Context {
@@ -44,7 +44,7 @@ impl Context {
             rules: config.rules.clone(),
         };
         let loader = Arc::new(Loader::new(inputs(&plans.paths, global.demo)?, options));
-        Ok(Self { global, config, loader, query, on_terminal: io::stdout().is_terminal() })
+        Ok(Self { global, config, loader, query, stdout_is_terminal: io::stdout().is_terminal() })
     }
 
     /// Loads the plan and prints the warnings. `show_progress` allows a status line on the terminal
@@ -62,9 +62,12 @@ impl Context {
     }
 
     /// Restores the marks of `loaded`, and returns the review file with all marks in it.
-    pub fn restore(&self, loaded: &mut LoadedPlan) -> Result<(ReviewFile, Marks), ReviewFileError> {
+    pub fn restore_marks(
+        &self,
+        loaded: &mut LoadedPlan,
+    ) -> Result<(ReviewFile, Marks), ReviewFileError> {
         let review_file = self.loader.review_file()?;
-        let marks = loaded.restore(&review_file)?;
+        let marks = loaded.restore_marks(&review_file)?;
         Ok((review_file, marks))
     }
 
@@ -78,7 +81,8 @@ impl Context {
             [Input::File(path)] if path.is_file() || path.is_dir() => Some(path.clone()),
             _ => None,
         };
-        let default = if self.on_terminal { ExportFormat::Command } else { ExportFormat::Args };
+        let default =
+            if self.stdout_is_terminal { ExportFormat::Command } else { ExportFormat::Args };
         Exporter {
             format: export.format.unwrap_or(default),
             shell: export.shell,

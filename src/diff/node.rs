@@ -151,7 +151,7 @@ impl Edit {
     }
 
     /// Whether a value with this edit exists on `side`.
-    pub fn is_on(self, side: Side) -> bool {
+    pub fn exists_on(self, side: Side) -> bool {
         !matches!((self, side), (Self::Added, Side::Before) | (Self::Removed, Side::After))
     }
 }

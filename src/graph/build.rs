@@ -2,7 +2,7 @@
 
 use super::config_edges::GraphBuilder;
 use super::mismatch::Mismatch;
-use super::{Graph, GraphSource, Resources, state_edges};
+use super::{Graph, GraphOrigin, Resources, state_edges};
 use crate::plan::{Configuration, DeclarationName, Engine, Plan, Reason, Section, StackId};
 use crate::read::source;
 
@@ -17,10 +17,10 @@ impl Graph {
                     let configuration = source::configuration(&files);
                     let mismatch =
                         Mismatch::find(&configuration, json_configuration.as_ref(), &resources);
-                    (GraphSource::Source, mismatch, configuration)
+                    (GraphOrigin::SourceFiles, mismatch, configuration)
                 }
-                (None, Some(json_configuration)) => (GraphSource::Json, None, json_configuration),
-                (None, None) => (GraphSource::Nothing, None, implied_configuration(&resources)),
+                (None, Some(json_configuration)) => (GraphOrigin::Json, None, json_configuration),
+                (None, None) => (GraphOrigin::Nothing, None, implied_configuration(&resources)),
             };
         let mut builder = GraphBuilder::new(Self::empty(source, mismatch), &configuration);
         builder.add_configuration();
@@ -29,7 +29,7 @@ impl Graph {
 
         // The state adds two kinds of edge: those that plan JSON lacks, and for Terraform those
         // between deposed objects.
-        let needs_state_edges = source == GraphSource::Json;
+        let needs_state_edges = source == GraphOrigin::Json;
         let has_deposed = resources.iter().any(|(_, change)| change.deposed.is_some());
         let needs_deposed_edges = has_deposed && stack.engine == Engine::Terraform;
         if (needs_state_edges || needs_deposed_edges)

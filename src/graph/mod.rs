@@ -11,7 +11,7 @@
 //! has two more vertices. Everything in it depends on its `ModuleExpand`, which stands for the
 //! call's `count`, `for_each` and `depends_on`. Its `ModuleClose` depends on everything in it.
 //!
-//! The graph is exact only if the input has the source. `GraphSource` says what it was built from.
+//! The graph is exact only if the input has the source. `GraphOrigin` says what it was built from.
 
 mod build;
 mod config_edges;
@@ -46,7 +46,7 @@ impl Graphs {
 
 /// The graph of one stack.
 pub struct Graph {
-    pub source: GraphSource,
+    pub origin: GraphOrigin,
     /// The configuration that the graph was built from.
     pub configuration: Configuration,
     /// A sign that the source is not the one that was planned, so that the graph may be wrong.
@@ -61,9 +61,9 @@ pub struct Graph {
 
 /// What a graph was built from, the best first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum GraphSource {
+pub enum GraphOrigin {
     /// The `.tf` files, from a saved plan or `--source`.
-    Source,
+    SourceFiles,
     /// The `configuration` of plan JSON, with the edges that its state records.
     Json,
     /// Only the addresses of the changes, so the graph has no dependencies.
@@ -100,9 +100,9 @@ pub struct Edge {
 pub struct Reachable(Vec<Option<VertexId>>);
 
 impl Graph {
-    fn empty(source: GraphSource, mismatch: Option<Mismatch>) -> Self {
+    fn empty(source: GraphOrigin, mismatch: Option<Mismatch>) -> Self {
         Self {
-            source,
+            origin: source,
             configuration: Configuration::default(),
             mismatch,
             vertices: Vec::new(),

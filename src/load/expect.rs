@@ -3,15 +3,15 @@
 use std::path::{Component, Path, PathBuf};
 
 use crate::plan::Stack;
-use crate::read::expected::ReportedUnit;
+use crate::read::expected::ExpectedUnit;
 
 /// Compares `stacks` with the `units` that should have been planned. Adds a stack for each unit
 /// that is missing, and flags each whose run failed.
-pub fn compare_with(units: &[ReportedUnit], stacks: &mut Vec<Stack>) {
+pub fn flag_missing_units(units: &[ExpectedUnit], stacks: &mut Vec<Stack>) {
     let names: Vec<_> = units.iter().map(|unit| normalized(&unit.name)).collect();
     let mut missing = Vec::new();
     for (unit, name) in units.iter().zip(&names) {
-        match (find(name, &names, stacks), unit.failure()) {
+        match (find(name, &names, stacks), unit.why_no_plan()) {
             (Some(at), Some(why)) if !stacks[at].status.is_incomplete() => {
                 stacks[at].set_not_planned(why)
             }

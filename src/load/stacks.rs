@@ -22,11 +22,11 @@ pub fn plan(
     };
     let by_input = inputs.iter().map(|input| input.stacks(&options.variables, open_stdin));
     let mut by_input = by_input.collect::<Result<Vec<_>, _>>()?;
-    read::join_applies(&mut by_input);
-    let several = by_input.iter().filter(|stacks| !stacks.is_empty()).count() > 1;
+    read::attach_applies_to_plans(&mut by_input);
+    let has_several_inputs = by_input.iter().filter(|stacks| !stacks.is_empty()).count() > 1;
     let (mut stacks, mut names) = (Vec::new(), HashSet::new());
     for (input, mut found) in inputs.iter().zip(by_input) {
-        if several {
+        if has_several_inputs {
             name_after_input(&mut found, input, &names);
             names.extend(found.iter().filter_map(|stack| stack.name.clone()));
         }
@@ -35,10 +35,11 @@ pub fn plan(
         }
         stacks.extend(found);
     }
+    // `--stack` gives its name to a single stack that has none, so that its marks are found.
     if let ([single @ Stack { name: None, .. }], Some(name)) = (&mut stacks[..], &options.stack) {
         single.name = Some(name.clone());
     }
-    expect::compare_with(&expected, &mut stacks);
+    expect::flag_missing_units(&expected, &mut stacks);
     if let Some(name) = &options.stack {
         stacks = vec![select(stacks, name)?];
     }
@@ -46,18 +47,22 @@ pub fn plan(
         folders::add_source(root, &mut stacks)?;
     }
     if let [single @ Stack { name: None, .. }] = &mut stacks[..] {
-        single.folder = single.directory.as_deref().and_then(folders::below_working_directory);
+        single.folder_for_marks =
+            single.directory.as_deref().and_then(folders::below_working_directory);
     }
     Ok(Plan::new(stacks))
 }
 
 /// Names each of `stacks` after its input, unless it has a name that no `earlier` stack has.
 fn name_after_input(stacks: &mut [Stack], input: &Input, earlier: &HashSet<String>) {
-    let several = stacks.len() > 1;
+    let has_several_stacks = stacks.len() > 1;
     for (stack, number) in stacks.iter_mut().zip(1..) {
         if stack.name.as_ref().is_none_or(|name| earlier.contains(name)) {
-            stack.name =
-                Some(if several { format!("{} ({number})", input.name()) } else { input.name() });
+            stack.name = Some(if has_several_stacks {
+                format!("{} ({number})", input.name())
+            } else {
+                input.name()
+            });
         }
     }
 }

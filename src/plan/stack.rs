@@ -24,7 +24,7 @@ pub struct Stack {
     pub directory: Option<String>,
     /// For a single stack without a name: `directory`, if that is below the working directory. It
     /// keeps the marks of `dev/plan` and `prod/plan` apart.
-    pub folder: Option<PathBuf>,
+    pub folder_for_marks: Option<PathBuf>,
     pub workspace: Option<String>,
     /// The `lineage` that identifies the stack's state. Only a saved plan has it.
     pub lineage: Option<String>,

@@ -28,7 +28,7 @@ pub enum Value {
     /// In a list, this many unchanged elements that plan text leaves out.
     Elided(usize),
     /// A value that plan text does not print. If the two sides differ, each holds its `Side`, so
-    /// that they compare unequal.
+    /// that they compare unequal. An unchanged value holds `None`.
     NotPrinted(Option<Side>),
 }
 

@@ -9,19 +9,19 @@ use serde::Deserialize;
 
 use super::{ReadError, bounded};
 
-/// One row of the report of `terragrunt run --all --report-file`.
+/// A unit that should have a plan: a row of `terragrunt run --all --report-file`, or a bare name.
 #[derive(Deserialize)]
 #[serde(rename_all = "PascalCase")]
-pub struct ReportedUnit {
+pub struct ExpectedUnit {
     pub name: String,
-    result: RunResult,
+    result: UnitOutcome,
     reason: Option<String>,
 }
 
 /// The `Result` column of the report.
 #[derive(Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
-enum RunResult {
+enum UnitOutcome {
     Succeeded,
     Failed,
     #[serde(rename = "early exit")]
@@ -29,26 +29,27 @@ enum RunResult {
     Excluded,
 }
 
-impl ReportedUnit {
+impl ExpectedUnit {
     pub fn is_excluded(&self) -> bool {
-        self.result == RunResult::Excluded
+        self.result == UnitOutcome::Excluded
     }
 
     /// Why the run wrote no plan for the unit, if it did not.
-    pub fn failure(&self) -> Option<&'static str> {
+    pub fn why_no_plan(&self) -> Option<&'static str> {
         match self.result {
             // Terragrunt reports success for a unit whose error it was told to ignore.
-            RunResult::Succeeded if self.reason.as_deref() != Some("error ignored") => None,
-            RunResult::Succeeded | RunResult::Failed => Some("its run failed"),
-            RunResult::EarlyExit => Some("its run did not start"),
-            RunResult::Excluded => Some("it was excluded from the run"),
+            UnitOutcome::Succeeded if self.reason.as_deref() != Some("error ignored") => None,
+            UnitOutcome::Succeeded | UnitOutcome::Failed => Some("its run failed"),
+            UnitOutcome::EarlyExit => Some("its run did not start"),
+            UnitOutcome::Excluded => Some("it was excluded from the run"),
         }
     }
 }
 
 /// Reads a report in JSON or CSV, or a list with one name a line.
-pub fn units(file: &Path) -> Result<Vec<ReportedUnit>, ReadError> {
-    let text = bounded::read_text(File::open(file)?, 0)?;
+pub fn units(file: &Path) -> Result<Vec<ExpectedUnit>, ReadError> {
+    let unknown_size = 0;
+    let text = bounded::read_text(File::open(file)?, unknown_size)?;
     let text = text.trim();
     let units = if text.starts_with(['[', '{']) {
         serde_json::from_str(text).ok()
@@ -59,9 +60,9 @@ pub fn units(file: &Path) -> Result<Vec<ReportedUnit>, ReadError> {
         rows.deserialize().map(Result::ok).collect()
     } else {
         let names = text.split(['\n', '\r']).map(str::trim).filter(|name| !name.is_empty());
-        let unit = |name: &str| ReportedUnit {
+        let unit = |name: &str| ExpectedUnit {
             name: name.into(),
-            result: RunResult::Succeeded,
+            result: UnitOutcome::Succeeded,
             reason: None,
         };
         Some(names.map(unit).collect())

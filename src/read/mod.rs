@@ -37,7 +37,7 @@ use prost::bytes::Bytes;
 pub use error::ReadError;
 pub use folder::{files_below, suffixes};
 pub use piped::PipedOutput;
-pub use run::join_applies;
+pub use run::attach_applies_to_plans;
 
 use crate::plan::{Origin, SharedStr, Stack};
 

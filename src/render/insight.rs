@@ -101,7 +101,7 @@ pub fn baseline_diff(analysis: &Analysis, id: ChangeId, options: &DiffOptions) -
     let heading = Line::styled(&format!("Against the older plan{old_action}:"), Tone::Plain.bold());
     let rows = super::diff(
         &Diff::between(older, change, &analysis.secrets),
-        &DiffOptions { toggled: Default::default(), side_by_side: false, ..options.clone() },
+        &DiffOptions { toggled_folds: Default::default(), side_by_side: false, ..options.clone() },
     );
     [Line::default(), heading]
         .into_iter()

@@ -218,12 +218,14 @@ impl Line {
         lines
     }
 
-    fn cells(&self) -> impl Iterator<Item = Cell> {
-        self.spans.iter().flat_map(|span| span.text.chars().map(|c| Cell { c, style: span.style }))
+    fn cells(&self) -> impl Iterator<Item = StyledChar> {
+        self.spans
+            .iter()
+            .flat_map(|span| span.text.chars().map(|c| StyledChar { c, style: span.style }))
     }
 
-    fn from_cells(cells: &[Cell]) -> Self {
-        let span = |chunk: &[Cell]| Span {
+    fn from_cells(cells: &[StyledChar]) -> Self {
+        let span = |chunk: &[StyledChar]| Span {
             text: chunk.iter().map(|c| c.c).collect(),
             style: chunk[0].style,
         };
@@ -239,14 +241,14 @@ impl std::fmt::Display for Line {
 
 /// One character of a line, with its style.
 #[derive(Clone, Copy)]
-struct Cell {
+struct StyledChar {
     c: char,
     style: Style,
 }
 
 /// Where to break a line, within the second half of `cells`. Best is before an arrow, so that a new
 /// value stays whole, then after a space, then between the parts of an address or a path.
-fn best_break(cells: &[Cell]) -> usize {
+fn best_break(cells: &[StyledChar]) -> usize {
     let last = |chars: &str| {
         cells.iter().rposition(|cell| chars.contains(cell.c)).filter(|at| *at > cells.len() / 2)
     };
@@ -255,9 +257,9 @@ fn best_break(cells: &[Cell]) -> usize {
 }
 
 /// How many of `cells` fit in `width` columns.
-fn count_fitting<'a>(cells: impl Iterator<Item = &'a Cell>, width: usize) -> usize {
+fn count_fitting<'a>(cells: impl Iterator<Item = &'a StyledChar>, width: usize) -> usize {
     let mut used = 0;
-    let fits = |cell: &&Cell| {
+    let fits = |cell: &&StyledChar| {
         // The emoji selector has no width of its own, but widens the character before it.
         used += if cell.c == '\u{fe0f}' { 1 } else { cell.c.width().unwrap_or(0) };
         used <= width

@@ -1,5 +1,5 @@
 //! Reads and writes the review file. Writing takes a lock, merges into what the file holds by then,
-//! and replaces it atomically. A damaged file is never overwritten.
+//! and replaces it atomically. A file that cannot be read is never overwritten.
 
 use std::collections::btree_map::Entry;
 use std::io::{self, BufWriter, ErrorKind, Write};
@@ -25,8 +25,8 @@ const LAST_LINE: &str = "]}";
 /// How many bytes of a hash make the name of a default review file.
 const NAME_BYTES: usize = 12;
 
-/// How long an approval holds in the default review file, where an old one is more likely forgotten
-/// than meant.
+/// How long an approval holds in the default review file, where an old approval is probably a
+/// leftover.
 const DEFAULT_LIFETIME: Duration = Duration::from_secs(14 * SECONDS_PER_DAY);
 
 /// A review file: its path, and how long its approvals hold. The file need not exist yet, and is
@@ -46,7 +46,7 @@ pub enum ReviewFileError {
     /// The working directory or the user's state folder could not be found.
     #[error("there is no folder to keep marks in: {0}. Give --review FILE")]
     NoFolder(#[from] io::Error),
-    /// The explorer's thread that saves marks has ended, which takes a panic.
+    /// The explorer's thread that saves marks has ended, which happens only after a panic.
     #[error("saving has stopped because of a bug in tfsift")]
     WriterStopped,
 }
@@ -112,7 +112,7 @@ impl ReviewFile {
 
     /// The file's modification time and length, by which another process's write is noticed. `None`
     /// if there is no file.
-    pub fn stamp(&self) -> Option<(SystemTime, u64)> {
+    pub fn modified_and_len(&self) -> Option<(SystemTime, u64)> {
         let metadata = fs::metadata(&self.path).ok()?;
         Some((metadata.modified().ok()?, metadata.len()))
     }

@@ -20,7 +20,7 @@ use crate::unix;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct History {
-    /// Counts the verdicts given so far, so that a later one wins a merge.
+    /// Counts the verdicts given so far, so that the mark with more wins a merge.
     revision: u32,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<Note>,
@@ -103,8 +103,8 @@ impl History {
     }
 
     /// Merges in the history of another mark of the same change, and returns whether that mark's
-    /// verdict wins. A rejection that stands wins first, then the later verdict, then the one that
-    /// is not an approval.
+    /// verdict wins. A rejection that stands wins first. Then a withdrawn rejection loses, then the
+    /// higher revision wins, and last the verdict that is not an approval.
     pub fn merge(&mut self, ours: Verdict, other: &Self, theirs: Verdict) -> bool {
         self.withdrawn.extend(other.withdrawn.iter().cloned());
         let rank = |history: &Self, verdict| {
@@ -117,7 +117,7 @@ impl History {
         self.revision = self.revision.max(other.revision);
         self.rejections = &(&self.rejections | &other.rejections) - &self.withdrawn;
         for note in &other.notes {
-            if self.notes.iter().all(|ours| ours.id != note.id) {
+            if self.notes.iter().all(|existing| existing.id != note.id) {
                 self.notes.push(note.clone());
             }
         }

@@ -132,7 +132,7 @@ impl Mark {
     /// Whether the mark was made for another configuration folder. One path may be a suffix of the
     /// other, since `app` is `prod/app` seen from `prod`.
     pub(super) fn is_of_other_folder(&self, stack: &Stack) -> bool {
-        let folders = self.key.folder.as_ref().zip(stack.folder.as_ref());
+        let folders = self.key.folder.as_ref().zip(stack.folder_for_marks.as_ref());
         folders.is_some_and(|(marked, current)| {
             !marked.ends_with(current) && !current.ends_with(marked)
         }) && !self.shares_lineage(stack)
@@ -156,7 +156,7 @@ impl<'a> MarkContext<'a> {
             stack: self.plan.stack_key(stack),
             address: change.address.to_string(),
             deposed: change.deposed.as_deref().map(str::to_owned),
-            folder: self.plan[stack].folder.clone(),
+            folder: self.plan[stack].folder_for_marks.clone(),
         }
     }
 

@@ -9,7 +9,7 @@ use super::pull_in::PullIn;
 use super::target::{Target, TargetSet};
 use super::warning::{AddressList, ExportWarning};
 use super::{shorten, trim};
-use crate::graph::GraphSource;
+use crate::graph::GraphOrigin;
 use crate::plan::{Address, ChangeId, Outcome, Plan, PlanMode, Reason, Section, StackId};
 
 /// The arguments that plan the selected changes of one stack, and their predicted effect.
@@ -170,7 +170,7 @@ impl<'a> Predictor<'a> {
     fn warnings(self, targets: &[Target], prediction: &Prediction) -> Vec<ExportWarning> {
         let (mut warnings, engine) = (self.uncertainties(), self.plan[self.stack].engine);
         // Without the source, `uncertainties` has already said that the prediction is not exact.
-        if prediction.destroy_is_estimated && self.graph.source == GraphSource::Source {
+        if prediction.destroy_is_estimated && self.graph.origin == GraphOrigin::SourceFiles {
             warnings.push(ExportWarning::DestroyIsEstimate);
         }
         let omitted = prediction.omitted_dependencies.iter().map(|id| &self.plan[*id].address);
@@ -191,13 +191,13 @@ impl<'a> Predictor<'a> {
         let stack = &self.plan[self.stack];
         let engine = stack.engine;
         let warnings = [
-            match self.graph.source {
-                GraphSource::Source => None,
-                GraphSource::Json => Some(ExportWarning::OnlyJson),
-                GraphSource::Nothing if stack.under_terragrunt => {
+            match self.graph.origin {
+                GraphOrigin::SourceFiles => None,
+                GraphOrigin::Json => Some(ExportWarning::OnlyJson),
+                GraphOrigin::Nothing if stack.under_terragrunt => {
                     Some(ExportWarning::NoDependenciesInUnit(engine))
                 }
-                GraphSource::Nothing => Some(ExportWarning::NoDependencies(engine)),
+                GraphOrigin::Nothing => Some(ExportWarning::NoDependencies(engine)),
             },
             (stack.status.is_incomplete() || stack.status.errored && !stack.was_applied())
                 .then_some(ExportWarning::Incomplete(engine)),

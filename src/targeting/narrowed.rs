@@ -21,7 +21,7 @@ impl Predictor<'_> {
         prediction: &Prediction,
     ) -> Vec<ChangeId> {
         let graph = self.graph;
-        let kept = graph.vertices().filter(|(id, _)| prediction.kept.contains(*id));
+        let kept = graph.vertices().filter(|(id, _)| prediction.reachable.contains(*id));
         let needed: HashSet<_> =
             kept.flat_map(|(id, _)| graph.edges(id)).map(|edge| edge.to).collect();
         let targeted_instances: HashSet<_> = targets.iter().flat_map(keyed_prefixes).collect();
@@ -58,7 +58,7 @@ impl Predictor<'_> {
         let is_inside = |vertex: &Vertex| module.contains(vertex.module());
         let outside = graph
             .vertices()
-            .filter(|(id, vertex)| prediction.kept.contains(*id) && !is_inside(vertex));
+            .filter(|(id, vertex)| prediction.reachable.contains(*id) && !is_inside(vertex));
         outside.flat_map(|(id, _)| graph.edges(id)).any(|edge| is_inside(graph.vertex(edge.to)))
     }
 }

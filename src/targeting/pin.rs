@@ -10,7 +10,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use super::narrowed::module_instances;
 use super::predict::{Inclusion, Prediction, Predictor};
 use super::target::Target;
-use crate::graph::{GraphSource, VertexId};
+use crate::graph::{GraphOrigin, VertexId};
 use crate::plan::{Address, ModulePath};
 
 impl<'a> Predictor<'a> {
@@ -19,7 +19,7 @@ impl<'a> Predictor<'a> {
     pub(super) fn add_pins(self, addresses: &mut BTreeSet<&'a Address>) -> Prediction {
         let mut best = self.predict(&Target::from_addresses(addresses));
         // Only the source tells for sure that the other instances are not needed.
-        if self.graph.source != GraphSource::Source {
+        if self.graph.origin != GraphOrigin::SourceFiles {
             return best;
         }
         let targeted_instances: HashSet<_> =

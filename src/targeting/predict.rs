@@ -45,7 +45,7 @@ pub struct Prediction {
     /// in the state from before the refresh, and only a saved plan has that state.
     pub destroy_is_estimated: bool,
     /// The vertices that Terraform keeps in its graph: the named ones, and all that they depend on.
-    pub(super) kept: Reachable,
+    pub(super) reachable: Reachable,
 }
 
 impl Prediction {
@@ -118,7 +118,7 @@ impl<'a> Predictor<'a> {
             planned,
             omitted_dependencies: Vec::new(),
             destroy_is_estimated: false,
-            kept,
+            reachable: kept,
         };
         if self.plan[self.stack].mode == PlanMode::Destroy {
             self.follow_dependents(&target_set, &mut prediction);

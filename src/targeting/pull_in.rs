@@ -43,7 +43,8 @@ impl Predictor<'_> {
             Inclusion::ModuleGone => PullInReason::ModuleGone,
             Inclusion::DependsOnDestroyed(destroyed) => PullInReason::DependsOnDestroyed(destroyed),
             Inclusion::NeededByTarget(vertex) => {
-                let mut path = prediction.kept.path_back(vertex).map(|id| self.graph.vertex(id));
+                let mut path =
+                    prediction.reachable.path_back(vertex).map(|id| self.graph.vertex(id));
                 let mut chain: Vec<_> = path.by_ref().take(MAX_CHAIN_LEN).cloned().collect();
                 chain.reverse();
                 PullInReason::NeededByTarget { chain, is_truncated: path.next().is_some() }

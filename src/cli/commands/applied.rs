@@ -25,7 +25,7 @@ pub fn run(
     // Stdin carries the apply, not a plan whose progress could be shown.
     let show_progress = false;
     let mut loaded = context.load(show_progress)?.loaded;
-    let (review_file, marks) = context.restore(&mut loaded)?;
+    let (review_file, marks) = context.restore_marks(&mut loaded)?;
     let mut ids = loaded.select(&context.query, MatchMode::Literal).ids;
     ids.retain(|id| loaded.plan()[*id].needs_review() && was_applied(&loaded.plan()[*id], piped));
     let spent = review::spend_approvals(&marks, loaded.analysis.mark_context(), &ids);

@@ -34,15 +34,15 @@ pub fn run(
         }
         deny_rules.push(DenyRule { text: text.clone(), query });
     }
-    let mut loaded = context.load(context.on_terminal)?.loaded;
-    context.restore(&mut loaded)?;
+    let mut loaded = context.load(context.stdout_is_terminal)?.loaded;
+    context.restore_marks(&mut loaded)?;
     for deny_rule in &deny_rules {
         print_query_warnings(&loaded.validate(&deny_rule.query)?);
     }
     let mut reviewed =
         args.against.as_deref().map(|path| context.loader.load_reviewed(path)).transpose()?;
     if let Some(reviewed) = &mut reviewed {
-        context.restore(reviewed)?;
+        context.restore_marks(reviewed)?;
     }
     let mut result = loaded.check(&deny_rules, reviewed.as_ref());
     if piped.is_some_and(|piped| piped.used_mocks) {

@@ -13,7 +13,8 @@ use crate::render::Theme;
 use crate::tui::{self, Settings, Tty};
 use crate::unix;
 
-/// How long a key waits for its diff: half a frame. One that takes longer is drawn when it is ready.
+/// How long a key waits for its diff: half a frame. One that takes longer is drawn when it is
+/// ready.
 const DIFF_TIMEOUT: Duration = Duration::from_millis(8);
 
 /// A key that comes sooner than this after a new screen was pressed for the old one.
@@ -38,7 +39,7 @@ pub fn run(context: &Context, export: &ExportArgs) -> Result<ExitStatus, CliErro
     exit_state.output.as_ref().map(print).transpose()?;
     match exit_state.unsaved {
         Some(why) if exit_state.made_marks => Err(CliError::Unsaved(why)),
-        _ if exit_state.output.is_some() || context.on_terminal => Ok(ExitStatus::Success),
+        _ if exit_state.output.is_some() || context.stdout_is_terminal => Ok(ExitStatus::Success),
         _ => Ok(ExitStatus::Failure),
     }
 }

@@ -26,8 +26,8 @@ pub fn run(
     if context.query.is_empty() {
         return Err(UsageError::MarkWithoutFilter.into());
     }
-    let mut loaded = context.load(context.on_terminal)?.loaded;
-    let (review_file, _) = context.restore(&mut loaded)?;
+    let mut loaded = context.load(context.stdout_is_terminal)?.loaded;
+    let (review_file, _) = context.restore_marks(&mut loaded)?;
     let mut ids = loaded.select(&context.query, MatchMode::Literal).ids;
     ids.retain(|id| loaded.plan()[*id].needs_review());
     if ids.is_empty() {

@@ -15,8 +15,8 @@ pub fn run(context: &Context, args: &ShowArgs) -> Result<ExitStatus, CliError> {
     if max_bytes.is_some() && format != ReportFormat::Markdown {
         return Err(UsageError::MaxBytesWithoutMarkdown.into());
     }
-    let mut loaded = context.load(context.on_terminal)?.loaded;
-    if let Err(why) = context.restore(&mut loaded) {
+    let mut loaded = context.load(context.stdout_is_terminal)?.loaded;
+    if let Err(why) = context.restore_marks(&mut loaded) {
         print_stderr(format!("marks are left out: {why}"));
     }
     let selection = loaded.select(&context.query, MatchMode::Fuzzy);
@@ -24,7 +24,7 @@ pub fn run(context: &Context, args: &ShowArgs) -> Result<ExitStatus, CliError> {
     match format {
         ReportFormat::Text => {
             let options = TextOptions {
-                theme: context.theme(context.on_terminal),
+                theme: context.theme(context.stdout_is_terminal),
                 group_by: context.global.view.unwrap_or_default(),
                 summary,
                 unchanged,

@@ -11,8 +11,8 @@ use crate::review::ReviewFile;
 use crate::targeting::Export;
 
 pub fn run(context: &Context, args: &TargetsArgs) -> Result<ExitStatus, CliError> {
-    let mut loaded = context.load(context.on_terminal)?.loaded;
-    let (review_file, _) = context.restore(&mut loaded)?;
+    let mut loaded = context.load(context.stdout_is_terminal)?.loaded;
+    let (review_file, _) = context.restore_marks(&mut loaded)?;
     match requested_exports(context, args, &loaded) {
         Ok(exports) => {
             print(&loaded.export_output(&exports, &context.exporter(&args.export))?)?;

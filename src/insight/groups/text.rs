@@ -5,7 +5,7 @@ use crate::plan::Side;
 
 /// One side of a leaf as text. Of a multi-line string, only the lines that change.
 pub fn side_text(node: &DiffNode, side: Side) -> String {
-    if !node.edit.is_on(side) {
+    if !node.edit.exists_on(side) {
         return String::new();
     }
     match (&node.shape, side) {
@@ -13,7 +13,7 @@ pub fn side_text(node: &DiffNode, side: Side) -> String {
         (Shape::Scalar { after, .. }, Side::After) => scalar_text(after).to_owned(),
         (Shape::Lines(lines), _) => lines
             .iter()
-            .filter(|line| line.edit != Edit::Same && line.edit.is_on(side))
+            .filter(|line| line.edit != Edit::Same && line.edit.exists_on(side))
             .map(|line| line.text.as_str())
             .collect(),
         _ => node

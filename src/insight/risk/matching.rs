@@ -5,12 +5,13 @@ use crate::diff::{DiffNode, Edit, Shape};
 use crate::plan::{Action, Change, Side};
 
 /// Editing only these attributes does not trigger a `when = "changes"` rule, unless the rule
-/// watches them.
+/// lists them in `watch`.
 const COSMETIC_ATTRIBUTES: &[&str] = &["tags", "tags_all", "labels", "description"];
 
 impl Rule {
-    /// Whether the rule applies to `change`, whose diff is `root`. The caller has checked `types`.
-    pub(super) fn applies(&self, change: &Change, root: &DiffNode) -> bool {
+    /// Whether the rule applies to `change`, whose diff is `resource`. The caller has checked
+    /// `types`.
+    pub(super) fn applies(&self, change: &Change, resource: &DiffNode) -> bool {
         let action = match change.action {
             Action::Create => RuleAction::Create,
             Action::Update => RuleAction::Update,
@@ -27,11 +28,13 @@ impl Rule {
             return false;
         }
         match self.when {
-            RuleEvent::Destroyed => change.action.destroys() && self.matches(root, Side::Before),
-            RuleEvent::Changes => self.is_changed(root),
-            RuleEvent::Gains => self.any_object(root, &|object| self.is_gained(object)),
+            RuleEvent::Destroyed => {
+                change.action.destroys() && self.matches(resource, Side::Before)
+            }
+            RuleEvent::Changes => self.is_changed(resource),
+            RuleEvent::Gains => self.any_object(resource, &|object| self.is_gained(object)),
             RuleEvent::Loses if action == RuleAction::Delete => false,
-            RuleEvent::Loses => self.any_object(root, &|object| self.is_lost(object, action)),
+            RuleEvent::Loses => self.any_object(resource, &|object| self.is_lost(object, action)),
         }
     }
 
@@ -50,15 +53,15 @@ impl Rule {
     }
 
     /// Whether `test` holds for any of the objects that the rule's `at` selects.
-    fn any_object(&self, root: &DiffNode, test: &dyn Fn(&DiffNode) -> bool) -> bool {
+    fn any_object(&self, resource: &DiffNode, test: &dyn Fn(&DiffNode) -> bool) -> bool {
         // `*.Statement` selects that key at any depth.
         let holds_at = |path: &String| match path.strip_prefix("*.") {
             Some(name) => {
-                root.any(&|node| node.label.key() == Some(name) && any_at(node, "", test))
+                resource.any(&|node| node.label.key() == Some(name) && any_at(node, "", test))
             }
-            None => any_at(root, path, test),
+            None => any_at(resource, path, test),
         };
-        if self.at.is_empty() { test(root) } else { self.at.iter().any(holds_at) }
+        if self.at.is_empty() { test(resource) } else { self.at.iter().any(holds_at) }
     }
 
     /// `when = "gains"`: whether `object` matches the rule now, and either did not before or has a
@@ -72,7 +75,7 @@ impl Rule {
                 && !node.is_blank()
                 && !node.becomes_unknown()
         };
-        // The exception is a policy's `Condition`: without it, the statement grants more.
+        // Removing the `Condition` of a policy statement does grant more, and so counts.
         let watched_grants_more = || {
             self.watch.iter().filter_map(|name| object.get(name)).any(|node| {
                 node.any(&is_new_value)
@@ -97,6 +100,8 @@ impl Rule {
                 && !has_value(object, path, values, Side::After)
                 && any_at(object, path, &is_explicit_edit)
         };
+        // A condition may have several paths, `a | b`. It stays met while one of them has the
+        // value, unless the rule sets `each`.
         let stops_being_met = |Condition { paths, values }: &Condition| {
             paths.iter().any(|path| loses_value(path, values))
                 && (self.each
@@ -105,12 +110,13 @@ impl Rule {
         self.matches(object, Side::Before) && self.all_of.0.iter().any(stops_being_met)
     }
 
-    /// Whether one side of `object` meets the rule's `match`, and none of its `unless`.
+    /// Whether one side of `object` meets all of the rule's `match` (`all_of`), and none of its
+    /// `unless`.
     fn matches(&self, object: &DiffNode, side: Side) -> bool {
         let is_met = |Condition { paths, values }: &Condition| {
             paths.iter().any(|path| has_value(object, path, values, side))
         };
-        object.edit.is_on(side)
+        object.edit.exists_on(side)
             && self.all_of.0.iter().all(is_met)
             && !self.unless.0.iter().any(is_met)
     }
@@ -122,7 +128,7 @@ fn has_value(object: &DiffNode, path: &str, values: &[String], side: Side) -> bo
         let Shape::Scalar { before, after } = &node.shape else { return false };
         let text = if side == Side::Before { before } else { after }
             .text()
-            .filter(|_| node.edit.is_on(side));
+            .filter(|_| node.edit.exists_on(side));
         text.is_some_and(|text| {
             !text.is_empty() && values.iter().any(|value| matches_pattern(value, text))
         })

@@ -7,7 +7,7 @@ use serde::de::value::MapDeserializer;
 use serde_json::Value as Json;
 use serde_json::value::RawValue;
 
-use super::schema::{Change, Document, Resource, Word};
+use super::schema::{BorrowedStr, Change, Document, Resource};
 use crate::plan::Address;
 
 /// A JSON object whose values are unparsed.
@@ -35,7 +35,7 @@ struct WrappedOutput<'a> {
 }
 
 /// Reads as much of a document as possible, and returns a sentence on each part that could not be
-/// read.
+/// read. `None` if the document is not an object, or one of its lists is not a list.
 pub fn document(raw: &RawValue) -> Option<(Document<'_>, Vec<String>)> {
     let mut keys: Object = parse(raw)?;
     let mut salvage = Salvage::default();
@@ -125,7 +125,7 @@ impl Salvage {
     fn read_change<'a>(&mut self, raw: Option<&'a RawValue>, place: String) -> Change<'a> {
         raw.and_then(parse).unwrap_or_else(|| {
             self.unread.push(place);
-            let actions = |keys: Object<'a>| parse::<Vec<Word>>(keys.get("actions")?);
+            let actions = |keys: Object<'a>| parse::<Vec<BorrowedStr>>(keys.get("actions")?);
             let actions = raw.and_then(parse).and_then(actions).unwrap_or_default();
             Change { actions, ..Change::default() }
         })

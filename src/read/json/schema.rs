@@ -31,7 +31,7 @@ pub struct Document<'a> {
     pub prior_state: Option<&'a RawValue>,
     pub complete: Option<bool>,
     pub checks: Option<Vec<Check>>,
-    // These keys identify a state, an encrypted plan and a remote plan's bookmark.
+    // These keys identify a state, an encrypted plan and the stub that a remote run saves.
     pub lineage: Option<IgnoredAny>,
     pub encrypted_data: Option<IgnoredAny>,
     pub remote_plan_format: Option<IgnoredAny>,
@@ -43,6 +43,7 @@ impl Document<'_> {
     }
 }
 
+/// Only the keys of `root_module` are read, to tell whether any resource is left after the apply.
 #[derive(Deserialize)]
 pub struct PlannedValues<'a> {
     #[serde(borrow)]
@@ -64,7 +65,7 @@ pub struct Resource<'a> {
 #[derive(Default, Deserialize)]
 pub struct Change<'a> {
     #[serde(borrow)]
-    pub actions: Vec<Word<'a>>,
+    pub actions: Vec<BorrowedStr<'a>>,
     pub before: Option<&'a RawValue>,
     pub after: Option<&'a RawValue>,
     pub after_unknown: Option<&'a RawValue>,
@@ -76,7 +77,7 @@ pub struct Change<'a> {
 
 /// A string in a list. serde borrows a `Cow` only where it is a field of its own.
 #[derive(Deserialize)]
-pub struct Word<'a>(#[serde(borrow)] pub Cow<'a, str>);
+pub struct BorrowedStr<'a>(#[serde(borrow)] pub Cow<'a, str>);
 
 #[derive(Deserialize)]
 pub struct Importing {

@@ -7,7 +7,8 @@ use crate::read::stream::StreamEvent;
 /// `@level` is the first key of an event, so it is within this many lines of the start.
 const LINES_TO_SEARCH: usize = 8;
 
-/// `text` with one event a line. `None` unless it is such a stream and nothing else.
+/// `text` with one event a line. `None` unless it is such a stream and nothing else. `unparsed`
+/// are the lines of `text` that were not read as a plan.
 pub fn to_json_lines(text: &str, unparsed: &[&str]) -> Option<String> {
     if !unparsed.iter().take(LINES_TO_SEARCH).any(|line| line.contains("\"@level\"")) {
         return None;

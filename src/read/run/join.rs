@@ -11,7 +11,7 @@ use crate::plan::{
 
 /// Merges each apply log into its plan. `inputs` holds the stacks of each input. A log that fits no
 /// plan, or several, stays a stack of its own.
-pub fn join_applies(inputs: &mut [Vec<Stack>]) {
+pub fn attach_applies_to_plans(inputs: &mut [Vec<Stack>]) {
     for log_input in 0..inputs.len() {
         for log in std::mem::take(&mut inputs[log_input]) {
             let lacks_plan = log.apply.expose().has_begun()

@@ -9,7 +9,7 @@ mod progress;
 mod runs;
 mod summary;
 
-pub use join::join_applies;
+pub use join::attach_applies_to_plans;
 pub use merge::merge;
 pub use progress::{ProgressLine, Stage};
 pub use runs::Runs;

@@ -1,4 +1,5 @@
-//! Reads the source files that Terraform would load from a working directory, for `--source`.
+//! Reads the source files that Terraform would load from a working directory, for `--source`, and
+//! finds the workspace that is selected there.
 
 use std::path::{Component, Path, PathBuf};
 use std::{env, fs, io};

@@ -20,6 +20,7 @@ const PHRASES: &[(&str, HeaderMeaning)] = &[
     ("has changed", HeaderMeaning::new(Section::Drift, Action::Update)),
     ("has been changed", HeaderMeaning::new(Section::Drift, Action::Update)),
     ("has been deleted", HeaderMeaning::new(Section::Drift, Action::Delete)),
+    // This phrase names no action, so `Update` is only a placeholder.
     ("was deferred", HeaderMeaning::new(Section::Deferred, Action::Update)),
     ("will be invoked", HeaderMeaning::INVOKED),
 ];

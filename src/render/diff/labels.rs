@@ -6,7 +6,8 @@ use crate::diff::{DiffNode, Edit, EditDetail, Encoding, IDENTIFYING_ATTRIBUTES, 
 use crate::render::words::plural;
 use crate::render::{Line, Tone};
 
-/// Attributes that help to tell one element of a list from another, besides `IDENTIFYING_ATTRIBUTES`.
+/// Attributes that help to tell one element of a list from another, besides
+/// `IDENTIFYING_ATTRIBUTES`.
 const DESCRIBING_ATTRIBUTES: &[&str] =
     &["description", "Effect", "direction", "protocol", "port", "from_port", "to_port", "priority"];
 

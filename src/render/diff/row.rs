@@ -18,7 +18,7 @@ pub struct DiffOptions {
     /// Whether to highlight the syntax of scripts, JSON and YAML.
     pub syntax: bool,
     /// The folds that the user has toggled from their initial state.
-    pub toggled: HashSet<NodePath>,
+    pub toggled_folds: HashSet<NodePath>,
     /// Finds the search hits in values.
     pub highlighter: Highlighter,
 }
@@ -27,7 +27,7 @@ pub struct DiffOptions {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct NodePath {
     /// The index of each child on the way from the root.
-    pub path: Vec<usize>,
+    pub child_indices: Vec<usize>,
     pub(super) role: RowRole,
 }
 

@@ -31,7 +31,7 @@ impl RowRenderer<'_> {
             RowKind::Section(..) => {
                 Line::styled(&(self.outline.subtree(self.row).len() - 1).to_string(), Tone::Muted)
             }
-            RowKind::Branch { .. } | RowKind::Heading(_) => self.with_counts(self.failure_tag()),
+            RowKind::Branch { .. } | RowKind::Group(_) => self.with_counts(self.failure_tag()),
             RowKind::Stack(id) => self.with_counts(self.stack_status(id)),
         }
     }

@@ -48,7 +48,7 @@ impl<'a> RowRenderer<'a> {
         let label_width = width.saturating_sub(
             line.width() + if reserved_width > 0 { reserved_width + gap } else { 0 },
         );
-        let is_prose = matches!(kind, RowKind::Leaf(LeafRow::Diagnostic(_)) | RowKind::Heading(_));
+        let is_prose = matches!(kind, RowKind::Leaf(LeafRow::Diagnostic(_)) | RowKind::Group(_));
         line.append(if is_prose {
             label.truncated(label_width)
         } else {
@@ -107,7 +107,7 @@ impl<'a> RowRenderer<'a> {
     pub fn label(&self) -> Line {
         let analysis = &self.loaded.analysis;
         match self.kind() {
-            RowKind::Heading(heading) => {
+            RowKind::Group(heading) => {
                 insight::group_heading(analysis, heading, self.changes().count())
             }
             RowKind::Stack(id) => {

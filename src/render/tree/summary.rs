@@ -44,6 +44,8 @@ pub fn summary(loaded: &LoadedPlan, outline: &Outline, row: RowId, width: usize)
             !matches!(kind, RowKind::Stack(_)) || loaded.plan()[id].is_planned()
         }
         RowKind::Leaf(LeafRow::Diagnostic(_)) => true,
+        // Such a row repeats a diagnostic. It is listed only in the summary of a module or a
+        // resource, which does not contain the original.
         RowKind::Leaf(LeafRow::DiagnosticInPlace(_)) => address.is_some(),
         _ => false,
     });
@@ -52,10 +54,11 @@ pub fn summary(loaded: &LoadedPlan, outline: &Outline, row: RowId, width: usize)
     };
     let by_urgency =
         [Urgency::Urgent, Urgency::Destroys, Urgency::Ordinary].into_iter().flat_map(rows_with);
+    // Each label leaves out the address of the branch.
     let label_start = address.map_or(0, str::len);
     for below in by_urgency.take(MAX_LISTED) {
-        let row = RowRenderer { label_start, ..RowRenderer::new(loaded, outline, below) };
-        lines.push(row.fitted(0, width));
+        let renderer = RowRenderer { label_start, ..RowRenderer::new(loaded, outline, below) };
+        lines.push(renderer.fitted(0, width));
     }
     if let more @ 1.. = listed.count().saturating_sub(MAX_LISTED) {
         lines.push(Line::styled(&format!("  ⋯ {}", plural(more, "other")), Tone::Muted));

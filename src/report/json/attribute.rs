@@ -26,7 +26,7 @@ pub fn attribute(leaf: &DiffLeaf) -> Attribute {
         |node: &&DiffNode| node.label.key().map(Json::from).or(node.label.index().map(Json::from));
     let (unknown, sensitive) = (node.becomes_unknown(), node.is_sensitive());
     let value_on = |side| {
-        let is_shown = !sensitive && node.edit != Edit::Same && node.edit.is_on(side);
+        let is_shown = !sensitive && node.edit != Edit::Same && node.edit.exists_on(side);
         is_shown.then(|| value(node, side))
     };
     Attribute {
@@ -55,7 +55,8 @@ pub fn attribute(leaf: &DiffLeaf) -> Attribute {
 
 /// One side of a node as JSON. A JSON or YAML string comes out decoded.
 fn value(node: &DiffNode, side: Side) -> Json {
-    let children = node.children().iter().filter(|c| c.edit.is_on(side) && c.label != Label::None);
+    let children =
+        node.children().iter().filter(|c| c.edit.exists_on(side) && c.label != Label::None);
     match &node.shape {
         Shape::Scalar { before, after } => {
             scalar(if side == Side::Before { before } else { after })
@@ -74,7 +75,7 @@ fn value(node: &DiffNode, side: Side) -> Json {
             elements.into_iter().map(|element| value(element, side)).collect()
         }
         Shape::Lines(lines) => {
-            let on_side = lines.iter().filter(|line| line.edit.is_on(side));
+            let on_side = lines.iter().filter(|line| line.edit.exists_on(side));
             let mut text: String = on_side.map(|line| &*line.text).collect();
             if lines.iter().any(|line| line.has_added_line_end) {
                 // The diff added a last line end that the text did not have.

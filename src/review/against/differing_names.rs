@@ -1,5 +1,6 @@
 //! Finds the files, settings and variables in which two plans differ. Only names are returned,
-//! never values.
+//! never values. `checked` is of the plan that `check` was given, and `reviewed` of its
+//! `--against`.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -37,6 +38,7 @@ pub fn in_backend(checked: &Value, reviewed: &Value) -> Vec<String> {
         {
             differing(&checked.entries, &reviewed.entries).map(|(name, _)| name.clone()).collect()
         }
+        // The backends are of different types, so their settings cannot be compared.
         _ => vec!["its type".to_owned()],
     }
 }
@@ -56,8 +58,7 @@ fn collect_differing_paths(path: &str, values: [&Value; 2], paths: &mut BTreeSet
         return;
     };
     for (key, inner) in differing(&checked, &reviewed) {
-        // The keys of plan JSON become the words of an address, and those that only nest are
-        // skipped.
+        // The keys of plan JSON become the segments of an address, and wrapper keys are skipped.
         let name = match *key {
             "module_calls" => "module",
             "outputs" => "output",

@@ -17,20 +17,20 @@ use crate::tui::input::Direction;
 pub struct Pane {
     pub options: DiffOptions,
     /// Whether to show the text that a change was read from, in place of its diff.
-    pub original: bool,
+    pub show_original: bool,
     /// The wrapped rows: one for each line of the screen.
     pub rows: Vec<DiffRow>,
     pub scroll: Scroll,
     /// The row of the tree that the pane shows.
-    kind: Option<RowKind>,
+    tree_row: Option<RowKind>,
     /// The path of the secret that is revealed.
     revealed: Option<Vec<usize>>,
     renderer: DiffRenderer,
     /// How many of `rows` are the heading, which comes before the diff.
-    heading: usize,
+    lines_above_diff: usize,
     /// Whether the diff has yet to arrive. When it does, the cursor goes to the first hit of the
     /// search.
-    is_new: bool,
+    is_awaiting_diff: bool,
     /// The change that was shown before a reload, and where its diff was scrolled to.
     before_reload: Option<(ChangeId, Scroll)>,
 }
@@ -39,14 +39,14 @@ impl Pane {
     pub fn new(timeout: Duration, wake: Waker) -> Self {
         Self {
             options: DiffOptions::default(),
-            original: false,
+            show_original: false,
             rows: Vec::new(),
             scroll: Scroll::default(),
-            kind: None,
+            tree_row: None,
             revealed: None,
             renderer: DiffRenderer::new(timeout, wake),
-            heading: 0,
-            is_new: true,
+            lines_above_diff: 0,
+            is_awaiting_diff: true,
             before_reload: None,
         }
     }
@@ -54,13 +54,16 @@ impl Pane {
     /// Brings the pane up to date with the tree's cursor.
     pub fn refresh(&mut self, loaded: &LoadedPlan, tree: &Tree) {
         let kind = tree.current_kind();
-        if std::mem::replace(&mut self.kind, kind) != kind {
-            self.reset();
+        if std::mem::replace(&mut self.tree_row, kind) != kind {
+            self.forget_row();
         }
+        // A revealed secret is hidden again once the cursor leaves it.
         let under_cursor = self.current().and_then(|row| row.path.clone());
-        self.revealed
-            .take_if(|path| under_cursor.is_none_or(|current| !current.path.starts_with(path)));
+        self.revealed.take_if(|path| {
+            under_cursor.is_none_or(|current| !current.child_indices.starts_with(path))
+        });
 
+        // The row of a same-edit group shows one diff, and how its members vary.
         let group = tree
             .current()
             .filter(|_| self.shown_change().is_some() && kind.and_then(RowKind::change).is_none());
@@ -69,21 +72,22 @@ impl Pane {
             id,
             members,
             options: self.options.clone(),
-            original: self.original,
+            original: self.show_original,
             revealed: self.revealed.clone(),
         });
         let new_rows = self.renderer.poll(&loaded.analysis, request);
         let has_new_rows = new_rows.is_some();
-        let heading = tree.current().map(|row| self.heading(loaded, tree, row)).unwrap_or_default();
+        let heading =
+            tree.current().map(|row| self.lines_above_diff(loaded, tree, row)).unwrap_or_default();
         let heading =
             render::wrapped(heading.into_iter().map(DiffRow::from).collect(), self.options.width);
-        let old_heading = std::mem::replace(&mut self.heading, heading.len());
+        let old_heading = std::mem::replace(&mut self.lines_above_diff, heading.len());
         self.rows.splice(..old_heading, heading);
         if let Some(rows) = new_rows {
-            self.rows.splice(self.heading.., rows);
+            self.rows.splice(self.lines_above_diff.., rows);
         }
         self.scroll.set_length(self.rows.len());
-        if has_new_rows && std::mem::take(&mut self.is_new) {
+        if has_new_rows && std::mem::take(&mut self.is_awaiting_diff) {
             match self.before_reload.take().filter(|(id, _)| self.shown_change() == Some(*id)) {
                 Some((_, scroll)) => self.scroll.go_to_position_of(scroll),
                 None => _ = self.seek(Direction::Forward, |row| row.line.has_hit()),
@@ -93,16 +97,16 @@ impl Pane {
 
     /// Forgets everything about the current plan. The display options stay, and so does the
     /// scroll position if the pane next shows `same_change`, an id of the new plan.
-    pub fn clear(&mut self, same_change: Option<ChangeId>) {
+    pub fn forget_plan(&mut self, same_change: Option<ChangeId>) {
         self.before_reload = same_change.map(|id| (id, self.scroll));
-        self.kind = None;
+        self.tree_row = None;
         self.renderer.clear();
-        self.reset();
+        self.forget_row();
     }
 
-    fn reset(&mut self) {
-        self.options.toggled.clear();
-        (self.revealed, self.is_new, self.heading) = (None, true, 0);
+    fn forget_row(&mut self) {
+        self.options.toggled_folds.clear();
+        (self.revealed, self.is_awaiting_diff, self.lines_above_diff) = (None, true, 0);
         self.rows.clear();
         self.renderer.cancel();
         self.scroll.go_to(0);
@@ -110,7 +114,7 @@ impl Pane {
 
     /// Makes the next refresh reset the pane, so that the first hit of a new search is scrolled to.
     pub fn restart_search(&mut self) {
-        self.kind = None;
+        self.tree_row = None;
     }
 
     fn diff(&self) -> Option<&Arc<Diff>> {
@@ -119,8 +123,8 @@ impl Pane {
 
     /// The change whose diff is shown: the row's own, or the first of a group.
     fn shown_change(&self) -> Option<ChangeId> {
-        match self.kind? {
-            RowKind::Heading(GroupHeading::Edit(first)) => Some(first),
+        match self.tree_row? {
+            RowKind::Group(GroupHeading::Edit(first)) => Some(first),
             kind => kind.change(),
         }
     }
@@ -133,9 +137,9 @@ impl Pane {
     pub fn toggle_fold(&mut self) {
         let row = self.current().filter(|row| row.open.is_some());
         if let Some(node_path) = row.and_then(|row| row.path.clone())
-            && !self.options.toggled.remove(&node_path)
+            && !self.options.toggled_folds.remove(&node_path)
         {
-            self.options.toggled.insert(node_path);
+            self.options.toggled_folds.insert(node_path);
         }
     }
 
@@ -143,7 +147,7 @@ impl Pane {
     pub fn toggle_secret(&mut self) -> bool {
         let secret = self.current().filter(|row| row.is_secret).and_then(|row| row.path.clone());
         let was_revealed = self.revealed.take().is_some();
-        self.revealed = secret.filter(|_| !was_revealed).map(|node_path| node_path.path);
+        self.revealed = secret.filter(|_| !was_revealed).map(|node_path| node_path.child_indices);
         was_revealed || self.revealed.is_some()
     }
 
@@ -168,7 +172,7 @@ impl Pane {
 
     /// Moves to the next changed value. An unfolded row that only leads to changes below it is
     /// skipped.
-    pub fn seek_change(&mut self, direction: Direction) {
+    pub fn seek_edit(&mut self, direction: Direction) {
         self.seek(direction, |row| {
             row.edit.is_some_and(|edit| edit != Edit::Same) && row.open != Some(true)
         });
@@ -176,13 +180,13 @@ impl Pane {
 
     /// The lines above the diff, or all lines of a row that has no diff. They are cheap, so they
     /// are made for each refresh.
-    fn heading(&self, loaded: &LoadedPlan, tree: &Tree, row: RowId) -> Vec<Line> {
+    fn lines_above_diff(&self, loaded: &LoadedPlan, tree: &Tree, row: RowId) -> Vec<Line> {
         let renderer =
             RowRenderer { label_start: 0, ..RowRenderer::new(loaded, &tree.outline, row) };
         let mut lines = vec![renderer.label().into_bold()];
         match (tree.outline[row].kind, self.diff()) {
             (
-                RowKind::Leaf(LeafRow::Change(id)) | RowKind::Heading(GroupHeading::Edit(id)),
+                RowKind::Leaf(LeafRow::Change(id)) | RowKind::Group(GroupHeading::Edit(id)),
                 Some(_),
             ) => {
                 if tree.outline.has_children(row) {
@@ -192,7 +196,7 @@ impl Pane {
                 lines.extend(render::change_heading(loaded, id));
                 lines.push(Line::default());
             }
-            (RowKind::Leaf(LeafRow::Change(_)) | RowKind::Heading(GroupHeading::Edit(_)), None) => {
+            (RowKind::Leaf(LeafRow::Change(_)) | RowKind::Group(GroupHeading::Edit(_)), None) => {
                 lines.push(Line::styled("comparing…", Tone::Muted))
             }
             (RowKind::Leaf(LeafRow::Diagnostic(id) | LeafRow::DiagnosticInPlace(id)), _) => {

@@ -54,12 +54,12 @@ impl RowName {
             }
             RowKind::Stack(id) => Self::Stack(analysis.plan.stack_key(id)),
             RowKind::Section(_, section) => Self::Section(section),
-            RowKind::Heading(GroupHeading::Action(kind)) => Self::Action(kind),
-            RowKind::Heading(GroupHeading::Risk(level)) => Self::Risk(level),
-            RowKind::Heading(GroupHeading::Type(id)) => {
+            RowKind::Group(GroupHeading::Action(kind)) => Self::Action(kind),
+            RowKind::Group(GroupHeading::Risk(level)) => Self::Risk(level),
+            RowKind::Group(GroupHeading::Type(id)) => {
                 Self::Type(analysis.plan[id].address.resource_type().to_owned())
             }
-            RowKind::Heading(GroupHeading::Edit(id)) => {
+            RowKind::Group(GroupHeading::Edit(id)) => {
                 Self::Edit(analysis.facts(id).edit.map(EditKey::group))
             }
         }

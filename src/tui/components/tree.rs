@@ -64,7 +64,7 @@ impl Tree {
         };
         let levels = per_depth.iter().take_while(fits).count();
         let opens = |(_, row): (RowId, &OutlineRow)| {
-            !matches!(row.kind, RowKind::Heading(GroupHeading::Edit(_)))
+            !matches!(row.kind, RowKind::Group(GroupHeading::Edit(_)))
                 && row.depth + 1 < levels
                 && (sections_open || !is_secondary(row.kind))
         };
@@ -215,7 +215,8 @@ impl Tree {
         self.scroll.go_to(scroll.cursor());
         let Some(cursor) = cursor else { return };
         let is_same = |row: &RowId| RowKey::new(analysis, &self.outline, *row) == cursor.row;
-        // A change is found faster by its key, which also tells a deposed object from a current one.
+        // A change is found faster by its key, which also tells a deposed object from a current
+        // one.
         let others = self.outline.rows().filter(|(_, row)| row.kind.change().is_none());
         let same = others.map(|(id, _)| id).find(is_same);
         match same {

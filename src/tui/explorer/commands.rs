@@ -45,7 +45,7 @@ impl Explorer {
             KeyCommand::ScrollDiff(motion) => self.pane.scroll.move_window(motion),
             KeyCommand::ChangedLine(direction) => {
                 self.focus = Focus::Diff;
-                self.pane.seek_change(direction);
+                self.pane.seek_edit(direction);
             }
             KeyCommand::Unchanged => {
                 self.pane.options.show_unchanged = !self.pane.options.show_unchanged
@@ -130,14 +130,15 @@ impl Explorer {
     }
 
     fn toggle_original(&mut self) {
-        if self.pane.original || self.is_on_text() {
-            self.pane.original = !self.pane.original;
+        if self.pane.show_original || self.is_on_text() {
+            self.pane.show_original = !self.pane.show_original;
         } else {
             self.say("Only a change that was read from text has an original", Tone::Plain);
         }
     }
 
-    /// Reveals the secret under the cursor. Otherwise it only moves there and asks for the key again.
+    /// Reveals the secret under the cursor. Otherwise it only moves there and asks for the key
+    /// again.
     fn reveal(&mut self) {
         if self.is_on_text() {
             self.say("Plan text does not hold its secrets", Tone::Plain);

@@ -61,7 +61,8 @@ impl Explorer {
         true
     }
 
-    /// Whether a slow reload has ended so recently that a key must have been meant for the old plan.
+    /// Whether a slow reload has ended so recently that a key must have been meant for the old
+    /// plan.
     pub(super) fn has_just_reloaded(&self) -> bool {
         self.decisions_ignored_until.is_some_and(|until| Instant::now() < until)
     }
@@ -89,7 +90,7 @@ impl Explorer {
         let new = Arc::clone(&self.loaded().analysis);
         let translate = |id| same_change(old.plan(), id, &new.plan);
         self.before_reload.get_or_insert_with(|| self.tree.state(&old.analysis));
-        self.pane.clear(self.current_change().and_then(translate));
+        self.pane.forget_plan(self.current_change().and_then(translate));
         self.tree = Tree::default();
         self.just_rejected = self.just_rejected.iter().copied().filter_map(translate).collect();
         self.filter.reset(&self.model.loaded);

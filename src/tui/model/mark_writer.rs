@@ -196,7 +196,7 @@ impl Worker<'_> {
     }
 
     fn file_stamp(&self) -> Option<(SystemTime, u64)> {
-        self.review_file.as_ref().ok()?.stamp()
+        self.review_file.as_ref().ok()?.modified_and_len()
     }
 
     fn send(&self, event: MarkEvent) {

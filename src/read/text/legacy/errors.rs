@@ -24,6 +24,7 @@ pub fn read_errors(lines: &mut Lines) -> Option<Vec<Diagnostic>> {
     // The address of the last entry that heads a list of its own.
     let mut outer: Option<Address> = None;
     while let Some(ListEntry { address, message }) = ListEntry::read(&mut ahead) {
+        // An entry such as `exit status 1` says nothing about the plan, and is skipped.
         if message.ends_with("occurred:") {
             outer = address;
         } else if !message.starts_with("exit status") {

@@ -61,15 +61,15 @@ struct RowBuilder<'a> {
 
 impl RowBuilder<'_> {
     fn node_path(&self, role: RowRole) -> NodePath {
-        NodePath { path: self.path.clone(), role }
+        NodePath { child_indices: self.path.clone(), role }
     }
 
     /// Whether a fold at the current node is open. It is `open_by_default` until the user toggles
     /// it.
     fn is_open(&self, role: RowRole, open_by_default: bool) -> bool {
         open_by_default
-            != (!self.options.toggled.is_empty()
-                && self.options.toggled.contains(&self.node_path(role)))
+            != (!self.options.toggled_folds.is_empty()
+                && self.options.toggled_folds.contains(&self.node_path(role)))
     }
 
     /// Whether the user has opened a fold that is closed by default.
