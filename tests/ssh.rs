@@ -4,19 +4,26 @@ mod common;
 
 use std::net::{TcpListener, TcpStream};
 use std::process::{Child, Stdio};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use common::terminal::Terminal;
 use common::{BINARY, DEMO, Home};
 
+/// Lets one test run at a time. A process that another test forks could briefly hold the socket that
+/// finds a free port, and be taken for `sshd`.
+static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
+
 struct Server {
     home: Home,
     sshd: Child,
     port: u16,
+    _turn: MutexGuard<'static, ()>,
 }
 
 impl Server {
     fn start() -> Self {
+        let _turn = ONE_AT_A_TIME.lock().unwrap_or_else(PoisonError::into_inner);
         let home = Home::new();
         for key in ["host", "user"] {
             let made = home
@@ -35,7 +42,7 @@ impl Server {
         let host_key = std::fs::read_to_string(home.path().join("host.pub")).unwrap();
         home.write("known_hosts", format!("[127.0.0.1]:{port} {host_key}"));
         let sshd = home.command("/usr/sbin/sshd").args(["-D", "-f"]).arg(config).spawn().unwrap();
-        let server = Self { home, sshd, port };
+        let server = Self { home, sshd, port, _turn };
         eventually("sshd listens", || TcpStream::connect(("127.0.0.1", port)).is_ok());
         server
     }
