@@ -8,6 +8,7 @@
 //! | `unix` | The system calls that differ outside Unix |
 //! | `hash` | A hash for comparing values within one process |
 //! | `escape` | Keeps text from a plan from acting on a terminal |
+//! | `file_stamp` | Tells that a file has been written |
 //! | `job` | Work on a background thread |
 //! | `plan` | The model: stacks, changes, addresses, values, diagnostics |
 //! | `read` | Reads bytes in any input format into stacks |
@@ -28,6 +29,7 @@ mod analysis;
 mod cli;
 mod diff;
 mod escape;
+mod file_stamp;
 mod graph;
 mod hash;
 mod insight;

@@ -1,21 +1,18 @@
 //! Notices that the files of a plan have changed on disk since they were read.
 
 use std::collections::{BTreeMap, HashSet};
-use std::fs::{self, File};
+use std::fs::File;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
+use crate::file_stamp::FileStamp;
 use crate::plan::Plan;
 use crate::read;
-
-/// The modification time and the length of each file.
-type FileStamps = BTreeMap<PathBuf, (SystemTime, u64)>;
 
 /// The state of the inputs on disk just before they were read.
 pub struct Stamp {
     /// The files and folders that the user named.
     roots: Vec<PathBuf>,
-    files: FileStamps,
+    files: BTreeMap<PathBuf, FileStamp>,
     /// The files that turned out to hold a plan.
     plan_files: HashSet<PathBuf>,
     /// The review file, which may lie among the plans and changes with every mark.
@@ -57,18 +54,17 @@ impl Stamp {
     }
 }
 
-fn files(roots: &[PathBuf]) -> FileStamps {
+fn files(roots: &[PathBuf]) -> BTreeMap<PathBuf, FileStamp> {
     let in_root =
         |root: &Path| if root.is_dir() { read::files_below(root) } else { vec![root.to_owned()] };
-    let stamped = |path: PathBuf| {
-        let metadata = fs::metadata(&path).ok()?;
-        Some((path, (metadata.modified().ok()?, metadata.len())))
-    };
+    let stamped = |path: PathBuf| FileStamp::read(&path).map(|stamp| (path, stamp));
     roots.iter().flat_map(|root| in_root(root)).filter_map(stamped).collect()
 }
 
 #[cfg(test)]
 mod tests {
+    use std::fs;
+
     use super::*;
 
     #[test]

@@ -154,7 +154,7 @@ impl Plan {
         }
     }
 
-    fn stack_with_key(&self, key: &Option<String>) -> Option<StackId> {
+    pub fn stack_with_key(&self, key: &Option<String>) -> Option<StackId> {
         let by_key = self.by_key.get_or_init(|| {
             // In reverse, so that the first of several stacks with one key wins.
             let last_first = (0..self.stacks.len() as u32).rev().map(StackId);

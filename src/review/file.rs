@@ -4,7 +4,7 @@
 use std::collections::btree_map::Entry;
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 use std::{env, fs};
 
 use etcetera::BaseStrategy;
@@ -108,13 +108,6 @@ impl ReviewFile {
     /// Reads all marks. A missing or empty file has none.
     pub fn load(&self) -> Result<Marks, ReviewFileError> {
         self.read().map_err(|problem| self.error(problem))
-    }
-
-    /// The file's modification time and length, by which another process's write is noticed. `None`
-    /// if there is no file.
-    pub fn modified_and_len(&self) -> Option<(SystemTime, u64)> {
-        let metadata = fs::metadata(&self.path).ok()?;
-        Some((metadata.modified().ok()?, metadata.len()))
     }
 
     /// Merges `new` into the file as it is now, under a lock, so that no other process's marks are

@@ -10,7 +10,7 @@ const MAX_PAIRWISE_LEN: usize = 32;
 
 /// What every input format shows of a change, by which it is found in another run.
 #[derive(PartialEq, Eq, Hash)]
-pub struct ChangeKey<'a> {
+pub struct EquivalenceKey<'a> {
     section: Section,
     identity: ObjectRef<'a>,
     /// `None` for an output. Plan text gives it only a diff symbol, which need not match its action
@@ -18,7 +18,7 @@ pub struct ChangeKey<'a> {
     kind: Option<ChangeKind>,
 }
 
-impl<'a> ChangeKey<'a> {
+impl<'a> EquivalenceKey<'a> {
     pub fn new(change: &'a Change) -> Self {
         let kind = change.kind().filter(|_| change.section != Section::Output);
         Self { section: change.section, identity: change.object_ref(), kind }
@@ -34,9 +34,9 @@ pub fn listed_changes(stack: &Stack) -> Vec<&Change> {
 /// Whether `whole` has each change of `part`, with the same values as far as both show them.
 pub fn covers(whole: &[&Change], part: &[&Change]) -> bool {
     let known: HashMap<_, _> =
-        whole.iter().map(|change| (ChangeKey::new(change), change)).collect();
+        whole.iter().map(|change| (EquivalenceKey::new(change), change)).collect();
     part.iter().all(|change| {
-        known.get(&ChangeKey::new(change)).is_some_and(|known| values_agree(known, change))
+        known.get(&EquivalenceKey::new(change)).is_some_and(|known| values_agree(known, change))
     })
 }
 

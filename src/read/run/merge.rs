@@ -4,7 +4,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::hash::{BuildHasher, RandomState};
 
-use super::equivalence::{ChangeKey, covers, listed_changes};
+use super::equivalence::{EquivalenceKey, covers, listed_changes};
 use super::{Phase, Run};
 use crate::plan::{Address, OperationKind, Stack};
 use crate::read::saved;
@@ -74,7 +74,7 @@ impl Run {
     fn bucket_keys(&self, hasher: &RandomState) -> Vec<BucketKey> {
         let hashes = listed_changes(&self.stack)
             .into_iter()
-            .map(|change| hasher.hash_one(ChangeKey::new(change)));
+            .map(|change| hasher.hash_one(EquivalenceKey::new(change)));
         let changes = BucketKey::Changes(hashes.fold(0, u64::wrapping_add));
         vec![BucketKey::All, BucketKey::Name(self.stack.name.clone()), changes]
     }

@@ -4,7 +4,6 @@
 //! plan that the user saw, and the fingerprint of its mark decides whether that holds for the new
 //! one.
 
-use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -43,12 +42,14 @@ impl Explorer {
                 let is_slow = reloaded.duration >= INSTANT_RELOAD;
                 self.decisions_ignored_until =
                     is_slow.then(|| Instant::now() + self.settings.reaction_time);
-                self.reload_message = Some(match self.reload_warning(&reloaded) {
-                    Some(warning) => {
-                        Line::styled(&format!("Reloaded, but {warning}"), Tone::Warning.bold())
-                    }
-                    None => Line::styled("Reloaded", Tone::Plain.bold()),
-                });
+                let has_dropped_keys = self.drop_queued_after_export();
+                self.reload_message =
+                    Some(match self.reload_warning(&reloaded, has_dropped_keys) {
+                        Some(warning) => {
+                            Line::styled(&format!("Reloaded, but {warning}"), Tone::Warning.bold())
+                        }
+                        None => Line::styled("Reloaded", Tone::Plain.bold()),
+                    });
                 self.show_new_plan(&reloaded.old);
             }
             Err(error) => {
@@ -68,8 +69,11 @@ impl Explorer {
     }
 
     /// The most important thing that the user would not expect of the new plan.
-    fn reload_warning(&mut self, Reloaded { old, warnings, .. }: &Reloaded) -> Option<String> {
-        let has_dropped_keys = self.drop_queued_after_export();
+    fn reload_warning(
+        &self,
+        Reloaded { old, warnings, .. }: &Reloaded,
+        has_dropped_keys: bool,
+    ) -> Option<String> {
         let new = self.loaded().plan();
         let gone = self.current_change().filter(|id| same_change(old.plan(), *id, new).is_none());
         if let count @ 1.. = marks_without_stack(old, new) {
@@ -108,9 +112,8 @@ fn same_change(old: &Plan, id: ChangeId, new: &Plan) -> Option<ChangeId> {
 
 /// How many changes of `old` have a verdict, and are in a stack whose name `new` does not have.
 fn marks_without_stack(old: &LoadedPlan, new: &Plan) -> usize {
-    let names: HashSet<_> = new.stacks().map(|(id, _)| new.stack_key(id)).collect();
     let plan = old.plan();
-    let gone = plan.stacks().filter(|(id, _)| !names.contains(&plan.stack_key(*id)));
+    let gone = plan.stacks().filter(|(id, _)| new.stack_with_key(&plan.stack_key(*id)).is_none());
     let progress =
         old.review.progress(gone.flat_map(|(id, _)| plan.entries_of(id)).map(|(id, _)| id));
     progress.approved + progress.rejected

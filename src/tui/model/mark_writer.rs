@@ -6,9 +6,10 @@
 
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use crate::analysis::Analysis;
+use crate::file_stamp::FileStamp;
 use crate::job::{Job, JobContext, Waker};
 use crate::review::{ChangeDecision, Mark, Marks, ReviewFile, ReviewFileError};
 
@@ -67,8 +68,8 @@ struct Worker<'a> {
     known: Marks,
     /// The marks that are not yet in the file. After a failure they are tried again.
     unsaved: Vec<Mark>,
-    /// The file's `stamp` when it was last read.
-    stamp: Option<(SystemTime, u64)>,
+    /// The file's stamp when it was last read.
+    stamp: Option<FileStamp>,
 }
 
 impl MarkWriter {
@@ -195,8 +196,8 @@ impl Worker<'_> {
         self.plan.analysis.mark_context().decisions(&self.known, lifetime, wanted)
     }
 
-    fn file_stamp(&self) -> Option<(SystemTime, u64)> {
-        self.review_file.as_ref().ok()?.modified_and_len()
+    fn file_stamp(&self) -> Option<FileStamp> {
+        FileStamp::read(&self.review_file.as_ref().ok()?.path)
     }
 
     fn send(&self, event: MarkEvent) {
