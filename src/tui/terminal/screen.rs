@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::process::{Command, Stdio};
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 use std::{env, panic};
 
 use crossterm::clipboard::CopyToClipboard;
@@ -57,6 +58,8 @@ impl Screen {
             Terminal::new(CrosstermBackend::new(BufWriter::with_capacity(1 << 16, TtyWriter)))?;
         let screen = Self { tty, mouse, terminal };
         screen.take_over()?;
+        // crossterm listens for resizes only from its first poll on, and would miss one before.
+        crossterm::event::poll(Duration::ZERO)?;
         Ok(screen)
     }
 
