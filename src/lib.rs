@@ -22,10 +22,12 @@
 //! | `load` | Reads the inputs that the user names into a `LoadedPlan` |
 //! | `render` | Turns all of that into styled lines |
 //! | `report` | The output of `show` and `check` |
+//! | `apply` | Runs `plan` and `apply` for `tfsift apply`. It knows no terminal |
 //! | `tui` | The explorer |
 //! | `cli` | The command line |
 
 mod analysis;
+mod apply;
 mod cli;
 mod diff;
 mod escape;

@@ -3,15 +3,20 @@
 #[cfg(not(unix))]
 compile_error!("tfsift needs a Unix system. On Windows, build it under WSL.");
 
-use std::fs::File;
-use std::path::Path;
+use std::fs::{File, Permissions};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::sync::Arc;
 use std::{env, io, thread};
 
-use rustix::process::{Signal, kill_current_process_group};
+use etcetera::base_strategy::{BaseStrategy, Xdg};
+use process_wrap::std::{ChildWrapper, CommandWrap, ProcessSession};
+use rustix::process::{Pid, Signal, kill_current_process_group, kill_process, kill_process_group};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 use signal_hook::flag;
 use signal_hook::iterator::Signals;
+use tempfile::TempDir;
 
 const FATAL_SIGNALS: [i32; 4] = [SIGHUP, SIGINT, SIGQUIT, SIGTERM];
 
@@ -20,15 +25,26 @@ pub fn open_terminal() -> io::Result<File> {
     File::options().read(true).write(true).open("/dev/tty")
 }
 
-/// Calls `cleanup` before a signal ends the process.
-pub fn before_fatal_signal(cleanup: impl Fn() + Send + 'static) -> io::Result<()> {
+/// One of the signals that end a process by default.
+#[derive(Clone, Copy)]
+pub struct FatalSignal(i32);
+
+impl FatalSignal {
+    /// Whether the signal means that the terminal is gone, and not that someone asks to stop.
+    pub fn is_hangup(self) -> bool {
+        self.0 == SIGHUP
+    }
+
+    /// Ends the process as the signal would have.
+    pub fn end_process(self) {
+        let _ = signal_hook::low_level::emulate_default_handler(self.0);
+    }
+}
+
+/// Calls `handle` on a thread of its own for each fatal signal, which then does not end the process.
+pub fn on_fatal_signal(handle: impl Fn(FatalSignal) + Send + 'static) -> io::Result<()> {
     let mut signals = Signals::new(FATAL_SIGNALS)?;
-    thread::spawn(move || {
-        for signal in &mut signals {
-            cleanup();
-            let _ = signal_hook::low_level::emulate_default_handler(signal);
-        }
-    });
+    thread::spawn(move || signals.forever().map(FatalSignal).for_each(handle));
     Ok(())
 }
 
@@ -45,11 +61,37 @@ pub fn suspend() -> io::Result<()> {
     Ok(kill_current_process_group(Signal::TSTP)?)
 }
 
+/// Starts `command` as the leader of a new session, where no signal of the terminal reaches it.
+pub fn spawn_in_own_session(command: Command) -> io::Result<Box<dyn ChildWrapper>> {
+    CommandWrap::from(command).wrap(ProcessSession).spawn().map(ChildWrapper::into_inner)
+}
+
+/// Sends SIGINT to the process `id` alone.
+pub fn interrupt(id: u32) {
+    let _ = Pid::from_raw(id.cast_signed()).map(|pid| kill_process(pid, Signal::INT));
+}
+
+/// Sends SIGINT to the group that the process `id` leads, as Ctrl-c in a terminal would.
+pub fn interrupt_group(id: u32) {
+    let _ = Pid::from_raw(id.cast_signed()).map(|pid| kill_process_group(pid, Signal::INT));
+}
+
+/// A temporary folder that no other user can enter.
+pub fn private_folder() -> io::Result<TempDir> {
+    tempfile::Builder::new().prefix("tfsift-").permissions(Permissions::from_mode(0o700)).tempdir()
+}
+
 /// Takes an exclusive lock on `folder`, which lasts until the returned file is dropped.
 pub fn lock_folder(folder: &Path) -> io::Result<File> {
     let handle = File::open(folder)?;
     handle.lock()?;
     Ok(handle)
+}
+
+/// The folder in which tfsift keeps the user's marks and logs.
+pub fn state_folder() -> io::Result<PathBuf> {
+    let folders = Xdg::new().map_err(io::Error::other)?;
+    Ok(folders.state_dir().unwrap_or_else(|| folders.data_dir()).join("tfsift"))
 }
 
 pub fn user_name() -> Option<String> {

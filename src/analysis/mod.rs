@@ -27,7 +27,7 @@ pub use results::Analysis;
 
 use crate::diff::Masked;
 use crate::insight::Rules;
-use crate::plan::{ChangeId, Plan};
+use crate::plan::{ChangeId, Plan, StackId};
 use crate::query::{Candidate, MatchMode, Query, QueryWarning, Selection};
 use crate::review::{Decision, Marks, Review, ReviewFile, ReviewFileError, Verdict};
 use crate::targeting::PullIn;
@@ -61,11 +61,12 @@ pub enum UnsupportedQuery {
 impl LoadedPlan {
     /// A plan on which nothing is decided yet. `baseline` is the older plan of `--since`.
     pub fn new(plan: Plan, baseline: Option<Arc<Plan>>, rules: Rules) -> Self {
-        Self {
-            pull_ins: None,
-            review: Review::new(&plan),
-            analysis: Arc::new(Analysis::new(plan, baseline, rules)),
-        }
+        Self::undecided(Arc::new(Analysis::new(plan, baseline, rules)))
+    }
+
+    /// The plan of `analysis`, with nothing decided.
+    pub fn undecided(analysis: Arc<Analysis>) -> Self {
+        Self { pull_ins: None, review: Review::new(&analysis.plan), analysis }
     }
 
     /// Restores the decisions from a review file, and returns all marks in that file.
@@ -77,6 +78,19 @@ impl LoadedPlan {
             |_| true,
         ));
         Ok(marks)
+    }
+
+    /// Restores the decisions on one stack, without the cost of fingerprinting the others.
+    pub fn restore_marks_of(
+        &mut self,
+        stack: StackId,
+        review_file: &ReviewFile,
+    ) -> Result<(), ReviewFileError> {
+        let (marks, name) = (review_file.load()?, self.plan().stack_key(stack));
+        let context = self.analysis.mark_context();
+        self.review
+            .merge(context.decisions(&marks, review_file.lifetime, |mark| mark.key.stack == name));
+        Ok(())
     }
 
     pub fn plan(&self) -> &Plan {

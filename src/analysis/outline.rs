@@ -6,7 +6,7 @@
 use std::ops::Index;
 
 use super::{Analysis, DiagnosticId, Group, GroupBy, GroupHeading};
-use crate::plan::{Address, ChangeId, Outcome, Section, Severity, StackId};
+use crate::plan::{Address, ChangeId, Section, Severity, StackId};
 
 /// A tree stored as a flat list of rows in display order, so that the rows below a row are a range.
 #[derive(Default)]
@@ -294,7 +294,7 @@ impl OutlineBuilder<'_> {
         let analysis = self.analysis;
         let plan = &analysis.plan;
         let (not_recreated, ids): (Vec<_>, Vec<_>) =
-            ids.iter().partition(|id| plan[**id].outcome == Some(Outcome::NotRecreated));
+            ids.iter().partition(|id| plan.is_not_recreated(**id));
         self.push_section(
             Some(stack),
             OutlineSection::NotRecreated,

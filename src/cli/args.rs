@@ -1,20 +1,24 @@
 //! The command line, as clap parses it. The doc comments on arguments are the text of `--help`.
 
 use std::env;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use clap::{Parser, Subcommand, ValueEnum, ValueHint};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum, ValueHint};
 
 use super::examples;
 use crate::analysis::GroupBy;
+use crate::read;
 use crate::targeting::{ExportFormat, PlanOptions, Shell, Strategy, Target};
+
+pub const APPLY: &str = "apply";
 
 const FOOTER: &str = "\
 `tfsift COMMAND --help` has examples of each command. In the explorer, ? lists the keys and queries.
-PLAN_OPTIONS are those that made the plan, such as -var-file. They go into the exported command.
-Exit codes: 0 done; 1 a check failed, or nothing to export; 2 wrong usage or unreadable input.";
+PLAN_OPTIONS are options of `terraform plan`, such as -var-file, for `apply` or the exported command.
+Exit codes: 0 done; 1 a check or an apply failed, or nothing to do; 2 wrong usage or bad input.";
 
-/// Review a Terraform or OpenTofu plan, and export the approved part as -target arguments
+/// Review a Terraform or OpenTofu plan, and apply or export the approved part
 ///
 /// Without a command it opens the explorer.
 #[derive(Parser)]
@@ -37,6 +41,10 @@ impl Args {
     /// with `-` and names no file. Otherwise they are plans.
     pub fn from_env() -> Result<Self, clap::Error> {
         let mut words: Vec<_> = env::args_os().collect();
+        let mut command = Self::command();
+        if names_plan_called_apply(&words) {
+            command = command.mut_subcommand(APPLY, |apply| apply.name("").hide(true));
+        }
         let mut options = Vec::new();
         if let Some(at) = words.iter().position(|word| word == "--")
             && let Some(first) = words.get(at + 1).filter(|first| *first != "-")
@@ -46,14 +54,30 @@ impl Args {
             options
                 .extend(words.drain(at..).skip(1).map(|word| word.to_string_lossy().into_owned()));
         }
-        let mut args = Self::try_parse_from(words)?;
+        let mut args = Self::from_arg_matches(&command.try_get_matches_from(words)?)?;
         args.global.plan_options = PlanOptions(options);
         Ok(args)
     }
 }
 
+/// Whether the word `apply` is the name of a plan in the working directory, and not the command.
+/// Scripts that opened such a plan before the command existed must not begin to apply.
+fn names_plan_called_apply(words: &[OsString]) -> bool {
+    let is_of_command = |word: &OsString| {
+        let name = word.to_string_lossy();
+        matches!(name.split('=').next(), Some("--" | "--yes" | "--engine"))
+    };
+    words.iter().any(|word| word == APPLY)
+        && !words.iter().any(is_of_command)
+        && read::stacks_from_path(Path::new(APPLY), &[]).is_ok()
+}
+
 #[derive(Subcommand)]
 pub enum Command {
+    /// Plan, review, and apply what is approved: in place of `terraform apply`
+    #[command(after_help = examples::help(Some("apply")))]
+    #[command(override_usage = "tfsift apply [OPTIONS] [PLAN] [-- PLAN_OPTIONS...]")]
+    Apply(ApplyArgs),
     /// Print the tree of changes with their diffs
     #[command(after_help = examples::help(Some("show")))]
     Show(ShowArgs),
@@ -75,6 +99,18 @@ pub enum Command {
     /// Print the manual page
     #[command(after_help = examples::help(Some("man")))]
     Man,
+}
+
+#[derive(clap::Args)]
+pub struct ApplyArgs {
+    /// A saved plan, or a folder of them [default: a new plan]
+    pub plan: Option<PathBuf>,
+    /// Apply what is already approved, without a terminal
+    #[arg(long)]
+    pub yes: bool,
+    /// The terraform or tofu to run [default: the one that made the plan or the lock file]
+    #[arg(long, value_name = "PROGRAM", value_hint = ValueHint::CommandName)]
+    pub engine: Option<String>,
 }
 
 #[derive(clap::Args)]

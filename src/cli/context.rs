@@ -30,7 +30,17 @@ pub struct Context {
 }
 
 impl Context {
+    /// The context for the `plans` that the arguments name, or else for stdin.
     pub fn new(global: GlobalArgs, plans: &PlanArgs) -> Result<Self, CliError> {
+        let demo = global.demo;
+        Self::with_inputs(global, || inputs(&plans.paths, demo))
+    }
+
+    /// `inputs` is called last, so that a mistake in the config file or the query is reported first.
+    pub fn with_inputs(
+        global: GlobalArgs,
+        inputs: impl FnOnce() -> Result<Vec<Input>, UsageError>,
+    ) -> Result<Self, CliError> {
         let config = Config::load(global.config.as_deref())?;
         config.warnings.iter().for_each(print_stderr);
         let query = Query::parse(global.filter.as_deref().unwrap_or_default(), &config.filters)?;
@@ -43,7 +53,7 @@ impl Context {
             variables: global.plan_options.variables(),
             rules: config.rules.clone(),
         };
-        let loader = Arc::new(Loader::new(inputs(&plans.paths, global.demo)?, options));
+        let loader = Arc::new(Loader::new(inputs()?, options));
         Ok(Self { global, config, loader, query, stdout_is_terminal: io::stdout().is_terminal() })
     }
 
@@ -69,6 +79,24 @@ impl Context {
         let review_file = self.loader.review_file()?;
         let marks = loaded.restore_marks(&review_file)?;
         Ok((review_file, marks))
+    }
+
+    /// Says where the marks were looked for. Marks that seem lost were usually made in another folder,
+    /// workspace or stack.
+    pub fn marks_location(&self, review_file: &ReviewFile) -> String {
+        let stack = self
+            .global
+            .stack
+            .as_ref()
+            .map(|name| format!(" of the stack `{name}`"))
+            .unwrap_or_default();
+        let scope =
+            if self.global.review.is_some() { "" } else { " for this folder and workspace" };
+        let absence = if review_file.path.exists() { "" } else { ", which does not exist" };
+        format!(
+            "the marks{stack}{scope} were looked for in {}{absence}",
+            review_file.path.display()
+        )
     }
 
     /// The theme for output, or `None` for no colour. `on_terminal` is whether it goes to one.
@@ -103,8 +131,11 @@ impl Context {
 
 /// The inputs that the arguments name. If they name none, it is stdin, unless that is a terminal.
 fn inputs(paths: &[PathBuf], demo: bool) -> Result<Vec<Input>, UsageError> {
-    let named = |path: &PathBuf| if path == "-" { Input::Stdin } else { Input::File(path.clone()) };
-    let inputs: Vec<_> = paths.iter().map(named).chain(demo.then_some(Input::Demo)).collect();
+    let inputs: Vec<_> = paths
+        .iter()
+        .map(|path| Input::from_argument(path))
+        .chain(demo.then_some(Input::Demo))
+        .collect();
     if !inputs.is_empty() {
         Ok(inputs)
     } else if io::stdin().is_terminal() {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::config::ConfigError;
 use crate::analysis::UnsupportedQuery;
+use crate::apply::SetupError;
 use crate::load::LoadError;
 use crate::query::QueryError;
 use crate::review::ReviewFileError;
@@ -17,6 +18,8 @@ pub enum CliError {
     Usage(#[from] UsageError),
     #[error(transparent)]
     Load(#[from] LoadError),
+    #[error(transparent)]
+    Setup(#[from] SetupError),
     #[error("in the query: {0}")]
     Query(#[from] QueryError),
     #[error(transparent)]
@@ -42,6 +45,12 @@ pub enum UsageError {
     BeforeCommand,
     #[error("there is no terminal to review in. Use `ssh -t`, or `tfsift targets`")]
     NoTerminal,
+    #[error(
+        "there is no terminal to review in. Use `ssh -t`, or --yes to apply what is already approved"
+    )]
+    NoTerminalForApply,
+    #[error("the demo has no configuration, so it cannot be applied. Try `tfsift --demo`")]
+    ApplyDemo,
     #[error("--max-bytes goes with --format markdown")]
     MaxBytesWithoutMarkdown,
     #[error("say which changes to mark with --filter. For all of them: --filter 'addr:*'")]

@@ -13,6 +13,8 @@ const fn example(does: &'static str, line: &'static str) -> UsageExample {
 #[rustfmt::skip]
 pub const EXAMPLES: &[UsageExample] = &[
     example("Explore a plan that is built in", "tfsift --demo"),
+    example("Plan, review and apply", "tfsift apply -- -var-file=prod.tfvars"),
+    example("Apply what has been approved in a saved plan, as a CI job would", "tfsift apply full.tfplan --yes --review review.json"),
     example("Review, approve and export", "terraform plan -out=full.tfplan && tfsift full.tfplan"),
     example("Keep the plan's options in the exported script", "tfsift full.tfplan -- -var-file=prod.tfvars"),
     example("Look at a run, with its errors", "terraform plan 2>&1 | tfsift"),

@@ -122,6 +122,11 @@ impl Secrets {
         Masked(self.redact(text).unwrap_or_else(|| text.to_owned()))
     }
 
+    /// Masks a line that a running engine has printed.
+    pub fn mask_output(&self, text: &Unmasked<String>) -> Masked<String> {
+        Masked(self.mask_wrapped(text.expose()))
+    }
+
     /// The text that `change` was read from, if it was read from plan text.
     pub fn mask_original(&self, change: &Change) -> Option<Masked<String>> {
         change.values.expose().original_text().map(|text| self.mask(text))

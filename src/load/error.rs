@@ -14,4 +14,6 @@ pub enum LoadError {
     Query(#[from] UnsupportedQuery),
     #[error("another workspace is selected now, which has its own marks. Start tfsift again")]
     WorkspaceChanged,
+    #[error("the plan was interrupted")]
+    Interrupted,
 }

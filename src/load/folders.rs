@@ -100,11 +100,16 @@ fn set_folder(folder: &Path, stack: &mut Stack) {
     stack.under_terragrunt |= terragrunt::is_unit(folder);
 }
 
-fn holds_configuration(folder: &Path) -> bool {
-    let mut names =
-        fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.file_name());
-    terragrunt::is_unit(folder)
-        || names.any(|name| {
-            CONFIGURATION_EXTENSIONS.iter().any(|end| name.to_string_lossy().ends_with(end))
-        })
+/// Whether `folder` is a root module or a Terragrunt unit.
+pub fn holds_configuration(folder: &Path) -> bool {
+    terragrunt::is_unit(folder) || has_configuration_files(folder)
+}
+
+pub fn has_configuration_files(folder: &Path) -> bool {
+    let mut entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    entries.any(|entry| is_configuration_file(&entry.file_name().to_string_lossy()))
+}
+
+pub fn is_configuration_file(name: &str) -> bool {
+    CONFIGURATION_EXTENSIONS.iter().any(|end| name.ends_with(end))
 }

@@ -22,6 +22,11 @@ pub enum Input {
 }
 
 impl Input {
+    /// The input that `path` names on the command line, where `-` is stdin.
+    pub fn from_argument(path: &Path) -> Self {
+        if path == "-" { Self::Stdin } else { Self::File(path.to_owned()) }
+    }
+
     pub fn path(&self) -> Option<&Path> {
         match self {
             Self::File(path) => Some(path),

@@ -16,13 +16,14 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 pub use error::LoadError;
+pub use folders::{has_configuration_files, holds_configuration, is_configuration_file};
 pub use input::{Input, OpenStdin};
 pub use options::LoadOptions;
 pub use stamp::Stamp;
 
 use crate::analysis::LoadedPlan;
 use crate::insight::Rules;
-use crate::plan::Plan;
+use crate::plan::{Plan, Stack};
 use crate::query::{Query, QueryWarning};
 use crate::review::{ReviewFile, ReviewFileError};
 
@@ -64,18 +65,35 @@ impl Loader {
 
     /// Reads the inputs, and validates `query` against the plan.
     pub fn load(&self, query: &Query, open_stdin: OpenStdin) -> Result<LoadResult, LoadError> {
-        // The marks of one workspace must not be taken for those of another.
-        let review_path = self.review_file().ok().map(|file| file.path);
-        if *self.review_path.get_or_init(|| review_path.clone()) != review_path {
-            return Err(LoadError::WorkspaceChanged);
-        }
         let paths = self.inputs.iter().filter_map(Input::path).map(Path::to_owned);
-        let mut stamp = Stamp::new(paths.collect(), review_path);
-        let plan = stacks::plan(&self.inputs, &self.options, open_stdin)?;
+        let mut stamp = Stamp::new(paths.collect(), self.unchanged_review_path()?);
+        let plan = Plan::new(stacks::read(&self.inputs, &self.options, open_stdin)?);
         stamp.add_plan_files(&plan);
-        let loaded =
-            LoadedPlan::new(plan, self.baseline()?, Rules::new(self.options.rules.clone()));
+        let loaded = self.analyse(plan)?;
         Ok(LoadResult { warnings: loaded.validate(query)?, loaded, stamp })
+    }
+
+    /// The stacks of the inputs, for a caller that goes on to `analyse` them.
+    pub fn stacks(&self) -> Result<Vec<Stack>, LoadError> {
+        stacks::read(&self.inputs, &self.options, &plain_stdin)
+    }
+
+    /// Applies `--expect` and `--stack` to `stacks` that come from no input, and have their folders.
+    pub fn narrowed(&self, stacks: Vec<Stack>) -> Result<Vec<Stack>, LoadError> {
+        stacks::narrowed(stacks, &LoadOptions { source: None, ..self.options.clone() })
+    }
+
+    /// Gives `plan` the risk rules and the plan of `--since`.
+    pub fn analyse(&self, plan: Plan) -> Result<LoadedPlan, LoadError> {
+        Ok(LoadedPlan::new(plan, self.baseline()?, Rules::new(self.options.rules.clone())))
+    }
+
+    /// The path of the review file, unless it is another than at the first call. The marks of one
+    /// workspace must not be taken for those of another.
+    pub fn unchanged_review_path(&self) -> Result<Option<PathBuf>, LoadError> {
+        let path = self.review_file().ok().map(|file| file.path);
+        let is_unchanged = *self.review_path.get_or_init(|| path.clone()) == path;
+        if is_unchanged { Ok(path) } else { Err(LoadError::WorkspaceChanged) }
     }
 
     /// Whether `load` can be called again.
@@ -119,7 +137,7 @@ impl Loader {
 
     fn read_comparison_plan(&self, path: &Path, stack: Option<String>) -> Result<Plan, LoadError> {
         let options = LoadOptions { stack, expect: None, ..self.options.clone() };
-        stacks::plan(&[Input::File(PathBuf::from(path))], &options, &plain_stdin)
+        stacks::read(&[Input::File(PathBuf::from(path))], &options, &plain_stdin).map(Plan::new)
     }
 }
 

@@ -6,20 +6,15 @@ use super::error::LoadError;
 use super::input::{Input, OpenStdin};
 use super::options::LoadOptions;
 use super::{expect, folders};
-use crate::plan::{Plan, Stack};
+use crate::plan::Stack;
 use crate::read;
 
 /// Reads `inputs`, and applies `--expect`, `--stack` and `--source` to their stacks.
-pub fn plan(
+pub fn read(
     inputs: &[Input],
     options: &LoadOptions,
     open_stdin: OpenStdin,
-) -> Result<Plan, LoadError> {
-    let expected = match &options.expect {
-        Some(file) => read::expected::units(file)
-            .map_err(|cause| LoadError::Unreadable { name: file.display().to_string(), cause })?,
-        None => Vec::new(),
-    };
+) -> Result<Vec<Stack>, LoadError> {
     let by_input = inputs.iter().map(|input| input.stacks(&options.variables, open_stdin));
     let mut by_input = by_input.collect::<Result<Vec<_>, _>>()?;
     read::attach_applies_to_plans(&mut by_input);
@@ -35,6 +30,16 @@ pub fn plan(
         }
         stacks.extend(found);
     }
+    narrowed(stacks, options)
+}
+
+/// Applies `--expect`, `--stack` and `--source` to `stacks`.
+pub fn narrowed(mut stacks: Vec<Stack>, options: &LoadOptions) -> Result<Vec<Stack>, LoadError> {
+    let expected = match &options.expect {
+        Some(file) => read::expected::units(file)
+            .map_err(|cause| LoadError::Unreadable { name: file.display().to_string(), cause })?,
+        None => Vec::new(),
+    };
     // `--stack` gives its name to a single stack that has none, so that its marks are found.
     if let ([single @ Stack { name: None, .. }], Some(name)) = (&mut stacks[..], &options.stack) {
         single.name = Some(name.clone());
@@ -50,7 +55,7 @@ pub fn plan(
         single.folder_for_marks =
             single.directory.as_deref().and_then(folders::below_working_directory);
     }
-    Ok(Plan::new(stacks))
+    Ok(stacks)
 }
 
 /// Names each of `stacks` after its input, unless it has a name that no `earlier` stack has.

@@ -21,7 +21,7 @@ pub struct Stamp {
 
 impl Stamp {
     /// Stamps `roots`. Doing so before reading them means that a write during the read is noticed.
-    pub(super) fn new(roots: Vec<PathBuf>, review_file: Option<PathBuf>) -> Self {
+    pub fn new(roots: Vec<PathBuf>, review_file: Option<PathBuf>) -> Self {
         Self {
             files: files(&roots),
             plan_files: roots.iter().cloned().collect(),

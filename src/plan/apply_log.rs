@@ -110,9 +110,22 @@ impl ApplyLog {
 
     /// Whether the log has an operation other than a read at `address`.
     pub fn has_changed(&self, address: &Address) -> bool {
-        let mut operations =
-            self.objects.get(address).into_iter().flat_map(|object| &object.operations);
-        operations.any(|operation| operation.kind != OperationKind::Read)
+        self.operations_at(address).any(|operation| operation.kind != OperationKind::Read)
+    }
+
+    pub fn has_failed(&self, address: &Address) -> bool {
+        self.operations_at(address).any(|operation| operation.state == OperationState::Failed)
+    }
+
+    fn operations_at(&self, address: &Address) -> impl Iterator<Item = &Operation> {
+        self.objects.get(address).into_iter().flat_map(|object| &object.operations)
+    }
+
+    /// How far the operations so far have taken `change`. `errored` is whether the apply has ended
+    /// with an error.
+    pub fn outcome(&self, change: &Change, errored: bool) -> Outcome {
+        let (object, required_count) = (self.objects.get(&change.address), 1);
+        object.map_or(Outcome::NotStarted, |object| object.outcome(change, required_count, errored))
     }
 
     /// Gives each change of `stack` its outcome. An operation that no change explains is added to

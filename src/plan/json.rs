@@ -1,14 +1,32 @@
-//! Deserializes JSON straight into a `Value`. Going through `serde_json::Value` would build every
-//! object twice.
+//! Converts between JSON and `Value`. JSON is deserialized straight into a `Value`, since going
+//! through `serde_json::Value` would build every object twice.
 
 use std::fmt;
 
 use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde_json::Value as Json;
 
 use super::{Map, Value};
 
 /// `serde_json` hands over the digits of a fraction or a long number as a map with this one key.
 const NUMBER: &str = "$serde_json::private::Number";
+
+impl Value {
+    /// The value as JSON, with secrets in the clear. What is not known becomes null.
+    pub(super) fn to_json(&self) -> Json {
+        match self {
+            Self::Bool(flag) => Json::Bool(*flag),
+            Self::Number(digits) => digits.parse().map_or(Json::Null, Json::Number),
+            Self::String(text) => Json::String(text.clone()),
+            Self::List(elements) => elements.iter().map(Self::to_json).collect(),
+            Self::Map(map) => {
+                map.entries.iter().map(|(key, value)| (key, value.to_json())).collect()
+            }
+            Self::Sensitive(inner) | Self::PossiblySensitive(inner) => inner.to_json(),
+            _ => Json::Null,
+        }
+    }
+}
 
 impl<'de> Deserialize<'de> for Value {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {

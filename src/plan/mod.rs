@@ -42,7 +42,9 @@ pub use module::{BlockAddress, ModuleInstance, ModulePath, join_with_dot};
 pub use origin::Origin;
 pub use reason::Reason;
 pub use shared_str::SharedStr;
-pub use stack::{Completeness, Engine, InputFormat, PlanMode, Stack, Status, Variable};
+pub use stack::{
+    Completeness, Engine, InputFormat, PlanMode, Stack, Status, Variable, write_variables,
+};
 pub use unmasked::Unmasked;
 pub use value::{AttributePath, Map, PathStep, Side, Value};
 pub use values::{BeforeAfter, LazyValues, NoValues, ValueProblem};
@@ -122,6 +124,10 @@ impl Plan {
             by_key: OnceLock::new(),
             diagnostics: Unmasked::default(),
         }
+    }
+
+    pub fn into_stacks(self) -> Vec<Stack> {
+        self.stacks
     }
 
     /// The number of change ids, those of no-ops included.
@@ -233,6 +239,15 @@ impl Plan {
 
     pub fn outcome(&self, id: ChangeId) -> Option<Outcome> {
         self.summaries[id.index()].outcome
+    }
+
+    /// Whether an apply destroyed the object to replace it, and stopped before the new one was made.
+    pub fn is_not_recreated(&self, id: ChangeId) -> bool {
+        let destroyed = &self[self.stack_of(id)].not_recreated;
+        self.outcome(id) == Some(Outcome::NotRecreated)
+            || !destroyed.is_empty()
+                && self[id].is_planned()
+                && destroyed.contains(&self[id].address)
     }
 }
 

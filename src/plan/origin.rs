@@ -1,7 +1,8 @@
 //! The input that a stack was read from.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
+use std::{fs, io};
 
 use sha2::{Digest, Sha256};
 
@@ -21,6 +22,11 @@ pub struct Origin {
 impl Origin {
     pub fn new(file: Option<PathBuf>, content: impl AsRef<[u8]> + Send + Sync + 'static) -> Self {
         Self { file, content: Arc::new(content), digest: Arc::default() }
+    }
+
+    /// Writes the content as it was read, whatever has become of its file since.
+    pub fn write_to(&self, file: &Path) -> io::Result<()> {
+        fs::write(file, (*self.content).as_ref())
     }
 
     /// The first 64 bits of the SHA-256 of the content as it was read, in hex.

@@ -1,11 +1,12 @@
 //! A stack: the plan of one root module and one state.
 
-use std::fmt;
-use std::path::PathBuf;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 use std::time::SystemTime;
+use std::{fmt, fs, io};
 
 use super::{
-    ApplyLog, Change, ConfigAndState, Configuration, Diagnostic, Origin, Section, Source,
+    Address, ApplyLog, Change, ConfigAndState, Configuration, Diagnostic, Origin, Section, Source,
     StateDependencies, Unmasked, Value,
 };
 
@@ -31,6 +32,14 @@ pub struct Stack {
     pub engine: Engine,
     /// Whether the stack was planned through Terragrunt.
     pub under_terragrunt: bool,
+    /// Whether Terragrunt warned that it planned with a dependency's `mock_outputs`. No plan file
+    /// records that, so it is known only of a plan that `tfsift apply` made.
+    pub used_mocks: bool,
+    /// The units that this one depends on, and whose outputs have yet to change. Only
+    /// `tfsift apply` finds them.
+    pub provisional_on: Vec<String>,
+    /// The objects that an earlier apply destroyed, and that this plan has to create again.
+    pub not_recreated: HashSet<Address>,
     pub mode: PlanMode,
     /// Whether the plan was made with `-target` or `-exclude`.
     pub targeted: bool,
@@ -180,6 +189,20 @@ impl Stack {
             .any(|change| change.section == Section::Output && change.kind().is_some())
     }
 
+    /// Whether applying the plan would change anything: an object, an output, or under
+    /// `-refresh-only` the record of an object in the state.
+    pub fn changes_state(&self) -> bool {
+        let has_drift = || self.changes.iter().any(|change| change.section == Section::Drift);
+        self.needs_review()
+            || self.changes_outputs()
+            || self.mode == PlanMode::RefreshOnly && has_drift()
+    }
+
+    /// The folder in which the stack's commands run. `None` for the working directory.
+    pub fn folder(&self) -> Option<&str> {
+        self.directory.as_deref().filter(|directory| *directory != ".")
+    }
+
     pub fn has_deferred_changes(&self) -> bool {
         self.changes.iter().any(|change| change.section == Section::Deferred)
     }
@@ -219,6 +242,11 @@ impl Status {
 }
 
 impl Engine {
+    /// The engine that wrote a `.terraform.lock.hcl`, whose first line names it.
+    pub fn from_lock_file(text: &str) -> Self {
+        if text.contains("\"tofu init\"") { Self::OpenTofu } else { Self::Terraform }
+    }
+
     pub fn command(self) -> &'static str {
         match self {
             Self::Terraform => "terraform",
@@ -232,6 +260,13 @@ impl Variable {
     pub fn was_given(&self) -> bool {
         self.default.as_ref() != Some(&self.value)
     }
+}
+
+/// Writes those of `variables` that were given as a `.tfvars.json` file, with secrets in the clear.
+pub fn write_variables(variables: &[Variable], file: &Path) -> io::Result<()> {
+    let given = variables.iter().filter(|variable| variable.was_given());
+    let values = given.map(|variable| (variable.name.clone(), variable.value.expose().to_json()));
+    fs::write(file, serde_json::Value::Object(values.collect()).to_string())
 }
 
 /// Shows the program's command, `terraform` or `tofu`.

@@ -10,6 +10,7 @@
 //! | `log` | Any of the last three inside a CI log or a comment |
 //! | `folder` | A folder of any of these |
 //! | `source` | The `.tf` files of a configuration |
+//! | `transcript` | The events of a `plan` or `apply` that is still running |
 
 mod anchor;
 mod bounded;
@@ -26,6 +27,7 @@ pub mod source;
 mod stream;
 pub mod terragrunt;
 mod text;
+mod transcript;
 mod version;
 
 use std::fs::File;
@@ -38,6 +40,7 @@ pub use error::ReadError;
 pub use folder::{files_below, suffixes};
 pub use piped::PipedOutput;
 pub use run::attach_applies_to_plans;
+pub use transcript::{Topic, Transcript, TranscriptLine};
 
 use crate::plan::{Origin, SharedStr, Stack};
 

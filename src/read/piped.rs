@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::run::{ProgressLine, Stage};
+use super::terragrunt;
 use crate::plan::{Address, OperationKind, OperationState};
 
 /// How one run of `plan` or `apply` went.
@@ -31,11 +32,6 @@ static TERRAGRUNT_ERROR: LazyLock<Regex> = LazyLock::new(|| {
         r#"^(?:[0-9:.]+ +ERROR |ERRO\[|time=\S+ level=error |\{"time":"[^"]*", "level":"error")"#;
     Regex::new(pattern).unwrap()
 });
-
-/// Matches a warning about another unit, such as `WARN [../vpc]`. Terragrunt also warns of the
-/// mocks that a dependency uses, and those do not count.
-static OTHER_UNIT_WARNING: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"^[0-9:.]+ +WARN +\[\.\./").unwrap());
 
 /// The start of an output's value that has several lines.
 static HEREDOC: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"<<-?(EOT_*)$").unwrap());
@@ -70,10 +66,7 @@ impl PipedOutput {
             "Changes to Outputs:",
         ]);
         self.applied |= starts_with_any(&["Apply complete!", "Destroy complete!"]);
-        // An indented line is a value in the plan.
-        self.used_mocks |= line.contains("mock outputs provided")
-            && !line.starts_with(' ')
-            && !OTHER_UNIT_WARNING.is_match(line);
+        self.used_mocks |= terragrunt::warns_of_mocks(line);
         match ProgressLine::parse(line) {
             Some(ProgressLine { stage: Stage::Working(kind, OperationState::Running), .. }) => {
                 self.apply_began |= kind != OperationKind::Read

@@ -33,14 +33,14 @@ pub struct StreamEvent {
     #[serde(rename = "@module")]
     module: String,
     #[serde(rename = "@message", default)]
-    message: String,
+    pub message: String,
     #[serde(rename = "@timestamp", default)]
     timestamp: String,
     #[serde(rename = "type")]
-    kind: String,
+    pub kind: String,
     change: Option<PlannedChange>,
     changes: Option<ChangeSummary>,
-    outputs: Option<BTreeMap<String, Output>>,
+    pub outputs: Option<BTreeMap<String, Output>>,
     diagnostic: Option<EventDiagnostic>,
     invocation: Option<Invocation>,
     hook: Option<Hook>,
@@ -108,8 +108,10 @@ struct ChangeSummary {
 }
 
 #[derive(Deserialize)]
-struct Output {
+pub struct Output {
     action: Option<String>,
+    /// Only an apply gives the value, and only if that is not sensitive.
+    pub value: Option<serde_json::Value>,
 }
 
 /// The `diagnostic` of an event.
@@ -156,8 +158,25 @@ impl StreamEvent {
             && serde_json::from_str(line).map_or(true, is_essential)
     }
 
+    /// Takes out what the event says about the refresh or the apply of one object.
+    pub fn take_progress(&mut self) -> Option<ProgressLine> {
+        self.hook.take()?.into_progress(&self.kind, &self.message)
+    }
+
+    pub fn take_diagnostic(&mut self) -> Option<Diagnostic> {
+        self.diagnostic.take().map(Diagnostic::from)
+    }
+
+    /// Whether the event is the summary with which a successful apply ends.
+    pub fn ends_apply(&self) -> bool {
+        self.changes.as_ref().is_some_and(|summary| summary.operation != "plan")
+    }
+
     /// Adds what the event says to the current run.
-    pub fn apply_to(self, runs: &mut Runs) {
+    pub fn apply_to(mut self, runs: &mut Runs) {
+        if let Some(progress) = self.take_progress() {
+            runs.record_progress(progress);
+        }
         match (self.kind.as_str(), self.change, self.changes) {
             // Every stream begins with a `version` event.
             ("version", ..) => runs.end_all(),
@@ -168,13 +187,7 @@ impl StreamEvent {
                 runs.push_change(change.into_change(Section::Drift))
             }
             ("change_summary", _, Some(counts)) => counts.apply_to(runs),
-            (kind, ..) => {
-                if let Some(progress) =
-                    self.hook.and_then(|hook| hook.into_progress(kind, &self.message))
-                {
-                    runs.record_progress(progress);
-                }
-            }
+            _ => {}
         }
         for (name, output) in self.outputs.into_iter().flatten() {
             if let Some(action) = output.action.as_deref().map(parse_action) {

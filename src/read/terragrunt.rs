@@ -3,11 +3,19 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::LazyLock;
+use std::{fs, io};
 
+use regex::Regex;
 use serde::Deserialize;
 
 /// For each unit's folder, the folders of the units that it depends on. All are canonical.
 pub type UnitDependencies = HashMap<PathBuf, Vec<PathBuf>>;
+
+/// Matches a warning about another unit, such as `WARN [../vpc]`. Terragrunt also warns of the
+/// mocks that a dependency uses, and those do not count.
+static OTHER_UNIT_WARNING: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"^[0-9:.]+ +WARN +\[\.\./").unwrap());
 
 /// One entry in the output of `terragrunt find --json`.
 #[derive(Deserialize)]
@@ -21,23 +29,62 @@ pub fn is_unit(folder: &Path) -> bool {
     ["terragrunt.hcl", "terragrunt.hcl.json"].iter().any(|name| folder.join(name).is_file())
 }
 
-/// The dependencies of the units at or below `root`, from `terragrunt find`, which runs neither
-/// `terraform` nor `tofu`. Only Terragrunt can tell: a dependency may come from an include, and its
-/// path from a function.
-pub fn dependencies(root: &Path) -> Option<UnitDependencies> {
-    let output = Command::new("terragrunt")
-        .args(["find", "--dependencies", "--json", "--no-color"])
-        .current_dir(root)
-        // This variable would make Terragrunt search another folder.
-        .env_remove("TG_WORKING_DIR")
-        .stdin(Stdio::null())
-        .output()
-        .ok()?;
-    let found: Vec<FindEntry> = serde_json::from_slice(&output.stdout).ok()?;
+/// Whether the `terragrunt.hcl` in `folder` names a module to run. One that is only included by the
+/// units below it does not.
+pub fn names_source(folder: &Path) -> bool {
+    let text = fs::read_to_string(folder.join("terragrunt.hcl")).unwrap_or_default();
+    let body = hcl_edit::parser::parse_body(&text).unwrap_or_default();
+    body.get_blocks("terraform").any(|block| block.body.has_attribute("source"))
+}
+
+/// Whether `line` is Terragrunt's warning that the unit got the `mock_outputs` of a dependency.
+pub fn warns_of_mocks(line: &str) -> bool {
+    // An indented line is a value in the plan.
+    line.contains("mock outputs provided")
+        && !line.starts_with(' ')
+        && !OTHER_UNIT_WARNING.is_match(line)
+}
+
+/// The dependencies of the units at or below `root`. Only Terragrunt can tell: a dependency may
+/// come from an include, and its path from a function.
+pub fn dependencies(root: &Path) -> io::Result<UnitDependencies> {
     let canonical =
         |path: &PathBuf| root.join(path).canonicalize().unwrap_or_else(|_| root.join(path));
     let entry = |unit: &FindEntry| {
         (canonical(&unit.path), unit.dependencies.iter().map(canonical).collect())
     };
-    output.status.success().then(|| found.iter().map(entry).collect())
+    Ok(find(root, "--dependencies")?.iter().map(entry).collect())
+}
+
+/// The units that `terragrunt run --all -- COMMAND` would run in `root`, as paths relative to that.
+/// An `exclude` block takes a unit out.
+pub fn units_for(command: &str, root: &Path) -> io::Result<Vec<PathBuf>> {
+    let found = find(root, &format!("--queue-construct-as={command}"))?;
+    Ok(found.into_iter().map(|unit| unit.path).filter(|path| is_unit(&root.join(path))).collect())
+}
+
+/// Writes the units that each `terragrunt.stack.hcl` below `root` describes, as `run --all` does.
+pub fn generate_stacks(root: &Path) -> io::Result<()> {
+    run(root, &["stack", "generate"]).map(drop)
+}
+
+fn find(root: &Path, option: &str) -> io::Result<Vec<FindEntry>> {
+    Ok(serde_json::from_slice(&run(root, &["find", option, "--json"])?)?)
+}
+
+/// Runs a command of Terragrunt that needs neither `terraform` nor `tofu`, and returns its stdout.
+fn run(root: &Path, arguments: &[&str]) -> io::Result<Vec<u8>> {
+    let output = Command::new("terragrunt")
+        .args(arguments)
+        .arg("--no-color")
+        .current_dir(root)
+        // This variable would make Terragrunt search another folder.
+        .env_remove("TG_WORKING_DIR")
+        .stdin(Stdio::null())
+        .output()?;
+    if output.status.success() {
+        return Ok(output.stdout);
+    }
+    let stderr = String::from_utf8_lossy(&output.stderr);
+    Err(io::Error::other(Vec::from_iter(stderr.split_whitespace()).join(" ")))
 }

@@ -1,12 +1,12 @@
 //! The lines above a change's diff, which say in words what will happen to the object and why.
 
 use super::diagnostic::diagnostic_title;
-use super::status::outcome_tone;
+use super::status::{outcome_tone, stack_name};
 use super::symbols::Symbol;
 use super::{Line, Tone, insight};
 use crate::analysis::{Analysis, LoadedPlan};
 use crate::plan::{
-    Action, Change, ChangeId, Engine, Outcome, Reason, ReplaceOrder, Section, Severity,
+    Action, Change, ChangeId, Engine, Outcome, Plan, Reason, ReplaceOrder, Section, Severity,
     TriggerTiming,
 };
 use crate::review::{Mark, Verdict};
@@ -16,7 +16,8 @@ pub fn change_heading(loaded: &LoadedPlan, id: ChangeId) -> Vec<Line> {
     let (analysis, change) = (&loaded.analysis, &loaded.plan()[id]);
     let mut lines = vec![action_and_reason(analysis, id)];
     lines.extend(insight::insight_lines(analysis, id));
-    lines.extend(change.outcome.map(outcome_line));
+    let is_not_recreated = analysis.plan.is_not_recreated(id).then_some(Outcome::NotRecreated);
+    lines.extend(change.outcome.or(is_not_recreated).map(outcome_line));
     for (_, masked) in analysis.diagnostics_of(Some(analysis.plan.stack_of(id))) {
         let diagnostic = &masked.diagnostic;
         if diagnostic.severity == Severity::Error
@@ -33,12 +34,20 @@ pub fn change_heading(loaded: &LoadedPlan, id: ChangeId) -> Vec<Line> {
     lines
 }
 
+/// The symbol and the address of a change, with its stack if the plan has several.
+pub fn change_label(plan: &Plan, id: ChangeId) -> Line {
+    let (change, symbol) = (&plan[id], Symbol::from_change(&plan[id]));
+    let stack =
+        (plan.stacks().len() > 1).then(|| format!("[{}] ", stack_name(plan, plan.stack_of(id))));
+    Line::styled(&format!("{:>3} ", symbol.text), symbol.tone.bold())
+        .with(&stack.unwrap_or_default(), Tone::Accent)
+        .with(change.address.as_str(), Tone::Plain)
+        .with(if change.deposed.is_some() { " (deposed)" } else { "" }, Tone::Muted)
+}
+
 /// A change on one line, for a list outside the tree.
 pub fn change_line(loaded: &LoadedPlan, id: ChangeId) -> Line {
-    let change = &loaded.plan()[id];
-    let symbol = Symbol::from_change(change);
-    let mut line = Line::styled(&format!("  {:>3} ", symbol.text), symbol.tone.bold())
-        .with(change.address.as_str(), Tone::Plain);
+    let mut line = Line::spaces(2).then(change_label(loaded.plan(), id));
     line.append_separated("  ", insight::high_risk_line(&loaded.analysis, id));
     if loaded.review.was_rejected(id) {
         line.append_separated("  ", Line::styled("rejected", Tone::Danger.bold()));

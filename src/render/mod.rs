@@ -13,12 +13,14 @@ mod theme;
 mod tree;
 mod words;
 
-pub use change::{change_heading, change_line};
+pub use change::{change_heading, change_label, change_line};
 pub use diagnostic::{diagnostic, diagnostic_title, diagnostic_unwrapped};
 pub use diff::{DiffOptions, DiffRow, diff, fitted_diff, has_syntax, wrapped};
 pub use insight::{baseline_diff, edit_summary, moved_block, risk_reasons, variations};
 pub use line::{Line, Style, Tone};
-pub use status::{error_banner, nothing_planned, outcomes, progress};
+pub use status::{
+    error_banner, nothing_planned, outcome_tone, outcomes, progress, stack_name, stack_prefix,
+};
 pub use symbols::{counts, counts_in_words};
 pub use theme::Theme;
 pub use tree::{RowRenderer, section_name, summary};

@@ -59,6 +59,12 @@ pub fn stack_name(plan: &Plan, id: StackId) -> String {
     plan[id].name.clone().unwrap_or_else(|| format!("Plan {}", id.index() + 1))
 }
 
+/// `[name] `, to begin a line about a stack. Empty for a single stack without a name.
+pub fn stack_prefix(plan: &Plan, id: StackId) -> Line {
+    let name = plan.stack_key(id).map(|name| format!("[{name}] "));
+    Line::styled(&name.unwrap_or_default(), Tone::Accent)
+}
+
 /// The message for a plan that lists no change. Only a complete plan can be said to have none.
 pub fn nothing_planned(plan: &Plan) -> &'static str {
     if plan.stacks().any(|(_, stack)| stack.was_applied()) {

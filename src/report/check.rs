@@ -19,7 +19,8 @@ pub fn lines(loaded: &LoadedPlan, result: &CheckResult, has_deny_rules: bool) ->
     violations.chain(notices).chain([conclusion]).collect()
 }
 
-fn violation(loaded: &LoadedPlan, violation: &Violation) -> String {
+/// One violation in words, not yet escaped.
+pub fn violation(loaded: &LoadedPlan, violation: &Violation) -> String {
     let plan = loaded.plan();
     match violation {
         Violation::NotApproved(id) => verdict_message(loaded, *id),

@@ -6,7 +6,7 @@ mod markdown;
 mod moved;
 mod text;
 
-pub use check::lines as check_lines;
+pub use check::{lines as check_lines, violation as violation_text};
 pub use json::write as write_json;
 pub use markdown::{MarkdownOptions, report as markdown};
 pub use moved::blocks as moved_blocks;

@@ -1,11 +1,12 @@
-//! Updates marks after an apply: approvals are spent, and rejections of changes that no longer
-//! exist are cleared.
+//! Updates marks after an apply: approvals are spent, rejections of changes that no longer exist
+//! are cleared, and marks are renewed where unknown values have only become known.
 
 use std::collections::HashMap;
 
-use super::mark::Marks;
-use super::mark::{Mark, MarkContext};
+use super::against::compare;
+use super::mark::{Mark, MarkContext, Marks};
 use super::verdict::Verdict;
+use crate::diff::{ChangePair, has_only_become_known};
 use crate::plan::{Change, ChangeId, PlanMode, Section, Stack, StackId};
 
 /// The marks to save in place of the approvals of the `applied` changes.
@@ -16,6 +17,43 @@ pub fn spend_approvals(marks: &Marks, context: MarkContext, applied: &[ChangeId]
         (mark.verdict == Verdict::Approved && mark.state_mismatch(stack).is_none()).then_some(mark)
     };
     applied.iter().filter_map(approval).map(|mark| mark.ended()).collect()
+}
+
+/// The marks to save for the changes of `stack` that an apply has left over, and that differ in
+/// the `later` plan only because unknown values are now known. Both plans have to come from the same
+/// source and variables, so that nothing but the apply explains those values.
+///
+/// `is_acceptable` has the last word. It gets a change's id in the `earlier` and the `later` plan.
+pub fn renew_marks(
+    marks: &Marks,
+    stack: StackId,
+    [earlier, later]: [MarkContext; 2],
+    is_acceptable: impl Fn(ChangeId, ChangeId) -> bool,
+) -> Vec<Mark> {
+    let renewed = |(id, change): (ChangeId, &Change)| {
+        let mark = earlier.find(marks, id, |mark| mark.verdict != Verdict::Unreviewed)?;
+        let later_id = later.plan.find(&earlier.plan.change_key(id))?;
+        let pair = ChangePair { changes: [&later.plan[later_id], change], same_format: true };
+        // The renewed mark keeps its date, so it expires when the old one would have.
+        let lifetime = None;
+        let is_renewed = mark.verdict != Verdict::Unreviewed
+            && later.why_stale(&mark, later_id, lifetime).is_some()
+            && earlier.why_stale(&mark, id, lifetime).is_none()
+            && has_only_become_known(pair)
+            && is_acceptable(id, later_id);
+        is_renewed.then(|| later.renew(mark, later_id))
+    };
+    let reviewable = earlier.plan.entries_of(stack).filter(|(_, change)| change.needs_review());
+    let mut renewed: Vec<_> = reviewable.filter_map(renewed).collect();
+    let has_other_inputs = || {
+        let secrets = [later.secrets, earlier.secrets];
+        let comparison = compare(&later.plan[stack], &earlier.plan[stack], secrets);
+        comparison.differences.iter().any(|difference| !difference.is_in_a_change())
+    };
+    if !renewed.is_empty() && has_other_inputs() {
+        renewed.clear();
+    }
+    renewed
 }
 
 /// The marks to save in place of the rejections that are over. A rejection is over if the plan is

@@ -7,7 +7,6 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{env, fs};
 
-use etcetera::BaseStrategy;
 use serde::Deserialize;
 use sha2::{Digest, Sha256};
 
@@ -92,10 +91,8 @@ impl ReviewFile {
             .chain_update(workspace(&directory))
             .finalize();
         let name: String = digest[..NAME_BYTES].iter().map(|byte| format!("{byte:02x}")).collect();
-        let folders = etcetera::base_strategy::Xdg::new().map_err(io::Error::other)?;
-        let folder = folders.state_dir().unwrap_or_else(|| folders.data_dir());
         Ok(Self {
-            path: folder.join(format!("tfsift/reviews/{name}.json")),
+            path: unix::state_folder()?.join(format!("reviews/{name}.json")),
             lifetime: Some(DEFAULT_LIFETIME),
         })
     }
@@ -118,6 +115,12 @@ impl ReviewFile {
         path.map_err(FileProblem::from)
             .and_then(|path| self.rewrite(&path, new))
             .map_err(|problem| self.error(problem))
+    }
+
+    /// Saves the marks that `make` makes of those in the file. If it makes none, nothing is written.
+    pub fn update(&self, make: impl FnOnce(&Marks) -> Vec<Mark>) -> Result<(), ReviewFileError> {
+        let new = make(&self.load()?);
+        if new.is_empty() { Ok(()) } else { self.save(new).map(drop) }
     }
 
     fn read(&self) -> Result<Marks, FileProblem> {

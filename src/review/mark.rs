@@ -220,6 +220,13 @@ impl<'a> MarkContext<'a> {
         }
     }
 
+    /// `mark` with its verdict, author and date, for the change `id` as it is now.
+    pub(super) fn renew(self, mark: Mark, id: ChangeId) -> Mark {
+        let Mark { verdict, by, at, mut history, .. } = mark;
+        history.decide(verdict);
+        Mark { by, at, ..self.mark(id, verdict, history) }
+    }
+
     /// Why `mark` no longer holds for the change `id`, if it does not. `lifetime` is how long an
     /// approval holds.
     pub fn why_stale(

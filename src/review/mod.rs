@@ -20,7 +20,7 @@ use std::time::Duration;
 use rayon::prelude::*;
 
 pub use against::{Aspect, Difference, compare};
-pub use applied::{clear_outdated_rejections, spend_approvals};
+pub use applied::{clear_outdated_rejections, renew_marks, spend_approvals};
 pub use file::{ReviewFile, ReviewFileError};
 pub use history::{Note, reviewer};
 pub use mark::{Mark, MarkContext, Marks};
@@ -143,6 +143,11 @@ impl Review {
     /// not said otherwise.
     pub fn was_rejected(&self, id: ChangeId) -> bool {
         self.decision(id).is_some_and(|decision| decision.given_verdict() == Verdict::Rejected)
+    }
+
+    /// Whether the change was approved, and that mark is now stale.
+    pub fn has_stale_approval(&self, id: ChangeId) -> bool {
+        self.verdict(id) == Some(Verdict::Stale) && !self.was_rejected(id)
     }
 
     pub fn progress(&self, ids: impl IntoIterator<Item = ChangeId>) -> ReviewProgress {

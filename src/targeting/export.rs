@@ -10,7 +10,7 @@ use super::target::{Target, TargetSet};
 use super::warning::{AddressList, ExportWarning};
 use super::{shorten, trim};
 use crate::graph::GraphOrigin;
-use crate::plan::{Address, ChangeId, Outcome, Plan, PlanMode, Reason, Section, StackId};
+use crate::plan::{Address, ChangeId, Outcome, Plan, PlanMode, Section, StackId};
 
 /// The arguments that plan the selected changes of one stack, and their predicted effect.
 pub struct Export {
@@ -213,15 +213,7 @@ impl<'a> Predictor<'a> {
     pub(super) fn options(self, planned: impl Iterator<Item = ChangeId>) -> Vec<EngineOption> {
         let destroy =
             (self.plan[self.stack].mode == PlanMode::Destroy).then_some(EngineOption::Destroy);
-        let option = |id: ChangeId| match &self.plan[id] {
-            change if change.reason == Some(Reason::Requested) => {
-                Some(EngineOption::Replace(change.address.clone()))
-            }
-            change if change.section == Section::Invocation && change.trigger.is_none() => {
-                Some(EngineOption::Invoke(change.address.clone()))
-            }
-            _ => None,
-        };
+        let option = |id: ChangeId| EngineOption::requesting(&self.plan[id]);
         destroy.into_iter().chain(planned.filter_map(option)).collect()
     }
 }

@@ -44,9 +44,13 @@ mod warning;
 pub use error::ExportError;
 pub use export::{Export, Strategy};
 pub use format::{ExportFormat, Exporter, MATCHES_NOTHING};
+pub use option::EngineOption;
 pub use predict::Predictor;
 pub use pull_in::PullIn;
 pub use quote::Shell;
-pub use script::{PlanOptions, ScriptContext, UnitCache};
+pub use script::{
+    CommandLine, PlanOptions, ScriptContext, StackSelection, UnitCache, UnitGraph,
+    apply_takes_variables, find_dependencies, saving_options, stacks_to_apply, unit_folder,
+};
 pub use target::Target;
 pub use warning::ExportWarning;

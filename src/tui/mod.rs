@@ -20,11 +20,12 @@ mod view;
 
 use std::io;
 use std::sync::mpsc::{self, Receiver};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 pub use explorer::Settings;
 pub use input::{Keymap, TOPICS};
+pub use model::Applier;
 pub use terminal::{ProgressReader, Tty};
 
 use self::explorer::{Effect, Explorer};
@@ -32,11 +33,22 @@ use self::input::{Event, Key};
 use self::model::{Model, SaveError};
 use self::terminal::Screen;
 use crate::analysis::ExportOutput;
-use crate::load::{LoadResult, Loader};
+use crate::load::{LoadError, LoadResult, Loader};
 use crate::review::ReviewProgress;
+use crate::unix::FatalSignal;
 
 /// The keys that were pressed before Ctrl-c get this long to take effect. The rest are dropped.
 const INTERRUPT_TIMEOUT: Duration = Duration::from_millis(100);
+
+/// The time at which Ctrl-c was read, which is before the event loop gets to it.
+#[derive(Default)]
+struct Interrupted(Mutex<Option<Instant>>);
+
+impl Interrupted {
+    fn time(&self) -> MutexGuard<'_, Option<Instant>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
 
 /// The state in which the explorer was left.
 pub struct ExitState {
@@ -47,58 +59,74 @@ pub struct ExitState {
     pub unsaved: Option<SaveError>,
     /// Whether the user decided or noted anything.
     pub made_marks: bool,
+    /// Why `tfsift apply` had no plan to show, if that is what ended it.
+    pub load_error: Option<LoadError>,
 }
 
-/// Runs the explorer on the `first` plan until the user leaves. `loader` can load it again.
+/// Runs the explorer on the `first` plan until the user leaves. `loader` can load it again, unless
+/// there is an `applier`, which plans again and applies.
+///
+/// `before_abort` is called before a panic or a signal ends the process, with the terminal restored.
 pub fn explore(
     tty: Tty,
     first: LoadResult,
     loader: Arc<Loader>,
+    applier: Option<Applier>,
     settings: Settings,
+    before_abort: impl Fn(Option<FatalSignal>) + Clone + Send + Sync + 'static,
 ) -> io::Result<ExitState> {
     let (sender, events) = mpsc::channel();
     let post = move |event| drop(sender.send(event));
     let wake = post.clone();
-    let model = Model::new(first, loader, Arc::new(move || wake(Ok(Event::Wake))));
+    let model = Model::new(first, loader, applier, Arc::new(move || wake(Ok(Event::Wake))));
     model.precompute_if_small();
 
     let flusher = model.flusher();
-    let mut screen = Screen::enter(tty, settings.mouse, move || drop(flusher.flush()))?;
+    let mut screen = Screen::enter(tty, settings.mouse, move |signal| {
+        // After a panic, the thread that saves the marks may never answer.
+        let _ = signal.map(|_| flusher.flush());
+        before_abort(signal);
+    })?;
     let mut explorer = Explorer::new(model, settings, screen.size()?);
     explorer.wait_briefly_for_marks();
     draw(&mut explorer, &mut screen)?;
 
-    let interrupted = Arc::new(OnceLock::new());
+    let interrupted = Arc::new(Interrupted::default());
     let noted = Arc::clone(&interrupted);
     terminal::events::forward(move |event| {
         if matches!(event, Ok(Event::Key(Key::Ctrl('c')))) {
-            noted.get_or_init(Instant::now);
+            noted.time().get_or_insert_with(Instant::now);
         }
         post(event);
     });
     let output = run(&mut explorer, &mut screen, &events, &interrupted);
     drop(screen);
-    let model = &explorer.model;
+    let model = &mut explorer.model;
+    let unsaved = model.flusher().flush().err();
+    model.poll_marks(Duration::ZERO);
     Ok(ExitState {
-        unsaved: model.flusher().flush().err(),
+        unsaved,
         progress: model.loaded.review.progress(model.loaded.all_ids()),
         made_marks: model.has_made_marks(),
+        load_error: explorer.ending.and_then(Result::err),
         output: output?,
     })
 }
 
-/// The event loop. `interrupted` is the time at which Ctrl-c was read.
+/// The event loop.
 fn run(
     explorer: &mut Explorer,
     screen: &mut Screen,
     events: &Receiver<io::Result<Event>>,
-    interrupted: &OnceLock<Instant>,
+    interrupted: &Interrupted,
 ) -> io::Result<Option<ExportOutput>> {
     while let Ok(first) = events.recv() {
         // A burst of keys is drawn once, and a pause only if it may confirm a command.
         let mut needs_drawing = false;
         for event in std::iter::once(first).chain(events.try_iter()) {
-            if interrupted.get().is_some_and(|when| when.elapsed() > INTERRUPT_TIMEOUT) {
+            // During an apply, Ctrl-c stops that and does not leave.
+            interrupted.time().take_if(|_| explorer.is_applying());
+            if interrupted.time().is_some_and(|when| when.elapsed() > INTERRUPT_TIMEOUT) {
                 return Ok(None);
             }
             let event = event?;
@@ -118,7 +146,10 @@ fn run(
             }
         }
         // A new plan comes in only here, so that it is drawn before any key can act on it.
-        if explorer.finish_reload(Duration::ZERO) || needs_drawing {
+        needs_drawing |= explorer.finish_reload(Duration::ZERO);
+        if explorer.ending.is_some() {
+            break;
+        } else if needs_drawing {
             draw(explorer, screen)?;
         }
     }

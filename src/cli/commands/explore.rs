@@ -26,7 +26,9 @@ pub fn run(context: &Context, export: &ExportArgs) -> Result<ExitStatus, CliErro
         tty,
         context.load(true)?,
         Arc::clone(&context.loader),
+        None,
         settings(context, export),
+        |_| (),
     )?;
     if let Some(why) = exit_state.unsaved.as_ref().filter(|_| !exit_state.made_marks) {
         print_stderr(format!("marks cannot be saved: {why}"));
@@ -55,7 +57,7 @@ fn without_terminal(context: &Context, export: &ExportArgs) -> Result<ExitStatus
     Ok(status)
 }
 
-fn settings(context: &Context, export: &ExportArgs) -> Settings {
+pub fn settings(context: &Context, export: &ExportArgs) -> Settings {
     let Context { global, config, loader, .. } = context;
     Settings {
         title: loader.inputs.iter().map(Input::name).collect::<Vec<_>>().join(", "),

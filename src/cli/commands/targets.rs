@@ -7,7 +7,6 @@ use crate::cli::context::Context;
 use crate::cli::error::CliError;
 use crate::cli::output::{print, print_stderr};
 use crate::query::MatchMode;
-use crate::review::ReviewFile;
 use crate::targeting::Export;
 
 pub fn run(context: &Context, args: &TargetsArgs) -> Result<ExitStatus, CliError> {
@@ -23,7 +22,7 @@ pub fn run(context: &Context, args: &TargetsArgs) -> Result<ExitStatus, CliError
             print_stderr(format!(
                 "{reason}. Mark some changes first, or choose them with --filter"
             ));
-            print_stderr(marks_location(context, &review_file));
+            print_stderr(context.marks_location(&review_file));
         }
         Err(reason @ NothingToExport::AllStale) => {
             print_stderr(format!("{reason}. `tfsift check` says why"))
@@ -50,18 +49,4 @@ fn requested_exports(
         Some(_) if context.query.is_empty() => Err(NothingToExport::NoMatch),
         Some(_) => loaded.exports(&loaded.select(&context.query, MatchMode::Literal).ids, strategy),
     }
-}
-
-/// Says where the marks were looked for. Marks that seem lost were usually made in another folder,
-/// workspace or stack.
-fn marks_location(context: &Context, review_file: &ReviewFile) -> String {
-    let stack = context
-        .global
-        .stack
-        .as_ref()
-        .map(|name| format!(" of the stack `{name}`"))
-        .unwrap_or_default();
-    let scope = if context.global.review.is_some() { "" } else { " for this folder and workspace" };
-    let absence = if review_file.path.exists() { "" } else { ", which does not exist" };
-    format!("the marks{stack}{scope} were looked for in {}{absence}", review_file.path.display())
 }

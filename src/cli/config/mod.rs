@@ -21,6 +21,8 @@ use crate::tui::Keymap;
 
 /// The validated settings of the config file.
 pub struct Config {
+    /// The program that `tfsift apply` runs.
+    pub engine: Option<String>,
     pub theme: Theme,
     pub mouse: bool,
     pub view: GroupBy,
@@ -74,6 +76,7 @@ impl Config {
             Rules::check(rule.get_ref()).map_err(with_span_of(rule))?;
         }
         Ok(Self {
+            engine: raw.engine,
             theme: raw.theme,
             mouse: raw.mouse.unwrap_or(true),
             view: raw.view,

@@ -13,7 +13,7 @@ use crate::render::Theme;
 
 /// The top-level settings that take a string. Misplaced under `[filters]`, they would parse as
 /// filters.
-const SETTINGS: &[&str] = &["theme", "view", "filter"];
+const SETTINGS: &[&str] = &["engine", "theme", "view", "filter"];
 
 /// A terminal sends these keys as `tab`, `enter` and `esc`, so binding them has no effect.
 const UNSENT_KEYS: &[&str] = &["ctrl-i", "ctrl-m", "ctrl-["];
@@ -22,6 +22,7 @@ const UNSENT_KEYS: &[&str] = &["ctrl-i", "ctrl-m", "ctrl-["];
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct RawConfig {
+    pub engine: Option<String>,
     pub theme: Theme,
     pub mouse: Option<bool>,
     pub view: GroupBy,

@@ -22,10 +22,31 @@ pub struct ChangePair<'a> {
     pub same_format: bool,
 }
 
+/// What the first change of a pair may have where the second has an unknown value.
+#[derive(Clone, Copy, PartialEq)]
+enum Unknowns {
+    MustStay,
+    MayBecomeKnown,
+}
+
 /// Whether two changes do the same, secrets included, as far as both input formats show.
 pub fn make_the_same_edit(pair: ChangePair) -> bool {
     let [one, other] = pair.changes;
-    differing_action(one, other).is_none() && differences(pair, &Secrets::default(), &[]).is_empty()
+    differing_action(one, other).is_none()
+        && differences(pair, &Secrets::default(), &[], Unknowns::MustStay).is_empty()
+}
+
+/// Whether the first change is the second, except that values which were unknown may now be known.
+pub fn has_only_become_known(pair: ChangePair) -> bool {
+    let [later, earlier] = pair.changes;
+    differing_action(later, earlier).is_none()
+        && differences(pair, &Secrets::default(), &IDENTITY_ATTRIBUTES, Unknowns::MayBecomeKnown)
+            .is_empty()
+}
+
+/// Whether some new value of `change` is known only after apply.
+pub fn has_unknown_values(change: &Change) -> bool {
+    change.values.expose().parse().after.any(&|value| *value == Value::Unknown)
 }
 
 /// How two changes differ apart from their values, if they do.
@@ -54,7 +75,8 @@ pub fn differing_action(one: &Change, other: &Change) -> Option<&'static str> {
 /// The paths at which two changes with the same action differ, such as `tags.Owner`. An attribute
 /// that neither changes does not count, unless it identifies the object. A path ends at a secret.
 pub fn differing_paths(pair: ChangePair, secrets: &Secrets) -> Vec<Masked<String>> {
-    differences(pair, secrets, &IDENTITY_ATTRIBUTES).iter().map(|path| secrets.mask(path)).collect()
+    let paths = differences(pair, secrets, &IDENTITY_ATTRIBUTES, Unknowns::MustStay);
+    paths.iter().map(|path| secrets.mask(path)).collect()
 }
 
 /// Whether two values are equal, ignoring sensitivity. `same_format` is as in `ChangePair`.
@@ -83,12 +105,13 @@ fn differences(
     pair: ChangePair,
     secrets: &Secrets,
     identity_attributes: &[&str],
+    unknowns: Unknowns,
 ) -> BTreeSet<String> {
     let ChangePair { changes, same_format } = pair;
     if changes.iter().any(|change| Precision::highest(change) == Precision::Common) {
         return differences_at_text_precision(changes);
     }
-    let [one, other] = changes.map(|change| {
+    let [mut one, other] = changes.map(|change| {
         let BeforeAfter { mut before, mut after, .. } = change.values.expose().parse();
         sensitivity::propagate(&mut before, &mut after, Value::set_possibly_sensitive);
         [before, after].map(|mut side| {
@@ -96,6 +119,9 @@ fn differences(
             side
         })
     });
+    if unknowns == Unknowns::MayBecomeKnown {
+        copy_unknowns(&other[1], &mut one[1]);
+    }
     let action = &changes[0].action;
     let replaces = matches!(action, Action::Replace(_));
     let mut differ = PathDiffer { same_format, replaces, found: BTreeSet::new() };
@@ -117,6 +143,25 @@ fn differences(
         }
     }
     differ.found
+}
+
+/// Makes `later` unknown wherever `earlier` is.
+fn copy_unknowns(earlier: &Value, later: &mut Value) {
+    match (unwrapped(earlier), later) {
+        (Value::Unknown, later) => *later = Value::Unknown,
+        (earlier, Value::Sensitive(later) | Value::PossiblySensitive(later)) => {
+            copy_unknowns(earlier, later)
+        }
+        (Value::Map(earlier), Value::Map(later)) => {
+            for (key, earlier) in &earlier.entries {
+                later.entries.get_mut(key).into_iter().for_each(|v| copy_unknowns(earlier, v));
+            }
+        }
+        (Value::List(earlier), Value::List(later)) => {
+            earlier.iter().zip(later).for_each(|(earlier, later)| copy_unknowns(earlier, later))
+        }
+        _ => {}
+    }
 }
 
 /// The attributes that differ, at the precision of plan text.

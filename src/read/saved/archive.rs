@@ -54,8 +54,7 @@ impl Archive {
 
     /// The program that made the plan, which the first line of the lock file names.
     pub fn engine(&self) -> Engine {
-        let start = self.start_of(".terraform.lock.hcl").unwrap_or_default();
-        if start.contains("\"tofu init\"") { Engine::OpenTofu } else { Engine::Terraform }
+        Engine::from_lock_file(&self.start_of(".terraform.lock.hcl").unwrap_or_default())
     }
 
     /// The lineage of the state, which is found without parsing the state.

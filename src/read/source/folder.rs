@@ -35,7 +35,7 @@ struct PendingModule {
 }
 
 /// The folder where `init` installs modules and where the selected workspace is recorded.
-fn data_dir(working_directory: &Path) -> PathBuf {
+pub fn data_dir(working_directory: &Path) -> PathBuf {
     let from_env = env::var_os("TF_DATA_DIR").filter(|name| !name.is_empty());
     working_directory.join(from_env.unwrap_or_else(|| ".terraform".into()))
 }

@@ -1,5 +1,6 @@
 //! Reads a stack's `.tf` files for their references and provisioners. Nothing is evaluated.
 
+mod backend;
 mod block;
 mod chains;
 mod folder;
@@ -10,6 +11,7 @@ mod modules;
 mod secrets;
 mod syntax;
 
+pub use backend::has_remote_backend;
 pub use folder::{clean_path, read_folder, workspace};
 pub use modules::{configuration, ephemeral_variables, sensitive_variables};
 pub use syntax::{decode_text, may_have};

@@ -130,6 +130,7 @@ impl RowRenderer<'_> {
         {
             0 if stack.status.errored => Line::styled("failed", Tone::Danger),
             0 if stack.status.is_incomplete() => Line::styled("incomplete", Tone::Warning),
+            0 if !stack.provisional_on.is_empty() => Line::styled("provisional", Tone::Warning),
             0 if self.changes().next().is_none() => Line::styled("no changes", Tone::Muted),
             0 => Line::default(),
             errors => Line::styled(&plural(errors, "error"), Tone::Danger),

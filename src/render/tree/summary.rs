@@ -34,6 +34,15 @@ pub fn summary(loaded: &LoadedPlan, outline: &Outline, row: RowId, width: usize)
     if progress.total() > 0 {
         lines.push(status::progress(progress, "  "));
     }
+    if let RowKind::Stack(id) = kind
+        && let dependencies @ [_, ..] = &loaded.plan()[id].provisional_on[..]
+    {
+        let text = format!(
+            "provisional on {}: it is planned again when their new outputs are applied",
+            dependencies.join(", ")
+        );
+        lines.push(Line::styled(&text, Tone::Warning));
+    }
     lines.push(Line::default());
 
     let address = kind.address(&loaded.analysis);

@@ -52,6 +52,23 @@ pub enum Aspect {
     Variables,
 }
 
+impl Difference {
+    /// Whether the difference is in a resource change or an output, and not in what the plans were
+    /// made from.
+    pub fn is_in_a_change(&self) -> bool {
+        matches!(self, Self::NotReviewed(_) | Self::Change { .. })
+    }
+
+    /// The resource whose change differs.
+    pub fn resource(&self) -> Option<&Address> {
+        match self {
+            Self::NotReviewed(ChangeAddress::Resource(address))
+            | Self::Change { address: ChangeAddress::Resource(address), .. } => Some(address),
+            _ => None,
+        }
+    }
+}
+
 impl Aspect {
     pub fn name(self) -> &'static str {
         match self {

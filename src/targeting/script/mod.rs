@@ -13,6 +13,7 @@
 //! `-destroy` the order is reversed, and a unit is held back until all that depends on it is gone.
 
 mod options;
+mod selection;
 mod stack;
 mod step;
 mod units;
@@ -20,12 +21,13 @@ mod units;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-pub use options::PlanOptions;
-pub use units::UnitCache;
+pub use options::{PlanOptions, apply_takes_variables, saving_options};
+pub use selection::StackSelection;
+pub use step::CommandLine;
+pub use units::{UnitCache, UnitGraph, find_dependencies, unit_folder};
 
 use self::stack::StackScript;
 use self::step::ScriptStep;
-use self::units::UnitGraph;
 use super::error::ExportError;
 use super::export::Export;
 use super::quote::Shell;
@@ -143,11 +145,11 @@ impl Script {
 
 /// The stacks that the script applies, each with its export. That is `None` for a stack that
 /// changes only outputs, since it has nothing to target.
-type StacksToApply<'a> = BTreeMap<StackId, Option<&'a Export>>;
+pub type StacksToApply<'a> = BTreeMap<StackId, Option<&'a Export>>;
 
 /// The exported stacks, plus some that change only outputs: those that an exported unit depends on,
 /// or all of them if every change of the plan is selected.
-fn stacks_to_apply<'a>(
+pub fn stacks_to_apply<'a>(
     plan: &Plan,
     exports: &[&'a Export],
     unit_graph: &UnitGraph,

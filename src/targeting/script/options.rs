@@ -1,20 +1,21 @@
 //! The options with which the user made the reviewed plan, and which commands of the script need
 //! each again.
 
+use std::path::Path;
+
+use crate::plan::{Engine, Stack};
+use crate::read::source;
+
 const VARIABLE_OPTIONS: &[&str] = &["var", "var-file"];
 
 const TARGETING_OPTIONS: &[&str] = &["target", "target-file", "exclude", "exclude-file"];
 
+/// Options that ask for a change, and so must not be given again once that is applied.
+const REQUEST_OPTIONS: &[&str] = &["replace", "invoke"];
+
 /// Options that the script sets itself, or that would keep it from running.
-const DROPPED_OPTIONS: &[&str] = &[
-    "out",
-    "replace",
-    "invoke",
-    "json",
-    "detailed-exitcode",
-    "auto-approve",
-    "generate-config-out",
-];
+const DROPPED_OPTIONS: &[&str] =
+    &["out", "json", "detailed-exitcode", "auto-approve", "generate-config-out"];
 
 /// Options that `apply` takes too, and that a saved plan does not record.
 const SHARED_WITH_APPLY: &[&str] = &[
@@ -37,7 +38,9 @@ impl PlanOptions {
     /// to which the script adds none.
     pub fn for_plan(&self, with_targets: bool) -> Vec<String> {
         self.filter_by_name(|name| {
-            !DROPPED_OPTIONS.contains(&name) && (with_targets || !TARGETING_OPTIONS.contains(&name))
+            !DROPPED_OPTIONS.contains(&name)
+                && !REQUEST_OPTIONS.contains(&name)
+                && (with_targets || !TARGETING_OPTIONS.contains(&name))
         })
     }
 
@@ -52,6 +55,16 @@ impl PlanOptions {
         self.filter_by_name(|name| VARIABLE_OPTIONS.contains(&name))
     }
 
+    /// Each `-replace` and `-invoke`.
+    pub fn requests(&self) -> Vec<String> {
+        self.filter_by_name(|name| REQUEST_OPTIONS.contains(&name))
+    }
+
+    /// Whether `-destroy` is among the options.
+    pub fn destroys(&self) -> bool {
+        self.filter_by_name(|name| name == "destroy").iter().any(|word| !word.ends_with("=false"))
+    }
+
     /// The options whose names pass `is_wanted_name`, with their values. A value may be a word of
     /// its own, as in `-var size=2`.
     fn filter_by_name(&self, is_wanted_name: impl Fn(&str) -> bool) -> Vec<String> {
@@ -61,6 +74,19 @@ impl PlanOptions {
         };
         options.filter(is_wanted).flatten().cloned().collect()
     }
+}
+
+/// The last options of a `plan` that is saved in `file`. With `-detailed-exitcode` in `TF_CLI_ARGS`,
+/// a plan that has changes would look like a failure.
+pub fn saving_options(file: &Path) -> [String; 2] {
+    ["-detailed-exitcode=false".to_owned(), format!("-out={}", file.display())]
+}
+
+/// Whether the `apply` of `stack`, which was planned in `folder`, is given variables. OpenTofu may
+/// need them to open a plan or a backend, and no plan holds the ephemeral ones. Terraform before
+/// 1.10 refuses them.
+pub fn apply_takes_variables(stack: &Stack, folder: &Path) -> bool {
+    stack.engine == Engine::OpenTofu || !source::ephemeral_variables(stack, folder).is_empty()
 }
 
 #[cfg(test)]

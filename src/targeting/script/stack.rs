@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use super::ScriptContext;
-use super::step::{CommandLine, Program, ScriptStep, argument};
+use super::options::{apply_takes_variables, saving_options};
+use super::selection::StackSelection;
+use super::step::{CommandLine, ScriptStep, argument};
 use crate::plan::{Engine, Plan, Stack, StackId};
 use crate::read::source;
 use crate::targeting::export::Export;
@@ -30,7 +32,7 @@ impl StackScript<'_> {
     /// has been checked, and no targets: it would ignore them.
     pub fn steps(&self) -> Vec<ScriptStep> {
         if let Some(file) = self.saved_plan_to_apply() {
-            let runs_elsewhere = self.stack.under_terragrunt || self.folder().is_some();
+            let runs_elsewhere = self.stack.under_terragrunt || self.stack.folder().is_some();
             let absolute = self.script_context.working_directory.join(file);
             let check = self.tfsift_command(&["check"], file, self.digest_option());
             return vec![
@@ -43,7 +45,7 @@ impl StackScript<'_> {
         // The new plan has two paths: the engine runs in the stack's folder, and tfsift in the
         // working directory.
         let mut engine_path = self.new_plan_name(if is_retry { "retry" } else { "reviewed" });
-        let mut tfsift_path = Path::new(self.folder().unwrap_or("")).join(&engine_path);
+        let mut tfsift_path = Path::new(self.stack.folder().unwrap_or("")).join(&engine_path);
         if self.stack.under_terragrunt {
             // A relative path would land in Terragrunt's cache.
             tfsift_path = self.script_context.working_directory.join(tfsift_path);
@@ -82,13 +84,13 @@ impl StackScript<'_> {
 
     /// Whether the steps apply all of the reviewed plan, outputs included.
     pub fn applies_everything(&self) -> bool {
-        self.saved_plan_to_apply().is_some() || self.is_planned_untargeted()
+        self.saved_plan_to_apply().is_some() || self.selection().is_planned_untargeted()
     }
 
     /// What the script needs from the user, such as variables or another workspace.
     pub fn warnings(&self) -> Vec<ExportWarning> {
         let mut warnings = Vec::new();
-        if let Some(folder) = self.folder().filter(|_| !self.absolute_folder().is_dir()) {
+        if let Some(folder) = self.stack.folder().filter(|_| !self.absolute_folder().is_dir()) {
             warnings.push(ExportWarning::NoSuchFolder(folder.to_owned()));
         }
         warnings.extend(self.other_workspace().cloned().map(ExportWarning::Workspace));
@@ -112,58 +114,29 @@ impl StackScript<'_> {
         workspace.filter(|name| **name != source::workspace(&self.absolute_folder()))
     }
 
-    /// Whether every change is selected, and the plan is complete and has not been applied.
-    fn is_all_selected(&self) -> bool {
-        let Self { stack, export, plan, .. } = self;
-        export.is_none_or(|export| export.selects_all_changes(plan))
-            && stack.status.is_ok()
-            && !stack.has_deferred_changes()
-            && !stack.was_applied()
-    }
-
     /// The reviewed file, if it can be applied as it is. That is better than planning again with
     /// targets, which would not update every output.
     fn saved_plan_to_apply(&self) -> Option<&Path> {
         self.file().filter(|_| {
-            self.is_all_selected()
+            self.selection().is_all_selected()
                 && self.stack.format.can_be_applied()
                 && !self.may_have_dependencies
         })
     }
 
-    /// Whether the new plan is made without targets, which needs every change to be selected. Plan
-    /// JSON and text may not say that they were targeted, so they still get targets, unless the
-    /// stack is a Terragrunt unit or changes outputs, which targets may leave out.
-    fn is_planned_untargeted(&self) -> bool {
-        let Stack { targeted, format, under_terragrunt, .. } = *self.stack;
-        let prefers_no_targets =
-            format.can_be_applied() || under_terragrunt || self.stack.changes_outputs();
-        self.export.is_none() || self.is_all_selected() && !targeted && prefers_no_targets
+    fn selection(&self) -> StackSelection<'_> {
+        StackSelection { plan: self.plan, id: self.id, export: self.export }
     }
 
     fn plan_command(&self, engine_path: &Path) -> CommandLine {
-        let is_untargeted = self.is_planned_untargeted();
-        let mut words = self.script_context.options.for_plan(is_untargeted);
-        let export_words: Vec<_> = match self.export {
-            Some(export) if !is_untargeted => export.arguments().collect(),
-            export => {
-                export.iter().flat_map(|export| &export.options).map(ToString::to_string).collect()
-            }
-        };
-        words.retain(|word| !export_words.contains(word));
-        // With -detailed-exitcode in TF_CLI_ARGS, a plan that has changes would end the script.
-        let fixed_options =
-            ["-detailed-exitcode=false".to_owned(), format!("-out={}", engine_path.display())];
-        self.engine_command("plan", words.into_iter().chain(export_words).chain(fixed_options))
+        let words = self.selection().plan_options(&self.script_context.options);
+        self.engine_command("plan", words.into_iter().chain(saving_options(engine_path)))
     }
 
     /// The `apply` step. `engine_path` is the plan's path as the engine finds it, and `tfsift_path`
     /// as tfsift does.
     fn apply_step(&self, engine_path: &Path, tfsift_path: &Path) -> ScriptStep {
-        // OpenTofu may need variables to open a plan or a backend. Terraform before 1.10 refuses
-        // them.
-        let with_variables =
-            self.stack.engine == Engine::OpenTofu || !self.ephemeral_variables().is_empty();
+        let with_variables = apply_takes_variables(self.stack, &self.absolute_folder());
         let options = self.script_context.options.for_apply(with_variables);
         let reviewed =
             self.script_context.plan.as_deref().or(self.file()).filter(|path| *path != tfsift_path);
@@ -180,15 +153,10 @@ impl StackScript<'_> {
         let name = self.stack.engine.command();
         // `TG_TF_PATH` is used only if it names the engine that made the plan.
         let names_engine =
-            |path: &String| path.rsplit('/').next().is_some_and(|file| file.contains(name));
-        let program = if self.stack.under_terragrunt {
-            let tf_path = self.script_context.tf_path.clone().filter(names_engine);
-            Program::Terragrunt { tf_path: tf_path.unwrap_or_else(|| name.to_owned()) }
-        } else {
-            Program::Engine(self.stack.engine)
-        };
-        let arguments = [command.to_owned()].into_iter().chain(words).collect();
-        CommandLine { program, arguments, folder: self.folder().map(str::to_owned) }
+            |path: &&String| path.rsplit('/').next().is_some_and(|file| file.contains(name));
+        let tf_path = self.script_context.tf_path.as_ref().filter(|_| self.stack.under_terragrunt);
+        let engine = tf_path.filter(names_engine).map_or(name, String::as_str);
+        CommandLine::engine(engine, self.stack, command, words)
     }
 
     fn tfsift_command(&self, command: &[&str], plan: &Path, flags: Vec<String>) -> CommandLine {
@@ -259,14 +227,9 @@ impl StackScript<'_> {
         format!("{dot}{stem}{}.tfplan", if is_taken { "-part" } else { "" }).into()
     }
 
-    /// The folder in which the stack's commands run. `None` for the working directory.
-    fn folder(&self) -> Option<&str> {
-        self.stack.directory.as_deref().filter(|directory| *directory != ".")
-    }
-
-    /// The absolute path of `folder`.
+    /// The absolute path of the folder in which the stack's commands run.
     fn absolute_folder(&self) -> PathBuf {
-        self.script_context.working_directory.join(self.folder().unwrap_or(""))
+        self.script_context.working_directory.join(self.stack.folder().unwrap_or(""))
     }
 
     /// The names of the ephemeral variables. No plan holds their values, so `apply` has to be given

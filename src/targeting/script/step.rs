@@ -1,8 +1,9 @@
-//! One step of a script as data, and how it is printed for a shell.
+//! One step of a script as data. It is printed for a shell, or run by `tfsift apply`.
 
 use std::path::Path;
+use std::process::Command;
 
-use crate::plan::Engine;
+use crate::plan::Stack;
 use crate::targeting::quote::Shell;
 
 /// A command, or a pipeline of two.
@@ -24,7 +25,8 @@ pub struct CommandLine {
 /// The programs that a script runs.
 pub enum Program {
     Tfsift,
-    Engine(Engine),
+    /// `terraform` or `tofu`, by name or by path.
+    Engine(String),
     /// Terragrunt is always told which program to run. By default it takes OpenTofu whenever that
     /// is installed.
     Terragrunt {
@@ -42,8 +44,7 @@ impl ScriptStep {
             return self.command.text(shell, /* is_piped */ false);
         };
         // Terragrunt's own warnings and errors go to stderr.
-        let is_terragrunt = matches!(self.command.program, Program::Terragrunt { .. });
-        let redirection = if is_terragrunt { " 2>&1" } else { "" };
+        let redirection = if self.command.is_terragrunt() { " 2>&1" } else { "" };
         format!(
             "{}{redirection} |\n  {}",
             self.command.text(shell, /* is_piped */ true),
@@ -57,6 +58,34 @@ impl CommandLine {
         Self { program: Program::Tfsift, arguments, folder: None }
     }
 
+    /// The subcommand `command` of `engine` for `stack`, run through Terragrunt if that is a unit.
+    pub fn engine(
+        engine: &str,
+        stack: &Stack,
+        command: &str,
+        words: impl IntoIterator<Item = String>,
+    ) -> Self {
+        let program = if stack.under_terragrunt {
+            Program::Terragrunt { tf_path: engine.to_owned() }
+        } else {
+            Program::Engine(engine.to_owned())
+        };
+        let arguments = [command.to_owned()].into_iter().chain(words).collect();
+        Self { program, arguments, folder: stack.folder().map(str::to_owned) }
+    }
+
+    pub fn is_terragrunt(&self) -> bool {
+        matches!(self.program, Program::Terragrunt { .. })
+    }
+
+    /// The command, for tfsift to run it and read its output.
+    pub fn to_command(&self) -> Command {
+        let words = self.program_words(/* is_piped */ true);
+        let mut command = Command::new(&words[0]);
+        command.args(&words[1..]).args(&self.arguments);
+        command
+    }
+
     /// The program and its own options, which come before `arguments`. `is_piped` is whether tfsift
     /// reads the output.
     fn program_words(&self, is_piped: bool) -> Vec<String> {
@@ -64,7 +93,7 @@ impl CommandLine {
             Program::Tfsift => vec!["tfsift"],
             Program::Engine(engine) => {
                 let chdir = self.folder.as_ref().map(|folder| format!("-chdir={folder}"));
-                return [engine.command().to_owned()].into_iter().chain(chdir).collect();
+                return [engine.clone()].into_iter().chain(chdir).collect();
             }
             Program::Terragrunt { tf_path } => {
                 let folder = self.folder.as_deref().unwrap_or(".");

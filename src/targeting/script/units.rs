@@ -1,10 +1,11 @@
 //! The dependencies between the Terragrunt units of a plan.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use crate::plan::{Plan, StackId};
+use crate::plan::{Plan, Stack, StackId};
 use crate::read::terragrunt::{self, UnitDependencies};
 
 /// The dependencies between the units of one plan. Terragrunt is asked once, and only for a script.
@@ -30,26 +31,16 @@ struct Unit {
 }
 
 impl UnitGraph {
-    /// Asks Terragrunt, in the innermost folder that contains all units. The graph is empty if that
-    /// fails.
+    /// Asks Terragrunt about the units of `plan`. The graph is empty if that fails.
     fn find(plan: &Plan, working_directory: &Path) -> Self {
-        let units = plan.stacks().filter(|(_, stack)| stack.under_terragrunt);
-        let folders: HashMap<_, _> = units
-            .filter_map(|(id, stack)| {
-                let folder = working_directory.join(stack.directory.as_deref().unwrap_or("."));
-                Some((folder.canonicalize().ok()?, id))
-            })
-            .collect();
-        let contains_all_units =
-            |root: &&Path| folders.keys().all(|folder| folder.starts_with(root));
-        let root =
-            folders.keys().next().and_then(|first| first.ancestors().find(contains_all_units));
-        root.and_then(terragrunt::dependencies)
-            .map(|by_folder| Self::new(&folders, &by_folder))
-            .unwrap_or_default()
+        let stacks = plan.stacks().map(|(_, stack)| stack);
+        let by_folder = find_dependencies(stacks, working_directory).unwrap_or_default();
+        Self::new(plan, working_directory, &by_folder)
     }
 
-    fn new(folders: &HashMap<PathBuf, StackId>, by_folder: &UnitDependencies) -> Self {
+    pub fn new(plan: &Plan, working_directory: &Path, by_folder: &UnitDependencies) -> Self {
+        let with_folder = |(id, stack)| Some((unit_folder(stack, working_directory)?, id));
+        let folders: HashMap<_, _> = plan.stacks().filter_map(with_folder).collect();
         let unit = |(folder, id): (&PathBuf, &StackId)| {
             let mut pending = Vec::from_iter(by_folder.get(folder)?);
             let mut reached = BTreeSet::new();
@@ -91,4 +82,23 @@ impl UnitGraph {
     pub fn dependencies(&self, id: StackId) -> impl Iterator<Item = StackId> {
         self.0.get(&id).into_iter().flat_map(|unit| unit.dependencies.iter().copied())
     }
+}
+
+/// Asks Terragrunt for the dependencies of the units among `stacks`, in the innermost folder that
+/// contains them all.
+pub fn find_dependencies<'a>(
+    stacks: impl Iterator<Item = &'a Stack>,
+    working_directory: &Path,
+) -> io::Result<UnitDependencies> {
+    let folders: Vec<_> =
+        stacks.filter_map(|stack| unit_folder(stack, working_directory)).collect();
+    let contains_all_units = |root: &&Path| folders.iter().all(|folder| folder.starts_with(root));
+    let root = folders.first().and_then(|first| first.ancestors().find(contains_all_units));
+    root.map_or_else(|| Ok(UnitDependencies::new()), terragrunt::dependencies)
+}
+
+/// The canonical folder of `stack`, if that is a Terragrunt unit.
+pub fn unit_folder(stack: &Stack, working_directory: &Path) -> Option<PathBuf> {
+    let folder = working_directory.join(stack.folder().unwrap_or("."));
+    stack.under_terragrunt.then(|| folder.canonicalize().ok())?
 }

@@ -1,9 +1,11 @@
 //! The components that the explorer is made of. None of them knows the `Explorer`.
 
+pub mod apply_prompt;
 pub mod choice;
 pub mod dialog;
 mod diff_renderer;
 pub mod export;
+mod exported_changes;
 pub mod filter;
 mod help;
 pub mod layout;
@@ -12,3 +14,4 @@ pub mod pane;
 mod row_key;
 pub mod scroll;
 pub mod tree;
+pub mod watch;

@@ -32,6 +32,11 @@ impl Explorer {
             KeyCommand::Note => self.begin_note(),
             KeyCommand::Unreviewed(direction) => self.seek_unreviewed(direction),
             KeyCommand::Cause => self.go_to_cause(),
+            KeyCommand::Apply | KeyCommand::Export if self.model.is_planning() => {
+                self.say("Wait for the new plan", Tone::Warning)
+            }
+            KeyCommand::Apply => self.open_apply_prompt(),
+            KeyCommand::Output => self.open_output(),
             KeyCommand::Export => self.open_export(),
             KeyCommand::Copy => self.copy_address(),
             KeyCommand::CopyMoved => self.copy_moved_block(),

@@ -1,4 +1,4 @@
-//! Carries out each command while the help or the export is open.
+//! Carries out each command while a dialog is open.
 
 use super::{Effect, Explorer, Mode};
 use crate::analysis::ExportOutput;
@@ -20,15 +20,19 @@ impl Explorer {
         }
     }
 
-    /// Brings an open export up to date with the marks, or closes it if nothing is left of it.
-    pub(super) fn renew_export(&mut self) {
-        if let Some(Dialog { content: DialogContent::Export(export), laid_out_for, .. }) =
-            self.mode.dialog_mut()
-        {
-            *laid_out_for = None;
-            if export.follow_marks(&self.model.loaded).is_err() {
-                self.mode = Mode::Browse;
+    /// Brings an open dialog up to date with the marks, or closes it if nothing is left of it.
+    pub(super) fn renew_dialog(&mut self) {
+        let mut mode = std::mem::take(&mut self.mode);
+        let is_left = mode.dialog_mut().is_none_or(|dialog| {
+            dialog.laid_out_for = None;
+            match &mut dialog.content {
+                DialogContent::Export(export) => export.follow_marks(&self.model.loaded).is_ok(),
+                DialogContent::Apply(prompt) => self.renew_apply_prompt(prompt, prompt.strategy),
+                DialogContent::Help | DialogContent::Output { .. } => true,
             }
+        });
+        if is_left {
+            self.mode = mode;
         }
     }
 
@@ -45,10 +49,11 @@ impl Explorer {
                 dialog.scroll.move_window(Motion::HalfPages(2))
             }
             (KeyCommand::Back | KeyCommand::Quit, _)
-            | (KeyCommand::Help | KeyCommand::Row(RowCommand::Enter), DialogContent::Help) => {
+            | (KeyCommand::Help | KeyCommand::Row(RowCommand::Enter), DialogContent::Help)
+            | (KeyCommand::Output, DialogContent::Output { .. }) => {
                 return None;
             }
-            (KeyCommand::Reload, _) => {
+            (KeyCommand::Reload, _) if self.watch.is_none() => {
                 self.start_reload();
                 return None;
             }
@@ -66,6 +71,10 @@ impl Explorer {
             (KeyCommand::Write, DialogContent::Export(export)) => self.write(export),
             (KeyCommand::InExport(command), DialogContent::Export(export)) => {
                 self.run_in_export(export, command, confirmed);
+                dialog.laid_out_for = None;
+            }
+            (KeyCommand::InExport(command), DialogContent::Apply(prompt)) => {
+                self.run_in_apply_prompt(prompt, command, confirmed);
                 dialog.laid_out_for = None;
             }
             _ => {}

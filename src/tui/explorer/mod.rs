@@ -1,6 +1,7 @@
 //! The state of the screen, and what each event does to it. The other files of this module add
 //! methods to `Explorer`, one topic each.
 
+mod applying;
 mod commands;
 mod dialogs;
 mod filtering;
@@ -12,6 +13,7 @@ mod reviewing;
 mod settings;
 mod typing;
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use ratatui::layout::Size;
@@ -24,10 +26,13 @@ use super::components::filter::Filter;
 use super::components::layout::{Areas, Focus, inner_width};
 use super::components::pane::Pane;
 use super::components::tree::{Folds, Tree, TreeState};
+use super::components::watch::{self, Watch};
 use super::input::{Event, Key, KeyCommand, Motion};
 use super::model::Model;
-use crate::analysis::{ExportOutput, LeafRow, LoadedPlan, RowKind};
-use crate::plan::{ChangeId, Outcome, Severity};
+use crate::analysis::{ExportOutput, LeafRow, LoadedPlan, MaskedDiagnostic, RowKind};
+use crate::apply::RunResult;
+use crate::load::LoadError;
+use crate::plan::{ChangeId, Severity};
 use crate::render::{self, Line, Theme, Tone};
 
 /// The width to which a plan's own error is cut when the banner has more to say.
@@ -41,6 +46,13 @@ pub struct Explorer {
     pub filter: Filter,
     pub tree: Tree,
     pub pane: Pane,
+    /// The progress that covers both panes while there is no plan to review: before the first, and
+    /// from the start of an apply until the next plan.
+    pub watch: Option<Watch>,
+    /// Set once `tfsift apply` ends by itself: it has nothing left to apply, or no plan to show.
+    pub ending: Option<Result<(), LoadError>>,
+    /// The result of an apply, until the plan after it is on screen.
+    last_run: Option<Arc<RunResult>>,
     pub focus: Focus,
     pub areas: Areas,
     /// The line below the header. It is empty, and takes no row, while all is well.
@@ -99,6 +111,9 @@ impl Explorer {
             filter,
             tree: Tree::default(),
             pane,
+            watch: None,
+            ending: None,
+            last_run: None,
             focus: Focus::Tree,
             areas: Areas::default(),
             banner: Line::default(),
@@ -118,6 +133,7 @@ impl Explorer {
         explorer.update_banner();
         explorer.refilter();
         explorer.go_to_first_error();
+        explorer.start_first_plan();
         explorer.lay_out();
         explorer
     }
@@ -130,9 +146,9 @@ impl Explorer {
         if !matches!(event, Event::Wake | Event::Resize(_)) {
             self.is_idle = matches!(event, Event::Pause);
         }
-        // If another process has changed the marks, a key in the export dialog was meant for an
-        // export that no longer holds, and is dropped.
-        let is_outdated = self.mode.is_exporting() && matches!(event, Event::Key(_)) && {
+        // If another process has changed the marks, a key in such a dialog was meant for what it
+        // showed before, and is dropped.
+        let is_outdated = self.mode.depends_on_marks() && matches!(event, Event::Key(_)) && {
             let _ = self.model.flusher().flush();
             self.poll_marks(Duration::ZERO)
         };
@@ -173,6 +189,7 @@ impl Explorer {
             Event::Resize(size) => self.size = size,
             Event::Wake => {
                 self.model.poll_watch(Duration::ZERO);
+                self.poll_apply(Duration::ZERO);
                 if self.filter.pending {
                     self.refilter();
                 }
@@ -197,12 +214,14 @@ impl Explorer {
             self.just_rejected.clear();
         }
         match (command, &self.mode) {
+            (Some(KeyCommand::Interrupt), _) if self.is_applying() => self.stop_apply(),
             (Some(KeyCommand::Interrupt), _) => self.effects.push(Effect::Leave(None)),
             (Some(KeyCommand::Suspend), mode)
                 if matches!(key, Key::Ctrl(_)) || !mode.is_typing() =>
             {
                 self.effects.push(Effect::Suspend)
             }
+            (_, mode) if mode.is_asking_to_apply() => self.type_answer(key),
             (_, Mode::Search) => self.type_query(key),
             (_, Mode::Note(_)) => self.type_note(key),
             (Some(command), _) => self.perform(command, false),
@@ -217,6 +236,7 @@ impl Explorer {
                 let dialog = self.run_in_dialog(dialog, command, confirmed);
                 self.mode.set_dialog(dialog);
             }
+            _ if self.watch.is_some() => self.run_in_watch(command),
             _ => self.run_command(command, confirmed),
         }
     }
@@ -231,16 +251,29 @@ impl Explorer {
     }
 
     /// Puts the cursor on an object that an apply did not create again, or else on the first error.
+    /// If that says no more than the pane of its change does, the cursor goes to the change.
     fn go_to_first_error(&mut self) {
         let analysis = &self.model.loaded.analysis;
-        self.tree.reveal_first(|kind| match kind {
-            RowKind::Leaf(LeafRow::Diagnostic(id)) => {
-                analysis.diagnostic(id).diagnostic.severity == Severity::Error
-            }
-            _ => false,
-        });
+        let error = |kind| match kind {
+            RowKind::Leaf(LeafRow::Diagnostic(id)) => Some(analysis.diagnostic(id)),
+            _ => None,
+        };
         self.tree.reveal_first(|kind| {
-            kind.change().is_some_and(|id| analysis.plan[id].outcome == Some(Outcome::NotRecreated))
+            error(kind).is_some_and(|e| e.diagnostic.severity == Severity::Error)
+        });
+        if let Some(MaskedDiagnostic { stack: Some(stack), diagnostic, .. }) =
+            self.tree.current_kind().and_then(error)
+            && diagnostic.detail.is_empty()
+            && diagnostic.source.is_empty()
+            && let Some(id) = diagnostic
+                .address
+                .as_ref()
+                .and_then(|address| analysis.plan.resource(*stack, address))
+        {
+            self.tree.reveal_first(|kind| kind.change() == Some(id));
+        }
+        self.tree.reveal_first(|kind| {
+            kind.change().is_some_and(|id| analysis.plan.is_not_recreated(id))
         });
     }
 
@@ -268,15 +301,22 @@ impl Explorer {
         };
         let changed = self.model.has_changed_on_disk.then(|| {
             let key = self.settings.keymap.names(KeyCommand::Reload).next();
-            let hint = key.map(|key| format!(": {key} reloads it")).unwrap_or_default();
-            warning("! The plan has changed on disk", hint)
+            let (title, effect) = match self.model.applier {
+                Some(_) => ("! The configuration has changed since this plan", "plans again"),
+                None => ("! The plan has changed on disk", "reloads it"),
+            };
+            warning(title, key.map(|key| format!(": {key} {effect}")).unwrap_or_default())
         });
         let unsaved = self.model.save_error.as_ref();
         let unsaved = unsaved.map(|error| warning("! Marks are not saved: ", error.to_string()));
         let warnings = Line::joined(changed.into_iter().chain(unsaved), "  ");
         let room = if warnings.is_empty() { usize::MAX } else { SHORT_ERROR_WIDTH };
         let plan_error = self.plan_error.clone().unwrap_or_default().truncated(room);
-        self.banner = Line::joined([plan_error, warnings], "  ");
+        self.banner = match &self.model.applier {
+            _ if self.watch.is_some() => Line::default(),
+            Some(applier) if self.model.is_planning() => watch::status(&applier.progress, false),
+            _ => Line::joined([plan_error, warnings], "  "),
+        };
     }
 
     fn areas_for(&self, tree_rows: usize) -> Areas {
@@ -295,13 +335,13 @@ impl Explorer {
             self.pane.hide_secret();
         }
         self.pane.refresh(&self.model.loaded, &self.tree);
+        let progress = self.model.applier.as_ref().map(|applier| &applier.progress);
+        if let Some((watch, progress)) = self.watch.as_mut().zip(progress) {
+            watch.lay_out(self.model.loaded.plan(), progress, self.areas.body.height.into());
+        }
         if let Some(dialog) = self.mode.dialog_mut() {
-            dialog.lay_out(
-                &self.model.loaded,
-                &self.settings.keymap,
-                inner_width(self.areas.body),
-                self.areas.body.height.into(),
-            );
+            let output = progress.map_or(&[][..], |progress| &progress.output);
+            dialog.lay_out(&self.model.loaded, &self.settings.keymap, output, self.areas.body);
         }
     }
 }

@@ -3,6 +3,7 @@
 use tui_input::Input;
 
 use crate::plan::ChangeId;
+use crate::tui::components::apply_prompt::ApplyPrompt;
 use crate::tui::components::dialog::{Dialog, DialogContent};
 use crate::tui::input::{Key, KeyCommand};
 
@@ -16,7 +17,7 @@ pub enum Mode {
     Search,
     /// Keys edit a note.
     Note(NoteInput),
-    /// Keys are commands on the help or the export.
+    /// Keys are commands on a dialog, or the answer to its prompt.
     Dialog(Dialog),
     /// A command waits for its key to be pressed again.
     Confirm(Confirmation),
@@ -66,11 +67,26 @@ impl Mode {
     }
 
     pub fn is_typing(&self) -> bool {
-        matches!(self, Self::Search | Self::Note(_))
+        matches!(self, Self::Search | Self::Note(_)) || self.is_asking_to_apply()
     }
 
-    pub fn is_exporting(&self) -> bool {
-        self.dialog().is_some_and(|dialog| matches!(dialog.content, DialogContent::Export(_)))
+    /// Whether the export or the prompt before an apply is open. Both rest on the marks.
+    pub fn depends_on_marks(&self) -> bool {
+        self.dialog().is_some_and(|dialog| {
+            matches!(dialog.content, DialogContent::Export(_) | DialogContent::Apply(_))
+        })
+    }
+
+    pub fn apply_prompt(&self) -> Option<&ApplyPrompt> {
+        match &self.dialog()?.content {
+            DialogContent::Apply(prompt) => Some(prompt),
+            _ => None,
+        }
+    }
+
+    /// Whether keys are the answer to the prompt before an apply.
+    pub fn is_asking_to_apply(&self) -> bool {
+        self.apply_prompt().is_some_and(ApplyPrompt::is_asking)
     }
 
     /// The dialog that is on screen, if any.

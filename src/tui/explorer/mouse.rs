@@ -4,7 +4,7 @@ use ratatui::layout::{Position, Rect};
 
 use super::{Explorer, Mode};
 use crate::tui::components::layout::Focus;
-use crate::tui::input::Motion;
+use crate::tui::input::{KeyCommand, Motion, RowCommand};
 
 /// The column of the `▸` that folds a row at the top level.
 const SIGN_COLUMN: usize = 5;
@@ -14,7 +14,7 @@ impl Explorer {
         self.end_confirmation();
         self.just_rejected.clear();
         self.message = None;
-        if matches!(self.mode, Mode::Dialog(_) | Mode::Note(_)) {
+        if matches!(self.mode, Mode::Dialog(_) | Mode::Note(_)) || self.watch.is_some() {
             return;
         }
         let y_in = |area: Rect| area.contains(at).then(|| usize::from(at.y - area.y));
@@ -39,6 +39,9 @@ impl Explorer {
         match &mut self.mode {
             Mode::Dialog(dialog) => dialog.scroll.move_window(motion),
             Mode::Note(_) => {}
+            _ if self.watch.is_some() => {
+                self.run_in_watch(KeyCommand::Row(RowCommand::Move(motion)))
+            }
             _ if self.areas.diff.contains(at) => self.pane.scroll.move_window(motion),
             _ => self.tree.scroll.move_cursor(motion),
         }

@@ -18,12 +18,16 @@ impl Explorer {
             Some(KeyCommand::Interrupt) => false,
             _ if !self.queue.is_empty() => true,
             _ if self.mode.is_typing() || self.mode.dialog().is_some() => false,
+            _ if self.watch.is_some() => false,
+            Some(KeyCommand::Apply | KeyCommand::Export) if self.model.is_planning() => false,
             Some(command) if self.model.is_restoring_marks() && command.depends_on_marks() => true,
             Some(KeyCommand::Row(RowCommand::Approve | RowCommand::Reject)) => {
                 self.filter.pending || lacks_risks && self.current_change().is_none()
             }
             Some(KeyCommand::Export) if self.model.is_reloading() => true,
-            Some(KeyCommand::ApproveAll | KeyCommand::Export) => self.filter.pending || lacks_risks,
+            Some(KeyCommand::ApproveAll | KeyCommand::Apply | KeyCommand::Export) => {
+                self.filter.pending || lacks_risks
+            }
             _ => false,
         }
     }

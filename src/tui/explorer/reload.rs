@@ -22,7 +22,10 @@ impl Explorer {
         if self.model.can_reload() {
             self.model.start_reload(&self.filter.query);
             self.is_idle = true;
-            self.say("Reloading…", Tone::Plain);
+            // A new plan shows its own progress.
+            if !self.model.is_planning() {
+                self.say("Reloading…", Tone::Plain);
+            }
         } else {
             self.say("Only a plan from a file or a folder can be reloaded", Tone::Warning);
         }
@@ -43,15 +46,18 @@ impl Explorer {
                 self.decisions_ignored_until =
                     is_slow.then(|| Instant::now() + self.settings.reaction_time);
                 let has_dropped_keys = self.drop_queued_after_export();
+                let done = if self.model.applier.is_some() { "Planned again" } else { "Reloaded" };
                 self.reload_message =
                     Some(match self.reload_warning(&reloaded, has_dropped_keys) {
                         Some(warning) => {
-                            Line::styled(&format!("Reloaded, but {warning}"), Tone::Warning.bold())
+                            Line::styled(&format!("{done}, but {warning}"), Tone::Warning.bold())
                         }
-                        None => Line::styled("Reloaded", Tone::Plain.bold()),
+                        None => Line::styled(done, Tone::Plain.bold()),
                     });
                 self.show_new_plan(&reloaded.old);
             }
+            // Behind the progress there is no plan that could still be reviewed.
+            Err(error) if self.watch.is_some() => self.ending = Some(Err(error)),
             Err(error) => {
                 // A queued export was meant for the new plan.
                 self.queue.clear();
@@ -101,6 +107,7 @@ impl Explorer {
         self.plan_error = render::error_banner(&new);
         self.update_banner();
         self.refilter();
+        self.end_watch();
         self.wait_briefly_for_marks();
     }
 }

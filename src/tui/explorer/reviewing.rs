@@ -90,11 +90,12 @@ impl Explorer {
             }
             _ => render::plural(ids.len(), "mark"),
         };
-        if !self.mode.is_confirming() {
+        // During an apply, it is the driver that changes the marks.
+        if !self.mode.is_confirming() && self.watch.is_none() {
             self.say(&format!("The review file has changed: {what}"), Tone::Warning);
         }
         self.follow_marks();
-        self.renew_export();
+        self.renew_dialog();
     }
 
     /// Updates what depends on the marks: the pull-ins, and a query such as `is:unreviewed`.
@@ -127,10 +128,13 @@ impl Explorer {
             review.progress(self.model.loaded.all_ids()).undecided,
         ) {
             (Some(row), _) => self.tree.reveal(row),
-            (None, 0) => self.say(
-                &format!("All is reviewed: {} exports", self.key(KeyCommand::Export)),
-                Tone::Approved,
-            ),
+            (None, 0) => {
+                let (command, verb) = match self.model.applier {
+                    Some(_) => (KeyCommand::Apply, "applies"),
+                    None => (KeyCommand::Export, "exports"),
+                };
+                self.say(&format!("All is reviewed: {} {verb}", self.key(command)), Tone::Approved)
+            }
             (None, left) => {
                 self.say(&format!("The filter hides the {left} still unreviewed"), Tone::Warning)
             }

@@ -22,6 +22,8 @@ pub enum KeyCommand {
     Original,
     ChangedLine(Direction),
     Copy,
+    Apply,
+    Output,
     Export,
     InExport(ExportCommand),
     Write,
@@ -50,7 +52,10 @@ impl KeyCommand {
 
     pub fn depends_on_marks(self) -> bool {
         self.decides()
-            || matches!(self, Self::Undo | Self::Unreviewed(_) | Self::Note | Self::Export)
+            || matches!(
+                self,
+                Self::Undo | Self::Unreviewed(_) | Self::Note | Self::Apply | Self::Export
+            )
     }
 }
 

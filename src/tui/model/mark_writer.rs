@@ -27,6 +27,7 @@ pub struct MarkWriter {
 }
 
 /// Lets another thread, such as a signal handler, wait until all marks are saved.
+#[derive(Clone)]
 pub struct Flusher(Sender<Message>);
 
 /// What the thread reports about the current plan.

@@ -1,16 +1,19 @@
 //! The explorer's plan and its review, with the background work on them. It knows no screen.
 
+mod applier;
 mod mark_writer;
 mod plan_jobs;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+pub use applier::Applier;
 pub use mark_writer::{Flusher, SaveError};
 
 use self::mark_writer::{MarkEvent, MarkWriter};
 use self::plan_jobs::PlanJobs;
 use crate::analysis::{Analysis, LoadedPlan};
+use crate::apply::Selection;
 use crate::job::{Job, Waker};
 use crate::load::{self, LoadError, LoadResult, Loader};
 use crate::plan::ChangeId;
@@ -28,6 +31,8 @@ pub struct Model {
     pub has_changed_on_disk: bool,
     /// The last error of saving marks, if there has been one.
     pub save_error: Option<SaveError>,
+    /// `None` except under `tfsift apply`.
+    pub applier: Option<Applier>,
     loader: Arc<Loader>,
     waker: Waker,
     jobs: PlanJobs,
@@ -61,6 +66,7 @@ impl Model {
     pub fn new(
         LoadResult { loaded, stamp, .. }: LoadResult,
         loader: Arc<Loader>,
+        applier: Option<Applier>,
         waker: Waker,
     ) -> Self {
         Self {
@@ -69,6 +75,7 @@ impl Model {
             loaded,
             has_changed_on_disk: false,
             save_error: None,
+            applier,
             loader,
             waker,
             is_restoring_marks: true,
@@ -147,24 +154,50 @@ impl Model {
     }
 
     pub fn can_reload(&self) -> bool {
-        self.loader.can_reload()
+        self.applier.is_some() || self.loader.can_reload()
     }
 
     pub fn is_reloading(&self) -> bool {
         self.reload.is_some()
     }
 
-    /// Starts to load the inputs again, unless that is under way. The current plan stays in use
-    /// meanwhile. The reload fails if the new plan cannot answer `query`.
+    /// Whether the reload is a new plan, which may take minutes.
+    pub fn is_planning(&self) -> bool {
+        self.is_reloading() && self.applier.is_some()
+    }
+
+    /// Starts to load the inputs again, or under `tfsift apply` to plan again, unless that is under
+    /// way. The current plan stays in use meanwhile. The reload fails if the new plan cannot answer
+    /// `query`.
     pub fn start_reload(&mut self, query: &Query) {
         self.reload.get_or_insert_with(|| {
             let (loader, query) = (Arc::clone(&self.loader), query.clone());
+            let driver = self.applier.as_mut().map(|applier| {
+                applier.begin_plan(&self.waker);
+                Arc::clone(&applier.driver)
+            });
             let job = Job::spawn(&self.waker, move |job| {
-                let result = loader.load(&query, &load::plain_stdin);
+                let result = match driver {
+                    Some(driver) => driver.plan(&query),
+                    None => loader.load(&query, &load::plain_stdin),
+                };
                 job.send(result.inspect(|new| precompute_if_small(&new.loaded.analysis)));
             });
             (job, Instant::now())
         });
+    }
+
+    /// Starts to apply `selection`. That fails if the marks cannot be saved, since the driver checks
+    /// and spends those in the review file.
+    pub fn start_apply(&mut self, selection: Selection) -> Result<(), SaveError> {
+        self.save();
+        self.flusher().flush()?;
+        let (analysis, review_file) =
+            (Arc::clone(&self.loaded.analysis), self.loader.review_file()?);
+        if let Some(applier) = &mut self.applier {
+            applier.start_apply(analysis, selection, review_file, &self.waker);
+        }
+        Ok(())
     }
 
     /// Ends a reload whose plan is ready, or gets ready within `timeout`. On success the new plan
@@ -172,6 +205,7 @@ impl Model {
     pub fn finish_reload(&mut self, timeout: Duration) -> Option<Result<Reloaded, LoadError>> {
         let result = self.reload.as_mut()?.0.poll(timeout).pop()?;
         let (_, started) = self.reload.take()?;
+        self.applier.iter_mut().for_each(Applier::end_plan);
         Some(result.map(|LoadResult { loaded, warnings, stamp }| {
             self.save();
             self.marks.open(Arc::clone(&loaded.analysis));

@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, Write};
 use std::process::{Command, Stdio};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
-use std::{env, panic};
+use std::{env, panic, process, thread};
 
 use crossterm::clipboard::CopyToClipboard;
 use crossterm::event::{DisableBracketedPaste, EnableBracketedPaste};
@@ -17,7 +17,7 @@ use ratatui::layout::Size;
 use ratatui::{Frame, Terminal};
 
 use super::tty::Tty;
-use crate::unix;
+use crate::unix::{self, FatalSignal};
 
 // Clicks and the wheel alone. crossterm's own command also reports every movement of the mouse,
 // which is traffic on a slow link.
@@ -39,18 +39,33 @@ pub struct Screen {
 struct TtyWriter;
 
 impl Screen {
-    /// Enters full-screen mode. `cleanup` is called before a signal ends the process.
-    pub fn enter(tty: Tty, mouse: bool, cleanup: impl Fn() + Send + 'static) -> io::Result<Self> {
-        let report = panic::take_hook();
+    /// Enters full-screen mode. A panic or a fatal signal restores the terminal, calls `cleanup`
+    /// with the signal if there is one, and then ends the process.
+    pub fn enter(
+        tty: Tty,
+        mouse: bool,
+        cleanup: impl Fn(Option<FatalSignal>) + Clone + Send + Sync + 'static,
+    ) -> io::Result<Self> {
+        // `cleanup` gets a thread of its own. It may wait for the one that panics, or for an apply
+        // that another signal is to stop.
+        let end = move |signal: Option<FatalSignal>| {
+            let cleanup = cleanup.clone();
+            thread::spawn(move || {
+                cleanup(signal);
+                signal.inspect(|signal| signal.end_process());
+                // Without this, the explorer would go on after a worker's panic, with no terminal.
+                process::exit(101)
+            });
+        };
+        let (report, end_after_panic) = (panic::take_hook(), end.clone());
         panic::set_hook(Box::new(move |info| {
             restore();
             report(info);
-            // Without this, the explorer would go on after a worker's panic, with no terminal.
-            std::process::exit(101);
+            end_after_panic(None);
         }));
-        unix::before_fatal_signal(move || {
+        unix::on_fatal_signal(move |signal| {
             restore();
-            cleanup();
+            end(Some(signal));
         })?;
         // The theme decides about colour. Left to NO_COLOR, crossterm would drop bold and reverse.
         crossterm::style::force_color_output(true);
@@ -156,7 +171,6 @@ fn load_tmux_buffer(text: &str) -> io::Result<()> {
 #[cfg(test)]
 mod tests {
     use std::io::Read;
-    use std::thread;
 
     use portable_pty::{CommandBuilder, PtySize, native_pty_system};
 
@@ -166,7 +180,7 @@ mod tests {
     #[test]
     fn a_panic_restores_the_terminal_before_its_message() {
         if env::var_os("PANIC_HERE").is_some() {
-            let _screen = Screen::enter(Tty::open().unwrap(), true, || ()).unwrap();
+            let _screen = Screen::enter(Tty::open().unwrap(), true, |_| ()).unwrap();
             thread::spawn(|| panic!("a worker fails")).join().unwrap();
         }
         let pty = native_pty_system().openpty(PtySize::default()).unwrap();

@@ -157,13 +157,13 @@ fn a_plan_without_a_file_is_not_reloaded() {
 #[test]
 fn keys_behind_a_queued_export_do_not_print_it_unseen() {
     let user = User::with_plan("t.a t.b").press(" Re\n").finish_reload();
-    assert!(user.effects.is_empty() && user.explorer.mode.is_exporting());
+    assert!(user.effects.is_empty() && user.explorer.mode.depends_on_marks());
 }
 
 #[test]
 fn an_open_confirmation_does_not_hold_back_a_queued_export() {
     let user = User::new(DEMO, WIDE).press(" Rae").finish_reload();
-    assert!(user.explorer.mode.is_exporting());
+    assert!(user.explorer.mode.depends_on_marks());
     assert_eq!(user.count(Verdict::Approved), 1);
 }
 

@@ -53,7 +53,7 @@ impl User {
         let review = Some(folder.path().join("review.json"));
         let loader = Loader::new(vec![input], LoadOptions { review, ..LoadOptions::default() });
         let first = loader.load(&Query::default(), &load::plain_stdin).unwrap();
-        let model = Model::new(first, Arc::new(loader), Arc::new(|| ()));
+        let model = Model::new(first, Arc::new(loader), None, Arc::new(|| ()));
         Self { explorer: Explorer::new(model, settings(), size), size, effects: Vec::new(), folder }
     }
 

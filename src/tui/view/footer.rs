@@ -20,9 +20,18 @@ pub fn footer(explorer: &Explorer, width: usize) -> Footer {
     let typed = match &explorer.mode {
         Mode::Search => Some(("/", &explorer.filter.input, example)),
         Mode::Note(note) => Some((&*note.prompt, &note.input, "")),
-        _ => None,
+        mode => {
+            let prompt = mode.apply_prompt().filter(|prompt| prompt.is_asking());
+            prompt.map(|prompt| ("Type yes to apply: ", &prompt.answer, "esc goes back"))
+        }
     };
-    if let Some(message) = &explorer.message {
+    if let Some(applier) =
+        explorer.model.applier.as_ref().filter(|a| a.is_applying() && a.driver.is_stopping())
+    {
+        let text =
+            format!("Stopping: {} is finishing what it has begun", applier.driver.engine_name());
+        line = Line::styled(&text, Tone::Warning.bold());
+    } else if let Some(message) = &explorer.message {
         line = message.clone();
     } else if let Some((prompt, input, placeholder)) = typed {
         let prompt = Line::styled(prompt, Tone::Accent.bold()).truncated(room * 2 / 3);
@@ -47,8 +56,15 @@ pub fn footer(explorer: &Explorer, width: usize) -> Footer {
 /// The key hints, the most useful first, since the last may not fit.
 fn hints(explorer: &Explorer) -> Vec<Line> {
     let scroll = KeyCommand::Row(RowCommand::Move(Motion::Rows(1)));
+    let apply_or_export = match explorer.model.applier {
+        Some(_) => (KeyCommand::Apply, "apply"),
+        None => (KeyCommand::Export, "export"),
+    };
     let hints: &[_] = match (explorer.mode.dialog().map(|dialog| &dialog.content), explorer.focus) {
-        (Some(DialogContent::Help), _) => &[(scroll, "scroll"), (KeyCommand::Back, "close")],
+        (Some(DialogContent::Help | DialogContent::Output { .. }), _) => {
+            &[(scroll, "scroll"), (KeyCommand::Back, "close")]
+        }
+        (Some(DialogContent::Apply(_)), _) => &[(KeyCommand::Back, "back"), (scroll, "scroll")],
         (Some(DialogContent::Export(_)), _) => &[
             (KeyCommand::Row(RowCommand::Enter), "print and exit"),
             (KeyCommand::Copy, "copy"),
@@ -57,12 +73,32 @@ fn hints(explorer: &Explorer) -> Vec<Line> {
             (KeyCommand::Back, "back"),
             (KeyCommand::InExport(ExportCommand::NextShell), "shell"),
         ],
+        (None, _) if explorer.is_applying() => {
+            &[(KeyCommand::Output, "output"), (KeyCommand::Interrupt, "stop")]
+        }
+        (None, _) if explorer.watch.is_some() => {
+            &[(KeyCommand::Output, "output"), (KeyCommand::Quit, "quit")]
+        }
+        (None, Focus::Tree) if explorer.model.applier.is_some() && !explorer.filter.is_active() => {
+            &[
+                (KeyCommand::Row(RowCommand::Approve), "approve"),
+                (KeyCommand::ApproveAll, "all"),
+                (KeyCommand::Row(RowCommand::Reject), "reject"),
+                (KeyCommand::Apply, "apply"),
+                (KeyCommand::Search, "search"),
+                (KeyCommand::Reload, "plan again"),
+                (KeyCommand::NextView, "view"),
+                (KeyCommand::Output, "output"),
+                (KeyCommand::SwitchPane, "diff"),
+                (KeyCommand::Quit, "quit"),
+            ]
+        }
         (None, Focus::Tree) if explorer.filter.is_active() => &[
             (KeyCommand::Row(RowCommand::Approve), "approve"),
             (KeyCommand::ApproveAll, "approve all"),
             (KeyCommand::Row(RowCommand::Reject), "reject"),
             (KeyCommand::Back, "clear"),
-            (KeyCommand::Export, "export"),
+            apply_or_export,
             (KeyCommand::Search, "search"),
             (KeyCommand::NextView, "view"),
             (KeyCommand::SwitchPane, "diff"),

@@ -15,16 +15,19 @@ const WIDE_HEADER: usize = 100;
 /// then the name is shortened.
 pub fn header(explorer: &Explorer, width: usize) -> Line {
     let (loaded, settings) = (explorer.loaded(), &explorer.settings);
+    let (title, workspace) = (Line::styled(&settings.title, Tone::Plain.bold()), workspace(loaded));
+    // Behind the progress of an apply, the counts are out of date.
+    if explorer.watch.is_some() {
+        return Line::joined([title, workspace], "  ");
+    }
     let counts = render::counts(
         loaded.plan().count(loaded.all_ids()),
         if width < WIDE_HEADER { " " } else { "  " },
     );
     let (counts, progress) = (Line::joined([counts, risks(loaded)], "  "), progress(loaded));
-    let workspace = workspace(loaded);
     let others = Line::joined([workspace.clone(), counts.clone(), progress.clone()], "   ");
     let room = width.saturating_sub(others.width() + 3);
 
-    let title = Line::styled(&settings.title, Tone::Plain.bold());
     let planned_at = loaded.plan().stacks().filter_map(|(_, stack)| stack.planned_at).min();
     let age = planned_at.filter(|_| settings.show_age).and_then(|time| time.elapsed().ok());
     let age = age.map(age_label).filter(|age| title.width() + 2 + age.width() <= room);

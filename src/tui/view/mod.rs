@@ -13,6 +13,7 @@ use self::footer::footer;
 use self::header::{caption, header};
 use super::components::layout::{Focus, inner_width};
 use super::components::scroll::Scroll;
+use super::components::watch;
 use super::explorer::Explorer;
 use crate::render::{self, Line, RowRenderer, Tone};
 
@@ -29,6 +30,14 @@ pub fn draw(explorer: &Explorer, frame: &mut Frame) {
             canvas.put(areas.body, row, line.clone());
         }
         canvas.more_below(areas.body, dialog.scroll);
+    } else if let Some((watch, applier)) =
+        explorer.watch.as_ref().zip(explorer.model.applier.as_ref())
+    {
+        canvas.caption(areas.top_rule, watch::status(&applier.progress, applier.is_applying()));
+        let lines =
+            watch.lines(explorer.loaded().plan(), &applier.progress, inner_width(areas.body));
+        lines.into_iter().enumerate().for_each(|(row, line)| canvas.put(areas.body, row, line));
+        canvas.more_below(areas.body, watch.scroll);
     } else {
         canvas.divider();
         canvas.caption(

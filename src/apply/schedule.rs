@@ -1,0 +1,78 @@
+//! Works through the stacks, a few at a time, each after those that it waits for.
+
+use std::collections::BTreeMap;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::{Arc, mpsc};
+use std::thread;
+
+/// How many stacks are worked on at once. Each has its own engine, and its own providers.
+const MAX_RUNNING: usize = 4;
+
+/// The results of some jobs, by their keys.
+pub type Results<K, T> = BTreeMap<K, Arc<T>>;
+
+/// Calls `work` for each of `keys`, and gives it the results of the keys that it `waits_for`. A key
+/// waits only for earlier ones, so that a cycle cannot stall the work.
+pub fn run<K: Copy + Ord + Send, T: Send + Sync>(
+    keys: &[K],
+    waits_for: impl Fn(K) -> Vec<K>,
+    work: impl Fn(K, &Results<K, T>) -> T + Sync,
+) -> Results<K, T> {
+    let with_earlier = |(at, key): (usize, &K)| {
+        let mut earlier = waits_for(*key);
+        earlier.retain(|other| keys[..at].contains(other));
+        (*key, earlier)
+    };
+    let mut pending: Vec<_> = keys.iter().enumerate().map(with_earlier).collect();
+    let mut results = Results::new();
+    let (sender, finished) = mpsc::channel();
+    thread::scope(|scope| {
+        while results.len() < keys.len() {
+            let running = keys.len() - pending.len() - results.len();
+            let is_ready =
+                |(_, earlier): &(K, Vec<K>)| earlier.iter().all(|k| results.contains_key(k));
+            if let Some(at) = pending.iter().position(is_ready).filter(|_| running < MAX_RUNNING) {
+                let (key, earlier) = pending.remove(at);
+                let earlier = earlier.into_iter().map(|k| (k, Arc::clone(&results[&k]))).collect();
+                let (sender, work) = (sender.clone(), &work);
+                scope.spawn(move || {
+                    sender
+                        .send((key, panic::catch_unwind(AssertUnwindSafe(|| work(key, &earlier)))))
+                });
+            } else if let Ok((key, result)) = finished.recv() {
+                // After a panic the scope still waits for the other jobs, and so for their engines.
+                results
+                    .insert(key, Arc::new(result.unwrap_or_else(|why| panic::resume_unwind(why))));
+            }
+        }
+    });
+    results
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Barrier;
+
+    use super::*;
+
+    #[test]
+    fn a_job_gets_the_results_of_those_it_waits_for_even_in_a_cycle() {
+        let waits_for = |key| match key {
+            'a' => vec!['c'],
+            'b' => vec!['a'],
+            _ => vec!['a', 'b'],
+        };
+        let results = run(&['a', 'b', 'c'], waits_for, |key, earlier: &Results<_, String>| {
+            format!("{key}({})", earlier.values().map(|text| text.as_str()).collect::<String>())
+        });
+        assert_eq!(*results[&'c'], "c(a()b(a()))");
+    }
+
+    #[test]
+    fn independent_jobs_run_at_once() {
+        let barrier = Barrier::new(MAX_RUNNING);
+        let keys = Vec::from_iter(0..2 * MAX_RUNNING);
+        let results = run(&keys, |_| Vec::new(), |_, _| barrier.wait().is_leader());
+        assert_eq!(results.values().filter(|is_leader| ***is_leader).count(), 2);
+    }
+}

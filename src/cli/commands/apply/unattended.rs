@@ -1,0 +1,174 @@
+//! `tfsift apply --yes`: applies what is already approved, and prints its progress as lines.
+
+use std::sync::Arc;
+use std::sync::mpsc::Receiver;
+use std::time::Duration;
+use std::{io, panic, thread};
+
+use super::print_line;
+use crate::analysis::{LoadedPlan, Violation};
+use crate::apply::{Driver, Event, NothingToApply, Selection, StackOutcome, Stage};
+use crate::cli::commands::ExitStatus;
+use crate::cli::context::{Context, print_query_warnings};
+use crate::cli::error::CliError;
+use crate::cli::output::print_stderr;
+use crate::load::{LoadError, LoadResult};
+use crate::plan::{ChangeId, Plan, PlanMode};
+use crate::query::MatchMode;
+use crate::render::{self, Line, Tone, plural};
+use crate::report;
+use crate::review::{ReviewFile, Verdict};
+use crate::targeting::Strategy;
+use crate::unix;
+
+/// How soon the end of a plan or an apply is noticed, if it prints nothing more.
+const POLL_INTERVAL: Duration = Duration::from_millis(5);
+
+pub fn run(
+    context: &Context,
+    driver: &Arc<Driver>,
+    first: LoadResult,
+    events: &Receiver<Event>,
+) -> Result<ExitStatus, CliError> {
+    let stopper = Arc::clone(driver);
+    unix::on_fatal_signal(move |signal| {
+        if !signal.is_hangup() {
+            stopper.stop();
+            print_stderr(format!(
+                "stopping: {} is finishing what it has begun",
+                stopper.engine_name()
+            ));
+        }
+    })?;
+    // A review file that cannot be read should not cost a whole plan first.
+    context.loader.review_file()?.load()?;
+    let LoadResult { mut loaded, warnings, .. } = if driver.has_given_plan() {
+        first
+    } else {
+        match with_progress(context, first.loaded.plan(), events, || driver.plan(&context.query)) {
+            Err(LoadError::Interrupted) => return Ok(ExitStatus::Failure),
+            result => result?,
+        }
+    };
+    print_query_warnings(&warnings);
+    let (review_file, _) = context.restore_marks(&mut loaded)?;
+    let selection = match select(context, driver, &loaded, &review_file) {
+        Ok(selection) => selection,
+        Err(status) => return Ok(status),
+    };
+    if !driver.has_given_plan() {
+        print_stderr(
+            "not verified: secrets and outputs, which no mark covers. Give the reviewed plan for that",
+        );
+    }
+    let ids = selection.changes(loaded.plan());
+    let heading = Line::styled(
+        &format!("Applying {}", plural(ids.len(), "approved change")),
+        Tone::Plain.bold(),
+    );
+    let heading = Line::joined([heading, render::counts_in_words(loaded.plan().count(ids))], ": ");
+    print_line(&mut io::stdout(), &heading, context.theme(context.stdout_is_terminal));
+    let analysis = Arc::clone(&loaded.analysis);
+    with_progress(context, loaded.plan(), events, || {
+        driver.apply(analysis, &selection, &review_file)
+    });
+    Ok(ExitStatus::Success)
+}
+
+/// What to apply: the approved changes that `--filter` matches. If nothing may be applied, this says
+/// why, and returns how the command ends.
+fn select(
+    context: &Context,
+    driver: &Driver,
+    loaded: &LoadedPlan,
+    review_file: &ReviewFile,
+) -> Result<Selection, ExitStatus> {
+    let plan = loaded.plan();
+    let mut ids = loaded.select(&context.query, MatchMode::Literal).ids;
+    // An empty `--filter` is most likely a shell variable that was not set.
+    if context.global.filter.is_some() && context.query.is_empty() {
+        return Err(refuse("--filter is empty, so it matches nothing"));
+    }
+    let stale: Vec<_> =
+        ids.iter().copied().filter(|id| loaded.review.has_stale_approval(*id)).collect();
+    if !stale.is_empty() {
+        stale.iter().for_each(|id| print_stderr(verdict_text(loaded, *id)));
+        return Err(refuse("an approval is stale. Review that change again, or clear its mark"));
+    }
+    ids.retain(|id| loaded.review.verdict(*id) == Some(Verdict::Approved));
+    let selection =
+        Selection::new(driver, loaded, &ids, Strategy::Target).map_err(|why| match why {
+            NothingToApply::NoChanges => ExitStatus::Success,
+            // The summary has the errors.
+            NothingToApply::PlanFailed => ExitStatus::Failure,
+            _ => {
+                print_stderr(context.marks_location(review_file));
+                refuse(&format!("{why}, and --yes approves nothing itself. Review the plan first"))
+            }
+        })?;
+    if selection.stacks.iter().any(|id| plan[*id].mode == PlanMode::RefreshOnly) {
+        return Err(refuse(
+            "no mark covers a -refresh-only plan, so it is applied only at the prompt",
+        ));
+    }
+    let mut pull_ins = loaded.pulled_in(&selection.exports);
+    pull_ins.retain(|pull_in| loaded.review.lacks_approval(pull_in.id));
+    for pull_in in &pull_ins {
+        print_stderr(format!(
+            "{}, and pulled in: {}",
+            verdict_text(loaded, pull_in.id),
+            pull_in.reason_text(plan)
+        ));
+    }
+    if !pull_ins.is_empty() {
+        return Err(refuse(
+            "what is approved needs changes that are not. Approve those too, or clear what needs them",
+        ));
+    }
+    Ok(selection)
+}
+
+fn refuse(why: &str) -> ExitStatus {
+    print_stderr(why);
+    ExitStatus::Failure
+}
+
+fn verdict_text(loaded: &LoadedPlan, id: ChangeId) -> String {
+    report::violation_text(loaded, &Violation::NotApproved(id))
+}
+
+/// Does `work` on another thread, and prints its `events`. So a reader that is slow or gone holds up
+/// only the printing.
+fn with_progress<T: Send>(
+    context: &Context,
+    plan: &Plan,
+    events: &Receiver<Event>,
+    work: impl FnOnce() -> T + Send,
+) -> T {
+    let theme = context.theme(context.stdout_is_terminal);
+    let print = |event| {
+        if let Some(line) = progress_line(plan, event) {
+            print_line(&mut io::stdout(), &line, theme);
+        }
+    };
+    thread::scope(|scope| {
+        let worker = scope.spawn(work);
+        while !worker.is_finished() {
+            events.recv_timeout(POLL_INTERVAL).into_iter().for_each(print);
+        }
+        events.try_iter().for_each(print);
+        worker.join().unwrap_or_else(|why| panic::resume_unwind(why))
+    })
+}
+
+fn progress_line(plan: &Plan, event: Event) -> Option<Line> {
+    let (id, text) = match event {
+        Event::Output { line, is_progress } => return is_progress.then_some(line),
+        Event::Lock { stack, is_waiting: true } => (stack, "Waiting for the lock on the state"),
+        Event::Stack(id, Stage::Planning) => (id, "Planning"),
+        Event::Stack(_, Stage::Ended(StackOutcome::Untouched)) => return None,
+        Event::Stack(id, Stage::Ended(outcome)) if plan.stacks().len() > 1 => (id, outcome.name()),
+        _ => return None,
+    };
+    Some(render::stack_prefix(plan, id).with(&render::capitalised(text), Tone::Plain.bold()))
+}

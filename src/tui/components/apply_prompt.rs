@@ -1,0 +1,148 @@
+//! The prompt before an apply. It says where, how much, and every object that will be destroyed.
+
+use tui_input::Input;
+
+use super::exported_changes::{ExportedChanges, paragraphs};
+use crate::analysis::LoadedPlan;
+use crate::apply::{Driver, NothingToApply, Selection};
+use crate::plan::{ChangeId, PlanMode, StackId};
+use crate::render::{self, Line, Tone, plural};
+use crate::review::{ReviewProgress, Verdict};
+use crate::targeting::{ExportWarning, Strategy};
+use crate::tui::input::Keymap;
+
+/// The only answer that applies, as in Terraform.
+pub const YES: &str = "yes";
+
+pub struct ApplyPrompt {
+    pub selection: Selection,
+    pub strategy: Strategy,
+    /// The changes that are pulled in and not approved. While there are any, nothing is asked.
+    pub unapproved: Vec<ChangeId>,
+    pub answer: Input,
+    engine: String,
+}
+
+impl ApplyPrompt {
+    pub fn new(
+        driver: &Driver,
+        loaded: &LoadedPlan,
+        strategy: Strategy,
+    ) -> Result<Self, NothingToApply> {
+        let selection =
+            Selection::new(driver, loaded, &loaded.with_verdict(Verdict::Approved), strategy)?;
+        let unapproved = loaded.unapproved_in(&selection.exports);
+        let engine = driver.engine_name().to_owned();
+        Ok(Self { selection, strategy, unapproved, answer: Input::default(), engine })
+    }
+
+    pub fn is_asking(&self) -> bool {
+        self.unapproved.is_empty()
+    }
+
+    pub fn title(&self) -> String {
+        format!("Apply with {}", self.engine)
+    }
+
+    pub fn lines(&self, loaded: &LoadedPlan, keymap: &Keymap) -> Vec<Line> {
+        let Self { selection, strategy, .. } = self;
+        let changes =
+            ExportedChanges { exports: &selection.exports, strategy: *strategy, loaded, keymap };
+        if !self.is_asking() {
+            let why = "What is approved cannot be applied without changes that are not.";
+            return paragraphs([
+                vec![Line::styled(why, Tone::Warning.bold())],
+                changes.pulled_in(),
+            ]);
+        }
+        let ids = selection.changes(loaded.plan());
+        let (destroys, mut others): (Vec<_>, Vec<_>) =
+            ids.iter().partition(|id| loaded.plan()[**id].action.destroys());
+        others.retain(|id| loaded.analysis.is_high_risk(*id));
+        let list = |heading: String, ids: &[ChangeId]| {
+            let heading = ids.first().map(|_| Line::styled(&heading, Tone::Danger.bold()));
+            heading
+                .into_iter()
+                .chain(ids.iter().map(|id| render::change_line(loaded, *id)))
+                .collect()
+        };
+        paragraphs([
+            self.extent(changes, &ids),
+            list(format!("Destroys {}", plural(destroys.len(), "object")), &destroys),
+            list(format!("{} with a high risk", plural(others.len(), "other change")), &others),
+            changes.trimmed(),
+            self.remarks(loaded),
+        ])
+    }
+
+    /// The counts, and the workspace of each stack.
+    fn extent(&self, changes: ExportedChanges, ids: &[ChangeId]) -> Vec<Line> {
+        let plan = changes.loaded.plan();
+        let stack_line = |id: &StackId| {
+            let (stack, in_stack) = (&plan[*id], plan.ids_in_stack(*id, ids));
+            let what = match stack.mode {
+                PlanMode::RefreshOnly => {
+                    Line::styled("only the state: it records the drift", Tone::Plain)
+                }
+                _ if in_stack.is_empty() => Line::styled("only outputs", Tone::Plain),
+                _ if plan.stacks().len() > 1 => {
+                    render::counts(plan.count(in_stack.iter().copied()), " ")
+                }
+                _ => Line::default(),
+            };
+            let name = Line::styled(&plan.stack_key(*id).unwrap_or_default(), Tone::Accent.bold());
+            let workspace = stack.workspace.as_deref().map(|name| {
+                Line::styled("in the workspace ", Tone::Plain).with(name, Tone::Accent.bold())
+            });
+            let provisional = if stack.provisional_on.is_empty() { "" } else { "provisional" };
+            let parts = [
+                name,
+                workspace.unwrap_or_default(),
+                what,
+                Line::styled(provisional, Tone::Warning),
+            ];
+            Line::spaces(2).then(Line::joined(parts, "  "))
+        };
+        let heading = if ids.is_empty() {
+            "No resource changes".to_owned()
+        } else {
+            plural(ids.len(), "approved change")
+        };
+        let heading = changes.heading(&heading, ids, Tone::Plain);
+        [heading].into_iter().chain(self.selection.stacks.iter().map(stack_line)).collect()
+    }
+
+    /// What stays behind, and what may keep the apply from going through.
+    fn remarks(&self, loaded: &LoadedPlan) -> Vec<Line> {
+        let (plan, selection) = (loaded.plan(), &self.selection);
+        let mut lines = Vec::new();
+        let left = ReviewProgress { approved: 0, ..loaded.review.progress(loaded.all_ids()) };
+        if left.total() > 0 {
+            lines.push(
+                Line::styled("Not applied: ", Tone::Plain).then(render::progress(left, ", ")),
+            );
+        }
+        let is_partial = |id: &StackId| !selection.in_stack(plan, *id).is_all_selected();
+        let mut remarks = Vec::new();
+        if selection.stacks.iter().any(is_partial) {
+            remarks.push(
+                "The approved part is planned again, and applied only if it is still the same.",
+            );
+        }
+        if selection.stacks.iter().any(|id| !plan[*id].provisional_on.is_empty()) {
+            remarks.push("A provisional unit is planned again after its dependencies, and held back if it then differs.");
+        }
+        lines.extend(remarks.into_iter().map(|remark| Line::styled(remark, Tone::Muted)));
+        let warnings = selection
+            .exports
+            .iter()
+            .filter(|export| is_partial(&export.stack))
+            .flat_map(|export| &export.warnings);
+        // The other warnings say that a prediction is not exact, which the check makes up for.
+        let may_fail = warnings.filter(|warning| {
+            matches!(warning, ExportWarning::Narrowed(..) | ExportWarning::UncoveredMoves(..))
+        });
+        lines.extend(may_fail.map(|warning| Line::styled(&format!("! {warning}"), Tone::Warning)));
+        lines
+    }
+}

@@ -1,0 +1,184 @@
+//! The list that covers both panes while a plan or an apply runs. What has failed and what is
+//! running come first, so they are in sight however many changes there are.
+
+use super::scroll::Scroll;
+use crate::apply::{ChangeProgress, Progress, StackOutcome, StackProgress, Stage, Stopwatch};
+use crate::plan::{ChangeId, Outcome, Plan, StackId};
+use crate::render::{self, Line, Tone};
+
+/// The room at the right edge for a time such as `12m34s`, with the gap before it.
+const TIME_WIDTH: usize = 8;
+
+/// A row is no wider than this, so that the eye finds the status of an address.
+const MAX_ROW_WIDTH: usize = 110;
+
+#[derive(Default)]
+pub struct Watch {
+    rows: Vec<Row>,
+    pub scroll: Scroll,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Row {
+    Stack(StackId),
+    Change(ChangeId),
+    /// The error below a failed change.
+    Error(ChangeId),
+    Blank,
+}
+
+impl Watch {
+    /// Puts the rows in their order.
+    pub fn lay_out(&mut self, plan: &Plan, progress: &Progress, height: usize) {
+        let changes = |is_wanted: fn(Outcome) -> bool| {
+            let wanted =
+                progress.changes.iter().filter(move |(_, change)| is_wanted(change.outcome));
+            wanted
+                .flat_map(|(id, change)| {
+                    [Some(Row::Change(*id)), change.error.as_ref().map(|_| Row::Error(*id))]
+                })
+                .flatten()
+        };
+        let failed = changes(|outcome| {
+            !matches!(outcome, Outcome::Running | Outcome::NotStarted | Outcome::Applied)
+        });
+        let urgent = failed.chain(changes(|outcome| outcome == Outcome::Running));
+        let rest = changes(|outcome| outcome == Outcome::NotStarted)
+            .chain(changes(|outcome| outcome == Outcome::Applied));
+
+        // A single stack has a row only while it is planned: in an apply, its changes say it all.
+        let has_row = |stack: &StackProgress| match stack.stage {
+            Stage::Ended(StackOutcome::Untouched) => false,
+            stage => plan.stacks().len() > 1 || stage == Stage::Planning || stack.waits_for_lock,
+        };
+        let mut stacks: Vec<_> =
+            progress.stacks.iter().filter(|(_, stack)| has_row(stack)).collect();
+        if stacks.len() > height {
+            stacks.sort_by_key(|(_, stack)| {
+                matches!(stack.stage, Stage::Planned | Stage::Ended(StackOutcome::Applied))
+            });
+        }
+        let stacks: Vec<_> = stacks.into_iter().map(|(id, _)| Row::Stack(*id)).collect();
+        let parts = if stacks.is_empty() {
+            vec![urgent.chain(rest).collect()]
+        } else {
+            vec![urgent.collect(), stacks, rest.collect()]
+        };
+        self.rows = Vec::from_iter(parts.into_iter().filter(|part: &Vec<_>| !part.is_empty()))
+            .join(&Row::Blank);
+        self.scroll.set_height(height);
+        self.scroll.set_length(self.rows.len());
+    }
+
+    /// The lines that are in sight.
+    pub fn lines(&self, plan: &Plan, progress: &Progress, width: usize) -> Vec<Line> {
+        let row_width = width.min(MAX_ROW_WIDTH);
+        let line = |row: &Row| match *row {
+            Row::Stack(id) => stack_line(plan, id, &progress.stacks[&id], row_width),
+            Row::Change(id) => change_line(plan, id, &progress.changes[&id], row_width),
+            Row::Error(id) => {
+                let summary =
+                    progress.changes[&id].error.as_ref().map_or("", |error| &error.summary);
+                Line::spaces(6).with(summary, Tone::Danger)
+            }
+            Row::Blank => Line::default(),
+        };
+        self.rows[self.scroll.window()].iter().map(line).collect()
+    }
+}
+
+/// One line on how the work is going, such as `Applying  3 of 12 done  1 failed  42s`.
+pub fn status(progress: &Progress, is_applying: bool) -> Line {
+    let stacks = || progress.stacks.values();
+    let count = |count: usize, text: &str, tone| {
+        Line::styled(&if count > 0 { format!("{count} {text}") } else { String::new() }, tone)
+    };
+    let parts = if is_applying {
+        let is_checking =
+            stacks().any(|stack| stack.stage == Stage::Planning) && progress.stacks.len() == 1;
+        let (done, total) = (progress.count(Outcome::Applied), progress.changes.len());
+        let failed =
+            total - done - progress.count(Outcome::Running) - progress.count(Outcome::NotStarted);
+        vec![
+            Line::styled(
+                if is_checking { "Planning the approved part" } else { "Applying" },
+                Tone::Plain.bold(),
+            ),
+            Line::styled(
+                &if total > 0 { format!("{done} of {total} done") } else { String::new() },
+                Tone::Plain,
+            ),
+            count(failed, "failed", Tone::Danger),
+        ]
+    } else {
+        let planned = stacks()
+            .filter(|stack| !matches!(stack.stage, Stage::Waiting | Stage::Planning))
+            .count();
+        let (title, total) = (
+            if progress.changes.is_empty() { "Planning" } else { "Planning what is left" },
+            progress.stacks.len(),
+        );
+        let detail = match total {
+            0 | 1 => count(stacks().map(|stack| stack.refreshed).sum(), "refreshed", Tone::Plain),
+            _ => Line::styled(&format!("{planned} of {total} stacks"), Tone::Plain),
+        };
+        vec![Line::styled(title, Tone::Plain.bold()), detail]
+    };
+    Line::joined(parts.into_iter().chain([time(progress.stopwatch)]), "  ")
+}
+
+fn stack_line(plan: &Plan, id: StackId, stack: &StackProgress, width: usize) -> Line {
+    let status = match stack.stage {
+        Stage::Waiting => Line::styled("waiting", Tone::Muted),
+        _ if stack.waits_for_lock => Line::styled("waiting for the lock", Tone::Warning.bold()),
+        Stage::Planning => Line::styled("planning", Tone::Warning),
+        Stage::Applying => Line::styled("applying", Tone::Warning),
+        Stage::Planned => Line::styled("planned", Tone::Approved),
+        Stage::Ended(outcome @ StackOutcome::HeldBack) => {
+            Line::styled(outcome.name(), Tone::Warning)
+        }
+        Stage::Ended(outcome) => Line::styled(
+            outcome.name(),
+            if outcome.is_success() { Tone::Approved } else { Tone::Danger },
+        ),
+    };
+    let name = Line::styled(&plan.stack_key(id).unwrap_or_default(), Tone::Accent.bold());
+    let latest = stack
+        .latest
+        .as_ref()
+        .map(|address| Line::styled(&format!("refreshing {address}"), Tone::Muted));
+    row(
+        Line::spaces(2).then(Line::joined([name, latest.unwrap_or_default()], "  ")),
+        status,
+        stack.stopwatch,
+        width,
+    )
+}
+
+fn change_line(plan: &Plan, id: ChangeId, change: &ChangeProgress, width: usize) -> Line {
+    let status = match change.outcome {
+        Outcome::NotStarted => Line::styled("waiting", Tone::Muted),
+        Outcome::Applied => Line::styled("done", Tone::Approved),
+        outcome => Line::styled(outcome.name(), render::outcome_tone(outcome).bold()),
+    };
+    row(render::change_label(plan, id), status, change.stopwatch, width)
+}
+
+/// `label`, and at the right edge `status` and the time.
+fn row(label: Line, status: Line, stopwatch: Stopwatch, width: usize) -> Line {
+    let (time, status_start) = (time(stopwatch), width.saturating_sub(status.width() + TIME_WIDTH));
+    let mut line = label.truncated_middle(status_start.saturating_sub(2));
+    line.pad_to(status_start);
+    line.append(status);
+    line.pad_to(width.saturating_sub(time.width()));
+    line.then(time)
+}
+
+/// The time as Terraform writes it, such as `42s` or `1m05s`.
+fn time(stopwatch: Stopwatch) -> Line {
+    let text = stopwatch.elapsed().map(|elapsed| match elapsed.as_secs() {
+        seconds @ 0..60 => format!("{seconds}s"),
+        seconds => format!("{}m{:02}s", seconds / 60, seconds % 60),
+    });
+    Line::styled(&text.unwrap_or_default(), Tone::Muted)
+}

@@ -1,0 +1,212 @@
+//! What the explorer does under `tfsift apply`: it plans, asks, applies, and plans what is left.
+
+use std::time::Duration;
+
+use super::{Effect, Explorer, Mode};
+use crate::apply::{NothingToApply, RunResult, StackOutcome, changes_nothing};
+use crate::plan::Severity;
+use crate::render::{self, Line, Tone, capitalised, plural};
+use crate::targeting::Strategy;
+use crate::tui::components::apply_prompt::{ApplyPrompt, YES};
+use crate::tui::components::dialog::{Dialog, DialogContent};
+use crate::tui::components::marking::{MarkScope, MarkTarget};
+use crate::tui::components::watch::Watch;
+use crate::tui::input::{ExportCommand, Key, KeyCommand, Motion, RowCommand};
+use crate::tui::model::Applier;
+
+const ONLY_UNDER_APPLY: &str = "Only `tfsift apply` runs plan and apply";
+
+impl Explorer {
+    pub fn is_applying(&self) -> bool {
+        self.model.applier.as_ref().is_some_and(Applier::is_applying)
+    }
+
+    /// Starts to plan, unless the user has given a plan or this is not `tfsift apply`.
+    pub(super) fn start_first_plan(&mut self) {
+        if self.model.applier.as_ref().is_some_and(|applier| !applier.driver.has_given_plan()) {
+            self.watch = Some(Watch::default());
+            self.start_reload();
+        }
+    }
+
+    pub(super) fn open_apply_prompt(&mut self) {
+        let Some(applier) = &self.model.applier else {
+            let export = self.key(KeyCommand::Export);
+            return self.say(&format!("{ONLY_UNDER_APPLY}. Here, {export} exports"), Tone::Plain);
+        };
+        match ApplyPrompt::new(&applier.driver, self.loaded(), Strategy::Target) {
+            Ok(prompt) => self.mode = Mode::Dialog(Dialog::new(DialogContent::Apply(prompt))),
+            Err(why) => self.say_why_not(&why),
+        }
+    }
+
+    /// Makes `prompt` anew from the marks, with `strategy`. Returns whether there is anything to
+    /// apply then. If not, `prompt` is left as it is.
+    pub(super) fn renew_apply_prompt(
+        &mut self,
+        prompt: &mut ApplyPrompt,
+        strategy: Strategy,
+    ) -> bool {
+        let Some(applier) = &self.model.applier else { return false };
+        let renewed = ApplyPrompt::new(&applier.driver, self.loaded(), strategy);
+        renewed.map(|renewed| *prompt = renewed).map_err(|why| self.say_why_not(&why)).is_ok()
+    }
+
+    /// Carries out one of the two ways to deal with unapproved pull-ins.
+    pub(super) fn run_in_apply_prompt(
+        &mut self,
+        prompt: &mut ApplyPrompt,
+        command: ExportCommand,
+        confirmed: bool,
+    ) {
+        if command == ExportCommand::ApprovePullIns {
+            let target =
+                MarkTarget { ids: prompt.unapproved.clone(), scope: MarkScope::All, fuzzy: false };
+            self.mark(KeyCommand::InExport(command), target.approve(&self.model.loaded), confirmed);
+            // A message would hide the question.
+            if self.renew_apply_prompt(prompt, prompt.strategy) && prompt.is_asking() {
+                self.message = None;
+            }
+        } else if command == ExportCommand::Trim {
+            self.renew_apply_prompt(prompt, Strategy::Trim);
+        }
+    }
+
+    pub(super) fn type_answer(&mut self, key: Key) {
+        let Mode::Dialog(Dialog { content: DialogContent::Apply(prompt), scroll, .. }) =
+            &mut self.mode
+        else {
+            return;
+        };
+        match key {
+            Key::Enter if prompt.answer.value().trim() == YES => self.start_apply(),
+            Key::Enter | Key::Esc => {
+                self.mode = Mode::Browse;
+                self.say("Nothing was applied", Tone::Plain);
+            }
+            Key::Up => scroll.move_window(Motion::Rows(-1)),
+            Key::Down => scroll.move_window(Motion::Rows(1)),
+            Key::PageUp => scroll.move_window(Motion::HalfPages(-2)),
+            Key::PageDown => scroll.move_window(Motion::HalfPages(2)),
+            _ => _ = key.edit().map(|request| prompt.answer.handle(request)),
+        }
+    }
+
+    fn start_apply(&mut self) {
+        if let Mode::Dialog(Dialog { content: DialogContent::Apply(prompt), .. }) =
+            std::mem::take(&mut self.mode)
+        {
+            match self.model.start_apply(prompt.selection) {
+                Ok(()) => self.watch = Some(Watch::default()),
+                Err(why) => self
+                    .say(&format!("Not applied, since marks are not saved: {why}"), Tone::Danger),
+            }
+        }
+    }
+
+    pub(super) fn stop_apply(&mut self) {
+        self.model.applier.iter().for_each(|applier| applier.driver.stop());
+    }
+
+    pub(super) fn open_output(&mut self) {
+        let Some(applier) = &self.model.applier else {
+            return self.say(ONLY_UNDER_APPLY, Tone::Plain);
+        };
+        let title = applier.driver.log_path().display().to_string();
+        self.mode = Mode::Dialog(Dialog::new(DialogContent::Output { title, taken: 0 }));
+    }
+
+    /// Carries out a command while the progress covers the panes.
+    pub(super) fn run_in_watch(&mut self, command: KeyCommand) {
+        match command {
+            KeyCommand::Row(RowCommand::Move(motion)) => {
+                self.watch.iter_mut().for_each(|watch| watch.scroll.move_window(motion))
+            }
+            KeyCommand::Quit if self.is_applying() => {
+                let stop = self.key(KeyCommand::Interrupt);
+                self.say(&format!("The apply is still running: {stop} stops it"), Tone::Warning)
+            }
+            KeyCommand::Quit => self.effects.push(Effect::Leave(None)),
+            KeyCommand::Output | KeyCommand::Help | KeyCommand::Repaint => {
+                self.run_command(command, false)
+            }
+            _ => {}
+        }
+    }
+
+    /// Takes in the progress. If the apply has ended, or ends within `timeout`, this goes on to
+    /// plan what is left.
+    pub fn poll_apply(&mut self, timeout: Duration) {
+        let Some(run) = self.model.applier.as_mut().and_then(|applier| applier.poll(timeout))
+        else {
+            return;
+        };
+        if run.is_complete() {
+            self.ending = Some(Ok(()));
+        } else {
+            self.last_run = Some(run);
+            // The filter was for what has been applied, and would hide the rest and the errors.
+            self.filter.hidden_classes.clear();
+            self.filter.set_text("", &self.model.loaded);
+            self.start_reload();
+        }
+    }
+
+    /// Takes the progress off the screen, now that the plan after it is there.
+    pub(super) fn end_watch(&mut self) {
+        if self.watch.take().is_none() {
+            return;
+        }
+        let run = self.last_run.take();
+        if changes_nothing(self.loaded().plan()) && run.as_deref().is_none_or(RunResult::is_success)
+        {
+            self.ending = Some(Ok(()));
+        }
+        self.plan_error =
+            self.plan_error.take().or_else(|| run.as_deref().and_then(failure_banner));
+        self.reload_message = run.map(|run| match run.applied().count() {
+            0 => Line::styled("Nothing was applied", Tone::Warning.bold()),
+            count => {
+                Line::styled(&format!("Applied {}", plural(count, "change")), Tone::Approved.bold())
+            }
+        });
+        self.go_to_first_error();
+    }
+
+    fn say_why_not(&mut self, why: &NothingToApply) {
+        let remedy = match why {
+            NothingToApply::NothingApproved => {
+                let [one, all] = [KeyCommand::Row(RowCommand::Approve), KeyCommand::ApproveAll]
+                    .map(|c| self.key(c));
+                format!(": {one} approves a row, and {all} all of them")
+            }
+            NothingToApply::PlanFailed => format!(": {} plans again", self.key(KeyCommand::Reload)),
+            NothingToApply::NoChanges | NothingToApply::AllTrimmed => String::new(),
+        };
+        self.say(&(capitalised(&why.to_string()) + &remedy), Tone::Warning);
+    }
+}
+
+/// The banner for the worst that has happened to a stack in `run`. `None` if all went well.
+fn failure_banner(run: &RunResult) -> Option<Line> {
+    let failures = run.stacks.iter().filter(|(_, result)| !result.outcome.is_success());
+    let (id, result) =
+        failures.min_by_key(|(_, result)| result.outcome == StackOutcome::HeldBack)?;
+    let plan = &run.analysis.plan;
+    let stack = if plan.stacks().len() > 1 {
+        format!(" in {}", render::stack_name(plan, *id))
+    } else {
+        String::new()
+    };
+    let mut reasons = result.diagnostics.iter().filter(|each| each.severity != Severity::Warning);
+    let reason = reasons.next().map_or("", |reason| &reason.summary);
+    let (title, reason, tone) = match result.outcome {
+        StackOutcome::Stopped => (format!("! The apply was stopped{stack}"), "", Tone::Warning),
+        StackOutcome::HeldBack => {
+            (format!("! {}: ", render::stack_name(plan, *id)), reason, Tone::Warning)
+        }
+        StackOutcome::CheckFailed => (format!("! The check failed{stack}. "), reason, Tone::Danger),
+        _ => (format!("! The apply failed{stack}: "), reason, Tone::Danger),
+    };
+    Some(Line::styled(&title, tone.bold()).with(reason, tone))
+}
