@@ -1,5 +1,6 @@
 //! The lines that `tfsift apply` prints when it ends.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::history::{History, changes_nothing};
@@ -11,6 +12,9 @@ use crate::render::{self, Line, Tone, plural, stack_prefix};
 
 /// The value of an output is cut to this many columns.
 const MAX_OUTPUT_WIDTH: usize = 200;
+
+/// The engine warns so after every apply of a part. The summary says more exactly what is left.
+const TARGETING_WARNING: &str = "Applied changes may be incomplete";
 
 /// What one `tfsift apply` has done, and what it has not.
 #[derive(Clone)]
@@ -32,6 +36,7 @@ impl Summary {
         }
         if let Some(analysis) = plan.or(run.map(|run| &*run.analysis)) {
             lines.extend(plan_errors(analysis));
+            lines.splice(..0, warnings(analysis, run));
             lines.extend(objects_and_outputs(history, &analysis.plan));
         }
         lines.push(conclusion(history, has_no_changes));
@@ -55,6 +60,21 @@ fn problems(run: &RunResult) -> Vec<Line> {
         }
     }
     lines
+}
+
+/// The summaries of the warnings of a plan and of its `run`, each once. The log has their details.
+fn warnings(analysis: &Analysis, run: Option<&RunResult>) -> Vec<Line> {
+    let of_stack = |(id, _)| analysis.diagnostics_of(Some(id)).map(|(_, each)| &each.diagnostic);
+    let of_run =
+        run.into_iter().flat_map(|run| run.stacks.values()).flat_map(|stack| &stack.diagnostics);
+    let all = analysis.plan.stacks().flat_map(of_stack).chain(of_run);
+    let warnings =
+        all.filter(|each| each.severity == Severity::Warning && each.summary != TARGETING_WARNING);
+    let summaries = BTreeSet::from_iter(warnings.map(|each| &each.summary));
+    let line = |summary: &String| {
+        Line::styled("Warning: ", Tone::Warning.bold()).with(summary, Tone::Plain)
+    };
+    summaries.into_iter().map(line).collect()
 }
 
 /// The errors of the stacks that could not be planned. Where there is none, a note says why.

@@ -10,14 +10,14 @@ use crate::plan::{Address, ApplyLog, Diagnostic, Operation, Severity, Unmasked};
 /// How many of the last lines that are not events are kept, to explain a failure.
 const MAX_PLAIN_LINES: usize = 40;
 
-/// What to do about the errors whose own text does not say, or says it for another command line.
-/// Each is found by the start of its summary.
+/// The summary of the error for a variable without a value. Only its detail names the variable.
+const MISSING_VARIABLE: &str = "No value for required variable";
+const HOW_TO_GIVE_VARIABLES: &str =
+    "Give variables after --, as in `tfsift apply -- -var-file=prod.tfvars`, or as TF_VAR_NAME.";
+
+/// What to do about the errors whose own text does not say. Each is found by the start of its
+/// summary.
 const REMEDIES: &[(&str, &str)] = &[
-    (
-        "No value for required variable",
-        "tfsift does not ask for variables. Give them after --, as in \
-         `tfsift apply -- -var-file=prod.tfvars`, or as TF_VAR_NAME.",
-    ),
     (
         "Error acquiring the state lock",
         "Try again when the other run has ended, or wait for it with \
@@ -86,7 +86,8 @@ impl Transcript {
 
     fn read_event(&mut self, mut event: StreamEvent) -> (String, Topic) {
         if let Some(diagnostic) = event.take_diagnostic() {
-            let text = [&*event.message, &diagnostic.source, &diagnostic.detail].join("\n");
+            let parts = [&*event.message, &diagnostic.source, &diagnostic.detail];
+            let text = Vec::from_iter(parts.into_iter().filter(|part| !part.is_empty())).join("\n");
             self.add_diagnostic(diagnostic);
             return (text, Topic::Other);
         }
@@ -121,6 +122,13 @@ impl Transcript {
         let remedy = REMEDIES.iter().find(|(start, _)| diagnostic.summary.starts_with(start));
         if let Some((_, remedy)) = remedy {
             diagnostic.detail = format!("{}\n\n{remedy}", diagnostic.detail.trim_end());
+        }
+        if diagnostic.summary == MISSING_VARIABLE
+            && let Some(name) = diagnostic.detail.split('"').nth(1)
+        {
+            diagnostic.summary = format!("{MISSING_VARIABLE} {name}");
+            (diagnostic.detail, diagnostic.source) =
+                (HOW_TO_GIVE_VARIABLES.to_owned(), String::new());
         }
         self.has_error |= diagnostic.severity == Severity::Error;
         self.diagnostics.push(diagnostic);

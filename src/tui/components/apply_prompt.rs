@@ -14,6 +14,9 @@ use crate::tui::input::Keymap;
 /// The only answer that applies, as in Terraform.
 pub const YES: &str = "yes";
 
+/// The harmless changes are listed only if there are no more than this.
+const MAX_OTHERS: usize = 12;
+
 pub struct ApplyPrompt {
     pub selection: Selection,
     pub strategy: Strategy,
@@ -56,22 +59,29 @@ impl ApplyPrompt {
             ]);
         }
         let ids = selection.changes(loaded.plan());
-        let (destroys, mut others): (Vec<_>, Vec<_>) =
+        let (destroys, others): (Vec<_>, Vec<_>) =
             ids.iter().partition(|id| loaded.plan()[**id].action.destroys());
-        others.retain(|id| loaded.analysis.is_high_risk(*id));
-        let list = |heading: String, ids: &[ChangeId]| {
-            let heading = ids.first().map(|_| Line::styled(&heading, Tone::Danger.bold()));
+        let (risky, others): (Vec<_>, Vec<_>) =
+            others.iter().partition(|id| loaded.analysis.is_high_risk(**id));
+        let list = |heading: String, tone: Tone, ids: &[ChangeId]| {
+            let heading = ids.first().map(|_| Line::styled(&heading, tone.bold()));
             heading
                 .into_iter()
                 .chain(ids.iter().map(|id| render::change_line(loaded, *id)))
                 .collect()
         };
+        let others_heading = if others.len() == ids.len() { "Changes" } else { "Other changes" };
         paragraphs([
             self.extent(changes, &ids),
-            list(format!("Destroys {}", plural(destroys.len(), "object")), &destroys),
-            list(format!("{} with a high risk", plural(others.len(), "other change")), &others),
+            list(format!("Destroys {}", plural(destroys.len(), "object")), Tone::Danger, &destroys),
+            list("High risk".to_owned(), Tone::Danger, &risky),
             changes.trimmed(),
             self.remarks(loaded),
+            list(
+                others_heading.to_owned(),
+                Tone::Plain,
+                if others.len() > MAX_OTHERS { &[] } else { &others },
+            ),
         ])
     }
 

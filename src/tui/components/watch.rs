@@ -71,10 +71,10 @@ impl Watch {
     }
 
     /// The lines that are in sight.
-    pub fn lines(&self, plan: &Plan, progress: &Progress, width: usize) -> Vec<Line> {
+    pub fn lines(&self, plan: &Plan, progress: &Progress, engine: &str, width: usize) -> Vec<Line> {
         let row_width = width.min(MAX_ROW_WIDTH);
         let line = |row: &Row| match *row {
-            Row::Stack(id) => stack_line(plan, id, &progress.stacks[&id], row_width),
+            Row::Stack(id) => stack_line(plan, id, &progress.stacks[&id], engine, row_width),
             Row::Change(id) => change_line(plan, id, &progress.changes[&id], row_width),
             Row::Error(id) => {
                 let summary =
@@ -127,7 +127,8 @@ pub fn status(progress: &Progress, is_applying: bool) -> Line {
     Line::joined(parts.into_iter().chain([time(progress.stopwatch)]), "  ")
 }
 
-fn stack_line(plan: &Plan, id: StackId, stack: &StackProgress, width: usize) -> Line {
+/// A stack without a name goes by the name of the `engine`.
+fn stack_line(plan: &Plan, id: StackId, stack: &StackProgress, engine: &str, width: usize) -> Line {
     let status = match stack.stage {
         Stage::Waiting => Line::styled("waiting", Tone::Muted),
         _ if stack.waits_for_lock => Line::styled("waiting for the lock", Tone::Warning.bold()),
@@ -142,7 +143,8 @@ fn stack_line(plan: &Plan, id: StackId, stack: &StackProgress, width: usize) -> 
             if outcome.is_success() { Tone::Approved } else { Tone::Danger },
         ),
     };
-    let name = Line::styled(&plan.stack_key(id).unwrap_or_default(), Tone::Accent.bold());
+    let name = plan.stack_key(id).unwrap_or_else(|| engine.to_owned());
+    let name = Line::styled(&name, Tone::Accent.bold());
     let latest = stack
         .latest
         .as_ref()

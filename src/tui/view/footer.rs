@@ -22,7 +22,7 @@ pub fn footer(explorer: &Explorer, width: usize) -> Footer {
         Mode::Note(note) => Some((&*note.prompt, &note.input, "")),
         mode => {
             let prompt = mode.apply_prompt().filter(|prompt| prompt.is_asking());
-            prompt.map(|prompt| ("Type yes to apply: ", &prompt.answer, "esc goes back"))
+            prompt.map(|prompt| ("Type yes to apply, or esc to go back: ", &prompt.answer, ""))
         }
     };
     if let Some(applier) =
@@ -78,6 +78,15 @@ fn hints(explorer: &Explorer) -> Vec<Line> {
         }
         (None, _) if explorer.watch.is_some() => {
             &[(KeyCommand::Output, "output"), (KeyCommand::Quit, "quit")]
+        }
+        (None, Focus::Tree)
+            if explorer.model.applier.is_some() && explorer.loaded().all_ids().next().is_none() =>
+        {
+            &[
+                (KeyCommand::Reload, "plan again"),
+                (KeyCommand::Output, "output"),
+                (KeyCommand::Quit, "quit"),
+            ]
         }
         (None, Focus::Tree) if explorer.model.applier.is_some() && !explorer.filter.is_active() => {
             &[

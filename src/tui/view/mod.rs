@@ -34,8 +34,12 @@ pub fn draw(explorer: &Explorer, frame: &mut Frame) {
         explorer.watch.as_ref().zip(explorer.model.applier.as_ref())
     {
         canvas.caption(areas.top_rule, watch::status(&applier.progress, applier.is_applying()));
-        let lines =
-            watch.lines(explorer.loaded().plan(), &applier.progress, inner_width(areas.body));
+        let lines = watch.lines(
+            explorer.loaded().plan(),
+            &applier.progress,
+            applier.driver.engine_name(),
+            inner_width(areas.body),
+        );
         lines.into_iter().enumerate().for_each(|(row, line)| canvas.put(areas.body, row, line));
         canvas.more_below(areas.body, watch.scroll);
     } else {
