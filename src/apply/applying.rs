@@ -1,233 +1,149 @@
-//! Applies a selection, stack by stack.
-//!
-//! A stack's reviewed plan is applied itself if all of it is selected and nothing that it was made
-//! from has changed. Otherwise it is planned again, and the new plan is checked and applied.
+//! Applies the checked plan of one stack, and spends the approvals of what that has carried out.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::io;
-use std::sync::Arc;
-use std::sync::atomic::Ordering::SeqCst;
 
+use super::command::{plan_file, variable_file};
 use super::event::{Event, Stage};
-use super::gate::{Gate, Refusal};
+use super::gate::{Gate, Inputs};
 use super::log::Mask;
-use super::planning::{Planned, plan_file, variable_file};
-use super::result::{RunResult, StackOutcome, StackResult, is_unreported};
-use super::schedule::{self, Results};
-use super::{Driver, Selection, folder};
-use crate::analysis::{Analysis, LoadedPlan};
-use crate::diff::{ChangePair, has_only_become_known};
-use crate::insight::Rules;
+use super::result::{StackOutcome, StackResult};
+use super::{Driver, folder};
+use crate::analysis::Analysis;
+use crate::diff::{ChangePair, Secrets, has_only_become_known};
 use crate::plan::{
-    Address, ApplyLog, Change, ChangeId, Diagnostic, Outcome, Plan, Section, Severity, Stack,
-    StackId,
+    Action, Address, ApplyLog, Change, ChangeId, Diagnostic, Outcome, Plan, Section, Severity,
+    Stack, StackId,
 };
-use crate::read::{Topic, Transcript};
-use crate::review::{self, ReviewFile};
-use crate::targeting::{StackSelection, apply_takes_variables};
+use crate::read::{Topic, Transcript, TranscriptLine};
+use crate::review;
+use crate::targeting::apply_takes_variables;
 use crate::unix;
 
-/// The work on one stack of the reviewed plan.
-struct StackRun<'a> {
-    driver: &'a Driver,
-    gate: Gate<'a>,
-    selection: StackSelection<'a>,
-    /// Whether the user has selected anything of the stack.
-    is_selected: bool,
-    /// The results of the units that this one has waited for.
-    earlier: &'a Results<StackId, StackResult>,
+/// The apply of one stack. Its change ids are those of the reviewed plan.
+pub struct StackApply<'a> {
+    pub driver: &'a Driver,
+    pub gate: Gate<'a>,
+    pub is_all_selected: bool,
 }
 
-impl Driver {
-    /// Applies the `selection` of the plan in `analysis`, and spends its approvals in `review_file`.
-    pub fn apply(
-        &self,
-        analysis: Arc<Analysis>,
-        selection: &Selection,
-        review_file: &ReviewFile,
-    ) -> Arc<RunResult> {
-        self.is_applying.store(true, SeqCst);
-        let mut history = self.history();
-        if self.is_finishing.load(SeqCst) {
-            self.stop();
-        }
-        let reviewed = LoadedPlan::undecided(Arc::clone(&analysis));
-        let (plan, units) = (reviewed.plan(), &self.roots.units);
-        let (ids, confirmed) =
-            (Vec::from_iter(plan.stacks().map(|(id, _)| id)), selection.changes(plan));
-        let waits_for = |id| match self.roots[id].options.destroys() {
-            true => units.dependents(id).collect(),
-            false => units.dependencies(id).collect(),
-        };
-        let stacks = schedule::run(&ids, waits_for, |id, earlier| {
-            let confirmed = plan.ids_in_stack(id, &confirmed);
-            let run = StackRun {
-                driver: self,
-                gate: Gate { reviewed: &reviewed, id, confirmed, review_file },
-                selection: selection.in_stack(plan, id),
-                is_selected: selection.stacks.contains(&id),
-                earlier,
-            };
-            let result = run.run().unwrap_or_else(|refusal| *refusal);
-            self.send(Event::Stack(id, Stage::Ended(result.outcome)));
-            result
-        });
-        let result = Arc::new(RunResult { analysis, stacks });
-        history.record_run(&result);
-        self.is_applying.store(false, SeqCst);
-        result
-    }
-}
-
-impl StackRun<'_> {
-    fn run(&self) -> Result<StackResult, Refusal> {
-        let (gate, stack) = (self.gate, self.stack());
-        let destroys = self.driver.roots[gate.id].options.destroys();
-        let mut dependencies = self.earlier.values().filter(|_| !destroys);
-        let has_new_inputs = dependencies.any(|result| !result.new_outputs.is_empty());
-        // New inputs may mend a plan that failed, and may change the outputs of a unit that had no
-        // changes. The units after it need those.
-        let follows = has_new_inputs && !(stack.needs_review() && stack.status.is_ok());
-        if !self.is_selected && !follows {
-            return Ok(StackResult {
-                outcome: if stack.status.is_ok() {
-                    StackOutcome::Untouched
-                } else {
-                    StackOutcome::Failed
-                },
-                is_complete: stack.status.is_ok() && !stack.changes_state(),
-                pending_outputs: changed_outputs(stack)
-                    .map(|output| output.address.clone())
-                    .collect(),
-                has_new_inputs,
-                ..StackResult::default()
-            });
-        }
-        self.ensure_not_stopped()?;
-        gate.ensure_not_blocked(self.earlier, destroys)?;
-        if self.can_apply_reviewed_plan(destroys) {
-            gate.check_reviewed()?;
-            return Ok(self.apply(&gate.reviewed.analysis, gate.id));
-        }
-        let mut new = self.plan_again()?;
-        let Some((id, new_stack)) = new.plan().stacks().next() else {
-            return Ok(StackResult::default());
-        };
-        if !new_stack.changes_state() && !new_stack.targeted {
-            return Ok(StackResult { is_complete: true, ..StackResult::default() });
-        }
-        gate.check_new(&mut new, has_new_inputs || stack.used_mocks)?;
-        Ok(self.apply(&new.analysis, id))
-    }
-
-    /// The stack in the reviewed plan.
-    fn stack(&self) -> &Stack {
-        &self.selection.plan[self.gate.id]
-    }
-
-    fn ensure_not_stopped(&self) -> Result<(), Refusal> {
-        if self.driver.is_stopping() {
-            Err(self.gate.refuse(StackOutcome::Stopped, []))
-        } else {
-            Ok(())
-        }
-    }
-
-    fn can_apply_reviewed_plan(&self, destroys: bool) -> bool {
-        let stack = self.stack();
-        // A plan that the user gave comes without Terragrunt's warning of mock outputs.
-        let is_given = stack.origin.as_ref().is_some_and(|origin| origin.file.is_some());
-        let may_have_mocks = stack.used_mocks
-            || is_given
-                && stack.under_terragrunt
-                && self.driver.roots.units.may_have_dependencies(self.gate.id);
-        let has_applied_dependency = !destroys
-            && self.earlier.values().any(|result| result.outcome == StackOutcome::Applied);
-        self.selection.is_all_selected() && !may_have_mocks && !has_applied_dependency
-    }
-
-    fn plan_again(&self) -> Result<LoadedPlan, Refusal> {
-        let (driver, Gate { id, reviewed, .. }) = (self.driver, self.gate);
-        let options = self.selection.plan_options(&driver.roots[id].options);
-        let Planned { stack, output } = driver.plan_stack(id, options, &reviewed.analysis.secrets);
-        let has_failed = !stack.status.is_ok();
-        let new = LoadedPlan::new(Plan::new(vec![stack]), None, Rules::default());
-        let mask = Mask([&new.analysis.secrets, &reviewed.analysis.secrets]);
-        output.iter().for_each(|line| driver.log_output(id, line, mask, false));
-        self.ensure_not_stopped()?;
-        if has_failed {
-            let diagnostics =
-                new.plan().stacks().flat_map(|(_, stack)| mask.diagnostics(&stack.diagnostics));
-            let errors = diagnostics.filter(|diagnostic| diagnostic.severity == Severity::Error);
-            return Err(self
-                .gate
-                .refuse(StackOutcome::Failed, errors.map(|error| (*error).clone())));
-        }
-        Ok(new)
-    }
-
+impl StackApply<'_> {
     /// Applies the stack `id` of `checked`, which is the reviewed plan or a new one.
-    fn apply(&self, checked: &Analysis, id: StackId) -> StackResult {
-        let (driver, gate, reviewed) = (self.driver, self.gate, self.selection.plan);
-        let mask = Mask([&checked.secrets, &gate.reviewed.analysis.secrets]);
+    pub fn run(&self, checked: &Analysis, id: StackId, inputs: Inputs) -> StackResult {
+        let (reviewed, stack) = (self.plan(), &checked.plan[id]);
         let is_in_checked = |id: &ChangeId| {
             checked
                 .plan
                 .find(&reviewed.change_key(*id))
                 .is_some_and(|id| checked.plan[id].needs_review())
         };
-        let ids: Vec<_> = gate.confirmed.iter().copied().filter(is_in_checked).collect();
+        let (ids, missing): (Vec<_>, Vec<_>) =
+            self.gate.confirmed.iter().copied().partition(is_in_checked);
+        let mut result = if stack.changes_state() {
+            self.apply(stack, &checked.secrets, &ids)
+        } else {
+            StackResult::default()
+        };
+        if result.outcome.is_success() && stack.targeted {
+            result.pending_outputs = pending_outputs(&reviewed[self.gate.id], stack);
+        }
+        let mut spent = result.changed();
+        // A replacement that has failed may have left a tainted object beside the old one.
+        spent.extend(
+            ids.iter().filter(|id| {
+                result.changes[id] == Outcome::Failed && creates_first(&reviewed[**id])
+            }),
+        );
+        // With the same inputs, it may be only the targets that hide a change.
+        if stack.targeted && inputs == Inputs::Same {
+            for change in missing.iter().map(|id| &reviewed[*id]) {
+                let summary =
+                    format!("Not applied: the plan of the approved part lacks {}", change.title());
+                let error = Diagnostic::new(Severity::Error, summary, "");
+                self.fail(
+                    &mut result,
+                    Diagnostic { address: Some(change.address.clone()), ..error },
+                );
+            }
+        } else {
+            for change in missing.iter().map(|id| &reviewed[*id]) {
+                let warning = Diagnostic::new(
+                    Severity::Warning,
+                    format!("No longer needed: {}", change.title()),
+                    "",
+                );
+                result.diagnostics.push(checked.secrets.mask_diagnostic(&warning));
+            }
+            spent.extend(missing);
+        }
+        self.spend_approvals(&spent, &mut result);
+        result.is_complete = result.outcome.is_success()
+            && result.pending_outputs.is_empty()
+            && (self.is_all_selected || !stack.targeted);
+        result
+    }
+
+    fn plan(&self) -> &Plan {
+        self.gate.reviewed.plan()
+    }
+
+    /// Applies `stack`, which has these `secrets`, and the reviewed changes `ids`.
+    fn apply(&self, stack: &Stack, secrets: &Secrets, ids: &[ChangeId]) -> StackResult {
+        let (driver, known) = (self.driver, [secrets, &self.gate.reviewed.analysis.secrets]);
         let mut transcript = Transcript::default();
-        if let Err(error) = self.run_apply(&checked.plan[id], &ids, mask, &mut transcript) {
-            transcript.fail(&format!("The plan cannot be written for the apply: {error}"));
-        } else if !transcript.apply.complete {
+        let unlogged =
+            self.run_command(stack, ids, Mask(&known), &mut transcript).unwrap_or_else(|error| {
+                transcript.fail(&format!("The plan cannot be written for the apply: {error}"));
+                Vec::new()
+            });
+        if !transcript.apply.complete {
             transcript.fail(&format!("{} ended without applying the plan", driver.engine_name()));
         }
-
-        let is_applied = transcript.apply.complete;
         let outcome = match transcript.has_error {
             false => StackOutcome::Applied,
-            true if driver.is_stopping() => StackOutcome::Stopped,
+            true if driver.control.is_stopping() => StackOutcome::Stopped,
             true => StackOutcome::Failed,
         };
-        let applied = &checked.plan[id];
+        // An error may quote a secret that this very apply has generated.
+        let may_know_more = outcome == StackOutcome::Failed && transcript.apply.has_begun();
+        let in_state = if may_know_more {
+            driver.secrets_in_state(&driver.roots[self.gate.id])
+        } else {
+            Secrets::default()
+        };
+        let mask = Mask(&[known[0], known[1], &in_state]);
+        unlogged.iter().for_each(|line| driver.log_output(self.gate.id, line, mask));
+
         let value = |output: &Change| {
             transcript.outputs.get(output.address.as_str()).map(|value| mask.text(value))
         };
-        let new_outputs = changed_outputs(applied).filter(|_| is_applied);
+        let new_outputs = changed_outputs(stack).filter(|_| transcript.apply.complete);
         let mut result = StackResult {
             outcome,
             changes: ids
                 .iter()
-                .map(|id| (*id, final_outcome(&reviewed[*id], &transcript.apply)))
+                .map(|id| (*id, final_outcome(&self.plan()[*id], &transcript.apply)))
                 .collect(),
             diagnostics: mask.diagnostics(&transcript.diagnostics),
-            is_complete: outcome == StackOutcome::Applied && self.selection.is_all_selected(),
             new_outputs: new_outputs
                 .map(|output| (output.address.clone(), value(output)))
                 .collect(),
-            pending_outputs: if is_applied && applied.targeted {
-                pending_outputs(self.stack(), applied)
-            } else {
-                Vec::new()
-            },
-            has_new_inputs: false,
+            ..StackResult::default()
         };
-        result.is_complete &= result.pending_outputs.is_empty();
-        self.report(&mut result);
-        self.spend_approvals(&mut result);
+        self.report_outcomes(&mut result);
         result
     }
 
-    /// Runs `apply` on the plan of `stack`, and reports how each of the changes `ids` is going.
-    fn run_apply(
+    /// Runs `apply`, and reports how each of the changes `ids` is going. Returns the lines from the
+    /// first error on, which it has not logged.
+    fn run_command(
         &self,
         stack: &Stack,
         ids: &[ChangeId],
         mask: Mask,
         transcript: &mut Transcript,
-    ) -> io::Result<()> {
-        let (driver, reviewed) = (self.driver, self.selection.plan);
+    ) -> io::Result<Vec<TranscriptLine>> {
+        let (driver, reviewed) = (self.driver, self.plan());
         let root = &driver.roots[self.gate.id];
         let private = unix::private_folder()?;
         let file = plan_file(private.path(), stack)?;
@@ -241,26 +157,32 @@ impl StackRun<'_> {
 
         let mut by_address: HashMap<&Address, Vec<ChangeId>> = HashMap::new();
         ids.iter().for_each(|id| by_address.entry(&reviewed[*id].address).or_default().push(*id));
+        let mut unlogged = Vec::new();
         driver.send(Event::Stack(root.id, Stage::Applying));
-        driver.run(root, "apply", options, transcript, |transcript, line| {
+        driver.run_command(root, "apply", options, transcript, |transcript, line| {
             if let Topic::Operation(address) = &line.topic {
                 for id in by_address.get(address).into_iter().flatten() {
                     driver
                         .send(Event::Change(*id, live_outcome(&reviewed[*id], &transcript.apply)));
                 }
             }
-            driver.log_output(root.id, &line, mask, true);
+            // The errors come last, and Terragrunt repeats them in its own log.
+            if transcript.has_error {
+                unlogged.push(line)
+            } else {
+                driver.log_output(root.id, &line, mask)
+            }
         });
-        Ok(())
+        Ok(unlogged)
     }
 
     /// Reports how each change has ended. One that an error names has failed, started or not.
-    fn report(&self, result: &mut StackResult) {
+    fn report_outcomes(&self, result: &mut StackResult) {
         let errors = result.diagnostics.iter().filter(|each| each.severity == Severity::Error);
-        let errors: BTreeMap<_, _> =
+        let errors: HashMap<_, _> =
             errors.rev().filter_map(|error| Some((error.address.as_ref()?, error))).collect();
         for (id, outcome) in &mut result.changes {
-            if let Some(error) = errors.get(&self.selection.plan[*id].address) {
+            if let Some(error) = errors.get(&self.plan()[*id].address) {
                 if *outcome == Outcome::NotStarted {
                     *outcome = Outcome::Failed;
                 }
@@ -270,18 +192,24 @@ impl StackRun<'_> {
         }
     }
 
-    fn spend_approvals(&self, result: &mut StackResult) {
+    fn spend_approvals(&self, ids: &[ChangeId], result: &mut StackResult) {
         let Gate { reviewed, review_file, .. } = self.gate;
-        let (context, spent) = (reviewed.analysis.mark_context(), result.spent());
-        if let Err(error) =
-            review_file.update(|marks| review::spend_approvals(marks, context, &spent))
+        let context = reviewed.analysis.mark_context();
+        if let Err(error) = review_file.update(|marks| review::spend_approvals(marks, context, ids))
         {
             let summary = "The approvals of what was applied are not spent, and could pass again";
-            let error = Diagnostic::new(Severity::Error, summary, error.to_string());
-            result.diagnostics.extend(self.gate.refuse(StackOutcome::Failed, [error]).diagnostics);
-            result.outcome = StackOutcome::Failed;
+            self.fail(result, Diagnostic::new(Severity::Error, summary, error.to_string()));
         }
     }
+
+    fn fail(&self, result: &mut StackResult, error: Diagnostic) {
+        result.diagnostics.push(self.gate.reviewed.analysis.secrets.mask_diagnostic(&error));
+        result.outcome = StackOutcome::Failed;
+    }
+}
+
+fn creates_first(change: &Change) -> bool {
+    matches!(change.action, Action::Replace(order) if order.creates_first())
 }
 
 /// How `change` is going while the apply runs. Between the two halves of a replacement it counts as
@@ -295,14 +223,16 @@ fn live_outcome(change: &Change, log: &ApplyLog) -> Outcome {
 
 /// How far `change` got, once the apply has ended.
 fn final_outcome(change: &Change, log: &ApplyLog) -> Outcome {
-    if log.complete || log.has_begun() && is_unreported(change) {
-        Outcome::Applied
-    } else {
-        log.outcome(change, /* errored */ true)
+    match log.outcome(change, /* errored */ true) {
+        _ if log.complete || log.has_begun() && change.may_be_unreported() => Outcome::Applied,
+        Outcome::Failed if creates_first(change) && log.has_created(&change.address) => {
+            Outcome::Deposed
+        }
+        outcome => outcome,
     }
 }
 
-fn changed_outputs(stack: &Stack) -> impl Iterator<Item = &Change> {
+pub fn changed_outputs(stack: &Stack) -> impl Iterator<Item = &Change> {
     stack
         .changes
         .iter()

@@ -1,12 +1,12 @@
 //! Chooses between `terraform` and `tofu`. Either would rewrite a state that the other has made, so
 //! in doubt the user is asked.
 
-use std::path::Path;
 use std::{env, fs};
 
 use super::error::SetupError;
 use super::folder;
 use crate::plan::{Engine, Stack};
+use crate::read::terragrunt;
 
 /// The absolute path of the program for `stacks`. `named` is the one that the user has named.
 pub fn choose(named: Option<&str>, stacks: &[Stack]) -> Result<String, SetupError> {
@@ -21,7 +21,8 @@ fn infer(stacks: &[Stack]) -> Result<String, SetupError> {
         && let Some(path) = env::var("TG_TF_PATH").ok().filter(|path| !path.is_empty())
     {
         return Ok(path);
-    } else if units.any(|unit| sets_terraform_binary(folder(unit))) {
+    } else if units.any(|unit| terragrunt::may_set("terraform_binary", folder(unit))) {
+        // `--tf-path` would override that setting, and might so run another version.
         return Err(SetupError::WhichEngine("Terragrunt's configuration sets terraform_binary"));
     }
     let of_plans = stacks.iter().filter(|stack| stack.format.can_be_applied()).map(|s| s.engine);
@@ -45,16 +46,4 @@ fn only(
 ) -> Option<Result<Engine, SetupError>> {
     let first = engines.next()?;
     Some(engines.all(|other| other == first).then_some(first).ok_or(SetupError::WhichEngine(doubt)))
-}
-
-/// Whether an `.hcl` file at or above `unit` names a program. `--tf-path` would override that, and
-/// might so run another version.
-fn sets_terraform_binary(unit: &Path) -> bool {
-    let unit = unit.canonicalize().unwrap_or_default();
-    let entries = unit.ancestors().flat_map(fs::read_dir).flatten().flatten();
-    let files = entries.map(|entry| entry.path());
-    files
-        .filter(|file| file.extension().is_some_and(|extension| extension == "hcl"))
-        .flat_map(fs::read_to_string)
-        .any(|text| text.lines().any(|line| line.trim_start().starts_with("terraform_binary")))
 }

@@ -19,7 +19,7 @@ pub enum Event {
     Change(ChangeId, Outcome),
     /// A failed change has this error.
     Error(ChangeId, Masked<Diagnostic>),
-    /// A line of the log. `is_progress` is whether it tells how an apply is going.
+    /// A line of the log. `is_progress` is whether it tells how the work on an object is going.
     Output {
         line: Line,
         is_progress: bool,

@@ -5,7 +5,10 @@ use std::collections::HashSet;
 use super::result::{StackOutcome, StackResult};
 use super::schedule::Results;
 use crate::analysis::{LoadedPlan, StackViolation, Violation};
-use crate::plan::{Address, ChangeId, Diagnostic, Severity, StackId, Unmasked};
+use crate::diff::{ChangePair, make_the_same_edit};
+use crate::plan::{
+    Address, Change, ChangeId, Diagnostic, MockOutputs, Plan, PlanMode, Section, Severity, StackId,
+};
 use crate::report;
 use crate::review::{Difference, ReviewFile, ReviewFileError};
 
@@ -23,6 +26,24 @@ pub struct Gate<'a> {
     pub review_file: &'a ReviewFile,
 }
 
+/// The order in which units are applied.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Direction {
+    DependenciesFirst,
+    /// The order of `-destroy`.
+    DependentsFirst,
+}
+
+/// How a unit's inputs from its dependencies differ from those that it was reviewed with.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Inputs {
+    Same,
+    /// Its variables and outputs may differ. Its resource changes may not.
+    NewValues,
+    /// The secrets in its resource changes may differ too, so marks alone decide about those.
+    NewSecrets,
+}
+
 /// One reason for which a check fails.
 struct Objection {
     address: Option<Address>,
@@ -33,19 +54,19 @@ struct Objection {
 pub type Refusal = Box<StackResult>;
 
 impl Gate<'_> {
-    /// Refuses a unit if one that it waits for is not ready. `earlier` has the results of those: its
-    /// dependencies, or if the run `destroys`, its dependents.
+    /// Refuses a unit if one that it waits for is not ready. `earlier` has the results of those.
     pub fn ensure_not_blocked(
         self,
         earlier: &Results<StackId, StackResult>,
-        destroys: bool,
+        direction: Direction,
     ) -> Result<(), Refusal> {
+        let destroys = direction == Direction::DependentsFirst;
         let blocker = earlier.iter().find_map(|(id, result)| {
             let why = match result.outcome {
                 _ if destroys => (!result.is_complete).then_some("which is not all destroyed")?,
                 StackOutcome::Failed | StackOutcome::CheckFailed => "which failed",
                 StackOutcome::HeldBack | StackOutcome::Stopped => "which is not applied",
-                _ if result.has_new_inputs || !result.pending_outputs.is_empty() => {
+                _ if result.has_outdated_inputs || !result.pending_outputs.is_empty() => {
                     "whose outputs are not all applied"
                 }
                 StackOutcome::Applied | StackOutcome::Untouched => return None,
@@ -69,30 +90,63 @@ impl Gate<'_> {
         )
     }
 
-    /// Checks a `new` plan of the stack against the reviewed one. If it `has_new_inputs` from its
-    /// dependencies, its variables and secrets are bound to differ, and its marks alone decide about
-    /// its changes.
-    pub fn check_new(self, new: &mut LoadedPlan, has_new_inputs: bool) -> Result<(), Refusal> {
-        if new.plan().stacks().any(|(_, stack)| stack.used_mocks) {
-            let why = "it was planned with mock outputs, since a dependency has no outputs yet";
+    /// Checks a `new` plan of the stack against the reviewed one. What may differ depends on its
+    /// `inputs`. Returns a warning if secrets had to go unverified.
+    pub fn check_new(
+        self,
+        new: &mut LoadedPlan,
+        inputs: Inputs,
+    ) -> Result<Option<Diagnostic>, Refusal> {
+        if new
+            .plan()
+            .stacks()
+            .any(|(_, stack)| stack.mock_outputs != MockOutputs::NotUsed && stack.changes_state())
+        {
+            let why = "it was planned with mock outputs, for those that a dependency lacks";
             return Err(self.hold_back(why, "Apply the dependency first."));
         }
         new.restore_marks(self.review_file).map_err(|error| self.unreadable(&error))?;
-        let mut violations = new.check(&[], Some(self.reviewed)).violations;
-        violations.retain(|violation| !(has_new_inputs && follows_from_inputs(violation)));
+        let violations = new.check(&[], Some(self.reviewed)).violations;
+        let (explained, violations): (Vec<_>, Vec<_>) =
+            violations.into_iter().partition(|each| inputs.explain(each));
         let mut objections: Vec<_> =
             violations.iter().map(|each| Objection::new(new, each)).collect();
-        objections.extend(self.unconfirmed(new));
+        objections.extend(self.unconfirmed(new).chain(self.unreviewed_drift(new.plan())));
         // One objection to each change is enough.
         let mut addresses = HashSet::new();
         objections
             .retain(|each| each.address.clone().is_none_or(|address| addresses.insert(address)));
-        if has_new_inputs && !objections.is_empty() {
+        if inputs != Inputs::Same && !objections.is_empty() {
             let listed = objections.iter().take(MAX_OBJECTIONS).map(|each| &*each.text);
             let why = "its plan needs a new review, now that its dependencies are applied";
             return Err(self.hold_back(why, &Vec::from_iter(listed).join("\n")));
         }
-        self.pass_or_fail(objections)
+        self.pass_or_fail(objections)?;
+        let is_unverified = explained.iter().any(|each| !Inputs::NewValues.explain(each));
+        let name = self.reviewed.plan().stack_key(self.id).unwrap_or_else(|| "the unit".to_owned());
+        let summary =
+            format!("Not verified: the secrets of {name}, which has new ones from a dependency");
+        Ok(is_unverified.then(|| Diagnostic::new(Severity::Warning, summary, "")))
+    }
+
+    /// Objects to the drift that a `new` plan of `-refresh-only` would record, and that the reviewed
+    /// one does not have.
+    fn unreviewed_drift(self, new: &Plan) -> impl Iterator<Item = Objection> {
+        let reviewed = self.reviewed.plan();
+        let is_recorded = move |(id, change): &(ChangeId, &Change)| {
+            change.section == Section::Drift && new[new.stack_of(*id)].mode == PlanMode::RefreshOnly
+        };
+        let is_reviewed = move |(id, change): &(ChangeId, &Change)| {
+            let pair =
+                |other| ChangePair { changes: [change, &reviewed[other]], same_format: true };
+            reviewed.find(&new.change_key(*id)).map(pair).is_some_and(make_the_same_edit)
+        };
+        new.changes().filter(move |entry| is_recorded(entry) && !is_reviewed(entry)).map(
+            |(_, change)| Objection {
+                address: Some(change.address.clone()),
+                text: format!("the drift of {} is not that of the reviewed plan", change.address),
+            },
+        )
     }
 
     /// Objects to each change of the `new` plan that the user did not confirm, approved or not.
@@ -124,7 +178,7 @@ impl Gate<'_> {
         ))
     }
 
-    fn hold_back(self, why: &str, detail: &str) -> Refusal {
+    pub fn hold_back(self, why: &str, detail: &str) -> Refusal {
         self.refuse(StackOutcome::HeldBack, [Diagnostic::note(format!("Held back: {why}"), detail)])
     }
 
@@ -142,8 +196,9 @@ impl Gate<'_> {
         outcome: StackOutcome,
         diagnostics: impl IntoIterator<Item = Diagnostic>,
     ) -> Refusal {
-        let diagnostics = Unmasked::new(Vec::from_iter(diagnostics));
-        let diagnostics = self.reviewed.analysis.secrets.mask_diagnostics(&diagnostics).collect();
+        let secrets = &self.reviewed.analysis.secrets;
+        let diagnostics =
+            diagnostics.into_iter().map(|each| secrets.mask_diagnostic(&each)).collect();
         Box::new(StackResult { outcome, diagnostics, ..StackResult::default() })
     }
 }
@@ -159,12 +214,19 @@ impl Objection {
     }
 }
 
-/// Whether new outputs of a dependency can explain `violation`.
-fn follows_from_inputs(violation: &Violation) -> bool {
-    match violation {
-        Violation::Stack(_, StackViolation::Differs(difference)) => {
-            difference.is_in_a_change() || matches!(difference, Difference::Variable(_))
+impl Inputs {
+    /// Whether such inputs are bound to cause `violation`, so that it does not count.
+    fn explain(self, violation: &Violation) -> bool {
+        match violation {
+            Violation::Stack(_, StackViolation::Differs(difference)) => match difference {
+                Difference::Change { .. } if difference.resource().is_some() => {
+                    self == Self::NewSecrets
+                }
+                Difference::Change { .. } | Difference::Variable(_) => self != Self::Same,
+                Difference::NotReviewed(_) => difference.resource().is_none() && self != Self::Same,
+                _ => false,
+            },
+            other => *other == Violation::ChangesNothing && self != Self::Same,
         }
-        other => *other == Violation::ChangesNothing,
     }
 }

@@ -23,9 +23,9 @@ pub struct Log {
     file: File,
 }
 
-/// Masks the secrets of two plans: the latest, and the one before, which may know more.
+/// Masks the secrets that any of several plans or states knows.
 #[derive(Clone, Copy)]
-pub struct Mask<'a>(pub [&'a Secrets; 2]);
+pub struct Mask<'a>(pub &'a [&'a Secrets]);
 
 impl Log {
     /// Creates a log in the state folder, or if there can be none, in the temporary folder.
@@ -64,30 +64,26 @@ fn remove_old_logs(folder: &Path) -> io::Result<()> {
 
 impl Mask<'_> {
     pub fn text(self, text: &Unmasked<String>) -> Masked<String> {
-        let [latest, earlier] = self.0;
-        earlier.mask(&latest.mask_output(text))
+        let unchanged = Secrets::default().mask_output(text);
+        self.0
+            .iter()
+            .fold(unchanged, |text, secrets| secrets.mask_output(&Unmasked::new(text.to_string())))
     }
 
     pub fn diagnostics(self, diagnostics: &Unmasked<Vec<Diagnostic>>) -> Vec<Masked<Diagnostic>> {
-        let [latest, earlier] = self.0;
-        let once = latest.mask_diagnostics(diagnostics).map(|masked| (*masked).clone()).collect();
-        earlier.mask_diagnostics(&Unmasked::new(once)).collect()
+        let unchanged = Secrets::default().mask_diagnostics(diagnostics).collect();
+        self.0.iter().fold(unchanged, |all: Vec<_>, secrets| {
+            all.iter().map(|each| secrets.mask_diagnostic(each)).collect()
+        })
     }
 }
 
 impl Driver {
-    /// Logs what the process of the stack `id` has printed, and reports it as events. `is_applying`
-    /// is whether that process is an apply.
-    pub(super) fn log_output(
-        &self,
-        id: StackId,
-        line: &TranscriptLine,
-        mask: Mask,
-        is_applying: bool,
-    ) {
+    /// Logs a line that a process of the stack `id` has printed, and reports it as events.
+    pub(super) fn log_output(&self, id: StackId, line: &TranscriptLine, mask: Mask) {
         let name = self.roots[id].stack.name.as_ref();
         let prefix = name.map(|name| format!("[{name}] ")).unwrap_or_default();
-        let is_progress = is_applying && line.topic != Topic::Other;
+        let is_progress = matches!(line.topic, Topic::Operation(_) | Topic::Progress);
         for text in Line::from_lines(&mask.text(&line.text), Tone::Plain) {
             let line = Line::styled(&prefix, Tone::Muted).then(text);
             self.log.write(&line);

@@ -3,47 +3,55 @@
 //!
 //! | File | Job |
 //! | --- | --- |
-//! | `roots`, `engine` | Where to run, and which program |
-//! | `planning` | Plans every stack |
+//! | `discovery`, `order`, `roots`, `engine` | Where to run, in which order, and which program |
+//! | `planning` | Plans one stack or all |
 //! | `selection` | What one run is to apply |
-//! | `applying`, `gate` | Applies that stack by stack, each only after its check |
+//! | `run`, `gate` | Decides for each stack which plan to apply, and whether it may be applied |
+//! | `applying` | Applies the plan of one stack |
 //! | `event`, `progress` | What is reported meanwhile, and the state that follows from that |
-//! | `result`, `history`, `summary` | What came of a run, what later plans need of it, and its words |
-//! | `schedule`, `process`, `log` | The order of the stacks, one process, and its output |
+//! | `result`, `history`, `marks` | What came of a run, and what that means for plans and marks |
+//! | `summary` | The lines that are printed at the end |
+//! | `control`, `schedule`, `command`, `process` | Starts and stops the processes |
+//! | `log` | Masks and keeps their output |
 //!
 //! A plan is held in memory. It is on disk only while a process writes or reads it.
 
 mod applying;
+mod command;
+mod control;
+mod discovery;
 mod engine;
 mod error;
 mod event;
 mod gate;
 mod history;
 mod log;
+mod marks;
+mod order;
 mod planning;
 mod process;
 mod progress;
 mod result;
 mod roots;
+mod run;
 mod schedule;
 mod selection;
 mod summary;
 
 use std::path::{Path, PathBuf};
-use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering::SeqCst;
 use std::sync::mpsc::Sender;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, TryLockError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub use error::SetupError;
 pub use event::{Event, Stage};
 pub use history::changes_nothing;
 pub use progress::{ChangeProgress, Progress, StackProgress, Stopwatch};
 pub use result::{RunResult, StackOutcome};
-pub use selection::{NothingToApply, Selection};
+pub use selection::{ApplySelection, NothingToApply};
 pub use summary::Summary;
 
-use self::history::History;
+use self::control::Control;
+use self::history::ApplyHistory;
 use self::log::Log;
 use self::roots::Roots;
 use crate::load::{LoadResult, Loader};
@@ -63,19 +71,15 @@ pub struct ApplyOptions {
 /// Drives the engine for the whole of one `tfsift apply`. It plans and applies as often as it is
 /// asked to, one thing at a time, on the thread that asks.
 pub struct Driver {
+    pub control: Control,
     loader: Arc<Loader>,
     /// The path of `terraform` or `tofu`.
     engine: String,
     roots: Roots,
     log: Log,
     events: Sender<Event>,
-    /// Whether the user has asked to stop what is running.
-    is_stopping: AtomicBool,
-    is_applying: AtomicBool,
-    /// Whether `finish` has been called, after which nothing may begin.
-    is_finishing: AtomicBool,
     /// Locked for as long as anything runs.
-    history: Mutex<History>,
+    history: Mutex<ApplyHistory>,
 }
 
 impl Driver {
@@ -88,11 +92,12 @@ impl Driver {
         events: Sender<Event>,
     ) -> Result<(Self, LoadResult), SetupError> {
         let is_given = !loader.inputs.is_empty();
-        let stacks = if is_given { roots::given(&loader)? } else { roots::find(&loader, options)? };
+        let stacks =
+            if is_given { discovery::given(&loader)? } else { discovery::find(&loader, options)? };
         let engine = engine::choose(options.engine.as_deref(), &stacks)?;
         let (roots, plan) = Roots::new(stacks, &options.plan_options)?;
-        let first = planning::analyse(&loader, plan, query, roots.stamp(&loader)?)?;
-        let mut history = History::new(&first.loaded.analysis.plan, &options.plan_options);
+        let first = planning::analyse(&loader, plan, query, discovery::stamp(&roots, &loader)?)?;
+        let mut history = ApplyHistory::new(&first.loaded.analysis.plan, &options.plan_options);
         if is_given {
             history.record_given_plan(&first.loaded.analysis);
         }
@@ -102,9 +107,7 @@ impl Driver {
             roots,
             log: Log::create().map_err(SetupError::Log)?,
             events,
-            is_stopping: AtomicBool::new(false),
-            is_applying: AtomicBool::new(false),
-            is_finishing: AtomicBool::new(false),
+            control: Control::default(),
             history: Mutex::new(history),
         };
         Ok((driver, first))
@@ -124,31 +127,10 @@ impl Driver {
         &self.log.path
     }
 
-    /// Asks each running process, once, to stop. Nothing more is started until `resume`.
-    pub fn stop(&self) {
-        self.is_stopping.store(true, SeqCst);
-    }
-
-    pub fn resume(&self) {
-        self.is_stopping.store(false, SeqCst);
-    }
-
-    pub fn is_stopping(&self) -> bool {
-        self.is_stopping.load(SeqCst)
-    }
-
-    /// Whether a plan or an apply is under way.
-    pub fn is_busy(&self) -> bool {
-        matches!(self.history.try_lock(), Err(TryLockError::WouldBlock))
-    }
-
-    /// Ends the driver's work, and sums it up. A plan that is under way is stopped, since nobody
-    /// will review it. An apply is waited for.
+    /// Ends the driver's work, and sums it up. This waits for an apply that is under way, and may
+    /// itself plan once more, if that can keep marks from going stale.
     pub fn finish(&self) -> Summary {
-        self.is_finishing.store(true, SeqCst);
-        if self.is_busy() && !self.is_applying.load(SeqCst) {
-            self.stop();
-        }
+        self.control.finish();
         let mut history = self.history();
         self.settle_marks(&mut history);
         let summary = Summary::new(&history, &self.log.path);
@@ -156,7 +138,7 @@ impl Driver {
         summary
     }
 
-    fn history(&self) -> MutexGuard<'_, History> {
+    fn history(&self) -> MutexGuard<'_, ApplyHistory> {
         self.history.lock().unwrap_or_else(PoisonError::into_inner)
     }
 

@@ -1,22 +1,22 @@
 //! Plans one stack, or all of them.
 
-use std::path::{Component, Path, PathBuf};
+use std::io;
 use std::sync::Arc;
-use std::sync::atomic::Ordering::SeqCst;
-use std::{fs, io};
 
+use super::command::{plan_file, variable_file};
+use super::control::Work;
 use super::event::{Event, Stage};
-use super::history::History;
+use super::history::ApplyHistory;
 use super::log::Mask;
 use super::result::StackOutcome;
 use super::roots::{Root, in_place_of};
-use super::{Driver, folder, process, schedule};
+use super::{Driver, discovery, folder, schedule};
 use crate::diff::Secrets;
 use crate::load::{LoadError, LoadResult, Loader, Stamp};
-use crate::plan::{self, Plan, Stack, StackId};
+use crate::plan::{MockOutputs, Plan, Stack, StackId};
 use crate::query::Query;
-use crate::read::{self, Topic, Transcript, TranscriptLine};
-use crate::targeting::{CommandLine, PlanOptions, saving_options};
+use crate::read::{self, Topic, Transcript, TranscriptLine, terragrunt};
+use crate::targeting::{PlanOptions, saving_options};
 use crate::unix;
 
 /// The result of planning one stack. If that failed, the stack has the errors.
@@ -30,18 +30,18 @@ impl Driver {
     /// Plans every stack. A stack whose plan fails is in the result, with its errors.
     pub fn plan(&self, query: &Query) -> Result<LoadResult, LoadError> {
         let mut history = self.history();
-        if self.is_finishing.load(SeqCst) {
-            return Err(LoadError::Interrupted);
-        }
+        let work =
+            if self.may_renew_marks(&history) { Work::MustFinish } else { Work::Dispensable };
+        let _working = self.control.begin(work);
         self.plan_all(&mut history, query)
     }
 
     pub(super) fn plan_all(
         &self,
-        history: &mut History,
+        history: &mut ApplyHistory,
         query: &Query,
     ) -> Result<LoadResult, LoadError> {
-        let stamp = self.roots.stamp(&self.loader)?;
+        let stamp = discovery::stamp(&self.roots, &self.loader)?;
         let planned = self.plan_each(history);
         let (mut stacks, outputs): (Vec<_>, Vec<_>) =
             planned.into_iter().map(|Planned { stack, output }| (stack, output)).unzip();
@@ -51,10 +51,10 @@ impl Driver {
 
         let analysis = &result.loaded.analysis;
         for (root, output) in self.roots.iter().zip(outputs) {
-            let mask = Mask([&analysis.secrets, &history.secrets]);
-            output.iter().for_each(|line| self.log_output(root.id, line, mask, false));
+            let mask = Mask(&[&analysis.secrets, &history.secrets]);
+            output.iter().for_each(|line| self.log_output(root.id, line, mask));
         }
-        if self.is_stopping() {
+        if self.control.is_stopping() {
             return Err(LoadError::Interrupted);
         }
         self.renew_marks(history, analysis);
@@ -64,12 +64,9 @@ impl Driver {
 
     /// Plans the stacks, each after its dependencies: Terragrunt reads the outputs of those in their
     /// own folders, which it must not do while they are being initialised.
-    fn plan_each(&self, history: &History) -> Vec<Planned> {
+    fn plan_each(&self, history: &ApplyHistory) -> Vec<Planned> {
         let units = &self.roots.units;
-        let mut ids: Vec<_> = self.roots.iter().map(|root| root.id).collect();
-        if self.roots.iter().any(|root| root.options.destroys()) {
-            ids.reverse();
-        }
+        let ids: Vec<_> = self.roots.iter().map(|root| root.id).collect();
         ids.iter().for_each(|id| self.send(Event::Stack(*id, Stage::Waiting)));
         let planned = schedule::run(
             &ids,
@@ -88,7 +85,8 @@ impl Driver {
                 planned
             },
         );
-        planned.into_values().filter_map(Arc::into_inner).collect()
+        let unshare = |planned| Arc::into_inner(planned).expect("every job has ended");
+        planned.into_values().map(unshare).collect()
     }
 
     /// Plans the stack `id` with `options`. Its diagnostics are masked with the `known` secrets,
@@ -102,14 +100,35 @@ impl Driver {
             transcript.fail(&error.to_string());
             Stack::default()
         });
+        stack.mock_outputs = self.mock_outputs(root, &stack, &mut transcript);
         stack.status.errored |= transcript.has_error;
-        stack.used_mocks = transcript.used_mocks;
         stack
             .diagnostics
             .extend(known.mask_diagnostics(&transcript.diagnostics).map(|d| (*d).clone()));
         // The file is gone, so no export may refer to it.
         stack.origin.iter_mut().for_each(|origin| origin.file = None);
         Planned { stack: in_place_of(&root.stack, stack), output }
+    }
+
+    /// Whether `stack` was planned with mock outputs. If that cannot be told, the plan has failed.
+    fn mock_outputs(&self, root: &Root, stack: &Stack, transcript: &mut Transcript) -> MockOutputs {
+        let unit = folder(&root.stack);
+        let used = if transcript.used_mocks || transcript.has_error {
+            Ok(transcript.used_mocks)
+        } else if root.stack.under_terragrunt && terragrunt::may_set("mock_outputs_merge", unit) {
+            terragrunt::has_merged_mocks(stack, unit, &self.engine)
+        } else {
+            Ok(false)
+        };
+        match used {
+            Ok(true) => MockOutputs::Used,
+            Ok(false) => MockOutputs::NotUsed,
+            Err(error) => {
+                transcript
+                    .fail(&format!("It cannot be told whether the plan has mock outputs: {error}"));
+                MockOutputs::Unknown
+            }
+        }
     }
 
     /// Runs `plan`, and reads the file that it has saved. One that fails may still save a part.
@@ -125,7 +144,7 @@ impl Driver {
         options.extend(variable_file(private.path(), root)?);
         let variables = PlanOptions(options.clone()).variables();
         options.extend(saving_options(&file));
-        self.run(root, "plan", options, transcript, |_, line| {
+        self.run_command(root, "plan", options, transcript, |_, line| {
             match &line.topic {
                 Topic::Refresh(address) | Topic::Operation(address) => {
                     self.send(Event::Refresh(root.id, address.clone()))
@@ -138,42 +157,6 @@ impl Driver {
         let unreadable = |error| io::Error::other(format!("The plan cannot be read: {error}"));
         Ok(stacks.map_err(unreadable)?.pop().unwrap_or_default())
     }
-
-    /// Runs the engine's `command` for `root`, unless the user has asked to stop. Each line goes
-    /// into `transcript` and then to `on_line`. A failure becomes an error in the transcript.
-    pub(super) fn run(
-        &self,
-        root: &Root,
-        command: &str,
-        options: Vec<String>,
-        transcript: &mut Transcript,
-        mut on_line: impl FnMut(&Transcript, TranscriptLine),
-    ) {
-        let words = ["-json", "-input=false"].map(str::to_owned).into_iter().chain(options);
-        let command_line = CommandLine::engine(&self.engine, &root.stack, command, words);
-        let program = if command_line.is_terragrunt() { "terragrunt" } else { self.engine_name() };
-        if self.is_stopping() {
-            return transcript.fail("Stopped before it began");
-        }
-        let mut is_waiting = false;
-        let status = process::run(
-            &command_line,
-            || self.is_stopping(),
-            |text| {
-                let line = transcript.read_line(text);
-                if is_waiting != (line.topic == Topic::Lock) {
-                    is_waiting = !is_waiting;
-                    self.send(Event::Lock { stack: root.id, is_waiting });
-                }
-                on_line(transcript, line);
-            },
-        );
-        match status {
-            Ok(status) if status.success() => {}
-            Ok(status) => transcript.fail(&format!("{program} {command} failed with {status}")),
-            Err(error) => transcript.fail(&format!("{program} cannot be run: {error}")),
-        }
-    }
 }
 
 /// Analyses `plan`, and validates `query` against it.
@@ -185,25 +168,4 @@ pub fn analyse(
 ) -> Result<LoadResult, LoadError> {
     let loaded = loader.analyse(plan)?;
     Ok(LoadResult { warnings: loaded.validate(query)?, loaded, stamp })
-}
-
-/// A place in the `private` folder for the plan of `stack`. Its path ends with the stack's folder,
-/// by which the reader finds where to decrypt it.
-pub fn plan_file(private: &Path, stack: &Stack) -> io::Result<PathBuf> {
-    let names = folder(stack).components().filter(|part| matches!(part, Component::Normal(_)));
-    let parent = private.join(PathBuf::from_iter(names));
-    fs::create_dir_all(&parent)?;
-    // Terragrunt knows a plan by this extension, and then leaves out the options that `apply FILE` refuses.
-    Ok(parent.join("tfsift.tfplan"))
-}
-
-/// Writes the variables of a given plan to the `private` folder, and returns the option that names
-/// the file. As options they would show in the list of processes.
-pub fn variable_file(private: &Path, root: &Root) -> io::Result<Option<String>> {
-    if root.variables.is_empty() {
-        return Ok(None);
-    }
-    let file = private.join("plan.tfvars.json");
-    plan::write_variables(&root.variables, &file)?;
-    Ok(Some(format!("-var-file={}", file.display())))
 }

@@ -22,6 +22,12 @@ const POLL_INTERVAL: Duration = Duration::from_millis(10);
 /// The time between the two signals to Terragrunt. Sent together, they could arrive as one.
 const SIGNAL_GAP: Duration = Duration::from_millis(200);
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Stream {
+    Stdout,
+    Stderr,
+}
+
 /// A running process. Dropping it waits for its end, so that its plan file outlives it.
 struct Process(Box<dyn ChildWrapper>);
 
@@ -37,7 +43,7 @@ struct Tail {
 pub fn run(
     command_line: &CommandLine,
     is_stopping: impl Fn() -> bool,
-    mut read_line: impl FnMut(&str),
+    mut read_line: impl FnMut(Stream, &str),
 ) -> io::Result<ExitStatus> {
     let ((stdout, mut stdout_tail), (stderr, mut stderr_tail)) = (Tail::new()?, Tail::new()?);
     let mut command = command_line.to_command();
@@ -46,9 +52,8 @@ pub fn run(
     let mut is_interrupted = false;
     loop {
         let status = process.0.try_wait()?;
-        for tail in [&mut stdout_tail, &mut stderr_tail] {
-            tail.read_lines(status.is_some(), &mut read_line);
-        }
+        stdout_tail.read_lines(status.is_some(), |line| read_line(Stream::Stdout, line));
+        stderr_tail.read_lines(status.is_some(), |line| read_line(Stream::Stderr, line));
         match status {
             Some(status) => return Ok(status),
             // A second interrupt would make the engine drop what it is doing, and lose state.
@@ -91,7 +96,7 @@ impl Tail {
     }
 
     /// Passes on the lines that are new. An unfinished one waits, unless the writer `has_ended`.
-    fn read_lines(&mut self, has_ended: bool, read_line: &mut impl FnMut(&str)) {
+    fn read_lines(&mut self, has_ended: bool, mut read_line: impl FnMut(&str)) {
         while self.reader.read_until(b'\n', &mut self.line).is_ok()
             && (self.line.ends_with(b"\n") || has_ended && !self.line.is_empty())
         {

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use super::schedule::Results;
 use crate::analysis::Analysis;
 use crate::diff::Masked;
-use crate::plan::{Action, Address, Change, ChangeId, Diagnostic, Outcome, StackId};
+use crate::plan::{Address, ChangeId, Diagnostic, Outcome, Severity, StackId};
 
-/// The result of applying one `Selection`.
+/// The result of applying one `ApplySelection`.
 pub struct RunResult {
     /// The plan that was reviewed.
     pub analysis: Arc<Analysis>,
@@ -46,7 +46,7 @@ pub struct StackResult {
     /// The outputs that change in the reviewed plan, and that the run has not changed so.
     pub pending_outputs: Vec<Address>,
     /// Whether a dependency's outputs have changed, and the stack has not been planned with them.
-    pub has_new_inputs: bool,
+    pub has_outdated_inputs: bool,
 }
 
 impl RunResult {
@@ -85,17 +85,20 @@ impl StackOutcome {
 }
 
 impl StackResult {
-    /// The changes whose approvals are used up. That includes a replacement that is half done,
-    /// since what is left of it is another change.
-    pub fn spent(&self) -> Vec<ChangeId> {
-        let is_spent = |outcome| {
+    /// The changes that the apply has carried out, in full or by half, ascending.
+    pub fn changed(&self) -> Vec<ChangeId> {
+        let has_changed = |outcome| {
             matches!(outcome, Outcome::Applied | Outcome::NotRecreated | Outcome::Deposed)
         };
-        self.changes.iter().filter(|(_, outcome)| is_spent(**outcome)).map(|(id, _)| *id).collect()
+        self.changes
+            .iter()
+            .filter(|(_, outcome)| has_changed(**outcome))
+            .map(|(id, _)| *id)
+            .collect()
     }
-}
 
-/// Whether no apply reports `change`. A move, an import or a forget is done once the apply begins.
-pub fn is_unreported(change: &Change) -> bool {
-    matches!(change.action, Action::NoOp | Action::Forget)
+    /// Why the stack was not applied in full.
+    pub fn problems(&self) -> impl Iterator<Item = &Masked<Diagnostic>> {
+        self.diagnostics.iter().filter(|each| each.severity != Severity::Warning)
+    }
 }

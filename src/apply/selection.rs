@@ -4,14 +4,17 @@ use std::collections::BTreeSet;
 
 use super::Driver;
 use crate::analysis::{LoadedPlan, NothingToExport};
-use crate::plan::{ChangeId, Plan, StackId};
+use crate::plan::{ChangeId, Plan, PlanMode, StackId};
 use crate::targeting::{Export, StackSelection, Strategy, stacks_to_apply};
 
 /// The changes to apply, as one export for each stack.
-pub struct Selection {
+pub struct ApplySelection {
     pub exports: Vec<Export>,
     /// The stacks to apply. Those without an export have no change that needs a review.
     pub stacks: BTreeSet<StackId>,
+    /// The other units that are planned again if their dependencies get new outputs, and applied if
+    /// only their own outputs change then. The units after them need those.
+    pub followers: BTreeSet<StackId>,
 }
 
 /// Why there is nothing to select.
@@ -27,7 +30,7 @@ pub enum NothingToApply {
     AllTrimmed,
 }
 
-impl Selection {
+impl ApplySelection {
     /// Selects the `approved` changes, which must be ascending. Those of a stack whose plan has
     /// failed are left out.
     pub fn new(
@@ -52,8 +55,15 @@ impl Selection {
         if !needs_review {
             stacks.extend(planned().filter(|(_, stack)| stack.changes_state()).map(|(id, _)| id));
         }
+        // A unit is destroyed only after those that depend on it, though they have only outputs left.
+        let destroyed = stacks.iter().filter(|id| plan[**id].mode == PlanMode::Destroy);
+        let dependents: Vec<_> =
+            destroyed.flat_map(|id| driver.roots.units.dependents(*id)).collect();
+        stacks.extend(dependents.into_iter().filter(|id| {
+            plan[*id].status.is_ok() && plan[*id].changes_outputs() && !plan[*id].needs_review()
+        }));
         if !stacks.is_empty() {
-            Ok(Self { exports, stacks })
+            Ok(Self { followers: followers(driver, plan, &stacks), exports, stacks })
         } else if needs_review {
             Err(NothingToApply::NothingApproved)
         } else if planned().count() < plan.stacks().len() {
@@ -73,4 +83,15 @@ impl Selection {
         let export = self.exports.iter().find(|export| export.stack == id && !export.is_empty());
         StackSelection { plan, id, export }
     }
+}
+
+/// The units that depend on a `selected` one whose outputs change, and have no change to review. New
+/// outputs may also mend a plan that has failed for lack of them.
+fn followers(driver: &Driver, plan: &Plan, selected: &BTreeSet<StackId>) -> BTreeSet<StackId> {
+    let with_new_outputs = selected
+        .iter()
+        .filter(|id| plan[**id].changes_outputs() && plan[**id].mode != PlanMode::Destroy);
+    let dependents = with_new_outputs.flat_map(|id| driver.roots.units.dependents(*id));
+    let has_changes = |id: &StackId| plan[*id].status.is_ok() && plan[*id].needs_review();
+    dependents.filter(|id| !selected.contains(id) && !has_changes(id)).collect()
 }

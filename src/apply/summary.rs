@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::history::{History, changes_nothing};
+use super::history::{ApplyHistory, changes_nothing};
 use super::result::{RunResult, StackOutcome};
 use crate::analysis::{Analysis, MaskedDiagnostic};
 use crate::diff::Masked;
@@ -25,13 +25,13 @@ pub struct Summary {
 }
 
 impl Summary {
-    pub(super) fn new(history: &History, log: &Path) -> Self {
+    pub(super) fn new(history: &ApplyHistory, log: &Path) -> Self {
         let (plan, run) = (history.plan.as_deref(), history.last_run.as_deref());
         let has_no_changes = plan.is_some_and(|analysis| changes_nothing(&analysis.plan));
         let has_failed_plan = plan.is_some_and(|a| a.plan.stacks().any(|(_, s)| !s.status.is_ok()));
         let mut lines = Vec::new();
         // A plan that failed also holds the errors of the run before it.
-        if let Some(run) = run.filter(|_| !has_no_changes && !has_failed_plan) {
+        if let Some(run) = run.filter(|_| !has_failed_plan) {
             lines.extend(problems(run));
         }
         if let Some(analysis) = plan.or(run.map(|run| &*run.analysis)) {
@@ -41,8 +41,7 @@ impl Summary {
         }
         lines.push(conclusion(history, has_no_changes));
         lines.push(Line::styled(&format!("Log: {}", log.display()), Tone::Muted));
-        let is_success =
-            has_no_changes || !has_failed_plan && run.is_some_and(RunResult::is_success);
+        let is_success = !has_failed_plan && run.map_or(has_no_changes, RunResult::is_success);
         Self { lines, is_success }
     }
 }
@@ -52,8 +51,7 @@ fn problems(run: &RunResult) -> Vec<Line> {
     let plan = &run.analysis.plan;
     let mut lines = Vec::new();
     for (id, result) in &run.stacks {
-        let problems = result.diagnostics.iter().filter(|each| each.severity != Severity::Warning);
-        lines.extend(problems.flat_map(|each| diagnostic(plan, *id, each)));
+        lines.extend(result.problems().flat_map(|each| diagnostic(plan, *id, each)));
         if result.outcome == StackOutcome::Stopped {
             lines
                 .push(stack_prefix(plan, *id).with("Stopped, as you asked.", Tone::Warning.bold()));
@@ -91,7 +89,7 @@ fn plan_errors(analysis: &Analysis) -> Vec<Line> {
 }
 
 /// The objects that are missing, the outputs that have new values, and those that are outdated.
-fn objects_and_outputs(history: &History, plan: &Plan) -> Vec<Line> {
+fn objects_and_outputs(history: &ApplyHistory, plan: &Plan) -> Vec<Line> {
     let mut lines = Vec::new();
     for (id, _) in plan.stacks() {
         let (stack, start) = (&history[id], || stack_prefix(plan, id));
@@ -123,7 +121,7 @@ fn objects_and_outputs(history: &History, plan: &Plan) -> Vec<Line> {
 }
 
 /// What was applied and what is left, such as `Applied 3 changes: +2 ~1. Left: 1 change.`
-fn conclusion(history: &History, has_no_changes: bool) -> Line {
+fn conclusion(history: &ApplyHistory, has_no_changes: bool) -> Line {
     let run = history.last_run.as_deref();
     let has_applied_stack =
         run.is_some_and(|run| run.stacks.values().any(|s| s.outcome == StackOutcome::Applied));

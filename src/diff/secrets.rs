@@ -83,6 +83,13 @@ impl Secrets {
         secrets
     }
 
+    /// Indexes the sensitive parts of `values`.
+    pub fn from_values(values: Unmasked<Vec<Value>>) -> Self {
+        let (mut secrets, mut variants) = (Self::default(), SecretVariants::default());
+        secrets.add_flagged(values.into_exposed(), &mut variants);
+        Self { finder: build_finder(&variants.texts), ..secrets }
+    }
+
     /// Adds the sensitive parts of `values`, and the keys of all sensitive maps so far.
     fn add_flagged(
         &mut self,
@@ -144,7 +151,7 @@ impl Secrets {
         diagnostics.expose().iter().map(|diagnostic| self.mask_diagnostic(diagnostic))
     }
 
-    fn mask_diagnostic(&self, diagnostic: &Diagnostic) -> Masked<Diagnostic> {
+    pub fn mask_diagnostic(&self, diagnostic: &Diagnostic) -> Masked<Diagnostic> {
         Masked(Diagnostic {
             severity: diagnostic.severity,
             summary: self.mask_wrapped(&diagnostic.summary),

@@ -117,6 +117,11 @@ impl ApplyLog {
         self.operations_at(address).any(|operation| operation.state == OperationState::Failed)
     }
 
+    pub fn has_created(&self, address: &Address) -> bool {
+        let created = (OperationKind::Create, OperationState::Finished);
+        self.operations_at(address).any(|operation| (operation.kind, operation.state) == created)
+    }
+
     fn operations_at(&self, address: &Address) -> impl Iterator<Item = &Operation> {
         self.objects.get(address).into_iter().flat_map(|object| &object.operations)
     }
@@ -147,8 +152,6 @@ impl ApplyLog {
             let object = self.objects.get(&change.address).unwrap_or(&no_operations);
             let required_count =
                 if change.action == Action::Invoke { planned_counts[&change.address] } else { 1 };
-            // No apply reports a move or a forget, and only the text output reports an import.
-            let may_be_unreported = matches!(change.action, Action::NoOp | Action::Forget);
             change.outcome = match object.outcome(change, required_count, errored) {
                 // The apply was of another plan, such as a targeted one.
                 Outcome::NotStarted
@@ -163,7 +166,7 @@ impl ApplyLog {
                 Outcome::NotStarted if addresses_with_errors.contains(&change.address) => {
                     Some(Outcome::Failed)
                 }
-                Outcome::NotStarted if may_be_unreported => None,
+                Outcome::NotStarted if change.may_be_unreported() => None,
                 outcome => Some(outcome),
             };
         }

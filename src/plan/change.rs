@@ -166,6 +166,12 @@ impl Change {
         self.is_planned() && self.action != Action::Read && self.trigger.is_none()
     }
 
+    /// Whether an apply may carry out the change without reporting it: a move, an import or a
+    /// forget.
+    pub fn may_be_unreported(&self) -> bool {
+        matches!(self.action, Action::NoOp | Action::Forget)
+    }
+
     /// The change in two words, such as `update aws_vpc.this`.
     pub fn title(&self) -> String {
         let verb = match self.action {

@@ -43,7 +43,8 @@ pub use origin::Origin;
 pub use reason::Reason;
 pub use shared_str::SharedStr;
 pub use stack::{
-    Completeness, Engine, InputFormat, PlanMode, Stack, Status, Variable, write_variables,
+    Completeness, Engine, InputFormat, MockOutputs, PlanMode, Stack, Status, Variable,
+    write_variables,
 };
 pub use unmasked::Unmasked;
 pub use value::{AttributePath, Map, PathStep, Side, Value};
@@ -96,6 +97,8 @@ impl ChangeId {
 }
 
 impl StackId {
+    pub const FIRST: Self = Self(0);
+
     pub fn index(self) -> usize {
         self.0 as usize
     }
@@ -154,7 +157,7 @@ impl Plan {
     pub fn matching_stack(&self, other: &Self, theirs: StackId) -> Option<StackId> {
         let both_have_one_stack = self.stacks.len() == 1 && other.stacks.len() == 1;
         if both_have_one_stack {
-            Some(StackId(0))
+            Some(StackId::FIRST)
         } else {
             self.stack_with_key(&other.stack_key(theirs))
         }

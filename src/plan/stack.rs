@@ -32,9 +32,7 @@ pub struct Stack {
     pub engine: Engine,
     /// Whether the stack was planned through Terragrunt.
     pub under_terragrunt: bool,
-    /// Whether Terragrunt warned that it planned with a dependency's `mock_outputs`. No plan file
-    /// records that, so it is known only of a plan that `tfsift apply` made.
-    pub used_mocks: bool,
+    pub mock_outputs: MockOutputs,
     /// The units that this one depends on, and whose outputs have yet to change. Only
     /// `tfsift apply` finds them.
     pub provisional_on: Vec<String>,
@@ -92,6 +90,16 @@ pub enum Completeness {
     Partial,
     /// The last run wrote no plan, for this reason. Any changes are those of an earlier run.
     NotPlanned(&'static str),
+}
+
+/// Whether Terragrunt planned a unit with the `mock_outputs` of a dependency.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum MockOutputs {
+    /// No plan file records it, so it is known only of a plan that `tfsift apply` has made.
+    #[default]
+    Unknown,
+    Used,
+    NotUsed,
 }
 
 /// The program that made a plan.

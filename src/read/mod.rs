@@ -40,6 +40,7 @@ pub use error::ReadError;
 pub use folder::{files_below, suffixes};
 pub use piped::PipedOutput;
 pub use run::attach_applies_to_plans;
+pub use saved::state_secrets;
 pub use transcript::{Topic, Transcript, TranscriptLine};
 
 use crate::plan::{Origin, SharedStr, Stack};

@@ -40,7 +40,7 @@ pub struct StreamEvent {
     pub kind: String,
     change: Option<PlannedChange>,
     changes: Option<ChangeSummary>,
-    pub outputs: Option<BTreeMap<String, Output>>,
+    outputs: Option<BTreeMap<String, Output>>,
     diagnostic: Option<EventDiagnostic>,
     invocation: Option<Invocation>,
     hook: Option<Hook>,
@@ -108,10 +108,12 @@ struct ChangeSummary {
 }
 
 #[derive(Deserialize)]
-pub struct Output {
+struct Output {
     action: Option<String>,
-    /// Only an apply gives the value, and only if that is not sensitive.
-    pub value: Option<serde_json::Value>,
+    /// Only an apply gives the value. Older versions give a sensitive one too.
+    value: Option<serde_json::Value>,
+    #[serde(default)]
+    sensitive: bool,
 }
 
 /// The `diagnostic` of an event.
@@ -161,6 +163,13 @@ impl StreamEvent {
     /// Takes out what the event says about the refresh or the apply of one object.
     pub fn take_progress(&mut self) -> Option<ProgressLine> {
         self.hook.take()?.into_progress(&self.kind, &self.message)
+    }
+
+    /// Takes out the name and the JSON of each output that has a value, and is not sensitive.
+    pub fn take_output_values(&mut self) -> impl Iterator<Item = (String, String)> + use<> {
+        let outputs =
+            self.outputs.take().into_iter().flatten().filter(|(_, output)| !output.sensitive);
+        outputs.filter_map(|(name, output)| Some((name, output.value?.to_string())))
     }
 
     pub fn take_diagnostic(&mut self) -> Option<Diagnostic> {

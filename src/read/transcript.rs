@@ -52,7 +52,7 @@ pub struct TranscriptLine {
 /// What a line is about.
 #[derive(Debug, PartialEq)]
 pub enum Topic {
-    /// The object at this address is being refreshed.
+    /// The object at this address is being refreshed, or read for a plan.
     Refresh(Address),
     /// An operation at this address has started, goes on, or has ended.
     Operation(Address),
@@ -94,9 +94,8 @@ impl Transcript {
         if event.ends_apply() {
             self.apply.finish(None);
         }
-        for (name, output) in event.outputs.take().into_iter().flatten() {
-            self.outputs.extend(output.value.map(|value| (name, Unmasked::new(value.to_string()))));
-        }
+        self.outputs
+            .extend(event.take_output_values().map(|(name, value)| (name, Unmasked::new(value))));
         let topic = match (event.take_progress(), &*event.kind) {
             (Some(ProgressLine { address, deposed, id, stage }), _) => match stage {
                 Stage::Working(kind, state) => {
@@ -105,8 +104,9 @@ impl Transcript {
                 }
                 _ => Topic::Refresh(address),
             },
-            // A stream begins here. If it is the second, Terragrunt is trying again.
-            (None, "version") => {
+            // A stream begins here. If it is the second, Terragrunt is trying again. A plan can
+            // succeed then, but an apply that has changed the state cannot.
+            (None, "version") if !self.apply.has_begun() => {
                 (self.diagnostics, self.has_error) = Default::default();
                 self.plain_lines.clear();
                 Topic::Other
@@ -120,7 +120,7 @@ impl Transcript {
 
     fn add_diagnostic(&mut self, mut diagnostic: Diagnostic) {
         let remedy = REMEDIES.iter().find(|(start, _)| diagnostic.summary.starts_with(start));
-        if let Some((_, remedy)) = remedy {
+        if let Some((_, remedy)) = remedy.filter(|_| !self.apply.has_begun()) {
             diagnostic.detail = format!("{}\n\n{remedy}", diagnostic.detail.trim_end());
         }
         if diagnostic.summary == MISSING_VARIABLE

@@ -27,7 +27,8 @@ pub fn spend_approvals(marks: &Marks, context: MarkContext, applied: &[ChangeId]
 pub fn renew_marks(
     marks: &Marks,
     stack: StackId,
-    [earlier, later]: [MarkContext; 2],
+    earlier: MarkContext,
+    later: MarkContext,
     is_acceptable: impl Fn(ChangeId, ChangeId) -> bool,
 ) -> Vec<Mark> {
     let renewed = |(id, change): (ChangeId, &Change)| {

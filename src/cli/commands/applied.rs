@@ -6,7 +6,7 @@ use crate::cli::args::MarkArgs;
 use crate::cli::context::Context;
 use crate::cli::error::{CliError, UsageError};
 use crate::cli::output::print_stderr;
-use crate::plan::{Action, Change, Outcome};
+use crate::plan::{Change, Outcome};
 use crate::query::MatchMode;
 use crate::read::PipedOutput;
 use crate::render::plural;
@@ -69,11 +69,9 @@ fn was_applied(change: &Change, piped: Option<&PipedOutput>) -> bool {
             .outcome
             .is_none_or(|outcome| matches!(outcome, Outcome::Applied | Outcome::NotRecreated)),
         Some(piped) => {
-            // An apply reports no move and no forget, so these may be done as soon as it has begun.
-            let is_unreported = matches!(change.action, Action::NoOp | Action::Forget);
             piped.applied
                 || piped.changed.contains(&change.address)
-                || piped.apply_began && is_unreported
+                || piped.apply_began && change.may_be_unreported()
         }
     }
 }

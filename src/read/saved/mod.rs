@@ -82,6 +82,11 @@ pub fn read_encrypted(path: &Path, variables: &[String]) -> Result<Stack, ReadEr
     Ok(Stack { engine: Engine::OpenTofu, format: InputFormat::EncryptedPlan, ..shown })
 }
 
+/// The resources in the output of `state pull`, with their sensitive parts flagged.
+pub fn state_secrets(state: &str) -> Unmasked<Vec<Value>> {
+    Unmasked::new(state::secrets(state.as_bytes(), /* with_managed */ true).unwrap_or_default())
+}
+
 /// The backend as a list of its type and its settings.
 fn backend(backend: &proto::Backend) -> Value {
     let settings = backend.settings.as_ref().and_then(msgpack::value).unwrap_or_default();

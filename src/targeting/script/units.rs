@@ -28,6 +28,8 @@ struct Unit {
     has_dependencies: bool,
     /// The unit's dependencies that are in the plan, direct or not.
     dependencies: BTreeSet<StackId>,
+    /// The part of `dependencies` whose outputs the unit can read.
+    direct_dependencies: Vec<StackId>,
 }
 
 impl UnitGraph {
@@ -55,6 +57,10 @@ impl UnitGraph {
                 Unit {
                     has_dependencies: !reached.is_empty(),
                     dependencies: dependencies.collect(),
+                    direct_dependencies: by_folder[folder]
+                        .iter()
+                        .filter_map(|other| folders.get(other).copied())
+                        .collect(),
                 },
             ))
         };
@@ -69,6 +75,10 @@ impl UnitGraph {
     /// Whether the unit has dependencies, or Terragrunt did not report it and so that is unknown.
     pub fn may_have_dependencies(&self, id: StackId) -> bool {
         self.0.get(&id).is_none_or(|unit| unit.has_dependencies)
+    }
+
+    pub fn depends_directly(&self, id: StackId, other: StackId) -> bool {
+        self.0.get(&id).is_some_and(|unit| unit.direct_dependencies.contains(&other))
     }
 
     /// The units of the plan that depend on `id`, directly or not.

@@ -4,7 +4,7 @@ use tui_input::Input;
 
 use super::exported_changes::{ExportedChanges, paragraphs};
 use crate::analysis::LoadedPlan;
-use crate::apply::{Driver, NothingToApply, Selection};
+use crate::apply::{ApplySelection, Driver, NothingToApply};
 use crate::plan::{ChangeId, PlanMode, StackId};
 use crate::render::{self, Line, Tone, plural};
 use crate::review::{ReviewProgress, Verdict};
@@ -18,7 +18,7 @@ pub const YES: &str = "yes";
 const MAX_OTHERS: usize = 12;
 
 pub struct ApplyPrompt {
-    pub selection: Selection,
+    pub selection: ApplySelection,
     pub strategy: Strategy,
     /// The changes that are pulled in and not approved. While there are any, nothing is asked.
     pub unapproved: Vec<ChangeId>,
@@ -33,7 +33,7 @@ impl ApplyPrompt {
         strategy: Strategy,
     ) -> Result<Self, NothingToApply> {
         let selection =
-            Selection::new(driver, loaded, &loaded.with_verdict(Verdict::Approved), strategy)?;
+            ApplySelection::new(driver, loaded, &loaded.with_verdict(Verdict::Approved), strategy)?;
         let unapproved = loaded.unapproved_in(&selection.exports);
         let engine = driver.engine_name().to_owned();
         Ok(Self { selection, strategy, unapproved, answer: Input::default(), engine })
@@ -143,6 +143,15 @@ impl ApplyPrompt {
             remarks.push("A provisional unit is planned again after its dependencies, and held back if it then differs.");
         }
         lines.extend(remarks.into_iter().map(|remark| Line::styled(remark, Tone::Muted)));
+        if !selection.followers.is_empty() {
+            let names =
+                Vec::from_iter(selection.followers.iter().map(|id| render::stack_name(plan, *id)));
+            let text = format!(
+                "Planned again too, and applied if only their outputs change: {}",
+                names.join(", ")
+            );
+            lines.push(Line::styled(&text, Tone::Muted));
+        }
         let warnings = selection
             .exports
             .iter()

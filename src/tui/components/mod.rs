@@ -11,7 +11,7 @@ mod help;
 pub mod layout;
 pub mod marking;
 pub mod pane;
+pub mod progress_list;
 mod row_key;
 pub mod scroll;
 pub mod tree;
-pub mod watch;

@@ -4,13 +4,12 @@ use std::time::Duration;
 
 use super::{Effect, Explorer, Mode};
 use crate::apply::{NothingToApply, RunResult, StackOutcome, changes_nothing};
-use crate::plan::Severity;
 use crate::render::{self, Line, Tone, capitalised, plural};
 use crate::targeting::Strategy;
 use crate::tui::components::apply_prompt::{ApplyPrompt, YES};
 use crate::tui::components::dialog::{Dialog, DialogContent};
 use crate::tui::components::marking::{MarkScope, MarkTarget};
-use crate::tui::components::watch::Watch;
+use crate::tui::components::progress_list::ProgressList;
 use crate::tui::input::{ExportCommand, Key, KeyCommand, Motion, RowCommand};
 use crate::tui::model::Applier;
 
@@ -24,7 +23,7 @@ impl Explorer {
     /// Starts to plan, unless the user has given a plan or this is not `tfsift apply`.
     pub(super) fn start_first_plan(&mut self) {
         if self.model.applier.as_ref().is_some_and(|applier| !applier.driver.has_given_plan()) {
-            self.watch = Some(Watch::default());
+            self.progress_list = Some(ProgressList::default());
             self.start_reload();
         }
     }
@@ -97,15 +96,19 @@ impl Explorer {
             std::mem::take(&mut self.mode)
         {
             match self.model.start_apply(prompt.selection) {
-                Ok(()) => self.watch = Some(Watch::default()),
+                Ok(()) => self.progress_list = Some(ProgressList::default()),
                 Err(why) => self
                     .say(&format!("Not applied, since marks are not saved: {why}"), Tone::Danger),
             }
         }
     }
 
-    pub(super) fn stop_apply(&mut self) {
-        self.model.applier.iter().for_each(|applier| applier.driver.stop());
+    /// Stops a plan or an apply that is under way, and leaves unless that is an apply.
+    pub(super) fn interrupt(&mut self) {
+        self.model.applier.iter().for_each(|applier| applier.driver.control.stop());
+        if !self.is_applying() {
+            self.effects.push(Effect::Leave(None));
+        }
     }
 
     pub(super) fn open_output(&mut self) {
@@ -117,10 +120,10 @@ impl Explorer {
     }
 
     /// Carries out a command while the progress covers the panes.
-    pub(super) fn run_in_watch(&mut self, command: KeyCommand) {
+    pub(super) fn run_in_progress_list(&mut self, command: KeyCommand) {
         match command {
             KeyCommand::Row(RowCommand::Move(motion)) => {
-                self.watch.iter_mut().for_each(|watch| watch.scroll.move_window(motion))
+                self.progress_list.iter_mut().for_each(|list| list.scroll.move_window(motion))
             }
             KeyCommand::Quit if self.is_applying() => {
                 let stop = self.key(KeyCommand::Interrupt);
@@ -153,8 +156,8 @@ impl Explorer {
     }
 
     /// Takes the progress off the screen, now that the plan after it is there.
-    pub(super) fn end_watch(&mut self) {
-        if self.watch.take().is_none() {
+    pub(super) fn close_progress_list(&mut self) {
+        if self.progress_list.take().is_none() {
             return;
         }
         let run = self.last_run.take();
@@ -198,8 +201,7 @@ fn failure_banner(run: &RunResult) -> Option<Line> {
     } else {
         String::new()
     };
-    let mut reasons = result.diagnostics.iter().filter(|each| each.severity != Severity::Warning);
-    let reason = reasons.next().map_or("", |reason| &reason.summary);
+    let reason = result.problems().next().map_or("", |reason| &reason.summary);
     let (title, reason, tone) = match result.outcome {
         StackOutcome::Stopped => (format!("! The apply was stopped{stack}"), "", Tone::Warning),
         StackOutcome::HeldBack => {

@@ -53,7 +53,7 @@ impl Explorer {
             | (KeyCommand::Output, DialogContent::Output { .. }) => {
                 return None;
             }
-            (KeyCommand::Reload, _) if self.watch.is_none() => {
+            (KeyCommand::Reload, _) if self.progress_list.is_none() => {
                 self.start_reload();
                 return None;
             }

@@ -25,8 +25,8 @@ use self::mode::KeyRepeat;
 use super::components::filter::Filter;
 use super::components::layout::{Areas, Focus, inner_width};
 use super::components::pane::Pane;
+use super::components::progress_list::{self, ProgressList};
 use super::components::tree::{Folds, Tree, TreeState};
-use super::components::watch::{self, Watch};
 use super::input::{Event, Key, KeyCommand, Motion};
 use super::model::Model;
 use crate::analysis::{ExportOutput, LeafRow, LoadedPlan, MaskedDiagnostic, RowKind};
@@ -48,7 +48,7 @@ pub struct Explorer {
     pub pane: Pane,
     /// The progress that covers both panes while there is no plan to review: before the first, and
     /// from the start of an apply until the next plan.
-    pub watch: Option<Watch>,
+    pub progress_list: Option<ProgressList>,
     /// Set once `tfsift apply` ends by itself: it has nothing left to apply, or no plan to show.
     pub ending: Option<Result<(), LoadError>>,
     /// The result of an apply, until the plan after it is on screen.
@@ -111,7 +111,7 @@ impl Explorer {
             filter,
             tree: Tree::default(),
             pane,
-            watch: None,
+            progress_list: None,
             ending: None,
             last_run: None,
             focus: Focus::Tree,
@@ -214,8 +214,7 @@ impl Explorer {
             self.just_rejected.clear();
         }
         match (command, &self.mode) {
-            (Some(KeyCommand::Interrupt), _) if self.is_applying() => self.stop_apply(),
-            (Some(KeyCommand::Interrupt), _) => self.effects.push(Effect::Leave(None)),
+            (Some(KeyCommand::Interrupt), _) => self.interrupt(),
             (Some(KeyCommand::Suspend), mode)
                 if matches!(key, Key::Ctrl(_)) || !mode.is_typing() =>
             {
@@ -236,7 +235,7 @@ impl Explorer {
                 let dialog = self.run_in_dialog(dialog, command, confirmed);
                 self.mode.set_dialog(dialog);
             }
-            _ if self.watch.is_some() => self.run_in_watch(command),
+            _ if self.progress_list.is_some() => self.run_in_progress_list(command),
             _ => self.run_command(command, confirmed),
         }
     }
@@ -313,8 +312,10 @@ impl Explorer {
         let room = if warnings.is_empty() { usize::MAX } else { SHORT_ERROR_WIDTH };
         let plan_error = self.plan_error.clone().unwrap_or_default().truncated(room);
         self.banner = match &self.model.applier {
-            _ if self.watch.is_some() => Line::default(),
-            Some(applier) if self.model.is_planning() => watch::status(&applier.progress, false),
+            _ if self.progress_list.is_some() => Line::default(),
+            Some(applier) if self.model.is_planning() => {
+                progress_list::plan_status(&applier.progress)
+            }
             _ => Line::joined([plan_error, warnings], "  "),
         };
     }
@@ -336,8 +337,8 @@ impl Explorer {
         }
         self.pane.refresh(&self.model.loaded, &self.tree);
         let progress = self.model.applier.as_ref().map(|applier| &applier.progress);
-        if let Some((watch, progress)) = self.watch.as_mut().zip(progress) {
-            watch.lay_out(self.model.loaded.plan(), progress, self.areas.body.height.into());
+        if let Some((list, progress)) = self.progress_list.as_mut().zip(progress) {
+            list.lay_out(self.model.loaded.plan(), progress, self.areas.body.height.into());
         }
         if let Some(dialog) = self.mode.dialog_mut() {
             let output = progress.map_or(&[][..], |progress| &progress.output);

@@ -14,7 +14,7 @@ impl Explorer {
         self.end_confirmation();
         self.just_rejected.clear();
         self.message = None;
-        if matches!(self.mode, Mode::Dialog(_) | Mode::Note(_)) || self.watch.is_some() {
+        if matches!(self.mode, Mode::Dialog(_) | Mode::Note(_)) || self.progress_list.is_some() {
             return;
         }
         let y_in = |area: Rect| area.contains(at).then(|| usize::from(at.y - area.y));
@@ -39,8 +39,8 @@ impl Explorer {
         match &mut self.mode {
             Mode::Dialog(dialog) => dialog.scroll.move_window(motion),
             Mode::Note(_) => {}
-            _ if self.watch.is_some() => {
-                self.run_in_watch(KeyCommand::Row(RowCommand::Move(motion)))
+            _ if self.progress_list.is_some() => {
+                self.run_in_progress_list(KeyCommand::Row(RowCommand::Move(motion)))
             }
             _ if self.areas.diff.contains(at) => self.pane.scroll.move_window(motion),
             _ => self.tree.scroll.move_cursor(motion),

@@ -18,7 +18,7 @@ impl Explorer {
             Some(KeyCommand::Interrupt) => false,
             _ if !self.queue.is_empty() => true,
             _ if self.mode.is_typing() || self.mode.dialog().is_some() => false,
-            _ if self.watch.is_some() => false,
+            _ if self.progress_list.is_some() => false,
             Some(KeyCommand::Apply | KeyCommand::Export) if self.model.is_planning() => false,
             Some(command) if self.model.is_restoring_marks() && command.depends_on_marks() => true,
             Some(KeyCommand::Row(RowCommand::Approve | RowCommand::Reject)) => {

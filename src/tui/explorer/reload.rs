@@ -57,7 +57,7 @@ impl Explorer {
                 self.show_new_plan(&reloaded.old);
             }
             // Behind the progress there is no plan that could still be reviewed.
-            Err(error) if self.watch.is_some() => self.ending = Some(Err(error)),
+            Err(error) if self.progress_list.is_some() => self.ending = Some(Err(error)),
             Err(error) => {
                 // A queued export was meant for the new plan.
                 self.queue.clear();
@@ -107,7 +107,7 @@ impl Explorer {
         self.plan_error = render::error_banner(&new);
         self.update_banner();
         self.refilter();
-        self.end_watch();
+        self.close_progress_list();
         self.wait_briefly_for_marks();
     }
 }

@@ -91,7 +91,7 @@ impl Explorer {
             _ => render::plural(ids.len(), "mark"),
         };
         // During an apply, it is the driver that changes the marks.
-        if !self.mode.is_confirming() && self.watch.is_none() {
+        if !self.mode.is_confirming() && self.progress_list.is_none() {
             self.say(&format!("The review file has changed: {what}"), Tone::Warning);
         }
         self.follow_marks();

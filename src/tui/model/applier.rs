@@ -1,4 +1,4 @@
-//! The explorer's hold on the driver of `tfsift apply`: its background jobs, and their progress.
+//! Runs the driver of `tfsift apply` in the background, and collects its progress.
 
 use std::sync::Arc;
 use std::sync::mpsc::Receiver;
@@ -6,7 +6,7 @@ use std::thread;
 use std::time::Duration;
 
 use crate::analysis::Analysis;
-use crate::apply::{Driver, Event, Progress, RunResult, Selection, Stopwatch};
+use crate::apply::{ApplySelection, Driver, Event, Progress, RunResult, Stopwatch};
 use crate::job::{Job, Waker};
 use crate::review::ReviewFile;
 
@@ -41,7 +41,7 @@ impl Applier {
 
     /// Starts the ticker, and takes back any earlier request to stop.
     fn begin(&mut self, waker: &Waker) {
-        self.driver.resume();
+        self.driver.control.resume();
         self.ticker = Some(Job::spawn(waker, |job| {
             while !job.is_cancelled() {
                 thread::sleep(TICK);
@@ -60,7 +60,7 @@ impl Applier {
     pub(super) fn start_apply(
         &mut self,
         analysis: Arc<Analysis>,
-        selection: Selection,
+        selection: ApplySelection,
         review_file: ReviewFile,
         waker: &Waker,
     ) {

@@ -13,7 +13,7 @@ pub use mark_writer::{Flusher, SaveError};
 use self::mark_writer::{MarkEvent, MarkWriter};
 use self::plan_jobs::PlanJobs;
 use crate::analysis::{Analysis, LoadedPlan};
-use crate::apply::Selection;
+use crate::apply::ApplySelection;
 use crate::job::{Job, Waker};
 use crate::load::{self, LoadError, LoadResult, Loader};
 use crate::plan::ChangeId;
@@ -189,7 +189,7 @@ impl Model {
 
     /// Starts to apply `selection`. That fails if the marks cannot be saved, since the driver checks
     /// and spends those in the review file.
-    pub fn start_apply(&mut self, selection: Selection) -> Result<(), SaveError> {
+    pub fn start_apply(&mut self, selection: ApplySelection) -> Result<(), SaveError> {
         self.save();
         self.flusher().flush()?;
         let (analysis, review_file) =

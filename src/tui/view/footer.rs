@@ -25,8 +25,11 @@ pub fn footer(explorer: &Explorer, width: usize) -> Footer {
             prompt.map(|prompt| ("Type yes to apply, or esc to go back: ", &prompt.answer, ""))
         }
     };
-    if let Some(applier) =
-        explorer.model.applier.as_ref().filter(|a| a.is_applying() && a.driver.is_stopping())
+    if let Some(applier) = explorer
+        .model
+        .applier
+        .as_ref()
+        .filter(|a| a.is_applying() && a.driver.control.is_stopping())
     {
         let text =
             format!("Stopping: {} is finishing what it has begun", applier.driver.engine_name());
@@ -76,7 +79,7 @@ fn hints(explorer: &Explorer) -> Vec<Line> {
         (None, _) if explorer.is_applying() => {
             &[(KeyCommand::Output, "output"), (KeyCommand::Interrupt, "stop")]
         }
-        (None, _) if explorer.watch.is_some() => {
+        (None, _) if explorer.progress_list.is_some() => {
             &[(KeyCommand::Output, "output"), (KeyCommand::Quit, "quit")]
         }
         (None, Focus::Tree)

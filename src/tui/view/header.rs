@@ -17,7 +17,7 @@ pub fn header(explorer: &Explorer, width: usize) -> Line {
     let (loaded, settings) = (explorer.loaded(), &explorer.settings);
     let (title, workspace) = (Line::styled(&settings.title, Tone::Plain.bold()), workspace(loaded));
     // Behind the progress of an apply, the counts are out of date.
-    if explorer.watch.is_some() {
+    if explorer.progress_list.is_some() {
         return Line::joined([title, workspace], "  ");
     }
     let counts = render::counts(

@@ -12,8 +12,8 @@ use ratatui::style::{Color, Modifier, Style as CellStyle};
 use self::footer::footer;
 use self::header::{caption, header};
 use super::components::layout::{Focus, inner_width};
+use super::components::progress_list::{apply_status, plan_status};
 use super::components::scroll::Scroll;
-use super::components::watch;
 use super::explorer::Explorer;
 use crate::render::{self, Line, RowRenderer, Tone};
 
@@ -30,18 +30,19 @@ pub fn draw(explorer: &Explorer, frame: &mut Frame) {
             canvas.put(areas.body, row, line.clone());
         }
         canvas.more_below(areas.body, dialog.scroll);
-    } else if let Some((watch, applier)) =
-        explorer.watch.as_ref().zip(explorer.model.applier.as_ref())
+    } else if let Some((list, applier)) =
+        explorer.progress_list.as_ref().zip(explorer.model.applier.as_ref())
     {
-        canvas.caption(areas.top_rule, watch::status(&applier.progress, applier.is_applying()));
-        let lines = watch.lines(
+        let status = if applier.is_applying() { apply_status } else { plan_status };
+        canvas.caption(areas.top_rule, status(&applier.progress));
+        let lines = list.lines(
             explorer.loaded().plan(),
             &applier.progress,
             applier.driver.engine_name(),
             inner_width(areas.body),
         );
         lines.into_iter().enumerate().for_each(|(row, line)| canvas.put(areas.body, row, line));
-        canvas.more_below(areas.body, watch.scroll);
+        canvas.more_below(areas.body, list.scroll);
     } else {
         canvas.divider();
         canvas.caption(

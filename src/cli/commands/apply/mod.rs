@@ -22,8 +22,8 @@ use crate::unix::FatalSignal;
 /// Ends the driver's work and prints its summary, once, on whichever thread gets there first.
 struct Finisher {
     driver: Arc<Driver>,
-    /// The themes for stdout and for stderr.
-    themes: [Option<Theme>; 2],
+    stdout_theme: Option<Theme>,
+    stderr_theme: Option<Theme>,
     has_succeeded: OnceLock<bool>,
 }
 
@@ -48,8 +48,8 @@ pub fn run(global: GlobalArgs, args: &ApplyArgs) -> Result<ExitStatus, CliError>
         Driver::new(Arc::clone(&context.loader), &options, &context.query, sender)?;
     let finisher = Arc::new(Finisher {
         driver: Arc::new(driver),
-        themes: [io::stdout().is_terminal(), io::stderr().is_terminal()]
-            .map(|is| context.theme(is)),
+        stdout_theme: context.theme(context.stdout_is_terminal),
+        stderr_theme: context.theme(io::stderr().is_terminal()),
         has_succeeded: OnceLock::new(),
     });
     // The engine is waited for however this ends, also after a panic.
@@ -89,7 +89,7 @@ fn review(
         (Applier::new(Arc::clone(&finisher.driver), events), Arc::clone(finisher));
     let before_abort = move |signal: Option<FatalSignal>| {
         if signal.is_some_and(|signal| !signal.is_hangup()) {
-            finisher.driver.stop();
+            finisher.driver.control.stop();
         }
         finisher.finish();
     };
@@ -114,15 +114,14 @@ impl Finisher {
     /// Waits for the engine, and returns whether all went well.
     fn finish(&self) -> bool {
         *self.has_succeeded.get_or_init(|| {
-            if self.driver.is_busy() {
+            if self.driver.control.is_busy() {
                 print_stderr(format!("waiting for {} to end", self.driver.engine_name()));
             }
             let Summary { lines, is_success } = self.driver.finish();
-            let [stdout, stderr] = self.themes;
             for line in &lines {
                 match is_success {
-                    true => print_line(&mut io::stdout(), line, stdout),
-                    false => print_line(&mut io::stderr(), line, stderr),
+                    true => print_line(&mut io::stdout(), line, self.stdout_theme),
+                    false => print_line(&mut io::stderr(), line, self.stderr_theme),
                 }
             }
             is_success

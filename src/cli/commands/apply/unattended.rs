@@ -7,7 +7,9 @@ use std::{io, panic, thread};
 
 use super::print_line;
 use crate::analysis::{LoadedPlan, Violation};
-use crate::apply::{Driver, Event, NothingToApply, Selection, StackOutcome, Stage};
+use crate::apply::{
+    ApplySelection, Driver, Event, NothingToApply, StackOutcome, Stage, changes_nothing,
+};
 use crate::cli::commands::ExitStatus;
 use crate::cli::context::{Context, print_query_warnings};
 use crate::cli::error::CliError;
@@ -33,7 +35,7 @@ pub fn run(
     let stopper = Arc::clone(driver);
     unix::on_fatal_signal(move |signal| {
         if !signal.is_hangup() {
-            stopper.stop();
+            stopper.control.stop();
             print_stderr(format!(
                 "stopping: {} is finishing what it has begun",
                 stopper.engine_name()
@@ -52,9 +54,15 @@ pub fn run(
     };
     print_query_warnings(&warnings);
     let (review_file, _) = context.restore_marks(&mut loaded)?;
+    if changes_nothing(loaded.plan()) {
+        return Ok(ExitStatus::Success);
+    }
     let selection = match select(context, driver, &loaded, &review_file) {
         Ok(selection) => selection,
-        Err(status) => return Ok(status),
+        Err(reasons) => {
+            reasons.iter().for_each(print_stderr);
+            return Ok(ExitStatus::Failure);
+        }
     };
     if !driver.has_given_plan() {
         print_stderr(
@@ -75,62 +83,67 @@ pub fn run(
     Ok(ExitStatus::Success)
 }
 
-/// What to apply: the approved changes that `--filter` matches. If nothing may be applied, this says
-/// why, and returns how the command ends.
+/// What to apply: the approved changes that `--filter` matches. If nothing may be applied, the error
+/// has the lines that say why.
 fn select(
     context: &Context,
     driver: &Driver,
     loaded: &LoadedPlan,
     review_file: &ReviewFile,
-) -> Result<Selection, ExitStatus> {
+) -> Result<ApplySelection, Vec<String>> {
     let plan = loaded.plan();
-    let mut ids = loaded.select(&context.query, MatchMode::Literal).ids;
     // An empty `--filter` is most likely a shell variable that was not set.
     if context.global.filter.is_some() && context.query.is_empty() {
-        return Err(refuse("--filter is empty, so it matches nothing"));
+        return Err(vec!["--filter is empty, so it matches nothing".to_owned()]);
     }
-    let stale: Vec<_> =
-        ids.iter().copied().filter(|id| loaded.review.has_stale_approval(*id)).collect();
-    if !stale.is_empty() {
-        stale.iter().for_each(|id| print_stderr(verdict_text(loaded, *id)));
-        return Err(refuse("an approval is stale. Review that change again, or clear its mark"));
-    }
+    let mut ids = loaded.select(&context.query, MatchMode::Literal).ids;
+    let stale = ids.iter().filter(|id| loaded.review.has_stale_approval(**id));
+    refuse_any(
+        stale.map(|id| verdict_text(loaded, *id)),
+        "an approval is stale. Review that change again, or clear its mark",
+    )?;
+
     ids.retain(|id| loaded.review.verdict(*id) == Some(Verdict::Approved));
     let selection =
-        Selection::new(driver, loaded, &ids, Strategy::Target).map_err(|why| match why {
-            NothingToApply::NoChanges => ExitStatus::Success,
+        ApplySelection::new(driver, loaded, &ids, Strategy::Target).map_err(|why| match why {
             // The summary has the errors.
-            NothingToApply::PlanFailed => ExitStatus::Failure,
+            NothingToApply::PlanFailed => Vec::new(),
             _ => {
-                print_stderr(context.marks_location(review_file));
-                refuse(&format!("{why}, and --yes approves nothing itself. Review the plan first"))
+                let scope = if context.query.is_empty() {
+                    ""
+                } else {
+                    " among the changes that --filter matches"
+                };
+                vec![
+                    format!(
+                        "{why}{scope}, and --yes approves nothing itself. Review the plan first"
+                    ),
+                    context.marks_location(review_file),
+                ]
             }
         })?;
     if selection.stacks.iter().any(|id| plan[*id].mode == PlanMode::RefreshOnly) {
-        return Err(refuse(
-            "no mark covers a -refresh-only plan, so it is applied only at the prompt",
-        ));
+        return Err(vec![
+            "no mark covers a -refresh-only plan, so it is applied only at the prompt".to_owned(),
+        ]);
     }
-    let mut pull_ins = loaded.pulled_in(&selection.exports);
-    pull_ins.retain(|pull_in| loaded.review.lacks_approval(pull_in.id));
-    for pull_in in &pull_ins {
-        print_stderr(format!(
-            "{}, and pulled in: {}",
-            verdict_text(loaded, pull_in.id),
-            pull_in.reason_text(plan)
-        ));
-    }
-    if !pull_ins.is_empty() {
-        return Err(refuse(
-            "what is approved needs changes that are not. Approve those too, or clear what needs them",
-        ));
-    }
+    let pull_ins = loaded
+        .pulled_in(&selection.exports)
+        .into_iter()
+        .filter(|each| loaded.review.lacks_approval(each.id));
+    refuse_any(
+        pull_ins.map(|each| {
+            format!("{}, and pulled in: {}", verdict_text(loaded, each.id), each.reason_text(plan))
+        }),
+        "what is approved needs changes that are not. Approve those too, or clear what needs them",
+    )?;
     Ok(selection)
 }
 
-fn refuse(why: &str) -> ExitStatus {
-    print_stderr(why);
-    ExitStatus::Failure
+/// Fails with `changes` and then `conclusion`, if there are any changes.
+fn refuse_any(changes: impl Iterator<Item = String>, conclusion: &str) -> Result<(), Vec<String>> {
+    let lines: Vec<_> = changes.chain([conclusion.to_owned()]).collect();
+    if lines.len() > 1 { Err(lines) } else { Ok(()) }
 }
 
 fn verdict_text(loaded: &LoadedPlan, id: ChangeId) -> String {

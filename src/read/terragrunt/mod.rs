@@ -1,21 +1,17 @@
 //! Recognises Terragrunt units, and asks Terragrunt for their dependencies.
 
+mod mocks;
+
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::sync::LazyLock;
 use std::{fs, io};
 
-use regex::Regex;
+pub use mocks::{has_merged_mocks, warns_of_mocks};
 use serde::Deserialize;
 
 /// For each unit's folder, the folders of the units that it depends on. All are canonical.
 pub type UnitDependencies = HashMap<PathBuf, Vec<PathBuf>>;
-
-/// Matches a warning about another unit, such as `WARN [../vpc]`. Terragrunt also warns of the
-/// mocks that a dependency uses, and those do not count.
-static OTHER_UNIT_WARNING: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"^[0-9:.]+ +WARN +\[\.\./").unwrap());
 
 /// One entry in the output of `terragrunt find --json`.
 #[derive(Deserialize)]
@@ -37,12 +33,16 @@ pub fn names_source(folder: &Path) -> bool {
     body.get_blocks("terraform").any(|block| block.body.has_attribute("source"))
 }
 
-/// Whether `line` is Terragrunt's warning that the unit got the `mock_outputs` of a dependency.
-pub fn warns_of_mocks(line: &str) -> bool {
-    // An indented line is a value in the plan.
-    line.contains("mock outputs provided")
-        && !line.starts_with(' ')
-        && !OTHER_UNIT_WARNING.is_match(line)
+/// Whether a line of an `.hcl` file at or above `unit` begins with `setting`. Those are the files
+/// that a unit usually includes.
+pub fn may_set(setting: &str, unit: &Path) -> bool {
+    let unit = unit.canonicalize().unwrap_or_default();
+    let entries = unit.ancestors().flat_map(fs::read_dir).flatten().flatten();
+    let files = entries.map(|entry| entry.path());
+    files
+        .filter(|file| file.extension().is_some_and(|extension| extension == "hcl"))
+        .flat_map(fs::read_to_string)
+        .any(|text| text.lines().any(|line| line.trim_start().starts_with(setting)))
 }
 
 /// The dependencies of the units at or below `root`. Only Terragrunt can tell: a dependency may
@@ -72,11 +72,11 @@ fn find(root: &Path, option: &str) -> io::Result<Vec<FindEntry>> {
     Ok(serde_json::from_slice(&run(root, &["find", option, "--json"])?)?)
 }
 
-/// Runs a command of Terragrunt that needs neither `terraform` nor `tofu`, and returns its stdout.
+/// Runs a command of Terragrunt that changes no state, and returns its stdout.
 fn run(root: &Path, arguments: &[&str]) -> io::Result<Vec<u8>> {
     let output = Command::new("terragrunt")
-        .args(arguments)
         .arg("--no-color")
+        .args(arguments)
         .current_dir(root)
         // This variable would make Terragrunt search another folder.
         .env_remove("TG_WORKING_DIR")

@@ -13,7 +13,7 @@ const TIME_WIDTH: usize = 8;
 const MAX_ROW_WIDTH: usize = 110;
 
 #[derive(Default)]
-pub struct Watch {
+pub struct ProgressList {
     rows: Vec<Row>,
     pub scroll: Scroll,
 }
@@ -27,7 +27,7 @@ enum Row {
     Blank,
 }
 
-impl Watch {
+impl ProgressList {
     /// Puts the rows in their order.
     pub fn lay_out(&mut self, plan: &Plan, progress: &Progress, height: usize) {
         let changes = |is_wanted: fn(Outcome) -> bool| {
@@ -87,44 +87,45 @@ impl Watch {
     }
 }
 
-/// One line on how the work is going, such as `Applying  3 of 12 done  1 failed  42s`.
-pub fn status(progress: &Progress, is_applying: bool) -> Line {
+/// One line on how an apply is going, such as `Applying  3 of 12 done  1 failed  42s`.
+pub fn apply_status(progress: &Progress) -> Line {
+    let is_checking = progress.stacks.len() == 1
+        && progress.stacks.values().all(|stack| stack.stage == Stage::Planning);
+    let (done, total) = (progress.count(Outcome::Applied), progress.changes.len());
+    let failed =
+        total - done - progress.count(Outcome::Running) - progress.count(Outcome::NotStarted);
+    let parts = [
+        Some(Line::styled(
+            if is_checking { "Planning the approved part" } else { "Applying" },
+            Tone::Plain.bold(),
+        )),
+        (total > 0).then(|| Line::styled(&format!("{done} of {total} done"), Tone::Plain)),
+        (failed > 0).then(|| Line::styled(&format!("{failed} failed"), Tone::Danger)),
+        Some(time(progress.stopwatch)),
+    ];
+    Line::joined(parts.into_iter().flatten(), "  ")
+}
+
+/// One line on how a plan is going, such as `Planning  120 refreshed  8s`.
+pub fn plan_status(progress: &Progress) -> Line {
     let stacks = || progress.stacks.values();
-    let count = |count: usize, text: &str, tone| {
-        Line::styled(&if count > 0 { format!("{count} {text}") } else { String::new() }, tone)
+    let planned = stacks().filter(|stack| !matches!(stack.stage, Stage::Waiting | Stage::Planning));
+    let detail = match (progress.stacks.len(), stacks().map(|stack| stack.refreshed).sum::<usize>())
+    {
+        _ if stacks().any(|stack| stack.waits_for_lock) => "waiting for a lock".to_owned(),
+        (total @ 2.., _) => format!("{} of {total} stacks", planned.count()),
+        (_, 0) => String::new(),
+        (_, refreshed) => format!("{refreshed} refreshed"),
     };
-    let parts = if is_applying {
-        let is_checking =
-            stacks().any(|stack| stack.stage == Stage::Planning) && progress.stacks.len() == 1;
-        let (done, total) = (progress.count(Outcome::Applied), progress.changes.len());
-        let failed =
-            total - done - progress.count(Outcome::Running) - progress.count(Outcome::NotStarted);
-        vec![
-            Line::styled(
-                if is_checking { "Planning the approved part" } else { "Applying" },
-                Tone::Plain.bold(),
-            ),
-            Line::styled(
-                &if total > 0 { format!("{done} of {total} done") } else { String::new() },
-                Tone::Plain,
-            ),
-            count(failed, "failed", Tone::Danger),
-        ]
-    } else {
-        let planned = stacks()
-            .filter(|stack| !matches!(stack.stage, Stage::Waiting | Stage::Planning))
-            .count();
-        let (title, total) = (
-            if progress.changes.is_empty() { "Planning" } else { "Planning what is left" },
-            progress.stacks.len(),
-        );
-        let detail = match total {
-            0 | 1 => count(stacks().map(|stack| stack.refreshed).sum(), "refreshed", Tone::Plain),
-            _ => Line::styled(&format!("{planned} of {total} stacks"), Tone::Plain),
-        };
-        vec![Line::styled(title, Tone::Plain.bold()), detail]
-    };
-    Line::joined(parts.into_iter().chain([time(progress.stopwatch)]), "  ")
+    let title = if progress.changes.is_empty() { "Planning" } else { "Planning what is left" };
+    Line::joined(
+        [
+            Line::styled(title, Tone::Plain.bold()),
+            Line::styled(&detail, Tone::Plain),
+            time(progress.stopwatch),
+        ],
+        "  ",
+    )
 }
 
 /// A stack without a name goes by the name of the `engine`.
