@@ -8,6 +8,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 use std::{env, io, thread};
 
 use etcetera::base_strategy::{BaseStrategy, Xdg};
@@ -19,6 +20,9 @@ use signal_hook::iterator::Signals;
 use tempfile::TempDir;
 
 const FATAL_SIGNALS: [i32; 4] = [SIGHUP, SIGINT, SIGQUIT, SIGTERM];
+
+/// A SIGTERM that comes this soon after a SIGHUP is a part of the hangup.
+const HANGUP_WINDOW: Duration = Duration::from_secs(2);
 
 /// The user's terminal, wherever stdin and stdout lead.
 pub fn open_terminal() -> io::Result<File> {
@@ -44,7 +48,18 @@ impl FatalSignal {
 /// Calls `handle` on a thread of its own for each fatal signal, which then does not end the process.
 pub fn on_fatal_signal(handle: impl Fn(FatalSignal) + Send + 'static) -> io::Result<()> {
     let mut signals = Signals::new(FATAL_SIGNALS)?;
-    thread::spawn(move || signals.forever().map(FatalSignal).for_each(handle));
+    thread::spawn(move || {
+        let mut hung_up: Option<Instant> = None;
+        for signal in &mut signals {
+            // A shell that loses its terminal sends SIGHUP, and to a suspended job SIGTERM too.
+            if signal == SIGHUP {
+                hung_up = Some(Instant::now());
+            } else if signal == SIGTERM && hung_up.is_some_and(|at| at.elapsed() < HANGUP_WINDOW) {
+                continue;
+            }
+            handle(FatalSignal(signal));
+        }
+    });
     Ok(())
 }
 
@@ -77,8 +92,8 @@ pub fn interrupt_group(id: u32) {
 }
 
 /// A temporary folder that no other user can enter.
-pub fn private_folder() -> io::Result<TempDir> {
-    tempfile::Builder::new().prefix("tfsift-").permissions(Permissions::from_mode(0o700)).tempdir()
+pub fn private_folder(prefix: &str) -> io::Result<TempDir> {
+    tempfile::Builder::new().prefix(prefix).permissions(Permissions::from_mode(0o700)).tempdir()
 }
 
 /// Takes an exclusive lock on `folder`, which lasts until the returned file is dropped.

@@ -1,12 +1,12 @@
 //! Applies the checked plan of one stack, and spends the approvals of what that has carried out.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::io;
 
-use super::command::{plan_file, variable_file};
 use super::event::{Event, Stage};
-use super::gate::{Gate, Inputs};
+use super::gate::{Gate, Inputs, Refusal};
 use super::log::Mask;
+use super::private::PrivateFolder;
 use super::result::{StackOutcome, StackResult};
 use super::{Driver, folder};
 use crate::analysis::Analysis;
@@ -16,9 +16,8 @@ use crate::plan::{
     Stack, StackId,
 };
 use crate::read::{Topic, Transcript, TranscriptLine};
-use crate::review;
+use crate::review::Approvals;
 use crate::targeting::apply_takes_variables;
-use crate::unix;
 
 /// The apply of one stack. Its change ids are those of the reviewed plan.
 pub struct StackApply<'a> {
@@ -29,7 +28,16 @@ pub struct StackApply<'a> {
 
 impl StackApply<'_> {
     /// Applies the stack `id` of `checked`, which is the reviewed plan or a new one.
-    pub fn run(&self, checked: &Analysis, id: StackId, inputs: Inputs) -> StackResult {
+    ///
+    /// The approvals are spent first, and those that the apply did not use are given back. So none
+    /// can pass twice, even if tfsift is killed and the engine goes on.
+    pub fn run(
+        &self,
+        checked: &Analysis,
+        id: StackId,
+        inputs: Inputs,
+    ) -> Result<StackResult, Refusal> {
+        let approvals = self.gate.spend_approvals()?;
         let (reviewed, stack) = (self.plan(), &checked.plan[id]);
         let is_in_checked = |id: &ChangeId| {
             checked
@@ -76,11 +84,11 @@ impl StackApply<'_> {
             }
             spent.extend(missing);
         }
-        self.spend_approvals(&spent, &mut result);
+        self.give_back(approvals, &HashSet::from_iter(spent), &mut result);
         result.is_complete = result.outcome.is_success()
             && result.pending_outputs.is_empty()
             && (self.is_all_selected || !stack.targeted);
-        result
+        Ok(result)
     }
 
     fn plan(&self) -> &Plan {
@@ -91,11 +99,22 @@ impl StackApply<'_> {
     fn apply(&self, stack: &Stack, secrets: &Secrets, ids: &[ChangeId]) -> StackResult {
         let (driver, known) = (self.driver, [secrets, &self.gate.reviewed.analysis.secrets]);
         let mut transcript = Transcript::default();
-        let unlogged =
-            self.run_command(stack, ids, Mask(&known), &mut transcript).unwrap_or_else(|error| {
-                transcript.fail(&format!("The plan cannot be written for the apply: {error}"));
-                Vec::new()
+        // The secrets that the apply generates are known only from the state after it. Until then,
+        // the text that could quote one is withheld.
+        let generates_secrets = stack.changes.iter().any(Change::has_unknown_secrets);
+        let mut withheld = Vec::new();
+        let ran =
+            self.run_command(stack, ids, &mut transcript, |transcript, line| match line.topic {
+                Topic::Progress | Topic::Other
+                    if generates_secrets && transcript.apply.has_begun() =>
+                {
+                    withheld.push(line)
+                }
+                _ => driver.log_output(self.gate.id, &line, Mask(&known)),
             });
+        if let Err(error) = ran {
+            transcript.fail(&format!("The plan cannot be written for the apply: {error}"));
+        }
         if !transcript.apply.complete {
             transcript.fail(&format!("{} ended without applying the plan", driver.engine_name()));
         }
@@ -104,15 +123,16 @@ impl StackApply<'_> {
             true if driver.control.is_stopping() => StackOutcome::Stopped,
             true => StackOutcome::Failed,
         };
-        // An error may quote a secret that this very apply has generated.
-        let may_know_more = outcome == StackOutcome::Failed && transcript.apply.has_begun();
-        let in_state = if may_know_more {
-            driver.secrets_in_state(&driver.roots[self.gate.id])
-        } else {
-            Secrets::default()
+        let may_quote_secrets = transcript.has_error
+            || stack.changes_outputs()
+            || withheld.iter().any(|line| line.topic == Topic::Progress);
+        let in_state = match generates_secrets && may_quote_secrets && transcript.apply.has_begun()
+        {
+            true => driver.secrets_in_state(&driver.roots[self.gate.id]),
+            false => Secrets::default(),
         };
         let mask = Mask(&[known[0], known[1], &in_state]);
-        unlogged.iter().for_each(|line| driver.log_output(self.gate.id, line, mask));
+        withheld.iter().for_each(|line| driver.log_output(self.gate.id, line, mask));
 
         let value = |output: &Change| {
             transcript.outputs.get(output.address.as_str()).map(|value| mask.text(value))
@@ -134,46 +154,42 @@ impl StackApply<'_> {
         result
     }
 
-    /// Runs `apply`, and reports how each of the changes `ids` is going. Returns the lines from the
-    /// first error on, which it has not logged.
+    /// Runs `apply`, reports how each of the changes `ids` is going, and passes on each line.
     fn run_command(
         &self,
         stack: &Stack,
         ids: &[ChangeId],
-        mask: Mask,
         transcript: &mut Transcript,
-    ) -> io::Result<Vec<TranscriptLine>> {
+        mut on_line: impl FnMut(&Transcript, TranscriptLine),
+    ) -> io::Result<()> {
         let (driver, reviewed) = (self.driver, self.plan());
         let root = &driver.roots[self.gate.id];
-        let private = unix::private_folder()?;
-        let file = plan_file(private.path(), stack)?;
+        let private = PrivateFolder::new()?;
+        let file = private.plan_file(stack)?;
         stack.origin.iter().try_for_each(|origin| origin.write_to(&file))?;
         let with_variables = apply_takes_variables(stack, folder(stack));
         let mut options = root.options.for_apply(with_variables);
         if with_variables {
-            options.extend(variable_file(private.path(), root)?);
+            options.extend(private.variable_file(root)?);
         }
         options.push(file.display().to_string());
 
         let mut by_address: HashMap<&Address, Vec<ChangeId>> = HashMap::new();
         ids.iter().for_each(|id| by_address.entry(&reviewed[*id].address).or_default().push(*id));
-        let mut unlogged = Vec::new();
+        let mut private = Some(private);
         driver.send(Event::Stack(root.id, Stage::Applying));
         driver.run_command(root, "apply", options, transcript, |transcript, line| {
             if let Topic::Operation(address) = &line.topic {
+                // The engine has read its files by now, so not even a kill leaves them behind.
+                drop(private.take());
                 for id in by_address.get(address).into_iter().flatten() {
                     driver
                         .send(Event::Change(*id, live_outcome(&reviewed[*id], &transcript.apply)));
                 }
             }
-            // The errors come last, and Terragrunt repeats them in its own log.
-            if transcript.has_error {
-                unlogged.push(line)
-            } else {
-                driver.log_output(root.id, &line, mask)
-            }
+            on_line(transcript, line);
         });
-        Ok(unlogged)
+        Ok(())
     }
 
     /// Reports how each change has ended. One that an error names has failed, started or not.
@@ -192,12 +208,13 @@ impl StackApply<'_> {
         }
     }
 
-    fn spend_approvals(&self, ids: &[ChangeId], result: &mut StackResult) {
-        let Gate { reviewed, review_file, .. } = self.gate;
-        let context = reviewed.analysis.mark_context();
-        if let Err(error) = review_file.update(|marks| review::spend_approvals(marks, context, ids))
+    /// Reinstates those of the `approvals` that are not `spent`.
+    fn give_back(&self, approvals: Approvals, spent: &HashSet<ChangeId>, result: &mut StackResult) {
+        let unused = approvals.into_iter().filter(|(id, _)| !spent.contains(id));
+        if let Err(error) =
+            self.gate.review_file.update(|_| unused.map(|(_, mark)| mark.reinstated()).collect())
         {
-            let summary = "The approvals of what was applied are not spent, and could pass again";
+            let summary = "The changes that were not applied have lost their approvals";
             self.fail(result, Diagnostic::new(Severity::Error, summary, error.to_string()));
         }
     }

@@ -1,16 +1,17 @@
-//! Runs the engine's commands for one root, and makes the files that they need.
+//! Runs the engine's commands for one root.
 
-use std::path::{Component, Path, PathBuf};
-use std::{fs, io};
+use std::time::{Duration, Instant};
 
+use super::Driver;
 use super::event::Event;
 use super::process::{self, Stream};
 use super::roots::Root;
-use super::{Driver, folder};
 use crate::diff::Secrets;
-use crate::plan::{self, Stack};
 use crate::read::{self, Topic, Transcript, TranscriptLine};
 use crate::targeting::CommandLine;
+
+/// How long reading the state may take. That is done even after the user has asked to stop.
+const STATE_TIMEOUT: Duration = Duration::from_secs(30);
 
 impl Driver {
     /// Runs `command`, which is `plan` or `apply`, unless the user has asked to stop. Each line goes
@@ -50,10 +51,10 @@ impl Driver {
     pub(super) fn secrets_in_state(&self, root: &Root) -> Secrets {
         let command_line =
             CommandLine::engine(&self.engine, &root.stack, "state", ["pull".to_owned()]);
-        let mut state = String::new();
+        let (mut state, started) = (String::new(), Instant::now());
         let _ = process::run(
             &command_line,
-            || self.control.is_stopping(),
+            || started.elapsed() > STATE_TIMEOUT,
             |stream, line| {
                 if stream == Stream::Stdout {
                     state += line;
@@ -62,25 +63,4 @@ impl Driver {
         );
         Secrets::from_values(read::state_secrets(&state))
     }
-}
-
-/// A place in the `private` folder for the plan of `stack`. Its path ends with the stack's folder,
-/// by which the reader finds where to decrypt it.
-pub fn plan_file(private: &Path, stack: &Stack) -> io::Result<PathBuf> {
-    let names = folder(stack).components().filter(|part| matches!(part, Component::Normal(_)));
-    let parent = private.join(PathBuf::from_iter(names));
-    fs::create_dir_all(&parent)?;
-    // Terragrunt knows a plan by this extension, and then leaves out the options that `apply FILE` refuses.
-    Ok(parent.join("tfsift.tfplan"))
-}
-
-/// Writes the variables of a given plan to the `private` folder, and returns the option that names
-/// the file. As options they would show in the list of processes.
-pub fn variable_file(private: &Path, root: &Root) -> io::Result<Option<String>> {
-    if root.variables.is_empty() {
-        return Ok(None);
-    }
-    let file = private.join("plan.tfvars.json");
-    plan::write_variables(&root.variables, &file)?;
-    Ok(Some(format!("-var-file={}", file.display())))
 }

@@ -19,7 +19,7 @@ const MAX_DEPTH: usize = 10;
 const STACK_FILE: &str = "terragrunt.stack.hcl";
 
 /// The stacks of the saved plans that the user gave, if they can be applied from here.
-pub fn given(loader: &Loader) -> Result<Vec<Stack>, SetupError> {
+pub fn given(loader: &Loader, options: &PlanOptions) -> Result<Vec<Stack>, SetupError> {
     let mut stacks = loader.stacks()?;
     let above_units = stacks.iter().find_map(folder_above_name).unwrap_or_default();
     for stack in &mut stacks {
@@ -33,6 +33,10 @@ pub fn given(loader: &Loader) -> Result<Vec<Stack>, SetupError> {
                 let name = origin.file.as_ref().map(|file| file.display().to_string());
                 return Err(SetupError::NotSaved(name.unwrap_or_else(|| "the input".to_owned())));
             }
+        }
+        if let Some(option) = options.contradicting(stack).filter(|_| stack.format.is_saved_plan())
+        {
+            return Err(SetupError::NotPlannedWith(option));
         }
         ensure_configuration(folder(stack))?;
         stack.under_terragrunt = terragrunt::is_unit(folder(stack));

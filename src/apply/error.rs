@@ -19,6 +19,10 @@ pub enum SetupError {
          Run tfsift where you would run terraform, or name that folder with --source"
     )]
     NoConfiguration(String),
+    #[error(
+        "the plan was not made with {0}, and no option changes a saved plan. Leave out one of the two"
+    )]
+    NotPlannedWith(&'static str),
     #[error("the plan is for the workspace {0}. Select that first, or set TF_WORKSPACE")]
     OtherWorkspace(String),
     #[error(

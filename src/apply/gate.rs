@@ -10,7 +10,7 @@ use crate::plan::{
     Address, Change, ChangeId, Diagnostic, MockOutputs, Plan, PlanMode, Section, Severity, StackId,
 };
 use crate::report;
-use crate::review::{Difference, ReviewFile, ReviewFileError};
+use crate::review::{self, Approvals, Difference, Mark, ReviewFile, ReviewFileError};
 
 /// No more objections than this are listed for one stack.
 const MAX_OBJECTIONS: usize = 20;
@@ -83,7 +83,7 @@ impl Gate<'_> {
         let mut current = LoadedPlan::undecided(self.reviewed.analysis.clone());
         current
             .restore_marks_of(self.id, self.review_file)
-            .map_err(|error| self.unreadable(&error))?;
+            .map_err(|error| self.unusable(&error))?;
         let unapproved = self.confirmed.iter().filter(|id| current.review.lacks_approval(**id));
         self.pass_or_fail(
             unapproved.map(|id| Objection::new(&current, &Violation::NotApproved(*id))).collect(),
@@ -105,7 +105,7 @@ impl Gate<'_> {
             let why = "it was planned with mock outputs, for those that a dependency lacks";
             return Err(self.hold_back(why, "Apply the dependency first."));
         }
-        new.restore_marks(self.review_file).map_err(|error| self.unreadable(&error))?;
+        new.restore_marks(self.review_file).map_err(|error| self.unusable(&error))?;
         let violations = new.check(&[], Some(self.reviewed)).violations;
         let (explained, violations): (Vec<_>, Vec<_>) =
             violations.into_iter().partition(|each| inputs.explain(each));
@@ -127,6 +127,17 @@ impl Gate<'_> {
         let summary =
             format!("Not verified: the secrets of {name}, which has new ones from a dependency");
         Ok(is_unverified.then(|| Diagnostic::new(Severity::Warning, summary, "")))
+    }
+
+    /// Spends the approvals of the confirmed changes, and returns them as they were.
+    pub fn spend_approvals(self) -> Result<Approvals, Refusal> {
+        let mut approvals = Approvals::new();
+        let saved = self.review_file.update(|marks| {
+            approvals =
+                review::approvals(marks, self.reviewed.analysis.mark_context(), self.confirmed);
+            approvals.values().map(Mark::ended).collect()
+        });
+        saved.map(|()| approvals).map_err(|error| self.unusable(&error))
     }
 
     /// Objects to the drift that a `new` plan of `-refresh-only` would record, and that the reviewed
@@ -182,10 +193,10 @@ impl Gate<'_> {
         self.refuse(StackOutcome::HeldBack, [Diagnostic::note(format!("Held back: {why}"), detail)])
     }
 
-    fn unreadable(self, error: &ReviewFileError) -> Refusal {
+    fn unusable(self, error: &ReviewFileError) -> Refusal {
         let error = Diagnostic::new(
             Severity::Error,
-            "Not applied: the marks cannot be read",
+            "Not applied: the review file cannot be read or written",
             error.to_string(),
         );
         self.refuse(StackOutcome::CheckFailed, [error])

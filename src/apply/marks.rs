@@ -5,7 +5,6 @@
 use super::Driver;
 use super::history::{ApplyHistory, changes_nothing};
 use crate::analysis::{Analysis, LoadedPlan};
-use crate::diff::has_unknown_values;
 use crate::plan::ChangeId;
 use crate::query::Query;
 use crate::review::{self, Verdict};
@@ -22,7 +21,7 @@ impl Driver {
             self.loader.review_file().is_ok_and(|file| left.restore_marks(&file).is_ok());
         let is_marked_and_unknown = |id: &ChangeId| {
             matches!(left.review.verdict(*id), Some(Verdict::Approved | Verdict::Rejected))
-                && has_unknown_values(&left.plan()[*id])
+                && left.plan()[*id].has_unknown_values()
         };
         let marked: Vec<_> = left.all_ids().filter(is_marked_and_unknown).collect();
         let changed: Vec<_> = run.stacks.values().flat_map(|stack| stack.changed()).collect();

@@ -12,7 +12,7 @@
 //! | `result`, `history`, `marks` | What came of a run, and what that means for plans and marks |
 //! | `summary` | The lines that are printed at the end |
 //! | `control`, `schedule`, `command`, `process` | Starts and stops the processes |
-//! | `log` | Masks and keeps their output |
+//! | `private`, `log` | The files that they need, and their output |
 //!
 //! A plan is held in memory. It is on disk only while a process writes or reads it.
 
@@ -29,6 +29,7 @@ mod log;
 mod marks;
 mod order;
 mod planning;
+mod private;
 mod process;
 mod progress;
 mod result;
@@ -47,12 +48,13 @@ pub use event::{Event, Stage};
 pub use history::changes_nothing;
 pub use progress::{ChangeProgress, Progress, StackProgress, Stopwatch};
 pub use result::{RunResult, StackOutcome};
-pub use selection::{ApplySelection, NothingToApply};
+pub use selection::{ApplySelection, Blocked, NothingToApply};
 pub use summary::Summary;
 
 use self::control::Control;
 use self::history::ApplyHistory;
 use self::log::Log;
+use self::private::PrivateFolder;
 use self::roots::Roots;
 use crate::load::{LoadResult, Loader};
 use crate::plan::Stack;
@@ -92,8 +94,11 @@ impl Driver {
         events: Sender<Event>,
     ) -> Result<(Self, LoadResult), SetupError> {
         let is_given = !loader.inputs.is_empty();
-        let stacks =
-            if is_given { discovery::given(&loader)? } else { discovery::find(&loader, options)? };
+        let stacks = if is_given {
+            discovery::given(&loader, &options.plan_options)?
+        } else {
+            discovery::find(&loader, options)?
+        };
         let engine = engine::choose(options.engine.as_deref(), &stacks)?;
         let (roots, plan) = Roots::new(stacks, &options.plan_options)?;
         let first = planning::analyse(&loader, plan, query, discovery::stamp(&roots, &loader)?)?;
@@ -101,6 +106,7 @@ impl Driver {
         if is_given {
             history.record_given_plan(&first.loaded.analysis);
         }
+        PrivateFolder::remove_abandoned();
         let driver = Self {
             loader,
             engine,

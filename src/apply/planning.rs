@@ -3,11 +3,11 @@
 use std::io;
 use std::sync::Arc;
 
-use super::command::{plan_file, variable_file};
 use super::control::Work;
 use super::event::{Event, Stage};
 use super::history::ApplyHistory;
 use super::log::Mask;
+use super::private::PrivateFolder;
 use super::result::StackOutcome;
 use super::roots::{Root, in_place_of};
 use super::{Driver, discovery, folder, schedule};
@@ -17,7 +17,6 @@ use crate::plan::{MockOutputs, Plan, Stack, StackId};
 use crate::query::Query;
 use crate::read::{self, Topic, Transcript, TranscriptLine, terragrunt};
 use crate::targeting::{PlanOptions, saving_options};
-use crate::unix;
 
 /// The result of planning one stack. If that failed, the stack has the errors.
 pub struct Planned {
@@ -101,6 +100,7 @@ impl Driver {
             Stack::default()
         });
         stack.mock_outputs = self.mock_outputs(root, &stack, &mut transcript);
+        root.complete(&mut stack);
         stack.status.errored |= transcript.has_error;
         stack
             .diagnostics
@@ -139,9 +139,9 @@ impl Driver {
         transcript: &mut Transcript,
         output: &mut Vec<TranscriptLine>,
     ) -> io::Result<Stack> {
-        let private = unix::private_folder()?;
-        let file = plan_file(private.path(), &root.stack)?;
-        options.extend(variable_file(private.path(), root)?);
+        let private = PrivateFolder::new()?;
+        let file = private.plan_file(&root.stack)?;
+        options.extend(private.variable_file(root)?);
         let variables = PlanOptions(options.clone()).variables();
         options.extend(saving_options(&file));
         self.run_command(root, "plan", options, transcript, |_, line| {

@@ -1,6 +1,6 @@
 //! What came of one run, stack by stack.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
 use super::schedule::Results;
@@ -60,6 +60,12 @@ impl RunResult {
         self.stacks.values().all(|stack| stack.is_complete)
     }
 
+    /// Whether the engine has begun to work on any change.
+    pub fn has_begun_any(&self) -> bool {
+        let mut outcomes = self.stacks.values().flat_map(|stack| stack.changes.values());
+        outcomes.any(|outcome| *outcome != Outcome::NotStarted)
+    }
+
     /// The changes that the run has carried out in full.
     pub fn applied(&self) -> impl Iterator<Item = ChangeId> {
         let changes = self.stacks.values().flat_map(|stack| &stack.changes);
@@ -97,8 +103,11 @@ impl StackResult {
             .collect()
     }
 
-    /// Why the stack was not applied in full.
+    /// Why the stack was not applied in full, without repeats.
     pub fn problems(&self) -> impl Iterator<Item = &Masked<Diagnostic>> {
-        self.diagnostics.iter().filter(|each| each.severity != Severity::Warning)
+        let mut seen = HashSet::new();
+        self.diagnostics
+            .iter()
+            .filter(move |each| each.severity != Severity::Warning && seen.insert(*each))
     }
 }

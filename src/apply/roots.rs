@@ -4,8 +4,10 @@ use std::env;
 use std::ops::Index;
 
 use super::error::SetupError;
+use super::folder;
 use super::order::dependencies_first;
 use crate::plan::{Diagnostic, MockOutputs, Plan, PlanMode, Stack, StackId, Variable};
+use crate::read::source;
 use crate::targeting::{PlanOptions, UnitGraph, find_dependencies};
 
 const MOCKS_SUMMARY: &str = "This plan was made with mock outputs";
@@ -43,6 +45,7 @@ impl Roots {
         let units = UnitGraph::new(&plan, &working_directory, &by_folder);
         let roots = plan.stacks().map(|(id, _)| Root::new(&plan, id, options)).collect();
         let (roots, mut stacks) = (Self { roots, units }, plan.into_stacks());
+        roots.iter().zip(&mut stacks).for_each(|(root, stack)| root.complete(stack));
         roots.flag_provisional(&mut stacks);
         Ok((roots, Plan::new(stacks)))
     }
@@ -90,6 +93,16 @@ impl Root {
             stack: Stack { name: plan.stack_key(id), ..in_place_of(stack, Stack::default()) },
             options,
             variables: variables.cloned().unwrap_or_default(),
+        }
+    }
+
+    /// Adds to a plan of this root what its file may not tell: the workspace, which an encrypted plan
+    /// lacks, and the secrets among the variables that it was given.
+    pub fn complete(&self, stack: &mut Stack) {
+        let folder = folder(&self.stack);
+        stack.given_secrets = source::given_secrets(stack, folder, &self.options.variables());
+        if !self.stack.under_terragrunt {
+            stack.workspace.get_or_insert_with(|| source::workspace(folder));
         }
     }
 }

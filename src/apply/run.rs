@@ -95,13 +95,13 @@ impl StackRun<'_> {
         };
         if apply.is_all_selected && !self.may_be_outdated() {
             gate.check_reviewed()?;
-            return Ok(apply.run(&gate.reviewed.analysis, gate.id, inputs));
+            return apply.run(&gate.reviewed.analysis, gate.id, inputs);
         }
         let mut new = self.plan_again()?;
         let inputs =
             if stack.mock_outputs == MockOutputs::Used { Inputs::NewSecrets } else { inputs };
         let warning = gate.check_new(&mut new, inputs)?;
-        let mut result = apply.run(&new.analysis, StackId::FIRST, inputs);
+        let mut result = apply.run(&new.analysis, StackId::FIRST, inputs)?;
         result
             .diagnostics
             .extend(warning.map(|warning| new.analysis.secrets.mask_diagnostic(&warning)));

@@ -17,6 +17,12 @@ pub struct ApplySelection {
     pub followers: BTreeSet<StackId>,
 }
 
+/// A unit that has to wait for another.
+pub struct Blocked {
+    pub unit: StackId,
+    pub by: StackId,
+}
+
 /// Why there is nothing to select.
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub enum NothingToApply {
@@ -71,6 +77,29 @@ impl ApplySelection {
         } else {
             Err(NothingToApply::NoChanges)
         }
+    }
+
+    /// Leaves out the stacks that are not `wanted`. Those can only be stacks without an export.
+    pub fn only_in(mut self, wanted: &BTreeSet<StackId>) -> Result<Self, NothingToApply> {
+        self.stacks.retain(|id| wanted.contains(id));
+        if self.stacks.is_empty() { Err(NothingToApply::NothingApproved) } else { Ok(self) }
+    }
+
+    /// The units that are sure to be held back, each with one that it has to wait for.
+    pub fn blocked(&self, driver: &Driver, plan: &Plan) -> Vec<Blocked> {
+        let units = &driver.roots.units;
+        let is_left_out = |id: &StackId| !self.stacks.contains(id) && !self.followers.contains(id);
+        let blocker = |id: StackId| match plan[id].mode {
+            PlanMode::Destroy => units.dependents(id).find(|other| {
+                plan[*other].changes_state()
+                    && (is_left_out(other) || !self.in_stack(plan, *other).is_all_selected())
+            }),
+            _ => units.dependencies(id).find(|other| {
+                is_left_out(other)
+                    && (plan[*other].changes_outputs() || !plan[*other].status.is_ok())
+            }),
+        };
+        self.stacks.iter().filter_map(|id| Some(Blocked { unit: *id, by: blocker(*id)? })).collect()
     }
 
     /// The changes that will be applied, in the order of the plan. Reads are not among them.

@@ -129,6 +129,9 @@ fn conclusion(history: &ApplyHistory, has_no_changes: bool) -> Line {
         0 if has_applied_stack => {
             Line::styled("Applied: only the state has changed.", Tone::Approved.bold())
         }
+        0 if run.is_some_and(RunResult::has_begun_any) => {
+            Line::styled("No change was completed.", Tone::Plain.bold())
+        }
         0 if has_no_changes => Line::styled("No changes.", Tone::Approved.bold()),
         0 => Line::styled("Nothing was applied.", Tone::Plain.bold()),
         count => {

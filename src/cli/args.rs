@@ -4,10 +4,12 @@ use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use clap::error::ErrorKind;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum, ValueHint};
 
 use super::examples;
 use crate::analysis::GroupBy;
+use crate::escape::visible;
 use crate::read;
 use crate::targeting::{ExportFormat, PlanOptions, Shell, Strategy, Target};
 
@@ -54,7 +56,9 @@ impl Args {
             options
                 .extend(words.drain(at..).skip(1).map(|word| word.to_string_lossy().into_owned()));
         }
-        let mut args = Self::from_arg_matches(&command.try_get_matches_from(words)?)?;
+        let matches =
+            command.try_get_matches_from(&words).map_err(|error| with_tip(error, &words))?;
+        let mut args = Self::from_arg_matches(&matches)?;
         args.global.plan_options = PlanOptions(options);
         Ok(args)
     }
@@ -70,6 +74,25 @@ fn names_plan_called_apply(words: &[OsString]) -> bool {
     words.iter().any(|word| word == APPLY)
         && !words.iter().any(is_of_command)
         && read::stacks_from_path(Path::new(APPLY), &[]).is_ok()
+}
+
+/// A better error for one of Terraform's options that is given to `tfsift apply` without `--`.
+fn with_tip(error: clap::Error, words: &[OsString]) -> clap::Error {
+    let after_apply =
+        words.iter().skip_while(|word| *word != APPLY).filter_map(|word| word.to_str());
+    let mut options = after_apply
+        .filter(|word| word.len() > 2 && word.starts_with('-') && !word.starts_with("--"));
+    let tip = match options.next().filter(|_| error.kind() == ErrorKind::UnknownArgument) {
+        None => return error,
+        Some("-auto-approve") => {
+            "tfsift has no -auto-approve. --yes applies what is already approved".to_owned()
+        }
+        Some(option) => {
+            let name = option.split('=').next().unwrap_or_default();
+            format!("Terraform's options go after --, as in `tfsift apply -- {} …`", visible(name))
+        }
+    };
+    clap::Error::raw(ErrorKind::UnknownArgument, tip + "\n")
 }
 
 #[derive(Subcommand)]

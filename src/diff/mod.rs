@@ -26,7 +26,7 @@ use std::ops::Deref;
 
 pub use fingerprint::{
     ChangePair, Fingerprint, FingerprintInput, OldValues, differing_action, differing_paths,
-    has_only_become_known, has_unknown_values, make_the_same_edit, short_hash,
+    has_only_become_known, make_the_same_edit, short_hash,
 };
 pub use node::{DiffLeaf, DiffNode, Edit, EditDetail, Encoding, Label, Scalar, Shape, TextLine};
 pub use secrets::{REDACTED, Secrets};

@@ -36,7 +36,7 @@ pub struct Secrets {
 
 impl Secrets {
     /// Indexes the secrets of `plans` in three steps: those that changes and variables flag, those
-    /// that the states flag, and the old values of rotated secrets.
+    /// that the states flag or that were given, and the old values of rotated secrets.
     pub fn new<'a>(plans: impl Iterator<Item = &'a Plan>) -> Self {
         let stacks: Vec<_> = plans.flat_map(Plan::stacks).map(|(_, stack)| stack).collect();
         let changes = || stacks.iter().flat_map(|stack| &stack.changes);
@@ -64,7 +64,8 @@ impl Secrets {
                 .iter()
                 .flat_map(|state| state.expose().state_secrets(stack.targeted))
         });
-        secrets.add_flagged(in_states, &mut variants);
+        let given = stacks.iter().flat_map(|stack| stack.given_secrets.expose().clone());
+        secrets.add_flagged(in_states.chain(given), &mut variants);
         secrets.finder = build_finder(&variants.texts);
         let rotated: Vec<_> =
             changes().flat_map(|change| rotation::old_secrets(change, &secrets)).collect();

@@ -1,6 +1,6 @@
 //! One entry of a plan: what happens to which object.
 
-use super::{Action, Address, ChangeKind, LazyValues, ObjectKey, Reason, Unmasked};
+use super::{Action, Address, ChangeKind, LazyValues, ObjectKey, Reason, Unmasked, Value};
 
 /// One entry of a plan: a change to a resource, an output, drift, or the invocation of an `action`
 /// block.
@@ -170,6 +170,19 @@ impl Change {
     /// forget.
     pub fn may_be_unreported(&self) -> bool {
         matches!(self.action, Action::NoOp | Action::Forget)
+    }
+
+    /// Whether some new value is known only after apply.
+    pub fn has_unknown_values(&self) -> bool {
+        self.values.expose().parse().after.any(&|value| *value == Value::Unknown)
+    }
+
+    /// Whether some secret is known only after apply, such as a password that is generated.
+    pub fn has_unknown_secrets(&self) -> bool {
+        let is_unknown_secret =
+            |value: &Value| value.is_hidden() && value.any(&|inner| *inner == Value::Unknown);
+        let values = self.values.expose();
+        values.may_hold_secrets() && values.parse().after.any(&is_unknown_secret)
     }
 
     /// The change in two words, such as `update aws_vpc.this`.

@@ -46,6 +46,8 @@ pub struct Stack {
     pub changes: Vec<Change>,
     /// The root module's variables. `None` unless `InputFormat::is_plan_file` holds.
     pub variables: Option<Vec<Variable>>,
+    /// The secrets that `tfsift apply` has seen given to variables, whether or not the plan holds them.
+    pub given_secrets: Unmasked<Vec<Value>>,
     /// A list of the backend's type and its settings, which may hold credentials.
     pub backend: Option<Unmasked<Value>>,
     pub config_and_state: Option<Unmasked<Box<dyn ConfigAndState>>>,

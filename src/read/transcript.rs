@@ -25,7 +25,12 @@ const REMEDIES: &[(&str, &str)] = &[
     ),
     (
         "Saved plan is stale",
-        "Nothing was applied. Plan again: your marks hold for the changes that are still the same.",
+        "Nothing was applied. In a new plan, your marks hold for the changes that are the same.",
+    ),
+    (
+        "Too many command line arguments",
+        "Terragrunt cannot apply a saved plan if extra_arguments has an option in two words. \
+         Write it as one, such as \"-var=size=2\".",
     ),
 ];
 
@@ -56,9 +61,9 @@ pub enum Topic {
     Refresh(Address),
     /// An operation at this address has started, goes on, or has ended.
     Operation(Address),
-    /// The engine waits for the state's lock.
+    /// The engine has not got the lock on the state at once.
     Lock,
-    /// Something else that happens, such as the output of a provisioner.
+    /// The output of a provisioner or an action, or a notice such as that of an interrupt.
     Progress,
     /// What tfsift shows in its own way, such as the planned changes and the diagnostics, and all
     /// that is not an event.
@@ -85,7 +90,12 @@ impl Transcript {
     }
 
     fn read_event(&mut self, mut event: StreamEvent) -> (String, Topic) {
-        if let Some(diagnostic) = event.take_diagnostic() {
+        if let Some(mut diagnostic) = event.take_diagnostic() {
+            // The quoted line of a file of variables, or of a `-var`, may be a secret.
+            let location = diagnostic.source.lines().next().unwrap_or_default();
+            if location.contains(".tfvars") || location.contains("<value for") {
+                diagnostic.source = location.trim_end_matches(':').to_owned();
+            }
             let parts = [&*event.message, &diagnostic.source, &diagnostic.detail];
             let text = Vec::from_iter(parts.into_iter().filter(|part| !part.is_empty())).join("\n");
             self.add_diagnostic(diagnostic);

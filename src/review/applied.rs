@@ -1,7 +1,7 @@
 //! Updates marks after an apply: approvals are spent, rejections of changes that no longer exist
 //! are cleared, and marks are renewed where unknown values have only become known.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use super::against::compare;
 use super::mark::{Mark, MarkContext, Marks};
@@ -9,14 +9,18 @@ use super::verdict::Verdict;
 use crate::diff::{ChangePair, has_only_become_known};
 use crate::plan::{Change, ChangeId, PlanMode, Section, Stack, StackId};
 
-/// The marks to save in place of the approvals of the `applied` changes.
-pub fn spend_approvals(marks: &Marks, context: MarkContext, applied: &[ChangeId]) -> Vec<Mark> {
+/// The stored approvals of some changes.
+pub type Approvals = BTreeMap<ChangeId, Mark>;
+
+/// The approvals that `marks` has for the changes `ids`. `Mark::ended` spends one.
+pub fn approvals(marks: &Marks, context: MarkContext, ids: &[ChangeId]) -> Approvals {
     let approval = |id: &ChangeId| {
         let stack = &context.plan[context.plan.stack_of(*id)];
         let mark = context.find(marks, *id, |_| true)?;
-        (mark.verdict == Verdict::Approved && mark.state_mismatch(stack).is_none()).then_some(mark)
+        (mark.verdict == Verdict::Approved && mark.state_mismatch(stack).is_none())
+            .then_some((*id, mark))
     };
-    applied.iter().filter_map(approval).map(|mark| mark.ended()).collect()
+    ids.iter().filter_map(approval).collect()
 }
 
 /// The marks to save for the changes of `stack` that an apply has left over, and that differ in

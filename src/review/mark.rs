@@ -106,12 +106,20 @@ impl Mark {
 
     /// The unreviewed mark that replaces this one once it is spent or outdated. Deleting the mark
     /// would not do, since a merge could bring it back.
-    pub(super) fn ended(&self) -> Self {
+    pub fn ended(&self) -> Self {
         let mut history = self.history.clone();
         history.decide(Verdict::Unreviewed);
         history.reset_notes(&[]);
         let verdict = Verdict::Unreviewed;
         Self { verdict, by: reviewer(), at: timestamp(), history, old_values: None, ..self.clone() }
+    }
+
+    /// This mark again, to replace its `ended` version. A rejection that has come since still wins.
+    pub fn reinstated(self) -> Self {
+        let mut history = self.ended().history;
+        history.decide(self.verdict);
+        history.reset_notes(&self.history.notes);
+        Self { history, ..self }
     }
 
     /// Whether it is the workspace or the lineage that differs between the mark and `stack`. `None`

@@ -20,7 +20,7 @@ use std::time::Duration;
 use rayon::prelude::*;
 
 pub use against::{Aspect, Difference, compare};
-pub use applied::{clear_outdated_rejections, renew_marks, spend_approvals};
+pub use applied::{Approvals, approvals, clear_outdated_rejections, renew_marks};
 pub use file::{ReviewFile, ReviewFileError};
 pub use history::{Note, reviewer};
 pub use mark::{Mark, MarkContext, Marks};

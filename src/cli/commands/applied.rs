@@ -10,7 +10,7 @@ use crate::plan::{Change, Outcome};
 use crate::query::MatchMode;
 use crate::read::PipedOutput;
 use crate::render::plural;
-use crate::review::{self, Verdict};
+use crate::review::{self, Mark, Verdict};
 
 /// `piped` is the output of the apply. Without it, the user's word is taken that the plan was
 /// applied.
@@ -28,7 +28,8 @@ pub fn run(
     let (review_file, marks) = context.restore_marks(&mut loaded)?;
     let mut ids = loaded.select(&context.query, MatchMode::Literal).ids;
     ids.retain(|id| loaded.plan()[*id].needs_review() && was_applied(&loaded.plan()[*id], piped));
-    let spent = review::spend_approvals(&marks, loaded.analysis.mark_context(), &ids);
+    let approvals = review::approvals(&marks, loaded.analysis.mark_context(), &ids);
+    let spent: Vec<_> = approvals.values().map(Mark::ended).collect();
     let mut summary = format!("spent {}", plural(spent.len(), "approval"));
     if !spent.is_empty() {
         review_file.save(spent)?;

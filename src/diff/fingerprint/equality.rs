@@ -44,11 +44,6 @@ pub fn has_only_become_known(pair: ChangePair) -> bool {
             .is_empty()
 }
 
-/// Whether some new value of `change` is known only after apply.
-pub fn has_unknown_values(change: &Change) -> bool {
-    change.values.expose().parse().after.any(&|value| *value == Value::Unknown)
-}
-
 /// How two changes differ apart from their values, if they do.
 pub fn differing_action(one: &Change, other: &Change) -> Option<&'static str> {
     let [our_id, other_id] = [one, other].map(|change| change.import.as_ref()?.id.as_ref());

@@ -33,8 +33,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 pub use equality::{
-    ChangePair, differing_action, differing_paths, has_only_become_known, has_unknown_values,
-    make_the_same_edit,
+    ChangePair, differing_action, differing_paths, has_only_become_known, make_the_same_edit,
 };
 pub use hash_input::short_hash;
 

@@ -4,6 +4,7 @@ mod backend;
 mod block;
 mod chains;
 mod folder;
+mod given;
 mod hcl;
 mod json;
 mod locator;
@@ -13,6 +14,7 @@ mod syntax;
 
 pub use backend::has_remote_backend;
 pub use folder::{clean_path, read_folder, workspace};
+pub use given::given_secrets;
 pub use modules::{configuration, ephemeral_variables, sensitive_variables};
 pub use syntax::{decode_text, may_have};
 

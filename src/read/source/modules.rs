@@ -157,14 +157,22 @@ pub fn sensitive_variables<'a>(
 /// The names of a stack's ephemeral variables, from its saved plan or else from
 /// `working_directory`.
 pub fn ephemeral_variables(stack: &Stack, working_directory: &Path) -> Vec<String> {
+    variables_with("ephemeral", &root_files(stack, working_directory))
+}
+
+/// The files of a stack's root module, from its saved plan or else from `working_directory`.
+pub fn root_files(stack: &Stack, working_directory: &Path) -> Files {
     let embedded =
         stack.config_and_state.as_ref().and_then(|embedded| embedded.expose().root_files());
-    let files = embedded.or_else(|| folder::files(working_directory, stack.engine).ok());
-    let files = files.unwrap_or_default();
-    let files = files.iter().filter(|(_, text)| text.contains("ephemeral"));
+    embedded.or_else(|| folder::files(working_directory, stack.engine).ok()).unwrap_or_default()
+}
+
+/// The names of the variables in `files` that set the argument `flag` to true.
+pub fn variables_with(flag: &str, files: &Files) -> Vec<String> {
+    let files = files.iter().filter(|(_, text)| text.contains(flag));
     let blocks = files.flat_map(|(name, text)| syntax::blocks(name, text).unwrap_or_default());
-    let ephemeral = blocks.filter(|block| is_variable_with("ephemeral", block));
-    ephemeral.filter_map(|mut block| block.labels.pop()).collect()
+    let flagged = blocks.filter(|block| is_variable_with(flag, block));
+    flagged.filter_map(|mut block| block.labels.pop()).collect()
 }
 
 /// Whether `block` declares a variable, and sets the argument `flag` to true.

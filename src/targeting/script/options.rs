@@ -3,7 +3,7 @@
 
 use std::path::Path;
 
-use crate::plan::{Engine, Stack};
+use crate::plan::{Engine, PlanMode, Stack};
 use crate::read::source;
 
 const VARIABLE_OPTIONS: &[&str] = &["var", "var-file"];
@@ -62,7 +62,27 @@ impl PlanOptions {
 
     /// Whether `-destroy` is among the options.
     pub fn destroys(&self) -> bool {
-        self.filter_by_name(|name| name == "destroy").iter().any(|word| !word.ends_with("=false"))
+        self.is_on("destroy")
+    }
+
+    /// The options that are not passed on, such as `-out`.
+    pub fn dropped(&self) -> Vec<String> {
+        self.filter_by_name(|name| DROPPED_OPTIONS.contains(&name))
+    }
+
+    /// An option that `stack` was not planned with, and that would have given it other changes.
+    pub fn contradicting(&self, stack: &Stack) -> Option<&'static str> {
+        let has_targets = !self.filter_by_name(|name| TARGETING_OPTIONS.contains(&name)).is_empty();
+        let options = [
+            ("-destroy", self.destroys() && stack.mode != PlanMode::Destroy),
+            ("-refresh-only", self.is_on("refresh-only") && stack.mode != PlanMode::RefreshOnly),
+            ("-target or -exclude", has_targets && !stack.targeted),
+        ];
+        options.into_iter().find_map(|(option, contradicts)| contradicts.then_some(option))
+    }
+
+    fn is_on(&self, flag: &str) -> bool {
+        self.filter_by_name(|name| name == flag).iter().any(|word| !word.ends_with("=false"))
     }
 
     /// The options whose names pass `is_wanted_name`, with their values. A value may be a word of

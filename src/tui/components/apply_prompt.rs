@@ -4,8 +4,8 @@ use tui_input::Input;
 
 use super::exported_changes::{ExportedChanges, paragraphs};
 use crate::analysis::LoadedPlan;
-use crate::apply::{ApplySelection, Driver, NothingToApply};
-use crate::plan::{ChangeId, PlanMode, StackId};
+use crate::apply::{ApplySelection, Blocked, Driver, NothingToApply};
+use crate::plan::{ChangeId, MockOutputs, Plan, PlanMode, Section, StackId};
 use crate::render::{self, Line, Tone, plural};
 use crate::review::{ReviewProgress, Verdict};
 use crate::targeting::{ExportWarning, Strategy};
@@ -23,6 +23,9 @@ pub struct ApplyPrompt {
     /// The changes that are pulled in and not approved. While there are any, nothing is asked.
     pub unapproved: Vec<ChangeId>,
     pub answer: Input,
+    /// Whether someone else has changed a mark since the prompt was opened.
+    pub has_changed: bool,
+    blocked: Vec<Blocked>,
     engine: String,
 }
 
@@ -36,7 +39,8 @@ impl ApplyPrompt {
             ApplySelection::new(driver, loaded, &loaded.with_verdict(Verdict::Approved), strategy)?;
         let unapproved = loaded.unapproved_in(&selection.exports);
         let engine = driver.engine_name().to_owned();
-        Ok(Self { selection, strategy, unapproved, answer: Input::default(), engine })
+        let (blocked, answer) = (selection.blocked(driver, loaded.plan()), Input::default());
+        Ok(Self { selection, strategy, unapproved, answer, has_changed: false, blocked, engine })
     }
 
     pub fn is_asking(&self) -> bool {
@@ -73,8 +77,10 @@ impl ApplyPrompt {
         let others_heading = if others.len() == ids.len() { "Changes" } else { "Other changes" };
         paragraphs([
             self.extent(changes, &ids),
+            self.cautions(loaded.plan()),
             list(format!("Destroys {}", plural(destroys.len(), "object")), Tone::Danger, &destroys),
             list("High risk".to_owned(), Tone::Danger, &risky),
+            list("Drift to record".to_owned(), Tone::Plain, &self.recorded_drift(loaded.plan())),
             changes.trimmed(),
             self.remarks(loaded),
             list(
@@ -122,7 +128,47 @@ impl ApplyPrompt {
         [heading].into_iter().chain(self.selection.stacks.iter().map(stack_line)).collect()
     }
 
-    /// What stays behind, and what may keep the apply from going through.
+    /// The drift that plans of `-refresh-only` write to the state.
+    fn recorded_drift(&self, plan: &Plan) -> Vec<ChangeId> {
+        let stacks =
+            self.selection.stacks.iter().filter(|id| plan[**id].mode == PlanMode::RefreshOnly);
+        let entries = stacks.flat_map(|id| plan.entries_of(*id));
+        entries.filter(|(_, change)| change.section == Section::Drift).map(|(id, _)| id).collect()
+    }
+
+    /// What may keep the apply from going as the user expects.
+    fn cautions(&self, plan: &Plan) -> Vec<Line> {
+        let selection = &self.selection;
+        let mut cautions = Vec::from_iter(
+            self.has_changed
+                .then(|| "Someone has changed the marks since this prompt was opened.".to_owned()),
+        );
+        cautions.extend(self.blocked.iter().map(|Blocked { unit, by }| {
+            let [unit, by] = [unit, by].map(|id| render::stack_name(plan, *id));
+            format!("{unit} will be held back until {by} is applied.")
+        }));
+        let has_mocks = |id: &&StackId| {
+            plan[**id].mock_outputs == MockOutputs::Used && plan[**id].provisional_on.is_empty()
+        };
+        cautions.extend(selection.stacks.iter().filter(has_mocks).map(|id| {
+            let unit = plan.stack_key(*id).unwrap_or_else(|| "This unit".to_owned());
+            format!("{unit} was planned with mock outputs, and will be held back unless its dependencies have been applied since.")
+        }));
+        let partial = selection
+            .exports
+            .iter()
+            .filter(|export| !selection.in_stack(plan, export.stack).is_all_selected());
+        // The other warnings say that a prediction is not exact, which the check makes up for.
+        let may_fail = |warning: &&ExportWarning| {
+            matches!(warning, ExportWarning::Narrowed(..) | ExportWarning::UncoveredMoves(..))
+        };
+        cautions.extend(
+            partial.flat_map(|export| &export.warnings).filter(may_fail).map(ToString::to_string),
+        );
+        cautions.iter().map(|text| Line::styled(&format!("! {text}"), Tone::Warning)).collect()
+    }
+
+    /// What stays behind, and what is planned again.
     fn remarks(&self, loaded: &LoadedPlan) -> Vec<Line> {
         let (plan, selection) = (loaded.plan(), &self.selection);
         let mut lines = Vec::new();
@@ -152,16 +198,6 @@ impl ApplyPrompt {
             );
             lines.push(Line::styled(&text, Tone::Muted));
         }
-        let warnings = selection
-            .exports
-            .iter()
-            .filter(|export| is_partial(&export.stack))
-            .flat_map(|export| &export.warnings);
-        // The other warnings say that a prediction is not exact, which the check makes up for.
-        let may_fail = warnings.filter(|warning| {
-            matches!(warning, ExportWarning::Narrowed(..) | ExportWarning::UncoveredMoves(..))
-        });
-        lines.extend(may_fail.map(|warning| Line::styled(&format!("! {warning}"), Tone::Warning)));
         lines
     }
 }

@@ -112,7 +112,7 @@ pub fn plan_status(progress: &Progress) -> Line {
     let planned = stacks().filter(|stack| !matches!(stack.stage, Stage::Waiting | Stage::Planning));
     let detail = match (progress.stacks.len(), stacks().map(|stack| stack.refreshed).sum::<usize>())
     {
-        _ if stacks().any(|stack| stack.waits_for_lock) => "waiting for a lock".to_owned(),
+        _ if stacks().any(|stack| stack.waits_for_lock) => "acquiring the state lock".to_owned(),
         (total @ 2.., _) => format!("{} of {total} stacks", planned.count()),
         (_, 0) => String::new(),
         (_, refreshed) => format!("{refreshed} refreshed"),
@@ -132,7 +132,7 @@ pub fn plan_status(progress: &Progress) -> Line {
 fn stack_line(plan: &Plan, id: StackId, stack: &StackProgress, engine: &str, width: usize) -> Line {
     let status = match stack.stage {
         Stage::Waiting => Line::styled("waiting", Tone::Muted),
-        _ if stack.waits_for_lock => Line::styled("waiting for the lock", Tone::Warning.bold()),
+        _ if stack.waits_for_lock => Line::styled("acquiring the lock", Tone::Warning.bold()),
         Stage::Planning => Line::styled("planning", Tone::Warning),
         Stage::Applying => Line::styled("applying", Tone::Warning),
         Stage::Planned => Line::styled("planned", Tone::Approved),

@@ -79,6 +79,8 @@ impl Explorer {
         };
         match key {
             Key::Enter if prompt.answer.value().trim() == YES => self.start_apply(),
+            // Keys may have been dropped when the marks changed, and the user has yet to see why.
+            Key::Enter if prompt.has_changed => prompt.answer.reset(),
             Key::Enter | Key::Esc => {
                 self.mode = Mode::Browse;
                 self.say("Nothing was applied", Tone::Plain);
@@ -168,6 +170,9 @@ impl Explorer {
         self.plan_error =
             self.plan_error.take().or_else(|| run.as_deref().and_then(failure_banner));
         self.reload_message = run.map(|run| match run.applied().count() {
+            0 if run.has_begun_any() => {
+                Line::styled("No change was completed", Tone::Warning.bold())
+            }
             0 => Line::styled("Nothing was applied", Tone::Warning.bold()),
             count => {
                 Line::styled(&format!("Applied {}", plural(count, "change")), Tone::Approved.bold())
@@ -205,8 +210,9 @@ fn failure_banner(run: &RunResult) -> Option<Line> {
     let (title, reason, tone) = match result.outcome {
         StackOutcome::Stopped => (format!("! The apply was stopped{stack}"), "", Tone::Warning),
         StackOutcome::HeldBack => {
-            (format!("! {}: ", render::stack_name(plan, *id)), reason, Tone::Warning)
+            (format!("! {}", render::stack_prefix(plan, *id)), reason, Tone::Warning)
         }
+
         StackOutcome::CheckFailed => (format!("! The check failed{stack}. "), reason, Tone::Danger),
         _ => (format!("! The apply failed{stack}: "), reason, Tone::Danger),
     };

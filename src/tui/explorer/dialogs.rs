@@ -27,7 +27,11 @@ impl Explorer {
             dialog.laid_out_for = None;
             match &mut dialog.content {
                 DialogContent::Export(export) => export.follow_marks(&self.model.loaded).is_ok(),
-                DialogContent::Apply(prompt) => self.renew_apply_prompt(prompt, prompt.strategy),
+                DialogContent::Apply(prompt) => {
+                    let is_left = self.renew_apply_prompt(prompt, prompt.strategy);
+                    prompt.has_changed = true;
+                    is_left
+                }
                 DialogContent::Help | DialogContent::Output { .. } => true,
             }
         });

@@ -153,7 +153,7 @@ impl Explorer {
             self.poll_marks(Duration::ZERO)
         };
         if self.has_just_reloaded() && self.is_decision(&event) && !self.mode.is_typing() {
-            self.say("The plan has just been reloaded, so that key was ignored", Tone::Warning);
+            self.say("The plan has only just appeared, so that key was ignored", Tone::Warning);
         } else if !is_outdated {
             self.dispatch(event);
         }

@@ -72,6 +72,10 @@ impl Explorer {
         let marks = match (approved + rejected, stale) {
             (0, 0) => Line::default(),
             (_, 0) => Line::styled(&restored, Tone::Plain.bold()),
+            (0, _) => Line::styled(
+                &format!("{} went stale", render::plural(stale, "mark")),
+                Tone::Warning.bold(),
+            ),
             _ => Line::styled(&format!("{restored}, and {stale} went stale"), Tone::Warning.bold()),
         };
         let message = Line::joined([self.reload_message.take().unwrap_or_default(), marks], ". ");

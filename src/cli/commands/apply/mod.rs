@@ -16,6 +16,7 @@ use crate::cli::error::{CliError, UsageError};
 use crate::cli::output::{print, print_stderr};
 use crate::load::{Input, LoadResult};
 use crate::render::{Line, Theme};
+use crate::targeting::PlanOptions;
 use crate::tui::{self, Applier, Tty};
 use crate::unix::FatalSignal;
 
@@ -43,6 +44,7 @@ pub fn run(global: GlobalArgs, args: &ApplyArgs) -> Result<ExitStatus, CliError>
         source: context.global.source.clone(),
         plan_options: context.global.plan_options.clone(),
     };
+    remark_on_options(&options.plan_options, args);
     let (sender, events) = mpsc::channel();
     let (driver, first) =
         Driver::new(Arc::clone(&context.loader), &options, &context.query, sender)?;
@@ -64,6 +66,18 @@ pub fn run(global: GlobalArgs, args: &ApplyArgs) -> Result<ExitStatus, CliError>
     match result.unwrap_or_else(|why| panic::resume_unwind(why))? {
         ExitStatus::Success if has_succeeded => Ok(ExitStatus::Success),
         _ => Ok(ExitStatus::Failure),
+    }
+}
+
+/// Says which plan options will not have the effect that they have on the engine's own `apply`.
+fn remark_on_options(options: &PlanOptions, args: &ApplyArgs) {
+    if let dropped @ [_, ..] = &options.dropped()[..] {
+        print_stderr(format!("ignored: {}", dropped.join(" ")));
+    }
+    if args.plan.is_some() && !(options.variables().is_empty() && options.requests().is_empty()) {
+        print_stderr(
+            "the saved plan keeps its own variables and changes. Options only add what it does not hold",
+        );
     }
 }
 

@@ -1,5 +1,6 @@
 //! `tfsift apply --yes`: applies what is already approved, and prints its progress as lines.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::sync::mpsc::Receiver;
 use std::time::Duration;
@@ -70,10 +71,12 @@ pub fn run(
         );
     }
     let ids = selection.changes(loaded.plan());
-    let heading = Line::styled(
-        &format!("Applying {}", plural(ids.len(), "approved change")),
-        Tone::Plain.bold(),
-    );
+    let what = if ids.is_empty() {
+        "the new outputs".to_owned()
+    } else {
+        plural(ids.len(), "approved change")
+    };
+    let heading = Line::styled(&format!("Applying {what}"), Tone::Plain.bold());
     let heading = Line::joined([heading, render::counts_in_words(loaded.plan().count(ids))], ": ");
     print_line(&mut io::stdout(), &heading, context.theme(context.stdout_is_terminal));
     let analysis = Arc::clone(&loaded.analysis);
@@ -97,6 +100,7 @@ fn select(
         return Err(vec!["--filter is empty, so it matches nothing".to_owned()]);
     }
     let mut ids = loaded.select(&context.query, MatchMode::Literal).ids;
+    let matching_stacks: BTreeSet<_> = ids.iter().map(|id| plan.stack_of(*id)).collect();
     let stale = ids.iter().filter(|id| loaded.review.has_stale_approval(**id));
     refuse_any(
         stale.map(|id| verdict_text(loaded, *id)),
@@ -104,8 +108,9 @@ fn select(
     )?;
 
     ids.retain(|id| loaded.review.verdict(*id) == Some(Verdict::Approved));
-    let selection =
-        ApplySelection::new(driver, loaded, &ids, Strategy::Target).map_err(|why| match why {
+    let selection = ApplySelection::new(driver, loaded, &ids, Strategy::Target);
+    let selection = selection.and_then(|selection| selection.only_in(&matching_stacks)).map_err(
+        |why| match why {
             // The summary has the errors.
             NothingToApply::PlanFailed => Vec::new(),
             _ => {
@@ -121,7 +126,8 @@ fn select(
                     context.marks_location(review_file),
                 ]
             }
-        })?;
+        },
+    )?;
     if selection.stacks.iter().any(|id| plan[*id].mode == PlanMode::RefreshOnly) {
         return Err(vec![
             "no mark covers a -refresh-only plan, so it is applied only at the prompt".to_owned(),
@@ -177,7 +183,7 @@ fn with_progress<T: Send>(
 fn progress_line(plan: &Plan, event: Event) -> Option<Line> {
     let (id, text) = match event {
         Event::Output { line, is_progress } => return is_progress.then_some(line),
-        Event::Lock { stack, is_waiting: true } => (stack, "Waiting for the lock on the state"),
+        Event::Lock { stack, is_waiting: true } => (stack, "Acquiring the state lock"),
         Event::Stack(id, Stage::Planning) => (id, "Planning"),
         Event::Stack(_, Stage::Ended(StackOutcome::Untouched)) => return None,
         Event::Stack(id, Stage::Ended(outcome)) if plan.stacks().len() > 1 => (id, outcome.name()),
