@@ -23,6 +23,7 @@ use crate::targeting::apply_takes_variables;
 pub struct StackApply<'a> {
     pub driver: &'a Driver,
     pub gate: Gate<'a>,
+    pub mask: &'a Mask<'a>,
     pub is_all_selected: bool,
 }
 
@@ -97,7 +98,7 @@ impl StackApply<'_> {
 
     /// Applies `stack`, which has these `secrets`, and the reviewed changes `ids`.
     fn apply(&self, stack: &Stack, secrets: &Secrets, ids: &[ChangeId]) -> StackResult {
-        let (driver, known) = (self.driver, [secrets, &self.gate.reviewed.analysis.secrets]);
+        let (driver, known) = (self.driver, self.mask.with(secrets));
         let mut transcript = Transcript::default();
         // The secrets that the apply generates are known only from the state after it. Until then,
         // the text that could quote one is withheld.
@@ -110,7 +111,7 @@ impl StackApply<'_> {
                 {
                     withheld.push(line)
                 }
-                _ => driver.log_output(self.gate.id, &line, Mask(&known)),
+                _ => driver.log_output(self.gate.id, &line, &known),
             });
         if let Err(error) = ran {
             transcript.fail(&format!("The plan cannot be written for the apply: {error}"));
@@ -131,8 +132,8 @@ impl StackApply<'_> {
             true => driver.secrets_in_state(&driver.roots[self.gate.id]),
             false => Secrets::default(),
         };
-        let mask = Mask(&[known[0], known[1], &in_state]);
-        withheld.iter().for_each(|line| driver.log_output(self.gate.id, line, mask));
+        let mask = known.with(&in_state);
+        withheld.iter().for_each(|line| driver.log_output(self.gate.id, line, &mask));
 
         let value = |output: &Change| {
             transcript.outputs.get(output.address.as_str()).map(|value| mask.text(value))
@@ -148,6 +149,7 @@ impl StackApply<'_> {
             new_outputs: new_outputs
                 .map(|output| (output.address.clone(), value(output)))
                 .collect(),
+            generated_secrets: in_state.clone(),
             ..StackResult::default()
         };
         self.report_outcomes(&mut result);

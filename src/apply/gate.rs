@@ -117,7 +117,8 @@ impl Gate<'_> {
         objections
             .retain(|each| each.address.clone().is_none_or(|address| addresses.insert(address)));
         if inputs != Inputs::Same && !objections.is_empty() {
-            let listed = objections.iter().take(MAX_OBJECTIONS).map(|each| &*each.text);
+            let listed =
+                objections.iter().take(MAX_OBJECTIONS).map(|each| format!("- {}", each.text));
             let why = "its plan needs a new review, now that its dependencies are applied";
             return Err(self.hold_back(why, &Vec::from_iter(listed).join("\n")));
         }

@@ -24,8 +24,7 @@ pub struct Log {
 }
 
 /// Masks the secrets that any of several plans or states knows.
-#[derive(Clone, Copy)]
-pub struct Mask<'a>(pub &'a [&'a Secrets]);
+pub struct Mask<'a>(Vec<&'a Secrets>);
 
 impl Log {
     /// Creates a log in the state folder, or if there can be none, in the temporary folder.
@@ -62,15 +61,24 @@ fn remove_old_logs(folder: &Path) -> io::Result<()> {
     Ok(())
 }
 
-impl Mask<'_> {
-    pub fn text(self, text: &Unmasked<String>) -> Masked<String> {
+impl<'a> Mask<'a> {
+    pub fn new(secrets: impl IntoIterator<Item = &'a Secrets>) -> Self {
+        Self(Vec::from_iter(secrets))
+    }
+
+    /// A mask for `more` secrets too.
+    pub fn with(&self, more: &'a Secrets) -> Self {
+        Self::new(self.0.iter().copied().chain([more]))
+    }
+
+    pub fn text(&self, text: &Unmasked<String>) -> Masked<String> {
         let unchanged = Secrets::default().mask_output(text);
         self.0
             .iter()
             .fold(unchanged, |text, secrets| secrets.mask_output(&Unmasked::new(text.to_string())))
     }
 
-    pub fn diagnostics(self, diagnostics: &Unmasked<Vec<Diagnostic>>) -> Vec<Masked<Diagnostic>> {
+    pub fn diagnostics(&self, diagnostics: &Unmasked<Vec<Diagnostic>>) -> Vec<Masked<Diagnostic>> {
         let unchanged = Secrets::default().mask_diagnostics(diagnostics).collect();
         self.0.iter().fold(unchanged, |all: Vec<_>, secrets| {
             all.iter().map(|each| secrets.mask_diagnostic(each)).collect()
@@ -80,7 +88,7 @@ impl Mask<'_> {
 
 impl Driver {
     /// Logs a line that a process of the stack `id` has printed, and reports it as events.
-    pub(super) fn log_output(&self, id: StackId, line: &TranscriptLine, mask: Mask) {
+    pub(super) fn log_output(&self, id: StackId, line: &TranscriptLine, mask: &Mask) {
         let name = self.roots[id].stack.name.as_ref();
         let prefix = name.map(|name| format!("[{name}] ")).unwrap_or_default();
         let is_progress = matches!(line.topic, Topic::Operation(_) | Topic::Progress);

@@ -46,7 +46,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 pub use error::SetupError;
 pub use event::{Event, Stage};
 pub use history::changes_nothing;
-pub use progress::{ChangeProgress, Progress, StackProgress, Stopwatch};
+pub use progress::{Progress, StackProgress, Stopwatch};
 pub use result::{RunResult, StackOutcome};
 pub use selection::{ApplySelection, Blocked, NothingToApply};
 pub use summary::Summary;

@@ -11,7 +11,6 @@ use super::private::PrivateFolder;
 use super::result::StackOutcome;
 use super::roots::{Root, in_place_of};
 use super::{Driver, discovery, folder, schedule};
-use crate::diff::Secrets;
 use crate::load::{LoadError, LoadResult, Loader, Stamp};
 use crate::plan::{MockOutputs, Plan, Stack, StackId};
 use crate::query::Query;
@@ -50,8 +49,8 @@ impl Driver {
 
         let analysis = &result.loaded.analysis;
         for (root, output) in self.roots.iter().zip(outputs) {
-            let mask = Mask(&[&analysis.secrets, &history.secrets]);
-            output.iter().for_each(|line| self.log_output(root.id, line, mask));
+            let mask = Mask::new([&analysis.secrets, &history.secrets]);
+            output.iter().for_each(|line| self.log_output(root.id, line, &mask));
         }
         if self.control.is_stopping() {
             return Err(LoadError::Interrupted);
@@ -75,7 +74,7 @@ impl Driver {
                 let planned = self.plan_stack(
                     id,
                     [options, history[id].requests.clone()].concat(),
-                    &history.secrets,
+                    &Mask::new([&history.secrets]),
                 );
                 let has_failed = planned.stack.status.errored;
                 let stage =
@@ -90,7 +89,7 @@ impl Driver {
 
     /// Plans the stack `id` with `options`. Its diagnostics are masked with the `known` secrets,
     /// since a plan that fails names none.
-    pub(super) fn plan_stack(&self, id: StackId, options: Vec<String>, known: &Secrets) -> Planned {
+    pub(super) fn plan_stack(&self, id: StackId, options: Vec<String>, known: &Mask) -> Planned {
         self.send(Event::Stack(id, Stage::Planning));
         let root = &self.roots[id];
         let (mut transcript, mut output) = (Transcript::default(), Vec::new());
@@ -104,7 +103,7 @@ impl Driver {
         stack.status.errored |= transcript.has_error;
         stack
             .diagnostics
-            .extend(known.mask_diagnostics(&transcript.diagnostics).map(|d| (*d).clone()));
+            .extend(known.diagnostics(&transcript.diagnostics).iter().map(|each| (**each).clone()));
         // The file is gone, so no export may refer to it.
         stack.origin.iter_mut().for_each(|origin| origin.file = None);
         Planned { stack: in_place_of(&root.stack, stack), output }

@@ -17,6 +17,8 @@ pub struct Progress {
     /// The lines of the log, since tfsift started.
     pub output: Vec<Line>,
     pub stopwatch: Stopwatch,
+    /// Whether this is a plan of all stacks. Any `changes` are then those of an apply that has ended.
+    pub is_planning: bool,
 }
 
 #[derive(Default)]
@@ -52,7 +54,12 @@ impl Progress {
         };
         self.stacks = stacks.into_iter().map(|id| (id, StackProgress::default())).collect();
         self.changes = changes.iter().map(|id| (*id, waiting())).collect();
-        self.stopwatch = Stopwatch::started();
+        (self.stopwatch, self.is_planning) = (Stopwatch::started(), false);
+    }
+
+    /// Begins a plan of all stacks. The changes of an apply just before it stay.
+    pub fn start_planning(&mut self) {
+        (self.stopwatch, self.is_planning) = (Stopwatch::started(), true);
     }
 
     pub fn record(&mut self, event: Event) {
@@ -91,7 +98,7 @@ impl Progress {
 }
 
 impl Stopwatch {
-    pub fn started() -> Self {
+    fn started() -> Self {
         Self { started: Some(Instant::now()), ended: None }
     }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::schedule::Results;
 use crate::analysis::Analysis;
-use crate::diff::Masked;
+use crate::diff::{Masked, Secrets};
 use crate::plan::{Address, ChangeId, Diagnostic, Outcome, Severity, StackId};
 
 /// The result of applying one `ApplySelection`.
@@ -43,6 +43,8 @@ pub struct StackResult {
     pub is_complete: bool,
     /// The outputs that the apply changed. A sensitive or removed one has no value.
     pub new_outputs: BTreeMap<Address, Option<Masked<String>>>,
+    /// The secrets in the state after an apply that has generated some. They may reach its dependents.
+    pub generated_secrets: Secrets,
     /// The outputs that change in the reviewed plan, and that the run has not changed so.
     pub pending_outputs: Vec<Address>,
     /// Whether a dependency's outputs have changed, and the stack has not been planned with them.

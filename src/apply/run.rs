@@ -26,6 +26,8 @@ struct StackRun<'a> {
     gate: Gate<'a>,
     selection: &'a ApplySelection,
     direction: Direction,
+    /// Masks the secrets of the reviewed plan, and those that the earlier units have generated.
+    mask: Mask<'a>,
     /// The results of the units that this one has waited for.
     earlier: &'a Results<StackId, StackResult>,
 }
@@ -59,7 +61,10 @@ impl Driver {
                 confirmed: plan.ids_in_stack(id, &confirmed),
                 review_file,
             };
-            let run = StackRun { driver: self, gate, selection, direction, earlier };
+            let generated =
+                earlier.values().map(|result: &Arc<StackResult>| &result.generated_secrets);
+            let mask = Mask::new(generated).with(&analysis.secrets);
+            let run = StackRun { driver: self, gate, selection, direction, mask, earlier };
             let result = run.run().unwrap_or_else(|refusal| *refusal);
             self.send(Event::Stack(id, Stage::Ended(result.outcome)));
             result
@@ -91,6 +96,7 @@ impl StackRun<'_> {
         let apply = StackApply {
             driver: self.driver,
             gate,
+            mask: &self.mask,
             is_all_selected: self.stack_selection().is_all_selected(),
         };
         if apply.is_all_selected && !self.may_be_outdated() {
@@ -165,12 +171,12 @@ impl StackRun<'_> {
     }
 
     fn plan_again(&self) -> Result<LoadedPlan, Refusal> {
-        let (driver, Gate { id, reviewed, .. }) = (self.driver, self.gate);
+        let (driver, id) = (self.driver, self.gate.id);
         let options = self.stack_selection().plan_options(&driver.roots[id].options);
-        let Planned { stack, output } = driver.plan_stack(id, options, &reviewed.analysis.secrets);
+        let Planned { stack, output } = driver.plan_stack(id, options, &self.mask);
         let new = LoadedPlan::new(Plan::new(vec![stack]), None, Rules::default());
-        let mask = Mask(&[&new.analysis.secrets, &reviewed.analysis.secrets]);
-        output.iter().for_each(|line| driver.log_output(id, line, mask));
+        let mask = self.mask.with(&new.analysis.secrets);
+        output.iter().for_each(|line| driver.log_output(id, line, &mask));
         self.ensure_not_stopped()?;
         let stack = &new.plan()[StackId::FIRST];
         if !stack.status.is_ok() {

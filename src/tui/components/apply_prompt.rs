@@ -1,5 +1,7 @@
 //! The prompt before an apply. It says where, how much, and every object that will be destroyed.
 
+use std::collections::BTreeSet;
+
 use tui_input::Input;
 
 use super::exported_changes::{ExportedChanges, paragraphs};
@@ -82,6 +84,7 @@ impl ApplyPrompt {
             list("High risk".to_owned(), Tone::Danger, &risky),
             list("Drift to record".to_owned(), Tone::Plain, &self.recorded_drift(loaded.plan())),
             changes.trimmed(),
+            self.stacks(loaded.plan(), &ids),
             self.remarks(loaded),
             list(
                 others_heading.to_owned(),
@@ -91,41 +94,44 @@ impl ApplyPrompt {
         ])
     }
 
-    /// The counts, and the workspace of each stack.
+    /// The counts, and where they are applied.
     fn extent(&self, changes: ExportedChanges, ids: &[ChangeId]) -> Vec<Line> {
-        let plan = changes.loaded.plan();
-        let stack_line = |id: &StackId| {
-            let (stack, in_stack) = (&plan[*id], plan.ids_in_stack(*id, ids));
-            let what = match stack.mode {
-                PlanMode::RefreshOnly => {
-                    Line::styled("only the state: it records the drift", Tone::Plain)
-                }
-                _ if in_stack.is_empty() => Line::styled("only outputs", Tone::Plain),
-                _ if plan.stacks().len() > 1 => {
-                    render::counts(plan.count(in_stack.iter().copied()), " ")
-                }
-                _ => Line::default(),
+        let stacks = || self.selection.stacks.iter().map(|id| &changes.loaded.plan()[*id]);
+        let heading = match ids.len() {
+            0 if stacks().any(|stack| stack.mode == PlanMode::RefreshOnly) => {
+                "Only the state changes".to_owned()
+            }
+            0 => "Only outputs change".to_owned(),
+            count => plural(count, "approved change"),
+        };
+        let name = |text: &str| Line::styled(text, Tone::Accent.bold());
+        let named = match self.selection.stacks.len() {
+            1 => stacks().find_map(|stack| stack.name.as_deref()).map(name),
+            count => Some(name(&plural(count, "stack"))),
+        };
+        let workspaces =
+            BTreeSet::from_iter(stacks().filter_map(|stack| stack.workspace.as_deref()));
+        let workspaces = workspaces
+            .into_iter()
+            .map(|each| Line::styled("the workspace ", Tone::Plain).then(name(each)));
+        let place = Line::joined(named.into_iter().chain(workspaces), ", in ");
+        let place = (!place.is_empty()).then(|| Line::styled("  in ", Tone::Plain).then(place));
+        [changes.heading(&heading, ids, Tone::Plain)].into_iter().chain(place).collect()
+    }
+
+    /// A line for each stack, if there are several.
+    fn stacks(&self, plan: &Plan, ids: &[ChangeId]) -> Vec<Line> {
+        let line = |id: &StackId| {
+            let counts = match plan.ids_in_stack(*id, ids) {
+                [] => Line::styled("no resource changes", Tone::Muted),
+                in_stack => render::counts(plan.count(in_stack.iter().copied()), " "),
             };
-            let name = Line::styled(&plan.stack_key(*id).unwrap_or_default(), Tone::Accent.bold());
-            let workspace = stack.workspace.as_deref().map(|name| {
-                Line::styled("in the workspace ", Tone::Plain).with(name, Tone::Accent.bold())
-            });
-            let provisional = if stack.provisional_on.is_empty() { "" } else { "provisional" };
-            let parts = [
-                name,
-                workspace.unwrap_or_default(),
-                what,
-                Line::styled(provisional, Tone::Warning),
-            ];
-            Line::spaces(2).then(Line::joined(parts, "  "))
+            let provisional = if plan[*id].provisional_on.is_empty() { "" } else { "provisional" };
+            let name = Line::styled(&render::stack_name(plan, *id), Tone::Accent.bold());
+            Line::spaces(2)
+                .then(Line::joined([name, counts, Line::styled(provisional, Tone::Warning)], "  "))
         };
-        let heading = if ids.is_empty() {
-            "No resource changes".to_owned()
-        } else {
-            plural(ids.len(), "approved change")
-        };
-        let heading = changes.heading(&heading, ids, Tone::Plain);
-        [heading].into_iter().chain(self.selection.stacks.iter().map(stack_line)).collect()
+        self.selection.stacks.iter().filter(|_| self.selection.stacks.len() > 1).map(line).collect()
     }
 
     /// The drift that plans of `-refresh-only` write to the state.

@@ -2,7 +2,7 @@
 //! running come first, so they are in sight however many changes there are.
 
 use super::scroll::Scroll;
-use crate::apply::{ChangeProgress, Progress, StackOutcome, StackProgress, Stage, Stopwatch};
+use crate::apply::{Progress, StackOutcome, StackProgress, Stage, Stopwatch};
 use crate::plan::{ChangeId, Outcome, Plan, StackId};
 use crate::render::{self, Line, Tone};
 
@@ -75,7 +75,7 @@ impl ProgressList {
         let row_width = width.min(MAX_ROW_WIDTH);
         let line = |row: &Row| match *row {
             Row::Stack(id) => stack_line(plan, id, &progress.stacks[&id], engine, row_width),
-            Row::Change(id) => change_line(plan, id, &progress.changes[&id], row_width),
+            Row::Change(id) => change_line(plan, id, progress, row_width),
             Row::Error(id) => {
                 let summary =
                     progress.changes[&id].error.as_ref().map_or("", |error| &error.summary);
@@ -87,8 +87,13 @@ impl ProgressList {
     }
 }
 
+/// One line on how the work is going.
+pub fn status(progress: &Progress) -> Line {
+    if progress.is_planning { plan_status(progress) } else { apply_status(progress) }
+}
+
 /// One line on how an apply is going, such as `Applying  3 of 12 done  1 failed  42s`.
-pub fn apply_status(progress: &Progress) -> Line {
+fn apply_status(progress: &Progress) -> Line {
     let is_checking = progress.stacks.len() == 1
         && progress.stacks.values().all(|stack| stack.stage == Stage::Planning);
     let (done, total) = (progress.count(Outcome::Applied), progress.changes.len());
@@ -107,7 +112,7 @@ pub fn apply_status(progress: &Progress) -> Line {
 }
 
 /// One line on how a plan is going, such as `Planning  120 refreshed  8s`.
-pub fn plan_status(progress: &Progress) -> Line {
+fn plan_status(progress: &Progress) -> Line {
     let stacks = || progress.stacks.values();
     let planned = stacks().filter(|stack| !matches!(stack.stage, Stage::Waiting | Stage::Planning));
     let detail = match (progress.stacks.len(), stacks().map(|stack| stack.refreshed).sum::<usize>())
@@ -158,9 +163,10 @@ fn stack_line(plan: &Plan, id: StackId, stack: &StackProgress, engine: &str, wid
     )
 }
 
-fn change_line(plan: &Plan, id: ChangeId, change: &ChangeProgress, width: usize) -> Line {
+fn change_line(plan: &Plan, id: ChangeId, progress: &Progress, width: usize) -> Line {
+    let change = &progress.changes[&id];
     let status = match change.outcome {
-        Outcome::NotStarted => Line::styled("waiting", Tone::Muted),
+        Outcome::NotStarted if !progress.is_planning => Line::styled("waiting", Tone::Muted),
         Outcome::Applied => Line::styled("done", Tone::Approved),
         outcome => Line::styled(outcome.name(), render::outcome_tone(outcome).bold()),
     };

@@ -3,7 +3,9 @@
 use std::time::Duration;
 
 use super::{Effect, Explorer, Mode};
+use crate::analysis::{LeafRow, RowKind};
 use crate::apply::{NothingToApply, RunResult, StackOutcome, changes_nothing};
+use crate::plan::Severity;
 use crate::render::{self, Line, Tone, capitalised, plural};
 use crate::targeting::Strategy;
 use crate::tui::components::apply_prompt::{ApplyPrompt, YES};
@@ -69,6 +71,26 @@ impl Explorer {
         } else if command == ExportCommand::Trim {
             self.renew_apply_prompt(prompt, Strategy::Trim);
         }
+    }
+
+    /// Puts the cursor on a change that keeps `prompt` from asking. A rejected one comes first, since
+    /// only its own row can override that.
+    pub(super) fn go_to_unapproved(&mut self, prompt: &ApplyPrompt) {
+        let first = prompt
+            .unapproved
+            .iter()
+            .copied()
+            .min_by_key(|id| !self.loaded().review.was_rejected(*id));
+        if self.tree.find(|kind| kind.change() == first).is_none() {
+            self.clear_filter();
+        }
+        self.tree.reveal_first(|kind| kind.change() == first);
+    }
+
+    fn clear_filter(&mut self) {
+        self.filter.hidden_classes.clear();
+        self.filter.set_text("", &self.model.loaded);
+        self.refilter();
     }
 
     pub(super) fn type_answer(&mut self, key: Key) {
@@ -151,8 +173,7 @@ impl Explorer {
         } else {
             self.last_run = Some(run);
             // The filter was for what has been applied, and would hide the rest and the errors.
-            self.filter.hidden_classes.clear();
-            self.filter.set_text("", &self.model.loaded);
+            self.clear_filter();
             self.start_reload();
         }
     }
@@ -169,6 +190,13 @@ impl Explorer {
         }
         self.plan_error =
             self.plan_error.take().or_else(|| run.as_deref().and_then(failure_banner));
+        if run.as_deref().is_some_and(|run| !run.is_success()) {
+            // Unless there is an error to go to, a note says why a unit was held back.
+            let analysis = &self.model.loaded.analysis;
+            self.tree.reveal_first(|kind| {
+                matches!(kind, RowKind::Leaf(LeafRow::Diagnostic(id)) if analysis.diagnostic(id).diagnostic.severity == Severity::Note)
+            });
+        }
         self.reload_message = run.map(|run| match run.applied().count() {
             0 if run.has_begun_any() => {
                 Line::styled("No change was completed", Tone::Warning.bold())
@@ -212,8 +240,9 @@ fn failure_banner(run: &RunResult) -> Option<Line> {
         StackOutcome::HeldBack => {
             (format!("! {}", render::stack_prefix(plan, *id)), reason, Tone::Warning)
         }
-
-        StackOutcome::CheckFailed => (format!("! The check failed{stack}. "), reason, Tone::Danger),
+        StackOutcome::CheckFailed => {
+            (format!("! {}", render::stack_prefix(plan, *id)), reason, Tone::Danger)
+        }
         _ => (format!("! The apply failed{stack}: "), reason, Tone::Danger),
     };
     Some(Line::styled(&title, tone.bold()).with(reason, tone))

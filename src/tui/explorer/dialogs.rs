@@ -77,6 +77,10 @@ impl Explorer {
                 self.run_in_export(export, command, confirmed);
                 dialog.laid_out_for = None;
             }
+            (KeyCommand::Row(RowCommand::Enter), DialogContent::Apply(prompt)) => {
+                self.go_to_unapproved(prompt);
+                return None;
+            }
             (KeyCommand::InExport(command), DialogContent::Apply(prompt)) => {
                 self.run_in_apply_prompt(prompt, command, confirmed);
                 dialog.laid_out_for = None;

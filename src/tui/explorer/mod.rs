@@ -313,9 +313,7 @@ impl Explorer {
         let plan_error = self.plan_error.clone().unwrap_or_default().truncated(room);
         self.banner = match &self.model.applier {
             _ if self.progress_list.is_some() => Line::default(),
-            Some(applier) if self.model.is_planning() => {
-                progress_list::plan_status(&applier.progress)
-            }
+            Some(applier) if self.model.is_planning() => progress_list::status(&applier.progress),
             _ => Line::joined([plan_error, warnings], "  "),
         };
     }

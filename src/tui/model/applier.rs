@@ -6,7 +6,7 @@ use std::thread;
 use std::time::Duration;
 
 use crate::analysis::Analysis;
-use crate::apply::{ApplySelection, Driver, Event, Progress, RunResult, Stopwatch};
+use crate::apply::{ApplySelection, Driver, Event, Progress, RunResult};
 use crate::job::{Job, Waker};
 use crate::review::ReviewFile;
 
@@ -33,10 +33,9 @@ impl Applier {
         self.run.is_some()
     }
 
-    /// Prepares for a plan. The changes of an apply just before it stay in `progress`.
     pub(super) fn begin_plan(&mut self, waker: &Waker) {
         self.begin(waker);
-        self.progress.stopwatch = Stopwatch::started();
+        self.progress.start_planning();
     }
 
     /// Starts the ticker, and takes back any earlier request to stop.

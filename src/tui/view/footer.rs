@@ -67,7 +67,11 @@ fn hints(explorer: &Explorer) -> Vec<Line> {
         (Some(DialogContent::Help | DialogContent::Output { .. }), _) => {
             &[(scroll, "scroll"), (KeyCommand::Back, "close")]
         }
-        (Some(DialogContent::Apply(_)), _) => &[(KeyCommand::Back, "back"), (scroll, "scroll")],
+        (Some(DialogContent::Apply(_)), _) => &[
+            (KeyCommand::Row(RowCommand::Enter), "go to the change"),
+            (KeyCommand::Back, "back"),
+            (scroll, "scroll"),
+        ],
         (Some(DialogContent::Export(_)), _) => &[
             (KeyCommand::Row(RowCommand::Enter), "print and exit"),
             (KeyCommand::Copy, "copy"),

@@ -12,7 +12,7 @@ use ratatui::style::{Color, Modifier, Style as CellStyle};
 use self::footer::footer;
 use self::header::{caption, header};
 use super::components::layout::{Focus, inner_width};
-use super::components::progress_list::{apply_status, plan_status};
+use super::components::progress_list;
 use super::components::scroll::Scroll;
 use super::explorer::Explorer;
 use crate::render::{self, Line, RowRenderer, Tone};
@@ -33,8 +33,7 @@ pub fn draw(explorer: &Explorer, frame: &mut Frame) {
     } else if let Some((list, applier)) =
         explorer.progress_list.as_ref().zip(explorer.model.applier.as_ref())
     {
-        let status = if applier.is_applying() { apply_status } else { plan_status };
-        canvas.caption(areas.top_rule, status(&applier.progress));
+        canvas.caption(areas.top_rule, progress_list::status(&applier.progress));
         let lines = list.lines(
             explorer.loaded().plan(),
             &applier.progress,
