@@ -5,10 +5,11 @@ mod common;
 use std::net::{TcpListener, TcpStream};
 use std::process::{Child, Stdio};
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use common::replay::{Replay, Reply};
 use common::terminal::Terminal;
-use common::{BINARY, DEMO, Home};
+use common::{BINARY, DEMO, Home, eventually};
 
 /// Lets one test run at a time. A process that another test forks could briefly hold the socket that
 /// finds a free port, and be taken for `sshd`.
@@ -49,14 +50,27 @@ impl Server {
 
     /// Each end leaves its process id in a file.
     fn session(&self, option: &str) -> Terminal {
-        let (port, folder) = (self.port, self.home.path().display());
-        let remote =
-            format!("cd {folder}; echo \\$\\$ >remote; exec env HOME={folder} {BINARY} {DEMO}");
+        self.session_in(&self.home, option, DEMO)
+    }
+
+    /// Runs tfsift with `arguments`, in `home` on the far end.
+    fn session_in(&self, home: &Home, option: &str, arguments: &str) -> Terminal {
+        let (port, own, folder) = (self.port, self.home.path().display(), home.path().display());
+        let remote = format!(
+            "cd {folder}; echo \\$\\$ >{own}/remote; exec env HOME={folder} {BINARY} {arguments}"
+        );
         let ssh = format!(
             "ssh {option} -F none -o UserKnownHostsFile=known_hosts -o IdentitiesOnly=yes -i user -p {port} 127.0.0.1"
         );
         self.home.write("client.sh", format!("echo $$ >client; exec {ssh} \"{remote}\""));
         Terminal::run(&self.home, r#"sh client.sh; echo "exit $?"; read _"#)
+    }
+
+    fn wait_for_exit(&self) {
+        // Where nothing reaps orphans, as in a container, a zombie remains.
+        eventually("the program is gone", || {
+            !self.shell("grep -q '^State:.[^Z]' /proc/$(cat remote)/status")
+        });
     }
 
     fn shell(&self, script: &str) -> bool {
@@ -74,14 +88,6 @@ impl Drop for Server {
     fn drop(&mut self) {
         let _ = self.sshd.kill();
         let _ = self.sshd.wait();
-    }
-}
-
-fn eventually(what: &str, holds: impl Fn() -> bool) {
-    let deadline = Instant::now() + Duration::from_secs(30);
-    while !holds() {
-        assert!(Instant::now() < deadline, "never true: {what}");
-        std::thread::sleep(Duration::from_millis(20));
     }
 }
 
@@ -110,10 +116,7 @@ fn a_dropped_connection_ends_the_program_and_keeps_the_marks() {
     terminal.press(" ");
     terminal.wait_for("1 approved");
     assert!(server.shell("kill -KILL $(cat client)"));
-    // Where nothing reaps orphans, as in a container, a zombie remains.
-    eventually("the program is gone", || {
-        !server.shell("grep -q '^State:.[^Z]' /proc/$(cat remote)/status")
-    });
+    server.wait_for_exit();
     server.session("-t").wait_for("1 approved");
 }
 
@@ -125,4 +128,23 @@ fn without_a_terminal_the_plan_is_printed_with_a_hint() {
     terminal.wait_for("exit ");
     let sent = terminal.everything_sent();
     assert!(sent.contains("aws_dynamodb_table.orders") && sent.contains("ssh -t"), "{sent}");
+}
+
+#[test]
+#[ignore = "needs sshd"]
+fn a_dropped_connection_lets_an_apply_finish() {
+    let server = Server::start();
+    let replay = Replay::new(&[Reply::Applies("apply-full")]).mark("approve", "*");
+    replay.home.write("hold", "");
+    let mut terminal = server.session_in(&replay.home, "-t", "apply full.tfplan");
+    terminal.wait_for("3 approved");
+    terminal.press("pyes\r");
+    terminal.wait_for("1 of 3 done");
+    assert!(server.shell("kill -KILL $(cat client)"));
+    terminal.wait_for("exit ");
+    std::thread::sleep(Duration::from_millis(300));
+    replay.release();
+    server.wait_for_exit();
+    assert!(replay.has("ended") && !replay.has("signals"));
+    assert!(replay.log().contains("Applied 3 changes"), "{}", replay.log());
 }

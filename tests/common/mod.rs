@@ -2,12 +2,14 @@
 
 #![allow(dead_code, reason = "each test file uses a part of this")]
 
+pub mod replay;
 pub mod terminal;
 pub mod work;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -83,6 +85,15 @@ pub fn finish(command: &mut Command, stdin: &[u8]) -> Ran {
         code: output.status.code().unwrap(),
         stdout: text(output.stdout),
         stderr: text(output.stderr),
+    }
+}
+
+/// Waits until `holds` is true, and fails the test if that takes too long.
+pub fn eventually(what: &str, holds: impl Fn() -> bool) {
+    let deadline = Instant::now() + Duration::from_secs(30);
+    while !holds() {
+        assert!(Instant::now() < deadline, "never true: {what}");
+        std::thread::sleep(Duration::from_millis(20));
     }
 }
 

@@ -6,6 +6,7 @@ use std::{io, thread};
 use crossterm::event::{self as raw, KeyCode, KeyModifiers, MouseButton, MouseEventKind};
 use ratatui::layout::{Position, Size};
 
+use super::screen;
 use crate::tui::input::{Event, Key};
 
 const WHEEL_ROWS: isize = 3;
@@ -13,12 +14,19 @@ const WHEEL_ROWS: isize = 3;
 /// A held key repeats faster than this, once it has begun to.
 const PAUSE: Duration = Duration::from_millis(150);
 
-/// Starts a thread that calls `post` with each event, until reading fails.
+/// How soon the thread notices that the screen is closed. Without a limit, crossterm would spin for
+/// ever on a terminal that has hung up, and an apply may go on for long after that.
+const CLOSE_INTERVAL: Duration = Duration::from_secs(1);
+
+/// Starts a thread that calls `post` with each event, until reading fails or the screen is closed.
 pub fn forward(post: impl Fn(io::Result<Event>) + Send + 'static) {
     thread::spawn(move || {
-        loop {
-            match raw::read() {
-                Ok(event) => translate(event).into_iter().map(Ok).for_each(&post),
+        while !screen::is_closed() {
+            match raw::poll(CLOSE_INTERVAL)
+                .and_then(|is_ready| is_ready.then(raw::read).transpose())
+            {
+                Ok(Some(event)) => translate(event).into_iter().map(Ok).for_each(&post),
+                Ok(None) => continue,
                 Err(error) => return post(Err(error)),
             }
             if !raw::poll(PAUSE).unwrap_or(true) {

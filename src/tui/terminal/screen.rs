@@ -3,6 +3,8 @@
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::process::{Command, Stdio};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 use std::{env, panic, process, thread};
@@ -27,6 +29,9 @@ const MOUSE_OFF: &str = "\x1b[?1006l\x1b[?1000l";
 /// The terminal, while it is in full-screen mode. Whoever takes it out restores it. It is locked
 /// during each write, so that a signal handler cannot restore it halfway through a frame.
 static ACTIVE_TTY: Mutex<Option<File>> = Mutex::new(None);
+
+/// Whether the terminal has been restored for good, and not only for Ctrl-z.
+static IS_CLOSED: AtomicBool = AtomicBool::new(false);
 
 /// The terminal in full-screen mode. Dropping it restores the terminal.
 pub struct Screen {
@@ -59,12 +64,12 @@ impl Screen {
         };
         let (report, end_after_panic) = (panic::take_hook(), end.clone());
         panic::set_hook(Box::new(move |info| {
-            restore();
+            close();
             report(info);
             end_after_panic(None);
         }));
         unix::on_fatal_signal(move |signal| {
-            restore();
+            close();
             end(Some(signal));
         })?;
         // The theme decides about colour. Left to NO_COLOR, crossterm would drop bold and reverse.
@@ -124,7 +129,7 @@ impl Screen {
 
 impl Drop for Screen {
     fn drop(&mut self) {
-        restore();
+        close();
     }
 }
 
@@ -141,6 +146,15 @@ impl Write for TtyWriter {
 
 fn active_tty() -> MutexGuard<'static, Option<File>> {
     ACTIVE_TTY.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+pub fn is_closed() -> bool {
+    IS_CLOSED.load(SeqCst)
+}
+
+fn close() {
+    IS_CLOSED.store(true, SeqCst);
+    restore();
 }
 
 /// Leaves full-screen mode. Errors are ignored: they mean that the terminal is gone.
