@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Makes the pictures in screenshots/ from the real program.
 
-Needs tmux, rsvg-convert, Pillow and the font DejaVu Sans Mono. Run it after `cargo build --release`.
+Needs terraform, tmux, rsvg-convert, Pillow and the font DejaVu Sans Mono. Run it after `cargo build --release`.
 """
 import io
 import os
@@ -37,6 +37,10 @@ class Scene:
     caption: str
     keys: str
     hold: float = 2.8
+    # The scene is filmed on until the screen shows this text.
+    until: str = ""
+    # The name of a picture to take of its end.
+    picture: str = ""
 
 
 SHOTS = (
@@ -50,28 +54,63 @@ SHOTS = (
 
 TOUR_SIZE = (120, 24)
 TOUR = (
-    Scene("Open a saved plan, its JSON, its text or a CI log", "t f s i f t Space f u l l . t f p l a n", 0.6),
-    Scene("Changes by module, with the diff of each", "Enter"),
-    Scene("What is dangerous says why", "j"),
-    Scene("x rejects", "x", 1.5),
-    Scene("v folds each edit that repeats into one row", "v G k k k", 3.5),
-    Scene("/ finds changes by name, action, attribute or value", "v v v v / i a m _ p o l Enter"),
-    Scene("a approves all that is shown", "a", 1.5),
-    Scene("↳ marks what the engine would plan along with it", "Escape g"),
-    Scene("e says what the export will really do", "e", 4),
-    Scene("A approves that too", "A"),
-    Scene("Enter prints the commands: plan again, check, apply", "Enter", 5),
+    Scene("Type it in place of terraform apply", "t f s i f t Space a p p l y", 0.6),
+    Scene("It plans, and shows the changes with the diff of each", "Enter", 3.5, until="left"),
+    Scene("This one would replace the database", "j", 3),
+    Scene("x rejects it", "x", 1.5),
+    Scene("a approves the rest, and asks again if that destroys anything", "a"),
+    Scene("a approves the rest, and asks again if that destroys anything", "a", 1.2),
+    Scene("p says what will happen, and names every destroy", "p", 4, picture="apply-prompt"),
+    Scene("The approved part is planned again, checked, and applied", "y e s Enter", 0.4, until="Applied"),
+    Scene("What is left stays on screen, with your marks", "", 3.5),
+    Scene("q leaves a summary", "q", 4, until="Log:"),
 )
+
+# The configuration of the tour. Its resources need no provider, and take a moment as real ones would.
+CONFIGURATION = """
+variable "release" {}
+variable "postgres" {}
+
+resource "terraform_data" "cache" {
+  input = { name = "shop-cache", memory_mb = var.release == "1.4.0" ? 512 : 1024 }
+}
+
+resource "terraform_data" "database" {
+  triggers_replace = { major_version = var.postgres }
+  input            = { name = "shop-db", engine = "postgres", version = var.postgres }
+}
+
+resource "terraform_data" "legacy_queue" {
+  count = var.release == "1.4.0" ? 1 : 0
+  input = { name = "shop-legacy" }
+}
+
+resource "terraform_data" "service" {
+  for_each         = { api = 3, web = 2, worker = 1 }
+  triggers_replace = { image = "shop/${each.key}:${var.release}" }
+  input            = { name = each.key, replicas = each.value }
+  provisioner "local-exec" { command = "sleep ${each.value}" }
+}
+
+resource "terraform_data" "smoke_test" {
+  count      = var.release == "1.4.0" ? 0 : 1
+  depends_on = [terraform_data.service]
+  provisioner "local-exec" { command = "sleep 1" }
+}
+"""
 
 
 class Shell:
     def __init__(self, home):
         self.home = home
-        self.env = {"PATH": f"{Path(BINARY).parent}:{os.environ['PATH']}", "HOME": home, "LANG": "C.UTF-8", "USER": "demo", "PS1": "$ "}
+        self.folder = Path(home, "shop")
+        self.folder.mkdir()
+        self.env = {"PATH": f"{Path(BINARY).parent}:{os.environ['PATH']}", "HOME": home, "LANG": "C.UTF-8", "USER": "demo", "PS1": "$ ",
+                    "CHECKPOINT_DISABLE": "1"}
 
     def tmux(self, *words):
         command = ["tmux", "-u", "-f", "/dev/null", "-S", f"{self.home}/socket", *map(str, words)]
-        return subprocess.run(command, env=self.env, cwd=self.home, check=True, capture_output=True, text=True).stdout
+        return subprocess.run(command, env=self.env, cwd=self.folder, check=True, capture_output=True, text=True).stdout
 
     def press(self, key):
         self.tmux("send-keys", key)
@@ -83,10 +122,10 @@ class Shell:
 
 
 @contextmanager
-def running(size, *command):
+def running(size, *command, prepare):
     with tempfile.TemporaryDirectory() as home:
-        shutil.copyfile(PLAN, f"{home}/full.tfplan")
         shell = Shell(home)
+        prepare(shell)
         shell.tmux("new-session", "-d", "-x", size[0], "-y", size[1], *command)
         try:
             time.sleep(0.6)
@@ -95,8 +134,23 @@ def running(size, *command):
             shell.tmux("kill-server")
 
 
+def copy_plan(shell):
+    shutil.copyfile(PLAN, shell.folder / "full.tfplan")
+
+
+def deploy(shell):
+    """Applies the tour's configuration, and then edits its variables."""
+    (shell.folder / "main.tf").write_text(CONFIGURATION)
+    config = Path(shell.home, ".config/tfsift/config.toml")
+    config.parent.mkdir(parents=True)
+    config.write_text('engine = "terraform"')
+    for command in ("workspace new prod", "apply -auto-approve -var=release=1.4.0 -var=postgres=15"):
+        subprocess.run(["terraform", *command.split()], env=shell.env, cwd=shell.folder, check=True, capture_output=True)
+    (shell.folder / "terraform.tfvars").write_text('release = "1.5.0"\npostgres = "16"\n')
+
+
 def capture(shot):
-    with running(shot.size, BINARY, *shot.arguments) as shell:
+    with running(shot.size, BINARY, *shot.arguments, prepare=copy_plan) as shell:
         for key in shot.keys.split():
             shell.press(key)
         return shell.screen()
@@ -107,15 +161,25 @@ def take(shot, path):
 
 
 def film(path):
-    frames, milliseconds = [], []
-    with running(TOUR_SIZE, "sh", "-i") as shell:
+    screens, milliseconds = [], []
+    with running(TOUR_SIZE, "sh", "-i", prepare=deploy) as shell:
+        def record(caption, duration):
+            # The log's path is that of a temporary home.
+            screens.append(shell.screen().replace(shell.home, "~") + f"\x1b[0m\n\x1b[1;7;34m{caption:^{TOUR_SIZE[0]}}")
+            milliseconds.append(duration)
+
         for scene in TOUR:
-            caption = f"\x1b[0m\n\x1b[1;7;34m{scene.caption:^{TOUR_SIZE[0]}}"
             for key in scene.keys.split():
                 shell.press(key)
-                frames.append(Image.open(io.BytesIO(png(shell.screen() + caption, TOUR_SIZE[0], DARK, zoom=1))).convert("RGB"))
-                milliseconds.append(70 if len(key) == 1 else 250)
-            milliseconds[-1] = int(scene.hold * 1000)
+                record(scene.caption, 70 if len(key) == 1 else 250)
+            while scene.until not in shell.screen():
+                record(scene.caption, 300)
+            record(scene.caption, int(scene.hold * 1000))
+            if scene.picture:
+                path.with_name(f"{scene.picture}.png").write_bytes(png(shell.screen(), TOUR_SIZE[0], DARK, zoom=1.5))
+            # For a moment after a new plan appears, no key marks anything.
+            time.sleep(0.6)
+    frames = [Image.open(io.BytesIO(png(screen, TOUR_SIZE[0], DARK, zoom=1))).convert("RGB") for screen in screens]
     # With one palette for all frames, the file holds only what changes between them.
     strip = Image.new("RGB", (frames[0].width, frames[0].height * len(frames)))
     for number, frame in enumerate(frames):

@@ -60,7 +60,7 @@ fn the_readme_lists_every_page() {
 #[test]
 fn every_option_is_described() {
     let page = include_str!("../docs/commands.md");
-    for command in ["show", "targets", "mark", "check"] {
+    for command in ["apply", "show", "targets", "mark", "check"] {
         let help = common::run(&[command, "-h"]).stdout;
         let options =
             help.lines().filter_map(|line| line.strip_prefix("      --")?.split(' ').next());

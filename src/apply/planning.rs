@@ -68,6 +68,7 @@ impl Driver {
         ids.iter().for_each(|id| self.send(Event::Stack(*id, Stage::Waiting)));
         let planned = schedule::run(
             &ids,
+            self.roots.max_running(),
             |id| units.dependencies(id).collect(),
             |id, _| {
                 let options = self.roots[id].options.for_plan(/* with_targets */ true);

@@ -10,6 +10,9 @@ use crate::plan::{Diagnostic, MockOutputs, Plan, PlanMode, Stack, StackId, Varia
 use crate::read::source;
 use crate::targeting::{PlanOptions, UnitGraph, find_dependencies};
 
+/// How many units are worked on at once. Each has its own engine, and its own providers.
+const MAX_RUNNING_UNITS: usize = 4;
+
 const MOCKS_SUMMARY: &str = "This plan was made with mock outputs";
 const MOCKS_DETAIL: &str =
     "A dependency has no outputs yet. Apply that first: a plan with mock outputs is never applied.";
@@ -52,6 +55,11 @@ impl Roots {
 
     pub fn iter(&self) -> impl Iterator<Item = &Root> {
         self.roots.iter()
+    }
+
+    /// How many roots may be worked on at once. Only of units is it known which are independent.
+    pub fn max_running(&self) -> usize {
+        if self.iter().all(|root| root.stack.under_terragrunt) { MAX_RUNNING_UNITS } else { 1 }
     }
 
     /// Tells each unit which of its dependencies have outputs to change, since it was planned with

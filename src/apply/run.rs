@@ -54,7 +54,7 @@ impl Driver {
             Direction::DependenciesFirst => units.dependencies(id).collect(),
             Direction::DependentsFirst => units.dependents(id).collect(),
         };
-        let stacks = schedule::run(&ids, waits_for, |id, earlier| {
+        let stacks = schedule::run(&ids, self.roots.max_running(), waits_for, |id, earlier| {
             let gate = Gate {
                 reviewed: &reviewed,
                 id,

@@ -5,9 +5,6 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Arc, mpsc};
 use std::thread;
 
-/// How many stacks are worked on at once. Each has its own engine, and its own providers.
-const MAX_RUNNING: usize = 4;
-
 /// The results of some jobs, by their keys.
 pub type Results<K, T> = BTreeMap<K, Arc<T>>;
 
@@ -15,6 +12,7 @@ pub type Results<K, T> = BTreeMap<K, Arc<T>>;
 /// directly or not.
 pub fn run<K: Copy + Ord + Send, T: Send + Sync>(
     keys: &[K],
+    max_running: usize,
     waits_for: impl Fn(K) -> Vec<K>,
     work: impl Fn(K, &Results<K, T>) -> T + Sync,
 ) -> Results<K, T> {
@@ -34,7 +32,7 @@ pub fn run<K: Copy + Ord + Send, T: Send + Sync>(
             let running = keys.len() - pending.len() - results.len();
             let is_ready =
                 |(_, earlier): &(K, Vec<K>)| earlier.iter().all(|k| results.contains_key(k));
-            if let Some(at) = pending.iter().position(is_ready).filter(|_| running < MAX_RUNNING) {
+            if let Some(at) = pending.iter().position(is_ready).filter(|_| running < max_running) {
                 let (key, earlier) = pending.remove(at);
                 let earlier = earlier.into_iter().map(|k| (k, Arc::clone(&results[&k]))).collect();
                 let (sender, work) = (sender.clone(), &work);
@@ -61,7 +59,7 @@ mod tests {
     #[test]
     fn a_job_gets_the_results_of_those_it_waits_for() {
         let waits_for = |key| Vec::from_iter(('a'..='c').filter(|other| *other > key));
-        let results = run(&['a', 'b', 'c'], waits_for, |key, earlier: &Results<_, String>| {
+        let results = run(&['a', 'b', 'c'], 3, waits_for, |key, earlier: &Results<_, String>| {
             format!("{key}({})", earlier.values().map(|text| text.as_str()).collect::<String>())
         });
         assert_eq!(*results[&'a'], "a(b(c())c())");
@@ -69,14 +67,14 @@ mod tests {
 
     #[test]
     fn a_cycle_does_not_stall() {
-        assert_eq!(run(&[true, false], |key| vec![!key], |_, _| ()).len(), 2);
+        assert_eq!(run(&[true, false], 1, |key| vec![!key], |_, _| ()).len(), 2);
     }
 
     #[test]
     fn independent_jobs_run_at_once() {
-        let barrier = Barrier::new(MAX_RUNNING);
-        let keys = Vec::from_iter(0..2 * MAX_RUNNING);
-        let results = run(&keys, |_| Vec::new(), |_, _| barrier.wait().is_leader());
+        let barrier = Barrier::new(3);
+        let keys = Vec::from_iter(0..6);
+        let results = run(&keys, 3, |_| Vec::new(), |_, _| barrier.wait().is_leader());
         assert_eq!(results.values().filter(|is_leader| ***is_leader).count(), 2);
     }
 }

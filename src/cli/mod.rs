@@ -20,7 +20,7 @@ use crate::targeting::MATCHES_NOTHING;
 
 /// Runs the program with the process's own arguments.
 ///
-/// The exit code is 0 for success, 1 for a failed check or nothing to export, and 2 for wrong usage
+/// The exit code is 0 for success, 1 for a failed check or apply or nothing to do, and 2 for wrong usage
 /// or unreadable input.
 pub fn main() -> ExitCode {
     let code = match Args::from_env().map(commands::run) {

@@ -15,19 +15,20 @@ use crate::tui::TOPICS;
 const CLOSING_SECTIONS: &[(&str, &[(&str, &str)])] = &[
     ("EXIT STATUS", &[
         ("0", "Done."),
-        ("1", "A check failed, or there is nothing to export or to mark."),
+        ("1", "A check or an apply failed, or there is nothing to apply, to export or to mark."),
         ("2", "Wrong usage, a refused export, or a file that cannot be read."),
     ]),
     ("FILES", &[
-        ("~/.config/tfsift/config.toml", "Theme, keys, mouse, view, named filters and risk rules."),
+        ("~/.config/tfsift/config.toml", "Engine, theme, keys, mouse, view, named filters and risk rules."),
         ("~/.local/state/tfsift/reviews/", "The marks, in one file for each working directory and workspace."),
+        ("~/.local/state/tfsift/logs/", "The output of the latest 100 runs of tfsift apply, with secrets masked."),
     ]),
     ("ENVIRONMENT", &[
         ("XDG_CONFIG_HOME, XDG_STATE_HOME", "Take the place of ~/.config and ~/.local/state."),
         ("NO_COLOR", "Turns colour off."),
         ("LC_ALL, LC_CTYPE, LANG", "Without UTF-8 in the locale, the explorer draws in ASCII."),
         ("TF_WORKSPACE, TF_DATA_DIR", "Select the workspace whose marks are used."),
-        ("TG_TF_PATH", "Goes into the script for a Terragrunt unit, if it names the terraform or tofu that made the plan."),
+        ("TG_TF_PATH", "The terraform or tofu that tfsift apply runs under Terragrunt. It goes into the script too, if it names the one that made the plan."),
     ]),
 ];
 
