@@ -2,8 +2,9 @@
 //! large apply. Run it with `cargo bench --bench apply`. It needs `terraform`.
 //!
 //! By default it times a configuration of its own. `BENCH_DIR` names another, which has to be
-//! deployed, and only ever against a mock. Each run then applies a new value of its variable
-//! `BENCH_VARIABLE`, with the plan options in `BENCH_OPTIONS`.
+//! deployed, and only ever against a mock. The runs then apply its variables
+//! `BENCH_A` and `BENCH_B` in turn, such as `size=1` and `size=2`, with the plan options in
+//! `BENCH_OPTIONS`.
 
 #[path = "../tests/common/mod.rs"]
 mod common;
@@ -23,11 +24,10 @@ const LARGE_APPLY: usize = 5_000;
 /// The large apply reports this many changes ten times a second.
 const BATCH: usize = 50;
 
-/// A deployed configuration, and the variable that gives it changes.
+/// A deployed configuration.
 struct Project {
     home: Home,
     folder: PathBuf,
-    variable: String,
     options: String,
 }
 
@@ -51,21 +51,18 @@ fn overhead() {
     home.write("main.tf", configuration(50));
     let project = Project {
         folder: env::var_os("BENCH_DIR").map_or(home.path().to_owned(), PathBuf::from),
-        variable: env::var("BENCH_VARIABLE").unwrap_or("v".to_owned()),
         options: env::var("BENCH_OPTIONS").unwrap_or_default(),
         home,
     };
     let plan = r#"terraform plan $OPTIONS -out="$PLAN""#;
+    let [a, b] = [("BENCH_A", "v=1"), ("BENCH_B", "v=2")]
+        .map(|(name, default)| env::var(name).unwrap_or(default.to_owned()));
     let (mut alone, mut with_tfsift) = (Vec::new(), Vec::new());
-    for run in 0..RUNS {
-        alone.push(project.time(2 * run, &format!(r#"{plan} && terraform apply "$PLAN""#)));
-        project.time(
-            2 * run + 1,
-            &format!(r#"{plan} && "$TFSIFT" mark approve "$PLAN" --filter 'addr:*'"#),
-        );
-        with_tfsift.push(
-            project.time(2 * run + 1, r#""$TFSIFT" apply --yes --engine terraform -- $OPTIONS"#),
-        );
+    for _ in 0..RUNS {
+        alone.push(project.time(&a, &format!(r#"{plan} && terraform apply "$PLAN""#)));
+        project.time(&b, &format!(r#"{plan} && "$TFSIFT" mark approve "$PLAN" --filter 'addr:*'"#));
+        with_tfsift
+            .push(project.time(&b, r#""$TFSIFT" apply --yes --engine terraform -- $OPTIONS"#));
     }
     let [alone, with_tfsift] =
         [alone, with_tfsift].map(|times| percentile(times, 50).as_secs_f64());
@@ -77,11 +74,11 @@ fn overhead() {
 }
 
 impl Project {
-    /// Runs `script` with `value` for the variable.
-    fn time(&self, value: usize, script: &str) -> Duration {
+    /// Runs `script` with `variable` among the plan options.
+    fn time(&self, variable: &str, script: &str) -> Duration {
         let mut command = Command::new("sh");
         command.args(["-c", script]).current_dir(&self.folder).stdin(Stdio::null());
-        command.env("OPTIONS", format!("{} -var={}=bench-{value}", self.options, self.variable));
+        command.env("OPTIONS", format!("{} -var={variable}", self.options));
         command.env("PLAN", self.home.path().join("plan")).env("XDG_STATE_HOME", self.home.path());
         let start = Instant::now();
         let output = command.env("TFSIFT", BINARY).env("CHECKPOINT_DISABLE", "1").output().unwrap();

@@ -3,7 +3,7 @@
 mod common;
 
 use common::Ran;
-use common::work::Work;
+use common::work::{ENCRYPTION, Work};
 
 const ENGINES: [&str; 2] = ["terraform", "tofu"];
 
@@ -157,6 +157,21 @@ fn outputs_need_no_approval_and_a_refresh_needs_the_prompt() {
         assert_ends(&work, &format!("{APPLY} -- -refresh-only"), 1, "applied only at the prompt");
         work.home.write("main.tf", "module \"m\" { source = \"./m\" }");
         assert_ends(&work, APPLY, 1, &format!("{engine} init"));
+    }
+}
+
+#[test]
+#[ignore = "needs tofu"]
+fn a_part_of_an_encrypted_plan_leaves_the_rest() {
+    let work = Work::new("tofu");
+    work.home.write("encryption.tf", ENCRYPTION);
+    work.home.write("main.tf", "resource \"terraform_data\" \"a\" { count = 2 }");
+    let passphrase = "-var passphrase=0123456789abcdef";
+    for (mode, filter, conclusion) in
+        [("", "a[0]", "+1. Left: 1"), ("", "a[1]", "+1.\n"), ("-destroy", "a[1]", "-1. Left: 1")]
+    {
+        work.succeed(&format!("tofu plan {passphrase} {mode} -out=full && tfsift mark approve full --filter '{filter}' -- {passphrase}"));
+        assert_ends(&work, &format!("{APPLY} -- {passphrase} {mode}"), 0, conclusion);
     }
 }
 

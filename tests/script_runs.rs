@@ -3,7 +3,7 @@
 mod common;
 
 use common::Ran;
-use common::work::Work;
+use common::work::{ENCRYPTION, Work};
 
 const TWO_RESOURCES: &str = r#"
 variable "name" {}
@@ -54,21 +54,9 @@ fn it_gives_an_ephemeral_variable_again() {
 #[test]
 #[ignore = "needs tofu"]
 fn it_checks_an_encrypted_plan() {
-    let encryption = r#"
-        variable "passphrase" {}
-        terraform {
-          encryption {
-            key_provider "pbkdf2" "main" {
-              passphrase = var.passphrase
-              iterations = 200000
-            }
-            method "aes_gcm" "main" { keys = key_provider.pbkdf2.main }
-            plan { method = method.aes_gcm.main }
-          }
-        }"#;
     let work = Work::new("tofu");
     work.home.write("main.tf", TWO_RESOURCES);
-    work.home.write("encryption.tf", encryption);
+    work.home.write("encryption.tf", ENCRYPTION);
     assert_applies_in_two_parts(&work, "sh", "-var name=a -var passphrase=sixteen-letters-or-more");
 }
 

@@ -147,7 +147,7 @@ fn a_changed_plan_is_announced_and_reloaded_unless_the_workspace_is_another() {
     write_plan(22);
     terminal.wait_for("The plan has changed on disk");
     terminal.press("R");
-    terminal.wait_for("1 went stale");
+    terminal.wait_for("1 mark went stale");
     terminal.wait_for("22");
 
     home.write(".terraform/environment", "prod");

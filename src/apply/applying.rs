@@ -12,8 +12,8 @@ use super::{Driver, folder};
 use crate::analysis::Analysis;
 use crate::diff::{ChangePair, Secrets, has_only_become_known};
 use crate::plan::{
-    Action, Address, ApplyLog, Change, ChangeId, Diagnostic, Outcome, Plan, Section, Severity,
-    Stack, StackId,
+    Action, Address, ApplyLog, Change, ChangeId, Diagnostic, Outcome, Plan, Severity, Stack,
+    StackId,
 };
 use crate::read::{Topic, Transcript, TranscriptLine};
 use crate::review::Approvals;
@@ -58,32 +58,23 @@ impl StackApply<'_> {
         }
         let mut spent = result.changed();
         // A replacement that has failed may have left a tainted object beside the old one.
-        spent.extend(
-            ids.iter().filter(|id| {
-                result.changes[id] == Outcome::Failed && creates_first(&reviewed[**id])
-            }),
-        );
+        let may_be_tainted = |id: &&ChangeId| {
+            result.changes[id] == Outcome::Failed && creates_first(&reviewed[**id])
+        };
+        spent.extend(ids.iter().filter(may_be_tainted));
         // With the same inputs, it may be only the targets that hide a change.
-        if stack.targeted && inputs == Inputs::Same {
-            for change in missing.iter().map(|id| &reviewed[*id]) {
-                let summary =
-                    format!("Not applied: the plan of the approved part lacks {}", change.title());
+        let may_be_hidden = stack.targeted && inputs == Inputs::Same;
+        for id in missing {
+            let (title, address) = (reviewed[id].title(), Some(reviewed[id].address.clone()));
+            if may_be_hidden {
+                let summary = format!("Not applied: the plan of the approved part lacks {title}");
                 let error = Diagnostic::new(Severity::Error, summary, "");
-                self.fail(
-                    &mut result,
-                    Diagnostic { address: Some(change.address.clone()), ..error },
-                );
-            }
-        } else {
-            for change in missing.iter().map(|id| &reviewed[*id]) {
-                let warning = Diagnostic::new(
-                    Severity::Warning,
-                    format!("No longer needed: {}", change.title()),
-                    "",
-                );
+                self.fail(&mut result, Diagnostic { address, ..error });
+            } else {
+                let warning = Diagnostic::warning(format!("No longer needed: {title}"));
                 result.diagnostics.push(checked.secrets.mask_diagnostic(&warning));
+                spent.push(id);
             }
-            spent.extend(missing);
         }
         self.give_back(approvals, &HashSet::from_iter(spent), &mut result);
         result.is_complete = result.outcome.is_success()
@@ -138,7 +129,7 @@ impl StackApply<'_> {
         let value = |output: &Change| {
             transcript.outputs.get(output.address.as_str()).map(|value| mask.text(value))
         };
-        let new_outputs = changed_outputs(stack).filter(|_| transcript.apply.complete);
+        let new_outputs = stack.changed_outputs().filter(|_| transcript.apply.complete);
         let mut result = StackResult {
             outcome,
             changes: ids
@@ -251,22 +242,16 @@ fn final_outcome(change: &Change, log: &ApplyLog) -> Outcome {
     }
 }
 
-pub fn changed_outputs(stack: &Stack) -> impl Iterator<Item = &Change> {
-    stack
-        .changes
-        .iter()
-        .filter(|change| change.section == Section::Output && change.kind().is_some())
-}
-
 /// The outputs that `reviewed` changes, and that its `part` does not change in the same way.
 fn pending_outputs(reviewed: &Stack, part: &Stack) -> Vec<Address> {
     let applied: HashMap<_, _> =
-        changed_outputs(part).map(|output| (&output.address, output)).collect();
+        part.changed_outputs().map(|output| (&output.address, output)).collect();
     let is_applied = |output: &Change| {
         let pair = |applied| ChangePair { changes: [applied, output], same_format: true };
         applied.get(&output.address).is_some_and(|applied| has_only_become_known(pair(*applied)))
     };
-    changed_outputs(reviewed)
+    reviewed
+        .changed_outputs()
         .filter(|output| !is_applied(output))
         .map(|output| output.address.clone())
         .collect()

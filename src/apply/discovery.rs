@@ -8,7 +8,7 @@ use super::error::SetupError;
 use super::roots::Roots;
 use super::{ApplyOptions, folder};
 use crate::load::{self, LoadError, Loader, Stamp};
-use crate::plan::Stack;
+use crate::plan::{PlanMode, Stack};
 use crate::read::{source, terragrunt};
 use crate::targeting::PlanOptions;
 
@@ -85,7 +85,7 @@ fn units_below(top: &Path, options: &PlanOptions) -> Result<Vec<Stack>, SetupErr
     } else if !entries_below(top).skip(1).any(|entry| terragrunt::is_unit(entry.path())) {
         return Ok(Vec::new());
     }
-    let command = if options.destroys() { "destroy" } else { "apply" };
+    let command = if options.mode() == PlanMode::Destroy { "destroy" } else { "apply" };
     let mut units = terragrunt::units_for(command, top).map_err(SetupError::Terragrunt)?;
     // A `terragrunt.hcl` in `top` that names no source is only there to be included.
     units.retain(|unit| unit != Path::new("."));

@@ -9,7 +9,7 @@ use crate::render::Line;
 /// all. A `ChangeId` is of the plan that is being applied.
 pub enum Event {
     Stack(StackId, Stage),
-    /// A plan of the stack has begun to refresh or to read this object.
+    /// A plan of the stack has begun to refresh this object.
     Refresh(StackId, Address),
     /// The engine has begun or ceased to wait for the lock on the stack's state.
     Lock {

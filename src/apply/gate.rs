@@ -7,7 +7,8 @@ use super::schedule::Results;
 use crate::analysis::{LoadedPlan, StackViolation, Violation};
 use crate::diff::{ChangePair, make_the_same_edit};
 use crate::plan::{
-    Address, Change, ChangeId, Diagnostic, MockOutputs, Plan, PlanMode, Section, Severity, StackId,
+    Address, Change, ChangeId, Diagnostic, InputFormat, MockOutputs, Plan, PlanMode, Section,
+    Severity, StackId,
 };
 use crate::report;
 use crate::review::{self, Approvals, Difference, Mark, ReviewFile, ReviewFileError};
@@ -91,12 +92,12 @@ impl Gate<'_> {
     }
 
     /// Checks a `new` plan of the stack against the reviewed one. What may differ depends on its
-    /// `inputs`. Returns a warning if secrets had to go unverified.
+    /// `inputs`. Returns warnings of what had to go unverified.
     pub fn check_new(
         self,
         new: &mut LoadedPlan,
         inputs: Inputs,
-    ) -> Result<Option<Diagnostic>, Refusal> {
+    ) -> Result<Vec<Diagnostic>, Refusal> {
         if new
             .plan()
             .stacks()
@@ -123,11 +124,25 @@ impl Gate<'_> {
             return Err(self.hold_back(why, &Vec::from_iter(listed).join("\n")));
         }
         self.pass_or_fail(objections)?;
-        let is_unverified = explained.iter().any(|each| !Inputs::NewValues.explain(each));
-        let name = self.reviewed.plan().stack_key(self.id).unwrap_or_else(|| "the unit".to_owned());
-        let summary =
-            format!("Not verified: the secrets of {name}, which has new ones from a dependency");
-        Ok(is_unverified.then(|| Diagnostic::new(Severity::Warning, summary, "")))
+        let has_new_secrets = explained.iter().any(|each| !Inputs::NewValues.explain(each));
+        let is_encrypted = self.reviewed.plan()[self.id].format == InputFormat::EncryptedPlan;
+        let name = self
+            .reviewed
+            .plan()
+            .stack_key(self.id)
+            .map(|name| format!(" of {name}"))
+            .unwrap_or_default();
+        let unverified = [
+            has_new_secrets.then(|| format!("the secrets{name}, since a dependency has new ones")),
+            is_encrypted.then(|| {
+                format!("the locals and the backend{name}, which an encrypted plan does not show")
+            }),
+        ];
+        Ok(unverified
+            .into_iter()
+            .flatten()
+            .map(|what| Diagnostic::warning(format!("Not verified: {what}")))
+            .collect())
     }
 
     /// Spends the approvals of the confirmed changes, and returns them as they were.

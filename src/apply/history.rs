@@ -50,9 +50,18 @@ impl ApplyHistory {
     }
 
     pub fn record_plan(&mut self, analysis: &Arc<Analysis>) {
-        let has_succeeded = analysis.plan.stacks().all(|(_, stack)| stack.status.is_ok());
+        let has_succeeded = is_planned(&analysis.plan);
         if has_succeeded || self.plan.is_none() && self.last_run.is_none() {
             self.secrets = analysis.secrets.clone();
+        }
+        // Someone else may have created an object again meanwhile.
+        for ((id, stack), history) in analysis.plan.stacks().zip(&mut self.stacks) {
+            let is_unchanged = |at: &Address| {
+                analysis.plan.resource(id, at).is_some_and(|id| !analysis.plan[id].is_planned())
+            };
+            history
+                .not_recreated
+                .retain(|address| !(stack.status.is_ok() && is_unchanged(address)));
         }
         self.is_run_followed_up |= has_succeeded;
         self.plan = Some(Arc::clone(analysis));
@@ -115,7 +124,12 @@ fn requests(plan: &Plan, stack: StackId, changed: &[ChangeId]) -> Vec<String> {
     left.filter_map(|(_, change)| EngineOption::requesting(change)).map(|o| o.to_string()).collect()
 }
 
+/// Whether the plan of every stack has succeeded.
+pub fn is_planned(plan: &Plan) -> bool {
+    plan.stacks().all(|(_, stack)| stack.status.is_ok())
+}
+
 /// Whether every stack was planned, and none has anything to apply.
 pub fn changes_nothing(plan: &Plan) -> bool {
-    plan.stacks().all(|(_, stack)| stack.status.is_ok() && !stack.changes_state())
+    is_planned(plan) && plan.stacks().all(|(_, stack)| !stack.changes_state())
 }

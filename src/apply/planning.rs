@@ -66,24 +66,19 @@ impl Driver {
         let units = &self.roots.units;
         let ids: Vec<_> = self.roots.iter().map(|root| root.id).collect();
         ids.iter().for_each(|id| self.send(Event::Stack(*id, Stage::Waiting)));
-        let planned = schedule::run(
-            &ids,
-            self.roots.max_running(),
-            |id| units.dependencies(id).collect(),
-            |id, _| {
-                let options = self.roots[id].options.for_plan(/* with_targets */ true);
-                let planned = self.plan_stack(
-                    id,
-                    [options, history[id].requests.clone()].concat(),
-                    &Mask::new([&history.secrets]),
-                );
-                let has_failed = planned.stack.status.errored;
-                let stage =
-                    if has_failed { Stage::Ended(StackOutcome::Failed) } else { Stage::Planned };
-                self.send(Event::Stack(id, stage));
-                planned
-            },
-        );
+        let known = Mask::new([&history.secrets]);
+        let plan_one = |id: StackId, _: &_| {
+            let mut options = self.roots[id].options.for_plan(/* with_targets */ true);
+            options.extend_from_slice(&history[id].requests);
+            let planned = self.plan_stack(id, options, &known);
+            let has_failed = planned.stack.status.errored;
+            let stage =
+                if has_failed { Stage::Ended(StackOutcome::Failed) } else { Stage::Planned };
+            self.send(Event::Stack(id, stage));
+            planned
+        };
+        let waits_for = |id| units.dependencies(id).collect();
+        let planned = schedule::run(&ids, self.roots.max_running(), waits_for, plan_one);
         let unshare = |planned| Arc::into_inner(planned).expect("every job has ended");
         planned.into_values().map(unshare).collect()
     }
@@ -94,13 +89,14 @@ impl Driver {
         self.send(Event::Stack(id, Stage::Planning));
         let root = &self.roots[id];
         let (mut transcript, mut output) = (Transcript::default(), Vec::new());
-        let stack = self.run_plan(root, options, &mut transcript, &mut output);
+        let options = PlanOptions(options);
+        let stack = self.run_plan(root, options.0.clone(), &mut transcript, &mut output);
         let mut stack = stack.unwrap_or_else(|error| {
             transcript.fail(&error.to_string());
             Stack::default()
         });
         stack.mock_outputs = self.mock_outputs(root, &stack, &mut transcript);
-        root.complete(&mut stack);
+        root.complete(&mut stack, &options);
         stack.status.errored |= transcript.has_error;
         stack
             .diagnostics
@@ -145,11 +141,8 @@ impl Driver {
         let variables = PlanOptions(options.clone()).variables();
         options.extend(saving_options(&file));
         self.run_command(root, "plan", options, transcript, |_, line| {
-            match &line.topic {
-                Topic::Refresh(address) | Topic::Operation(address) => {
-                    self.send(Event::Refresh(root.id, address.clone()))
-                }
-                _ => {}
+            if let Topic::Refresh(address) = &line.topic {
+                self.send(Event::Refresh(root.id, address.clone()));
             }
             output.push(line);
         });

@@ -41,14 +41,16 @@ impl Roots {
         let by_folder =
             find_dependencies(stacks.iter(), &working_directory).map_err(SetupError::Terragrunt)?;
         let mut stacks = dependencies_first(stacks, &working_directory, &by_folder);
-        if options.destroys() || stacks.iter().any(|stack| stack.mode == PlanMode::Destroy) {
+        if options.mode() == PlanMode::Destroy
+            || stacks.iter().any(|stack| stack.mode == PlanMode::Destroy)
+        {
             stacks.reverse();
         }
         let plan = Plan::new(stacks);
         let units = UnitGraph::new(&plan, &working_directory, &by_folder);
         let roots = plan.stacks().map(|(id, _)| Root::new(&plan, id, options)).collect();
         let (roots, mut stacks) = (Self { roots, units }, plan.into_stacks());
-        roots.iter().zip(&mut stacks).for_each(|(root, stack)| root.complete(stack));
+        roots.iter().zip(&mut stacks).for_each(|(root, stack)| root.complete(stack, options));
         roots.flag_provisional(&mut stacks);
         Ok((roots, Plan::new(stacks)))
     }
@@ -104,11 +106,15 @@ impl Root {
         }
     }
 
-    /// Adds to a plan of this root what its file may not tell: the workspace, which an encrypted plan
-    /// lacks, and the secrets among the variables that it was given.
-    pub fn complete(&self, stack: &mut Stack) {
+    /// Adds to a plan that was made with `options` what its file may not tell: the secrets among the
+    /// variables that it was given, and if it is encrypted, its mode, targets and workspace.
+    pub fn complete(&self, stack: &mut Stack, options: &PlanOptions) {
         let folder = folder(&self.stack);
-        stack.given_secrets = source::given_secrets(stack, folder, &self.options.variables());
+        stack.given_secrets = source::given_secrets(stack, folder, &options.variables());
+        stack.targeted |= options.has_targets();
+        if options.mode() != PlanMode::Normal {
+            stack.mode = options.mode();
+        }
         if !self.stack.under_terragrunt {
             stack.workspace.get_or_insert_with(|| source::workspace(folder));
         }

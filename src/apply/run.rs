@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use super::applying::{StackApply, changed_outputs};
+use super::applying::StackApply;
 use super::control::Work;
 use super::event::{Event, Stage};
 use super::gate::{Direction, Gate, Inputs, Refusal};
@@ -16,9 +16,13 @@ use super::schedule::{self, Results};
 use super::{ApplySelection, Driver};
 use crate::analysis::{Analysis, LoadedPlan};
 use crate::insight::Rules;
-use crate::plan::{MockOutputs, Plan, PlanMode, Severity, Stack, StackId};
+use crate::plan::{Diagnostic, MockOutputs, Plan, PlanMode, Severity, Stack, StackId};
 use crate::review::ReviewFile;
 use crate::targeting::StackSelection;
+
+const PART_FAILED_SUMMARY: &str = "It is the plan of the approved part that has failed";
+const PART_FAILED_DETAIL: &str =
+    "If the error is about something that -target leaves out, approve that too.";
 
 /// The work on one stack of the reviewed plan.
 struct StackRun<'a> {
@@ -106,11 +110,11 @@ impl StackRun<'_> {
         let mut new = self.plan_again()?;
         let inputs =
             if stack.mock_outputs == MockOutputs::Used { Inputs::NewSecrets } else { inputs };
-        let warning = gate.check_new(&mut new, inputs)?;
+        let warnings = gate.check_new(&mut new, inputs)?;
         let mut result = apply.run(&new.analysis, StackId::FIRST, inputs)?;
         result
             .diagnostics
-            .extend(warning.map(|warning| new.analysis.secrets.mask_diagnostic(&warning)));
+            .extend(warnings.iter().map(|warning| new.analysis.secrets.mask_diagnostic(warning)));
         Ok(result)
     }
 
@@ -144,7 +148,7 @@ impl StackRun<'_> {
                 StackOutcome::Failed
             },
             is_complete: stack.status.is_ok() && !stack.changes_state() && !has_outdated_inputs,
-            pending_outputs: changed_outputs(stack).map(|output| output.address.clone()).collect(),
+            pending_outputs: stack.changed_outputs().map(|output| output.address.clone()).collect(),
             has_outdated_inputs,
             ..StackResult::default()
         }
@@ -182,9 +186,10 @@ impl StackRun<'_> {
         if !stack.status.is_ok() {
             let diagnostics = mask.diagnostics(&stack.diagnostics).into_iter();
             let errors = diagnostics.filter(|diagnostic| diagnostic.severity == Severity::Error);
-            return Err(self
-                .gate
-                .refuse(StackOutcome::Failed, errors.map(|error| (*error).clone())));
+            let note =
+                stack.targeted.then(|| Diagnostic::note(PART_FAILED_SUMMARY, PART_FAILED_DETAIL));
+            let diagnostics = errors.map(|error| (*error).clone()).chain(note);
+            return Err(self.gate.refuse(StackOutcome::Failed, diagnostics));
         }
         Ok(new)
     }

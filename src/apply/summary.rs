@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::history::{ApplyHistory, changes_nothing};
+use super::history::{ApplyHistory, changes_nothing, is_planned};
 use super::result::{RunResult, StackOutcome};
 use crate::analysis::{Analysis, MaskedDiagnostic};
 use crate::diff::Masked;
@@ -17,7 +17,6 @@ const MAX_OUTPUT_WIDTH: usize = 200;
 const TARGETING_WARNING: &str = "Applied changes may be incomplete";
 
 /// What one `tfsift apply` has done, and what it has not.
-#[derive(Clone)]
 pub struct Summary {
     pub lines: Vec<Line>,
     /// Whether the last run applied all that it was given, or there is nothing to apply.
@@ -28,7 +27,7 @@ impl Summary {
     pub(super) fn new(history: &ApplyHistory, log: &Path) -> Self {
         let (plan, run) = (history.plan.as_deref(), history.last_run.as_deref());
         let has_no_changes = plan.is_some_and(|analysis| changes_nothing(&analysis.plan));
-        let has_failed_plan = plan.is_some_and(|a| a.plan.stacks().any(|(_, s)| !s.status.is_ok()));
+        let has_failed_plan = plan.is_some_and(|analysis| !is_planned(&analysis.plan));
         let mut lines = Vec::new();
         // A plan that failed also holds the errors of the run before it.
         if let Some(run) = run.filter(|_| !has_failed_plan) {

@@ -38,6 +38,10 @@ impl Diagnostic {
         Self { severity, summary, detail, address: None, source: String::new() }
     }
 
+    pub fn warning(summary: impl Into<String>) -> Self {
+        Self::new(Severity::Warning, summary, "")
+    }
+
     pub fn note(summary: impl Into<String>, detail: impl Into<String>) -> Self {
         Self::new(Severity::Note, summary, detail)
     }

@@ -193,10 +193,13 @@ impl Stack {
         self.changes.iter().any(Change::needs_review)
     }
 
+    pub fn changed_outputs(&self) -> impl Iterator<Item = &Change> {
+        let outputs = self.changes.iter().filter(|change| change.section == Section::Output);
+        outputs.filter(|output| output.kind().is_some())
+    }
+
     pub fn changes_outputs(&self) -> bool {
-        self.changes
-            .iter()
-            .any(|change| change.section == Section::Output && change.kind().is_some())
+        self.changed_outputs().next().is_some()
     }
 
     /// Whether applying the plan would change anything: an object, an output, or under

@@ -57,7 +57,7 @@ pub struct TranscriptLine {
 /// What a line is about.
 #[derive(Debug, PartialEq)]
 pub enum Topic {
-    /// The object at this address is being refreshed, or read for a plan.
+    /// The object at this address is being refreshed.
     Refresh(Address),
     /// An operation at this address has started, goes on, or has ended.
     Operation(Address),

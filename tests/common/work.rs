@@ -4,6 +4,20 @@ use std::path::Path;
 
 use super::{BINARY, Home, Ran, finish};
 
+/// Makes OpenTofu encrypt its plans with the variable `passphrase`.
+pub const ENCRYPTION: &str = r#"
+variable "passphrase" {}
+terraform {
+  encryption {
+    key_provider "pbkdf2" "main" {
+      passphrase = var.passphrase
+      iterations = 200000
+    }
+    method "aes_gcm" "main" { keys = key_provider.pbkdf2.main }
+    plan { method = method.aes_gcm.main }
+  }
+}"#;
+
 pub struct Work {
     pub home: Home,
     /// Scripts have it as `$ENGINE`.

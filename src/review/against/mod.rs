@@ -10,7 +10,7 @@ pub use difference::{Aspect, Difference};
 
 use self::difference::ChangeAddress;
 use crate::diff::{ChangePair, Masked, Secrets, differing_action, differing_paths};
-use crate::plan::{Change, ObjectRef, Section, Stack, Trigger};
+use crate::plan::{Change, ObjectRef, Stack, Trigger};
 
 /// A difference names no more than this many attributes, files or settings.
 const MAX_NAMED: usize = 8;
@@ -78,16 +78,9 @@ impl Comparison<'_> {
         {
             return;
         }
-        let is_changed_output =
-            |change: &&Change| change.section == Section::Output && change.kind().is_some();
-        let reviewed_by_key: HashMap<_, _> = self
-            .reviewed
-            .changes
-            .iter()
-            .filter(is_changed_output)
-            .map(|c| (&c.address, c))
-            .collect();
-        for output in self.stack.changes.iter().filter(is_changed_output) {
+        let reviewed_by_key: HashMap<_, _> =
+            self.reviewed.changed_outputs().map(|output| (&output.address, output)).collect();
+        for output in self.stack.changed_outputs() {
             self.compare_change(
                 ChangeAddress::Output(output.address.clone()),
                 output,

@@ -60,9 +60,17 @@ impl PlanOptions {
         self.filter_by_name(|name| REQUEST_OPTIONS.contains(&name))
     }
 
-    /// Whether `-destroy` is among the options.
-    pub fn destroys(&self) -> bool {
-        self.is_on("destroy")
+    /// The planning mode that the options ask for.
+    pub fn mode(&self) -> PlanMode {
+        match (self.is_on("destroy"), self.is_on("refresh-only")) {
+            (true, _) => PlanMode::Destroy,
+            (_, true) => PlanMode::RefreshOnly,
+            _ => PlanMode::Normal,
+        }
+    }
+
+    pub fn has_targets(&self) -> bool {
+        !self.filter_by_name(|name| TARGETING_OPTIONS.contains(&name)).is_empty()
     }
 
     /// The options that are not passed on, such as `-out`.
@@ -72,13 +80,11 @@ impl PlanOptions {
 
     /// An option that `stack` was not planned with, and that would have given it other changes.
     pub fn contradicting(&self, stack: &Stack) -> Option<&'static str> {
-        let has_targets = !self.filter_by_name(|name| TARGETING_OPTIONS.contains(&name)).is_empty();
-        let options = [
-            ("-destroy", self.destroys() && stack.mode != PlanMode::Destroy),
-            ("-refresh-only", self.is_on("refresh-only") && stack.mode != PlanMode::RefreshOnly),
-            ("-target or -exclude", has_targets && !stack.targeted),
-        ];
-        options.into_iter().find_map(|(option, contradicts)| contradicts.then_some(option))
+        match self.mode() {
+            PlanMode::Destroy if stack.mode != PlanMode::Destroy => Some("-destroy"),
+            PlanMode::RefreshOnly if stack.mode != PlanMode::RefreshOnly => Some("-refresh-only"),
+            _ => (self.has_targets() && !stack.targeted).then_some("-target or -exclude"),
+        }
     }
 
     fn is_on(&self, flag: &str) -> bool {

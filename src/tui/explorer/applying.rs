@@ -1,9 +1,6 @@
 //! What the explorer does under `tfsift apply`: it plans, asks, applies, and plans what is left.
 
-use std::time::Duration;
-
 use super::{Effect, Explorer, Mode};
-use crate::analysis::{LeafRow, RowKind};
 use crate::apply::{NothingToApply, RunResult, StackOutcome, changes_nothing};
 use crate::plan::Severity;
 use crate::render::{self, Line, Tone, capitalised, plural};
@@ -161,11 +158,9 @@ impl Explorer {
         }
     }
 
-    /// Takes in the progress. If the apply has ended, or ends within `timeout`, this goes on to
-    /// plan what is left.
-    pub fn poll_apply(&mut self, timeout: Duration) {
-        let Some(run) = self.model.applier.as_mut().and_then(|applier| applier.poll(timeout))
-        else {
+    /// Takes in the progress. If the apply has ended, this goes on to plan what is left.
+    pub(super) fn poll_apply(&mut self) {
+        let Some(run) = self.model.applier.as_mut().and_then(Applier::poll) else {
             return;
         };
         if run.is_complete() {
@@ -192,10 +187,7 @@ impl Explorer {
             self.plan_error.take().or_else(|| run.as_deref().and_then(failure_banner));
         if run.as_deref().is_some_and(|run| !run.is_success()) {
             // Unless there is an error to go to, a note says why a unit was held back.
-            let analysis = &self.model.loaded.analysis;
-            self.tree.reveal_first(|kind| {
-                matches!(kind, RowKind::Leaf(LeafRow::Diagnostic(id)) if analysis.diagnostic(id).diagnostic.severity == Severity::Note)
-            });
+            self.go_to_first_diagnostic(Severity::Note);
         }
         self.reload_message = run.map(|run| match run.applied().count() {
             0 if run.has_begun_any() => {

@@ -189,7 +189,7 @@ impl Explorer {
             Event::Resize(size) => self.size = size,
             Event::Wake => {
                 self.model.poll_watch(Duration::ZERO);
-                self.poll_apply(Duration::ZERO);
+                self.poll_apply();
                 if self.filter.pending {
                     self.refilter();
                 }
@@ -252,16 +252,10 @@ impl Explorer {
     /// Puts the cursor on an object that an apply did not create again, or else on the first error.
     /// If that says no more than the pane of its change does, the cursor goes to the change.
     fn go_to_first_error(&mut self) {
+        self.go_to_first_diagnostic(Severity::Error);
         let analysis = &self.model.loaded.analysis;
-        let error = |kind| match kind {
-            RowKind::Leaf(LeafRow::Diagnostic(id)) => Some(analysis.diagnostic(id)),
-            _ => None,
-        };
-        self.tree.reveal_first(|kind| {
-            error(kind).is_some_and(|e| e.diagnostic.severity == Severity::Error)
-        });
-        if let Some(MaskedDiagnostic { stack: Some(stack), diagnostic, .. }) =
-            self.tree.current_kind().and_then(error)
+        if let Some(RowKind::Leaf(LeafRow::Diagnostic(id))) = self.tree.current_kind()
+            && let MaskedDiagnostic { stack: Some(stack), diagnostic, .. } = analysis.diagnostic(id)
             && diagnostic.detail.is_empty()
             && diagnostic.source.is_empty()
             && let Some(id) = diagnostic
@@ -273,6 +267,16 @@ impl Explorer {
         }
         self.tree.reveal_first(|kind| {
             kind.change().is_some_and(|id| analysis.plan.is_not_recreated(id))
+        });
+    }
+
+    fn go_to_first_diagnostic(&mut self, severity: Severity) {
+        let analysis = &self.model.loaded.analysis;
+        self.tree.reveal_first(|kind| match kind {
+            RowKind::Leaf(LeafRow::Diagnostic(id)) => {
+                analysis.diagnostic(id).diagnostic.severity == severity
+            }
+            _ => false,
         });
     }
 

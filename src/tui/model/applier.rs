@@ -71,10 +71,9 @@ impl Applier {
         }));
     }
 
-    /// Brings `progress` up to date, and returns the result of an apply that has ended or ends
-    /// within `timeout`.
-    pub fn poll(&mut self, timeout: Duration) -> Option<Arc<RunResult>> {
-        let result = self.run.as_mut().and_then(|run| run.poll(timeout).pop());
+    /// Brings `progress` up to date, and returns the result of an apply that has ended.
+    pub fn poll(&mut self) -> Option<Arc<RunResult>> {
+        let result = self.run.as_mut().and_then(|run| run.poll(Duration::ZERO).pop());
         self.run.take_if(|_| result.is_some());
         self.collect_events();
         result
