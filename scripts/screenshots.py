@@ -52,7 +52,7 @@ SHOTS = (
     Shot("same-edit", "v g j j j j", (132, 24)),
 )
 
-TOUR_SIZE = (120, 24)
+TOUR_SIZE = (120, 20)
 TOUR = (
     Scene("Type it in place of terraform apply", "t f s i f t Space a p p l y", 0.6),
     Scene("It plans, and shows the changes with the diff of each", "Enter", 3.5, until="left"),
