@@ -125,24 +125,21 @@ impl Gate<'_> {
         }
         self.pass_or_fail(objections)?;
         let has_new_secrets = explained.iter().any(|each| !Inputs::NewValues.explain(each));
-        let is_encrypted = self.reviewed.plan()[self.id].format == InputFormat::EncryptedPlan;
-        let name = self
-            .reviewed
-            .plan()
-            .stack_key(self.id)
-            .map(|name| format!(" of {name}"))
-            .unwrap_or_default();
+        Ok(self.unverified(has_new_secrets))
+    }
+
+    /// Warnings of what the check of a new plan cannot compare.
+    fn unverified(self, has_new_secrets: bool) -> Vec<Diagnostic> {
+        let plan = self.reviewed.plan();
+        let name = plan.stack_key(self.id).map(|name| format!(" of {name}")).unwrap_or_default();
         let unverified = [
             has_new_secrets.then(|| format!("the secrets{name}, since a dependency has new ones")),
-            is_encrypted.then(|| {
+            (plan[self.id].format == InputFormat::EncryptedPlan).then(|| {
                 format!("the locals and the backend{name}, which an encrypted plan does not show")
             }),
         ];
-        Ok(unverified
-            .into_iter()
-            .flatten()
-            .map(|what| Diagnostic::warning(format!("Not verified: {what}")))
-            .collect())
+        let warning = |what| Diagnostic::warning(format!("Not verified: {what}"));
+        unverified.into_iter().flatten().map(warning).collect()
     }
 
     /// Spends the approvals of the confirmed changes, and returns them as they were.

@@ -17,19 +17,16 @@ impl Driver {
             return false;
         };
         let mut left = LoadedPlan::undecided(run.analysis.clone());
-        let is_restored =
-            self.loader.review_file().is_ok_and(|file| left.restore_marks(&file).is_ok());
+        if !self.loader.review_file().is_ok_and(|file| left.restore_marks(&file).is_ok()) {
+            return false;
+        }
         let is_marked_and_unknown = |id: &ChangeId| {
             matches!(left.review.verdict(*id), Some(Verdict::Approved | Verdict::Rejected))
                 && left.plan()[*id].has_unknown_values()
         };
         let marked: Vec<_> = left.all_ids().filter(is_marked_and_unknown).collect();
         let changed: Vec<_> = run.stacks.values().flat_map(|stack| stack.changed()).collect();
-        is_restored
-            && run
-                .analysis
-                .pulled_in_by(&marked)
-                .any(|each| changed.binary_search(&each.id).is_ok())
+        run.analysis.pulled_in_by(&marked).any(|each| changed.binary_search(&each.id).is_ok())
     }
 
     /// Renews the marks that have gone stale in the `later` plan only because the last run has made

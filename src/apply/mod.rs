@@ -101,7 +101,7 @@ impl Driver {
         };
         let engine = engine::choose(options.engine.as_deref(), &stacks)?;
         let (roots, plan) = Roots::new(stacks, &options.plan_options)?;
-        let first = planning::analyse(&loader, plan, query, discovery::stamp(&roots, &loader)?)?;
+        let first = loader.analyse(plan, query, discovery::stamp(&roots, &loader)?)?;
         let mut history = ApplyHistory::new(&first.loaded.analysis.plan, &options.plan_options);
         if is_given {
             history.record_given_plan(&first.loaded.analysis);

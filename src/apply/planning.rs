@@ -11,7 +11,7 @@ use super::private::PrivateFolder;
 use super::result::StackOutcome;
 use super::roots::{Root, in_place_of};
 use super::{Driver, discovery, folder, schedule};
-use crate::load::{LoadError, LoadResult, Loader, Stamp};
+use crate::load::{LoadError, LoadResult};
 use crate::plan::{MockOutputs, Plan, Stack, StackId};
 use crate::query::Query;
 use crate::read::{self, Topic, Transcript, TranscriptLine, terragrunt};
@@ -45,7 +45,7 @@ impl Driver {
             planned.into_iter().map(|Planned { stack, output }| (stack, output)).unzip();
         self.roots.flag_provisional(&mut stacks);
         history.annotate(&mut stacks);
-        let result = analyse(&self.loader, Plan::new(stacks), query, stamp)?;
+        let result = self.loader.analyse(Plan::new(stacks), query, stamp)?;
 
         let analysis = &result.loaded.analysis;
         for (root, output) in self.roots.iter().zip(outputs) {
@@ -90,7 +90,7 @@ impl Driver {
         let root = &self.roots[id];
         let (mut transcript, mut output) = (Transcript::default(), Vec::new());
         let options = PlanOptions(options);
-        let stack = self.run_plan(root, options.0.clone(), &mut transcript, &mut output);
+        let stack = self.run_plan(root, &options, &mut transcript, &mut output);
         let mut stack = stack.unwrap_or_else(|error| {
             transcript.fail(&error.to_string());
             Stack::default()
@@ -131,16 +131,17 @@ impl Driver {
     fn run_plan(
         &self,
         root: &Root,
-        mut options: Vec<String>,
+        options: &PlanOptions,
         transcript: &mut Transcript,
         output: &mut Vec<TranscriptLine>,
     ) -> io::Result<Stack> {
         let private = PrivateFolder::new()?;
         let file = private.plan_file(&root.stack)?;
-        options.extend(private.variable_file(root)?);
-        let variables = PlanOptions(options.clone()).variables();
-        options.extend(saving_options(&file));
-        self.run_command(root, "plan", options, transcript, |_, line| {
+        let mut options = options.clone();
+        options.0.extend(private.variable_file(root)?);
+        let variables = options.variables();
+        options.0.extend(saving_options(&file));
+        self.run_command(root, "plan", options.0, transcript, |_, line| {
             if let Topic::Refresh(address) = &line.topic {
                 self.send(Event::Refresh(root.id, address.clone()));
             }
@@ -150,15 +151,4 @@ impl Driver {
         let unreadable = |error| io::Error::other(format!("The plan cannot be read: {error}"));
         Ok(stacks.map_err(unreadable)?.pop().unwrap_or_default())
     }
-}
-
-/// Analyses `plan`, and validates `query` against it.
-pub fn analyse(
-    loader: &Loader,
-    plan: Plan,
-    query: &Query,
-    stamp: Stamp,
-) -> Result<LoadResult, LoadError> {
-    let loaded = loader.analyse(plan)?;
-    Ok(LoadResult { warnings: loaded.validate(query)?, loaded, stamp })
 }

@@ -6,7 +6,7 @@ use std::ops::Index;
 use super::error::SetupError;
 use super::folder;
 use super::order::dependencies_first;
-use crate::plan::{Diagnostic, MockOutputs, Plan, PlanMode, Stack, StackId, Variable};
+use crate::plan::{Diagnostic, Plan, PlanMode, Stack, StackId, Variable};
 use crate::read::source;
 use crate::targeting::{PlanOptions, UnitGraph, find_dependencies};
 
@@ -73,7 +73,7 @@ impl Roots {
         {
             let pending = self.units.dependencies(root.id).filter(|id| changes_outputs[id.index()]);
             stack.provisional_on = pending.filter_map(|id| self[id].stack.name.clone()).collect();
-            if stack.mock_outputs == MockOutputs::Used && stack.provisional_on.is_empty() {
+            if stack.has_lasting_mocks() {
                 stack.diagnostics.push(Diagnostic::note(MOCKS_SUMMARY, MOCKS_DETAIL));
             }
         }

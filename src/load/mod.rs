@@ -69,8 +69,7 @@ impl Loader {
         let mut stamp = Stamp::new(paths.collect(), self.unchanged_review_path()?);
         let plan = Plan::new(stacks::read(&self.inputs, &self.options, open_stdin)?);
         stamp.add_plan_files(&plan);
-        let loaded = self.analyse(plan)?;
-        Ok(LoadResult { warnings: loaded.validate(query)?, loaded, stamp })
+        self.analyse(plan, query, stamp)
     }
 
     /// The stacks of the inputs, for a caller that goes on to `analyse` them.
@@ -83,9 +82,16 @@ impl Loader {
         stacks::narrowed(stacks, &LoadOptions { source: None, ..self.options.clone() })
     }
 
-    /// Gives `plan` the risk rules and the plan of `--since`.
-    pub fn analyse(&self, plan: Plan) -> Result<LoadedPlan, LoadError> {
-        Ok(LoadedPlan::new(plan, self.baseline()?, Rules::new(self.options.rules.clone())))
+    /// Gives `plan` the risk rules and the plan of `--since`, and validates `query` against it.
+    pub fn analyse(
+        &self,
+        plan: Plan,
+        query: &Query,
+        stamp: Stamp,
+    ) -> Result<LoadResult, LoadError> {
+        let loaded =
+            LoadedPlan::new(plan, self.baseline()?, Rules::new(self.options.rules.clone()));
+        Ok(LoadResult { warnings: loaded.validate(query)?, loaded, stamp })
     }
 
     /// The path of the review file, unless it is another than at the first call. The marks of one

@@ -198,6 +198,11 @@ impl Stack {
         outputs.filter(|output| output.kind().is_some())
     }
 
+    /// Whether the plan has mock outputs that no pending change of a dependency will replace.
+    pub fn has_lasting_mocks(&self) -> bool {
+        self.mock_outputs == MockOutputs::Used && self.provisional_on.is_empty()
+    }
+
     pub fn changes_outputs(&self) -> bool {
         self.changed_outputs().next().is_some()
     }

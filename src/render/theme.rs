@@ -29,13 +29,6 @@ impl Theme {
         anstyle::Style::new().fg_color(self.colour(style.tone).map(Into::into)).effects(effects)
     }
 
-    /// `line` as text with ANSI escape codes.
-    pub fn paint(self, line: &Line) -> String {
-        // An `anstyle::Style` prints its escape code with `{}`, and the reset with `{:#}`.
-        let paint = |span: &Span| format!("{0}{1}{0:#}", self.style(span.style), span.text);
-        line.spans().iter().map(paint).collect()
-    }
-
     fn colour(self, tone: Tone) -> Option<AnsiColor> {
         Some(match (self, tone) {
             (Self::Monochrome, _) | (_, Tone::Plain | Tone::Muted) => return None,
@@ -50,5 +43,15 @@ impl Theme {
             (_, Tone::Replaced | Tone::Keyword) => AnsiColor::Magenta,
             (_, Tone::Accent | Tone::Literal) => AnsiColor::Cyan,
         })
+    }
+}
+
+impl Line {
+    /// The line as text, with ANSI escape codes if there is a `theme`.
+    pub fn painted(&self, theme: Option<Theme>) -> String {
+        let Some(theme) = theme else { return self.to_string() };
+        // An `anstyle::Style` prints its escape code with `{}`, and the reset with `{:#}`.
+        let paint = |span: &Span| format!("{0}{1}{0:#}", theme.style(span.style), span.text);
+        self.spans().iter().map(paint).collect()
     }
 }

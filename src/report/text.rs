@@ -78,7 +78,7 @@ pub fn write(
             }
             _ => (summary_line(&row), Vec::new()),
         };
-        writeln!(out, "{}", painted(&prefix.then(title), options.theme))?;
+        writeln!(out, "{}", prefix.then(title).painted(options.theme))?;
         if !heading.is_empty() {
             let heading = painted_lines(heading, options.theme);
             let body = heading.lines().chain(diff_index.map_or("", |at| &diffs[at]).lines());
@@ -88,7 +88,7 @@ pub fn write(
     if options.summary && outline.first().is_some() {
         writeln!(out)?;
     }
-    writeln!(out, "{}", painted(&totals(loaded, selection), options.theme))
+    writeln!(out, "{}", totals(loaded, selection).painted(options.theme))
 }
 
 /// The label and the details of a row that has no diff below it.
@@ -123,11 +123,7 @@ fn diff_text(
 }
 
 fn painted_lines(lines: impl IntoIterator<Item = Line>, theme: Option<Theme>) -> String {
-    lines.into_iter().map(|line| painted(&line, theme) + "\n").collect()
-}
-
-fn painted(line: &Line, theme: Option<Theme>) -> String {
-    theme.map_or_else(|| line.to_string(), |theme| theme.paint(line))
+    lines.into_iter().map(|line| line.painted(theme) + "\n").collect()
 }
 
 /// The last line, such as `Plan: 4 to create, 1 to update`, with any outcomes and error.

@@ -57,7 +57,10 @@ pub fn has_merged_mocks(stack: &Stack, unit: &Path, engine: &str) -> io::Result<
         let values = outputs.into_iter().map(|(name, mut output)| (name, output["value"].take()));
         collect_merged(&dependency.mock_outputs, &values.collect(), &mut mocks);
     }
-    let holds_mock = |value: &Value| matches!(value, Value::String(text) if mocks.iter().any(|mock| text.contains(mock)));
+    let holds_mock = |value: &Value| match value {
+        Value::String(text) => mocks.iter().any(|mock| text.contains(mock)),
+        _ => false,
+    };
     Ok(stack.variables.iter().flatten().any(|variable| variable.value.expose().any(&holds_mock)))
 }
 

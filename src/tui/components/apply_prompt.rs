@@ -7,7 +7,7 @@ use tui_input::Input;
 use super::exported_changes::{ExportedChanges, paragraphs};
 use crate::analysis::LoadedPlan;
 use crate::apply::{ApplySelection, Blocked, Driver, NothingToApply};
-use crate::plan::{ChangeId, MockOutputs, Plan, PlanMode, Section, StackId};
+use crate::plan::{ChangeId, Plan, PlanMode, Section, StackId};
 use crate::render::{self, Line, Tone, plural};
 use crate::review::{ReviewProgress, Verdict};
 use crate::targeting::{ExportWarning, Strategy};
@@ -153,9 +153,7 @@ impl ApplyPrompt {
             let [unit, by] = [unit, by].map(|id| render::stack_name(plan, *id));
             format!("{unit} will be held back until {by} is applied.")
         }));
-        let has_mocks = |id: &&StackId| {
-            plan[**id].mock_outputs == MockOutputs::Used && plan[**id].provisional_on.is_empty()
-        };
+        let has_mocks = |id: &&StackId| plan[**id].has_lasting_mocks();
         cautions.extend(selection.stacks.iter().filter(has_mocks).map(|id| {
             let unit = plan.stack_key(*id).unwrap_or_else(|| "This unit".to_owned());
             format!("{unit} was planned with mock outputs, and will be held back unless its dependencies have been applied since.")

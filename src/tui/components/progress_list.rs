@@ -39,10 +39,7 @@ impl ProgressList {
                 })
                 .flatten()
         };
-        let failed = changes(|outcome| {
-            !matches!(outcome, Outcome::Running | Outcome::NotStarted | Outcome::Applied)
-        });
-        let urgent = failed.chain(changes(|outcome| outcome == Outcome::Running));
+        let urgent = changes(has_failed).chain(changes(|outcome| outcome == Outcome::Running));
         let rest = changes(|outcome| outcome == Outcome::NotStarted)
             .chain(changes(|outcome| outcome == Outcome::Applied));
 
@@ -87,6 +84,11 @@ impl ProgressList {
     }
 }
 
+/// Whether a change has ended short of being applied.
+fn has_failed(outcome: Outcome) -> bool {
+    !matches!(outcome, Outcome::Running | Outcome::NotStarted | Outcome::Applied)
+}
+
 /// One line on how the work is going.
 pub fn status(progress: &Progress) -> Line {
     if progress.is_planning { plan_status(progress) } else { apply_status(progress) }
@@ -97,8 +99,7 @@ fn apply_status(progress: &Progress) -> Line {
     let is_checking = progress.stacks.len() == 1
         && progress.stacks.values().all(|stack| stack.stage == Stage::Planning);
     let (done, total) = (progress.count(Outcome::Applied), progress.changes.len());
-    let failed =
-        total - done - progress.count(Outcome::Running) - progress.count(Outcome::NotStarted);
+    let failed = progress.changes.values().filter(|change| has_failed(change.outcome)).count();
     let parts = [
         Some(Line::styled(
             if is_checking { "Planning the approved part" } else { "Applying" },

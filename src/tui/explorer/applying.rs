@@ -7,7 +7,6 @@ use crate::render::{self, Line, Tone, capitalised, plural};
 use crate::targeting::Strategy;
 use crate::tui::components::apply_prompt::{ApplyPrompt, YES};
 use crate::tui::components::dialog::{Dialog, DialogContent};
-use crate::tui::components::marking::{MarkScope, MarkTarget};
 use crate::tui::components::progress_list::ProgressList;
 use crate::tui::input::{ExportCommand, Key, KeyCommand, Motion, RowCommand};
 use crate::tui::model::Applier;
@@ -58,9 +57,7 @@ impl Explorer {
         confirmed: bool,
     ) {
         if command == ExportCommand::ApprovePullIns {
-            let target =
-                MarkTarget { ids: prompt.unapproved.clone(), scope: MarkScope::All, fuzzy: false };
-            self.mark(KeyCommand::InExport(command), target.approve(&self.model.loaded), confirmed);
+            self.approve_pull_ins(prompt.unapproved.clone(), confirmed);
             // A message would hide the question.
             if self.renew_apply_prompt(prompt, prompt.strategy) && prompt.is_asking() {
                 self.message = None;

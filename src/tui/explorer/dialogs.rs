@@ -2,6 +2,7 @@
 
 use super::{Effect, Explorer, Mode};
 use crate::analysis::ExportOutput;
+use crate::plan::ChangeId;
 use crate::render::{Tone, capitalised};
 use crate::tui::components::dialog::{Dialog, DialogContent};
 use crate::tui::components::export::ExportDialog;
@@ -97,16 +98,18 @@ impl Explorer {
         confirmed: bool,
     ) {
         if command == ExportCommand::ApprovePullIns {
-            let target = MarkTarget {
-                ids: export.unapproved(&self.model.loaded),
-                scope: MarkScope::All,
-                fuzzy: false,
-            };
-            self.mark(KeyCommand::InExport(command), target.approve(&self.model.loaded), confirmed);
+            self.approve_pull_ins(export.unapproved(&self.model.loaded), confirmed);
         }
         if let Err(why) = export.adjust(command, &self.model.loaded) {
             self.say(&capitalised(&why.to_string()), Tone::Warning);
         }
+    }
+
+    /// Approves the pull-ins `ids` that the export dialog or the apply prompt lists.
+    pub(super) fn approve_pull_ins(&mut self, ids: Vec<ChangeId>, confirmed: bool) {
+        let command = KeyCommand::InExport(ExportCommand::ApprovePullIns);
+        let target = MarkTarget { ids, scope: MarkScope::All, fuzzy: false };
+        self.mark(command, target.approve(&self.model.loaded), confirmed);
     }
 
     fn write(&mut self, export: &ExportDialog) {

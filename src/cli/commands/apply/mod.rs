@@ -145,5 +145,5 @@ impl Finisher {
 
 /// Prints `line`. An error is ignored: an apply goes on even if nobody reads its output.
 fn print_line(out: &mut impl Write, line: &Line, theme: Option<Theme>) {
-    let _ = writeln!(out, "{}", theme.map_or_else(|| line.to_string(), |theme| theme.paint(line)));
+    let _ = writeln!(out, "{}", line.painted(theme));
 }
