@@ -173,6 +173,15 @@ fn a_part_of_an_encrypted_plan_leaves_the_rest() {
         work.succeed(&format!("tofu plan {passphrase} {mode} -out=full && tfsift mark approve full --filter '{filter}' -- {passphrase}"));
         assert_ends(&work, &format!("{APPLY} -- {passphrase} {mode}"), 0, conclusion);
     }
+    // Such a plan does not state its mode, but this one creates something.
+    work.succeed(&format!("tofu plan {passphrase} -out=full && tfsift mark approve full --filter 'addr:*' -- {passphrase}"));
+    for mode in ["-destroy", "-refresh-only"] {
+        let refusal = format!("the plan was not made with {mode}");
+        assert_ends(&work, &format!("{APPLY} full -- {passphrase} {mode}"), 2, &refusal);
+    }
+    let destroy = format!("{passphrase} -destroy '-target=terraform_data.a[0]'");
+    work.succeed(&format!("tofu plan {destroy} -out=full && tfsift mark approve full --filter 'addr:*' -- {passphrase}"));
+    assert_ends(&work, &format!("{APPLY} full -- {destroy}"), 0, "Applied 1 change: -1");
 }
 
 #[test]

@@ -34,8 +34,7 @@ pub fn given(loader: &Loader, options: &PlanOptions) -> Result<Vec<Stack>, Setup
                 return Err(SetupError::NotSaved(name.unwrap_or_else(|| "the input".to_owned())));
             }
         }
-        if let Some(option) = options.contradicting(stack).filter(|_| stack.format.is_saved_plan())
-        {
+        if let Some(option) = options.contradicting(stack) {
             return Err(SetupError::NotPlannedWith(option));
         }
         ensure_configuration(folder(stack))?;

@@ -3,7 +3,7 @@
 
 use std::path::Path;
 
-use crate::plan::{Engine, PlanMode, Stack};
+use crate::plan::{Action, Engine, PlanMode, Section, Stack};
 use crate::read::source;
 
 const VARIABLE_OPTIONS: &[&str] = &["var", "var-file"];
@@ -80,10 +80,14 @@ impl PlanOptions {
 
     /// An option that `stack` was not planned with, and that would have given it other changes.
     pub fn contradicting(&self, stack: &Stack) -> Option<&'static str> {
+        // An encrypted plan states neither its mode nor its targets.
+        let is_stated = stack.format.is_saved_plan();
+        let is_in = |mode| if is_stated { stack.mode == mode } else { could_be_in(mode, stack) };
         match self.mode() {
-            PlanMode::Destroy if stack.mode != PlanMode::Destroy => Some("-destroy"),
-            PlanMode::RefreshOnly if stack.mode != PlanMode::RefreshOnly => Some("-refresh-only"),
-            _ => (self.has_targets() && !stack.targeted).then_some("-target or -exclude"),
+            mode @ PlanMode::Destroy if !is_in(mode) => Some("-destroy"),
+            mode @ PlanMode::RefreshOnly if !is_in(mode) => Some("-refresh-only"),
+            _ => (is_stated && self.has_targets() && !stack.targeted)
+                .then_some("-target or -exclude"),
         }
     }
 
@@ -100,6 +104,16 @@ impl PlanOptions {
         };
         options.filter(is_wanted).flatten().cloned().collect()
     }
+}
+
+/// Whether a plan in `mode` can have the resource changes of `stack`.
+fn could_be_in(mode: PlanMode, stack: &Stack) -> bool {
+    let mut resources = stack.changes.iter().filter(|change| change.section == Section::Resource);
+    resources.all(|change| match change.action {
+        Action::NoOp | Action::Read => true,
+        Action::Delete | Action::Forget => mode != PlanMode::RefreshOnly,
+        _ => mode == PlanMode::Normal,
+    })
 }
 
 /// The last options of a `plan` that is saved in `file`. With `-detailed-exitcode` in `TF_CLI_ARGS`,
