@@ -43,6 +43,10 @@ fn a_unit_that_wrote_no_plan_fails() {
         assert!(said.contains(missing.unwrap_or("passed")), "{said}");
     }
 
+    // A mistake in `--expect` is reported before any input is read.
+    let (code, said) = check(&home, &["no-plan", "--expect", "no-list"]);
+    assert!(code == 2 && said.contains("no-list"), "{said}");
+
     std::fs::create_dir(home.path().join("plans/db")).unwrap();
     let (code, said) = check(&home, &["plans", "--deny", "action:destroy"]);
     assert!(code == 1 && said.contains("its folder is empty"), "{said}");

@@ -79,7 +79,8 @@ impl Loader {
 
     /// Applies `--expect` and `--stack` to `stacks` that come from no input, and have their folders.
     pub fn narrowed(&self, stacks: Vec<Stack>) -> Result<Vec<Stack>, LoadError> {
-        stacks::narrowed(stacks, &LoadOptions { source: None, ..self.options.clone() })
+        let expected = stacks::expected_units(&self.options)?;
+        stacks::narrowed(stacks, &expected, &LoadOptions { source: None, ..self.options.clone() })
     }
 
     /// Gives `plan` the risk rules and the plan of `--since`, and validates `query` against it.

@@ -8,6 +8,7 @@ use super::options::LoadOptions;
 use super::{expect, folders};
 use crate::plan::Stack;
 use crate::read;
+use crate::read::expected::ExpectedUnit;
 
 /// Reads `inputs`, and applies `--expect`, `--stack` and `--source` to their stacks.
 pub fn read(
@@ -15,6 +16,7 @@ pub fn read(
     options: &LoadOptions,
     open_stdin: OpenStdin,
 ) -> Result<Vec<Stack>, LoadError> {
+    let expected = expected_units(options)?;
     let by_input = inputs.iter().map(|input| input.stacks(&options.variables, open_stdin));
     let mut by_input = by_input.collect::<Result<Vec<_>, _>>()?;
     read::attach_applies_to_plans(&mut by_input);
@@ -30,21 +32,27 @@ pub fn read(
         }
         stacks.extend(found);
     }
-    narrowed(stacks, options)
+    narrowed(stacks, &expected, options)
 }
 
-/// Applies `--expect`, `--stack` and `--source` to `stacks`.
-pub fn narrowed(mut stacks: Vec<Stack>, options: &LoadOptions) -> Result<Vec<Stack>, LoadError> {
-    let expected = match &options.expect {
-        Some(file) => read::expected::units(file)
-            .map_err(|cause| LoadError::Unreadable { name: file.display().to_string(), cause })?,
-        None => Vec::new(),
-    };
+/// The units in the file of `--expect`, if there is one.
+pub fn expected_units(options: &LoadOptions) -> Result<Vec<ExpectedUnit>, LoadError> {
+    let Some(file) = &options.expect else { return Ok(Vec::new()) };
+    read::expected::units(file)
+        .map_err(|cause| LoadError::Unreadable { name: file.display().to_string(), cause })
+}
+
+/// Applies the `expected` units, `--stack` and `--source` to `stacks`.
+pub fn narrowed(
+    mut stacks: Vec<Stack>,
+    expected: &[ExpectedUnit],
+    options: &LoadOptions,
+) -> Result<Vec<Stack>, LoadError> {
     // `--stack` gives its name to a single stack that has none, so that its marks are found.
     if let ([single @ Stack { name: None, .. }], Some(name)) = (&mut stacks[..], &options.stack) {
         single.name = Some(name.clone());
     }
-    expect::flag_missing_units(&expected, &mut stacks);
+    expect::flag_missing_units(expected, &mut stacks);
     if let Some(name) = &options.stack {
         stacks = vec![select(stacks, name)?];
     }

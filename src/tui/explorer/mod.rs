@@ -250,11 +250,12 @@ impl Explorer {
     }
 
     /// Puts the cursor on an object that an apply did not create again, or else on the first error.
-    /// If that says no more than the pane of its change does, the cursor goes to the change.
+    /// Under `tfsift apply`, an error without details stands for its change, as a failed check does.
     fn go_to_first_error(&mut self) {
         self.go_to_first_diagnostic(Severity::Error);
         let analysis = &self.model.loaded.analysis;
-        if let Some(RowKind::Leaf(LeafRow::Diagnostic(id))) = self.tree.current_kind()
+        if self.model.applier.is_some()
+            && let Some(RowKind::Leaf(LeafRow::Diagnostic(id))) = self.tree.current_kind()
             && let MaskedDiagnostic { stack: Some(stack), diagnostic, .. } = analysis.diagnostic(id)
             && diagnostic.detail.is_empty()
             && diagnostic.source.is_empty()
