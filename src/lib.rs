@@ -14,7 +14,9 @@
 //! | `read` | Reads bytes in any input format into stacks |
 //! | `diff` | Turns one change into a tree of differences, with secrets masked |
 //! | `graph` | The dependency graph of a stack |
-//! | `insight` | Risk, same-edit groups, causes and renames |
+//! | `insight` | Risk, same-edit groups, chains of replacements and renames |
+//! | `eval` | Evaluates a configuration, and remembers where each value came from |
+//! | `cause` | Why each change happens |
 //! | `review` | Decisions, and the review file that stores them as marks |
 //! | `query` | The language of `/` and `--filter` |
 //! | `targeting` | `-target` arguments, and what they will really plan |
@@ -28,9 +30,11 @@
 
 mod analysis;
 mod apply;
+mod cause;
 mod cli;
 mod diff;
 mod escape;
+mod eval;
 mod file_stamp;
 mod graph;
 mod hash;

@@ -39,6 +39,11 @@ impl FatalSignal {
         self.0 == SIGHUP
     }
 
+    /// Whether a key such as Ctrl-c sends the signal.
+    pub fn is_from_keyboard(self) -> bool {
+        matches!(self.0, SIGINT | SIGQUIT)
+    }
+
     /// Ends the process as the signal would have.
     pub fn end_process(self) {
         let _ = signal_hook::low_level::emulate_default_handler(self.0);
@@ -107,6 +112,18 @@ pub fn lock_folder(folder: &Path) -> io::Result<File> {
 pub fn state_folder() -> io::Result<PathBuf> {
     let folders = Xdg::new().map_err(io::Error::other)?;
     Ok(folders.state_dir().unwrap_or_else(|| folders.data_dir()).join("tfsift"))
+}
+
+/// The command line of the user's editor.
+pub fn editor() -> String {
+    first_set(&["VISUAL", "EDITOR"]).unwrap_or_else(|| "vi".to_owned())
+}
+
+/// A command that has the shell run `line`, followed by any arguments that are added.
+pub fn shell_command(line: &str) -> Command {
+    let mut command = Command::new("sh");
+    command.args(["-c", &format!("{line} \"$@\""), "sh"]);
+    command
 }
 
 pub fn user_name() -> Option<String> {

@@ -41,6 +41,11 @@ impl Baseline {
         Self { plan, counterparts, gone }
     }
 
+    /// The older plan of the stack `id` of `newer`.
+    pub fn stack(&self, newer: &Plan, id: StackId) -> Option<&Stack> {
+        Some(&self.plan[self.plan.matching_stack(newer, id)?])
+    }
+
     pub fn matching_change(&self, id: ChangeId) -> Option<&Change> {
         self.counterparts.get(&id).map(|old| &self.plan[*old])
     }

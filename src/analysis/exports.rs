@@ -158,6 +158,7 @@ impl LoadedPlan {
                 warnings.push(warning);
             }
         }
+        warnings.extend(exports.iter().filter_map(|export| self.analysis.left_dependents(export)));
         if exporter.format == ExportFormat::Command {
             let checked = exports.iter().filter(|export| !export.is_retry(self.plan()));
             if let unapproved @ 1.. = self.unapproved_in(checked).len() {

@@ -1,6 +1,7 @@
 //! A small summary of each change. It is kept in place of the diff, which is too large to keep for
 //! every change.
 
+use crate::cause;
 use crate::diff::{Diff, DiffNode};
 use crate::insight::{EditKey, RenameSignature, Risk, Rules, ValueFlow};
 use crate::plan::Change;
@@ -20,6 +21,8 @@ pub struct ChangeFacts {
     pub shows_no_difference: bool,
     /// Whether all values were read, and at most change between null and empty.
     pub has_no_real_difference: bool,
+    /// Whether the change puts back what was changed outside the engine.
+    pub undoes_drift: bool,
     pub risk: Risk,
     /// Equal for the changes that make the same edit.
     pub edit: Option<EditKey>,
@@ -29,13 +32,14 @@ pub struct ChangeFacts {
 }
 
 impl ChangeFacts {
-    pub fn new(change: &Change, diff: &Diff, rules: &Rules, since: Option<Since>) -> Self {
+    pub fn new(change: &Change, diff: &Diff, drift: Option<&Change>, rules: &Rules, since: Option<Since>) -> Self {
         let risk = Risk::new(change, diff, rules);
         Self {
             main_attributes: main_attributes(&diff.root),
             is_forced: forces_replacement(&diff.root),
             shows_no_difference: !diff.root.is_relevant() && diff.problem.is_none(),
             has_no_real_difference: !diff.root.changes_substantially() && diff.problem.is_none(),
+            undoes_drift: drift.is_some_and(|drift| cause::undoes_drift(change, drift)),
             edit: EditKey::new(change, diff, risk.level),
             flow: ValueFlow::new(change, diff),
             rename_signature: RenameSignature::new(change, diff),

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::hash::Hash;
 
-use super::Analysis;
+use super::{Analysis, CauseRef};
 use crate::insight::RiskLevel;
 use crate::plan::{ChangeId, ChangeKind};
 
@@ -15,6 +15,8 @@ pub enum GroupBy {
     /// As in the configuration
     #[default]
     Module,
+    /// One row for each edit of the source, or other cause
+    Cause,
     /// One row for each edit that repeats
     SameEdit,
     /// The highest risk first
@@ -34,6 +36,8 @@ pub enum GroupHeading {
     Type(ChangeId),
     /// The edit that this change makes.
     Edit(ChangeId),
+    /// A change with several causes is under each of them.
+    Cause(CauseRef),
 }
 
 /// The changes under one heading.
@@ -43,9 +47,13 @@ pub struct Group {
 }
 
 impl GroupBy {
-    /// Whether grouping has to wait until every change has been diffed.
-    pub fn needs_insights(self) -> bool {
-        matches!(self, Self::SameEdit | Self::Risk)
+    /// Whether `groups` can answer without first diffing every change or finding the causes.
+    pub fn is_ready(self, analysis: &Analysis) -> bool {
+        match self {
+            Self::SameEdit | Self::Risk => analysis.insights_if_ready().is_some(),
+            Self::Cause => analysis.are_causes_ready(),
+            Self::Module | Self::Action | Self::Type => true,
+        }
     }
 
     /// Sorts `ids` into groups, with the dangerous groups first and among those the small ones.
@@ -56,6 +64,7 @@ impl GroupBy {
         let kind = |id: ChangeId| plan[id].kind().unwrap_or(ChangeKind::Other);
         match self {
             Self::Module => Vec::new(),
+            Self::Cause => by_cause(analysis, ids),
             Self::Action => {
                 // Deletes come first, then replacements, and then the rest in their usual order.
                 let urgency = |kind| {
@@ -84,6 +93,25 @@ impl GroupBy {
             ),
         }
     }
+}
+
+/// A group for each cause: variables and the source first, each in the order of its files.
+fn by_cause(analysis: &Analysis, ids: &[ChangeId]) -> Vec<Group> {
+    let mut by_cause = HashMap::new();
+    for &id in ids {
+        let (stack, causes) = (analysis.plan.stack_of(id), analysis.causes_around(id));
+        for &cause in causes.ids_of(id) {
+            let first = || (CauseRef { stack, id: cause }, Vec::new());
+            by_cause.entry(&causes[cause]).or_insert_with(first).1.push(id);
+        }
+    }
+    let mut groups = Vec::from_iter(by_cause);
+    groups.sort_by_key(|(cause, (first, _))| (&cause.kind, first.stack, first.id));
+    let group = |(_, (first, mut ids)): (_, (_, Vec<_>))| {
+        ids.dedup();
+        Group { heading: GroupHeading::Cause(first), ids }
+    };
+    groups.into_iter().map(group).collect()
 }
 
 /// Splits `ids` by `key`, names each group after its first change, and sorts the groups by `order`.

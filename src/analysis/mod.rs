@@ -6,6 +6,7 @@
 
 mod approval;
 mod baseline;
+mod causes;
 mod check;
 mod diagnostics;
 mod exports;
@@ -18,6 +19,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 pub use approval::{Approval, OnRejected};
+pub use causes::CauseRef;
 pub use check::{CheckResult, DenyRule, Notice, StackViolation, Violation};
 pub use diagnostics::{DiagnosticId, MaskedDiagnostic};
 pub use exports::{ExportOutput, NothingToExport};
@@ -56,6 +58,8 @@ pub enum UnsupportedQuery {
     NoAttributes,
     #[error("is:new, is:different and is:same need --since OLD_PLAN")]
     NoOlderPlan,
+    #[error("is:mine needs --base REF, or --since with an older saved plan")]
+    NoOlderSource,
 }
 
 impl LoadedPlan {
@@ -104,6 +108,8 @@ impl LoadedPlan {
             Err(UnsupportedQuery::NoAttributes)
         } else if query.compares_plans() && self.analysis.baseline.is_none() {
             Err(UnsupportedQuery::NoOlderPlan)
+        } else if query.compares_sources() && !self.analysis.knows_edits() {
+            Err(UnsupportedQuery::NoOlderSource)
         } else {
             Ok(())
         }
@@ -115,16 +121,17 @@ impl LoadedPlan {
         Ok(query.warnings(self.plan()))
     }
 
-    /// Whether `select` can answer without first diffing every change.
+    /// Whether `select` can answer without first diffing every change or finding the causes.
     pub fn is_ready_for(&self, query: &Query) -> bool {
-        !query.needs_diff() || self.analysis.insights_if_ready().is_some()
+        (!query.needs_diff() || self.analysis.insights_if_ready().is_some())
+            && (!query.needs_causes() || self.analysis.are_causes_ready())
     }
 
     /// The changes that match `query`.
     pub fn select(&self, query: &Query, match_mode: MatchMode) -> Selection {
         let plan = self.plan();
-        let needs_diff = query.needs_diff();
-        if !self.is_ready_for(query) {
+        let (needs_diff, needs_causes) = (query.needs_diff(), query.needs_causes());
+        if needs_diff && !self.is_ready_for(query) {
             self.analysis.prepare_search();
         }
         let stacks: Vec<_> =
@@ -139,6 +146,7 @@ impl LoadedPlan {
             search_index: needs_diff.then(|| self.analysis.search_index(id)),
             risk: needs_diff.then(|| self.analysis.facts(id).risk.level),
             since: needs_diff.then(|| self.analysis.facts(id).since).flatten(),
+            causes: needs_causes.then(|| self.analysis.causes_around(id)),
         };
         query.select(&plan.changes().map(candidate).collect::<Vec<_>>(), match_mode)
     }

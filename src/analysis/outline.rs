@@ -5,7 +5,7 @@
 
 use std::ops::Index;
 
-use super::{Analysis, DiagnosticId, Group, GroupBy, GroupHeading};
+use super::{Analysis, CauseRef, DiagnosticId, Group, GroupBy, GroupHeading};
 use crate::plan::{Address, ChangeId, Section, Severity, StackId};
 
 /// A tree stored as a flat list of rows in display order, so that the rows below a row are a range.
@@ -155,6 +155,15 @@ impl Outline {
     /// The rows above `row`, from its parent up.
     pub fn ancestors(&self, row: RowId) -> impl Iterator<Item = RowId> {
         std::iter::successors(self[row].parent, |above| self[*above].parent)
+    }
+
+    /// The cause that `row` is, or is a branch below. A change's own row stands for all of it.
+    pub fn cause_of(&self, row: RowId) -> Option<CauseRef> {
+        let top = self.ancestors(row).last().unwrap_or(row);
+        match self[top].kind {
+            RowKind::Group(GroupHeading::Cause(cause)) if self.has_children(row) => Some(cause),
+            _ => None,
+        }
     }
 
     fn existing(&self, row: RowId) -> Option<RowId> {

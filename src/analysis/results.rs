@@ -6,11 +6,12 @@ use std::sync::{Arc, OnceLock};
 use rayon::prelude::*;
 
 use super::baseline::Baseline;
+use super::causes::StackCauses;
 use super::diagnostics::{DiagnosticId, Diagnostics, MaskedDiagnostic};
 use super::facts::ChangeFacts;
 use crate::diff::{Diff, Secrets};
 use crate::graph::{Graph, Graphs};
-use crate::insight::{Causes, EditGroups, Renames, RiskLevel, Rules};
+use crate::insight::{Chains, EditGroups, Renames, RiskLevel, Rules};
 use crate::plan::{Action, ChangeId, Plan, Section, StackId};
 use crate::query::SearchIndex;
 use crate::review::{DeferredReads, MarkContext, ProvisionerIndex};
@@ -44,12 +45,13 @@ pub struct Analysis {
     reads: DeferredReads,
     provisioners: ProvisionerIndex,
     insights: OnceLock<Insights>,
+    pub(super) stack_causes: Vec<StackCauses>,
 }
 
 /// The insights that relate changes to each other, and so need the diff of every one.
 pub struct Insights {
     pub groups: EditGroups,
-    pub causes: Causes,
+    pub chains: Chains,
     pub renames: Renames,
 }
 
@@ -80,6 +82,7 @@ impl Analysis {
             provisioners: ProvisionerIndex::new(&plan),
             units: UnitCache::default(),
             insights: OnceLock::new(),
+            stack_causes: plan.stacks().map(|_| StackCauses::default()).collect(),
             plan,
             secrets,
             baseline,
@@ -98,14 +101,19 @@ impl Analysis {
         self.graphs.get(&self.plan, stack)
     }
 
-    /// Diffs a change. The diff is not cached, but the facts that come from it are.
+    /// Diffs a change. The diff is not cached, but the facts that come from it are. It has the
+    /// expected values once the causes are found.
     pub fn diff(&self, id: ChangeId) -> Diff {
-        let diff = Diff::new(&self.plan[id], &self.secrets);
+        let mut diff = Diff::new(&self.plan[id], &self.secrets);
         let facts = self.facts[id.index()].get_or_init(|| {
             let since = self.baseline.as_ref().and_then(|baseline| baseline.since(&self.plan, id));
-            ChangeFacts::new(&self.plan[id], &diff, &self.rules, since)
+            let drift = self.drift_of(id).filter(|drift| *drift != id).map(|drift| &self.plan[drift]);
+            ChangeFacts::new(&self.plan[id], &diff, drift, &self.rules, since)
         });
         self.risks[id.index()].get_or_init(|| facts.risk.level);
+        for expected in self.explanation_if_ready(id).iter().flat_map(|each| &each.expected) {
+            diff.expect(&expected.path, &expected.pattern);
+        }
         diff
     }
 
@@ -159,13 +167,13 @@ impl Analysis {
         self.insights.get_or_init(|| {
             let plan = &self.plan;
             self.for_each_change_in_parallel(|id| _ = self.facts(id));
-            let mut causes = Causes::default();
+            let mut chains = Chains::default();
             for (stack, _) in plan.stacks() {
-                causes.add_stack(plan, stack, || self.graph(stack), |id| &self.facts(id).flow);
+                chains.add_stack(plan, stack, || self.graph(stack), |id| &self.facts(id).flow);
             }
             Insights {
                 groups: EditGroups::new(plan, |id| self.facts(id).edit),
-                causes,
+                chains,
                 renames: Renames::new(plan, |id| &self.facts(id).rename_signature),
             }
         })

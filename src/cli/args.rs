@@ -208,6 +208,9 @@ pub struct GlobalArgs {
     /// Show what is new, different or gone since this older plan
     #[arg(long, global = true, value_name = "PLAN")]
     pub since: Option<PathBuf>,
+    /// Find causes among the edits since this git revision, such as origin/main. is:mine matches them
+    #[arg(long, global = true, value_name = "REF")]
+    pub base: Option<String>,
     /// Terragrunt's run report, or one name a line: a unit without a fresh plan is incomplete
     #[arg(long, global = true, value_name = "FILE")]
     pub expect: Option<PathBuf>,

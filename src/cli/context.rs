@@ -48,6 +48,7 @@ impl Context {
             stack: global.stack.clone(),
             source: global.source.clone(),
             since: global.since.clone(),
+            base: global.base.clone(),
             expect: global.expect.clone(),
             review: global.review.clone(),
             variables: global.plan_options.variables(),

@@ -7,6 +7,7 @@ use base64::engine::general_purpose::STANDARD_PAD_INDIFFERENT as BASE64;
 use flate2::read::MultiGzDecoder;
 
 use super::Encoding;
+use super::yaml::Yaml;
 use crate::plan::Value;
 
 /// Shorter strings are not decoded, since they too often give something readable by chance.
@@ -37,6 +38,15 @@ pub fn decode(text: &str) -> Option<Decoded> {
     let content = String::from_utf8(bytes).ok()?;
     let readable = !content.contains(|c: char| c.is_control() && !c.is_whitespace());
     readable.then_some(Decoded { encoding, content: Value::String(content) })
+}
+
+/// The content of `text`, which is known to be in this `encoding`.
+pub fn decode_as(encoding: Encoding, text: &str) -> Option<Value> {
+    match encoding {
+        Encoding::Json => Value::from_json(text).ok(),
+        Encoding::Yaml => Yaml::parse(text)?.documents.pop(),
+        _ => String::from_utf8(from_base64(text)?.1).ok().map(Value::String),
+    }
 }
 
 /// Whether `byte` is in the standard base64 alphabet, not counting the padding.

@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use super::{DiffNode, Edit, Label, Scalar, Shape};
 
 /// Each mirror, with the attribute that it repeats. From the docs of the AWS and Google providers.
-const MIRRORS: &[(&str, &str)] = &[
+pub const MIRRORS: &[(&str, &str)] = &[
     ("tags_all", "tags"),
     ("effective_labels", "labels"),
     ("effective_labels", "resource_labels"),

@@ -24,16 +24,18 @@ mod yaml;
 
 use std::ops::Deref;
 
+pub use decode::decode_as;
 pub use fingerprint::{
     ChangePair, Fingerprint, FingerprintInput, OldValues, differing_action, differing_paths,
     has_only_become_known, make_the_same_edit, short_hash,
 };
+pub use mirrors::MIRRORS;
 pub use node::{DiffLeaf, DiffNode, Edit, EditDetail, Encoding, Label, Scalar, Shape, TextLine};
 pub use secrets::{REDACTED, Secrets};
 pub use similarity::IDENTIFYING_ATTRIBUTES;
 pub use words::{WordEdit, word_edits};
 
-use crate::plan::{BeforeAfter, Change, Unmasked, Value, ValueProblem};
+use crate::plan::{BeforeAfter, Change, PathStep, Unmasked, Value, ValueProblem};
 
 /// A value from which secrets have been removed, so that it may be shown or searched. Only this
 /// module can make one.
@@ -80,6 +82,20 @@ impl Diff {
             root: Masked(compare::diff_tree(sides, newer.section, secrets)),
             problem: None,
             unparsed: None,
+        }
+    }
+
+    /// Records the `pattern` that the unknown value at `path` will fit.
+    pub fn expect(&mut self, path: &[PathStep], pattern: &Masked<String>) {
+        let node = path.iter().try_fold(&mut self.root.0, |parent, step| {
+            parent.new_side().children_mut().iter_mut().find(|child| match (&child.label, step) {
+                (Label::Key(key), PathStep::Key(wanted)) => key == wanted,
+                (Label::Element { after, .. }, PathStep::Index(wanted)) => *after == Some(*wanted),
+                _ => false,
+            })
+        });
+        if let Some(node) = node.filter(|node| node.becomes_unknown() && !node.is_sensitive()) {
+            node.expected = Some(pattern.as_str().into());
         }
     }
 

@@ -14,6 +14,8 @@ pub struct DiffNode {
     pub detail: Option<EditDetail>,
     /// The attribute whose edit this one only repeats, as `tags_all` does that of `tags`.
     pub mirrors: Option<&'static str>,
+    /// What is known of a value that is unknown, with `${…}` for each unknown part.
+    pub expected: Option<Box<str>>,
 }
 
 /// The name of a node within its parent.
@@ -189,6 +191,7 @@ impl DiffNode {
             encodings,
             detail: None,
             mirrors: None,
+            expected: None,
         }
     }
 
@@ -206,6 +209,11 @@ impl DiffNode {
             Shape::TypeChange(sides) => &mut **sides,
             _ => &mut [],
         }
+    }
+
+    /// The added node of a type change, or else this one.
+    pub(super) fn new_side(&mut self) -> &mut Self {
+        if matches!(self.shape, Shape::TypeChange(_)) { &mut self.children_mut()[1] } else { self }
     }
 
     /// Whether `test` holds for this node or for one below it.

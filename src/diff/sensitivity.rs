@@ -40,14 +40,14 @@ pub fn masked_node(before: &Value, after: &Value) -> DiffNode {
     let is_flagged = |value: &Value| matches!(value, Value::Sensitive(_));
     let only_possibly_sensitive =
         !is_flagged(before) && !is_flagged(after) && (before.is_hidden() || after.is_hidden());
-    let scalar = |value| match content(value) {
+    let scalar = |value: &Value| match value.content() {
         Value::Null => Scalar::Null,
         Value::Unknown if is_flagged(value) => Scalar::UnknownSensitive,
         Value::Unknown => Scalar::Unknown,
         _ if only_possibly_sensitive => Scalar::PossiblySensitive,
         _ => Scalar::Sensitive,
     };
-    let same_content = content(before) == content(after);
+    let same_content = before.content() == after.content();
     let detail = match (is_flagged(before), is_flagged(after)) {
         (false, true) if same_content => Some(EditDetail::BecomesSensitive),
         (true, false) if same_content => Some(EditDetail::CeasesSensitive),
@@ -55,15 +55,6 @@ pub fn masked_node(before: &Value, after: &Value) -> DiffNode {
     };
     let shape = Shape::Scalar { before: scalar(before), after: scalar(after) };
     DiffNode { detail, ..DiffNode::new(Edit::changed_if(!same_content || detail.is_some()), shape) }
-}
-
-/// `value` without its outermost `Sensitive` or `PossiblySensitive` wrapper.
-fn content(value: &Value) -> &Value {
-    if let Value::Sensitive(inner) | Value::PossiblySensitive(inner) = value {
-        inner
-    } else {
-        value
-    }
 }
 
 /// `value` with every `Sensitive` and `PossiblySensitive` wrapper removed.

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs, iter};
 
 use super::error::LoadError;
-use crate::plan::{Stack, Unmasked};
+use crate::plan::{Commit, Stack, Unmasked};
 use crate::read::{self, source, terragrunt};
 
 /// The extensions of configuration files.
@@ -57,9 +57,33 @@ pub fn add_source(root: &Path, stacks: &mut [Stack]) -> Result<(), LoadError> {
         let is_bare_unit =
             terragrunt::is_unit(&folder) && source.values().all(|module| module.files.is_empty());
         stack.source = (!is_bare_unit).then(|| Unmasked::new(source));
+        stack.source_folder = Some(folder.clone());
         let planned_in = Path::new(stack.directory.as_deref().unwrap_or("."));
         if holds_configuration(&folder) && !holds_configuration(planned_in) {
             set_folder(&folder, stack);
+        }
+    }
+    Ok(())
+}
+
+/// Finds the commit of `--base` for each stack that has a plan. Plan JSON, which holds no source,
+/// gets that of its folder.
+pub fn add_base(revision: &str, stacks: &mut [Stack]) -> Result<(), LoadError> {
+    let mut known: Option<Commit> = None;
+    for stack in stacks.iter_mut().filter(|stack| !stack.changes.is_empty()) {
+        let folder = stack.configuration_folder().to_owned();
+        if !stack.format.is_plan_file() {
+            return Err(LoadError::BaseNeedsPlanFile);
+        }
+        let is_inside = |commit: &Commit| folder.canonicalize().is_ok_and(|real| real.starts_with(&commit.repository));
+        known = Some(known.filter(is_inside).map_or_else(|| source::find_base(&folder, revision), Ok)?);
+        stack.base.clone_from(&known);
+        if !stack.format.is_saved_plan() && stack.source.is_none() {
+            let module = terragrunt::module_folder(&folder).unwrap_or_else(|| folder.clone());
+            stack.source = source::read_folder(&module, stack.engine).ok().map(Unmasked::new);
+        }
+        if !terragrunt::is_unit(&folder) && !source::is_folder_of(stack, &folder) {
+            return Err(LoadError::BaseNeedsFolder(folder));
         }
     }
     Ok(())

@@ -83,13 +83,16 @@ impl Loader {
         stacks::narrowed(stacks, &expected, &LoadOptions { source: None, ..self.options.clone() })
     }
 
-    /// Gives `plan` the risk rules and the plan of `--since`, and validates `query` against it.
+    /// Gives `plan` the risk rules, `--base` and the plan of `--since`, and validates `query` against it.
     pub fn analyse(
         &self,
-        plan: Plan,
+        mut plan: Plan,
         query: &Query,
         stamp: Stamp,
     ) -> Result<LoadResult, LoadError> {
+        if let Some(revision) = &self.options.base {
+            folders::add_base(revision, plan.stacks_mut())?;
+        }
         let loaded =
             LoadedPlan::new(plan, self.baseline()?, Rules::new(self.options.rules.clone()));
         Ok(LoadResult { warnings: loaded.validate(query)?, loaded, stamp })

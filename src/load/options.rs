@@ -10,6 +10,7 @@ pub struct LoadOptions {
     pub stack: Option<String>,
     pub source: Option<PathBuf>,
     pub since: Option<PathBuf>,
+    pub base: Option<String>,
     pub expect: Option<PathBuf>,
     pub review: Option<PathBuf>,
     /// The `-var` and `-var-file` options after `--`.

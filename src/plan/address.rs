@@ -27,6 +27,19 @@ pub struct Address {
     mode: ResourceMode,
 }
 
+/// One module call or the resource of an address. The examples are for `module.a[0].x.y["k"]`.
+#[derive(Clone, Copy)]
+pub struct AddressStep<'a> {
+    /// `x.y`
+    pub name: &'a str,
+    /// `["k"]`
+    pub key: &'a str,
+    /// `module.a[0].x.y`
+    pub block: &'a str,
+    /// `module.a[0].x.y["k"]`
+    pub instance: &'a str,
+}
+
 /// The kind of block that an address names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ResourceMode {
@@ -86,9 +99,23 @@ impl Address {
     /// Builds an address from its parts, escaping the key as Terraform does. `name` is `type.name`.
     pub fn from_parts(module: &str, is_data: bool, name: &str, key: Option<&Json>) -> Self {
         let block = join_with_dot(module, &join_with_dot(if is_data { "data" } else { "" }, name));
+        Self::new(&(block + &key.map(Self::key_suffix).unwrap_or_default()))
+    }
+
+    /// An instance key as an address has it, such as `["a"]`.
+    pub fn key_suffix(key: &Json) -> String {
         // In HCL, `${` and `%{` begin a template unless their first character is doubled.
-        let key = key.map(|key| format!("[{key}]").replace("${", "$${").replace("%{", "%%{"));
-        Self::new(&(block + &key.unwrap_or_default()))
+        format!("[{key}]").replace("${", "$${").replace("%{", "%%{")
+    }
+
+    /// Each module call on the way to the resource, and then the resource itself.
+    pub fn steps(&self) -> impl Iterator<Item = AddressStep<'_>> {
+        self.spans.iter().map(|span| AddressStep {
+            name: &self.text[span.start as usize..span.key_start as usize],
+            key: &self.text[span.key_start as usize..span.end as usize],
+            block: &self.text[..span.key_start as usize],
+            instance: &self.text[..span.end as usize],
+        })
     }
 
     /// `None` unless all of `text` is an address.

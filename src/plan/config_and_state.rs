@@ -34,6 +34,14 @@ pub trait ConfigAndState: Send + Sync {
     /// its changes anyway.
     fn state_secrets(&self, with_managed: bool) -> Vec<Value>;
 
+    /// The attributes of the data sources that the plan has read.
+    fn data_sources(&self) -> Vec<(Address, Value)>;
+
+    /// The attributes of the data sources as the last apply left them.
+    fn previous_data_sources(&self) -> Option<Vec<(Address, Value)>> {
+        None
+    }
+
     /// The dependencies in the state after the plan's refresh.
     fn dependencies(&self) -> Option<StateDependencies> {
         None

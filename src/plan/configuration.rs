@@ -31,6 +31,8 @@ pub struct Module {
 /// A `provisioner` block.
 #[derive(Debug)]
 pub struct Provisioner {
+    /// The block's label, such as `local-exec`.
+    pub kind: String,
     /// Whether the block has `when = destroy`.
     pub on_destroy: bool,
     /// The source of the block and of its connection, without the connection's credentials.
@@ -89,7 +91,7 @@ pub struct Argument {
 }
 
 /// A range of lines in a source file. Lines count from 1.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Location {
     /// The file's path, relative to the root module.
     pub file: Arc<Path>,

@@ -25,7 +25,7 @@ use std::ops::Index;
 use std::sync::OnceLock;
 
 pub use action::{Action, ChangeKind, Counts, ReplaceOrder};
-pub use address::{Address, ResourceMode, is_redacted_by_ci};
+pub use address::{Address, AddressStep, ResourceMode, is_redacted_by_ci};
 pub use annotations::Annotations;
 pub use apply_log::{ApplyLog, Operation, OperationKind, OperationState};
 pub use change::{Change, Import, ObjectRef, Outcome, Section, Trigger, TriggerTiming};
@@ -43,7 +43,7 @@ pub use origin::Origin;
 pub use reason::Reason;
 pub use shared_str::SharedStr;
 pub use stack::{
-    Completeness, Engine, InputFormat, MockOutputs, PlanMode, Stack, Status, Variable,
+    Commit, Completeness, Engine, InputFormat, MockOutputs, PlanMode, Stack, Status, Variable,
     write_variables,
 };
 pub use unmasked::Unmasked;
@@ -131,6 +131,11 @@ impl Plan {
 
     pub fn into_stacks(self) -> Vec<Stack> {
         self.stacks
+    }
+
+    /// The stacks, for changing anything but their changes and names.
+    pub fn stacks_mut(&mut self) -> &mut [Stack] {
+        &mut self.stacks
     }
 
     /// The number of change ids, those of no-ops included.

@@ -53,9 +53,21 @@ pub struct Stack {
     pub config_and_state: Option<Unmasked<Box<dyn ConfigAndState>>>,
     /// The source that `--source` names. It is used only if the input holds no source itself.
     pub source: Option<Unmasked<Source>>,
+    /// The folder that `--source` names.
+    pub source_folder: Option<PathBuf>,
+    /// The commit of `--base`.
+    pub base: Option<Commit>,
     pub diagnostics: Unmasked<Vec<Diagnostic>>,
     /// What the input shows of an apply. The outcomes of the changes come from it.
     pub apply: Unmasked<ApplyLog>,
+}
+
+/// A commit of a git repository.
+#[derive(Clone)]
+pub struct Commit {
+    /// The top folder of the working tree.
+    pub repository: PathBuf,
+    pub id: String,
 }
 
 /// The format that a stack's changes were read from.
@@ -219,6 +231,11 @@ impl Stack {
     /// The folder in which the stack's commands run. `None` for the working directory.
     pub fn folder(&self) -> Option<&str> {
         self.directory.as_deref().filter(|directory| *directory != ".")
+    }
+
+    /// The folder that should hold the stack's configuration.
+    pub fn configuration_folder(&self) -> &Path {
+        self.source_folder.as_deref().unwrap_or(Path::new(self.folder().unwrap_or(".")))
     }
 
     pub fn has_deferred_changes(&self) -> bool {

@@ -94,6 +94,11 @@ impl Value {
         matches!(self, Self::Sensitive(_) | Self::PossiblySensitive(_))
     }
 
+    /// The value without its `Sensitive` or `PossiblySensitive` wrapper.
+    pub fn content(&self) -> &Self {
+        if let Self::Sensitive(inner) | Self::PossiblySensitive(inner) = self { inner } else { self }
+    }
+
     /// The values directly inside this one, hidden ones included.
     pub fn children(&self) -> impl Iterator<Item = &Self> {
         let (list, map) = match self {

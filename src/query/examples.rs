@@ -23,6 +23,8 @@ pub const EXAMPLES: &[QueryExample] = &[
     example("attr:tags.Owner", "that attribute, or something below it, changes"),
     example("only:tags,tags_all", "an update in which nothing else changes"),
     example("value:10.0.", "a visible value contains it"),
+    example("cause:var.image", "in the title or the file of a cause"),
+    example("is:mine", "with --base: an edit of this branch causes it"),
     example("risk:high", "also medium, low"),
     example("is:new", "with --since; also different, same"),
     example("@name", "a filter from the config file"),

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::pattern::Pattern;
 use super::{Predicate, Query, SearchIndex, Since, fuzzy};
+use crate::cause::Causes;
 use crate::insight::RiskLevel;
 use crate::plan::{Action, Change, ChangeId, ChangeKind, Outcome, Section};
 use crate::review::Verdict;
@@ -23,6 +24,8 @@ pub struct Candidate<'a> {
     pub search_index: Option<&'a SearchIndex>,
     pub risk: Option<RiskLevel>,
     pub since: Option<Since>,
+    /// The causes in the change's stack. `None` unless `Query::needs_causes`.
+    pub causes: Option<&'a Causes>,
 }
 
 /// How a bare word in a query is matched.
@@ -96,6 +99,7 @@ impl Predicate {
         // Drift is no action of the plan, so `action:` does not match it.
         let is_not_drift = change.section != Section::Drift;
         let changed_paths = || index.iter().flat_map(|index| index.changed_paths());
+        let mut causes = candidate.causes.iter().flat_map(|causes| causes.of(candidate.id));
         match self {
             Self::Word(pattern) | Self::Address(pattern) => pattern.matches(address.as_str()),
             // A move or an import may come with another action, such as an update.
@@ -119,6 +123,11 @@ impl Predicate {
                         .all(|path| patterns.iter().any(|pattern| pattern.matches(path)))
             }
             Self::Value(pattern) => index.is_some_and(|index| pattern.matches(index.values())),
+            Self::Cause(pattern) => causes.any(|cause| {
+                pattern.matches(&cause.title)
+                    || cause.location.as_ref().is_some_and(|at| pattern.matches(&at.to_string()))
+            }),
+            Self::Mine => causes.any(|cause| cause.is_mine),
             Self::Verdict(Verdict::Rejected) => candidate.was_rejected,
             Self::Verdict(verdict) => candidate.verdict == Some(*verdict),
             Self::Sensitive => index.is_some_and(|index| index.is_sensitive),

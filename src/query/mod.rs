@@ -73,6 +73,10 @@ enum Predicate {
     /// predicate, since each changed path may match a different one.
     OnlyAttributes(Vec<Pattern>),
     Value(Pattern),
+    /// `cause:`: the title or the file of a cause.
+    Cause(Pattern),
+    /// `is:mine`: an edit since the base is among the causes.
+    Mine,
     Verdict(Verdict),
     Risk(RiskLevel),
     Since(Since),
@@ -109,6 +113,8 @@ impl Query {
             | Predicate::Module(_)
             | Predicate::Stack(_)
             | Predicate::Address(_)
+            | Predicate::Cause(_)
+            | Predicate::Mine
             | Predicate::Verdict(_)
             | Predicate::Drifted
             | Predicate::Applied
@@ -116,6 +122,15 @@ impl Query {
             | Predicate::Unfinished
             | Predicate::Subquery(_) => false,
         })
+    }
+
+    pub fn needs_causes(&self) -> bool {
+        self.any_predicate(|predicate| matches!(predicate, Predicate::Cause(_) | Predicate::Mine))
+    }
+
+    /// Whether the query needs an older source.
+    pub fn compares_sources(&self) -> bool {
+        self.any_predicate(|predicate| matches!(predicate, Predicate::Mine))
     }
 
     /// Whether the query needs `--since`.

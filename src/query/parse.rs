@@ -49,6 +49,7 @@ const KEYS: &[(&str, ValueSyntax)] = &[
     ("attr", ValueSyntax::Pattern(Predicate::Attribute, MatchScope::Path)),
     ("only", ValueSyntax::PathList),
     ("value", ValueSyntax::Pattern(Predicate::Value, MatchScope::Anywhere)),
+    ("cause", ValueSyntax::Pattern(Predicate::Cause, MatchScope::Anywhere)),
     ("risk", ValueSyntax::OneOf(LEVELS)),
     ("is", ValueSyntax::OneOf(STATES)),
 ];
@@ -79,6 +80,7 @@ const STATES: &[(&str, Predicate)] = &[
     ("stale", Predicate::Verdict(Verdict::Stale)),
     ("sensitive", Predicate::Sensitive),
     ("drifted", Predicate::Drifted),
+    ("mine", Predicate::Mine),
     ("applied", Predicate::Applied),
     ("failed", Predicate::Failed),
     ("unfinished", Predicate::Unfinished),

@@ -55,7 +55,8 @@ impl SecretHeuristic {
     }
 }
 
-fn is_secret_name(name: &str) -> bool {
+/// Whether an attribute or a variable called `name` is likely to hold a secret.
+pub fn is_secret_name(name: &str) -> bool {
     SECRET_NAME.is_match(name) && !METADATA_NAME.is_match(name)
 }
 

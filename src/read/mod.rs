@@ -38,6 +38,7 @@ use prost::bytes::Bytes;
 
 pub use error::ReadError;
 pub use folder::{files_below, suffixes};
+pub use heuristic::is_secret_name;
 pub use piped::PipedOutput;
 pub use run::attach_applies_to_plans;
 pub use saved::state_secrets;

@@ -5,7 +5,7 @@ use super::symbols::Symbol;
 use super::{DiffOptions, DiffRow, Line, Tone, plural};
 use crate::analysis::{Analysis, GroupHeading};
 use crate::diff::Diff;
-use crate::insight::{self, Causes, Risk, RiskLevel};
+use crate::insight::{self, Chains, Risk, RiskLevel};
 use crate::plan::{Action, ChangeId};
 use crate::query::Since;
 
@@ -36,7 +36,7 @@ pub fn risk_reasons(risk: &Risk) -> String {
 
 /// Lines on a change's risk, causes and effects, as far as those have been computed.
 pub fn insight_lines(analysis: &Analysis, id: ChangeId) -> Vec<Line> {
-    let (plan, facts) = (&analysis.plan, analysis.facts(id));
+    let facts = analysis.facts(id);
     let mut lines = Vec::new();
     if facts.risk.is_by_rule() {
         let level = facts.risk.level;
@@ -50,19 +50,11 @@ pub fn insight_lines(analysis: &Analysis, id: ChangeId) -> Vec<Line> {
         Since::Different => Line::styled("different from the older plan", Tone::Warning),
         Since::Same => Line::styled("the same as in the older plan", Tone::Muted),
     }));
+    lines.extend(super::cause::heading_lines(analysis, id));
     let Some(insights) = analysis.insights_if_ready() else { return lines };
-    let causes: Vec<_> = insights
-        .causes
-        .direct_causes(id)
-        .iter()
-        .map(|cause| plan[*cause].address.as_str())
-        .collect();
-    if !causes.is_empty() {
-        lines.push(Line::styled("caused by ", Tone::Plain).with(&causes.join(", "), Tone::Accent));
-    }
-    let consequences = insights.causes.effect_count(id);
+    let consequences = insights.chains.effect_count(id);
     if consequences > 0 {
-        let counted = consequences.min(Causes::MAX_COUNTED);
+        let counted = consequences.min(Chains::MAX_COUNTED);
         let over = if consequences > counted { "over " } else { "" };
         lines.push(Line::styled(
             &format!("causes {over}{}", plural(counted, "replacement")),
@@ -122,6 +114,7 @@ pub fn group_heading(analysis: &Analysis, heading: GroupHeading, count: usize) -
         GroupHeading::Type(id) => {
             Line::styled(analysis.plan[id].address.resource_type(), Tone::Plain.bold())
         }
+        GroupHeading::Cause(cause) => super::cause::title(analysis.cause(cause)),
         GroupHeading::Edit(id) => Line::styled(&format!("{count} × "), Tone::Plain.bold())
             .with(&edit_summary(analysis, id), Tone::Plain),
     }

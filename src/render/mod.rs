@@ -1,10 +1,12 @@
 //! Turns changes, diffs and diagnostics into styled `Line`s, for the explorer and the reports
 //! alike. A style names a meaning, and only the `Theme` knows colours.
 
+mod cause;
 mod change;
 mod diff;
 
 mod diagnostic;
+mod hcl;
 mod insight;
 mod line;
 mod status;
@@ -13,9 +15,10 @@ mod theme;
 mod tree;
 mod words;
 
+pub use cause::{cause_place, dependents, link, why};
 pub use change::{change_heading, change_label, change_line};
 pub use diagnostic::{diagnostic, diagnostic_title, diagnostic_unwrapped};
-pub use diff::{DiffOptions, DiffRow, diff, fitted_diff, has_syntax, wrapped};
+pub use diff::{DiffOptions, DiffRow, Link, diff, fitted_diff, has_syntax, wrapped};
 pub use insight::{baseline_diff, edit_summary, moved_block, risk_reasons, variations};
 pub use line::{Line, Style, Tone};
 pub use status::{

@@ -43,6 +43,9 @@ pub fn write(
         highlighter,
         ..DiffOptions::default()
     };
+    if !options.summary {
+        analysis.prepare_all();
+    }
     // A row needs the facts of the changes below it, and diffing computes those, so the diffs are
     // rendered first.
     let diffed_ids = if options.summary { &[][..] } else { &selection.ids };
@@ -93,7 +96,7 @@ pub fn write(
 
 /// The label and the details of a row that has no diff below it.
 fn summary_line(row: &RowRenderer) -> Line {
-    Line::joined([row.label(), row.details()], "  ")
+    Line::joined([row.with_place(row.label(), usize::MAX), row.details()], "  ")
 }
 
 /// Writes `lines` indented, and a blank line after them.
@@ -118,6 +121,7 @@ fn diff_text(
 ) -> String {
     let analysis = &loaded.analysis;
     let mut rows = render::diff(&analysis.diff(id), options);
+    rows.extend(render::why(analysis, id));
     rows.extend(render::baseline_diff(analysis, id, options));
     painted_lines(rows.into_iter().map(|row| row.line), theme)
 }

@@ -30,6 +30,7 @@ pub use verdict::{ReviewProgress, Verdict};
 
 use self::history::History;
 use self::stale::StaleReason;
+use crate::cause::CauseId;
 use crate::plan::{ChangeId, Plan};
 
 /// The verdict and the notes on one change.
@@ -39,6 +40,8 @@ pub struct Decision {
     history: History,
     /// The stored mark that the decision came from, until a new verdict is given.
     pub restored: Option<Box<RestoredMark>>,
+    /// The causes of the change that are approved, while others are not. They are not stored.
+    approved_causes: Vec<CauseId>,
 }
 
 /// A mark from the review file, and why it no longer holds if it is stale.
@@ -54,6 +57,7 @@ impl Decision {
             verdict: if why_stale.is_some() { Verdict::Stale } else { mark.verdict },
             history: std::mem::take(&mut mark.history),
             restored: Some(Box::new(RestoredMark { mark, why_stale })),
+            approved_causes: Vec::new(),
         }
     }
 
@@ -74,6 +78,13 @@ impl Decision {
     fn given_verdict(&self) -> Verdict {
         self.restored.as_ref().map_or(self.verdict, |restored| restored.mark.verdict)
     }
+}
+
+/// One cause of one change.
+#[derive(Clone, Copy)]
+pub struct ChangeCause {
+    pub change: ChangeId,
+    pub cause: CauseId,
 }
 
 /// A decision with the id of its change.
@@ -111,6 +122,7 @@ impl Review {
                 ours.history.merge(given_verdict, &stored.history, stored.given_verdict());
             if stored_wins {
                 (ours.verdict, ours.restored) = (stored.verdict, stored.restored);
+                ours.approved_causes.clear();
             }
             if stored_wins || ours.notes() != notes {
                 changed.push(id);
@@ -167,12 +179,33 @@ impl Review {
         let author = reviewer();
         self.modify_as_step(ids, |decision| {
             (decision.verdict, decision.restored) = (verdict, None);
+            decision.approved_causes.clear();
             decision.history.decide(verdict);
             if verdict == Verdict::Unreviewed {
                 decision.history.reset_notes(&[]);
             }
             note.inspect(|text| decision.history.annotate(&author, text));
         });
+    }
+
+    /// The causes of a change that are approved, while the change waits for its others.
+    pub fn approved_causes(&self, id: ChangeId) -> &[CauseId] {
+        self.decision(id).map_or(&[], |decision| &decision.approved_causes)
+    }
+
+    /// Gives `ids` a verdict, and in the same step approves one cause of each change that is
+    /// `waiting` for its others. Any other verdict takes that approval back.
+    pub fn set_with_causes(&mut self, ids: &[ChangeId], waiting: &[ChangeCause], verdict: Verdict) {
+        let step_count = self.undo_steps.len();
+        self.set(ids, verdict, None);
+        let mut step = self.undo_steps.drain(step_count..).next().unwrap_or_default();
+        for &ChangeCause { change: id, cause } in waiting {
+            let Some(decision) = &mut self.decisions[id.index()] else { continue };
+            step.push(ChangeDecision { id, decision: decision.clone() });
+            decision.approved_causes.retain(|other| *other != cause);
+            decision.approved_causes.extend((verdict == Verdict::Approved).then_some(cause));
+        }
+        self.undo_steps.extend((!step.is_empty()).then_some(step));
     }
 
     /// Replaces the current user's note on `ids`, as one step that can be undone.
@@ -184,7 +217,14 @@ impl Review {
     /// Undoes the last step, and returns the changes that it was about.
     pub fn undo(&mut self) -> Vec<ChangeId> {
         let step = self.undo_steps.pop().unwrap_or_default();
-        for ChangeDecision { id, decision: old } in &step {
+        for ChangeDecision { id, decision: old } in step.iter().rev() {
+            let Some(current) = &mut self.decisions[id.index()] else { continue };
+            let had_other_causes = current.approved_causes != old.approved_causes;
+            current.approved_causes.clone_from(&old.approved_causes);
+            // A step that only marked a cause has stored nothing.
+            if had_other_causes && current.verdict == old.verdict {
+                continue;
+            }
             self.modify(*id, |decision| {
                 (decision.verdict, decision.restored) = (old.verdict, old.restored.clone());
                 decision.history.decide(old.given_verdict());
@@ -244,7 +284,7 @@ impl MarkContext<'_> {
     /// Converts decisions into marks for the review file.
     pub fn marks(self, decisions: &[ChangeDecision]) -> Vec<Mark> {
         let to_mark =
-            |ChangeDecision { id, decision: Decision { verdict, mut history, restored } }| {
+            |ChangeDecision { id, decision: Decision { verdict, mut history, restored, .. } }| {
                 for note in &mut history.notes {
                     note.text = self.secrets.mask(&note.text).to_string();
                 }

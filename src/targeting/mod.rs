@@ -53,4 +53,4 @@ pub use script::{
     apply_takes_variables, find_dependencies, saving_options, stacks_to_apply, unit_folder,
 };
 pub use target::Target;
-pub use warning::ExportWarning;
+pub use warning::{AddressList, ExportWarning};

@@ -32,6 +32,8 @@ pub enum ExportWarning {
     Narrowed(Engine, AddressList),
     /// No target matches these old or new addresses of moved resources.
     UncoveredMoves(Engine, AddressList),
+    /// These changes are left out, and their objects hold a value of one that is replaced.
+    LeftDependents(AddressList),
     /// Every export with `-exclude` has this warning.
     ExcludeIsEstimate,
     /// These changes are approved, but `-exclude` leaves them out along with a rejected one.
@@ -98,6 +100,10 @@ impl ExportWarning {
 impl fmt::Display for ExportWarning {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
+            Self::LeftDependents(dependents) => write!(
+                f,
+                "An object is replaced, and these are left out and will still hold its old value: {dependents}."
+            ),
             Self::OnlyJson => f.write_str(
                 "This is an estimate: plan JSON lacks some dependencies. \
                  For the exact answer, open the saved plan or add --source DIR.",

@@ -34,6 +34,7 @@ use self::model::{Model, SaveError};
 use self::terminal::Screen;
 use crate::analysis::ExportOutput;
 use crate::load::{LoadError, LoadResult, Loader};
+use crate::render::Tone;
 use crate::review::ReviewProgress;
 use crate::unix::FatalSignal;
 
@@ -138,6 +139,13 @@ fn run(
                     Effect::Leave(output) => return Ok(output),
                     Effect::Copy(text) => screen.copy(&text)?,
                     Effect::Repaint => screen.repaint()?,
+                    Effect::Edit(place) => {
+                        let result = screen.edit(&place)?;
+                        explorer.handle(Event::Resize(screen.size()?));
+                        if let Err(error) = result {
+                            explorer.say(&format!("The editor: {error}"), Tone::Warning);
+                        }
+                    }
                     Effect::Suspend => {
                         screen.suspend()?;
                         explorer.handle(Event::Resize(screen.size()?));

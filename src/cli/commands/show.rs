@@ -3,6 +3,7 @@
 use std::io::{self, BufWriter, Write};
 
 use super::ExitStatus;
+use crate::analysis::GroupBy;
 use crate::cli::args::{ReportFormat, ShowArgs};
 use crate::cli::context::Context;
 use crate::cli::error::{CliError, UsageError};
@@ -33,7 +34,7 @@ pub fn run(context: &Context, args: &ShowArgs) -> Result<ExitStatus, CliError> {
             report::write_text(&loaded, &selection, &options, &mut out)?;
         }
         ReportFormat::Markdown => {
-            let options = MarkdownOptions { summary, max_bytes };
+            let options = MarkdownOptions { summary, max_bytes, with_causes: context.global.view == Some(GroupBy::Cause) };
             out.write_all(report::markdown(&loaded, &selection.ids, options).as_bytes())?;
         }
         ReportFormat::Json => report::write_json(&loaded, &selection.ids, &mut out)?,

@@ -12,7 +12,7 @@ use prost::bytes::Bytes;
 use zip::ZipArchive;
 
 use super::state;
-use crate::plan::{ConfigAndState, Engine, Files, ModulePath, Source, StateDependencies, Value};
+use crate::plan::{Address, ConfigAndState, Engine, Files, ModulePath, Source, StateDependencies, Value};
 use crate::read::{self, ReadError, bounded};
 
 /// Enough of a lock file to hold its first line, and of a state to hold its lineage.
@@ -22,8 +22,8 @@ const START_LENGTH: u64 = 512;
 #[derive(Clone)]
 pub struct Archive {
     zip: ZipArchive<Cursor<Bytes>>,
-    /// The secrets of the data sources in the state, once they are read.
-    data_secrets: Arc<OnceLock<Vec<Value>>>,
+    /// The data sources in the state, once they are read.
+    data_sources: Arc<OnceLock<Vec<(Address, Value)>>>,
 }
 
 impl Archive {
@@ -33,11 +33,11 @@ impl Archive {
         // data descriptors, which Terraform writes.
         let sizes = (0..zip.len()).filter_map(|at| Some(zip.by_index_raw(at).ok()?.size()));
         bounded::check_size(sizes.fold(0, u64::saturating_add))?;
-        let archive = Self { zip, data_secrets: Arc::default() };
+        let archive = Self { zip, data_sources: Arc::default() };
         // Nothing can be shown without the state's secrets, and the state takes as long to unpack
         // as the plan, so both are done at once.
         let background = archive.clone();
-        rayon::spawn(move || _ = background.data_secrets());
+        rayon::spawn(move || _ = background.cached_data_sources());
         Ok(archive)
     }
 
@@ -81,13 +81,13 @@ impl Archive {
         Some(source)
     }
 
-    fn data_secrets(&self) -> &[Value] {
-        self.data_secrets.get_or_init(|| self.secrets(/* with_managed */ false))
+    fn cached_data_sources(&self) -> &[(Address, Value)] {
+        self.data_sources.get_or_init(|| self.objects("tfstate", /* with_managed */ false))
     }
 
-    fn secrets(&self, with_managed: bool) -> Vec<Value> {
-        let state = self.member("tfstate").unwrap_or_default();
-        state::secrets(&state, with_managed).unwrap_or_default()
+    /// The objects in the state that is the member called `name`.
+    fn objects(&self, name: &str, with_managed: bool) -> Vec<(Address, Value)> {
+        state::objects(&self.member(name).unwrap_or_default(), with_managed).unwrap_or_default()
     }
 
     /// The first `START_LENGTH` bytes of the member called `name`.
@@ -117,7 +117,16 @@ impl ConfigAndState for Archive {
     }
 
     fn state_secrets(&self, with_managed: bool) -> Vec<Value> {
-        if with_managed { self.secrets(with_managed) } else { self.data_secrets().to_vec() }
+        let objects = if with_managed { self.objects("tfstate", with_managed) } else { self.data_sources() };
+        objects.into_iter().map(|(_, value)| value).collect()
+    }
+
+    fn data_sources(&self) -> Vec<(Address, Value)> {
+        self.cached_data_sources().to_vec()
+    }
+
+    fn previous_data_sources(&self) -> Option<Vec<(Address, Value)>> {
+        Some(self.objects("tfstate-prev", /* with_managed */ false))
     }
 
     fn dependencies(&self) -> Option<StateDependencies> {

@@ -42,23 +42,36 @@ struct Instance<'a> {
 /// The attributes of each data source, with their sensitive parts flagged. `with_managed` adds
 /// those of managed resources.
 pub fn secrets(state: &[u8], with_managed: bool) -> Option<Vec<Value>> {
+    Some(objects(state, with_managed)?.into_iter().map(|(_, value)| value).collect())
+}
+
+/// Like `secrets`, with the address of each object.
+pub fn objects(state: &[u8], with_managed: bool) -> Option<Vec<(Address, Value)>> {
     if !with_managed {
         // A state without a data source need not be parsed.
         memmem::find(state, br#""data","#)?;
     }
     let state: State = serde_json::from_slice(state).ok()?;
-    let mut values = Vec::new();
+    let mut objects = Vec::new();
     for resource in state.resources.iter().filter(|each| with_managed || each.mode == "data") {
-        for mut value in resource.instances.iter().filter_map(Instance::with_sensitivity) {
+        for instance in &resource.instances {
+            let Some(mut value) = instance.with_sensitivity() else { continue };
             // For a data source, the state lacks the sensitive paths that come from the provider's
             // schema.
             if resource.mode == "data" {
                 SecretHeuristic::new(&resource.kind).hide(&mut value, Value::set_sensitive);
             }
-            values.push(value);
+            objects.push((resource.address_of(instance), value));
         }
     }
-    Some(values)
+    Some(objects)
+}
+
+impl Resource<'_> {
+    fn address_of(&self, instance: &Instance) -> Address {
+        let name = format!("{}.{}", self.kind, self.name);
+        Address::from_parts(&self.module, self.mode == "data", &name, instance.index_key.as_ref())
+    }
 }
 
 impl Instance<'_> {
@@ -102,12 +115,10 @@ fn without_types(value: Value) -> Value {
 pub fn dependencies(state: &[u8]) -> Option<StateDependencies> {
     let state: State = serde_json::from_slice(state).ok()?;
     let mut dependencies = StateDependencies::new();
-    for Resource { module, mode, kind, name, instances } in state.resources {
-        let is_data = mode == "data";
-        let name = format!("{kind}.{name}");
-        for Instance { index_key, deposed, dependencies: recorded, .. } in instances {
-            let address = Address::from_parts(&module, is_data, &name, index_key.as_ref());
-            dependencies.insert(ObjectKey { address, deposed }, recorded);
+    for resource in &state.resources {
+        for instance in &resource.instances {
+            let key = ObjectKey { address: resource.address_of(instance), deposed: instance.deposed.clone() };
+            dependencies.insert(key, instance.dependencies.clone());
         }
     }
     Some(dependencies)

@@ -9,6 +9,9 @@ use serde::Deserialize;
 use super::syntax;
 use crate::plan::{Engine, Files, ModulePath, ModuleSource, Source};
 
+/// The size in bytes of the largest template or file of data that is read.
+const MAX_FILE_SIZE: u64 = 4 << 20;
+
 /// `.terraform/modules/modules.json`: the modules that `init` has installed.
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "PascalCase")]
@@ -24,12 +27,11 @@ struct InstalledModule {
     dir: PathBuf,
 }
 
-/// A module that has yet to be read.
+/// A module whose calls have yet to be followed.
 #[derive(Default)]
 struct PendingModule {
     path: ModulePath,
-    /// The module's folder, relative to the root module.
-    folder: PathBuf,
+    module: ModuleSource,
     /// The canonical folders of the modules that lead to it.
     callers: Vec<PathBuf>,
 }
@@ -47,21 +49,80 @@ pub fn workspace(working_directory: &Path) -> String {
     name.as_deref().map_or("default", str::trim).to_owned()
 }
 
+/// The files of a configuration: those on disk, or those of a commit.
+pub trait Tree {
+    /// The text of each file in `folder` whose name is `wanted`.
+    fn files(&self, folder: &Path, wanted: &dyn Fn(&str) -> bool) -> io::Result<Files>;
+
+    fn file(&self, path: &Path) -> Option<String> {
+        let name = path.file_name()?.to_str()?;
+        self.files(path.parent()?, &|other| other == name).ok()?.remove(name)
+    }
+}
+
+/// The files on disk.
+pub struct Disk;
+
+impl Tree for Disk {
+    fn files(&self, folder: &Path, wanted: &dyn Fn(&str) -> bool) -> io::Result<Files> {
+        let mut files = Files::new();
+        for entry in fs::read_dir(folder)? {
+            let name = entry?.file_name().to_string_lossy().into_owned();
+            if wanted(&name) && !folder.join(&name).is_dir() {
+                let text = syntax::decode_text(&fs::read(folder.join(&name))?);
+                files.insert(name, text);
+            }
+        }
+        Ok(files)
+    }
+
+    /// A configuration can name any path, so only a regular file of a moderate size is read.
+    fn file(&self, path: &Path) -> Option<String> {
+        fs::metadata(path).ok().filter(|file| file.is_file() && file.len() <= MAX_FILE_SIZE)?;
+        Some(syntax::decode_text(&fs::read(path).ok()?))
+    }
+}
+
 /// Reads the root module in `root` and its local modules. Remote modules are read if `init` has
 /// installed them.
 pub fn read_folder(root: &Path, engine: Engine) -> io::Result<Source> {
     let manifest = fs::read(data_dir(root).join("modules/modules.json")).unwrap_or_default();
     let manifest: Manifest = serde_json::from_slice(&manifest).unwrap_or_default();
+    let root_files = files(root, engine)?;
+    // A local module is read from its own folder, and any other from where `init` put it.
+    Ok(with_called_modules(root, root_files, |path, local| {
+        let mut installed = manifest.modules.iter();
+        let installed = installed.find(|module| ModulePath::from_manifest_key(&module.key) == *path);
+        let folder = local.or_else(|| Some(installed?.dir.clone()))?;
+        Some(ModuleSource { files: files(&root.join(&folder), engine).ok()?, folder })
+    }))
+}
+
+/// Reads an older version of the `current` source from `tree`. A module that is not there, as a
+/// downloaded one is not, is taken to be the same.
+pub fn read_older(tree: &dyn Tree, root: &Path, engine: Engine, current: &Source) -> io::Result<Source> {
+    Ok(with_called_modules(root, loaded_files(tree, root, engine)?, |path, local| {
+        let older = local.and_then(|folder| {
+            let files = loaded_files(tree, &root.join(&folder), engine).ok()?;
+            (!files.is_empty()).then_some(ModuleSource { folder, files })
+        });
+        older.or_else(|| current.get(path).cloned())
+    }))
+}
+
+/// The root module and all that it calls. `read` gets the path of each, and its folder if it is
+/// local.
+fn with_called_modules(
+    root: &Path,
+    files: Files,
+    read: impl Fn(&ModulePath, Option<PathBuf>) -> Option<ModuleSource>,
+) -> Source {
     let mut source = Source::new();
-    let mut pending = vec![PendingModule::default()];
-    while let Some(PendingModule { path, folder, mut callers }) = pending.pop() {
-        let dir = root.join(&folder);
-        let files = match files(&dir, engine) {
-            Ok(files) => files,
-            Err(error) if path.is_root() => return Err(error),
-            Err(_) => continue,
-        };
-        let canonical = dir.canonicalize()?;
+    let module = ModuleSource { files, ..ModuleSource::default() };
+    let mut pending = vec![PendingModule { module, ..PendingModule::default() }];
+    while let Some(PendingModule { path, module, mut callers }) = pending.pop() {
+        let ModuleSource { folder, files } = module;
+        let canonical = root.join(&folder).canonicalize().unwrap_or_else(|_| clean_path(&folder));
         // A module that calls itself would never end.
         if callers.contains(&canonical) {
             continue;
@@ -71,20 +132,15 @@ pub fn read_folder(root: &Path, engine: Engine) -> io::Result<Source> {
         for call in blocks.filter(|block| block.kind == "module") {
             let path = path.child(&call.labels.concat());
             let is_local = |source: &&String| source.starts_with("./") || source.starts_with("../");
-            // A local module is read from its own folder, and any other from where `init` put it.
             let local =
                 call.static_values.get("source").filter(is_local).map(|local| folder.join(local));
-            let installed = || {
-                let mut modules = manifest.modules.iter();
-                Some(modules.find(|m| ModulePath::from_manifest_key(&m.key) == path)?.dir.clone())
-            };
-            if let Some(folder) = local.or_else(installed) {
-                pending.push(PendingModule { path, folder, callers: callers.clone() });
+            if let Some(module) = read(&path, local) {
+                pending.push(PendingModule { path, module, callers: callers.clone() });
             }
         }
         source.insert(path, ModuleSource { folder: clean_path(&folder), files });
     }
-    Ok(source)
+    source
 }
 
 /// `path` without `.`, and without each `..` that follows a name, as Terraform shows paths.
@@ -102,29 +158,19 @@ pub fn clean_path(path: &Path) -> PathBuf {
 
 /// The configuration files in one folder.
 pub fn files(folder: &Path, engine: Engine) -> io::Result<Files> {
-    let mut files = Files::new();
-    for entry in fs::read_dir(folder)? {
-        let name = entry?.file_name().to_string_lossy().into_owned();
-        if is_loaded(folder, &name, engine) && !folder.join(&name).is_dir() {
-            let text = syntax::decode_text(&fs::read(folder.join(&name))?);
-            files.insert(name, text);
-        }
-    }
-    Ok(files)
+    loaded_files(&Disk, folder, engine)
 }
 
-/// Whether `engine` loads the file `name`. OpenTofu loads `x.tofu` in place of `x.tf`.
-fn is_loaded(folder: &Path, name: &str, engine: Engine) -> bool {
-    let has_extension =
-        |extension| name.trim_end_matches(".json").ends_with(extension) && !name.starts_with('.');
-    let tofu_name = || {
-        let (stem, rest) = name.rsplit_once(".tf").unwrap_or_default();
-        format!("{stem}.tofu{rest}")
-    };
-    match engine {
-        Engine::Terraform => has_extension(".tf"),
-        Engine::OpenTofu => {
-            has_extension(".tofu") || has_extension(".tf") && !folder.join(tofu_name()).exists()
-        }
+/// The files in `folder` that `engine` loads. OpenTofu loads `x.tofu` in place of `x.tf`.
+fn loaded_files(tree: &dyn Tree, folder: &Path, engine: Engine) -> io::Result<Files> {
+    let mut files = tree.files(folder, &|name| {
+        let stem = name.trim_end_matches(".json");
+        !name.starts_with('.')
+            && (stem.ends_with(".tf") || engine == Engine::OpenTofu && stem.ends_with(".tofu"))
+    })?;
+    let replaced = |name: &String| name.rsplit_once(".tofu").map(|(stem, rest)| format!("{stem}.tf{rest}"));
+    for name in Vec::from_iter(files.keys().filter_map(replaced)) {
+        files.remove(&name);
     }
+    Ok(files)
 }

@@ -43,7 +43,7 @@ fn add_files(source: &ModuleSource, module: &mut Module, errors: &mut Vec<String
     }
 }
 
-fn is_override(name: &str) -> bool {
+pub fn is_override(name: &str) -> bool {
     let stem = name.trim_end_matches(".json").rsplit_once('.').map_or(name, |(stem, _)| stem);
     stem == "override" || stem.ends_with("_override")
 }
@@ -165,6 +165,13 @@ pub fn root_files(stack: &Stack, working_directory: &Path) -> Files {
     let embedded =
         stack.config_and_state.as_ref().and_then(|embedded| embedded.expose().root_files());
     embedded.or_else(|| folder::files(working_directory, stack.engine).ok()).unwrap_or_default()
+}
+
+/// Whether `folder` seems to be the root module of `stack`: it has a file of that name for at least
+/// half of its files.
+pub fn is_folder_of(stack: &Stack, folder: &Path) -> bool {
+    let files = root_files(stack, folder);
+    !files.is_empty() && 2 * files.keys().filter(|name| folder.join(name).is_file()).count() >= files.len()
 }
 
 /// The names of the variables in `files` that set the argument `flag` to true.

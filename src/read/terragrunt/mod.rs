@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{fs, io};
 
+use hcl_edit::expr::Expression;
 pub use mocks::{has_merged_mocks, warns_of_mocks};
 use serde::Deserialize;
 
@@ -28,9 +29,19 @@ pub fn is_unit(folder: &Path) -> bool {
 /// Whether the `terragrunt.hcl` in `folder` names a module to run. One that is only included by the
 /// units below it does not.
 pub fn names_source(folder: &Path) -> bool {
-    let text = fs::read_to_string(folder.join("terragrunt.hcl")).unwrap_or_default();
-    let body = hcl_edit::parser::parse_body(&text).unwrap_or_default();
-    body.get_blocks("terraform").any(|block| block.body.has_attribute("source"))
+    source(folder).is_some()
+}
+
+/// The folder of the module that the unit in `folder` runs, if it names a local one.
+pub fn module_folder(folder: &Path) -> Option<PathBuf> {
+    Some(folder.join(source(folder)?.as_str()?)).filter(|module| module.is_dir())
+}
+
+fn source(folder: &Path) -> Option<Expression> {
+    let text = fs::read_to_string(folder.join("terragrunt.hcl")).ok()?;
+    let body = hcl_edit::parser::parse_body(&text).ok()?;
+    let mut blocks = body.get_blocks("terraform");
+    blocks.find_map(|block| Some(block.body.get_attribute("source")?.value.clone()))
 }
 
 /// Whether a line of an `.hcl` file at or above `unit` begins with `setting`. Those are the files

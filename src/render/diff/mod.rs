@@ -9,7 +9,7 @@ mod text;
 mod values;
 
 pub use columns::wrapped;
-pub use row::{DiffOptions, DiffRow};
+pub use row::{DiffOptions, DiffRow, Link};
 
 use super::{Line, Tone};
 use crate::diff::{Diff, Edit, Shape};

@@ -2,7 +2,9 @@
 
 use std::collections::HashSet;
 
+use crate::analysis::CauseRef;
 use crate::diff::Edit;
+use crate::plan::{ChangeId, Location};
 use crate::query::Highlighter;
 use crate::render::Line;
 
@@ -62,6 +64,17 @@ pub struct DiffRow {
     pub path: Option<NodePath>,
     /// Whether the row is unfolded. `None` if it cannot be folded.
     pub open: Option<bool>,
+    /// The change or the cause that the row names.
+    pub link: Option<Link>,
+    /// The place in the source that the row names.
+    pub location: Option<Location>,
+}
+
+/// What the cursor can be sent to.
+#[derive(Clone, Copy)]
+pub enum Link {
+    Change(ChangeId),
+    Cause(CauseRef),
 }
 
 impl From<Line> for DiffRow {

@@ -149,6 +149,12 @@ pub fn scalar(value: &Scalar, tone: Tone, edited: &[Range<usize>], options: &Dif
     }
 }
 
+/// Renders what is known of an unknown value, with the `edited` bytes highlighted.
+pub fn expected(pattern: &str, edited: &[Range<usize>], options: &DiffOptions) -> Line {
+    let value = StyledValue { text: pattern, edited, tokens: &[], tone: Tone::Added, quoting: Quoting::Quoted };
+    value.line(options).with(" (expected)", Tone::Muted)
+}
+
 /// Renders the old and the new value of a changed scalar.
 pub fn old_and_new(before: &Scalar, after: &Scalar, options: &DiffOptions) -> [Line; 2] {
     let edited = match (before, after) {
@@ -178,6 +184,7 @@ pub fn inline(node: &DiffNode, options: &DiffOptions) -> Option<Line> {
     let tone = tone_of(node.edit);
     match &node.shape {
         _ if node.edit == Edit::Changed => None,
+        _ if node.expected.is_some() => node.expected.as_ref().map(|pattern| expected(pattern, &[], options)),
         Shape::Scalar { before, after } => Some(scalar(
             if node.edit == Edit::Removed { before } else { after },
             tone,

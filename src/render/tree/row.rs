@@ -1,13 +1,13 @@
 //! Renders one row of the tree: its review symbol, its action symbol, its label and its details.
 
 use super::sections::outline_section_name;
-use crate::analysis::{LeafRow, LoadedPlan, Outline, OutlineSection, RowId, RowKind};
+use crate::analysis::{GroupHeading, LeafRow, LoadedPlan, Outline, OutlineSection, RowId, RowKind};
 use crate::plan::ChangeId;
 use crate::query::Highlighter;
 use crate::render::diagnostic::diagnostic_title;
 use crate::render::status::stack_name;
 use crate::render::symbols::Symbol;
-use crate::render::{Line, Style, Tone, insight};
+use crate::render::{Line, Style, Tone, cause_place, insight};
 use crate::review::ReviewProgress;
 
 /// An address is shortened to leave this many columns for a high risk or an outcome.
@@ -50,7 +50,7 @@ impl<'a> RowRenderer<'a> {
         );
         let is_prose = matches!(kind, RowKind::Leaf(LeafRow::Diagnostic(_)) | RowKind::Group(_));
         line.append(if is_prose {
-            label.truncated(label_width)
+            self.with_place(label, label_width)
         } else {
             label.truncated_middle(label_width)
         });
@@ -63,10 +63,23 @@ impl<'a> RowRenderer<'a> {
         line
     }
 
+    /// `label` in `width` columns. That of a cause is followed by its place, or else by as much of
+    /// that as fits.
+    pub fn with_place(&self, label: Line, width: usize) -> Line {
+        let RowKind::Group(GroupHeading::Cause(cause)) = self.kind() else { return label.truncated(width) };
+        let cause = self.loaded.analysis.cause(cause);
+        // That a cause is only inferred is always said.
+        let least = if cause.is_inferred { "inferred" } else { "" };
+        let fits = |place: &String| label.width() + 2 + place.len() <= width;
+        let place = Some(cause_place(cause)).filter(fits).unwrap_or_else(|| least.to_owned());
+        let room = width.saturating_sub(if place.is_empty() { 0 } else { place.len() + 2 });
+        Line::joined([label.truncated(room), Line::styled(&place, Tone::Muted)], "  ").truncated(width)
+    }
+
     /// One column for the verdicts at and below this row: `✓` all approved, `✗` all rejected, `●`
     /// all decided but mixed, `◐` some decided. If none is decided, `↳` is pulled in and `≠` stale.
     pub fn review_symbol(&self) -> Line {
-        let progress = self.loaded.review.progress(self.changes());
+        let progress = self.loaded.progress_of_row(self.outline, self.row);
         match progress {
             ReviewProgress { approved: 0, rejected: 0, stale: 0, .. }
                 if self.pulled_in_count() > 0 =>

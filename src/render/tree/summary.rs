@@ -3,11 +3,11 @@
 
 use super::row::RowRenderer;
 use super::sections::explanation;
-use crate::analysis::{LeafRow, LoadedPlan, Outline, RowId, RowKind};
+use crate::analysis::{GroupHeading, LeafRow, LoadedPlan, Outline, RowId, RowKind};
 use crate::insight::RiskLevel;
 use crate::render::symbols::counts_in_words;
 use crate::render::words::plural;
-use crate::render::{Line, Tone, status};
+use crate::render::{Line, Tone, cause, status};
 
 /// A summary lists no more changes than this. The tree has the rest.
 const MAX_LISTED: usize = 100;
@@ -30,6 +30,9 @@ pub fn summary(loaded: &LoadedPlan, outline: &Outline, row: RowId, width: usize)
         _ if changes.clone().next().is_none() => Line::styled("no changes", Tone::Muted),
         _ => counts_in_words(loaded.plan().count(changes.clone())),
     }];
+    if let RowKind::Group(GroupHeading::Cause(id)) = kind {
+        lines.splice(..0, cause::cause_remarks(loaded.analysis.cause(id)));
+    }
     let progress = loaded.review.progress(changes);
     if progress.total() > 0 {
         lines.push(status::progress(progress, "  "));

@@ -15,6 +15,7 @@ pub struct Attribute {
     before: Option<Json>,
     after: Option<Json>,
     unknown: bool,
+    expected: Option<Box<str>>,
     sensitive: bool,
     forces_replacement: bool,
     note: Option<&'static str>,
@@ -40,6 +41,7 @@ pub fn attribute(leaf: &DiffLeaf) -> Attribute {
         before: value_on(Side::Before),
         after: value_on(Side::After).filter(|_| !unknown),
         unknown,
+        expected: node.expected.clone(),
         sensitive,
         forces_replacement: leaf.forces_replacement(),
         note: node.detail.map(|detail| match detail {

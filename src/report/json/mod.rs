@@ -1,12 +1,14 @@
 //! `show --format json`. Scripts depend on these keys: add to them, but never change one.
 
 mod attribute;
+mod cause;
 
 use std::io::{self, Write};
 
 use serde::Serialize;
 
 use self::attribute::{Attribute, attribute};
+use self::cause::{Cause, Place};
 use crate::analysis::LoadedPlan;
 use crate::escape;
 use crate::plan::{Action, ChangeId, Outcome, Reason, Section, StackId, TriggerTiming};
@@ -31,6 +33,7 @@ struct Stack<'a> {
     name: Option<&'a str>,
     incomplete: bool,
     errored: bool,
+    causes: Vec<Cause<'a>>,
     changes: Entries<'a>,
     invocations: Entries<'a>,
     steps: Entries<'a>,
@@ -66,6 +69,10 @@ struct Entry<'a> {
     unparsed: Option<String>,
     risk: Option<Risk<'a>>,
     group: Option<u32>,
+    causes: Option<Vec<usize>>,
+    location: Option<Place<'a>>,
+    dependents: Option<Vec<String>>,
+    provisioners: Option<Vec<&'a str>>,
     caused_by: Option<Vec<&'a str>>,
     renamed_to: Option<&'a str>,
     since: Option<&'static str>,
@@ -103,8 +110,7 @@ struct Diagnostic<'a> {
 
 /// Writes the report on `ids`, which must be ascending.
 pub fn write(loaded: &LoadedPlan, ids: &[ChangeId], out: &mut impl Write) -> io::Result<()> {
-    // This diffs all changes in parallel, which is faster than one by one below.
-    loaded.analysis.insights();
+    loaded.analysis.prepare_all();
     let stacks = loaded.plan().stacks().map(|(id, _)| stack(loaded, id, ids)).collect();
     let diagnostics = diagnostics(loaded, None);
     let json =
@@ -127,6 +133,7 @@ fn stack<'a>(loaded: &'a LoadedPlan, id: StackId, ids: &[ChangeId]) -> Stack<'a>
         name: plan[id].name.as_deref(),
         incomplete: plan[id].status.is_incomplete(),
         errored: plan[id].status.errored,
+        causes: cause::of_changes(loaded.analysis.causes(id), plan.ids_in_stack(id, ids)),
         changes: entries(Section::Resource),
         invocations: entries(Section::Invocation),
         steps: entries(Section::ApplyStep),
@@ -165,6 +172,7 @@ fn entry(loaded: &LoadedPlan, id: ChangeId) -> Entry<'_> {
     let diff = loaded.analysis.diff(id);
     let (facts, insights) = (loaded.analysis.facts(id), loaded.analysis.insights());
     let address = |id: ChangeId| loaded.plan()[id].address.as_str();
+    let (causes, graph) = (loaded.analysis.causes_around(id), loaded.analysis.graph(loaded.plan().stack_of(id)));
     let is_output = change.section == Section::Output;
     let mut attributes = Vec::new();
     diff.root.for_each_leaf(&mut |leaf| {
@@ -200,8 +208,12 @@ fn entry(loaded: &LoadedPlan, id: ChangeId) -> Entry<'_> {
             reasons: facts.risk.reasons().collect(),
         }),
         group: insights.groups.number(id),
-        caused_by: matches!(change.action, Action::Replace(_))
-            .then(|| insights.causes.direct_causes(id).iter().copied().map(address).collect()),
+        causes: change.is_planned().then(|| causes.ids_of(id).iter().map(|cause| cause.number()).collect()),
+        location: crate::cause::location(graph, change).map(Place::from),
+        dependents: Some(loaded.analysis.dependents(id)).filter(|all| !all.is_empty()),
+        provisioners: Some(crate::cause::provisioners(graph, change)).filter(|all| !all.is_empty()),
+        caused_by: Some(causes.caused_by(id).into_iter().map(address).collect())
+            .filter(|all: &Vec<_>| replacement.is_some() || !all.is_empty()),
         renamed_to: insights
             .renames
             .partner(id)

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use self::fitting::{Importance, ReportPart, fitted};
 use self::markup::{code, fenced, folded, html_code};
-use crate::analysis::{Group, GroupBy, LoadedPlan, MaskedDiagnostic};
+use crate::analysis::{Group, GroupBy, GroupHeading, LoadedPlan, MaskedDiagnostic};
 use crate::diff::Edit;
 use crate::escape::visible;
 use crate::insight::RiskLevel;
@@ -28,6 +28,8 @@ pub struct MarkdownOptions {
     pub summary: bool,
     /// The size limit of the report, if any.
     pub max_bytes: Option<usize>,
+    /// Whether to list the causes before the changes.
+    pub with_causes: bool,
 }
 
 /// The report on `ids`: what an apply left unfinished, diagnostics, high risks, the changes grouped
@@ -35,7 +37,7 @@ pub struct MarkdownOptions {
 pub fn report(loaded: &LoadedPlan, ids: &[ChangeId], options: MarkdownOptions) -> String {
     let (analysis, plan) = (&loaded.analysis, loaded.plan());
     // This waits until the insights are computed. `render` leaves out any that are not ready.
-    analysis.insights();
+    analysis.prepare_all();
     let listed = ids.iter().filter(|id| !analysis.is_trivial_drift(**id));
     let (planned, others): (Vec<_>, Vec<_>) = listed.partition(|id| plan[**id].is_planned());
     let groups = GroupBy::SameEdit.groups(analysis, &planned);
@@ -51,6 +53,10 @@ pub fn report(loaded: &LoadedPlan, ids: &[ChangeId], options: MarkdownOptions) -
                 .into_iter()
                 .map(|group| ReportPart::essential(high_risk_entry(loaded, group))),
         );
+    }
+    if options.with_causes && !planned.is_empty() {
+        parts.push(ReportPart::essential("#### Causes\n".to_owned()));
+        parts.extend(GroupBy::Cause.groups(analysis, &planned).iter().filter_map(|group| cause_part(loaded, group)));
     }
     if !groups.is_empty() {
         parts.push(ReportPart::essential("#### Changes\n".to_owned()));
@@ -153,6 +159,25 @@ fn high_risk_entry(loaded: &LoadedPlan, Group { ids, .. }: &Group) -> String {
         action_name(loaded, ids[0]),
         code(&qualified_address(loaded, ids[0]))
     )
+}
+
+/// The part for one cause, which lists its changes.
+fn cause_part(loaded: &LoadedPlan, Group { heading, ids }: &Group) -> Option<ReportPart> {
+    let GroupHeading::Cause(cause) = *heading else { return None };
+    let cause = loaded.analysis.cause(cause);
+    let high_risk = ids.iter().filter(|id| loaded.analysis.is_high_risk(**id)).count();
+    let summary = |code: fn(&str) -> String| {
+        let place = cause.location.as_ref().map(|at| format!(" in {}", code(&at.to_string())));
+        let inferred = if cause.is_inferred { ", inferred" } else { "" };
+        let counts = render::counts_in_words(loaded.plan().count(ids.iter().copied()));
+        let risk = if high_risk > 0 { format!(", {high_risk} of high risk") } else { String::new() };
+        format!("{}{}{inferred}: {counts}{risk}", code(&cause.title), place.unwrap_or_default())
+    };
+    Some(ReportPart {
+        importance: Importance::Ordinary,
+        full: Some(folded(&summary(html_code), &member_list(loaded, ids))),
+        short: Some(format!("- {}\n", summary(code))),
+    })
 }
 
 /// The part for a group of changes with the same edit. Only the first has its diff shown.

@@ -79,7 +79,7 @@ impl ApplyPrompt {
         let others_heading = if others.len() == ids.len() { "Changes" } else { "Other changes" };
         paragraphs([
             self.extent(changes, &ids),
-            self.cautions(loaded.plan()),
+            self.cautions(loaded),
             list(format!("Destroys {}", plural(destroys.len(), "object")), Tone::Danger, &destroys),
             list("High risk".to_owned(), Tone::Danger, &risky),
             list("Drift to record".to_owned(), Tone::Plain, &self.recorded_drift(loaded.plan())),
@@ -143,8 +143,8 @@ impl ApplyPrompt {
     }
 
     /// What may keep the apply from going as the user expects.
-    fn cautions(&self, plan: &Plan) -> Vec<Line> {
-        let selection = &self.selection;
+    fn cautions(&self, loaded: &LoadedPlan) -> Vec<Line> {
+        let (plan, selection) = (loaded.plan(), &self.selection);
         let mut cautions = Vec::from_iter(
             self.has_changed
                 .then(|| "Someone has changed the marks since this prompt was opened.".to_owned()),
@@ -166,6 +166,8 @@ impl ApplyPrompt {
         let may_fail = |warning: &&ExportWarning| {
             matches!(warning, ExportWarning::Narrowed(..) | ExportWarning::UncoveredMoves(..))
         };
+        let left = partial.clone().filter_map(|export| loaded.analysis.left_dependents(export));
+        cautions.extend(left.map(|warning| warning.to_string()));
         cautions.extend(
             partial.flat_map(|export| &export.warnings).filter(may_fail).map(ToString::to_string),
         );

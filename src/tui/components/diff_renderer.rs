@@ -23,6 +23,8 @@ pub struct RenderRequest {
     pub options: DiffOptions,
     /// Whether to show the text that the change was read from, in place of its diff.
     pub original: bool,
+    /// Whether the causes are found. A diff that was made before lacks the expected values.
+    pub has_causes: bool,
     /// The path of the secret that the user has revealed.
     pub revealed: Option<Vec<usize>>,
 }
@@ -43,11 +45,13 @@ pub struct DiffRenderer {
     cancelled: Vec<Job<RenderedDiff>>,
     /// The last diff, so that folding or resizing does not diff the change again.
     diff: Option<(ChangeId, Arc<Diff>)>,
+    /// `RenderRequest::has_causes` of the request that `diff` was made for.
+    diff_has_causes: bool,
 }
 
 impl DiffRenderer {
     pub fn new(timeout: Duration, waker: Waker) -> Self {
-        Self { timeout, waker, current: None, cancelled: Vec::new(), diff: None }
+        Self { timeout, waker, current: None, cancelled: Vec::new(), diff: None, diff_has_causes: false }
     }
 
     pub fn diff_of(&self, id: ChangeId) -> Option<&Arc<Diff>> {
@@ -74,7 +78,7 @@ impl DiffRenderer {
         }
         let (request, job) = self.current.as_mut()?;
         let RenderedDiff { diff, rows } = job.latest(timeout)?;
-        self.diff = Some((request.id, diff));
+        (self.diff, self.diff_has_causes) = (Some((request.id, diff)), request.has_causes);
         Some(rows)
     }
 
@@ -93,7 +97,7 @@ impl DiffRenderer {
     }
 
     fn start(&mut self, analysis: Arc<Analysis>, request: RenderRequest) {
-        let (cached, copy) = (self.diff_of(request.id).cloned(), request.clone());
+        let (cached, copy) = (self.diff_of(request.id).filter(|_| self.diff_has_causes == request.has_causes).cloned(), request.clone());
         let job = Job::spawn(&self.waker, move |job| {
             let diff = cached.unwrap_or_else(|| Arc::new(analysis.diff(copy.id)));
             copy.render(&analysis, &diff, job);
@@ -131,10 +135,12 @@ impl RenderRequest {
             self.revealed.as_ref().and_then(|path| diff.with_secret_revealed(change, path));
         let mut rows =
             render::fitted_diff(revealed.as_ref().map_or(diff, Unmasked::expose), options);
-        rows.extend(render::wrapped(
-            render::baseline_diff(analysis, self.id, options),
-            options.width,
-        ));
+        let mut below = render::baseline_diff(analysis, self.id, options);
+        if self.has_causes && self.members.is_empty() {
+            below.extend(render::why(analysis, self.id));
+            below.extend(render::dependents(analysis, self.id));
+        }
+        rows.extend(render::wrapped(below, options.width));
         rows
     }
 }

@@ -3,7 +3,7 @@
 use tui_input::{Input, InputRequest};
 
 use crate::analysis::{GroupBy, LoadedPlan, UnsupportedQuery};
-use crate::plan::{Change, ChangeKind, Counts, Section};
+use crate::plan::{Change, ChangeId, ChangeKind, Counts, Section};
 use crate::query::{MatchMode, NamedFilters, Query, QueryError, Selection};
 use crate::tui::input::ChangeClass;
 
@@ -18,6 +18,8 @@ pub struct Filter {
     pub group_by: GroupBy,
     pub hidden_classes: Vec<ChangeClass>,
     pub selection: Selection,
+    /// The changes that do not match, and are shown because the user has followed a cause to them.
+    pub followed: Vec<ChangeId>,
     /// The planned changes that are not shown.
     pub hidden: Counts,
     /// Whether the filter waits for background work, so that `selection` is still that of an
@@ -87,6 +89,7 @@ impl Filter {
     }
 
     pub fn toggle(&mut self, class: ChangeClass) {
+        self.followed.clear();
         match self.hidden_classes.iter().position(|hidden| *hidden == class) {
             Some(at) => _ = self.hidden_classes.remove(at),
             None => self.hidden_classes.push(class),
@@ -94,8 +97,7 @@ impl Filter {
     }
 
     pub fn apply(&mut self, loaded: &LoadedPlan) {
-        self.pending = !loaded.is_ready_for(&self.query)
-            || self.group_by.needs_insights() && loaded.analysis.insights_if_ready().is_none();
+        self.pending = !loaded.is_ready_for(&self.query) || !self.group_by.is_ready(&loaded.analysis);
         if self.pending {
             return;
         }
@@ -108,7 +110,16 @@ impl Filter {
         self.hidden = plan.count(loaded.all_ids().filter(|id| shown.next_if_eq(&id).is_none()));
     }
 
+    /// The changes that the tree has, in ascending order.
+    pub fn shown(&self) -> Vec<ChangeId> {
+        let mut ids = [&self.selection.ids[..], &self.followed].concat();
+        ids.sort();
+        ids.dedup();
+        ids
+    }
+
     fn parse(&mut self, loaded: &LoadedPlan) -> bool {
+        self.followed.clear();
         self.error = self.typed_query(loaded).map(|query| self.query = query).err();
         self.error.is_none()
     }

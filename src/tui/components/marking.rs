@@ -1,10 +1,12 @@
 //! Decides what the keys that approve and reject do to the changes under them, and when they have
 //! to ask first.
 
-use crate::analysis::{Approval, LoadedPlan, OnRejected};
+use std::collections::HashSet;
+
+use crate::analysis::{Approval, CauseRef, LoadedPlan, OnRejected};
 use crate::plan::ChangeId;
 use crate::render::plural;
-use crate::review::{Review, Verdict};
+use crate::review::{ChangeCause, Review, Verdict};
 
 /// The changes that a key was pressed on.
 pub struct MarkTarget {
@@ -12,6 +14,8 @@ pub struct MarkTarget {
     pub scope: MarkScope,
     /// Whether a fuzzy search selected the changes.
     pub fuzzy: bool,
+    /// The cause whose row the key was pressed on or below, if any.
+    pub cause: Option<CauseRef>,
 }
 
 /// How much of the tree a key covers.
@@ -30,12 +34,15 @@ pub enum PendingMark {
     /// `caution` is why the key has to be pressed again first, if it has to.
     Approve {
         approval: Approval,
+        /// The changes that are approved only once their other causes are.
+        waiting: Vec<ChangeCause>,
         caution: Option<String>,
     },
     Reject(Vec<ChangeId>),
     /// The key was pressed on changes that have its verdict already, and takes that back.
     Clear {
         ids: Vec<ChangeId>,
+        waiting: Vec<ChangeCause>,
         kept_rejected: usize,
     },
 }
@@ -43,22 +50,25 @@ pub enum PendingMark {
 impl MarkTarget {
     pub fn approve(&self, loaded: &LoadedPlan) -> PendingMark {
         let is_one = self.scope == MarkScope::One;
-        let unapproved = self.ids.iter().copied().filter(|id| loaded.review.lacks_approval(*id));
+        let waiting = self.cause.map(|cause| loaded.waiting_for_other_causes(cause, &self.ids)).unwrap_or_default();
+        let waits: HashSet<_> = waiting.iter().map(|each| each.change).collect();
+        let unapproved = self.ids.iter().copied().filter(|id| loaded.review.lacks_approval(*id) && !waits.contains(id));
         let on_rejected = if is_one { OnRejected::Override } else { OnRejected::Keep };
         let approval = Approval::new(loaded, unapproved, on_rejected);
-        if approval.ids.is_empty() && self.scope != MarkScope::All {
+        let is_approved = |each: &ChangeCause| loaded.review.approved_causes(each.change).contains(&each.cause);
+        if approval.ids.is_empty() && waiting.iter().all(is_approved) && self.scope != MarkScope::All {
             let ids = self.with_verdict(loaded, Verdict::Approved);
-            return PendingMark::Clear { ids, kept_rejected: approval.kept_rejected };
+            return PendingMark::Clear { ids, waiting, kept_rejected: approval.kept_rejected };
         }
         let caution = if is_one { None } else { self.caution(loaded, &approval) };
-        PendingMark::Approve { approval, caution }
+        PendingMark::Approve { approval, waiting, caution }
     }
 
     pub fn reject(&self, loaded: &LoadedPlan) -> PendingMark {
         let all = self.ids.iter().copied().filter(|id| loaded.review.verdict(*id).is_some());
         let ids: Vec<_> = all.collect();
         if self.with_verdict(loaded, Verdict::Rejected) == ids {
-            PendingMark::Clear { ids, kept_rejected: 0 }
+            PendingMark::Clear { ids, waiting: Vec::new(), kept_rejected: 0 }
         } else {
             PendingMark::Reject(ids)
         }
@@ -92,9 +102,9 @@ impl PendingMark {
 
     pub fn apply(&self, review: &mut Review) {
         match self {
-            Self::Approve { approval, .. } => approval.apply(review, None),
+            Self::Approve { approval, waiting, .. } => review.set_with_causes(&approval.ids, waiting, Verdict::Approved),
             Self::Reject(ids) => review.set(ids, Verdict::Rejected, None),
-            Self::Clear { ids, .. } => review.set(ids, Verdict::Unreviewed, None),
+            Self::Clear { ids, waiting, .. } => review.set_with_causes(ids, waiting, Verdict::Unreviewed),
         }
     }
 
@@ -103,10 +113,21 @@ impl PendingMark {
         let (verb, ids, kept_rejected) = match self {
             Self::Approve { approval, .. } => ("Approved", &approval.ids, approval.kept_rejected),
             Self::Reject(ids) => ("Rejected", ids, 0),
-            Self::Clear { ids, kept_rejected } => ("Cleared", ids, *kept_rejected),
+            Self::Clear { ids, kept_rejected, .. } => ("Cleared", ids, *kept_rejected),
         };
         let done = format!("{verb} {}", plural(ids.len(), "change"));
+        let waiting_count = match self {
+            Self::Approve { waiting, .. } => waiting.len(),
+            Self::Clear { waiting, .. } if ids.is_empty() && !waiting.is_empty() => return Some("Cleared".to_owned()),
+            _ => 0,
+        };
+        let done = match waiting_count {
+            0 => done,
+            1 => format!("{done}; 1 has other causes to approve"),
+            _ => format!("{done}; {waiting_count} have other causes to approve"),
+        };
         match (ids.len(), kept_rejected) {
+            (_, 0) if waiting_count > 0 => Some(done),
             (0, 0) => Some("Nothing here needs approval".to_owned()),
             (1, 0) => None,
             (_, 0) => Some(done),

@@ -73,6 +73,7 @@ impl Pane {
             members,
             options: self.options.clone(),
             original: self.show_original,
+            has_causes: loaded.analysis.are_causes_ready(),
             revealed: self.revealed.clone(),
         });
         let new_rows = self.renderer.poll(&loaded.analysis, request);

@@ -27,6 +27,8 @@ enum RowName {
     Risk(RiskLevel),
     Type(String),
     Edit(Option<u64>),
+    /// The title of a cause.
+    Cause(String),
 }
 
 impl RowKey {
@@ -59,6 +61,7 @@ impl RowName {
             RowKind::Group(GroupHeading::Type(id)) => {
                 Self::Type(analysis.plan[id].address.resource_type().to_owned())
             }
+            RowKind::Group(GroupHeading::Cause(cause)) => Self::Cause(analysis.cause(cause).title.to_string()),
             RowKind::Group(GroupHeading::Edit(id)) => {
                 Self::Edit(analysis.facts(id).edit.map(EditKey::group))
             }

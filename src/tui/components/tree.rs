@@ -64,7 +64,7 @@ impl Tree {
         };
         let levels = per_depth.iter().take_while(fits).count();
         let opens = |(_, row): (RowId, &OutlineRow)| {
-            !matches!(row.kind, RowKind::Group(GroupHeading::Edit(_)))
+            !matches!(row.kind, RowKind::Group(GroupHeading::Edit(_) | GroupHeading::Cause(_)))
                 && row.depth + 1 < levels
                 && (sections_open || !is_secondary(row.kind))
         };

@@ -32,6 +32,7 @@ impl Explorer {
             KeyCommand::Note => self.begin_note(),
             KeyCommand::Unreviewed(direction) => self.seek_unreviewed(direction),
             KeyCommand::Cause => self.go_to_cause(),
+            KeyCommand::Edit => self.open_editor(),
             KeyCommand::Apply | KeyCommand::Export if self.model.is_planning() => {
                 self.say("Wait for the new plan", Tone::Warning)
             }

@@ -108,7 +108,7 @@ impl Explorer {
     /// Approves the pull-ins `ids` that the export dialog or the apply prompt lists.
     pub(super) fn approve_pull_ins(&mut self, ids: Vec<ChangeId>, confirmed: bool) {
         let command = KeyCommand::InExport(ExportCommand::ApprovePullIns);
-        let target = MarkTarget { ids, scope: MarkScope::All, fuzzy: false };
+        let target = MarkTarget { cause: None, ids, scope: MarkScope::All, fuzzy: false };
         self.mark(command, target.approve(&self.model.loaded), confirmed);
     }
 

@@ -22,7 +22,7 @@ impl Explorer {
         let folds = self.folds.take().unwrap_or_else(|| self.tree.folds(analysis));
         let outline = Outline::new(
             analysis,
-            &self.filter.selection.ids,
+            &self.filter.shown(),
             self.filter.is_active(),
             self.filter.group_by,
         );

@@ -5,6 +5,7 @@ mod applying;
 mod commands;
 mod dialogs;
 mod filtering;
+mod following;
 mod mode;
 mod mouse;
 mod queue;
@@ -29,6 +30,7 @@ use super::components::progress_list::{self, ProgressList};
 use super::components::tree::{Folds, Tree, TreeState};
 use super::input::{Event, Key, KeyCommand, Motion};
 use super::model::Model;
+use super::terminal::Place;
 use crate::analysis::{ExportOutput, LeafRow, LoadedPlan, MaskedDiagnostic, RowKind};
 use crate::apply::RunResult;
 use crate::load::LoadError;
@@ -89,6 +91,8 @@ pub enum Effect {
     Leave(Option<ExportOutput>),
     /// Copy this text to the clipboard.
     Copy(String),
+    /// Open the user's editor, and come back when it ends.
+    Edit(Place),
     Suspend,
     Repaint,
 }
@@ -295,7 +299,7 @@ impl Explorer {
         self.effects.push(Effect::Copy(text));
     }
 
-    fn say(&mut self, text: &str, tone: Tone) {
+    pub fn say(&mut self, text: &str, tone: Tone) {
         self.message = Some(Line::styled(text, tone.bold()));
     }
 

@@ -17,7 +17,9 @@ const MARKS_TIMEOUT: Duration = Duration::from_millis(10);
 
 impl Explorer {
     pub(super) fn mark_target(&self, ids: Vec<ChangeId>, scope: MarkScope) -> MarkTarget {
-        MarkTarget { ids, scope, fuzzy: self.filter.selection.highlighter.is_fuzzy() }
+        let row = self.tree.current().filter(|_| scope == MarkScope::Branch);
+        let cause = row.and_then(|row| self.tree.outline.cause_of(row));
+        MarkTarget { ids, scope, cause, fuzzy: self.filter.selection.highlighter.is_fuzzy() }
     }
 
     /// Carries out `marking`, or asks for the key of `command` again if it needs a confirmation.
@@ -31,7 +33,7 @@ impl Explorer {
         if let Some(message) = pending.message() {
             self.say(&message, Tone::Plain);
         }
-        let clears = matches!(&pending, PendingMark::Clear { ids, .. } if !ids.is_empty());
+        let clears = matches!(&pending, PendingMark::Clear { ids, waiting, .. } if !ids.is_empty() || !waiting.is_empty());
         if matches!(command, KeyCommand::Row(RowCommand::Approve | RowCommand::Reject)) && !clears {
             self.tree.step_over();
         }
@@ -158,18 +160,6 @@ impl Explorer {
             self.focus == Focus::Diff && self.pane.seek(direction, |row| row.line.has_hit());
         if !is_in_diff && let Some(row) = self.tree.seek(direction, |_| true) {
             self.tree.reveal(row);
-        }
-    }
-
-    pub(super) fn go_to_cause(&mut self) {
-        let insights = self.model.loaded.analysis.insights_if_ready();
-        let cause = self
-            .current_change()
-            .and_then(|id| insights?.causes.direct_causes(id).first().copied());
-        match cause.map(|cause| self.tree.find(|kind| kind.change() == Some(cause))) {
-            Some(Some(row)) => self.tree.reveal(row),
-            Some(None) => self.say("The filter hides its cause", Tone::Warning),
-            None => self.say("No other change is known to cause this one", Tone::Plain),
         }
     }
 }

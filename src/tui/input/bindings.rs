@@ -51,6 +51,7 @@ pub const TOPICS: &[Topic] = {
             bind("previous-hit", &[Char('N')], Hit(Backward), "previous hit"),
             bind("next-view", &[Char('v')], NextView, "next view"),
             bind("cause", &[Char('b')], Cause, "go to the cause"),
+            bind("edit", &[Char('o')], Edit, "open it in the editor"),
             bind("creates", &[Char('1')], Toggle(ChangeClass::Create), "show or hide creates"),
             bind("updates", &[Char('2')], Toggle(ChangeClass::Update), "show or hide updates"),
             bind("replacements", &[Char('3')], Toggle(ChangeClass::Replace), "show or hide replacements"),

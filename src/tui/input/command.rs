@@ -30,6 +30,7 @@ pub enum KeyCommand {
     Note,
     NextView,
     Cause,
+    Edit,
     CopyMoved,
     Reload,
     Help,

@@ -20,6 +20,8 @@ pub struct PlanJobs {
     waker: Waker,
     /// Diffs every change, for the risks, the insights and the search.
     precompute: Option<Job<()>>,
+    /// Finds the causes.
+    causes: Option<Job<()>>,
     /// Sends once the plan's files have changed on disk.
     watch: Option<Job<()>>,
     /// Works out what the approved changes pull in.
@@ -44,14 +46,22 @@ impl PlanJobs {
         Self {
             waker: waker.clone(),
             precompute: None,
+            causes: None,
             watch: stamp.map(watch),
             pull_ins: None,
             are_pull_ins_outdated: false,
         }
     }
 
-    /// Starts to diff every change, unless that has been started already.
+    /// Starts to diff every change and to find the causes, unless that has been started already.
     pub fn precompute(&mut self, analysis: &Arc<Analysis>) {
+        self.causes.get_or_insert_with(|| {
+            let analysis = Arc::clone(analysis);
+            Job::spawn(&self.waker, move |job| {
+                analysis.prepare_causes();
+                job.send(());
+            })
+        });
         self.precompute.get_or_insert_with(|| {
             let analysis = Arc::clone(analysis);
             Job::spawn(&self.waker, move |job| {

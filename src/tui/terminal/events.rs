@@ -1,5 +1,6 @@
 //! Reads input from the terminal on a thread, and translates it into the explorer's events.
 
+use std::sync::Mutex;
 use std::time::Duration;
 use std::{io, thread};
 
@@ -18,10 +19,24 @@ const PAUSE: Duration = Duration::from_millis(150);
 /// ever on a terminal that has hung up, and an apply may go on for long after that.
 const CLOSE_INTERVAL: Duration = Duration::from_secs(1);
 
+/// Held by whoever reads the terminal.
+static READING: Mutex<()> = Mutex::new(());
+
+/// Held by whoever waits for `READING`, so that the thread does not take that again first.
+static TURN: Mutex<()> = Mutex::new(());
+
+/// Calls `run` while the thread leaves the terminal's input to others.
+pub fn without_reading<T>(run: impl FnOnce() -> T) -> T {
+    let (_turn, _reading) = (TURN.lock(), READING.lock());
+    run()
+}
+
 /// Starts a thread that calls `post` with each event, until reading fails or the screen is closed.
 pub fn forward(post: impl Fn(io::Result<Event>) + Send + 'static) {
     thread::spawn(move || {
         while !screen::is_closed() {
+            drop(TURN.lock());
+            let _reading = READING.lock();
             match raw::poll(CLOSE_INTERVAL)
                 .and_then(|is_ready| is_ready.then(raw::read).transpose())
             {

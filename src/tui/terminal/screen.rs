@@ -18,6 +18,8 @@ use ratatui::backend::CrosstermBackend;
 use ratatui::layout::Size;
 use ratatui::{Frame, Terminal};
 
+use super::editor::{self, Place};
+use super::events;
 use super::tty::Tty;
 use crate::unix::{self, FatalSignal};
 
@@ -32,6 +34,9 @@ static ACTIVE_TTY: Mutex<Option<File>> = Mutex::new(None);
 
 /// Whether the terminal has been restored for good, and not only for Ctrl-z.
 static IS_CLOSED: AtomicBool = AtomicBool::new(false);
+
+/// Whether the user's editor has the terminal, so that a Ctrl-c is meant for that.
+static IS_EDITING: AtomicBool = AtomicBool::new(false);
 
 /// The terminal in full-screen mode. Dropping it restores the terminal.
 pub struct Screen {
@@ -69,8 +74,10 @@ impl Screen {
             end_after_panic(None);
         }));
         unix::on_fatal_signal(move |signal| {
-            close();
-            end(Some(signal));
+            if !(signal.is_from_keyboard() && IS_EDITING.load(SeqCst)) {
+                close();
+                end(Some(signal));
+            }
         })?;
         // The theme decides about colour. Left to NO_COLOR, crossterm would drop bold and reverse.
         crossterm::style::force_color_output(true);
@@ -115,6 +122,19 @@ impl Screen {
         unix::suspend()?;
         self.take_over()?;
         self.repaint()
+    }
+
+    /// Hands the terminal to the user's editor, and takes it back. The inner result is the editor's.
+    pub fn edit(&mut self, place: &Place) -> io::Result<io::Result<()>> {
+        let result = events::without_reading(|| {
+            IS_EDITING.store(true, SeqCst);
+            restore();
+            let result = editor::run(place, &self.tty);
+            self.take_over().map(|()| result)
+        });
+        self.repaint()?;
+        IS_EDITING.store(false, SeqCst);
+        result
     }
 
     pub fn copy(&mut self, text: &str) -> io::Result<()> {

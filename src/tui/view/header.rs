@@ -39,7 +39,7 @@ pub fn header(explorer: &Explorer, width: usize) -> Line {
 }
 
 fn risks(loaded: &LoadedPlan) -> Line {
-    if loaded.analysis.insights_if_ready().is_none() {
+    if loaded.analysis.insights_if_ready().is_none() || !loaded.analysis.are_causes_ready() {
         return Line::styled("analysing…", Tone::Muted);
     }
     match loaded.all_ids().filter(|id| loaded.analysis.is_high_risk(*id)).count() {

@@ -226,7 +226,7 @@ impl RowBuilder<'_> {
             Rank::Unchanged
         } else if node.mirrors.is_some() && !self.options.show_unchanged {
             Rank::Mirrored
-        } else if node.becomes_unknown() {
+        } else if node.becomes_unknown() && node.expected.is_none() {
             Rank::Unknown
         } else if node.is_blank()
             || self.folds_empty && !in_added_or_removed && is_only_null_vs_empty(node)

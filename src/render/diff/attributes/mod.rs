@@ -94,6 +94,7 @@ impl RowBuilder<'_> {
             is_secret: self.is_on_secret,
             path: node_path,
             open,
+            ..DiffRow::default()
         });
     }
 

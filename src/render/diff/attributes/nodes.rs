@@ -7,7 +7,7 @@ use crate::render::diff::labels::{
 };
 use crate::render::diff::row::RowRole;
 use crate::render::diff::text::{self, TextRow};
-use crate::render::diff::values::{self, inline};
+use crate::render::diff::values::{self, EditedRanges, inline};
 use crate::render::words::plural;
 use crate::render::{Line, Tone};
 
@@ -52,6 +52,13 @@ impl RowBuilder<'_> {
                 let [_, value] = values::old_and_new(before, after, self.options);
                 let suffix = if node.detail.is_some() { "" } else { "  changes" };
                 self.push_leaf(node, node.edit, prefix, column, value.with(suffix, Tone::Changed));
+            }
+            // `~ url  "http://a" → "http://${aws_lb.a.dns_name}" (expected)`
+            (Shape::Scalar { before, .. }, _) if node.edit == Edit::Changed && node.expected.is_some() => {
+                let pattern = node.expected.as_deref().unwrap_or_default();
+                let edited = EditedRanges::between(before.text().unwrap_or_default(), pattern);
+                let old = values::scalar(before, Tone::Plain, &edited.old, self.options);
+                self.push_old_and_new(node, prefix, column, [old, values::expected(pattern, &edited.new, self.options)]);
             }
             // `~ size  1 → 2`
             (Shape::Scalar { before, after }, _) if node.edit == Edit::Changed => {
@@ -129,7 +136,7 @@ impl RowBuilder<'_> {
                 old,
             );
             self.push_leaf(node, Edit::Added, prefix, column, new);
-        } else if width <= self.options.width || node.becomes_unknown() {
+        } else if width <= self.options.width || node.becomes_unknown() && node.expected.is_none() {
             self.push_leaf(
                 node,
                 Edit::Changed,

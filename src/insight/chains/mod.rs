@@ -1,4 +1,5 @@
-//! Traces a replacement back to the change that gives its forcing attribute a new value.
+//! Traces a replacement back to the change that gives its forcing attribute a new value. It goes
+//! by the values alone, and so needs no source.
 //!
 //! If `aws_subnet.a` is replaced and its `id` becomes unknown, and `subnet_id` forces the
 //! replacement of `aws_instance.web`, then the subnet is the *cause*, and the replacement of the
@@ -12,26 +13,34 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 pub use flow::ValueFlow;
 
 use crate::graph::Graph;
-use crate::plan::{ChangeId, Plan, StackId};
+use crate::plan::{Action, ChangeId, Plan, StackId};
 use producers::ProducerIndex;
 
 /// No more causes than this are kept for one replacement.
 const MAX_CAUSES: usize = 20;
 
-/// The causes of each replacement, and the reverse.
+/// Which changes take their new values from which.
 #[derive(Default)]
-pub struct Causes {
-    causes: HashMap<ChangeId, Vec<ChangeId>>,
+pub struct Chains {
+    /// For a change, the replacements that it directly causes.
     effects: HashMap<ChangeId, Vec<ChangeId>>,
+    /// For a replacement or an update, each argument that takes its new value from another change.
+    taken: HashMap<ChangeId, Vec<TakenValue>>,
 }
 
-impl Causes {
+/// An argument that takes its new value from the change `from`.
+pub struct TakenValue {
+    pub argument: Box<str>,
+    pub from: ChangeId,
+}
+
+impl Chains {
     /// Where counting effects stops. Counting all of them for each change of a long chain would
     /// take quadratic time.
     pub const MAX_COUNTED: usize = 500;
 
-    /// Finds the causes within one stack. `graph` is called only if a new value forces some
-    /// replacement, since a graph is costly to build.
+    /// Finds the causes within one stack. `graph` is called only if some change
+    /// may have one, since a graph is costly to build.
     pub fn add_stack<'a>(
         &mut self,
         plan: &'a Plan,
@@ -41,7 +50,7 @@ impl Causes {
     ) {
         let planned =
             || plan.entries_of(stack).filter(|(_, change)| change.is_planned()).map(|(id, _)| id);
-        // Only the values that force a replacement are worth indexing.
+        // Only the values that some change consumes are worth indexing.
         let consumed_values: HashSet<_> = planned()
             .flat_map(|id| &flow(id).consumed)
             .flat_map(|consumed| [consumed.hashes, consumed.hashes.as_created()])
@@ -60,22 +69,22 @@ impl Causes {
             );
         }
         for id in planned() {
-            let mut found: BTreeSet<_> = flow(id)
-                .consumed
-                .iter()
-                .flat_map(|consumed| index.producers(id, consumed))
-                .collect();
-            found.remove(&id);
+            let mut taken = Vec::new();
+            for consumed in &flow(id).consumed {
+                let producers = index.producers(id, consumed).into_iter().filter(|from| *from != id);
+                taken.extend(producers.map(|from| TakenValue { argument: consumed.argument.clone(), from }));
+            }
+            let is_replaced = matches!(plan[id].action, Action::Replace(_));
+            let found: BTreeSet<_> = taken.iter().filter(|_| is_replaced).map(|value| value.from).collect();
+            self.taken.extend((!taken.is_empty()).then_some((id, taken)));
             for cause in found.into_iter().take(MAX_CAUSES) {
-                self.causes.entry(id).or_default().push(cause);
                 self.effects.entry(cause).or_default().push(id);
             }
         }
     }
 
-    /// The changes that directly cause the replacement `id`.
-    pub fn direct_causes(&self, id: ChangeId) -> &[ChangeId] {
-        self.causes.get(&id).map_or(&[], Vec::as_slice)
+    pub fn taken_by(&self, id: ChangeId) -> &[TakenValue] {
+        self.taken.get(&id).map_or(&[], Vec::as_slice)
     }
 
     /// How many replacements follow from a change, directly or not. Counting stops just above

@@ -22,7 +22,8 @@ pub struct Produced {
     pub is_identifier: bool,
 }
 
-/// An argument whose new value forces a replacement, and may come from another change.
+/// An argument whose new value may come from another change: one that forces a replacement, or
+/// that an update makes unknown.
 pub struct Consumed {
     pub argument: Box<str>,
     pub hashes: ValueHashes,
@@ -47,7 +48,8 @@ impl ValueFlow {
         diff.root.for_each_leaf(&mut |leaf| {
             let Some(argument) = leaf.keys().next() else { return };
             let Some(hashes) = ValueHashes::new(leaf.node) else { return };
-            if leaf.forces_replacement() {
+            let is_lost = change.action == Action::Update && hashes.after.is_none();
+if leaf.forces_replacement() || is_lost && !IDENTIFIERS.contains(&argument) {
                 consumed.push(Consumed { argument: argument.into(), hashes });
             }
             if hashes.before.is_some() || hashes.after.is_some() {

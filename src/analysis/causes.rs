@@ -1,0 +1,160 @@
+//! The causes of a plan's changes, which are found for one stack at a time.
+
+use std::collections::HashSet;
+use std::sync::OnceLock;
+use std::thread;
+
+use super::{Analysis, LoadedPlan, Outline, RowId};
+use crate::cause::{self, Cause, CauseId, Causes, Dependents, Explanation, LazyInput, TrailEnd};
+use crate::graph::Graph;
+use crate::insight::Chains;
+use crate::plan::{Action, ChangeId, StackId};
+use crate::review::{ChangeCause, ReviewProgress};
+use crate::targeting::{AddressList, Export, ExportWarning};
+
+/// What is known about the causes in one stack, each part found on first use.
+#[derive(Default)]
+pub struct StackCauses {
+    causes: OnceLock<Causes>,
+    dependents: OnceLock<Dependents>,
+}
+
+/// A cause of one stack. Equal causes of several stacks share a row, which has the first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct CauseRef {
+    pub stack: StackId,
+    pub id: CauseId,
+}
+
+impl LazyInput for Analysis {
+    fn graph(&self, stack: StackId) -> &Graph {
+        self.graph(stack)
+    }
+
+    fn chains(&self) -> &Chains {
+        &self.insights().chains
+    }
+}
+
+impl Analysis {
+    pub fn causes(&self, stack: StackId) -> &Causes {
+        self.stack_causes[stack.index()].causes.get_or_init(|| {
+            Causes::new(cause::Input {
+                plan: &self.plan,
+                stack,
+                older: self.baseline.as_ref().and_then(|older| older.stack(&self.plan, stack)),
+                secrets: &self.secrets,
+                lazy: self,
+            })
+        })
+    }
+
+    /// The causes in the stack of the change `id`.
+    pub fn causes_around(&self, id: ChangeId) -> &Causes {
+        self.causes(self.plan.stack_of(id))
+    }
+
+    pub fn explanation_if_ready(&self, id: ChangeId) -> Option<&Explanation> {
+        self.stack_causes[self.plan.stack_of(id).index()].causes.get()?.explanation(id)
+    }
+
+    pub fn cause(&self, cause: CauseRef) -> &Cause {
+        &self.causes(cause.stack)[cause.id]
+    }
+
+    /// Finds the causes of every stack, and all else that explains a change.
+    pub fn prepare_causes(&self) {
+        for (stack, _) in self.plan.stacks() {
+            self.dependents_in(stack);
+            self.causes(stack);
+        }
+    }
+
+    /// Finds the causes and the insights side by side.
+    pub fn prepare_all(&self) {
+        thread::scope(|scope| {
+            scope.spawn(|| self.prepare_causes());
+            self.insights();
+        });
+    }
+
+    pub fn are_causes_ready(&self) -> bool {
+        self.stack_causes.iter().all(|each| each.causes.get().is_some() && each.dependents.get().is_some())
+    }
+
+    /// The blocks that refer to the object of `id`.
+    pub fn dependents(&self, id: ChangeId) -> Vec<String> {
+        let stack = self.plan.stack_of(id);
+        self.dependents_in(stack).of(&self.plan, self.graph(stack), id)
+    }
+
+    fn dependents_in(&self, stack: StackId) -> &Dependents {
+        let new = || Dependents::new(&self.plan, stack, self.graph(stack));
+        self.stack_causes[stack.index()].dependents.get_or_init(new)
+    }
+
+    /// A warning if `export` replaces an object, and leaves out a change that takes a value from it.
+    pub fn left_dependents(&self, export: &Export) -> Option<ExportWarning> {
+        let planned: HashSet<_> = export.planned().collect();
+        let is_replaced = |id: &ChangeId| planned.contains(id) && matches!(self.plan[*id].action, Action::Replace(_));
+        planned.iter().find(|id| is_replaced(id))?;
+        let left = self.plan.entries_of(export.stack).filter(|(id, change)| {
+            let exists = matches!(change.action, Action::Update | Action::Replace(_));
+            exists && change.is_planned() && !planned.contains(id) && self.sources_of(*id).iter().any(is_replaced)
+        });
+        AddressList::new(left.map(|(_, change)| &change.address)).map(ExportWarning::LeftDependents)
+    }
+
+    /// The changes that `id` takes values from, also through data sources that are read later.
+    fn sources_of(&self, id: ChangeId) -> HashSet<ChangeId> {
+        let (mut pending, mut found) = (vec![id], HashSet::new());
+        while let Some(next) = pending.pop() {
+            let trails = self.causes_around(id).explanation(next).into_iter().flat_map(|each| &each.trails);
+            for trail in trails.filter(|trail| trail.attribute.is_some()) {
+                if let TrailEnd::Change(source, _) = trail.end
+                    && found.insert(source)
+                    && self.plan[source].action == Action::Read
+                {
+                    pending.push(source);
+                }
+            }
+        }
+        found
+    }
+
+    /// Whether every stack with changes has an older source, so that `is:mine` can be answered.
+    pub fn knows_edits(&self) -> bool {
+        let mut changing = self.plan.stacks().filter(|(_, stack)| !stack.changes.is_empty());
+        changing.all(|(id, stack)| {
+            cause::has_older_source(stack, self.baseline.as_ref().and_then(|older| older.stack(&self.plan, id)))
+        })
+    }
+}
+
+impl LoadedPlan {
+    /// Those of the changes `ids` that have `cause`, and another cause that is not approved.
+    pub fn waiting_for_other_causes(&self, cause: CauseRef, ids: &[ChangeId]) -> Vec<ChangeCause> {
+        let cause = self.analysis.cause(cause);
+        let waiting = |&change: &ChangeId| {
+            let (causes, approved) = (self.analysis.causes_around(change), self.review.approved_causes(change));
+            let (ours, others): (Vec<_>, Vec<_>) = causes.ids_of(change).iter().partition(|id| causes[**id] == *cause);
+            let is_waiting = self.review.lacks_approval(change) && !self.review.was_rejected(change) && others.iter().any(|id| !approved.contains(id));
+            ours.into_iter().filter(move |_| is_waiting).map(move |cause| ChangeCause { change, cause })
+        };
+        ids.iter().flat_map(waiting).collect()
+    }
+
+    /// The verdicts at and below `row`. Under a cause, a change that only waits for its other causes
+    /// counts as approved.
+    pub fn progress_of_row(&self, outline: &Outline, row: RowId) -> ReviewProgress {
+        let Some(cause) = outline.cause_of(row).map(|cause| self.analysis.cause(cause)) else {
+            return self.review.progress(outline.changes(row));
+        };
+        let is_approved = |id: &ChangeId| {
+            self.review.approved_causes(*id).iter().any(|each| self.analysis.causes_around(*id)[*each] == *cause)
+        };
+        let mut progress = self.review.progress(outline.changes(row).filter(|id| !is_approved(id)));
+        progress.approved += outline.changes(row).filter(is_approved).count();
+        progress
+    }
+}

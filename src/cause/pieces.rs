@@ -1,0 +1,79 @@
+//! Finds the pieces of a string that have to give way for the rest to match an old text.
+
+use std::ops::Range;
+
+use super::compare::Difference;
+use crate::eval::{ANY_TEXT, Origins, Traced};
+
+/// What became of some pieces of a string.
+pub enum Piece {
+    Same(Origins),
+    Different(Difference),
+}
+
+/// Pieces that are not found, and the old text that stands in their place.
+struct Gap<'a> {
+    pieces: Range<usize>,
+    old: &'a str,
+}
+
+pub fn compare(pieces: Vec<Traced>, old: &str) -> Vec<Piece> {
+    let texts: Vec<_> = pieces.iter().map(Traced::pattern).collect();
+    let mut is_same = vec![true; pieces.len()];
+    let mut results = Vec::new();
+    for Gap { pieces: range, old } in gaps(&texts, old) {
+        // An empty piece at the edge of a gap may have held its text.
+        let is_empty = |at: &usize| texts[*at].is_empty();
+        let start = range.start - (0..range.start).rev().take_while(is_empty).count();
+        let end = range.end + (range.end..texts.len()).take_while(is_empty).count();
+        is_same[start..end].fill(false);
+        let (holes, known): (Vec<_>, Vec<_>) = (start..end).partition(|at| pieces[*at].is_unknown());
+        let new: String = known.iter().map(|at| texts[*at].as_str()).collect();
+        let mut suspects: Origins = known.iter().map(|at| pieces[*at].origins.clone()).collect();
+        let is_only_removal = new.is_empty() && holes.is_empty();
+        if is_only_removal {
+            // The old text was cut from a neighbour, or from a list that is joined here.
+            let neighbours = start.checked_sub(1).into_iter().chain((end < texts.len()).then_some(end));
+            for at in neighbours {
+                is_same[at] = false;
+                suspects = suspects.and(&pieces[at].origins.as_choice());
+            }
+            let shapes = (0..texts.len()).filter(is_empty).map(|at| pieces[at].origins.clone());
+            suspects = suspects.and(&Origins::from_iter(shapes).as_choice());
+        }
+        if is_only_removal || !new.is_empty() {
+            let texts = [old.to_owned(), new];
+            let difference = Difference { texts, is_missing: is_only_removal, ..Difference::new(suspects) };
+            results.push(Piece::Different(difference));
+        }
+        results.extend(holes.iter().map(|at| Piece::Different(Difference::new(pieces[*at].origins.clone()))));
+    }
+    let kept = pieces.into_iter().zip(&texts).zip(is_same).filter(|((_, text), is_same)| *is_same && !text.is_empty());
+    results.extend(kept.map(|((piece, _), _)| Piece::Same(piece.origins)));
+    results
+}
+
+/// Matches pieces at both ends of `old`, and then the longest one that is found in between.
+fn gaps<'a>(texts: &[String], old: &'a str) -> Vec<Gap<'a>> {
+    let is_findable = |at: usize| texts[at] != ANY_TEXT;
+    let (mut pending, mut gaps) = (vec![Gap { pieces: 0..texts.len(), old }], Vec::new());
+    while let Some(Gap { mut pieces, mut old }) = pending.pop() {
+        while let Some(rest) = pieces.clone().next().filter(|at| is_findable(*at)).and_then(|at| old.strip_prefix(&texts[at])) {
+            (pieces.start, old) = (pieces.start + 1, rest);
+        }
+        while let Some(rest) = pieces.clone().next_back().filter(|at| is_findable(*at)).and_then(|at| old.strip_suffix(&texts[at])) {
+            (pieces.end, old) = (pieces.end - 1, rest);
+        }
+        let mut longest_first: Vec<_> = pieces.clone().filter(|at| is_findable(*at) && !texts[*at].is_empty()).collect();
+        longest_first.sort_by_key(|at| std::cmp::Reverse(texts[*at].len()));
+        match longest_first.into_iter().find_map(|at| Some((at, old.split_once(&texts[at])?))) {
+            Some((at, (before, after))) => pending.extend([
+                Gap { pieces: at + 1..pieces.end, old: after },
+                Gap { pieces: pieces.start..at, old: before },
+            ]),
+            None if pieces.is_empty() && old.is_empty() => {}
+            None => gaps.push(Gap { pieces, old }),
+        }
+    }
+    gaps
+}

@@ -1,0 +1,154 @@
+//! Masks source text. A literal is a secret if it feeds a sensitive value or is named like one,
+//! unless the plan shows it in the clear anyway.
+
+use std::collections::HashSet;
+use std::rc::Rc;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::loose::{self, field};
+use crate::diff::{Masked, REDACTED, Secrets};
+use crate::eval::syntax::{Expr, Op};
+use crate::eval::{Data, Origin, Origins, Role, Traced};
+use crate::plan::Value;
+use crate::read::is_secret_name;
+
+/// A comment may say anything, so none is shown.
+static COMMENT: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\s*(#.*|//.*|(?s:/\*.*?\*/))").unwrap());
+
+/// Where the values that the source gives end up.
+#[derive(Default)]
+pub struct Exposure {
+    pub hidden: Vec<Origins>,
+    /// The values that the plan shows, each with its text.
+    shown: Vec<(Origins, Rc<str>)>,
+}
+
+/// Knows which nodes of a source are secret.
+pub struct SourceMask<'a> {
+    /// The nodes in which every literal is secret.
+    secret: HashSet<usize>,
+    /// The literals that the plan shows.
+    shown: HashSet<usize>,
+    secrets: &'a Secrets,
+}
+
+impl Exposure {
+    /// Records the parts of `value`. Each of `planned` may be what the plan has in its place.
+    pub fn add(&mut self, value: &Traced, planned: &[&Value]) {
+        if planned.iter().any(|each| each.is_hidden()) {
+            return self.hidden.push(value.all_origins());
+        }
+        match &value.data {
+            Data::Collection(all) if all.kind.has_keys() => {
+                for entry in value.entries() {
+                    let places = planned.iter().flat_map(|each| loose::elements(each));
+                    self.add(&entry.value, &Vec::from_iter(places.map(|each| field(each, entry.name()))));
+                }
+            }
+            Data::Collection(_) => {
+                let mut places: Vec<_> = planned.iter().flat_map(|each| loose::elements(each)).collect();
+                // Any element may be in any place, so in a long list only the hidden ones are kept.
+                if places.len() > MAX_PLACES {
+                    places.retain(|each| each.any(&Value::is_hidden));
+                    places.truncate(MAX_PLACES);
+                }
+                value.entries().for_each(|entry| self.add(&entry.value, &places));
+            }
+            _ if planned.iter().any(|each| each.any(&Value::is_hidden)) => self.hidden.push(value.all_origins()),
+            _ => {
+                let is_planned = |text: &Rc<str>| planned.iter().any(|each| loose::text(each) == Some(text));
+                self.shown.extend(value.text().filter(is_planned).map(|text| (value.all_origins(), text)));
+            }
+        }
+    }
+}
+
+/// How many elements of a list a value is looked for in.
+const MAX_PLACES: usize = 64;
+
+impl<'a> SourceMask<'a> {
+    pub fn new(exposure: &Exposure, secrets: &'a Secrets) -> Self {
+        let mut secret = HashSet::new();
+        let all_hidden: Origins = exposure.hidden.iter().cloned().collect();
+        for reached in all_hidden.iter().filter(|each| each.role != Role::Context) {
+            match reached.origin {
+                // The other branches of the expression are as secret as the one that was taken.
+                Origin::Node(node) if node.as_str().is_some() || reached.role == Role::Content => {
+                    let is_operation = |node: &Expr| !matches!(node.op, Op::Entry | Op::Object | Op::Tuple);
+                    let whole = node.ancestors().skip(1).take_while(is_operation).last();
+                    secret.insert(whole.filter(|_| node.args.is_empty()).map_or(node.id(), |whole| whole.id()));
+                }
+                Origin::Step(entry) if entry.parent().is_some() && reached.role == Role::Content && is_resource(&entry.root()) => {
+                    secret.insert(entry.id());
+                }
+                _ => {}
+            }
+        }
+        let mut mask = Self { secret, shown: HashSet::new(), secrets };
+        let mut distinct = HashSet::new();
+        for (origins, text) in exposure.shown.iter().filter(|(origins, _)| distinct.insert(origins.id())) {
+            for reached in origins.iter().filter(|each| each.role != Role::Context) {
+                if let Origin::Node(node) = reached.origin
+                    && let Op::Literal(value) = &node.op
+                    && loose::text(value).is_some_and(|literal| text.contains(literal))
+                {
+                    mask.shown.insert(node.id());
+                }
+            }
+        }
+        mask
+    }
+
+    /// Whether `node` is, or is in, a secret.
+    pub fn is_secret(&self, node: &Expr) -> bool {
+        let is_flagged = |node: Expr| match &node.op {
+            Op::Call { name, .. } if name == "sensitive" => true,
+            _ => self.secret.contains(&node.id()) || node.parent().is_none() && node.sets("sensitive"),
+        };
+        // The name of a resource or a module call, such as `aws_kms_secrets.this`, is no value's.
+        let is_named_so = |entry: Expr| {
+            let names_value = |key: &&str| entry.parent().is_some() || key.starts_with("var.") || key.starts_with("local.");
+            entry.key().filter(names_value).is_some_and(|key| is_secret_name(key) || key.ends_with("_wo"))
+        };
+        let is_flag = matches!(node.op, Op::Literal(Value::Bool(_) | Value::Null));
+        !self.shown.contains(&node.id())
+            && (node.ancestors().any(is_flagged) || !is_flag && node.ancestors().any(is_named_so))
+    }
+
+    /// The source of `node` without secrets and comments.
+    pub fn text(&self, node: &Expr) -> Masked<String> {
+        let source = &node.file.text;
+        let is_written = |each: &&Expr| matches!(each.op, Op::Literal(_)) && !each.bytes.is_empty();
+        let mut literals: Vec<_> = node.descendants().filter(is_written).collect();
+        literals.sort_by_key(|each| (each.bytes.start, !self.is_secret(each)));
+        let (mut text, mut end) = (String::new(), node.bytes.start);
+        let code = |from, to| COMMENT.replace_all(source.get(from..to).unwrap_or_default(), "");
+        for literal in literals.into_iter().filter(|each| each.bytes.end <= node.bytes.end) {
+            if literal.bytes.start < end {
+                continue;
+            }
+            text += &code(end, literal.bytes.start);
+            let written = source.get(literal.bytes.clone()).unwrap_or_default();
+            let is_key = literal.parent().is_some_and(|entry| entry.op == Op::Entry && Rc::ptr_eq(&entry.args[0], literal));
+            if !is_key && self.is_secret(literal) {
+                text.extend([REDACTED, &written[written.trim_end_matches(['\r', '\n']).len()..]]);
+            } else {
+                text += written;
+            }
+            end = literal.bytes.end;
+        }
+        self.mask(&(text + &code(end, node.bytes.end)))
+    }
+
+    pub fn mask(&self, text: &str) -> Masked<String> {
+        self.secrets.mask(text)
+    }
+}
+
+/// Whether `entry` declares a resource or a data source.
+fn is_resource(entry: &Expr) -> bool {
+    let kind = entry.key().and_then(|name| name.split_once('.')).map(|(kind, _)| kind);
+    entry.parent().is_none() && kind.is_some_and(|kind| !["var", "local", "output", "module"].contains(&kind))
+}

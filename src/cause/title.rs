@@ -1,0 +1,127 @@
+//! Words a cause that is in the source, such as `local.tags: Owner → "sre", + CostCenter`.
+
+use std::rc::Rc;
+
+use super::finding::Suspicion;
+use super::loose;
+use super::secrets::SourceMask;
+use crate::diff::REDACTED;
+use crate::eval::syntax::{Expr, FileKind, Op};
+use crate::plan::Value;
+
+/// A longer value is left out of a title.
+const MAX_VALUE_LEN: usize = 60;
+
+/// A title lists no more details than this.
+const MAX_DETAILS: usize = 3;
+
+/// What has happened to one node.
+#[derive(Clone)]
+pub struct Detail {
+    pub node: Expr,
+    pub change: Suspicion,
+}
+
+/// The title for `details`, which are all in one declaration.
+pub fn title(details: &[Detail], mask: &SourceMask) -> String {
+    let Some(first) = details.first() else { return String::new() };
+    let root = first.node.root();
+    let subject = subject(&root);
+    if let Some(title) = details.iter().find_map(|detail| whole_block(detail, &subject)) {
+        return title;
+    }
+    let mut phrases: Vec<String> = Vec::new();
+    for phrase in details.iter().filter(|detail| !repeats(detail, details)).map(|detail| phrase(detail, mask)) {
+        if !phrases.contains(&phrase) {
+            phrases.push(phrase);
+        }
+    }
+    match &phrases[..] {
+        [only] if only.starts_with('→') || only == "changes" => format!("{subject} {only}"),
+        _ if phrases.len() > MAX_DETAILS => {
+            format!("{subject}: {} and {} more", phrases[..MAX_DETAILS].join(", "), phrases.len() - MAX_DETAILS)
+        }
+        _ => format!("{subject}: {}", phrases.join(", ")),
+    }
+}
+
+/// The name of a declaration, or of a file of data.
+pub fn subject(root: &Expr) -> String {
+    let file = || Some(root.location()?.file.file_name()?.to_string_lossy().into_owned());
+    root.key().map(str::to_owned).or_else(file).unwrap_or_default()
+}
+
+/// The title if `detail` is about a whole block.
+fn whole_block(detail: &Detail, name: &str) -> Option<String> {
+    let block = Some(&detail.node).filter(|node| node.parent().is_none() && node.value().op == Op::Body)?;
+    let (kind, rest) = name.split_once('.')?;
+    Some(match kind {
+        "moved" => format!("moved to {rest}"),
+        "import" => format!("import of {rest}"),
+        "removed" => format!("removed block for {rest}"),
+        _ if detail.change == Suspicion::Added => format!("{name} is new"),
+        "data" if block.op == Op::Entry => format!("{name} gives another value"),
+        _ => format!("{name} changes"),
+    })
+}
+
+/// Whether `detail` is a lost key that only spells out a shorter one, as `a/read` does `a`.
+fn repeats(detail: &Detail, all: &[Detail]) -> bool {
+    let Suspicion::Lost(name) = &detail.change else { return false };
+    all.iter().take(100).any(|other| {
+        let is_shorter = matches!(&other.change, Suspicion::Lost(part) if !part.is_empty() && part != name && (name.is_empty() || name.contains(&**part)));
+        is_shorter && Rc::ptr_eq(&other.node, &detail.node)
+    })
+}
+
+fn phrase(Detail { node, change }: &Detail, mask: &SourceMask) -> String {
+    let spaced = |path: String, rest: &str| format!("{path} {rest}").trim_start().to_owned();
+    let is_secret = mask.is_secret(node);
+    let is_in_list = node.parent().is_some_and(|parent| parent.op == Op::Tuple);
+    match change {
+        // The keys of a sensitive map may be secrets too.
+        _ if is_secret && (node.file.kind == FileKind::Variables || mask.is_secret(&node.root())) => "changes".to_owned(),
+        Suspicion::Lost(name) if name.is_empty() || is_secret && node.op != Op::Body => spaced(path(node), "has lost an entry"),
+        Suspicion::Lost(name) => spaced(path(node), &format!("- {name}")),
+        Suspicion::Added if node.op == Op::Entry && node.parent().is_some() => {
+            let value = shown(node.value(), mask).filter(|_| node.parent().is_some_and(|body| body.op == Op::Body));
+            format!("+ {}{}", path(node), value.map(|value| format!(" = {value}")).unwrap_or_default())
+        }
+        Suspicion::Added if is_in_list => {
+            let name = || node.entry("name").or(node.entry("id")).and_then(|name| shown(name.value(), mask));
+            spaced(path(node), &format!("+ {}", shown(node, mask).or_else(name).unwrap_or("an element".to_owned())))
+        }
+        Suspicion::Added if matches!(node.op, Op::Body | Op::Dynamic { .. }) => format!("+ {}", path(node)),
+        _ => {
+            // The whole value says more than one operand of it.
+            let is_operation = |node: &Expr| !matches!(node.op, Op::Entry | Op::Object | Op::Tuple | Op::Body | Op::Blocks);
+            let whole = node.ancestors().skip(1).take_while(is_operation).last();
+            let value = whole.and_then(|whole| shown(&whole, mask)).or_else(|| shown(node.value(), mask));
+            spaced(path(node), &value.map_or("changes".to_owned(), |value| format!("→ {value}")))
+        }
+    }
+}
+
+/// The keys from the declaration down to `node`, such as `api.ports`.
+fn path(node: &Expr) -> String {
+    let entries: Vec<_> = node.ancestors().filter(|each| each.parent().is_some()).collect();
+    let keys: Vec<_> = entries.iter().rev().filter_map(|entry| entry.key()).collect();
+    keys.join(".")
+}
+
+/// The value of `node` for a title, if it is short and holds no secret.
+fn shown(node: &Expr, mask: &SourceMask) -> Option<String> {
+    let is_literal = |node: &&Expr| matches!(node.op, Op::Literal(_));
+    let has_map = node.descendants().any(|each| matches!(each.op, Op::Object | Op::Body | Op::Blocks));
+    if has_map || node.descendants().filter(is_literal).any(|literal| mask.is_secret(literal)) {
+        return None;
+    }
+    let text = match &node.op {
+        // A secret is looked for before quoting can change it.
+        Op::Literal(Value::String(text)) => format!("{:?}", mask.mask(text).trim()),
+        Op::Literal(value) => loose::text(value).unwrap_or("null").to_owned(),
+        _ => mask.text(node).to_string(),
+    };
+    let is_short = text.chars().count() <= MAX_VALUE_LEN && !text.contains('\n');
+    Some(text).filter(|text| is_short && !text.is_empty() && !text.contains(REDACTED))
+}
