@@ -18,6 +18,8 @@ pub struct Difference {
     pub suspects: Origins,
     /// Whether only the old value has the part.
     pub is_missing: bool,
+    /// Whether the part is known only after apply.
+    pub is_unknown: bool,
     /// Whether the missing part is a scalar that the provider may have filled in.
     pub may_be_default: bool,
     /// The old and the new text of the part, as far as it has any.
@@ -103,7 +105,8 @@ impl Comparison {
                 }
                 self.unchanged.extend((all.entries.len() == planned.len()).then(|| value.shape()));
             }
-            _ if value.is_unknown() || fits(value, planned) => self.unchanged.push(value.all_origins()),
+            _ if value.is_unknown() => self.unchanged.push(value.all_origins().as_choice()),
+            _ if fits(value, planned) => self.unchanged.push(value.all_origins()),
             _ => {}
         }
     }
@@ -178,18 +181,20 @@ impl Comparison {
         let origins = value.all_origins();
         let suspects = match chosen_otherwise(value, old) {
             Some(choice) => choice,
-            // Where the evaluator is wrong, less is claimed.
-            None if !fits(value, new) && !value.is_unknown() => origins.as_choice(),
+            // Where the evaluator is wrong or knows less than the plan, less is claimed.
+            None if !fits(value, new) => origins.as_choice(),
             None => origins.clone(),
         };
+        let is_unknown = loose::has_unknown(new) && !value.is_wholly_known();
         let new = loose::text(new).map_or_else(|| value.pattern(), str::to_owned);
         let texts = [loose::text(old).unwrap_or_default().to_owned(), new];
-        self.push(Difference { origins, suspects, texts, ..Difference::default() });
+        self.push(Difference { origins, suspects, texts, is_unknown, ..Difference::default() });
     }
 
     /// Records an entry that is new. It is suspected for being there, and not for its value.
     fn add(&mut self, presence: &Origins, value: &Traced) {
-        let origins = presence.and(&value.all_origins().as_context());
+        let own = value.all_origins();
+        let origins = presence.and(&if value.as_collection().is_some() { own.as_context() } else { own });
         self.push(Difference { origins, ..Difference::new(presence.clone()) });
     }
 

@@ -9,7 +9,7 @@ use super::infer::MAX_LINES;
 use super::loose;
 use super::objects::Objects;
 use super::secrets::SourceMask;
-use super::title::{self, Detail};
+use super::title::{self, Detail, Wording};
 use super::{Cause, CauseId, CauseKind, Explanation};
 use crate::eval::syntax::{EditId, Expr, FileKind, Op};
 use crate::plan::{ChangeId, Location};
@@ -21,6 +21,7 @@ const PURE_DATA_SOURCES: &[&str] = &["_policy_document", "cloudinit_config", "te
 pub struct Drafts<'a> {
     objects: &'a Objects<'a>,
     edits: &'a Edits,
+    mask: &'a SourceMask<'a>,
     all: Vec<Draft>,
     ids: HashMap<Key, CauseId>,
 }
@@ -45,14 +46,14 @@ struct Draft {
 }
 
 impl<'a> Drafts<'a> {
-    pub fn new(objects: &'a Objects, edits: &'a Edits) -> Self {
-        Self { objects, edits, all: Vec::new(), ids: HashMap::new() }
+    pub fn new(objects: &'a Objects, edits: &'a Edits, mask: &'a SourceMask) -> Self {
+        Self { objects, edits, mask, all: Vec::new(), ids: HashMap::new() }
     }
 
     /// The cause that `lead` is, or is a part of.
     pub fn add(&mut self, lead: &Lead) -> CauseId {
         let (key, draft) = match lead {
-            Lead::Edit(id) => (Key::Edit(*id), Draft { is_mine: true, ..from_edit(self.edits.get(*id)) }),
+            Lead::Edit(id) => (Key::Edit(*id), Draft { is_mine: true, ..from_edit(self.edits.get(*id), self.mask) }),
             Lead::Inferred(culprit) => {
                 let detail = |node: &Expr| Detail { node: Rc::clone(node), change: culprit.change.clone() };
                 let draft = Draft::in_source(culprit.nodes.iter().map(detail).collect());
@@ -92,7 +93,7 @@ impl<'a> Drafts<'a> {
     }
 
     /// The causes in the order of the source, and the id that each draft has among them.
-    pub fn finish(self, explanations: &HashMap<ChangeId, Explanation>, mask: &SourceMask) -> (Vec<Cause>, HashMap<CauseId, CauseId>) {
+    pub fn finish(self, explanations: &HashMap<ChangeId, Explanation>) -> (Vec<Cause>, HashMap<CauseId, CauseId>) {
         let mut changes = vec![BTreeSet::new(); self.all.len()];
         for (change, explanation) in explanations {
             explanation.causes.iter().for_each(|id| _ = changes[id.0].insert(*change));
@@ -109,11 +110,11 @@ impl<'a> Drafts<'a> {
             }
             new_ids.insert(id, CauseId(merged.len() - 1));
         }
-        (merged.into_iter().map(|(_, draft)| draft.into_cause(mask)).collect(), new_ids)
+        (merged.into_iter().map(|(_, draft)| draft.into_cause(self.mask)).collect(), new_ids)
     }
 }
 
-fn from_edit(edit: Edit) -> Draft {
+fn from_edit(edit: Edit, mask: &SourceMask) -> Draft {
     let (node, change) = match edit {
         Edit::Changed(node) => (node, Suspicion::Changed),
         Edit::Added(node) => (node, Suspicion::Added),
@@ -124,10 +125,10 @@ fn from_edit(edit: Edit) -> Draft {
                 None => Draft::new(CauseKind::Removed, format!("{name} is removed")),
             };
         }
-        // An old value may be a secret that nothing flags any more, so only a key is named.
+        // An old value may be a secret that nothing flags any more.
         Edit::Removed { old, from: Some(from) } => {
-            let number = if let Op::Literal(value) = &old.op { loose::text(value).filter(|_| old.as_str().is_none()) } else { None };
-            (from, Suspicion::Lost(old.key().or(number).unwrap_or_default().into()))
+            let value = if let Op::Literal(value) = &old.op { loose::text(value) } else { None };
+            (from, Suspicion::Lost(old.key().or(value.filter(|_| mask.is_shown(&old))).unwrap_or_default().into()))
         }
     };
     Draft::in_source(vec![Detail { node, change }])
@@ -176,8 +177,12 @@ impl Draft {
 
     fn into_cause(mut self, mask: &SourceMask) -> Cause {
         self.details.sort_by_key(|detail| detail.node.bytes.start);
-        let title = if self.details.is_empty() { self.title.clone() } else { title::title(&self.details, mask) };
+        let Wording { title, more } = match self.details.is_empty() {
+            true => Wording { title: self.title.clone(), more: Vec::new() },
+            false => title::wording(&self.details, mask),
+        };
+        let details = more.iter().map(|phrase| mask.mask(phrase)).collect();
         let Self { is_inferred, is_mine, .. } = self;
-        Cause { location: self.location(), kind: self.kind, title: mask.mask(&title), is_inferred, is_mine }
+        Cause { location: self.location(), kind: self.kind, title: mask.mask(&title), details, is_inferred, is_mine }
     }
 }

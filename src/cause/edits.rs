@@ -8,7 +8,7 @@ use std::rc::Rc;
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use crate::eval::syntax::{EditId, Expr, Node, Op};
-use crate::eval::{Origin, Origins, Role};
+use crate::eval::{Origin, Reached, Role};
 
 /// The edits between two versions of a source.
 #[derive(Default)]
@@ -91,9 +91,9 @@ impl Edits {
         }
     }
 
-    /// The edits among `origins`, each with the closest role that it has.
-    pub fn among(&self, origins: &Origins) -> impl Iterator<Item = (Role, EditId)> {
-        origins.iter().filter_map(|reached| match reached.origin {
+    /// The edits among `origins`, each with its role.
+    pub fn among<'a>(&self, origins: impl Iterator<Item = Reached<'a>>) -> impl Iterator<Item = (Role, EditId)> {
+        origins.filter_map(|reached| match reached.origin {
             Origin::Node(node) | Origin::Step(node) => Some((reached.role, node.edit.get()?)),
             // An element that only has another value is still there for the same reason.
             Origin::Element(node) => {

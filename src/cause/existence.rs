@@ -4,6 +4,7 @@
 use std::rc::Rc;
 
 use super::compare::{Difference, chosen_otherwise};
+use super::edits::Edit;
 use super::finding::{Fact, Finding, Lead};
 use super::pieces::{self, Piece};
 use super::trace::Tracer;
@@ -56,7 +57,9 @@ impl<'a> Tracer<'a> {
         let (Some((block, instance)), Some((_, expansion))) = (level.found(), &level.block) else {
             return Vec::new();
         };
+        let old_key = self.objects.key_suffixes(level.step.block, Side::Before).first();
         let mut difference = match expansion.kind {
+            kind if old_key.is_some_and(|key| kind_of(key) != kind) => Difference::new(Origins::node(repetition(block).unwrap_or(block))),
             Some(Kind::Map) => Difference::new(instance.presence.clone()),
             _ => self.count_difference(level, expansion),
         };
@@ -92,7 +95,7 @@ impl<'a> Tracer<'a> {
             (Some(Kind::List), Value::Number(_)) => self.count_difference(level, expansion),
             (None, Value::Null) => Difference::new(expansion.shape.clone()),
             // The block has gained, lost or changed its `count` or `for_each`.
-            _ => Difference::new(Origins::node(block.entry("count").or(block.entry("for_each")).unwrap_or(block))),
+            _ => Difference::new(Origins::node(repetition(block).unwrap_or(block))),
         };
         self.leads(difference, &[])
     }
@@ -111,10 +114,16 @@ impl<'a> Tracer<'a> {
             Some((_, other)) if other.kind == Some(Kind::Map) && other.kind == expansion.kind => {
                 vec![instance.presence.clone(), other.shape.clone(), other.argument.membership()]
             }
+            // Of `count` giving way to `for_each`, the argument that is there now is the edit.
+            Some((other_block, other)) if other.kind != expansion.kind => {
+                let is_added = |entry: &&Expr| entry.edit.get().is_some_and(|id| matches!(self.edits.get(id), Edit::Added(_)));
+                let added = [block, other_block].into_iter().filter_map(repetition).filter(is_added);
+                vec![added.map(Origins::node).collect(), both(other)]
+            }
             Some((_, other)) => vec![both(other)],
         };
         let findings = |origins: Origins| {
-            let edits = self.edits.closest(self.edits.among(&origins));
+            let edits = self.edits_among([&origins]);
             let finding = |id| Finding { argument: None, origins: origins.clone(), lead: Lead::Edit(id) };
             Some(Vec::from_iter(edits.into_iter().map(finding))).filter(|found| !found.is_empty())
         };
@@ -186,6 +195,16 @@ impl<'a> Tracer<'a> {
 
 /// A lost key is compared with no more new keys than this.
 const MAX_RENAMED: usize = 200;
+
+/// The `count` or the `for_each` of a block.
+fn repetition(block: &Expr) -> Option<&Expr> {
+    block.entry("count").or(block.entry("for_each"))
+}
+
+/// The kind of expansion that gives an instance key such as `[0]`.
+fn kind_of(key: &str) -> Option<Kind> {
+    (!key.is_empty()).then(|| if key.starts_with("[\"") { Kind::Map } else { Kind::List })
+}
 
 fn zero() -> Value {
     Value::Number("0".to_owned())

@@ -7,13 +7,15 @@ use std::sync::Arc;
 use super::drafts::Drafts;
 use super::edits::Edits;
 use super::finding::{Fact, Finding, Lead};
-use super::objects::Objects;
+use super::objects::{Objects, forces_replacement};
 use super::secrets::SourceMask;
+use super::title;
 use super::trace::Trace;
 use super::{CauseId, Causes, Expected, Explanation, Expression, Input, Trail, TrailEnd};
+use crate::diff::MIRRORS;
 use crate::eval::syntax::{Expr, Op};
 use crate::eval::{ObjectId, Origin};
-use crate::plan::{Action, ChangeId, PathStep, PlanMode, Section};
+use crate::plan::{Action, ChangeId, PlanMode, Section, join_with_dot};
 
 /// A longer way back is shown with a gap in the middle.
 const MAX_STEPS: usize = 6;
@@ -38,7 +40,7 @@ pub struct Explainer<'a> {
 
 impl<'a> Explainer<'a> {
     pub fn new(input: Input<'a>, objects: &'a Objects, traces: &'a [Trace], edits: &'a Edits, mask: &'a SourceMask) -> Self {
-        let drafts = Drafts::new(objects, edits);
+        let drafts = Drafts::new(objects, edits, mask);
         Self { input, objects, traces, mask, drafts, known: HashMap::new(), expressions: HashMap::new() }
     }
 
@@ -46,7 +48,7 @@ impl<'a> Explainer<'a> {
         let Input { plan, stack, .. } = self.input;
         let planned = plan.entries_of(stack).filter(|(_, change)| change.is_planned());
         let mut explanations: HashMap<_, _> = planned.map(|(id, _)| (id, self.explain(id))).collect();
-        let (causes, new_ids) = self.drafts.finish(&explanations, self.mask);
+        let (causes, new_ids) = self.drafts.finish(&explanations);
         for explanation in explanations.values_mut() {
             let causes: BTreeSet<_> = explanation.causes.iter().map(|id| new_ids[id]).collect();
             explanation.causes = causes.into_iter().collect();
@@ -92,7 +94,9 @@ impl<'a> Explainer<'a> {
             for end in ends {
                 let key = match end { TrailEnd::Change(id, _) => Ok(id), TrailEnd::Cause(id) => Err(id) };
                 let count = counts.entry(&finding.argument).or_insert(0);
-                if *count < MAX_TRAILS && seen.insert((&finding.argument, key)) {
+                let argument = finding.argument.as_deref();
+                let repeats = MIRRORS.iter().any(|(mirror, own)| argument == Some(mirror) && seen.contains(&(Some(*own), key)));
+                if *count < MAX_TRAILS && !repeats && seen.insert((argument, key)) {
                     *count += 1;
                     trails.push(self.trail(finding, trace.and_then(|trace| trace.block.as_ref()), end));
                 }
@@ -124,8 +128,8 @@ impl<'a> Explainer<'a> {
         let mut findings: Vec<_> = all.iter().filter(|each| attribute.as_ref().is_some_and(|name| is_about(each, name))).collect();
         if findings.is_empty() && attribute.is_some() && matches!(object.action(), Action::Replace(_)) {
             // What the provider computes is unknown for what forces the replacement.
-            let annotations = object.values().annotations;
-            let forces = |name: &Rc<str>| annotations.at(|| PathStep::Key(name.to_string())).any(&|each| each.forces_replacement);
+            let values = object.values();
+            let forces = |name: &Rc<str>| forces_replacement(&values, name);
             let is_input = |each: &Finding| attribute.as_deref() == Some("output") && is_about(each, "input");
             findings = all.iter().filter(|each| each.argument.as_ref().is_none_or(forces) || is_input(each)).collect();
         }
@@ -160,7 +164,10 @@ impl<'a> Explainer<'a> {
         let innermost = steps.iter().filter(is_own).next_back();
         let argument = innermost.or_else(|| block?.entry(finding.argument.as_deref()?));
         let expression = argument.map(|argument| {
-            let expression = || Arc::new(Expression { text: self.mask.text(argument), location: argument.location() });
+            // An argument of a nested block is shown with the names of the blocks around it.
+            let blocks = argument.parent().map(|body| title::path(&body)).unwrap_or_default();
+            let text = || self.mask.mask(&join_with_dot(&blocks, &self.mask.argument(argument)));
+            let expression = || Arc::new(Expression { text: text(), location: argument.location() });
             Arc::clone(self.expressions.entry(argument.id()).or_insert_with(expression))
         });
         let mut names: Vec<_> = steps.iter().filter(|step| !is_own(step)).filter_map(step_name).collect();

@@ -104,7 +104,7 @@ fn suspects(difference: &Difference) -> Vec<Suspect> {
         let literal = if let Op::Literal(value) = &node.op { super::loose::text(value) } else { None };
         let is_new = |word| new.contains(word) && !old.contains(word);
         let has_new_word = change == Suspicion::Changed && role != Role::Context && literal.is_some_and(|text| words(text).any(is_new));
-        // A collection that still has a part of the lost key has not lost that.
+        // A collection that still has the lost key, or a part of it, has not lost that.
         if let Suspicion::Lost(name) = &change
             && node.op != Op::Body
             && node.args.iter().filter_map(|each| each.key().or(each.as_str())).any(|kept| is_part_of(kept, name))
@@ -157,12 +157,15 @@ fn rank(suspect: &Suspect, coverage: usize, alibis: &Alibis) -> Option<Rank> {
     let file = suspect.node.file.kind;
     let is_root = file <= FileKind::RootModule;
     let share = |same: usize| Some(coverage as f64 / (coverage + same) as f64).filter(|share| *share >= MIN_SHARE);
+    let calls = |function: &str| matches!(&suspect.node.op, Op::Call { name, .. } if name == function);
     let (tier, trust) = match suspect.role {
+        // One part of a file may have changed, whatever its other parts feed.
+        Role::Choice if calls("file") => (Tier::Choice, 1.0),
         Role::Content if content == 0 => (Tier::Content, 1.0),
         // An earlier apply of a part of the plan leaves some uses of an edit unchanged.
         Role::Content => (Tier::Doubtful, 0.9 * share(content)?),
         Role::Choice if content > 0 => return None,
-        Role::Choice if choice == 0 && (is_root || suspect.has_new_word) => (Tier::Choice, 1.0),
+        Role::Choice if choice == 0 && (is_root || suspect.has_new_word || calls("templatefile")) => (Tier::Choice, 1.0),
         Role::Choice => (Tier::Doubtful, share(choice)? * if is_root { 1.0 } else { 0.4 }),
         Role::Context if content + choice + context > 0 => return None,
         Role::Context => (Tier::Doubtful, if is_root { 0.6 } else { 0.2 }),
@@ -194,8 +197,8 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
 }
 
-/// Whether `key` is joined from several parts, and `part` is one of them.
+/// Whether the words of `part` are among those of `key`.
 fn is_part_of(part: &str, key: &str) -> bool {
     let (part, key) = (Vec::from_iter(words(part)), Vec::from_iter(words(key)));
-    !part.is_empty() && part.len() < key.len() && key.windows(part.len()).any(|window| window == part)
+    !part.is_empty() && key.windows(part.len()).any(|window| window == part)
 }

@@ -64,6 +64,8 @@ pub struct CauseId(usize);
 pub struct Cause {
     pub kind: CauseKind,
     pub title: Masked<String>,
+    /// All parts of the edit, if the title has no room for them.
+    pub details: Vec<Masked<String>>,
     pub location: Option<Location>,
     /// Whether the cause was worked out from the values, and is not known for certain.
     pub is_inferred: bool,

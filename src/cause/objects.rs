@@ -7,7 +7,7 @@ use super::loose::{self, field};
 use crate::eval::syntax::Expr;
 use crate::eval::{self, Attribute, Data, Entry, Kind, ObjectId, Origin, Origins, Traced};
 use crate::plan::{
-    Action, Address, BeforeAfter, BlockAddress, Change, ChangeId, Plan, ResourceMode, Section, Side, Stack,
+    Action, Address, BeforeAfter, BlockAddress, Change, ChangeId, PathStep, Plan, ResourceMode, Section, Side, Stack,
     StackId, Value, without_keys,
 };
 
@@ -43,6 +43,8 @@ pub struct Object<'a> {
     current: Option<&'a Value>,
     /// A data source as the last apply left it.
     pub previous: Option<&'a Value>,
+    /// Whether this is a data source that the last apply is known not to have had.
+    pub is_new_data: bool,
 }
 
 impl DataSources {
@@ -64,9 +66,10 @@ impl<'a> Objects<'a> {
             plan.entries_of(stack).filter(move |(_, each)| each.section == section && each.deposed.is_none())
         };
         let drift: HashMap<_, _> = entries(Section::Drift).map(|(_, each)| (&each.address, each)).collect();
-        let object = |address, change, current| {
+        let object = |address: &'a Address, change, current| {
             let previous = data.previous.as_ref().and_then(|all| all.get(address));
-            Object { address, change, drift: drift.get(address).copied(), current, previous }
+            let is_new_data = data.previous.is_some() && previous.is_none() && address.mode() == ResourceMode::Data;
+            Object { address, change, drift: drift.get(address).copied(), current, previous, is_new_data }
         };
         let planned = entries(Section::Resource).map(|(id, each)| object(&each.address, Some((id, each)), None));
         let read = data.current.iter().filter(|(address, _)| plan.resource(stack, address).is_none());
@@ -90,7 +93,9 @@ impl<'a> Objects<'a> {
                 if keys.last() != Some(&step.key) {
                     keys.push(step.key);
                 }
-                if side == Side::Before && is_managed && self.old_instances.insert(step.instance) {
+                // A data source does not show that its module had any resource.
+                let counts = is_managed || step.instance == object.address.as_str();
+                if side == Side::Before && counts && self.old_instances.insert(step.instance) {
                     self.old_blocks.insert(without_keys(step.block));
                 }
             }
@@ -131,6 +136,10 @@ impl<'a> Object<'a> {
         self.change.map_or(&Action::NoOp, |(_, change)| &change.action)
     }
 
+    pub fn is_data(&self) -> bool {
+        self.address.mode() == ResourceMode::Data
+    }
+
     pub fn old_address(&self) -> &'a Address {
         self.change.and_then(|(_, change)| change.moved_from.as_deref()).unwrap_or(self.address)
     }
@@ -138,6 +147,7 @@ impl<'a> Object<'a> {
     /// Whether the configuration has the object on `side`. One that was deleted by hand still had.
     fn exists(&self, side: Side) -> bool {
         match (side, self.action()) {
+            (Side::Before, _) if self.is_new_data => false,
             (Side::Before, Action::Create) => self.drift.is_some(),
             (Side::After, Action::Delete | Action::Forget) => false,
             _ => true,
@@ -149,7 +159,7 @@ impl<'a> Object<'a> {
             Some((_, change)) => change.values.expose().parse(),
             None => BeforeAfter { after: self.current.cloned().unwrap_or_default(), ..Default::default() },
         };
-        if self.address.mode() == ResourceMode::Data {
+        if self.is_data() {
             values.before = self.previous.cloned().unwrap_or_default();
         }
         values
@@ -191,6 +201,11 @@ impl eval::Objects for Objects<'_> {
     fn workspace(&self) -> Option<&str> {
         self.stack.workspace.as_deref()
     }
+}
+
+/// Whether the argument `name`, or a part of it, forces a replacement.
+pub fn forces_replacement(values: &BeforeAfter, name: &str) -> bool {
+    values.annotations.at(|| PathStep::Key(name.to_owned())).any(&|each| each.forces_replacement)
 }
 
 /// The value `new`, in which each part that differs from `old` has the origin `changed`.

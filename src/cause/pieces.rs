@@ -46,7 +46,7 @@ pub fn compare(pieces: Vec<Traced>, old: &str) -> Vec<Piece> {
             let difference = Difference { texts, is_missing: is_only_removal, ..Difference::new(suspects) };
             results.push(Piece::Different(difference));
         }
-        results.extend(holes.iter().map(|at| Piece::Different(Difference::new(pieces[*at].origins.clone()))));
+        results.extend(holes.iter().map(|at| Piece::Different(Difference { is_unknown: true, ..Difference::new(pieces[*at].origins.clone()) })));
     }
     let kept = pieces.into_iter().zip(&texts).zip(is_same).filter(|((_, text), is_same)| *is_same && !text.is_empty());
     results.extend(kept.map(|((piece, _), _)| Piece::Same(piece.origins)));

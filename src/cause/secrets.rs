@@ -113,8 +113,22 @@ impl<'a> SourceMask<'a> {
             entry.key().filter(names_value).is_some_and(|key| is_secret_name(key) || key.ends_with("_wo"))
         };
         let is_flag = matches!(node.op, Op::Literal(Value::Bool(_) | Value::Null));
-        !self.shown.contains(&node.id())
+        !self.is_shown(node)
             && (node.ancestors().any(is_flagged) || !is_flag && node.ancestors().any(is_named_so))
+    }
+
+    /// Whether the plan shows the literal `node` in the clear.
+    pub fn is_shown(&self, node: &Expr) -> bool {
+        self.shown.contains(&node.id())
+    }
+
+    /// The source of an argument with its name, which in JSON is not a part of its node.
+    pub fn argument(&self, entry: &Expr) -> String {
+        let text = self.text(entry);
+        match entry.key().filter(|_| entry.bytes == entry.value().bytes && entry.value().op != Op::Blocks) {
+            Some(name) => format!("{name} = {}", *text),
+            None => text.to_string(),
+        }
     }
 
     /// The source of `node` without secrets and comments.

@@ -64,8 +64,13 @@ fn with_source(input: Input, source: &Source) -> Option<Causes> {
         older
     });
 
-    let evaluator = Evaluator::new(&program, &objects, Side::After);
-    let older = older_program.as_ref().map(|older| Evaluator::new(older, &objects, Side::Before));
+    let evaluator_of = |program, side| {
+        let mut evaluator = Evaluator::new(program, &objects, side);
+        evaluator.outcomes = older_program.is_some().then(Default::default);
+        evaluator
+    };
+    let evaluator = evaluator_of(&program, Side::After);
+    let older = older_program.as_ref().map(|older| evaluator_of(older, Side::Before));
     let (unchanged, kept, exposure) = Default::default();
     let (root, older) = (Scope::root(&evaluator)?, older.as_ref().and_then(Scope::root));
     let mut tracer = Tracer { objects: &objects, root, older, edits: &edits, unchanged, kept, exposure };
@@ -137,11 +142,15 @@ fn from_values(input: Input, objects: &Objects, object: &Object) -> Vec<Finding>
         (Action::Update | Action::Replace(_), _) => {}
         _ => return Vec::new(),
     }
+    let taken = input.lazy.chains().taken_by(id);
+    if taken.is_empty() && object.drift.is_none() && change.reason.as_ref().and_then(Fact::request).is_none() {
+        return Vec::new();
+    }
     let BeforeAfter { before, after, .. } = object.values();
     let applied = object.drift.map(|drift| drift.values.expose().parse().before).unwrap_or_default();
     let undone = object.drift.map(|_| drift::undone(change, &applied, &before, &after)).unwrap_or_default();
     let mut findings: Vec<_> = undone.iter().map(|name| Finding::of_argument(name, Lead::Fact(Fact::Drift))).collect();
-    for taken in input.lazy.chains().taken_by(id) {
+    for taken in taken {
         let from = objects.find(&input.plan[taken.from].address);
         findings.extend(from.map(|from| Finding::of_argument(&taken.argument, Lead::Follows(from, None))));
     }

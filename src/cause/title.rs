@@ -1,5 +1,6 @@
 //! Words a cause that is in the source, such as `local.tags: Owner → "sre", + CostCenter`.
 
+use std::collections::HashSet;
 use std::rc::Rc;
 
 use super::finding::Suspicion;
@@ -7,13 +8,15 @@ use super::loose;
 use super::secrets::SourceMask;
 use crate::diff::REDACTED;
 use crate::eval::syntax::{Expr, FileKind, Op};
-use crate::plan::Value;
+use crate::plan::{Value, join_with_dot};
 
 /// A longer value is left out of a title.
 const MAX_VALUE_LEN: usize = 60;
 
 /// A title lists no more details than this.
 const MAX_DETAILS: usize = 3;
+
+const LOST: &str = "has lost an entry";
 
 /// What has happened to one node.
 #[derive(Clone)]
@@ -22,27 +25,34 @@ pub struct Detail {
     pub change: Suspicion,
 }
 
-/// The title for `details`, which are all in one declaration.
-pub fn title(details: &[Detail], mask: &SourceMask) -> String {
-    let Some(first) = details.first() else { return String::new() };
-    let root = first.node.root();
-    let subject = subject(&root);
+/// A cause in words.
+pub struct Wording {
+    pub title: String,
+    /// A phrase for each detail, if the title leaves some out.
+    pub more: Vec<String>,
+}
+
+/// Words `details`, which are all in one declaration.
+pub fn wording(details: &[Detail], mask: &SourceMask) -> Wording {
+    let subject = details.first().map(|first| subject(&first.node.root())).unwrap_or_default();
     if let Some(title) = details.iter().find_map(|detail| whole_block(detail, &subject)) {
-        return title;
+        return Wording { title, more: Vec::new() };
     }
-    let mut phrases: Vec<String> = Vec::new();
-    for phrase in details.iter().filter(|detail| !repeats(detail, details)).map(|detail| phrase(detail, mask)) {
-        if !phrases.contains(&phrase) {
-            phrases.push(phrase);
-        }
+    let mut details: Vec<_> = details.iter().filter(|detail| !repeats(detail, details)).collect();
+    if details.len() > MAX_DETAILS {
+        // What comes or goes matters more than a new value.
+        details.sort_by_key(|detail| detail.change == Suspicion::Changed);
     }
-    match &phrases[..] {
-        [only] if only.starts_with('→') || only == "changes" => format!("{subject} {only}"),
+    let mut seen = HashSet::new();
+    let phrases: Vec<_> = details.iter().map(|detail| phrase(detail, mask)).filter(|each| seen.insert(each.clone())).collect();
+    let title = match &phrases[..] {
+        [only] if only.starts_with('→') || only == "changes" || only == LOST => format!("{subject} {only}"),
         _ if phrases.len() > MAX_DETAILS => {
             format!("{subject}: {} and {} more", phrases[..MAX_DETAILS].join(", "), phrases.len() - MAX_DETAILS)
         }
         _ => format!("{subject}: {}", phrases.join(", ")),
-    }
+    };
+    Wording { title, more: if phrases.len() > MAX_DETAILS { phrases } else { Vec::new() } }
 }
 
 /// The name of a declaration, or of a file of data.
@@ -81,7 +91,8 @@ fn phrase(Detail { node, change }: &Detail, mask: &SourceMask) -> String {
     match change {
         // The keys of a sensitive map may be secrets too.
         _ if is_secret && (node.file.kind == FileKind::Variables || mask.is_secret(&node.root())) => "changes".to_owned(),
-        Suspicion::Lost(name) if name.is_empty() || is_secret && node.op != Op::Body => spaced(path(node), "has lost an entry"),
+        Suspicion::Lost(name) if name.is_empty() || is_secret && node.op != Op::Body => spaced(path(node), LOST),
+        Suspicion::Lost(name) if node.op == Op::Body => format!("{} is no longer set", join_with_dot(&path(node), name)),
         Suspicion::Lost(name) => spaced(path(node), &format!("- {name}")),
         Suspicion::Added if node.op == Op::Entry && node.parent().is_some() => {
             let value = shown(node.value(), mask).filter(|_| node.parent().is_some_and(|body| body.op == Op::Body));
@@ -103,7 +114,7 @@ fn phrase(Detail { node, change }: &Detail, mask: &SourceMask) -> String {
 }
 
 /// The keys from the declaration down to `node`, such as `api.ports`.
-fn path(node: &Expr) -> String {
+pub fn path(node: &Expr) -> String {
     let entries: Vec<_> = node.ancestors().filter(|each| each.parent().is_some()).collect();
     let keys: Vec<_> = entries.iter().rev().filter_map(|entry| entry.key()).collect();
     keys.join(".")

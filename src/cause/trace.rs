@@ -10,12 +10,12 @@ use super::existence::{Level, levels};
 use super::expected::{self, Pattern};
 use super::finding::{Fact, Finding, Lead};
 use super::loose::{self, field};
-use super::objects::{Object, Objects};
+use super::objects::{Object, Objects, forces_replacement};
 use super::secrets::Exposure;
 use crate::diff::MIRRORS;
 use crate::eval::syntax::{EditId, Expr, Node};
 use crate::eval::{Entry, Kind, Origin, Origins, Role, Scope, Traced};
-use crate::plan::{Action, Address, BeforeAfter, Reason, ResourceMode, Value};
+use crate::plan::{Action, Address, BeforeAfter, Reason, Value};
 
 /// The arguments that change an object without being passed to it.
 const INDIRECT_ARGUMENTS: &[&str] = &["source", "version", "provider", "providers", "lifecycle"];
@@ -82,6 +82,10 @@ impl<'a> Tracer<'a> {
             }
             trace.block = Some(Rc::clone(&declared.block));
         }
+        if object.is_data() && object.previous.is_none() {
+            let is_certain = |finding: &Finding| object.is_new_data || matches!(finding.lead, Lead::Edit(_));
+            trace.findings.extend(self.creation(address).into_iter().filter(is_certain));
+        }
         let Some(change) = change else { return trace };
         trace.findings.extend(match change.action {
             Action::Create if object.drift.is_some_and(|drift| drift::is_recreated(change, drift)) => {
@@ -121,6 +125,7 @@ impl<'a> Tracer<'a> {
             return findings;
         }
         let older = self.older.as_ref().and_then(|older| Declared::find(older, object.old_address()));
+        older.iter().for_each(|older| self.exposure.add(&older.arguments, &[&values.before]));
         let edited = older.as_ref().map(|older| Comparison::of_sources(&declared.arguments, &older.arguments));
         let indirect = indirect_edits(older.iter().chain([declared]));
         for difference in differences {
@@ -133,18 +138,18 @@ impl<'a> Tracer<'a> {
                 }
             }
         }
-        // A data source without old values differs everywhere, and one that has yet to be read lacks
-        // its defaults. Neither proves anything.
-        let is_data = object.address.mode() == ResourceMode::Data;
-        let is_blind = is_data && object.previous.is_none();
-        findings.retain(|finding| !matches!(&finding.lead, Lead::Suspects(each) if is_blind || is_data && each.may_be_default));
-        findings.extend(declared.block.edit.get().filter(|_| is_blind).map(Lead::Edit).map(Finding::whole));
+        // A data source without old values differs everywhere. An object that has yet to be read or
+        // created lacks some defaults of its provider. Neither proves anything.
+        let is_blind = object.is_data() && object.previous.is_none();
+        let is_fresh = |name: &str| object.is_data() || *object.action() != Action::Update && !forces_replacement(values, name);
+        let is_noise = |each: &Difference| is_blind || each.may_be_default && each.path.first().is_some_and(|name| is_fresh(name));
+        findings.retain(|finding| !matches!(&finding.lead, Lead::Suspects(each) if is_noise(each)));
         findings
     }
 
     fn differences(&mut self, object: &Object, arguments: &Traced, old: &Value, new: &Value) -> Vec<Difference> {
         let of_argument = |name: &str, origins| Difference { path: vec![name.into()], ..Difference::new(origins) };
-        let is_data = object.address.mode() == ResourceMode::Data;
+        let is_data = object.is_data();
         if is_data && object.previous.is_none() {
             return arguments.entries().map(|entry| of_argument(entry.name(), entry.value.all_origins())).collect();
         }
@@ -166,13 +171,19 @@ impl<'a> Tracer<'a> {
         differences
     }
 
+    /// The edits that bear most closely on values with these `origins`.
+    pub fn edits_among<'o>(&self, origins: impl IntoIterator<Item = &'o Origins>) -> Vec<EditId> {
+        let is_settled = |outcome| self.older.iter().chain([&self.root]).all(|root| root.evaluator.has_outcome(outcome));
+        self.edits.closest(self.edits.among(origins.into_iter().flat_map(|each| each.iter_except(is_settled))))
+    }
+
     /// Where a difference leads: to edits, to other changes, or else to its suspects. `edited` is
     /// what differs between the two sources.
     pub fn leads(&self, difference: Difference, edited: &[Difference]) -> Vec<Finding> {
         let related = || edited.iter().filter(|each| each.overlaps(&difference));
         let edits_in = |is_missing: bool| {
             let parts = related().filter(|each| each.is_missing == is_missing);
-            self.edits.closest(parts.flat_map(|each| self.edits.among(&each.origins)))
+            self.edits_among(parts.map(|each| &each.origins))
         };
         let edits = Some(edits_in(false)).filter(|edits| !edits.is_empty()).unwrap_or_else(|| edits_in(true));
         let mut leads: Vec<_> = edits.into_iter().map(Lead::Edit).collect();
@@ -182,8 +193,9 @@ impl<'a> Tracer<'a> {
                 _ => None,
             })
         };
+        let edit_count = leads.len();
         leads.extend(attributes(Role::Content));
-        if leads.is_empty() {
+        if leads.is_empty() || difference.is_unknown && leads.len() == edit_count {
             leads.extend(attributes(Role::Choice));
         }
         let (argument, origins) = (difference.path.first().cloned(), difference.origins.clone());

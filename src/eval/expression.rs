@@ -7,7 +7,8 @@ use hcl_edit::expr::{BinaryOperator, UnaryOperator};
 
 use super::access::{index, iterate, to_key};
 use super::syntax::{Expr, Op, SPLAT_ELEMENT};
-use super::{Data, Entry, Kind, Origin, Origins, Scope, Traced};
+use super::{Data, Entry, Kind, Origin, Origins, Outcome, Scope, Traced};
+use crate::hash::hash;
 
 /// Why an expression has no value.
 pub enum Stop {
@@ -32,7 +33,20 @@ impl Scope<'_> {
             Err(Stop::Error(origins)) => return Err(origins.and(&edit_of(node))),
             Err(Stop::Unknown) => Traced::unknown(Origins::default()),
         };
-        Ok(value.through(&edit_of(node)))
+        Ok(self.with_outcome(node, value).through(&edit_of(node)))
+    }
+
+    fn with_outcome(&self, node: &Expr, mut value: Traced) -> Traced {
+        if let Some(outcomes) = &self.evaluator.outcomes
+            && matches!(node.op, Op::Binary(_) | Op::Call { .. })
+            && matches!(value.data, Data::Bool(_) | Data::Number(_))
+            && let Some(scope) = self.identity()
+        {
+            let outcome = Outcome(hash((scope, node.hash, value.text())));
+            outcomes.borrow_mut().insert(outcome);
+            value.origins = value.origins.of_operation(outcome);
+        }
+        value
     }
 
     pub(super) fn operand(&self, node: &Expr) -> Evaluated {
@@ -170,7 +184,9 @@ impl Scope<'_> {
         if value.text().is_some() && value.text() == other.text() {
             return Ok(value.with(&choice.as_context()));
         }
-        let also = if is_constant { Origins::default() } else { value.all_origins().as_choice() };
+        // A value that was empty may have been so in this branch too.
+        let is_empty = other.is_blank() || other.number() == Some(0.0);
+        let also = if is_empty && !is_constant { value.all_origins().as_choice() } else { Origins::default() };
         value = value.or(other, choice.and(&also));
         Ok(value.with(&choice))
     }
@@ -193,7 +209,8 @@ impl Scope<'_> {
             let condition = scope.operand(&args[2])?;
             let choice = condition.all_origins().as_choice();
             if condition.bool() == Some(false) {
-                left_out = left_out.and(&choice);
+                let key = scope.value(args.get(3).unwrap_or(&args[1])).text();
+                left_out = left_out.and(&key.map_or(choice.clone(), |key| choice.leaving_out(key)));
                 continue;
             }
             let key = args.get(3).map(|key| scope.operand(key)).transpose()?.unwrap_or_default();

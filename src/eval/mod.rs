@@ -17,11 +17,11 @@ mod types;
 mod value;
 
 use std::cell::{Cell, RefCell};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 pub use expansion::{Expansion, Instance};
-pub use origins::{Attribute, ObjectId, Origin, Origins, Reached, Role};
+pub use origins::{Attribute, ObjectId, Origin, Origins, Outcome, Reached, Role};
 pub use program::{FileReader, Program};
 pub use scope::Scope;
 pub use value::{ANY_TEXT, Collection, Data, Document, Entry, Kind, Traced};
@@ -58,13 +58,19 @@ pub struct Evaluator<'a> {
     modules: RefCell<HashMap<String, Rc<ModuleInstance>>>,
     /// The origins of each value that the configuration has marked as sensitive.
     pub secrets: RefCell<Vec<Origins>>,
+    /// The outcomes of operations so far. They are recorded only if this is not `None`.
+    pub outcomes: Option<RefCell<HashSet<Outcome>>>,
     depth: Cell<usize>,
 }
 
 impl<'a> Evaluator<'a> {
     pub fn new(program: &'a Program<'a>, objects: &'a dyn Objects, side: Side) -> Self {
         let (modules, secrets, depth) = Default::default();
-        Self { program, objects, side, modules, secrets, depth }
+        Self { program, objects, side, modules, secrets, outcomes: None, depth }
+    }
+
+    pub fn has_outcome(&self, outcome: Outcome) -> bool {
+        self.outcomes.as_ref().is_some_and(|all| all.borrow().contains(&outcome))
     }
 
     fn nested(&self, evaluate: impl FnOnce() -> Evaluated) -> Evaluated {

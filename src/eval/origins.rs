@@ -17,7 +17,16 @@ enum Link {
     Weakened(Role, Origins),
     /// The collections or blocks lack an entry of this name.
     Absent(Rc<str>, Origins),
+    /// What made a `for` leave out the entry with this key. It explains no other entry's absence.
+    LeftOut(Rc<str>, Origins),
+    /// The origins of an operation that gave a bool or a number.
+    Operation(Outcome, Origins),
 }
+
+/// A hash of an operation, its scope and its result. If two sources have the same outcome, no edit
+/// has had an effect through that operation.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Outcome(pub u64);
 
 /// One thing that a value came from.
 #[derive(Clone)]
@@ -113,12 +122,26 @@ impl Origins {
         self.wrap(|inner| Link::Absent(name.into(), inner))
     }
 
+    /// These origins, as the reason why the entry `key` is left out.
+    pub fn leaving_out(&self, key: Rc<str>) -> Self {
+        self.wrap(|inner| Link::LeftOut(key, inner))
+    }
+
+    pub fn of_operation(&self, outcome: Outcome) -> Self {
+        self.wrap(|inner| Link::Operation(outcome, inner))
+    }
+
     fn wrap(&self, link: impl FnOnce(Self) -> Link) -> Self {
         Self(self.0.as_ref().map(|_| Rc::new(link(self.clone()))))
     }
 
     /// Each origin, once for each role that it has.
     pub fn iter(&self) -> impl Iterator<Item = Reached<'_>> {
+        self.iter_except(|_| false)
+    }
+
+    /// Like `iter`, without what only bears through an operation whose outcome `is_settled`.
+    pub fn iter_except(&self, is_settled: impl Fn(Outcome) -> bool) -> impl Iterator<Item = Reached<'_>> {
         let (mut pending, mut seen) = (vec![(self, Role::Content, None)], HashSet::new());
         std::iter::from_fn(move || {
             loop {
@@ -133,6 +156,9 @@ impl Origins {
                         pending.extend([(b, role, absent), (a, role, absent)]);
                     }
                     Link::Weakened(weaker, inner) => pending.push((inner, role.max(*weaker), absent)),
+                    Link::Operation(outcome, _) if is_settled(*outcome) => {}
+                    Link::LeftOut(key, _) if absent.is_some_and(|name: &Rc<str>| !name.is_empty() && !name.contains(&**key)) => {}
+                    Link::Operation(_, inner) | Link::LeftOut(_, inner) => pending.push((inner, role, absent)),
                     Link::Absent(name, inner) => pending.push((inner, role, Some(name))),
                 }
             }
@@ -163,7 +189,7 @@ impl Origins {
         match &**link {
             Link::One(origin) => is_target(origin),
             Link::Both(a, b) => a.find(is_target, seen, steps) || b.find(is_target, seen, steps),
-            Link::Weakened(_, inner) | Link::Absent(_, inner) => inner.find(is_target, seen, steps),
+            Link::Weakened(_, inner) | Link::Absent(_, inner) | Link::LeftOut(_, inner) | Link::Operation(_, inner) => inner.find(is_target, seen, steps),
             Link::Through { outer, inner } if inner.find(is_target, seen, steps) => {
                 outer.add_own_steps(steps);
                 true

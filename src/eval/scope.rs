@@ -17,7 +17,7 @@ const META_ARGUMENTS: &[&str] =
 /// The place in which an expression is evaluated.
 #[derive(Clone)]
 pub struct Scope<'a> {
-    pub(super) evaluator: &'a Evaluator<'a>,
+    pub evaluator: &'a Evaluator<'a>,
     pub(super) module: Rc<ModuleInstance>,
     bindings: Option<Rc<Binding>>,
 }
@@ -126,6 +126,19 @@ impl<'a> Scope<'a> {
         let is_ours = |entry: &&Expr| entry.args.first().and_then(|key| key.reference()).as_deref() == Some(name);
         let renamed = passed.find(is_ours).and_then(|entry| entry.value().reference());
         caller.provider(renamed.as_deref().unwrap_or(name))
+    }
+
+    /// What tells this scope from the others of a source: its module instance and its instance
+    /// key. `None` inside a loop.
+    pub(super) fn identity(&self) -> Option<(&str, Option<Rc<str>>)> {
+        let key = match self.bindings.as_deref() {
+            None => None,
+            Some(Binding { name, value, outer: None }) if name == "each" || name == "count" => {
+                value.as_collection()?.entries.first()?.value.text()
+            }
+            Some(_) => return None,
+        };
+        Some((&self.module.address, key))
     }
 
     pub(super) fn unbound(&self) -> Self {

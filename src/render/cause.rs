@@ -46,7 +46,8 @@ pub fn cause_remarks(cause: &Cause) -> Vec<Line> {
     };
     let place = cause.location.as_ref().map(|at| Line::styled(&at.to_string(), Tone::Accent));
     let line = Line::joined(place.into_iter().chain([Line::styled(remark, Tone::Muted)]), "  ");
-    Vec::from_iter((!line.is_empty()).then_some(line))
+    let details = cause.details.iter().map(|detail| Line::spaces(INDENT).with(detail, Tone::Plain));
+    details.chain((!line.is_empty()).then_some(line)).collect()
 }
 
 /// The lines of a change's heading on its block, its causes and its provisioners. Empty until the
