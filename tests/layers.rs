@@ -35,7 +35,7 @@ fn a_module_uses_only_those_listed_before_it() {
 
 #[test]
 fn only_a_few_modules_can_read_unmasked_content() {
-    let allowed = ["plan", "read", "diff", "review", "tui/components/diff_renderer.rs"];
+    let allowed = ["plan", "read", "diff", "cause", "review", "tui/components/diff_renderer.rs"];
     for file in shipped_files() {
         let is_allowed = allowed.iter().any(|path| file.starts_with(source().join(path)));
         assert!(is_allowed || !shipped_code(&file).contains("expose"), "{}", file.display());

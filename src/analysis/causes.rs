@@ -73,13 +73,16 @@ impl Analysis {
     /// Finds the causes and the insights side by side.
     pub fn prepare_all(&self) {
         thread::scope(|scope| {
-            scope.spawn(|| self.prepare_causes());
+            scope.spawn(|| self.plan.stacks().for_each(|(stack, _)| _ = self.causes(stack)));
             self.insights();
+            self.plan.stacks().for_each(|(stack, _)| _ = self.dependents_in(stack));
         });
     }
 
     pub fn are_causes_ready(&self) -> bool {
-        self.stack_causes.iter().all(|each| each.causes.get().is_some() && each.dependents.get().is_some())
+        self.stack_causes
+            .iter()
+            .all(|each| each.causes.get().is_some() && each.dependents.get().is_some())
     }
 
     /// The blocks that refer to the object of `id`.
@@ -96,11 +99,16 @@ impl Analysis {
     /// A warning if `export` replaces an object, and leaves out a change that takes a value from it.
     pub fn left_dependents(&self, export: &Export) -> Option<ExportWarning> {
         let planned: HashSet<_> = export.planned().collect();
-        let is_replaced = |id: &ChangeId| planned.contains(id) && matches!(self.plan[*id].action, Action::Replace(_));
+        let is_replaced = |id: &ChangeId| {
+            planned.contains(id) && matches!(self.plan[*id].action, Action::Replace(_))
+        };
         planned.iter().find(|id| is_replaced(id))?;
         let left = self.plan.entries_of(export.stack).filter(|(id, change)| {
             let exists = matches!(change.action, Action::Update | Action::Replace(_));
-            exists && change.is_planned() && !planned.contains(id) && self.sources_of(*id).iter().any(is_replaced)
+            exists
+                && change.is_planned()
+                && !planned.contains(id)
+                && self.sources_of(*id).iter().any(is_replaced)
         });
         AddressList::new(left.map(|(_, change)| &change.address)).map(ExportWarning::LeftDependents)
     }
@@ -109,7 +117,8 @@ impl Analysis {
     fn sources_of(&self, id: ChangeId) -> HashSet<ChangeId> {
         let (mut pending, mut found) = (vec![id], HashSet::new());
         while let Some(next) = pending.pop() {
-            let trails = self.causes_around(id).explanation(next).into_iter().flat_map(|each| &each.trails);
+            let trails =
+                self.causes_around(id).explanation(next).into_iter().flat_map(|each| &each.trails);
             for trail in trails.filter(|trail| trail.attribute.is_some()) {
                 if let TrailEnd::Change(source, _) = trail.end
                     && found.insert(source)
@@ -126,7 +135,10 @@ impl Analysis {
     pub fn knows_edits(&self) -> bool {
         let mut changing = self.plan.stacks().filter(|(_, stack)| !stack.changes.is_empty());
         changing.all(|(id, stack)| {
-            cause::has_older_source(stack, self.baseline.as_ref().and_then(|older| older.stack(&self.plan, id)))
+            cause::has_older_source(
+                stack,
+                self.baseline.as_ref().and_then(|older| older.stack(&self.plan, id)),
+            )
         })
     }
 }
@@ -136,10 +148,16 @@ impl LoadedPlan {
     pub fn waiting_for_other_causes(&self, cause: CauseRef, ids: &[ChangeId]) -> Vec<ChangeCause> {
         let cause = self.analysis.cause(cause);
         let waiting = |&change: &ChangeId| {
-            let (causes, approved) = (self.analysis.causes_around(change), self.review.approved_causes(change));
-            let (ours, others): (Vec<_>, Vec<_>) = causes.ids_of(change).iter().partition(|id| causes[**id] == *cause);
-            let is_waiting = self.review.lacks_approval(change) && !self.review.was_rejected(change) && others.iter().any(|id| !approved.contains(id));
-            ours.into_iter().filter(move |_| is_waiting).map(move |cause| ChangeCause { change, cause })
+            let (causes, approved) =
+                (self.analysis.causes_around(change), self.review.approved_causes(change));
+            let (ours, others): (Vec<_>, Vec<_>) =
+                causes.ids_of(change).iter().partition(|id| causes[**id] == *cause);
+            let is_waiting = self.review.lacks_approval(change)
+                && !self.review.was_rejected(change)
+                && others.iter().any(|id| !approved.contains(id));
+            ours.into_iter()
+                .filter(move |_| is_waiting)
+                .map(move |cause| ChangeCause { change, cause })
         };
         ids.iter().flat_map(waiting).collect()
     }
@@ -151,7 +169,10 @@ impl LoadedPlan {
             return self.review.progress(outline.changes(row));
         };
         let is_approved = |id: &ChangeId| {
-            self.review.approved_causes(*id).iter().any(|each| self.analysis.causes_around(*id)[*each] == *cause)
+            self.review
+                .approved_causes(*id)
+                .iter()
+                .any(|each| self.analysis.causes_around(*id)[*each] == *cause)
         };
         let mut progress = self.review.progress(outline.changes(row).filter(|id| !is_approved(id)));
         progress.approved += outline.changes(row).filter(is_approved).count();

@@ -32,7 +32,13 @@ pub struct ChangeFacts {
 }
 
 impl ChangeFacts {
-    pub fn new(change: &Change, diff: &Diff, drift: Option<&Change>, rules: &Rules, since: Option<Since>) -> Self {
+    pub fn new(
+        change: &Change,
+        diff: &Diff,
+        drift: Option<&Change>,
+        rules: &Rules,
+        since: Option<Since>,
+    ) -> Self {
         let risk = Risk::new(change, diff, rules);
         Self {
             main_attributes: main_attributes(&diff.root),

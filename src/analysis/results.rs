@@ -107,7 +107,8 @@ impl Analysis {
         let mut diff = Diff::new(&self.plan[id], &self.secrets);
         let facts = self.facts[id.index()].get_or_init(|| {
             let since = self.baseline.as_ref().and_then(|baseline| baseline.since(&self.plan, id));
-            let drift = self.drift_of(id).filter(|drift| *drift != id).map(|drift| &self.plan[drift]);
+            let drift =
+                self.drift_of(id).filter(|drift| *drift != id).map(|drift| &self.plan[drift]);
             ChangeFacts::new(&self.plan[id], &diff, drift, &self.rules, since)
         });
         self.risks[id.index()].get_or_init(|| facts.risk.level);

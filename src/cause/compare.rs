@@ -18,10 +18,13 @@ pub struct Difference {
     pub suspects: Origins,
     /// Whether only the old value has the part.
     pub is_missing: bool,
+    /// Whether the part is in a sensitive value.
+    pub is_hidden: bool,
     /// Whether the part is known only after apply.
     pub is_unknown: bool,
-    /// Whether the missing part is a scalar that the provider may have filled in.
-    pub may_be_default: bool,
+    /// Whether the missing part is an argument that a block does not set, which its provider may
+    /// have filled in.
+    pub is_unset: bool,
     /// The old and the new text of the part, as far as it has any.
     pub texts: [String; 2],
 }
@@ -69,10 +72,14 @@ impl Comparison {
         self.is_hidden |= old.is_hidden() || new.is_hidden();
         match (value.document(), value.as_collection()) {
             _ if is_unknown(old) => self.differ(value, old, new),
-            (Some(document), _) => match loose::decoded(document, old).zip(loose::decoded(document, new)) {
-                Some((old, new)) => self.compare(&document.content.clone().through(&value.origins), &old, &new),
-                None => self.compare_scalar(value, old, new),
-            },
+            (Some(document), _) => {
+                match loose::decoded(document, old).zip(loose::decoded(document, new)) {
+                    Some((old, new)) => {
+                        self.compare(&document.content.clone().through(&value.origins), &old, &new)
+                    }
+                    None => self.compare_scalar(value, old, new),
+                }
+            }
             (_, Some(all)) if all.kind.has_keys() => {
                 self.compare_maps(value, all, loose::unwrapped(old), loose::unwrapped(new))
             }
@@ -86,6 +93,9 @@ impl Comparison {
     /// `ignore_changes`, proves nothing.
     fn keep(&mut self, value: &Traced, planned: &Value) {
         match &value.data {
+            Data::Collection(all) if fits(value, planned) => {
+                self.unchanged.extend([value.origins.clone(), all.structure().clone()]);
+            }
             Data::Collection(all) if all.kind.has_keys() => {
                 let planned = loose::unwrapped(planned);
                 for entry in value.entries() {
@@ -117,8 +127,15 @@ impl Comparison {
             let (was, is) = (field(old, entry.name()), field(new, entry.name()));
             self.path.push(entry.name().into());
             if *was == Value::Null && !is_block && !entry.value.is_blank() && may_differ(was, is) {
+                let was_hidden = self.is_hidden;
+                self.is_hidden |= is.any(&Value::is_hidden);
                 self.add(&entry.presence, &entry.value);
-            } else if is_block && entry.value.is_blank() && is_unknown(is) && !self.is_against_source {
+                self.is_hidden = was_hidden;
+            } else if is_block
+                && entry.value.is_blank()
+                && is_unknown(is)
+                && !self.is_against_source
+            {
                 // The provider fills in an argument that is empty.
             } else {
                 self.unchanged.push(entry.presence.clone());
@@ -131,11 +148,20 @@ impl Comparison {
             // A provider fills in what a block does not set.
             let is_gone = match is_unknown(is) {
                 true => (!is_block || self.is_against_source) && !loose::is_blank(was),
-                false => differs(was, is) && *was != Value::Null && !(loose::is_zero(was) && loose::is_zero(is)),
+                false => {
+                    differs(was, is)
+                        && *was != Value::Null
+                        && !(loose::is_zero(was) && loose::is_zero(is))
+                }
             };
             if is_gone {
                 self.path.push(key.as_str().into());
-                self.miss(value, Some(key), is_block && loose::text(was).is_some());
+                let texts = [loose::text(was).unwrap_or_default().to_owned(), String::new()];
+                self.push(Difference {
+                    is_unset: is_block,
+                    texts,
+                    ..self.missing(value, Some(key))
+                });
                 self.path.pop();
             }
         }
@@ -145,18 +171,24 @@ impl Comparison {
         let (olds, news) = (loose::elements(old), loose::elements(new));
         let (in_old, in_new) = (loose::pairs(&all.entries, olds), loose::pairs(&all.entries, news));
         let mut is_kept = vec![false; olds.len()];
+        // Any element may be in any place.
+        self.is_hidden |= olds.iter().chain(news).any(Value::is_hidden);
         for ((entry, was), is) in value.entries().zip(in_old).zip(in_new) {
             match was {
                 Some(was) => {
                     is_kept[was] = true;
                     self.unchanged.extend(fits(&entry.value, &olds[was]).then_some(entry.presence));
-                    self.compare(&entry.value, &olds[was], is.map_or(&Value::Unknown, |is| &news[is]));
+                    self.compare(
+                        &entry.value,
+                        &olds[was],
+                        is.map_or(&Value::Unknown, |is| &news[is]),
+                    );
                 }
                 None => self.add(&entry.presence, &entry.value),
             }
         }
         for (gone, _) in olds.iter().zip(is_kept).filter(|(_, is_kept)| !is_kept) {
-            self.miss(value, loose::text(gone).filter(|_| !gone.is_hidden()), false);
+            self.push(self.missing(value, loose::text(gone)));
         }
     }
 
@@ -164,7 +196,9 @@ impl Comparison {
         let is_right = fits(value, new);
         match loose::text(old) {
             _ if is_right && fits(value, old) => self.unchanged.push(value.all_origins()),
-            Some(text) if is_right && value.is_string() && chosen_otherwise(value, old).is_none() => {
+            Some(text)
+                if is_right && value.is_string() && chosen_otherwise(value, old).is_none() =>
+            {
                 for piece in pieces::compare(value.pieces(), text) {
                     match piece {
                         Piece::Same(origins) => self.unchanged.push(origins),
@@ -194,18 +228,24 @@ impl Comparison {
     /// Records an entry that is new. It is suspected for being there, and not for its value.
     fn add(&mut self, presence: &Origins, value: &Traced) {
         let own = value.all_origins();
-        let origins = presence.and(&if value.as_collection().is_some() { own.as_context() } else { own });
-        self.push(Difference { origins, ..Difference::new(presence.clone()) });
+        let origins =
+            presence.and(&if value.as_collection().is_some() { own.as_context() } else { own });
+        let texts = [String::new(), value.text().as_deref().unwrap_or_default().to_owned()];
+        self.push(Difference { origins, texts, ..Difference::new(presence.clone()) });
     }
 
-    /// Records an entry that `collection` has lost.
-    fn miss(&mut self, collection: &Traced, name: Option<&str>, may_be_default: bool) {
+    /// The difference for an entry that `collection` has lost.
+    fn missing(&self, collection: &Traced, name: Option<&str>) -> Difference {
         let name = name.filter(|_| !self.is_hidden).unwrap_or_default();
-        self.push(Difference { is_missing: true, may_be_default, ..Difference::new(collection.shape().lacking(name)) });
+        Difference { is_missing: true, ..Difference::new(collection.shape().lacking(name)) }
     }
 
     fn push(&mut self, difference: Difference) {
-        self.differences.push(Difference { path: self.path.clone(), ..difference });
+        self.differences.push(Difference {
+            path: self.path.clone(),
+            is_hidden: self.is_hidden,
+            ..difference
+        });
     }
 }
 

@@ -1,7 +1,9 @@
 //! Gathers the leads that are one cause, and gives each cause its title and its place.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::rc::Rc;
+
+use foldhash::HashMap;
 
 use super::edits::{Edit, Edits};
 use super::finding::{Fact, Lead, Suspicion};
@@ -29,7 +31,10 @@ pub struct Drafts<'a> {
 /// What tells one cause from another.
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Key {
-    Variable { name: String, is_mine: bool },
+    Variable {
+        name: String,
+        is_mine: bool,
+    },
     Edit(EditId),
     /// The id of a node.
     Node(usize),
@@ -47,26 +52,35 @@ struct Draft {
 
 impl<'a> Drafts<'a> {
     pub fn new(objects: &'a Objects, edits: &'a Edits, mask: &'a SourceMask) -> Self {
-        Self { objects, edits, mask, all: Vec::new(), ids: HashMap::new() }
+        Self { objects, edits, mask, all: Vec::new(), ids: HashMap::default() }
     }
 
     /// The cause that `lead` is, or is a part of.
     pub fn add(&mut self, lead: &Lead) -> CauseId {
         let (key, draft) = match lead {
-            Lead::Edit(id) => (Key::Edit(*id), Draft { is_mine: true, ..from_edit(self.edits.get(*id), self.mask) }),
+            Lead::Edit(id) => (
+                Key::Edit(*id),
+                Draft { is_mine: true, ..from_edit(self.edits.get(*id), self.mask) },
+            ),
             Lead::Inferred(culprit) => {
-                let detail = |node: &Expr| Detail { node: Rc::clone(node), change: culprit.change.clone() };
+                let detail =
+                    |node: &Expr| Detail { node: Rc::clone(node), change: culprit.change.clone() };
                 let draft = Draft::in_source(culprit.nodes.iter().map(detail).collect());
                 (Key::Node(culprit.nodes[0].id()), Draft { is_inferred: true, ..draft })
             }
-            Lead::Block(block) => {
-                (Key::Node(block.id()), Draft::in_source(vec![Detail { node: Rc::clone(block), change: Suspicion::Added }]))
-            }
+            Lead::Block(block) => (
+                Key::Node(block.id()),
+                Draft::in_source(vec![Detail { node: Rc::clone(block), change: Suspicion::Added }]),
+            ),
             Lead::Fact(fact) => (Key::Fact(fact.clone()), self.fact(fact)),
-            Lead::Follows(..) | Lead::Suspects(_) => (Key::Fact(Fact::Unknown), self.fact(&Fact::Unknown)),
+            Lead::Follows(..) | Lead::Suspects(_) => {
+                (Key::Fact(Fact::Unknown), self.fact(&Fact::Unknown))
+            }
         };
         let key = match &draft.kind {
-            CauseKind::Variable(name) => Key::Variable { name: name.clone(), is_mine: draft.is_mine },
+            CauseKind::Variable(name) => {
+                Key::Variable { name: name.clone(), is_mine: draft.is_mine }
+            }
             _ => key,
         };
         let id = *self.ids.entry(key).or_insert(CauseId(self.all.len()));
@@ -85,27 +99,45 @@ impl<'a> Drafts<'a> {
             Fact::Destroy => (CauseKind::Request, "requested with -destroy".to_owned()),
             Fact::Invoke => (CauseKind::Request, "requested with -invoke".to_owned()),
             Fact::Removed(address) => (CauseKind::Removed, format!("{address} is removed")),
-            Fact::Data(id) => (CauseKind::Data, format!("{} gives another value", self.objects.get(*id).address)),
-            Fact::Deposed => (CauseKind::Unknown, "left over from an earlier replacement".to_owned()),
+            Fact::Data(id) => {
+                (CauseKind::Data, format!("{} gives another value", self.objects.get(*id).address))
+            }
+            Fact::Deposed => {
+                (CauseKind::Unknown, "left over from an earlier replacement".to_owned())
+            }
             Fact::Unknown => (CauseKind::Unknown, "unknown cause".to_owned()),
         };
         Draft::new(kind, title)
     }
 
     /// The causes in the order of the source, and the id that each draft has among them.
-    pub fn finish(self, explanations: &HashMap<ChangeId, Explanation>) -> (Vec<Cause>, HashMap<CauseId, CauseId>) {
+    pub fn finish(
+        self,
+        explanations: &HashMap<ChangeId, Explanation>,
+    ) -> (Vec<Cause>, HashMap<CauseId, CauseId>) {
         let mut changes = vec![BTreeSet::new(); self.all.len()];
         for (change, explanation) in explanations {
             explanation.causes.iter().for_each(|id| _ = changes[id.0].insert(*change));
         }
-        let mut drafts: Vec<_> = (0..).map(CauseId).zip(self.all).filter(|(id, _)| !changes[id.0].is_empty()).collect();
+        let mut drafts: Vec<_> =
+            (0..).map(CauseId).zip(self.all).filter(|(id, _)| !changes[id.0].is_empty()).collect();
         drafts.sort_by_cached_key(|(id, draft)| {
-            (draft.kind.clone(), draft.location().map(|at| (at.file, at.line)), draft.details.first().map(|first| first.node.bytes.start), *id)
+            (
+                draft.kind.clone(),
+                draft.location().map(|at| (at.file, at.line)),
+                draft.details.first().map(|first| first.node.bytes.start),
+                *id,
+            )
         });
-        let (mut merged, mut new_ids): (Vec<(CauseId, Draft)>, _) = (Vec::new(), HashMap::new());
+        let (mut merged, mut new_ids): (Vec<(CauseId, Draft)>, _) =
+            (Vec::new(), HashMap::default());
         for (id, draft) in drafts {
             match merged.last_mut() {
-                Some((last_id, last)) if changes[last_id.0] == changes[id.0] && last.adjoins(&draft) => last.absorb(draft.details),
+                Some((last_id, last))
+                    if changes[last_id.0] == changes[id.0] && last.adjoins(&draft) =>
+                {
+                    last.absorb(draft.details)
+                }
                 _ => merged.push((id, draft)),
             }
             new_ids.insert(id, CauseId(merged.len() - 1));
@@ -120,15 +152,24 @@ fn from_edit(edit: Edit, mask: &SourceMask) -> Draft {
         Edit::Added(node) => (node, Suspicion::Added),
         Edit::Removed { old, from: None } => {
             let name = title::subject(&old);
-            return match name.strip_prefix("var.").filter(|_| old.file.kind == FileKind::Variables) {
-                Some(bare) => Draft::new(CauseKind::Variable(bare.to_owned()), format!("{name} is no longer set")),
+            return match name.strip_prefix("var.").filter(|_| old.file.kind == FileKind::Variables)
+            {
+                Some(bare) => Draft::new(
+                    CauseKind::Variable(bare.to_owned()),
+                    format!("{name} is no longer set"),
+                ),
                 None => Draft::new(CauseKind::Removed, format!("{name} is removed")),
             };
         }
         // An old value may be a secret that nothing flags any more.
         Edit::Removed { old, from: Some(from) } => {
             let value = if let Op::Literal(value) = &old.op { loose::text(value) } else { None };
-            (from, Suspicion::Lost(old.key().or(value.filter(|_| mask.is_shown(&old))).unwrap_or_default().into()))
+            (
+                from,
+                Suspicion::Lost(
+                    old.key().or(value.filter(|_| mask.is_shown(&old))).unwrap_or_default().into(),
+                ),
+            )
         }
     };
     Draft::in_source(vec![Detail { node, change }])
@@ -141,10 +182,16 @@ impl Draft {
 
     fn in_source(details: Vec<Detail>) -> Self {
         let (node, name) = (&details[0].node, title::subject(&details[0].node.root()));
-        let is_read = name.starts_with("data.") && node.parent().is_none() && details[0].change == Suspicion::Changed;
+        let is_read = name.starts_with("data.")
+            && node.parent().is_none()
+            && details[0].change == Suspicion::Changed;
         let kind = match name.strip_prefix("var.") {
-            Some(name) if node.file.kind == FileKind::Variables => CauseKind::Variable(name.to_owned()),
-            _ if is_read && !PURE_DATA_SOURCES.iter().any(|pure| name.contains(pure)) => CauseKind::Data,
+            Some(name) if node.file.kind == FileKind::Variables => {
+                CauseKind::Variable(name.to_owned())
+            }
+            _ if is_read && !PURE_DATA_SOURCES.iter().any(|pure| name.contains(pure)) => {
+                CauseKind::Data
+            }
             _ => CauseKind::Source,
         };
         Self { details, ..Self::new(kind, String::new()) }
@@ -152,7 +199,9 @@ impl Draft {
 
     fn absorb(&mut self, details: Vec<Detail>) {
         for detail in details {
-            let is_same = |known: &Detail| Rc::ptr_eq(&known.node, &detail.node) && known.change == detail.change;
+            let is_same = |known: &Detail| {
+                Rc::ptr_eq(&known.node, &detail.node) && known.change == detail.change
+            };
             if !self.details.iter().rev().take(100).any(is_same) {
                 self.details.push(detail);
             }
@@ -161,14 +210,19 @@ impl Draft {
 
     fn location(&self) -> Option<Location> {
         let places = self.details.iter().filter_map(|detail| detail.node.location());
-        places.reduce(|all, next| Location { line: all.line.min(next.line), end_line: all.end_line.max(next.end_line), ..all })
+        places.reduce(|all, next| Location {
+            line: all.line.min(next.line),
+            end_line: all.end_line.max(next.end_line),
+            ..all
+        })
     }
 
     /// Whether `next` is an edit of the same declaration that begins where this one ends.
     fn adjoins(&self, next: &Self) -> bool {
         let root = |draft: &Self| Some(draft.details.first()?.node.root().id());
         let are_close = |(ours, theirs): (Location, Location)| {
-            theirs.line <= ours.end_line + 1 && theirs.end_line.max(ours.end_line) < ours.line + MAX_LINES
+            theirs.line <= ours.end_line + 1
+                && theirs.end_line.max(ours.end_line) < ours.line + MAX_LINES
         };
         (&self.kind, self.is_mine, root(self)) == (&next.kind, next.is_mine, root(next))
             && self.kind == CauseKind::Source
@@ -183,6 +237,13 @@ impl Draft {
         };
         let details = more.iter().map(|phrase| mask.mask(phrase)).collect();
         let Self { is_inferred, is_mine, .. } = self;
-        Cause { location: self.location(), kind: self.kind, title: mask.mask(&title), details, is_inferred, is_mine }
+        Cause {
+            location: self.location(),
+            kind: self.kind,
+            title: mask.mask(&title),
+            details,
+            is_inferred,
+            is_mine,
+        }
     }
 }

@@ -28,7 +28,8 @@ pub fn undone(change: &Change, applied: &Value, found: &Value, planned: &Value) 
     // After an edit of `default_tags`, the AWS provider reports the old default as drift in `tags`.
     let has_all_tags = *field(applied, "tags_all") != Value::Null;
     let judged_by = |name| if name == "tags" && has_all_tags { "tags_all" } else { name };
-    let names = keys_of_both(applied, found).filter(|name| is_undone(name) && is_undone(judged_by(name)));
+    let names =
+        keys_of_both(applied, found).filter(|name| is_undone(name) && is_undone(judged_by(name)));
     let applies = is_replaced || change.action == Action::Update;
     names.filter(|_| applies).cloned().collect()
 }

@@ -2,9 +2,10 @@
 //! evaluator then carries each mark to all that the node has a part in.
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use foldhash::HashMap;
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use crate::eval::syntax::{EditId, Expr, Node, Op};
@@ -20,7 +21,10 @@ pub enum Edit {
     Changed(Expr),
     Added(Expr),
     /// `from` is what held the node `old`, in the new source. It is `None` for a declaration.
-    Removed { old: Expr, from: Option<Expr> },
+    Removed {
+        old: Expr,
+        from: Option<Expr>,
+    },
 }
 
 impl Edits {
@@ -43,27 +47,34 @@ impl Edits {
         match (old, new) {
             (Some(old), Some(new)) => self.mark(old, new),
             (None, Some(new)) => self.add(Edit::Added(Rc::clone(new)), &[new]),
-            (Some(old), None) => self.add(Edit::Removed { old: Rc::clone(old), from: within.cloned() }, &[old]),
+            (Some(old), None) => {
+                self.add(Edit::Removed { old: Rc::clone(old), from: within.cloned() }, &[old])
+            }
             (None, None) => {}
         }
     }
 
     fn mark(&self, old: &Expr, new: &Expr) {
         // A reference is evaluated in one step, so a mark inside it would be missed.
-        let is_reference = |node: &Node| matches!(node.op, Op::Attribute(_)) && node.reference().is_some();
-        let has_other_base = new.op == Op::Index && old.args.first().map(|base| base.hash) != Some(new.args[0].hash);
+        let is_reference =
+            |node: &Node| matches!(node.op, Op::Attribute(_)) && node.reference().is_some();
+        let has_other_base =
+            new.op == Op::Index && old.args.first().map(|base| base.hash) != Some(new.args[0].hash);
         match &new.op {
             _ if old.hash == new.hash => {}
             _ if old.op != new.op || is_reference(new) || has_other_base => {
                 self.add(Edit::Changed(Rc::clone(new)), &[old, new])
             }
             Op::Object | Op::Body => {
-                let by_key = |node: &Expr| node.args.iter().map(|entry| (entry.args[0].hash, Rc::clone(entry))).collect();
+                let by_key = |node: &Expr| {
+                    node.args.iter().map(|entry| (entry.args[0].hash, Rc::clone(entry))).collect()
+                };
                 let (olds, news): (HashMap<_, _>, HashMap<_, _>) = (by_key(old), by_key(new));
                 for entry in &new.args {
                     self.mark_either(olds.get(&entry.args[0].hash), Some(entry), Some(new));
                 }
-                for entry in old.args.iter().filter(|entry| !news.contains_key(&entry.args[0].hash)) {
+                for entry in old.args.iter().filter(|entry| !news.contains_key(&entry.args[0].hash))
+                {
                     self.mark_either(Some(entry), None, Some(new));
                 }
             }
@@ -92,7 +103,10 @@ impl Edits {
     }
 
     /// The edits among `origins`, each with its role.
-    pub fn among<'a>(&self, origins: impl Iterator<Item = Reached<'a>>) -> impl Iterator<Item = (Role, EditId)> {
+    pub fn among<'a>(
+        &self,
+        origins: impl Iterator<Item = Reached<'a>>,
+    ) -> impl Iterator<Item = (Role, EditId)> {
         origins.filter_map(|reached| match reached.origin {
             Origin::Node(node) | Origin::Step(node) => Some((reached.role, node.edit.get()?)),
             // An element that only has another value is still there for the same reason.
@@ -126,7 +140,8 @@ impl Edit {
     fn only_hands_on(&self) -> bool {
         let node = self.node();
         let is_interface = node.key().is_some_and(|name| name.starts_with("output."));
-        let is_reference = !matches!(node.value().op, Op::Literal(_)) && node.value().reference().is_some();
+        let is_reference =
+            !matches!(node.value().op, Op::Literal(_)) && node.value().reference().is_some();
         node.parent().is_none() && is_interface || is_reference && node.op == Op::Entry
     }
 }

@@ -26,7 +26,9 @@ pub fn levels<'a>(root: &Scope<'a>, address: &'a Address) -> Vec<Level<'a>> {
     let (mut levels, mut scope) = (Vec::new(), Some(root.clone()));
     for step in address.steps() {
         let Some(current) = scope else { break };
-        let block = current.declaration(step.name).map(|block| (Rc::clone(block), current.expansion(block)));
+        let block = current
+            .declaration(step.name)
+            .map(|block| (Rc::clone(block), current.expansion(block)));
         let level = Level { step, scope: current, block };
         scope = level.found().and_then(|(block, instance)| level.scope.child(block, instance));
         levels.push(level);
@@ -46,11 +48,13 @@ impl<'a> Tracer<'a> {
     /// Why the object at `address` is created.
     pub fn creation(&self, address: &'a Address) -> Vec<Finding> {
         let now = levels(&self.root, address);
-        let edits = self.older.as_ref().map(|older| self.edits_to_existence(&now, &levels(older, address)));
+        let edits =
+            self.older.as_ref().map(|older| self.edits_to_existence(&now, &levels(older, address)));
         if let Some(edits) = edits.filter(|edits| !edits.is_empty()) {
             return edits;
         }
-        let Some(first) = now.iter().position(|level| !self.objects.existed(level.step.instance)) else {
+        let Some(first) = now.iter().position(|level| !self.objects.existed(level.step.instance))
+        else {
             return Vec::new();
         };
         let level = &now[first];
@@ -59,13 +63,16 @@ impl<'a> Tracer<'a> {
         };
         let old_key = self.objects.key_suffixes(level.step.block, Side::Before).first();
         let mut difference = match expansion.kind {
-            kind if old_key.is_some_and(|key| kind_of(key) != kind) => Difference::new(Origins::node(repetition(block).unwrap_or(block))),
+            kind if old_key.is_some_and(|key| kind_of(key) != kind) => {
+                Difference::new(Origins::node(repetition(block).unwrap_or(block)))
+            }
             Some(Kind::Map) => Difference::new(instance.presence.clone()),
             _ => self.count_difference(level, expansion),
         };
         if !self.objects.had_instances(level.step.block) {
             // A block with no earlier instance is new, unless a condition guards it.
-            let guard = |level: &Level| chosen_otherwise(&level.block.as_ref()?.1.argument, &zero());
+            let guard =
+                |level: &Level| chosen_otherwise(&level.block.as_ref()?.1.argument, &zero());
             let guards: Origins = now[first..].iter().filter_map(guard).collect();
             let new_block = Origins::from(Origin::Element(Rc::clone(block)));
             let is_likely = guards.is_empty() && block.file.kind == FileKind::RootModule;
@@ -80,14 +87,19 @@ impl<'a> Tracer<'a> {
     /// Why the object at `address` is destroyed.
     pub fn deletion(&self, address: &'a Address) -> Vec<Finding> {
         let now = levels(&self.root, address);
-        let edits = self.older.as_ref().map(|older| self.edits_to_existence(&levels(older, address), &now));
+        let edits =
+            self.older.as_ref().map(|older| self.edits_to_existence(&levels(older, address), &now));
         if let Some(edits) = edits.filter(|edits| !edits.is_empty()) {
             return edits;
         }
-        let Some(level) = now.last().filter(|level| level.found().is_none()) else { return Vec::new() };
+        let Some(level) = now.last().filter(|level| level.found().is_none()) else {
+            return Vec::new();
+        };
         let Some((block, expansion)) = &level.block else {
             let is_certain = !level.scope.source().is_partial;
-            return Vec::from_iter(is_certain.then(|| Finding::fact(Fact::Removed(without_keys(level.step.block)))));
+            return Vec::from_iter(
+                is_certain.then(|| Finding::fact(Fact::Removed(without_keys(level.step.block)))),
+            );
         };
         let key = Value::from_json(level.step.key.trim_matches(['[', ']'])).unwrap_or_default();
         let difference = match (expansion.kind, key) {
@@ -102,13 +114,16 @@ impl<'a> Tracer<'a> {
 
     /// The edits by which one source has an instance (`with`) and the other has not (`without`).
     fn edits_to_existence(&self, with: &[Level], without: &[Level]) -> Vec<Finding> {
-        let Some((with, without)) = with.iter().zip(without).find(|(_, without)| without.found().is_none()) else {
+        let Some((with, without)) =
+            with.iter().zip(without).find(|(_, without)| without.found().is_none())
+        else {
             return Vec::new();
         };
         let (Some((block, instance)), Some((_, expansion))) = (with.found(), &with.block) else {
             return Vec::new();
         };
-        let both = |other: &Expansion| expansion.argument.all_origins().and(&other.argument.all_origins());
+        let both =
+            |other: &Expansion| expansion.argument.all_origins().and(&other.argument.all_origins());
         let attempts = match &without.block {
             None => vec![Origins::node(block)],
             Some((_, other)) if other.kind == Some(Kind::Map) && other.kind == expansion.kind => {
@@ -116,15 +131,19 @@ impl<'a> Tracer<'a> {
             }
             // Of `count` giving way to `for_each`, the argument that is there now is the edit.
             Some((other_block, other)) if other.kind != expansion.kind => {
-                let is_added = |entry: &&Expr| entry.edit.get().is_some_and(|id| matches!(self.edits.get(id), Edit::Added(_)));
-                let added = [block, other_block].into_iter().filter_map(repetition).filter(is_added);
+                let is_added = |entry: &&Expr| {
+                    entry.edit.get().is_some_and(|id| matches!(self.edits.get(id), Edit::Added(_)))
+                };
+                let added =
+                    [block, other_block].into_iter().filter_map(repetition).filter(is_added);
                 vec![added.map(Origins::node).collect(), both(other)]
             }
             Some((_, other)) => vec![both(other)],
         };
         let findings = |origins: Origins| {
             let edits = self.edits_among([&origins]);
-            let finding = |id| Finding { argument: None, origins: origins.clone(), lead: Lead::Edit(id) };
+            let finding =
+                |id| Finding { argument: None, origins: origins.clone(), lead: Lead::Edit(id) };
             Some(Vec::from_iter(edits.into_iter().map(finding))).filter(|found| !found.is_empty())
         };
         attempts.into_iter().find_map(findings).unwrap_or_default()
@@ -135,12 +154,17 @@ impl<'a> Tracer<'a> {
         let old = self.objects.key_suffixes(level.step.block, Side::Before).len();
         let origins = expansion.argument.all_origins();
         let suspects = chosen_otherwise(&expansion.argument, &Value::Number(old.to_string()));
-        Difference { suspects: suspects.unwrap_or_else(|| origins.clone()), ..Difference::new(origins) }
+        Difference {
+            suspects: suspects.unwrap_or_else(|| origins.clone()),
+            ..Difference::new(origins)
+        }
     }
 
     /// How a `for_each` has lost `key`: it left the collection, or one piece of it is different now.
     fn lost_key(&self, level: &Level, expansion: &Expansion, key: &str) -> Difference {
-        let is_new = |each: &&Instance| !self.objects.existed(&format!("{}{}", level.step.block, each.suffix));
+        let is_new = |each: &&Instance| {
+            !self.objects.existed(&format!("{}{}", level.step.block, each.suffix))
+        };
         let renamed = |instance: &Instance| {
             let (mut different, mut same_count) = (Vec::new(), 0);
             for piece in pieces::compare(instance.key.pieces(), key) {
@@ -151,8 +175,17 @@ impl<'a> Tracer<'a> {
             }
             different.pop().filter(|_| different.is_empty() && same_count > 1)
         };
-        let pieces: Origins = expansion.instances.iter().filter(is_new).take(MAX_RENAMED).filter_map(renamed).collect();
-        Difference { is_missing: true, ..Difference::new(expansion.shape.lacking(key).and(&pieces)) }
+        let pieces: Origins = expansion
+            .instances
+            .iter()
+            .filter(is_new)
+            .take(MAX_RENAMED)
+            .filter_map(renamed)
+            .collect();
+        Difference {
+            is_missing: true,
+            ..Difference::new(expansion.shape.lacking(key).and(&pieces))
+        }
     }
 
     /// The `moved`, `import` or `removed` block, by its `kind`, that names the object at `address`.
@@ -161,13 +194,18 @@ impl<'a> Tracer<'a> {
         let block_in = |level: &Level| {
             let relative = address.as_str()[level.scope.address().len()..].trim_start_matches('.');
             let blocks = level.scope.source().declarations.range(prefix.clone()..);
-            let named = blocks.map_while(|(name, block)| Some((name.strip_prefix(&prefix)?, block)));
+            let named =
+                blocks.map_while(|(name, block)| Some((name.strip_prefix(&prefix)?, block)));
             let names = |whole: &str, part: &str| {
-                whole.strip_prefix(part).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
+                whole
+                    .strip_prefix(part)
+                    .is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
             };
             let exact = named.clone().filter(|(name, _)| names(relative, name)).last();
             let bare = without_keys(relative);
-            let computed = || named.clone().find(|(name, _)| names(&bare, name.split('[').next().unwrap_or(name)));
+            let computed = || {
+                named.clone().find(|(name, _)| names(&bare, name.split('[').next().unwrap_or(name)))
+            };
             exact.or_else(computed).map(|(_, block)| Rc::clone(block))
         };
         let block = levels(&self.root, address).iter().rev().find_map(block_in);
@@ -181,12 +219,20 @@ impl<'a> Tracer<'a> {
     /// Records what the instances of an object that stays prove about `count` and `for_each`.
     pub fn keep_instances(&mut self, levels: &[Level<'a>]) {
         for level in levels {
-            let (Some((_, instance)), Some((_, expansion))) = (level.found(), &level.block) else { continue };
-            if expansion.kind == Some(Kind::Map) && self.objects.existed(level.step.instance) && self.kept.insert(level.step.instance) {
+            let (Some((_, instance)), Some((_, expansion))) = (level.found(), &level.block) else {
+                continue;
+            };
+            if expansion.kind == Some(Kind::Map)
+                && self.objects.existed(level.step.instance)
+                && self.kept.insert(level.step.instance)
+            {
                 self.unchanged.push(instance.presence.clone());
             }
             let keys = |side| self.objects.key_suffixes(level.step.block, side);
-            if expansion.kind.is_some() && self.kept.insert(level.step.block) && keys(Side::Before) == keys(Side::After) {
+            if expansion.kind.is_some()
+                && self.kept.insert(level.step.block)
+                && keys(Side::Before) == keys(Side::After)
+            {
                 self.unchanged.push(expansion.shape.clone());
             }
         }

@@ -1,13 +1,15 @@
 //! Makes causes of the findings, and hands each on to the changes that follow from it.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::BTreeSet;
 use std::rc::Rc;
 use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
 
 use super::drafts::Drafts;
 use super::edits::Edits;
 use super::finding::{Fact, Finding, Lead};
-use super::objects::{Objects, forces_replacement};
+use super::objects::Objects;
 use super::secrets::SourceMask;
 use super::title;
 use super::trace::Trace;
@@ -39,15 +41,30 @@ pub struct Explainer<'a> {
 }
 
 impl<'a> Explainer<'a> {
-    pub fn new(input: Input<'a>, objects: &'a Objects, traces: &'a [Trace], edits: &'a Edits, mask: &'a SourceMask) -> Self {
+    pub fn new(
+        input: Input<'a>,
+        objects: &'a Objects,
+        traces: &'a [Trace],
+        edits: &'a Edits,
+        mask: &'a SourceMask,
+    ) -> Self {
         let drafts = Drafts::new(objects, edits, mask);
-        Self { input, objects, traces, mask, drafts, known: HashMap::new(), expressions: HashMap::new() }
+        Self {
+            input,
+            objects,
+            traces,
+            mask,
+            drafts,
+            known: HashMap::default(),
+            expressions: HashMap::default(),
+        }
     }
 
     pub fn causes(mut self) -> Causes {
         let Input { plan, stack, .. } = self.input;
         let planned = plan.entries_of(stack).filter(|(_, change)| change.is_planned());
-        let mut explanations: HashMap<_, _> = planned.map(|(id, _)| (id, self.explain(id))).collect();
+        let mut explanations: HashMap<_, _> =
+            planned.map(|(id, _)| (id, self.explain(id))).collect();
         let (causes, new_ids) = self.drafts.finish(&explanations);
         for explanation in explanations.values_mut() {
             let causes: BTreeSet<_> = explanation.causes.iter().map(|id| new_ids[id]).collect();
@@ -56,7 +73,11 @@ impl<'a> Explainer<'a> {
                 if let TrailEnd::Cause(id) = &mut trail.end {
                     *id = new_ids[id];
                 }
-                if !explanation.trails.iter().any(|kept| (&kept.attribute, &kept.end) == (&trail.attribute, &trail.end)) {
+                if !explanation
+                    .trails
+                    .iter()
+                    .any(|kept| (&kept.attribute, &kept.end) == (&trail.attribute, &trail.end))
+                {
                     explanation.trails.push(trail);
                 }
             }
@@ -67,8 +88,10 @@ impl<'a> Explainer<'a> {
     fn explain(&mut self, id: ChangeId) -> Explanation {
         let (plan, traces) = (self.input.plan, self.traces);
         let change = &plan[id];
-        let object = self.objects.find(&change.address).filter(|_| change.section == Section::Resource);
-        let trigger = change.trigger.as_ref().and_then(|trigger| self.objects.find(&trigger.resource));
+        let object =
+            self.objects.find(&change.address).filter(|_| change.section == Section::Resource);
+        let trigger =
+            change.trigger.as_ref().and_then(|trigger| self.objects.find(&trigger.resource));
         let own = [match (trigger, &change.deposed) {
             (Some(trigger), _) => Finding::whole(Lead::Follows(trigger, None)),
             _ if change.section == Section::Invocation => Finding::fact(Fact::Invoke),
@@ -77,14 +100,23 @@ impl<'a> Explainer<'a> {
             _ => Finding::fact(Fact::Unknown),
         }];
         let trace = object.filter(|_| change.deposed.is_none()).map(|object| &traces[object.0]);
-        let findings = trace.map(|trace| &trace.findings[..]).filter(|found| !found.is_empty()).unwrap_or(&own);
-        let (mut causes, mut trails, mut counts) = (BTreeSet::new(), Vec::new(), HashMap::new());
-        let mut seen = HashSet::new();
+        let findings = trace
+            .map(|trace| &trace.findings[..])
+            .filter(|found| !found.is_empty())
+            .unwrap_or(&own);
+        let (mut causes, mut trails, mut counts) =
+            (BTreeSet::new(), Vec::new(), HashMap::default());
+        let mut seen = HashSet::default();
         for finding in findings {
             let found = self.causes_of_lead(&finding.lead);
             causes.extend(found.iter());
             let followed = match &finding.lead {
-                Lead::Follows(object, name) => self.objects.get(*object).change.filter(|(_, change)| change.is_planned()).map(|(id, _)| (id, name)),
+                Lead::Follows(object, name) => self
+                    .objects
+                    .get(*object)
+                    .change
+                    .filter(|(_, change)| change.is_planned())
+                    .map(|(id, _)| (id, name)),
                 _ => None,
             };
             let ends = match followed {
@@ -92,18 +124,28 @@ impl<'a> Explainer<'a> {
                 None => found.iter().copied().map(TrailEnd::Cause).collect(),
             };
             for end in ends {
-                let key = match end { TrailEnd::Change(id, _) => Ok(id), TrailEnd::Cause(id) => Err(id) };
+                let key = match end {
+                    TrailEnd::Change(id, _) => Ok(id),
+                    TrailEnd::Cause(id) => Err(id),
+                };
                 let count = counts.entry(&finding.argument).or_insert(0);
                 let argument = finding.argument.as_deref();
-                let repeats = MIRRORS.iter().any(|(mirror, own)| argument == Some(mirror) && seen.contains(&(Some(*own), key)));
+                let repeats = MIRRORS.iter().any(|(mirror, own)| {
+                    argument == Some(mirror) && seen.contains(&(Some(*own), key))
+                });
                 if *count < MAX_TRAILS && !repeats && seen.insert((argument, key)) {
                     *count += 1;
-                    trails.push(self.trail(finding, trace.and_then(|trace| trace.block.as_ref()), end));
+                    trails.push(self.trail(
+                        finding,
+                        trace.and_then(|trace| trace.block.as_ref()),
+                        end,
+                    ));
                 }
             }
         }
         let expected = trace.iter().flat_map(|trace| &trace.expected).filter_map(|each| {
-            let pattern = Some(self.mask.mask(&each.text)).filter(|masked| **masked == each.text)?;
+            let pattern =
+                Some(self.mask.mask(&each.text)).filter(|masked| **masked == each.text)?;
             Some(Expected { path: each.path.clone(), pattern })
         });
         Explanation { causes: causes.into_iter().collect(), trails, expected: expected.collect() }
@@ -125,18 +167,29 @@ impl<'a> Explainer<'a> {
         self.known.insert((id, attribute.clone()), Rc::default());
         let (object, all) = (self.objects.get(id), &self.traces[id.0].findings);
         let is_about = |finding: &Finding, name: &str| finding.argument.as_deref() == Some(name);
-        let mut findings: Vec<_> = all.iter().filter(|each| attribute.as_ref().is_some_and(|name| is_about(each, name))).collect();
-        if findings.is_empty() && attribute.is_some() && matches!(object.action(), Action::Replace(_)) {
+        let mut findings: Vec<_> = all
+            .iter()
+            .filter(|each| attribute.as_ref().is_some_and(|name| is_about(each, name)))
+            .collect();
+        if findings.is_empty()
+            && attribute.is_some()
+            && matches!(object.action(), Action::Replace(_))
+        {
             // What the provider computes is unknown for what forces the replacement.
-            let values = object.values();
-            let forces = |name: &Rc<str>| forces_replacement(&values, name);
-            let is_input = |each: &Finding| attribute.as_deref() == Some("output") && is_about(each, "input");
-            findings = all.iter().filter(|each| each.argument.as_ref().is_none_or(forces) || is_input(each)).collect();
+            let forces =
+                |name: &Rc<str>| self.traces[id.0].forcing.iter().any(|each| **each == **name);
+            let is_input =
+                |each: &Finding| attribute.as_deref() == Some("output") && is_about(each, "input");
+            findings = all
+                .iter()
+                .filter(|each| each.argument.as_ref().is_none_or(forces) || is_input(each))
+                .collect();
         }
         if findings.is_empty() {
             findings = all.iter().collect();
         }
-        let fallback = [Finding::fact(if object.change.is_none() { Fact::Data(id) } else { Fact::Unknown })];
+        let fallback =
+            [Finding::fact(if object.change.is_none() { Fact::Data(id) } else { Fact::Unknown })];
         if findings.is_empty() {
             findings.extend(&fallback);
         }
@@ -153,24 +206,31 @@ impl<'a> Explainer<'a> {
     fn trail(&mut self, finding: &Finding, block: Option<&Expr>, end: TrailEnd) -> Trail {
         let is_target = |origin: &Origin| match (&finding.lead, origin) {
             (Lead::Follows(object, _), Origin::Attribute(attribute)) => attribute.object == *object,
-            (Lead::Edit(id), Origin::Node(node) | Origin::Element(node)) => node.edit.get() == Some(*id),
-            (Lead::Inferred(culprit), Origin::Node(node) | Origin::Element(node) | Origin::Step(node)) => {
-                culprit.nodes.iter().any(|each| Rc::ptr_eq(each, node))
+            (Lead::Edit(id), Origin::Node(node) | Origin::Element(node)) => {
+                node.edit.get() == Some(*id)
             }
+            (
+                Lead::Inferred(culprit),
+                Origin::Node(node) | Origin::Element(node) | Origin::Step(node),
+            ) => culprit.nodes.iter().any(|each| Rc::ptr_eq(each, node)),
             _ => false,
         };
         let steps = finding.origins.steps_to(&is_target);
-        let is_own = |step: &&Expr| step.op == Op::Entry && block.is_some_and(|block| Rc::ptr_eq(&step.root(), block));
+        let is_own = |step: &&Expr| {
+            step.op == Op::Entry && block.is_some_and(|block| Rc::ptr_eq(&step.root(), block))
+        };
         let innermost = steps.iter().filter(is_own).next_back();
         let argument = innermost.or_else(|| block?.entry(finding.argument.as_deref()?));
         let expression = argument.map(|argument| {
             // An argument of a nested block is shown with the names of the blocks around it.
             let blocks = argument.parent().map(|body| title::path(&body)).unwrap_or_default();
             let text = || self.mask.mask(&join_with_dot(&blocks, &self.mask.argument(argument)));
-            let expression = || Arc::new(Expression { text: text(), location: argument.location() });
+            let expression =
+                || Arc::new(Expression { text: text(), location: argument.location() });
             Arc::clone(self.expressions.entry(argument.id()).or_insert_with(expression))
         });
-        let mut names: Vec<_> = steps.iter().filter(|step| !is_own(step)).filter_map(step_name).collect();
+        let mut names: Vec<_> =
+            steps.iter().filter(|step| !is_own(step)).filter_map(step_name).collect();
         names.dedup();
         // The expression shows the first step itself, if it is nothing else.
         let written = argument.and_then(|argument| argument.value().reference());
@@ -189,7 +249,9 @@ fn step_name(step: &Expr) -> Option<String> {
     match root.key()?.split_once('.')?.0 {
         _ if step.op != Op::Entry => step.reference(),
         "local" | "var" => root.key().map(str::to_owned),
-        "module" if !matches!(step.key()?, "count" | "for_each") => Some(format!("var.{}", step.key()?)),
+        "module" if !matches!(step.key()?, "count" | "for_each") => {
+            Some(format!("var.{}", step.key()?))
+        }
         _ => None,
     }
 }

@@ -4,8 +4,9 @@
 //! explains the most differences is taken, which makes twenty changes one row.
 
 use std::cmp::Reverse;
-use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
+
+use foldhash::{HashMap, HashSet};
 
 use super::compare::Difference;
 use super::finding::{Culprit, Suspicion};
@@ -64,14 +65,16 @@ enum Tier {
 /// origins of all that stays the same.
 pub fn culprits(differences: &[&Difference], unchanged: &[Origins]) -> Vec<Option<Culprit>> {
     let suspects: Vec<_> = differences.iter().map(|difference| suspects(difference)).collect();
-    let mut coverage: HashMap<usize, usize> = HashMap::new();
+    let mut coverage: HashMap<usize, usize> = HashMap::default();
     for all in &suspects {
         let nodes: HashSet<_> = all.iter().map(|suspect| suspect.node.id()).collect();
         nodes.into_iter().for_each(|node| *coverage.entry(node).or_default() += 1);
     }
     let alibis = alibis(unchanged, &coverage);
     let ranked = |all: &Vec<Suspect>| {
-        let ranked = all.iter().filter_map(|each| Some((rank(each, coverage[&each.node.id()], &alibis)?, each.clone())));
+        let ranked = all.iter().filter_map(|each| {
+            Some((rank(each, coverage[&each.node.id()], &alibis)?, each.clone()))
+        });
         let mut ranked: Vec<_> = ranked.collect();
         ranked.sort_by_key(|(rank, _)| Reverse(*rank));
         ranked
@@ -79,20 +82,26 @@ pub fn culprits(differences: &[&Difference], unchanged: &[Origins]) -> Vec<Optio
     let ranked: Vec<_> = suspects.iter().map(ranked).collect();
 
     // The clearest cases come first, since their culprits are preferred in the others.
-    let rivals = |all: &[(Rank, Suspect)]| all.iter().take_while(|(rank, _)| rank.tier == all[0].0.tier).count();
+    let rivals = |all: &[(Rank, Suspect)]| {
+        all.iter().take_while(|(rank, _)| rank.tier == all[0].0.tier).count()
+    };
     let mut order: Vec<_> = (0..ranked.len()).filter(|at| !ranked[*at].is_empty()).collect();
     order.sort_by_key(|at| (ranked[*at][0].0.tier.0, rivals(&ranked[*at])));
-    let (mut culprits, mut convicted) = (vec![None; ranked.len()], HashSet::new());
+    let (mut culprits, mut convicted) = (vec![None; ranked.len()], HashSet::default());
     for at in order {
         let (all, best) = (&ranked[at], ranked[at][0].0);
         let is_convicted = |(rank, suspect): &&(Rank, Suspect)| {
-            convicted.contains(&suspect.node.id()) && (best.tier.0 != Tier::Content || (rank.tier, rank.has_new_word) == (best.tier, best.has_new_word))
+            convicted.contains(&suspect.node.id())
+                && (best.tier.0 != Tier::Content
+                    || (rank.tier, rank.has_new_word) == (best.tier, best.has_new_word))
         };
         let best = all.iter().find(is_convicted).map_or(best, |(rank, _)| *rank);
         let has_convicted = all.iter().any(|each| is_convicted(&each));
-        let tied = all.iter().filter(|each| each.0 == best && (!has_convicted || is_convicted(each)));
+        let tied =
+            all.iter().filter(|each| each.0 == best && (!has_convicted || is_convicted(each)));
         culprits[at] = culprit(tied.map(|(_, suspect)| suspect).collect());
-        convicted.extend(culprits[at].iter().flat_map(|culprit| &culprit.nodes).map(|node| node.id()));
+        convicted
+            .extend(culprits[at].iter().flat_map(|culprit| &culprit.nodes).map(|node| node.id()));
     }
     culprits
 }
@@ -101,13 +110,20 @@ fn suspects(difference: &Difference) -> Vec<Suspect> {
     let [old, new] = difference.texts.each_ref().map(|text| words(text).collect::<HashSet<_>>());
     let suspect = |reached: Reached| {
         let (id, node, change, mut role) = identify(&reached)?;
-        let literal = if let Op::Literal(value) = &node.op { super::loose::text(value) } else { None };
+        let literal =
+            if let Op::Literal(value) = &node.op { super::loose::text(value) } else { None };
         let is_new = |word| new.contains(word) && !old.contains(word);
-        let has_new_word = change == Suspicion::Changed && role != Role::Context && literal.is_some_and(|text| words(text).any(is_new));
+        let has_new_word = change == Suspicion::Changed
+            && role != Role::Context
+            && literal.is_some_and(|text| words(text).any(is_new));
         // A collection that still has the lost key, or a part of it, has not lost that.
         if let Suspicion::Lost(name) = &change
             && node.op != Op::Body
-            && node.args.iter().filter_map(|each| each.key().or(each.as_str())).any(|kept| is_part_of(kept, name))
+            && node
+                .args
+                .iter()
+                .filter_map(|each| each.key().or(each.as_str()))
+                .any(|kept| is_part_of(kept, name))
         {
             role = Role::Context;
         }
@@ -117,25 +133,32 @@ fn suspects(difference: &Difference) -> Vec<Suspect> {
 }
 
 fn identify<'a>(reached: &Reached<'a>) -> Option<(SuspectId, &'a Expr, Suspicion, Role)> {
-    let is_collection = |node: &Expr| matches!(node.op, Op::Object | Op::Tuple | Op::Body | Op::Blocks);
+    let is_collection =
+        |node: &Expr| matches!(node.op, Op::Object | Op::Tuple | Op::Body | Op::Blocks);
     Some(match (reached.origin, reached.absent) {
         (Origin::Node(node), Some(name)) if is_collection(node) => {
             let id = SuspectId::Absence(node.id(), crate::hash::hash(name));
             (id, node, Suspicion::Lost(Rc::clone(name)), reached.role)
         }
-        (Origin::Node(node), _) => (SuspectId::Value(node.id()), node, Suspicion::Changed, reached.role),
-        (Origin::Element(node), _) => (SuspectId::Presence(node.id()), node, Suspicion::Added, reached.role),
-        (Origin::Step(node), _) => (SuspectId::Value(node.id()), node, Suspicion::Changed, Role::Context),
+        (Origin::Node(node), _) => {
+            (SuspectId::Value(node.id()), node, Suspicion::Changed, reached.role)
+        }
+        (Origin::Element(node), _) => {
+            (SuspectId::Presence(node.id()), node, Suspicion::Added, reached.role)
+        }
+        (Origin::Step(node), _) => {
+            (SuspectId::Value(node.id()), node, Suspicion::Changed, Role::Context)
+        }
         _ => return None,
     })
 }
 
 fn alibis(unchanged: &[Origins], suspected: &HashMap<usize, usize>) -> Alibis {
-    let mut uses: HashMap<usize, (&Origins, usize)> = HashMap::new();
+    let mut uses: HashMap<usize, (&Origins, usize)> = HashMap::default();
     for origins in unchanged.iter().filter(|_| !suspected.is_empty()) {
         uses.entry(origins.id()).or_insert((origins, 0)).1 += 1;
     }
-    let mut alibis = Alibis::new();
+    let mut alibis = Alibis::default();
     for (origins, count) in uses.into_values() {
         for (id, node, _, role) in origins.iter().filter_map(|reached| identify(&reached)) {
             if suspected.contains_key(&node.id()) {
@@ -151,13 +174,18 @@ fn rank(suspect: &Suspect, coverage: usize, alibis: &Alibis) -> Option<Rank> {
     let alibi = |id| alibis.get(&id).copied().unwrap_or_default();
     let [mut content, choice, context] = alibi(suspect.id);
     // A collection that stays as it was has lost nothing.
-    if let SuspectId::Absence(node, _) = suspect.id && suspect.node.op != Op::Body {
+    if let SuspectId::Absence(node, _) = suspect.id
+        && suspect.node.op != Op::Body
+    {
         content += alibi(SuspectId::Value(node))[Role::Content as usize];
     }
     let file = suspect.node.file.kind;
     let is_root = file <= FileKind::RootModule;
-    let share = |same: usize| Some(coverage as f64 / (coverage + same) as f64).filter(|share| *share >= MIN_SHARE);
-    let calls = |function: &str| matches!(&suspect.node.op, Op::Call { name, .. } if name == function);
+    let share = |same: usize| {
+        Some(coverage as f64 / (coverage + same) as f64).filter(|share| *share >= MIN_SHARE)
+    };
+    let calls =
+        |function: &str| matches!(&suspect.node.op, Op::Call { name, .. } if name == function);
     let (tier, trust) = match suspect.role {
         // One part of a file may have changed, whatever its other parts feed.
         Role::Choice if calls("file") => (Tier::Choice, 1.0),
@@ -165,7 +193,11 @@ fn rank(suspect: &Suspect, coverage: usize, alibis: &Alibis) -> Option<Rank> {
         // An earlier apply of a part of the plan leaves some uses of an edit unchanged.
         Role::Content => (Tier::Doubtful, 0.9 * share(content)?),
         Role::Choice if content > 0 => return None,
-        Role::Choice if choice == 0 && (is_root || suspect.has_new_word || calls("templatefile")) => (Tier::Choice, 1.0),
+        Role::Choice
+            if choice == 0 && (is_root || suspect.has_new_word || calls("templatefile")) =>
+        {
+            (Tier::Choice, 1.0)
+        }
         Role::Choice => (Tier::Doubtful, share(choice)? * if is_root { 1.0 } else { 0.4 }),
         Role::Context if content + choice + context > 0 => return None,
         Role::Context => (Tier::Doubtful, if is_root { 0.6 } else { 0.2 }),
@@ -186,7 +218,11 @@ fn culprit(tied: Vec<&Suspect>) -> Option<Culprit> {
     nodes.sort_by_key(|node| (node.bytes.start, node.bytes.end, node.id()));
     nodes.dedup_by_key(|node| node.id());
     let lines = || nodes.iter().filter_map(|node| node.location());
-    let height = lines().map(|at| at.end_line).max().zip(lines().map(|at| at.line).min()).map_or(0, |(last, first)| last - first);
+    let height = lines()
+        .map(|at| at.end_line)
+        .max()
+        .zip(lines().map(|at| at.line).min())
+        .map_or(0, |(last, first)| last - first);
     let is_one_place = nodes.iter().all(|node| Rc::ptr_eq(&node.root(), &first.node.root()))
         && (nodes.len() == 1 || height < MAX_LINES || first.node.file.kind == FileKind::Variables);
     let change = if nodes.len() == 1 { first.change.clone() } else { Suspicion::Changed };

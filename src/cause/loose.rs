@@ -1,7 +1,8 @@
 //! Compares values as providers do: `"1"` is `1`, null is empty, and blocks have no order.
 
-use std::collections::HashMap;
 use std::rc::Rc;
+
+use foldhash::HashMap;
 
 use crate::diff::decode_as;
 use crate::eval::{ANY_TEXT, Data, Document, Entry, Kind, Traced};
@@ -26,7 +27,8 @@ pub fn fields(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
 
 /// The keys that either of two maps has.
 pub fn keys_of_both<'a>(a: &'a Value, b: &'a Value) -> impl Iterator<Item = &'a String> {
-    let is_new = |key: &&String| !matches!(a.content(), Value::Map(map) if map.entries.contains_key(*key));
+    let is_new =
+        |key: &&String| !matches!(a.content(), Value::Map(map) if map.entries.contains_key(*key));
     fields(a).map(|(key, _)| key).chain(fields(b).map(|(key, _)| key).filter(is_new))
 }
 
@@ -116,17 +118,22 @@ pub fn fits(value: &Traced, planned: &Value) -> bool {
         Data::Collection(all) if all.kind.has_keys() => {
             let (planned, is_block) = (unwrapped(planned), all.kind == Kind::Block);
             let entry_fits = |entry: &Entry| {
-                is_block && entry.value.is_null() || fits(&entry.value, field(planned, entry.name()))
+                is_block && entry.value.is_null()
+                    || fits(&entry.value, field(planned, entry.name()))
             };
             (matches!(planned.content(), Value::Map(_)) || is_blank(planned))
                 && all.entries.iter().all(entry_fits)
-                && (is_block || fields(planned).all(|(key, each)| is_zero(each) || all.get(key).is_some()))
+                && (is_block
+                    || fields(planned).all(|(key, each)| is_zero(each) || all.get(key).is_some()))
         }
         Data::Collection(all) => {
             let planned = elements(planned);
-            all.entries.len() == planned.len() && exact_pairs(&all.entries, planned).iter().all(Option::is_some)
+            all.entries.len() == planned.len()
+                && exact_pairs(&all.entries, planned).iter().all(Option::is_some)
         }
-        Data::Number(number) => text(unwrapped(planned)).and_then(|digits| digits.parse().ok()) == Some(*number),
+        Data::Number(number) => {
+            text(unwrapped(planned)).and_then(|digits| digits.parse().ok()) == Some(*number)
+        }
         _ => {
             let (planned, pattern) = (unwrapped(planned), value.pattern());
             let is_empty = pattern.is_empty() && is_blank(planned);
@@ -144,7 +151,9 @@ pub fn pairs(entries: &[Entry], others: &[Value]) -> Vec<Option<usize>> {
     let right: Vec<_> = (0..others.len()).filter(|at| is_free[*at]).collect();
     let mut candidates = Vec::new();
     if left.len() * right.len() <= MAX_PAIRS {
-        for (&ours, &theirs) in left.iter().flat_map(|ours| right.iter().map(move |theirs| (ours, theirs))) {
+        for (&ours, &theirs) in
+            left.iter().flat_map(|ours| right.iter().map(move |theirs| (ours, theirs)))
+        {
             let likeness = likeness(&entries[ours].value, &others[theirs]);
             candidates.extend((likeness > 0).then_some((likeness, ours, theirs)));
         }
@@ -167,8 +176,10 @@ fn exact_pairs(entries: &[Entry], others: &[Value]) -> Vec<Option<usize>> {
         others.get(at).filter(|other| fits(&entry.value, other)).map(|_| at)
     };
     let mut pairs: Vec<_> = entries.iter().enumerate().map(in_place).collect();
-    let mut free: HashMap<_, Vec<_>> = HashMap::new();
-    for (at, other) in others.iter().enumerate().filter(|(at, _)| pairs.get(*at).is_none_or(Option::is_none)) {
+    let mut free: HashMap<_, Vec<_>> = HashMap::default();
+    for (at, other) in
+        others.iter().enumerate().filter(|(at, _)| pairs.get(*at).is_none_or(Option::is_none))
+    {
         free.entry(text(other).map(Rc::<str>::from)).or_default().push(at);
     }
     for (entry, pair) in entries.iter().zip(&mut pairs).filter(|(_, pair)| pair.is_none()) {
@@ -184,5 +195,7 @@ fn exact_pairs(entries: &[Entry], others: &[Value]) -> Vec<Option<usize>> {
 fn likeness(value: &Traced, other: &Value) -> usize {
     let map = value.as_collection().filter(|all| all.kind.has_keys());
     let entries = map.into_iter().flat_map(|all| &all.entries);
-    entries.filter(|entry| !entry.value.is_blank() && fits(&entry.value, field(other, entry.name()))).count()
+    entries
+        .filter(|entry| !entry.value.is_blank() && fits(&entry.value, field(other, entry.name())))
+        .count()
 }

@@ -33,10 +33,11 @@ mod trace;
 mod variables;
 mod versions;
 
-use std::collections::HashMap;
 use std::ops::Index;
 use std::sync::Arc;
 use std::thread;
+
+use foldhash::HashMap;
 
 pub use drift::undoes_drift;
 pub use references::{Dependents, location, provisioners};
@@ -155,7 +156,9 @@ impl Causes {
         thread::scope(|scope| {
             let builder = thread::Builder::new().stack_size(STACK_SIZE);
             let work = builder.spawn_scoped(scope, || stack::causes(input));
-            work.ok().and_then(|work| work.join().ok()).unwrap_or_else(|| stack::without_source(input))
+            work.ok()
+                .and_then(|work| work.join().ok())
+                .unwrap_or_else(|| stack::without_source(input))
         })
     }
 
@@ -175,7 +178,8 @@ impl Causes {
     /// The changes that `id` directly follows from, in the order of the plan.
     pub fn caused_by(&self, id: ChangeId) -> Vec<ChangeId> {
         let trails = self.explanation(id).into_iter().flat_map(|explanation| &explanation.trails);
-        let change = |trail: &Trail| if let TrailEnd::Change(id, _) = trail.end { Some(id) } else { None };
+        let change =
+            |trail: &Trail| if let TrailEnd::Change(id, _) = trail.end { Some(id) } else { None };
         let mut ids: Vec<_> = trails.filter_map(change).collect();
         ids.sort_unstable();
         ids.dedup();
@@ -214,6 +218,7 @@ impl CauseKind {
 
 /// Whether the edits since an older source can be told for `stack`.
 pub fn has_older_source(stack: &Stack, older: Option<&Stack>) -> bool {
-    let has_source = stack.format.is_saved_plan() || stack.format.is_plan_file() && stack.source.is_some();
+    let has_source =
+        stack.format.is_saved_plan() || stack.format.is_plan_file() && stack.source.is_some();
     stack.base.is_some() || has_source && older.is_some_and(|older| older.format.is_saved_plan())
 }

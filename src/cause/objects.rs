@@ -1,14 +1,15 @@
 //! The resource instances and data sources of one stack, with their values before and after.
 
-use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
+
+use foldhash::{HashMap, HashSet};
 
 use super::loose::{self, field};
 use crate::eval::syntax::Expr;
 use crate::eval::{self, Attribute, Data, Entry, Kind, ObjectId, Origin, Origins, Traced};
 use crate::plan::{
-    Action, Address, BeforeAfter, BlockAddress, Change, ChangeId, PathStep, Plan, ResourceMode, Section, Side, Stack,
-    StackId, Value, without_keys,
+    Action, Address, BeforeAfter, BlockAddress, Change, ChangeId, PathStep, Plan, ResourceMode,
+    Section, Side, Stack, StackId, Value, without_keys,
 };
 
 /// The data sources in the states of a plan.
@@ -63,21 +64,42 @@ impl DataSources {
 impl<'a> Objects<'a> {
     pub fn new(plan: &'a Plan, stack: StackId, data: &'a DataSources) -> Self {
         let entries = |section| {
-            plan.entries_of(stack).filter(move |(_, each)| each.section == section && each.deposed.is_none())
+            plan.entries_of(stack)
+                .filter(move |(_, each)| each.section == section && each.deposed.is_none())
         };
-        let drift: HashMap<_, _> = entries(Section::Drift).map(|(_, each)| (&each.address, each)).collect();
+        let drift: HashMap<_, _> =
+            entries(Section::Drift).map(|(_, each)| (&each.address, each)).collect();
         let object = |address: &'a Address, change, current| {
             let previous = data.previous.as_ref().and_then(|all| all.get(address));
-            let is_new_data = data.previous.is_some() && previous.is_none() && address.mode() == ResourceMode::Data;
-            Object { address, change, drift: drift.get(address).copied(), current, previous, is_new_data }
+            let is_new_data = data.previous.is_some()
+                && previous.is_none()
+                && address.mode() == ResourceMode::Data;
+            Object {
+                address,
+                change,
+                drift: drift.get(address).copied(),
+                current,
+                previous,
+                is_new_data,
+            }
         };
-        let planned = entries(Section::Resource).map(|(id, each)| object(&each.address, Some((id, each)), None));
-        let read = data.current.iter().filter(|(address, _)| plan.resource(stack, address).is_none());
+        let planned = entries(Section::Resource)
+            .map(|(id, each)| object(&each.address, Some((id, each)), None));
+        let read =
+            data.current.iter().filter(|(address, _)| plan.resource(stack, address).is_none());
         let all = planned.chain(read.map(|(address, value)| object(address, None, Some(value))));
         let (by_address, by_old_address, keys, old_instances, old_blocks) = Default::default();
         let (has_previous_data, stack) = (data.previous.is_some(), &plan[stack]);
-        let mut objects =
-            Self { all: Vec::new(), by_address, by_old_address, keys, old_instances, old_blocks, has_previous_data, stack };
+        let mut objects = Self {
+            all: Vec::new(),
+            by_address,
+            by_old_address,
+            keys,
+            old_instances,
+            old_blocks,
+            has_previous_data,
+            stack,
+        };
         all.for_each(|object| objects.add(object));
         objects
     }
@@ -87,7 +109,10 @@ impl<'a> Objects<'a> {
         self.by_address.insert(object.address.as_str(), id);
         self.by_old_address.insert(object.old_address().as_str(), id);
         let is_managed = object.address.mode() == ResourceMode::Managed;
-        for (side, at) in [(Side::Before, 0), (Side::After, 1)].into_iter().filter(|(side, _)| object.exists(*side)) {
+        for (side, at) in [(Side::Before, 0), (Side::After, 1)]
+            .into_iter()
+            .filter(|(side, _)| object.exists(*side))
+        {
             for step in object.address.steps() {
                 let keys = &mut self.keys.entry(step.block).or_default()[at];
                 if keys.last() != Some(&step.key) {
@@ -157,7 +182,10 @@ impl<'a> Object<'a> {
     pub fn values(&self) -> BeforeAfter {
         let mut values = match self.change {
             Some((_, change)) => change.values.expose().parse(),
-            None => BeforeAfter { after: self.current.cloned().unwrap_or_default(), ..Default::default() },
+            None => BeforeAfter {
+                after: self.current.cloned().unwrap_or_default(),
+                ..Default::default()
+            },
         };
         if self.is_data() {
             values.before = self.previous.cloned().unwrap_or_default();
@@ -167,9 +195,17 @@ impl<'a> Object<'a> {
 }
 
 impl eval::Objects for Objects<'_> {
-    fn value(&self, address: &str, side: Side, block: &Expr, arguments: &dyn Fn() -> Origins) -> Traced {
+    fn value(
+        &self,
+        address: &str,
+        side: Side,
+        block: &Expr,
+        arguments: &dyn Fn() -> Origins,
+    ) -> Traced {
         let index = if side == Side::Before { &self.by_old_address } else { &self.by_address };
-        let Some(&id) = index.get(address) else { return Data::Unknown(Some(address.into())).into() };
+        let Some(&id) = index.get(address) else {
+            return Data::Unknown(Some(address.into())).into();
+        };
         let object = self.get(id);
         let BeforeAfter { before, after, .. } = object.values();
         // An older source sees the new values too, so that only its edits make it differ.
@@ -185,9 +221,17 @@ impl eval::Objects for Objects<'_> {
             }
             Entry::named(name, value)
         };
-        let value = Traced::collection(Kind::Map, loose::fields(after).map(attribute).collect(), Origins::default());
+        let value = Traced::collection(
+            Kind::Map,
+            loose::fields(after).map(attribute).collect(),
+            Origins::default(),
+        );
         // Without its old values, a data source is only a suspect.
-        if has_no_history { value.with(&Origins::node(block).and(&arguments().as_choice())) } else { value }
+        if has_no_history {
+            value.with(&Origins::node(block).and(&arguments().as_choice()))
+        } else {
+            value
+        }
     }
 
     fn keys(&self, address: &str, side: Side) -> Vec<Value> {
@@ -221,14 +265,23 @@ fn traced(old: &Value, new: &Value, changed: &Origins, address: &dyn Fn() -> Str
                 Entry::element(value, if_changed(at >= olds.len()))
             };
             let shape = if_changed(olds.len() > elements.len());
-            Traced::collection(Kind::List, elements.iter().enumerate().map(element).collect(), shape)
+            Traced::collection(
+                Kind::List,
+                elements.iter().enumerate().map(element).collect(),
+                shape,
+            )
         }
         Value::Map(map) => {
             let entry = |(key, each): (&String, _)| {
-                let value = traced(field(old, key), each, changed, &|| format!("{}.{key}", address()));
-                Entry { presence: if_changed(*field(old, key) == Value::Null && !value.is_null()), ..Entry::named(key, value) }
+                let value =
+                    traced(field(old, key), each, changed, &|| format!("{}.{key}", address()));
+                Entry {
+                    presence: if_changed(*field(old, key) == Value::Null && !value.is_null()),
+                    ..Entry::named(key, value)
+                }
             };
-            let shape = if_changed(loose::fields(old).any(|(key, _)| !map.entries.contains_key(key)));
+            let shape =
+                if_changed(loose::fields(old).any(|(key, _)| !map.entries.contains_key(key)));
             Traced::collection(Kind::Map, map.entries.iter().map(entry).collect(), shape)
         }
         scalar => Traced::scalar(scalar, if_changed(loose::differs(old, scalar))),

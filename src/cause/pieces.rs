@@ -21,34 +21,48 @@ pub fn compare(pieces: Vec<Traced>, old: &str) -> Vec<Piece> {
     let texts: Vec<_> = pieces.iter().map(Traced::pattern).collect();
     let mut is_same = vec![true; pieces.len()];
     let mut results = Vec::new();
-    for Gap { pieces: range, old } in gaps(&texts, old) {
+    let (whole, shapes) = (old, (0..texts.len()).filter(|at| texts[*at].is_empty()));
+    let shapes = Origins::from_iter(shapes.map(|at| pieces[at].origins.clone())).as_choice();
+    for Gap { pieces: range, old } in gaps(&texts, whole) {
         // An empty piece at the edge of a gap may have held its text.
         let is_empty = |at: &usize| texts[*at].is_empty();
         let start = range.start - (0..range.start).rev().take_while(is_empty).count();
         let end = range.end + (range.end..texts.len()).take_while(is_empty).count();
         is_same[start..end].fill(false);
-        let (holes, known): (Vec<_>, Vec<_>) = (start..end).partition(|at| pieces[*at].is_unknown());
+        let (holes, known): (Vec<_>, Vec<_>) =
+            (start..end).partition(|at| pieces[*at].is_unknown());
         let new: String = known.iter().map(|at| texts[*at].as_str()).collect();
-        let mut suspects: Origins = known.iter().map(|at| pieces[*at].origins.clone()).collect();
+        let mut origins: Origins = known.iter().map(|at| pieces[*at].origins.clone()).collect();
         let is_only_removal = new.is_empty() && holes.is_empty();
         if is_only_removal {
             // The old text was cut from a neighbour, or from a list that is joined here.
-            let neighbours = start.checked_sub(1).into_iter().chain((end < texts.len()).then_some(end));
+            let neighbours =
+                start.checked_sub(1).into_iter().chain((end < texts.len()).then_some(end));
             for at in neighbours {
                 is_same[at] = false;
-                suspects = suspects.and(&pieces[at].origins.as_choice());
+                origins = origins.and(&pieces[at].origins.as_choice());
             }
-            let shapes = (0..texts.len()).filter(is_empty).map(|at| pieces[at].origins.clone());
-            suspects = suspects.and(&Origins::from_iter(shapes).as_choice());
+            origins = origins.and(&shapes);
         }
         if is_only_removal || !new.is_empty() {
-            let texts = [old.to_owned(), new];
-            let difference = Difference { texts, is_missing: is_only_removal, ..Difference::new(suspects) };
-            results.push(Piece::Different(difference));
+            // Text that the old string has elsewhere may only have shifted, as a list changed.
+            let has_shifted = !new.is_empty() && !shapes.is_empty() && known.iter().all(|at| whole.contains(&texts[*at]));
+            let suspects = if has_shifted { origins.as_choice().and(&shapes) } else { origins.clone() };
+            let (texts, is_missing) = ([old.to_owned(), new], is_only_removal);
+            results.push(Piece::Different(Difference { origins, suspects, texts, is_missing, ..Difference::default() }));
         }
-        results.extend(holes.iter().map(|at| Piece::Different(Difference { is_unknown: true, ..Difference::new(pieces[*at].origins.clone()) })));
+        results.extend(holes.iter().map(|at| {
+            Piece::Different(Difference {
+                is_unknown: true,
+                ..Difference::new(pieces[*at].origins.clone())
+            })
+        }));
     }
-    let kept = pieces.into_iter().zip(&texts).zip(is_same).filter(|((_, text), is_same)| *is_same && !text.is_empty());
+    let kept = pieces
+        .into_iter()
+        .zip(&texts)
+        .zip(is_same)
+        .filter(|((_, text), is_same)| *is_same && !text.is_empty());
     results.extend(kept.map(|((piece, _), _)| Piece::Same(piece.origins)));
     results
 }
@@ -58,13 +72,24 @@ fn gaps<'a>(texts: &[String], old: &'a str) -> Vec<Gap<'a>> {
     let is_findable = |at: usize| texts[at] != ANY_TEXT;
     let (mut pending, mut gaps) = (vec![Gap { pieces: 0..texts.len(), old }], Vec::new());
     while let Some(Gap { mut pieces, mut old }) = pending.pop() {
-        while let Some(rest) = pieces.clone().next().filter(|at| is_findable(*at)).and_then(|at| old.strip_prefix(&texts[at])) {
+        while let Some(rest) = pieces
+            .clone()
+            .next()
+            .filter(|at| is_findable(*at))
+            .and_then(|at| old.strip_prefix(&texts[at]))
+        {
             (pieces.start, old) = (pieces.start + 1, rest);
         }
-        while let Some(rest) = pieces.clone().next_back().filter(|at| is_findable(*at)).and_then(|at| old.strip_suffix(&texts[at])) {
+        while let Some(rest) = pieces
+            .clone()
+            .next_back()
+            .filter(|at| is_findable(*at))
+            .and_then(|at| old.strip_suffix(&texts[at]))
+        {
             (pieces.end, old) = (pieces.end - 1, rest);
         }
-        let mut longest_first: Vec<_> = pieces.clone().filter(|at| is_findable(*at) && !texts[*at].is_empty()).collect();
+        let mut longest_first: Vec<_> =
+            pieces.clone().filter(|at| is_findable(*at) && !texts[*at].is_empty()).collect();
         longest_first.sort_by_key(|at| std::cmp::Reverse(texts[*at].len()));
         match longest_first.into_iter().find_map(|at| Some((at, old.split_once(&texts[at])?))) {
             Some((at, (before, after))) => pending.extend([

@@ -1,12 +1,15 @@
 //! What the configuration says about a change without being evaluated: where its block is, what
 //! refers to it, and which provisioners it runs.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
+
+use foldhash::{HashMap, HashSet};
 
 use crate::graph::{Graph, Vertex, VertexId};
 use crate::plan::{
-    Action, Address, Change, ChangeId, DeclarationName, Location, ModulePath, Plan, Reason, ResourceMode, Section, StackId,
+    Action, Address, Change, ChangeId, DeclarationName, Location, ModulePath, Plan, Reason,
+    ResourceMode, Section, StackId,
 };
 
 /// The place of the block that declares the object of `change`.
@@ -22,13 +25,20 @@ pub fn location<'a>(graph: &'a Graph, change: &Change) -> Option<&'a Location> {
 /// The kinds of the provisioners that applying `change` runs, such as `local-exec`.
 pub fn provisioners<'a>(graph: &'a Graph, change: &Change) -> Vec<&'a str> {
     let block = change.address.block();
-    let mut modules = std::iter::successors(Some(change.address.module().path()), |path| Some(path.caller()?.0));
-    let declared_in = |path: ModulePath| graph.configuration.modules.get(&path)?.provisioners.get(block.relative_to(&path)?);
+    let mut modules =
+        std::iter::successors(Some(change.address.module().path()), |path| Some(path.caller()?.0));
+    let declared_in = |path: ModulePath| {
+        graph.configuration.modules.get(&path)?.provisioners.get(block.relative_to(&path)?)
+    };
     let creates = matches!(change.action, Action::Create | Action::Replace(_));
     // The engines run no provisioner on an object that is tainted or deposed.
-    let destroys = change.action.destroys() && change.reason != Some(Reason::Tainted) && change.deposed.is_none();
+    let destroys = change.action.destroys()
+        && change.reason != Some(Reason::Tainted)
+        && change.deposed.is_none();
     let all = modules.find_map(declared_in).into_iter().flatten().filter(|_| change.is_planned());
-    all.filter(|each| if each.on_destroy { destroys } else { creates }).map(|each| each.kind.as_str()).collect()
+    all.filter(|each| if each.on_destroy { destroys } else { creates })
+        .map(|each| each.kind.as_str())
+        .collect()
 }
 
 /// Finds the resources that refer to a resource, directly or through locals, variables and outputs.
@@ -42,21 +52,25 @@ pub struct Dependents {
 
 impl Dependents {
     pub fn new(plan: &Plan, stack: StackId, graph: &Graph) -> Self {
-        let mut referrers: HashMap<_, Vec<_>> = HashMap::new();
+        let mut referrers: HashMap<_, Vec<_>> = HashMap::default();
         for (from, vertex) in graph.vertices() {
             for edge in graph.edges(from) {
                 // A reference to a module sees only its outputs, and a provider holds no value.
                 let passes_value = match (vertex, graph.vertex(edge.to)) {
-                    (Vertex::ModuleClose(_), to) => matches!(to, Vertex::Declaration { name: DeclarationName::Output(_), .. }),
+                    (Vertex::ModuleClose(_), to) => {
+                        matches!(to, Vertex::Declaration { name: DeclarationName::Output(_), .. })
+                    }
                     (_, Vertex::Declaration { name: DeclarationName::Provider(_), .. }) => false,
                     _ => true,
                 };
                 referrers.entry(edge.to).or_default().extend(passes_value.then_some(from));
             }
         }
-        let mut instances: HashMap<_, Vec<_>> = HashMap::new();
+        let mut instances: HashMap<_, Vec<_>> = HashMap::default();
         for (id, change) in plan.entries_of(stack).filter(|(_, change)| change.deposed.is_none()) {
-            if let Some(vertex) = graph.vertex_of(id).filter(|_| change.address.mode() != ResourceMode::Other) {
+            if let Some(vertex) =
+                graph.vertex_of(id).filter(|_| change.address.mode() != ResourceMode::Other)
+            {
                 instances.entry(vertex).or_default().push(id);
             }
         }
@@ -67,18 +81,30 @@ impl Dependents {
     /// The blocks that refer to the object of `id`. Within its own modules they have its keys.
     pub fn of(&self, plan: &Plan, graph: &Graph, id: ChangeId) -> Vec<String> {
         let address = &plan[id].address;
-        let named = |vertex| Some(beside(address, &plan[*self.instances.get(vertex)?.first()?].address));
-        let blocks = graph.vertex_of(id).map(|vertex| self.referring_blocks(graph, vertex)).unwrap_or_default();
+        let named =
+            |vertex| Some(beside(address, &plan[*self.instances.get(vertex)?.first()?].address));
+        let blocks = graph
+            .vertex_of(id)
+            .map(|vertex| self.referring_blocks(graph, vertex))
+            .unwrap_or_default();
         blocks.iter().filter_map(named).collect::<BTreeSet<_>>().into_iter().collect()
     }
 
     fn referring_blocks(&self, graph: &Graph, start: VertexId) -> Arc<[VertexId]> {
         let search = || {
-            let (mut pending, mut seen, mut blocks) = (vec![start], HashSet::new(), Vec::new());
+            let (mut pending, mut seen, mut blocks) = (vec![start], HashSet::default(), Vec::new());
             while let Some(vertex) = pending.pop() {
-                for &referrer in self.referrers.get(&vertex).into_iter().flatten().filter(|each| seen.insert(**each)) {
+                for &referrer in self
+                    .referrers
+                    .get(&vertex)
+                    .into_iter()
+                    .flatten()
+                    .filter(|each| seen.insert(**each))
+                {
                     match graph.vertex(referrer) {
-                        Vertex::Declaration { name: DeclarationName::Resource(_), .. } => blocks.push(referrer),
+                        Vertex::Declaration { name: DeclarationName::Resource(_), .. } => {
+                            blocks.push(referrer)
+                        }
                         _ => pending.push(referrer),
                     }
                 }
@@ -86,7 +112,10 @@ impl Dependents {
             blocks.retain(|block| *block != start);
             blocks.into()
         };
-        self.blocks.get(&start).map(|known| Arc::clone(known.get_or_init(search))).unwrap_or_default()
+        self.blocks
+            .get(&start)
+            .map(|known| Arc::clone(known.get_or_init(search)))
+            .unwrap_or_default()
     }
 }
 
@@ -94,7 +123,9 @@ impl Dependents {
 fn beside(address: &Address, other: &Address) -> String {
     let (mut ours, mut is_shared) = (address.steps(), true);
     let step = |theirs: crate::plan::AddressStep| {
-        let same = ours.next().filter(|ours| is_shared && ours.name == theirs.name && ours.name.starts_with("module."));
+        let same = ours.next().filter(|ours| {
+            is_shared && ours.name == theirs.name && ours.name.starts_with("module.")
+        });
         is_shared = same.is_some();
         format!("{}{}", theirs.name, same.map_or("", |ours| ours.key))
     };
@@ -110,7 +141,7 @@ pub struct PendingChanges<'a> {
 
 impl<'a> PendingChanges<'a> {
     pub fn new(plan: &'a Plan, stack: StackId, graph: &'a Graph) -> Self {
-        let mut by_block: HashMap<_, Vec<_>> = HashMap::new();
+        let mut by_block: HashMap<_, Vec<_>> = HashMap::default();
         let is_pending = |change: &Change| change.is_planned() && change.action != Action::NoOp;
         for (id, _) in plan.entries_of(stack).filter(|(_, change)| is_pending(change)) {
             graph.vertex_of(id).inspect(|vertex| by_block.entry(*vertex).or_default().push(id));
@@ -126,7 +157,8 @@ impl<'a> PendingChanges<'a> {
             let mut modules = address.modules().zip(self.plan[*id].address.modules());
             *id != read && !modules.any(|(ours, theirs)| ours.is_sibling_of(theirs))
         };
-        let (mut level, mut seen) = (Vec::from_iter(self.graph.vertex_of(read)), HashSet::new());
+        let (mut level, mut seen) =
+            (Vec::from_iter(self.graph.vertex_of(read)), HashSet::default());
         while !level.is_empty() {
             let edges = level.iter().flat_map(|vertex| self.graph.edges(*vertex));
             level = edges.map(|edge| edge.to).filter(|to| seen.insert(*to)).collect();

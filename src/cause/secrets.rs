@@ -1,13 +1,16 @@
 //! Masks source text. A literal is a secret if it feeds a sensitive value or is named like one,
 //! unless the plan shows it in the clear anyway.
 
-use std::collections::HashSet;
+use std::cell::OnceCell;
 use std::rc::Rc;
 use std::sync::LazyLock;
 
+use foldhash::HashSet;
 use regex::Regex;
 
+use super::compare::Difference;
 use super::loose::{self, field};
+use super::title;
 use crate::diff::{Masked, REDACTED, Secrets};
 use crate::eval::syntax::{Expr, Op};
 use crate::eval::{Data, Origin, Origins, Role, Traced};
@@ -15,7 +18,8 @@ use crate::plan::Value;
 use crate::read::is_secret_name;
 
 /// A comment may say anything, so none is shown.
-static COMMENT: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\s*(#.*|//.*|(?s:/\*.*?\*/))").unwrap());
+static COMMENT: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"\s*(#.*|//.*|(?s:/\*.*?\*/))").unwrap());
 
 /// Where the values that the source gives end up.
 #[derive(Default)]
@@ -29,12 +33,27 @@ pub struct Exposure {
 pub struct SourceMask<'a> {
     /// The nodes in which every literal is secret.
     secret: HashSet<usize>,
-    /// The literals that the plan shows.
-    shown: HashSet<usize>,
+    exposure: &'a Exposure,
+    /// The literals that the plan shows, found on first use.
+    shown: OnceCell<HashSet<usize>>,
     secrets: &'a Secrets,
 }
 
 impl Exposure {
+    /// Records the new text of a difference, if the object `planned` shows it.
+    pub fn add_difference(&mut self, difference: &Difference, planned: &Value) {
+        let new = &difference.texts[1];
+        let argument = field(planned, difference.path.first().map_or("", |name| name));
+        let is_plain =
+            !difference.is_hidden && !difference.is_unknown && !argument.any(&Value::is_hidden);
+        if is_plain
+            && !new.is_empty()
+            && argument.any(&|each| loose::text(each).is_some_and(|text| text.contains(new)))
+        {
+            self.shown.push((difference.origins.clone(), new.as_str().into()));
+        }
+    }
+
     /// Records the parts of `value`. Each of `planned` may be what the plan has in its place.
     pub fn add(&mut self, value: &Traced, planned: &[&Value]) {
         if planned.iter().any(|each| each.is_hidden()) {
@@ -44,11 +63,15 @@ impl Exposure {
             Data::Collection(all) if all.kind.has_keys() => {
                 for entry in value.entries() {
                     let places = planned.iter().flat_map(|each| loose::elements(each));
-                    self.add(&entry.value, &Vec::from_iter(places.map(|each| field(each, entry.name()))));
+                    self.add(
+                        &entry.value,
+                        &Vec::from_iter(places.map(|each| field(each, entry.name()))),
+                    );
                 }
             }
             Data::Collection(_) => {
-                let mut places: Vec<_> = planned.iter().flat_map(|each| loose::elements(each)).collect();
+                let mut places: Vec<_> =
+                    planned.iter().flat_map(|each| loose::elements(each)).collect();
                 // Any element may be in any place, so in a long list only the hidden ones are kept.
                 if places.len() > MAX_PLACES {
                     places.retain(|each| each.any(&Value::is_hidden));
@@ -56,10 +79,15 @@ impl Exposure {
                 }
                 value.entries().for_each(|entry| self.add(&entry.value, &places));
             }
-            _ if planned.iter().any(|each| each.any(&Value::is_hidden)) => self.hidden.push(value.all_origins()),
+            _ if planned.iter().any(|each| each.any(&Value::is_hidden)) => {
+                self.hidden.push(value.all_origins())
+            }
             _ => {
-                let is_planned = |text: &Rc<str>| planned.iter().any(|each| loose::text(each) == Some(text));
-                self.shown.extend(value.text().filter(is_planned).map(|text| (value.all_origins(), text)));
+                let is_planned =
+                    |text: &Rc<str>| planned.iter().any(|each| loose::text(each) == Some(text));
+                self.shown.extend(
+                    value.text().filter(is_planned).map(|text| (value.all_origins(), text)),
+                );
             }
         }
     }
@@ -69,63 +97,83 @@ impl Exposure {
 const MAX_PLACES: usize = 64;
 
 impl<'a> SourceMask<'a> {
-    pub fn new(exposure: &Exposure, secrets: &'a Secrets) -> Self {
-        let mut secret = HashSet::new();
+    pub fn new(exposure: &'a Exposure, secrets: &'a Secrets) -> Self {
+        let mut secret = HashSet::default();
         let all_hidden: Origins = exposure.hidden.iter().cloned().collect();
         for reached in all_hidden.iter().filter(|each| each.role != Role::Context) {
             match reached.origin {
                 // The other branches of the expression are as secret as the one that was taken.
                 Origin::Node(node) if node.as_str().is_some() || reached.role == Role::Content => {
-                    let is_operation = |node: &Expr| !matches!(node.op, Op::Entry | Op::Object | Op::Tuple);
-                    let whole = node.ancestors().skip(1).take_while(is_operation).last();
-                    secret.insert(whole.filter(|_| node.args.is_empty()).map_or(node.id(), |whole| whole.id()));
+                    secret.insert(if node.args.is_empty() {
+                        title::operation(node).id()
+                    } else {
+                        node.id()
+                    });
                 }
-                Origin::Step(entry) if entry.parent().is_some() && reached.role == Role::Content && is_resource(&entry.root()) => {
+                Origin::Step(entry)
+                    if entry.parent().is_some()
+                        && reached.role == Role::Content
+                        && is_resource(&entry.root()) =>
+                {
                     secret.insert(entry.id());
                 }
                 _ => {}
             }
         }
-        let mut mask = Self { secret, shown: HashSet::new(), secrets };
-        let mut distinct = HashSet::new();
-        for (origins, text) in exposure.shown.iter().filter(|(origins, _)| distinct.insert(origins.id())) {
+        Self { secret, exposure, shown: OnceCell::new(), secrets }
+    }
+
+    fn find_shown(&self) -> HashSet<usize> {
+        let mut shown = HashSet::default();
+        for (origins, text) in &self.exposure.shown {
             for reached in origins.iter().filter(|each| each.role != Role::Context) {
                 if let Origin::Node(node) = reached.origin
                     && let Op::Literal(value) = &node.op
                     && loose::text(value).is_some_and(|literal| text.contains(literal))
                 {
-                    mask.shown.insert(node.id());
+                    shown.insert(node.id());
                 }
             }
         }
-        mask
+        shown
     }
 
     /// Whether `node` is, or is in, a secret.
     pub fn is_secret(&self, node: &Expr) -> bool {
         let is_flagged = |node: Expr| match &node.op {
             Op::Call { name, .. } if name == "sensitive" => true,
-            _ => self.secret.contains(&node.id()) || node.parent().is_none() && node.sets("sensitive"),
+            _ => {
+                self.secret.contains(&node.id())
+                    || node.parent().is_none() && node.sets("sensitive")
+            }
         };
         // The name of a resource or a module call, such as `aws_kms_secrets.this`, is no value's.
         let is_named_so = |entry: Expr| {
-            let names_value = |key: &&str| entry.parent().is_some() || key.starts_with("var.") || key.starts_with("local.");
-            entry.key().filter(names_value).is_some_and(|key| is_secret_name(key) || key.ends_with("_wo"))
+            let names_value = |key: &&str| {
+                entry.parent().is_some() || key.starts_with("var.") || key.starts_with("local.")
+            };
+            entry
+                .key()
+                .filter(names_value)
+                .is_some_and(|key| is_secret_name(key) || key.ends_with("_wo"))
         };
         let is_flag = matches!(node.op, Op::Literal(Value::Bool(_) | Value::Null));
-        !self.is_shown(node)
-            && (node.ancestors().any(is_flagged) || !is_flag && node.ancestors().any(is_named_so))
+        (node.ancestors().any(is_flagged) || !is_flag && node.ancestors().any(is_named_so))
+            && !self.is_shown(node)
     }
 
     /// Whether the plan shows the literal `node` in the clear.
     pub fn is_shown(&self, node: &Expr) -> bool {
-        self.shown.contains(&node.id())
+        self.shown.get_or_init(|| self.find_shown()).contains(&node.id())
     }
 
     /// The source of an argument with its name, which in JSON is not a part of its node.
     pub fn argument(&self, entry: &Expr) -> String {
         let text = self.text(entry);
-        match entry.key().filter(|_| entry.bytes == entry.value().bytes && entry.value().op != Op::Blocks) {
+        match entry
+            .key()
+            .filter(|_| entry.bytes == entry.value().bytes && entry.value().op != Op::Blocks)
+        {
             Some(name) => format!("{name} = {}", *text),
             None => text.to_string(),
         }
@@ -145,7 +193,9 @@ impl<'a> SourceMask<'a> {
             }
             text += &code(end, literal.bytes.start);
             let written = source.get(literal.bytes.clone()).unwrap_or_default();
-            let is_key = literal.parent().is_some_and(|entry| entry.op == Op::Entry && Rc::ptr_eq(&entry.args[0], literal));
+            let is_key = literal
+                .parent()
+                .is_some_and(|entry| entry.op == Op::Entry && Rc::ptr_eq(&entry.args[0], literal));
             if !is_key && self.is_secret(literal) {
                 text.extend([REDACTED, &written[written.trim_end_matches(['\r', '\n']).len()..]]);
             } else {
@@ -164,5 +214,6 @@ impl<'a> SourceMask<'a> {
 /// Whether `entry` declares a resource or a data source.
 fn is_resource(entry: &Expr) -> bool {
     let kind = entry.key().and_then(|name| name.split_once('.')).map(|(kind, _)| kind);
-    entry.parent().is_none() && kind.is_some_and(|kind| !["var", "local", "output", "module"].contains(&kind))
+    entry.parent().is_none()
+        && kind.is_some_and(|kind| !["var", "local", "output", "module"].contains(&kind))
 }

@@ -1,7 +1,8 @@
 //! Finds why one object changes, by comparing what the source gives for it with its old values.
 
-use std::collections::HashSet;
 use std::rc::Rc;
+
+use foldhash::HashSet;
 
 use super::compare::{Comparison, Difference};
 use super::drift;
@@ -39,6 +40,8 @@ pub struct Tracer<'a> {
 pub struct Trace {
     pub findings: Vec<Finding>,
     pub expected: Vec<Pattern>,
+    /// The arguments that force a replacement.
+    pub forcing: Vec<String>,
     /// The block that declares the object.
     pub block: Option<Expr>,
 }
@@ -70,7 +73,9 @@ impl<'a> Tracer<'a> {
         if let Some(declared) = &declared {
             let values = object.values();
             self.keep_instances(&declared.levels);
-            self.exposure.add(&declared.arguments, &[&values.before, &values.after]);
+            if values.before.any(&Value::is_hidden) || values.after.any(&Value::is_hidden) {
+                self.exposure.add(&declared.arguments, &[&values.before, &values.after]);
+            }
             if *object.action() != Action::Create {
                 trace.findings = self.changed_arguments(object, declared, &values);
             }
@@ -80,19 +85,30 @@ impl<'a> Tracer<'a> {
             if change.is_some_and(|change| change.reason == Some(Reason::Triggered)) {
                 trace.findings.extend(triggers(declared));
             }
+            trace.forcing = values
+                .annotations
+                .keys()
+                .filter(|name| forces_replacement(&values, name))
+                .cloned()
+                .collect();
             trace.block = Some(Rc::clone(&declared.block));
         }
         if object.is_data() && object.previous.is_none() {
-            let is_certain = |finding: &Finding| object.is_new_data || matches!(finding.lead, Lead::Edit(_));
+            let is_certain =
+                |finding: &Finding| object.is_new_data || matches!(finding.lead, Lead::Edit(_));
             trace.findings.extend(self.creation(address).into_iter().filter(is_certain));
         }
         let Some(change) = change else { return trace };
         trace.findings.extend(match change.action {
-            Action::Create if object.drift.is_some_and(|drift| drift::is_recreated(change, drift)) => {
+            Action::Create
+                if object.drift.is_some_and(|drift| drift::is_recreated(change, drift)) =>
+            {
                 vec![Finding::fact(Fact::Drift)]
             }
             Action::Create => self.creation(address),
-            Action::Forget => Some(self.naming_block("removed", address)).filter(|found| !found.is_empty()).unwrap_or_else(|| self.deletion(address)),
+            Action::Forget => Some(self.naming_block("removed", address))
+                .filter(|found| !found.is_empty())
+                .unwrap_or_else(|| self.deletion(address)),
             Action::Delete => self.deletion(address),
             _ => Vec::new(),
         });
@@ -101,14 +117,23 @@ impl<'a> Tracer<'a> {
             let moved = self.naming_block("moved", address);
             trace.findings.extend(if moved.is_empty() { self.deletion(from) } else { moved });
         }
-        trace.findings.extend(change.import.iter().flat_map(|_| self.naming_block("import", address)));
+        trace
+            .findings
+            .extend(change.import.iter().flat_map(|_| self.naming_block("import", address)));
         trace
     }
 
     /// Why the arguments of an object that exists already are different.
-    fn changed_arguments(&mut self, object: &Object<'a>, declared: &Declared<'a>, values: &BeforeAfter) -> Vec<Finding> {
+    fn changed_arguments(
+        &mut self,
+        object: &Object<'a>,
+        declared: &Declared<'a>,
+        values: &BeforeAfter,
+    ) -> Vec<Finding> {
         let (mut old, mut findings) = (values.before.clone(), Vec::new());
-        if let (Some(drift), Some((_, change)), Value::Map(attributes)) = (object.drift, object.change, &mut old) {
+        if let (Some(drift), Some((_, change)), Value::Map(attributes)) =
+            (object.drift, object.change, &mut old)
+        {
             // What drifted is compared with the last apply, which shows any edit besides.
             let applied = drift.values.expose().parse().before;
             for name in drift::undone(change, &applied, &values.before, &values.after) {
@@ -116,7 +141,11 @@ impl<'a> Tracer<'a> {
                 attributes.entries.insert(name.clone(), field(&applied, &name).clone());
             }
             // The tags that the provider reports may hold an old default.
-            if let Some(tags) = attributes.entries.get_mut("tags").filter(|_| *field(&applied, "tags_all") != Value::Null) {
+            if let Some(tags) = attributes
+                .entries
+                .get_mut("tags")
+                .filter(|_| *field(&applied, "tags_all") != Value::Null)
+            {
                 *tags = field(&applied, "tags").clone();
             }
         }
@@ -124,16 +153,26 @@ impl<'a> Tracer<'a> {
         if differences.is_empty() {
             return findings;
         }
-        let older = self.older.as_ref().and_then(|older| Declared::find(older, object.old_address()));
+        let older =
+            self.older.as_ref().and_then(|older| Declared::find(older, object.old_address()));
         older.iter().for_each(|older| self.exposure.add(&older.arguments, &[&values.before]));
-        let edited = older.as_ref().map(|older| Comparison::of_sources(&declared.arguments, &older.arguments));
+        let edited = older
+            .as_ref()
+            .map(|older| Comparison::of_sources(&declared.arguments, &older.arguments));
         let indirect = indirect_edits(older.iter().chain([declared]));
         for difference in differences {
+            self.exposure.add_difference(&difference, &values.after);
             let found = self.leads(difference, edited.as_deref().unwrap_or_default());
-            let is_open = |finding: &Finding| matches!(finding.lead, Lead::Suspects(_)) && !indirect.is_empty();
+            let is_open = |finding: &Finding| {
+                matches!(finding.lead, Lead::Suspects(_)) && !indirect.is_empty()
+            };
             for finding in found {
                 match is_open(&finding) {
-                    true => findings.extend(indirect.iter().map(|id| Finding { lead: Lead::Edit(*id), ..finding.clone() })),
+                    true => findings.extend(
+                        indirect
+                            .iter()
+                            .map(|id| Finding { lead: Lead::Edit(*id), ..finding.clone() }),
+                    ),
                     false => findings.push(finding),
                 }
             }
@@ -141,30 +180,58 @@ impl<'a> Tracer<'a> {
         // A data source without old values differs everywhere. An object that has yet to be read or
         // created lacks some defaults of its provider. Neither proves anything.
         let is_blind = object.is_data() && object.previous.is_none();
-        let is_fresh = |name: &str| object.is_data() || *object.action() != Action::Update && !forces_replacement(values, name);
-        let is_noise = |each: &Difference| is_blind || each.may_be_default && each.path.first().is_some_and(|name| is_fresh(name));
+        let is_noise = |each: &Difference| match each.path.first() {
+            _ if object.is_data() => is_blind || each.is_unset && !each.texts[0].is_empty(),
+            Some(name) => {
+                each.is_unset
+                    && *object.action() != Action::Update
+                    && !forces_replacement(values, name)
+            }
+            None => false,
+        };
         findings.retain(|finding| !matches!(&finding.lead, Lead::Suspects(each) if is_noise(each)));
         findings
     }
 
-    fn differences(&mut self, object: &Object, arguments: &Traced, old: &Value, new: &Value) -> Vec<Difference> {
-        let of_argument = |name: &str, origins| Difference { path: vec![name.into()], ..Difference::new(origins) };
+    fn differences(
+        &mut self,
+        object: &Object,
+        arguments: &Traced,
+        old: &Value,
+        new: &Value,
+    ) -> Vec<Difference> {
+        let of_argument = |name: &str, origins| Difference {
+            path: vec![name.into()],
+            ..Difference::new(origins)
+        };
         let is_data = object.is_data();
         if is_data && object.previous.is_none() {
-            return arguments.entries().map(|entry| of_argument(entry.name(), entry.value.all_origins())).collect();
+            return arguments
+                .entries()
+                .map(|entry| of_argument(entry.name(), entry.value.all_origins()))
+                .collect();
         }
         let mut comparison = Comparison::default();
         comparison.compare(arguments, old, new);
         self.unchanged.append(&mut comparison.unchanged);
         let mut differences = comparison.differences;
-        let is_set = |name: &str| arguments.as_collection().is_some_and(|all| all.get(name).is_some());
+        let is_set =
+            |name: &str| arguments.as_collection().is_some_and(|all| all.get(name).is_some());
         let is_computed = |name: &str| is_data || MIRRORS.iter().any(|(mirror, _)| *mirror == name);
-        differences.retain(|each| each.path.first().is_none_or(|name| is_set(name) || !is_computed(name)));
+        differences
+            .retain(|each| each.path.first().is_none_or(|name| is_set(name) || !is_computed(name)));
         // An argument that differs in no part, such as a list in another order, is suspected whole.
         for entry in arguments.entries().filter(|_| *object.action() == Action::Update) {
             let name = entry.name();
-            let is_explained = differences.iter().any(|each| each.path.first().is_some_and(|first| &**first == name));
-            if !is_explained && loose::differs(field(old, name), field(new, name)) && !loose::has_unknown(field(new, name)) && !is_computed(name) && loose::differs(field(old, name), &entry.value.to_value()) {
+            let is_explained = differences
+                .iter()
+                .any(|each| each.path.first().is_some_and(|first| &**first == name));
+            if !is_explained
+                && loose::differs(field(old, name), field(new, name))
+                && !loose::has_unknown(field(new, name))
+                && !is_computed(name)
+                && loose::differs(field(old, name), &entry.value.to_value())
+            {
                 differences.push(of_argument(name, entry.value.all_origins().as_choice()));
             }
         }
@@ -173,8 +240,12 @@ impl<'a> Tracer<'a> {
 
     /// The edits that bear most closely on values with these `origins`.
     pub fn edits_among<'o>(&self, origins: impl IntoIterator<Item = &'o Origins>) -> Vec<EditId> {
-        let is_settled = |outcome| self.older.iter().chain([&self.root]).all(|root| root.evaluator.has_outcome(outcome));
-        self.edits.closest(self.edits.among(origins.into_iter().flat_map(|each| each.iter_except(is_settled))))
+        let is_settled = |outcome| {
+            self.older.iter().chain([&self.root]).all(|root| root.evaluator.has_outcome(outcome))
+        };
+        self.edits.closest(
+            self.edits.among(origins.into_iter().flat_map(|each| each.iter_except(is_settled))),
+        )
     }
 
     /// Where a difference leads: to edits, to other changes, or else to its suspects. `edited` is
@@ -185,12 +256,18 @@ impl<'a> Tracer<'a> {
             let parts = related().filter(|each| each.is_missing == is_missing);
             self.edits_among(parts.map(|each| &each.origins))
         };
-        let edits = Some(edits_in(false)).filter(|edits| !edits.is_empty()).unwrap_or_else(|| edits_in(true));
+        let edits = Some(edits_in(false))
+            .filter(|edits| !edits.is_empty())
+            .unwrap_or_else(|| edits_in(true));
         let mut leads: Vec<_> = edits.into_iter().map(Lead::Edit).collect();
         let attributes = |wanted| {
-            difference.origins.iter().filter(move |each| each.role == wanted).filter_map(|each| match each.origin {
-                Origin::Attribute(attribute) => Some(Lead::Follows(attribute.object, Some(Rc::clone(&attribute.name)))),
-                _ => None,
+            difference.origins.iter().filter(move |each| each.role == wanted).filter_map(|each| {
+                match each.origin {
+                    Origin::Attribute(attribute) => {
+                        Some(Lead::Follows(attribute.object, Some(Rc::clone(&attribute.name))))
+                    }
+                    _ => None,
+                }
             })
         };
         let edit_count = leads.len();
@@ -202,7 +279,10 @@ impl<'a> Tracer<'a> {
         if leads.is_empty() {
             leads.push(Lead::Suspects(Box::new(difference)));
         }
-        leads.into_iter().map(|lead| Finding { argument: argument.clone(), origins: origins.clone(), lead }).collect()
+        leads
+            .into_iter()
+            .map(|lead| Finding { argument: argument.clone(), origins: origins.clone(), lead })
+            .collect()
     }
 }
 
@@ -216,26 +296,38 @@ fn triggers(declared: &Declared) -> Vec<Finding> {
         _ => None,
     });
     let finding = |lead| Finding { argument: None, origins: origins.clone(), lead };
-    changes.map(|changed| finding(Lead::Follows(changed.object, Some(Rc::clone(&changed.name))))).collect()
+    changes
+        .map(|changed| finding(Lead::Follows(changed.object, Some(Rc::clone(&changed.name)))))
+        .collect()
 }
 
 /// The edits of `INDIRECT_ARGUMENTS` in the block of an object and in the calls around it, such as a
 /// new version of a module.
 fn indirect_edits<'a, 'b: 'a>(versions: impl Iterator<Item = &'a Declared<'b>>) -> Vec<EditId> {
-    let blocks = versions.flat_map(|declared| &declared.levels).filter_map(|level| Some(&level.block.as_ref()?.0));
+    let blocks = versions
+        .flat_map(|declared| &declared.levels)
+        .filter_map(|level| Some(&level.block.as_ref()?.0));
     let arguments = blocks.flat_map(|block| {
         let is_call = block.key().is_some_and(|name| name.starts_with("module."));
-        let names = INDIRECT_ARGUMENTS.iter().filter(move |name| is_call || !matches!(**name, "source" | "version"));
+        let names = INDIRECT_ARGUMENTS
+            .iter()
+            .filter(move |name| is_call || !matches!(**name, "source" | "version"));
         names.filter_map(|name| block.entry(name))
     });
-    let mut edits: Vec<_> = arguments.flat_map(Node::descendants).filter_map(|node| node.edit.get()).collect();
+    let mut edits: Vec<_> =
+        arguments.flat_map(Node::descendants).filter_map(|node| node.edit.get()).collect();
     edits.sort_unstable();
     edits.dedup();
     edits
 }
 
 /// `arguments` with the attribute in which the provider merges its own default tags or labels.
-fn with_provider_defaults(arguments: Traced, scope: &Scope, block: &Expr, address: &Address) -> Traced {
+fn with_provider_defaults(
+    arguments: Traced,
+    scope: &Scope,
+    block: &Expr,
+    address: &Address,
+) -> Traced {
     let implied = address.resource_type().split('_').next().unwrap_or_default();
     let (merged, own) = match implied {
         "aws" => ("tags_all", "tags"),
@@ -245,18 +337,33 @@ fn with_provider_defaults(arguments: Traced, scope: &Scope, block: &Expr, addres
     let name = block.entry("provider").and_then(|name| name.value().reference());
     let provider = scope.provider(name.as_deref().unwrap_or(implied));
     let defaults = provider.and_then(|(scope, provider)| {
-        let tags = provider.blocks("default_tags").first().and_then(|defaults| defaults.entry("tags"));
+        let tags =
+            provider.blocks("default_tags").first().and_then(|defaults| defaults.entry("tags"));
         let defaults = tags.or(provider.entry("default_labels"));
         Some(match defaults {
-            Some(defaults) => scope.value(defaults).through(&defaults.ancestors().filter(|node| node.edit.get().is_some()).map(|node| Origins::node(&node)).collect()),
-            None => Traced::collection(Kind::Map, Vec::new(), Origins::node(provider.value()).as_context()),
+            Some(defaults) => scope.value(defaults).through(
+                &defaults
+                    .ancestors()
+                    .filter(|node| node.edit.get().is_some())
+                    .map(|node| Origins::node(&node))
+                    .collect(),
+            ),
+            None => Traced::collection(
+                Kind::Map,
+                Vec::new(),
+                Origins::node(provider.value()).as_context(),
+            ),
         })
     });
     let own = arguments.entries().find(|entry| entry.name() == own).map(|entry| entry.value);
     let parts: Vec<_> = defaults.into_iter().chain(own).collect();
     let value = match parts.iter().any(Traced::is_unknown) {
         true => Traced::unknown(parts.iter().map(Traced::all_origins).collect()),
-        false => Traced::collection(Kind::Map, parts.iter().flat_map(Traced::entries).collect(), parts.iter().map(Traced::shape).collect()),
+        false => Traced::collection(
+            Kind::Map,
+            parts.iter().flat_map(Traced::entries).collect(),
+            parts.iter().map(Traced::shape).collect(),
+        ),
     };
     let entries = arguments.entries().chain([Entry::named(merged, value)]);
     Traced::collection(Kind::Block, entries.collect(), arguments.shape())

@@ -45,13 +45,16 @@ impl Variables {
             let value = root.value(entry.value());
             to.map_or(value.clone(), |to| root.convert(value, to.value())).to_value()
         };
-        let planned: BTreeMap<_, _> = entries.iter().map(|(name, entry)| (name.clone(), value(name, entry))).collect();
+        let planned: BTreeMap<_, _> =
+            entries.iter().map(|(name, entry)| (name.clone(), value(name, entry))).collect();
         let agrees = |name: &String, entry: &Expr| planned.get(name) == Some(&value(name, entry));
         let score = |file: &VariablesFile| -> isize {
             let declared = file.entries.iter().filter(|(name, _)| root.declaration(name).is_some());
             declared.map(|(name, entry)| if agrees(name, entry) { 1 } else { -1 }).sum()
         };
-        let found = folder.into_iter().flat_map(|folder| candidates(folder).filter_map(|path| VariablesFile::read(&Disk, folder, path)));
+        let found = folder.into_iter().flat_map(|folder| {
+            candidates(folder).filter_map(|path| VariablesFile::read(&Disk, folder, path))
+        });
         let mut scored: Vec<_> = found.map(|file| (score(&file), file)).collect();
         scored.retain(|(score, file)| *score > 0 || is_automatic(&file.path));
         scored.sort_by_key(|(score, file)| (is_automatic(&file.path), Reverse(*score)));
@@ -82,10 +85,16 @@ impl Variables {
         let written = |name: &String| self.files.iter().find_map(|file| file.entries.get(name));
         for (name, entry) in self.entries.iter().filter(|(_, entry)| entry.location().is_none()) {
             // Terragrunt computes some inputs. If that is done otherwise now, the old value is lost.
-            let is_computed = |now: &&Expr| now.descendants().any(|node| node.reference().is_some() && node.as_str().is_none());
+            let is_computed = |now: &&Expr| {
+                now.descendants().any(|node| node.reference().is_some() && node.as_str().is_none())
+            };
             let was = older.get(name).map(|was| was.hash);
-            let is_edited = written(name).filter(is_computed).is_some_and(|now| Some(now.hash) != was);
-            older.insert(name.clone(), if is_edited { entry_for(name, &Value::Unknown) } else { Rc::clone(entry) });
+            let is_edited =
+                written(name).filter(is_computed).is_some_and(|now| Some(now.hash) != was);
+            older.insert(
+                name.clone(),
+                if is_edited { entry_for(name, &Value::Unknown) } else { Rc::clone(entry) },
+            );
         }
         older
     }
@@ -104,7 +113,9 @@ impl VariablesFile {
 fn as_planned(stack: &Stack) -> Entries {
     let variables = stack.variables.iter().flatten();
     let entry = |name: String, value| (name.clone(), entry_for(&name, value));
-    variables.map(|variable| entry(format!("var.{}", variable.name), variable.value.expose())).collect()
+    variables
+        .map(|variable| entry(format!("var.{}", variable.name), variable.value.expose()))
+        .collect()
 }
 
 fn entry_for(name: &str, value: &Value) -> Expr {
@@ -114,15 +125,26 @@ fn entry_for(name: &str, value: &Value) -> Expr {
 
 /// The files of variables in and below `folder`, as paths from it.
 fn candidates(folder: &Path) -> impl Iterator<Item = PathBuf> {
-    let is_visible = |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.');
-    let all = WalkDir::new(folder).max_depth(SEARCH_DEPTH).sort_by_file_name().into_iter().filter_entry(is_visible);
-    let paths = all.flatten().filter_map(move |entry| Some(entry.path().strip_prefix(folder).ok()?.to_owned()));
-    paths.filter(|path| path == UNIT_FILE || path.to_string_lossy().trim_end_matches(".json").ends_with(".tfvars"))
+    let is_visible = |entry: &walkdir::DirEntry| {
+        entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.')
+    };
+    let all = WalkDir::new(folder)
+        .max_depth(SEARCH_DEPTH)
+        .sort_by_file_name()
+        .into_iter()
+        .filter_entry(is_visible);
+    let paths = all
+        .flatten()
+        .filter_map(move |entry| Some(entry.path().strip_prefix(folder).ok()?.to_owned()));
+    paths.filter(|path| {
+        path == UNIT_FILE || path.to_string_lossy().trim_end_matches(".json").ends_with(".tfvars")
+    })
 }
 
 /// Whether the file at `path` is loaded without being named.
 fn is_automatic(path: &Path) -> bool {
     let name = path.to_string_lossy();
     let name = name.trim_end_matches(".json");
-    path.components().count() == 1 && (name == "terraform.tfvars" || name.ends_with(".auto.tfvars") || name == UNIT_FILE)
+    path.components().count() == 1
+        && (name == "terraform.tfvars" || name.ends_with(".auto.tfvars") || name == UNIT_FILE)
 }

@@ -1,9 +1,10 @@
 //! Finds the files of a stack: those that it was planned from, and their older versions.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
+
+use foldhash::HashMap;
 
 use super::edits::Edits;
 use crate::eval::FileReader;
@@ -36,7 +37,9 @@ pub struct FilesOn<'a>(pub Side, pub &'a Files<'a>);
 impl Checkout {
     /// `None` if the stack's folder is not at hand.
     pub fn find(stack: &Stack) -> Option<Self> {
-        let folder = stack.configuration_folder();
+        // Only a saved plan shows whether a folder that was not named is its own.
+        let folder = Some(stack.configuration_folder())
+            .filter(|_| stack.format.is_saved_plan() || stack.source_folder.is_some())?;
         let root_module = match terragrunt::names_source(folder) {
             true => terragrunt::module_folder(folder),
             false => Some(source::is_folder_of(stack, folder).then(|| folder.to_owned())?),
@@ -62,12 +65,20 @@ impl Checkout {
 /// The file on disk that `location` is in.
 pub fn path_of(stack: &Stack, location: &Location) -> Option<PathBuf> {
     let Checkout { working_directory, root_module } = Checkout::find(stack)?;
-    let paths = root_module.into_iter().chain([working_directory]).map(|folder| folder.join(&location.file));
+    let paths = root_module
+        .into_iter()
+        .chain([working_directory])
+        .map(|folder| folder.join(&location.file));
     paths.into_iter().find(|path| path.is_file())
 }
 
 impl<'a> Files<'a> {
-    pub fn new(stack: &Stack, checkout: Option<&'a Checkout>, base: Option<&'a GitTree>, edits: &'a Edits) -> Self {
+    pub fn new(
+        stack: &Stack,
+        checkout: Option<&'a Checkout>,
+        base: Option<&'a GitTree>,
+        edits: &'a Edits,
+    ) -> Self {
         let planned_at = stack.planned_at.filter(|_| stack.format.is_saved_plan());
         Self { checkout, base, planned_at, edits, parsed: RefCell::default() }
     }
@@ -85,17 +96,25 @@ impl<'a> Files<'a> {
 
     fn as_planned(&self, path: &Path, content: Option<Expr>) -> Option<Expr> {
         let modified = path.metadata().and_then(|file| file.modified()).ok();
-        let age = modified.zip(self.planned_at).and_then(|(modified, at)| modified.duration_since(at).ok());
+        let age = modified
+            .zip(self.planned_at)
+            .and_then(|(modified, at)| modified.duration_since(at).ok());
         // The time of a plan is rounded down to a second.
         if age.is_some_and(|age| age.as_secs() > 0) { Some(content?.as_guess()) } else { content }
     }
 }
 
 impl FileReader for FilesOn<'_> {
-    fn read(&self, path: &Path, format: Format, parse: &dyn Fn(String) -> Option<Expr>) -> Option<Expr> {
+    fn read(
+        &self,
+        path: &Path,
+        format: Format,
+        parse: &dyn Fn(String) -> Option<Expr>,
+    ) -> Option<Expr> {
         let Self(side, files) = self;
         let mut parsed = files.parsed.borrow_mut();
-        let both = parsed.entry((path.to_owned(), format)).or_insert_with(|| files.parse(path, parse));
+        let both =
+            parsed.entry((path.to_owned(), format)).or_insert_with(|| files.parse(path, parse));
         both[usize::from(*side == Side::After)].clone()
     }
 }

@@ -9,10 +9,11 @@ pub fn index(collection: &Traced, key: &Traced) -> Evaluated {
     let (Some(all), Some(name)) = (collection.as_collection(), key.text()) else {
         return match &collection.data {
             Data::Unknown(address) => {
-                let address = address.as_ref().zip(key.text()).map(|(address, name)| match key.data {
-                    Data::Number(_) => format!("{address}[{name}]").into(),
-                    _ => format!("{address}.{name}").into(),
-                });
+                let address =
+                    address.as_ref().zip(key.text()).map(|(address, name)| match key.data {
+                        Data::Number(_) => format!("{address}[{name}]").into(),
+                        _ => format!("{address}.{name}").into(),
+                    });
                 Ok(Traced::new(Data::Unknown(address), collection.origins.and(&choice)))
             }
             Data::Collection(_) if key.is_unknown() => {
@@ -83,7 +84,9 @@ pub fn fall_back(fallback: Traced, why: &Origins) -> Traced {
 pub fn to_set(elements: impl IntoIterator<Item = Entry>, shape: Origins) -> Traced {
     // An element of a set is its value, so it comes and goes as that changes.
     let entry = |entry: Entry| match entry.value.text() {
-        Some(_) => Entry::element(entry.value.clone(), entry.presence.and(&entry.value.all_origins())),
+        Some(_) => {
+            Entry::element(entry.value.clone(), entry.presence.and(&entry.value.all_origins()))
+        }
         None => Entry::element(entry.value, entry.presence),
     };
     let mut entries: Vec<_> = elements.into_iter().map(entry).collect();

@@ -1,7 +1,8 @@
 //! Works out the instances of a resource or a module call from its `count` or `for_each`.
 
-use std::collections::HashMap;
 use std::rc::Rc;
+
+use foldhash::HashMap;
 
 use super::access::{iterate, to_key};
 use super::syntax::Expr;
@@ -69,13 +70,20 @@ impl Scope<'_> {
             _ => (None, Data::Bool(true).into()),
         };
         let all = argument.all_origins();
-        let instance = |key: Traced, value, presence| Instance { suffix: suffix(kind, &key), key, value, presence };
+        let instance = |key: Traced, value, presence| Instance {
+            suffix: suffix(kind, &key),
+            key,
+            value,
+            presence,
+        };
         let count = argument.number().filter(|count| *count <= MAX_COUNT);
         let instances: Vec<_> = match (kind, count) {
             (None, _) if argument.bool() == Some(false) => Vec::new(),
             (None, _) => vec![Instance { presence: all.clone(), ..Instance::default() }],
             (Some(Kind::List), Some(count)) => (0..count as u32)
-                .map(|at| instance(Data::Number(at.into()).into(), Traced::default(), all.as_choice()))
+                .map(|at| {
+                    instance(Data::Number(at.into()).into(), Traced::default(), all.as_choice())
+                })
                 .collect(),
             (Some(Kind::Map), _) if !argument.is_unknown() => iterate(&argument)
                 .filter_map(|entry| Some(instance(to_key(entry.key)?, entry.value, entry.presence)))
@@ -85,7 +93,8 @@ impl Scope<'_> {
                 let address = join_with_dot(&self.module.address, block.key().unwrap_or_default());
                 let keys = self.evaluator.objects.keys(&address, self.evaluator.side).into_iter();
                 let key = |key| Traced::scalar(&key, Origins::default());
-                keys.map(|each| instance(key(each), Traced::unknown(all.clone()), all.as_choice())).collect()
+                keys.map(|each| instance(key(each), Traced::unknown(all.clone()), all.as_choice()))
+                    .collect()
             }
         };
         let shape = if argument.as_collection().is_some() { argument.shape() } else { all };

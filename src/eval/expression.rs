@@ -68,7 +68,9 @@ impl Scope<'_> {
             Op::Index => index(&self.operand(&args[0])?, &self.operand(&args[1])?),
             Op::Splat => self.splat(&self.operand(&args[0])?, &args[1]),
             Op::Tuple => {
-                let element = |arg| Ok(Entry::element(self.operand(arg)?, Origin::Element(Rc::clone(arg)).into()));
+                let element = |arg| {
+                    Ok(Entry::element(self.operand(arg)?, Origin::Element(Rc::clone(arg)).into()))
+                };
                 let elements = args.iter().map(element).collect::<Result<_, _>>()?;
                 Ok(Traced::collection(Kind::List, elements, Origins::node(node)))
             }
@@ -98,7 +100,8 @@ impl Scope<'_> {
                 None => self.operand(&entry.args[0])?,
             };
             let value = self.operand(&entry.args[1])?.through(&edit_of(entry));
-            let computed = if entry.key().is_some() { Origins::default() } else { key.all_origins() };
+            let computed =
+                if entry.key().is_some() { Origins::default() } else { key.all_origins() };
             match to_key(key) {
                 Some(key) => {
                     let presence = Origins::from(Origin::Element(Rc::clone(entry))).and(&computed);
@@ -120,14 +123,21 @@ impl Scope<'_> {
             let name = entry.key().filter(|name| wanted(name))?;
             Some(Entry::named(name, self.value(entry)))
         };
-        Traced::collection(Kind::Block, body.args.iter().filter_map(entry).collect(), Origins::node(body))
+        Traced::collection(
+            Kind::Block,
+            body.args.iter().filter_map(entry).collect(),
+            Origins::node(body),
+        )
     }
 
     fn blocks(&self, node: &Expr) -> Traced {
         let (mut entries, mut shape) = (Vec::new(), Origins::default());
         for block in &node.args {
             let Op::Dynamic { iterator } = &block.op else {
-                entries.push(Entry::element(self.value(block), Origin::Element(Rc::clone(block)).into()));
+                entries.push(Entry::element(
+                    self.value(block),
+                    Origin::Element(Rc::clone(block)).into(),
+                ));
                 shape = shape.and(&Origins::node(node));
                 continue;
             };
@@ -174,7 +184,8 @@ impl Scope<'_> {
         let is_constant = taken.descendants().all(|node| !matches!(node.op, Op::Name(_)));
         let mut value = match value.as_collection() {
             Some(all) if is_constant => {
-                let entry = |e: Entry| Entry { presence: e.presence.as_context().and(&choice), ..e };
+                let entry =
+                    |e: Entry| Entry { presence: e.presence.as_context().and(&choice), ..e };
                 let shape = value.shape().as_context().and(&choice);
                 Traced::collection(all.kind, value.entries().map(entry).collect(), shape)
             }
@@ -186,7 +197,11 @@ impl Scope<'_> {
         }
         // A value that was empty may have been so in this branch too.
         let is_empty = other.is_blank() || other.number() == Some(0.0);
-        let also = if is_empty && !is_constant { value.all_origins().as_choice() } else { Origins::default() };
+        let also = if is_empty && !is_constant {
+            value.all_origins().as_choice()
+        } else {
+            Origins::default()
+        };
         value = value.or(other, choice.and(&also));
         Ok(value.with(&choice))
     }
@@ -199,7 +214,8 @@ impl Scope<'_> {
         };
         if source.is_unknown() {
             let scope = bind(source.clone(), source.clone());
-            let parts: Origins = args[1..].iter().map(|arg| scope.value(arg).all_origins()).collect();
+            let parts: Origins =
+                args[1..].iter().map(|arg| scope.value(arg).all_origins()).collect();
             return Ok(Traced::unknown(parts.and(&source.all_origins())));
         }
         source.as_collection().ok_or_else(|| Stop::Error(source.all_origins()))?;
@@ -221,7 +237,8 @@ impl Scope<'_> {
         }
         // Without a condition, no entry can leave the source unnoticed.
         let is_filtered = !args[2].bytes.is_empty();
-        let shape = if is_filtered { source.shape().as_choice().and(&left_out) } else { source.shape() };
+        let shape =
+            if is_filtered { source.shape().as_choice().and(&left_out) } else { source.shape() };
         Ok(match args.get(3) {
             _ if !is_known => {
                 Traced::unknown(Traced::collection(Kind::List, entries, shape).all_origins())
@@ -321,5 +338,3 @@ fn grouped(entries: Vec<Entry>, shape: Origins) -> Traced {
 pub(super) fn edit_of(node: &Expr) -> Origins {
     if node.edit.get().is_some() { Origins::node(node) } else { Origins::default() }
 }
-
-

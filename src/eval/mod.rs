@@ -17,8 +17,9 @@ mod types;
 mod value;
 
 use std::cell::{Cell, RefCell};
-use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
+
+use foldhash::{HashMap, HashSet};
 
 pub use expansion::{Expansion, Instance};
 pub use origins::{Attribute, ObjectId, Origin, Origins, Outcome, Reached, Role};
@@ -41,7 +42,13 @@ const DEPTH_LIMIT: usize = 50_000;
 pub trait Objects {
     /// The attributes of the instance at `address`, which `block` declares. `arguments` gives the
     /// origins of its arguments.
-    fn value(&self, address: &str, side: Side, block: &Expr, arguments: &dyn Fn() -> Origins) -> Traced;
+    fn value(
+        &self,
+        address: &str,
+        side: Side,
+        block: &Expr,
+        arguments: &dyn Fn() -> Origins,
+    ) -> Traced;
 
     /// The instance keys of the resource or the module call at `address`.
     fn keys(&self, address: &str, side: Side) -> Vec<Value>;

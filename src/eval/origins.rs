@@ -1,7 +1,8 @@
 //! Where a value came from. Origins form a shared graph, so joining two takes constant time.
 
-use std::collections::HashSet;
 use std::rc::Rc;
+
+use foldhash::HashSet;
 
 use super::syntax::Expr;
 
@@ -13,7 +14,10 @@ enum Link {
     One(Origin),
     Both(Origins, Origins),
     /// A value came from `inner`, and then passed through `outer`.
-    Through { outer: Origins, inner: Origins },
+    Through {
+        outer: Origins,
+        inner: Origins,
+    },
     Weakened(Role, Origins),
     /// The collections or blocks lack an entry of this name.
     Absent(Rc<str>, Origins),
@@ -141,8 +145,11 @@ impl Origins {
     }
 
     /// Like `iter`, without what only bears through an operation whose outcome `is_settled`.
-    pub fn iter_except(&self, is_settled: impl Fn(Outcome) -> bool) -> impl Iterator<Item = Reached<'_>> {
-        let (mut pending, mut seen) = (vec![(self, Role::Content, None)], HashSet::new());
+    pub fn iter_except(
+        &self,
+        is_settled: impl Fn(Outcome) -> bool,
+    ) -> impl Iterator<Item = Reached<'_>> {
+        let (mut pending, mut seen) = (vec![(self, Role::Content, None)], HashSet::default());
         std::iter::from_fn(move || {
             loop {
                 let (origins, role, absent) = pending.pop()?;
@@ -155,10 +162,17 @@ impl Origins {
                     Link::Both(a, b) | Link::Through { outer: a, inner: b } => {
                         pending.extend([(b, role, absent), (a, role, absent)]);
                     }
-                    Link::Weakened(weaker, inner) => pending.push((inner, role.max(*weaker), absent)),
+                    Link::Weakened(weaker, inner) => {
+                        pending.push((inner, role.max(*weaker), absent))
+                    }
                     Link::Operation(outcome, _) if is_settled(*outcome) => {}
-                    Link::LeftOut(key, _) if absent.is_some_and(|name: &Rc<str>| !name.is_empty() && !name.contains(&**key)) => {}
-                    Link::Operation(_, inner) | Link::LeftOut(_, inner) => pending.push((inner, role, absent)),
+                    Link::LeftOut(key, _)
+                        if absent.is_some_and(|name: &Rc<str>| {
+                            !name.is_empty() && !name.contains(&**key)
+                        }) => {}
+                    Link::Operation(_, inner) | Link::LeftOut(_, inner) => {
+                        pending.push((inner, role, absent))
+                    }
                     Link::Absent(name, inner) => pending.push((inner, role, Some(name))),
                 }
             }
@@ -174,7 +188,7 @@ impl Origins {
     /// The steps on the way back to the first origin that `is_target`, the last step first.
     pub fn steps_to(&self, is_target: &impl Fn(&Origin) -> bool) -> Vec<Expr> {
         let mut steps = Vec::new();
-        self.find(is_target, &mut HashSet::new(), &mut steps);
+        self.find(is_target, &mut HashSet::default(), &mut steps);
         steps.reverse();
         steps
     }
@@ -189,7 +203,10 @@ impl Origins {
         match &**link {
             Link::One(origin) => is_target(origin),
             Link::Both(a, b) => a.find(is_target, seen, steps) || b.find(is_target, seen, steps),
-            Link::Weakened(_, inner) | Link::Absent(_, inner) | Link::LeftOut(_, inner) | Link::Operation(_, inner) => inner.find(is_target, seen, steps),
+            Link::Weakened(_, inner)
+            | Link::Absent(_, inner)
+            | Link::LeftOut(_, inner)
+            | Link::Operation(_, inner) => inner.find(is_target, seen, steps),
             Link::Through { outer, inner } if inner.find(is_target, seen, steps) => {
                 outer.add_own_steps(steps);
                 true

@@ -2,9 +2,11 @@
 //! reads. Each is parsed on first use.
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+
+use foldhash::HashMap;
 
 use super::syntax::{Expr, File, FileKind, Format, Module};
 use crate::plan::{ModulePath, Source};
@@ -14,7 +16,12 @@ use crate::read::source::clean_path;
 pub trait FileReader {
     /// The content of the file at `path`, which is relative to the root module. `parse` turns a
     /// text into that content.
-    fn read(&self, path: &Path, format: Format, parse: &dyn Fn(String) -> Option<Expr>) -> Option<Expr>;
+    fn read(
+        &self,
+        path: &Path,
+        format: Format,
+        parse: &dyn Fn(String) -> Option<Expr>,
+    ) -> Option<Expr>;
 }
 
 /// All that the evaluator reads, apart from the plan.
@@ -41,7 +48,10 @@ impl<'a> Program<'a> {
         let source = self.source.get(path)?;
         let mut modules = self.modules.borrow_mut();
         let parse = || Rc::new(Module::parse(source, kind_of(&source.folder)));
-        Some((source.folder.clone(), Rc::clone(modules.entry(source.folder.clone()).or_insert_with(parse))))
+        Some((
+            source.folder.clone(),
+            Rc::clone(modules.entry(source.folder.clone()).or_insert_with(parse)),
+        ))
     }
 
     pub(super) fn variable(&self, name: &str) -> Option<&Expr> {
@@ -51,7 +61,8 @@ impl<'a> Program<'a> {
     /// The content of a file that the module in `folder` reads.
     pub(super) fn file(&self, path: &str, format: Format, folder: &Path) -> Option<Expr> {
         let path = clean_path(Path::new(path));
-        self.reader.read(&path, format, &|text| format.parse(&File::new(&path, text, kind_of(folder))))
+        self.reader
+            .read(&path, format, &|text| format.parse(&File::new(&path, text, kind_of(folder))))
     }
 }
 

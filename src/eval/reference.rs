@@ -21,14 +21,18 @@ impl Scope<'_> {
             return Some(output.map(|output| output.through(&Origins::step(node))));
         }
         let prefix = match &base.op {
-            Op::Attribute(kind) if matches!(self.free_name(&base.args[0])?, "data" | "ephemeral") => {
+            Op::Attribute(kind)
+                if matches!(self.free_name(&base.args[0])?, "data" | "ephemeral") =>
+            {
                 join_with_dot(self.free_name(&base.args[0])?, kind)
             }
             _ => self.free_name(base)?.to_owned(),
         };
         let known = |text: Option<&str>| text.map(Traced::from).ok_or(Stop::Unknown);
         Some(match (prefix.as_str(), name.as_str()) {
-            ("path", "module") => known(self.module.folder.to_str().filter(|f| !f.is_empty()).or(Some("."))),
+            ("path", "module") => {
+                known(self.module.folder.to_str().filter(|f| !f.is_empty()).or(Some(".")))
+            }
             ("path", "root") => known(Some(".")),
             ("terraform" | "tofu", "workspace") => known(self.evaluator.objects.workspace()),
             _ => Ok(self.declared(&join_with_dot(&prefix, name))),
@@ -60,11 +64,15 @@ impl Scope<'_> {
         let key = key.map(|key| self.operand(key)).transpose()?.unwrap_or_default();
         let choice = key.all_origins().as_choice();
         if key.is_unknown() {
-            return index(&index(&self.declared(call.key().unwrap_or_default()), &key)?, &name.into());
+            return index(
+                &index(&self.declared(call.key().unwrap_or_default()), &key)?,
+                &name.into(),
+            );
         }
         let missing = || Stop::Error(expansion.shape.and(&choice));
         let instance = expansion.find(&key).ok_or_else(missing)?;
-        let output = self.child(call, instance).map(|child| child.declared(&format!("output.{name}")));
+        let output =
+            self.child(call, instance).map(|child| child.declared(&format!("output.{name}")));
         Ok(output.ok_or(Stop::Unknown)?.with(&choice))
     }
 
@@ -81,9 +89,9 @@ impl Scope<'_> {
         let value = match name.split_once('.').unwrap_or_default() {
             ("local", _) => scope.value(declaration),
             ("var", variable) => scope.variable(variable, declaration),
-            ("output", _) => declaration.entry("value").map_or(unknown, |value| {
-                scope.value(value).through(&edit_of(declaration))
-            }),
+            ("output", _) => declaration
+                .entry("value")
+                .map_or(unknown, |value| scope.value(value).through(&edit_of(declaration))),
             _ => scope.instances(name, declaration),
         };
         let is_secret = !name.starts_with("local.") && declaration.sets("sensitive");
@@ -140,7 +148,12 @@ impl Scope<'_> {
                 None => {
                     let address = join_with_dot(&self.module.address, name) + &instance.suffix;
                     let arguments = || self.instance(instance).arguments(declaration).all_origins();
-                    self.evaluator.objects.value(&address, self.evaluator.side, declaration, &arguments)
+                    self.evaluator.objects.value(
+                        &address,
+                        self.evaluator.side,
+                        declaration,
+                        &arguments,
+                    )
                 }
             };
             Entry { key: instance.key.clone(), value, presence: instance.presence.clone() }

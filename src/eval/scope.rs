@@ -1,9 +1,10 @@
 //! What an expression can see: one instance of a module, and the names that loops have bound.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
 use std::path::PathBuf;
 use std::rc::Rc;
+
+use foldhash::HashMap;
 
 use super::expansion::{Expansion, Instance};
 use super::syntax::{Expr, Module};
@@ -86,7 +87,14 @@ impl<'a> Scope<'a> {
     /// The scope of the call of this module, and its block. `None` in the root module.
     pub fn caller(&self) -> Option<(Self, &Expr)> {
         let Call { block, module, bindings } = self.module.call.as_ref()?;
-        Some((Self { evaluator: self.evaluator, module: Rc::clone(module), bindings: bindings.clone() }, block))
+        Some((
+            Self {
+                evaluator: self.evaluator,
+                module: Rc::clone(module),
+                bindings: bindings.clone(),
+            },
+            block,
+        ))
     }
 
     /// The scope of the arguments of one instance of a block, which have `count` or `each`.
@@ -123,7 +131,9 @@ impl<'a> Scope<'a> {
         }
         let (caller, call) = self.caller()?;
         let mut passed = call.entry("providers").into_iter().flat_map(|all| &all.value().args);
-        let is_ours = |entry: &&Expr| entry.args.first().and_then(|key| key.reference()).as_deref() == Some(name);
+        let is_ours = |entry: &&Expr| {
+            entry.args.first().and_then(|key| key.reference()).as_deref() == Some(name)
+        };
         let renamed = passed.find(is_ours).and_then(|entry| entry.value().reference());
         caller.provider(renamed.as_deref().unwrap_or(name))
     }

@@ -8,7 +8,9 @@ impl Scope<'_> {
     pub fn convert(&self, value: Traced, to: &Expr) -> Traced {
         let (name, inner) = match (&to.op, to.args.first()) {
             (Op::Name(name), _) => return to_primitive(value, name),
-            (Op::Call { name, .. }, Some(inner)) if value.as_collection().is_some() => (name, inner),
+            (Op::Call { name, .. }, Some(inner)) if value.as_collection().is_some() => {
+                (name, inner)
+            }
             _ => return value,
         };
         let each = || {
@@ -32,10 +34,13 @@ impl Scope<'_> {
     fn attribute(&self, object: &Traced, declared: &Expr) -> Option<Entry> {
         let (name, declared) = (declared.key()?, declared.value());
         let (to, default) = match &declared.op {
-            Op::Call { name, .. } if name == "optional" => (declared.args.first()?, declared.args.get(1)),
+            Op::Call { name, .. } if name == "optional" => {
+                (declared.args.first()?, declared.args.get(1))
+            }
             _ => (declared, None),
         };
-        let given = object.as_collection()?.get(name).map(|e| e.value.clone().through(&object.origins));
+        let given =
+            object.as_collection()?.get(name).map(|e| e.value.clone().through(&object.origins));
         let value = match given {
             Some(given) if !given.is_null() || default.is_none() => given,
             given => {

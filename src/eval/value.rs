@@ -72,6 +72,7 @@ pub struct Collection {
     pub shape: Origins,
     membership: OnceCell<Origins>,
     contents: OnceCell<Origins>,
+    structure: OnceCell<Origins>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -121,8 +122,16 @@ impl Traced {
             entries.sort_by(|a, b| a.name().cmp(b.name()));
             entries.dedup_by(|later, kept| later.name() == kept.name());
         }
-        let (membership, contents) = Default::default();
-        Data::Collection(Rc::new(Collection { kind, entries, shape, membership, contents })).into()
+        let (membership, contents, structure) = Default::default();
+        Data::Collection(Rc::new(Collection {
+            kind,
+            entries,
+            shape,
+            membership,
+            contents,
+            structure,
+        }))
+        .into()
     }
 
     /// The string that `parts` make.
@@ -260,9 +269,10 @@ impl Traced {
             }
             Data::Unknown(None) => Value::Unknown,
             _ => match self.document().filter(|_| self.is_unknown()) {
-                Some(Document { content, .. }) => {
-                    Value::JsonEncoded { document: content.to_value().into(), whitespace_changed: false }
-                }
+                Some(Document { content, .. }) => Value::JsonEncoded {
+                    document: content.to_value().into(),
+                    whitespace_changed: false,
+                },
                 None => Value::String(self.pattern()),
             },
         }
@@ -332,6 +342,17 @@ impl Collection {
     pub fn get(&self, key: &str) -> Option<&Entry> {
         let at = self.entries.binary_search_by(|entry| entry.name().cmp(key)).ok()?;
         self.kind.has_keys().then(|| &self.entries[at])
+    }
+
+    /// All that stays as it is if the collection does: its shape, its entries and their values.
+    pub fn structure(&self) -> &Origins {
+        self.structure.get_or_init(|| {
+            let of_entry = |Entry { value, presence, .. }: &Entry| match value.as_collection() {
+                Some(inner) => inner.structure().and(&value.origins).and(presence),
+                None => value.all_origins().and(presence),
+            };
+            self.shape.and(&self.entries.iter().map(of_entry).collect())
+        })
     }
 
     fn membership(&self) -> &Origins {

@@ -75,12 +75,16 @@ pub fn add_base(revision: &str, stacks: &mut [Stack]) -> Result<(), LoadError> {
         if !stack.format.is_plan_file() {
             return Err(LoadError::BaseNeedsPlanFile);
         }
-        let is_inside = |commit: &Commit| folder.canonicalize().is_ok_and(|real| real.starts_with(&commit.repository));
-        known = Some(known.filter(is_inside).map_or_else(|| source::find_base(&folder, revision), Ok)?);
+        let is_inside = |commit: &Commit| {
+            folder.canonicalize().is_ok_and(|real| real.starts_with(&commit.repository))
+        };
+        known =
+            Some(known.filter(is_inside).map_or_else(|| source::find_base(&folder, revision), Ok)?);
         stack.base.clone_from(&known);
         if !stack.format.is_saved_plan() && stack.source.is_none() {
             let module = terragrunt::module_folder(&folder).unwrap_or_else(|| folder.clone());
             stack.source = source::read_folder(&module, stack.engine).ok().map(Unmasked::new);
+            stack.source_folder = Some(folder.clone());
         }
         if !terragrunt::is_unit(&folder) && !source::is_folder_of(stack, &folder) {
             return Err(LoadError::BaseNeedsFolder(folder));

@@ -3,11 +3,10 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use super::demo;
 use super::error::LoadError;
 use crate::plan::Stack;
 use crate::read;
-
-const DEMO: &str = include_str!("../../assets/demo-plan.json");
 
 /// Opens stdin. The caller may wrap it to show progress, which lasts until the reader is dropped.
 pub type OpenStdin<'a> = &'a dyn Fn() -> Box<dyn Read>;
@@ -49,7 +48,7 @@ impl Input {
         open_stdin: OpenStdin,
     ) -> Result<Vec<Stack>, LoadError> {
         let stacks = match self {
-            Self::Demo => read::stacks(DEMO.as_bytes()),
+            Self::Demo => demo::stacks(),
             Self::Stdin => read::stacks(open_stdin()),
             Self::File(path) => read::stacks_from_path(path, variables),
         };

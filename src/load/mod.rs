@@ -3,6 +3,7 @@
 //! Nothing here prints: errors and warnings are returned. So the commands load a plan in the same
 //! way as the explorer, which does it again on a background thread while it owns the screen.
 
+mod demo;
 mod error;
 mod expect;
 mod folders;

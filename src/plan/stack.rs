@@ -53,7 +53,7 @@ pub struct Stack {
     pub config_and_state: Option<Unmasked<Box<dyn ConfigAndState>>>,
     /// The source that `--source` names. It is used only if the input holds no source itself.
     pub source: Option<Unmasked<Source>>,
-    /// The folder that `--source` names.
+    /// The folder that `source` was read from.
     pub source_folder: Option<PathBuf>,
     /// The commit of `--base`.
     pub base: Option<Commit>,

@@ -96,7 +96,11 @@ impl Value {
 
     /// The value without its `Sensitive` or `PossiblySensitive` wrapper.
     pub fn content(&self) -> &Self {
-        if let Self::Sensitive(inner) | Self::PossiblySensitive(inner) = self { inner } else { self }
+        if let Self::Sensitive(inner) | Self::PossiblySensitive(inner) = self {
+            inner
+        } else {
+            self
+        }
     }
 
     /// The values directly inside this one, hidden ones included.

@@ -27,21 +27,31 @@ pub fn title(cause: &Cause) -> Line {
 
 /// Where a cause is, and whether it is only inferred, such as `main.tf:5, inferred`.
 pub fn cause_place(cause: &Cause) -> String {
-    let parts = [cause.location.as_ref().map(Location::to_string), cause.is_inferred.then(|| "inferred".to_owned())];
+    let parts = [
+        cause.location.as_ref().map(Location::to_string),
+        cause.is_inferred.then(|| "inferred".to_owned()),
+    ];
     Vec::from_iter(parts.into_iter().flatten()).join(", ")
 }
 
 fn cause_line(cause: &Cause) -> Line {
-    Line::joined([Line::styled(&cause.title, Tone::Plain), Line::styled(&cause_place(cause), Tone::Muted)], "  ")
+    Line::joined(
+        [Line::styled(&cause.title, Tone::Plain), Line::styled(&cause_place(cause), Tone::Muted)],
+        "  ",
+    )
 }
 
 /// The lines below the title of a cause in the pane.
 pub fn cause_remarks(cause: &Cause) -> Vec<Line> {
     let remark = match cause.kind {
         _ if cause.is_mine => "an edit since the base",
-        _ if cause.is_inferred => "inferred from the values. With --base, the edits of a branch are certain",
+        _ if cause.is_inferred => {
+            "inferred from the values. With --base, the edits of a branch are certain"
+        }
         CauseKind::Unknown => "tfsift cannot tell what causes these",
-        CauseKind::Drift => "these objects were changed outside the configuration, and the plan puts them back",
+        CauseKind::Drift => {
+            "these objects were changed outside the configuration, and the plan puts them back"
+        }
         _ => "",
     };
     let place = cause.location.as_ref().map(|at| Line::styled(&at.to_string(), Tone::Accent));
@@ -58,11 +68,18 @@ pub fn heading_lines(analysis: &Analysis, id: ChangeId) -> Vec<Line> {
     }
     let (plan, causes) = (&analysis.plan, analysis.causes_around(id));
     let graph = analysis.graph(plan.stack_of(id));
-    let mut lines = Vec::from_iter(cause::location(graph, &plan[id]).map(|at| Line::styled(&format!("in {at}"), Tone::Muted)));
+    let mut lines = Vec::from_iter(
+        cause::location(graph, &plan[id]).map(|at| Line::styled(&format!("in {at}"), Tone::Muted)),
+    );
     // Without a source, most causes are unknown, and the reason says the rest.
     let has_source = graph.has_source();
-    let all: Vec<_> = causes.of(id).filter(|cause| has_source || cause.kind == CauseKind::Drift).collect();
-    lines.extend(all.iter().take(MAX_IN_HEADING).map(|cause| Line::styled("cause: ", Tone::Muted).then(cause_line(cause))));
+    let all: Vec<_> =
+        causes.of(id).filter(|cause| has_source || cause.kind == CauseKind::Drift).collect();
+    lines.extend(
+        all.iter()
+            .take(MAX_IN_HEADING)
+            .map(|cause| Line::styled("cause: ", Tone::Muted).then(cause_line(cause))),
+    );
     if let more @ 1.. = all.len().saturating_sub(MAX_IN_HEADING) {
         lines.push(Line::styled(&format!("and {}", plural(more, "more cause")), Tone::Muted));
     }
@@ -81,18 +98,28 @@ pub fn heading_lines(analysis: &Analysis, id: ChangeId) -> Vec<Line> {
 /// The rows below a diff: the way back from each attribute. Empty until the causes are found.
 pub fn why(analysis: &Analysis, id: ChangeId) -> Vec<DiffRow> {
     let stack = analysis.plan.stack_of(id);
-    let explanation = analysis.explanation_if_ready(id).filter(|_| analysis.graph(stack).has_source());
+    let explanation =
+        analysis.explanation_if_ready(id).filter(|_| analysis.graph(stack).has_source());
     // The heading has the causes of the change as a whole.
-    let adds_something = |trail: &&Trail| trail.attribute.is_some() || !trail.steps.is_empty() || matches!(trail.end, TrailEnd::Change(..));
-    let mut trails: Vec<_> = explanation.iter().flat_map(|each| &each.trails).filter(adds_something).collect();
+    let adds_something = |trail: &&Trail| {
+        trail.attribute.is_some()
+            || !trail.steps.is_empty()
+            || matches!(trail.end, TrailEnd::Change(..))
+    };
+    let mut trails: Vec<_> =
+        explanation.iter().flat_map(|each| &each.trails).filter(adds_something).collect();
     let line_of = |trail: &Trail| Some(trail.expression.as_ref()?.location.as_ref()?.line);
     trails.sort_by_key(|trail| (line_of(trail), &trail.attribute));
     let mut rows = Vec::new();
-    for same in trails.chunk_by(|a, b| (&a.attribute, &a.expression) == (&b.attribute, &b.expression)) {
+    for same in
+        trails.chunk_by(|a, b| (&a.attribute, &a.expression) == (&b.attribute, &b.expression))
+    {
         let link = Some(link(analysis, id, &same[0].end));
         match (&same[0].expression, &same[0].attribute) {
             (Some(expression), _) => rows.extend(expression_rows(expression, link)),
-            (None, Some(name)) => rows.push(DiffRow { link, ..indented(1, Line::styled(name, Tone::Name)) }),
+            (None, Some(name)) => {
+                rows.push(DiffRow { link, ..indented(1, Line::styled(name, Tone::Name)) })
+            }
             (None, None) => {}
         }
         rows.extend(same.iter().map(|trail| trail_row(analysis, id, trail)));
@@ -105,7 +132,8 @@ pub fn dependents(analysis: &Analysis, id: ChangeId) -> Vec<DiffRow> {
     let all = if analysis.are_causes_ready() { analysis.dependents(id) } else { Vec::new() };
     let more = all.len().saturating_sub(MAX_DEPENDENTS);
     let listed = all.iter().take(MAX_DEPENDENTS).map(|address| Line::styled(address, Tone::Plain));
-    let rest = (more > 0).then(|| Line::styled(&format!("⋯ {}", plural(more, "other")), Tone::Muted));
+    let rest =
+        (more > 0).then(|| Line::styled(&format!("⋯ {}", plural(more, "other")), Tone::Muted));
     section("Dependents", listed.chain(rest).map(|line| indented(1, line)).collect())
 }
 
@@ -113,7 +141,9 @@ pub fn dependents(analysis: &Analysis, id: ChangeId) -> Vec<DiffRow> {
 pub fn link(analysis: &Analysis, id: ChangeId, end: &TrailEnd) -> Link {
     match *end {
         TrailEnd::Change(other, _) => Link::Change(other),
-        TrailEnd::Cause(cause) => Link::Cause(CauseRef { stack: analysis.plan.stack_of(id), id: cause }),
+        TrailEnd::Cause(cause) => {
+            Link::Cause(CauseRef { stack: analysis.plan.stack_of(id), id: cause })
+        }
     }
 }
 
@@ -123,23 +153,42 @@ fn section(heading: &str, rows: Vec<DiffRow>) -> Vec<DiffRow> {
 }
 
 fn indented(levels: usize, line: Line) -> DiffRow {
-    DiffRow { hanging_indent: (levels + 1) * INDENT, ..Line::spaces(levels * INDENT).then(line).into() }
+    DiffRow {
+        hanging_indent: (levels + 1) * INDENT,
+        ..Line::spaces(levels * INDENT).then(line).into()
+    }
 }
 
 fn expression_rows(Expression { text, location }: &Expression, link: Option<Link>) -> Vec<DiffRow> {
     // The first line has lost its indentation, which the last one is likely to share.
-    let margin = text.lines().skip(1).filter(|line| !line.trim().is_empty()).map(|line| line.len() - line.trim_start().len()).min();
+    let margin = text
+        .lines()
+        .skip(1)
+        .filter(|line| !line.trim().is_empty())
+        .map(|line| line.len() - line.trim_start().len())
+        .min();
     let unindented = |(at, line): (usize, &str)| match at {
         // The arguments of a block are aligned with spaces.
-        0 => line.split_once(" = ").map_or(line.to_owned(), |(name, value)| format!("{} = {value}", name.trim_end())),
+        0 => line
+            .split_once(" = ")
+            .map_or(line.to_owned(), |(name, value)| format!("{} = {value}", name.trim_end())),
         _ => line.get(margin.unwrap_or(0)..).unwrap_or(line).replace('\t', "  "),
     };
-    let mut lines: Vec<_> = text.lines().enumerate().map(unindented).filter(|line| !line.trim().is_empty()).map(|line| highlighted(&line)).collect();
+    let mut lines: Vec<_> = text
+        .lines()
+        .enumerate()
+        .map(unindented)
+        .filter(|line| !line.trim().is_empty())
+        .map(|line| highlighted(&line))
+        .collect();
     if lines.len() > MAX_EXPRESSION_LINES + 1 {
         let hidden = lines.drain(MAX_EXPRESSION_LINES..).count();
         lines.push(Line::styled(&format!("⋯ {}", plural(hidden, "line")), Tone::Muted));
     }
-    lines.into_iter().map(|line| DiffRow { link, location: location.clone(), ..indented(1, line) }).collect()
+    lines
+        .into_iter()
+        .map(|line| DiffRow { link, location: location.clone(), ..indented(1, line) })
+        .collect()
 }
 
 /// `← var.subnet_id ← aws_subnet.a.id, which is replaced`
@@ -150,7 +199,10 @@ fn trail_row(analysis: &Analysis, id: ChangeId, trail: &Trail) -> DiffRow {
             let cause = &analysis.causes_around(id)[*cause];
             // The title begins with the name of the last step.
             if let [others @ .., last] = steps
-                && cause.title.strip_prefix(&**last).is_some_and(|rest| rest.starts_with([' ', ':']))
+                && cause
+                    .title
+                    .strip_prefix(&**last)
+                    .is_some_and(|rest| rest.starts_with([' ', ':']))
             {
                 steps = others;
             }
@@ -158,7 +210,9 @@ fn trail_row(analysis: &Analysis, id: ChangeId, trail: &Trail) -> DiffRow {
         }
         TrailEnd::Change(other, attribute) => {
             let change = &plan[*other];
-            let name = attribute.as_ref().map_or(change.address.to_string(), |name| format!("{}.{name}", change.address));
+            let name = attribute
+                .as_ref()
+                .map_or(change.address.to_string(), |name| format!("{}.{name}", change.address));
             let fate = match change.action {
                 Action::Replace(_) => "is replaced",
                 Action::Create => "is created",
@@ -166,12 +220,17 @@ fn trail_row(analysis: &Analysis, id: ChangeId, trail: &Trail) -> DiffRow {
                 Action::Delete => "is destroyed",
                 _ => "changes",
             };
-            let line = Line::styled(&name, Tone::Accent).with(&format!(", which {fate}"), Tone::Plain);
+            let line =
+                Line::styled(&name, Tone::Accent).with(&format!(", which {fate}"), Tone::Plain);
             (line, cause::location(analysis.graph(plan.stack_of(id)), change))
         }
     };
     let arrow = |line| Line::styled("← ", Tone::Muted).then(line);
     let parts = steps.iter().map(|step| Line::styled(step, Tone::Plain)).chain([end]).map(arrow);
     let (link, location) = (Some(link(analysis, id, &trail.end)), location.cloned());
-    DiffRow { link, location, ..indented(1 + usize::from(trail.attribute.is_some()), Line::joined(parts, " ")) }
+    DiffRow {
+        link,
+        location,
+        ..indented(1 + usize::from(trail.attribute.is_some()), Line::joined(parts, " "))
+    }
 }

@@ -17,7 +17,9 @@ const TONES: [Tone; 4] = [Tone::Accent, Tone::Literal, Tone::Keyword, Tone::Name
 pub fn highlighted(source: &str) -> Line {
     let (mut line, mut end) = (Line::default(), 0);
     for groups in TOKEN.captures_iter(source) {
-        if let Some((token, tone)) = groups.iter().skip(1).zip(TONES).find_map(|(group, tone)| Some((group?, tone))) {
+        if let Some((token, tone)) =
+            groups.iter().skip(1).zip(TONES).find_map(|(group, tone)| Some((group?, tone)))
+        {
             line.push(&source[end..token.start()], Tone::Plain);
             line.push(token.as_str(), tone);
             end = token.end();
@@ -36,6 +38,9 @@ mod tests {
         let toned = line.spans().iter().filter(|span| span.style.tone != Tone::Plain);
         let toned: Vec<_> = toned.map(|span| (&*span.text, span.style.tone)).collect();
         let string = (r#""a-${m["k"]}""#, Tone::Literal);
-        assert_eq!(toned, [("name", Tone::Name), ("format", Tone::Name), string, ("12", Tone::Keyword)]);
+        assert_eq!(
+            toned,
+            [("name", Tone::Name), ("format", Tone::Name), string, ("12", Tone::Keyword)]
+        );
     }
 }

@@ -43,7 +43,7 @@ pub fn write(
         highlighter,
         ..DiffOptions::default()
     };
-    if !options.summary {
+    if !options.summary || options.group_by == GroupBy::Cause {
         analysis.prepare_all();
     }
     // A row needs the facts of the changes below it, and diffing computes those, so the diffs are

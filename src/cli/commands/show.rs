@@ -34,7 +34,11 @@ pub fn run(context: &Context, args: &ShowArgs) -> Result<ExitStatus, CliError> {
             report::write_text(&loaded, &selection, &options, &mut out)?;
         }
         ReportFormat::Markdown => {
-            let options = MarkdownOptions { summary, max_bytes, with_causes: context.global.view == Some(GroupBy::Cause) };
+            let options = MarkdownOptions {
+                summary,
+                max_bytes,
+                with_causes: context.global.view == Some(GroupBy::Cause),
+            };
             out.write_all(report::markdown(&loaded, &selection.ids, options).as_bytes())?;
         }
         ReportFormat::Json => report::write_json(&loaded, &selection.ids, &mut out)?,

@@ -1,6 +1,6 @@
 //! Functions of lists, sets and maps. Each element keeps the reason why it exists.
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 use super::{chosen, kind, number, origins_of, text};
 use crate::eval::access::{element_at, fall_back, index, to_key, to_set};
@@ -37,26 +37,32 @@ pub fn call(name: &str, args: &[Traced], shape: &Origins) -> Option<Evaluated> {
             Some(only) => only.value.with(&only.presence.as_context()),
             None => Traced::new(Data::Null, list.shape()),
         }),
-        ("coalesce", _) => first(args, |value| value.is_null() || value.is_string() && value.is_blank()),
+        ("coalesce", _) => {
+            first(args, |value| value.is_null() || value.is_string() && value.is_blank())
+        }
         ("coalescelist", _) => first(args, Traced::is_blank),
-        ("compact", [list]) => filtered(list, |value| Ok(!value.is_null() && !text(value)?.is_empty())),
+        ("compact", [list]) => {
+            filtered(list, |value| Ok(!value.is_null() && !text(value)?.is_empty()))
+        }
         ("distinct", [list]) => {
-            let mut seen = HashSet::new();
+            let mut seen = HashSet::default();
             filtered(list, |value| known(value).map(|_| seen.insert(value.to_value())))
         }
         ("setsubtract" | "setintersection", [list, other]) => {
-            let is_kept = |value: &Traced| Ok(position(other, value)?.is_some() == (name != "setsubtract"));
+            let is_kept =
+                |value: &Traced| Ok(position(other, value)?.is_some() == (name != "setsubtract"));
             filtered(list, is_kept).map(|kept| set(&kept).with(&other.all_origins().as_choice()))
         }
-        ("contains", [list, value]) => position(list, value).map(|at| chosen(Data::Bool(at.is_some()), args)),
+        ("contains", [list, value]) => {
+            position(list, value).map(|at| chosen(Data::Bool(at.is_some()), args))
+        }
         ("index", [list, value]) => position(list, value).and_then(|at| {
             let at = at.ok_or_else(|| Stop::Error(origins_of(args)))?;
             Ok(chosen(Data::Number(at as f64), args))
         }),
         ("sort", [list]) => sort(list),
-        ("reverse", [list]) => {
-            kind(list).map(|_| self::list(Vec::from_iter(list.entries()).into_iter().rev(), list.shape()))
-        }
+        ("reverse", [list]) => kind(list)
+            .map(|_| self::list(Vec::from_iter(list.entries()).into_iter().rev(), list.shape())),
         ("slice", [list, from, to]) => slice(list, from, to),
         ("range", _) => range(args),
         ("zipmap", [keys, values]) => zipmap(keys, values),
@@ -80,14 +86,19 @@ fn known(value: &Traced) -> Result<(), Stop> {
 /// A list with one `part` of each entry.
 fn each(collection: &Traced, part: fn(Entry) -> Traced) -> Evaluated {
     kind(collection)?;
-    let element = |entry: Entry| Entry { presence: entry.presence.clone(), ..Entry::element(part(entry), Origins::default()) };
+    let element = |entry: Entry| Entry {
+        presence: entry.presence.clone(),
+        ..Entry::element(part(entry), Origins::default())
+    };
     Ok(list(collection.entries().map(element), collection.shape()))
 }
 
 fn length(value: &Traced) -> Evaluated {
     Ok(match value.as_collection() {
         Some(all) => Traced::new(Data::Number(all.entries.len() as f64), value.membership()),
-        None => chosen(Data::Number(text(value)?.chars().count() as f64), std::slice::from_ref(value)),
+        None => {
+            chosen(Data::Number(text(value)?.chars().count() as f64), std::slice::from_ref(value))
+        }
     })
 }
 
@@ -117,7 +128,8 @@ fn flatten(outer: &Traced) -> Evaluated {
             Some(inner) if !inner.kind.has_keys() => {
                 let inner = flatten(&entry.value)?;
                 shape = shape.and(&inner.shape().as_choice());
-                let within = |each: Entry| Entry { presence: each.presence.and(&entry.presence), ..each };
+                let within =
+                    |each: Entry| Entry { presence: each.presence.and(&entry.presence), ..each };
                 entries.extend(inner.entries().map(within));
             }
             None if matches!(entry.value.data, Data::Unknown(_)) => return Err(Stop::Unknown),
@@ -137,10 +149,15 @@ fn element(list: &Traced, at: &Traced) -> Evaluated {
 
 /// The first of `args` that is not skipped.
 fn first(args: &[Traced], is_skipped: impl Fn(&Traced) -> bool) -> Evaluated {
-    let at = args.iter().position(|arg| !is_skipped(arg)).ok_or_else(|| Stop::Error(origins_of(args)))?;
+    let at = args
+        .iter()
+        .position(|arg| !is_skipped(arg))
+        .ok_or_else(|| Stop::Error(origins_of(args)))?;
     match &args[at] {
         // An unknown value may turn out to be skipped.
-        value if matches!(value.data, Data::Unknown(_)) => Ok(Traced::unknown(origins_of(&args[at..]))),
+        value if matches!(value.data, Data::Unknown(_)) => {
+            Ok(Traced::unknown(origins_of(&args[at..])))
+        }
         value => Ok(value.clone().with(&origins_of(&args[..at]).as_context())),
     }
 }
@@ -171,7 +188,8 @@ fn position(list: &Traced, wanted: &Traced) -> Result<Option<usize>, Stop> {
 fn sort(unsorted: &Traced) -> Evaluated {
     kind(unsorted)?;
     let as_string = |entry: Entry| Some(Entry { value: to_key(entry.value.clone())?, ..entry });
-    let mut entries = unsorted.entries().map(as_string).collect::<Option<Vec<_>>>().ok_or(Stop::Unknown)?;
+    let mut entries =
+        unsorted.entries().map(as_string).collect::<Option<Vec<_>>>().ok_or(Stop::Unknown)?;
     entries.sort_by_key(|entry| entry.value.text());
     Ok(list(entries, unsorted.shape()))
 }
@@ -182,7 +200,9 @@ fn slice(whole: &Traced, from: &Traced, to: &Traced) -> Evaluated {
     let entries = Vec::from_iter(whole.entries());
     let part = entries.get(number(from)? as usize..number(to)? as usize);
     let part = part.ok_or_else(|| Stop::Error(bounds.and(&whole.shape())))?;
-    let entry = |e: &Entry| Entry::element(e.value.clone(), bounds.as_choice().and(&e.presence.as_context()));
+    let entry = |e: &Entry| {
+        Entry::element(e.value.clone(), bounds.as_choice().and(&e.presence.as_context()))
+    };
     Ok(list(part.iter().map(entry), bounds.and(&whole.shape().as_context())))
 }
 
@@ -213,7 +233,8 @@ fn product(factors: &[Traced]) -> Evaluated {
     let mut rows: Vec<Vec<Entry>> = vec![Vec::new()];
     for factor in factors {
         kind(factor)?;
-        let extended = |row: &Vec<Entry>| Vec::from_iter(factor.entries().map(|e| [&row[..], &[e]].concat()));
+        let extended =
+            |row: &Vec<Entry>| Vec::from_iter(factor.entries().map(|e| [&row[..], &[e]].concat()));
         rows = rows.iter().flat_map(extended).take(MAX_PRODUCT).collect();
     }
     let entry = |row: Vec<Entry>| {

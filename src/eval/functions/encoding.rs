@@ -84,9 +84,11 @@ fn decode_json(encoded: &Traced) -> Evaluated {
 fn plain(value: &Value) -> Traced {
     let none = Origins::default;
     match value {
-        Value::List(all) => {
-            Traced::collection(Kind::List, all.iter().map(|e| Entry::element(plain(e), none())).collect(), none())
-        }
+        Value::List(all) => Traced::collection(
+            Kind::List,
+            all.iter().map(|e| Entry::element(plain(e), none())).collect(),
+            none(),
+        ),
         Value::Map(map) => {
             let entries = map.entries.iter().map(|(key, value)| Entry::named(key, plain(value)));
             Traced::collection(Kind::Map, entries.collect(), none())

@@ -36,7 +36,8 @@ impl Scope<'_> {
         let mut values = args.iter().map(|arg| self.operand(arg)).collect::<Result<Vec<_>, _>>()?;
         let mut shape = Origins::default();
         if let Some(last) = values.pop_if(|last| expands_last && !last.is_unknown()) {
-            values.extend(last.entries().map(|entry| entry.value.with(&entry.presence.as_context())));
+            values
+                .extend(last.entries().map(|entry| entry.value.with(&entry.presence.as_context())));
             shape = last.shape();
         }
         match self.function(name, &values, &shape) {
@@ -44,7 +45,9 @@ impl Scope<'_> {
                 let origins = origins_of(&values).and(&shape);
                 let is_hash = HASHES.iter().any(|part| name.contains(part));
                 let content = match &values[..] {
-                    [path] if name.starts_with("file") => self.file(path, Format::Text, self.unbound()),
+                    [path] if name.starts_with("file") => {
+                        self.file(path, Format::Text, self.unbound())
+                    }
                     _ => None,
                 };
                 Ok(Traced::unknown(match content {
@@ -53,7 +56,10 @@ impl Scope<'_> {
                     None if name.starts_with("file") || name == "templatefile" => {
                         // The file is not at hand, so the call stands for its content.
                         let call = args.first().and_then(|arg| arg.parent());
-                        call.iter().map(Origins::node).collect::<Origins>().and(&origins.as_choice())
+                        call.iter()
+                            .map(Origins::node)
+                            .collect::<Origins>()
+                            .and(&origins.as_choice())
                     }
                     None => origins.as_choice(),
                 }))
@@ -75,13 +81,16 @@ impl Scope<'_> {
             ("file", [path]) => self.file(path, Format::Text, self.unbound()).ok_or(Stop::Unknown),
             ("templatefile", [path, variables]) => {
                 variables.as_collection().ok_or(Stop::Unknown)?;
-                let scope = iterate(variables)
-                    .fold(self.unbound(), |scope, entry| scope.bind(entry.name(), entry.value.clone()));
+                let scope = iterate(variables).fold(self.unbound(), |scope, entry| {
+                    scope.bind(entry.name(), entry.value.clone())
+                });
                 self.file(path, Format::Template, scope).ok_or(Stop::Unknown)
             }
             ("alltrue" | "anytrue", [list]) => {
                 let start = Traced::new(Data::Bool(name == "alltrue"), list.shape().as_choice());
-                Ok(elements(list)?.iter().fold(start, |all, next| logical(name == "anytrue", &all, next)))
+                Ok(elements(list)?
+                    .iter()
+                    .fold(start, |all, next| logical(name == "anytrue", &all, next)))
             }
             ("min" | "max", _) => extreme(args, name == "max"),
             ("sum", [list]) => {

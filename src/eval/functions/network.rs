@@ -37,7 +37,8 @@ impl Network {
     /// The first address of the part number `at`, if each part has `bits` bits for hosts.
     fn part(&self, bits: u32, at: f64) -> Result<Ipv4Addr, Stop> {
         let count = (1u64 << (self.host_bits - bits)) as f64;
-        let at = Some(if at < 0.0 { count + at } else { at }).filter(|at| (0.0..count).contains(at));
+        let at =
+            Some(if at < 0.0 { count + at } else { at }).filter(|at| (0.0..count).contains(at));
         Ok(Ipv4Addr::from_bits((self.first + ((at.ok_or(Stop::Unknown)? as u64) << bits)) as u32))
     }
 }

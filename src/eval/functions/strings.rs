@@ -1,10 +1,10 @@
 //! Functions of strings. Those that join strings keep the parts.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
 use std::rc::Rc;
 use std::sync::LazyLock;
 
+use foldhash::HashMap;
 use regex::Regex;
 
 use super::{chosen, elements, made, number, origins_of, text};
@@ -33,8 +33,12 @@ pub fn call(name: &str, args: &[Traced]) -> Option<Evaluated> {
         ("trimspace", [value]) => trimmed(value, str::trim),
         ("chomp", [value]) => trimmed(value, |text| text.trim_end_matches(['\r', '\n'])),
         ("trim", [_, _]) => cut(|text, set| text.trim_matches(|c| set.contains(c)).to_owned()),
-        ("trimprefix", [_, _]) => cut(|text, start| text.strip_prefix(start).unwrap_or(text).to_owned()),
-        ("trimsuffix", [_, _]) => cut(|text, end| text.strip_suffix(end).unwrap_or(text).to_owned()),
+        ("trimprefix", [_, _]) => {
+            cut(|text, start| text.strip_prefix(start).unwrap_or(text).to_owned())
+        }
+        ("trimsuffix", [_, _]) => {
+            cut(|text, end| text.strip_suffix(end).unwrap_or(text).to_owned())
+        }
         ("startswith", [_, _]) => test(|text, start| text.starts_with(start)),
         ("endswith", [_, _]) => test(|text, end| text.ends_with(end)),
         ("strcontains", [_, _]) => test(|text, part| text.contains(part)),
@@ -91,9 +95,12 @@ fn format_list(pattern: &Traced, values: &[Traced]) -> Evaluated {
         return Err(Stop::Unknown);
     }
     let lists: Vec<Vec<_>> = values.iter().map(|value| value.entries().collect()).collect();
-    let longest = values.iter().position(|value| value.as_collection().is_some()).ok_or(Stop::Unknown)?;
+    let longest =
+        values.iter().position(|value| value.as_collection().is_some()).ok_or(Stop::Unknown)?;
     let row = |(at, entry): (usize, &Entry)| {
-        let value = |(list, whole): (&Vec<Entry>, &Traced)| list.get(at).map_or(whole, |e| &e.value).clone();
+        let value = |(list, whole): (&Vec<Entry>, &Traced)| {
+            list.get(at).map_or(whole, |e| &e.value).clone()
+        };
         let row: Vec<_> = lists.iter().zip(values).map(value).collect();
         Ok(Entry::element(format(pattern, &row)?, entry.presence.clone()))
     };
@@ -120,7 +127,11 @@ fn split(separator: &Traced, whole: &Traced) -> Evaluated {
         return Err(Stop::Unknown);
     }
     let part = |part: &str| Entry::element(Traced::from(part).with(&origins), origins.clone());
-    Ok(Traced::collection(Kind::List, text(whole)?.split(&*between).map(part).collect(), origins.clone()))
+    Ok(Traced::collection(
+        Kind::List,
+        text(whole)?.split(&*between).map(part).collect(),
+        origins.clone(),
+    ))
 }
 
 fn each_piece(value: &Traced, change: fn(&str) -> String) -> Evaluated {
@@ -180,7 +191,8 @@ fn search(args: &[Traced], finds_all: bool) -> Evaluated {
         let entries = values.into_iter().map(|value| Entry::element(value, Origins::default()));
         Traced::collection(Kind::List, entries.collect(), Origins::default())
     };
-    let group = |group: Option<regex::Match>| group.map(|found| found.as_str().into()).unwrap_or_default();
+    let group =
+        |group: Option<regex::Match>| group.map(|found| found.as_str().into()).unwrap_or_default();
     let mut matches = pattern.captures_iter(&whole).map(|groups| match groups.len() {
         1 => group(groups.get(0)),
         _ => list(groups.iter().skip(1).map(group).collect()),

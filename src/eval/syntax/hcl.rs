@@ -82,8 +82,10 @@ impl Converter<'_> {
             ("dynamic", Some(label), Some(collection), Some(content)) => {
                 let iterator = argument("iterator").and_then(Expression::as_variable);
                 let iterator = iterator.map_or(label.as_str(), |name| name.as_str()).to_owned();
-                let args =
-                    vec![self.expression(collection), self.body(&content.body, self.bytes(content))];
+                let args = vec![
+                    self.expression(collection),
+                    self.body(&content.body, self.bytes(content)),
+                ];
                 (label.as_str(), self.node(Op::Dynamic { iterator }, args, self.bytes(block)))
             }
             (name, ..) => (name, self.body(&block.body, self.bytes(block))),
@@ -197,7 +199,9 @@ impl Converter<'_> {
     pub fn string(&self, template: &Template, bytes: Range<usize>) -> Expr {
         match template.as_single_element() {
             Some(Element::Interpolation(only)) => self.expression(&only.expr),
-            Some(Element::Literal(text)) => self.literal(Value::String(text.value().clone()), bytes),
+            Some(Element::Literal(text)) => {
+                self.literal(Value::String(text.value().clone()), bytes)
+            }
             _ => self.template(template, Stripped::default(), bytes),
         }
     }
@@ -258,7 +262,11 @@ impl Converter<'_> {
             None => self.literal(Value::String(String::new()), bytes.end..bytes.end),
         };
         let then = self.between(&if_expr.template, if_expr.strip, middle);
-        self.node(Op::Conditional, vec![self.expression(&if_expr.cond_expr), then, otherwise], bytes)
+        self.node(
+            Op::Conditional,
+            vec![self.expression(&if_expr.cond_expr), then, otherwise],
+            bytes,
+        )
     }
 
     /// `join("", [for …])`

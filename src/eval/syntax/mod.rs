@@ -64,15 +64,24 @@ pub enum Op {
     /// The nested blocks of one type. Each argument is a `Body` or a `Dynamic`.
     Blocks,
     /// The body `args[1]` for each element of `args[0]`.
-    Dynamic { iterator: String },
+    Dynamic {
+        iterator: String,
+    },
     Template,
-    Call { name: String, expands_last: bool },
+    Call {
+        name: String,
+        expands_last: bool,
+    },
     Unary(UnaryOperator),
     Binary(BinaryOperator),
     /// `args[0] ? args[1] : args[2]`
     Conditional,
     /// `for KEY, VALUE in args[0] : args[3] => args[1] if args[2]`. Only a map has `args[3]`.
-    For { key: Option<String>, value: String, groups: bool },
+    For {
+        key: Option<String>,
+        value: String,
+        groups: bool,
+    },
     /// `args[0]`, which the engine may read a little differently.
     Guess,
 }

@@ -50,9 +50,11 @@ impl Module {
                 "locals" => block.body.attributes().for_each(|local| {
                     self.add(converter.argument(&format!("local.{}", local.key.as_str()), local));
                 }),
-                kind => {
-                    self.add_block(kind, &labels, converter.body(&block.body, converter.bytes(block)))
-                }
+                kind => self.add_block(
+                    kind,
+                    &labels,
+                    converter.body(&block.body, converter.bytes(block)),
+                ),
             }
         }
     }

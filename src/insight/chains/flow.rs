@@ -49,7 +49,7 @@ impl ValueFlow {
             let Some(argument) = leaf.keys().next() else { return };
             let Some(hashes) = ValueHashes::new(leaf.node) else { return };
             let is_lost = change.action == Action::Update && hashes.after.is_none();
-if leaf.forces_replacement() || is_lost && !IDENTIFIERS.contains(&argument) {
+            if leaf.forces_replacement() || is_lost && !IDENTIFIERS.contains(&argument) {
                 consumed.push(Consumed { argument: argument.into(), hashes });
             }
             if hashes.before.is_some() || hashes.after.is_some() {

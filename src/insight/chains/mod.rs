@@ -71,11 +71,15 @@ impl Chains {
         for id in planned() {
             let mut taken = Vec::new();
             for consumed in &flow(id).consumed {
-                let producers = index.producers(id, consumed).into_iter().filter(|from| *from != id);
-                taken.extend(producers.map(|from| TakenValue { argument: consumed.argument.clone(), from }));
+                let producers =
+                    index.producers(id, consumed).into_iter().filter(|from| *from != id);
+                taken.extend(
+                    producers.map(|from| TakenValue { argument: consumed.argument.clone(), from }),
+                );
             }
             let is_replaced = matches!(plan[id].action, Action::Replace(_));
-            let found: BTreeSet<_> = taken.iter().filter(|_| is_replaced).map(|value| value.from).collect();
+            let found: BTreeSet<_> =
+                taken.iter().filter(|_| is_replaced).map(|value| value.from).collect();
             self.taken.extend((!taken.is_empty()).then_some((id, taken)));
             for cause in found.into_iter().take(MAX_CAUSES) {
                 self.effects.entry(cause).or_default().push(id);

@@ -107,8 +107,10 @@ impl ConfigAndState for JsonConfigAndState {
     fn data_sources(&self) -> Vec<(Address, Value)> {
         let has_any = DATA_SOURCE.is_match(self.prior_state.as_deref().unwrap_or_default());
         let data_source = |StateResource { address, values, sensitive_values, .. }| {
-            let address = Some(Address::new(&address)).filter(|a| a.mode() == ResourceMode::Data)?;
-            let flagged = sensitive_values.and_then(|flags| values::with_sensitivity(values?, flags));
+            let address =
+                Some(Address::new(&address)).filter(|a| a.mode() == ResourceMode::Data)?;
+            let flagged =
+                sensitive_values.and_then(|flags| values::with_sensitivity(values?, flags));
             Some((address, flagged.or_else(|| Value::from_json(values?.get()).ok())?))
         };
         let resources = has_any.then(|| self.state_resources()).flatten();

@@ -12,7 +12,9 @@ use prost::bytes::Bytes;
 use zip::ZipArchive;
 
 use super::state;
-use crate::plan::{Address, ConfigAndState, Engine, Files, ModulePath, Source, StateDependencies, Value};
+use crate::plan::{
+    Address, ConfigAndState, Engine, Files, ModulePath, Source, StateDependencies, Value,
+};
 use crate::read::{self, ReadError, bounded};
 
 /// Enough of a lock file to hold its first line, and of a state to hold its lineage.
@@ -117,7 +119,8 @@ impl ConfigAndState for Archive {
     }
 
     fn state_secrets(&self, with_managed: bool) -> Vec<Value> {
-        let objects = if with_managed { self.objects("tfstate", with_managed) } else { self.data_sources() };
+        let objects =
+            if with_managed { self.objects("tfstate", with_managed) } else { self.data_sources() };
         objects.into_iter().map(|(_, value)| value).collect()
     }
 

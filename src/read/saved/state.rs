@@ -117,7 +117,10 @@ pub fn dependencies(state: &[u8]) -> Option<StateDependencies> {
     let mut dependencies = StateDependencies::new();
     for resource in &state.resources {
         for instance in &resource.instances {
-            let key = ObjectKey { address: resource.address_of(instance), deposed: instance.deposed.clone() };
+            let key = ObjectKey {
+                address: resource.address_of(instance),
+                deposed: instance.deposed.clone(),
+            };
             dependencies.insert(key, instance.dependencies.clone());
         }
     }

@@ -92,7 +92,8 @@ pub fn read_folder(root: &Path, engine: Engine) -> io::Result<Source> {
     // A local module is read from its own folder, and any other from where `init` put it.
     Ok(with_called_modules(root, root_files, |path, local| {
         let mut installed = manifest.modules.iter();
-        let installed = installed.find(|module| ModulePath::from_manifest_key(&module.key) == *path);
+        let installed =
+            installed.find(|module| ModulePath::from_manifest_key(&module.key) == *path);
         let folder = local.or_else(|| Some(installed?.dir.clone()))?;
         Some(ModuleSource { files: files(&root.join(&folder), engine).ok()?, folder })
     }))
@@ -100,7 +101,12 @@ pub fn read_folder(root: &Path, engine: Engine) -> io::Result<Source> {
 
 /// Reads an older version of the `current` source from `tree`. A module that is not there, as a
 /// downloaded one is not, is taken to be the same.
-pub fn read_older(tree: &dyn Tree, root: &Path, engine: Engine, current: &Source) -> io::Result<Source> {
+pub fn read_older(
+    tree: &dyn Tree,
+    root: &Path,
+    engine: Engine,
+    current: &Source,
+) -> io::Result<Source> {
     Ok(with_called_modules(root, loaded_files(tree, root, engine)?, |path, local| {
         let older = local.and_then(|folder| {
             let files = loaded_files(tree, &root.join(&folder), engine).ok()?;
@@ -168,7 +174,8 @@ fn loaded_files(tree: &dyn Tree, folder: &Path, engine: Engine) -> io::Result<Fi
         !name.starts_with('.')
             && (stem.ends_with(".tf") || engine == Engine::OpenTofu && stem.ends_with(".tofu"))
     })?;
-    let replaced = |name: &String| name.rsplit_once(".tofu").map(|(stem, rest)| format!("{stem}.tf{rest}"));
+    let replaced =
+        |name: &String| name.rsplit_once(".tofu").map(|(stem, rest)| format!("{stem}.tf{rest}"));
     for name in Vec::from_iter(files.keys().filter_map(replaced)) {
         files.remove(&name);
     }

@@ -28,7 +28,10 @@ pub enum GitError {
 /// after that is not an edit of this branch.
 pub fn find_base(folder: &Path, revision: &str) -> Result<Commit, GitError> {
     let line = |output: Output| {
-        output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim_end().to_owned())
+        output
+            .status
+            .success()
+            .then(|| String::from_utf8_lossy(&output.stdout).trim_end().to_owned())
     };
     let top = git(folder, &["rev-parse", "--show-toplevel"], "")?;
     let message = String::from_utf8_lossy(&top.stderr).trim().to_owned();
@@ -56,16 +59,20 @@ impl Tree for GitTree<'_> {
         let real = real.ok_or(io::ErrorKind::NotFound)?;
         let Ok(inside) = real.strip_prefix(repository) else { return Disk.files(folder, wanted) };
         let path = |name: &str| inside.join(name).to_string_lossy().into_owned();
-        let listing = git(repository, &["ls-tree", "-z", "--name-only", &format!("{id}:{}", path(""))], "")?;
+        let listing =
+            git(repository, &["ls-tree", "-z", "--name-only", &format!("{id}:{}", path(""))], "")?;
         let listing = String::from_utf8_lossy(&listing.stdout);
-        let names: Vec<_> = listing.split('\0').filter(|name| wanted(name) && !name.contains('\n')).collect();
+        let names: Vec<_> =
+            listing.split('\0').filter(|name| wanted(name) && !name.contains('\n')).collect();
         let requests: String = names.iter().map(|name| format!("{id}:{}\n", path(name))).collect();
         let contents = git(repository, &["cat-file", "--batch", "--follow-symlinks"], &requests)?;
         let mut rest = &contents.stdout[..];
         let read = |name: &&str| Some(((*name).to_owned(), decode_text(next_blob(&mut rest)?)));
         let mut files: Files = names.iter().filter_map(read).collect();
 
-        let mut untracked = Disk.files(folder, &|name| wanted(name) && !files.contains_key(name)).unwrap_or_default();
+        let mut untracked = Disk
+            .files(folder, &|name| wanted(name) && !files.contains_key(name))
+            .unwrap_or_default();
         if !untracked.is_empty() {
             let paths: String = untracked.keys().map(|name| path(name) + "\0").collect();
             let ignored = git(repository, &["check-ignore", "-z", "--stdin"], &paths)?.stdout;

@@ -61,7 +61,7 @@ fn add_blocks(body: Body, locator: &Locator, blocks: &mut Vec<Block>) {
             let mut collector = ReferenceCollector::new(&mut references);
             let text = Unmasked::new(parts.map(|part| block_text(part, &mut collector)).collect());
             let kind = provisioner.labels.iter().map(|label| label.as_str()).collect();
-block.provisioners.push(Provisioner { kind, on_destroy, text, references });
+            block.provisioners.push(Provisioner { kind, on_destroy, text, references });
         }
         for Attribute { key, value, .. } in hcl_block.body.into_attributes() {
             if block.can_reach_provisioner(&key) {

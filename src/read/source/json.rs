@@ -114,7 +114,12 @@ fn parse_block(kind: &str, labels: &[&str], json: &Json) -> Block {
             );
             let text = Unmasked::new(redacted(&json!([kind, parts])).to_string());
             let on_destroy = body["when"] == "destroy";
-            block.provisioners.push(Provisioner { kind: kind.to_owned(), on_destroy, text, references });
+            block.provisioners.push(Provisioner {
+                kind: kind.to_owned(),
+                on_destroy,
+                text,
+                references,
+            });
         }
     }
     for (key, value) in entries(&json["providers"]) {

@@ -19,7 +19,9 @@ pub use folder::{Disk, Tree, clean_path, read_folder, read_older, workspace};
 pub use git::{GitError, GitTree, find_base};
 pub use given::given_secrets;
 pub use locator::Locator;
-pub use modules::{configuration, ephemeral_variables, is_folder_of, is_override, sensitive_variables};
+pub use modules::{
+    configuration, ephemeral_variables, is_folder_of, is_override, sensitive_variables,
+};
 pub use syntax::{decode_text, may_have};
 
 #[cfg(test)]

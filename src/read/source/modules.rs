@@ -171,7 +171,8 @@ pub fn root_files(stack: &Stack, working_directory: &Path) -> Files {
 /// half of its files.
 pub fn is_folder_of(stack: &Stack, folder: &Path) -> bool {
     let files = root_files(stack, folder);
-    !files.is_empty() && 2 * files.keys().filter(|name| folder.join(name).is_file()).count() >= files.len()
+    !files.is_empty()
+        && 2 * files.keys().filter(|name| folder.join(name).is_file()).count() >= files.len()
 }
 
 /// The names of the variables in `files` that set the argument `flag` to true.

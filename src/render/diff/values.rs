@@ -151,7 +151,13 @@ pub fn scalar(value: &Scalar, tone: Tone, edited: &[Range<usize>], options: &Dif
 
 /// Renders what is known of an unknown value, with the `edited` bytes highlighted.
 pub fn expected(pattern: &str, edited: &[Range<usize>], options: &DiffOptions) -> Line {
-    let value = StyledValue { text: pattern, edited, tokens: &[], tone: Tone::Added, quoting: Quoting::Quoted };
+    let value = StyledValue {
+        text: pattern,
+        edited,
+        tokens: &[],
+        tone: Tone::Added,
+        quoting: Quoting::Quoted,
+    };
     value.line(options).with(" (expected)", Tone::Muted)
 }
 
@@ -184,7 +190,9 @@ pub fn inline(node: &DiffNode, options: &DiffOptions) -> Option<Line> {
     let tone = tone_of(node.edit);
     match &node.shape {
         _ if node.edit == Edit::Changed => None,
-        _ if node.expected.is_some() => node.expected.as_ref().map(|pattern| expected(pattern, &[], options)),
+        _ if node.expected.is_some() => {
+            node.expected.as_ref().map(|pattern| expected(pattern, &[], options))
+        }
         Shape::Scalar { before, after } => Some(scalar(
             if node.edit == Edit::Removed { before } else { after },
             tone,

@@ -74,7 +74,9 @@ impl RowRenderer<'_> {
                 .and_then(|facts| facts.since)
                 .filter(|since| *since != Since::Same)
                 .map(Since::name),
-            (review.verdict(id) != Some(Verdict::Approved) && !review.approved_causes(id).is_empty()).then_some("other causes left"),
+            (review.verdict(id) != Some(Verdict::Approved)
+                && !review.approved_causes(id).is_empty())
+            .then_some("other causes left"),
             rename_partner.map(|_| "renamed?"),
             change.moved_from.as_ref().map(|_| "moved"),
             change.import.as_ref().map(|_| "imported"),
@@ -85,7 +87,8 @@ impl RowRenderer<'_> {
         ];
         let tags: Vec<_> = tags.into_iter().flatten().collect();
         let undoes_drift = facts.is_some_and(|facts| facts.undoes_drift);
-        let undoes_drift = Line::styled(if undoes_drift { "undoes drift" } else { "" }, Tone::Warning);
+        let undoes_drift =
+            Line::styled(if undoes_drift { "undoes drift" } else { "" }, Tone::Warning);
         Line::joined([pulled_in, undoes_drift, Line::styled(&tags.join(", "), Tone::Muted)], ", ")
     }
 

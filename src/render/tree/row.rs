@@ -66,14 +66,17 @@ impl<'a> RowRenderer<'a> {
     /// `label` in `width` columns. That of a cause is followed by its place, or else by as much of
     /// that as fits.
     pub fn with_place(&self, label: Line, width: usize) -> Line {
-        let RowKind::Group(GroupHeading::Cause(cause)) = self.kind() else { return label.truncated(width) };
+        let RowKind::Group(GroupHeading::Cause(cause)) = self.kind() else {
+            return label.truncated(width);
+        };
         let cause = self.loaded.analysis.cause(cause);
         // That a cause is only inferred is always said.
         let least = if cause.is_inferred { "inferred" } else { "" };
         let fits = |place: &String| label.width() + 2 + place.len() <= width;
         let place = Some(cause_place(cause)).filter(fits).unwrap_or_else(|| least.to_owned());
         let room = width.saturating_sub(if place.is_empty() { 0 } else { place.len() + 2 });
-        Line::joined([label.truncated(room), Line::styled(&place, Tone::Muted)], "  ").truncated(width)
+        Line::joined([label.truncated(room), Line::styled(&place, Tone::Muted)], "  ")
+            .truncated(width)
     }
 
     /// One column for the verdicts at and below this row: `✓` all approved, `✗` all rejected, `●`

@@ -172,7 +172,8 @@ fn entry(loaded: &LoadedPlan, id: ChangeId) -> Entry<'_> {
     let diff = loaded.analysis.diff(id);
     let (facts, insights) = (loaded.analysis.facts(id), loaded.analysis.insights());
     let address = |id: ChangeId| loaded.plan()[id].address.as_str();
-    let (causes, graph) = (loaded.analysis.causes_around(id), loaded.analysis.graph(loaded.plan().stack_of(id)));
+    let (causes, graph) =
+        (loaded.analysis.causes_around(id), loaded.analysis.graph(loaded.plan().stack_of(id)));
     let is_output = change.section == Section::Output;
     let mut attributes = Vec::new();
     diff.root.for_each_leaf(&mut |leaf| {
@@ -208,7 +209,9 @@ fn entry(loaded: &LoadedPlan, id: ChangeId) -> Entry<'_> {
             reasons: facts.risk.reasons().collect(),
         }),
         group: insights.groups.number(id),
-        causes: change.is_planned().then(|| causes.ids_of(id).iter().map(|cause| cause.number()).collect()),
+        causes: change
+            .is_planned()
+            .then(|| causes.ids_of(id).iter().map(|cause| cause.number()).collect()),
         location: crate::cause::location(graph, change).map(Place::from),
         dependents: Some(loaded.analysis.dependents(id)).filter(|all| !all.is_empty()),
         provisioners: Some(crate::cause::provisioners(graph, change)).filter(|all| !all.is_empty()),

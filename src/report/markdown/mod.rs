@@ -56,7 +56,12 @@ pub fn report(loaded: &LoadedPlan, ids: &[ChangeId], options: MarkdownOptions) -
     }
     if options.with_causes && !planned.is_empty() {
         parts.push(ReportPart::essential("#### Causes\n".to_owned()));
-        parts.extend(GroupBy::Cause.groups(analysis, &planned).iter().filter_map(|group| cause_part(loaded, group)));
+        parts.extend(
+            GroupBy::Cause
+                .groups(analysis, &planned)
+                .iter()
+                .filter_map(|group| cause_part(loaded, group)),
+        );
     }
     if !groups.is_empty() {
         parts.push(ReportPart::essential("#### Changes\n".to_owned()));
@@ -170,7 +175,8 @@ fn cause_part(loaded: &LoadedPlan, Group { heading, ids }: &Group) -> Option<Rep
         let place = cause.location.as_ref().map(|at| format!(" in {}", code(&at.to_string())));
         let inferred = if cause.is_inferred { ", inferred" } else { "" };
         let counts = render::counts_in_words(loaded.plan().count(ids.iter().copied()));
-        let risk = if high_risk > 0 { format!(", {high_risk} of high risk") } else { String::new() };
+        let risk =
+            if high_risk > 0 { format!(", {high_risk} of high risk") } else { String::new() };
         format!("{}{}{inferred}: {counts}{risk}", code(&cause.title), place.unwrap_or_default())
     };
     Some(ReportPart {

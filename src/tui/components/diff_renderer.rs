@@ -51,7 +51,14 @@ pub struct DiffRenderer {
 
 impl DiffRenderer {
     pub fn new(timeout: Duration, waker: Waker) -> Self {
-        Self { timeout, waker, current: None, cancelled: Vec::new(), diff: None, diff_has_causes: false }
+        Self {
+            timeout,
+            waker,
+            current: None,
+            cancelled: Vec::new(),
+            diff: None,
+            diff_has_causes: false,
+        }
     }
 
     pub fn diff_of(&self, id: ChangeId) -> Option<&Arc<Diff>> {
@@ -97,7 +104,12 @@ impl DiffRenderer {
     }
 
     fn start(&mut self, analysis: Arc<Analysis>, request: RenderRequest) {
-        let (cached, copy) = (self.diff_of(request.id).filter(|_| self.diff_has_causes == request.has_causes).cloned(), request.clone());
+        let (cached, copy) = (
+            self.diff_of(request.id)
+                .filter(|_| self.diff_has_causes == request.has_causes)
+                .cloned(),
+            request.clone(),
+        );
         let job = Job::spawn(&self.waker, move |job| {
             let diff = cached.unwrap_or_else(|| Arc::new(analysis.diff(copy.id)));
             copy.render(&analysis, &diff, job);

@@ -97,7 +97,8 @@ impl Filter {
     }
 
     pub fn apply(&mut self, loaded: &LoadedPlan) {
-        self.pending = !loaded.is_ready_for(&self.query) || !self.group_by.is_ready(&loaded.analysis);
+        self.pending =
+            !loaded.is_ready_for(&self.query) || !self.group_by.is_ready(&loaded.analysis);
         if self.pending {
             return;
         }

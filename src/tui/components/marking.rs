@@ -50,13 +50,24 @@ pub enum PendingMark {
 impl MarkTarget {
     pub fn approve(&self, loaded: &LoadedPlan) -> PendingMark {
         let is_one = self.scope == MarkScope::One;
-        let waiting = self.cause.map(|cause| loaded.waiting_for_other_causes(cause, &self.ids)).unwrap_or_default();
+        let waiting = self
+            .cause
+            .map(|cause| loaded.waiting_for_other_causes(cause, &self.ids))
+            .unwrap_or_default();
         let waits: HashSet<_> = waiting.iter().map(|each| each.change).collect();
-        let unapproved = self.ids.iter().copied().filter(|id| loaded.review.lacks_approval(*id) && !waits.contains(id));
+        let unapproved = self
+            .ids
+            .iter()
+            .copied()
+            .filter(|id| loaded.review.lacks_approval(*id) && !waits.contains(id));
         let on_rejected = if is_one { OnRejected::Override } else { OnRejected::Keep };
         let approval = Approval::new(loaded, unapproved, on_rejected);
-        let is_approved = |each: &ChangeCause| loaded.review.approved_causes(each.change).contains(&each.cause);
-        if approval.ids.is_empty() && waiting.iter().all(is_approved) && self.scope != MarkScope::All {
+        let is_approved =
+            |each: &ChangeCause| loaded.review.approved_causes(each.change).contains(&each.cause);
+        if approval.ids.is_empty()
+            && waiting.iter().all(is_approved)
+            && self.scope != MarkScope::All
+        {
             let ids = self.with_verdict(loaded, Verdict::Approved);
             return PendingMark::Clear { ids, waiting, kept_rejected: approval.kept_rejected };
         }
@@ -102,9 +113,13 @@ impl PendingMark {
 
     pub fn apply(&self, review: &mut Review) {
         match self {
-            Self::Approve { approval, waiting, .. } => review.set_with_causes(&approval.ids, waiting, Verdict::Approved),
+            Self::Approve { approval, waiting, .. } => {
+                review.set_with_causes(&approval.ids, waiting, Verdict::Approved)
+            }
             Self::Reject(ids) => review.set(ids, Verdict::Rejected, None),
-            Self::Clear { ids, waiting, .. } => review.set_with_causes(ids, waiting, Verdict::Unreviewed),
+            Self::Clear { ids, waiting, .. } => {
+                review.set_with_causes(ids, waiting, Verdict::Unreviewed)
+            }
         }
     }
 
@@ -118,7 +133,9 @@ impl PendingMark {
         let done = format!("{verb} {}", plural(ids.len(), "change"));
         let waiting_count = match self {
             Self::Approve { waiting, .. } => waiting.len(),
-            Self::Clear { waiting, .. } if ids.is_empty() && !waiting.is_empty() => return Some("Cleared".to_owned()),
+            Self::Clear { waiting, .. } if ids.is_empty() && !waiting.is_empty() => {
+                return Some("Cleared".to_owned());
+            }
             _ => 0,
         };
         let done = match waiting_count {

@@ -61,7 +61,9 @@ impl RowName {
             RowKind::Group(GroupHeading::Type(id)) => {
                 Self::Type(analysis.plan[id].address.resource_type().to_owned())
             }
-            RowKind::Group(GroupHeading::Cause(cause)) => Self::Cause(analysis.cause(cause).title.to_string()),
+            RowKind::Group(GroupHeading::Cause(cause)) => {
+                Self::Cause(analysis.cause(cause).title.to_string())
+            }
             RowKind::Group(GroupHeading::Edit(id)) => {
                 Self::Edit(analysis.facts(id).edit.map(EditKey::group))
             }

@@ -40,7 +40,11 @@ impl Explorer {
         let is_known = |end: &TrailEnd| !matches!(end, TrailEnd::Cause(cause) if causes[*cause].kind == cause::CauseKind::Unknown);
         let trails = causes.explanation(id)?.trails.iter().filter(|trail| is_known(&trail.end));
         let first = trails.min_by_key(|trail| {
-            let forces = facts.is_forced && facts.main_attributes.split(", ").any(|name| Some(name) == trail.attribute.as_deref());
+            let forces = facts.is_forced
+                && facts
+                    .main_attributes
+                    .split(", ")
+                    .any(|name| Some(name) == trail.attribute.as_deref());
             (!forces, matches!(trail.end, TrailEnd::Cause(_)))
         })?;
         Some(render::link(analysis, id, &first.end))
@@ -51,12 +55,17 @@ impl Explorer {
         if self.tree.find(|kind| kind.change() == Some(id)).is_none() {
             self.filter.followed.push(id);
             self.refilter();
-            self.say("The filter does not match this change. It is shown until the filter changes", Tone::Plain);
+            self.say(
+                "The filter does not match this change. It is shown until the filter changes",
+                Tone::Plain,
+            );
         }
         // In the cause view a change may have several rows, and that of the same cause is best.
         let outline = &self.tree.outline;
         let group = self.tree.current().and_then(|row| outline.ancestors(row).last());
-        let near = group.and_then(|group| outline.subtree(group).find(|row| outline[*row].kind.change() == Some(id)));
+        let near = group.and_then(|group| {
+            outline.subtree(group).find(|row| outline[*row].kind.change() == Some(id))
+        });
         if let Some(row) = near.or_else(|| self.tree.find(|kind| kind.change() == Some(id))) {
             self.tree.reveal(row);
         }
@@ -68,7 +77,13 @@ impl Explorer {
         };
         match cause::path_of(&self.loaded().plan()[stack], &location) {
             Some(file) => self.effects.push(Effect::Edit(Place { file, line: location.line })),
-            None => self.say(&format!("{} is not here. Name the root module with --source", location.file.display()), Tone::Warning),
+            None => self.say(
+                &format!(
+                    "{} is not here. Name the root module with --source",
+                    location.file.display()
+                ),
+                Tone::Warning,
+            ),
         }
     }
 
@@ -83,7 +98,8 @@ impl Explorer {
         let in_pane = self.pane_row().and_then(|row| row.location.as_ref());
         let block = || cause::location(analysis.graph(stack), &analysis.plan[id]);
         // An object whose block is gone may still have a cause in the source.
-        let first_cause = || analysis.causes(stack).of(id).find_map(|cause| cause.location.as_ref());
+        let first_cause =
+            || analysis.causes(stack).of(id).find_map(|cause| cause.location.as_ref());
         Some((stack, in_pane.or_else(block).or_else(first_cause)?.clone()))
     }
 }

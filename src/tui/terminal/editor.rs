@@ -20,7 +20,11 @@ pub fn run(place: &Place, tty: &Tty) -> io::Result<()> {
     // An absolute path cannot be taken for an option.
     let arguments = arguments(&editor, &path::absolute(&place.file)?, place.line);
     let mut command = unix::shell_command(&editor);
-    command.args(arguments).stdin(tty.0.try_clone()?).stdout(tty.0.try_clone()?).stderr(tty.0.try_clone()?);
+    command
+        .args(arguments)
+        .stdin(tty.0.try_clone()?)
+        .stdout(tty.0.try_clone()?)
+        .stderr(tty.0.try_clone()?);
     match command.status()? {
         status if status.success() => Ok(()),
         status => Err(io::Error::other(format!("`{editor}` failed with {status}"))),
@@ -31,11 +35,17 @@ pub fn run(place: &Place, tty: &Tty) -> io::Result<()> {
 fn arguments(editor: &str, file: &Path, line: usize) -> Vec<OsString> {
     let mut file_and_line = file.as_os_str().to_owned();
     file_and_line.push(format!(":{line}"));
-    let mut programs = editor.split_whitespace().filter_map(|word| Path::new(word.trim_matches(['"', '\''])).file_stem()?.to_str());
+    let mut programs = editor
+        .split_whitespace()
+        .filter_map(|word| Path::new(word.trim_matches(['"', '\''])).file_stem()?.to_str());
     let known = programs.find_map(|program| match program {
-        "code" | "code-insiders" | "codium" | "cursor" => Some(vec!["--goto".into(), file_and_line.clone()]),
+        "code" | "code-insiders" | "codium" | "cursor" => {
+            Some(vec!["--goto".into(), file_and_line.clone()])
+        }
         "subl" | "zed" | "hx" => Some(vec![file_and_line.clone()]),
-        "idea" | "goland" | "pycharm" => Some(vec!["--line".into(), line.to_string().into(), file.into()]),
+        "idea" | "goland" | "pycharm" => {
+            Some(vec!["--line".into(), line.to_string().into(), file.into()])
+        }
         _ => None,
     });
     known.unwrap_or_else(|| vec![format!("+{line}").into(), file.into()])

@@ -90,6 +90,7 @@ impl User {
 
     pub fn finish_analysis(mut self) -> Self {
         self.explorer.loaded().analysis.precompute(|| false);
+        self.explorer.loaded().analysis.prepare_causes();
         self.effects.extend(self.explorer.handle(Event::Wake));
         self
     }

@@ -54,11 +54,18 @@ impl RowBuilder<'_> {
                 self.push_leaf(node, node.edit, prefix, column, value.with(suffix, Tone::Changed));
             }
             // `~ url  "http://a" → "http://${aws_lb.a.dns_name}" (expected)`
-            (Shape::Scalar { before, .. }, _) if node.edit == Edit::Changed && node.expected.is_some() => {
+            (Shape::Scalar { before, .. }, _)
+                if node.edit == Edit::Changed && node.expected.is_some() =>
+            {
                 let pattern = node.expected.as_deref().unwrap_or_default();
                 let edited = EditedRanges::between(before.text().unwrap_or_default(), pattern);
                 let old = values::scalar(before, Tone::Plain, &edited.old, self.options);
-                self.push_old_and_new(node, prefix, column, [old, values::expected(pattern, &edited.new, self.options)]);
+                self.push_old_and_new(
+                    node,
+                    prefix,
+                    column,
+                    [old, values::expected(pattern, &edited.new, self.options)],
+                );
             }
             // `~ size  1 → 2`
             (Shape::Scalar { before, after }, _) if node.edit == Edit::Changed => {
