@@ -158,12 +158,23 @@ fn the_stream_lists_changes_and_says_that_it_has_no_attributes() {
     assert_eq!(run(&["targets", &fixture(stream), "--filter", "!attr:input"]).code, 2);
 }
 
+/// `report` without what only the source tells.
+fn without_causes(mut report: serde_json::Value) -> serde_json::Value {
+    let stack = report["stacks"][0].as_object_mut().unwrap();
+    stack.remove("causes");
+    for entry in stack.values_mut().filter_map(|list| list.as_array_mut()).flatten() {
+        let from_source = ["causes", "caused_by", "location", "dependents", "provisioners"];
+        entry.as_object_mut().unwrap().retain(|key, _| !from_source.contains(&key.as_str()));
+    }
+    report
+}
+
 #[test]
 fn a_saved_plan_reads_as_its_json_does() {
     for case in ["refactor.opentofu-1.11.5", "values.terraform-1.15.5"] {
         assert_eq!(
-            report_of(&format!("saved/{case}/tfplan")),
-            report_of(&format!("saved/{case}/plan.json")),
+            without_causes(report_of(&format!("saved/{case}/tfplan"))),
+            without_causes(report_of(&format!("saved/{case}/plan.json"))),
             "{case}"
         );
     }
@@ -196,8 +207,8 @@ fn the_engine_reads_a_saved_plan_whose_marks_are_lacking() {
     let mut command = home.command(BINARY);
     command.env("PATH", home.path()).args(["show", "--format", "json", &format!("{case}/tfplan")]);
     assert_eq!(
-        finish(&mut command, b"").json(),
-        report_of("saved/schema-marks.terraform-1.7.5/plan.json")
+        without_causes(finish(&mut command, b"").json()),
+        without_causes(report_of("saved/schema-marks.terraform-1.7.5/plan.json"))
     );
 }
 

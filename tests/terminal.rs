@@ -154,3 +154,26 @@ fn a_changed_plan_is_announced_and_reloaded_unless_the_workspace_is_another() {
     terminal.press("R");
     terminal.wait_for("Not reloaded: another workspace");
 }
+
+#[test]
+fn the_editor_gets_the_terminal_and_the_screen_comes_back() {
+    let home = Home::new();
+    home.write("a b/main.tf", "\nresource \"a_b\" \"c\" { n = 2 }");
+    let change = json!({"actions": ["update"], "before": {"n": 1}, "after": {"n": 2}});
+    home.write("plan", plan_of(&change));
+    // The editor survives a Ctrl-c, and so must the explorer.
+    home.write(
+        "editor",
+        r#"trap '' INT; echo "editing $1 ${2#"$HOME"}"; read line; echo "$line" >out"#,
+    );
+    let script = r#"trap : INT; VISUAL="trap '' INT; sh editor" "$TFSIFT" plan --source 'a b'"#;
+    let mut terminal = Terminal::run(&home, script);
+    terminal.wait_for("Why");
+    let before = terminal.screen().contents();
+    terminal.press("o");
+    terminal.wait_for("editing +2 /a b/main.tf");
+    terminal.press("\x03");
+    terminal.press("xq\r");
+    terminal.wait_until("the same screen", |terminal| terminal.screen().contents() == before);
+    assert_eq!(output(&home), "xq\n");
+}

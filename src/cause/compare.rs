@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::loose::{self, differs, field, fits, is_unknown, may_differ};
 use super::pieces::{self, Piece};
-use crate::eval::{Collection, Data, Kind, Origins, Traced};
+use crate::eval::{Collection, Data, Entry, Kind, Origins, Traced};
 use crate::plan::Value;
 
 /// A part of an evaluated value that the old value does not have like that.
@@ -18,6 +18,10 @@ pub struct Difference {
     pub suspects: Origins,
     /// Whether only the old value has the part.
     pub is_missing: bool,
+    /// Whether the part is an element of a list that only the new value has.
+    pub is_added: bool,
+    /// Whether the part is within another difference, and counts only if it has a clear cause.
+    pub is_optional: bool,
     /// Whether the part is in a sensitive value.
     pub is_hidden: bool,
     /// Whether the part is known only after apply.
@@ -54,11 +58,10 @@ impl Difference {
 }
 
 impl Comparison {
-    /// What differs between the values that two versions of a source give, as seen from each.
-    pub fn of_sources(a: &Traced, b: &Traced) -> Vec<Difference> {
+    /// What `ours` has that is not so in `theirs`, which another version of the source gives.
+    pub fn of_sources(ours: &Traced, theirs: &Traced) -> Vec<Difference> {
         let mut comparison = Self { is_against_source: true, ..Self::default() };
-        comparison.compare(a, &b.to_value(), &Value::Unknown);
-        comparison.compare(b, &a.to_value(), &Value::Unknown);
+        comparison.compare(ours, &theirs.to_value(), &Value::Unknown);
         comparison.differences
     }
 
@@ -127,10 +130,7 @@ impl Comparison {
             let (was, is) = (field(old, entry.name()), field(new, entry.name()));
             self.path.push(entry.name().into());
             if *was == Value::Null && !is_block && !entry.value.is_blank() && may_differ(was, is) {
-                let was_hidden = self.is_hidden;
-                self.is_hidden |= is.any(&Value::is_hidden);
-                self.add(&entry.presence, &entry.value);
-                self.is_hidden = was_hidden;
+                self.push(Difference { is_hidden: is.any(&Value::is_hidden), ..added(&entry) });
             } else if is_block
                 && entry.value.is_blank()
                 && is_unknown(is)
@@ -184,11 +184,12 @@ impl Comparison {
                         is.map_or(&Value::Unknown, |is| &news[is]),
                     );
                 }
-                None => self.add(&entry.presence, &entry.value),
+                None => self.push(Difference { is_added: true, ..added(&entry) }),
             }
         }
         for (gone, _) in olds.iter().zip(is_kept).filter(|(_, is_kept)| !is_kept) {
-            self.push(self.missing(value, loose::text(gone)));
+            let texts = [loose::text(gone).unwrap_or_default().to_owned(), String::new()];
+            self.push(Difference { texts, ..self.missing(value, loose::text(gone)) });
         }
     }
 
@@ -225,15 +226,6 @@ impl Comparison {
         self.push(Difference { origins, suspects, texts, is_unknown, ..Difference::default() });
     }
 
-    /// Records an entry that is new. It is suspected for being there, and not for its value.
-    fn add(&mut self, presence: &Origins, value: &Traced) {
-        let own = value.all_origins();
-        let origins =
-            presence.and(&if value.as_collection().is_some() { own.as_context() } else { own });
-        let texts = [String::new(), value.text().as_deref().unwrap_or_default().to_owned()];
-        self.push(Difference { origins, texts, ..Difference::new(presence.clone()) });
-    }
-
     /// The difference for an entry that `collection` has lost.
     fn missing(&self, collection: &Traced, name: Option<&str>) -> Difference {
         let name = name.filter(|_| !self.is_hidden).unwrap_or_default();
@@ -243,10 +235,19 @@ impl Comparison {
     fn push(&mut self, difference: Difference) {
         self.differences.push(Difference {
             path: self.path.clone(),
-            is_hidden: self.is_hidden,
+            is_hidden: self.is_hidden || difference.is_hidden,
             ..difference
         });
     }
+}
+
+/// The difference for an entry that is new. It is suspected for being there, and not for its value.
+fn added(Entry { value, presence, .. }: &Entry) -> Difference {
+    let own = value.all_origins();
+    let origins =
+        presence.and(&if value.as_collection().is_some() { own.as_context() } else { own });
+    let texts = [String::new(), value.text().as_deref().unwrap_or_default().to_owned()];
+    Difference { origins, texts, ..Difference::new(presence.clone()) }
 }
 
 /// What chose `value`, if another choice would have given `old`.

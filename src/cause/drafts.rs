@@ -202,7 +202,7 @@ impl Draft {
             let is_same = |known: &Detail| {
                 Rc::ptr_eq(&known.node, &detail.node) && known.change == detail.change
             };
-            if !self.details.iter().rev().take(100).any(is_same) {
+            if !self.details.iter().rev().take(title::MAX_COMPARED).any(is_same) {
                 self.details.push(detail);
             }
         }
@@ -220,9 +220,14 @@ impl Draft {
     /// Whether `next` is an edit of the same declaration that begins where this one ends.
     fn adjoins(&self, next: &Self) -> bool {
         let root = |draft: &Self| Some(draft.details.first()?.node.root().id());
+        let list = |detail: Option<&Detail>| {
+            detail?.node.parent().filter(|list| list.op == Op::Tuple).map(|list| list.id())
+        };
+        let is_one_list = list(next.details.first())
+            .is_some_and(|theirs| Some(theirs) == list(self.details.last()));
         let are_close = |(ours, theirs): (Location, Location)| {
             theirs.line <= ours.end_line + 1
-                && theirs.end_line.max(ours.end_line) < ours.line + MAX_LINES
+                && (is_one_list || theirs.end_line.max(ours.end_line) < ours.line + MAX_LINES)
         };
         (&self.kind, self.is_mine, root(self)) == (&next.kind, next.is_mine, root(next))
             && self.kind == CauseKind::Source

@@ -118,10 +118,12 @@ impl Edits {
         })
     }
 
-    /// Of the `found` edits, those that bear most closely on a value. An edit that only hands the
-    /// value on, such as a new variable of a module, counts only if there is no other.
+    /// Of the `found` edits, those that bear on a value. One that only could have, or that only
+    /// hands the value on, as a new argument of a module does, counts if there is no other.
     pub fn closest(&self, found: impl IntoIterator<Item = (Role, EditId)>) -> Vec<EditId> {
-        let ranked = found.into_iter().map(|(role, id)| ((self.get(id).only_hands_on(), role), id));
+        let ranked = found
+            .into_iter()
+            .map(|(role, id)| ((role == Role::Context, self.get(id).only_hands_on()), id));
         let mut ranked: Vec<_> = ranked.collect();
         ranked.sort_unstable();
         ranked.dedup();

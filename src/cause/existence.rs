@@ -81,7 +81,7 @@ impl<'a> Tracer<'a> {
                 false => new_block.as_choice().and(&difference.suspects).and(&guards),
             };
         }
-        self.leads(difference, &[])
+        self.leads(difference, Vec::new())
     }
 
     /// Why the object at `address` is destroyed.
@@ -109,7 +109,7 @@ impl<'a> Tracer<'a> {
             // The block has gained, lost or changed its `count` or `for_each`.
             _ => Difference::new(Origins::node(repetition(block).unwrap_or(block))),
         };
-        self.leads(difference, &[])
+        self.leads(difference, Vec::new())
     }
 
     /// The edits by which one source has an instance (`with`) and the other has not (`without`).
@@ -141,7 +141,7 @@ impl<'a> Tracer<'a> {
             Some((_, other)) => vec![both(other)],
         };
         let findings = |origins: Origins| {
-            let edits = self.edits_among([&origins]);
+            let edits = self.edits_among(&origins);
             let finding =
                 |id| Finding { argument: None, origins: origins.clone(), lead: Lead::Edit(id) };
             Some(Vec::from_iter(edits.into_iter().map(finding))).filter(|found| !found.is_empty())
@@ -170,6 +170,7 @@ impl<'a> Tracer<'a> {
             for piece in pieces::compare(instance.key.pieces(), key) {
                 match piece {
                     Piece::Same(_) => same_count += 1,
+                    Piece::Different(difference) if difference.is_optional => {}
                     Piece::Different(difference) => different.push(difference.suspects),
                 }
             }

@@ -1,7 +1,7 @@
 //! Finds what is known of the strings that a plan leaves unknown.
 
 use super::loose::{self, field};
-use crate::eval::{Data, Traced};
+use crate::eval::{Data, Origins, Traced};
 use crate::plan::{AttributePath, BeforeAfter, PathStep, Value};
 
 /// The attributes for which the AWS provider has stored a hash, and not the text that it is given.
@@ -11,6 +11,7 @@ const HASHED: &[&str] = &["user_data"];
 pub struct Pattern {
     pub path: AttributePath,
     pub text: String,
+    pub origins: Origins,
 }
 
 /// The patterns for the unknown values of a change whose block gives `arguments`.
@@ -73,7 +74,11 @@ fn collect(value: &Traced, planned: &Value, path: &mut AttributePath, found: &mu
             let says_something =
                 pieces.iter().any(|piece| piece.text().is_some_and(|text| !text.is_empty()));
             if value.is_unknown() && says_something && value.all_origins().may_be_shown() {
-                found.push(Pattern { path: path.clone(), text: value.pattern() });
+                found.push(Pattern {
+                    path: path.clone(),
+                    text: value.pattern(),
+                    origins: value.all_origins(),
+                });
             }
         }
         _ => {}

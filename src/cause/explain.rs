@@ -135,19 +135,19 @@ impl<'a> Explainer<'a> {
                 });
                 if *count < MAX_TRAILS && !repeats && seen.insert((argument, key)) {
                     *count += 1;
-                    trails.push(self.trail(
-                        finding,
-                        trace.and_then(|trace| trace.block.as_ref()),
-                        end,
-                    ));
+                    trails.push(self.trail(finding, trace, end));
                 }
             }
         }
-        let expected = trace.iter().flat_map(|trace| &trace.expected).filter_map(|each| {
-            let pattern =
-                Some(self.mask.mask(&each.text)).filter(|masked| **masked == each.text)?;
-            Some(Expected { path: each.path.clone(), pattern })
-        });
+        let expected = trace
+            .iter()
+            .flat_map(|trace| &trace.expected)
+            .filter(|each| !self.mask.holds_secret(&each.origins))
+            .filter_map(|each| {
+                let pattern =
+                    Some(self.mask.mask(&each.text)).filter(|masked| **masked == each.text)?;
+                Some(Expected { path: each.path.clone(), pattern })
+            });
         Explanation { causes: causes.into_iter().collect(), trails, expected: expected.collect() }
     }
 
@@ -202,8 +202,9 @@ impl<'a> Explainer<'a> {
         causes
     }
 
-    /// The way from an argument of `block` to `end`.
-    fn trail(&mut self, finding: &Finding, block: Option<&Expr>, end: TrailEnd) -> Trail {
+    /// The way from an argument of the object of `trace` to `end`.
+    fn trail(&mut self, finding: &Finding, trace: Option<&Trace>, end: TrailEnd) -> Trail {
+        let block = trace.and_then(|trace| trace.block.as_ref());
         let is_target = |origin: &Origin| match (&finding.lead, origin) {
             (Lead::Follows(object, _), Origin::Attribute(attribute)) => attribute.object == *object,
             (Lead::Edit(id), Origin::Node(node) | Origin::Element(node)) => {
@@ -239,7 +240,16 @@ impl<'a> Explainer<'a> {
             names.splice(MAX_STEPS / 2..names.len() - MAX_STEPS / 2, ["…".to_owned()]);
         }
         let attribute = finding.argument.as_deref().map(Arc::from);
-        Trail { attribute, expression, steps: names.into_iter().map(Arc::from).collect(), end }
+        let forces_replacement = trace.is_some_and(|trace| {
+            trace.forcing.iter().any(|name| Some(&**name) == attribute.as_deref())
+        });
+        Trail {
+            attribute,
+            forces_replacement,
+            expression,
+            steps: names.into_iter().map(Arc::from).collect(),
+            end,
+        }
     }
 }
 

@@ -90,6 +90,9 @@ pub fn culprits(differences: &[&Difference], unchanged: &[Origins]) -> Vec<Optio
     let (mut culprits, mut convicted) = (vec![None; ranked.len()], HashSet::default());
     for at in order {
         let (all, best) = (&ranked[at], ranked[at][0].0);
+        if differences[at].is_optional && best.tier.0 != Tier::Content {
+            continue;
+        }
         let is_convicted = |(rank, suspect): &&(Rank, Suspect)| {
             convicted.contains(&suspect.node.id())
                 && (best.tier.0 != Tier::Content

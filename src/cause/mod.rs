@@ -9,13 +9,14 @@
 //! | `objects` | Gives the evaluator the values of the plan |
 //! | `compare`, `pieces` | Find what differs between an evaluated value and an old one |
 //! | `trace`, `existence`, `drift` | Turn that into the `Finding`s of one object |
-//! | `edits` | With an older source, marks what was edited. Such a cause is certain |
+//! | `edits`, `edited` | With an older source, marks what was edited. Such a cause is certain |
 //! | `infer` | Otherwise picks the likeliest suspect |
 //! | `explain`, `drafts`, `title`, `secrets` | Make `Cause`s and `Trail`s of the findings, masked |
 
 mod compare;
 mod drafts;
 mod drift;
+mod edited;
 mod edits;
 mod existence;
 mod expected;
@@ -48,6 +49,9 @@ use crate::eval::STACK_SIZE;
 use crate::graph::Graph;
 use crate::insight::Chains;
 use crate::plan::{AttributePath, ChangeId, Location, Plan, Stack, StackId};
+
+/// The name of the thread that evaluates a source. If it panics, the causes are those without one.
+pub const THREAD: &str = "causes";
 
 /// The causes of one stack's changes.
 #[derive(Default)]
@@ -104,6 +108,8 @@ pub struct Explanation {
 pub struct Trail {
     /// `None` if the trail explains the change as a whole.
     pub attribute: Option<Arc<str>>,
+    /// Whether the attribute is known to force a replacement.
+    pub forces_replacement: bool,
     pub expression: Option<Arc<Expression>>,
     /// The variables, locals and outputs that the value came through, the nearest first.
     pub steps: Vec<Arc<str>>,
@@ -154,7 +160,7 @@ impl Causes {
     pub fn new(input: Input) -> Self {
         // The evaluator recurses once for each local in a chain of them.
         thread::scope(|scope| {
-            let builder = thread::Builder::new().stack_size(STACK_SIZE);
+            let builder = thread::Builder::new().name(THREAD.to_owned()).stack_size(STACK_SIZE);
             let work = builder.spawn_scoped(scope, || stack::causes(input));
             work.ok()
                 .and_then(|work| work.join().ok())

@@ -228,7 +228,9 @@ impl eval::Objects for Objects<'_> {
         );
         // Without its old values, a data source is only a suspect.
         if has_no_history {
-            value.with(&Origins::node(block).and(&arguments().as_choice()))
+            value.with(
+                &Origins::node(block).and(&Origin::Data(id).into()).and(&arguments().as_choice()),
+            )
         } else {
             value
         }

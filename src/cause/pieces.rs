@@ -5,6 +5,9 @@ use std::ops::Range;
 use super::compare::Difference;
 use crate::eval::{ANY_TEXT, Origins, Traced};
 
+/// More pieces than this in one gap are taken for a single edit, such as a new paragraph.
+const MAX_APART: usize = 4;
+
 /// What became of some pieces of a string.
 pub enum Piece {
     Same(Origins),
@@ -46,10 +49,31 @@ pub fn compare(pieces: Vec<Traced>, old: &str) -> Vec<Piece> {
         }
         if is_only_removal || !new.is_empty() {
             // Text that the old string has elsewhere may only have shifted, as a list changed.
-            let has_shifted = !new.is_empty() && !shapes.is_empty() && known.iter().all(|at| whole.contains(&texts[*at]));
-            let suspects = if has_shifted { origins.as_choice().and(&shapes) } else { origins.clone() };
+            let has_shifted = !new.is_empty()
+                && !shapes.is_empty()
+                && known.iter().all(|at| whole.contains(&texts[*at]));
+            let suspects =
+                if has_shifted { origins.as_choice().and(&shapes) } else { origins.clone() };
             let (texts, is_missing) = ([old.to_owned(), new], is_only_removal);
-            results.push(Piece::Different(Difference { origins, suspects, texts, is_missing, ..Difference::default() }));
+            results.push(Piece::Different(Difference {
+                origins,
+                suspects,
+                texts,
+                is_missing,
+                ..Difference::default()
+            }));
+        }
+        // Pieces that are next to each other may each have an edit of their own.
+        for at in known
+            .iter()
+            .filter(|at| (2..=MAX_APART).contains(&known.len()) && !whole.contains(&texts[**at]))
+        {
+            let texts = [old.to_owned(), texts[*at].clone()];
+            results.push(Piece::Different(Difference {
+                texts,
+                is_optional: true,
+                ..Difference::new(pieces[*at].origins.clone())
+            }));
         }
         results.extend(holes.iter().map(|at| {
             Piece::Different(Difference {

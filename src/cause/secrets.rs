@@ -57,7 +57,7 @@ impl Exposure {
     /// Records the parts of `value`. Each of `planned` may be what the plan has in its place.
     pub fn add(&mut self, value: &Traced, planned: &[&Value]) {
         if planned.iter().any(|each| each.is_hidden()) {
-            return self.hidden.push(value.all_origins());
+            return self.hidden.push(value.origins_with_keys());
         }
         match &value.data {
             Data::Collection(all) if all.kind.has_keys() => {
@@ -138,15 +138,30 @@ impl<'a> SourceMask<'a> {
         shown
     }
 
-    /// Whether `node` is, or is in, a secret.
-    pub fn is_secret(&self, node: &Expr) -> bool {
-        let is_flagged = |node: Expr| match &node.op {
+    /// The outermost node around `node` that is sensitive as a whole, its keys included.
+    pub fn sensitive_whole(&self, node: &Expr) -> Option<Expr> {
+        let is_flagged = |node: &Expr| match &node.op {
             Op::Call { name, .. } if name == "sensitive" => true,
             _ => {
                 self.secret.contains(&node.id())
                     || node.parent().is_none() && node.sets("sensitive")
             }
         };
+        node.ancestors().filter(is_flagged).last()
+    }
+
+    /// Whether a value with these `origins` is made of a secret literal.
+    pub fn holds_secret(&self, origins: &Origins) -> bool {
+        origins.iter().any(|each| match each.origin {
+            Origin::Node(node) => {
+                each.role != Role::Context && node.as_str().is_some() && self.is_secret(node)
+            }
+            _ => false,
+        })
+    }
+
+    /// Whether `node` is, or is in, a secret.
+    pub fn is_secret(&self, node: &Expr) -> bool {
         // The name of a resource or a module call, such as `aws_kms_secrets.this`, is no value's.
         let is_named_so = |entry: Expr| {
             let names_value = |key: &&str| {
@@ -158,7 +173,7 @@ impl<'a> SourceMask<'a> {
                 .is_some_and(|key| is_secret_name(key) || key.ends_with("_wo"))
         };
         let is_flag = matches!(node.op, Op::Literal(Value::Bool(_) | Value::Null));
-        (node.ancestors().any(is_flagged) || !is_flag && node.ancestors().any(is_named_so))
+        (self.sensitive_whole(node).is_some() || !is_flag && node.ancestors().any(is_named_so))
             && !self.is_shown(node)
     }
 
@@ -193,10 +208,15 @@ impl<'a> SourceMask<'a> {
             }
             text += &code(end, literal.bytes.start);
             let written = source.get(literal.bytes.clone()).unwrap_or_default();
-            let is_key = literal
+            let map = literal
                 .parent()
-                .is_some_and(|entry| entry.op == Op::Entry && Rc::ptr_eq(&entry.args[0], literal));
-            if !is_key && self.is_secret(literal) {
+                .filter(|entry| entry.op == Op::Entry && Rc::ptr_eq(&entry.args[0], literal))
+                .and_then(|entry| entry.parent());
+            let is_secret = map.map_or_else(
+                || self.is_secret(literal),
+                |map| self.sensitive_whole(&map).is_some(),
+            );
+            if is_secret {
                 text.extend([REDACTED, &written[written.trim_end_matches(['\r', '\n']).len()..]]);
             } else {
                 text += written;

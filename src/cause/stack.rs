@@ -79,10 +79,19 @@ fn with_source(input: Input, source: &Source) -> Option<Causes> {
     };
     let evaluator = evaluator_of(&program, Side::After);
     let older = older_program.as_ref().map(|older| evaluator_of(older, Side::Before));
-    let (unchanged, kept, exposure) = Default::default();
+    let (unchanged, kept, exposure, edited_data) = Default::default();
     let (root, older) = (Scope::root(&evaluator)?, older.as_ref().and_then(Scope::root));
-    let mut tracer =
-        Tracer { objects: &objects, root, older, edits: &edits, unchanged, kept, exposure };
+    let mut tracer = Tracer {
+        objects: &objects,
+        root,
+        older,
+        edits: &edits,
+        unchanged,
+        kept,
+        exposure,
+        edited_data,
+    };
+    tracer.find_edited_data();
     let mut traces: Vec<_> = objects.iter().map(|(_, object)| tracer.trace(object)).collect();
     convict(&mut traces, &tracer);
     tracer.exposure.hidden.extend(evaluator.secrets.take());
@@ -107,11 +116,15 @@ fn convict(traces: &mut [Trace], tracer: &Tracer) {
         .filter_map(|lead| if let Lead::Suspects(each) = lead { Some(&**each) } else { None })
         .collect();
     let culprits = infer::culprits(&differences, &tracer.unchanged);
-    let open = traces.iter_mut().flat_map(|trace| &mut trace.findings);
-    for (finding, culprit) in
-        open.filter(|finding| matches!(finding.lead, Lead::Suspects(_))).zip(culprits)
-    {
-        finding.lead = culprit.map_or(Lead::Fact(Fact::Unknown), Lead::Inferred);
+    let mut culprits = culprits.into_iter();
+    for trace in traces {
+        trace.findings.retain_mut(|finding| {
+            let Lead::Suspects(difference) = &finding.lead else { return true };
+            let culprit = culprits.next().flatten();
+            let counts = culprit.is_some() || !difference.is_optional;
+            finding.lead = culprit.map_or(Lead::Fact(Fact::Unknown), Lead::Inferred);
+            counts
+        });
     }
 }
 

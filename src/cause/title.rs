@@ -18,7 +18,7 @@ const MAX_VALUE_LEN: usize = 60;
 const MAX_DETAILS: usize = 3;
 
 /// A detail is compared with no more others than this.
-const MAX_COMPARED: usize = 100;
+pub const MAX_COMPARED: usize = 100;
 
 const LOST: &str = "has lost an entry";
 
@@ -71,6 +71,17 @@ pub fn wording(details: &[Detail], mask: &SourceMask) -> Wording {
         .map(|detail| phrase(detail, is_alone(&detail.node), mask))
         .filter(|each| seen.insert(each.clone()))
         .collect();
+    // `tags changes` adds nothing to `tags - Owner`.
+    let adds_nothing = |phrase: &String| {
+        let is_about = |path: &str| {
+            phrases
+                .iter()
+                .take(MAX_COMPARED)
+                .any(|other| other != phrase && other.starts_with(path.trim_end()))
+        };
+        phrase.strip_suffix("changes").is_some_and(is_about)
+    };
+    let phrases: Vec<_> = phrases.iter().filter(|phrase| !adds_nothing(phrase)).cloned().collect();
     let title = match &phrases[..] {
         [only] if only.starts_with('→') || only == "changes" || only == LOST => {
             format!("{subject} {only}")
@@ -120,15 +131,17 @@ fn repeats(detail: &Detail, all: &[Detail]) -> bool {
 /// `is_alone` is whether no other detail is in the same expression.
 fn phrase(Detail { node, change }: &Detail, is_alone: bool, mask: &SourceMask) -> String {
     let spaced = |path: String, rest: &str| format!("{path} {rest}").trim_start().to_owned();
-    let is_secret = mask.is_secret(node);
+    let (is_secret, whole) = (mask.is_secret(node), mask.sensitive_whole(node));
     let is_in_list = node.parent().is_some_and(|parent| parent.op == Op::Tuple);
     match change {
         // The keys of a sensitive map may be secrets too.
-        _ if is_secret
-            && (node.file.kind == FileKind::Variables || mask.is_secret(&node.root())) =>
-        {
-            "changes".to_owned()
-        }
+        _ if is_secret && (node.file.kind == FileKind::Variables || whole.is_some()) => spaced(
+            whole
+                .filter(|_| node.file.kind != FileKind::Variables)
+                .map(|whole| path(&whole))
+                .unwrap_or_default(),
+            "changes",
+        ),
         Suspicion::Lost(name) if name.is_empty() || is_secret && node.op != Op::Body => {
             spaced(path(node), LOST)
         }
@@ -162,7 +175,8 @@ fn phrase(Detail { node, change }: &Detail, is_alone: bool, mask: &SourceMask) -
         }
         _ => {
             // The whole value says more than one operand of it.
-            let own = || line_of(node, mask).or_else(|| shown(node.value(), mask).filter(|_| is_alone));
+            let own =
+                || line_of(node, mask).or_else(|| shown(node.value(), mask).filter(|_| is_alone));
             let value = shown(operation(node).value(), mask).or_else(own);
             spaced(path(node), &value.map_or("changes".to_owned(), |value| format!("→ {value}")))
         }
@@ -189,16 +203,23 @@ pub fn path(node: &Expr) -> String {
 fn line_of(node: &Expr, mask: &SourceMask) -> Option<String> {
     let template = node.parent().filter(|parent| parent.op == Op::Template)?;
     let (line, whole) = (node.location()?.line, template.location()?);
-    let parts = template.args.iter().filter(|part| part.location().is_some_and(|at| at.line == line));
-    let text: String = parts.map(|part| match part.op {
-        Op::Literal(_) => mask.text(part).to_string(),
-        _ => format!("${{{}}}", *mask.text(part)),
-    }).collect();
-    Some(format!("`{}`", mask.mask(&text).trim())).filter(|text| whole.line < whole.end_line && fits_title(text))
+    let parts =
+        template.args.iter().filter(|part| part.location().is_some_and(|at| at.line == line));
+    let text: String = parts
+        .map(|part| match part.op {
+            Op::Literal(_) => mask.text(part).to_string(),
+            _ => format!("${{{}}}", *mask.text(part)),
+        })
+        .collect();
+    Some(format!("`{}`", mask.mask(&text).trim()))
+        .filter(|text| whole.line < whole.end_line && fits_title(text))
 }
 
 fn fits_title(text: &str) -> bool {
-    !text.is_empty() && text.chars().count() <= MAX_VALUE_LEN && !text.contains('\n') && !text.contains(REDACTED)
+    !text.is_empty()
+        && text.chars().count() <= MAX_VALUE_LEN
+        && !text.contains('\n')
+        && !text.contains(REDACTED)
 }
 
 /// The value of `node` for a title, if it is short and holds no secret.

@@ -6,6 +6,7 @@ use foldhash::HashSet;
 
 use super::compare::{Comparison, Difference};
 use super::drift;
+use super::edited::EditedArguments;
 use super::edits::Edits;
 use super::existence::{Level, levels};
 use super::expected::{self, Pattern};
@@ -15,7 +16,7 @@ use super::objects::{Object, Objects, forces_replacement};
 use super::secrets::Exposure;
 use crate::diff::MIRRORS;
 use crate::eval::syntax::{EditId, Expr, Node};
-use crate::eval::{Entry, Kind, Origin, Origins, Role, Scope, Traced};
+use crate::eval::{Entry, Kind, ObjectId, Origin, Origins, Role, Scope, Traced};
 use crate::plan::{Action, Address, BeforeAfter, Reason, Value};
 
 /// The arguments that change an object without being passed to it.
@@ -33,6 +34,8 @@ pub struct Tracer<'a> {
     /// The blocks and instances whose origins are in `unchanged`.
     pub kept: HashSet<&'a str>,
     pub exposure: Exposure,
+    /// See `find_edited_data`.
+    pub edited_data: HashSet<ObjectId>,
 }
 
 /// What the source says about one object.
@@ -158,11 +161,13 @@ impl<'a> Tracer<'a> {
         older.iter().for_each(|older| self.exposure.add(&older.arguments, &[&values.before]));
         let edited = older
             .as_ref()
-            .map(|older| Comparison::of_sources(&declared.arguments, &older.arguments));
+            .map(|older| EditedArguments::new(self, &older.arguments, &declared.arguments))
+            .unwrap_or_default();
         let indirect = indirect_edits(older.iter().chain([declared]));
         for difference in differences {
             self.exposure.add_difference(&difference, &values.after);
-            let found = self.leads(difference, edited.as_deref().unwrap_or_default());
+            let edits = edited.making(self, &difference);
+            let found = self.leads(difference, edits);
             let is_open = |finding: &Finding| {
                 matches!(finding.lead, Lead::Suspects(_)) && !indirect.is_empty()
             };
@@ -189,7 +194,15 @@ impl<'a> Tracer<'a> {
             }
             None => false,
         };
-        findings.retain(|finding| !matches!(&finding.lead, Lead::Suspects(each) if is_noise(each)));
+        // Next to a value that is known after apply, what cannot be worked out is no sign of an edit.
+        let follows = findings.iter().filter(|finding| matches!(finding.lead, Lead::Follows(..)));
+        let following: HashSet<_> = follows.map(|finding| finding.argument.clone()).collect();
+        let is_unclear = |each: &Difference| {
+            following.contains(&each.path.first().cloned())
+                && (each.is_unknown
+                    || each.origins.iter().any(|each| matches!(each.origin, Origin::Order)))
+        };
+        findings.retain(|finding| !matches!(&finding.lead, Lead::Suspects(each) if is_noise(each) || is_unclear(each)));
         findings
     }
 
@@ -238,28 +251,45 @@ impl<'a> Tracer<'a> {
         differences
     }
 
-    /// The edits that bear most closely on values with these `origins`.
-    pub fn edits_among<'o>(&self, origins: impl IntoIterator<Item = &'o Origins>) -> Vec<EditId> {
+    /// Finds the data sources that an edit bears on, and whose old values are not in the plan. What
+    /// takes a different value from one of them has that edit as its cause.
+    pub fn find_edited_data(&mut self) {
+        let objects = self.objects;
+        let is_blind = |object: &Object| object.change.is_none() && object.previous.is_none();
+        let mut pending: Vec<_> =
+            objects.iter().filter(|(_, object)| self.older.is_some() && is_blind(object)).collect();
+        // One data source may take a value from another.
+        loop {
+            let count = pending.len();
+            pending.retain(|(id, object)| {
+                self.trace(object).findings.is_empty() || !self.edited_data.insert(*id)
+            });
+            if pending.len() == count {
+                return;
+            }
+        }
+    }
+
+    /// The edits that bear on a value with these `origins`.
+    pub fn edits_among(&self, origins: &Origins) -> Vec<EditId> {
         let is_settled = |outcome| {
             self.older.iter().chain([&self.root]).all(|root| root.evaluator.has_outcome(outcome))
         };
-        self.edits.closest(
-            self.edits.among(origins.into_iter().flat_map(|each| each.iter_except(is_settled))),
-        )
+        self.edits.closest(self.edits.among(origins.iter_except(is_settled)))
     }
 
-    /// Where a difference leads: to edits, to other changes, or else to its suspects. `edited` is
-    /// what differs between the two sources.
-    pub fn leads(&self, difference: Difference, edited: &[Difference]) -> Vec<Finding> {
-        let related = || edited.iter().filter(|each| each.overlaps(&difference));
-        let edits_in = |is_missing: bool| {
-            let parts = related().filter(|each| each.is_missing == is_missing);
-            self.edits_among(parts.map(|each| &each.origins))
-        };
-        let edits = Some(edits_in(false))
-            .filter(|edits| !edits.is_empty())
-            .unwrap_or_else(|| edits_in(true));
+    /// Where a difference leads: to the `edits` that make it, to other changes, or else to its
+    /// suspects.
+    pub fn leads(&self, difference: Difference, edits: Vec<EditId>) -> Vec<Finding> {
         let mut leads: Vec<_> = edits.into_iter().map(Lead::Edit).collect();
+        if !self.edited_data.is_empty() {
+            leads.extend(difference.origins.iter().filter_map(|each| match each.origin {
+                Origin::Data(id) if each.role != Role::Context && self.edited_data.contains(id) => {
+                    Some(Lead::Follows(*id, None))
+                }
+                _ => None,
+            }));
+        }
         let attributes = |wanted| {
             difference.origins.iter().filter(move |each| each.role == wanted).filter_map(|each| {
                 match each.origin {

@@ -80,8 +80,12 @@ impl Variables {
     /// The entries as they were in `tree`. A value from no file is taken to have been the same.
     pub fn older(&self, tree: &dyn Tree, folder: &Path) -> Entries {
         let mut older = Entries::new();
-        let read = |file: &VariablesFile| VariablesFile::read(tree, folder, file.path.clone());
-        self.files.iter().rev().filter_map(read).for_each(|file| older.extend(file.entries));
+        let is_gone = |name: &str| is_automatic(Path::new(name)) && !folder.join(name).exists();
+        let gone = tree.files(folder, &is_gone).unwrap_or_default().into_keys().map(PathBuf::from);
+        let paths = gone.chain(self.files.iter().rev().map(|file| file.path.clone()));
+        paths
+            .filter_map(|path| VariablesFile::read(tree, folder, path))
+            .for_each(|file| older.extend(file.entries));
         let written = |name: &String| self.files.iter().find_map(|file| file.entries.get(name));
         for (name, entry) in self.entries.iter().filter(|(_, entry)| entry.location().is_none()) {
             // Terragrunt computes some inputs. If that is done otherwise now, the old value is lost.

@@ -28,7 +28,7 @@ pub fn index(collection: &Traced, key: &Traced) -> Evaluated {
         let value = entry.value.clone().with(&entry.presence.as_context());
         return Ok(value.through(&collection.origins).with(&choice));
     }
-    let at = name.parse().ok().filter(|at| *at < all.entries.len());
+    let at = name.parse().ok().filter(|at| *at < all.entries.len() && all.kind == Kind::List);
     let at = at.ok_or_else(|| Stop::Error(collection.membership().and(&choice)))?;
     Ok(element_at(collection, at).with(&choice))
 }
@@ -99,7 +99,7 @@ pub fn to_set(elements: impl IntoIterator<Item = Entry>, shape: Origins) -> Trac
         }
         entries.dedup_by(|a, b| a.value.text() == b.value.text());
     } else if entries.len() > 1 {
-        return Traced::collection(Kind::Set, entries, shape).with(&Origin::Guess.into());
+        return Traced::collection(Kind::Set, entries, shape).with(&Origin::Order.into());
     }
     Traced::collection(Kind::Set, entries, shape)
 }

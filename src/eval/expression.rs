@@ -7,6 +7,7 @@ use hcl_edit::expr::{BinaryOperator, UnaryOperator};
 
 use super::access::{index, iterate, to_key};
 use super::syntax::{Expr, Op, SPLAT_ELEMENT};
+use super::types::{has_mixed_types, to_primitive};
 use super::{Data, Entry, Kind, Origin, Origins, Outcome, Scope, Traced};
 use crate::hash::hash;
 
@@ -192,6 +193,15 @@ impl Scope<'_> {
             _ => value,
         };
         let Ok(other) = self.evaluate(other) else { return Ok(value.with(&choice)) };
+        // The branches are converted to one type.
+        if other.is_string() {
+            value = to_primitive(value, "string");
+        } else if value.as_collection().is_some()
+            && !other.is_blank()
+            && has_mixed_types([&value, &other])
+        {
+            value = value.with(&Origin::Guess.into());
+        }
         if value.text().is_some() && value.text() == other.text() {
             return Ok(value.with(&choice.as_context()));
         }
@@ -280,7 +290,12 @@ impl Scope<'_> {
             _ if left.is_null() || right.is_null() => return Err(Stop::Error(origins)),
             _ => (Data::Unknown(None), origins),
         };
-        Ok(Traced::new(data, origins))
+        // The engines calculate with more digits.
+        let has_fraction =
+            |data: &Data| matches!(data, Data::Number(number) if number.fract() != 0.0);
+        let is_rounded = matches!(data, Data::Number(_))
+            && [&left.data, &right.data, &data].into_iter().any(has_fraction);
+        Ok(Traced::new(data, if is_rounded { origins.and(&Origin::Guess.into()) } else { origins }))
     }
 }
 

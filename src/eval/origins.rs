@@ -42,10 +42,14 @@ pub enum Origin {
     /// An entry or a reference to an output, which only handed the value on.
     Step(Expr),
     Attribute(Attribute),
+    /// A data source whose old values are not known.
+    Data(ObjectId),
     /// A value that is marked as sensitive.
     Secret,
     /// A result that the engine may work out differently, and so is not to be shown.
     Guess,
+    /// The order of a set, which is not known until its elements are.
+    Order,
 }
 
 /// An attribute of an object, which the plan changes.
@@ -182,7 +186,10 @@ impl Origins {
     /// Whether the value holds neither a secret nor a guess.
     pub fn may_be_shown(&self) -> bool {
         let bears = |each: &Reached| each.role != Role::Context;
-        !self.iter().filter(bears).any(|each| matches!(each.origin, Origin::Secret | Origin::Guess))
+        !self
+            .iter()
+            .filter(bears)
+            .any(|each| matches!(each.origin, Origin::Secret | Origin::Guess | Origin::Order))
     }
 
     /// The steps on the way back to the first origin that `is_target`, the last step first.

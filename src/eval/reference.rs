@@ -102,7 +102,7 @@ impl Scope<'_> {
 
     /// Marks `value` as sensitive, and records it so that its literals are masked.
     pub(super) fn secret(&self, value: Traced) -> Traced {
-        self.evaluator.secrets.borrow_mut().push(value.all_origins());
+        self.evaluator.secrets.borrow_mut().push(value.origins_with_keys());
         value.with(&Origin::Secret.into())
     }
 

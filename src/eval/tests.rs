@@ -39,6 +39,7 @@ const VALUES: &[(&str, &str)] = &[
     (r#"[regexall("^[a-z]{2}-", "us-east"), regex("(a)(b)", "ab")]"#, r#"[["us-"],["a","b"]]"#),
     (r#"jsonencode({ b = [1, null], a = "<\"é\n" })"#, r#""{\"a\":\"\\u003c\\\"é\\n\",\"b\":[1,null]}""#),
     (r#"[jsondecode("{\"a\": [1]}").a, base64encode("hi")]"#, r#"[[1],"aGk="]"#),
+    (r#"[true ? 80 : "auto", can(tostring([1])), try(toset(["a"])[0], "no")]"#, r#"["80",false,"no"]"#),
     (r#"[cidrsubnet("10.1.2.0/16", 4, 2), cidrhost("10.0.0.0/24", -2)]"#, r#"["10.1.32.0/20","10.0.0.254"]"#),
 ];
 
@@ -126,6 +127,26 @@ fn an_unknown_part_is_a_hole_and_is_never_guessed() {
         (r#""x${1 / 3}${9007199254740993}""#, "x${…}${…}"),
     ] {
         assert_eq!(value_of(expression), Value::String(pattern.to_owned()), "{expression}");
+    }
+}
+
+#[test]
+fn what_the_engines_may_work_out_otherwise_is_not_shown() {
+    let may_be_shown = |expression: &str| {
+        let text = format!("locals {{ x = {expression} }}\nresource \"a\" \"b\" {{}}");
+        with_x(&text, |x| x.all_origins().may_be_shown() && !x.pattern().starts_with(ANY_TEXT))
+    };
+    assert!(may_be_shown(r#"try("a-${a.b.id}", "")"#));
+    for expression in [
+        r#"try("a-${tonumber(a.b.id)}", "")"#,
+        r#"jsonencode(tolist([1, "a"]))"#,
+        r#"jsonencode(true ? [1] : ["a"])"#,
+        r#"join("-", toset(["b", a.b.id]))"#,
+        r#"format("%v", 1000000)"#,
+        r#"upper("ß")"#,
+        "floor(4.35 * 100)",
+    ] {
+        assert!(!may_be_shown(expression), "{expression}");
     }
 }
 

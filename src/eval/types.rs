@@ -62,3 +62,21 @@ pub fn to_primitive(value: Traced, type_name: &str) -> Traced {
     };
     data.map_or_else(|| value.clone(), |data| Traced::new(data, value.all_origins()))
 }
+
+/// Whether `values` hold both strings and numbers or bools, at any depth. Where the engines need one
+/// type, they turn those into strings, which is not done here.
+pub fn has_mixed_types<'a>(values: impl IntoIterator<Item = &'a Traced>) -> bool {
+    let (mut pending, mut has_string, mut has_other) = (Vec::from_iter(values), false, false);
+    while let Some(value) = pending.pop().filter(|_| !(has_string && has_other)) {
+        has_string |= value.is_string();
+        has_other |= matches!(value.data, Data::Number(_) | Data::Bool(_));
+        pending.extend(
+            value
+                .as_collection()
+                .into_iter()
+                .flat_map(|all| &all.entries)
+                .map(|entry| &entry.value),
+        );
+    }
+    has_string && has_other
+}

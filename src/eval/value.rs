@@ -182,6 +182,12 @@ impl Traced {
         inner.through(&self.origins)
     }
 
+    /// Like `all_origins`, but the collections that the value is made of count as its content.
+    pub fn origins_with_keys(&self) -> Origins {
+        let structure = self.as_collection().map(Collection::structure);
+        self.all_origins().and(structure.unwrap_or(&Origins::default()))
+    }
+
     /// The value converted to a string, if it is a known string, number or bool.
     pub fn text(&self) -> Option<Rc<str>> {
         match &self.data {

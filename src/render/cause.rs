@@ -42,9 +42,13 @@ fn cause_line(cause: &Cause) -> Line {
 }
 
 /// The lines below the title of a cause in the pane.
-pub fn cause_remarks(cause: &Cause) -> Vec<Line> {
+pub fn cause_remarks(analysis: &Analysis, id: CauseRef) -> Vec<Line> {
+    let cause = analysis.cause(id);
     let remark = match cause.kind {
         _ if cause.is_mine => "an edit since the base",
+        _ if cause.is_inferred && analysis.knows_edits() => {
+            "inferred from the values. It is no edit since the base"
+        }
         _ if cause.is_inferred => {
             "inferred from the values. With --base, the edits of a branch are certain"
         }

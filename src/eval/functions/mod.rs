@@ -11,11 +11,15 @@ use std::rc::Rc;
 use super::access::{fall_back, iterate};
 use super::expression::{Evaluated, Stop, edit_of, logical};
 use super::syntax::{Expr, Format, Op};
-use super::types::to_primitive;
-use super::{Data, Kind, Origins, Scope, Traced};
+use super::types::{has_mixed_types, to_primitive};
+use super::{ANY_TEXT, Data, Kind, Origin, Origins, Scope, Traced};
 
 /// The parts of the names of functions whose result changes with any change of their input.
 const HASHES: &[&str] = &["sha1", "sha256", "sha512", "md5", "base64", "urlencode", "uuidv5"];
+
+/// The functions that convert their elements to one type.
+const UNIFYING: &[&str] =
+    &["coalesce", "coalescelist", "distinct", "setunion", "tolist", "tomap", "toset"];
 
 impl Scope<'_> {
     pub(super) fn call(&self, name: &str, args: &[Expr], expands_last: bool) -> Evaluated {
@@ -41,6 +45,9 @@ impl Scope<'_> {
             shape = last.shape();
         }
         match self.function(name, &values, &shape) {
+            Ok(value) if UNIFYING.contains(&name) && has_mixed_types(&values) => {
+                Ok(value.with(&Origin::Guess.into()))
+            }
             Err(Stop::Unknown) => {
                 let origins = origins_of(&values).and(&shape);
                 let is_hash = HASHES.iter().any(|part| name.contains(part));
@@ -75,7 +82,8 @@ impl Scope<'_> {
             ("nonsensitive", [value]) => Ok(value.clone()),
             ("tostring" | "tonumber" | "tobool", [value]) => {
                 let converted = to_primitive(value.clone(), &name[2..]);
-                let has_failed = name != "tostring" && converted.is_string() && !value.is_unknown();
+                let has_failed = value.as_collection().is_some()
+                    || name != "tostring" && converted.is_string() && !value.is_unknown();
                 if has_failed { Err(Stop::Error(value.all_origins())) } else { Ok(converted) }
             }
             ("file", [path]) => self.file(path, Format::Text, self.unbound()).ok_or(Stop::Unknown),
@@ -112,6 +120,12 @@ impl Scope<'_> {
         let mut errors = None::<Origins>;
         for attempt in attempts {
             match (self.evaluate(attempt), errors) {
+                // What is unknown may still fail during the apply.
+                (Ok(value), None)
+                    if value.is_string() && value.is_unknown() && may_fail(&value.pattern()) =>
+                {
+                    return Ok(value.with(&Origin::Guess.into()));
+                }
                 (Ok(value), None) => return Ok(value),
                 (Ok(value), Some(why)) => return Ok(fall_back(value, &why)),
                 (Err(why), earlier) => errors = Some(earlier.unwrap_or_default().and(&why)),
@@ -132,6 +146,11 @@ impl Scope<'_> {
 
 /// Is bound while a file is evaluated. No expression can name it.
 const READING: &str = "<file>";
+
+/// Whether an unknown part of a string is more than a plain attribute.
+fn may_fail(pattern: &str) -> bool {
+    pattern.contains(ANY_TEXT) || pattern.contains("]}")
+}
 
 fn can(attempt: Result<Traced, Origins>) -> Traced {
     match attempt {

@@ -72,7 +72,11 @@ fn format(pattern: &Traced, values: &[Traced]) -> Evaluated {
             return Err(Stop::Error(value.all_origins()));
         }
         let width = verb[2].parse::<u8>().map_or(0, usize::from);
-        let is_scalar = value.text().is_some() || value.is_string();
+        // `%v` writes a large or a small number with an exponent.
+        let is_scalar = match value.data {
+            Data::Number(number) => number.fract() == 0.0 && number.abs() < 1e6,
+            _ => value.text().is_some() || value.is_string(),
+        };
         let whole = value.number().filter(|number| number.fract() == 0.0);
         let formatted = match (&verb[1], width, verb.get(3), &verb[5], whole) {
             ("", 0, None, "s", _) => Some(value.clone()),
@@ -95,7 +99,7 @@ fn format_list(pattern: &Traced, values: &[Traced]) -> Evaluated {
         return Err(Stop::Unknown);
     }
     let lists: Vec<Vec<_>> = values.iter().map(|value| value.entries().collect()).collect();
-    let longest =
+    let first_list =
         values.iter().position(|value| value.as_collection().is_some()).ok_or(Stop::Unknown)?;
     let row = |(at, entry): (usize, &Entry)| {
         let value = |(list, whole): (&Vec<Entry>, &Traced)| {
@@ -104,8 +108,8 @@ fn format_list(pattern: &Traced, values: &[Traced]) -> Evaluated {
         let row: Vec<_> = lists.iter().zip(values).map(value).collect();
         Ok(Entry::element(format(pattern, &row)?, entry.presence.clone()))
     };
-    let rows = lists[longest].iter().enumerate().map(row).collect::<Result<_, _>>()?;
-    Ok(Traced::collection(Kind::List, rows, values[longest].shape()))
+    let rows = lists[first_list].iter().enumerate().map(row).collect::<Result<_, _>>()?;
+    Ok(Traced::collection(Kind::List, rows, values[first_list].shape()))
 }
 
 fn join(separator: &Traced, list: &Traced) -> Evaluated {
@@ -138,7 +142,7 @@ fn each_piece(value: &Traced, change: fn(&str) -> String) -> Evaluated {
     if value.is_null() || value.as_collection().is_some() {
         return Err(Stop::Error(value.all_origins()));
     }
-    let piece = |piece: Traced| match piece.text() {
+    let piece = |piece: Traced| match piece.text().filter(|text| text.is_ascii()) {
         Some(text) => Traced::new(Data::Text(change(&text).into()), piece.origins),
         None => Traced::unknown(piece.origins),
     };

@@ -66,6 +66,9 @@ impl Tree for GitTree<'_> {
             listing.split('\0').filter(|name| wanted(name) && !name.contains('\n')).collect();
         let requests: String = names.iter().map(|name| format!("{id}:{}\n", path(name))).collect();
         let contents = git(repository, &["cat-file", "--batch", "--follow-symlinks"], &requests)?;
+        if !contents.status.success() {
+            return Err(io::Error::other(String::from_utf8_lossy(&contents.stderr).into_owned()));
+        }
         let mut rest = &contents.stdout[..];
         let read = |name: &&str| Some(((*name).to_owned(), decode_text(next_blob(&mut rest)?)));
         let mut files: Files = names.iter().filter_map(read).collect();

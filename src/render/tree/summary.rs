@@ -31,7 +31,7 @@ pub fn summary(loaded: &LoadedPlan, outline: &Outline, row: RowId, width: usize)
         _ => counts_in_words(loaded.plan().count(changes.clone())),
     }];
     if let RowKind::Group(GroupHeading::Cause(id)) = kind {
-        lines.splice(..0, cause::cause_remarks(loaded.analysis.cause(id)));
+        lines.splice(..0, cause::cause_remarks(&loaded.analysis, id));
     }
     let progress = loaded.review.progress(changes);
     if progress.total() > 0 {

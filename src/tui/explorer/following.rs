@@ -36,16 +36,11 @@ impl Explorer {
     /// replacement comes first.
     fn first_link(&self, id: ChangeId) -> Option<Link> {
         let analysis = &self.model.loaded.analysis;
-        let (causes, facts) = (analysis.causes_around(id), analysis.facts(id));
+        let causes = analysis.causes_around(id);
         let is_known = |end: &TrailEnd| !matches!(end, TrailEnd::Cause(cause) if causes[*cause].kind == cause::CauseKind::Unknown);
         let trails = causes.explanation(id)?.trails.iter().filter(|trail| is_known(&trail.end));
         let first = trails.min_by_key(|trail| {
-            let forces = facts.is_forced
-                && facts
-                    .main_attributes
-                    .split(", ")
-                    .any(|name| Some(name) == trail.attribute.as_deref());
-            (!forces, matches!(trail.end, TrailEnd::Cause(_)))
+            (!trail.forces_replacement, matches!(trail.end, TrailEnd::Cause(_)))
         })?;
         Some(render::link(analysis, id, &first.end))
     }

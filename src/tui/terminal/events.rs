@@ -15,9 +15,9 @@ const WHEEL_ROWS: isize = 3;
 /// A held key repeats faster than this, once it has begun to.
 const PAUSE: Duration = Duration::from_millis(150);
 
-/// How soon the thread notices that the screen is closed. Without a limit, crossterm would spin for
+/// How soon the thread notices that the screen is closed, or is wanted by the editor. Without a limit, crossterm would spin for
 /// ever on a terminal that has hung up, and an apply may go on for long after that.
-const CLOSE_INTERVAL: Duration = Duration::from_secs(1);
+const CLOSE_INTERVAL: Duration = Duration::from_millis(200);
 
 /// Held by whoever reads the terminal.
 static READING: Mutex<()> = Mutex::new(());

@@ -21,6 +21,7 @@ use ratatui::{Frame, Terminal};
 use super::editor::{self, Place};
 use super::events;
 use super::tty::Tty;
+use crate::cause;
 use crate::unix::{self, FatalSignal};
 
 // Clicks and the wheel alone. crossterm's own command also reports every movement of the mouse,
@@ -69,9 +70,11 @@ impl Screen {
         };
         let (report, end_after_panic) = (panic::take_hook(), end.clone());
         panic::set_hook(Box::new(move |info| {
-            close();
-            report(info);
-            end_after_panic(None);
+            if thread::current().name() != Some(cause::THREAD) {
+                close();
+                report(info);
+                end_after_panic(None);
+            }
         }));
         unix::on_fatal_signal(move |signal| {
             if !(signal.is_from_keyboard() && IS_EDITING.load(SeqCst)) {

@@ -1,5 +1,6 @@
 //! Whole screens and marks after real keys.
 
+mod causes;
 mod reload;
 mod user;
 

@@ -63,6 +63,12 @@ impl User {
         Self::open(Input::File(self.path("plan")), self.folder, self.size)
     }
 
+    /// Leaves the explorer and opens the demo again.
+    pub fn restart_demo(self) -> Self {
+        self.explorer.model.flusher().flush().unwrap();
+        Self::open(Input::Demo, self.folder, self.size).wait_for_marks().finish_analysis()
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.folder.path().join(name)
     }
