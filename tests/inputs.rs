@@ -164,6 +164,9 @@ fn without_causes(mut report: serde_json::Value) -> serde_json::Value {
     stack.remove("causes");
     for entry in stack.values_mut().filter_map(|list| list.as_array_mut()).flatten() {
         let from_source = ["causes", "caused_by", "location", "dependents", "provisioners"];
+        for attribute in entry["attributes"].as_array_mut().into_iter().flatten() {
+            attribute.as_object_mut().unwrap().remove("expected");
+        }
         entry.as_object_mut().unwrap().retain(|key, _| !from_source.contains(&key.as_str()));
     }
     report

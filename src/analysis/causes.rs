@@ -6,7 +6,7 @@ use std::thread;
 
 use super::{Analysis, LoadedPlan, Outline, RowId};
 use crate::cause::{self, Cause, CauseId, Causes, Dependents, Explanation, LazyInput, TrailEnd};
-use crate::graph::Graph;
+use crate::graph::{Graph, GraphOrigin};
 use crate::insight::Chains;
 use crate::plan::{Action, ChangeId, StackId};
 use crate::review::{ChangeCause, ReviewProgress};
@@ -16,6 +16,7 @@ use crate::targeting::{AddressList, Export, ExportWarning};
 #[derive(Default)]
 pub struct StackCauses {
     causes: OnceLock<Causes>,
+    has_source: OnceLock<bool>,
     dependents: OnceLock<Dependents>,
 }
 
@@ -62,27 +63,34 @@ impl Analysis {
         &self.causes(cause.stack)[cause.id]
     }
 
-    /// Finds the causes of every stack, and all else that explains a change.
+    /// Finds the causes of every stack, and the graphs that have the places of its blocks.
     pub fn prepare_causes(&self) {
-        for (stack, _) in self.plan.stacks() {
-            self.dependents_in(stack);
-            self.causes(stack);
-        }
+        self.plan.stacks().for_each(|(stack, _)| _ = self.causes(stack));
+        self.prepare_sources();
     }
 
-    /// Finds the causes and the insights side by side.
+    /// Does `prepare_causes` and finds the insights, side by side.
     pub fn prepare_all(&self) {
         thread::scope(|scope| {
             scope.spawn(|| self.plan.stacks().for_each(|(stack, _)| _ = self.causes(stack)));
             self.insights();
-            self.plan.stacks().for_each(|(stack, _)| _ = self.dependents_in(stack));
+            self.prepare_sources();
         });
     }
 
+    fn prepare_sources(&self) {
+        self.plan.stacks().for_each(|(stack, _)| _ = self.source_graph(stack));
+    }
+
+    /// The graph of a stack that has its source. Only that has places and provisioners.
+    pub fn source_graph(&self, stack: StackId) -> Option<&Graph> {
+        self.stack_causes[stack.index()].has_source.get_or_init(|| {
+            self.plan[stack].has_source() && self.graph(stack).origin == GraphOrigin::SourceFiles
+        }).then(|| self.graph(stack))
+    }
+
     pub fn are_causes_ready(&self) -> bool {
-        self.stack_causes
-            .iter()
-            .all(|each| each.causes.get().is_some() && each.dependents.get().is_some())
+        self.stack_causes.iter().all(|each| each.causes.get().is_some() && each.has_source.get().is_some())
     }
 
     /// The blocks that refer to the object of `id`.

@@ -61,9 +61,9 @@ enum Tier {
     Doubtful,
 }
 
-/// The culprit of each of `differences`, or `None` where it cannot be told. `unchanged` holds the
+/// The culprits of each of `differences`, or none where that cannot be told. `unchanged` holds the
 /// origins of all that stays the same.
-pub fn culprits(differences: &[&Difference], unchanged: &[Origins]) -> Vec<Option<Culprit>> {
+pub fn culprits(differences: &[&Difference], unchanged: &[Origins]) -> Vec<Vec<Culprit>> {
     let suspects: Vec<_> = differences.iter().map(|difference| suspects(difference)).collect();
     let mut coverage: HashMap<usize, usize> = HashMap::default();
     for all in &suspects {
@@ -88,6 +88,8 @@ pub fn culprits(differences: &[&Difference], unchanged: &[Origins]) -> Vec<Optio
     let mut order: Vec<_> = (0..ranked.len()).filter(|at| !ranked[*at].is_empty()).collect();
     order.sort_by_key(|at| (ranked[*at][0].0.tier.0, rivals(&ranked[*at])));
     let (mut culprits, mut convicted) = (vec![None; ranked.len()], HashSet::default());
+    // The culprits that had no rival.
+    let mut certain = HashSet::default();
     for at in order {
         let (all, best) = (&ranked[at], ranked[at][0].0);
         if differences[at].is_optional && best.tier.0 != Tier::Content {
@@ -103,10 +105,28 @@ pub fn culprits(differences: &[&Difference], unchanged: &[Origins]) -> Vec<Optio
         let tied =
             all.iter().filter(|each| each.0 == best && (!has_convicted || is_convicted(each)));
         culprits[at] = culprit(tied.map(|(_, suspect)| suspect).collect());
+        certain.extend(
+            culprits[at].iter().filter(|_| rivals(all) == 1).map(|culprit| culprit.nodes[0].id()),
+        );
         convicted
             .extend(culprits[at].iter().flat_map(|culprit| &culprit.nodes).map(|node| node.id()));
     }
-    culprits
+    let with_others = |(at, own): (usize, Option<Culprit>)| {
+        // A value cannot stay the same if what it is made of is known to have changed.
+        let is_own =
+            |node: &Expr| own.iter().flat_map(|own| &own.nodes).any(|each| Rc::ptr_eq(each, node));
+        let others = ranked[at].iter().filter(|(rank, each)| {
+            let is_literal =
+                each.change == Suspicion::Changed && matches!(each.node.op, Op::Literal(_));
+            rank.tier.0 == Tier::Content
+                && is_literal
+                && certain.contains(&each.node.id())
+                && !is_own(&each.node)
+        });
+        let others = Vec::from_iter(others.filter_map(|(_, each)| culprit(vec![each])));
+        own.into_iter().chain(others).collect()
+    };
+    culprits.into_iter().enumerate().map(with_others).collect()
 }
 
 fn suspects(difference: &Difference) -> Vec<Suspect> {
@@ -162,8 +182,12 @@ fn alibis(unchanged: &[Origins], suspected: &HashMap<usize, usize>) -> Alibis {
         uses.entry(origins.id()).or_insert((origins, 0)).1 += 1;
     }
     let mut alibis = Alibis::default();
+    // For a mere context it does not matter how often, so each is visited once.
+    let (mut contexts, mut others) = (HashSet::default(), HashSet::default());
     for (origins, count) in uses.into_values() {
-        for (id, node, _, role) in origins.iter().filter_map(|reached| identify(&reached)) {
+        others.clear();
+        let is_new = |id, role| if role == Role::Context { contexts.insert(id) } else { others.insert((id, role)) };
+        for (id, node, _, role) in origins.walk(|_| false, is_new).filter_map(|reached| identify(&reached)) {
             if suspected.contains_key(&node.id()) {
                 alibis.entry(id).or_default()[role as usize] += count;
             }

@@ -224,7 +224,6 @@ impl CauseKind {
 
 /// Whether the edits since an older source can be told for `stack`.
 pub fn has_older_source(stack: &Stack, older: Option<&Stack>) -> bool {
-    let has_source =
-        stack.format.is_saved_plan() || stack.format.is_plan_file() && stack.source.is_some();
+    let has_source = stack.format.is_plan_file() && stack.has_source();
     stack.base.is_some() || has_source && older.is_some_and(|older| older.format.is_saved_plan())
 }

@@ -1,6 +1,7 @@
 //! The resource instances and data sources of one stack, with their values before and after.
 
 use std::rc::Rc;
+use std::sync::OnceLock;
 
 use foldhash::{HashMap, HashSet};
 
@@ -24,15 +25,22 @@ pub struct DataSources {
 pub struct Objects<'a> {
     all: Vec<Object<'a>>,
     by_address: HashMap<&'a str, ObjectId>,
-    by_old_address: HashMap<&'a str, ObjectId>,
+    instances: OnceLock<Instances<'a>>,
+    has_previous_data: bool,
+    stack: &'a Stack,
+}
+
+/// The instances of blocks and modules that the objects show to exist.
+#[derive(Default)]
+struct Instances<'a> {
+    /// The objects that move, by their old address.
+    moved: HashMap<&'a str, ObjectId>,
     /// For each block or module call in one module instance, its keys before and after the plan.
     keys: HashMap<&'a str, [Vec<&'a str>; 2]>,
     /// The instances of blocks and modules that exist before the plan.
-    old_instances: HashSet<&'a str>,
+    old: HashSet<&'a str>,
     /// The blocks and module calls, without any keys, that have such an instance.
     old_blocks: HashSet<String>,
-    has_previous_data: bool,
-    stack: &'a Stack,
 }
 
 /// A resource instance or a data source.
@@ -88,44 +96,18 @@ impl<'a> Objects<'a> {
         let read =
             data.current.iter().filter(|(address, _)| plan.resource(stack, address).is_none());
         let all = planned.chain(read.map(|(address, value)| object(address, None, Some(value))));
-        let (by_address, by_old_address, keys, old_instances, old_blocks) = Default::default();
+        let all: Vec<_> = all.collect();
+        let by_address = all.iter().map(|object| object.address.as_str()).zip((0..).map(ObjectId)).collect();
         let (has_previous_data, stack) = (data.previous.is_some(), &plan[stack]);
-        let mut objects = Self {
-            all: Vec::new(),
-            by_address,
-            by_old_address,
-            keys,
-            old_instances,
-            old_blocks,
-            has_previous_data,
-            stack,
-        };
-        all.for_each(|object| objects.add(object));
-        objects
+        Self { all, by_address, instances: OnceLock::new(), has_previous_data, stack }
     }
 
-    fn add(&mut self, object: Object<'a>) {
-        let id = ObjectId(self.all.len());
-        self.by_address.insert(object.address.as_str(), id);
-        self.by_old_address.insert(object.old_address().as_str(), id);
-        let is_managed = object.address.mode() == ResourceMode::Managed;
-        for (side, at) in [(Side::Before, 0), (Side::After, 1)]
-            .into_iter()
-            .filter(|(side, _)| object.exists(*side))
-        {
-            for step in object.address.steps() {
-                let keys = &mut self.keys.entry(step.block).or_default()[at];
-                if keys.last() != Some(&step.key) {
-                    keys.push(step.key);
-                }
-                // A data source does not show that its module had any resource.
-                let counts = is_managed || step.instance == object.address.as_str();
-                if side == Side::Before && counts && self.old_instances.insert(step.instance) {
-                    self.old_blocks.insert(without_keys(step.block));
-                }
-            }
-        }
-        self.all.push(object);
+    fn instances(&self) -> &Instances<'a> {
+        self.instances.get_or_init(|| {
+            let mut instances = Instances::default();
+            self.iter().for_each(|(id, object)| instances.add(id, object));
+            instances
+        })
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (ObjectId, &Object<'a>)> {
@@ -142,17 +124,38 @@ impl<'a> Objects<'a> {
 
     /// Whether the instance of a block or a module at `address` has a resource before the plan.
     pub fn existed(&self, address: &str) -> bool {
-        self.old_instances.contains(address)
+        self.instances().old.contains(address)
     }
 
     /// Whether any instance of the block or the module call at `address` has.
     pub fn had_instances(&self, address: &str) -> bool {
-        self.old_blocks.contains(BlockAddress::new(address).as_str())
+        self.instances().old_blocks.contains(BlockAddress::new(address).as_str())
     }
 
     /// The keys of the block at `address`, such as `["a"]`.
     pub fn key_suffixes(&self, address: &str, side: Side) -> &[&'a str] {
-        self.keys.get(address).map_or(&[], |keys| &keys[usize::from(side == Side::After)])
+        self.instances().keys.get(address).map_or(&[], |keys| &keys[usize::from(side == Side::After)])
+    }
+}
+
+impl<'a> Instances<'a> {
+    fn add(&mut self, id: ObjectId, object: &Object<'a>) {
+        if object.old_address() != object.address {
+            self.moved.insert(object.old_address().as_str(), id);
+        }
+        for side in [Side::Before, Side::After].into_iter().filter(|side| object.exists(*side)) {
+            for step in object.address.steps() {
+                let keys = &mut self.keys.entry(step.block).or_default()[usize::from(side == Side::After)];
+                if keys.last() != Some(&step.key) {
+                    keys.push(step.key);
+                }
+                // A data source does not show that its module had any resource.
+                let counts = !object.is_data() || step.instance == object.address.as_str();
+                if side == Side::Before && counts && self.old.insert(step.instance) {
+                    self.old_blocks.insert(without_keys(step.block));
+                }
+            }
+        }
     }
 }
 
@@ -202,8 +205,8 @@ impl eval::Objects for Objects<'_> {
         block: &Expr,
         arguments: &dyn Fn() -> Origins,
     ) -> Traced {
-        let index = if side == Side::Before { &self.by_old_address } else { &self.by_address };
-        let Some(&id) = index.get(address) else {
+        let moved = self.instances().moved.get(address).filter(|_| side == Side::Before);
+        let Some(&id) = moved.or(self.by_address.get(address)) else {
             return Data::Unknown(Some(address.into())).into();
         };
         let object = self.get(id);

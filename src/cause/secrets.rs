@@ -63,10 +63,9 @@ impl Exposure {
             Data::Collection(all) if all.kind.has_keys() => {
                 for entry in value.entries() {
                     let places = planned.iter().flat_map(|each| loose::elements(each));
-                    self.add(
-                        &entry.value,
-                        &Vec::from_iter(places.map(|each| field(each, entry.name()))),
-                    );
+                    let places = Vec::from_iter(places.map(|each| field(each, entry.name())));
+                    self.hidden.extend(places.iter().any(|each| each.is_hidden()).then(|| entry.presence.clone()));
+                    self.add(&entry.value, &places);
                 }
             }
             Data::Collection(_) => {
@@ -110,10 +109,12 @@ impl<'a> SourceMask<'a> {
                         node.id()
                     });
                 }
-                Origin::Step(entry)
-                    if entry.parent().is_some()
+                // So is the fallback of an argument, whatever was taken in its place.
+                Origin::Step(entry) | Origin::Element(entry)
+                    if entry.op == Op::Entry
                         && reached.role == Role::Content
-                        && is_resource(&entry.root()) =>
+                        && is_resource(&entry.root())
+                        && !entry.descendants().any(|each| matches!(each.op, Op::Object | Op::Body)) =>
                 {
                     secret.insert(entry.id());
                 }

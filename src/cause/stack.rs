@@ -92,7 +92,7 @@ fn with_source(input: Input, source: &Source) -> Option<Causes> {
         edited_data,
     };
     tracer.find_edited_data();
-    let mut traces: Vec<_> = objects.iter().map(|(_, object)| tracer.trace(object)).collect();
+    let mut traces = tracer.trace_all();
     convict(&mut traces, &tracer);
     tracer.exposure.hidden.extend(evaluator.secrets.take());
     Some(finish(input, &objects, traces, &edits, &tracer.exposure))
@@ -118,13 +118,21 @@ fn convict(traces: &mut [Trace], tracer: &Tracer) {
     let culprits = infer::culprits(&differences, &tracer.unchanged);
     let mut culprits = culprits.into_iter();
     for trace in traces {
-        trace.findings.retain_mut(|finding| {
-            let Lead::Suspects(difference) = &finding.lead else { return true };
-            let culprit = culprits.next().flatten();
-            let counts = culprit.is_some() || !difference.is_optional;
-            finding.lead = culprit.map_or(Lead::Fact(Fact::Unknown), Lead::Inferred);
-            counts
-        });
+        for finding in std::mem::take(&mut trace.findings) {
+            let leads = match &finding.lead {
+                Lead::Suspects(difference) => match culprits.next().unwrap_or_default() {
+                    none if none.is_empty() && !difference.is_optional => {
+                        vec![Lead::Fact(Fact::Unknown)]
+                    }
+                    found => found.into_iter().map(Lead::Inferred).collect(),
+                },
+                lead => vec![lead.clone()],
+            };
+            let Finding { argument, origins, .. } = finding;
+            let with_lead =
+                |lead| Finding { argument: argument.clone(), origins: origins.clone(), lead };
+            trace.findings.extend(leads.into_iter().map(with_lead));
+        }
     }
 }
 

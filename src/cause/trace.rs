@@ -1,6 +1,9 @@
 //! Finds why one object changes, by comparing what the source gives for it with its old values.
 
+use std::borrow::Cow;
 use std::rc::Rc;
+use std::sync::mpsc;
+use std::thread;
 
 use foldhash::HashSet;
 
@@ -18,6 +21,9 @@ use crate::diff::MIRRORS;
 use crate::eval::syntax::{EditId, Expr, Node};
 use crate::eval::{Entry, Kind, ObjectId, Origin, Origins, Role, Scope, Traced};
 use crate::plan::{Action, Address, BeforeAfter, Reason, Value};
+
+/// How many objects are parsed ahead at a time.
+const BATCH: usize = 64;
 
 /// The arguments that change an object without being passed to it.
 const INDIRECT_ARGUMENTS: &[&str] = &["source", "version", "provider", "providers", "lifecycle"];
@@ -69,21 +75,32 @@ impl<'a> Declared<'a> {
 }
 
 impl<'a> Tracer<'a> {
-    pub fn trace(&mut self, object: &Object<'a>) -> Trace {
+    /// Traces every object. Their values are parsed ahead, on another thread.
+    pub fn trace_all(&mut self) -> Vec<Trace> {
+        let objects: Vec<_> = self.objects.iter().map(|(_, object)| object).collect();
+        let (sender, parsed) = mpsc::sync_channel(2);
+        let mut batches = objects.chunks(BATCH);
+        thread::scope(|scope| {
+            let parse = |batch: &[&Object]| Vec::from_iter(batch.iter().map(|object| object.values()));
+            scope.spawn(move || batches.try_for_each(|batch| sender.send(parse(batch))));
+            objects.iter().zip(parsed.into_iter().flatten()).map(|(object, values)| self.trace(object, &values)).collect()
+        })
+    }
+
+    fn trace(&mut self, object: &Object<'a>, values: &BeforeAfter) -> Trace {
         let (address, change) = (object.address, object.change.map(|(_, change)| change));
         let mut trace = Trace::default();
         let declared = Declared::find(&self.root, address);
         if let Some(declared) = &declared {
-            let values = object.values();
             self.keep_instances(&declared.levels);
             if values.before.any(&Value::is_hidden) || values.after.any(&Value::is_hidden) {
                 self.exposure.add(&declared.arguments, &[&values.before, &values.after]);
             }
             if *object.action() != Action::Create {
-                trace.findings = self.changed_arguments(object, declared, &values);
+                trace.findings = self.changed_arguments(object, declared, values);
             }
             if *object.action() != Action::NoOp {
-                trace.expected = expected::patterns(&declared.arguments, &values);
+                trace.expected = expected::patterns(&declared.arguments, values);
             }
             if change.is_some_and(|change| change.reason == Some(Reason::Triggered)) {
                 trace.findings.extend(triggers(declared));
@@ -91,7 +108,7 @@ impl<'a> Tracer<'a> {
             trace.forcing = values
                 .annotations
                 .keys()
-                .filter(|name| forces_replacement(&values, name))
+                .filter(|name| forces_replacement(values, name))
                 .cloned()
                 .collect();
             trace.block = Some(Rc::clone(&declared.block));
@@ -133,9 +150,9 @@ impl<'a> Tracer<'a> {
         declared: &Declared<'a>,
         values: &BeforeAfter,
     ) -> Vec<Finding> {
-        let (mut old, mut findings) = (values.before.clone(), Vec::new());
-        if let (Some(drift), Some((_, change)), Value::Map(attributes)) =
-            (object.drift, object.change, &mut old)
+        let (mut old, mut findings) = (Cow::Borrowed(&values.before), Vec::new());
+        if let Some((drift, (_, change))) = object.drift.zip(object.change)
+ && let Value::Map(attributes) = old.to_mut()
         {
             // What drifted is compared with the last apply, which shows any edit besides.
             let applied = drift.values.expose().parse().before;
@@ -200,7 +217,7 @@ impl<'a> Tracer<'a> {
         let is_unclear = |each: &Difference| {
             following.contains(&each.path.first().cloned())
                 && (each.is_unknown
-                    || each.origins.iter().any(|each| matches!(each.origin, Origin::Order)))
+                    || each.origins.iter().any(|each| matches!(each.origin, Origin::Inexact)))
         };
         findings.retain(|finding| !matches!(&finding.lead, Lead::Suspects(each) if is_noise(each) || is_unclear(each)));
         findings
@@ -262,7 +279,7 @@ impl<'a> Tracer<'a> {
         loop {
             let count = pending.len();
             pending.retain(|(id, object)| {
-                self.trace(object).findings.is_empty() || !self.edited_data.insert(*id)
+                self.trace(object, &object.values()).findings.is_empty() || !self.edited_data.insert(*id)
             });
             if pending.len() == count {
                 return;

@@ -99,7 +99,7 @@ pub fn to_set(elements: impl IntoIterator<Item = Entry>, shape: Origins) -> Trac
         }
         entries.dedup_by(|a, b| a.value.text() == b.value.text());
     } else if entries.len() > 1 {
-        return Traced::collection(Kind::Set, entries, shape).with(&Origin::Order.into());
+        return Traced::collection(Kind::Set, entries, shape).with(&Origin::Inexact.into());
     }
     Traced::collection(Kind::Set, entries, shape)
 }

@@ -200,7 +200,7 @@ impl Scope<'_> {
             && !other.is_blank()
             && has_mixed_types([&value, &other])
         {
-            value = value.with(&Origin::Guess.into());
+            value = value.with(&Origin::Inexact.into());
         }
         if value.text().is_some() && value.text() == other.text() {
             return Ok(value.with(&choice.as_context()));
@@ -295,7 +295,10 @@ impl Scope<'_> {
             |data: &Data| matches!(data, Data::Number(number) if number.fract() != 0.0);
         let is_rounded = matches!(data, Data::Number(_))
             && [&left.data, &right.data, &data].into_iter().any(has_fraction);
-        Ok(Traced::new(data, if is_rounded { origins.and(&Origin::Guess.into()) } else { origins }))
+        Ok(Traced::new(
+            data,
+            if is_rounded { origins.and(&Origin::Inexact.into()) } else { origins },
+        ))
     }
 }
 

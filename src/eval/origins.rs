@@ -46,10 +46,10 @@ pub enum Origin {
     Data(ObjectId),
     /// A value that is marked as sensitive.
     Secret,
-    /// A result that the engine may work out differently, and so is not to be shown.
+    /// Source text that the engine may have read differently.
     Guess,
-    /// The order of a set, which is not known until its elements are.
-    Order,
+    /// A result that the engine may work out differently, such as the order of unknown elements.
+    Inexact,
 }
 
 /// An attribute of an object, which the plan changes.
@@ -153,12 +153,23 @@ impl Origins {
         &self,
         is_settled: impl Fn(Outcome) -> bool,
     ) -> impl Iterator<Item = Reached<'_>> {
-        let (mut pending, mut seen) = (vec![(self, Role::Content, None)], HashSet::default());
+        let mut seen = HashSet::default();
+        self.walk(is_settled, move |id, role| seen.insert((id, role)))
+    }
+
+    /// Each origin. `is_new` is asked whether to enter each part that is shared, by its id and role.
+    pub fn walk(
+        &self,
+        is_settled: impl Fn(Outcome) -> bool,
+        mut is_new: impl FnMut(usize, Role) -> bool,
+    ) -> impl Iterator<Item = Reached<'_>> {
+        let mut pending = Vec::with_capacity(16);
+        pending.push((self, Role::Content, None));
         std::iter::from_fn(move || {
             loop {
                 let (origins, role, absent) = pending.pop()?;
                 let Some(link) = &origins.0 else { continue };
-                if Rc::strong_count(link) > 1 && !seen.insert((origins.id(), role)) {
+                if Rc::strong_count(link) > 1 && !is_new(origins.id(), role) {
                     continue;
                 }
                 match &**link {
@@ -183,13 +194,13 @@ impl Origins {
         })
     }
 
-    /// Whether the value holds neither a secret nor a guess.
+    /// Whether the value holds no secret, and is sure to be right.
     pub fn may_be_shown(&self) -> bool {
         let bears = |each: &Reached| each.role != Role::Context;
         !self
             .iter()
             .filter(bears)
-            .any(|each| matches!(each.origin, Origin::Secret | Origin::Guess | Origin::Order))
+            .any(|each| matches!(each.origin, Origin::Secret | Origin::Guess | Origin::Inexact))
     }
 
     /// The steps on the way back to the first origin that `is_target`, the last step first.

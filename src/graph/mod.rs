@@ -122,10 +122,6 @@ impl Graph {
         self.edges[from.0].push(Edge { to, argument: argument.map(Box::from) });
     }
 
-    pub fn has_source(&self) -> bool {
-        self.origin == GraphOrigin::SourceFiles
-    }
-
     pub fn vertices(&self) -> impl Iterator<Item = (VertexId, &Vertex)> {
         (0..).map(VertexId).zip(&self.vertices)
     }

@@ -180,6 +180,11 @@ impl Stack {
         embedded.map(Unmasked::new).or_else(|| self.source.clone())
     }
 
+    /// Whether there is an `applied_source`, which this does not unpack.
+    pub fn has_source(&self) -> bool {
+        self.format.is_saved_plan() || self.source.is_some()
+    }
+
     /// The `configuration` of plan JSON.
     pub fn json_configuration(&self) -> Option<Configuration> {
         self.config_and_state.as_ref()?.expose().configuration()

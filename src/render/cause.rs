@@ -71,12 +71,12 @@ pub fn heading_lines(analysis: &Analysis, id: ChangeId) -> Vec<Line> {
         return Vec::new();
     }
     let (plan, causes) = (&analysis.plan, analysis.causes_around(id));
-    let graph = analysis.graph(plan.stack_of(id));
+    let graph = analysis.source_graph(plan.stack_of(id));
     let mut lines = Vec::from_iter(
-        cause::location(graph, &plan[id]).map(|at| Line::styled(&format!("in {at}"), Tone::Muted)),
+        graph.and_then(|graph| cause::location(graph, &plan[id])).map(|at| Line::styled(&format!("in {at}"), Tone::Muted)),
     );
     // Without a source, most causes are unknown, and the reason says the rest.
-    let has_source = graph.has_source();
+    let has_source = graph.is_some() && plan[plan.stack_of(id)].format.is_plan_file();
     let all: Vec<_> =
         causes.of(id).filter(|cause| has_source || cause.kind == CauseKind::Drift).collect();
     lines.extend(
@@ -92,7 +92,7 @@ pub fn heading_lines(analysis: &Analysis, id: ChangeId) -> Vec<Line> {
         let names = Vec::from_iter(followed.iter().map(|id| plan[*id].address.as_str()));
         lines.push(Line::styled("caused by ", Tone::Plain).with(&names.join(", "), Tone::Accent));
     }
-    if let kinds @ [_, ..] = &cause::provisioners(graph, &plan[id])[..] {
+    if let kinds @ [_, ..] = &graph.map(|graph| cause::provisioners(graph, &plan[id])).unwrap_or_default()[..] {
         let text = format!("runs {}: {}", plural(kinds.len(), "provisioner"), kinds.join(", "));
         lines.push(Line::styled(&text, Tone::Warning));
     }
@@ -103,7 +103,7 @@ pub fn heading_lines(analysis: &Analysis, id: ChangeId) -> Vec<Line> {
 pub fn why(analysis: &Analysis, id: ChangeId) -> Vec<DiffRow> {
     let stack = analysis.plan.stack_of(id);
     let explanation =
-        analysis.explanation_if_ready(id).filter(|_| analysis.graph(stack).has_source());
+        analysis.explanation_if_ready(id).filter(|_| analysis.plan[stack].format.is_plan_file() && analysis.plan[stack].has_source());
     // The heading has the causes of the change as a whole.
     let adds_something = |trail: &&Trail| {
         trail.attribute.is_some()
@@ -131,9 +131,9 @@ pub fn why(analysis: &Analysis, id: ChangeId) -> Vec<DiffRow> {
     section("Why", rows)
 }
 
-/// The rows that list what refers to a change. Empty until the causes are found.
+/// The rows that list what refers to a change.
 pub fn dependents(analysis: &Analysis, id: ChangeId) -> Vec<DiffRow> {
-    let all = if analysis.are_causes_ready() { analysis.dependents(id) } else { Vec::new() };
+    let all = analysis.dependents(id);
     let more = all.len().saturating_sub(MAX_DEPENDENTS);
     let listed = all.iter().take(MAX_DEPENDENTS).map(|address| Line::styled(address, Tone::Plain));
     let rest =

@@ -46,7 +46,7 @@ impl Scope<'_> {
         }
         match self.function(name, &values, &shape) {
             Ok(value) if UNIFYING.contains(&name) && has_mixed_types(&values) => {
-                Ok(value.with(&Origin::Guess.into()))
+                Ok(value.with(&Origin::Inexact.into()))
             }
             Err(Stop::Unknown) => {
                 let origins = origins_of(&values).and(&shape);
@@ -80,10 +80,13 @@ impl Scope<'_> {
         match (name, args) {
             ("sensitive", [value]) => Ok(self.secret(value.clone())),
             ("nonsensitive", [value]) => Ok(value.clone()),
+            ("tonumber" | "tobool", [value]) if value.is_unknown() => {
+                Ok(Traced::unknown(value.all_origins()))
+            }
             ("tostring" | "tonumber" | "tobool", [value]) => {
                 let converted = to_primitive(value.clone(), &name[2..]);
-                let has_failed = value.as_collection().is_some()
-                    || name != "tostring" && converted.is_string() && !value.is_unknown();
+                let has_failed =
+                    value.as_collection().is_some() || name != "tostring" && converted.is_string();
                 if has_failed { Err(Stop::Error(value.all_origins())) } else { Ok(converted) }
             }
             ("file", [path]) => self.file(path, Format::Text, self.unbound()).ok_or(Stop::Unknown),
@@ -124,7 +127,7 @@ impl Scope<'_> {
                 (Ok(value), None)
                     if value.is_string() && value.is_unknown() && may_fail(&value.pattern()) =>
                 {
-                    return Ok(value.with(&Origin::Guess.into()));
+                    return Ok(value.with(&Origin::Inexact.into()));
                 }
                 (Ok(value), None) => return Ok(value),
                 (Ok(value), Some(why)) => return Ok(fall_back(value, &why)),

@@ -119,13 +119,16 @@ impl DiffRenderer {
 }
 
 impl RenderRequest {
-    /// Sends plain rows first, since loading a syntax or comparing a group takes a while.
+    /// Sends plain rows first, since loading a syntax, building a graph or comparing a group takes a while.
     fn render(&self, analysis: &Analysis, diff: &Arc<Diff>, job: &JobContext<RenderedDiff>) {
         let send = |rows| job.send(RenderedDiff { diff: Arc::clone(diff), rows });
         send(self.rows(analysis, diff, &DiffOptions { syntax: false, ..self.options.clone() }));
-        let has_more = self.options.syntax && render::has_syntax(diff) || !self.members.is_empty();
+        let is_explained = self.has_causes && self.members.is_empty() && !self.original;
+        let dependents = if is_explained { render::dependents(analysis, self.id) } else { Vec::new() };
+        let has_more = self.options.syntax && render::has_syntax(diff) || !self.members.is_empty() || !dependents.is_empty();
         if has_more && !job.is_cancelled() {
             let mut rows = self.rows(analysis, diff, &self.options);
+            rows.extend(render::wrapped(dependents, self.options.width));
             if !self.members.is_empty() {
                 let members = self.members.iter().copied().take_while(|_| !job.is_cancelled());
                 rows.extend(render::variations(analysis, members, self.options.width));
@@ -150,7 +153,6 @@ impl RenderRequest {
         let mut below = render::baseline_diff(analysis, self.id, options);
         if self.has_causes && self.members.is_empty() {
             below.extend(render::why(analysis, self.id));
-            below.extend(render::dependents(analysis, self.id));
         }
         rows.extend(render::wrapped(below, options.width));
         rows
