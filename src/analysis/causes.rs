@@ -84,13 +84,19 @@ impl Analysis {
 
     /// The graph of a stack that has its source. Only that has places and provisioners.
     pub fn source_graph(&self, stack: StackId) -> Option<&Graph> {
-        self.stack_causes[stack.index()].has_source.get_or_init(|| {
-            self.plan[stack].has_source() && self.graph(stack).origin == GraphOrigin::SourceFiles
-        }).then(|| self.graph(stack))
+        self.stack_causes[stack.index()]
+            .has_source
+            .get_or_init(|| {
+                self.plan[stack].has_source()
+                    && self.graph(stack).origin == GraphOrigin::SourceFiles
+            })
+            .then(|| self.graph(stack))
     }
 
     pub fn are_causes_ready(&self) -> bool {
-        self.stack_causes.iter().all(|each| each.causes.get().is_some() && each.has_source.get().is_some())
+        self.stack_causes
+            .iter()
+            .all(|each| each.causes.get().is_some() && each.has_source.get().is_some())
     }
 
     /// The blocks that refer to the object of `id`.

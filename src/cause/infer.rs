@@ -186,8 +186,12 @@ fn alibis(unchanged: &[Origins], suspected: &HashMap<usize, usize>) -> Alibis {
     let (mut contexts, mut others) = (HashSet::default(), HashSet::default());
     for (origins, count) in uses.into_values() {
         others.clear();
-        let is_new = |id, role| if role == Role::Context { contexts.insert(id) } else { others.insert((id, role)) };
-        for (id, node, _, role) in origins.walk(|_| false, is_new).filter_map(|reached| identify(&reached)) {
+        let is_new = |id, role| {
+            if role == Role::Context { contexts.insert(id) } else { others.insert((id, role)) }
+        };
+        for (id, node, _, role) in
+            origins.walk(|_| false, is_new).filter_map(|reached| identify(&reached))
+        {
             if suspected.contains_key(&node.id()) {
                 alibis.entry(id).or_default()[role as usize] += count;
             }

@@ -1,7 +1,6 @@
 //! The resource instances and data sources of one stack, with their values before and after.
 
 use std::rc::Rc;
-use std::sync::OnceLock;
 
 use foldhash::{HashMap, HashSet};
 
@@ -25,7 +24,8 @@ pub struct DataSources {
 pub struct Objects<'a> {
     all: Vec<Object<'a>>,
     by_address: HashMap<&'a str, ObjectId>,
-    instances: OnceLock<Instances<'a>>,
+    /// Empty until `with_instances`.
+    instances: Instances<'a>,
     has_previous_data: bool,
     stack: &'a Stack,
 }
@@ -97,17 +97,16 @@ impl<'a> Objects<'a> {
             data.current.iter().filter(|(address, _)| plan.resource(stack, address).is_none());
         let all = planned.chain(read.map(|(address, value)| object(address, None, Some(value))));
         let all: Vec<_> = all.collect();
-        let by_address = all.iter().map(|object| object.address.as_str()).zip((0..).map(ObjectId)).collect();
+        let by_address =
+            all.iter().map(|object| object.address.as_str()).zip((0..).map(ObjectId)).collect();
         let (has_previous_data, stack) = (data.previous.is_some(), &plan[stack]);
-        Self { all, by_address, instances: OnceLock::new(), has_previous_data, stack }
+        Self { all, by_address, instances: Instances::default(), has_previous_data, stack }
     }
 
-    fn instances(&self) -> &Instances<'a> {
-        self.instances.get_or_init(|| {
-            let mut instances = Instances::default();
-            self.iter().for_each(|(id, object)| instances.add(id, object));
-            instances
-        })
+    /// These objects with the index of their instances, which only an evaluation needs.
+    pub fn with_instances(mut self) -> Self {
+        (0..).map(ObjectId).zip(&self.all).for_each(|(id, object)| self.instances.add(id, object));
+        self
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (ObjectId, &Object<'a>)> {
@@ -124,17 +123,17 @@ impl<'a> Objects<'a> {
 
     /// Whether the instance of a block or a module at `address` has a resource before the plan.
     pub fn existed(&self, address: &str) -> bool {
-        self.instances().old.contains(address)
+        self.instances.old.contains(address)
     }
 
     /// Whether any instance of the block or the module call at `address` has.
     pub fn had_instances(&self, address: &str) -> bool {
-        self.instances().old_blocks.contains(BlockAddress::new(address).as_str())
+        self.instances.old_blocks.contains(BlockAddress::new(address).as_str())
     }
 
     /// The keys of the block at `address`, such as `["a"]`.
     pub fn key_suffixes(&self, address: &str, side: Side) -> &[&'a str] {
-        self.instances().keys.get(address).map_or(&[], |keys| &keys[usize::from(side == Side::After)])
+        self.instances.keys.get(address).map_or(&[], |keys| &keys[usize::from(side == Side::After)])
     }
 }
 
@@ -145,7 +144,8 @@ impl<'a> Instances<'a> {
         }
         for side in [Side::Before, Side::After].into_iter().filter(|side| object.exists(*side)) {
             for step in object.address.steps() {
-                let keys = &mut self.keys.entry(step.block).or_default()[usize::from(side == Side::After)];
+                let keys =
+                    &mut self.keys.entry(step.block).or_default()[usize::from(side == Side::After)];
                 if keys.last() != Some(&step.key) {
                     keys.push(step.key);
                 }
@@ -205,7 +205,7 @@ impl eval::Objects for Objects<'_> {
         block: &Expr,
         arguments: &dyn Fn() -> Origins,
     ) -> Traced {
-        let moved = self.instances().moved.get(address).filter(|_| side == Side::Before);
+        let moved = self.instances.moved.get(address).filter(|_| side == Side::Before);
         let Some(&id) = moved.or(self.by_address.get(address)) else {
             return Data::Unknown(Some(address.into())).into();
         };

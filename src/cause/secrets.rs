@@ -64,7 +64,9 @@ impl Exposure {
                 for entry in value.entries() {
                     let places = planned.iter().flat_map(|each| loose::elements(each));
                     let places = Vec::from_iter(places.map(|each| field(each, entry.name())));
-                    self.hidden.extend(places.iter().any(|each| each.is_hidden()).then(|| entry.presence.clone()));
+                    self.hidden.extend(
+                        places.iter().any(|each| each.is_hidden()).then(|| entry.presence.clone()),
+                    );
                     self.add(&entry.value, &places);
                 }
             }
@@ -114,7 +116,9 @@ impl<'a> SourceMask<'a> {
                     if entry.op == Op::Entry
                         && reached.role == Role::Content
                         && is_resource(&entry.root())
-                        && !entry.descendants().any(|each| matches!(each.op, Op::Object | Op::Body)) =>
+                        && !entry
+                            .descendants()
+                            .any(|each| matches!(each.op, Op::Object | Op::Body)) =>
                 {
                     secret.insert(entry.id());
                 }

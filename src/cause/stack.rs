@@ -38,7 +38,7 @@ pub fn without_source(input: Input) -> Causes {
 fn with_source(input: Input, source: &Source) -> Option<Causes> {
     let stack = &input.plan[input.stack];
     let data = DataSources::new(stack);
-    let objects = Objects::new(input.plan, input.stack, &data);
+    let objects = Objects::new(input.plan, input.stack, &data).with_instances();
     let (checkout, base, edits) =
         (Checkout::find(stack), stack.base.as_ref().map(GitTree), Edits::default());
     let folder = checkout.as_ref().map(|checkout| &*checkout.working_directory);

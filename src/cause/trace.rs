@@ -81,9 +81,14 @@ impl<'a> Tracer<'a> {
         let (sender, parsed) = mpsc::sync_channel(2);
         let mut batches = objects.chunks(BATCH);
         thread::scope(|scope| {
-            let parse = |batch: &[&Object]| Vec::from_iter(batch.iter().map(|object| object.values()));
+            let parse =
+                |batch: &[&Object]| Vec::from_iter(batch.iter().map(|object| object.values()));
             scope.spawn(move || batches.try_for_each(|batch| sender.send(parse(batch))));
-            objects.iter().zip(parsed.into_iter().flatten()).map(|(object, values)| self.trace(object, &values)).collect()
+            objects
+                .iter()
+                .zip(parsed.into_iter().flatten())
+                .map(|(object, values)| self.trace(object, &values))
+                .collect()
         })
     }
 
@@ -152,7 +157,7 @@ impl<'a> Tracer<'a> {
     ) -> Vec<Finding> {
         let (mut old, mut findings) = (Cow::Borrowed(&values.before), Vec::new());
         if let Some((drift, (_, change))) = object.drift.zip(object.change)
- && let Value::Map(attributes) = old.to_mut()
+            && let Value::Map(attributes) = old.to_mut()
         {
             // What drifted is compared with the last apply, which shows any edit besides.
             let applied = drift.values.expose().parse().before;
@@ -279,7 +284,8 @@ impl<'a> Tracer<'a> {
         loop {
             let count = pending.len();
             pending.retain(|(id, object)| {
-                self.trace(object, &object.values()).findings.is_empty() || !self.edited_data.insert(*id)
+                self.trace(object, &object.values()).findings.is_empty()
+                    || !self.edited_data.insert(*id)
             });
             if pending.len() == count {
                 return;

@@ -33,7 +33,7 @@ use self::syntax::Expr;
 use crate::plan::{Side, Value};
 
 /// The size of stack that a thread needs to evaluate. Only the part that is used takes memory.
-pub const STACK_SIZE: usize = 1 << 30;
+pub const STACK_SIZE: usize = 512 << 20;
 
 /// Expressions that nest deeper, through references too, are unknown.
 const DEPTH_LIMIT: usize = 50_000;

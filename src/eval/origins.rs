@@ -6,6 +6,10 @@ use foldhash::HashSet;
 
 use super::syntax::Expr;
 
+/// A value remembers no more steps in a row than this, so that a long chain of locals is not walked
+/// for each use.
+const MAX_STEPS: usize = 24;
+
 /// All that a value came from.
 #[derive(Clone, Default)]
 pub struct Origins(Option<Rc<Link>>);
@@ -17,6 +21,8 @@ enum Link {
     Through {
         outer: Origins,
         inner: Origins,
+        /// How many steps in a row end with `outer`.
+        steps: usize,
     },
     Weakened(Role, Origins),
     /// The collections or blocks lack an entry of this name.
@@ -106,7 +112,32 @@ impl Origins {
 
     /// These origins, of a value that then passed through `outer`.
     pub fn through(&self, outer: &Self) -> Self {
-        self.join(outer, |inner, outer| Link::Through { outer, inner })
+        let is_step = matches!(outer.0.as_deref(), Some(Link::One(Origin::Step(_))));
+        match self.0.as_deref() {
+            Some(Link::Through { steps: MAX_STEPS, .. }) if is_step => {
+                self.shortened().through(outer)
+            }
+            link => {
+                let earlier = if let Some(Link::Through { steps, .. }) = link { *steps } else { 0 };
+                let steps = if is_step { earlier + 1 } else { 0 };
+                self.join(outer, |inner, outer| Link::Through { outer, inner, steps })
+            }
+        }
+    }
+
+    /// A row of `MAX_STEPS` steps without its middle half.
+    fn shortened(&self) -> Self {
+        let (mut outermost_first, mut rest) = (Vec::new(), self);
+        while let Some(Link::Through { outer, inner, steps }) = rest.0.as_deref()
+            && *steps > MAX_STEPS / 4
+        {
+            outermost_first.push(outer);
+            rest = inner;
+        }
+        outermost_first[..MAX_STEPS / 4]
+            .iter()
+            .rev()
+            .fold(rest.clone(), |inner, outer| inner.through(outer))
     }
 
     fn join(&self, other: &Self, link: impl FnOnce(Self, Self) -> Link) -> Self {
@@ -174,7 +205,7 @@ impl Origins {
                 }
                 match &**link {
                     Link::One(origin) => return Some(Reached { origin, role, absent }),
-                    Link::Both(a, b) | Link::Through { outer: a, inner: b } => {
+                    Link::Both(a, b) | Link::Through { outer: a, inner: b, .. } => {
                         pending.extend([(b, role, absent), (a, role, absent)]);
                     }
                     Link::Weakened(weaker, inner) => {
@@ -225,7 +256,7 @@ impl Origins {
             | Link::Absent(_, inner)
             | Link::LeftOut(_, inner)
             | Link::Operation(_, inner) => inner.find(is_target, seen, steps),
-            Link::Through { outer, inner } if inner.find(is_target, seen, steps) => {
+            Link::Through { outer, inner, .. } if inner.find(is_target, seen, steps) => {
                 outer.add_own_steps(steps);
                 true
             }
@@ -238,7 +269,7 @@ impl Origins {
         match self.0.as_deref() {
             Some(Link::One(Origin::Step(entry))) => steps.push(Rc::clone(entry)),
             Some(Link::Both(own, _)) => own.add_own_steps(steps),
-            Some(Link::Through { outer, inner }) => {
+            Some(Link::Through { outer, inner, .. }) => {
                 inner.add_own_steps(steps);
                 outer.add_own_steps(steps);
             }

@@ -73,7 +73,9 @@ pub fn heading_lines(analysis: &Analysis, id: ChangeId) -> Vec<Line> {
     let (plan, causes) = (&analysis.plan, analysis.causes_around(id));
     let graph = analysis.source_graph(plan.stack_of(id));
     let mut lines = Vec::from_iter(
-        graph.and_then(|graph| cause::location(graph, &plan[id])).map(|at| Line::styled(&format!("in {at}"), Tone::Muted)),
+        graph
+            .and_then(|graph| cause::location(graph, &plan[id]))
+            .map(|at| Line::styled(&format!("in {at}"), Tone::Muted)),
     );
     // Without a source, most causes are unknown, and the reason says the rest.
     let has_source = graph.is_some() && plan[plan.stack_of(id)].format.is_plan_file();
@@ -92,7 +94,9 @@ pub fn heading_lines(analysis: &Analysis, id: ChangeId) -> Vec<Line> {
         let names = Vec::from_iter(followed.iter().map(|id| plan[*id].address.as_str()));
         lines.push(Line::styled("caused by ", Tone::Plain).with(&names.join(", "), Tone::Accent));
     }
-    if let kinds @ [_, ..] = &graph.map(|graph| cause::provisioners(graph, &plan[id])).unwrap_or_default()[..] {
+    if let kinds @ [_, ..] =
+        &graph.map(|graph| cause::provisioners(graph, &plan[id])).unwrap_or_default()[..]
+    {
         let text = format!("runs {}: {}", plural(kinds.len(), "provisioner"), kinds.join(", "));
         lines.push(Line::styled(&text, Tone::Warning));
     }
@@ -102,8 +106,9 @@ pub fn heading_lines(analysis: &Analysis, id: ChangeId) -> Vec<Line> {
 /// The rows below a diff: the way back from each attribute. Empty until the causes are found.
 pub fn why(analysis: &Analysis, id: ChangeId) -> Vec<DiffRow> {
     let stack = analysis.plan.stack_of(id);
-    let explanation =
-        analysis.explanation_if_ready(id).filter(|_| analysis.plan[stack].format.is_plan_file() && analysis.plan[stack].has_source());
+    let explanation = analysis.explanation_if_ready(id).filter(|_| {
+        analysis.plan[stack].format.is_plan_file() && analysis.plan[stack].has_source()
+    });
     // The heading has the causes of the change as a whole.
     let adds_something = |trail: &&Trail| {
         trail.attribute.is_some()

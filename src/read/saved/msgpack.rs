@@ -47,10 +47,12 @@ fn convert(packed: ValueRef, cty_type: &Json) -> Value {
         ValueRef::Ext(..) | ValueRef::Binary(_) => Value::Unknown,
         ValueRef::Array(mut elements) => match elements[..] {
             // A value of no fixed type is stored after its type.
-            [ValueRef::Binary(cty_type), _] => convert(
-                elements.swap_remove(1),
-                &serde_json::from_slice(cty_type).unwrap_or_default(),
-            ),
+            [ValueRef::Binary(cty_type), ref inner] => {
+                // Parsing the type takes as long as all the rest, and is seldom needed.
+                let cty_type =
+                    has_numeric_string(inner).then(|| serde_json::from_slice(cty_type).ok());
+                convert(elements.swap_remove(1), &cty_type.flatten().unwrap_or_default())
+            }
             _ => {
                 let elements = elements.into_iter().enumerate();
                 Value::List(
@@ -67,6 +69,16 @@ fn convert(packed: ValueRef, cty_type: &Json) -> Value {
             };
             entries.into_iter().filter_map(entry).collect()
         }
+    }
+}
+
+/// Whether `packed` holds a string that may stand for a number.
+fn has_numeric_string(packed: &ValueRef) -> bool {
+    match packed {
+        ValueRef::String(text) => text.as_str().is_some_and(|text| text.parse::<f64>().is_ok()),
+        ValueRef::Array(elements) => elements.iter().any(has_numeric_string),
+        ValueRef::Map(entries) => entries.iter().any(|(_, value)| has_numeric_string(value)),
+        _ => false,
     }
 }
 

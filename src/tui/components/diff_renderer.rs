@@ -124,8 +124,11 @@ impl RenderRequest {
         let send = |rows| job.send(RenderedDiff { diff: Arc::clone(diff), rows });
         send(self.rows(analysis, diff, &DiffOptions { syntax: false, ..self.options.clone() }));
         let is_explained = self.has_causes && self.members.is_empty() && !self.original;
-        let dependents = if is_explained { render::dependents(analysis, self.id) } else { Vec::new() };
-        let has_more = self.options.syntax && render::has_syntax(diff) || !self.members.is_empty() || !dependents.is_empty();
+        let dependents =
+            if is_explained { render::dependents(analysis, self.id) } else { Vec::new() };
+        let has_more = self.options.syntax && render::has_syntax(diff)
+            || !self.members.is_empty()
+            || !dependents.is_empty();
         if has_more && !job.is_cancelled() {
             let mut rows = self.rows(analysis, diff, &self.options);
             rows.extend(render::wrapped(dependents, self.options.width));
