@@ -49,7 +49,7 @@ SHOTS = (
     Shot("diff", "/ a p i Space p o l i c y , s e c u r Enter j", (132, 22)),
     Shot("search", "/ s e c g r p Enter j", (132, 20)),
     Shot("export", "Space x / c h e c k o u t Space i n s t a n c e Enter Space Escape e", (100, 30)),
-    Shot("causes", "v g j j l j j j", (150, 30)),
+    Shot("causes", "v g j j l j j Tab G", (150, 36)),
     Shot("same-edit", "v v g j j j j", (132, 24)),
 )
 

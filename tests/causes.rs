@@ -379,3 +379,34 @@ fn neither_the_keys_of_a_sensitive_map_nor_a_password_in_an_unknown_string_are_s
         assert!(text.contains("local.users changes") && !text.contains("SECRET"), "{text}");
     }
 }
+
+#[test]
+fn an_input_of_a_terragrunt_unit_or_of_its_include_is_an_edit_of_mine() {
+    let checkout = Checkout(Home::new());
+    let write = |owner: &str, inputs: &str| {
+        let root = format!("inputs = {{ owner = \"{owner}-${{local.env}}\" }}");
+        checkout.0.write("root.hcl", root);
+        let include = r#"include "root" { path = find_in_parent_folders("root.hcl") }"#;
+        checkout.0.write("dns/terragrunt.hcl", format!("{include}\ninputs = {{ {inputs} }}"));
+    };
+    let source = r#"
+        variable "ttl" { default = 300 }
+        variable "owner" {}
+        resource "x_record" "a" { ttl = var.ttl }
+        resource "x_zone" "a" { owner = var.owner }"#;
+    checkout.0.write("dns/main.tf", source);
+    write("web", "");
+    checkout.commit();
+    write("sre", "ttl = 60");
+    checkout.write_plan(json!({
+        "variables": {"ttl": {"value": "60"}, "owner": {"value": "sre-prod"}},
+        "resource_changes": [
+            update("x_record.a", json!({"ttl": 300}), json!({"ttl": 60})),
+            update("x_zone.a", json!({"owner": "web-prod"}), json!({"owner": "sre-prod"})),
+        ],
+    }));
+    let args = ["show", "plan", "--source=dns", "--base=HEAD", "--filter=is:mine", "--format=json"];
+    let report = finish(checkout.0.command(BINARY).args(args), b"").json();
+    assert_eq!(titles(&report).len(), 2, "{report}");
+    assert!(titles(&report).iter().all(|title| !title.ends_with('?')), "{report}");
+}

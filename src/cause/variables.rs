@@ -12,6 +12,7 @@ use crate::eval::Scope;
 use crate::eval::syntax::{Expr, File, FileKind, from_value, parse_arguments};
 use crate::plan::{Stack, Value};
 use crate::read::source::{Disk, Tree};
+use crate::read::terragrunt;
 
 /// How far below the working directory files of variables are looked for, as in `env/prod/a.tfvars`.
 const SEARCH_DEPTH: usize = 3;
@@ -47,7 +48,12 @@ impl Variables {
         };
         let planned: BTreeMap<_, _> =
             entries.iter().map(|(name, entry)| (name.clone(), value(name, entry))).collect();
-        let agrees = |name: &String, entry: &Expr| planned.get(name) == Some(&value(name, entry));
+        let agrees = |name: &String, entry: &Expr| match (planned.get(name), value(name, entry)) {
+            // Terragrunt passes inputs in the environment, where one without a type is a string.
+            (Some(Value::String(planned)), Value::Number(given)) => *planned == given,
+            (Some(Value::String(planned)), Value::Bool(given)) => *planned == given.to_string(),
+            (planned, given) => planned == Some(&given),
+        };
         let score = |file: &VariablesFile| -> isize {
             let declared = file.entries.iter().filter(|(name, _)| root.declaration(name).is_some());
             declared.map(|(name, entry)| if agrees(name, entry) { 1 } else { -1 }).sum()
@@ -60,10 +66,14 @@ impl Variables {
         scored.sort_by_key(|(score, file)| (is_automatic(&file.path), Reverse(*score)));
 
         let (mut in_files, mut files) = (Entries::new(), Vec::new());
-        for (_, file) in scored {
+        let included = folder.into_iter().flat_map(|folder| {
+            let paths = terragrunt::included_files(folder).into_iter();
+            paths.filter_map(|path| VariablesFile::read(&Disk, folder, path))
+        });
+        for file in scored.into_iter().map(|(_, file)| file).chain(included) {
             let mut gives = file.entries.clone();
             gives.retain(|name, entry| !in_files.contains_key(name) && agrees(name, entry));
-            if !gives.is_empty() || is_automatic(&file.path) {
+            if !gives.is_empty() || is_automatic(&file.path) || is_terragrunt(&file.path) {
                 in_files.extend(gives);
                 files.push(file);
             }
@@ -107,7 +117,7 @@ impl Variables {
 impl VariablesFile {
     fn read(tree: &dyn Tree, folder: &Path, path: PathBuf) -> Option<Self> {
         let file = File::new(&path, tree.file(&folder.join(&path))?, FileKind::Variables);
-        let entries = parse_arguments(&file, path.ends_with(UNIT_FILE).then_some("inputs"))?;
+        let entries = parse_arguments(&file, is_terragrunt(&path).then_some("inputs"))?;
         let named = |entry: Expr| Some((entry.key()?.to_owned(), entry));
         Some(Self { path, entries: entries.into_iter().filter_map(named).collect() })
     }
@@ -151,4 +161,8 @@ fn is_automatic(path: &Path) -> bool {
     let name = name.trim_end_matches(".json");
     path.components().count() == 1
         && (name == "terraform.tfvars" || name.ends_with(".auto.tfvars") || name == UNIT_FILE)
+}
+
+fn is_terragrunt(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "hcl")
 }

@@ -49,9 +49,7 @@ pub fn cause_remarks(analysis: &Analysis, id: CauseRef) -> Vec<Line> {
         _ if cause.is_inferred && analysis.knows_edits() => {
             "inferred from the values. It is no edit since the base"
         }
-        _ if cause.is_inferred => {
-            "inferred from the values. With --base, the edits of a branch are certain"
-        }
+        _ if cause.is_inferred => "inferred from the values; --base makes it certain",
         CauseKind::Unknown => "tfsift cannot tell what causes these",
         CauseKind::Drift => {
             "these objects were changed outside the configuration, and the plan puts them back"

@@ -8,6 +8,7 @@ use std::process::{Command, Stdio};
 use std::{fs, io};
 
 use hcl_edit::expr::Expression;
+use hcl_edit::structure::{Block, Body};
 pub use mocks::{has_merged_mocks, warns_of_mocks};
 use serde::Deserialize;
 
@@ -37,9 +38,27 @@ pub fn module_folder(folder: &Path) -> Option<PathBuf> {
     Some(folder.join(source(folder)?.as_str()?)).filter(|module| module.is_dir())
 }
 
+/// The files that the unit in `folder` includes by name, as paths from it.
+pub fn included_files(folder: &Path) -> Vec<PathBuf> {
+    let find_above = |name: &str| {
+        let above = (1..folder.canonicalize().ok()?.ancestors().count()).map(|up| "../".repeat(up));
+        above.map(|up| Path::new(&up).join(name)).find(|path| folder.join(path).is_file())
+    };
+    let file = |include: &Block| match &include.body.get_attribute("path")?.value {
+        Expression::FuncCall(call) if call.name.name.as_str() == "find_in_parent_folders" => {
+            find_above(call.args.get(0).map_or(Some("terragrunt.hcl"), Expression::as_str)?)
+        }
+        path => path.as_str().map(PathBuf::from),
+    };
+    parse_unit(folder).unwrap_or_default().get_blocks("include").filter_map(file).collect()
+}
+
+fn parse_unit(folder: &Path) -> Option<Body> {
+    hcl_edit::parser::parse_body(&fs::read_to_string(folder.join("terragrunt.hcl")).ok()?).ok()
+}
+
 fn source(folder: &Path) -> Option<Expression> {
-    let text = fs::read_to_string(folder.join("terragrunt.hcl")).ok()?;
-    let body = hcl_edit::parser::parse_body(&text).ok()?;
+    let body = parse_unit(folder)?;
     let mut blocks = body.get_blocks("terraform");
     blocks.find_map(|block| Some(block.body.get_attribute("source")?.value.clone()))
 }
