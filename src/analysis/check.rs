@@ -46,9 +46,9 @@ pub enum StackViolation {
     Errored,
     DefersChanges,
     /// The plan is a `-json` stream, which has no attributes to verify.
-    NoAttributes,
+    StreamHasNoAttributes,
     /// The reviewed plan is such a stream.
-    ReviewedHasNoAttributes,
+    ReviewedHasStreamHasNoAttributes,
     NotInReviewedPlan,
     Differs(Difference),
 }
@@ -104,7 +104,7 @@ impl LoadedPlan {
         let needs_attributes = deny_rules.is_empty() || against.is_some();
         for (id, stack) in plan.stacks() {
             if needs_attributes && !stack.format.has_attributes() && stack.needs_review() {
-                violations.push(Violation::Stack(id, StackViolation::NoAttributes));
+                violations.push(Violation::Stack(id, StackViolation::StreamHasNoAttributes));
             } else if stack.mode == PlanMode::RefreshOnly {
                 notices.push(Notice::RefreshOnly(id));
             } else if stack.changes_outputs() && !stack.needs_review() {
@@ -135,7 +135,7 @@ impl LoadedPlan {
                 && has_attributes(stack)
                 && stack.needs_review()
             {
-                fail(StackViolation::ReviewedHasNoAttributes);
+                fail(StackViolation::ReviewedHasStreamHasNoAttributes);
                 continue;
             }
             let secrets = [self, reviewed].map(|loaded| &loaded.analysis.secrets);

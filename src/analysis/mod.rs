@@ -55,7 +55,7 @@ pub enum UnsupportedQuery {
         "the query asks about attributes, and the `plan -json` stream holds none. \
          Give it the saved plan"
     )]
-    NoAttributes,
+    StreamHasNoAttributes,
     #[error("is:new, is:different and is:same need --since OLD_PLAN")]
     NoOlderPlan,
     #[error("is:mine needs --base REF, or --since with an older saved plan")]
@@ -105,7 +105,7 @@ impl LoadedPlan {
         if query.needs_diff()
             && self.plan().stacks().any(|(_, stack)| !stack.format.has_attributes())
         {
-            Err(UnsupportedQuery::NoAttributes)
+            Err(UnsupportedQuery::StreamHasNoAttributes)
         } else if query.compares_plans() && self.analysis.baseline.is_none() {
             Err(UnsupportedQuery::NoOlderPlan)
         } else if query.compares_sources() && !self.analysis.knows_edits() {

@@ -220,7 +220,7 @@ impl<'a> Explainer<'a> {
         let is_own = |step: &&Expr| {
             step.op == Op::Entry && block.is_some_and(|block| Rc::ptr_eq(&step.root(), block))
         };
-        let innermost = steps.iter().filter(is_own).next_back();
+        let innermost = steps.iter().rfind(is_own);
         let argument = innermost.or_else(|| block?.entry(finding.argument.as_deref()?));
         let expression = argument.map(|argument| {
             // An argument of a nested block is shown with the names of the blocks around it.

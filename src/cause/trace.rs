@@ -389,11 +389,11 @@ fn with_provider_defaults(
     };
     let name = block.entry("provider").and_then(|name| name.value().reference());
     let provider = scope.provider(name.as_deref().unwrap_or(implied));
-    let defaults = provider.and_then(|(scope, provider)| {
+    let defaults = provider.map(|(scope, provider)| {
         let tags =
             provider.blocks("default_tags").first().and_then(|defaults| defaults.entry("tags"));
         let defaults = tags.or(provider.entry("default_labels"));
-        Some(match defaults {
+        match defaults {
             Some(defaults) => scope.value(defaults).through(
                 &defaults
                     .ancestors()
@@ -406,7 +406,7 @@ fn with_provider_defaults(
                 Vec::new(),
                 Origins::node(provider.value()).as_context(),
             ),
-        })
+        }
     });
     let own = arguments.entries().find(|entry| entry.name() == own).map(|entry| entry.value);
     let parts: Vec<_> = defaults.into_iter().chain(own).collect();

@@ -28,8 +28,11 @@ pub struct Files<'a> {
     /// When a saved plan was made. A file that is newer may not be the one that it read.
     planned_at: Option<SystemTime>,
     edits: &'a Edits,
-    parsed: RefCell<HashMap<(PathBuf, Format), [Option<Expr>; 2]>>,
+    parsed: RefCell<HashMap<(PathBuf, Format), OldAndNew>>,
 }
+
+/// The content of a file at the base, and now.
+type OldAndNew = [Option<Expr>; 2];
 
 /// One version of `Files`.
 pub struct FilesOn<'a>(pub Side, pub &'a Files<'a>);
@@ -83,8 +86,7 @@ impl<'a> Files<'a> {
         Self { checkout, base, planned_at, edits, parsed: RefCell::default() }
     }
 
-    /// The old and the new content of the file at `path`.
-    fn parse(&self, path: &Path, parse: &dyn Fn(String) -> Option<Expr>) -> [Option<Expr>; 2] {
+    fn parse(&self, path: &Path, parse: &dyn Fn(String) -> Option<Expr>) -> OldAndNew {
         let root = self.checkout.and_then(|checkout| checkout.root_module.as_ref());
         let Some(path) = root.map(|root| root.join(path)) else { return [None, None] };
         let new = Disk.file(&path).and_then(parse);

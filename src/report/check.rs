@@ -45,8 +45,10 @@ fn stack_violation(stack: &Stack, violation: &StackViolation) -> String {
         StackViolation::Incomplete => "the plan is cut off".to_owned(),
         StackViolation::Errored => format!("{} failed", stack.engine),
         StackViolation::DefersChanges => "the plan defers changes".to_owned(),
-        StackViolation::NoAttributes => NO_ATTRIBUTES.to_owned(),
-        StackViolation::ReviewedHasNoAttributes => format!("the reviewed plan: {NO_ATTRIBUTES}"),
+        StackViolation::StreamHasNoAttributes => NO_ATTRIBUTES.to_owned(),
+        StackViolation::ReviewedHasStreamHasNoAttributes => {
+            format!("the reviewed plan: {NO_ATTRIBUTES}")
+        }
         StackViolation::NotInReviewedPlan => {
             "the reviewed plan has no such stack. Name it with --stack".to_owned()
         }
