@@ -14,7 +14,7 @@
 //! | `read` | Reads bytes in any input format into stacks |
 //! | `diff` | Turns one change into a tree of differences, with secrets masked |
 //! | `graph` | The dependency graph of a stack |
-//! | `insight` | Risk, same-edit groups, chains of replacements and renames |
+//! | `insight` | Risk, access, same-edit groups, chains of replacements and refactors |
 //! | `eval` | Evaluates a configuration, and remembers where each value came from |
 //! | `cause` | Why each change happens |
 //! | `review` | Decisions, and the review file that stores them as marks |

@@ -4,8 +4,9 @@ use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value as Json, json};
 
 use crate::analysis::{GroupBy, LoadedPlan};
+use crate::diff::decode_document;
 use crate::insight::Rules;
-use crate::plan::{Plan, Stack};
+use crate::plan::{Plan, Stack, Value};
 use crate::query::{MatchMode, NamedFilters, Query};
 use crate::report::{self, MarkdownOptions, TextOptions};
 
@@ -33,6 +34,47 @@ pub fn plan_json(resources: &[Json]) -> String {
 pub fn resource(address: &str, mut change: Json) -> Json {
     change.as_object_mut().unwrap().entry("actions").or_insert(json!(["update"]));
     json!({"address": address, "change": change})
+}
+
+/// A change that is written as YAML: `{a: 1} => {a: "?"}`, with `?` for an unknown value. `null` on
+/// one side makes a create or a delete, and `-/+` or `+/-` in place of `=>` a replacement.
+pub fn written_change(address: &str, written: &str) -> Json {
+    fn to_json(value: &Value, leaf: fn(&Value) -> Json) -> Json {
+        match value {
+            Value::List(all) => all.iter().map(|each| to_json(each, leaf)).collect(),
+            Value::Map(map) => {
+                map.entries.iter().map(|(key, each)| (key, to_json(each, leaf))).collect()
+            }
+            _ => leaf(value),
+        }
+    }
+    let known = |value: &Value| match value {
+        Value::String(text) if text != "?" => json!(text),
+        Value::Number(digits) => digits.parse().unwrap_or(json!(digits)),
+        Value::Bool(flag) => json!(flag),
+        _ => Json::Null,
+    };
+    let arrows = [
+        (" => ", json!(["update"])),
+        (" -/+ ", json!(["delete", "create"])),
+        (" +/- ", json!(["create", "delete"])),
+    ];
+    let (arrow, actions) = arrows.into_iter().find(|(arrow, _)| written.contains(arrow)).unwrap();
+    let (before, after) = written.split_once(arrow).unwrap();
+    let actions = match (before, after) {
+        ("null", _) => json!(["create"]),
+        (_, "null") => json!(["delete"]),
+        _ => actions,
+    };
+    let parse =
+        |text| if text == "null" { Value::Null } else { decode_document(text).expect(text) };
+    let [before, after] = [before, after].map(parse);
+    let unknown = to_json(&after, |value| json!(*value == Value::String("?".to_owned())));
+    let [before, after] = [before, after].map(|side| to_json(&side, known));
+    resource(
+        address,
+        json!({"actions": actions, "before": before, "after": after, "after_unknown": unknown}),
+    )
 }
 
 /// A proptest configuration that runs the same cases every time, unless `PROPTEST_RNG_SEED` or

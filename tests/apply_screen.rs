@@ -116,7 +116,10 @@ fn a_failed_check_goes_to_its_change() {
         .mark("approve", "first");
     let mut terminal = open(&replay, "1 approved");
     answer(&mut terminal, "yes");
-    assert_shows(&terminal, r"─\s+terraform_data.second\s+created\s+Error: Not applied: create");
+    assert_shows(
+        &terminal,
+        r"─\s+terraform_data.second\s+created\s[^─]*Error: Not applied: create",
+    );
     assert_eq!(replay.calls(), ["plan"; 3]);
 }
 

@@ -146,6 +146,11 @@ fn plan_text_stays_text_in_markdown() {
             json!({"id": hostile}),
             Value::Null,
         ),
+        update(
+            "aws_iam_policy.a",
+            json!({}),
+            json!({"policy": json!({"Statement": {"Principal": "*", "Action": [hostile, format!("\\|{hostile}")]}}).to_string()}),
+        ),
     ];
     let markdown = pipe(plan(&entries), &["show", "--format", "markdown"]).stdout;
     assert!(markdown.contains("img src"));
@@ -185,4 +190,123 @@ fn a_group_is_named_by_whole_values_only_if_all_its_members_have_them() {
     };
     assert!(title(["t3.micro", "t3.large"]).contains("2 × size t3.micro → t3.large"));
     assert!(title(["m5.micro", "m5.large"]).contains("2 × size …micro → …large"));
+}
+
+/// A plan in which a tag defers the documents of several policies.
+const DEFERRED: &str = "deferred-policies.terraform-1.15.5";
+
+#[test]
+fn a_deferred_policy_is_rebuilt_and_rated() {
+    for form in ["tfplan", "plan.json"] {
+        let plan = fixture(&format!("{DEFERRED}/{form}"));
+        let report = run(&["show", &plan, "--format", "json"]).json();
+        let of = |key: &str| change(&report, &format!("aws_iam_policy.reader[\"{key}\"]"));
+        assert_eq!(
+            of("mailer")["risk"]["reasons"][0],
+            "can gain more rights with iam:AttachRolePolicy"
+        );
+        assert_eq!(of("thumbs")["access"][0]["actions"], json!(["s3:GetObjectTagging"]));
+        assert_eq!(of("thumbs")["attributes"][0]["unknown"], true);
+        assert_eq!(of("billing")["group"], of("search")["group"]);
+        assert_ne!(of("billing")["group"], of("thumbs")["group"]);
+        assert_eq!(change(&report, "aws_iam_policy.support")["risk"]["level"], "high");
+        let markdown = run(&["show", &plan, "--format", "markdown"]).stdout;
+        assert!(markdown.contains("expected to stay the same") && markdown.contains("#### Access"));
+        assert!(markdown.contains("unknown or secret may differ"), "{markdown}");
+    }
+}
+
+#[test]
+fn a_deferred_policy_in_plan_text_stands_alone_and_does_not_pass_the_gate() {
+    let plan = fixture(&format!("{DEFERRED}/plan.txt"));
+    let report = run(&["show", &plan, "--format", "json"]).json();
+    let of = |key: &str| change(&report, &format!("aws_iam_policy.reader[\"{key}\"]"));
+    let risk = of("mailer")["risk"].to_string();
+    assert!(risk.contains("perhaps can gain more rights with iam:"), "{risk}");
+    assert_eq!(of("billing")["risk"]["level"], "medium");
+    assert_ne!(of("billing")["group"], of("search")["group"]);
+}
+
+#[test]
+fn a_policy_that_jsonencode_builds_around_an_unknown_arn_is_rated() {
+    let home = Home::new();
+    home.write("main.tf", r#"
+        resource "aws_s3_bucket" "a" {}
+        resource "aws_iam_policy" "a" {
+          policy = jsonencode({ Statement = [
+            { Action = "s3:GetObject", Resource = [aws_s3_bucket.a.arn, "${aws_s3_bucket.a.arn}/*"] },
+            { Action = "iam:*", Resource = "*" },
+          ] })
+        }"#);
+    let created = |address| {
+        written(address, json!({"after": {}, "after_unknown": {"arn": true, "policy": true}}))
+    };
+    home.write("plan.json", plan(&[created("aws_iam_policy.a"), created("aws_s3_bucket.a")]));
+    let table = home.run(&["show", "plan.json", "--source", ".", "--view", "access"]).stdout;
+    assert!(
+        table.contains("! its holder  gains   iam:*") && table.contains("${aws_s3_bucket.a.arn}/*"),
+        "{table}"
+    );
+}
+
+fn written(address: &str, mut change: Value) -> Value {
+    change["actions"] = json!(["create"]);
+    json!({"address": address, "change": change})
+}
+
+#[test]
+fn a_port_that_was_opened_by_hand_stands_out_unless_the_plan_closes_it() {
+    let ports = |to: u16| json!({"ingress": [{"protocol": "tcp", "from_port": 443, "to_port": to, "cidr_blocks": ["0.0.0.0/0"]}]});
+    let summary = |actions, after| {
+        let planned = entry("aws_security_group.a", &[actions], ports(444), after);
+        let drift = update("aws_security_group.a", ports(443), ports(444));
+        let plan = json!({"format_version": "1.2", "resource_changes": [planned], "resource_drift": [drift]});
+        pipe(plan.to_string(), &["show", "--summary"]).stdout
+    };
+    assert!(summary("no-op", ports(444)).contains("! opens tcp 444 to the internet"));
+    assert!(!summary("update", ports(443)).contains('!'));
+}
+
+#[test]
+fn a_rename_is_one_row_and_the_other_deletes_are_named() {
+    let bucket = |name, tag| json!({"bucket": name, "region": "a", "tags": {"team": tag}});
+    let plan = plan(&[
+        entry("aws_s3_bucket.gone", &["delete"], bucket("files", "a"), Value::Null),
+        entry("aws_s3_bucket.new", &["create"], Value::Null, bucket("logs", "b")),
+        entry("aws_s3_bucket.old", &["delete"], bucket("logs", "a"), Value::Null),
+    ]);
+    let text = pipe(&plan, &["show", "--filter", "is:renamed"]).stdout;
+    assert!(
+        text.contains("-→+ aws_s3_bucket.old → aws_s3_bucket.new") && text.contains(r#""a" → "b""#),
+        "{text}"
+    );
+    assert!(!text.contains("+ aws_s3_bucket.new") && !text.contains("gone"), "{text}");
+    let moved = pipe(&plan, &["show", "--format", "moved"]);
+    assert_eq!(moved.stderr.trim(), "tfsift: still destroyed: aws_s3_bucket.gone");
+}
+
+#[test]
+fn a_users_rule_can_compare_values_and_ask_about_access() {
+    let home = Home::new();
+    home.write("config.toml", r#"
+        rule = [
+          { id = "disk", level = "high", reason = "shrinks, {}", types = ["x_*"], when = "shrinks", compare = "size" },
+          { id = "key", level = "high", reason = "grants {}", types = ["*"], when = "grants", match.action = "kms:Decrypt" },
+          { id = "aws-ingress-block", level = "low" },
+        ]"#);
+    let policy = json!({"Statement": {"Action": "kms:De*", "Resource": "a"}}).to_string();
+    let open = json!({"ingress": [{"protocol": "-1", "cidr_blocks": ["0.0.0.0/0"]}]});
+    home.write(
+        "plan.json",
+        plan(&[
+            written("aws_iam_policy.a", json!({"after": {"policy": policy}})),
+            written("aws_security_group.a", json!({"after": open})),
+            update("x_disk.a", json!({"size": 10}), json!({"size": 9})),
+        ]),
+    );
+    let report =
+        home.run(&["show", "plan.json", "--config", "config.toml", "--format", "json"]).json();
+    let reasons = ["aws_iam_policy.a", "aws_security_group.a", "x_disk.a"]
+        .map(|address| &change(&report, address)["risk"]["reasons"][0]);
+    assert_eq!(reasons, ["grants kms:De*", "changes access", "shrinks, 10 → 9"]);
 }

@@ -177,3 +177,21 @@ fn the_editor_gets_the_terminal_and_the_screen_comes_back() {
     terminal.wait_until("the same screen", |terminal| terminal.screen().contents() == before);
     assert_eq!(output(&home), "xq\n");
 }
+
+#[test]
+fn the_moved_blocks_are_added_to_their_file_once() {
+    let home = Home::new();
+    let entry = |address, action, side: &str| json!({"address": address, "change": {"actions": [action], side: {"name": "logs"}}});
+    let changes = [entry("x_y.new", "create", "after"), entry("x_y.old", "delete", "before")];
+    home.write(
+        "plan.json",
+        json!({"format_version": "1.2", "resource_changes": changes}).to_string(),
+    );
+    let file = home.write("moved.tf", "# Older moves");
+    let mut terminal = Terminal::run(&home, r#""$TFSIFT" plan.json; echo ended; read _"#);
+    terminal.wait_for("? help");
+    terminal.press("wwq");
+    terminal.wait_for("ended");
+    let expected = "# Older moves\nmoved {\n  from = x_y.old\n  to   = x_y.new\n}\n";
+    assert_eq!(std::fs::read_to_string(file).unwrap(), expected);
+}

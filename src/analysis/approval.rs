@@ -50,7 +50,8 @@ impl Approval {
 
     /// How many of `ids` have a high risk. This diffs those that have not been diffed yet.
     pub fn high_risk(&self, analysis: &Analysis) -> usize {
-        self.ids.par_iter().filter(|id| analysis.is_high_risk(**id)).count()
+        self.ids.par_iter().for_each(|id| _ = analysis.facts(*id));
+        self.ids.iter().filter(|id| analysis.is_high_risk(**id)).count()
     }
 
     pub fn apply(&self, review: &mut Review, note: Option<&str>) {

@@ -33,7 +33,7 @@ impl LazyInput for Analysis {
     }
 
     fn chains(&self) -> &Chains {
-        &self.insights().chains
+        self.chains()
     }
 }
 

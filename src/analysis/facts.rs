@@ -1,9 +1,12 @@
 //! A small summary of each change. It is kept in place of the diff, which is too large to keep for
 //! every change.
 
+use std::sync::OnceLock;
+
+use super::assessment::Assessment;
 use crate::cause;
 use crate::diff::{Diff, DiffNode};
-use crate::insight::{EditKey, RenameSignature, Risk, Rules, ValueFlow};
+use crate::insight::{self, RenameSignature, UnknownPolicy, ValueFlow};
 use crate::plan::Change;
 use crate::query::Since;
 
@@ -23,9 +26,10 @@ pub struct ChangeFacts {
     pub has_no_real_difference: bool,
     /// Whether the change puts back what was changed outside the engine.
     pub undoes_drift: bool,
-    pub risk: Risk,
-    /// Equal for the changes that make the same edit.
-    pub edit: Option<EditKey>,
+    /// The assessment from the diff alone, and the one that takes its place if it needs more.
+    pub(super) assessment: Assessment,
+    pub(super) revised: OnceLock<Box<Assessment>>,
+    pub(super) unknown_policies: Box<[UnknownPolicy]>,
     pub flow: ValueFlow,
     pub rename_signature: RenameSignature,
     pub since: Option<Since>,
@@ -36,21 +40,21 @@ impl ChangeFacts {
         change: &Change,
         diff: &Diff,
         drift: Option<&Change>,
-        rules: &Rules,
+        assessment: Assessment,
         since: Option<Since>,
     ) -> Self {
-        let risk = Risk::new(change, diff, rules);
         Self {
             main_attributes: main_attributes(&diff.root),
             is_forced: forces_replacement(&diff.root),
             shows_no_difference: !diff.root.is_relevant() && diff.problem.is_none(),
             has_no_real_difference: !diff.root.changes_substantially() && diff.problem.is_none(),
             undoes_drift: drift.is_some_and(|drift| cause::undoes_drift(change, drift)),
-            edit: EditKey::new(change, diff, risk.level),
+            revised: OnceLock::new(),
+            unknown_policies: insight::unknown_policies(change, &diff.root).into(),
             flow: ValueFlow::new(change, diff),
             rename_signature: RenameSignature::new(change, diff),
             since,
-            risk,
+            assessment,
         }
     }
 }

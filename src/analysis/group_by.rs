@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::hash::Hash;
 
+use super::assessment::Assessment;
 use super::{Analysis, CauseRef};
 use crate::insight::RiskLevel;
 use crate::plan::{ChangeId, ChangeKind};
@@ -21,6 +22,8 @@ pub enum GroupBy {
     SameEdit,
     /// The highest risk first
     Risk,
+    /// Who gains or loses what, and which ports open or close
+    Access,
     /// Deletes and replacements first
     Action,
     /// By resource type
@@ -38,6 +41,9 @@ pub enum GroupHeading {
     Edit(ChangeId),
     /// A change with several causes is under each of them.
     Cause(CauseRef),
+    /// The row of access at this index of this change. A change is under each of its rows.
+    Access(ChangeId, usize),
+    NoAccess,
 }
 
 /// The changes under one heading.
@@ -50,7 +56,7 @@ impl GroupBy {
     /// Whether `groups` can answer without first diffing every change or finding the causes.
     pub fn is_ready(self, analysis: &Analysis) -> bool {
         match self {
-            Self::SameEdit | Self::Risk => analysis.insights_if_ready().is_some(),
+            Self::SameEdit | Self::Risk | Self::Access => analysis.insights_if_ready().is_some(),
             Self::Cause => analysis.are_causes_ready(),
             Self::Module | Self::Action | Self::Type => true,
         }
@@ -60,11 +66,12 @@ impl GroupBy {
     /// Grouping by module needs no headings, so it gives none.
     pub fn groups(self, analysis: &Analysis, ids: &[ChangeId]) -> Vec<Group> {
         let plan = &analysis.plan;
-        let risk = |id| analysis.facts(id).risk.level;
+        let risk = |id| analysis.assessment(id).risk.level;
         let kind = |id: ChangeId| plan[id].kind().unwrap_or(ChangeKind::Other);
         match self {
             Self::Module => Vec::new(),
             Self::Cause => by_cause(analysis, ids),
+            Self::Access => by_access(analysis, ids),
             Self::Action => {
                 // Deletes come first, then replacements, and then the rest in their usual order.
                 let urgency = |kind| {
@@ -112,6 +119,25 @@ fn by_cause(analysis: &Analysis, ids: &[ChangeId]) -> Vec<Group> {
         Group { heading: GroupHeading::Cause(first), ids }
     };
     groups.into_iter().map(group).collect()
+}
+
+/// A group for each row of access, the dangerous ones first, and then one for the other changes.
+fn by_access(analysis: &Analysis, ids: &[ChangeId]) -> Vec<Group> {
+    let (mut by_row, mut others) = (HashMap::new(), Vec::new());
+    for &id in ids {
+        let Assessment { access, risk, .. } = analysis.assessment(id);
+        others.extend(access.is_empty().then_some(id));
+        for (index, row) in access.iter().enumerate() {
+            let order = (!risk.is_high_for_row(index), row.edit, id, index);
+            by_row.entry((row, order.0)).or_insert((order, Vec::new())).1.push(id);
+        }
+    }
+    let mut rows = Vec::from_iter(by_row.into_values());
+    rows.sort();
+    let group = |((_, _, id, index), ids)| Group { heading: GroupHeading::Access(id, index), ids };
+    let others =
+        (!others.is_empty()).then_some(Group { heading: GroupHeading::NoAccess, ids: others });
+    rows.into_iter().map(group).chain(others).collect()
 }
 
 /// Splits `ids` by `key`, names each group after its first change, and sorts the groups by `order`.

@@ -5,6 +5,7 @@
 //! `check`, `exports`, `approval` and `outline`.
 
 mod approval;
+mod assessment;
 mod baseline;
 mod causes;
 mod check;
@@ -13,12 +14,14 @@ mod exports;
 mod facts;
 mod group_by;
 mod outline;
+mod refactor;
 mod results;
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
 pub use approval::{Approval, OnRejected};
+pub use assessment::Assessment;
 pub use causes::CauseRef;
 pub use check::{CheckResult, DenyRule, Notice, StackViolation, Violation};
 pub use diagnostics::{DiagnosticId, MaskedDiagnostic};
@@ -133,6 +136,7 @@ impl LoadedPlan {
         let (needs_diff, needs_causes) = (query.needs_diff(), query.needs_causes());
         if needs_diff && !self.is_ready_for(query) {
             self.analysis.prepare_search();
+            self.analysis.insights();
         }
         let stacks: Vec<_> =
             plan.stacks().map(|(id, _)| plan.stack_key(id).unwrap_or_default()).collect();
@@ -144,7 +148,8 @@ impl LoadedPlan {
             was_rejected: self.review.was_rejected(id),
             drifted: self.analysis.drift_of(id).is_some(),
             search_index: needs_diff.then(|| self.analysis.search_index(id)),
-            risk: needs_diff.then(|| self.analysis.facts(id).risk.level),
+            risk: needs_diff.then(|| self.analysis.assessment(id).risk.level),
+            is_renamed: needs_diff && self.analysis.rename_if_ready(id).is_some(),
             since: needs_diff.then(|| self.analysis.facts(id).since).flatten(),
             causes: needs_causes.then(|| self.analysis.causes_around(id)),
         };

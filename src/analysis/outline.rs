@@ -3,6 +3,7 @@
 //! The explorer and the text report both show an `Outline`. It knows nothing of folds or of the
 //! cursor.
 
+use std::collections::HashMap;
 use std::ops::Index;
 
 use super::{Analysis, CauseRef, DiagnosticId, Group, GroupBy, GroupHeading};
@@ -29,6 +30,8 @@ pub struct OutlineRow {
     /// The byte of the row's address at which its label begins. The rows above it show the part
     /// before.
     pub label_start: usize,
+    /// For a delete that is probably a rename, the create, which then has no row of its own.
+    pub renamed_to: Option<ChangeId>,
 }
 
 /// What a row stands for.
@@ -144,7 +147,7 @@ impl Outline {
 
     /// The changes of `row` and of all rows below it.
     pub fn changes(&self, row: RowId) -> impl Iterator<Item = ChangeId> + Clone {
-        self.rows[row.0..self[row].end.0].iter().filter_map(|row| row.kind.change())
+        self.rows[row.0..self[row].end.0].iter().flat_map(OutlineRow::changes)
     }
 
     /// The change of `row`, or else the first one on any later row.
@@ -176,6 +179,13 @@ impl Index<RowId> for Outline {
 
     fn index(&self, row: RowId) -> &OutlineRow {
         &self.rows[row.0]
+    }
+}
+
+impl OutlineRow {
+    /// The change of the row, or both ends of its rename.
+    pub fn changes(&self) -> impl Iterator<Item = ChangeId> + Clone + use<> {
+        self.kind.change().into_iter().chain(self.renamed_to)
     }
 }
 
@@ -228,7 +238,14 @@ impl OutlineBuilder<'_> {
     fn push_branch(&mut self, kind: RowKind, label_start: usize, fill: impl FnOnce(&mut Self)) {
         let (index, parent) = (RowId(self.rows.len()), self.parent);
         let depth = parent.map_or(0, |parent| self.rows[parent.0].depth + 1);
-        self.rows.push(OutlineRow { kind, depth, parent, end: index, label_start });
+        self.rows.push(OutlineRow {
+            kind,
+            depth,
+            parent,
+            end: index,
+            label_start,
+            renamed_to: None,
+        });
         self.parent = Some(index);
         fill(self);
         self.parent = parent;
@@ -272,7 +289,7 @@ impl OutlineBuilder<'_> {
                 .iter()
                 .map(|id| AddressedLeaf { leaf: LeafRow::Change(*id), address: &plan[*id].address })
                 .collect();
-            builder.push_addresses(&addressed, 0);
+            builder.push_with_renames(addressed);
         };
         for Group { heading, ids } in groups {
             let by_stack = |builder: &mut Self| {
@@ -325,7 +342,7 @@ impl OutlineBuilder<'_> {
         if addressed.len() > resources.len() {
             addressed.sort_by_key(|addressed| addressed.address);
         }
-        self.push_addresses(&addressed, 0);
+        self.push_with_renames(addressed);
         for ids in others.chunk_by(|a, b| plan[*a].section == plan[*b].section) {
             // Drift that is too large to diff now is listed as real.
             let (trivial, real): (Vec<_>, Vec<_>) =
@@ -346,6 +363,24 @@ impl OutlineBuilder<'_> {
             OutlineSection::Warnings,
             self.diagnostics(Some(stack), Severity::Warning),
         );
+    }
+
+    /// Adds the rows for `addressed`, with one row for a rename that has both ends among them.
+    fn push_with_renames(&mut self, mut addressed: Vec<AddressedLeaf>) {
+        let rename = |each: &AddressedLeaf| {
+            let id = RowKind::Leaf(each.leaf).change()?;
+            Some((id, self.analysis.rename_if_ready(id)?))
+        };
+        let ends: HashMap<_, _> = addressed.iter().filter_map(rename).collect();
+        addressed.retain(|each| {
+            !rename(each).is_some_and(|(id, it)| id == it.to && ends.contains_key(&it.from))
+        });
+        let first = self.rows.len();
+        self.push_addresses(&addressed, 0);
+        for row in self.rows[first..].iter_mut().take_while(|_| !ends.is_empty()) {
+            let rename = row.kind.change().and_then(|id| ends.get(&id).filter(|it| it.from == id));
+            row.renamed_to = rename.map(|it| it.to).filter(|to| ends.contains_key(to));
+        }
     }
 
     /// Adds the rows for `addressed`, whose addresses are sorted and agree in their first `shared`

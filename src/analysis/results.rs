@@ -1,17 +1,19 @@
 //! A plan with everything that can be computed from it, each part on first use.
 
 use std::collections::HashMap;
+use std::sync::atomic::{AtomicU8, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 
+use super::assessment::StackContext;
 use super::baseline::Baseline;
 use super::causes::StackCauses;
 use super::diagnostics::{DiagnosticId, Diagnostics, MaskedDiagnostic};
 use super::facts::ChangeFacts;
 use crate::diff::{Diff, Secrets};
 use crate::graph::{Graph, Graphs};
-use crate::insight::{Chains, EditGroups, Renames, RiskLevel, Rules};
+use crate::insight::{Chains, EditGroups, Renames, RiskLevel, Rules, Shifts};
 use crate::plan::{Action, ChangeId, Plan, Section, StackId};
 use crate::query::SearchIndex;
 use crate::review::{DeferredReads, MarkContext, ProvisionerIndex};
@@ -19,6 +21,9 @@ use crate::targeting::UnitCache;
 
 /// Values up to this size are diffed in a millisecond or two, which is fast enough for a frame.
 const CHEAP_DIFF_SIZE: usize = 32 << 10;
+
+const RISKS: [Option<RiskLevel>; 4] =
+    [None, Some(RiskLevel::Low), Some(RiskLevel::Medium), Some(RiskLevel::High)];
 
 /// A plan and a cache of what is computed from it. It knows no marks, never changes once it is
 /// filled, and is shared with background jobs.
@@ -31,19 +36,22 @@ pub struct Analysis {
     /// The older plan of `--since`.
     pub baseline: Option<Baseline>,
     pub(super) units: UnitCache,
-    rules: Rules,
+    pub(super) rules: Rules,
     diagnostics: Diagnostics,
     /// For a resource that has drifted, and for that drift itself, the entry of the drift.
     drift: HashMap<ChangeId, ChangeId>,
     /// For a change, the action invocations that it triggers.
     invocations: HashMap<ChangeId, Vec<ChangeId>>,
     facts: Vec<OnceLock<ChangeFacts>>,
-    /// A compact copy of each risk level in `facts`, since every frame counts them all.
-    risks: Vec<OnceLock<RiskLevel>>,
+    /// A compact copy of each risk level in `facts`, since every frame counts them all. It is an
+    /// index into `RISKS`.
+    risks: Vec<AtomicU8>,
     search_indexes: Vec<OnceLock<SearchIndex>>,
     graphs: Graphs,
     reads: DeferredReads,
-    provisioners: ProvisionerIndex,
+    pub(super) provisioner_index: ProvisionerIndex,
+    chains: OnceLock<Chains>,
+    pub(super) stack_contexts: Vec<StackContext>,
     insights: OnceLock<Insights>,
     pub(super) stack_causes: Vec<StackCauses>,
 }
@@ -51,8 +59,8 @@ pub struct Analysis {
 /// The insights that relate changes to each other, and so need the diff of every one.
 pub struct Insights {
     pub groups: EditGroups,
-    pub chains: Chains,
     pub renames: Renames,
+    pub shifts: Shifts,
 }
 
 impl Analysis {
@@ -75,11 +83,13 @@ impl Analysis {
         Self {
             diagnostics: Diagnostics::new(&plan, &secrets),
             facts: empty_cache(&plan),
-            risks: empty_cache(&plan),
+            risks: (0..plan.id_count()).map(|_| AtomicU8::default()).collect(),
             search_indexes: empty_cache(&plan),
             graphs: Graphs::new(&plan),
             reads: DeferredReads::new(&plan),
-            provisioners: ProvisionerIndex::new(&plan),
+            provisioner_index: ProvisionerIndex::new(&plan),
+            chains: OnceLock::new(),
+            stack_contexts: plan.stacks().map(|_| StackContext::default()).collect(),
             units: UnitCache::default(),
             insights: OnceLock::new(),
             stack_causes: plan.stacks().map(|_| StackCauses::default()).collect(),
@@ -93,7 +103,7 @@ impl Analysis {
     }
 
     pub fn mark_context(&self) -> MarkContext<'_> {
-        let Self { plan, secrets, graphs, reads, provisioners, .. } = self;
+        let Self { plan, secrets, graphs, reads, provisioner_index: provisioners, .. } = self;
         MarkContext { plan, secrets, graphs, reads, provisioners }
     }
 
@@ -101,17 +111,26 @@ impl Analysis {
         self.graphs.get(&self.plan, stack)
     }
 
-    /// Diffs a change. The diff is not cached, but the facts that come from it are. It has the
-    /// expected values once the causes are found.
+    /// Diffs a change for a reader. The diff has the expected values and policies, once those are
+    /// found.
     pub fn diff(&self, id: ChangeId) -> Diff {
+        let mut diff = self.planned_diff(id);
+        self.add_expected_policies(id, &mut diff);
+        diff
+    }
+
+    /// Diffs a change, with a policy that is unknown left unknown. The diff is not cached, but the
+    /// facts that come from it are.
+    pub fn planned_diff(&self, id: ChangeId) -> Diff {
         let mut diff = Diff::new(&self.plan[id], &self.secrets);
-        let facts = self.facts[id.index()].get_or_init(|| {
+        self.facts[id.index()].get_or_init(|| {
             let since = self.baseline.as_ref().and_then(|baseline| baseline.since(&self.plan, id));
             let drift =
                 self.drift_of(id).filter(|drift| *drift != id).map(|drift| &self.plan[drift]);
-            ChangeFacts::new(&self.plan[id], &diff, drift, &self.rules, since)
+            let assessment = self.assess(id, &diff);
+            self.set_risk(id, assessment.risk.level);
+            ChangeFacts::new(&self.plan[id], &diff, drift, assessment, since)
         });
-        self.risks[id.index()].get_or_init(|| facts.risk.level);
         for expected in self.explanation_if_ready(id).iter().flat_map(|each| &each.expected) {
             diff.expect(&expected.path, &expected.pattern);
         }
@@ -123,8 +142,8 @@ impl Analysis {
     }
 
     pub fn facts(&self, id: ChangeId) -> &ChangeFacts {
-        if self.risks[id.index()].get().is_none() {
-            self.diff(id);
+        if self.risk_if_ready(id).is_none() {
+            self.planned_diff(id);
         }
         self.facts[id.index()].wait()
     }
@@ -134,13 +153,13 @@ impl Analysis {
         if self.is_cheap_to_diff(id) { Some(self.facts(id)) } else { self.facts[id.index()].get() }
     }
 
-    pub fn is_high_risk(&self, id: ChangeId) -> bool {
-        self.risk_if_ready(id).unwrap_or_else(|| self.facts(id).risk.level) == RiskLevel::High
+    /// The risk level of a change so far. `None` until the change has been diffed.
+    pub fn risk_if_ready(&self, id: ChangeId) -> Option<RiskLevel> {
+        RISKS[usize::from(self.risks[id.index()].load(Ordering::Relaxed))]
     }
 
-    /// The risk level of a change. `None` until the change has been diffed.
-    pub fn risk_if_ready(&self, id: ChangeId) -> Option<RiskLevel> {
-        self.risks[id.index()].get().copied()
+    pub(super) fn set_risk(&self, id: ChangeId, level: RiskLevel) {
+        self.risks[id.index()].store(level as u8 + 1, Ordering::Relaxed);
     }
 
     /// Whether the entry is drift in which values only change between null and empty, as is common
@@ -160,7 +179,7 @@ impl Analysis {
     }
 
     pub fn search_index(&self, id: ChangeId) -> &SearchIndex {
-        self.search_indexes[id.index()].get_or_init(|| SearchIndex::new(&self.diff(id)))
+        self.search_indexes[id.index()].get_or_init(|| SearchIndex::new(&self.planned_diff(id)))
     }
 
     /// The insights, for which this diffs all remaining changes on every core.
@@ -168,15 +187,29 @@ impl Analysis {
         self.insights.get_or_init(|| {
             let plan = &self.plan;
             self.for_each_change_in_parallel(|id| _ = self.facts(id));
-            let mut chains = Chains::default();
-            for (stack, _) in plan.stacks() {
-                chains.add_stack(plan, stack, || self.graph(stack), |id| &self.facts(id).flow);
-            }
+            self.chains();
+            plan.ids().for_each(|id| _ = self.assessment(id));
             Insights {
-                groups: EditGroups::new(plan, |id| self.facts(id).edit),
-                chains,
+                groups: EditGroups::new(plan, |id| self.assessment(id).edit),
                 renames: Renames::new(plan, |id| &self.facts(id).rename_signature),
+                shifts: Shifts::new(plan, |id| self.planned_diff(id)),
             }
+        })
+    }
+
+    /// The chains of replacements. They are ready if the insights are.
+    pub fn chains(&self) -> &Chains {
+        self.chains.get_or_init(|| {
+            let mut chains = Chains::default();
+            for (stack, _) in self.plan.stacks() {
+                chains.add_stack(
+                    &self.plan,
+                    stack,
+                    || self.graph(stack),
+                    |id| &self.facts(id).flow,
+                );
+            }
+            chains
         })
     }
 

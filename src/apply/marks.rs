@@ -37,7 +37,8 @@ impl Driver {
             return;
         };
         let earlier = &run.analysis;
-        let is_no_riskier = |old, new| later.facts(new).risk.level <= earlier.facts(old).risk.level;
+        let is_no_riskier =
+            |old, new| later.assessment(new).risk.level <= earlier.assessment(old).risk.level;
         let changed_stacks = run.stacks.iter().filter(|(_, result)| !result.changed().is_empty());
         let _ = review_file.update(|marks| {
             let renew = |(id, _): (&_, _)| {

@@ -1,6 +1,7 @@
 //! Finds what is known of the strings that a plan leaves unknown.
 
 use super::loose::{self, field};
+use super::policies::DOCUMENT;
 use crate::eval::{Data, Origins, Traced};
 use crate::plan::{AttributePath, BeforeAfter, PathStep, Value};
 
@@ -69,10 +70,12 @@ fn collect(value: &Traced, planned: &Value, path: &mut AttributePath, found: &mu
                 entry.inspect(|entry| inside(PathStep::Index(at), &entry.value, element));
             }
         }
-        (Data::Template(_), Value::Unknown) => {
-            let pieces = value.pieces();
-            let says_something =
-                pieces.iter().any(|piece| piece.text().is_some_and(|text| !text.is_empty()));
+        (Data::Template(_) | Data::Unknown(_), Value::Unknown) => {
+            // The name of a policy document is worth keeping too, since that can be rebuilt.
+            let says_something = value.pieces().iter().any(|piece| match &piece.data {
+                Data::Unknown(Some(address)) => address.contains(DOCUMENT),
+                _ => piece.text().is_some_and(|text| !text.is_empty()),
+            });
             if value.is_unknown() && says_something && value.all_origins().may_be_shown() {
                 found.push(Pattern {
                     path: path.clone(),

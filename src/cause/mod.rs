@@ -12,6 +12,7 @@
 //! | `edits`, `edited` | With an older source, marks what was edited. Such a cause is certain |
 //! | `infer` | Otherwise picks the likeliest suspect |
 //! | `explain`, `drafts`, `title`, `secrets` | Make `Cause`s and `Trail`s of the findings, masked |
+//! | `expected`, `policies` | Say what is known of unknown strings and policies |
 
 mod compare;
 mod drafts;
@@ -26,6 +27,7 @@ mod infer;
 mod loose;
 mod objects;
 mod pieces;
+mod policies;
 mod references;
 mod secrets;
 mod stack;
@@ -41,8 +43,9 @@ use std::thread;
 use foldhash::HashMap;
 
 pub use drift::undoes_drift;
+pub use policies::{Expectation, ExpectedPolicy, accounts, expected_policies};
 pub use references::{Dependents, location, provisioners};
-pub use versions::path_of;
+pub use versions::{path_of, root_module};
 
 use crate::diff::{Masked, Secrets};
 use crate::eval::STACK_SIZE;

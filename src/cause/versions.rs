@@ -65,6 +65,12 @@ impl Checkout {
     }
 }
 
+/// The folder on disk of the root module of `stack`, or else the one that it is taken to be in.
+pub fn root_module(stack: &Stack) -> PathBuf {
+    let found = Checkout::find(stack).and_then(|checkout| checkout.root_module);
+    found.unwrap_or_else(|| stack.configuration_folder().to_owned())
+}
+
 /// The file on disk that `location` is in.
 pub fn path_of(stack: &Stack, location: &Location) -> Option<PathBuf> {
     let Checkout { working_directory, root_module } = Checkout::find(stack)?;

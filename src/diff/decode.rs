@@ -49,6 +49,11 @@ pub fn decode_as(encoding: Encoding, text: &str) -> Option<Value> {
     }
 }
 
+/// The content of a JSON or YAML text.
+pub fn decode_document(text: &str) -> Option<Value> {
+    decode_as(Encoding::Json, text).or_else(|| decode_as(Encoding::Yaml, text))
+}
+
 /// Whether `byte` is in the standard base64 alphabet, not counting the padding.
 pub fn is_base64(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'+' || byte == b'/'

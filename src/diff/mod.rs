@@ -24,7 +24,7 @@ mod yaml;
 
 use std::ops::Deref;
 
-pub use decode::decode_as;
+pub use decode::{decode_as, decode_document};
 pub use fingerprint::{
     ChangePair, Fingerprint, FingerprintInput, OldValues, differing_action, differing_paths,
     has_only_become_known, make_the_same_edit, short_hash,
@@ -35,7 +35,7 @@ pub use secrets::{REDACTED, Secrets};
 pub use similarity::IDENTIFYING_ATTRIBUTES;
 pub use words::{WordEdit, word_edits};
 
-use crate::plan::{BeforeAfter, Change, PathStep, Unmasked, Value, ValueProblem};
+use crate::plan::{BeforeAfter, Change, PathStep, Section, Unmasked, Value, ValueProblem};
 
 /// A value from which secrets have been removed, so that it may be shown or searched. Only this
 /// module can make one.
@@ -87,6 +87,32 @@ impl Diff {
 
     /// Records the `pattern` that the unknown value at `path` will fit.
     pub fn expect(&mut self, path: &[PathStep], pattern: &Masked<String>) {
+        if let Some(node) = self.unknown_at(path).filter(|node| !node.is_sensitive()) {
+            node.expected = Some(pattern.as_str().into());
+        }
+    }
+
+    /// Shows the unknown document at `path` as it is expected to change.
+    pub fn expect_document(
+        &mut self,
+        path: &[PathStep],
+        document: &Unmasked<BeforeAfter>,
+        secrets: &Secrets,
+    ) {
+        let Some(node) = self.unknown_at(path) else { return };
+        let compared = compare::diff_tree(document.expose().clone(), Section::Output, secrets);
+        *node = DiffNode {
+            label: node.label.clone(),
+            edit: node.edit,
+            forces_replacement: node.forces_replacement,
+            encodings: vec![Encoding::Json],
+            detail: Some(EditDetail::Expected),
+            ..compared
+        };
+    }
+
+    /// The node at `path`, if it becomes unknown and holds no secret.
+    fn unknown_at(&mut self, path: &[PathStep]) -> Option<&mut DiffNode> {
         let node = path.iter().try_fold(&mut self.root.0, |parent, step| {
             parent.new_side().children_mut().iter_mut().find(|child| match (&child.label, step) {
                 (Label::Key(key), PathStep::Key(wanted)) => key == wanted,
@@ -94,9 +120,12 @@ impl Diff {
                 _ => false,
             })
         });
-        if let Some(node) = node.filter(|node| node.becomes_unknown() && !node.is_sensitive()) {
-            node.expected = Some(pattern.as_str().into());
-        }
+        let is_secret =
+            |node: &DiffNode| matches!(&node.shape, Shape::Scalar { .. }) && node.is_sensitive();
+        node.filter(|node| {
+            let is_hidden = is_secret(node) || node.children().iter().any(is_secret);
+            node.becomes_unknown() && !is_hidden
+        })
     }
 
     /// A copy of this diff with one secret unmasked, for a user who has asked to see it. `path`

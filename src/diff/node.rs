@@ -1,6 +1,6 @@
 //! The tree of differences. It holds unchanged values too, so that they can be shown on request.
 
-use crate::plan::Side;
+use crate::plan::{Map, Side, Value};
 
 /// One value in the tree, with how it changes.
 #[derive(Clone, Debug, PartialEq)]
@@ -121,6 +121,8 @@ pub enum EditDetail {
     NotPrinted,
     /// The comparison reached a limit of time or size, so more may be shown as changed than is.
     TooCostly,
+    /// The new value is known only after apply, and is shown as it is expected to be.
+    Expected,
 }
 
 /// A smallest part of a diff that differs, or that forces a replacement.
@@ -245,6 +247,11 @@ impl DiffNode {
         }
     }
 
+    /// Whether the new value is known only after apply, and is expected to be the old one.
+    pub fn is_expected_to_stay(&self) -> bool {
+        self.detail == Some(EditDetail::Expected) && !self.children().iter().any(Self::is_relevant)
+    }
+
     /// Whether the value is null, `""`, `[]` or `{}` on both sides.
     pub fn is_blank(&self) -> bool {
         let blank = |value: &Scalar| *value == Scalar::Null || value.text() == Some("");
@@ -261,6 +268,44 @@ impl DiffNode {
         // The path starts with this node, since `is_trivial` has to see if it is a list element.
         self.visit_leaves(&mut vec![self], &mut |leaf| found |= !leaf.is_trivial());
         found
+    }
+
+    /// One side of the node, masked as the node is. A JSON or YAML string comes out decoded.
+    pub fn value(&self, side: Side) -> Value {
+        let children = self.children().iter().filter(|child| child.edit.exists_on(side));
+        match &self.shape {
+            _ if !self.edit.exists_on(side) => Value::Null,
+            Shape::Scalar { before, after } => {
+                match if side == Side::Before { before } else { after } {
+                    Scalar::Null => Value::Null,
+                    Scalar::Bool(flag) => Value::Bool(*flag),
+                    Scalar::Number(digits) => Value::Number(digits.clone()),
+                    Scalar::Text(text) | Scalar::Redacted(text) => Value::String(text.clone()),
+                    Scalar::Unknown | Scalar::UnknownSensitive => Value::Unknown,
+                    Scalar::Sensitive | Scalar::PossiblySensitive => {
+                        Value::Sensitive(Box::default())
+                    }
+                }
+            }
+            Shape::TypeChange(sides) => sides[usize::from(side == Side::After)].value(side),
+            Shape::Map(_) => {
+                let mut map = Map::default();
+                for child in children {
+                    match (child.label.key(), &child.shape) {
+                        (Some(key), _) => _ = map.entries.insert(key.to_owned(), child.value(side)),
+                        (None, Shape::Elided(count)) => map.elided = *count,
+                        (None, _) => {}
+                    }
+                }
+                Value::Map(map)
+            }
+            Shape::List(_) => Value::List(children.map(|child| child.value(side)).collect()),
+            Shape::Lines(lines) => {
+                let on_side = lines.iter().filter(|line| line.edit.exists_on(side));
+                Value::String(on_side.map(|line| &*line.text).collect())
+            }
+            Shape::Elided(count) => Value::Elided(*count),
+        }
     }
 
     /// The entry `name` of a map.

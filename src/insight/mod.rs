@@ -1,11 +1,18 @@
-//! What a reviewer would want pointed out: risk, repeated edits, chains of replacements and renames.
+//! What a reviewer would want pointed out: risk, access, repeated edits, chains of replacements and
+//! refactors.
 
+mod access;
 mod chains;
+mod conditions;
 mod groups;
-mod renames;
+mod refactor;
 mod risk;
 
+pub use access::{
+    AccessChange, AccessEdit, UnknownPolicy, access_changes, account_of, possible_changes,
+    unknown_policies,
+};
 pub use chains::{Chains, ValueFlow};
 pub use groups::{EditGroups, EditKey, summary, variations};
-pub use renames::{RenameSignature, Renames, moved_block};
-pub use risk::{Risk, RiskLevel, Rule, Rules};
+pub use refactor::{MovedBlock, Rename, RenameSignature, Renames, Shifts, moved_blocks};
+pub use risk::{Risk, RiskLevel, Rule, Rules, Subject};

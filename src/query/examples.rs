@@ -28,6 +28,6 @@ pub const EXAMPLES: &[QueryExample] = &[
     example("risk:high", "also medium, low"),
     example("is:new", "with --since; also different, same"),
     example("@name", "a filter from the config file"),
-    example("is:unreviewed", "also approved, rejected, stale, sensitive, drifted"),
+    example("is:unreviewed", "also approved, rejected, stale, sensitive, drifted, renamed"),
     example("is:unfinished", "in the log of an apply; also applied, failed"),
 ];

@@ -24,6 +24,7 @@ pub struct Candidate<'a> {
     pub search_index: Option<&'a SearchIndex>,
     pub risk: Option<RiskLevel>,
     pub since: Option<Since>,
+    pub is_renamed: bool,
     /// The causes in the change's stack. `None` unless `Query::needs_causes`.
     pub causes: Option<&'a Causes>,
 }
@@ -136,6 +137,7 @@ impl Predicate {
             Self::Subquery(query) => query.terms.iter().all(|term| {
                 term.any_of.iter().any(|predicate| predicate.holds_for(candidate)) != term.negated
             }),
+            Self::Renamed => candidate.is_renamed,
             Self::Drifted => candidate.drifted,
             Self::Applied => matches!(change.outcome, Some(Outcome::Applied | Outcome::Destroyed)),
             Self::Failed => matches!(change.outcome, Some(Outcome::Failed | Outcome::NotRecreated)),

@@ -81,6 +81,8 @@ enum Predicate {
     Risk(RiskLevel),
     Since(Since),
     Sensitive,
+    /// `is:renamed`: either end of a probable rename.
+    Renamed,
     Drifted,
     Applied,
     Failed,
@@ -103,6 +105,7 @@ impl Query {
             | Predicate::OnlyAttributes(_)
             | Predicate::Value(_)
             | Predicate::Sensitive
+            | Predicate::Renamed
             | Predicate::Risk(_)
             | Predicate::Since(_) => true,
             // These are listed in full, so that adding a predicate forces a decision here.

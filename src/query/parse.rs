@@ -79,6 +79,7 @@ const STATES: &[(&str, Predicate)] = &[
     ("unreviewed", Predicate::Verdict(Verdict::Unreviewed)),
     ("stale", Predicate::Verdict(Verdict::Stale)),
     ("sensitive", Predicate::Sensitive),
+    ("renamed", Predicate::Renamed),
     ("drifted", Predicate::Drifted),
     ("mine", Predicate::Mine),
     ("applied", Predicate::Applied),

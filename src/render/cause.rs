@@ -154,12 +154,12 @@ pub fn link(analysis: &Analysis, id: ChangeId, end: &TrailEnd) -> Link {
     }
 }
 
-fn section(heading: &str, rows: Vec<DiffRow>) -> Vec<DiffRow> {
+pub(super) fn section(heading: &str, rows: Vec<DiffRow>) -> Vec<DiffRow> {
     let heading = [Line::default(), Line::styled(heading, Tone::Plain.bold())].map(DiffRow::from);
     if rows.is_empty() { rows } else { heading.into_iter().chain(rows).collect() }
 }
 
-fn indented(levels: usize, line: Line) -> DiffRow {
+pub(super) fn indented(levels: usize, line: Line) -> DiffRow {
     DiffRow {
         hanging_indent: (levels + 1) * INDENT,
         ..Line::spaces(levels * INDENT).then(line).into()

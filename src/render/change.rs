@@ -45,6 +45,12 @@ pub fn change_label(plan: &Plan, id: ChangeId) -> Line {
         .with(if change.deposed.is_some() { " (deposed)" } else { "" }, Tone::Muted)
 }
 
+/// The address of a change, after the name of its stack if there are several.
+pub fn qualified_address(plan: &Plan, id: ChangeId) -> String {
+    let stack = plan.stack_key(plan.stack_of(id)).filter(|_| plan.stacks().len() > 1);
+    format!("{}{}", stack.map(|name| format!("{name}: ")).unwrap_or_default(), plan[id].address)
+}
+
 /// A change on one line, for a list outside the tree.
 pub fn change_line(loaded: &LoadedPlan, id: ChangeId) -> Line {
     let mut line = Line::spaces(2).then(change_label(loaded.plan(), id));

@@ -2,10 +2,10 @@
 //! variations.
 
 use super::symbols::Symbol;
-use super::{DiffOptions, DiffRow, Line, Tone, plural};
+use super::{AccessCells, DiffOptions, DiffRow, Line, Tone, plural};
 use crate::analysis::{Analysis, GroupHeading};
 use crate::diff::Diff;
-use crate::insight::{self, Chains, Risk, RiskLevel};
+use crate::insight::{self, Chains, Rename, RiskLevel};
 use crate::plan::{Action, ChangeId};
 use crate::query::Since;
 
@@ -22,28 +22,21 @@ fn risk_tone(level: RiskLevel) -> Tone {
 
 /// The reasons for a change's risk if that is known to be high, and otherwise an empty line.
 pub fn high_risk_line(analysis: &Analysis, id: ChangeId) -> Line {
-    if analysis.risk_if_ready(id) == Some(RiskLevel::High) {
-        Line::styled(&format!("! {}", risk_reasons(&analysis.facts(id).risk)), Tone::Danger)
+    if analysis.stands_out(id) {
+        Line::styled(&format!("! {}", analysis.current_assessment(id).risk), Tone::Danger)
     } else {
         Line::default()
     }
 }
 
-/// The reasons for a risk, separated by commas.
-pub fn risk_reasons(risk: &Risk) -> String {
-    risk.reasons().collect::<Vec<_>>().join(", ")
-}
-
 /// Lines on a change's risk, causes and effects, as far as those have been computed.
 pub fn insight_lines(analysis: &Analysis, id: ChangeId) -> Vec<Line> {
-    let facts = analysis.facts(id);
+    let (facts, risk) = (analysis.facts(id), &analysis.current_assessment(id).risk);
     let mut lines = Vec::new();
-    if facts.risk.is_by_rule() {
-        let level = facts.risk.level;
-        lines.push(Line::styled(
-            &format!("! {} risk: {}", level.name(), risk_reasons(&facts.risk)),
-            risk_tone(level),
-        ));
+    if risk.is_by_rule() {
+        let undone = if analysis.is_undone(id) { ". The plan undoes this" } else { "" };
+        let text = format!("! {} risk: {risk}{undone}", risk.level.name());
+        lines.push(Line::styled(&text, risk_tone(risk.level)));
     }
     lines.extend(facts.since.map(|since| match since {
         Since::New => Line::styled("new since the older plan", Tone::Warning),
@@ -52,7 +45,7 @@ pub fn insight_lines(analysis: &Analysis, id: ChangeId) -> Vec<Line> {
     }));
     lines.extend(super::cause::heading_lines(analysis, id));
     let Some(insights) = analysis.insights_if_ready() else { return lines };
-    let consequences = insights.chains.effect_count(id);
+    let consequences = analysis.chains().effect_count(id);
     if consequences > 0 {
         let counted = consequences.min(Chains::MAX_COUNTED);
         let over = if consequences > counted { "over " } else { "" };
@@ -61,20 +54,38 @@ pub fn insight_lines(analysis: &Analysis, id: ChangeId) -> Vec<Line> {
             Tone::Warning,
         ));
     }
-    if let Some(block) = moved_block(analysis, id) {
-        lines.push(Line::styled("probably a rename. This keeps the object:", Tone::Warning));
-        lines.extend(Line::from_lines(&block, Tone::Accent));
+    if let Some(Rename { from, to, is_sure }) = insights.renames.of(id) {
+        let (word, other) = if id == from { ("to", to) } else { ("from", from) };
+        let text = format!("{} renamed {word} ", if is_sure { "probably" } else { "perhaps" });
+        let address = analysis.plan[other].address.as_str();
+        lines.push(Line::styled(&text, Tone::Warning).with(address, Tone::Accent));
+    }
+    if insights.shifts.contains(id) {
+        let effect = match insights.shifts.takes_from(id) {
+            Some(other) => format!("this takes the values of {}", analysis.plan[other].address),
+            None => "another instance takes the values of this one".to_owned(),
+        };
+        let text = format!(
+            "the list shifted under count: {effect}. With for_each, the objects would stay"
+        );
+        lines.push(Line::styled(&text, Tone::Warning));
     }
     lines
 }
 
-/// The `moved` block for the probable rename of which `id` is the delete or the create. `None` if
-/// there is none, or if the insights are not ready.
-pub fn moved_block(analysis: &Analysis, id: ChangeId) -> Option<String> {
-    let (this, other) =
-        (&analysis.plan[id], &analysis.plan[analysis.insights_if_ready()?.renames.partner(id)?]);
-    let (from, to) = if this.action == Action::Delete { (this, other) } else { (other, this) };
-    Some(insight::moved_block(&from.address, &to.address))
+/// The lines that the row of a rename has after the heading of its delete. `remedy` says how to
+/// get the `moved` blocks.
+pub fn rename_heading(analysis: &Analysis, to: ChangeId, remedy: &str) -> Vec<Line> {
+    let risk = &analysis.current_assessment(to).risk;
+    let of_create = risk.is_by_rule().then(|| {
+        Line::styled(
+            &format!("! {} risk of the new object: {risk}", risk.level.name()),
+            risk_tone(risk.level),
+        )
+    });
+    let text =
+        format!("as planned, it is destroyed and created anew. A moved block keeps it: {remedy}");
+    of_create.into_iter().chain([Line::styled(&text, Tone::Warning)]).collect()
 }
 
 /// The diff between a change and its counterpart in the older plan, if they differ.
@@ -115,6 +126,8 @@ pub fn group_heading(analysis: &Analysis, heading: GroupHeading, count: usize) -
             Line::styled(analysis.plan[id].address.resource_type(), Tone::Plain.bold())
         }
         GroupHeading::Cause(cause) => super::cause::title(analysis.cause(cause)),
+        GroupHeading::Access(id, index) => AccessCells::new(analysis, id, index).sentence(),
+        GroupHeading::NoAccess => Line::styled("no change of access is known", Tone::Muted),
         GroupHeading::Edit(id) => Line::styled(&format!("{count} × "), Tone::Plain.bold())
             .with(&edit_summary(analysis, id), Tone::Plain),
     }
@@ -144,13 +157,15 @@ pub fn variations(
     width: usize,
 ) -> Vec<DiffRow> {
     let variations = insight::variations(ids.map(|id| analysis.diff(id)));
-    let heading = if variations.is_empty() {
-        "The edit is the same in every one."
-    } else {
-        "What varies, rare values first:"
+    let heading = match (variations.varying.is_empty(), variations.has_hidden_values) {
+        (true, false) => "The edit is the same in every one.",
+        (true, true) => {
+            "What the plan shows is alike. The values that are unknown or secret may differ."
+        }
+        (false, _) => "What varies, rare values first:",
     };
     let mut lines = vec![Line::default(), Line::styled(heading, Tone::Plain.bold())];
-    for variation in variations {
+    for variation in variations.varying {
         lines.push(
             Line::styled(&variation.path, Tone::Plain)
                 .with(&format!("  {}", plural(variation.values.len(), "value")), Tone::Muted),

@@ -1,6 +1,7 @@
 //! Turns changes, diffs and diagnostics into styled `Line`s, for the explorer and the reports
 //! alike. A style names a meaning, and only the `Theme` knows colours.
 
+mod access;
 mod cause;
 mod change;
 mod diff;
@@ -15,11 +16,12 @@ mod theme;
 mod tree;
 mod words;
 
+pub use access::{AccessCells, access_rows};
 pub use cause::{cause_place, dependents, link, why};
-pub use change::{change_heading, change_label, change_line};
+pub use change::{change_heading, change_label, change_line, qualified_address};
 pub use diagnostic::{diagnostic, diagnostic_title, diagnostic_unwrapped};
 pub use diff::{DiffOptions, DiffRow, Link, diff, fitted_diff, has_syntax, wrapped};
-pub use insight::{baseline_diff, edit_summary, moved_block, risk_reasons, variations};
+pub use insight::{baseline_diff, edit_summary, rename_heading, variations};
 pub use line::{Line, Style, Tone};
 pub use status::{
     error_banner, nothing_planned, outcome_tone, outcomes, progress, stack_name, stack_prefix,

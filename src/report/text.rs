@@ -35,6 +35,11 @@ pub fn write(
     out: &mut impl Write,
 ) -> io::Result<()> {
     let analysis = &loaded.analysis;
+    if options.group_by == GroupBy::Access {
+        let lines = super::access::table(loaded, &selection.ids).into_iter();
+        let lines = lines.chain([Line::default(), totals(loaded, selection)]);
+        return out.write_all(painted_lines(lines, options.theme).as_bytes());
+    }
     let highlighter = selection.highlighter.clone();
     let diff_options = DiffOptions {
         width: WIDTH,
@@ -74,7 +79,7 @@ pub fn write(
             // Far below its module's row, a change needs its whole address.
             (_, Some(at)) => (
                 RowRenderer { label_start: 0, ..row }.label(),
-                render::change_heading(loaded, diffed_ids[at]),
+                heading(loaded, diffed_ids[at], outline_row.renamed_to),
             ),
             (RowKind::Leaf(LeafRow::Diagnostic(id)), _) if !options.summary => {
                 (summary_line(&row), render::diagnostic(analysis.diagnostic(id)))
@@ -84,7 +89,14 @@ pub fn write(
         writeln!(out, "{}", prefix.then(title).painted(options.theme))?;
         if !heading.is_empty() {
             let heading = painted_lines(heading, options.theme);
-            let body = heading.lines().chain(diff_index.map_or("", |at| &diffs[at]).lines());
+            let rename = outline_row.renamed_to.and_then(|id| analysis.rename_if_ready(id));
+            let of_rename = rename.map(|rename| {
+                let mut rows = render::diff(&analysis.diff_of_rename(rename), &diff_options);
+                rows.extend(render::access_rows(analysis, rename.to));
+                painted_lines(rows.into_iter().map(|row| row.line), options.theme)
+            });
+            let diff = of_rename.as_deref().or(diff_index.map(|at| &*diffs[at]));
+            let body = heading.lines().chain(diff.unwrap_or_default().lines());
             write_indented(body, 2 * outline_row.depth + MARGIN, out)?;
         }
     }
@@ -92,6 +104,11 @@ pub fn write(
         writeln!(out)?;
     }
     writeln!(out, "{}", totals(loaded, selection).painted(options.theme))
+}
+
+fn heading(loaded: &LoadedPlan, id: ChangeId, renamed_to: Option<ChangeId>) -> Vec<Line> {
+    let of_rename = |to| render::rename_heading(&loaded.analysis, to, "--format moved prints them");
+    [render::change_heading(loaded, id), renamed_to.map(of_rename).unwrap_or_default()].concat()
 }
 
 /// The label and the details of a row that has no diff below it.
@@ -121,6 +138,7 @@ fn diff_text(
 ) -> String {
     let analysis = &loaded.analysis;
     let mut rows = render::diff(&analysis.diff(id), options);
+    rows.extend(render::access_rows(analysis, id));
     rows.extend(render::why(analysis, id));
     rows.extend(render::baseline_diff(analysis, id, options));
     painted_lines(rows.into_iter().map(|row| row.line), theme)

@@ -13,7 +13,7 @@ use crate::diff::{Secrets, short_hash};
 use crate::graph::Graphs;
 use crate::plan::{
     Action, Arguments, Change, ChangeId, Configuration, Declaration, DeclarationName, Module,
-    ModulePath, Plan, Reference, Stack, Value,
+    ModulePath, Plan, Reference, Stack, StackId, Value,
 };
 
 /// The length of a stored hash, in hex digits.
@@ -52,6 +52,11 @@ impl ProvisionerHash {
 impl ProvisionerIndex {
     pub fn new(plan: &Plan) -> Self {
         Self(plan.stacks().map(|_| OnceLock::new()).collect())
+    }
+
+    /// False if `stack` is sure to have no provisioner, or has no source to find one in.
+    pub fn may_have_any(&self, plan: &Plan, stack: StackId) -> bool {
+        *self.0[stack.index()].get_or_init(|| mentions_provisioner(&plan[stack])) == Some(true)
     }
 
     /// The hash of the provisioners that the change `id` runs. `None` if its action runs none, or

@@ -9,6 +9,7 @@ use crate::cli::context::Context;
 use crate::cli::error::{CliError, UsageError};
 use crate::cli::output::print_stderr;
 use crate::query::MatchMode;
+use crate::render;
 use crate::report::{self, MarkdownOptions, TextOptions};
 
 pub fn run(context: &Context, args: &ShowArgs) -> Result<ExitStatus, CliError> {
@@ -43,7 +44,14 @@ pub fn run(context: &Context, args: &ShowArgs) -> Result<ExitStatus, CliError> {
         }
         ReportFormat::Json => report::write_json(&loaded, &selection.ids, &mut out)?,
         ReportFormat::Moved => {
-            out.write_all(report::moved_blocks(&loaded.analysis, &selection.ids).as_bytes())?;
+            out.write_all(report::moved::blocks(&loaded.analysis, &selection.ids).as_bytes())?;
+            out.flush()?;
+            for id in report::moved::remaining_deletes(&loaded.analysis, &selection.ids) {
+                print_stderr(format!(
+                    "still destroyed: {}",
+                    render::qualified_address(loaded.plan(), id)
+                ));
+            }
         }
     }
     out.flush()?;

@@ -76,7 +76,7 @@ fn hash_attribute_names(diff: &Diff, hasher: &mut DefaultHasher) {
 fn hash_edit(leaf: &DiffLeaf, hasher: &mut DefaultHasher, values_hasher: &mut DefaultHasher) {
     let node = leaf.node;
     (leaf.forces_replacement(), node.detail, node.becomes_unknown()).hash(hasher);
-    if node.becomes_unknown() {
+    if node.becomes_unknown() || node.is_expected_to_stay() {
         return;
     }
     (node.edit, node.is_sensitive()).hash(hasher);

@@ -40,6 +40,9 @@ fn is_worth_describing(leaf: &DiffLeaf) -> bool {
 /// Describes the edit of one leaf, using only words that every member of the group has.
 fn describe(leaf: &DiffLeaf, members: MemberValues) -> String {
     let name = leaf.keys().last().unwrap_or_default();
+    if leaf.node.is_expected_to_stay() {
+        return format!("{name} is expected to stay the same");
+    }
     let (old, new) = (side_text(leaf.node, Side::Before), side_text(leaf.node, Side::After));
     let Some(mut range) = changed_ranges(leaf.node, &old, &new).into_iter().next() else {
         return name.to_owned();

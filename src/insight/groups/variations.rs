@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::text::side_text;
-use crate::diff::{Diff, DiffNode};
+use crate::diff::{Diff, DiffNode, Edit, EditDetail};
 use crate::plan::Side;
 
 /// An attribute that has different values within a group.
@@ -19,12 +19,26 @@ pub struct ValueCount {
     pub count: usize,
 }
 
-/// The changed attributes whose values are not the same throughout a group, the most uniform first.
-pub fn variations(diffs: impl Iterator<Item = Diff>) -> Vec<Variation> {
+/// How the members of a group compare.
+pub struct Variations {
+    /// The changed attributes whose values are not the same throughout, the most uniform first.
+    pub varying: Vec<Variation>,
+    /// Whether some new value is unknown or secret, and so may vary too.
+    pub has_hidden_values: bool,
+}
+
+pub fn variations(diffs: impl Iterator<Item = Diff>) -> Variations {
+    let is_hidden = |node: &DiffNode| {
+        node.becomes_unknown()
+            || node.detail == Some(EditDetail::Expected)
+            || node.edit != Edit::Same && node.children().is_empty() && node.is_sensitive()
+    };
+    let mut has_hidden_values = false;
     let mut counts: BTreeMap<String, BTreeMap<String, usize>> = BTreeMap::new();
     let mut member_count = 0;
     for diff in diffs {
         member_count += 1;
+        has_hidden_values = has_hidden_values || diff.root.any(&is_hidden);
         for (path, value) in values_by_path(&diff) {
             *counts.entry(path).or_default().entry(value).or_default() += 1;
         }
@@ -41,7 +55,7 @@ pub fn variations(diffs: impl Iterator<Item = Diff>) -> Vec<Variation> {
         }
     }
     variations.sort_by_key(|variation| variation.values.len());
-    variations
+    Variations { varying: variations, has_hidden_values }
 }
 
 /// The edit at each changed path of `diff`, as text. The elements of a list share a path, so their
@@ -49,7 +63,7 @@ pub fn variations(diffs: impl Iterator<Item = Diff>) -> Vec<Variation> {
 fn values_by_path(diff: &Diff) -> BTreeMap<String, String> {
     let mut values: BTreeMap<String, String> = BTreeMap::new();
     diff.root.for_each_leaf(&mut |leaf| {
-        if leaf.node.becomes_unknown() {
+        if leaf.node.becomes_unknown() || leaf.node.is_expected_to_stay() {
             return;
         }
         let joined = values.entry(leaf.keys().collect::<Vec<_>>().join(".")).or_default();

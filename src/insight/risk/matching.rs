@@ -1,67 +1,142 @@
 //! Decides whether a risk rule applies to a change. docs/risk.md describes the fields of a rule.
 
-use super::rule::{Condition, Rule, RuleAction, RuleEvent};
+use super::Subject;
+use super::rule::{Rule, RuleEvent};
 use crate::diff::{DiffNode, Edit, Shape};
-use crate::plan::{Action, Change, Side};
+use crate::insight::access::{AccessChange, AccessEdit, covers};
+use crate::insight::conditions::{Condition, UNKNOWN};
+use crate::plan::{Action, Side};
+
+/// What a rule can ask about a row of access.
+pub const ROW_FIELDS: &[&str] = &[
+    "who",
+    "action",
+    "on",
+    "condition",
+    "deny",
+    "unknown",
+    "anyone",
+    "foreign",
+    "everything",
+    "pass_role",
+    "role",
+    "port",
+    "web",
+    "outbound",
+];
+
+/// A reason names no more actions than this.
+const MAX_ACTIONS_NAMED: usize = 2;
+
+/// The text of the plan that makes a rule apply, and the row of access that it is in.
+type Finding = (String, Option<usize>);
 
 /// Editing only these attributes does not trigger a `when = "changes"` rule, unless the rule
 /// lists them in `watch`.
 const COSMETIC_ATTRIBUTES: &[&str] = &["tags", "tags_all", "labels", "description"];
 
 impl Rule {
-    /// Whether the rule applies to `change`, whose diff is `resource`. The caller has checked
-    /// `types`.
-    pub(super) fn applies(&self, change: &Change, resource: &DiffNode) -> bool {
-        let action = match change.action {
-            Action::Create => RuleAction::Create,
-            Action::Update => RuleAction::Update,
-            Action::Replace(_) => RuleAction::Replace,
-            Action::Delete => RuleAction::Delete,
-            _ => return false,
-        };
-        let covers_action = |on: &RuleAction| {
-            *on == action
-                || *on == RuleAction::Destroy
-                    && matches!(action, RuleAction::Replace | RuleAction::Delete)
-        };
-        if !self.on.is_empty() && !self.on.iter().any(covers_action) {
-            return false;
+    /// What makes the rule apply to `subject`, if anything. The caller has checked `types`.
+    pub(super) fn findings(&self, subject: Subject) -> Vec<Finding> {
+        let (action, resource) = (&subject.change.action, &*subject.diff.root);
+        let has_effect =
+            matches!(action, Action::Create | Action::Update | Action::Replace(_) | Action::Delete);
+        if !has_effect || !self.on.is_empty() && !self.on.iter().any(|on| on.covers(action)) {
+            return Vec::new();
         }
-        match self.when {
+        let found = match self.when {
             RuleEvent::Destroyed => {
-                change.action.destroys() && self.matches(resource, Side::Before)
+                (action.destroys() && self.matches(resource, Side::Before)).then(String::new)
             }
-            RuleEvent::Changes => self.is_changed(resource),
-            RuleEvent::Gains => self.any_object(resource, &|object| self.is_gained(object)),
-            RuleEvent::Loses if action == RuleAction::Delete => false,
-            RuleEvent::Loses => self.any_object(resource, &|object| self.is_lost(object, action)),
+            RuleEvent::Changes => self.is_changed(resource).then(String::new),
+            RuleEvent::Gains => self
+                .objects(resource)
+                .into_iter()
+                .any(|object| self.is_gained(object))
+                .then(String::new),
+            RuleEvent::Provisions => {
+                (!subject.provisioners.is_empty()).then(|| subject.provisioners.join(", "))
+            }
+            RuleEvent::Grants | RuleEvent::Revokes => {
+                let rows = subject.access.iter().enumerate();
+                return rows
+                    .filter_map(|(at, row)| Some((self.found_in(row)?, Some(at))))
+                    .collect();
+            }
+            _ if *action == Action::Delete => None,
+            RuleEvent::Loses => self
+                .objects(resource)
+                .into_iter()
+                .any(|object| self.is_lost(object, action))
+                .then(String::new),
+            RuleEvent::Shrinks | RuleEvent::Zero | RuleEvent::Upgrades => {
+                self.compared(resource, action)
+            }
+        };
+        Vec::from_iter(found.map(|text| (text, None)))
+    }
+
+    /// `when = "grants"` or `"revokes"`: what matches in `row`. That is its principal if the rule
+    /// asks for a foreign one, and otherwise its actions.
+    fn found_in(&self, row: &AccessChange) -> Option<String> {
+        let widens = row.edit.widens() || row.edit == AccessEdit::Unknown;
+        let is_met = |condition: &Condition| {
+            condition.paths.iter().any(|field| !matching_texts(row, field, condition).is_empty())
+        };
+        let exempts = |condition: &Condition| {
+            condition
+                .paths
+                .iter()
+                .flat_map(|field| texts(row, field))
+                .any(|text| condition.accepts(text))
+        };
+        if widens != (self.when == RuleEvent::Grants)
+            || !self.all_of.0.iter().all(is_met)
+            || self.unless.0.iter().any(exempts)
+        {
+            return None;
         }
+        // A rule is about an Allow, unless it asks for a Deny.
+        let about =
+            |field| self.all_of.0.iter().find(|each| each.paths.iter().any(|path| path == field));
+        let is_deny = matches!(row.edit, AccessEdit::IsDenied | AccessEdit::IsNoLongerDenied);
+        if is_deny && !self.all_of.0.is_empty() && about("deny").is_none() {
+            return None;
+        }
+        if about("foreign").is_some() {
+            return Some(row.who.clone());
+        }
+        let actions = match about("action") {
+            Some(condition) => matching_texts(row, "action", condition),
+            None => row.actions.iter().map(String::as_str).collect(),
+        };
+        let more = if actions.len() > MAX_ACTIONS_NAMED { ", …" } else { "" };
+        Some(actions[..actions.len().min(MAX_ACTIONS_NAMED)].join(", ") + more)
     }
 
     /// `when = "changes"`: whether a watched attribute changes in a resource that matches the rule.
     fn is_changed(&self, resource: &DiffNode) -> bool {
-        let is_watched = |attribute: &&DiffNode| {
-            let name = attribute.label.key().unwrap_or_default();
-            if self.watch.is_empty() {
-                !COSMETIC_ATTRIBUTES.contains(&name)
-            } else {
-                self.watch.iter().any(|watched| watched == name)
-            }
+        let is_edited = if self.watch.is_empty() {
+            let matters = |node: &&DiffNode| {
+                !COSMETIC_ATTRIBUTES.contains(&node.label.key().unwrap_or_default())
+                    && !node.is_expected_to_stay()
+            };
+            resource.children().iter().filter(matters).any(DiffNode::changes_substantially)
+        } else {
+            self.watch
+                .iter()
+                .flat_map(|path| watched(resource, path))
+                .any(DiffNode::changes_substantially)
         };
-        resource.children().iter().filter(is_watched).any(DiffNode::changes_substantially)
-            && (self.matches(resource, Side::Before) || self.matches(resource, Side::After))
+        is_edited && (self.matches(resource, Side::Before) || self.matches(resource, Side::After))
     }
 
-    /// Whether `test` holds for any of the objects that the rule's `at` selects.
-    fn any_object(&self, resource: &DiffNode, test: &dyn Fn(&DiffNode) -> bool) -> bool {
-        // `*.Statement` selects that key at any depth.
-        let holds_at = |path: &String| match path.strip_prefix("*.") {
-            Some(name) => {
-                resource.any(&|node| node.label.key() == Some(name) && any_at(node, "", test))
-            }
-            None => any_at(resource, path, test),
-        };
-        if self.at.is_empty() { test(resource) } else { self.at.iter().any(holds_at) }
+    /// The objects that the rule's `at` selects.
+    pub(super) fn objects<'a>(&self, resource: &'a DiffNode) -> Vec<&'a DiffNode> {
+        if self.at.is_empty() {
+            return vec![resource];
+        }
+        self.at.iter().flat_map(|path| nodes_at(resource, path)).collect()
     }
 
     /// `when = "gains"`: whether `object` matches the rule now, and either did not before or has a
@@ -77,7 +152,7 @@ impl Rule {
         };
         // Removing the `Condition` of a policy statement does grant more, and so counts.
         let watched_grants_more = || {
-            self.watch.iter().filter_map(|name| object.get(name)).any(|node| {
+            self.watch.iter().flat_map(|path| watched(object, path)).any(|node| {
                 node.any(&is_new_value)
                     || node.label.key() == Some("Condition") && node.edit == Edit::Removed
             })
@@ -88,33 +163,37 @@ impl Rule {
     }
 
     /// `when = "loses"`: whether `object` matched the rule before, and an explicit edit ends that.
-    fn is_lost(&self, object: &DiffNode, action: RuleAction) -> bool {
+    fn is_lost(&self, object: &DiffNode, action: &Action) -> bool {
         // In a replacement, null mostly stands for a default that the provider will fill in.
         let is_explicit_edit = |node: &DiffNode| {
             !node.becomes_unknown()
                 && (node.edit == Edit::Changed
-                    || node.edit == Edit::Removed && action == RuleAction::Update)
+                    || node.edit == Edit::Removed && *action == Action::Update)
         };
-        let loses_value = |path: &str, values: &[String]| {
-            has_value(object, path, values, Side::Before)
-                && !has_value(object, path, values, Side::After)
-                && any_at(object, path, &is_explicit_edit)
-        };
+        // A block that is taken out takes its values along.
+        let is_taken_out =
+            |node: &DiffNode| node.edit == Edit::Removed && *action == Action::Update;
         // A condition may have several paths, `a | b`. It stays met while one of them has the
         // value, unless the rule sets `each`.
-        let stops_being_met = |Condition { paths, values }: &Condition| {
-            paths.iter().any(|path| loses_value(path, values))
-                && (self.each
-                    || !paths.iter().any(|path| has_value(object, path, values, Side::After)))
+        let stops_being_met = |condition: &Condition| {
+            let has = |path, side| has_value(object, path, condition, side);
+            let loses_value = |path| {
+                has(path, Side::Before)
+                    && !has(path, Side::After)
+                    && (is_taken_out(object)
+                        || nodes_at(object, path).into_iter().any(is_explicit_edit))
+            };
+            condition.paths.iter().any(loses_value)
+                && (self.each || !condition.paths.iter().any(|path| has(path, Side::After)))
         };
         self.matches(object, Side::Before) && self.all_of.0.iter().any(stops_being_met)
     }
 
     /// Whether one side of `object` meets all of the rule's `match` (`all_of`), and none of its
     /// `unless`.
-    fn matches(&self, object: &DiffNode, side: Side) -> bool {
-        let is_met = |Condition { paths, values }: &Condition| {
-            paths.iter().any(|path| has_value(object, path, values, side))
+    pub(super) fn matches(&self, object: &DiffNode, side: Side) -> bool {
+        let is_met = |condition: &Condition| {
+            condition.paths.iter().any(|path| has_value(object, path, condition, side))
         };
         object.edit.exists_on(side)
             && self.all_of.0.iter().all(is_met)
@@ -122,23 +201,86 @@ impl Rule {
     }
 }
 
-/// Whether one of `values` is at `path`, or anywhere below it.
-fn has_value(object: &DiffNode, path: &str, values: &[String], side: Side) -> bool {
-    let is_wanted = |node: &DiffNode| {
-        let Shape::Scalar { before, after } = &node.shape else { return false };
-        let text = if side == Side::Before { before } else { after }
-            .text()
-            .filter(|_| node.edit.exists_on(side));
-        text.is_some_and(|text| {
-            !text.is_empty() && values.iter().any(|value| matches_pattern(value, text))
-        })
+/// The texts in one `field` of `row`.
+fn texts<'a>(row: &'a AccessChange, field: &str) -> Vec<&'a str> {
+    let all = |texts: &'a [String]| Vec::from_iter(texts.iter().map(String::as_str));
+    let flag = |is_set| vec![if is_set { "true" } else { "false" }];
+    match field {
+        "who" => vec![&*row.who],
+        "action" => all(&row.actions),
+        "on" => all(&row.resources),
+        "condition" => all(&row.conditions),
+        "deny" => flag(
+            matches!(row.edit, AccessEdit::IsDenied | AccessEdit::IsNoLongerDenied)
+                && !row.traits.is_moot,
+        ),
+        "unknown" => flag(row.edit == AccessEdit::Unknown),
+        "anyone" => flag(row.traits.anyone),
+        "foreign" => flag(row.traits.foreign),
+        "everything" => flag(row.traits.everything),
+        "pass_role" => flag(row.traits.pass_role),
+        "role" => flag(row.traits.role),
+        "port" => flag(row.traits.port),
+        "web" => flag(row.traits.web),
+        "outbound" => flag(row.traits.outbound),
+        _ => Vec::new(),
+    }
+}
+
+/// The texts in one `field` of `row` that meet `condition`. An action or a resource also does if
+/// it has a wildcard that takes in one of the values.
+fn matching_texts<'a>(row: &'a AccessChange, field: &str, condition: &Condition) -> Vec<&'a str> {
+    let mut texts = texts(row, field);
+    let takes_in_a_value = |text: &str| {
+        let pattern = text.to_ascii_lowercase().replace('+', "*");
+        matches!(field, "action" | "on")
+            && pattern.contains('*')
+            && condition.values.iter().any(|value| covers(&pattern, &value.to_ascii_lowercase()))
     };
-    any_at(object, path, &|found| found.any(&is_wanted))
+    texts.retain(|text| condition.accepts(text) || takes_in_a_value(text));
+    texts
+}
+
+/// Whether a value of `condition` is at `path`, or anywhere below it.
+fn has_value(object: &DiffNode, path: &str, condition: &Condition, side: Side) -> bool {
+    let is_wanted = |node: &DiffNode| {
+        let (before, after) = match &node.shape {
+            Shape::Scalar { before, after } => (before, after),
+            Shape::Map(entries) if entries.is_empty() => {
+                return node.edit.exists_on(side)
+                    && condition.values.iter().any(|value| value == "{}");
+            }
+            _ => return false,
+        };
+        let scalar = if side == Side::Before { before } else { after };
+        node.edit.exists_on(side)
+            && match scalar.text() {
+                Some(text) => condition.accepts(text),
+                None => {
+                    scalar.is_unknown() && condition.values.iter().any(|value| value == UNKNOWN)
+                }
+            }
+    };
+    any_at(object, path, &mut |found| found.any(&is_wanted))
+}
+
+/// The nodes that an entry of `watch` names: an attribute as a whole, or what is at a path.
+fn watched<'a>(object: &'a DiffNode, path: &str) -> Vec<&'a DiffNode> {
+    object.get(path).map_or_else(|| nodes_at(object, path), |attribute| vec![attribute])
+}
+
+pub(super) fn nodes_at<'a>(node: &'a DiffNode, path: &str) -> Vec<&'a DiffNode> {
+    let mut found = Vec::new();
+    any_at(node, path, &mut |node| {
+        found.push(node);
+        false
+    });
+    found
 }
 
 /// Whether `test` holds for a node at the dotted `path`. The path goes through every element of any
-/// list on the way.
-fn any_at(node: &DiffNode, path: &str, test: &dyn Fn(&DiffNode) -> bool) -> bool {
+/// list on the way, and `*` in it through any depth.
+fn any_at<'a>(node: &'a DiffNode, path: &str, test: &mut dyn FnMut(&'a DiffNode) -> bool) -> bool {
     let (first, rest) = path.split_once('.').unwrap_or((path, ""));
     match &node.shape {
         // A value that becomes unknown cannot be said to gain or lose anything.
@@ -147,39 +289,10 @@ fn any_at(node: &DiffNode, path: &str, test: &dyn Fn(&DiffNode) -> bool) -> bool
             node.children().iter().any(|element| any_at(element, path, test))
         }
         _ if path.is_empty() => test(node),
+        _ if first == "*" => {
+            any_at(node, rest, test)
+                || node.children().iter().any(|child| any_at(child, path, test))
+        }
         _ => node.get(first).is_some_and(|child| any_at(child, rest, test)),
-    }
-}
-
-/// Matches `text` against a value of a rule, ignoring case. `...` at either end stands for any
-/// text. `*` is literal, since policies use it.
-fn matches_pattern(pattern: &str, text: &str) -> bool {
-    let without_leading_dots = pattern.strip_prefix("...");
-    let without_trailing_dots = without_leading_dots.unwrap_or(pattern).strip_suffix("...");
-    let wanted = without_trailing_dots.or(without_leading_dots).unwrap_or(pattern).as_bytes();
-    let text = text.as_bytes();
-    let Some(last_start) = text.len().checked_sub(wanted.len()) else { return false };
-    let mut starts = match (without_leading_dots, without_trailing_dots) {
-        (Some(_), Some(_)) => 0..=last_start,
-        (Some(_), None) => last_start..=last_start,
-        (None, Some(_)) => 0..=0,
-        (None, None) => return text.eq_ignore_ascii_case(wanted),
-    };
-    starts.any(|at| text[at..at + wanted.len()].eq_ignore_ascii_case(wanted))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::matches_pattern;
-
-    #[test]
-    fn dots_stand_for_any_text_at_their_end() {
-        let patterns = ["ADMIN", "admin...", "...admin", "...admin...", "...", "*"];
-        let matching = |text| patterns.map(|pattern| u8::from(matches_pattern(pattern, text)));
-        assert_eq!(matching("admin"), [1, 1, 1, 1, 1, 0]);
-        assert_eq!(matching("admins"), [0, 1, 0, 1, 1, 0]);
-        assert_eq!(matching("é-admin"), [0, 0, 1, 1, 1, 0]);
-        assert_eq!(matching("an admin role"), [0, 0, 0, 1, 1, 0]);
-        assert_eq!(matching("*"), [0, 0, 0, 0, 1, 1]);
     }
 }

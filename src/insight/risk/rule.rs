@@ -1,8 +1,9 @@
-//! A risk rule, as it is written in `assets/risk.toml` and in the config file.
-
-use std::collections::BTreeMap;
+//! A risk rule, as it is written in `assets/risk/` and in the config file.
 
 use serde::Deserialize;
+
+use crate::insight::conditions::{Conditions, Paths, Types, Values};
+use crate::plan::Action;
 
 /// One `[[rule]]` table. docs/risk.md describes its fields.
 #[derive(Clone, Debug, Deserialize)]
@@ -14,10 +15,12 @@ pub struct Rule {
     pub reason: String,
     #[serde(default)]
     pub when: RuleEvent,
-    /// Patterns of resource types. If there are none, the rule only changes the level of the
-    /// built-in rule with its id.
+    /// If there are no types, the rule only changes the level of the built-in rule with its id.
     #[serde(default)]
-    pub types: Vec<String>,
+    pub types: Types,
+    /// The types that the rule is not about, though `types` has them.
+    #[serde(default)]
+    pub except: Types,
     /// The actions that the rule is about. Empty for all of them.
     #[serde(default)]
     pub on: Vec<RuleAction>,
@@ -30,14 +33,22 @@ pub struct Rule {
     pub all_of: Conditions,
     #[serde(default)]
     pub unless: Conditions,
-    /// Attribute names. For `gains`, a new value in one triggers the rule even if the object
-    /// matched before. For `changes`, only these attributes count.
+    /// Paths. For `gains`, a new value in one triggers the rule even if the object matched before.
+    /// For `changes`, only these count.
     #[serde(default)]
     pub watch: Vec<String>,
     /// For `loses`: whether it is enough that one path of `a | b` loses its value while another
     /// keeps it.
     #[serde(default)]
     pub each: bool,
+    /// The paths of the numbers or versions that the rule compares.
+    #[serde(default)]
+    pub compare: Paths,
+    /// For `shrinks`: the values that mean no limit. `""` is a value that is not set.
+    #[serde(default)]
+    pub unlimited: Values,
+    /// For `upgrades`: how many of a version's numbers make its major version. The default is 1.
+    pub parts: Option<usize>,
 }
 
 /// How dangerous a change is.
@@ -73,11 +84,23 @@ pub enum RuleEvent {
     /// Any of its attributes changes.
     #[default]
     Changes,
+    /// A number gets smaller.
+    Shrinks,
+    /// A number goes to zero.
+    Zero,
+    /// A version gets another major version.
+    Upgrades,
+    /// A matching row of access widens it.
+    Grants,
+    /// A matching row of access narrows it.
+    Revokes,
+    /// It runs a provisioner.
+    Provisions,
 }
 
 /// An action in the `on` field of a rule.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "kebab-case")]
 pub enum RuleAction {
     Create,
     Update,
@@ -85,56 +108,40 @@ pub enum RuleAction {
     Delete,
     /// A replacement or a delete, as `action:destroy` in a query.
     Destroy,
+    /// A delete, or a replacement that does not create first.
+    DestroyFirst,
 }
 
-/// The `match` or `unless` table of a rule.
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(from = "BTreeMap<String, Values>")]
-pub struct Conditions(pub Vec<Condition>);
-
-/// One entry of a `match` or `unless` table. It is met if any of the paths holds any of the values.
-#[derive(Clone, Debug)]
-pub struct Condition {
-    pub paths: Vec<String>,
-    pub values: Vec<String>,
-}
-
-/// The right side of a condition in TOML: one value or a list.
-#[derive(Deserialize)]
-#[serde(untagged, expecting = "expected a list of values. A path with a dot needs quotes")]
-enum Values {
-    Many(Vec<Literal>),
-    One(Literal),
-}
-
-/// One value of a condition in TOML. All are compared as text.
-#[derive(Deserialize)]
-#[serde(untagged)]
-enum Literal {
-    Text(String),
-    Number(i64),
-    Flag(bool),
-}
-
-impl From<BTreeMap<String, Values>> for Conditions {
-    fn from(written: BTreeMap<String, Values>) -> Self {
-        let condition = |(paths, values): (String, Values)| Condition {
-            paths: paths.split('|').map(|path| path.trim().to_owned()).collect(),
-            values: match values {
-                Values::Many(values) => values.into_iter().map(Literal::into_text).collect(),
-                Values::One(value) => vec![value.into_text()],
-            },
-        };
-        Self(written.into_iter().map(condition).collect())
+impl RuleAction {
+    pub fn covers(self, action: &Action) -> bool {
+        match (self, action) {
+            (Self::DestroyFirst, Action::Replace(order)) => !order.creates_first(),
+            (Self::Create, Action::Create)
+            | (Self::Update, Action::Update)
+            | (Self::Replace | Self::Destroy, Action::Replace(_))
+            | (Self::Delete | Self::Destroy | Self::DestroyFirst, Action::Delete) => true,
+            _ => false,
+        }
     }
 }
 
-impl Literal {
-    fn into_text(self) -> String {
-        match self {
-            Self::Text(text) => text,
-            Self::Number(number) => number.to_string(),
-            Self::Flag(flag) => flag.to_string(),
-        }
+impl Rule {
+    /// The attributes of which one has to change for the rule to apply. `None` if it may without.
+    pub fn attributes(&self) -> Option<Vec<&str>> {
+        let conditions = self.all_of.0.iter().chain(&self.unless.0);
+        let matched = conditions.flat_map(|condition| condition.paths.iter());
+        let watched = self.watch.iter().map(String::as_str);
+        let paths: Vec<_> = match self.when {
+            RuleEvent::Changes if !self.watch.is_empty() => watched.collect(),
+            RuleEvent::Destroyed | RuleEvent::Changes => return None,
+            RuleEvent::Grants | RuleEvent::Revokes | RuleEvent::Provisions => return None,
+            _ if !self.at.is_empty() => self.at.iter().map(String::as_str).collect(),
+            RuleEvent::Gains | RuleEvent::Loses => matched.chain(watched).collect(),
+            RuleEvent::Shrinks | RuleEvent::Zero | RuleEvent::Upgrades => {
+                self.compare.iter().collect()
+            }
+        };
+        let first = |path| str::split(path, '.').next().filter(|name| !matches!(*name, "" | "*"));
+        paths.into_iter().map(first).collect()
     }
 }

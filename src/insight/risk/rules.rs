@@ -1,24 +1,48 @@
 //! The rules in force: the built-in ones, and the user's own on top of them.
 
-use std::collections::HashMap;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError};
 
+use foldhash::HashMap;
 use serde::Deserialize;
-use wildmatch::WildMatch;
 
+use super::matching::ROW_FIELDS;
 use super::rule::{Rule, RuleEvent};
+use crate::diff::{DiffNode, Edit};
+use crate::insight::access::{BindingSchema, FirewallSchema, Schemas};
+use crate::insight::conditions::Conditions;
 
-const BUILT_IN: &str = include_str!("../../../assets/risk.toml");
+/// The files of built-in rules. A change's reasons are given in this order.
+const FILES: &[&str] = &[
+    include_str!("../../../assets/risk/data.toml"),
+    include_str!("../../../assets/risk/retention.toml"),
+    include_str!("../../../assets/risk/outages.toml"),
+    include_str!("../../../assets/risk/versions.toml"),
+    include_str!("../../../assets/risk/exposure.toml"),
+    include_str!("../../../assets/risk/firewalls.toml"),
+    include_str!("../../../assets/risk/rights.toml"),
+    include_str!("../../../assets/risk/protections.toml"),
+];
+
+static BUILT_IN: LazyLock<BuiltIn> = LazyLock::new(BuiltIn::parse);
 
 /// The built-in rules merged with the user's.
 #[derive(Default)]
 pub struct Rules {
     /// The rules from the config file.
     configured: Vec<Rule>,
-    /// The merged rules, parsed on first use.
+    /// The merged rules, made on first use.
     all: OnceLock<Vec<Arc<Rule>>>,
-    /// A cache of the rules for each resource type.
-    by_type: Mutex<HashMap<String, Arc<[Arc<Rule>]>>>,
+    by_type: Mutex<HashMap<String, Arc<TypeRules>>>,
+}
+
+/// The rules for one resource type.
+#[derive(Default)]
+pub struct TypeRules {
+    rules: Vec<Arc<Rule>>,
+    /// The indexes of the rules that need a change of an attribute, by its name, and of the others.
+    by_attribute: HashMap<String, Vec<usize>>,
+    others: Vec<usize>,
+    pub schemas: Schemas,
 }
 
 /// Why a rule in the config file is invalid.
@@ -26,20 +50,31 @@ pub struct Rules {
 pub enum RuleError {
     #[error("the rule needs `types`, since no built-in rule has the id `{0}`")]
     UnknownId(String),
-    #[error("the rule needs a `reason`")]
-    LacksReason,
-    #[error("the rule needs a `match`")]
-    LacksMatch,
+    #[error("the rule needs a `{0}`")]
+    Lacks(&'static str),
+    #[error("a row of access has no `{0}`. It has {fields}", fields = ROW_FIELDS.join(", "))]
+    UnknownField(String),
 }
 
-/// The layout of `assets/risk.toml`.
-#[derive(Deserialize)]
+/// The layout of a file in `assets/risk/`.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 struct RulesFile {
     rule: Vec<Rule>,
+    binding: Vec<BindingSchema>,
+    firewall: Vec<FirewallSchema>,
+    /// The settings by which a destroy only takes an object out of the state.
+    kept: Conditions,
+}
+
+#[derive(Default)]
+struct BuiltIn {
+    rules: Vec<Arc<Rule>>,
+    schemas: Schemas,
 }
 
 impl Rules {
-    /// The built-in rules with the user's rules added. A user's rule replaces the built-in one with
+    /// The built-in rules with the user's rules added. A user's rule replaces the built-in ones with
     /// the same id.
     pub fn new(configured: Vec<Rule>) -> Self {
         Self { configured, ..Self::default() }
@@ -47,47 +82,112 @@ impl Rules {
 
     /// Fails if a user's rule could never apply.
     pub fn check(rule: &Rule) -> Result<(), RuleError> {
-        if rule.types.is_empty() {
-            let is_known = built_in().iter().any(|known| known.id == rule.id);
-            if is_known { Ok(()) } else { Err(RuleError::UnknownId(rule.id.clone())) }
-        } else if rule.reason.is_empty() {
-            Err(RuleError::LacksReason)
-        } else if matches!(rule.when, RuleEvent::Gains | RuleEvent::Loses)
-            && rule.all_of.0.is_empty()
-        {
-            Err(RuleError::LacksMatch)
-        } else {
-            Ok(())
+        let conditions = rule.all_of.0.iter().chain(&rule.unless.0);
+        let mut fields = conditions.flat_map(|condition| condition.paths.iter());
+        match rule.when {
+            _ if rule.types.is_empty() => {
+                let is_known = BUILT_IN.rules.iter().any(|known| known.id == rule.id);
+                if is_known { Ok(()) } else { Err(RuleError::UnknownId(rule.id.clone())) }
+            }
+            _ if rule.reason.is_empty() => Err(RuleError::Lacks("reason")),
+            RuleEvent::Gains | RuleEvent::Loses if rule.all_of.0.is_empty() => {
+                Err(RuleError::Lacks("match"))
+            }
+            RuleEvent::Shrinks | RuleEvent::Zero | RuleEvent::Upgrades
+                if rule.compare.is_empty() =>
+            {
+                Err(RuleError::Lacks("compare"))
+            }
+            RuleEvent::Grants | RuleEvent::Revokes => fields
+                .find(|field| !ROW_FIELDS.contains(field))
+                .map_or(Ok(()), |field| Err(RuleError::UnknownField(field.to_owned()))),
+            _ => Ok(()),
         }
     }
 
-    /// The rules whose `types` match `resource_type`.
-    pub(super) fn for_type(&self, resource_type: &str) -> Arc<[Arc<Rule>]> {
+    pub fn for_type(&self, resource_type: &str) -> Arc<TypeRules> {
         let mut cache = self.by_type.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(rules) = cache.get(resource_type) {
             return Arc::clone(rules);
         }
-        let covers_type = |rule: &&Arc<Rule>| {
-            rule.types.iter().any(|pattern| WildMatch::new(pattern).matches(resource_type))
-        };
-        let rules =
-            self.all.get_or_init(|| self.merged()).iter().filter(covers_type).cloned().collect();
+        let rules = Arc::new(TypeRules::new(self.all(), resource_type));
         Arc::clone(cache.entry(resource_type.to_owned()).or_insert(rules))
     }
 
-    fn merged(&self) -> Vec<Arc<Rule>> {
-        let mut rules = built_in();
-        for configured in &self.configured {
-            match rules.iter_mut().find(|rule| rule.id == configured.id) {
-                Some(rule) if configured.types.is_empty() => rule.level = configured.level,
-                Some(rule) => *rule = configured.clone(),
-                None => rules.push(configured.clone()),
+    pub(super) fn all(&self) -> &[Arc<Rule>] {
+        self.all.get_or_init(|| {
+            let mut rules = BUILT_IN.rules.clone();
+            for configured in &self.configured {
+                if configured.types.is_empty() {
+                    let same = rules.iter_mut().filter(|rule| rule.id == configured.id);
+                    same.for_each(|rule| Arc::make_mut(rule).level = configured.level);
+                } else {
+                    rules.retain(|rule| rule.id != configured.id);
+                    rules.push(Arc::new(configured.clone()));
+                }
             }
-        }
-        rules.into_iter().map(Arc::new).collect()
+            rules
+        })
     }
 }
 
-fn built_in() -> Vec<Rule> {
-    toml::from_str::<RulesFile>(BUILT_IN).expect("a test reads the built-in rules").rule
+impl TypeRules {
+    fn new(all: &[Arc<Rule>], resource_type: &str) -> Self {
+        let mut found = Self::default();
+        let covers = |rule: &&Arc<Rule>| {
+            rule.types.contains(resource_type) && !rule.except.contains(resource_type)
+        };
+        for (index, rule) in all.iter().filter(covers).enumerate() {
+            match rule.attributes() {
+                Some(names) => names.into_iter().for_each(|name| {
+                    found.by_attribute.entry(name.to_owned()).or_default().push(index)
+                }),
+                None => found.others.push(index),
+            }
+            found.rules.push(Arc::clone(rule));
+        }
+        let Schemas { bindings, firewalls } = &BUILT_IN.schemas;
+        found.schemas = Schemas {
+            bindings: bindings
+                .iter()
+                .filter(|each| each.types.contains(resource_type))
+                .cloned()
+                .collect(),
+            firewalls: firewalls
+                .iter()
+                .filter(|each| each.types.contains(resource_type))
+                .cloned()
+                .collect(),
+        };
+        found
+    }
+
+    /// The rules that may apply to a change whose diff is `resource`, in their order.
+    pub(super) fn candidates(&self, resource: &DiffNode) -> impl Iterator<Item = &Arc<Rule>> {
+        let changed = resource.children().iter().filter(|node| node.edit != Edit::Same);
+        let triggered = changed.filter_map(|node| self.by_attribute.get(node.label.key()?));
+        let mut indexes: Vec<_> = triggered.flatten().chain(&self.others).collect();
+        indexes.sort_unstable();
+        indexes.dedup();
+        indexes.into_iter().map(|index| &self.rules[*index])
+    }
+}
+
+impl BuiltIn {
+    fn parse() -> Self {
+        let (mut all, mut kept) = (Self::default(), Vec::new());
+        for text in FILES {
+            let file: RulesFile = toml::from_str(text).expect("a test reads the built-in rules");
+            kept.extend(file.kept.0);
+            for mut rule in file.rule {
+                if rule.when == RuleEvent::Destroyed {
+                    rule.unless.0.extend(kept.iter().cloned());
+                }
+                all.rules.push(Arc::new(rule));
+            }
+            all.schemas.bindings.extend(file.binding.into_iter().map(Arc::new));
+            all.schemas.firewalls.extend(file.firewall.into_iter().map(Arc::new));
+        }
+        all
+    }
 }

@@ -127,6 +127,10 @@ pub fn annotated(mut line: Line, node: &DiffNode) -> Line {
         EditDetail::BecomesSensitive => "the same value, now marked sensitive",
         EditDetail::CeasesSensitive => "the same value, no longer marked sensitive",
         EditDetail::NotPrinted => "changes in a way that the text does not show",
+        EditDetail::Expected if node.is_expected_to_stay() => {
+            "known after apply, and expected to stay the same"
+        }
+        EditDetail::Expected => "known after apply, and expected to be this",
         EditDetail::TooCostly => "too large to compare closely, so more is shown than differs",
     });
     line.append_separated("  ", Line::styled(detail.unwrap_or_default(), Tone::Changed));

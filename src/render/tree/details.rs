@@ -1,8 +1,7 @@
 //! The text at the right edge of a row of the tree: tags for a change, and counts for a branch.
 
 use super::row::RowRenderer;
-use crate::analysis::{LeafRow, RowKind};
-use crate::insight::RiskLevel;
+use crate::analysis::{GroupHeading, LeafRow, RowKind};
 use crate::plan::{Action, ChangeId, Outcome, Section, Severity, StackId};
 use crate::query::Since;
 use crate::render::status::outcome_tone;
@@ -29,7 +28,8 @@ impl RowRenderer<'_> {
             },
             // The number of rows below the section. Its subtree includes the section itself.
             RowKind::Section(..) => {
-                Line::styled(&(self.outline.subtree(self.row).len() - 1).to_string(), Tone::Muted)
+                let count = (self.outline.subtree(self.row).len() - 1).to_string();
+                Line::joined([self.high_risk_sign(), Line::styled(&count, Tone::Muted)], " ")
             }
             RowKind::Branch { .. } | RowKind::Group(_) => self.with_counts(self.failure_tag()),
             RowKind::Stack(id) => self.with_counts(self.stack_status(id)),
@@ -42,7 +42,8 @@ impl RowRenderer<'_> {
         if let Some(outcome) = analysis.plan[id].outcome {
             Line::styled(outcome.name(), outcome_tone(outcome))
         } else if analysis.facts_if_cheap(id).is_some() {
-            insight::high_risk_line(analysis, id)
+            let ends = self.outline[self.row].changes();
+            Line::joined(ends.map(|id| insight::high_risk_line(analysis, id)), ", ")
         } else {
             Line::default()
         }
@@ -65,8 +66,9 @@ impl RowRenderer<'_> {
                     .then_some("no real difference"),
                 names => Some(names),
             });
-        let rename_partner =
-            analysis.insights_if_ready().and_then(|insights| insights.renames.partner(id));
+        let is_half_a_rename =
+            analysis.rename_if_ready(id).is_some() && self.outline[self.row].renamed_to.is_none();
+        let is_shifted = analysis.insights_if_ready().is_some_and(|all| all.shifts.contains(id));
         let tags = [
             (review.verdict(id) == Some(Verdict::Stale)).then_some("stale"),
             review.decision(id).and_then(|decision| decision.notes().first()).map(|_| "noted"),
@@ -77,7 +79,8 @@ impl RowRenderer<'_> {
             (review.verdict(id) != Some(Verdict::Approved)
                 && !review.approved_causes(id).is_empty())
             .then_some("other causes left"),
-            rename_partner.map(|_| "renamed?"),
+            is_half_a_rename.then_some("renamed?"),
+            is_shifted.then_some("shifted"),
             change.moved_from.as_ref().map(|_| "moved"),
             change.import.as_ref().map(|_| "imported"),
             change.reason.as_ref().and_then(|reason| reason.tag()),
@@ -96,14 +99,23 @@ impl RowRenderer<'_> {
     /// folded row hides nothing important.
     fn with_counts(&self, mut line: Line) -> Line {
         let analysis = &self.loaded.analysis;
-        if self.changes().any(|id| analysis.risk_if_ready(id) == Some(RiskLevel::High)) {
-            line.append_separated(" ", Line::styled("!", Tone::Danger.bold()));
-        }
+        line.append_separated(" ", self.high_risk_sign());
         if let count @ 1.. = self.pulled_in_count() {
             line.append_separated(" ", Line::styled(&format!("↳{count}"), Tone::Warning));
         }
         line.append_separated(" ", counts(analysis.plan.count(self.changes()), " "));
         line
+    }
+
+    fn high_risk_sign(&self) -> Line {
+        let analysis = &self.loaded.analysis;
+        let is_high = match self.kind() {
+            RowKind::Group(GroupHeading::Access(id, index)) => {
+                analysis.current_assessment(id).risk.is_high_for_row(index)
+            }
+            _ => self.changes().any(|id| analysis.stands_out(id)),
+        };
+        Line::styled(if is_high { "!" } else { "" }, Tone::Danger.bold())
     }
 
     /// `failed` if a stack has errored, and there is a failed change or an error below this row.

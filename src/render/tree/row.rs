@@ -107,6 +107,9 @@ impl<'a> RowRenderer<'a> {
     /// The action symbol of a change, `!` for a diagnostic, or the fold arrow of a branch.
     pub fn symbol(&self) -> Line {
         let symbol = match self.kind() {
+            _ if self.outline[self.row].renamed_to.is_some() => {
+                Symbol { text: "-→+", tone: Tone::Warning }
+            }
             RowKind::Leaf(LeafRow::Change(id)) => Symbol::from_change(&self.loaded.plan()[id]),
             RowKind::Leaf(LeafRow::Diagnostic(id) | LeafRow::DiagnosticInPlace(id)) => {
                 let severity = self.loaded.analysis.diagnostic(id).diagnostic.severity;
@@ -146,9 +149,25 @@ impl<'a> RowRenderer<'a> {
                     .map(|key| format!(" ({})", ["deposed", key].join(" ").trim_end()));
                 self.address_label(Tone::Plain.into())
                     .with(&deposed_suffix.unwrap_or_default(), Tone::Muted)
+                    .then(self.new_name(id))
             }
             RowKind::Branch { .. } => self.address_label(Tone::Plain.bold()),
         }
+    }
+
+    /// For the row of a rename, ` → ` and the part of the new address that differs.
+    fn new_name(&self, from: ChangeId) -> Line {
+        let Some(to) = self.outline[self.row].renamed_to else { return Line::default() };
+        let [old, new] = [from, to].map(|id| &self.loaded.plan()[id].address);
+        let shared = old.prefixes().zip(new.prefixes()).take_while(|(old, new)| old == new).last();
+        let differing =
+            new.as_str()[shared.map_or(0, |(prefix, _)| prefix.len())..].trim_start_matches('.');
+        let resource = format!(".{}{}", old.resource(), old.key());
+        let short = differing
+            .strip_suffix(&resource)
+            .map_or(differing.to_owned(), |module| format!("{module}…"));
+        Line::styled(" → ", Tone::Warning)
+            .with(if short.is_empty() { new.as_str() } else { &short }, Tone::Accent)
     }
 
     /// How many of the changes at and below this row are pulled in.

@@ -4,7 +4,6 @@
 use super::row::RowRenderer;
 use super::sections::explanation;
 use crate::analysis::{GroupHeading, LeafRow, LoadedPlan, Outline, RowId, RowKind};
-use crate::insight::RiskLevel;
 use crate::render::symbols::counts_in_words;
 use crate::render::words::plural;
 use crate::render::{Line, Tone, cause, status};
@@ -81,7 +80,7 @@ pub fn summary(loaded: &LoadedPlan, outline: &Outline, row: RowId, width: usize)
 fn urgency(loaded: &LoadedPlan, kind: RowKind) -> Urgency {
     match kind.change() {
         None => Urgency::Urgent,
-        Some(id) if loaded.analysis.risk_if_ready(id) == Some(RiskLevel::High) => Urgency::Urgent,
+        Some(id) if loaded.analysis.stands_out(id) => Urgency::Urgent,
         Some(id) if loaded.plan()[id].action.destroys() => Urgency::Destroys,
         Some(_) => Urgency::Ordinary,
     }

@@ -51,6 +51,7 @@ pub fn attribute(leaf: &DiffLeaf) -> Attribute {
             EditDetail::BecomesSensitive | EditDetail::CeasesSensitive => "sensitivity",
             EditDetail::NotPrinted => "not_printed",
             EditDetail::TooCostly => "too_costly",
+            EditDetail::Expected => "expected",
         }),
     }
 }

@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use self::attribute::{Attribute, attribute};
 use self::cause::{Cause, Place};
-use crate::analysis::LoadedPlan;
+use crate::analysis::{Assessment, LoadedPlan};
 use crate::escape;
 use crate::plan::{Action, ChangeId, Outcome, Reason, Section, StackId, TriggerTiming};
 use crate::query::Since;
@@ -67,7 +67,8 @@ struct Entry<'a> {
     when: Option<&'static str>,
     attributes: Vec<Attribute>,
     unparsed: Option<String>,
-    risk: Option<Risk<'a>>,
+    risk: Option<Risk>,
+    access: Option<Vec<Access<'a>>>,
     group: Option<u32>,
     causes: Option<Vec<usize>>,
     location: Option<Place<'a>>,
@@ -75,6 +76,7 @@ struct Entry<'a> {
     provisioners: Option<Vec<&'a str>>,
     caused_by: Option<Vec<&'a str>>,
     renamed_to: Option<&'a str>,
+    shifted_from: Option<&'a str>,
     since: Option<&'static str>,
     outcome: Option<&'static str>,
     review: Option<&'static str>,
@@ -90,11 +92,25 @@ struct Note<'a> {
     text: String,
 }
 
-/// The risk of a planned change.
+/// The risk of a planned change, or of drift.
 #[derive(Serialize)]
-struct Risk<'a> {
+struct Risk {
     level: &'static str,
-    reasons: Vec<&'a str>,
+    reasons: Vec<String>,
+}
+
+/// One row of `--view access`.
+#[serde_with::skip_serializing_none]
+#[derive(Serialize)]
+struct Access<'a> {
+    change: &'static str,
+    who: Option<&'a str>,
+    actions: &'a [String],
+    on: &'a [String],
+    conditions: &'a [String],
+    outbound: Option<bool>,
+    uncertain: Option<bool>,
+    high_risk: bool,
 }
 
 /// An error, a warning or a note.
@@ -169,7 +185,8 @@ impl Serialize for Entries<'_> {
 
 fn entry(loaded: &LoadedPlan, id: ChangeId) -> Entry<'_> {
     let change = &loaded.plan()[id];
-    let diff = loaded.analysis.diff(id);
+    let diff = loaded.analysis.planned_diff(id);
+    let assessment = loaded.analysis.assessment(id);
     let (facts, insights) = (loaded.analysis.facts(id), loaded.analysis.insights());
     let address = |id: ChangeId| loaded.plan()[id].address.as_str();
     let (causes, graph) =
@@ -204,10 +221,11 @@ fn entry(loaded: &LoadedPlan, id: ChangeId) -> Entry<'_> {
         stale_because: decision.and_then(|d| d.why_stale()).map(ToString::to_string),
         note: notes.last().map(|note| note.text.clone()),
         notes: (!notes.is_empty()).then_some(notes),
-        risk: change.is_planned().then(|| Risk {
-            level: facts.risk.level.name(),
-            reasons: facts.risk.reasons().collect(),
+        risk: (change.is_planned() || change.section == Section::Drift).then(|| Risk {
+            level: assessment.risk.level.name(),
+            reasons: assessment.risk.reasons(),
         }),
+        access: (!assessment.access.is_empty()).then(|| access(assessment)),
         group: insights.groups.number(id),
         causes: change
             .is_planned()
@@ -217,13 +235,24 @@ fn entry(loaded: &LoadedPlan, id: ChangeId) -> Entry<'_> {
         provisioners: Some(crate::cause::provisioners(graph, change)).filter(|all| !all.is_empty()),
         caused_by: Some(causes.caused_by(id).into_iter().map(address).collect())
             .filter(|all: &Vec<_>| replacement.is_some() || !all.is_empty()),
-        renamed_to: insights
-            .renames
-            .partner(id)
-            .filter(|_| change.action == Action::Delete)
-            .map(address),
+        renamed_to: insights.renames.of(id).filter(|it| it.from == id).map(|it| address(it.to)),
+        shifted_from: insights.shifts.takes_from(id).map(address),
         since: facts.since.map(Since::name),
         outcome: change.outcome.map(Outcome::name),
         review: change.is_planned().then(|| loaded.review.verdict(id).unwrap_or_default().name()),
     }
+}
+
+fn access(assessment: &Assessment) -> Vec<Access<'_>> {
+    let rows = assessment.access.iter().enumerate().map(|(index, row)| Access {
+        change: row.verb(),
+        who: Some(&*row.who).filter(|who| !who.is_empty()),
+        actions: &row.actions,
+        on: &row.resources,
+        conditions: &row.conditions,
+        outbound: row.traits.outbound.then_some(true),
+        uncertain: row.traits.is_uncertain.then_some(true),
+        high_risk: assessment.risk.is_high_for_row(index),
+    });
+    rows.collect()
 }

@@ -34,3 +34,8 @@ pub fn folded(summary: &str, body: &str) -> String {
 fn backticks(text: &str, at_least: usize) -> String {
     "`".repeat(text.split(|c| c != '`').map(|run| run.len() + 1).fold(at_least, usize::max))
 }
+
+/// `text` as inline code in a cell of a table, where `|` ends the cell even in code.
+pub fn table_code(text: &str) -> String {
+    code(text).replace('|', r"\|")
+}

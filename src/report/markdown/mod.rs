@@ -1,5 +1,6 @@
 //! `show --format markdown`: a report for a pull request.
 
+mod access;
 mod fitting;
 mod markup;
 
@@ -63,6 +64,7 @@ pub fn report(loaded: &LoadedPlan, ids: &[ChangeId], options: MarkdownOptions) -
                 .filter_map(|group| cause_part(loaded, group)),
         );
     }
+    parts.extend(access::parts(loaded, &planned));
     if !groups.is_empty() {
         parts.push(ReportPart::essential("#### Changes\n".to_owned()));
         parts.par_extend(groups.par_iter().map(|group| group_part(loaded, group)));
@@ -123,7 +125,11 @@ fn unfinished_parts(loaded: &LoadedPlan, ids: &[ChangeId]) -> Vec<ReportPart> {
             parts.push(ReportPart::essential(format!("#### {heading}\n")));
         }
         let entry = |id: &ChangeId| {
-            format!("- {} {}\n", action_name(loaded, *id), code(&qualified_address(loaded, *id)))
+            format!(
+                "- {} {}\n",
+                action_name(loaded, *id),
+                code(&render::qualified_address(loaded.plan(), *id))
+            )
         };
         parts.extend(matching.into_iter().map(entry).map(ReportPart::essential));
     }
@@ -158,11 +164,11 @@ fn diagnostic_parts(loaded: &LoadedPlan) -> Vec<ReportPart> {
 fn high_risk_entry(loaded: &LoadedPlan, Group { ids, .. }: &Group) -> String {
     let more =
         if ids.len() > 1 { format!(" and {} like it", ids.len() - 1) } else { String::new() };
-    let reasons = render::risk_reasons(&loaded.analysis.facts(ids[0]).risk);
+    let reasons = loaded.analysis.assessment(ids[0]).risk.reasons_with(code).join(", ");
     format!(
         "- {} {}{more}: {reasons}\n",
         action_name(loaded, ids[0]),
-        code(&qualified_address(loaded, ids[0]))
+        code(&render::qualified_address(loaded.plan(), ids[0]))
     )
 }
 
@@ -194,7 +200,7 @@ fn group_part(loaded: &LoadedPlan, Group { ids, .. }: &Group) -> ReportPart {
         "diff",
         heading.iter().map(|line| format!("# {line}")).chain(diff_lines(loaded, first)),
     );
-    let mut title = qualified_address(loaded, first);
+    let mut title = render::qualified_address(loaded.plan(), first);
     if ids.len() > 1 {
         let resource_type = analysis.plan[first].address.resource_type();
         title =
@@ -206,7 +212,7 @@ fn group_part(loaded: &LoadedPlan, Group { ids, .. }: &Group) -> ReportPart {
     }
     let title = Line::styled(&title, Tone::Plain).truncated(MAX_TITLE_LEN).to_string();
 
-    let level = analysis.facts(first).risk.level;
+    let level = analysis.assessment(first).risk.level;
     let importance = match level {
         RiskLevel::High => Importance::Essential,
         RiskLevel::Medium => Importance::Ordinary,
@@ -238,7 +244,11 @@ fn member_list(loaded: &LoadedPlan, ids: &[ChangeId]) -> String {
     let mut list = String::new();
     for id in noted_or_rejected.into_iter().chain(others).take(MAX_MEMBERS) {
         let verdict = review.verdict(id).unwrap_or_default();
-        list += &format!("- {} {}", code(&qualified_address(loaded, id)), verdict.name());
+        list += &format!(
+            "- {} {}",
+            code(&render::qualified_address(loaded.plan(), id)),
+            verdict.name()
+        );
         if let Some(outcome) = loaded.plan()[id].outcome {
             list += &format!(", {}", outcome.name());
         }
@@ -260,7 +270,7 @@ fn section_part(loaded: &LoadedPlan, ids: &[ChangeId]) -> ReportPart {
     let title = format!("{}: {}", render::section_name(section), ids.len());
     let mut lines = Vec::new();
     for &id in ids {
-        let address = qualified_address(loaded, id);
+        let address = render::qualified_address(loaded.plan(), id);
         match loaded.plan()[id].outcome {
             Some(outcome) => lines.push(format!(
                 "{} {}: {}",
@@ -304,14 +314,4 @@ fn diff_lines(loaded: &LoadedPlan, id: ChangeId) -> impl Iterator<Item = String>
 
 fn action_name(loaded: &LoadedPlan, id: ChangeId) -> &'static str {
     loaded.plan()[id].kind().map_or("", |kind| kind.name())
-}
-
-/// The address of a change, after the name of its stack if there are several.
-fn qualified_address(loaded: &LoadedPlan, id: ChangeId) -> String {
-    let plan = loaded.plan();
-    let stack = plan
-        .stack_key(plan.stack_of(id))
-        .filter(|_| plan.stacks().len() > 1)
-        .map(|name| format!("{name}: "));
-    format!("{}{}", stack.unwrap_or_default(), plan[id].address)
 }

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use crate::analysis::Analysis;
 use crate::diff::Diff;
+use crate::insight::Rename;
 use crate::job::{Job, JobContext, Waker};
 use crate::plan::{ChangeId, Unmasked};
 use crate::render::{self, DiffOptions, DiffRow, Line, Tone};
@@ -23,10 +24,19 @@ pub struct RenderRequest {
     pub options: DiffOptions,
     /// Whether to show the text that the change was read from, in place of its diff.
     pub original: bool,
-    /// Whether the causes are found. A diff that was made before lacks the expected values.
+    /// The rename that the row stands for, whose two ends are compared.
+    pub rename: Option<Rename>,
+    /// Whether the causes and the insights are found. A diff that was made before lacks what is expected.
     pub has_causes: bool,
     /// The path of the secret that the user has revealed.
     pub revealed: Option<Vec<usize>>,
+}
+
+/// The parts of a request, besides its change, that its diff depends on.
+#[derive(Default, PartialEq)]
+struct DiffKind {
+    has_causes: bool,
+    is_of_rename: bool,
 }
 
 /// The answer to a request.
@@ -45,8 +55,8 @@ pub struct DiffRenderer {
     cancelled: Vec<Job<RenderedDiff>>,
     /// The last diff, so that folding or resizing does not diff the change again.
     diff: Option<(ChangeId, Arc<Diff>)>,
-    /// `RenderRequest::has_causes` of the request that `diff` was made for.
-    diff_has_causes: bool,
+    /// What else the request that `diff` was made for asked of it.
+    diff_kind: DiffKind,
 }
 
 impl DiffRenderer {
@@ -57,7 +67,7 @@ impl DiffRenderer {
             current: None,
             cancelled: Vec::new(),
             diff: None,
-            diff_has_causes: false,
+            diff_kind: DiffKind::default(),
         }
     }
 
@@ -85,7 +95,7 @@ impl DiffRenderer {
         }
         let (request, job) = self.current.as_mut()?;
         let RenderedDiff { diff, rows } = job.latest(timeout)?;
-        (self.diff, self.diff_has_causes) = (Some((request.id, diff)), request.has_causes);
+        (self.diff, self.diff_kind) = (Some((request.id, diff)), request.diff_kind());
         Some(rows)
     }
 
@@ -105,13 +115,16 @@ impl DiffRenderer {
 
     fn start(&mut self, analysis: Arc<Analysis>, request: RenderRequest) {
         let (cached, copy) = (
-            self.diff_of(request.id)
-                .filter(|_| self.diff_has_causes == request.has_causes)
-                .cloned(),
+            self.diff_of(request.id).filter(|_| self.diff_kind == request.diff_kind()).cloned(),
             request.clone(),
         );
         let job = Job::spawn(&self.waker, move |job| {
-            let diff = cached.unwrap_or_else(|| Arc::new(analysis.diff(copy.id)));
+            let diff = cached.unwrap_or_else(|| {
+                Arc::new(
+                    copy.rename
+                        .map_or_else(|| analysis.diff(copy.id), |it| analysis.diff_of_rename(it)),
+                )
+            });
             copy.render(&analysis, &diff, job);
         });
         self.current = Some((request, job));
@@ -119,6 +132,10 @@ impl DiffRenderer {
 }
 
 impl RenderRequest {
+    fn diff_kind(&self) -> DiffKind {
+        DiffKind { has_causes: self.has_causes, is_of_rename: self.rename.is_some() }
+    }
+
     /// Sends plain rows first, since loading a syntax, building a graph or comparing a group takes a while.
     fn render(&self, analysis: &Analysis, diff: &Arc<Diff>, job: &JobContext<RenderedDiff>) {
         let send = |rows| job.send(RenderedDiff { diff: Arc::clone(diff), rows });
@@ -149,11 +166,15 @@ impl RenderRequest {
             return render::wrapped(rows, options.width);
         }
         // This is the only place where a secret is shown: the user has asked for this one.
-        let revealed =
-            self.revealed.as_ref().and_then(|path| diff.with_secret_revealed(change, path));
+        let revealed = self
+            .revealed
+            .as_ref()
+            .filter(|_| self.rename.is_none())
+            .and_then(|path| diff.with_secret_revealed(change, path));
         let mut rows =
             render::fitted_diff(revealed.as_ref().map_or(diff, Unmasked::expose), options);
-        let mut below = render::baseline_diff(analysis, self.id, options);
+        let mut below = render::access_rows(analysis, self.rename.map_or(self.id, |it| it.to));
+        below.extend(render::baseline_diff(analysis, self.id, options));
         if self.has_causes && self.members.is_empty() {
             below.extend(render::why(analysis, self.id));
         }

@@ -18,6 +18,8 @@ pub struct Pane {
     pub options: DiffOptions,
     /// Whether to show the text that a change was read from, in place of its diff.
     pub show_original: bool,
+    /// How the user gets the `moved` blocks.
+    pub moved_hint: String,
     /// The wrapped rows: one for each line of the screen.
     pub rows: Vec<DiffRow>,
     pub scroll: Scroll,
@@ -40,6 +42,7 @@ impl Pane {
         Self {
             options: DiffOptions::default(),
             show_original: false,
+            moved_hint: String::new(),
             rows: Vec::new(),
             scroll: Scroll::default(),
             tree_row: None,
@@ -73,7 +76,11 @@ impl Pane {
             members,
             options: self.options.clone(),
             original: self.show_original,
-            has_causes: loaded.analysis.are_causes_ready(),
+            has_causes: loaded.analysis.are_causes_ready()
+                && loaded.analysis.insights_if_ready().is_some(),
+            rename: tree
+                .current()
+                .and_then(|row| loaded.analysis.rename_if_ready(tree.outline[row].renamed_to?)),
             revealed: self.revealed.clone(),
         });
         let new_rows = self.renderer.poll(&loaded.analysis, request);
@@ -195,6 +202,9 @@ impl Pane {
                     lines.push(Line::styled("such as ", Tone::Muted).with(address, Tone::Plain));
                 }
                 lines.extend(render::change_heading(loaded, id));
+                if let Some(to) = tree.outline[row].renamed_to {
+                    lines.extend(render::rename_heading(&loaded.analysis, to, &self.moved_hint));
+                }
                 lines.push(Line::default());
             }
             (RowKind::Leaf(LeafRow::Change(_)) | RowKind::Group(GroupHeading::Edit(_)), None) => {

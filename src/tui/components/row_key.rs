@@ -2,7 +2,7 @@
 //! found again in another outline or another plan. Row ids and change ids cannot do that.
 
 use crate::analysis::{Analysis, GroupHeading, LeafRow, Outline, OutlineSection, RowId, RowKind};
-use crate::insight::{EditKey, RiskLevel};
+use crate::insight::{AccessChange, EditKey, RiskLevel};
 use crate::plan::ChangeKind;
 
 /// Identifies a row in any outline.
@@ -29,6 +29,7 @@ enum RowName {
     Edit(Option<u64>),
     /// The title of a cause.
     Cause(String),
+    Access(Option<AccessChange>),
 }
 
 impl RowKey {
@@ -64,8 +65,12 @@ impl RowName {
             RowKind::Group(GroupHeading::Cause(cause)) => {
                 Self::Cause(analysis.cause(cause).title.to_string())
             }
+            RowKind::Group(GroupHeading::Access(id, index)) => {
+                Self::Access(Some(analysis.current_assessment(id).access[index].clone()))
+            }
+            RowKind::Group(GroupHeading::NoAccess) => Self::Access(None),
             RowKind::Group(GroupHeading::Edit(id)) => {
-                Self::Edit(analysis.facts(id).edit.map(EditKey::group))
+                Self::Edit(analysis.current_assessment(id).edit.map(EditKey::group))
             }
         }
     }

@@ -5,9 +5,9 @@ use std::collections::HashMap;
 use super::row_key::RowKey;
 use super::scroll::Scroll;
 use crate::analysis::{
-    Analysis, GroupHeading, LeafRow, Outline, OutlineRow, OutlineSection, RowId, RowKind,
+    Analysis, GroupHeading, Outline, OutlineRow, OutlineSection, RowId, RowKind,
 };
-use crate::plan::{ChangeKey, Plan};
+use crate::plan::{ChangeId, ChangeKey, Plan};
 use crate::tui::input::{Direction, Motion};
 
 /// Fewer rows than this say too little, so one more level is unfolded even if it does not fit.
@@ -64,8 +64,15 @@ impl Tree {
         };
         let levels = per_depth.iter().take_while(fits).count();
         let opens = |(_, row): (RowId, &OutlineRow)| {
-            !matches!(row.kind, RowKind::Group(GroupHeading::Edit(_) | GroupHeading::Cause(_)))
-                && row.depth + 1 < levels
+            !matches!(
+                row.kind,
+                RowKind::Group(
+                    GroupHeading::Edit(_)
+                        | GroupHeading::Cause(_)
+                        | GroupHeading::Access(..)
+                        | GroupHeading::NoAccess
+                )
+            ) && row.depth + 1 < levels
                 && (sections_open || !is_secondary(row.kind))
         };
         let open = outline.rows().map(opens).collect();
@@ -148,9 +155,13 @@ impl Tree {
     }
 
     /// The nearest leaf in `direction` that is `wanted`. The search wraps around the end.
-    pub fn seek(&self, direction: Direction, wanted: impl Fn(LeafRow) -> bool) -> Option<RowId> {
+    pub fn seek(
+        &self,
+        direction: Direction,
+        wanted: impl Fn(&OutlineRow) -> bool,
+    ) -> Option<RowId> {
         let from = self.current()?;
-        let is_wanted = |row: &OutlineRow| matches!(row.kind, RowKind::Leaf(leaf) if wanted(leaf));
+        let is_wanted = |row: &OutlineRow| matches!(row.kind, RowKind::Leaf(_)) && wanted(row);
         let hits = || self.outline.rows().filter(|(_, row)| is_wanted(row)).map(|(id, _)| id);
         match direction {
             Direction::Forward => hits().find(|id| *id > from).or_else(|| hits().next()),
@@ -160,6 +171,20 @@ impl Tree {
 
     pub fn find(&self, wanted: impl Fn(RowKind) -> bool) -> Option<RowId> {
         self.outline.rows().find(|(_, row)| wanted(row.kind)).map(|(id, _)| id)
+    }
+
+    /// The first row of the change `id`, which may be that of its rename.
+    pub fn row_of(&self, id: ChangeId) -> Option<RowId> {
+        self.outline
+            .rows()
+            .find(|(_, row)| row.changes().any(|each| each == id))
+            .map(|(row, _)| row)
+    }
+
+    pub fn reveal_change(&mut self, id: ChangeId) {
+        if let Some(row) = self.row_of(id) {
+            self.reveal(row);
+        }
     }
 
     pub fn folds(&self, analysis: &Analysis) -> Folds {
@@ -188,8 +213,7 @@ impl Tree {
     /// leaf and `may_unfold` is set, the change is revealed. Otherwise the folds stay.
     pub fn go_to_change(&mut self, plan: &Plan, cursor: &Cursor, may_unfold: bool) {
         let Some(id) = cursor.change.as_ref().and_then(|key| plan.position_of(key)) else { return };
-        let same = self.find(|kind| kind.change() == Some(id));
-        match same.or_else(|| self.find(|kind| kind.change() > Some(id))) {
+        match self.row_of(id).or_else(|| self.find(|kind| kind.change() > Some(id))) {
             Some(row) if cursor.is_leaf && may_unfold => self.reveal(row),
             Some(row) => self.go_near(row),
             None => self.scroll.move_cursor(Motion::Last),

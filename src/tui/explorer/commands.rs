@@ -1,7 +1,11 @@
 //! Carries out each command while no dialog is open.
 
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
 use super::{Effect, Explorer, Mode};
-use crate::render::{self, Tone};
+use crate::render::{Tone, plural};
+use crate::report::moved;
 use crate::tui::components::choice;
 use crate::tui::components::dialog::{Dialog, DialogContent};
 use crate::tui::components::layout::Focus;
@@ -40,7 +44,8 @@ impl Explorer {
             KeyCommand::Output => self.open_output(),
             KeyCommand::Export => self.open_export(),
             KeyCommand::Copy => self.copy_address(),
-            KeyCommand::CopyMoved => self.copy_moved_block(),
+            KeyCommand::CopyMoved => self.copy_moved_blocks(),
+            KeyCommand::Write => self.write_moved_blocks(),
 
             KeyCommand::UnfoldAll => self.tree.set_all_open(true),
             KeyCommand::FoldAll => self.tree.set_all_open(false),
@@ -71,21 +76,19 @@ impl Explorer {
                 self.run_in_tree(command, confirmed)
             }
             KeyCommand::Row(command) => self.run_in_diff(command),
-            // The first two belong to the export dialog, and `press` has handled the others.
-            KeyCommand::InExport(_)
-            | KeyCommand::Write
-            | KeyCommand::Suspend
-            | KeyCommand::Interrupt => {}
+            // The first belongs to the export dialog, and `press` has handled the others.
+            KeyCommand::InExport(_) | KeyCommand::Suspend | KeyCommand::Interrupt => {}
         }
     }
 
     fn run_in_tree(&mut self, command: RowCommand, confirmed: bool) {
         let Some(row) = self.tree.current() else { return };
         let (is_branch, is_open) = (self.tree.outline.has_children(row), self.tree.is_open(row));
+        let is_rename = self.tree.outline[row].renamed_to.is_some();
         let target = || {
             self.mark_target(
                 self.row_changes(),
-                if is_branch { MarkScope::Branch } else { MarkScope::One },
+                if is_branch || is_rename { MarkScope::Branch } else { MarkScope::One },
             )
         };
         match command {
@@ -175,13 +178,28 @@ impl Explorer {
         }
     }
 
-    fn copy_moved_block(&mut self) {
-        match self
-            .current_change()
-            .and_then(|id| render::moved_block(&self.model.loaded.analysis, id))
-        {
-            Some(block) => self.copy(block, "the moved block"),
-            None => self.say("This is not a probable rename", Tone::Plain),
+    fn copy_moved_blocks(&mut self) {
+        let mut ids = self.row_changes();
+        ids.sort();
+        match moved::blocks(&self.model.loaded.analysis, &ids) {
+            none if none.is_empty() => self.say("No probable rename is here", Tone::Plain),
+            blocks => self.copy(blocks, "the moved blocks of this row"),
+        }
+    }
+
+    fn write_moved_blocks(&mut self) {
+        let analysis = &self.model.loaded.analysis;
+        let stacks = analysis.plan.stacks().map(|(stack, _)| moved::append(analysis, stack));
+        match stacks.filter_map(Result::transpose).collect::<Result<BTreeMap<_, _>, _>>() {
+            Ok(none) if none.is_empty() => self.say("The plan has no probable rename", Tone::Plain),
+            Ok(files) => {
+                let has = |(path, count): (PathBuf, _)| {
+                    format!("{} has {}", path.display(), plural(count, "moved block"))
+                };
+                let files = Vec::from_iter(files.into_iter().map(has)).join(", ");
+                self.say(&format!("{files}. Plan again to see what is left"), Tone::Plain);
+            }
+            Err(error) => self.say(&format!("Not written: {error}"), Tone::Danger),
         }
     }
 }

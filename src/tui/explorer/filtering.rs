@@ -18,6 +18,7 @@ impl Explorer {
             return;
         }
         let analysis = &loaded.analysis;
+        self.tree_has_insights = analysis.insights_if_ready().is_some();
         let cursor = self.tree.cursor(analysis);
         let folds = self.folds.take().unwrap_or_else(|| self.tree.folds(analysis));
         let outline = Outline::new(
@@ -42,6 +43,15 @@ impl Explorer {
             self.pane.options.highlighter = self.filter.selection.highlighter.clone();
             self.pane.restart_search();
         }
+    }
+
+    /// Whether renames have been found since the tree was built. It keeps its rows while a key is
+    /// about one of them.
+    pub(super) fn tree_lacks_renames(&self) -> bool {
+        let insights = self.model.loaded.analysis.insights_if_ready();
+        !self.tree_has_insights
+            && matches!(self.mode, Mode::Browse | Mode::Search)
+            && insights.is_some_and(|insights| !insights.renames.is_empty())
     }
 
     /// Opens the search line. After the query that the explorer opened with, a space is added, so

@@ -47,7 +47,7 @@ impl Explorer {
 
     /// Puts the cursor on a change, which is added to the tree if the filter hides it.
     fn go_to_change(&mut self, id: ChangeId) {
-        if self.tree.find(|kind| kind.change() == Some(id)).is_none() {
+        if self.tree.row_of(id).is_none() {
             self.filter.followed.push(id);
             self.refilter();
             self.say(
@@ -61,7 +61,7 @@ impl Explorer {
         let near = group.and_then(|group| {
             outline.subtree(group).find(|row| outline[*row].kind.change() == Some(id))
         });
-        if let Some(row) = near.or_else(|| self.tree.find(|kind| kind.change() == Some(id))) {
+        if let Some(row) = near.or_else(|| self.tree.row_of(id)) {
             self.tree.reveal(row);
         }
     }

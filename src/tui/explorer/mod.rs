@@ -70,6 +70,8 @@ pub struct Explorer {
     just_rejected: Vec<ChangeId>,
     /// The folds of the tree without a query, kept while a query is on.
     folds: Option<Folds>,
+    /// Whether the insights were ready when the tree was built.
+    tree_has_insights: bool,
     /// The tree as it was before a reload, until the new plan's tree has been built.
     before_reload: Option<TreeState>,
     /// What to say about a reload once the new plan has its marks.
@@ -101,6 +103,8 @@ impl Explorer {
     pub fn new(model: Model, settings: Settings, size: Size) -> Self {
         let mut pane = Pane::new(settings.timeout, model.waker().clone());
         pane.options.syntax = settings.theme != Theme::Monochrome;
+        pane.moved_hint =
+            format!("{} writes them all to moved.tf", settings.keymap.name(KeyCommand::Write));
         let mut filter = Filter {
             named: settings.filters.clone(),
             group_by: settings.group_by,
@@ -126,6 +130,7 @@ impl Explorer {
             zoomed: false,
             just_rejected: Vec::new(),
             folds: None,
+            tree_has_insights: false,
             before_reload: None,
             reload_message: None,
             decisions_ignored_until: None,
@@ -194,7 +199,7 @@ impl Explorer {
             Event::Wake => {
                 self.model.poll_watch(Duration::ZERO);
                 self.poll_apply();
-                if self.filter.pending {
+                if self.filter.pending || self.tree_lacks_renames() {
                     self.refilter();
                 }
                 self.resume();
@@ -268,7 +273,7 @@ impl Explorer {
                 .as_ref()
                 .and_then(|address| analysis.plan.resource(*stack, address))
         {
-            self.tree.reveal_first(|kind| kind.change() == Some(id));
+            self.tree.reveal_change(id);
         }
         self.tree.reveal_first(|kind| {
             kind.change().is_some_and(|id| analysis.plan.is_not_recreated(id))

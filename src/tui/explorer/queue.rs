@@ -25,7 +25,9 @@ impl Explorer {
                 self.filter.pending || lacks_risks && self.current_change().is_none()
             }
             Some(KeyCommand::Export) if self.model.is_reloading() => true,
-            Some(KeyCommand::ApproveAll) => self.filter.pending || lacks_risks,
+            Some(KeyCommand::ApproveAll | KeyCommand::CopyMoved | KeyCommand::Write) => {
+                self.filter.pending || lacks_risks
+            }
             Some(KeyCommand::Apply | KeyCommand::Export | KeyCommand::Cause | KeyCommand::Edit) => {
                 self.filter.pending || lacks_risks || !self.loaded().analysis.are_causes_ready()
             }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::{Explorer, Mode};
-use crate::analysis::LeafRow;
+use crate::analysis::OutlineRow;
 use crate::plan::ChangeId;
 use crate::render::{self, Line, Tone};
 use crate::review::{ReviewProgress, Verdict};
@@ -116,7 +116,7 @@ impl Explorer {
         let ids = self.model.loaded.review.undo();
         self.follow_marks();
         if let [id] = ids[..] {
-            self.tree.reveal_first(|kind| kind.change() == Some(id));
+            self.tree.reveal_change(id);
         }
         match ids.len() {
             0 => self.say("Nothing to undo", Tone::Plain),
@@ -128,7 +128,9 @@ impl Explorer {
 
     pub(super) fn seek_unreviewed(&mut self, direction: Direction) {
         let review = &self.model.loaded.review;
-        let is_left = |leaf| matches!(leaf, LeafRow::Change(id) if review.verdict(id).is_some_and(Verdict::needs_decision));
+        let is_left = |row: &OutlineRow| {
+            row.changes().any(|id| review.verdict(id).is_some_and(Verdict::needs_decision))
+        };
         match (
             self.tree.seek(direction, is_left),
             review.progress(self.model.loaded.all_ids()).undecided,

@@ -40,7 +40,8 @@ pub const TOPICS: &[Topic] = {
             bind("previous-unreviewed", &[Char('[')], Unreviewed(Backward), "previous unreviewed"),
             bind("apply", &[Char('p')], Apply, "apply what is approved"),
             bind("export", &[Char('e')], Export, "export what is approved"),
-            bind("copy-moved", &[Char('m')], CopyMoved, "copy the moved block"),
+            bind("copy-moved", &[Char('m')], CopyMoved, "copy the row's moved blocks"),
+            bind("write", &[Char('w')], Write, "write moved.tf, or the export"),
             bind("note", &[Char('c')], Note, "write a note"),
             bind("copy", &[Char('y')], Copy, "copy the address or export"),
         ] },
@@ -88,7 +89,6 @@ pub const TOPICS: &[Topic] = {
         Topic { name: "In the export", bindings: &[
             bind("format", &[Char('f')], InExport(NextFormat), "next format"),
             bind("shell", &[Char('s')], InExport(NextShell), "next shell"),
-            bind("write", &[Char('w')], Write, "write it to a file"),
             bind("approve-pulled", &[Char('A')], InExport(ApprovePullIns), "approve what is pulled in"),
             bind("trim", &[Char('T')], InExport(Trim), "leave out what needs more"),
             bind("widen", &[Char('W')], InExport(Widen), "widen narrowed dependencies"),

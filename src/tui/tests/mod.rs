@@ -1,6 +1,7 @@
 //! Whole screens and marks after real keys.
 
 mod causes;
+mod refactor;
 mod reload;
 mod user;
 

@@ -178,6 +178,7 @@ impl RowBuilder<'_> {
         // The row alone says what happens, as in `only the formatting differs`, so it starts folded
         // and needs no placeholder.
         let is_explained_by_row = is_long_list_only_reordered
+            || node.is_expected_to_stay()
             || is_only_reordered && !identifying_values(node, neighbour, self.options).is_empty()
             || matches!(node.detail, Some(EditDetail::OnlyFormatting | EditDetail::OnlyLineEnds));
         let open_by_default = !(is_explained_by_row || is_only_reordered || node.becomes_unknown())
