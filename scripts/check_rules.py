@@ -26,7 +26,7 @@ TELLING_ATTRIBUTES = re.compile(r"^((enable_)?(deletion|delete|termination|purge
                                 r"|publicly_accessible|public_network_access(_enabled)?|(storage_)?encrypted|https_only"
                                 r"|(backup_)?retention(_in|_period)?(_in)?(_days)?|desired_(count|capacity)|(engine|database)_version)$")
 # The fields of a table that hold paths, and those that hold conditions.
-PATH_FIELDS = "watch compare who action on conditions source last_source destination protocol ports last_port priority".split()
+PATH_FIELDS = "watch compare who action on conditions source last_source destination target protocol ports last_port priority".split()
 CONDITION_FIELDS = "match unless outbound deny".split()
 
 

@@ -310,3 +310,66 @@ fn a_users_rule_can_compare_values_and_ask_about_access() {
         .map(|address| &change(&report, address)["risk"]["reasons"][0]);
     assert_eq!(reasons, ["grants kms:De*", "changes access", "shrinks, 10 → 9"]);
 }
+
+#[test]
+fn what_plan_text_hides_does_not_hide_an_opening() {
+    let level = |resource_type: &str, body: &str| {
+        let text = format!(
+            "  # {resource_type}.a will be updated in-place\n  ~ resource \"{resource_type}\" \"a\" {{\n{body}\n    }}\n\n\
+             Plan: 0 to add, 1 to change, 0 to destroy.\n"
+        );
+        report(text)["stacks"][0]["changes"][0]["risk"]["level"].take()
+    };
+    let ranges =
+        "~ source_ranges = [\n- \"10.0.0.0/8\",\n+ \"0.0.0.0/0\",\n]\n# (1 unchanged block hidden)";
+    assert_eq!(level("google_compute_firewall", ranges), "high");
+    let end =
+        "~ end_ip_address = \"0.0.0.0\" -> \"255.255.255.255\"\n# (3 unchanged attributes hidden)";
+    assert_eq!(level("azurerm_mssql_firewall_rule", end), "high");
+    let statement = |old, new| {
+        format!("~ {{\n~ Action = \"{old}\" -> \"{new}\"\n# (2 unchanged attributes hidden)\n}},")
+    };
+    let swapped = [statement("*", "ec2:Describe*"), statement("logs:Get*", "*")].join("\n");
+    assert_eq!(
+        level(
+            "aws_iam_policy",
+            &format!("~ policy = jsonencode(\n~ {{\n~ Statement = [\n{swapped}\n]\n}}\n)")
+        ),
+        "high"
+    );
+}
+
+#[test]
+fn a_deferred_policy_keeps_its_secrets_and_is_tied_only_to_the_document_that_it_names() {
+    let read = |key: &str, action: &str| {
+        let condition =
+            json!({"test": "StringEquals", "variable": "aws:Referer", "values": ["k9z"]});
+        json!({"address": format!("data.aws_iam_policy_document.d[\"{key}\"]"), "change": {
+            "actions": ["read"],
+            "after": {"statement": [{"actions": [action], "resources": ["*"], "condition": [condition]}]},
+            "after_sensitive": {"statement": [{"condition": [{"values": true}]}]},
+        }})
+    };
+    let old =
+        json!({"Statement": {"Effect": "Allow", "Action": "a:b", "Resource": "*"}}).to_string();
+    let user = json!({"address": "aws_iam_policy.p[\"admin\"]", "change": {
+        "actions": ["update"], "before": {"policy": old}, "after": {}, "after_unknown": {"policy": true},
+    }});
+    let shown = |references: &[&str]| {
+        let resources = json!([
+            {"address": "aws_iam_policy.p", "expressions": {"policy": {"references": references}}},
+            {"address": "data.aws_iam_policy_document.d"},
+        ]);
+        let changes = json!([user, read("admin", "*"), read("ro", "a:b")]);
+        let plan = json!({"format_version": "1.2", "resource_changes": changes, "configuration": {"root_module": {"resources": resources}}});
+        pipe(plan.to_string(), &["show", "--filter", "aws_iam_policy.p"]).stdout
+    };
+    let by_key = shown(&["data.aws_iam_policy_document.d", "each.key"]);
+    assert!(
+        by_key.contains("high risk: grants * on everything") && !by_key.contains("k9z"),
+        "{by_key}"
+    );
+    let by_name =
+        shown(&["data.aws_iam_policy_document.d[\"ro\"].json", "data.aws_iam_policy_document.d"]);
+    assert!(!by_name.contains("expected to") && !by_name.contains("k9z"), "{by_name}");
+}

@@ -49,10 +49,13 @@ impl Analysis {
 
     /// Whether the change is of high risk and takes a mark.
     pub fn is_high_risk(&self, id: ChangeId) -> bool {
-        let is_final = self.insights_if_ready().is_some();
-        let level = self.risk_if_ready(id).filter(|_| is_final);
-        level.unwrap_or_else(|| self.assessment(id).risk.level) == RiskLevel::High
-            && self.plan[id].is_planned()
+        self.risk(id) == RiskLevel::High && self.plan[id].is_planned()
+    }
+
+    /// The level of the final assessment.
+    pub fn risk(&self, id: ChangeId) -> RiskLevel {
+        let level = self.risk_if_ready(id).filter(|_| self.insights_if_ready().is_some());
+        level.unwrap_or_else(|| self.assessment(id).risk.level)
     }
 
     /// Whether the entry is known to be of high risk, and is not drift that the plan undoes.
@@ -85,7 +88,9 @@ impl Analysis {
 
     /// The first assessment, from the change's own `diff`.
     pub(super) fn assess(&self, id: ChangeId, diff: &Diff) -> Assessment {
-        self.with_access(id, diff, self.access_changes(id, diff), &[])
+        let with_documents = insight::with_documents(&self.plan[id], diff);
+        let for_rules = with_documents.as_ref().unwrap_or(diff);
+        self.with_access(id, for_rules, self.access_changes(id, for_rules), &[])
     }
 
     fn revise(&self, id: ChangeId) -> Assessment {
@@ -93,6 +98,7 @@ impl Analysis {
         let policies =
             has_policies.then(|| self.policies(self.plan.stack_of(id)).get(&id)).flatten();
         let diff = self.diff(id);
+        let diff = insight::with_documents(&self.plan[id], &diff).unwrap_or(diff);
         let mut access = self.access_changes(id, &diff);
         for ExpectedPolicy { path, expectation } in policies.into_iter().flatten() {
             let Expectation::OneOf(candidates) = expectation else { continue };

@@ -66,7 +66,7 @@ impl GroupBy {
     /// Grouping by module needs no headings, so it gives none.
     pub fn groups(self, analysis: &Analysis, ids: &[ChangeId]) -> Vec<Group> {
         let plan = &analysis.plan;
-        let risk = |id| analysis.assessment(id).risk.level;
+        let risk = |id| analysis.risk(id);
         let kind = |id: ChangeId| plan[id].kind().unwrap_or(ChangeKind::Other);
         match self {
             Self::Module => Vec::new(),
@@ -123,9 +123,10 @@ fn by_cause(analysis: &Analysis, ids: &[ChangeId]) -> Vec<Group> {
 
 /// A group for each row of access, the dangerous ones first, and then one for the other changes.
 fn by_access(analysis: &Analysis, ids: &[ChangeId]) -> Vec<Group> {
+    analysis.insights();
     let (mut by_row, mut others) = (HashMap::new(), Vec::new());
     for &id in ids {
-        let Assessment { access, risk, .. } = analysis.assessment(id);
+        let Assessment { access, risk, .. } = analysis.current_assessment(id);
         others.extend(access.is_empty().then_some(id));
         for (index, row) in access.iter().enumerate() {
             let order = (!risk.is_high_for_row(index), row.edit, id, index);

@@ -148,7 +148,7 @@ impl LoadedPlan {
             was_rejected: self.review.was_rejected(id),
             drifted: self.analysis.drift_of(id).is_some(),
             search_index: needs_diff.then(|| self.analysis.search_index(id)),
-            risk: needs_diff.then(|| self.analysis.assessment(id).risk.level),
+            risk: needs_diff.then(|| self.analysis.risk(id)),
             is_renamed: needs_diff && self.analysis.rename_if_ready(id).is_some(),
             since: needs_diff.then(|| self.analysis.facts(id).since).flatten(),
             causes: needs_causes.then(|| self.analysis.causes_around(id)),

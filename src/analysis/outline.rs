@@ -367,9 +367,14 @@ impl OutlineBuilder<'_> {
 
     /// Adds the rows for `addressed`, with one row for a rename that has both ends among them.
     fn push_with_renames(&mut self, mut addressed: Vec<AddressedLeaf>) {
+        let renames = self.analysis.insights_if_ready().map(|insights| &insights.renames);
+        let Some(renames) = renames.filter(|renames| !renames.is_empty()) else {
+            return self.push_addresses(&addressed, 0);
+        };
         let rename = |each: &AddressedLeaf| {
             let id = RowKind::Leaf(each.leaf).change()?;
-            Some((id, self.analysis.rename_if_ready(id)?))
+            // In the log of an apply, each end has an outcome of its own.
+            Some((id, renames.of(id).filter(|_| self.analysis.plan.outcome(id).is_none())?))
         };
         let ends: HashMap<_, _> = addressed.iter().filter_map(rename).collect();
         addressed.retain(|each| {
@@ -377,7 +382,7 @@ impl OutlineBuilder<'_> {
         });
         let first = self.rows.len();
         self.push_addresses(&addressed, 0);
-        for row in self.rows[first..].iter_mut().take_while(|_| !ends.is_empty()) {
+        for row in self.rows[first..].iter_mut() {
             let rename = row.kind.change().and_then(|id| ends.get(&id).filter(|it| it.from == id));
             row.renamed_to = rename.map(|it| it.to).filter(|to| ends.contains_key(to));
         }

@@ -123,14 +123,7 @@ impl Analysis {
     /// facts that come from it are.
     pub fn planned_diff(&self, id: ChangeId) -> Diff {
         let mut diff = Diff::new(&self.plan[id], &self.secrets);
-        self.facts[id.index()].get_or_init(|| {
-            let since = self.baseline.as_ref().and_then(|baseline| baseline.since(&self.plan, id));
-            let drift =
-                self.drift_of(id).filter(|drift| *drift != id).map(|drift| &self.plan[drift]);
-            let assessment = self.assess(id, &diff);
-            self.set_risk(id, assessment.risk.level);
-            ChangeFacts::new(&self.plan[id], &diff, drift, assessment, since)
-        });
+        self.facts[id.index()].get_or_init(|| self.new_facts(id, &diff));
         for expected in self.explanation_if_ready(id).iter().flat_map(|each| &each.expected) {
             diff.expect(&expected.path, &expected.pattern);
         }
@@ -142,10 +135,16 @@ impl Analysis {
     }
 
     pub fn facts(&self, id: ChangeId) -> &ChangeFacts {
-        if self.risk_if_ready(id).is_none() {
-            self.planned_diff(id);
-        }
-        self.facts[id.index()].wait()
+        self.facts[id.index()]
+            .get_or_init(|| self.new_facts(id, &Diff::new(&self.plan[id], &self.secrets)))
+    }
+
+    fn new_facts(&self, id: ChangeId, diff: &Diff) -> ChangeFacts {
+        let since = self.baseline.as_ref().and_then(|baseline| baseline.since(&self.plan, id));
+        let drift = self.drift_of(id).filter(|drift| *drift != id).map(|drift| &self.plan[drift]);
+        let assessment = self.assess(id, diff);
+        self.set_risk(id, assessment.risk.level);
+        ChangeFacts::new(&self.plan[id], diff, drift, assessment, since)
     }
 
     /// The facts of a change, unless they need a diff that is too slow for a frame.

@@ -78,11 +78,11 @@ impl Diff {
             after: resulting_object(newer),
             ..BeforeAfter::default()
         };
-        Self {
-            root: Masked(compare::diff_tree(sides, newer.section, secrets)),
-            problem: None,
-            unparsed: None,
+        let mut root = compare::diff_tree(sides, newer.section, secrets);
+        if older.is_from_text() && older.address != newer.address {
+            doubt_secrets(&mut root);
         }
+        Self { root: Masked(root), problem: None, unparsed: None }
     }
 
     /// Records the `pattern` that the unknown value at `path` will fit.
@@ -109,6 +109,17 @@ impl Diff {
             detail: Some(EditDetail::Expected),
             ..compared
         };
+    }
+
+    /// This diff with one more attribute, whose two `sides` are made of its own masked values.
+    pub fn with_attribute(&self, name: &str, [before, after]: [Value; 2]) -> Self {
+        let sides = BeforeAfter { before, after, ..BeforeAfter::default() };
+        let node = compare::diff_tree(sides, Section::Output, &Secrets::default());
+        let mut diff = self.clone();
+        if let Shape::Map(attributes) = &mut diff.root.0.shape {
+            attributes.push(DiffNode { label: Label::Key(name.to_owned()), ..node });
+        }
+        diff
     }
 
     /// The node at `path`, if it becomes unknown and holds no secret.
@@ -149,6 +160,15 @@ impl Diff {
         *masked = DiffNode { label: masked.label.clone(), ..unmasked.clone() };
         Some(Unmasked::new(revealed))
     }
+}
+
+/// Marks each secret as one that may differ. Plan text has only a placeholder for it.
+fn doubt_secrets(node: &mut DiffNode) {
+    if node.edit == Edit::Same && node.is_sensitive() {
+        node.edit = Edit::Changed;
+        node.detail = node.children().is_empty().then_some(EditDetail::NotPrinted);
+    }
+    node.children_mut().iter_mut().for_each(doubt_secrets);
 }
 
 /// The object as `change` leaves it, or as it was if the change removes it.

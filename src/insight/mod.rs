@@ -4,6 +4,7 @@
 mod access;
 mod chains;
 mod conditions;
+mod documents;
 mod groups;
 mod refactor;
 mod risk;
@@ -13,6 +14,7 @@ pub use access::{
     unknown_policies,
 };
 pub use chains::{Chains, ValueFlow};
+pub use documents::with_documents;
 pub use groups::{EditGroups, EditKey, summary, variations};
 pub use refactor::{MovedBlock, Rename, RenameSignature, Renames, Shifts, moved_blocks};
 pub use risk::{Risk, RiskLevel, Rule, Rules, Subject};

@@ -66,6 +66,7 @@ impl Loader {
 
     /// Reads the inputs, and validates `query` against the plan.
     pub fn load(&self, query: &Query, open_stdin: OpenStdin) -> Result<LoadResult, LoadError> {
+        Rules::preload();
         let paths = self.inputs.iter().filter_map(Input::path).map(Path::to_owned);
         let mut stamp = Stamp::new(paths.collect(), self.unchanged_review_path()?);
         let plan = Plan::new(stacks::read(&self.inputs, &self.options, open_stdin)?);

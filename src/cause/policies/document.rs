@@ -42,6 +42,7 @@ impl Document {
     /// The document that `arguments` give. `included` has those of `SOURCES` and of `OVERRIDES`,
     /// with `None` for one that is unknown.
     pub fn new(arguments: &Value, included: [Vec<Option<Self>>; 2]) -> Self {
+        let arguments = &with_hidden_leaves(arguments, false);
         let blocks = field(arguments, "statement");
         let is_whole = *blocks != Value::Unknown
             && !elements(blocks).contains(&Value::Unknown)
@@ -70,17 +71,12 @@ impl Document {
             ("Id", field(arguments, "policy_id").clone()),
             ("Statement", Value::List(statements)),
         ]);
-        let value = if arguments.any(&Value::is_hidden) {
-            Value::Sensitive(Box::new(value))
-        } else {
-            value
-        };
         Self { value: canonical(&value), is_whole }
     }
 
-    /// Parses a policy, in which `${…}` may stand for an unknown part.
+    /// Parses a policy, in which `${…}` may stand for an unknown part. `None` for a secret one.
     pub fn parse(policy: &Value) -> Option<Self> {
-        let value = match policy.content() {
+        let value = match policy {
             Value::JsonEncoded { document, .. } => (**document).clone(),
             Value::String(json) => Value::from_json(json)
                 .or_else(|_| Value::from_json(&with_holes_as_text(json)))
@@ -89,11 +85,6 @@ impl Document {
         };
         let statements = field(&value, "Statement");
         let is_whole = elements(statements).iter().all(|each| matches!(each, Value::Map(_)));
-        let value = if policy.is_hidden() {
-            Value::Sensitive(Box::new(value.clone()))
-        } else {
-            value.clone()
-        };
         (*statements != Value::Null).then(|| Self { value: canonical(&value), is_whole })
     }
 
@@ -139,7 +130,14 @@ fn grouped(blocks: &Value, key: &str, entry: impl Fn(&Value) -> Value) -> Value 
     }
     let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for block in elements(blocks) {
-        groups.entry(text(field(block, key)).unwrap_or("${…}")).or_default().push(block.clone());
+        groups
+            .entry(
+                text(field(block, key))
+                    .filter(|_| !field(block, key).is_hidden())
+                    .unwrap_or("${…}"),
+            )
+            .or_default()
+            .push(block.clone());
     }
     object(groups.into_iter().map(|(key, blocks)| (key, entry(&Value::List(blocks)))))
 }
@@ -155,10 +153,28 @@ fn joined(blocks: &Value, name: &str) -> Value {
 
 /// `names` with `${` for `&{`, which is how the provider lets one write a policy variable.
 fn with_variables(names: &Value) -> Value {
-    match names.content() {
+    match names {
+        Value::Sensitive(name) => Value::Sensitive(Box::new(with_variables(name))),
         Value::String(name) => Value::String(name.replace("&{", "${")),
         Value::List(all) => Value::List(all.iter().map(with_variables).collect()),
         other => other.clone(),
+    }
+}
+
+/// `value` with each scalar in a hidden part of it hidden by itself, so that it stays so wherever it
+/// is put.
+fn with_hidden_leaves(value: &Value, is_hidden: bool) -> Value {
+    let is_hidden = is_hidden || value.is_hidden();
+    match value.content() {
+        Value::List(all) => {
+            Value::List(all.iter().map(|each| with_hidden_leaves(each, is_hidden)).collect())
+        }
+        Value::Map(_) => fields(value)
+            .map(|(key, each)| (key.clone(), with_hidden_leaves(each, is_hidden)))
+            .collect(),
+        leaf @ (Value::Null | Value::Unknown) => leaf.clone(),
+        leaf if is_hidden => Value::Sensitive(Box::new(leaf.clone())),
+        leaf => leaf.clone(),
     }
 }
 
@@ -173,19 +189,18 @@ fn object<'a>(entries: impl IntoIterator<Item = (&'a str, Value)>) -> Value {
 /// One spelling of a policy, out of the many that AWS takes as the same: names are sorted, a list
 /// of one is that name, and what is empty is left out.
 fn canonical(value: &Value) -> Value {
-    let is_empty = |value: &Value| match value {
+    let is_empty = |key: &str, value: &Value| match value {
         Value::List(_) | Value::Map(_) => value.children().next().is_none(),
-        _ => *value == Value::Null || text(value) == Some(""),
+        _ => *value == Value::Null || matches!(key, "Sid" | "Id") && text(value) == Some(""),
     };
     let entry = |(key, value): (&String, &Value)| {
         let value = match key.as_str() {
             "Statement" => Value::List(elements(value).iter().map(canonical).collect()),
             _ => canonical(value),
         };
-        (!is_empty(&value)).then(|| (key.clone(), value))
+        (!is_empty(key, &value)).then(|| (key.clone(), value))
     };
     match value {
-        Value::Sensitive(inner) => Value::Sensitive(Box::new(canonical(inner))),
         Value::Map(_) => fields(value).filter_map(entry).collect(),
         Value::List(all) => {
             let mut all: Vec<_> = all.iter().map(canonical).collect();

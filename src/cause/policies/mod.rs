@@ -13,13 +13,13 @@ use foldhash::{HashMap, HashSet};
 
 use self::document::{Document, OVERRIDES, PolicyKind, SOURCES};
 pub(super) use self::references::DOCUMENT;
-use self::references::{References, keys};
+use self::references::{References, is_deferred_document, keys};
 use super::Causes;
 use super::loose::{elements, field, text};
 use crate::graph::Graph;
 use crate::insight::{UnknownPolicy, account_of};
 use crate::plan::{
-    Action, Address, AttributePath, BeforeAfter, ChangeId, PathStep, Plan, StackId, Unmasked, Value,
+    Address, AttributePath, BeforeAfter, ChangeId, PathStep, Plan, StackId, Unmasked, Value,
 };
 
 /// Documents that include each other deeper than this are unknown.
@@ -190,7 +190,7 @@ impl Rebuilder<'_> {
             Value::Unknown => {
                 self.take(referred.reads.pop().filter(|_| referred.is_complete)?, depth)
             }
-            _ => Document::parse(each),
+            _ => Document::parse(each).filter(|_| !value.is_hidden() && !arguments.is_hidden()),
         };
         given.map(document).collect()
     }
@@ -198,9 +198,7 @@ impl Rebuilder<'_> {
     /// For each of the `untied` policies, the documents that it may be.
     fn candidates(&mut self, untied: &[Untied]) -> Vec<Vec<ChangeId>> {
         let plan = self.plan;
-        let is_document = |id: &ChangeId| {
-            plan[*id].action == Action::Read && plan[*id].address.resource_type() == DOCUMENT
-        };
+        let is_document = |id: &ChangeId| is_deferred_document(&plan[*id]);
         let all = Vec::from_iter(plan.entries_of(self.stack).map(|(id, _)| id).filter(is_document));
         all.iter().for_each(|read| _ = self.document(*read, 0));
         let value = |read: &ChangeId| &self.documents[read].value;

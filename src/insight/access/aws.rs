@@ -7,7 +7,7 @@ use super::names::{Item, Names};
 use super::object::{NOT_SHOWN, is_unreadable, texts};
 use super::statement::{self, Permission, Statement};
 use super::{AccessChange, IsOwnAccount, Traits};
-use crate::diff::{DiffNode, Edit, Label};
+use crate::diff::{DiffNode, Edit, Label, Shape};
 use crate::insight::conditions::UNKNOWN;
 use crate::plan::{Action, AttributePath, Change, Map, PathStep, Side, Value};
 
@@ -91,18 +91,15 @@ pub fn changes(change: &Change, resource: &DiffNode, is_own: IsOwnAccount) -> Ve
         if node.edit == Edit::Same && holders[0] == holders[1] || !node.any(&is_policy) {
             continue;
         }
-        let sides = [Side::Before, Side::After].map(|side| node.value(side));
-        let [old, new] = [0, 1].map(|side| statements(&sides[side], &holders[side]));
+        let old = statements(node, Side::Before, &holders[0]);
+        let new = statements(node, Side::After, &holders[1]);
         let arn = text("arn", Side::Before).or(text("arn", Side::After));
-        let policy = Policy::new(resource_type, arn.as_deref(), &sides[0], &new, is_own);
+        let policy = Policy::new(resource_type, arn.as_deref(), &old, &new, is_own);
         let mut found = statement::changes([&old, &new], &|permission| policy.traits(permission));
         // What a policy that cannot be read seems to lose, it may well keep.
-        let is_open = |value: &Value| {
-            is_unreadable(value) || value.children().any(|block| {
-            matches!(block, Value::Map(map) if map.entries.get("policy").is_some_and(is_unreadable))
-        })
-        };
-        if is_open(&sides[1]) {
+        let mut policies =
+            node.children().iter().filter_map(|block| block.get("policy")).chain([node]);
+        if policies.any(is_hidden) {
             found.retain(|row| row.edit == super::AccessEdit::Gains);
         }
         // The policy of an object goes with the object.
@@ -129,27 +126,39 @@ fn attributes(resource: &DiffNode) -> impl Iterator<Item = (&str, &DiffNode)> {
     resource.children().iter().filter_map(|node| Some((node.label.key()?, node)))
 }
 
-/// The statements of all policies in `value`. One without a principal is about `holder`.
-fn statements(value: &Value, holder: &str) -> Vec<Statement> {
-    let all = if let Value::Map(map) = value { map.entries.get("Statement") } else { None };
-    let parse = |value: &Value| match value {
-        Value::Map(map) => Some(statement(map, holder)),
-        _ => None,
-    };
-    match all {
-        Some(Value::List(all)) => all.iter().filter_map(parse).collect(),
-        Some(only) => Vec::from_iter(parse(only)),
-        None => value.children().flat_map(|child| statements(child, holder)).collect(),
-    }
+/// Whether the new value of `node` is unknown or secret as a whole.
+fn is_hidden(node: &DiffNode) -> bool {
+    let is_scalar = matches!(node.shape, Shape::Scalar { .. } | Shape::TypeChange(_));
+    is_scalar && is_unreadable(&node.value(Side::After))
 }
 
-fn statement(map: &Map, holder: &str) -> Statement {
+/// The statements on `side` of all policies in `node`. One without a principal is about `holder`.
+fn statements(node: &DiffNode, side: Side, holder: &str) -> Vec<Statement> {
+    fn add<'a>(node: &'a DiffNode, is_statement: bool, found: &mut Vec<&'a DiffNode>) {
+        match node.shape {
+            Shape::Map(_) if is_statement => found.push(node),
+            _ => node.children().iter().for_each(|child| {
+                add(child, is_statement || child.label.key() == Some("Statement"), found)
+            }),
+        }
+    }
+    let mut nodes = Vec::new();
+    add(node, false, &mut nodes);
+    let parse = |(node, number): (&DiffNode, usize)| match node.value(side) {
+        Value::Map(map) => Some(statement(&map, holder, number)),
+        _ => None,
+    };
+    nodes.into_iter().zip(1..).filter_map(parse).collect()
+}
+
+/// What plan text leaves out is the same only within one statement, which `number` tells apart.
+fn statement(map: &Map, holder: &str, number: usize) -> Statement {
     let names = |key: &str, absent: &str, new: fn(Vec<String>) -> Names| {
         let negated = map.entries.get(&format!("Not{key}")).filter(|value| **value != Value::Null);
         let listed = negated.or(map.entries.get(key)).map(texts).filter(|all| !all.is_empty());
         new(listed.unwrap_or_else(|| vec![absent.to_owned()])).negated_if(negated.is_some())
     };
-    let absent = if map.elided > 0 { NOT_SHOWN } else { "" };
+    let absent = &if map.elided > 0 { format!("{NOT_SHOWN} #{number}") } else { String::new() };
     let principals = |listed: Vec<String>| {
         // An account's id and the ARN of its root are two spellings of one principal.
         let short = |name: String| match name.strip_suffix(":root").and(account_of(&name)) {
@@ -191,7 +200,8 @@ fn conditions(block: &Value) -> Vec<Condition> {
 
 /// What is needed to judge the permissions of one policy.
 struct Policy<'a> {
-    new: &'a [Statement],
+    /// The Denies that hold for all but certain callers.
+    guards: Vec<&'a Statement>,
     /// The accounts that the resource's ARN and the old policy name.
     accounts: HashSet<String>,
     /// `None` if the resource's ARN says which account is its own.
@@ -203,17 +213,21 @@ impl<'a> Policy<'a> {
     fn new(
         resource_type: &str,
         arn: Option<&str>,
-        old: &Value,
+        old: &'a [Statement],
         new: &'a [Statement],
         is_own: IsOwnAccount<'a>,
     ) -> Self {
         let own = arn.and_then(account_of);
-        let mut named = texts(old);
+        let names = |each: &'a Statement| {
+            let values = each.conditions.iter().flat_map(|condition| &condition.values);
+            each.who.listed().iter().chain(each.resources.listed()).chain(values)
+        };
+        let mut named = Vec::from_iter(old.iter().flat_map(names));
         // A key has to let its own account manage it, so that is the first account that may.
         if own.is_none() && named.is_empty() && resource_type.starts_with("aws_kms_") {
             let managing =
                 new.iter().find(|each| each.actions.contains(Item::Name("kms:PutKeyPolicy")));
-            named.extend(managing.and_then(|each| each.who.listed().first().cloned()));
+            named.extend(managing.and_then(|each| each.who.listed().first()));
         }
         let accounts = named.iter().filter_map(|text| account_of(text)).chain(own);
         let passes_any = |each: &Statement| {
@@ -221,8 +235,13 @@ impl<'a> Policy<'a> {
                 && each.actions.contains(Item::Name("iam:PassRole"))
                 && each.resources.items(std::iter::empty()).into_iter().any(is_everything)
         };
+        let is_guard = |each: &&Statement| {
+            each.is_deny
+                && !each.conditions.is_empty()
+                && each.conditions.iter().all(Condition::spares_few)
+        };
         Self {
-            new,
+            guards: new.iter().filter(is_guard).collect(),
             accounts: accounts.map(str::to_owned).collect(),
             is_own: own.is_none().then_some(is_own),
             may_pass_any_role: new.iter().any(passes_any),
@@ -251,14 +270,9 @@ impl<'a> Policy<'a> {
         let conditions = &permission.statement.conditions;
         let is_issuer = who.contains(":oidc-provider/")
             || matches!(permission.action, Item::Name(action) if action.eq_ignore_ascii_case("sts:AssumeRoleWithWebIdentity"));
-        let guards = |deny: &Statement| {
-            deny.is_deny
-                && deny.contains(permission)
-                && !deny.conditions.is_empty()
-                && deny.conditions.iter().all(Condition::spares_few)
-        };
         if who.starts_with('*') || who.starts_with("arn:aws:iam::*") {
-            !conditions.iter().any(Condition::admits_few) && !self.new.iter().any(guards)
+            !conditions.iter().any(Condition::admits_few)
+                && !self.guards.iter().any(|deny| deny.contains(permission))
         } else {
             is_issuer && !conditions.iter().any(Condition::names_subjects)
         }
@@ -296,6 +310,9 @@ fn is_everything(resource: Item) -> bool {
             let id = path.split_once(['/', ':']).map_or(path, |(_, id)| id);
             !id.is_empty() && id.bytes().all(|byte| b"*/:".contains(&byte))
         }
-        _ => name != UNKNOWN && (name.ends_with('*') && !name.contains("${") || name == NOT_SHOWN),
+        _ => {
+            name != UNKNOWN
+                && (name.ends_with('*') && !name.contains("${") || name.starts_with(NOT_SHOWN))
+        }
     }
 }

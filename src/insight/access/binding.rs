@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::condition::Condition;
 use super::names::Names;
-use super::object::{NOT_SHOWN, Object, with_documents};
+use super::object::{NOT_SHOWN, Object};
 use super::statement::{self, Permission, Statement};
 use super::{AccessChange, Traits, account_of};
 use crate::insight::conditions::{Paths, Types, Values, matches_pattern};
@@ -37,13 +37,15 @@ pub struct BindingSchema {
 }
 
 pub fn changes(schemas: &[Arc<BindingSchema>], sides: &[Value; 2]) -> Vec<AccessChange> {
-    let sides = sides.each_ref().map(with_documents);
-    let readable = schemas.iter().filter(|schema| !Object::new(&sides[1]).hides(&schema.at));
     let compare = |schema: &Arc<BindingSchema>| {
         let [old, new] = sides.each_ref().map(|side| schema.statements(side));
-        statement::changes([&old, &new], &|permission| schema.traits(permission, &sides[0]))
+        let mut rows =
+            statement::changes([&old, &new], &|permission| schema.traits(permission, &sides[0]));
+        // What blocks that cannot be read seem to lose, they may well keep.
+        rows.retain(|row| row.edit.widens() || !Object::new(&sides[1]).hides(&schema.at));
+        rows
     };
-    readable.flat_map(compare).collect()
+    schemas.iter().flat_map(compare).collect()
 }
 
 impl BindingSchema {
@@ -77,7 +79,12 @@ impl BindingSchema {
                 conditions: self.conditions.iter().filter_map(condition).collect(),
             }
         };
-        Object::new(resource).blocks(&self.at).into_iter().map(statement).collect()
+        let resource = Object::new(resource);
+        let mut blocks = resource.blocks(&self.at);
+        blocks.extend(
+            (blocks.is_empty() && Object::is_at_resource(&self.action)).then_some(resource),
+        );
+        blocks.into_iter().map(statement).collect()
     }
 
     fn traits(&self, permission: Permission, old: &Value) -> Traits {

@@ -64,7 +64,11 @@ impl Condition {
             && self.is_negated() == other.is_negated()
             && (self.passes_without_key() || !other.passes_without_key());
         let (wide, narrow) = if self.is_negated() { (other, self) } else { (self, other) };
-        is_comparable && narrow.values.iter().all(|value| wide.accepts(value))
+        let is_looser = |value: &String| {
+            narrow.has_wildcards() && !wide.has_wildcards() && value.contains(['*', '?'])
+                || narrow.operator.contains("IgnoreCase") && !wide.operator.contains("IgnoreCase")
+        };
+        is_comparable && narrow.values.iter().all(|value| wide.accepts(value) && !is_looser(value))
     }
 
     /// Whether only certain callers meet the condition.

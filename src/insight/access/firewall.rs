@@ -32,6 +32,8 @@ pub struct FirewallSchema {
     #[serde(default)]
     destination: Paths,
     #[serde(default)]
+    target: Paths,
+    #[serde(default)]
     protocol: Paths,
     #[serde(default)]
     ports: Paths,
@@ -60,6 +62,10 @@ struct Traffic {
     peer: String,
     addresses: Option<Addresses>,
     ports: Ports,
+    /// Whether plan text leaves the ports out, so that they count as all.
+    has_hidden_ports: bool,
+    /// What the rule applies to. Empty for all that is behind the firewall.
+    targets: Vec<String>,
 }
 
 /// Some ports at some addresses.
@@ -70,10 +76,13 @@ struct Piece {
 }
 
 pub fn changes(schemas: &[Arc<FirewallSchema>], sides: &[Value; 2]) -> Vec<AccessChange> {
-    let readable = || schemas.iter().filter(|schema| !Object::new(&sides[1]).hides(&schema.at));
-    let [old, new] =
-        sides.each_ref().map(|side| Vec::from_iter(readable().flat_map(|each| each.traffic(side))));
-    [difference(&new, &old, Side::After), difference(&old, &new, Side::Before)].concat()
+    let [old, new] = sides
+        .each_ref()
+        .map(|side| Vec::from_iter(schemas.iter().flat_map(|each| each.traffic(side))));
+    // What rules that cannot be read seem to close, they may well keep open.
+    let is_readable = schemas.iter().all(|schema| !Object::new(&sides[1]).hides(&schema.at));
+    let lost = if is_readable { difference(&old, &new, Side::Before) } else { Vec::new() };
+    [difference(&new, &old, Side::After), lost].concat()
 }
 
 /// What `ours`, the rules on `side`, allow or deny that `theirs` do not.
@@ -109,6 +118,7 @@ fn difference(ours: &[Traffic], theirs: &[Traffic], side: Side) -> Vec<AccessCha
         };
         let (all, public) = (ports(&mut left.iter()), ports(&mut left.iter().filter(is_internet)));
         let actions = match all.iter().any(|ports| ports.has_several_protocols()) {
+            true if rule.has_hidden_ports => vec![format!("ports {NOT_SHOWN}")],
             true => vec![Ports::ALL.to_string()],
             false => all.iter().map(Ports::to_string).collect(),
         };
@@ -123,7 +133,7 @@ fn difference(ours: &[Traffic], theirs: &[Traffic], side: Side) -> Vec<AccessCha
             edit: AccessEdit::new(side, rule.is_deny),
             who: rule.peer.clone(),
             actions,
-            resources: Vec::new(),
+            resources: rule.targets.clone(),
             conditions: Vec::new(),
             traits,
         })
@@ -152,9 +162,13 @@ fn without(pieces: Vec<Piece>, other: Piece) -> Vec<Piece> {
 }
 
 impl Traffic {
-    /// Whether both go the same way, and are about addresses or about one known group.
+    /// Whether this applies to all that `other` does, goes the same way, and like it is about
+    /// addresses or about one known group.
     fn may_meet(&self, other: &Self) -> bool {
-        self.is_outbound == other.is_outbound
+        let has_targets = !other.targets.is_empty()
+            && other.targets.iter().all(|each| self.targets.contains(each));
+        (self.is_outbound, self.has_hidden_ports) == (other.is_outbound, other.has_hidden_ports)
+            && (self.targets.is_empty() || has_targets || other.targets == [UNKNOWN])
             && match (self.addresses, other.addresses) {
                 (None, None) => self.peer == other.peer && self.peer != UNKNOWN,
                 (ours, theirs) => ours.is_some() && theirs.is_some(),
@@ -169,7 +183,11 @@ impl Traffic {
 
 impl FirewallSchema {
     fn traffic(&self, resource: &Value) -> Vec<Traffic> {
-        let rules = Object::new(resource).blocks(&self.at).into_iter();
+        let resource = Object::new(resource);
+        // The resource stands for the blocks that plan text leaves out.
+        let hides_blocks =
+            resource.is_partial() && Object::is_at_resource(&self.source) && !self.is_deny;
+        let rules = resource.blocks(&self.at).into_iter().chain(hides_blocks.then_some(resource));
         rules
             .filter(|rule| !rule.meets_any(&self.unless))
             .flat_map(|rule| self.of_rule(rule))
@@ -190,17 +208,33 @@ impl FirewallSchema {
         peers.extend((peers.is_empty() && rule.is_partial()).then(|| NOT_SHOWN.to_owned()));
         let protocol = rule.all(&self.protocol).pop().unwrap_or_default();
         let mut ports = spans(rule, &self.ports, &self.last_port);
+        let has_hidden_ports = ports.is_empty() && rule.is_partial() && !self.ports.is_empty();
         ports.extend(ports.is_empty().then(String::new));
+        let mut targets = if is_outbound { Vec::new() } else { rule.all(&self.target) };
+        if targets.iter().any(|target| target == "*") {
+            targets.clear();
+        }
         let ports = ports
             .iter()
             .flat_map(|each| each.split(','))
             .flat_map(|each| Ports::parse(&protocol, each));
         let with_peers = |ports| {
+            let targets = &targets;
             peers.iter().map(move |peer| {
                 let is_anywhere = ANYWHERE.iter().any(|name| name.eq_ignore_ascii_case(peer));
                 let addresses = Addresses::parse(if is_anywhere { "0.0.0.0/0" } else { peer });
                 let peer = if peer == "true" { "itself".to_owned() } else { peer.clone() };
-                Traffic { is_deny, is_outbound, priority, peer, addresses, ports }
+                let targets = targets.clone();
+                Traffic {
+                    is_deny,
+                    is_outbound,
+                    priority,
+                    peer,
+                    addresses,
+                    ports,
+                    has_hidden_ports,
+                    targets,
+                }
             })
         };
         ports.flat_map(with_peers).collect()
@@ -214,5 +248,10 @@ fn spans(rule: Object, firsts: &Paths, last: &Paths) -> Vec<String> {
         Some(last) if *last != first => format!("{first}-{last}"),
         _ => first,
     };
-    rule.all(firsts).into_iter().map(span).collect()
+    let mut firsts = rule.all(firsts);
+    // Plan text may show only the end. The last address of all is taken to end the whole range.
+    let first =
+        last.as_deref().map(|last| if last == "255.255.255.255" { "0.0.0.0" } else { last });
+    firsts.extend(first.filter(|_| firsts.is_empty()).map(str::to_owned));
+    firsts.into_iter().map(span).collect()
 }

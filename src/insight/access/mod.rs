@@ -28,6 +28,7 @@ pub use firewall::FirewallSchema;
 pub use names::covers;
 
 use crate::diff::Diff;
+use crate::hash::hash;
 use crate::plan::{Action, Change, Side};
 
 /// One row of the table of access.
@@ -56,7 +57,7 @@ pub enum AccessEdit {
 }
 
 /// What a rule can ask about a row, besides its text. docs/risk.md describes each.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Traits {
     pub anyone: bool,
     pub foreign: bool,
@@ -102,7 +103,7 @@ pub fn access_changes(
         rows.extend(is_vault_policy.then(|| vault::changes(&sides)).into_iter().flatten());
     }
     let mut seen = HashSet::new();
-    rows.retain(|row| seen.insert(row.clone()));
+    rows.retain(|row| seen.insert(hash(row)));
     rows.sort_by_key(|row| row.edit);
     rows
 }

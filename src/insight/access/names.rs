@@ -1,11 +1,13 @@
 //! A set of principals, actions or resources, given by names with wildcards.
 
 use std::borrow::Cow;
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 use std::fmt;
 
+use foldhash::HashMap;
 use wildmatch::WildMatch;
 
+use crate::hash::hash;
 use crate::insight::conditions::UNKNOWN;
 
 const WILDCARDS: [char; 2] = ['*', '?'];
@@ -13,9 +15,10 @@ const WILDCARDS: [char; 2] = ['*', '?'];
 #[derive(Clone, Default)]
 pub struct Names {
     listed: Vec<String>,
-    /// The names without a wildcard, and those with one. Both have the names that `listed` implies.
-    exact: HashSet<String>,
-    patterns: Vec<String>,
+    /// The names that the set holds, those that `listed` implies too. The first `pattern_count` have
+    /// a wildcard, and the others are sorted.
+    held: Vec<Box<str>>,
+    pattern_count: usize,
     /// Whether the set is all but `listed`, as for `NotAction`.
     is_negated: bool,
     ignores_case: bool,
@@ -45,14 +48,10 @@ impl Names {
 
     /// This set, which also holds `names` without listing them, as a role holds the lesser ones.
     pub fn implying(mut self, names: &[String]) -> Self {
-        for name in names {
-            let name = self.folded(name).into_owned();
-            if name.contains(WILDCARDS) {
-                self.patterns.push(name);
-            } else {
-                self.exact.insert(name);
-            }
-        }
+        let added = Vec::from_iter(names.iter().map(|name| Box::from(self.folded(name))));
+        self.held = [std::mem::take(&mut self.held), added].concat();
+        self.held.sort_by(|a, b| (!a.contains(WILDCARDS), a).cmp(&(!b.contains(WILDCARDS), b)));
+        self.pattern_count = self.held.partition_point(|name| name.contains(WILDCARDS));
         self
     }
 
@@ -105,21 +104,53 @@ impl Names {
 
     fn lists(&self, name: &str) -> bool {
         let name = self.folded(name);
-        self.exact.contains(&*name) || self.patterns.iter().any(|pattern| covers(pattern, &name))
+        let (patterns, exact) = self.held.split_at(self.pattern_count);
+        exact.binary_search_by(|each| (**each).cmp(&name)).is_ok()
+            || patterns.iter().any(|pattern| covers(pattern, &name))
     }
 
     fn lists_part_of(&self, name: &str) -> bool {
         let folded = self.folded(name);
         let Some((start, _)) = folded.split_once(WILDCARDS) else { return self.lists(name) };
-        let may_meet = |pattern: &String| {
-            let other = pattern.split(WILDCARDS).next().unwrap_or_default();
-            other.starts_with(start) || start.starts_with(other)
+        let may_meet = |held: &str| match held.split_once(WILDCARDS) {
+            Some((other, _)) => other.starts_with(start) || start.starts_with(other),
+            None => covers(&folded, held),
         };
-        self.patterns.iter().any(may_meet) || self.exact.iter().any(|each| covers(&folded, each))
+        self.held.iter().any(|held| may_meet(held))
     }
 
     fn folded<'a>(&self, name: &'a str) -> Cow<'a, str> {
         if self.ignores_case { name.to_ascii_lowercase().into() } else { name.into() }
+    }
+}
+
+/// Finds, among many sets, the few that may contain a name.
+#[derive(Default)]
+pub struct NamesIndex {
+    /// The numbers of the sets, by the hash of how one of their names begins.
+    by_start: HashMap<u64, Vec<usize>>,
+    lengths: BTreeSet<usize>,
+}
+
+impl NamesIndex {
+    pub fn new<'a>(sets: impl Iterator<Item = &'a Names>) -> Self {
+        let mut index = Self::default();
+        for (number, names) in sets.enumerate() {
+            let starts =
+                names.held.iter().map(|name| name.split(WILDCARDS).next().unwrap_or_default());
+            for start in starts.map(|start| if names.is_negated { "" } else { start }) {
+                index.lengths.insert(start.len());
+                index.by_start.entry(hash(start.to_ascii_lowercase())).or_default().push(number);
+            }
+        }
+        index
+    }
+
+    pub fn candidates(&self, item: Item) -> Vec<&[usize]> {
+        let name =
+            if let Item::Name(name) = item { name.to_ascii_lowercase() } else { String::new() };
+        let starts = self.lengths.range(..=name.len()).filter_map(|length| name.get(..*length));
+        starts.filter_map(|start| self.by_start.get(&hash(start))).map(Vec::as_slice).collect()
     }
 }
 

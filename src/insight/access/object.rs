@@ -1,6 +1,6 @@
 //! Reads the texts at a path of one side of a resource.
 
-use crate::diff::{REDACTED, decode_document};
+use crate::diff::REDACTED;
 use crate::insight::conditions::{Conditions, Paths, UNKNOWN};
 use crate::plan::Value;
 
@@ -25,6 +25,11 @@ impl<'a> Object<'a> {
         paths.iter().for_each(|path| collect(self.value, path, &mut found));
         let blocks = found.into_iter().filter(|value| matches!(value, Value::Map(_)));
         blocks.map(|value| Self { value, ..self }).collect()
+    }
+
+    /// Whether `paths` start at the resource, and so have values even where no block is to be seen.
+    pub fn is_at_resource(paths: &Paths) -> bool {
+        paths.iter().any(|path| path.starts_with('/'))
     }
 
     /// Whether the blocks at one of `paths` are unknown or secret as a whole.
@@ -65,20 +70,6 @@ impl<'a> Object<'a> {
     pub fn is_partial(self) -> bool {
         matches!(self.value, Value::Map(map) if map.elided > 0)
     }
-}
-
-/// `resource` with its YAML strings parsed. A diff leaves them as text unless they are edited.
-pub fn with_documents(resource: &Value) -> Value {
-    let Value::Map(map) = resource else { return resource.clone() };
-    let decoded = |(name, value): (&String, &Value)| match value {
-        Value::String(text) if name == "yaml_body" || name == "yaml_body_parsed" => {
-            (name.clone(), decode_document(text).unwrap_or_default())
-        }
-        _ => (name.clone(), value.clone()),
-    };
-    let mut entries = map.clone();
-    entries.entries = map.entries.iter().map(decoded).collect();
-    Value::Map(entries)
 }
 
 pub fn is_unreadable(value: &Value) -> bool {

@@ -33,12 +33,15 @@ struct Objects<'a> {
 /// How the pairs that a rewrite would make compare.
 #[derive(Clone, Copy, Default)]
 struct Evidence {
-    /// Those in which no known value differs, and of those, the ones that identify an object.
-    fitting: usize,
+    /// Those whose values identify one object, and those that differ in name.
     identified: usize,
-    /// Those in which a value differs, and of those, the ones that differ in name.
-    edited: usize,
     named_otherwise: usize,
+}
+
+impl Evidence {
+    fn is_against(self) -> bool {
+        self.named_otherwise >= self.identified.max(1)
+    }
 }
 
 struct Pairing<'a> {
@@ -76,9 +79,14 @@ pub fn renames<'a>(
         Pairing { sides: sides.map(Objects::new), paired, renames, evidence, followed };
 
     let of_type = |address: &Address| hash(address.resource_type());
-    let mut sure = pairing.only_choices(of_type, |new| new.identifies_object.then(|| new.values()));
-    sure.retain(|pair| pair[1].signature.has_name || !pairing.is_contradicted(*pair));
+    let identified =
+        pairing.only_choices(of_type, |new| new.identifies_object.then(|| new.values()));
+    let (mut doubtful, sure): (Vec<_>, _) =
+        identified.into_iter().partition(|pair| pairing.is_contradicted(*pair));
     pairing.add(sure, true);
+    // Among objects that are swapped, one with the same name may be the same, or have a common name.
+    doubtful.retain(|[_, new]| new.signature.has_name);
+    doubtful.into_iter().for_each(|pair| pairing.add_one(pair, false));
 
     let mut named = pairing.only_choices(of_type, |new| new.has_name.then(|| new.names()));
     named.retain(|[old, new]| new.signature.resembles(old.signature));
@@ -161,11 +169,7 @@ impl<'a> Pairing<'a> {
         for rewrite in
             pairs.iter().flat_map(|[old, new]| Rewrite::suggested_by(old.address, new.address))
         {
-            let Evidence { fitting, identified, edited, named_otherwise } = self.weigh(rewrite);
-            if edited > fitting.max(1) && named_otherwise > 0
-                || named_otherwise >= identified.max(1)
-                || !self.followed.insert(rewrite)
-            {
+            if self.weigh(rewrite).is_against() || !self.followed.insert(rewrite) {
                 continue;
             }
             // One block moves all of a renamed module, whatever else is edited in it.
@@ -185,12 +189,12 @@ impl<'a> Pairing<'a> {
         }
     }
 
-    /// Whether most of the objects that would be renamed along with `pair` have another name.
+    /// Whether the objects that would be renamed along with `pair` speak against it.
     fn is_contradicted(&mut self, [old, new]: Pair<'a>) -> bool {
         let rewrites = Rewrite::suggested_by(old.address, new.address).into_iter();
         let mut evidence =
             rewrites.filter(|each| !matches!(each, Rewrite::Block(_))).map(|each| self.weigh(each));
-        evidence.any(|each| each.named_otherwise > each.identified)
+        evidence.any(Evidence::is_against)
     }
 
     fn weigh(&mut self, rewrite: Rewrite<'a>) -> Evidence {
@@ -200,13 +204,8 @@ impl<'a> Pairing<'a> {
         let mut evidence = Evidence::default();
         for [old, new] in self.pairs_of(rewrite).iter().map(|pair| pair.map(|each| each.signature))
         {
-            if new.fits(old) {
-                evidence.fitting += 1;
-                evidence.identified += usize::from(new.identifies_object);
-            } else {
-                evidence.edited += 1;
-                evidence.named_otherwise += usize::from(new.differs_in_name(old));
-            }
+            evidence.identified += usize::from(new.identifies_object && new.fits(old));
+            evidence.named_otherwise += usize::from(new.differs_in_name(old));
         }
         *self.evidence.entry(rewrite).or_insert(evidence)
     }

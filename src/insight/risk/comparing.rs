@@ -79,6 +79,8 @@ impl Rule {
 
     fn other_major<'a>(&self, old: &[&'a str], new: &[&'a str]) -> Option<(&'a str, &'a str)> {
         let numbers = |version: &'a str| {
+            // The version of an image is its tag.
+            let version = version.rsplit(':').next().unwrap_or(version);
             let parts =
                 version.split(|c: char| !c.is_ascii_digit()).filter(|part| !part.is_empty());
             parts.take(self.parts.unwrap_or(1)).map(|part| part.trim_start_matches('0'))

@@ -84,11 +84,11 @@ impl Rule {
             condition.paths.iter().any(|field| !matching_texts(row, field, condition).is_empty())
         };
         let exempts = |condition: &Condition| {
-            condition
-                .paths
-                .iter()
-                .flat_map(|field| texts(row, field))
-                .any(|text| condition.accepts(text))
+            condition.paths.iter().any(|field| {
+                let texts = texts(row, field);
+                let count = texts.iter().filter(|text| condition.accepts(text)).count();
+                count > 0 && (count == texts.len() || field == "condition")
+            })
         };
         if widens != (self.when == RuleEvent::Grants)
             || !self.all_of.0.iter().all(is_met)
@@ -103,7 +103,9 @@ impl Rule {
         if is_deny && !self.all_of.0.is_empty() && about("deny").is_none() {
             return None;
         }
-        if about("foreign").is_some() {
+        if is_deny && row.actions == ["*"] && !row.resources.is_empty() {
+            return Some(format!("* on {}", row.resources[0]));
+        } else if about("foreign").is_some() {
             return Some(row.who.clone());
         }
         let actions = match about("action") {
@@ -235,7 +237,9 @@ fn matching_texts<'a>(row: &'a AccessChange, field: &str, condition: &Condition)
         let pattern = text.to_ascii_lowercase().replace('+', "*");
         matches!(field, "action" | "on")
             && pattern.contains('*')
-            && condition.values.iter().any(|value| covers(&pattern, &value.to_ascii_lowercase()))
+            && condition.values.iter().any(|value| {
+                !value.contains("...") && covers(&pattern, &value.to_ascii_lowercase())
+            })
     };
     texts.retain(|text| condition.accepts(text) || takes_in_a_value(text));
     texts
@@ -293,6 +297,12 @@ fn any_at<'a>(node: &'a DiffNode, path: &str, test: &mut dyn FnMut(&'a DiffNode)
             any_at(node, rest, test)
                 || node.children().iter().any(|child| any_at(child, path, test))
         }
-        _ => node.get(first).is_some_and(|child| any_at(child, rest, test)),
+        // A key may have dots of its own.
+        _ => node.children().iter().any(|child| {
+            let rest = child.label.key().and_then(|key| path.strip_prefix(key));
+            let rest = rest
+                .and_then(|rest| if rest.is_empty() { Some(rest) } else { rest.strip_prefix('.') });
+            rest.is_some_and(|rest| any_at(child, rest, test))
+        }),
     }
 }

@@ -9,6 +9,7 @@ mod rules;
 use std::fmt;
 use std::sync::Arc;
 
+use foldhash::HashSet;
 pub use rule::{RiskLevel, Rule};
 pub use rules::Rules;
 
@@ -72,6 +73,11 @@ impl Risk {
             };
             reasons.extend(rule.findings(subject).into_iter().map(reason));
         }
+        let found: HashSet<_> =
+            reasons.iter().map(|each| (each.rule.id.clone(), each.row)).collect();
+        reasons.retain(|each| {
+            !each.rule.yields_to.iter().any(|id| found.contains(&(id.clone(), each.row)))
+        });
         let level = reasons.iter().map(|each| each.rule.level).fold(min_level, RiskLevel::max);
         // Setting a rule to `low` switches it off, so such a rule gives no reason.
         reasons.retain(|each| each.rule.level == level && level > RiskLevel::Low);

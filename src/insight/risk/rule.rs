@@ -41,6 +41,9 @@ pub struct Rule {
     /// keeps it.
     #[serde(default)]
     pub each: bool,
+    /// The ids of rules that take the place of this one where they apply too, whatever their level.
+    #[serde(default)]
+    pub yields_to: Vec<String>,
     /// The paths of the numbers or versions that the rule compares.
     #[serde(default)]
     pub compare: Paths,

@@ -1,6 +1,7 @@
 //! The rules in force: the built-in ones, and the user's own on top of them.
 
 use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError};
+use std::thread;
 
 use foldhash::HashMap;
 use serde::Deserialize;
@@ -78,6 +79,11 @@ impl Rules {
     /// the same id.
     pub fn new(configured: Vec<Rule>) -> Self {
         Self { configured, ..Self::default() }
+    }
+
+    /// Begins to parse the built-in rules on another thread, so that the first screen need not.
+    pub fn preload() {
+        _ = thread::Builder::new().spawn(|| LazyLock::force(&BUILT_IN));
     }
 
     /// Fails if a user's rule could never apply.

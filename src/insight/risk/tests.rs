@@ -3,7 +3,7 @@ use serde_json::json;
 
 use super::{Rule, Rules, Subject};
 use crate::diff::{Diff, Secrets};
-use crate::insight::access_changes;
+use crate::insight::{access_changes, with_documents};
 use crate::testing::{self, plan_json, written_change};
 
 const EXAMPLES: &str = include_str!("../../../tests/fixtures/risk-examples.txt");
@@ -36,7 +36,8 @@ impl<'a> Example<'a> {
         let plan = testing::plan(&plan_json(&[entry]));
         let (_, change) = plan.changes().next().unwrap();
         let (diff, for_type) =
-            (&Diff::new(change, &Secrets::default()), rules.for_type(self.resource_type));
+            (Diff::new(change, &Secrets::default()), rules.for_type(self.resource_type));
+        let diff = &with_documents(change, &diff).unwrap_or(diff);
         let access = &access_changes(change, diff, &for_type.schemas, &|_| false);
         let provisioners =
             &Vec::from_iter(self.values.contains("provisioner").then_some("local-exec"));

@@ -55,18 +55,24 @@ impl PlanJobs {
 
     /// Starts to diff every change and to find the causes, unless that has been started already.
     pub fn precompute(&mut self, analysis: &Arc<Analysis>) {
-        self.causes.get_or_insert_with(|| {
+        // Without a source, the causes need every diff, and a second job would make each again.
+        let has_source = analysis.plan.stacks().any(|(_, stack)| stack.has_source());
+        if has_source && self.causes.is_none() {
             let analysis = Arc::clone(analysis);
-            Job::spawn(&self.waker, move |job| {
+            self.causes = Some(Job::spawn(&self.waker, move |job| {
                 analysis.prepare_causes();
                 job.send(());
-            })
-        });
+            }));
+        }
         self.precompute.get_or_insert_with(|| {
             let analysis = Arc::clone(analysis);
             Job::spawn(&self.waker, move |job| {
                 analysis.precompute(|| job.is_cancelled());
                 job.send(());
+                if !has_source && !job.is_cancelled() {
+                    analysis.prepare_causes();
+                    job.send(());
+                }
             })
         });
     }
