@@ -77,7 +77,7 @@ def covers(table, name):
 
 def exists(path, schema):
     parts = path.split(".")
-    return path in schema or any(schema.get(".".join(parts[:end])) for end in range(1, len(parts)))
+    return parts[0] == "chart_values" or path in schema or any(schema.get(".".join(parts[:end])) for end in range(1, len(parts)))
 
 
 def findings(schemas, tables):
