@@ -44,20 +44,21 @@ class Scene:
 
 
 SHOTS = (
-    Shot("explorer", "Space x ] ] Space " + "] " * 17),
-    Shot("explorer-80x24-light", "Space", (80, 24), LIGHT),
+    Shot("overview", "", (140, 36)),
+    Shot("explorer", "j Space x ] ] Space " + "] " * 17),
+    Shot("explorer-80x24-light", "j Space", (80, 24), LIGHT),
     Shot("diff", "/ a p i Space p o l i c y , s e c u r Enter j", (132, 22)),
     Shot("search", "/ s e c g r p Enter j", (132, 20)),
-    Shot("export", "Space x / c h e c k o u t Space i n s t a n c e Enter Space Escape e", (100, 30)),
-    Shot("causes", "v g j j l j j Tab G", (150, 36)),
-    Shot("same-edit", "v v g j j j j", (132, 24)),
+    Shot("export", "j Space x / c h e c k o u t Space i n s t a n c e Enter Space Escape e", (100, 30)),
+    Shot("causes", "v g j j j l j j Tab G", (150, 36)),
+    Shot("same-edit", "v v g j j j j j", (132, 24)),
 )
 
 TOUR_SIZE = (120, 20)
 TOUR = (
     Scene("Type it in place of terraform apply", "t f s i f t Space a p p l y", 0.6),
-    Scene("It plans, and shows the changes with the diff of each", "Enter", 3.5, until="left"),
-    Scene("This one would replace the database", "j", 3),
+    Scene("It plans, and says what is destroyed and why", "Enter", 4, until="reviewed"),
+    Scene("This one would replace the database", "j j", 3),
     Scene("x rejects it", "x", 1.5),
     Scene("a approves the rest, and asks again if that destroys anything", "a"),
     Scene("a approves the rest, and asks again if that destroys anything", "a", 1.2),

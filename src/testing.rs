@@ -100,6 +100,7 @@ pub fn printed(stacks: Vec<Stack>) -> String {
     let loaded = LoadedPlan::new(Plan::new(stacks), None, Rules::default());
     let selection = loaded.select(&Query::default(), MatchMode::Literal);
     let options = TextOptions {
+        muted: Vec::new(),
         theme: None,
         summary: false,
         unchanged: true,

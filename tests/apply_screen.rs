@@ -40,7 +40,7 @@ fn assert_shows(terminal: &Terminal, pattern: &str) {
 fn each_change_is_watched_and_the_summary_stays_on_the_normal_screen() {
     let replay = Replay::new(&[Plans("full"), Applies("apply-full")]);
     replay.home.write("hold", "");
-    let mut terminal = open(&replay, "3 left");
+    let mut terminal = open(&replay, "0 of 3 reviewed");
     terminal.press("p");
     terminal.wait_for("Nothing is approved");
     terminal.press("ap");
@@ -62,7 +62,7 @@ fn each_change_is_watched_and_the_summary_stays_on_the_normal_screen() {
 #[test]
 fn only_yes_applies() {
     let replay = Replay::new(&[Plans("full")]).mark("approve", "*");
-    let mut terminal = open(&replay, "3 approved");
+    let mut terminal = open(&replay, "3 of 3 reviewed");
     for other in ["", "y", "no", "yes!"] {
         answer(&mut terminal, other);
         terminal.wait_for("Nothing was applied");
@@ -77,16 +77,16 @@ fn a_part_is_applied_and_then_the_rest() {
     let replies =
         [Plans("full"), Plans("part"), Applies("apply-part"), Plans("rest"), Applies("apply-rest")];
     let replay = Replay::new(&replies).mark("approve", "first,third");
-    let mut terminal = open(&replay, "2 approved");
+    let mut terminal = open(&replay, "2 of 3 reviewed");
     terminal.press("p");
-    terminal.wait_for("T leaves out what needs them");
+    terminal.wait_for("Leave out the approved changes that need them");
     terminal.press("T");
     terminal.wait_for("1 approved change left out");
     terminal.press("yes\r");
     wait_for_plan(&terminal, "Applied 1 change.");
     terminal.press("p");
-    terminal.wait_for("A approves them too");
-    terminal.press("A");
+    terminal.wait_for("Approve the 1 other change too");
+    terminal.press("j\r");
     terminal.wait_for("Type yes");
     terminal.press("yes\r");
     terminal.wait_for("exit 0");
@@ -98,7 +98,7 @@ fn a_part_is_applied_and_then_the_rest() {
 fn a_failure_stands_at_its_resource_in_the_next_plan() {
     let replay = Replay::new(&[Plans("full"), Fails("apply-failed"), Plans("after-failure")])
         .mark("approve", "*");
-    let mut terminal = open(&replay, "3 approved");
+    let mut terminal = open(&replay, "3 of 3 reviewed");
     answer(&mut terminal, "yes");
     terminal.wait_for("! The apply failed: local-exec provisioner error");
     assert_shows(
@@ -114,11 +114,11 @@ fn a_failure_stands_at_its_resource_in_the_next_plan() {
 fn a_failed_check_goes_to_its_change() {
     let replay = Replay::new(&[Plans("full"), Plans("part-with-more"), Plans("full")])
         .mark("approve", "first");
-    let mut terminal = open(&replay, "1 approved");
+    let mut terminal = open(&replay, "1 of 3 reviewed");
     answer(&mut terminal, "yes");
     assert_shows(
         &terminal,
-        r"─\s+terraform_data.second\s+created\s[^─]*Error: Not applied: create",
+        r"─ terraform_data.second ─+\s+created\s[^─]*Error: Not applied: create",
     );
     assert_eq!(replay.calls(), ["plan"; 3]);
 }
@@ -126,7 +126,7 @@ fn a_failed_check_goes_to_its_change() {
 #[test]
 fn a_rejection_that_comes_during_the_prompt_counts() {
     let replay = Replay::new(&[Plans("full")]).mark("approve", "*");
-    let mut terminal = open(&replay, "3 approved");
+    let mut terminal = open(&replay, "3 of 3 reviewed");
     terminal.press("p");
     terminal.wait_for("Type yes");
     let replay = replay.mark("reject", "third");
@@ -139,12 +139,12 @@ fn ctrl_c_stops_the_apply_and_shows_what_is_left() {
     let replay =
         Replay::new(&[Plans("full"), Applies("apply-full"), Plans("rest")]).mark("approve", "*");
     replay.home.write("hold", "");
-    let mut terminal = open(&replay, "3 approved");
+    let mut terminal = open(&replay, "3 of 3 reviewed");
     answer(&mut terminal, "yes");
     terminal.wait_for("1 of 3 done");
     terminal.press("\x03");
     terminal.wait_for("! The apply was stopped");
-    terminal.wait_for("2 approved");
+    terminal.wait_for("2 of 2 reviewed");
     assert_eq!(replay.read("signals"), "INT\n");
 }
 
@@ -153,7 +153,7 @@ fn a_failed_plan_is_made_again_and_no_changes_end_the_command() {
     let replay = Replay::new(&[Fails("missing-variable"), Plans("full"), Plans("empty")]);
     let mut terminal = open(&replay, "! Failed: No value for required variable password");
     terminal.press("R");
-    terminal.wait_for("3 left");
+    terminal.wait_for("0 of 3 reviewed");
     replay.home.write("main.tf", "");
     terminal.wait_for("The configuration has changed since this plan");
     terminal.press("q");

@@ -268,7 +268,7 @@ fn the_markdown_lists_causes_as_code() {
     let checkout =
         Checkout::of("", source, &[update("a_b.c", json!({"n": ""}), json!({"n": "<b>@x"}))]);
     let report = checkout.run("show", &["--format", "markdown", "--view", "cause"]).stdout;
-    let summary = "<code>a_b.c: n → \"&lt;b&gt;&#64;x\"</code> in <code>main.tf:1</code>, inferred: 1 to update";
+    let summary = "<code>a_b.c: n → \"&lt;b&gt;&#64;x\"</code> at <code>main.tf:1</code>, inferred: 1 to update";
     assert!(report.contains("#### Causes") && report.contains(summary), "{report}");
 }
 

@@ -110,11 +110,12 @@ fn the_explorer_takes_its_settings_from_the_usual_place() {
                   [filters]\ntags = 'only:tags,tags_all'\n[keys]\napprove-all = 'ctrl-O'";
     home.write(".config/tfsift/config.toml", config);
     let mut terminal = Terminal::run(&home, r#""$TFSIFT" "$PLAN""#);
-    terminal.wait_for("by risk, /!@tags  hides ~1");
+    terminal.wait_for("/!@tags  hides ~1");
+    terminal.wait_for("medium risk");
     terminal.wait_for("ctrl-o approve all");
     assert_eq!(terminal.screen().mouse_protocol_mode(), vt100::MouseProtocolMode::None);
     terminal.press("\x0f\x0f");
-    terminal.wait_for("25 approved  1 left");
+    terminal.wait_for("25 of 26 reviewed");
     terminal.press("/orders\r");
     terminal.wait_for("/!@tags orders  hides");
     assert!(!terminal.everything_sent().contains("38;5;"));

@@ -285,7 +285,7 @@ fn a_pipe_shows_its_latest_line_and_leaves_the_keyboard_to_the_engine() {
         terminal.wait_for(shown);
         terminal.press(answer);
     }
-    terminal.wait_for("26 left");
+    terminal.wait_for("0 of 26 reviewed");
     assert_eq!(std::fs::read_to_string(home.path().join("answer")).unwrap(), "eu\n");
 }
 

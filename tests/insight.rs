@@ -180,7 +180,7 @@ fn the_summary_shows_no_secret() {
 }
 
 #[test]
-fn a_group_is_named_by_whole_values_only_if_all_its_members_have_them() {
+fn a_title_says_if_the_members_have_other_values() {
     let title = |other: [&str; 2]| {
         let edit = |address, [old, new]: [&str; 2]| {
             update(address, json!({"size": old}), json!({"size": new}))
@@ -188,8 +188,49 @@ fn a_group_is_named_by_whole_values_only_if_all_its_members_have_them() {
         let plan = plan(&[edit("a_b.one", ["t3.micro", "t3.large"]), edit("a_b.two", other)]);
         pipe(plan, &["show", "--summary", "--view", "same-edit"]).stdout
     };
-    assert!(title(["t3.micro", "t3.large"]).contains("2 × size t3.micro → t3.large"));
-    assert!(title(["m5.micro", "m5.large"]).contains("2 × size …micro → …large"));
+    assert!(title(["t3.micro", "t3.large"]).contains("2 × size t3.micro → t3.large  ~2"));
+    assert!(title(["m5.micro", "m5.large"]).contains("2 × size t3.micro → t3.large and the like"));
+}
+
+#[test]
+fn one_tag_edit_is_one_group_across_types() {
+    let tag = |address, before: Value| {
+        let mut after = if before.is_null() { json!({}) } else { before.clone() };
+        after["Team"] = "data".into();
+        update(
+            address,
+            json!({"tags": before, "tags_all": before}),
+            json!({"tags": after, "tags_all": after}),
+        )
+    };
+    let with_size = update(
+        "a_d.x",
+        json!({"size": 1, "tags": {}}),
+        json!({"size": 2, "tags": {"Team": "data"}}),
+    );
+    let plan = plan(&[tag("a_b.x", json!({"Name": "b"})), tag("a_c.x", Value::Null), with_size]);
+    let text = pipe(plan, &["show", "--summary", "--view", "same-edit"]).stdout;
+    assert!(text.contains("2 × tags.Team + data  ~2"), "{text}");
+}
+
+#[test]
+fn muted_attributes_are_counted_and_keep_their_risk() {
+    let home = Home::new();
+    home.write("config.toml", "mute = ['etag', 'tags.Build*', 'deletion_protection', 'zone']");
+    let side = |n: u32| json!({"etag": n, "size": n, "zone": n, "deletion_protection": n == 1, "tags": {"BuildId": n, "Team": n}});
+    let mut change = entry("aws_db_instance.a", &["delete", "create"], side(1), side(2));
+    change["change"]["replace_paths"] = json!([["zone"]]);
+    home.write("plan.json", plan(&[change]));
+    let show = |more: &[&str]| {
+        home.run(&[&["show", "plan.json", "--config", "config.toml"], more].concat()).stdout
+    };
+    let text = show(&[]);
+    let has = |word| text.contains(word);
+    assert!(
+        has("2 muted") && has("1 muted") && has("Team") && has("~ zone") && has("high risk"),
+        "{text}"
+    );
+    assert!(!has("etag") && !has("BuildId") && show(&["--unchanged"]).contains("etag"), "{text}");
 }
 
 /// A plan in which a tag defers the documents of several policies.

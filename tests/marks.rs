@@ -209,9 +209,9 @@ fn marks_and_notes_outlive_a_hang_up() {
         &home,
         r#"sh -c 'echo $$ >pid; exec "$TFSIFT" "$PLAN"'; echo "exit $?"; read _"#,
     );
-    terminal.wait_for("26 left");
-    terminal.press(" cask the data team\rx");
-    terminal.wait_for("24 left");
+    terminal.wait_for("0 of 26 reviewed");
+    terminal.press("j cask the data team\rx");
+    terminal.wait_for("2 of 26 reviewed");
     home.command("sh").args(["-c", "kill -HUP $(cat pid)"]).status().unwrap();
     terminal.wait_for("exit 129");
 
@@ -226,8 +226,8 @@ fn a_home_that_cannot_be_written_still_lets_you_export_and_fails() {
     let home = Home::new();
     home.write(".local", "a file, so that no folder can be made here");
     let mut terminal = Terminal::run(&home, r#""$TFSIFT" "$PLAN" >out; echo "exit $?"; read _"#);
-    terminal.wait_for("26 left");
-    terminal.press(" ");
+    terminal.wait_for("0 of 26 reviewed");
+    terminal.press("j ");
     terminal.wait_for("Marks are not saved");
     terminal.press("e\r");
     terminal.wait_for("exit 2");

@@ -172,11 +172,11 @@ fn an_open_explorer_shows_and_keeps_the_rejection_of_another_writer() {
     let home = Home::new();
     let mut terminal =
         Terminal::run(&home, r#""$TFSIFT" "$PLAN" --review r.json; echo "exit $?"; read _"#);
-    terminal.wait_for("26 left");
+    terminal.wait_for("0 of 26 reviewed");
     mark(&home, "ann", &["reject", DEMO, "--filter", "type:aws_vpc"]);
-    terminal.wait_for("25 left");
-    terminal.press(" ");
-    terminal.wait_for("24 left");
+    terminal.wait_for("1 of 26 reviewed");
+    terminal.press("j ");
+    terminal.wait_for("2 of 26 reviewed");
     terminal.press("q");
     terminal.wait_for("exit");
     assert_eq!(shown(&home, DEMO, "module.network.aws_vpc.this")["review"], "rejected");

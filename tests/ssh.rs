@@ -113,11 +113,11 @@ fn a_dropped_connection_ends_the_program_and_keeps_the_marks() {
     let server = Server::start();
     let mut terminal = server.session("-t");
     terminal.wait_for("? help");
-    terminal.press(" ");
-    terminal.wait_for("1 approved");
+    terminal.press("j ");
+    terminal.wait_for("1 of 26 reviewed");
     assert!(server.shell("kill -KILL $(cat client)"));
     server.wait_for_exit();
-    server.session("-t").wait_for("1 approved");
+    server.session("-t").wait_for("1 of 26 reviewed");
 }
 
 #[test]
@@ -137,7 +137,7 @@ fn a_dropped_connection_lets_an_apply_finish() {
     let replay = Replay::new(&[Reply::Applies("apply-full")]).mark("approve", "*");
     replay.home.write("hold", "");
     let mut terminal = server.session_in(&replay.home, "-t", "apply full.tfplan");
-    terminal.wait_for("3 approved");
+    terminal.wait_for("3 of 3 reviewed");
     terminal.press("pyes\r");
     terminal.wait_for("1 of 3 done");
     assert!(server.shell("kill -KILL $(cat client)"));

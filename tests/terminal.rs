@@ -65,11 +65,11 @@ fn it_suspends_and_comes_back() {
     let script = r#"set -m; "$TFSIFT" --demo; echo stopped; read _; fg; echo "exit $?"; read _"#;
     let mut terminal = Terminal::run(&home, script);
     terminal.wait_for("? help");
-    terminal.press(" \x1a");
+    terminal.press("j \x1a");
     terminal.wait_for("stopped");
     assert!(terminal.is_restored());
     terminal.press("\r");
-    terminal.wait_for("1 approved");
+    terminal.wait_for("1 of 26 reviewed");
     terminal.press("q");
     terminal.wait_for("exit 0");
 }
@@ -78,17 +78,17 @@ fn it_suspends_and_comes_back() {
 fn it_follows_a_resize_and_the_mouse() {
     let home = Home::new();
     let mut terminal = explorer(&home);
-    terminal.press("\x1b[<0;20;4M\x1b[<0;20;4m");
+    terminal.press("\x1b[<0;20;5M\x1b[<0;20;5m");
     terminal.wait_for("session_id");
     terminal.resize(140, 40);
-    terminal.wait_for("│ aws_dynamodb_table.sessions");
+    terminal.wait_for("┬─ aws_dynamodb_table.sessions");
 }
 
 #[test]
 fn an_address_is_copied_through_the_terminal() {
     let home = Home::new();
     let mut terminal = explorer(&home);
-    terminal.press("y");
+    terminal.press("jy");
     let sequence = "\x1b]52;c;YXdzX2R5bmFtb2RiX3RhYmxlLm9yZGVycw==";
     terminal.wait_until("the copy sequence", |t| t.everything_sent().contains(sequence));
 }
@@ -108,7 +108,7 @@ fn a_locale_without_unicode_gets_only_ascii() {
     let home = Home::new();
     let mut terminal = Terminal::run(&home, r#"LC_ALL=C "$TFSIFT" --demo"#);
     terminal.wait_for("? help");
-    terminal.press(" x");
+    terminal.press("j x");
     terminal.wait_for("X -/+ aws_dynamodb_table.sessions");
     assert!(terminal.everything_sent().is_ascii());
 }
@@ -142,8 +142,8 @@ fn a_changed_plan_is_announced_and_reloaded_unless_the_workspace_is_another() {
     write_plan(1);
     let mut terminal = Terminal::run(&home, r#""$TFSIFT" plan.json"#);
     terminal.wait_for("? help");
-    terminal.press(" ");
-    terminal.wait_for("1 approved");
+    terminal.press("j ");
+    terminal.wait_for("1 of 1 reviewed");
     write_plan(22);
     terminal.wait_for("The plan has changed on disk");
     terminal.press("R");
@@ -168,6 +168,8 @@ fn the_editor_gets_the_terminal_and_the_screen_comes_back() {
     );
     let script = r#"trap : INT; VISUAL="trap '' INT; sh editor" "$TFSIFT" plan --source 'a b'"#;
     let mut terminal = Terminal::run(&home, script);
+    terminal.wait_for("? help");
+    terminal.press("j");
     terminal.wait_for("Why");
     let before = terminal.screen().contents();
     terminal.press("o");

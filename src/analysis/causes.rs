@@ -93,6 +93,11 @@ impl Analysis {
             .then(|| self.graph(stack))
     }
 
+    /// Whether some stack is a plan file with its source. Without one, most causes are unknown.
+    pub fn has_source(&self) -> bool {
+        self.plan.stacks().any(|(_, stack)| stack.format.is_plan_file() && stack.has_source())
+    }
+
     pub fn are_causes_ready(&self) -> bool {
         self.stack_causes
             .iter()

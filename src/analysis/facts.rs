@@ -63,7 +63,8 @@ impl ChangeFacts {
 /// value, and failing those, all that change.
 fn main_attributes(root: &DiffNode) -> Box<str> {
     let names = |is_wanted: fn(&DiffNode) -> bool| {
-        let wanted = root.children().iter().filter(|node| is_wanted(node));
+        let wanted =
+            root.children().iter().filter(|node| is_wanted(node) && node.mirrors.is_none());
         let names: Vec<_> = wanted.filter_map(|node| node.label.key()).take(MAX_NAMES).collect();
         (!names.is_empty()).then(|| names.join(", ").into())
     };

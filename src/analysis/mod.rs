@@ -14,6 +14,8 @@ mod exports;
 mod facts;
 mod group_by;
 mod outline;
+mod overview;
+mod peers;
 mod refactor;
 mod results;
 
@@ -27,14 +29,16 @@ pub use check::{CheckResult, DenyRule, Notice, StackViolation, Violation};
 pub use diagnostics::{DiagnosticId, MaskedDiagnostic};
 pub use exports::{ExportOutput, NothingToExport};
 pub use group_by::{Group, GroupBy, GroupHeading};
-pub use outline::{LeafRow, Outline, OutlineRow, OutlineSection, RowId, RowKind};
+pub use outline::{LeafRow, Outline, OutlineOptions, OutlineRow, OutlineSection, RowId, RowKind};
+pub use overview::{Overview, RiskGroup};
+pub use peers::{PeerDifference, Peers};
 pub use results::Analysis;
 
 use crate::diff::Masked;
 use crate::insight::Rules;
 use crate::plan::{ChangeId, Plan, StackId};
 use crate::query::{Candidate, MatchMode, Query, QueryWarning, Selection};
-use crate::review::{Decision, Marks, Review, ReviewFile, ReviewFileError, Verdict};
+use crate::review::{self, Decision, Marks, Review, ReviewFile, ReviewFileError, Verdict};
 use crate::targeting::PullIn;
 
 /// One plan with its analysis and the decisions on it.
@@ -93,10 +97,9 @@ impl LoadedPlan {
         stack: StackId,
         review_file: &ReviewFile,
     ) -> Result<(), ReviewFileError> {
-        let (marks, name) = (review_file.load()?, self.plan().stack_key(stack));
-        let context = self.analysis.mark_context();
-        self.review
-            .merge(context.decisions(&marks, review_file.lifetime, |mark| mark.key.stack == name));
+        let (marks, context) = (review_file.load()?, self.analysis.mark_context());
+        let is_wanted = |mark: &_| context.is_about(stack, mark);
+        self.review.merge(context.decisions(&marks, review_file.lifetime, is_wanted));
         Ok(())
     }
 
@@ -140,11 +143,13 @@ impl LoadedPlan {
         }
         let stacks: Vec<_> =
             plan.stacks().map(|(id, _)| plan.stack_key(id).unwrap_or_default()).collect();
+        let user = review::reviewer();
         let candidate = |(id, change)| Candidate {
             id,
             change,
             stack: &stacks[plan.stack_of(id).index()],
             verdict: self.review.verdict(id),
+            reviewer: self.review.decision(id).and_then(|decision| decision.reviewer(&user)),
             was_rejected: self.review.was_rejected(id),
             drifted: self.analysis.drift_of(id).is_some(),
             search_index: needs_diff.then(|| self.analysis.search_index(id)),

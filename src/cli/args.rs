@@ -220,9 +220,9 @@ pub struct GlobalArgs {
     /// Read this config file, instead of ~/.config/tfsift/config.toml
     #[arg(long, global = true, value_name = "FILE")]
     pub config: Option<PathBuf>,
-    /// Keep only this stack, or give this name to a plan that has none
+    /// Keep only these stacks (repeat it, or use *), or name a plan that has no name
     #[arg(long, global = true, value_name = "NAME")]
-    pub stack: Option<String>,
+    pub stack: Vec<String>,
     /// When to use colour. NO_COLOR is honoured
     #[arg(long, global = true, value_name = "WHEN", default_value = "auto")]
     pub color: ColorChoice,
@@ -246,6 +246,12 @@ pub struct ShowArgs {
     /// For Markdown: drop the least important detail until it fits
     #[arg(long, value_name = "N")]
     pub max_bytes: Option<usize>,
+    /// For Markdown: the title, which is also in the marker by which a bot finds its comment
+    #[arg(long, value_name = "TEXT")]
+    pub title: Option<String>,
+    /// For Markdown: a link to the full plan or to the CI job
+    #[arg(long, value_name = "URL")]
+    pub link: Option<String>,
 }
 
 #[derive(clap::Args, Default, PartialEq)]

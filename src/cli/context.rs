@@ -85,12 +85,10 @@ impl Context {
     /// Says where the marks were looked for. Marks that seem lost were usually made in another folder,
     /// workspace or stack.
     pub fn marks_location(&self, review_file: &ReviewFile) -> String {
-        let stack = self
-            .global
-            .stack
-            .as_ref()
-            .map(|name| format!(" of the stack `{name}`"))
-            .unwrap_or_default();
+        let stack = match &self.global.stack[..] {
+            [name] => format!(" of the stack `{name}`"),
+            _ => String::new(),
+        };
         let scope =
             if self.global.review.is_some() { "" } else { " for this folder and workspace" };
         let absence = if review_file.path.exists() { "" } else { ", which does not exist" };

@@ -51,8 +51,8 @@ pub enum UsageError {
     NoTerminalForApply,
     #[error("the demo has no configuration, so it cannot be applied. Try `tfsift --demo`")]
     ApplyDemo,
-    #[error("--max-bytes goes with --format markdown")]
-    MaxBytesWithoutMarkdown,
+    #[error("{0} goes with --format markdown")]
+    OnlyForMarkdown(&'static str),
     #[error("say which changes to mark with --filter. For all of them: --filter 'addr:*'")]
     MarkWithoutFilter,
     #[error("--against and --piped go with `mark applied`")]

@@ -15,6 +15,6 @@ pub use access::{
 };
 pub use chains::{Chains, ValueFlow};
 pub use documents::with_documents;
-pub use groups::{EditGroups, EditKey, summary, variations};
+pub use groups::{EditGroups, EditKey, has_hidden_values, summary, values_by_path, variations};
 pub use refactor::{MovedBlock, Rename, RenameSignature, Renames, Shifts, moved_blocks};
 pub use risk::{Risk, RiskLevel, Rule, Rules, Subject};

@@ -124,7 +124,7 @@ impl Loader {
 
     /// Like `load_reviewed`, but a folder keeps all of its stacks, whichever `--stack` names.
     pub fn load_all_reviewed(&self, path: &Path) -> Result<LoadedPlan, LoadError> {
-        let stack = self.options.stack.clone().filter(|_| !path.is_dir());
+        let stack = if path.is_dir() { Vec::new() } else { self.options.stack.clone() };
         Ok(LoadedPlan::new(self.read_comparison_plan(path, stack)?, None, Rules::default()))
     }
 
@@ -147,7 +147,7 @@ impl Loader {
         Ok(self.baseline.get().cloned())
     }
 
-    fn read_comparison_plan(&self, path: &Path, stack: Option<String>) -> Result<Plan, LoadError> {
+    fn read_comparison_plan(&self, path: &Path, stack: Vec<String>) -> Result<Plan, LoadError> {
         let options = LoadOptions { stack, expect: None, ..self.options.clone() };
         stacks::read(&[Input::File(PathBuf::from(path))], &options, &plain_stdin).map(Plan::new)
     }

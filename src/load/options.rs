@@ -7,7 +7,7 @@ use crate::insight::Rule;
 /// The command-line options of the same names, and the risk rules of the config file.
 #[derive(Clone, Default)]
 pub struct LoadOptions {
-    pub stack: Option<String>,
+    pub stack: Vec<String>,
     pub source: Option<PathBuf>,
     pub since: Option<PathBuf>,
     pub base: Option<String>,

@@ -7,6 +7,7 @@ use super::input::{Input, OpenStdin};
 use super::options::LoadOptions;
 use super::{expect, folders};
 use crate::plan::Stack;
+use crate::query::{MatchScope, Pattern};
 use crate::read;
 use crate::read::expected::ExpectedUnit;
 
@@ -49,19 +50,21 @@ pub fn narrowed(
     options: &LoadOptions,
 ) -> Result<Vec<Stack>, LoadError> {
     // `--stack` gives its name to a single stack that has none, so that its marks are found.
-    if let ([single @ Stack { name: None, .. }], Some(name)) = (&mut stacks[..], &options.stack) {
+    if let ([single @ Stack { name: None, .. }], [name]) = (&mut stacks[..], &options.stack[..])
+        && !name.contains('*')
+    {
         single.name = Some(name.clone());
     }
     expect::flag_missing_units(expected, &mut stacks);
-    if let Some(name) = &options.stack {
-        stacks = vec![select(stacks, name)?];
+    if !options.stack.is_empty() {
+        stacks = select(stacks, &options.stack)?;
     }
     if let Some(root) = &options.source {
         folders::add_source(root, &mut stacks)?;
     }
-    if let [single @ Stack { name: None, .. }] = &mut stacks[..] {
-        single.folder_for_marks =
-            single.directory.as_deref().and_then(folders::below_working_directory);
+    for stack in &mut stacks {
+        stack.folder_for_marks =
+            stack.directory.as_deref().and_then(folders::below_working_directory);
     }
     Ok(stacks)
 }
@@ -80,19 +83,42 @@ fn name_after_input(stacks: &mut [Stack], input: &Input, earlier: &HashSet<Strin
     }
 }
 
-/// The stack that `--stack` names. A stack without a name goes by its number.
-fn select(mut stacks: Vec<Stack>, name: &str) -> Result<Stack, LoadError> {
+/// The stacks that the values of `--stack` name. A stack without a name goes by its number.
+fn select(stacks: Vec<Stack>, names: &[String]) -> Result<Vec<Stack>, LoadError> {
     let known: Vec<_> = stacks
         .iter()
         .zip(1..)
         .map(|(stack, n)| stack.name.clone().unwrap_or_else(|| u32::to_string(&n)))
         .collect();
-    // A unit's name may be a long path, so its end is enough if no other name ends so.
-    let end = format!("/{name}");
-    let by_end: Vec<_> = (0..known.len()).filter(|at| known[*at].ends_with(&end)).collect();
-    let at = match (known.iter().position(|known| known == name), &by_end[..]) {
-        (Some(at), _) | (None, &[at]) => at,
-        _ => return Err(LoadError::NoSuchStack { name: name.to_owned(), known }),
+    let mut selected = HashSet::new();
+    for name in names {
+        match positions(&known, name) {
+            none if none.is_empty() => {
+                return Err(LoadError::NoSuchStack { name: name.clone(), known });
+            }
+            found => selected.extend(found),
+        }
+    }
+    let named =
+        stacks.into_iter().zip(known).map(|(stack, name)| Stack { name: Some(name), ..stack });
+    Ok(named.enumerate().filter(|(at, _)| selected.contains(at)).map(|(_, stack)| stack).collect())
+}
+
+/// The indexes of the `known` names that one value of `--stack` stands for.
+fn positions(known: &[String], name: &str) -> Vec<usize> {
+    let matching = |pattern: &str| {
+        let pattern = Pattern::wildcard(pattern, MatchScope::Whole);
+        let matches = |at: &usize| pattern.as_ref().is_some_and(|it| it.matches(&known[*at]));
+        Vec::from_iter((0..known.len()).filter(matches))
     };
-    Ok(Stack { name: Some(known[at].clone()), ..stacks.swap_remove(at) })
+    if let Some(at) = known.iter().position(|known| known == name) {
+        return vec![at];
+    }
+    // A unit's name may be a long path, so its end will do: for a plain name, if no other ends so.
+    match matching(name) {
+        found if !found.is_empty() => found,
+        _ => Some(matching(&format!("*/{name}")))
+            .filter(|by_end| by_end.len() == 1 || name.contains('*'))
+            .unwrap_or_default(),
+    }
 }

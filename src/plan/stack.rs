@@ -23,8 +23,8 @@ pub struct Stack {
     pub status: Status,
     /// The folder in which the stack was planned, if that is known.
     pub directory: Option<String>,
-    /// For a single stack without a name: `directory`, if that is below the working directory. It
-    /// keeps the marks of `dev/plan` and `prod/plan` apart.
+    /// `directory`, if that is below the working directory. It keeps the marks of `dev/app` and
+    /// `prod/app` apart, and finds them whichever folder above the plan was opened.
     pub folder_for_marks: Option<PathBuf>,
     pub workspace: Option<String>,
     /// The `lineage` that identifies the stack's state. Only a saved plan has it.

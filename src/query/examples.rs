@@ -29,5 +29,6 @@ pub const EXAMPLES: &[QueryExample] = &[
     example("is:new", "with --since; also different, same"),
     example("@name", "a filter from the config file"),
     example("is:unreviewed", "also approved, rejected, stale, sensitive, drifted, renamed"),
+    example("by:alice", "who approved or rejected it"),
     example("is:unfinished", "in the log of an apply; also applied, failed"),
 ];

@@ -15,6 +15,8 @@ pub struct Candidate<'a> {
     pub change: &'a Change,
     pub stack: &'a str,
     pub verdict: Option<Verdict>,
+    /// The user who gave the verdict, if there is one.
+    pub reviewer: Option<&'a str>,
     /// Whether the change was rejected, even if that mark is stale.
     pub was_rejected: bool,
     /// Whether the object was changed outside Terraform.
@@ -131,6 +133,7 @@ impl Predicate {
             Self::Mine => causes.any(|cause| cause.is_mine),
             Self::Verdict(Verdict::Rejected) => candidate.was_rejected,
             Self::Verdict(verdict) => candidate.verdict == Some(*verdict),
+            Self::Reviewer(pattern) => candidate.reviewer.is_some_and(|name| pattern.matches(name)),
             Self::Sensitive => index.is_some_and(|index| index.is_sensitive),
             Self::Risk(level) => change.is_planned() && candidate.risk == Some(*level),
             Self::Since(since) => candidate.since == Some(*since),

@@ -13,11 +13,11 @@ pub use examples::{EXAMPLES, SYNTAX};
 pub use index::SearchIndex;
 pub use matching::{Candidate, Highlighter, MatchMode, Selection};
 pub use parse::QueryError;
+pub use pattern::{MatchScope, Pattern};
 pub use warnings::QueryWarning;
 
 use std::collections::BTreeMap;
 
-use self::pattern::Pattern;
 use crate::insight::RiskLevel;
 use crate::plan::ChangeKind;
 use crate::review::Verdict;
@@ -78,6 +78,8 @@ enum Predicate {
     /// `is:mine`: an edit since the base is among the causes.
     Mine,
     Verdict(Verdict),
+    /// `by:`: who gave the verdict.
+    Reviewer(Pattern),
     Risk(RiskLevel),
     Since(Since),
     Sensitive,
@@ -119,6 +121,7 @@ impl Query {
             | Predicate::Cause(_)
             | Predicate::Mine
             | Predicate::Verdict(_)
+            | Predicate::Reviewer(_)
             | Predicate::Drifted
             | Predicate::Applied
             | Predicate::Failed
@@ -143,7 +146,9 @@ impl Query {
 
     /// Whether marking a change can alter what the query matches.
     pub fn asks_for_verdicts(&self) -> bool {
-        self.any_predicate(|predicate| matches!(predicate, Predicate::Verdict(_)))
+        self.any_predicate(|predicate| {
+            matches!(predicate, Predicate::Verdict(_) | Predicate::Reviewer(_))
+        })
     }
 
     fn any_predicate(&self, is_wanted: fn(&Predicate) -> bool) -> bool {

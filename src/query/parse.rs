@@ -50,6 +50,7 @@ const KEYS: &[(&str, ValueSyntax)] = &[
     ("only", ValueSyntax::PathList),
     ("value", ValueSyntax::Pattern(Predicate::Value, MatchScope::Anywhere)),
     ("cause", ValueSyntax::Pattern(Predicate::Cause, MatchScope::Anywhere)),
+    ("by", ValueSyntax::Pattern(Predicate::Reviewer, MatchScope::Whole)),
     ("risk", ValueSyntax::OneOf(LEVELS)),
     ("is", ValueSyntax::OneOf(STATES)),
 ];

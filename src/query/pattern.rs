@@ -63,6 +63,14 @@ impl Pattern {
         Some(Self { regex, plain_text })
     }
 
+    /// A pattern in which case matters, and only `*` is special. `None` if it is too long.
+    pub fn wildcard(text: &str, scope: MatchScope) -> Option<Self> {
+        let parts = text
+            .split('*')
+            .flat_map(|text| [PatternPart::Wildcard, PatternPart::Text(text.to_owned())]);
+        Self::new(&Vec::from_iter(parts.skip(1)), scope, true)
+    }
+
     pub fn matches(&self, text: &str) -> bool {
         self.regex.is_match(text)
     }

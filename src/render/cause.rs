@@ -26,7 +26,7 @@ pub fn title(cause: &Cause) -> Line {
 }
 
 /// Where a cause is, and whether it is only inferred, such as `main.tf:5, inferred`.
-pub fn cause_place(cause: &Cause) -> String {
+fn cause_place(cause: &Cause) -> String {
     let parts = [
         cause.location.as_ref().map(Location::to_string),
         cause.is_inferred.then(|| "inferred".to_owned()),
@@ -34,7 +34,20 @@ pub fn cause_place(cause: &Cause) -> String {
     Vec::from_iter(parts.into_iter().flatten()).join(", ")
 }
 
-fn cause_line(cause: &Cause) -> Line {
+/// The `title` of a cause, and its place at the right edge of `width` columns if that fits.
+pub fn with_place(cause: &Cause, title: Line, width: usize) -> Line {
+    // That a cause is only inferred is always said.
+    let least = if cause.is_inferred { "inferred" } else { "" };
+    let fits = |place: &String| title.width() + 2 + place.len() <= width;
+    let place = Some(cause_place(cause)).filter(fits).unwrap_or_else(|| least.to_owned());
+    let place = Line::styled(&place, Tone::Muted);
+    let mut line =
+        title.truncated(width.saturating_sub(if place.is_empty() { 0 } else { place.width() + 2 }));
+    line.pad_to(width.saturating_sub(place.width()));
+    line.then(place).truncated(width)
+}
+
+pub fn cause_line(cause: &Cause) -> Line {
     Line::joined(
         [Line::styled(&cause.title, Tone::Plain), Line::styled(&cause_place(cause), Tone::Muted)],
         "  ",
@@ -70,11 +83,7 @@ pub fn heading_lines(analysis: &Analysis, id: ChangeId) -> Vec<Line> {
     }
     let (plan, causes) = (&analysis.plan, analysis.causes_around(id));
     let graph = analysis.source_graph(plan.stack_of(id));
-    let mut lines = Vec::from_iter(
-        graph
-            .and_then(|graph| cause::location(graph, &plan[id]))
-            .map(|at| Line::styled(&format!("in {at}"), Tone::Muted)),
-    );
+    let mut lines = Vec::new();
     // Without a source, most causes are unknown, and the reason says the rest.
     let has_source = graph.is_some() && plan[plan.stack_of(id)].format.is_plan_file();
     let all: Vec<_> =
@@ -95,9 +104,11 @@ pub fn heading_lines(analysis: &Analysis, id: ChangeId) -> Vec<Line> {
     if let kinds @ [_, ..] =
         &graph.map(|graph| cause::provisioners(graph, &plan[id])).unwrap_or_default()[..]
     {
-        let text = format!("runs {}: {}", plural(kinds.len(), "provisioner"), kinds.join(", "));
+        let text = format!("{}: {}", plural(kinds.len(), "provisioner"), kinds.join(", "));
         lines.push(Line::styled(&text, Tone::Warning));
     }
+    let place = graph.and_then(|graph| cause::location(graph, &plan[id]));
+    lines.extend(place.map(|at| Line::styled(&format!("in {at}"), Tone::Muted)));
     lines
 }
 

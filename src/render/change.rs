@@ -3,7 +3,7 @@
 use super::diagnostic::diagnostic_title;
 use super::status::{outcome_tone, stack_name};
 use super::symbols::Symbol;
-use super::{Line, Tone, insight};
+use super::{Line, Tone, cause, insight};
 use crate::analysis::{Analysis, LoadedPlan};
 use crate::plan::{
     Action, Change, ChangeId, Engine, Outcome, Plan, Reason, ReplaceOrder, Section, Severity,
@@ -11,11 +11,22 @@ use crate::plan::{
 };
 use crate::review::{Mark, Verdict};
 
-/// The heading of a change, one fact a line: its action, risk, outcome, errors and review.
+/// The lines of a change's heading that hold for every change with the same edit.
+pub fn edit_heading(analysis: &Analysis, id: ChangeId) -> Vec<Line> {
+    [Some(action_and_reason(analysis, id)), insight::risk_line(analysis, id)]
+        .into_iter()
+        .flatten()
+        .collect()
+}
+
+/// The heading of a change, one fact a line and the most important first: its action, risk, outcome,
+/// errors, review and causes.
 pub fn change_heading(loaded: &LoadedPlan, id: ChangeId) -> Vec<Line> {
     let (analysis, change) = (&loaded.analysis, &loaded.plan()[id]);
-    let mut lines = vec![action_and_reason(analysis, id)];
-    lines.extend(insight::insight_lines(analysis, id));
+    let mut lines = edit_heading(analysis, id);
+    if change.import.is_some() && change.action.destroys() {
+        lines.push(Line::styled("! this destroys the object that it imports", Tone::Danger));
+    }
     let is_not_recreated = analysis.plan.is_not_recreated(id).then_some(Outcome::NotRecreated);
     lines.extend(change.outcome.or(is_not_recreated).map(outcome_line));
     for (_, masked) in analysis.diagnostics_of(Some(analysis.plan.stack_of(id))) {
@@ -26,11 +37,10 @@ pub fn change_heading(loaded: &LoadedPlan, id: ChangeId) -> Vec<Line> {
             lines.push(diagnostic_title(masked));
         }
     }
-    lines.extend(extra_facts(analysis, id).iter().map(|fact| Line::styled(fact, Tone::Muted)));
     lines.extend(review_lines(loaded, id));
-    if change.import.is_some() && change.action.destroys() {
-        lines.push(Line::styled("! this destroys the object that it imports", Tone::Danger));
-    }
+    lines.extend(insight::insight_lines(analysis, id));
+    lines.extend(cause::heading_lines(analysis, id));
+    lines.extend(extra_facts(analysis, id).iter().map(|fact| Line::styled(fact, Tone::Muted)));
     lines
 }
 

@@ -29,21 +29,22 @@ pub fn high_risk_line(analysis: &Analysis, id: ChangeId) -> Line {
     }
 }
 
-/// Lines on a change's risk, causes and effects, as far as those have been computed.
+/// The level and the reasons of a change's risk, if a rule applies.
+pub fn risk_line(analysis: &Analysis, id: ChangeId) -> Option<Line> {
+    let risk = &analysis.current_assessment(id).risk;
+    let undone = if analysis.is_undone(id) { ". The plan undoes this" } else { "" };
+    let text = format!("! {} risk: {risk}{undone}", risk.level.name());
+    risk.is_by_rule().then(|| Line::styled(&text, risk_tone(risk.level)))
+}
+
+/// Lines on how a change relates to others and to the older plan, as far as that has been computed.
 pub fn insight_lines(analysis: &Analysis, id: ChangeId) -> Vec<Line> {
-    let (facts, risk) = (analysis.facts(id), &analysis.current_assessment(id).risk);
-    let mut lines = Vec::new();
-    if risk.is_by_rule() {
-        let undone = if analysis.is_undone(id) { ". The plan undoes this" } else { "" };
-        let text = format!("! {} risk: {risk}{undone}", risk.level.name());
-        lines.push(Line::styled(&text, risk_tone(risk.level)));
-    }
+    let (facts, mut lines) = (analysis.facts(id), Vec::new());
     lines.extend(facts.since.map(|since| match since {
         Since::New => Line::styled("new since the older plan", Tone::Warning),
         Since::Different => Line::styled("different from the older plan", Tone::Warning),
         Since::Same => Line::styled("the same as in the older plan", Tone::Muted),
     }));
-    lines.extend(super::cause::heading_lines(analysis, id));
     let Some(insights) = analysis.insights_if_ready() else { return lines };
     let consequences = analysis.chains().effect_count(id);
     if consequences > 0 {

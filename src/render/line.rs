@@ -6,6 +6,9 @@ use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use crate::escape::visible;
 
+/// The part of an address between two instance keys is cut to no fewer characters than this.
+const MIN_PART_WIDTH: usize = 14;
+
 /// The meaning of a piece of text, which the theme turns into a colour.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Tone {
@@ -20,6 +23,8 @@ pub enum Tone {
     Warning,
     Danger,
     Approved,
+    /// The title of the pane that has the focus.
+    Focus,
     // The remaining tones are for syntax highlighting.
     Name,
     Literal,
@@ -174,11 +179,22 @@ impl Line {
         self.with_ellipsis(width, width.saturating_sub(1))
     }
 
-    /// Cuts the line to `width`, with `…` a third of the way along. That suits an address, which
-    /// needs both its ends to be recognised.
+    /// Cuts the line to `width` somewhere in the middle. That suits an address, which needs both its
+    /// ends to be recognised, and its instance keys to be told from the next.
     #[must_use]
-    pub fn truncated_middle(self, width: usize) -> Self {
-        self.with_ellipsis(width, width / 3)
+    pub fn truncated_middle(mut self, width: usize) -> Self {
+        while self.width() > width {
+            let cells: Vec<_> = self.cells().collect();
+            let part = longest_without_key(&cells);
+            let cut = (self.width() - width + 1).min(part.len().saturating_sub(MIN_PART_WIDTH));
+            if cut < 2 {
+                return self.with_ellipsis(width, width / 3);
+            }
+            let start = part.start + (part.len() - cut) / 2;
+            let head = Self::from_cells(&cells[..start]).with("…", cells[start].style);
+            self = head.then(Self::from_cells(&cells[start + cut..]));
+        }
+        self
     }
 
     /// Cuts the line to `width`: its first `head_width` columns, `…`, and as much of its end as
@@ -246,6 +262,20 @@ struct StyledChar {
     style: Style,
 }
 
+/// The longest stretch of `cells` that is outside square brackets.
+fn longest_without_key(cells: &[StyledChar]) -> Range<usize> {
+    let (mut longest, mut start) = (0..0, Some(0));
+    for (at, cell) in cells.iter().enumerate() {
+        match (cell.c, start) {
+            ('[', _) => start = None,
+            (']', _) => start = Some(at + 1),
+            (_, Some(start)) if at + 1 - start > longest.len() => longest = start..at + 1,
+            _ => {}
+        }
+    }
+    longest
+}
+
 /// Where to break a line, within the second half of `cells`. Best is before an arrow, so that a new
 /// value stays whole, then after a space, then between the parts of an address or a path.
 fn best_break(cells: &[StyledChar]) -> usize {
@@ -302,5 +332,10 @@ mod tests {
     #[test]
     fn an_address_is_shortened_in_the_middle() {
         assert_eq!(line("aws_instance.web[12]").truncated_middle(12).to_string(), "aws_…web[12]");
+        let address = line(r#"module.bucket["scratch"].aws_s3_bucket_public_access_block.this"#);
+        assert_eq!(
+            address.truncated_middle(46).to_string(),
+            r#"module.bucket["scratch"].aws_s3_bu…_block.this"#
+        );
     }
 }

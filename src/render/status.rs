@@ -23,6 +23,47 @@ pub fn progress(
     Line::joined(parts.into_iter().flatten(), separator)
 }
 
+/// A bar of `width` cells and its text, such as `▰▰▱▱▱ 7 of 26 reviewed, 2 rejected`.
+pub fn progress_bar(progress: ReviewProgress, width: usize) -> Line {
+    let ReviewProgress { approved, rejected, stale, undecided } = progress;
+    let (reviewed, total) = (approved + rejected, progress.total());
+    if total == 0 {
+        return Line::default();
+    }
+    // The bar is full only when all is reviewed, and a rejection always shows.
+    let filled = (reviewed * width).div_ceil(total).min(width.saturating_sub(undecided.min(1)));
+    let red = (rejected * width).div_ceil(total).min(filled);
+    let mut line = Line::styled(&"▰".repeat(filled - red), Tone::Approved)
+        .with(&"▰".repeat(red), Tone::Danger)
+        .with(&"▱".repeat(width - filled), Tone::Muted);
+    line.append_separated(
+        " ",
+        Line::styled(&format!("{reviewed} of {total} reviewed"), Tone::Plain),
+    );
+    line.append_separated(
+        ", ",
+        self::progress(ReviewProgress { approved: 0, rejected, stale, undecided: stale }, ", "),
+    );
+    line
+}
+
+/// One column for some verdicts: `✓` all approved, `✗` all rejected, `●` all decided but mixed, `◐`
+/// some decided, and `≠` none decided and some stale.
+pub fn review_symbol(progress: ReviewProgress) -> Line {
+    match progress {
+        ReviewProgress { approved: 0, rejected: 0, stale: 1.., .. } => {
+            Line::styled("≠", Tone::Warning.bold())
+        }
+        ReviewProgress { approved: 0, rejected: 0, .. } => Line::spaces(1),
+        ReviewProgress { rejected: 0, undecided: 0, .. } => {
+            Line::styled("✓", Tone::Approved.bold())
+        }
+        ReviewProgress { approved: 0, undecided: 0, .. } => Line::styled("✗", Tone::Danger.bold()),
+        ReviewProgress { undecided: 0, .. } => Line::styled("●", Tone::Plain),
+        _ => Line::styled("◐", Tone::Plain),
+    }
+}
+
 /// The outcomes of an apply, such as `5 applied  1 failed`. Empty unless the input holds the log of
 /// one.
 pub fn outcomes(plan: &Plan, ids: impl Iterator<Item = ChangeId>, separator: &str) -> Line {

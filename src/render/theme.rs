@@ -24,7 +24,7 @@ impl Theme {
         let effects = Effects::new()
             .set(Effects::BOLD, style.bold || style.hit)
             .set(Effects::DIMMED, style.tone == Tone::Muted && !style.hit)
-            .set(Effects::INVERT, style.edited)
+            .set(Effects::INVERT, style.edited || style.tone == Tone::Focus)
             .set(Effects::UNDERLINE, style.hit);
         anstyle::Style::new().fg_color(self.colour(style.tone).map(Into::into)).effects(effects)
     }
@@ -41,7 +41,7 @@ impl Theme {
             (_, Tone::Changed | Tone::Warning) => AnsiColor::Yellow,
             (_, Tone::Name) => AnsiColor::Blue,
             (_, Tone::Replaced | Tone::Keyword) => AnsiColor::Magenta,
-            (_, Tone::Accent | Tone::Literal) => AnsiColor::Cyan,
+            (_, Tone::Accent | Tone::Focus | Tone::Literal) => AnsiColor::Cyan,
         })
     }
 }

@@ -4,9 +4,9 @@ use std::io::{self, Write};
 
 use rayon::prelude::*;
 
-use crate::analysis::{GroupBy, LeafRow, LoadedPlan, Outline, RowKind};
+use crate::analysis::{GroupBy, LeafRow, LoadedPlan, Outline, OutlineOptions, RowKind};
 use crate::plan::ChangeId;
-use crate::query::Selection;
+use crate::query::{Pattern, Selection};
 use crate::render::{self, DiffOptions, Line, RowRenderer, Theme, Tone};
 
 /// An old and a new value share a line if it stays within this many columns.
@@ -25,6 +25,8 @@ pub struct TextOptions {
     /// Whether a query selected the changes.
     pub filtered: bool,
     pub group_by: GroupBy,
+    /// The attribute paths that diffs fold.
+    pub muted: Vec<Pattern>,
 }
 
 /// Writes each row of the tree with its heading and diff below it, and then the totals.
@@ -46,6 +48,7 @@ pub fn write(
         show_unchanged: options.unchanged,
         syntax: options.theme.is_some(),
         highlighter,
+        muted: options.muted.clone(),
         ..DiffOptions::default()
     };
     if !options.summary || options.group_by == GroupBy::Cause {
@@ -61,7 +64,12 @@ pub fn write(
     // This waits until the insights are computed. `render` leaves out any that are not ready.
     analysis.insights();
 
-    let outline = Outline::new(analysis, &selection.ids, options.filtered, options.group_by);
+    let &TextOptions { group_by, filtered, .. } = options;
+    let outline = Outline::new(
+        analysis,
+        &selection.ids,
+        OutlineOptions { group_by, filtered, is_interactive: false },
+    );
     let is_left_out = |kind: RowKind| {
         let is_asked_for = options.unchanged || options.filtered;
         !is_asked_for && kind.change().is_some_and(|id| analysis.is_trivial_drift(id))
@@ -113,7 +121,7 @@ fn heading(loaded: &LoadedPlan, id: ChangeId, renamed_to: Option<ChangeId>) -> V
 
 /// The label and the details of a row that has no diff below it.
 fn summary_line(row: &RowRenderer) -> Line {
-    Line::joined([row.with_place(row.label(), usize::MAX), row.details()], "  ")
+    Line::joined([row.label_with_place(), row.details()], "  ")
 }
 
 /// Writes `lines` indented, and a blank line after them.

@@ -78,7 +78,7 @@ fn lists_every_change(stack: &Stack) -> bool {
 }
 
 fn clear_outdated_rejections_in(id: StackId, marks: &Marks, context: MarkContext) -> Vec<Mark> {
-    let (stack, name) = (&context.plan[id], context.plan.stack_key(id));
+    let stack = &context.plan[id];
     let resources = stack.changes.iter().filter(|change| change.section == Section::Resource);
     let mut objects: HashMap<_, &Change> = HashMap::new();
     for change in resources {
@@ -100,8 +100,8 @@ fn clear_outdated_rejections_in(id: StackId, marks: &Marks, context: MarkContext
     };
     marks
         .values()
-        .filter(|mark| mark.verdict == Verdict::Rejected && mark.key.stack == name)
-        .filter(|mark| mark.state_mismatch(stack).is_none() && !mark.is_of_other_folder(stack))
+        .filter(|mark| mark.verdict == Verdict::Rejected && context.is_about(id, mark))
+        .filter(|mark| mark.state_mismatch(stack).is_none())
         .filter(|mark| predates_plan(mark) && object_has_changed(mark))
         .map(Mark::ended)
         .collect()

@@ -2,6 +2,7 @@
 //! for a change.
 
 use std::collections::BTreeMap;
+use std::iter;
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
@@ -14,7 +15,8 @@ use super::stale::StaleReason;
 use super::verdict::Verdict;
 use crate::diff::{Fingerprint, FingerprintInput, OldValues, Secrets};
 use crate::graph::Graphs;
-use crate::plan::{Action, Address, Change, ChangeId, Plan, Section, Stack};
+use crate::plan::{Action, Address, Change, ChangeId, Plan, Section, Stack, StackId};
+use crate::read;
 
 pub(super) const SECONDS_PER_DAY: u64 = 86_400;
 
@@ -62,7 +64,7 @@ pub struct MarkKey {
     pub address: String,
     /// The key of a deposed object.
     pub deposed: Option<String>,
-    /// The configuration folder of a stack that has no name.
+    /// The stack's configuration folder, if that is known.
     pub folder: Option<PathBuf>,
 }
 
@@ -139,7 +141,7 @@ impl Mark {
 
     /// Whether the mark was made for another configuration folder. One path may be a suffix of the
     /// other, since `app` is `prod/app` seen from `prod`.
-    pub(super) fn is_of_other_folder(&self, stack: &Stack) -> bool {
+    fn is_of_other_folder(&self, stack: &Stack) -> bool {
         let folders = self.key.folder.as_ref().zip(stack.folder_for_marks.as_ref());
         folders.is_some_and(|(marked, current)| {
             !marked.ends_with(current) && !current.ends_with(marked)
@@ -168,25 +170,48 @@ impl<'a> MarkContext<'a> {
         }
     }
 
-    /// The stored mark of a change. A change has an entry for each folder that it was marked under,
-    /// and those are merged. `None` unless one of the entries is `wanted`.
+    /// Whether `mark` was made for `stack`, under any of its names.
+    pub fn is_about(self, stack: StackId, mark: &Mark) -> bool {
+        if mark.key.stack == self.plan.stack_key(stack) {
+            return !mark.is_of_other_folder(&self.plan[stack]);
+        }
+        mark.key.folder == self.plan[stack].folder_for_marks
+            && self.names(stack).contains(&mark.key.stack)
+    }
+
+    /// The names under which `stack` may have been marked. A stack that is named after its folder
+    /// is `prod/app`, `app` or nameless, depending on the path that was opened.
+    fn names(self, stack: StackId) -> Vec<Option<String>> {
+        let own = self.plan.stack_key(stack);
+        let ends = self.plan[stack]
+            .folder_for_marks
+            .iter()
+            .flat_map(|folder| iter::once(folder.as_path()).chain(read::suffixes(folder)));
+        let names = Vec::from_iter(ends.map(|end| Some(end.display().to_string())).chain([None]));
+        if names.contains(&own) { names } else { vec![own] }
+    }
+
+    /// The stored mark of a change. A change has an entry for each name and folder that it was marked
+    /// under, and those are merged. `None` unless one of the entries is `wanted`.
     pub(super) fn find(
         self,
         marks: &Marks,
         id: ChangeId,
         wanted: impl Fn(&Mark) -> bool,
     ) -> Option<Mark> {
-        let stack = &self.plan[self.plan.stack_of(id)];
-        let key = self.mark_key(id);
+        let (stack_id, key) = (self.plan.stack_of(id), self.mark_key(id));
+        let stack = &self.plan[stack_id];
         // Keys sort by folder last, and `None` comes first, so the entries of one object follow
-        // this key.
-        let first_key = MarkKey { folder: None, ..key.clone() };
-        let same_object = marks.range(first_key..).map(|(_, mark)| mark).take_while(|mark| {
-            let MarkKey { stack, address, deposed, .. } = &mark.key;
-            (stack, address, deposed) == (&key.stack, &key.address, &key.deposed)
-        });
-        let mut entries: Vec<_> =
-            same_object.filter(|mark| !mark.is_of_other_folder(stack)).collect();
+        // the key without a folder.
+        let same_object = |name| {
+            let first = MarkKey { stack: name, folder: None, ..key.clone() };
+            marks.range(first.clone()..).map(|(_, mark)| mark).take_while(move |mark| {
+                let MarkKey { stack, address, deposed, .. } = &mark.key;
+                (stack, address, deposed) == (&first.stack, &first.address, &first.deposed)
+            })
+        };
+        let entries = self.names(stack_id).into_iter().flat_map(same_object);
+        let mut entries: Vec<_> = entries.filter(|mark| self.is_about(stack_id, mark)).collect();
         if entries.iter().any(|mark| mark.state_mismatch(stack).is_none()) {
             // Entries of another state are ignored if there is one of this state. The entry under
             // `key` stays, since the next verdict replaces it and must carry on its history.

@@ -74,6 +74,12 @@ impl Decision {
         self.history.note_by(author)
     }
 
+    /// Who gave the verdict: the author of the stored mark, or else the current `user`.
+    pub fn reviewer<'a>(&'a self, user: &'a str) -> Option<&'a str> {
+        let by = self.restored.as_ref().map_or(user, |restored| &restored.mark.by);
+        (self.verdict != Verdict::Unreviewed).then_some(by)
+    }
+
     /// The verdict as it was given, whether or not it still holds.
     fn given_verdict(&self) -> Verdict {
         self.restored.as_ref().map_or(self.verdict, |restored| restored.mark.verdict)

@@ -67,6 +67,7 @@ pub fn settings(context: &Context, export: &ExportArgs) -> Settings {
         filter: global.filter.as_ref().unwrap_or(&config.filter).clone(),
         filters: config.filters.clone(),
         group_by: global.view.unwrap_or(config.view),
+        muted: config.mute.clone(),
         keymap: config.keymap.clone(),
         mouse: config.mouse,
         ascii: !unix::locale_is_unicode(),

@@ -14,8 +14,15 @@ use crate::report::{self, MarkdownOptions, TextOptions};
 
 pub fn run(context: &Context, args: &ShowArgs) -> Result<ExitStatus, CliError> {
     let &ShowArgs { format, summary, unchanged, max_bytes, .. } = args;
-    if max_bytes.is_some() && format != ReportFormat::Markdown {
-        return Err(UsageError::MaxBytesWithoutMarkdown.into());
+    let for_markdown = [
+        max_bytes.and(Some("--max-bytes")),
+        args.title.as_ref().and(Some("--title")),
+        args.link.as_ref().and(Some("--link")),
+    ];
+    if let Some(flag) = for_markdown.into_iter().flatten().next()
+        && format != ReportFormat::Markdown
+    {
+        return Err(UsageError::OnlyForMarkdown(flag).into());
     }
     let mut loaded = context.load(context.stdout_is_terminal)?.loaded;
     if let Err(why) = context.restore_marks(&mut loaded) {
@@ -30,6 +37,7 @@ pub fn run(context: &Context, args: &ShowArgs) -> Result<ExitStatus, CliError> {
                 group_by: context.global.view.unwrap_or_default(),
                 summary,
                 unchanged,
+                muted: context.config.mute.clone(),
                 filtered: !context.query.is_empty(),
             };
             report::write_text(&loaded, &selection, &options, &mut out)?;
@@ -38,6 +46,9 @@ pub fn run(context: &Context, args: &ShowArgs) -> Result<ExitStatus, CliError> {
             let options = MarkdownOptions {
                 summary,
                 max_bytes,
+                title: args.title.as_deref(),
+                link: args.link.as_deref(),
+                muted: &context.config.mute,
                 with_causes: context.global.view == Some(GroupBy::Cause),
             };
             out.write_all(report::markdown(&loaded, &selection.ids, options).as_bytes())?;

@@ -15,7 +15,7 @@ use toml::Spanned;
 use self::raw::{KeyNames, RawConfig, SpannedMessage, with_span_of};
 use crate::analysis::GroupBy;
 use crate::insight::{Rule, Rules};
-use crate::query::{NamedFilters, Query, QueryError};
+use crate::query::{MatchScope, NamedFilters, Pattern, Query, QueryError};
 use crate::render::Theme;
 use crate::tui::Keymap;
 
@@ -29,6 +29,8 @@ pub struct Config {
     /// The query that the explorer opens with.
     pub filter: String,
     pub filters: NamedFilters,
+    /// The attribute paths that diffs fold.
+    pub mute: Vec<Pattern>,
     pub keymap: Keymap,
     pub rules: Vec<Rule>,
     /// Settings that are valid, but most likely not what the user meant.
@@ -75,7 +77,12 @@ impl Config {
         for rule in &raw.rule {
             Rules::check(rule.get_ref()).map_err(with_span_of(rule))?;
         }
+        let path = |text: &Spanned<String>| {
+            let pattern = Pattern::wildcard(text.get_ref(), MatchScope::Path);
+            pattern.ok_or(QueryError::TooLong).map_err(with_span_of(text))
+        };
         Ok(Self {
+            mute: raw.mute.iter().map(path).collect::<Result<_, _>>()?,
             engine: raw.engine,
             theme: raw.theme,
             mouse: raw.mouse.unwrap_or(true),

@@ -27,6 +27,7 @@ pub struct RawConfig {
     pub mouse: Option<bool>,
     pub view: GroupBy,
     pub filter: Option<Spanned<String>>,
+    pub mute: Vec<Spanned<String>>,
     pub filters: BTreeMap<String, Spanned<String>>,
     pub keys: BTreeMap<String, Spanned<KeyNames>>,
     pub rule: Vec<Spanned<Rule>>,

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ptr;
 
-use super::text::{changed_ranges, side_text};
+use super::text::{changed_ranges, is_tag_map, side_text, token_around};
 use crate::diff::{Diff, DiffLeaf, DiffNode, Edit};
 use crate::insight::RiskLevel;
 use crate::plan::{Action, Change, Reason, Side};
@@ -22,6 +22,8 @@ pub struct EditKey {
     pub(super) group: u64,
     /// The hash of the whole old and new values, in which the members of a group may differ.
     pub(super) values: u64,
+    /// The hash of the tokens that change, such as `1.4.0` and `1.5.0`. They may differ too.
+    pub(super) tokens: u64,
 }
 
 impl EditKey {
@@ -30,21 +32,26 @@ impl EditKey {
         if diff.problem.is_some() {
             return None;
         }
-        let (mut hasher, mut values_hasher) = (DefaultHasher::new(), DefaultHasher::new());
+        let [mut hasher, mut values, mut tokens] = [(); 3].map(|()| DefaultHasher::new());
+        let is_of_tags = change.action == Action::Update && changes_only_tags(&diff.root);
+        let resource_type = (!is_of_tags).then(|| change.address.resource_type());
         let reason_tag = change.reason.as_ref().and_then(Reason::tag);
-        (&change.action, change.address.resource_type(), risk, reason_tag, change.outcome)
-            .hash(&mut hasher);
+        (&change.action, resource_type, risk, reason_tag, change.outcome).hash(&mut hasher);
         (change.moved_from.is_some(), change.import.is_some(), change.deposed.is_some())
             .hash(&mut hasher);
         if matches!(change.action, Action::Update | Action::Replace(_)) {
             // The leaves of a large element share their ancestors, which are costly to hash again.
             let mut node_hashes = HashMap::new();
             diff.root.for_each_leaf(&mut |leaf| {
+                // Only some types have a mirror, or an empty map where others have null.
+                if is_of_tags && (leaf.is_trivial() || leaf.node.mirrors.is_some()) {
+                    return;
+                }
                 for &node in leaf.path {
                     let cached = node_hashes.entry(ptr::from_ref(node));
                     cached.or_insert_with(|| path_node_hash(node)).hash(&mut hasher);
                 }
-                hash_edit(&leaf, &mut hasher, &mut values_hasher);
+                hash_edit(&leaf, [&mut hasher, &mut values, &mut tokens]);
             });
         } else {
             // Other actions, such as a create, have no edit to compare. They are grouped if they
@@ -52,7 +59,7 @@ impl EditKey {
             change.address.block().hash(&mut hasher);
             hash_attribute_names(diff, &mut hasher);
         }
-        Some(Self { group: hasher.finish(), values: values_hasher.finish() })
+        Some(Self { group: hasher.finish(), values: values.finish(), tokens: tokens.finish() })
     }
 
     /// The part of the key that all changes of a group share.
@@ -72,8 +79,14 @@ fn hash_attribute_names(diff: &Diff, hasher: &mut DefaultHasher) {
     });
 }
 
-/// Adds the words that change in `leaf` to `hasher`, and its whole values to `values_hasher`.
-fn hash_edit(leaf: &DiffLeaf, hasher: &mut DefaultHasher, values_hasher: &mut DefaultHasher) {
+/// Whether tags or labels are all that changes. Such an edit means the same for every type.
+fn changes_only_tags(root: &DiffNode) -> bool {
+    let mut edited = root.children().iter().filter(|node| node.is_relevant());
+    root.changes_substantially() && edited.all(is_tag_map)
+}
+
+/// Hashes the words that change in `leaf`, its whole values, and the tokens that change.
+fn hash_edit(leaf: &DiffLeaf, [hasher, values, tokens]: [&mut DefaultHasher; 3]) {
     let node = leaf.node;
     (leaf.forces_replacement(), node.detail, node.becomes_unknown()).hash(hasher);
     if node.becomes_unknown() || node.is_expected_to_stay() {
@@ -81,10 +94,11 @@ fn hash_edit(leaf: &DiffLeaf, hasher: &mut DefaultHasher, values_hasher: &mut De
     }
     (node.edit, node.is_sensitive()).hash(hasher);
     let (old, new) = (side_text(node, Side::Before), side_text(node, Side::After));
-    (&old, &new).hash(values_hasher);
+    (&old, &new).hash(values);
     let ranges = changed_ranges(node, &old, &new);
     ranges.len().hash(hasher);
     for range in ranges {
+        (&old[token_around(&old, &range.old)], &new[token_around(&new, &range.new)]).hash(tokens);
         (&old[range.old], &new[range.new]).hash(hasher);
     }
 }

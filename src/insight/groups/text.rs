@@ -1,7 +1,12 @@
 //! The leaves of a diff as plain text, from which groups are both formed and described.
 
-use crate::diff::{DiffNode, Edit, REDACTED, Scalar, Shape, WordEdit, word_edits};
+use std::ops::Range;
+
+use crate::diff::{DiffNode, Edit, MIRRORS, REDACTED, Scalar, Shape, WordEdit, word_edits};
 use crate::plan::Side;
+
+/// A token is looked for this many bytes to either side of an edit.
+const MAX_TOKEN_LEN: usize = 32;
 
 /// One side of a leaf as text. Of a multi-line string, only the lines that change.
 pub fn side_text(node: &DiffNode, side: Side) -> String {
@@ -44,4 +49,26 @@ pub fn changed_ranges(node: &DiffNode, old: &str, new: &str) -> Vec<WordEdit> {
         }
         _ => vec![WordEdit { old: 0..old.len(), new: 0..new.len() }],
     }
+}
+
+/// `words` with the rest of the token that they are in, such as a version or a host name. If that is
+/// very long, only `words`.
+pub fn token_around(text: &str, words: &Range<usize>) -> Range<usize> {
+    let in_token = |c: &char| c.is_alphanumeric() || ".-_+".contains(*c);
+    let length = |chars: &mut dyn Iterator<Item = char>| -> usize {
+        chars.take_while(in_token).take(MAX_TOKEN_LEN).map(char::len_utf8).sum()
+    };
+    let before = length(&mut text[..words.start].chars().rev());
+    let after = length(&mut text[words.end..].chars());
+    if before + after < MAX_TOKEN_LEN {
+        words.start - before..words.end + after
+    } else {
+        words.clone()
+    }
+}
+
+/// Whether `attribute` holds tags or labels, or mirrors them.
+pub fn is_tag_map(attribute: &DiffNode) -> bool {
+    let name = attribute.label.key().unwrap_or_default();
+    MIRRORS.iter().any(|(mirror, source)| name == *mirror || name == *source)
 }

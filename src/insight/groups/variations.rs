@@ -28,17 +28,12 @@ pub struct Variations {
 }
 
 pub fn variations(diffs: impl Iterator<Item = Diff>) -> Variations {
-    let is_hidden = |node: &DiffNode| {
-        node.becomes_unknown()
-            || node.detail == Some(EditDetail::Expected)
-            || node.edit != Edit::Same && node.children().is_empty() && node.is_sensitive()
-    };
-    let mut has_hidden_values = false;
+    let mut any_hidden = false;
     let mut counts: BTreeMap<String, BTreeMap<String, usize>> = BTreeMap::new();
     let mut member_count = 0;
     for diff in diffs {
         member_count += 1;
-        has_hidden_values = has_hidden_values || diff.root.any(&is_hidden);
+        any_hidden = any_hidden || has_hidden_values(&diff);
         for (path, value) in values_by_path(&diff) {
             *counts.entry(path).or_default().entry(value).or_default() += 1;
         }
@@ -55,22 +50,32 @@ pub fn variations(diffs: impl Iterator<Item = Diff>) -> Variations {
         }
     }
     variations.sort_by_key(|variation| variation.values.len());
-    Variations { varying: variations, has_hidden_values }
+    Variations { varying: variations, has_hidden_values: any_hidden }
+}
+
+/// Whether some new value of `diff` is unknown or secret.
+pub fn has_hidden_values(diff: &Diff) -> bool {
+    diff.root.any(&|node| {
+        node.becomes_unknown()
+            || node.detail == Some(EditDetail::Expected)
+            || node.edit != Edit::Same && node.children().is_empty() && node.is_sensitive()
+    })
 }
 
 /// The edit at each changed path of `diff`, as text. The elements of a list share a path, so their
 /// values are joined.
-fn values_by_path(diff: &Diff) -> BTreeMap<String, String> {
+pub fn values_by_path(diff: &Diff) -> BTreeMap<String, String> {
     let mut values: BTreeMap<String, String> = BTreeMap::new();
     diff.root.for_each_leaf(&mut |leaf| {
-        if leaf.node.becomes_unknown() || leaf.node.is_expected_to_stay() {
+        let node = leaf.node;
+        if node.becomes_unknown() || node.is_expected_to_stay() || node.mirrors.is_some() {
             return;
         }
         let joined = values.entry(leaf.keys().collect::<Vec<_>>().join(".")).or_default();
         if !joined.is_empty() {
             joined.push_str(", ");
         }
-        joined.push_str(&both_sides(leaf.node));
+        joined.push_str(&both_sides(node));
     });
     values
 }

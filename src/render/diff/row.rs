@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
-use crate::analysis::CauseRef;
+use crate::analysis::{CauseRef, DiagnosticId, GroupBy};
 use crate::diff::Edit;
 use crate::plan::{ChangeId, Location};
-use crate::query::Highlighter;
+use crate::query::{Highlighter, Pattern};
 use crate::render::Line;
 
 /// How a diff is rendered.
@@ -19,6 +19,10 @@ pub struct DiffOptions {
     pub side_by_side: bool,
     /// Whether to highlight the syntax of scripts, JSON and YAML.
     pub syntax: bool,
+    /// Whether a destroy shows only what identifies its object, and folds the rest.
+    pub folds_deletes: bool,
+    /// The attribute paths of `mute` in the config file.
+    pub muted: Vec<Pattern>,
     /// The folds that the user has toggled from their initial state.
     pub toggled_folds: HashSet<NodePath>,
     /// Finds the search hits in values.
@@ -48,6 +52,10 @@ pub(super) enum RowRole {
     UnchangedSecrets,
     /// The children that are mirrors of other attributes.
     Mirrored,
+    /// The children that the config file mutes.
+    Muted,
+    /// The attributes of a destroyed object that do not identify it.
+    Destroyed,
 }
 
 /// One row of a rendered diff.
@@ -64,7 +72,7 @@ pub struct DiffRow {
     pub path: Option<NodePath>,
     /// Whether the row is unfolded. `None` if it cannot be folded.
     pub open: Option<bool>,
-    /// The change or the cause that the row names.
+    /// What the row names, and leads to.
     pub link: Option<Link>,
     /// The place in the source that the row names.
     pub location: Option<Location>,
@@ -75,6 +83,14 @@ pub struct DiffRow {
 pub enum Link {
     Change(ChangeId),
     Cause(CauseRef),
+    Diagnostic(DiagnosticId),
+    View(GroupBy),
+}
+
+impl DiffRow {
+    pub fn linked(line: Line, link: Link) -> Self {
+        Self { link: Some(link), ..line.into() }
+    }
 }
 
 impl From<Line> for DiffRow {

@@ -1,7 +1,7 @@
 //! The text at the right edge of a row of the tree: tags for a change, and counts for a branch.
 
 use super::row::RowRenderer;
-use crate::analysis::{GroupHeading, LeafRow, RowKind};
+use crate::analysis::{GroupHeading, LeafRow, OutlineSection, RowKind};
 use crate::plan::{Action, ChangeId, Outcome, Section, Severity, StackId};
 use crate::query::Since;
 use crate::render::status::outcome_tone;
@@ -16,7 +16,8 @@ impl RowRenderer<'_> {
         let analysis = &self.loaded.analysis;
         match self.kind() {
             RowKind::Leaf(LeafRow::Change(id)) => {
-                Line::joined([self.badge(id), self.tags(id)], ", ")
+                let status = Line::joined([self.badge(id), self.status(id)], ", ");
+                Line::joined([status, self.attributes(id)], "  ")
             }
             RowKind::Leaf(LeafRow::DiagnosticInPlace(id)) => {
                 let diagnostic = &analysis.diagnostic(id).diagnostic;
@@ -26,12 +27,17 @@ impl RowRenderer<'_> {
                 1 => Line::default(),
                 times => Line::styled(&format!("×{times}"), Tone::Plain),
             },
+            RowKind::Overview | RowKind::Section(_, OutlineSection::UnchangedStacks) => {
+                Line::default()
+            }
             // The number of rows below the section. Its subtree includes the section itself.
             RowKind::Section(..) => {
                 let count = (self.outline.subtree(self.row).len() - 1).to_string();
                 Line::joined([self.high_risk_sign(), Line::styled(&count, Tone::Muted)], " ")
             }
-            RowKind::Branch { .. } | RowKind::Group(_) => self.with_counts(self.failure_tag()),
+            RowKind::Branch { .. } | RowKind::Folder { .. } | RowKind::Group(_) => {
+                self.with_counts(self.failure_tag())
+            }
             RowKind::Stack(id) => self.with_counts(self.stack_status(id)),
         }
     }
@@ -49,14 +55,9 @@ impl RowRenderer<'_> {
         }
     }
 
-    /// Short remarks on a change, such as `pulled in, stale`, and the main attributes that it
-    /// changes.
-    fn tags(&self, id: ChangeId) -> Line {
-        let (analysis, review) = (&self.loaded.analysis, &self.loaded.review);
-        let (change, facts) = (&analysis.plan[id], analysis.facts_if_cheap(id));
-        let tone = if review.was_rejected(id) { Tone::Danger.bold() } else { Tone::Warning.into() };
-        let pulled_in =
-            Line::styled(if self.pulled_in_count() > 0 { "pulled in" } else { "" }, tone);
+    /// The main attributes that a change edits, unless it has a badge.
+    fn attributes(&self, id: ChangeId) -> Line {
+        let (change, facts) = (&self.loaded.plan()[id], self.loaded.analysis.facts_if_cheap(id));
         let lists_attributes = matches!(change.action, Action::Update | Action::Replace(_))
             && change.section != Section::Output
             && self.badge(id).is_empty();
@@ -66,6 +67,16 @@ impl RowRenderer<'_> {
                     .then_some("no real difference"),
                 names => Some(names),
             });
+        Line::styled(attributes.unwrap_or_default(), Tone::Muted)
+    }
+
+    /// Short remarks on a change, such as `pulled in, stale`.
+    pub(super) fn status(&self, id: ChangeId) -> Line {
+        let (analysis, review) = (&self.loaded.analysis, &self.loaded.review);
+        let (change, facts) = (&analysis.plan[id], analysis.facts_if_cheap(id));
+        let tone = if review.was_rejected(id) { Tone::Danger.bold() } else { Tone::Warning.into() };
+        let pulled_in =
+            Line::styled(if self.pulled_in_count() > 0 { "pulled in" } else { "" }, tone);
         let is_half_a_rename =
             analysis.rename_if_ready(id).is_some() && self.outline[self.row].renamed_to.is_none();
         let is_shifted = analysis.insights_if_ready().is_some_and(|all| all.shifts.contains(id));
@@ -86,13 +97,12 @@ impl RowRenderer<'_> {
             change.reason.as_ref().and_then(|reason| reason.tag()),
             matches!(change.action, Action::Forget | Action::Other(_))
                 .then(|| change.action.name()),
-            attributes,
         ];
         let tags: Vec<_> = tags.into_iter().flatten().collect();
         let undoes_drift = facts.is_some_and(|facts| facts.undoes_drift);
         let undoes_drift =
             Line::styled(if undoes_drift { "undoes drift" } else { "" }, Tone::Warning);
-        Line::joined([pulled_in, undoes_drift, Line::styled(&tags.join(", "), Tone::Muted)], ", ")
+        Line::joined([pulled_in, undoes_drift, Line::styled(&tags.join(", "), Tone::Accent)], ", ")
     }
 
     /// Appends the counts of a branch to `line`, with signs for high risk and pull-ins, so that a
@@ -118,10 +128,16 @@ impl RowRenderer<'_> {
         Line::styled(if is_high { "!" } else { "" }, Tone::Danger.bold())
     }
 
-    /// `failed` if a stack has errored, and there is a failed change or an error below this row.
-    /// Otherwise empty.
+    /// `failed` if a stack has errored, and there is a failed change, an error or that stack below this
+    /// row. Otherwise `incomplete` if such a stack is below it, or empty.
     fn failure_tag(&self) -> Line {
         let analysis = &self.loaded.analysis;
+        let status = |row| match self.outline[row].kind {
+            RowKind::Stack(id) if matches!(self.kind(), RowKind::Folder { .. }) => {
+                Some(&analysis.plan[id].status)
+            }
+            _ => None,
+        };
         let failed = |row| match self.outline[row].kind {
             RowKind::Leaf(LeafRow::Change(id)) => {
                 analysis.plan[id].outcome == Some(Outcome::Failed)
@@ -129,11 +145,18 @@ impl RowRenderer<'_> {
             RowKind::Leaf(LeafRow::DiagnosticInPlace(id)) => {
                 analysis.diagnostic(id).diagnostic.severity == Severity::Error
             }
-            _ => false,
+            _ => status(row).is_some_and(|status| status.errored),
         };
-        let errored = analysis.plan.stacks().any(|(_, stack)| stack.status.errored);
-        let mut below = self.outline.subtree(self.row);
-        Line::styled(if errored && below.any(failed) { "failed" } else { "" }, Tone::Danger)
+        let below = || self.outline.subtree(self.row);
+        if analysis.plan.stacks().all(|(_, stack)| stack.status.is_ok()) {
+            Line::default()
+        } else if below().any(failed) {
+            Line::styled("failed", Tone::Danger)
+        } else if below().filter_map(status).any(|status| status.is_incomplete()) {
+            Line::styled("incomplete", Tone::Warning)
+        } else {
+            Line::default()
+        }
     }
 
     /// A stack's status, such as `2 errors` or `no changes`. Empty if it has changes and no

@@ -5,15 +5,21 @@ use crate::analysis::{GroupHeading, LeafRow, LoadedPlan, Outline, OutlineSection
 use crate::plan::ChangeId;
 use crate::query::Highlighter;
 use crate::render::diagnostic::diagnostic_title;
-use crate::render::status::stack_name;
+use crate::render::status::{review_symbol, stack_name, stack_prefix};
 use crate::render::symbols::Symbol;
-use crate::render::{Line, Style, Tone, cause_place, insight};
-use crate::review::ReviewProgress;
+use crate::render::{Line, Style, Tone, cause, insight, plural};
 
 /// An address is shortened to leave this many columns for a high risk or an outcome.
 const BADGE_WIDTH: usize = 13;
 /// Details are left out if there are fewer columns for them than this.
 const MIN_DETAILS_WIDTH: usize = 8;
+
+/// The columns that the counts of a cause usually take at most.
+const COUNTS_WIDTH: usize = 12;
+/// The columns that the shortest place of a cause takes.
+const PLACE_WIDTH: usize = 10;
+/// The columns of the review symbol and the action symbol.
+const MARGIN: usize = 6;
 
 /// One row of an outline, with all that is needed to render it.
 pub struct RowRenderer<'a> {
@@ -24,6 +30,8 @@ pub struct RowRenderer<'a> {
     pub label_start: usize,
     /// Whether the row is unfolded.
     pub open: bool,
+    /// Whether the label of a change begins with its stack.
+    pub names_stack: bool,
     /// Finds the search hits in the address.
     pub highlighter: Option<&'a Highlighter>,
 }
@@ -31,7 +39,15 @@ pub struct RowRenderer<'a> {
 impl<'a> RowRenderer<'a> {
     pub fn new(loaded: &'a LoadedPlan, outline: &'a Outline, row: RowId) -> Self {
         let label_start = outline[row].label_start;
-        Self { loaded, outline, row, label_start, open: true, highlighter: None }
+        Self {
+            loaded,
+            outline,
+            row,
+            label_start,
+            open: true,
+            names_stack: false,
+            highlighter: None,
+        }
     }
 
     /// The whole row in `width` columns, with the details at the right edge.
@@ -48,11 +64,19 @@ impl<'a> RowRenderer<'a> {
         let label_width = width.saturating_sub(
             line.width() + if reserved_width > 0 { reserved_width + gap } else { 0 },
         );
-        let is_prose = matches!(kind, RowKind::Leaf(LeafRow::Diagnostic(_)) | RowKind::Group(_));
-        line.append(if is_prose {
-            self.with_place(label, label_width)
-        } else {
-            label.truncated_middle(label_width)
+        line.append(match kind {
+            RowKind::Group(GroupHeading::Cause(id)) => {
+                // Places line up, unless the counts are very long.
+                let aligned =
+                    label_width.saturating_sub(COUNTS_WIDTH.saturating_sub(details.width()));
+                let width =
+                    if label.width() + PLACE_WIDTH <= aligned { aligned } else { label_width };
+                cause::with_place(self.loaded.analysis.cause(id), label, width)
+            }
+            RowKind::Leaf(LeafRow::Diagnostic(_)) | RowKind::Group(_) => {
+                label.truncated(label_width)
+            }
+            _ => label.truncated_middle(label_width),
         });
         let available_width = width.saturating_sub(line.width() + gap);
         if available_width >= details.width().min(MIN_DETAILS_WIDTH) || reserved_width > 0 {
@@ -63,44 +87,34 @@ impl<'a> RowRenderer<'a> {
         line
     }
 
-    /// `label` in `width` columns. That of a cause is followed by its place, or else by as much of
-    /// that as fits.
-    pub fn with_place(&self, label: Line, width: usize) -> Line {
-        let RowKind::Group(GroupHeading::Cause(cause)) = self.kind() else {
-            return label.truncated(width);
+    /// The columns that the row needs so that nothing but its list of attributes is cut.
+    pub fn wanted_width(&self, depth: usize) -> usize {
+        let details = match self.kind() {
+            RowKind::Leaf(LeafRow::Change(id)) => {
+                Line::joined([self.badge(id), self.status(id)], ", ").width()
+            }
+            _ => self.details().width(),
         };
-        let cause = self.loaded.analysis.cause(cause);
-        // That a cause is only inferred is always said.
-        let least = if cause.is_inferred { "inferred" } else { "" };
-        let fits = |place: &String| label.width() + 2 + place.len() <= width;
-        let place = Some(cause_place(cause)).filter(fits).unwrap_or_else(|| least.to_owned());
-        let room = width.saturating_sub(if place.is_empty() { 0 } else { place.len() + 2 });
-        Line::joined([label.truncated(room), Line::styled(&place, Tone::Muted)], "  ")
-            .truncated(width)
+        MARGIN + 2 * depth + self.label_with_place().width() + 2 + details
     }
 
-    /// One column for the verdicts at and below this row: `✓` all approved, `✗` all rejected, `●`
-    /// all decided but mixed, `◐` some decided. If none is decided, `↳` is pulled in and `≠` stale.
+    /// The label, which for a cause is followed by its place.
+    pub fn label_with_place(&self) -> Line {
+        match self.kind() {
+            RowKind::Group(GroupHeading::Cause(id)) => {
+                cause::cause_line(self.loaded.analysis.cause(id))
+            }
+            _ => self.label(),
+        }
+    }
+
+    /// One column for the verdicts at and below this row. If there are none, `↳` is pulled in.
     pub fn review_symbol(&self) -> Line {
         let progress = self.loaded.progress_of_row(self.outline, self.row);
-        match progress {
-            ReviewProgress { approved: 0, rejected: 0, stale: 0, .. }
-                if self.pulled_in_count() > 0 =>
-            {
-                Line::styled("↳", Tone::Warning.bold())
-            }
-            ReviewProgress { approved: 0, rejected: 0, stale: 1.., .. } => {
-                Line::styled("≠", Tone::Warning.bold())
-            }
-            ReviewProgress { approved: 0, rejected: 0, .. } => Line::spaces(1),
-            ReviewProgress { rejected: 0, undecided: 0, .. } => {
-                Line::styled("✓", Tone::Approved.bold())
-            }
-            ReviewProgress { approved: 0, undecided: 0, .. } => {
-                Line::styled("✗", Tone::Danger.bold())
-            }
-            ReviewProgress { undecided: 0, .. } => Line::styled("●", Tone::Plain),
-            _ => Line::styled("◐", Tone::Plain),
+        if !progress.has_marks() && self.pulled_in_count() > 0 {
+            Line::styled("↳", Tone::Warning.bold())
+        } else {
+            review_symbol(progress)
         }
     }
 
@@ -129,8 +143,19 @@ impl<'a> RowRenderer<'a> {
             RowKind::Group(heading) => {
                 insight::group_heading(analysis, heading, self.changes().count())
             }
-            RowKind::Stack(id) => {
-                Line::styled(&stack_name(&analysis.plan, id), Tone::Accent.bold())
+            RowKind::Stack(id) => Line::styled(
+                &stack_name(&analysis.plan, id)[self.label_start..],
+                Tone::Accent.bold(),
+            ),
+            RowKind::Folder { .. } => {
+                let name = self.kind().folder(analysis).unwrap_or_default();
+                Line::styled(&name[self.label_start..], Tone::Accent.bold())
+            }
+            RowKind::Overview => Line::styled("Overview", Tone::Plain.bold()),
+            RowKind::Section(_, OutlineSection::UnchangedStacks) => {
+                let is_stack = |row: &RowId| matches!(self.outline[*row].kind, RowKind::Stack(_));
+                let count = self.outline.subtree(self.row).filter(is_stack).count();
+                Line::styled(&format!("{} without changes", plural(count, "stack")), Tone::Muted)
             }
             RowKind::Section(_, OutlineSection::NotRecreated) => Line::styled(
                 outline_section_name(OutlineSection::NotRecreated),
@@ -147,7 +172,12 @@ impl<'a> RowRenderer<'a> {
                     .deposed
                     .as_ref()
                     .map(|key| format!(" ({})", ["deposed", key].join(" ").trim_end()));
-                self.address_label(Tone::Plain.into())
+                let stack = self
+                    .names_stack
+                    .then(|| stack_prefix(&analysis.plan, analysis.plan.stack_of(id)));
+                stack
+                    .unwrap_or_default()
+                    .then(self.address_label(Tone::Plain.into()))
                     .with(&deposed_suffix.unwrap_or_default(), Tone::Muted)
                     .then(self.new_name(id))
             }

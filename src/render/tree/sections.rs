@@ -15,6 +15,7 @@ pub fn outline_section_name(section: OutlineSection) -> &'static str {
         OutlineSection::Plan(Section::Drift) => "Drift",
         OutlineSection::Refreshed => "Refreshed, only null vs empty",
         OutlineSection::Warnings => "Warnings",
+        OutlineSection::UnchangedStacks => "Stacks without changes",
     }
 }
 
@@ -44,6 +45,7 @@ pub fn explanation(section: OutlineSection) -> &'static str {
         OutlineSection::Refreshed => {
             "Providers often read null back as an empty value. That is not real drift."
         }
+        OutlineSection::UnchangedStacks => "These were planned, and nothing in them changes.",
         OutlineSection::Warnings => "These did not stop the run.",
     }
 }

@@ -6,7 +6,7 @@ use super::sections::explanation;
 use crate::analysis::{GroupHeading, LeafRow, LoadedPlan, Outline, RowId, RowKind};
 use crate::render::symbols::counts_in_words;
 use crate::render::words::plural;
-use crate::render::{Line, Tone, cause, status};
+use crate::render::{DiffRow, Line, Link, Tone, cause, status};
 
 /// A summary lists no more changes than this. The tree has the rest.
 const MAX_LISTED: usize = 100;
@@ -21,7 +21,7 @@ enum Urgency {
 }
 
 /// The summary of all that is below `row`, in `width` columns.
-pub fn summary(loaded: &LoadedPlan, outline: &Outline, row: RowId, width: usize) -> Vec<Line> {
+pub fn summary(loaded: &LoadedPlan, outline: &Outline, row: RowId, width: usize) -> Vec<DiffRow> {
     let kind = outline[row].kind;
     let changes = outline.changes(row);
     let mut lines = vec![match kind {
@@ -47,12 +47,14 @@ pub fn summary(loaded: &LoadedPlan, outline: &Outline, row: RowId, width: usize)
     }
     lines.push(Line::default());
 
+    let mut rows = Vec::from_iter(lines.into_iter().map(DiffRow::from));
     let address = kind.address(&loaded.analysis);
     let listed = outline.subtree(row).filter(|below| match outline[*below].kind {
         // A stack's summary lists only planned changes. An output or drift would be mistaken for
         // one.
         RowKind::Leaf(LeafRow::Change(id)) => {
-            !matches!(kind, RowKind::Stack(_)) || loaded.plan()[id].is_planned()
+            !matches!(kind, RowKind::Stack(_) | RowKind::Folder { .. })
+                || loaded.plan()[id].is_planned()
         }
         RowKind::Leaf(LeafRow::Diagnostic(_)) => true,
         // Such a row repeats a diagnostic. It is listed only in the summary of a module or a
@@ -67,14 +69,18 @@ pub fn summary(loaded: &LoadedPlan, outline: &Outline, row: RowId, width: usize)
         [Urgency::Urgent, Urgency::Destroys, Urgency::Ordinary].into_iter().flat_map(rows_with);
     // Each label leaves out the address of the branch.
     let label_start = address.map_or(0, str::len);
+    let names_stack =
+        outline.subtree(row).skip(1).any(|below| matches!(outline[below].kind, RowKind::Stack(_)));
     for below in by_urgency.take(MAX_LISTED) {
-        let renderer = RowRenderer { label_start, ..RowRenderer::new(loaded, outline, below) };
-        lines.push(renderer.fitted(0, width));
+        let renderer =
+            RowRenderer { label_start, names_stack, ..RowRenderer::new(loaded, outline, below) };
+        let link = outline[below].kind.change().map(Link::Change);
+        rows.push(DiffRow { link, ..renderer.fitted(0, width).into() });
     }
     if let more @ 1.. = listed.count().saturating_sub(MAX_LISTED) {
-        lines.push(Line::styled(&format!("  ⋯ {}", plural(more, "other")), Tone::Muted));
+        rows.push(Line::styled(&format!("  ⋯ {}", plural(more, "other")), Tone::Muted).into());
     }
-    lines
+    rows
 }
 
 fn urgency(loaded: &LoadedPlan, kind: RowKind) -> Urgency {

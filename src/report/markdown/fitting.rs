@@ -9,8 +9,9 @@ const FOOTNOTE_BYTES: usize = 120;
 pub enum Importance {
     Minor,
     Ordinary,
-    /// Cut last, but still shortened or dropped if nothing else makes the report fit.
     Essential,
+    /// Cut last, but still shortened or dropped if nothing else makes the report fit.
+    Critical,
 }
 
 /// One entry or heading of the report, in a full and a short version.
@@ -27,6 +28,11 @@ impl ReportPart {
     /// An `Essential` part that has only a short version.
     pub fn essential(text: String) -> Self {
         Self { importance: Importance::Essential, full: None, short: Some(text) }
+    }
+
+    /// A `Critical` part that has only a short version.
+    pub fn critical(text: String) -> Self {
+        Self { importance: Importance::Critical, ..Self::essential(text) }
     }
 
     /// The longest version that is left.
@@ -65,7 +71,12 @@ pub fn fitted(heading: &str, mut parts: Vec<ReportPart>, max_bytes: usize) -> St
         (take_until_it_fits(|part| part.full.take()), take_until_it_fits(|part| part.short.take()));
 
     let mut report = heading.to_owned();
-    report.extend(parts.iter().filter_map(ReportPart::text).flat_map(|text| ["\n", text]));
+    let mut is_in_list = false;
+    for text in parts.iter().filter_map(ReportPart::text) {
+        // A blank line between the items of a list would spread them out.
+        let was_in_list = std::mem::replace(&mut is_in_list, text.starts_with("- "));
+        report.extend([if was_in_list && is_in_list { "" } else { "\n" }, text]);
+    }
     if shortened + dropped > 0 {
         report += &format!(
             "\n_To fit {max_bytes} bytes, entries were shortened ({shortened}) or left out ({dropped})._\n"

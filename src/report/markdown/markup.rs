@@ -39,3 +39,24 @@ fn backticks(text: &str, at_least: usize) -> String {
 pub fn table_code(text: &str) -> String {
     code(text).replace('|', r"\|")
 }
+
+/// `text` with its punctuation as character references, so that it stays text outside code.
+pub fn text(text: &str) -> String {
+    let escaped = |c: char| match c {
+        '/' | '-' | '.' | ',' | ':' | '(' | ')' => c.to_string(),
+        _ if c.is_ascii_punctuation() => format!("&#{};", u32::from(c)),
+        _ => c.to_string(),
+    };
+    visible(text).chars().map(escaped).collect()
+}
+
+pub fn link(label: &str, url: &str) -> String {
+    let url = visible(url).replace('\\', "%5C").replace('<', "%3C").replace('>', "%3E");
+    format!("[{label}](<{url}>)")
+}
+
+/// The HTML comment by which a bot finds its own comment on a pull request.
+pub fn marker(title: Option<&str>) -> String {
+    let title = title.map(|title| format!(": {}", text(title)));
+    format!("<!-- tfsift{} -->", title.unwrap_or_default())
+}

@@ -4,14 +4,15 @@ use std::collections::BTreeSet;
 
 use tui_input::Input;
 
-use super::exported_changes::{ExportedChanges, paragraphs};
+use super::exported_changes::{ExportedChanges, change_row, paragraphs};
+use super::menu::Choice;
 use crate::analysis::LoadedPlan;
 use crate::apply::{ApplySelection, Blocked, Driver, NothingToApply};
 use crate::plan::{ChangeId, Plan, PlanMode, Section, StackId};
-use crate::render::{self, Line, Tone, plural};
+use crate::render::{self, DiffRow, Line, Tone, plural};
 use crate::review::{ReviewProgress, Verdict};
 use crate::targeting::{ExportWarning, Strategy};
-use crate::tui::input::Keymap;
+use crate::tui::input::{KeyCommand, RowCommand};
 
 /// The only answer that applies, as in Terraform.
 pub const YES: &str = "yes";
@@ -53,14 +54,24 @@ impl ApplyPrompt {
         format!("Apply with {}", self.engine)
     }
 
-    pub fn lines(&self, loaded: &LoadedPlan, keymap: &Keymap) -> Vec<Line> {
-        let Self { selection, strategy, .. } = self;
-        let changes =
-            ExportedChanges { exports: &selection.exports, strategy: *strategy, loaded, keymap };
+    fn changes<'a>(&'a self, loaded: &'a LoadedPlan) -> ExportedChanges<'a> {
+        ExportedChanges { exports: &self.selection.exports, strategy: self.strategy, loaded }
+    }
+
+    /// What the user can do about unapproved pull-ins. Empty if there are none.
+    pub fn choices(&self, loaded: &LoadedPlan) -> Vec<Choice> {
+        let look = Choice::new(KeyCommand::Row(RowCommand::Enter), "Go back and look at them");
+        let choices = [look].into_iter().chain(self.changes(loaded).pull_in_choices());
+        choices.filter(|_| !self.is_asking()).collect()
+    }
+
+    pub fn rows(&self, loaded: &LoadedPlan) -> Vec<DiffRow> {
+        let (selection, changes) = (&self.selection, self.changes(loaded));
+        let rows = |lines: Vec<Line>| lines.into_iter().map(DiffRow::from).collect();
         if !self.is_asking() {
             let why = "What is approved cannot be applied without changes that are not.";
             return paragraphs([
-                vec![Line::styled(why, Tone::Warning.bold())],
+                vec![Line::styled(why, Tone::Warning.bold()).into()],
                 changes.pulled_in(),
             ]);
         }
@@ -70,22 +81,19 @@ impl ApplyPrompt {
         let (risky, others): (Vec<_>, Vec<_>) =
             others.iter().partition(|id| loaded.analysis.is_high_risk(**id));
         let list = |heading: String, tone: Tone, ids: &[ChangeId]| {
-            let heading = ids.first().map(|_| Line::styled(&heading, tone.bold()));
-            heading
-                .into_iter()
-                .chain(ids.iter().map(|id| render::change_line(loaded, *id)))
-                .collect()
+            let heading = ids.first().map(|_| Line::styled(&heading, tone.bold()).into());
+            heading.into_iter().chain(ids.iter().map(|id| change_row(loaded, *id))).collect()
         };
         let others_heading = if others.len() == ids.len() { "Changes" } else { "Other changes" };
         paragraphs([
             self.extent(changes, &ids),
-            self.cautions(loaded),
+            rows(self.cautions(loaded)),
             list(format!("Destroys {}", plural(destroys.len(), "object")), Tone::Danger, &destroys),
             list("High risk".to_owned(), Tone::Danger, &risky),
             list("Drift to record".to_owned(), Tone::Plain, &self.recorded_drift(loaded.plan())),
             changes.trimmed(),
-            self.stacks(loaded.plan(), &ids),
-            self.remarks(loaded),
+            rows(self.stacks(loaded.plan(), &ids)),
+            rows(self.remarks(loaded)),
             list(
                 others_heading.to_owned(),
                 Tone::Plain,
@@ -95,7 +103,7 @@ impl ApplyPrompt {
     }
 
     /// The counts, and where they are applied.
-    fn extent(&self, changes: ExportedChanges, ids: &[ChangeId]) -> Vec<Line> {
+    fn extent(&self, changes: ExportedChanges, ids: &[ChangeId]) -> Vec<DiffRow> {
         let stacks = || self.selection.stacks.iter().map(|id| &changes.loaded.plan()[*id]);
         let heading = match ids.len() {
             0 if stacks().any(|stack| stack.mode == PlanMode::RefreshOnly) => {
@@ -116,7 +124,10 @@ impl ApplyPrompt {
             .map(|each| Line::styled("the workspace ", Tone::Plain).then(name(each)));
         let place = Line::joined(named.into_iter().chain(workspaces), ", in ");
         let place = (!place.is_empty()).then(|| Line::styled("  in ", Tone::Plain).then(place));
-        [changes.heading(&heading, ids, Tone::Plain)].into_iter().chain(place).collect()
+        [changes.heading(&heading, ids, Tone::Plain)]
+            .into_iter()
+            .chain(place.map(DiffRow::from))
+            .collect()
     }
 
     /// A line for each stack, if there are several.

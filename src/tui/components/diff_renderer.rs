@@ -143,11 +143,15 @@ impl RenderRequest {
         let is_explained = self.has_causes && self.members.is_empty() && !self.original;
         let dependents =
             if is_explained { render::dependents(analysis, self.id) } else { Vec::new() };
-        let has_more = self.options.syntax && render::has_syntax(diff)
+        let peers = if is_explained { render::peer_rows(analysis, self.id) } else { Vec::new() };
+        let has_more = !peers.is_empty()
+            || self.options.syntax && render::has_syntax(diff)
             || !self.members.is_empty()
             || !dependents.is_empty();
         if has_more && !job.is_cancelled() {
             let mut rows = self.rows(analysis, diff, &self.options);
+            let end_of_diff = rows.iter().position(|row| row.line.is_empty()).unwrap_or(rows.len());
+            rows.splice(end_of_diff..end_of_diff, render::wrapped(peers, self.options.width));
             rows.extend(render::wrapped(dependents, self.options.width));
             if !self.members.is_empty() {
                 let members = self.members.iter().copied().take_while(|_| !job.is_cancelled());

@@ -3,15 +3,16 @@
 
 use std::collections::HashMap;
 
+use super::menu::Choice;
 use crate::analysis::LoadedPlan;
 use crate::plan::{ChangeId, Engine};
-use crate::render::{self, Line, Tone};
+use crate::render::{self, DiffRow, Line, Link, Tone};
 use crate::targeting::{Export, PullIn, Strategy};
-use crate::tui::input::{ExportCommand, KeyCommand, Keymap};
+use crate::tui::input::{ExportCommand, KeyCommand};
 
 /// How many changes are listed for one reason. The export's messages on stderr list them all.
-const MAX_LISTED: usize = 4;
-/// How many changes are listed if they are rejected or have a high risk.
+const MAX_LISTED: usize = 12;
+/// How many changes are listed if they are rejected, destroy an object or have a high risk.
 const MAX_LISTED_URGENT: usize = 300;
 
 /// Some exports, with all that is needed to describe them.
@@ -20,11 +21,10 @@ pub struct ExportedChanges<'a> {
     pub exports: &'a [Export],
     pub strategy: Strategy,
     pub loaded: &'a LoadedPlan,
-    pub keymap: &'a Keymap,
 }
 
 impl ExportedChanges<'_> {
-    pub fn pulled_in(&self) -> Vec<Line> {
+    pub fn pulled_in(&self) -> Vec<DiffRow> {
         let pull_ins = self.loaded.pulled_in(self.exports);
         if pull_ins.is_empty() {
             return Vec::new();
@@ -32,8 +32,7 @@ impl ExportedChanges<'_> {
         let ids: Vec<_> = pull_ins.iter().map(|pull_in| pull_in.id).collect();
         let heading =
             format!("{} will also plan {}", self.engine(), render::plural(ids.len(), "change"));
-        let mut lines = vec![self.heading(&heading, &ids, Tone::Warning), self.pull_in_keys()];
-        lines.retain(|line| !line.is_empty());
+        let mut rows = vec![self.heading(&heading, &ids, Tone::Warning)];
 
         let mut by_reason: HashMap<_, Vec<_>> = HashMap::new();
         for PullIn { id, reason } in &pull_ins {
@@ -41,40 +40,47 @@ impl ExportedChanges<'_> {
         }
         for pull_in in pull_ins {
             if let Some(ids) = by_reason.remove(&pull_in.reason) {
-                lines.extend(self.list(&ids));
-                lines.push(
-                    Line::spaces(6).with(&pull_in.reason_text(self.loaded.plan()), Tone::Muted),
+                rows.extend(self.list(&ids));
+                rows.push(
+                    Line::spaces(6)
+                        .with(&pull_in.reason_text(self.loaded.plan()), Tone::Muted)
+                        .into(),
                 );
             }
         }
-        lines
+        rows
     }
 
-    /// Offers the keys that deal with unapproved pull-ins.
-    fn pull_in_keys(&self) -> Line {
+    /// The ways to deal with unapproved pull-ins.
+    pub fn pull_in_choices(&self) -> Vec<Choice> {
         let unapproved = self.loaded.unapproved_in(self.exports);
-        let mut offers = Vec::new();
-        if unapproved.iter().any(|id| !self.loaded.review.was_rejected(*id)) {
-            offers.push(self.offer(ExportCommand::ApprovePullIns, "approves them too"));
+        let mut choices = Vec::new();
+        if let count @ 1.. =
+            unapproved.iter().filter(|id| !self.loaded.review.was_rejected(**id)).count()
+        {
+            let text = format!("Approve the {} too", render::plural(count, "other change"));
+            choices.push(Choice::new(KeyCommand::InExport(ExportCommand::ApprovePullIns), text));
         }
         // A move comes along with any target, so trimming cannot avoid it.
         let is_avoidable = |id: &ChangeId| self.loaded.plan()[*id].moved_from.is_none();
         if matches!(self.strategy, Strategy::Target | Strategy::Widen)
             && unapproved.iter().any(is_avoidable)
         {
-            offers.push(self.offer(ExportCommand::Trim, "leaves out what needs them"));
+            let text = "Leave out the approved changes that need them";
+            choices.push(Choice::new(KeyCommand::InExport(ExportCommand::Trim), text));
         }
-        Line::joined(offers, "  ")
+        choices
     }
 
-    pub fn trimmed(&self) -> Vec<Line> {
+    pub fn trimmed(&self) -> Vec<DiffRow> {
         let ids = self.all(|export| &export.trimmed);
         if ids.is_empty() {
             return Vec::new();
         }
         let heading = format!("{} left out", render::plural(ids.len(), "approved change"));
         let why = Line::spaces(6).with("each needs a change that is not approved", Tone::Muted);
-        [vec![self.heading(&heading, &ids, Tone::Plain)], self.list(&ids), vec![why]].concat()
+        [vec![self.heading(&heading, &ids, Tone::Plain)], self.list(&ids), vec![why.into()]]
+            .concat()
     }
 
     /// The program that planned the first exported stack.
@@ -87,32 +93,33 @@ impl ExportedChanges<'_> {
         self.exports.iter().flat_map(part).copied().collect()
     }
 
-    pub fn heading(&self, text: &str, ids: &[ChangeId], tone: Tone) -> Line {
+    pub fn heading(&self, text: &str, ids: &[ChangeId], tone: Tone) -> DiffRow {
         let counts = render::counts_in_words(self.loaded.plan().count(ids.iter().copied()));
-        Line::joined([Line::styled(text, tone.bold()), counts], "  ")
+        Line::joined([Line::styled(text, tone.bold()), counts], "  ").into()
     }
 
-    pub fn list(&self, ids: &[ChangeId]) -> Vec<Line> {
+    pub fn list(&self, ids: &[ChangeId]) -> Vec<DiffRow> {
         let LoadedPlan { review, analysis, .. } = self.loaded;
-        let is_urgent = |id| review.was_rejected(id) || analysis.is_high_risk(id);
+        let is_urgent = |id| {
+            review.was_rejected(id)
+                || analysis.is_high_risk(id)
+                || analysis.plan[id].action.destroys()
+        };
         let listed = ids.iter().enumerate().filter(|(at, id)| *at < MAX_LISTED || is_urgent(**id));
-        let mut lines: Vec<_> = listed
-            .take(MAX_LISTED_URGENT)
-            .map(|(_, id)| render::change_line(self.loaded, *id))
-            .collect();
-        if let more @ 1.. = ids.len() - lines.len() {
-            lines.push(Line::spaces(4).with(&format!("⋯ {more} more"), Tone::Muted));
+        let mut rows: Vec<_> =
+            listed.take(MAX_LISTED_URGENT).map(|(_, id)| change_row(self.loaded, *id)).collect();
+        if let more @ 1.. = ids.len() - rows.len() {
+            rows.push(Line::spaces(4).with(&format!("⋯ {more} more"), Tone::Muted).into());
         }
-        lines
-    }
-
-    pub fn offer(&self, command: ExportCommand, effect: &str) -> Line {
-        Line::styled(&self.keymap.name(KeyCommand::InExport(command)), Tone::Accent.bold())
-            .with(&format!(" {effect}"), Tone::Plain)
+        rows
     }
 }
 
+pub fn change_row(loaded: &LoadedPlan, id: ChangeId) -> DiffRow {
+    DiffRow::linked(render::change_line(loaded, id), Link::Change(id))
+}
+
 /// Joins the `parts` that are not empty, with a blank line between them.
-pub fn paragraphs(parts: impl IntoIterator<Item = Vec<Line>>) -> Vec<Line> {
-    Vec::from_iter(parts.into_iter().filter(|part| !part.is_empty())).join(&Line::default())
+pub fn paragraphs(parts: impl IntoIterator<Item = Vec<DiffRow>>) -> Vec<DiffRow> {
+    Vec::from_iter(parts.into_iter().filter(|part| !part.is_empty())).join(&DiffRow::default())
 }

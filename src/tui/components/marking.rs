@@ -111,6 +111,18 @@ impl PendingMark {
         }
     }
 
+    /// The changes that a confirmation names: the destroys, and then the other high risks.
+    pub fn dangerous(&self, loaded: &LoadedPlan) -> Vec<ChangeId> {
+        let Self::Approve { approval, .. } = self else { return Vec::new() };
+        let rank = |id: &ChangeId| {
+            (!loaded.plan()[*id].action.destroys(), !loaded.analysis.is_high_risk(*id))
+        };
+        let mut ids =
+            Vec::from_iter(approval.ids.iter().copied().filter(|id| rank(id) != (true, true)));
+        ids.sort_by_cached_key(rank);
+        ids
+    }
+
     pub fn apply(&self, review: &mut Review) {
         match self {
             Self::Approve { approval, waiting, .. } => {

@@ -1,17 +1,21 @@
-//! The pane beside the tree: the diff of a change, a diagnostic, or a summary of a branch.
+//! The pane beside the tree: the overview, the diff of a change, a diagnostic, or a summary of a branch.
 
+use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
 
 use super::diff_renderer::{DiffRenderer, RenderRequest};
 use super::scroll::Scroll;
 use super::tree::Tree;
-use crate::analysis::{GroupHeading, LeafRow, LoadedPlan, RowId, RowKind};
+use crate::analysis::{GroupHeading, LeafRow, LoadedPlan, Overview, RowId, RowKind};
 use crate::diff::{Diff, Edit};
 use crate::job::Waker;
 use crate::plan::ChangeId;
 use crate::render::{self, DiffOptions, DiffRow, Line, RowRenderer, Tone};
 use crate::tui::input::Direction;
+
+/// The first lines of a heading, which say the action and the risk, always come before the diff.
+const MIN_HEADING_LINES: usize = 2;
 
 /// The state of the pane.
 pub struct Pane {
@@ -28,8 +32,14 @@ pub struct Pane {
     /// The path of the secret that is revealed.
     revealed: Option<Vec<usize>>,
     renderer: DiffRenderer,
+    /// The label of the row, for the rule above the pane.
+    pub title: Line,
     /// How many of `rows` are the heading, which comes before the diff.
-    lines_above_diff: usize,
+    heading_len: usize,
+    /// The rows of the heading that come after the diff, since they would push it out of sight.
+    heading_rest: Range<usize>,
+    /// The overview of the plan, once it has been shown.
+    overview: Option<Overview>,
     /// Whether the diff has yet to arrive. When it does, the cursor goes to the first hit of the
     /// search.
     is_awaiting_diff: bool,
@@ -48,7 +58,10 @@ impl Pane {
             tree_row: None,
             revealed: None,
             renderer: DiffRenderer::new(timeout, wake),
-            lines_above_diff: 0,
+            title: Line::default(),
+            heading_len: 0,
+            heading_rest: 0..0,
+            overview: None,
             is_awaiting_diff: true,
             before_reload: None,
         }
@@ -85,15 +98,26 @@ impl Pane {
         });
         let new_rows = self.renderer.poll(&loaded.analysis, request);
         let has_new_rows = new_rows.is_some();
-        let heading =
-            tree.current().map(|row| self.lines_above_diff(loaded, tree, row)).unwrap_or_default();
-        let heading =
-            render::wrapped(heading.into_iter().map(DiffRow::from).collect(), self.options.width);
-        let old_heading = std::mem::replace(&mut self.lines_above_diff, heading.len());
-        self.rows.splice(..old_heading, heading);
-        if let Some(rows) = new_rows {
-            self.rows.splice(self.lines_above_diff.., rows);
+        if kind == Some(RowKind::Overview) {
+            self.overview.take_if(|overview| overview.is_outdated(&loaded.analysis));
+            self.overview.get_or_insert_with(|| Overview::new(&loaded.analysis));
         }
+        let label = |row| {
+            RowRenderer {
+                label_start: 0,
+                names_stack: loaded.plan().stacks().len() > 1,
+                ..RowRenderer::new(loaded, &tree.outline, row)
+            }
+            .label()
+        };
+        self.title = match kind {
+            Some(RowKind::Leaf(LeafRow::Diagnostic(_) | LeafRow::DiagnosticInPlace(_))) => {
+                Line::styled("Message", Tone::Plain)
+            }
+            _ => tree.current().map(label).unwrap_or_default(),
+        };
+        let heading = tree.current().map(|row| self.heading(loaded, tree, row)).unwrap_or_default();
+        self.set_rows(heading, new_rows);
         self.scroll.set_length(self.rows.len());
         if has_new_rows && std::mem::take(&mut self.is_awaiting_diff) {
             match self.before_reload.take().filter(|(id, _)| self.shown_change() == Some(*id)) {
@@ -103,18 +127,45 @@ impl Pane {
         }
     }
 
+    /// Puts a new `heading` around the rows of the diff, which stay unless there are `new_rows`.
+    fn set_rows(&mut self, heading: Vec<DiffRow>, new_rows: Option<Vec<DiffRow>>) {
+        self.rows.drain(self.heading_rest.clone());
+        if let Some(rows) = new_rows {
+            self.rows.splice(self.heading_len.., rows);
+        }
+        // The sections below the attributes each begin with a blank row.
+        let diff = &self.rows[self.heading_len..];
+        let diff_len = diff.iter().position(|row| row.line.is_empty()).unwrap_or(diff.len());
+        let height = self.scroll.height();
+        let room = if diff.is_empty() { usize::MAX } else { height - diff_len.min(height * 3 / 5) };
+        let (mut above, mut below) = (Vec::new(), Vec::new());
+        for (at, row) in heading.into_iter().enumerate() {
+            let rows = render::wrapped(vec![row], self.options.width);
+            let fits =
+                at < MIN_HEADING_LINES || below.is_empty() && above.len() + rows.len() <= room;
+            if fits { above.extend(rows) } else { below.extend(rows) }
+        }
+        above.extend((!diff.is_empty() && above.len() < room).then(DiffRow::default));
+        below.splice(..0, below.first().map(|_| DiffRow::default()));
+        let end_of_diff = above.len() + diff_len;
+        self.rows.splice(..std::mem::replace(&mut self.heading_len, above.len()), above);
+        self.heading_rest = end_of_diff..end_of_diff + below.len();
+        self.rows.splice(end_of_diff..end_of_diff, below);
+    }
+
     /// Forgets everything about the current plan. The display options stay, and so does the
     /// scroll position if the pane next shows `same_change`, an id of the new plan.
     pub fn forget_plan(&mut self, same_change: Option<ChangeId>) {
         self.before_reload = same_change.map(|id| (id, self.scroll));
-        self.tree_row = None;
+        (self.tree_row, self.overview) = (None, None);
         self.renderer.clear();
         self.forget_row();
     }
 
     fn forget_row(&mut self) {
         self.options.toggled_folds.clear();
-        (self.revealed, self.is_awaiting_diff, self.lines_above_diff) = (None, true, 0);
+        (self.revealed, self.is_awaiting_diff) = (None, true);
+        (self.heading_len, self.heading_rest) = (0, 0..0);
         self.rows.clear();
         self.renderer.cancel();
         self.scroll.go_to(0);
@@ -139,6 +190,11 @@ impl Pane {
 
     pub fn current(&self) -> Option<&DiffRow> {
         self.rows.get(self.scroll.cursor())
+    }
+
+    /// Whether the pane has no diff, but a list whose rows lead somewhere.
+    pub fn is_list(&self) -> bool {
+        self.shown_change().is_none() && self.rows.iter().any(|row| row.link.is_some())
     }
 
     /// Folds or unfolds the row under the cursor, if it can be.
@@ -188,30 +244,37 @@ impl Pane {
 
     /// The lines above the diff, or all lines of a row that has no diff. They are cheap, so they
     /// are made for each refresh.
-    fn lines_above_diff(&self, loaded: &LoadedPlan, tree: &Tree, row: RowId) -> Vec<Line> {
-        let renderer =
-            RowRenderer { label_start: 0, ..RowRenderer::new(loaded, &tree.outline, row) };
-        let mut lines = vec![renderer.label().into_bold()];
+    fn heading(&self, loaded: &LoadedPlan, tree: &Tree, row: RowId) -> Vec<DiffRow> {
+        let (analysis, width) = (&loaded.analysis, self.options.width);
+        // The title has a space and a piece of its rule on each side.
+        let is_title_cut = self.title.width() + 2 > width;
+        let mut lines = Vec::from_iter(is_title_cut.then(|| self.title.clone().into_bold()));
+        let mut rows = Vec::new();
         match (tree.outline[row].kind, self.diff()) {
-            (
-                RowKind::Leaf(LeafRow::Change(id)) | RowKind::Group(GroupHeading::Edit(id)),
-                Some(_),
-            ) => {
-                if tree.outline.has_children(row) {
-                    let address = loaded.plan()[id].address.as_str();
-                    lines.push(Line::styled("such as ", Tone::Muted).with(address, Tone::Plain));
-                }
+            (RowKind::Overview, _) => {
+                let overview = self.overview.iter();
+                rows.extend(
+                    overview
+                        .flat_map(|it| render::overview(loaded, it, width, self.scroll.height())),
+                );
+            }
+            (RowKind::Leaf(LeafRow::Change(id)), Some(_)) => {
                 lines.extend(render::change_heading(loaded, id));
                 if let Some(to) = tree.outline[row].renamed_to {
-                    lines.extend(render::rename_heading(&loaded.analysis, to, &self.moved_hint));
+                    let at = lines.len().min(MIN_HEADING_LINES);
+                    lines.splice(at..at, render::rename_heading(analysis, to, &self.moved_hint));
                 }
-                lines.push(Line::default());
+            }
+            (RowKind::Group(GroupHeading::Edit(id)), Some(_)) => {
+                lines.extend(render::edit_heading(analysis, id));
+                let address = render::qualified_address(loaded.plan(), id);
+                lines.push(Line::styled("such as ", Tone::Muted).with(&address, Tone::Plain));
             }
             (RowKind::Leaf(LeafRow::Change(_)) | RowKind::Group(GroupHeading::Edit(_)), None) => {
                 lines.push(Line::styled("comparing…", Tone::Muted))
             }
             (RowKind::Leaf(LeafRow::Diagnostic(id) | LeafRow::DiagnosticInPlace(id)), _) => {
-                let diagnostic = loaded.analysis.diagnostic(id);
+                let diagnostic = analysis.diagnostic(id);
                 lines = vec![render::diagnostic_title(diagnostic).into_bold()];
                 if diagnostic.times > 1 {
                     lines.push(Line::styled(
@@ -222,8 +285,13 @@ impl Pane {
                 lines.push(Line::default());
                 lines.extend(render::diagnostic_unwrapped(diagnostic));
             }
-            _ => lines.extend(render::summary(loaded, &tree.outline, row, self.options.width)),
+            _ => rows = render::summary(loaded, &tree.outline, row, width),
         }
+        let hanging_indent = if self.shown_change().is_some() { 2 } else { 0 };
         lines
+            .into_iter()
+            .map(|line| DiffRow { hanging_indent, ..line.into() })
+            .chain(rows)
+            .collect()
     }
 }

@@ -17,6 +17,8 @@ pub struct RowKey {
 /// What a `RowKind` stands for, with addresses and names in place of ids.
 #[derive(PartialEq, Eq, Hash)]
 enum RowName {
+    Overview,
+    Folder(String),
     Change(String),
     Branch(String),
     /// The summary of a diagnostic, and the address beside which it is listed.
@@ -33,10 +35,15 @@ enum RowName {
 }
 
 impl RowKey {
+    pub fn is_overview(&self) -> bool {
+        self.name == RowName::Overview
+    }
+
     pub fn new(analysis: &Analysis, outline: &Outline, row: RowId) -> Self {
         let above = outline.ancestors(row).map(|above| outline[above].kind);
         // The address of a row includes those of the branches above it.
-        let context = above.filter(|kind| !matches!(kind, RowKind::Branch { .. }));
+        let context =
+            above.filter(|kind| !matches!(kind, RowKind::Branch { .. } | RowKind::Folder { .. }));
         Self {
             name: RowName::new(analysis, outline[row].kind),
             context: context.map(|kind| RowName::new(analysis, kind)).collect(),
@@ -49,6 +56,10 @@ impl RowName {
         let address = || kind.address(analysis).unwrap_or_default().to_owned();
         let summary = |id| analysis.diagnostic(id).diagnostic.summary.clone();
         match kind {
+            RowKind::Overview => Self::Overview,
+            RowKind::Folder { .. } => {
+                Self::Folder(kind.folder(analysis).unwrap_or_default().to_owned())
+            }
             RowKind::Leaf(LeafRow::Change(_)) => Self::Change(address()),
             RowKind::Branch { .. } => Self::Branch(address()),
             RowKind::Leaf(LeafRow::Diagnostic(id)) => Self::Diagnostic(summary(id), None),

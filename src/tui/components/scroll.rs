@@ -22,6 +22,10 @@ impl Scroll {
         self.cursor
     }
 
+    pub fn height(self) -> usize {
+        self.height
+    }
+
     pub fn window(self) -> Range<usize> {
         self.top..self.length.min(self.top + self.height)
     }

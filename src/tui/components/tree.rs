@@ -56,9 +56,11 @@ impl Tree {
             per_depth.resize(per_depth.len().max(row.depth + 1), 0);
             per_depth[row.depth] += 1;
         }
+        let has_overview =
+            outline.rows().next().is_some_and(|(_, row)| row.kind == RowKind::Overview);
         let mut shown = 0;
         let fits = |count: &&usize| {
-            let too_few = shown < TOO_FEW_ROWS;
+            let too_few = shown < TOO_FEW_ROWS + usize::from(has_overview);
             shown += *count;
             too_few || shown <= height
         };
@@ -212,6 +214,9 @@ impl Tree {
     /// Goes to the change of `cursor`, or to the next one that the tree has. If the cursor was on a
     /// leaf and `may_unfold` is set, the change is revealed. Otherwise the folds stay.
     pub fn go_to_change(&mut self, plan: &Plan, cursor: &Cursor, may_unfold: bool) {
+        if cursor.row.is_overview() {
+            return self.scroll.go_to(0);
+        }
         let Some(id) = cursor.change.as_ref().and_then(|key| plan.position_of(key)) else { return };
         match self.row_of(id).or_else(|| self.find(|kind| kind.change() > Some(id))) {
             Some(row) if cursor.is_leaf && may_unfold => self.reveal(row),

@@ -1,5 +1,6 @@
 //! What the explorer does under `tfsift apply`: it plans, asks, applies, and plans what is left.
 
+use super::dialogs::ApprovalKey;
 use super::{Effect, Explorer, Mode};
 use crate::apply::{NothingToApply, RunResult, StackOutcome, changes_nothing};
 use crate::plan::Severity;
@@ -54,10 +55,10 @@ impl Explorer {
         &mut self,
         prompt: &mut ApplyPrompt,
         command: ExportCommand,
-        confirmed: bool,
+        approval: ApprovalKey,
     ) {
         if command == ExportCommand::ApprovePullIns {
-            self.approve_pull_ins(prompt.unapproved.clone(), confirmed);
+            self.approve_pull_ins(prompt.unapproved.clone(), approval);
             // A message would hide the question.
             if self.renew_apply_prompt(prompt, prompt.strategy) && prompt.is_asking() {
                 self.message = None;

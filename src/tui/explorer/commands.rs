@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use super::{Effect, Explorer, Mode};
-use crate::render::{Tone, plural};
+use crate::analysis::RowKind;
+use crate::render::{Link, Tone, plural};
 use crate::report::moved;
-use crate::tui::components::choice;
 use crate::tui::components::dialog::{Dialog, DialogContent};
 use crate::tui::components::layout::Focus;
 use crate::tui::components::marking::MarkScope;
+use crate::tui::components::tabs;
 use crate::tui::input::{Direction, KeyCommand, Motion, RowCommand};
 
 impl Explorer {
@@ -21,10 +22,7 @@ impl Explorer {
                 self.filter.toggle(class);
                 self.refilter();
             }
-            KeyCommand::NextView => {
-                self.filter.group_by = choice::next(self.filter.group_by);
-                self.refilter();
-            }
+            KeyCommand::NextView => self.show_view(tabs::next(self.filter.group_by)),
             KeyCommand::Hit(direction) => self.seek_hit(direction),
             KeyCommand::Back => self.back(),
 
@@ -49,7 +47,7 @@ impl Explorer {
 
             KeyCommand::UnfoldAll => self.tree.set_all_open(true),
             KeyCommand::FoldAll => self.tree.set_all_open(false),
-            KeyCommand::SwitchPane if self.focus == Focus::Tree => self.focus = Focus::Diff,
+            KeyCommand::SwitchPane if self.focus == Focus::Tree => self.focus_pane(),
             KeyCommand::SwitchPane => self.focus = Focus::Tree,
             KeyCommand::Zoom => self.zoomed = !self.zoomed,
 
@@ -92,13 +90,26 @@ impl Explorer {
             )
         };
         match command {
+            RowCommand::Approve | RowCommand::Reject
+                if self.tree.outline[row].kind == RowKind::Overview =>
+            {
+                let [down, all] =
+                    [KeyCommand::Row(RowCommand::Move(Motion::Rows(1))), KeyCommand::ApproveAll]
+                        .map(|each| self.key(each));
+                self.say(
+                    &format!(
+                        "Marks go on changes: {down} moves to them, and {all} approves them all"
+                    ),
+                    Tone::Plain,
+                );
+            }
             RowCommand::Move(motion) => self.tree.scroll.move_cursor(motion),
             RowCommand::Unfold if is_open => self.tree.scroll.move_cursor(Motion::Rows(1)),
             RowCommand::Unfold | RowCommand::Enter if is_branch => {
                 self.tree.set_open(row, !is_open)
             }
             RowCommand::Unfold => {}
-            RowCommand::Enter => self.focus = Focus::Diff,
+            RowCommand::Enter => self.focus_pane(),
             RowCommand::Fold if is_open => self.tree.set_open(row, false),
             RowCommand::Fold => self.tree.go_to_parent(),
             RowCommand::Approve => {
@@ -110,13 +121,32 @@ impl Explorer {
         }
     }
 
+    /// Gives the pane the focus. In a list, the cursor starts on the first row that leads to a change.
+    fn focus_pane(&mut self) {
+        self.focus = Focus::Diff;
+        if self.pane.is_list() && self.pane.scroll.cursor() == 0 {
+            self.pane.seek(Direction::Forward, |row| {
+                row.link.is_some_and(|link| !matches!(link, Link::View(_)))
+            });
+        }
+    }
+
+    /// Follows the pane's row if it leads somewhere, or else folds or unfolds it.
+    pub(super) fn open_pane_row(&mut self) {
+        match self.pane.current().and_then(|row| row.link) {
+            Some(link) => self.follow(link),
+            None => self.pane.toggle_fold(),
+        }
+    }
+
     fn run_in_diff(&mut self, command: RowCommand) {
         let is_open = self.pane.current().and_then(|row| row.open);
         match command {
             RowCommand::Move(motion) => self.pane.scroll.move_cursor(motion),
             RowCommand::Unfold if is_open == Some(true) => {}
             RowCommand::Fold if is_open != Some(true) => self.focus = Focus::Tree,
-            RowCommand::Unfold | RowCommand::Fold | RowCommand::Enter => self.pane.toggle_fold(),
+            RowCommand::Unfold | RowCommand::Fold => self.pane.toggle_fold(),
+            RowCommand::Enter => self.open_pane_row(),
             // Here space pages, as in a pager, and so must never approve.
             RowCommand::Approve => self.pane.scroll.move_window(Motion::HalfPages(2)),
             RowCommand::Reject => self.say("Marks are made in the tree", Tone::Plain),
@@ -155,7 +185,7 @@ impl Explorer {
             // The pane shows the result, so no message is needed.
         } else if self.go_to_secret() {
             self.focus = Focus::Diff;
-            self.mode = Mode::confirm(KeyCommand::Reveal);
+            self.mode = Mode::confirm(KeyCommand::Reveal, Vec::new());
             self.say(
                 &format!("{} again reveals this secret", self.key(KeyCommand::Reveal)),
                 Tone::Warning,

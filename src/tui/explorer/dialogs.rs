@@ -9,6 +9,14 @@ use crate::tui::components::export::ExportDialog;
 use crate::tui::components::marking::{MarkScope, MarkTarget};
 use crate::tui::input::{ExportCommand, KeyCommand, Motion, RowCommand};
 
+/// The key that asks to approve the pull-ins: their own, or Enter in the menu.
+#[derive(Clone, Copy)]
+pub struct ApprovalKey {
+    pressed: KeyCommand,
+    /// Whether it has been pressed a second time.
+    confirmed: bool,
+}
+
 impl Explorer {
     pub(super) fn open_export(&mut self) {
         match ExportDialog::new(
@@ -45,11 +53,20 @@ impl Explorer {
     pub(super) fn run_in_dialog(
         &mut self,
         mut dialog: Dialog,
-        command: KeyCommand,
+        pressed: KeyCommand,
         confirmed: bool,
     ) -> Option<Dialog> {
+        let is_enter = pressed == KeyCommand::Row(RowCommand::Enter);
+        if is_enter && dialog.is_in_rows {
+            let Some(link) = dialog.link() else { return Some(dialog) };
+            self.follow(link);
+            return None;
+        }
+        let command = dialog.menu.current().filter(|_| is_enter).unwrap_or(pressed);
+        let approval = ApprovalKey { pressed, confirmed };
         match (command, &mut dialog.content) {
-            (KeyCommand::Row(RowCommand::Move(motion)), _) => dialog.scroll.move_window(motion),
+            (KeyCommand::Row(RowCommand::Move(motion)), _) => dialog.move_by(motion),
+            (KeyCommand::SwitchPane, _) => dialog.switch_focus(),
             (KeyCommand::Row(RowCommand::Approve), _) => {
                 dialog.scroll.move_window(Motion::HalfPages(2))
             }
@@ -75,7 +92,7 @@ impl Explorer {
             }
             (KeyCommand::Write, DialogContent::Export(export)) => self.write(export),
             (KeyCommand::InExport(command), DialogContent::Export(export)) => {
-                self.run_in_export(export, command, confirmed);
+                self.run_in_export(export, command, approval);
                 dialog.laid_out_for = None;
             }
             (KeyCommand::Row(RowCommand::Enter), DialogContent::Apply(prompt)) => {
@@ -83,10 +100,16 @@ impl Explorer {
                 return None;
             }
             (KeyCommand::InExport(command), DialogContent::Apply(prompt)) => {
-                self.run_in_apply_prompt(prompt, command, confirmed);
+                self.run_in_apply_prompt(prompt, command, approval);
                 dialog.laid_out_for = None;
             }
             _ => {}
+        }
+        // Once a choice is made, Enter exports. Only the format is chosen several times in a row.
+        if matches!(command, KeyCommand::InExport(made) if made != ExportCommand::NextFormat)
+            && !self.mode.is_confirming()
+        {
+            dialog.menu.go_to_first();
         }
         Some(dialog)
     }
@@ -95,10 +118,10 @@ impl Explorer {
         &mut self,
         export: &mut ExportDialog,
         command: ExportCommand,
-        confirmed: bool,
+        approval: ApprovalKey,
     ) {
         if command == ExportCommand::ApprovePullIns {
-            self.approve_pull_ins(export.unapproved(&self.model.loaded), confirmed);
+            self.approve_pull_ins(export.unapproved(&self.model.loaded), approval);
         }
         if let Err(why) = export.adjust(command, &self.model.loaded) {
             self.say(&capitalised(&why.to_string()), Tone::Warning);
@@ -106,10 +129,9 @@ impl Explorer {
     }
 
     /// Approves the pull-ins `ids` that the export dialog or the apply prompt lists.
-    pub(super) fn approve_pull_ins(&mut self, ids: Vec<ChangeId>, confirmed: bool) {
-        let command = KeyCommand::InExport(ExportCommand::ApprovePullIns);
+    pub(super) fn approve_pull_ins(&mut self, ids: Vec<ChangeId>, key: ApprovalKey) {
         let target = MarkTarget { cause: None, ids, scope: MarkScope::All, fuzzy: false };
-        self.mark(command, target.approve(&self.model.loaded), confirmed);
+        self.mark(key.pressed, target.approve(&self.model.loaded), key.confirmed);
     }
 
     fn write(&mut self, export: &ExportDialog) {

@@ -1,7 +1,7 @@
 //! Rebuilds the tree when the filter or the plan changes.
 
 use super::{Explorer, Mode};
-use crate::analysis::Outline;
+use crate::analysis::{GroupBy, Outline, OutlineOptions};
 use crate::tui::components::layout::Focus;
 use crate::tui::components::tree::Tree;
 
@@ -21,13 +21,11 @@ impl Explorer {
         self.tree_has_insights = analysis.insights_if_ready().is_some();
         let cursor = self.tree.cursor(analysis);
         let folds = self.folds.take().unwrap_or_else(|| self.tree.folds(analysis));
-        let outline = Outline::new(
-            analysis,
-            &self.filter.shown(),
-            self.filter.is_active(),
-            self.filter.group_by,
-        );
-        let height = self.areas_for(usize::MAX).tree.height;
+        let (group_by, filtered) = (self.filter.group_by, self.filter.is_active());
+        let options = OutlineOptions { group_by, filtered, is_interactive: true };
+        let outline = Outline::new(analysis, &self.filter.shown(), options);
+        self.tree_width = 0;
+        let height = self.areas_for(u16::MAX.into()).tree.height;
         self.tree = Tree::new(outline, height.into());
         if self.filter.query.is_empty() {
             self.tree.restore_folds(analysis, &folds);
@@ -42,6 +40,12 @@ impl Explorer {
         if self.pane.options.highlighter != self.filter.selection.highlighter {
             self.pane.options.highlighter = self.filter.selection.highlighter.clone();
             self.pane.restart_search();
+        }
+    }
+
+    pub(super) fn show_view(&mut self, view: GroupBy) {
+        if std::mem::replace(&mut self.filter.group_by, view) != view {
+            self.refilter();
         }
     }
 

@@ -1,7 +1,7 @@
-//! Follows a change back to its cause, and opens a place of the source in the editor.
+//! Follows a row to what it names and a change to its cause, and opens a place of the source in the editor.
 
 use super::{Effect, Explorer};
-use crate::analysis::{GroupBy, GroupHeading, RowKind};
+use crate::analysis::{GroupBy, GroupHeading, LeafRow, RowKind};
 use crate::cause::{self, TrailEnd};
 use crate::plan::{ChangeId, Location, StackId};
 use crate::render::{self, DiffRow, Link, Tone};
@@ -17,17 +17,29 @@ impl Explorer {
     pub(super) fn go_to_cause(&mut self) {
         let link = self.pane_row().and_then(|row| row.link);
         match link.or_else(|| self.first_link(self.current_change()?)) {
-            Some(Link::Change(id)) => self.go_to_change(id),
-            Some(Link::Cause(cause)) => {
-                if std::mem::replace(&mut self.filter.group_by, GroupBy::Cause) != GroupBy::Cause {
-                    self.refilter();
-                }
+            Some(link) => self.follow(link),
+            None => self.say("No cause is known for this row", Tone::Plain),
+        }
+    }
+
+    /// Puts the cursor on what a row of the pane or of a dialog names.
+    pub(super) fn follow(&mut self, link: Link) {
+        match link {
+            Link::Change(id) => self.go_to_change(id),
+            Link::Cause(cause) => {
+                self.show_view(GroupBy::Cause);
                 let analysis = &self.model.loaded.analysis;
                 self.tree.reveal_first(|kind| {
                     matches!(kind, RowKind::Group(GroupHeading::Cause(each)) if analysis.cause(each) == analysis.cause(cause))
                 });
             }
-            None => return self.say("No cause is known for this row", Tone::Plain),
+            Link::Diagnostic(id) => {
+                self.tree.reveal_first(|kind| kind == RowKind::Leaf(LeafRow::Diagnostic(id)))
+            }
+            Link::View(view) => {
+                self.show_view(view);
+                self.tree.reveal_first(|kind| matches!(kind, RowKind::Group(_)));
+            }
         }
         self.focus = Focus::Tree;
     }

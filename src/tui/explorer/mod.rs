@@ -31,14 +31,17 @@ use super::components::tree::{Folds, Tree, TreeState};
 use super::input::{Event, Key, KeyCommand, Motion};
 use super::model::Model;
 use super::terminal::Place;
-use crate::analysis::{ExportOutput, LeafRow, LoadedPlan, MaskedDiagnostic, RowKind};
+use crate::analysis::{ExportOutput, LeafRow, LoadedPlan, MaskedDiagnostic, RowId, RowKind};
 use crate::apply::RunResult;
 use crate::load::LoadError;
 use crate::plan::{ChangeId, Severity};
-use crate::render::{self, Line, Theme, Tone};
+use crate::render::{self, Line, RowRenderer, Theme, Tone};
 
 /// The width to which a plan's own error is cut when the banner has more to say.
 const SHORT_ERROR_WIDTH: usize = 40;
+
+/// While the overview is shown, the tree leaves it this many columns if it can.
+const OVERVIEW_WIDTH: u16 = 76;
 
 /// The explorer, without a terminal: events go in, and the state and `Effect`s come out.
 pub struct Explorer {
@@ -62,6 +65,8 @@ pub struct Explorer {
     /// A message for the footer, which stays until the next key.
     pub message: Option<Line>,
     size: Size,
+    /// The columns that the rows of the tree have wanted since it was built.
+    tree_width: u16,
     /// Whether the focused pane fills the screen.
     zoomed: bool,
     /// The plan's own error, for the banner.
@@ -103,6 +108,7 @@ impl Explorer {
     pub fn new(model: Model, settings: Settings, size: Size) -> Self {
         let mut pane = Pane::new(settings.timeout, model.waker().clone());
         pane.options.syntax = settings.theme != Theme::Monochrome;
+        (pane.options.folds_deletes, pane.options.muted) = (true, settings.muted.clone());
         pane.moved_hint =
             format!("{} writes them all to moved.tf", settings.keymap.name(KeyCommand::Write));
         let mut filter = Filter {
@@ -127,6 +133,7 @@ impl Explorer {
             banner: Line::default(),
             message: None,
             size,
+            tree_width: 0,
             zoomed: false,
             just_rejected: Vec::new(),
             folds: None,
@@ -333,15 +340,29 @@ impl Explorer {
     }
 
     fn areas_for(&self, tree_rows: usize) -> Areas {
-        Areas::new(self.size, !self.banner.is_empty(), self.zoomed.then_some(self.focus), tree_rows)
+        let is_on_overview = self.tree.current_kind() == Some(RowKind::Overview);
+        let room = self.size.width.saturating_sub(if is_on_overview { OVERVIEW_WIDTH } else { 0 });
+        let tree = Size::new(self.tree_width.min(room), tree_rows.try_into().unwrap_or(u16::MAX));
+        Areas::new(self.size, !self.banner.is_empty(), self.zoomed.then_some(self.focus), tree)
+    }
+
+    /// Widens the tree to the rows that are in sight. It never narrows as they scroll by.
+    fn fit_tree(&mut self) {
+        let outline = &self.tree.outline;
+        let wanted = |row: &RowId| {
+            RowRenderer::new(self.loaded(), outline, *row).wanted_width(outline[*row].depth)
+        };
+        let widest = self.tree.visible().iter().map(wanted).max().unwrap_or(0) + 2;
+        self.tree_width = self.tree_width.max(widest.try_into().unwrap_or(u16::MAX));
     }
 
     /// Brings all that is derived from the state up to date, ready to be drawn.
     fn lay_out(&mut self) {
         self.model.update_pull_ins(self.settings.timeout);
         self.update_banner();
+        self.tree.scroll.set_height(self.areas_for(self.tree.row_count()).tree.height.into());
+        self.fit_tree();
         self.areas = self.areas_for(self.tree.row_count());
-        self.tree.scroll.set_height(self.areas.tree.height.into());
         self.pane.options.width = inner_width(self.areas.diff);
         self.pane.scroll.set_height(self.areas.diff.height.into());
         if self.focus != Focus::Diff {

@@ -41,6 +41,8 @@ pub struct Confirmation {
     pub command: KeyCommand,
     /// Whether the key has been pressed again, and so far not more often than that.
     pub is_answered: bool,
+    /// The destroys and high risks that the command would approve.
+    pub dangerous: Vec<ChangeId>,
     /// The dialog that the command was given in. It stays on screen.
     pub dialog: Option<Dialog>,
 }
@@ -54,8 +56,8 @@ pub struct KeyRepeat {
 
 impl Mode {
     /// Asks for the key of `command` to be pressed again.
-    pub fn confirm(command: KeyCommand) -> Self {
-        Self::Confirm(Confirmation { command, is_answered: false, dialog: None })
+    pub fn confirm(command: KeyCommand, dangerous: Vec<ChangeId>) -> Self {
+        Self::Confirm(Confirmation { command, is_answered: false, dangerous, dialog: None })
     }
 
     pub fn is_confirming(&self) -> bool {
@@ -116,7 +118,7 @@ impl Mode {
 
     /// Ends a pending confirmation, and returns its command if it was answered.
     pub fn end_confirmation(&mut self) -> Option<KeyCommand> {
-        let Self::Confirm(Confirmation { command, is_answered, dialog }) = self else {
+        let Self::Confirm(Confirmation { command, is_answered, dialog, .. }) = self else {
             return None;
         };
         let confirmed = is_answered.then_some(*command);

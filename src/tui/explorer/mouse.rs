@@ -3,7 +3,8 @@
 use ratatui::layout::{Position, Rect};
 
 use super::{Explorer, Mode};
-use crate::tui::components::layout::Focus;
+use crate::tui::components::layout::{Focus, inner_width};
+use crate::tui::components::tabs::Tabs;
 use crate::tui::input::{KeyCommand, Motion, RowCommand};
 
 /// The column of the `▸` that folds a row at the top level.
@@ -28,8 +29,19 @@ impl Explorer {
             self.tree.go_near(row);
         } else if let Some(y) = y_in(self.areas.diff) {
             self.focus = Focus::Diff;
-            self.pane.scroll.go_to(self.pane.scroll.window().start + y);
-            self.pane.toggle_fold();
+            let at = self.pane.scroll.window().start + y;
+            self.pane.scroll.go_to(at);
+            // In a diff, a click on a row that names another change should not leave it.
+            match self.pane.is_list() {
+                _ if at >= self.pane.rows.len() => {}
+                true => self.open_pane_row(),
+                false => self.pane.toggle_fold(),
+            }
+        } else if self.areas.top_rule.contains(at) && at.x < self.areas.tree.right() {
+            let tabs = Tabs::new(self.filter.group_by, inner_width(self.areas.tree));
+            if let Some(view) = tabs.at(at.x.saturating_sub(1).into()) {
+                self.show_view(view);
+            }
         }
     }
 

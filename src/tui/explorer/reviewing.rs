@@ -25,7 +25,7 @@ impl Explorer {
     /// Carries out `marking`, or asks for the key of `command` again if it needs a confirmation.
     pub(super) fn mark(&mut self, command: KeyCommand, pending: PendingMark, confirmed: bool) {
         if let Some(caution) = pending.caution().filter(|_| !confirmed) {
-            self.mode = Mode::confirm(command);
+            self.mode = Mode::confirm(command, pending.dangerous(self.loaded()));
             self.say(&format!("{caution}: {} again approves", self.key(command)), Tone::Warning);
             return;
         }

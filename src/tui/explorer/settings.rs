@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crate::analysis::GroupBy;
-use crate::query::NamedFilters;
+use crate::query::{NamedFilters, Pattern};
 use crate::render::Theme;
 use crate::targeting::{Exporter, Strategy};
 use crate::tui::input::Keymap;
@@ -19,6 +19,8 @@ pub struct Settings {
     pub filter: String,
     pub filters: NamedFilters,
     pub group_by: GroupBy,
+    /// The attribute paths that diffs fold.
+    pub muted: Vec<Pattern>,
     pub keymap: Keymap,
     pub mouse: bool,
     /// Whether the terminal can show only ASCII.

@@ -70,7 +70,7 @@ pub const TOPICS: &[Topic] = {
             bind("last", &[Char('G'), Key::End], Row(Move(Last)), "last row"),
             bind("unfold", &[Char('l'), Key::Right], Row(Unfold), "unfold"),
             bind("fold", &[Char('h'), Key::Left], Row(Fold), "fold, or go to the parent"),
-            bind("enter", &[Key::Enter], Row(Enter), "fold or unfold"),
+            bind("enter", &[Key::Enter], Row(Enter), "open, fold or choose"),
             bind("unfold-all", &[Char('L')], UnfoldAll, "unfold all"),
             bind("fold-all", &[Char('H')], FoldAll, "fold all"),
         ] },

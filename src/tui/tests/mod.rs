@@ -1,8 +1,10 @@
 //! Whole screens and marks after real keys.
 
 mod causes;
+mod navigation;
 mod refactor;
 mod reload;
+mod stacks;
 mod user;
 
 use proptest::prelude::*;
@@ -49,8 +51,11 @@ fn a_huge_paste_is_refused_with_a_word() {
 #[test]
 fn screens() {
     for (name, size, keys) in [
-        ("first_wide", WIDE, ""),
-        ("first_small", SMALL, ""),
+        ("first_wide", WIDE, "g"),
+        ("first_small", SMALL, "g"),
+        ("small_replacement", SMALL, "j"),
+        ("confirmation", SMALL, "a"),
+        ("destroy", WIDE, "/scratch type:aws_s3_bucket\n"),
         ("marked_branch", WIDE, " xjj "),
         ("search", SMALL, "/secgrp\n"),
         ("mistyped_query", SMALL, "/acton:"),
@@ -58,7 +63,7 @@ fn screens() {
         ("unchanged_zoomed", SMALL, "j\tz."),
         ("export", SMALL, "/type:aws_subnet\naae"),
         ("help", WIDE, "?"),
-        ("same_edit", WIDE, "vHgjjjjjjjjjjjjj"),
+        ("same_edit", WIDE, "vvHgjjjjj"),
         ("side_by_side", WIDE, "/api aws_instance\n\tzd"),
     ] {
         insta::assert_snapshot!(name, User::new(DEMO, size).press(keys).screen());
@@ -197,7 +202,10 @@ fn nothing_approved_exports_nothing() {
 
 #[test]
 fn folds_outlast_a_search() {
-    assert_eq!(demo("H/dynamodb\n\x1b").screen(), demo("H").screen());
+    assert_eq!(
+        demo("H/dynamodb\n\x1b").explorer.tree.row_count(),
+        demo("H").explorer.tree.row_count()
+    );
 }
 
 #[test]
@@ -254,7 +262,7 @@ fn an_approval_flags_what_it_pulls_in_and_a_rejection_takes_another_key() {
 
 #[test]
 fn the_export_offers_to_approve_or_to_avoid_what_is_pulled_in() {
-    let export = || demo("/checkout type:aws_instance\n \x1bg e");
+    let export = || demo("/checkout type:aws_instance\n \x1bgj e");
     assert!(export().screen().contains("also plan 5 changes"));
     assert_eq!(export().press("A").count(Verdict::Approved), 2, "a destroy waits for a second key");
     let approved = export().press("AA");
@@ -266,6 +274,21 @@ fn the_export_offers_to_approve_or_to_avoid_what_is_pulled_in() {
     assert!(trimmed.screen().contains("1 approved change left out"), "{}", trimmed.screen());
     let [Effect::Leave(Some(output))] = &trimmed.press("\n").effects[..] else { panic!() };
     assert_eq!(output.text, "-target=aws_dynamodb_table.orders\n");
+}
+
+#[test]
+fn the_choices_of_the_export_need_no_letters() {
+    let export = || demo("/checkout type:aws_instance\n \x1bgj e");
+    assert_eq!(
+        export().press("j\n").count(Verdict::Approved),
+        2,
+        "a destroy waits for a second key"
+    );
+    let approved = export().press("j\n\n");
+    assert_eq!((approved.count(Verdict::Approved), &approved.effects[..]), (7, &[][..]));
+    let [Effect::Leave(Some(output))] = &export().press("jj\n\n").effects[..] else { panic!() };
+    assert_eq!(output.text, "-target=aws_dynamodb_table.orders\n");
+    assert_eq!(export().press("\t\n").address(), r#"module.network.aws_subnet.this["legacy-c"]"#);
 }
 
 #[test]

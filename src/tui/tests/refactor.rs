@@ -14,7 +14,7 @@ fn renamed() -> String {
 #[test]
 fn a_rename_becomes_one_row_once_it_is_found() {
     let user = User::before_the_analysis(&renamed(), WIDE);
-    assert_eq!(user.explorer.tree.row_count(), 2);
+    assert_eq!(user.explorer.tree.row_count(), 3);
     insta::assert_snapshot!(user.finish_analysis().screen());
 }
 

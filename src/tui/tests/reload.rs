@@ -72,13 +72,13 @@ fn the_cursor_stays_in_the_diff() {
 
 #[test]
 fn folds_stay_on_their_modules() {
-    let user = User::with_plan("module.m.t.x module.m.t.y module.n.t.v module.n.t.w").press("gh");
+    let user = User::with_plan("module.m.t.x module.m.t.y module.n.t.v module.n.t.w").press("gjh");
     let all = "module.a.t.a module.a.t.b module.m.t.x module.m.t.y module.n.t.v module.n.t.w";
     let user = user.reload(all);
     assert_eq!(user.address(), "module.m");
     let user = user.press("jj");
     assert_eq!(user.address(), "module.n.t.v");
-    assert_eq!(user.press("gj").address(), "module.a.t.a");
+    assert_eq!(user.press("gjj").address(), "module.a.t.a");
 }
 
 #[test]

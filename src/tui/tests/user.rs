@@ -3,14 +3,14 @@
 use std::fs;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use ratatui::Terminal;
 use ratatui::backend::TestBackend;
 use ratatui::layout::Size;
 use tempfile::TempDir;
 
-use crate::analysis::GroupBy;
+use crate::analysis::{GroupBy, RowKind};
 use crate::load::{self, Input, LoadOptions, Loader};
 use crate::query::{NamedFilters, Query};
 use crate::render::Theme;
@@ -54,7 +54,15 @@ impl User {
         let loader = Loader::new(vec![input], LoadOptions { review, ..LoadOptions::default() });
         let first = loader.load(&Query::default(), &load::plain_stdin).unwrap();
         let model = Model::new(first, Arc::new(loader), None, Arc::new(|| ()));
-        Self { explorer: Explorer::new(model, settings(), size), size, effects: Vec::new(), folder }
+        let user = Self {
+            explorer: Explorer::new(model, settings(), size),
+            size,
+            effects: Vec::new(),
+            folder,
+        };
+        // Most tests are about changes, and `g` goes back to the overview.
+        let is_on_overview = user.explorer.tree.current_kind() == Some(RowKind::Overview);
+        user.press(if is_on_overview { "j" } else { "" })
     }
 
     /// Leaves the explorer and opens the same plan again, without waiting for its marks.
@@ -101,6 +109,16 @@ impl User {
         self
     }
 
+    /// Waits until background work has put `text` on the screen.
+    pub fn wait_for(mut self, text: &str) -> Self {
+        let deadline = Instant::now() + TIMEOUT;
+        while !self.screen().contains(text) {
+            assert!(Instant::now() < deadline, "{}", self.screen());
+            self.explorer.handle(Event::Wake);
+        }
+        self
+    }
+
     pub fn screen(&self) -> String {
         let mut terminal =
             Terminal::new(TestBackend::new(self.size.width, self.size.height)).unwrap();
@@ -135,6 +153,7 @@ fn settings() -> Settings {
         filter: String::new(),
         filters: NamedFilters::new(),
         group_by: GroupBy::Module,
+        muted: Vec::new(),
         keymap: Keymap::default(),
         mouse: true,
         ascii: false,

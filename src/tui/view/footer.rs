@@ -1,7 +1,8 @@
 //! The last line of the screen: the text being typed, a message, or the most useful keys.
 
+use crate::analysis::RowKind;
 use crate::render::{Line, Tone};
-use crate::tui::components::dialog::DialogContent;
+use crate::tui::components::dialog::{Dialog, DialogContent};
 use crate::tui::components::layout::Focus;
 use crate::tui::explorer::{Explorer, Mode};
 use crate::tui::input::{Direction, ExportCommand, KeyCommand, Motion, RowCommand};
@@ -45,7 +46,8 @@ pub fn footer(explorer: &Explorer, width: usize) -> Footer {
         line.push(if shown.is_empty() { placeholder } else { "" }, Tone::Muted);
         cursor = Some(start + input.visual_cursor().saturating_sub(scrolled));
     } else {
-        for hint in hints(explorer) {
+        for (command, word) in hints(explorer) {
+            let hint = hint(explorer, command, word);
             if line.width() + 2 + hint.width() <= room {
                 line.append_separated("  ", hint);
             }
@@ -56,88 +58,118 @@ pub fn footer(explorer: &Explorer, width: usize) -> Footer {
     Footer { line: line.then(help), cursor }
 }
 
+/// A command, and a word or two for what it does here.
+type Hint = (KeyCommand, &'static str);
+
+const ENTER: KeyCommand = KeyCommand::Row(RowCommand::Enter);
+const DOWN: KeyCommand = KeyCommand::Row(RowCommand::Move(Motion::Rows(1)));
+
 /// The key hints, the most useful first, since the last may not fit.
-fn hints(explorer: &Explorer) -> Vec<Line> {
-    let scroll = KeyCommand::Row(RowCommand::Move(Motion::Rows(1)));
-    let apply_or_export = match explorer.model.applier {
-        Some(_) => (KeyCommand::Apply, "apply"),
-        None => (KeyCommand::Export, "export"),
-    };
-    let hints: &[_] = match (explorer.mode.dialog().map(|dialog| &dialog.content), explorer.focus) {
-        (Some(DialogContent::Help | DialogContent::Output { .. }), _) => {
-            &[(scroll, "scroll"), (KeyCommand::Back, "close")]
-        }
-        (Some(DialogContent::Apply(_)), _) => &[
-            (KeyCommand::Row(RowCommand::Enter), "go to the change"),
-            (KeyCommand::Back, "back"),
-            (scroll, "scroll"),
-        ],
-        (Some(DialogContent::Export(_)), _) => &[
-            (KeyCommand::Row(RowCommand::Enter), "print and exit"),
-            (KeyCommand::Copy, "copy"),
-            (KeyCommand::Write, "write"),
-            (KeyCommand::InExport(ExportCommand::NextFormat), "format"),
-            (KeyCommand::Back, "back"),
-            (KeyCommand::InExport(ExportCommand::NextShell), "shell"),
-        ],
-        (None, _) if explorer.is_applying() => {
-            &[(KeyCommand::Output, "output"), (KeyCommand::Interrupt, "stop")]
-        }
-        (None, _) if explorer.progress_list.is_some() => {
-            &[(KeyCommand::Output, "output"), (KeyCommand::Quit, "quit")]
-        }
-        (None, Focus::Tree)
-            if explorer.model.applier.is_some() && explorer.loaded().all_ids().next().is_none() =>
+fn hints(explorer: &Explorer) -> Vec<Hint> {
+    let (output, quit) = ((KeyCommand::Output, "output"), (KeyCommand::Quit, "quit"));
+    match explorer.mode.dialog() {
+        Some(dialog) => dialog_hints(dialog),
+        None if explorer.is_applying() => vec![output, (KeyCommand::Interrupt, "stop")],
+        None if explorer.progress_list.is_some() => vec![output, quit],
+        None if explorer.focus == Focus::Diff => pane_hints(explorer),
+        None if explorer.model.applier.is_some()
+            && explorer.loaded().all_ids().next().is_none() =>
         {
-            &[
-                (KeyCommand::Reload, "plan again"),
-                (KeyCommand::Output, "output"),
-                (KeyCommand::Quit, "quit"),
-            ]
+            vec![(KeyCommand::Reload, "plan again"), output, quit]
         }
-        (None, Focus::Tree) if explorer.model.applier.is_some() && !explorer.filter.is_active() => {
-            &[
-                (KeyCommand::Row(RowCommand::Approve), "approve"),
-                (KeyCommand::ApproveAll, "all"),
-                (KeyCommand::Row(RowCommand::Reject), "reject"),
-                (KeyCommand::Apply, "apply"),
-                (KeyCommand::Search, "search"),
-                (KeyCommand::Reload, "plan again"),
-                (KeyCommand::NextView, "view"),
-                (KeyCommand::Output, "output"),
-                (KeyCommand::SwitchPane, "diff"),
-                (KeyCommand::Quit, "quit"),
-            ]
-        }
-        (None, Focus::Tree) if explorer.filter.is_active() => &[
-            (KeyCommand::Row(RowCommand::Approve), "approve"),
-            (KeyCommand::ApproveAll, "approve all"),
-            (KeyCommand::Row(RowCommand::Reject), "reject"),
-            (KeyCommand::Back, "clear"),
-            apply_or_export,
-            (KeyCommand::Search, "search"),
-            (KeyCommand::NextView, "view"),
-            (KeyCommand::SwitchPane, "diff"),
-        ],
-        (None, Focus::Tree) => &[
-            (KeyCommand::Row(RowCommand::Approve), "approve"),
-            (KeyCommand::Row(RowCommand::Reject), "reject"),
-            (KeyCommand::Search, "search"),
-            (KeyCommand::Export, "export"),
-            (KeyCommand::NextView, "view"),
-            (KeyCommand::Unreviewed(Direction::Forward), "next unreviewed"),
-            (KeyCommand::SwitchPane, "diff"),
-            (KeyCommand::Unchanged, "unchanged"),
-            (KeyCommand::Quit, "quit"),
-        ],
-        (None, Focus::Diff) => &[
-            (KeyCommand::SwitchPane, "tree"),
-            (KeyCommand::Row(RowCommand::Enter), "fold"),
-            (KeyCommand::Unchanged, "unchanged"),
-            (KeyCommand::Zoom, "zoom"),
-        ],
-    };
-    hints.iter().map(|(command, word)| hint(explorer, *command, word)).collect()
+        None => tree_hints(explorer),
+    }
+}
+
+fn dialog_hints(dialog: &Dialog) -> Vec<Hint> {
+    let back = (KeyCommand::Back, "back");
+    if dialog.menu.is_empty() {
+        return vec![(DOWN, "scroll"), (KeyCommand::Back, "close")];
+    } else if dialog.is_in_rows {
+        return vec![
+            (ENTER, "open the change"),
+            (DOWN, "down"),
+            (KeyCommand::SwitchPane, "choices"),
+            back,
+        ];
+    }
+    let mut hints =
+        vec![(ENTER, "choose"), (DOWN, "down"), (KeyCommand::SwitchPane, "changes"), back];
+    if matches!(dialog.content, DialogContent::Export(_)) {
+        hints.push((KeyCommand::InExport(ExportCommand::NextShell), "shell"));
+    }
+    hints
+}
+
+fn pane_hints(explorer: &Explorer) -> Vec<Hint> {
+    let (row, is_diff) = (explorer.pane.current(), !explorer.pane.is_list());
+    offered([
+        (row.is_some_and(|row| row.link.is_some()), (ENTER, "go there")),
+        (row.is_some_and(|row| row.open == Some(false)), (ENTER, "unfold")),
+        (row.is_some_and(|row| row.open == Some(true)), (ENTER, "fold")),
+        (row.is_some_and(|row| row.is_secret), (KeyCommand::Reveal, "reveal")),
+        (row.is_some_and(|row| row.location.is_some()), (KeyCommand::Edit, "edit")),
+        (true, (KeyCommand::SwitchPane, "tree")),
+        (is_diff, (KeyCommand::Unchanged, "unchanged")),
+        (is_diff, (KeyCommand::SideBySide, "side by side")),
+        (true, (KeyCommand::Zoom, "zoom")),
+    ])
+}
+
+fn tree_hints(explorer: &Explorer) -> Vec<Hint> {
+    let (tree, loaded) = (&explorer.tree, explorer.loaded());
+    let (row, kind) = (tree.current(), tree.current_kind());
+    let change = kind.and_then(RowKind::change);
+    let marks =
+        row.map(|row| loaded.review.progress(tree.outline.changes(row))).unwrap_or_default();
+    let all = loaded.review.progress(loaded.all_ids());
+    let (takes_marks, is_overview) = (marks.total() > 0, kind == Some(RowKind::Overview));
+    let is_branch = row.is_some_and(|row| tree.outline.has_children(row));
+    let (is_filtered, can_apply) = (explorer.filter.is_active(), explorer.model.applier.is_some());
+    let has_source = loaded.analysis.has_source();
+    let finish =
+        if can_apply { (KeyCommand::Apply, "apply") } else { (KeyCommand::Export, "export") };
+    let approve = if marks.approved == marks.total() { "clear" } else { "approve" };
+    let reject = if marks.rejected == marks.total() { "clear" } else { "reject" };
+    offered([
+        (is_overview, (DOWN, "changes")),
+        (is_overview, (ENTER, "open")),
+        (takes_marks, (KeyCommand::Row(RowCommand::Approve), approve)),
+        (takes_marks, (KeyCommand::Row(RowCommand::Reject), reject)),
+        (
+            all.undecided > 0,
+            (
+                KeyCommand::ApproveAll,
+                if all.has_marks() && !is_filtered { "approve the rest" } else { "approve all" },
+            ),
+        ),
+        (all.approved > 0 || can_apply, finish),
+        (is_filtered, (KeyCommand::Back, "clear the filter")),
+        (
+            row.is_some_and(|row| tree.outline[row].renamed_to.is_some()),
+            (KeyCommand::Write, "write moved.tf"),
+        ),
+        (
+            is_branch,
+            (ENTER, if row.is_some_and(|row| tree.is_open(row)) { "fold" } else { "unfold" }),
+        ),
+        (true, (KeyCommand::Search, "search")),
+        (true, (KeyCommand::NextView, "view")),
+        (all.undecided > 0, (KeyCommand::Unreviewed(Direction::Forward), "next unreviewed")),
+        (takes_marks && has_source && change.is_some(), (KeyCommand::Cause, "cause")),
+        (
+            !is_overview && kind.is_some(),
+            (KeyCommand::SwitchPane, if change.is_some() { "diff" } else { "pane" }),
+        ),
+        (marks.rejected > 0, (KeyCommand::Note, "note")),
+        (can_apply, (KeyCommand::Reload, "plan again")),
+        (true, (KeyCommand::Quit, "quit")),
+    ])
+}
+
+/// The hints whose condition holds.
+fn offered<const N: usize>(hints: [(bool, Hint); N]) -> Vec<Hint> {
+    hints.into_iter().filter_map(|(makes_sense, hint)| makes_sense.then_some(hint)).collect()
 }
 
 fn hint(explorer: &Explorer, command: KeyCommand, word: &str) -> Line {

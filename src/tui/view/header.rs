@@ -1,10 +1,9 @@
-//! The first line of the screen, and the caption on the rule below it.
+//! The first line of the screen, and the caption on the rule at its foot.
 
 use std::time::Duration;
 
-use crate::analysis::{GroupBy, LoadedPlan};
+use crate::analysis::LoadedPlan;
 use crate::render::{self, Line, Tone};
-use crate::tui::components::choice;
 use crate::tui::components::filter::Filter;
 use crate::tui::explorer::Explorer;
 
@@ -24,7 +23,7 @@ pub fn header(explorer: &Explorer, width: usize) -> Line {
         loaded.plan().count(loaded.all_ids()),
         if width < WIDE_HEADER { " " } else { "  " },
     );
-    let (counts, progress) = (Line::joined([counts, risks(loaded)], "  "), progress(loaded));
+    let (counts, progress) = (Line::joined([counts, risks(loaded)], "  "), progress(loaded, width));
     let others = Line::joined([workspace.clone(), counts.clone(), progress.clone()], "   ");
     let room = width.saturating_sub(others.width() + 3);
 
@@ -50,13 +49,13 @@ fn risks(loaded: &LoadedPlan) -> Line {
 
 /// The progress of the review. For the log of an apply, the outcomes are shown instead until
 /// something is marked.
-fn progress(loaded: &LoadedPlan) -> Line {
+fn progress(loaded: &LoadedPlan, width: usize) -> Line {
     let reviewed = loaded.review.progress(loaded.all_ids());
     let outcomes = render::outcomes(loaded.plan(), loaded.all_ids(), "  ");
     if reviewed.undecided == reviewed.total() && !outcomes.is_empty() {
         outcomes
     } else {
-        render::progress(reviewed, "  ")
+        render::progress_bar(reviewed, if width < WIDE_HEADER { 5 } else { 10 })
     }
 }
 
@@ -79,7 +78,7 @@ fn age_label(age: Duration) -> Line {
     Line::styled(&text, tone)
 }
 
-/// The caption: the view and the filter in force, what the filter hides, and what the approvals
+/// The caption: the filter in force, what the filter hides, and what the approvals
 /// pull in.
 pub fn caption(explorer: &Explorer, width: usize) -> Line {
     let (loaded, filter) = (explorer.loaded(), &explorer.filter);
@@ -92,12 +91,9 @@ pub fn caption(explorer: &Explorer, width: usize) -> Line {
     Line::joined([terms, effects], "  ")
 }
 
-/// The view and the filter in words. The query is left out while it is in the search line.
+/// The filter in words. The query is left out while it is in the search line.
 fn terms(filter: &Filter, is_searching: bool) -> Line {
     let mut terms = Vec::new();
-    if filter.group_by != GroupBy::Module {
-        terms.push(format!("by {}", choice::name(&filter.group_by).replace('-', " ")));
-    }
     if !is_searching && !filter.query.is_empty() {
         terms.push(format!("/{}", filter.input.value().trim()));
     }

@@ -1,6 +1,7 @@
 //! Draws the explorer's state. Only the visible rows are rendered.
 
 mod ascii;
+mod confirmation;
 mod footer;
 mod header;
 
@@ -8,14 +9,21 @@ use ratatui::Frame;
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect};
 use ratatui::style::{Color, Modifier, Style as CellStyle};
+use ratatui::widgets::{Clear, Widget};
 
 use self::footer::footer;
 use self::header::{caption, header};
-use super::components::layout::{Focus, inner_width};
+use super::components::dialog::Dialog;
+use super::components::layout::{Focus, inner_width, with_panel};
 use super::components::progress_list;
 use super::components::scroll::Scroll;
-use super::explorer::Explorer;
+use super::components::tabs::Tabs;
+use super::explorer::{Explorer, Mode};
+use crate::plan::ChangeId;
 use crate::render::{self, Line, RowRenderer, Tone};
+
+/// The columns that `↓ 1234 more` takes on a rule.
+const MORE_WIDTH: usize = 16;
 
 pub fn draw(explorer: &Explorer, frame: &mut Frame) {
     let areas = explorer.areas;
@@ -25,15 +33,11 @@ pub fn draw(explorer: &Explorer, frame: &mut Frame) {
     canvas.rule(areas.top_rule);
     canvas.rule(areas.bottom_rule);
     if let Some(dialog) = explorer.mode.dialog() {
-        canvas.caption(areas.top_rule, Line::styled(&dialog.title(), Tone::Plain.bold()));
-        for (row, line) in dialog.lines[dialog.scroll.window()].iter().enumerate() {
-            canvas.put(areas.body, row, line.clone());
-        }
-        canvas.more_below(areas.body, dialog.scroll);
+        canvas.dialog(dialog);
     } else if let Some((list, applier)) =
         explorer.progress_list.as_ref().zip(explorer.model.applier.as_ref())
     {
-        canvas.caption(areas.top_rule, progress_list::status(&applier.progress));
+        canvas.put(areas.top_rule, 0, spaced(progress_list::status(&applier.progress)));
         let lines = list.lines(
             explorer.loaded().plan(),
             &applier.progress,
@@ -44,12 +48,24 @@ pub fn draw(explorer: &Explorer, frame: &mut Frame) {
         canvas.more_below(areas.body, list.scroll);
     } else {
         canvas.divider();
-        canvas.caption(
-            areas.top_rule,
-            caption(explorer, inner_width(areas.top_rule).saturating_sub(2)),
-        );
+        let caption = spaced(caption(explorer, inner_width(areas.bottom_rule).saturating_sub(2)));
+        let is_in_the_way = |area: Rect| {
+            area.bottom() == areas.bottom_rule.y
+                && caption.width() + MORE_WIDTH > area.right().into()
+        };
+        for (area, scroll) in
+            [(areas.tree, explorer.tree.scroll), (areas.diff, explorer.pane.scroll)]
+        {
+            if !is_in_the_way(area) {
+                canvas.more_below(area, scroll);
+            }
+        }
+        canvas.put(areas.bottom_rule, 0, caption);
         canvas.tree();
         canvas.pane();
+    }
+    if let Mode::Confirm(pending) = &explorer.mode {
+        canvas.confirmation(&pending.dangerous);
     }
     let footer = footer(explorer, inner_width(areas.footer));
     canvas.put(areas.footer, 0, footer.line);
@@ -101,12 +117,6 @@ impl Canvas<'_> {
         }
     }
 
-    fn caption(&mut self, rule: Rect, text: Line) {
-        if !text.is_empty() {
-            self.put(rule, 0, Line::spaces(1).then(text).with(" ", Tone::Plain));
-        }
-    }
-
     fn divider(&mut self) {
         let areas = self.explorer.areas;
         if areas.divider.width != 1 || areas.top_rule.is_empty() || areas.bottom_rule.is_empty() {
@@ -132,6 +142,47 @@ impl Canvas<'_> {
         }
     }
 
+    /// Clears the last `rows` rows of the body, and draws a rule with `title` above them.
+    fn panel(&mut self, rows: usize, title: Line) -> Rect {
+        let [_, rule, panel] = with_panel(self.explorer.areas.body, rows);
+        Clear.render(rule.union(panel), self.buffer);
+        self.rule(rule);
+        self.rule(self.explorer.areas.bottom_rule);
+        self.put(rule, 0, title);
+        panel
+    }
+
+    fn dialog(&mut self, dialog: &Dialog) {
+        let Explorer { areas, settings, .. } = self.explorer;
+        let [text, ..] = with_panel(areas.body, dialog.menu.len());
+        self.put(areas.top_rule, 0, title(&dialog.title(), dialog.is_in_rows));
+        for (row, at) in dialog.scroll.window().enumerate() {
+            self.put(text, row, dialog.rows[at].line.clone());
+            if at == dialog.scroll.cursor() && dialog.is_in_rows {
+                self.cursor(text, row, true);
+            }
+        }
+        if !dialog.menu.is_empty() {
+            let menu = self.panel(dialog.menu.len(), title("What next", !dialog.is_in_rows));
+            for (row, line) in dialog.menu.lines(&settings.keymap, inner_width(menu)).enumerate() {
+                self.put(menu, row, line);
+            }
+            self.cursor(menu, dialog.menu.cursor(), !dialog.is_in_rows);
+        }
+        self.more_below(text, dialog.scroll);
+    }
+
+    fn confirmation(&mut self, dangerous: &[ChangeId]) {
+        let body = self.explorer.areas.body;
+        let (width, height) = (inner_width(body), body.height.saturating_sub(1).into());
+        let lines = confirmation::lines(self.explorer.loaded(), dangerous, width, height);
+        if !lines.is_empty() {
+            let panel =
+                self.panel(lines.len(), Line::styled(" This approves ", Tone::Warning.bold()));
+            lines.into_iter().enumerate().for_each(|(row, line)| self.put(panel, row, line));
+        }
+    }
+
     fn tree(&mut self) {
         let Explorer { tree, filter, areas, focus, .. } = self.explorer;
         let loaded = self.explorer.loaded();
@@ -154,7 +205,8 @@ impl Canvas<'_> {
                 self.cursor(areas.tree, y, *focus == Focus::Tree);
             }
         }
-        self.more_below(areas.tree, tree.scroll);
+        let tabs = Tabs::new(filter.group_by, inner_width(areas.tree));
+        self.put(rule_above(areas.tree), 0, tabs.line(*focus == Focus::Tree));
     }
 
     fn pane(&mut self) {
@@ -162,10 +214,17 @@ impl Canvas<'_> {
         for (row, at) in pane.scroll.window().enumerate() {
             self.put(areas.diff, row, pane.rows[at].line.clone());
             if at == pane.scroll.cursor() && *focus == Focus::Diff {
-                self.cursor(areas.diff, row, false);
+                self.cursor(areas.diff, row, pane.is_list());
             }
         }
-        self.more_below(areas.diff, pane.scroll);
+        if !pane.title.is_empty() {
+            // Where the panes are stacked, the rule also says how many rows of the tree are below.
+            let is_shared = areas.divider.width > 1 && self.explorer.tree.scroll.rows_below() > 0;
+            let room =
+                inner_width(areas.diff).saturating_sub(if is_shared { MORE_WIDTH } else { 2 });
+            let name = pane.title.clone().truncated_middle(room).to_string();
+            self.put(rule_above(areas.diff), 0, title(&name, *focus == Focus::Diff));
+        }
     }
 
     /// Draws the cursor: the whole row in reverse, or just a bar beside it, which leaves the row's
@@ -179,4 +238,18 @@ impl Canvas<'_> {
             self.put_at(row.as_position(), &Line::styled("▌", Tone::Accent));
         }
     }
+}
+
+/// The title of a pane or a dialog, for its rule.
+fn title(text: &str, has_focus: bool) -> Line {
+    Line::styled(&format!(" {text} "), if has_focus { Tone::Focus } else { Tone::Plain }.bold())
+}
+
+/// `text` with a space on each side, which sets it off from a rule.
+fn spaced(text: Line) -> Line {
+    if text.is_empty() { text } else { Line::spaces(1).then(text).with(" ", Tone::Plain) }
+}
+
+fn rule_above(area: Rect) -> Rect {
+    Rect { y: area.y.saturating_sub(1), height: area.height.min(1), ..area }
 }

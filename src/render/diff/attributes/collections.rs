@@ -25,6 +25,17 @@ const MIN_UNKNOWN_ROW_WIDTH: usize = 24;
 /// If there are more mirrors than this, their row counts them and does not name them.
 const MAX_MIRRORS_NAMED: usize = 3;
 
+/// If a destroyed object has more other attributes than this, they are folded.
+const MAX_DESTROYED_ROWS: usize = 4;
+
+/// The attributes by which people know an object, in the order in which a destroy lists them. `*_name`
+/// stands for those that end in `_name` or `_identifier`.
+#[rustfmt::skip]
+const IDENTITY: &[&str] = &[
+    "name", "bucket", "identifier", "*_name", "filename", "email", "cidr_block", "id", "arn", "self_link",
+    "namespace", "project", "location", "description", "input", "metadata", "tags", "labels",
+];
+
 const ONLY_EMPTY: &str = "with only null vs empty";
 
 /// The kinds of entry in a map. Those that force a replacement are listed first, and then the
@@ -33,6 +44,8 @@ const ONLY_EMPTY: &str = "with only null vs empty";
 enum Rank {
     /// The attribute forces a replacement.
     ForcesReplacement,
+    /// The attribute has this index in `IDENTITY`, and its object is destroyed.
+    Identity(usize),
     /// The value changes, or matches the search.
     Edited,
     /// The value only changes between null and empty.
@@ -41,6 +54,8 @@ enum Rank {
     UnchangedSecret,
     /// The attribute repeats the edit of another, as `tags_all` does.
     Mirrored,
+    /// The config file mutes the attribute.
+    Muted,
     /// The value becomes known only after apply.
     Unknown,
     Unchanged,
@@ -70,8 +85,12 @@ impl RowBuilder<'_> {
         let children = map.children();
         let is_added_or_removed = matches!(map.edit, Edit::Added | Edit::Removed);
         self.in_added_or_removed = is_added_or_removed;
-        let mut ranked: Vec<_> =
-            children.iter().map(|c| self.rank(c, is_added_or_removed)).zip(0..).collect();
+        let is_destroyed = map.edit == Edit::Removed && self.path.is_empty();
+        let rank = |child| match self.rank(child, is_added_or_removed) {
+            Rank::Edited if is_destroyed => identity(child).map_or(Rank::Edited, Rank::Identity),
+            rank => rank,
+        };
+        let mut ranked: Vec<_> = children.iter().map(rank).zip(0..).collect();
         ranked.sort_unstable();
         let indexes_with = |ranks: &[Rank]| -> Vec<usize> {
             let has_rank = |(rank, at): &&(Rank, usize)| {
@@ -86,7 +105,16 @@ impl RowBuilder<'_> {
         let mirrored = indexes_with(&[Rank::Mirrored]);
         let folds_unknown = unknown.len() > MAX_UNKNOWN_ROWS && !self.options.show_unchanged;
         let folds_secrets = secrets.len() > 1 && !self.options.show_unchanged;
-        let mut listed = indexes_with(&[Rank::ForcesReplacement, Rank::Edited]);
+        let is_identity =
+            |(rank, at): &(Rank, usize)| matches!(rank, Rank::Identity(_)).then_some(*at);
+        let mut listed: Vec<_> = ranked.iter().filter_map(is_identity).collect();
+        let edited = indexes_with(&[Rank::ForcesReplacement, Rank::Edited]);
+        let folds_destroyed = self.options.folds_deletes
+            && !self.options.show_unchanged
+            && !listed.is_empty()
+            && edited.len() > MAX_DESTROYED_ROWS
+            && !self.has_hit(map);
+        listed.extend(edited.iter().filter(|_| !folds_destroyed));
         for (entries, folds) in
             [(&empty, self.folds_empty), (&secrets, folds_secrets), (&unknown, folds_unknown)]
         {
@@ -96,6 +124,13 @@ impl RowBuilder<'_> {
             listed.extend(&unchanged);
         }
         self.push_entries(map, &listed);
+        if folds_destroyed {
+            let text = format!("{} other attributes", edited.len());
+            self.push_folded_entries(map, &edited, RowRole::Destroyed, &text);
+        }
+        if let muted @ [_, ..] = &indexes_with(&[Rank::Muted])[..] {
+            self.push_folded_entries(map, muted, RowRole::Muted, &format!("{} muted", muted.len()));
+        }
         if folds_unknown {
             self.push_unknown_entries(map, &unknown);
         }
@@ -209,9 +244,9 @@ impl RowBuilder<'_> {
     ) {
         if self.push_fold_row(role, text, /* can_open */ true) {
             // What the user has unfolded is not folded again further down.
-            let folds_empty = std::mem::take(&mut self.folds_empty);
+            let folded = (std::mem::take(&mut self.folds_empty), std::mem::take(&mut self.muted));
             self.push_entries(map, indexes);
-            self.folds_empty = folds_empty;
+            (self.folds_empty, self.muted) = folded;
         }
     }
 
@@ -224,6 +259,8 @@ impl RowBuilder<'_> {
             Rank::UnchangedSecret
         } else if node.edit == Edit::Same || in_added_or_removed && node.is_blank() {
             Rank::Unchanged
+        } else if self.muted.contains(node) {
+            Rank::Muted
         } else if node.mirrors.is_some() && !self.options.show_unchanged {
             Rank::Mirrored
         } else if node.becomes_unknown() && node.expected.is_none() {
@@ -312,6 +349,14 @@ impl RowBuilder<'_> {
             path.end = child;
         }
     }
+}
+
+/// The index of an attribute in `IDENTITY`.
+fn identity(attribute: &DiffNode) -> Option<usize> {
+    let name = attribute.label.key()?;
+    let is_name = ["_name", "_identifier"].iter().any(|end| name.ends_with(end))
+        && !["_domain_name", "dns_name"].iter().any(|end| name.ends_with(end));
+    IDENTITY.iter().position(|known| *known == if is_name { "*_name" } else { name })
 }
 
 /// Whether an element is short enough to show as context.

@@ -1,8 +1,10 @@
 //! Turns a tree of differences into rows: what changes, with just enough context to place it.
 
 mod collections;
+mod muted;
 mod nodes;
 
+use self::muted::Muted;
 use super::labels::name;
 use super::row::{DiffOptions, DiffRow, NodePath, RowRole};
 use crate::diff::{DiffNode, Edit, Scalar, Shape};
@@ -28,6 +30,11 @@ pub fn rows(root: &DiffNode, options: &DiffOptions) -> Vec<DiffRow> {
     let mut builder = RowBuilder {
         options,
         folds_empty: null_vs_empty_count > MAX_EMPTY_ROWS && !options.show_unchanged,
+        muted: if options.show_unchanged {
+            Muted::default()
+        } else {
+            Muted::new(root, &options.muted)
+        },
         rows: Vec::new(),
         path: Vec::new(),
         indent: 0,
@@ -49,6 +56,7 @@ struct RowBuilder<'a> {
     options: &'a DiffOptions,
     /// Whether edits between null and empty are folded.
     folds_empty: bool,
+    muted: Muted,
     rows: Vec<DiffRow>,
     /// The index of each child on the way from the root to the current node.
     path: Vec<usize>,

@@ -1,13 +1,16 @@
-//! The text of the export dialog: everything that will really be planned, and then the export
-//! itself.
+//! The text of the export dialog: everything that will really be planned, the export itself,
+//! and the choices.
 
 use super::ExportDialog;
 use crate::analysis::LoadedPlan;
-use crate::render::{self, Line, Tone};
+use crate::plan::Engine;
+use crate::render::{self, DiffRow, Line, Tone};
+use crate::review::Verdict;
 use crate::targeting::{ExportError, ExportWarning, Exporter, Strategy};
 use crate::tui::components::choice;
 use crate::tui::components::exported_changes::{ExportedChanges, paragraphs};
-use crate::tui::input::{ExportCommand, Keymap};
+use crate::tui::components::menu::Choice;
+use crate::tui::input::{ExportCommand, KeyCommand, RowCommand};
 
 impl ExportDialog {
     pub fn title(&self) -> String {
@@ -21,9 +24,60 @@ impl ExportDialog {
         format!("Export as {} for {}{suffix}", choice::name(format), choice::name(shell))
     }
 
-    pub fn lines(&self, loaded: &LoadedPlan, keymap: &Keymap) -> Vec<Line> {
-        let changes =
-            ExportedChanges { exports: &self.exports, strategy: self.strategy, loaded, keymap };
+    fn changes<'a>(&'a self, loaded: &'a LoadedPlan) -> ExportedChanges<'a> {
+        ExportedChanges { exports: &self.exports, strategy: self.strategy, loaded }
+    }
+
+    /// What the user can do next. The first choice is what Enter does without a move.
+    pub fn choices(&self, loaded: &LoadedPlan) -> Vec<Choice> {
+        let choice = |command, text: &str| Choice::new(KeyCommand::InExport(command), text);
+        let mut choices =
+            vec![Choice::new(KeyCommand::Row(RowCommand::Enter), "Print this export and exit")];
+        choices.extend(self.changes(loaded).pull_in_choices());
+        let mut warnings = self.exports.iter().flat_map(|export| &export.warnings);
+        let can_exclude = self.changes(loaded).engine() == Engine::OpenTofu
+            && loaded.all_ids().any(|id| loaded.review.verdict(id) == Some(Verdict::Rejected));
+        match self.strategy {
+            Strategy::Target => {
+                let is_narrowed =
+                    warnings.any(|warning| matches!(warning, ExportWarning::Narrowed(..)));
+                choices.extend(is_narrowed.then(|| {
+                    choice(ExportCommand::Widen, "Add the instances that the targets need")
+                }));
+                choices.extend(can_exclude.then(|| {
+                    choice(ExportCommand::Exclude, "Exclude what is rejected, in place of targets")
+                }));
+            }
+            Strategy::Trim => {
+                choices.push(choice(ExportCommand::Trim, "Put back what is left out"))
+            }
+            Strategy::Widen => {
+                choices.push(choice(ExportCommand::Widen, "Take the added instances out again"))
+            }
+            Strategy::Exclude => choices.push(choice(
+                ExportCommand::Exclude,
+                "Target what is approved, in place of exclusions",
+            )),
+        }
+        if let Err(ExportError::PullsInRejected(_) | ExportError::RedactedByCi(_)) =
+            self.output(loaded)
+        {
+            choices.push(choice(ExportCommand::Force, "Allow this export all the same"));
+        }
+        let next_format = choice::name(&choice::next(self.exporter.format));
+        choices.extend([
+            Choice::new(KeyCommand::Copy, "Copy it"),
+            Choice::new(KeyCommand::Write, "Write it to a file"),
+            choice(
+                ExportCommand::NextFormat,
+                &format!("Show it in the next format, {next_format}"),
+            ),
+        ]);
+        choices
+    }
+
+    pub fn rows(&self, loaded: &LoadedPlan) -> Vec<DiffRow> {
+        let changes = self.changes(loaded);
         let page = ExportPage { dialog: self, loaded, changes };
         paragraphs([
             page.selected(),
@@ -31,6 +85,7 @@ impl ExportDialog {
             changes.trimmed(),
             page.warnings(),
             page.text(),
+            page.approved(),
         ])
     }
 }
@@ -43,58 +98,45 @@ struct ExportPage<'a> {
 }
 
 impl ExportPage<'_> {
-    fn selected(&self) -> Vec<Line> {
-        let mut ids = self.changes.all(|export| &export.selected);
-        let mut lines = vec![self.changes.heading(
-            &render::plural(ids.len(), "approved change"),
-            &ids,
-            Tone::Plain,
-        )];
+    fn selected(&self) -> Vec<DiffRow> {
+        let ids = self.changes.all(|export| &export.selected);
+        let heading = render::plural(ids.len(), "approved change");
+        let mut rows = vec![self.changes.heading(&heading, &ids, Tone::Plain)];
         if let Err(error) = self.dialog.output(self.loaded) {
-            let remedy = match error {
-                ExportError::PullsInRejected(_) | ExportError::RedactedByCi(_) => {
-                    self.changes.offer(ExportCommand::Force, "exports all the same")
-                }
-                _ => self.changes.offer(ExportCommand::NextFormat, "picks another format"),
-            };
-            lines.push(
-                Line::styled(&format!("! Not exported: {error}. "), Tone::Danger.bold())
-                    .then(remedy),
+            rows.push(
+                Line::styled(&format!("! Not exported: {error}"), Tone::Danger.bold()).into(),
             );
         }
-        ids.retain(|id| self.loaded.analysis.is_high_risk(*id));
-        lines.extend(self.changes.list(&ids));
         if self.dialog.exports.iter().all(|export| export.is_exact() && export.pulled_in.is_empty())
         {
-            lines.push(Line::styled(
-                &format!("{} will plan exactly these.", self.changes.engine()),
-                Tone::Approved,
-            ));
+            let text = format!("{} will plan exactly these.", self.changes.engine());
+            rows.push(Line::styled(&text, Tone::Approved).into());
         }
-        lines
+        rows
     }
 
-    fn warnings(&self) -> Vec<Line> {
-        let line = |warning: ExportWarning| {
-            let mut line = Line::styled(&format!("! {warning}"), Tone::Warning);
-            if matches!(warning, ExportWarning::Narrowed(..)) {
-                line.append_separated(" ", self.changes.offer(ExportCommand::Widen, "adds them"));
-            }
-            line
-        };
+    fn approved(&self) -> Vec<DiffRow> {
+        let ids = self.changes.all(|export| &export.selected);
+        let heading = ids.first().map(|_| Line::styled("Approved", Tone::Plain.bold()).into());
+        heading.into_iter().chain(self.changes.list(&ids)).collect()
+    }
+
+    fn warnings(&self) -> Vec<DiffRow> {
         let ExportDialog { exports, exporter, .. } = self.dialog;
-        self.loaded.warnings(exports, exporter).into_iter().map(line).collect()
+        let row = |warning| Line::styled(&format!("! {warning}"), Tone::Warning).into();
+        self.loaded.warnings(exports, exporter).into_iter().map(row).collect()
     }
 
     /// The export itself. It is shown even if it is refused, so that the user can see what would be
     /// forced.
-    fn text(&self) -> Vec<Line> {
+    fn text(&self) -> Vec<DiffRow> {
         let exporter = Exporter { force: true, ..self.dialog.exporter.clone() };
         let text = self.loaded.export_text(&self.dialog.exports, &exporter).unwrap_or_default();
         Line::from_lines(
             &self.loaded.analysis.secrets.mask(&text.replace('\0', "\n")),
             Tone::Accent,
         )
+        .map(DiffRow::from)
         .collect()
     }
 }

@@ -1,72 +1,47 @@
-//! The rows of the tree: stacks, modules, module instances, resources and their instances.
-//!
-//! The explorer and the text report both show an `Outline`. It knows nothing of folds or of the
-//! cursor.
+//! Arranges changes and diagnostics as the rows of an outline.
 
 use std::collections::HashMap;
-use std::ops::Index;
 
-use super::{Analysis, CauseRef, DiagnosticId, Group, GroupBy, GroupHeading};
+use super::{LeafRow, OutlineOptions, OutlineRow, OutlineSection, RowId, RowKind};
+use crate::analysis::{Analysis, Group, GroupBy, GroupHeading};
 use crate::plan::{Address, ChangeId, Section, Severity, StackId};
 
-/// A tree stored as a flat list of rows in display order, so that the rows below a row are a range.
-#[derive(Default)]
-pub struct Outline {
-    rows: Vec<OutlineRow>,
-}
-
-/// The index of a row in its outline. Ids follow the order of display.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct RowId(usize);
-
-/// One row of an outline, with its place in the tree.
-#[derive(Clone, Copy, Debug)]
-pub struct OutlineRow {
-    pub kind: RowKind,
-    pub depth: usize,
-    pub parent: Option<RowId>,
-    /// The first row after this one that is not below it.
-    end: RowId,
-    /// The byte of the row's address at which its label begins. The rows above it show the part
-    /// before.
-    pub label_start: usize,
-    /// For a delete that is probably a rename, the create, which then has no row of its own.
-    pub renamed_to: Option<ChangeId>,
-}
-
-/// What a row stands for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum RowKind {
-    Leaf(LeafRow),
-    /// All addresses that begin with the first `length` bytes of the address of `first`: a module,
-    /// or a resource with several instances.
-    Branch {
-        first: LeafRow,
-        length: usize,
-    },
-    Group(GroupHeading),
-    Stack(StackId),
-    Section(Option<StackId>, OutlineSection),
-}
-
-/// A row that has no rows below it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum LeafRow {
-    Change(ChangeId),
-    Diagnostic(DiagnosticId),
-    /// A second row for a diagnostic, beside the address that it names.
-    DiagnosticInPlace(DiagnosticId),
-}
-
-/// A heading for the rows of a stack that are not ordinary resource changes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum OutlineSection {
-    /// The objects that an apply destroyed and did not create again.
-    NotRecreated,
-    Plan(Section),
-    /// Drift in which values only change between null and empty.
-    Refreshed,
-    Warnings,
+pub fn rows(analysis: &Analysis, ids: &[ChangeId], options: OutlineOptions) -> Vec<OutlineRow> {
+    let (plan, OutlineOptions { group_by, filtered, is_interactive }) = (&analysis.plan, options);
+    let mut builder = OutlineBuilder { analysis, filtered, rows: Vec::new(), parent: None };
+    builder.rows.reserve(ids.len() * 3 / 2);
+    if is_interactive && !filtered && ids.iter().any(|id| plan[*id].is_planned()) {
+        builder.push_branch(RowKind::Overview, 0, |_| {});
+    }
+    builder.push_errors_and_notes(None);
+    // Only planned changes are grouped. Diagnostics, outputs and drift stay with their stacks.
+    let (grouped, rest): (Vec<_>, Vec<_>) =
+        ids.iter().partition(|id| group_by != GroupBy::Module && plan[**id].is_planned());
+    let groups = group_by.groups(analysis, &grouped);
+    if plan.stacks().len() == 1
+        && (group_by != GroupBy::Module || plan[StackId::FIRST].name.is_none())
+    {
+        builder.push_stack(StackId::FIRST, &rest, &groups);
+    } else {
+        builder.push_groups(&groups);
+        let is_listed = |id: &StackId| {
+            let has_diagnostics = analysis.diagnostics_of(Some(*id)).next().is_some();
+            !plan.ids_in_stack(*id, &rest).is_empty()
+                || !filtered && (has_diagnostics || group_by == GroupBy::Module)
+        };
+        let stacks = Vec::from_iter(plan.stacks().map(|(id, _)| id).filter(is_listed));
+        if is_interactive {
+            builder.push_nested_stacks(&stacks, &rest);
+        } else {
+            stacks.iter().for_each(|id| builder.push_stack_row(*id, 0, &rest));
+        }
+    }
+    builder.push_section(
+        None,
+        OutlineSection::Warnings,
+        builder.diagnostics(None, Severity::Warning),
+    );
+    builder.rows
 }
 
 /// A leaf with the address that decides its place in the tree.
@@ -76,158 +51,9 @@ struct AddressedLeaf<'a> {
     address: &'a Address,
 }
 
-impl Outline {
-    /// Builds the tree of `ids`, which must be ascending. Unless a filter is on (`filtered`),
-    /// diagnostics and stacks without changes are listed too.
-    pub fn new(analysis: &Analysis, ids: &[ChangeId], filtered: bool, group_by: GroupBy) -> Self {
-        let plan = &analysis.plan;
-        let mut builder = OutlineBuilder { analysis, filtered, rows: Vec::new(), parent: None };
-        builder.rows.reserve(ids.len() * 3 / 2);
-        builder.push_errors_and_notes(None);
-        // Only planned changes are grouped. Diagnostics, outputs and drift stay with their stacks.
-        let (grouped, rest): (Vec<_>, Vec<_>) =
-            ids.iter().partition(|id| group_by != GroupBy::Module && plan[**id].is_planned());
-        let groups = group_by.groups(analysis, &grouped);
-        if plan.stacks().len() == 1
-            && (group_by != GroupBy::Module || plan.stacks().all(|(_, stack)| stack.name.is_none()))
-        {
-            for (id, _) in plan.stacks() {
-                builder.push_stack(id, &rest, &groups);
-            }
-        } else {
-            builder.push_groups(&groups);
-            for (id, _) in plan.stacks() {
-                let in_stack = plan.ids_in_stack(id, &rest);
-                let has_diagnostics = analysis.diagnostics_of(Some(id)).next().is_some();
-                if !in_stack.is_empty()
-                    || !filtered && (has_diagnostics || group_by == GroupBy::Module)
-                {
-                    builder.push_branch(RowKind::Stack(id), 0, |builder| {
-                        builder.push_stack(id, in_stack, &[])
-                    });
-                }
-            }
-        }
-        builder.push_section(
-            None,
-            OutlineSection::Warnings,
-            builder.diagnostics(None, Severity::Warning),
-        );
-        Self { rows: builder.rows }
-    }
-
-    pub fn rows(
-        &self,
-    ) -> impl DoubleEndedIterator<Item = (RowId, &OutlineRow)> + ExactSizeIterator {
-        self.rows.iter().enumerate().map(|(index, row)| (RowId(index), row))
-    }
-
-    pub fn first(&self) -> Option<RowId> {
-        self.existing(RowId(0))
-    }
-
-    /// The row after `row`, which is its first child if it has any.
-    pub fn next(&self, row: RowId) -> Option<RowId> {
-        self.existing(RowId(row.0 + 1))
-    }
-
-    /// The first row after `row` that is not below it.
-    pub fn after_subtree(&self, row: RowId) -> Option<RowId> {
-        self.existing(self[row].end)
-    }
-
-    pub fn has_children(&self, row: RowId) -> bool {
-        self[row].end.0 > row.0 + 1
-    }
-
-    /// `row` and all rows below it.
-    pub fn subtree(&self, row: RowId) -> impl ExactSizeIterator<Item = RowId> + Clone + use<> {
-        (row.0..self[row].end.0).map(RowId)
-    }
-
-    /// The changes of `row` and of all rows below it.
-    pub fn changes(&self, row: RowId) -> impl Iterator<Item = ChangeId> + Clone {
-        self.rows[row.0..self[row].end.0].iter().flat_map(OutlineRow::changes)
-    }
-
-    /// The change of `row`, or else the first one on any later row.
-    pub fn first_change_from(&self, row: RowId) -> Option<ChangeId> {
-        self.rows[row.0..].iter().find_map(|row| row.kind.change())
-    }
-
-    /// The rows above `row`, from its parent up.
-    pub fn ancestors(&self, row: RowId) -> impl Iterator<Item = RowId> {
-        std::iter::successors(self[row].parent, |above| self[*above].parent)
-    }
-
-    /// The cause that `row` is, or is a branch below. A change's own row stands for all of it.
-    pub fn cause_of(&self, row: RowId) -> Option<CauseRef> {
-        let top = self.ancestors(row).last().unwrap_or(row);
-        match self[top].kind {
-            RowKind::Group(GroupHeading::Cause(cause)) if self.has_children(row) => Some(cause),
-            _ => None,
-        }
-    }
-
-    fn existing(&self, row: RowId) -> Option<RowId> {
-        (row.0 < self.rows.len()).then_some(row)
-    }
-}
-
-impl Index<RowId> for Outline {
-    type Output = OutlineRow;
-
-    fn index(&self, row: RowId) -> &OutlineRow {
-        &self.rows[row.0]
-    }
-}
-
-impl OutlineRow {
-    /// The change of the row, or both ends of its rename.
-    pub fn changes(&self) -> impl Iterator<Item = ChangeId> + Clone + use<> {
-        self.kind.change().into_iter().chain(self.renamed_to)
-    }
-}
-
-impl RowId {
-    pub fn index(self) -> usize {
-        self.0
-    }
-}
-
-impl LeafRow {
-    /// The address of the change, or the one that the diagnostic names.
-    fn address(self, analysis: &Analysis) -> Option<&Address> {
-        match self {
-            Self::Change(id) => Some(&analysis.plan[id].address),
-            Self::Diagnostic(id) | Self::DiagnosticInPlace(id) => {
-                analysis.diagnostic(id).diagnostic.address.as_ref()
-            }
-        }
-    }
-}
-
-impl RowKind {
-    pub fn change(self) -> Option<ChangeId> {
-        match self {
-            Self::Leaf(LeafRow::Change(id)) => Some(id),
-            _ => None,
-        }
-    }
-
-    /// The address of a change, or the prefix that a branch stands for.
-    pub fn address(self, analysis: &Analysis) -> Option<&str> {
-        match self {
-            Self::Leaf(leaf) => leaf.address(analysis).map(Address::as_str),
-            Self::Branch { first, length } => Some(&first.address(analysis)?.as_str()[..length]),
-            _ => None,
-        }
-    }
-}
-
 /// Appends rows to an outline, depth first.
-struct OutlineBuilder<'a> {
-    analysis: &'a Analysis,
+pub struct OutlineBuilder<'a> {
+    pub analysis: &'a Analysis,
     filtered: bool,
     rows: Vec<OutlineRow>,
     parent: Option<RowId>,
@@ -235,7 +61,7 @@ struct OutlineBuilder<'a> {
 
 impl OutlineBuilder<'_> {
     /// Adds a row, and below it whatever `fill` adds.
-    fn push_branch(&mut self, kind: RowKind, label_start: usize, fill: impl FnOnce(&mut Self)) {
+    pub fn push_branch(&mut self, kind: RowKind, label_start: usize, fill: impl FnOnce(&mut Self)) {
         let (index, parent) = (RowId(self.rows.len()), self.parent);
         let depth = parent.map_or(0, |parent| self.rows[parent.0].depth + 1);
         self.rows.push(OutlineRow {
@@ -314,6 +140,14 @@ impl OutlineBuilder<'_> {
                 self.push_branch(RowKind::Group(*heading), 0, by_stack)
             }
         }
+    }
+
+    /// Adds the row of a stack, and below it the stack's part of `ids`.
+    pub fn push_stack_row(&mut self, stack: StackId, label_start: usize, ids: &[ChangeId]) {
+        let ids = self.analysis.plan.ids_in_stack(stack, ids);
+        self.push_branch(RowKind::Stack(stack), label_start, |builder| {
+            builder.push_stack(stack, ids, &[])
+        });
     }
 
     fn push_stack(&mut self, stack: StackId, ids: &[ChangeId], groups: &[Group]) {
