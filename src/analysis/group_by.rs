@@ -1,8 +1,9 @@
 //! The ways to group changes in the tree: the values of `--view`.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
 use std::hash::Hash;
+
+use foldhash::{HashMap, HashMapExt};
 
 use super::assessment::Assessment;
 use super::{Analysis, CauseRef};

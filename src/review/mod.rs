@@ -31,7 +31,7 @@ pub use verdict::{ReviewProgress, Verdict};
 use self::history::History;
 use self::stale::StaleReason;
 use crate::cause::CauseId;
-use crate::plan::{ChangeId, Plan};
+use crate::plan::{Change, ChangeId, Plan};
 
 /// The verdict and the notes on one change.
 #[derive(Clone, Debug, Default)]
@@ -104,6 +104,8 @@ pub struct ChangeDecision {
 pub struct Review {
     /// The decision for each change id. `None` for an entry that needs no review.
     decisions: Vec<Option<Decision>>,
+    /// A compact copy of each verdict in `decisions`, since every frame counts them all.
+    verdicts: Vec<Option<Verdict>>,
     /// For each step that can be undone, the decisions that it replaced.
     undo_steps: Vec<Vec<ChangeDecision>>,
     /// The decisions that `take_unsaved` has not yet returned.
@@ -112,9 +114,10 @@ pub struct Review {
 
 impl Review {
     pub fn new(plan: &Plan) -> Self {
-        let undecided =
-            plan.entries().map(|(_, change)| change.needs_review().then(Decision::default));
-        Self { decisions: undecided.collect(), undo_steps: Vec::new(), unsaved: Vec::new() }
+        let undecided = |(_, change): (_, &Change)| change.needs_review().then(Decision::default);
+        let decisions = Vec::from_iter(plan.entries().map(undecided));
+        let verdicts = decisions.iter().map(|decision| Some(decision.as_ref()?.verdict)).collect();
+        Self { decisions, verdicts, undo_steps: Vec::new(), unsaved: Vec::new() }
     }
 
     /// Merges in decisions from the review file, and returns the changes whose verdict or notes
@@ -129,6 +132,7 @@ impl Review {
             if stored_wins {
                 (ours.verdict, ours.restored) = (stored.verdict, stored.restored);
                 ours.approved_causes.clear();
+                self.verdicts[id.index()] = Some(ours.verdict);
             }
             if stored_wins || ours.notes() != notes {
                 changed.push(id);
@@ -149,7 +153,7 @@ impl Review {
 
     /// The verdict on a change. `None` if it needs no review.
     pub fn verdict(&self, id: ChangeId) -> Option<Verdict> {
-        self.decision(id).map(|decision| decision.verdict)
+        self.verdicts[id.index()]
     }
 
     /// Whether the change needs a review, and is not approved as it now stands.
@@ -258,6 +262,7 @@ impl Review {
         let decision = self.decisions[id.index()].as_mut()?;
         let old = ChangeDecision { id, decision: decision.clone() };
         update(decision);
+        self.verdicts[id.index()] = Some(decision.verdict);
         self.unsaved.push(ChangeDecision { id, decision: decision.clone() });
         Some(old)
     }

@@ -195,6 +195,9 @@ impl Tree {
 
     /// Folds or unfolds each branch that `folds` knows. The others stay as they are.
     pub fn restore_folds(&mut self, analysis: &Analysis, folds: &Folds) {
+        if folds.is_empty() {
+            return;
+        }
         let known = self.branches(analysis).filter_map(|(row, key)| Some((row, *folds.get(&key)?)));
         for (row, open) in known.collect::<Vec<_>>() {
             self.open[row.index()] = open;

@@ -45,6 +45,8 @@ impl Explorer {
 
     pub(super) fn show_view(&mut self, view: GroupBy) {
         if std::mem::replace(&mut self.filter.group_by, view) != view {
+            // The folds of one view mean nothing in another, and are costly to collect.
+            self.folds.get_or_insert_default();
             self.refilter();
         }
     }
