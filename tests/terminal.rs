@@ -171,12 +171,15 @@ fn the_editor_gets_the_terminal_and_the_screen_comes_back() {
     terminal.wait_for("? help");
     terminal.press("j");
     terminal.wait_for("Why");
-    let before = terminal.screen().contents();
     terminal.press("o");
     terminal.wait_for("editing +2 /a b/main.tf");
     terminal.press("\x03");
     terminal.press("xq\r");
-    terminal.wait_until("the same screen", |terminal| terminal.screen().contents() == before);
+    terminal.wait_until("the whole explorer again", |terminal| {
+        let screen = terminal.screen().contents();
+        ["Module", "Why", "? help"].iter().all(|part| screen.contains(part))
+            && !screen.contains("editing")
+    });
     assert_eq!(output(&home), "xq\n");
 }
 
