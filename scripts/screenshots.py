@@ -45,13 +45,13 @@ class Scene:
 
 SHOTS = (
     Shot("overview", "", (140, 36)),
-    Shot("explorer", "j Space x ] ] Space " + "] " * 17),
+    Shot("explorer", "j Space x ] ] Space " + "] " * 17, (150, 40)),
     Shot("explorer-80x24-light", "j Space", (80, 24), LIGHT),
     Shot("diff", "/ a p i Space p o l i c y , s e c u r Enter j", (132, 22)),
     Shot("search", "/ s e c g r p Enter j", (132, 20)),
     Shot("export", "j Space x / c h e c k o u t Space i n s t a n c e Enter Space Escape e", (100, 30)),
-    Shot("causes", "v g j j j l j j Tab G", (150, 36)),
-    Shot("same-edit", "v v g j j j j j", (132, 24)),
+    Shot("causes", "v g j j j l", (150, 24)),
+    Shot("same-edit", "v v g j j j j j", (150, 24)),
 )
 
 TOUR_SIZE = (120, 20)

@@ -171,6 +171,20 @@ fn the_folders_of_a_ci_log_are_found_in_the_checkout() {
 }
 
 #[test]
+fn plans_in_a_folder_of_their_own_are_run_where_their_source_is() {
+    let home = Home::new();
+    for name in ["dev", "prod"] {
+        home.write(&format!("plans/{name}.txt"), read_fixture("refactor.opentofu-1.11.5/plan.txt"));
+        home.write(&format!("envs/{name}/main.tf"), "");
+    }
+    let command = |more| export(&home, "plans", "action:create", more);
+    assert!(command(&[]).stderr.contains("the working directory, which has no .tf files"));
+    let found = command(&["--source", "envs"]);
+    assert!(found.stdout.contains("-chdir=envs/prod plan"), "{}", found.stdout);
+    assert!(!found.stderr.contains("no .tf files"), "{}", found.stderr);
+}
+
+#[test]
 fn a_unit_that_only_names_its_module_tells_no_dependencies() {
     let home = Home::new();
     home.write("live/terragrunt.hcl", "");

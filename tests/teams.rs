@@ -107,5 +107,7 @@ fn the_report_names_every_destroy_and_heads_no_group_with_one_verdict() {
 
     let short = run(&home, "show plans --format markdown --max-bytes 620").stdout;
     assert!(short.contains("`a_b.c` in `staging/db`") && !short.contains("<details"), "{short}");
+    let shorter = run(&home, "show plans --format markdown --max-bytes 560").stdout;
+    assert!(shorter.contains("#### Destroys") && !shorter.contains("#### Changes"), "{shorter}");
     assert_eq!(run(&home, "show plans --title x").code, 2);
 }

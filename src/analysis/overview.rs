@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use super::{Analysis, DiagnosticId, Group, GroupBy};
-use crate::plan::{ChangeId, Outcome, Severity};
+use crate::plan::{ChangeId, Outcome, Plan, Severity};
 
 /// The answers to a reviewer's first questions. It never waits for background work.
 pub struct Overview {
@@ -13,6 +13,8 @@ pub struct Overview {
     pub failed: Vec<ChangeId>,
     /// The changes that destroy an object, those of high risk first.
     pub destroys: Vec<ChangeId>,
+    /// The same changes, grouped by their action and resource type.
+    pub destroys_by_type: Vec<Vec<ChangeId>>,
     /// `None` until every change is diffed. Until then the next two are empty.
     pub high_risks: Option<Vec<RiskGroup>>,
     pub undoing_drift: Vec<ChangeId>,
@@ -49,6 +51,7 @@ impl Overview {
             errors: errors.map(|(id, _)| id).collect(),
             failed: matching(&has_failed),
             destroys: matching(&|id| plan[id].action.destroys()),
+            destroys_by_type: Vec::new(),
             high_risks: None,
             undoing_drift: Vec::new(),
             renames: Vec::new(),
@@ -62,6 +65,7 @@ impl Overview {
             overview.renames =
                 matching(&|id| insights.renames.of(id).is_some_and(|it| it.from == id));
         }
+        overview.destroys_by_type = by_type(plan, &overview.destroys);
         if analysis.has_source() && analysis.are_causes_ready() {
             let mut causes = GroupBy::Cause.groups(analysis, &planned);
             causes.sort_by_key(|group| Reverse(group.ids.len()));
@@ -75,6 +79,22 @@ impl Overview {
         self.high_risks.is_none() && analysis.insights_if_ready().is_some()
             || self.causes.is_none() && analysis.are_causes_ready()
     }
+}
+
+/// Groups `ids` by action and resource type, in the order in which each group first occurs.
+fn by_type(plan: &Plan, ids: &[ChangeId]) -> Vec<Vec<ChangeId>> {
+    let (mut groups, mut places) = (Vec::new(), HashMap::new());
+    for &id in ids {
+        let key = (plan[id].kind(), plan[id].address.resource_type());
+        let place = *places.entry(key).or_insert_with(|| {
+            groups.push(Vec::new());
+            groups.len() - 1
+        });
+        groups[place].push(id);
+    }
+    // Sorted ids keep the changes of one stack together.
+    groups.iter_mut().for_each(|group| group.sort());
+    groups
 }
 
 /// Groups the high risks `ids`, with destroys first and then the rare ones.

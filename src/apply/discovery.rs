@@ -7,9 +7,9 @@ use walkdir::{DirEntry, WalkDir};
 use super::error::SetupError;
 use super::roots::Roots;
 use super::{ApplyOptions, folder};
-use crate::load::{self, LoadError, Loader, Stamp};
+use crate::load::{LoadError, Loader, Stamp};
 use crate::plan::{PlanMode, Stack};
-use crate::read::{source, terragrunt};
+use crate::read::{self, source, terragrunt};
 use crate::targeting::PlanOptions;
 
 /// How far below the working directory units and source files are looked for.
@@ -59,7 +59,7 @@ fn folder_above_name(stack: &Stack) -> Option<String> {
 /// below that.
 pub fn find(loader: &Loader, options: &ApplyOptions) -> Result<Vec<Stack>, SetupError> {
     let top = options.source.as_deref().unwrap_or(Path::new("."));
-    let is_root = load::has_configuration_files(top) || terragrunt::names_source(top);
+    let is_root = read::has_configuration_files(top) || terragrunt::names_source(top);
     let mut stacks = if is_root { Vec::new() } else { units_below(top, &options.plan_options)? };
     if stacks.is_empty() {
         ensure_configuration(top)?;
@@ -105,7 +105,7 @@ fn unplanned(folder: &Path, name: Option<String>) -> Stack {
 
 fn ensure_configuration(folder: &Path) -> Result<(), SetupError> {
     let absolute = || std::path::absolute(folder).unwrap_or_default().display().to_string();
-    load::holds_configuration(folder)
+    read::holds_configuration(folder)
         .then_some(())
         .ok_or_else(|| SetupError::NoConfiguration(absolute()))
 }
@@ -122,7 +122,7 @@ fn entries_below(folder: &Path) -> impl Iterator<Item = DirEntry> + use<> {
 pub fn stamp(roots: &Roots, loader: &Loader) -> Result<Stamp, LoadError> {
     let is_source = |name: &str| {
         let name = name.trim_end_matches(".json");
-        load::is_configuration_file(name) || name.ends_with(".tfvars") || name == "terragrunt.hcl"
+        read::is_configuration_file(name) || name.ends_with(".tfvars") || name == "terragrunt.hcl"
     };
     let files = roots.iter().flat_map(|root| entries_below(folder(&root.stack)));
     let sources = files.filter(|entry| is_source(&entry.file_name().to_string_lossy()));

@@ -5,10 +5,7 @@ use std::{env, fs, iter};
 
 use super::error::LoadError;
 use crate::plan::{Commit, Stack, Unmasked};
-use crate::read::{self, source, terragrunt};
-
-/// The extensions of configuration files.
-const CONFIGURATION_EXTENSIONS: &[&str] = &[".tf", ".tf.json", ".tofu", ".tofu.json"];
+use crate::read::{self, holds_configuration, source, terragrunt};
 
 /// Finds the configuration folder of each stack that was read from `input`, a file or a folder.
 pub fn find_folders(input: &Path, stacks: &mut [Stack]) {
@@ -45,8 +42,14 @@ pub fn add_source(root: &Path, stacks: &mut [Stack]) -> Result<(), LoadError> {
                 stack.directory.as_deref().and_then(|dir| find_below(root, Path::new(dir), shared));
             planned_in.unwrap_or_else(|| root.to_owned())
         } else {
-            find_below(root, folder_or_name(stack), shared)
-                .unwrap_or_else(|| root.join(folder_or_name(stack)))
+            // A stack that is named after its file, as `prod.tfplan`, was planned in `prod`.
+            let name = folder_or_name(stack);
+            find_below(root, name, shared)
+                .or_else(|| {
+                    find_below(root, &name.with_extension(""), shared)
+                        .filter(|_| stack.directory.is_none())
+                })
+                .unwrap_or_else(|| root.join(name))
         };
         let unreadable = |error: std::io::Error| LoadError::Unreadable {
             name: folder.display().to_string(),
@@ -126,18 +129,4 @@ fn set_folder(folder: &Path, stack: &mut Stack) {
     let path = folder.strip_prefix(".").unwrap_or(folder).display().to_string();
     stack.directory = Some(path).filter(|path| !path.is_empty());
     stack.under_terragrunt |= terragrunt::is_unit(folder);
-}
-
-/// Whether `folder` is a root module or a Terragrunt unit.
-pub fn holds_configuration(folder: &Path) -> bool {
-    terragrunt::is_unit(folder) || has_configuration_files(folder)
-}
-
-pub fn has_configuration_files(folder: &Path) -> bool {
-    let mut entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    entries.any(|entry| is_configuration_file(&entry.file_name().to_string_lossy()))
-}
-
-pub fn is_configuration_file(name: &str) -> bool {
-    CONFIGURATION_EXTENSIONS.iter().any(|end| name.ends_with(end))
 }

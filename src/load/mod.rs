@@ -17,7 +17,6 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 pub use error::LoadError;
-pub use folders::{has_configuration_files, holds_configuration, is_configuration_file};
 pub use input::{Input, OpenStdin};
 pub use options::LoadOptions;
 pub use stamp::Stamp;

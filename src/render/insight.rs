@@ -157,7 +157,11 @@ pub fn variations(
     ids: impl Iterator<Item = ChangeId>,
     width: usize,
 ) -> Vec<DiffRow> {
-    let variations = insight::variations(ids.map(|id| analysis.diff(id)));
+    let ids = Vec::from_iter(ids);
+    if ids.len() < 2 {
+        return Vec::new();
+    }
+    let variations = insight::variations(ids.iter().map(|id| analysis.diff(*id)));
     let heading = match (variations.varying.is_empty(), variations.has_hidden_values) {
         (true, false) => "The edit is the same in every one.",
         (true, true) => {

@@ -19,6 +19,9 @@ const REMARK_INDENT: usize = 8;
 /// The titles of the causes line up after the widest counts of this many.
 const MAX_ALIGNED: usize = 8;
 
+/// More destroys than this are counted by type.
+const MAX_NAMED_DESTROYS: usize = 30;
+
 /// A heading with its entries, of which as many are shown as fit.
 struct Section<'a> {
     heading: DiffRow,
@@ -217,11 +220,18 @@ impl<'a> Page<'a> {
         .unless_empty()
     }
 
+    /// Names each destroy, or counts them by type if there are many.
     fn destroys(self) -> Option<Section<'a>> {
-        let ids = &self.overview.destroys;
-        let heading = format!("Destroys {}", plural(ids.len(), "object"));
-        let section = self.list(&heading, Link::View(GroupBy::Action), ids);
-        section.or_else(|| Some(Section::remark("Nothing is destroyed", Tone::Plain)))
+        let Overview { destroys, destroys_by_type, .. } = self.overview;
+        let heading = format!("Destroys {}", plural(destroys.len(), "object"));
+        let link = Link::View(GroupBy::Action);
+        if destroys.len() <= MAX_NAMED_DESTROYS {
+            let section = self.list(&heading, link, destroys);
+            return section.or_else(|| Some(Section::remark("Nothing is destroyed", Tone::Plain)));
+        }
+        let entry = move |ids: &Vec<_>| self.entry(ids, self.group_label(ids), Line::default());
+        let heading = Line::styled(&heading, Tone::Plain.bold());
+        Some(Section::new(heading, Some(link), destroys_by_type.iter().map(entry)))
     }
 
     fn undoing_drift(self) -> Option<Section<'a>> {

@@ -44,6 +44,8 @@ pub enum ExportWarning {
     OptionsLeftOut(Vec<EngineOption>),
     /// The stack's commands run in this folder, which does not exist here.
     NoSuchFolder(String),
+    /// The stack's commands run in this folder, which has no configuration files.
+    NoConfiguration(String),
     /// The script has several stacks, and not all dependencies between them are known.
     OrderOfStacks,
     /// The script leaves out a Terragrunt unit, because another has to be applied first.
@@ -191,6 +193,11 @@ impl fmt::Display for ExportWarning {
                 f,
                 "The command runs in {folder}, which is not here. \
                  To run it in your checkout, add --source DIR."
+            ),
+            Self::NoConfiguration(folder) => write!(
+                f,
+                "The command runs in {folder}, which has no .tf files. \
+                 To run it where the plan was made, add --source DIR."
             ),
             Self::CheckWillFail(count) => write!(
                 f,

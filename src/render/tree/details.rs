@@ -1,6 +1,7 @@
 //! The text at the right edge of a row of the tree: tags for a change, and counts for a branch.
 
 use super::row::RowRenderer;
+use super::sections::section_name;
 use crate::analysis::{GroupHeading, LeafRow, OutlineSection, RowKind};
 use crate::plan::{Action, ChangeId, Outcome, Section, Severity, StackId};
 use crate::query::Since;
@@ -159,8 +160,8 @@ impl RowRenderer<'_> {
         }
     }
 
-    /// A stack's status, such as `2 errors` or `no changes`. Empty if it has changes and no
-    /// problem.
+    /// A stack's status, such as `2 errors`, `no changes` or `outputs`. Empty if the row has
+    /// planned changes and no problem.
     fn stack_status(&self, id: StackId) -> Line {
         let analysis = &self.loaded.analysis;
         let stack = &analysis.plan[id];
@@ -173,7 +174,14 @@ impl RowRenderer<'_> {
             0 if stack.status.is_incomplete() => Line::styled("incomplete", Tone::Warning),
             0 if !stack.provisional_on.is_empty() => Line::styled("provisional", Tone::Warning),
             0 if self.changes().next().is_none() => Line::styled("no changes", Tone::Muted),
-            0 => Line::default(),
+            0 if self.changes().any(|id| analysis.plan[id].is_planned()) => Line::default(),
+            0 => {
+                let mut sections =
+                    Vec::from_iter(self.changes().map(|id| analysis.plan[id].section));
+                sections.dedup();
+                let names = Vec::from_iter(sections.into_iter().map(section_name));
+                Line::styled(&names.join(", ").to_lowercase(), Tone::Muted)
+            }
             errors => Line::styled(&plural(errors, "error"), Tone::Danger),
         }
     }

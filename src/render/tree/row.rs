@@ -9,7 +9,8 @@ use crate::render::status::{review_symbol, stack_name, stack_prefix};
 use crate::render::symbols::Symbol;
 use crate::render::{Line, Style, Tone, cause, insight, plural};
 
-/// An address is shortened to leave this many columns for a high risk or an outcome.
+/// An address is shortened to leave a high risk or an outcome this many columns, or a third of the
+/// row.
 const BADGE_WIDTH: usize = 13;
 /// Details are left out if there are fewer columns for them than this.
 const MIN_DETAILS_WIDTH: usize = 8;
@@ -56,7 +57,9 @@ impl<'a> RowRenderer<'a> {
         let (kind, label, details) = (self.kind(), self.label(), self.details());
         let gap = if matches!(kind, RowKind::Leaf(_)) { 2 } else { 1 };
         let reserved_width = match kind {
-            RowKind::Leaf(LeafRow::Change(id)) => self.badge(id).width().min(BADGE_WIDTH),
+            RowKind::Leaf(LeafRow::Change(id)) => {
+                self.badge(id).width().min(BADGE_WIDTH.max(width / 3))
+            }
             RowKind::Leaf(_) => 0,
             // Counts are never cut, or a destroy could hide in a folded row.
             _ => details.width(),

@@ -63,6 +63,9 @@ pub fn group_part(
         let mut types = ids.iter().map(|id| analysis.plan[*id].address.resource_type());
         let resource_type = types.next().filter(|first| types.all(|other| other == *first));
         let summary = render::edit_summary(analysis, first);
+        // The entry begins with the action already.
+        let action = format!("{} ", action_name(loaded, first));
+        let summary = summary.strip_prefix(&action).unwrap_or(&summary);
         let of_type = resource_type
             .filter(|name| !summary.contains(name))
             .map(|name| format!("{name}: "))

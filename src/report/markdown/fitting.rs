@@ -72,7 +72,12 @@ pub fn fitted(heading: &str, mut parts: Vec<ReportPart>, max_bytes: usize) -> St
 
     let mut report = heading.to_owned();
     let mut is_in_list = false;
-    for text in parts.iter().filter_map(ReportPart::text) {
+    let mut texts = parts.iter().filter_map(ReportPart::text).peekable();
+    while let Some(text) = texts.next() {
+        let is_only_heading = text.starts_with('#') && text.lines().count() == 1;
+        if is_only_heading && texts.peek().is_none_or(|next| next.starts_with('#')) {
+            continue;
+        }
         // A blank line between the items of a list would spread them out.
         let was_in_list = std::mem::replace(&mut is_in_list, text.starts_with("- "));
         report.extend([if was_in_list && is_in_list { "" } else { "\n" }, text]);

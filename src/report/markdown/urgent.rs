@@ -5,6 +5,7 @@ use super::markup::{code, fenced, folded, html_code};
 use super::{action_name, stacks};
 use crate::analysis::{Group, LoadedPlan, MaskedDiagnostic};
 use crate::plan::{ChangeId, Outcome, Severity};
+use crate::query::Since;
 use crate::render::{self, Line, plural};
 
 /// The entry for a high risk in several stacks counts them if they are more than this.
@@ -71,14 +72,13 @@ pub fn destroy_parts(loaded: &LoadedPlan, ids: &[ChangeId]) -> Vec<ReportPart> {
         let (address, place) =
             (code(plan[*id].address.as_str()), stacks::names(plan, &[*id], 1, code));
         let text = format!("- {} {address}{place}", action_name(loaded, *id));
-        let verdict = if loaded.review.was_rejected(*id) { " (rejected)" } else { "" };
+        let since = analysis.facts(*id).since.filter(|since| *since != Since::Same);
+        let tags = [since.map(Since::name), loaded.review.was_rejected(*id).then_some("rejected")];
+        let tags = String::from_iter(tags.iter().flatten().map(|tag| format!(" ({tag})")));
         if analysis.is_high_risk(*id) {
-            ReportPart::critical(format!(
-                "{text}{verdict}, **high risk**: {}\n",
-                reasons(loaded, *id)
-            ))
+            ReportPart::critical(format!("{text}{tags}, **high risk**: {}\n", reasons(loaded, *id)))
         } else {
-            ReportPart::essential(format!("{text}{verdict}\n"))
+            ReportPart::essential(format!("{text}{tags}\n"))
         }
     };
     let heading = format!("#### Destroys {}\n", plural(destroys.len(), "object"));

@@ -7,7 +7,7 @@ use super::options::{apply_takes_variables, saving_options};
 use super::selection::StackSelection;
 use super::step::{CommandLine, ScriptStep, argument};
 use crate::plan::{Engine, Plan, Stack, StackId};
-use crate::read::source;
+use crate::read::{holds_configuration, source};
 use crate::targeting::export::Export;
 use crate::targeting::warning::ExportWarning;
 
@@ -92,6 +92,9 @@ impl StackScript<'_> {
         let mut warnings = Vec::new();
         if let Some(folder) = self.stack.folder().filter(|_| !self.absolute_folder().is_dir()) {
             warnings.push(ExportWarning::NoSuchFolder(folder.to_owned()));
+        } else if self.file().is_some() && !holds_configuration(&self.absolute_folder()) {
+            let folder = self.stack.folder().unwrap_or("the working directory");
+            warnings.push(ExportWarning::NoConfiguration(folder.to_owned()));
         }
         warnings.extend(self.other_workspace().cloned().map(ExportWarning::Workspace));
         if let ephemeral @ [_, ..] = &self.ephemeral_variables()[..] {

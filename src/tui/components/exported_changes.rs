@@ -32,7 +32,14 @@ impl ExportedChanges<'_> {
         let ids: Vec<_> = pull_ins.iter().map(|pull_in| pull_in.id).collect();
         let heading =
             format!("{} will also plan {}", self.engine(), render::plural(ids.len(), "change"));
-        let mut rows = vec![self.heading(&heading, &ids, Tone::Warning)];
+        let mut rows =
+            vec![match ids.iter().filter(|id| self.loaded.review.was_rejected(**id)).count() {
+                0 => self.heading(&heading, &ids, Tone::Warning),
+                rejected => {
+                    let text = format!("{heading}, with {rejected} rejected");
+                    Line::styled(&text, Tone::Danger.bold()).into()
+                }
+            }];
 
         let mut by_reason: HashMap<_, Vec<_>> = HashMap::new();
         for PullIn { id, reason } in &pull_ins {

@@ -160,6 +160,7 @@ impl PendingMark {
             (0, 0) => Some("Nothing here needs approval".to_owned()),
             (1, 0) => None,
             (_, 0) => Some(done),
+            (_, 1) => Some(format!("{done}; 1 stays rejected")),
             _ => Some(format!("{done}; {kept_rejected} stay rejected")),
         }
     }

@@ -40,7 +40,7 @@ use crate::render::{self, Line, RowRenderer, Theme, Tone};
 /// The width to which a plan's own error is cut when the banner has more to say.
 const SHORT_ERROR_WIDTH: usize = 40;
 
-/// While the overview is shown, the tree leaves it this many columns if it can.
+/// While the overview lists causes, the tree leaves it this many columns if it can.
 const OVERVIEW_WIDTH: u16 = 76;
 
 /// The explorer, without a terminal: events go in, and the state and `Effect`s come out.
@@ -340,8 +340,9 @@ impl Explorer {
     }
 
     fn areas_for(&self, tree_rows: usize) -> Areas {
-        let is_on_overview = self.tree.current_kind() == Some(RowKind::Overview);
-        let room = self.size.width.saturating_sub(if is_on_overview { OVERVIEW_WIDTH } else { 0 });
+        let lists_causes = self.tree.current_kind() == Some(RowKind::Overview)
+            && self.loaded().analysis.has_source();
+        let room = self.size.width.saturating_sub(if lists_causes { OVERVIEW_WIDTH } else { 0 });
         let tree = Size::new(self.tree_width.min(room), tree_rows.try_into().unwrap_or(u16::MAX));
         Areas::new(self.size, !self.banner.is_empty(), self.zoomed.then_some(self.focus), tree)
     }

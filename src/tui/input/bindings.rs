@@ -41,7 +41,7 @@ pub const TOPICS: &[Topic] = {
             bind("apply", &[Char('p')], Apply, "apply what is approved"),
             bind("export", &[Char('e')], Export, "export what is approved"),
             bind("copy-moved", &[Char('m')], CopyMoved, "copy the row's moved blocks"),
-            bind("write", &[Char('w')], Write, "write moved.tf, or the export"),
+            bind("write", &[Char('w')], Write, "write moved.tf or the export"),
             bind("note", &[Char('c')], Note, "write a note"),
             bind("copy", &[Char('y')], Copy, "copy the address or export"),
         ] },

@@ -52,6 +52,28 @@ fn the_overview_takes_no_mark_and_counts_those_that_are_made() {
 }
 
 #[test]
+fn the_overview_counts_many_destroys_by_type() {
+    let delete = |address: String| {
+        format!(r#"{{"address": "{address}", "change": {{"actions": ["delete"]}}}}"#)
+    };
+    let addresses = (0..40).map(|key| format!("a_b.many[{key}]")).chain(["c_d.one".to_owned()]);
+    let changes = Vec::from_iter(addresses.map(delete)).join(",");
+    let plan = format!(r#"{{"format_version": "1.2", "resource_changes": [{changes}]}}"#);
+    let user = User::new(&plan, WIDE).press("g");
+    assert!(user.screen().contains("Destroys 41 objects"), "{}", user.screen());
+    assert_eq!(user.click("- 40 × a_b").address(), "a_b.many[0]");
+}
+
+#[test]
+fn a_long_address_gives_way_to_the_reason_and_keeps_its_key() {
+    let screen = User::new(DEMO, Size::new(150, 24)).press("vvg").screen();
+    let is_whole = |line: &str| {
+        line.contains(r#"["assets"]"#) && line.contains("! stops blocking public access")
+    };
+    assert!(screen.lines().any(is_whole), "{screen}");
+}
+
+#[test]
 fn a_tab_is_chosen_by_key_or_click() {
     let view = |user: User| user.explorer.filter.group_by;
     assert_eq!(view(overview().click("Same edit")), GroupBy::SameEdit);
