@@ -5,7 +5,7 @@
 //!
 //! | Module | Job |
 //! | --- | --- |
-//! | `unix` | The system calls that differ outside Unix |
+//! | `os` | All that differs between Unix and Windows |
 //! | `hash` | A hash for comparing values within one process |
 //! | `escape` | Keeps text from a plan from acting on a terminal |
 //! | `file_stamp` | Tells that a file has been written |
@@ -41,6 +41,7 @@ mod hash;
 mod insight;
 mod job;
 mod load;
+mod os;
 mod plan;
 mod query;
 mod read;
@@ -51,6 +52,5 @@ mod targeting;
 #[cfg(test)]
 mod testing;
 mod tui;
-mod unix;
 
 pub use cli::main;

@@ -1,5 +1,7 @@
 //! `tfsift apply --yes`, with a stand-in for the engine that replays recorded runs.
 
+#![cfg(unix)]
+
 mod common;
 
 use std::process::{Child, Stdio};

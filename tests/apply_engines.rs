@@ -1,5 +1,7 @@
 //! `tfsift apply` with the real engines and Terragrunt: `cargo test -- --ignored`.
 
+#![cfg(unix)]
+
 mod common;
 
 use common::Ran;

@@ -1,5 +1,7 @@
 //! `tfsift apply` in a pseudo-terminal, with a stand-in for the engine that replays recorded runs.
 
+#![cfg(unix)]
+
 mod common;
 
 use std::thread::sleep;

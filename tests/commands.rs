@@ -2,7 +2,7 @@
 
 mod common;
 
-use common::{BINARY, Home, finish, fixture, listed, pipe, read_fixture, report, run};
+use common::{Home, fixture, pipe, run};
 
 #[test]
 fn show_prints_the_tree_with_diffs() {
@@ -64,10 +64,14 @@ fn lines_are_raw_addresses() {
 }
 
 #[test]
+#[cfg(unix)]
 fn every_address_survives_xargs() {
+    use common::{listed, read_fixture, report};
+
     let plan = read_fixture("keys.terraform-1.15.5/plan.json");
     let export = pipe(&plan, &["targets", "--filter", "terraform_data.item !hash"]).stdout;
-    let words = finish(Home::new().command("xargs").args(["printf", r"%s\n"]), export.as_bytes());
+    let words =
+        common::finish(Home::new().command("xargs").args(["printf", r"%s\n"]), export.as_bytes());
     let changes = listed(&report(&plan)["stacks"][0]["changes"]);
     let items = changes
         .iter()
@@ -80,11 +84,21 @@ fn every_address_survives_xargs() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_closed_pipe_is_no_error() {
-    let script =
-        format!("({BINARY} show --demo --unchanged --color always; echo $? >&2) | head -c 1");
-    let ran = finish(Home::new().command("sh").args(["-c", &script]), b"");
+    let script = format!(
+        "({} show --demo --unchanged --color always; echo $? >&2) | head -c 1",
+        common::BINARY
+    );
+    let ran = common::finish(Home::new().command("sh").args(["-c", &script]), b"");
     assert_eq!((ran.stdout.len(), &*ran.stderr), (1, "0\n"));
+}
+
+#[test]
+fn the_default_quoting_is_that_of_the_system() {
+    let export = run(&["targets", "--demo", "--filter", "addr:aws_dynamodb_table.orders"]).stdout;
+    let quote = if cfg!(windows) { "'" } else { "" };
+    assert_eq!(export, format!("{quote}-target=aws_dynamodb_table.orders{quote}\n"));
 }
 
 #[test]

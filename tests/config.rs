@@ -2,6 +2,7 @@
 
 mod common;
 
+#[cfg(unix)]
 use common::terminal::Terminal;
 use common::{DEMO, Home, Ran, change};
 
@@ -104,6 +105,7 @@ fn a_rule_takes_numbers_and_may_watch_tags() {
 }
 
 #[test]
+#[cfg(unix)]
 fn the_explorer_takes_its_settings_from_the_usual_place() {
     let home = Home::new();
     let config = "mouse = false\ntheme = 'none'\nview = 'risk'\nfilter = '!@tags'\n\

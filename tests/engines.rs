@@ -1,10 +1,12 @@
 //! Against the real engines and shells, which have to be on the path: `cargo test -- --ignored`.
 
+#![cfg(unix)]
+
 mod common;
 
 use std::collections::BTreeSet;
 
-use common::work::Work;
+use common::work::{SHELLS, Work, quoting};
 use common::{fixture, listed};
 
 const ROOT: &str = r#"
@@ -245,7 +247,7 @@ fn the_script_runs_from_the_folder_above() {
 }
 
 #[test]
-#[ignore = "needs bash, zsh and fish"]
+#[ignore = "needs bash, zsh, fish and pwsh"]
 fn every_address_survives_every_shell() {
     let work = Work::new("");
     let targets = format!(
@@ -256,9 +258,9 @@ fn every_address_survives_every_shell() {
     let wanted: String =
         raw.split_terminator('\0').map(|address| format!("-target={address}\n")).collect();
     assert!(wanted.lines().count() > 25);
-    for (shell, quoting) in [("sh", "posix"), ("bash", "posix"), ("zsh", "posix"), ("fish", "fish")]
-    {
-        let words = work.succeed(&format!("{targets} --shell {quoting}")).stdout.replace('\n', " ");
+    for shell in SHELLS {
+        let words = work.succeed(&format!("{targets} --shell {}", quoting(shell))).stdout;
+        let words = words.replace('\n', " ");
         assert_eq!(work.shell(shell, &format!(r"printf '%s\n' {words}")).stdout, wanted, "{shell}");
     }
 }

@@ -30,7 +30,7 @@ Error: no capacity
 ";
 
 fn retry(log: &str, filter: &str, format: &str) -> Ran {
-    pipe(log, &["targets", "--filter", filter, "--format", format])
+    pipe(log, &["targets", "--filter", filter, "--format", format, "--shell=posix"])
 }
 
 #[test]

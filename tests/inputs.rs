@@ -2,10 +2,9 @@
 
 mod common;
 
+#[cfg(unix)]
 use common::terminal::Terminal;
-use common::{
-    BINARY, DEMO, Home, change, finish, fixture, listed, pipe, read_fixture, report, run,
-};
+use common::{DEMO, Home, change, fixture, listed, pipe, read_fixture, report, run};
 use serde_json::{Value, json};
 
 fn report_of(name: &str) -> Value {
@@ -91,6 +90,7 @@ fn a_folder_names_its_plans_and_reports_one_that_is_damaged() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_broken_file_among_plans_is_reported_and_other_files_are_not() {
     let plan = std::fs::read_to_string(DEMO).unwrap();
     let stacks = |good: &str, other: &str, content: &str| {
@@ -198,6 +198,7 @@ fn a_saved_plan_shows_no_secret_that_it_fails_to_mark() {
 }
 
 #[test]
+#[cfg(unix)]
 fn the_engine_reads_a_saved_plan_whose_marks_are_lacking() {
     use std::os::unix::fs::PermissionsExt;
 
@@ -207,10 +208,10 @@ fn the_engine_reads_a_saved_plan_whose_marks_are_lacking() {
         format!("#!/bin/sh\n[ \"$1 $2\" = 'show -json' ] && /bin/cat '{case}/plan.json'\n"),
     );
     std::fs::set_permissions(engine, std::fs::Permissions::from_mode(0o755)).unwrap();
-    let mut command = home.command(BINARY);
+    let mut command = home.command(common::BINARY);
     command.env("PATH", home.path()).args(["show", "--format", "json", &format!("{case}/tfplan")]);
     assert_eq!(
-        without_causes(finish(&mut command, b"").json()),
+        without_causes(common::finish(&mut command, b"").json()),
         without_causes(report_of("saved/schema-marks.terraform-1.7.5/plan.json"))
     );
 }
@@ -270,6 +271,7 @@ fn what_is_elided_is_flagged_and_what_is_garbled_is_kept() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_pipe_shows_its_latest_line_and_leaves_the_keyboard_to_the_engine() {
     let home = Home::new();
     let engine = r#"printf 'a_b.c: Refreshing state...'; read _ </dev/tty

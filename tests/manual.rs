@@ -52,7 +52,7 @@ fn every_link_leads_somewhere() {
 fn the_readme_lists_every_page() {
     let readme = fs::read_to_string(root().join("README.md")).unwrap();
     for page in pages().iter().filter(|page| !page.ends_with("README.md")) {
-        let link = format!("]({}) |", page.strip_prefix(root()).unwrap().display());
+        let link = format!("{}) |", page.file_name().unwrap().display());
         assert!(readme.contains(&link), "{link}");
     }
 }

@@ -2,8 +2,9 @@
 
 mod common;
 
+#[cfg(unix)]
 use common::terminal::Terminal;
-use common::{BINARY, DEMO, Home, change, finish, fixture, plan_of, read_fixture};
+use common::{BINARY, DEMO, Home, finish, fixture, plan_of, read_fixture};
 use serde_json::{Value, json};
 
 fn approve_all(home: &Home, plan: &str) {
@@ -203,6 +204,7 @@ fn the_default_store_is_apart_for_each_workspace_and_forgets_old_approvals() {
 }
 
 #[test]
+#[cfg(unix)]
 fn marks_and_notes_outlive_a_hang_up() {
     let home = Home::new();
     let mut terminal = Terminal::run(
@@ -216,12 +218,13 @@ fn marks_and_notes_outlive_a_hang_up() {
     terminal.wait_for("exit 129");
 
     let report = home.run(&["show", DEMO, "--format", "json"]).json();
-    let sessions = change(&report, "aws_dynamodb_table.sessions");
+    let sessions = common::change(&report, "aws_dynamodb_table.sessions");
     assert_eq!([&sessions["review"], &sessions["note"]], ["rejected", "ask the data team"]);
     Terminal::run(&home, r#""$TFSIFT" "$PLAN""#).wait_for("Restored 2 marks");
 }
 
 #[test]
+#[cfg(unix)]
 fn a_home_that_cannot_be_written_still_lets_you_export_and_fails() {
     let home = Home::new();
     home.write(".local", "a file, so that no folder can be made here");

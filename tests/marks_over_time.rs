@@ -2,6 +2,7 @@
 
 mod common;
 
+#[cfg(unix)]
 use common::terminal::Terminal;
 use common::{BINARY, DEMO, Home, Ran, change, finish, plan_of};
 use serde_json::{Value, json};
@@ -168,6 +169,7 @@ fn a_review_file_of_format_1_keeps_all_when_it_is_written_again() {
 }
 
 #[test]
+#[cfg(unix)]
 fn an_open_explorer_shows_and_keeps_the_rejection_of_another_writer() {
     let home = Home::new();
     let mut terminal =

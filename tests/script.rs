@@ -2,14 +2,15 @@
 
 mod common;
 
-use common::{Home, Ran, finish, fixture, read_fixture, run};
+use common::{Home, Ran, fixture, read_fixture};
 
 fn saved_plan() -> Vec<u8> {
     std::fs::read(fixture("targeting/hidden-edges/tfplan")).unwrap()
 }
 
 fn export(home: &Home, plan: &str, filter: &str, more: &[&str]) -> Ran {
-    home.run(&[&["targets", plan, "--format", "command", "--filter", filter], more].concat())
+    let options = ["targets", plan, "--format=command", "--shell=posix", "--filter", filter];
+    home.run(&[&options, more].concat())
 }
 
 /// Each command of a script on one line, with the operator that follows it.
@@ -103,10 +104,18 @@ fn the_reviewed_plan_is_never_overwritten_nor_checked_against_itself() {
 }
 
 #[test]
+#[cfg(unix)]
 fn each_terragrunt_unit_gets_its_own_command() {
     let log = fixture("units.terragrunt-1.0.6/log-json.jsonl");
     let targets = |format| {
-        run(&["targets", &log, "--filter", "addr:terraform_data.service", "--format", format])
+        common::run(&[
+            "targets",
+            &log,
+            "--filter",
+            "addr:terraform_data.service",
+            "--format",
+            format,
+        ])
     };
     let script = targets("command").stdout;
     for unit in ["apps/blue", "apps/green"] {
@@ -118,6 +127,7 @@ fn each_terragrunt_unit_gets_its_own_command() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_plan_in_another_folder_is_planned_again_there() {
     let home = Home::new();
     home.write("infra/main.tf", "");
@@ -132,7 +142,7 @@ fn a_plan_in_another_folder_is_planned_again_there() {
             "tfsift mark applied infra/reviewed.tfplan --against infra/full.tfplan --piped",
         ]
     );
-    let whole = home.path().canonicalize().unwrap().join("infra/full.tfplan");
+    let whole = dunce::canonicalize(home.path()).unwrap().join("infra/full.tfplan");
     assert!(command("addr:*").contains(&format!("-chdir=infra apply {} |", whole.display())));
 
     home.write("main.tf", "");
@@ -171,6 +181,18 @@ fn the_folders_of_a_ci_log_are_found_in_the_checkout() {
 }
 
 #[test]
+fn powershell_gets_no_pipe_after_apply_since_ctrl_c_would_kill_that() {
+    let home = Home::new();
+    home.write("full.tfplan", saved_plan());
+    let arguments =
+        ["targets", "full.tfplan", "--filter", "addr:terraform_data.db", "--format", "command"];
+    let script = home.run(&[&arguments[..], &["--shell", "powershell"]].concat()).stdout;
+    let last_lines = Vec::from_iter(script.lines().rev().take(2).map(str::trim));
+    let mark = "tfsift mark applied reviewed.tfplan --against full.tfplan &&";
+    assert_eq!(last_lines, ["tofu apply reviewed.tfplan", mark]);
+}
+
+#[test]
 fn plans_in_a_folder_of_their_own_are_run_where_their_source_is() {
     let home = Home::new();
     for name in ["dev", "prod"] {
@@ -195,6 +217,7 @@ fn a_unit_that_only_names_its_module_tells_no_dependencies() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_failure_in_one_stack_stops_those_after_it() {
     let home = Home::new();
     let plan = read_fixture("refactor.opentofu-1.11.5/plan.txt");
@@ -204,7 +227,7 @@ fn a_failure_in_one_stack_stops_those_after_it() {
     assert!(!stdout.contains('#') && stderr.contains("workspace prod"), "{stdout}{stderr}");
     assert!(stderr.contains("order of the tree"), "{stderr}");
     let script = format!("tofu() {{ echo \"$1 $2\"; }}; tfsift() {{ false; }}\n{stdout}");
-    let ran = finish(home.command("sh").args(["-c", &script]), b"");
+    let ran = common::finish(home.command("sh").args(["-c", &script]), b"");
     assert_eq!((ran.code, &*ran.stdout), (1, "-chdir=a plan\n"));
 }
 

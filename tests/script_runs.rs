@@ -1,9 +1,11 @@
 //! The printed script, run as printed by the real engines and shells: `cargo test -- --ignored`.
 
+#![cfg(unix)]
+
 mod common;
 
 use common::Ran;
-use common::work::{ENCRYPTION, Work};
+use common::work::{ENCRYPTION, SHELLS, Work, quoting};
 
 const TWO_RESOURCES: &str = r#"
 variable "name" {}
@@ -14,7 +16,7 @@ resource "terraform_data" "second" {}
 /// Approves what `filter` matches in `plan`, and pastes the script into `shell`.
 fn paste(work: &Work, shell: &str, plan: &str, filter: &str, options: &str) -> Ran {
     work.succeed(&format!("tfsift mark approve {plan} --filter '{filter}' -- {options}"));
-    let quoting = if shell == "fish" { "fish" } else { "posix" };
+    let quoting = quoting(shell);
     let export = format!("tfsift targets {plan} --format command --shell {quoting} -- {options}");
     work.shell(shell, &work.succeed(&export).stdout)
 }
@@ -31,9 +33,9 @@ fn assert_applies_in_two_parts(work: &Work, shell: &str, options: &str) {
 }
 
 #[test]
-#[ignore = "needs terraform, bash, zsh and fish"]
+#[ignore = "needs terraform, bash, zsh, fish and pwsh"]
 fn it_runs_in_every_shell_with_the_plans_options() {
-    for shell in ["sh", "bash", "zsh", "fish"] {
+    for shell in SHELLS {
         let work = Work::new("terraform");
         work.home.write("main.tf", TWO_RESOURCES);
         assert_applies_in_two_parts(&work, shell, r#"-var "name=it's #1" -detailed-exitcode"#);
@@ -61,14 +63,18 @@ fn it_checks_an_encrypted_plan() {
 }
 
 #[test]
-#[ignore = "needs terraform"]
+#[ignore = "needs terraform and pwsh"]
 fn a_failed_apply_fails_the_script() {
-    let work = Work::new("terraform");
-    let failing = "provisioner \"local-exec\" { command = \"false\" }";
-    work.home.write("main.tf", format!("resource \"terraform_data\" \"job\" {{\n{failing}\n}}"));
-    work.succeed("$ENGINE plan -out=full");
-    let ran = paste(&work, "sh", "full", "job", "");
-    assert!(ran.code == 1 && ran.stderr.contains("the apply failed"), "{ran:?}");
+    // PowerShell would kill a piped apply on Ctrl-c, so there the approval is spent beforehand.
+    for (shell, message) in [("sh", "the apply failed"), ("pwsh", "spent 1 approval")] {
+        let work = Work::new("terraform");
+        let failing = "provisioner \"local-exec\" { command = \"false\" }";
+        work.home
+            .write("main.tf", format!("resource \"terraform_data\" \"job\" {{\n{failing}\n}}"));
+        work.succeed("$ENGINE plan -out=full");
+        let ran = paste(&work, shell, "full", "job", "");
+        assert!(ran.code == 1 && ran.stderr.contains(message), "{shell}: {ran:?}");
+    }
 }
 
 #[test]
@@ -141,7 +147,7 @@ fn terragrunt_applies_dependencies_first_and_never_a_mock_output() {
 }
 
 #[test]
-#[ignore = "needs terragrunt and terraform"]
+#[ignore = "needs terragrunt, terraform and pwsh"]
 fn a_unit_alone_is_not_applied_with_mock_outputs() {
     let work = two_units();
     work.succeed(r#"terragrunt run --all --tf-path terraform --out-dir "$PWD/.plans" -- plan"#);
@@ -151,6 +157,9 @@ fn a_unit_alone_is_not_applied_with_mock_outputs() {
         let ran = work.shell("sh", &format!("{setting}{script}"));
         assert!(ran.code == 1 && ran.stdout.contains("made with mock outputs"), "{ran:?}");
     }
+    let export = "tfsift targets .plans --stack app --format command --shell powershell";
+    let ran = work.shell("pwsh", &work.succeed(export).stdout);
+    assert!(ran.code == 1 && ran.stdout.contains("made with mock outputs"), "{ran:?}");
 }
 
 #[test]

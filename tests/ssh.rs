@@ -1,5 +1,7 @@
 //! The explorer through a real `sshd` on the loopback address.
 
+#![cfg(unix)]
+
 mod common;
 
 use std::net::{TcpListener, TcpStream};

@@ -240,8 +240,14 @@ fn what_pulls_in_a_rejection_takes_force() {
             && refused.stderr.contains("terraform_data.key")
     );
     assert_eq!(home.run(&["targets", &plan, "--filter", "addr:terraform_data.key"]).code, 2);
-    assert_eq!(home.run(&["targets", &plan, "--force"]).stdout, "-target=terraform_data.cron\n");
-    assert_eq!(home.run(&["targets", &plan, "--exclude"]).stdout, "-exclude=terraform_data.key\n");
+    assert_eq!(
+        home.run(&["targets", &plan, "--force", "--shell=posix"]).stdout,
+        "-target=terraform_data.cron\n"
+    );
+    assert_eq!(
+        home.run(&["targets", &plan, "--exclude", "--shell=posix"]).stdout,
+        "-exclude=terraform_data.key\n"
+    );
     assert_eq!(run(&["targets", DEMO, "--exclude", "--filter", "orders"]).code, 2);
 }
 
@@ -260,7 +266,7 @@ fn options_of_the_plan_are_repeated() {
     let entry = json!({"address": "a_b.c", "action_reason": "replace_by_request", "change": {"actions": ["delete", "create"]}});
     let plan = json!({"format_version": "1.2", "resource_changes": [entry]}).to_string();
     assert_eq!(
-        pipe(plan, &["targets", "--filter", "a_b"]).stdout,
+        pipe(plan, &["targets", "--filter", "a_b", "--shell=posix"]).stdout,
         "-replace=a_b.c\n-target=a_b.c\n"
     );
 }

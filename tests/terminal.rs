@@ -1,5 +1,7 @@
 //! The real program in a pseudo-terminal.
 
+#![cfg(unix)]
+
 mod common;
 
 use common::terminal::Terminal;

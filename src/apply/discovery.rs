@@ -8,6 +8,7 @@ use super::error::SetupError;
 use super::roots::Roots;
 use super::{ApplyOptions, folder};
 use crate::load::{LoadError, Loader, Stamp};
+use crate::os::slash_path;
 use crate::plan::{PlanMode, Stack};
 use crate::read::{self, source, terragrunt};
 use crate::targeting::PlanOptions;
@@ -89,12 +90,12 @@ fn units_below(top: &Path, options: &PlanOptions) -> Result<Vec<Stack>, SetupErr
     // A `terragrunt.hcl` in `top` that names no source is only there to be included.
     units.retain(|unit| unit != Path::new("."));
     units.sort();
-    let stack = |unit: &PathBuf| unplanned(&top.join(unit), Some(unit.display().to_string()));
+    let stack = |unit: &PathBuf| unplanned(&top.join(unit), Some(slash_path(unit)));
     Ok(units.iter().map(stack).collect())
 }
 
 fn unplanned(folder: &Path, name: Option<String>) -> Stack {
-    let directory = folder.strip_prefix(".").unwrap_or(folder).display().to_string();
+    let directory = slash_path(folder.strip_prefix(".").unwrap_or(folder));
     Stack {
         name,
         directory: Some(directory).filter(|directory| !directory.is_empty()),

@@ -9,10 +9,10 @@ use std::time::SystemTime;
 use super::Driver;
 use super::event::Event;
 use crate::diff::{Masked, Secrets};
+use crate::os;
 use crate::plan::{Diagnostic, StackId, Unmasked};
 use crate::read::{Topic, TranscriptLine};
 use crate::render::{Line, Tone};
-use crate::unix;
 
 /// How many logs are kept in the state folder. The oldest are removed.
 const MAX_LOGS: usize = 100;
@@ -29,7 +29,7 @@ pub struct Mask<'a>(Vec<&'a Secrets>);
 impl Log {
     /// Creates a log in the state folder, or if there can be none, in the temporary folder.
     pub fn create() -> io::Result<Self> {
-        let in_state_folder = unix::state_folder().and_then(|state| {
+        let in_state_folder = os::state_folder().and_then(|state| {
             let folder = state.join("logs");
             fs::create_dir_all(&folder)?;
             remove_old_logs(&folder)?;

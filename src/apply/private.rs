@@ -9,8 +9,8 @@ use tempfile::TempDir;
 
 use super::folder;
 use super::roots::Root;
+use crate::os;
 use crate::plan::{self, Stack};
-use crate::unix;
 
 const PREFIX: &str = "tfsift-plan-";
 
@@ -19,23 +19,23 @@ const MIN_ABANDONED_AGE: Duration = Duration::from_secs(10);
 
 /// A folder that only this user can enter. Dropping it removes it.
 pub struct PrivateFolder {
-    folder: TempDir,
-    /// Tells another tfsift that the folder is in use.
+    /// Tells another tfsift that the folder is in use. It is dropped first, since Windows removes no
+    /// folder with an open file.
     _lock: File,
+    folder: TempDir,
 }
 
 impl PrivateFolder {
     pub fn new() -> io::Result<Self> {
-        let folder = unix::private_folder(PREFIX)?;
-        Ok(Self { _lock: unix::lock_folder(folder.path())?, folder })
+        let folder = os::private_folder(PREFIX)?;
+        Ok(Self { _lock: os::lock_folder(folder.path())?, folder })
     }
 
     /// Removes the folders that a tfsift has left behind because it was killed.
     pub fn remove_abandoned() {
         let is_abandoned = |path: &Path| {
-            let folder = File::open(path).ok()?;
-            let age = folder.metadata().ok()?.modified().ok()?.elapsed().ok()?;
-            Some(age > MIN_ABANDONED_AGE && folder.try_lock().is_ok())
+            let age = path.metadata().ok()?.modified().ok()?.elapsed().ok()?;
+            Some(age > MIN_ABANDONED_AGE && os::is_unlocked(path))
         };
         for entry in fs::read_dir(env::temp_dir()).into_iter().flatten().flatten() {
             if entry.file_name().to_string_lossy().starts_with(PREFIX)

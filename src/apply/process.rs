@@ -1,6 +1,6 @@
 //! Runs one `plan` or `apply` so that nothing but a request to stop can end it early.
 //!
-//! The process has its own session, so the signals of the terminal do not reach it. Its output goes
+//! The process is detached, so the signals of the terminal do not reach it. Its output goes
 //! to files and not to pipes, which would kill it if tfsift died, and block it if tfsift were
 //! suspended. That output is not masked, so the files have no name.
 
@@ -13,14 +13,11 @@ use std::time::Duration;
 use process_wrap::std::ChildWrapper;
 use tempfile::NamedTempFile;
 
+use crate::os;
 use crate::targeting::CommandLine;
-use crate::unix;
 
 /// How often the output and the process are looked at.
 const POLL_INTERVAL: Duration = Duration::from_millis(10);
-
-/// The time between the two signals to Terragrunt. Sent together, they could arrive as one.
-const SIGNAL_GAP: Duration = Duration::from_millis(200);
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Stream {
@@ -48,7 +45,7 @@ pub fn run(
     let ((stdout, mut stdout_tail), (stderr, mut stderr_tail)) = (Tail::new()?, Tail::new()?);
     let mut command = command_line.to_command();
     command.stdin(Stdio::null()).stdout(stdout).stderr(stderr);
-    let mut process = Process(unix::spawn_in_own_session(command)?);
+    let mut process = Process(os::spawn_detached(command)?);
     let mut is_interrupted = false;
     loop {
         let status = process.0.try_wait()?;
@@ -59,24 +56,13 @@ pub fn run(
             // A second interrupt would make the engine drop what it is doing, and lose state.
             None if !is_interrupted && is_stopping() => {
                 is_interrupted = true;
-                process.interrupt(command_line.is_terragrunt());
+                if command_line.is_terragrunt() {
+                    os::interrupt_terragrunt(process.0.id());
+                } else {
+                    os::interrupt_engine(process.0.id());
+                }
             }
             None => thread::sleep(POLL_INTERVAL),
-        }
-    }
-}
-
-impl Process {
-    /// Gets one interrupt to the engine. Terragrunt holds back its first for 15 seconds, and passes
-    /// it on at once when it gets another. A signal to its group would reach the engine twice.
-    fn interrupt(&self, is_terragrunt: bool) {
-        let id = self.0.id();
-        if is_terragrunt {
-            unix::interrupt(id);
-            thread::sleep(SIGNAL_GAP);
-            unix::interrupt(id);
-        } else {
-            unix::interrupt_group(id);
         }
     }
 }

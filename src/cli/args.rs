@@ -260,7 +260,7 @@ pub struct ExportArgs {
     #[arg(long)]
     pub format: Option<ExportFormat>,
     /// Whose quoting to use
-    #[arg(long, default_value = "posix")]
+    #[arg(long, value_enum, default_value_t)]
     pub shell: Shell,
     /// Export OpenTofu's -exclude for the rejected changes
     #[arg(long)]

@@ -3,13 +3,13 @@
 
 use std::io::{self, ErrorKind, Read, Write};
 
+use crate::os;
 use crate::read::PipedOutput;
-use crate::unix;
 
 /// Copies stdin to stdout until it ends, ignoring signals and write errors: a closed pipe would
 /// kill Terraform in the middle of its work. Terraform gets the same signals, and stops gracefully.
 pub fn tee() -> io::Result<PipedOutput> {
-    let _ = unix::ignore_fatal_signals();
+    let _ = os::ignore_fatal_signals();
     let (mut output, mut chunk) = (Vec::new(), [0; 8192]);
     loop {
         match io::stdin().read(&mut chunk) {

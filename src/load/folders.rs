@@ -1,9 +1,10 @@
 //! Finds the folder that holds a stack's configuration, which is where its export has to run.
 
+use std::iter;
 use std::path::{Path, PathBuf};
-use std::{env, fs, iter};
 
 use super::error::LoadError;
+use crate::os::slash_path;
 use crate::plan::{Commit, Stack, Unmasked};
 use crate::read::{self, holds_configuration, source, terragrunt};
 
@@ -79,7 +80,7 @@ pub fn add_base(revision: &str, stacks: &mut [Stack]) -> Result<(), LoadError> {
             return Err(LoadError::BaseNeedsPlanFile);
         }
         let is_inside = |commit: &Commit| {
-            folder.canonicalize().is_ok_and(|real| real.starts_with(&commit.repository))
+            dunce::canonicalize(&folder).is_ok_and(|real| real.starts_with(&commit.repository))
         };
         known =
             Some(known.filter(is_inside).map_or_else(|| source::find_base(&folder, revision), Ok)?);
@@ -98,9 +99,9 @@ pub fn add_base(revision: &str, stacks: &mut [Stack]) -> Result<(), LoadError> {
 
 /// The relative path from the working directory to `folder`, if `folder` is below it.
 pub fn below_working_directory(folder: &str) -> Option<PathBuf> {
-    let real = fs::canonicalize(folder).ok()?;
-    let relative = real.strip_prefix(env::current_dir().ok()?).ok()?;
-    relative.to_str().filter(|path| !path.is_empty()).map(PathBuf::from)
+    let real = dunce::canonicalize(folder).ok()?;
+    let relative = real.strip_prefix(dunce::canonicalize(".").ok()?).ok()?;
+    relative.to_str().filter(|path| !path.is_empty()).map(|_| slash_path(relative).into())
 }
 
 /// The folder that a stack was planned in, or else its name.
@@ -126,7 +127,7 @@ fn find_below(root: &Path, folder: &Path, shared: usize) -> Option<PathBuf> {
 
 /// Records that `stack` was planned in `folder`.
 fn set_folder(folder: &Path, stack: &mut Stack) {
-    let path = folder.strip_prefix(".").unwrap_or(folder).display().to_string();
+    let path = slash_path(folder.strip_prefix(".").unwrap_or(folder));
     stack.directory = Some(path).filter(|path| !path.is_empty());
     stack.under_terragrunt |= terragrunt::is_unit(folder);
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::demo;
 use super::error::LoadError;
+use crate::os;
 use crate::plan::Stack;
 use crate::read;
 
@@ -37,7 +38,7 @@ impl Input {
         match self {
             Self::Demo => "demo".to_owned(),
             Self::Stdin => "stdin".to_owned(),
-            Self::File(path) => path.display().to_string(),
+            Self::File(path) => os::slash_path(path),
         }
     }
 

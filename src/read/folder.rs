@@ -11,6 +11,7 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::run::{self, Run};
 use super::{ReadError, source};
+use crate::os::slash_path;
 use crate::plan::Stack;
 
 /// The extensions of files that may quote a plan, but never are one.
@@ -58,7 +59,7 @@ pub fn stacks(root: &Path, variables: &[String]) -> Result<Vec<Stack>, ReadError
 
     let mut by_folder: BTreeMap<String, Vec<FoundPlan>> = BTreeMap::new();
     for plan in found {
-        let folder = plan.file.parent().unwrap_or(root).display().to_string();
+        let folder = slash_path(plan.file.parent().unwrap_or(root));
         by_folder.entry(folder).or_default().push(plan);
     }
     // If all plans lie in `root` itself, its empty folders are not failed units.
@@ -80,7 +81,7 @@ pub fn files_below(root: &Path) -> Vec<PathBuf> {
 /// The stack for an empty folder. Terragrunt makes a unit's folder before it plans, and leaves it
 /// empty if the unit fails.
 fn failed_unit_stack(folder: &Path) -> Stack {
-    let name = folder.display().to_string();
+    let name = slash_path(folder);
     let mut stack = Stack::missing(name.clone(), "its folder is empty");
     stack.directory = Some(name);
     stack
@@ -187,11 +188,8 @@ fn named_stacks(folder: &str, files: Vec<FoundPlan>) -> Vec<Stack> {
             && (file.ends_with("tfplan.json") || file.ends_with("tfplan.tfplan"));
         if stack.name.is_none() {
             stack.directory = (!folder.is_empty()).then(|| folder.to_owned());
-            stack.name = if has_several_plans {
-                Some(file.display().to_string())
-            } else {
-                stack.directory.clone()
-            };
+            stack.name =
+                if has_several_plans { Some(slash_path(&file)) } else { stack.directory.clone() };
         }
         runs.push(Run::from_document(stack));
     }

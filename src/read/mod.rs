@@ -54,11 +54,11 @@ const COMPRESSION_SIGNATURES: &[&[u8]] = &[b"\x1f\x8b", b"\xfd7zX", b"\x28\xb5\x
 /// Reads a file, or every plan in a folder. `variables` are the `-var` and `-var-file` options
 /// that OpenTofu may need to decrypt one.
 pub fn stacks_from_path(path: &Path, variables: &[String]) -> Result<Vec<Stack>, ReadError> {
-    let file = File::open(path)?;
-    let metadata = file.metadata()?;
-    if metadata.is_dir() {
+    if path.is_dir() {
         return folder::stacks(path, variables);
     }
+    let file = File::open(path)?;
+    let metadata = file.metadata()?;
     read(file, metadata.len(), metadata.is_file().then_some(path), variables)
 }
 

@@ -11,8 +11,8 @@ use serde::Deserialize;
 use sha2::{Digest, Sha256};
 
 use super::mark::{Mark, Marks, SECONDS_PER_DAY};
+use crate::os;
 use crate::read::source::workspace;
-use crate::unix;
 
 /// The format that is written. Format 1 has a single `note` where 2 has a `History`, and is
 /// upgraded as it is read.
@@ -92,7 +92,7 @@ impl ReviewFile {
             .finalize();
         let name: String = digest[..NAME_BYTES].iter().map(|byte| format!("{byte:02x}")).collect();
         Ok(Self {
-            path: unix::state_folder()?.join(format!("reviews/{name}.json")),
+            path: os::state_folder()?.join(format!("reviews/{name}.json")),
             lifetime: Some(DEFAULT_LIFETIME),
         })
     }
@@ -111,7 +111,7 @@ impl ReviewFile {
     /// lost. Returns all marks that the file then holds.
     pub fn save(&self, new: Vec<Mark>) -> Result<Marks, ReviewFileError> {
         // A symbolic link is followed, so that its target is replaced and not the link.
-        let path = fs::canonicalize(&self.path).or_else(|_| std::path::absolute(&self.path));
+        let path = dunce::canonicalize(&self.path).or_else(|_| std::path::absolute(&self.path));
         path.map_err(FileProblem::from)
             .and_then(|path| self.rewrite(&path, new))
             .map_err(|problem| self.error(problem))
@@ -146,7 +146,7 @@ impl ReviewFile {
         let folder = path.parent().unwrap_or(path);
         fs::create_dir_all(folder)?;
         // The folder is locked, since the file itself is replaced.
-        let _lock = unix::lock_folder(folder)?;
+        let _lock = os::lock_folder(folder)?;
         let marks = merged(self.read()?, new);
 
         let file = tempfile::NamedTempFile::new_in(folder)?;

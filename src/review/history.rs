@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use super::verdict::Verdict;
 use crate::diff::short_hash;
-use crate::unix;
+use crate::os;
 
 /// The notes of one change, and the record of its rejections. The field names are keys in the
 /// review file.
@@ -62,7 +62,7 @@ impl HistoryId {
 
 /// The name of the current user, which is stored with their marks and notes.
 pub fn reviewer() -> String {
-    unix::user_name().unwrap_or_else(|| "unknown".to_owned())
+    os::user_name().unwrap_or_else(|| "unknown".to_owned())
 }
 
 impl History {

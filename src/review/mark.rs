@@ -15,6 +15,7 @@ use super::stale::StaleReason;
 use super::verdict::Verdict;
 use crate::diff::{Fingerprint, FingerprintInput, OldValues, Secrets};
 use crate::graph::Graphs;
+use crate::os::slash_path;
 use crate::plan::{Action, Address, Change, ChangeId, Plan, Section, Stack, StackId};
 use crate::read;
 
@@ -187,7 +188,7 @@ impl<'a> MarkContext<'a> {
             .folder_for_marks
             .iter()
             .flat_map(|folder| iter::once(folder.as_path()).chain(read::suffixes(folder)));
-        let names = Vec::from_iter(ends.map(|end| Some(end.display().to_string())).chain([None]));
+        let names = Vec::from_iter(ends.map(|end| Some(slash_path(end))).chain([None]));
         if names.contains(&own) { names } else { vec![own] }
     }
 

@@ -73,7 +73,7 @@ impl Exporter {
         Ok(match (self.format, &exports[..]) {
             (ExportFormat::Json, _) => json::document(plan, &exports),
             (ExportFormat::Command, _) => {
-                Script::new(plan, unit_cache, &exports, &self.script_context).text(self.shell)?
+                Script::new(plan, unit_cache, &exports, &self.script_context, self.shell).text()?
             }
             // The extra byte is the NUL that ends each argument.
             (ExportFormat::Args, &[export])
@@ -116,7 +116,7 @@ impl Exporter {
                     .collect()
             }
             ExportFormat::Command => {
-                Script::new(plan, unit_cache, &exports, &self.script_context).warnings
+                Script::new(plan, unit_cache, &exports, &self.script_context, self.shell).warnings
             }
             ExportFormat::Args | ExportFormat::Portable | ExportFormat::Json => Vec::new(),
         }

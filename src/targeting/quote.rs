@@ -6,10 +6,11 @@ use std::fmt::Write;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Shell {
     /// sh, bash, zsh and xargs
-    #[default]
+    #[cfg_attr(not(windows), default)]
     Posix,
     Fish,
     /// PowerShell 7.3 and later
+    #[cfg_attr(windows, default)]
     Powershell,
 }
 
@@ -37,6 +38,11 @@ impl Shell {
                 .collect(),
         };
         format!("'{escaped}'")
+    }
+
+    /// Whether Ctrl-c makes the shell kill each program of a pipeline, which then cannot clean up.
+    pub fn kills_pipelines(self) -> bool {
+        self == Self::Powershell
     }
 
     pub fn line_continuation(self) -> &'static str {

@@ -34,9 +34,9 @@ use self::model::{Model, SaveError};
 use self::terminal::Screen;
 use crate::analysis::ExportOutput;
 use crate::load::{LoadError, LoadResult, Loader};
+use crate::os::FatalSignal;
 use crate::render::Tone;
 use crate::review::ReviewProgress;
-use crate::unix::FatalSignal;
 
 /// The keys that were pressed before Ctrl-c get this long to take effect. The rest are dropped.
 const INTERRUPT_TIMEOUT: Duration = Duration::from_millis(100);

@@ -2,8 +2,12 @@
 
 #![allow(dead_code, reason = "each test file uses a part of this")]
 
+// These three run `sh`.
+#[cfg(unix)]
 pub mod replay;
+#[cfg(unix)]
 pub mod terminal;
+#[cfg(unix)]
 pub mod work;
 
 use std::io::Write;
@@ -62,6 +66,13 @@ impl Home {
         let mut command = Command::new(program);
         command.env_clear().env("HOME", self.path()).env("LANG", "C.UTF-8");
         command.env("PATH", std::env::var_os("PATH").unwrap()).current_dir(self.path());
+        if cfg!(windows) {
+            // These are the folders that Unix derives from `HOME`.
+            command.env("APPDATA", self.path().join(".config"));
+            command.env("LOCALAPPDATA", self.path().join(".local/state"));
+            command.env("TEMP", std::env::temp_dir());
+            command.envs(std::env::var_os("SystemRoot").map(|root| ("SystemRoot", root)));
+        }
         command
     }
 

@@ -18,6 +18,18 @@ terraform {
   }
 }"#;
 
+/// The shells for which tfsift quotes.
+pub const SHELLS: [&str; 5] = ["sh", "bash", "zsh", "fish", "pwsh"];
+
+/// The value of `--shell` for the program `shell`.
+pub fn quoting(shell: &str) -> &'static str {
+    match shell {
+        "fish" => "fish",
+        "pwsh" => "powershell",
+        _ => "posix",
+    }
+}
+
 pub struct Work {
     pub home: Home,
     /// Scripts have it as `$ENGINE`.
@@ -37,6 +49,7 @@ impl Work {
         );
         let mut command = self.home.command(shell);
         command.env("PATH", path).env("ENGINE", self.engine).env("CHECKPOINT_DISABLE", "1");
+        command.env("POWERSHELL_TELEMETRY_OPTOUT", "1").env("POWERSHELL_UPDATECHECK", "Off");
         finish(command.args(["-c", script]), b"")
     }
 

@@ -68,7 +68,7 @@ fn ensure_meaningful(context: &Context, args: &CheckArgs) -> Result<(), UsageErr
     if let Some(file) = context.global.review.as_ref().filter(|file| !file.exists()) {
         return Err(UsageError::NoReviewFile(file.clone()));
     }
-    let canonical = |path: &Path| path.canonicalize().ok();
+    let canonical = |path: &Path| dunce::canonicalize(path).ok();
     if let Some(reviewed) = args.against.as_deref().and_then(canonical)
         && context
             .loader

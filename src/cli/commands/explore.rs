@@ -9,9 +9,9 @@ use crate::cli::context::Context;
 use crate::cli::error::{CliError, UsageError};
 use crate::cli::output::{print, print_stderr};
 use crate::load::Input;
+use crate::os;
 use crate::render::Theme;
 use crate::tui::{self, Settings, Tty};
-use crate::unix;
 
 /// How long a key waits for its diff: half a frame. One that takes longer is drawn when it is
 /// ready.
@@ -70,7 +70,7 @@ pub fn settings(context: &Context, export: &ExportArgs) -> Settings {
         muted: config.mute.clone(),
         keymap: config.keymap.clone(),
         mouse: config.mouse,
-        ascii: !unix::locale_is_unicode(),
+        ascii: !os::locale_is_unicode(),
         show_age: !global.demo,
         reaction_time: REACTION_TIME,
         timeout: DIFF_TIMEOUT,

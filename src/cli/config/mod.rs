@@ -4,17 +4,14 @@ mod raw;
 
 use std::collections::BTreeMap;
 use std::io::{self, ErrorKind};
-
 use std::path::{Path, PathBuf};
-
-use etcetera::BaseStrategy;
-use etcetera::base_strategy::Xdg;
 
 use toml::Spanned;
 
 use self::raw::{KeyNames, RawConfig, SpannedMessage, with_span_of};
 use crate::analysis::GroupBy;
 use crate::insight::{Rule, Rules};
+use crate::os;
 use crate::query::{MatchScope, NamedFilters, Pattern, Query, QueryError};
 use crate::render::Theme;
 use crate::tui::Keymap;
@@ -49,7 +46,7 @@ pub enum ConfigError {
 impl Config {
     /// Reads the file that `--config` names, or else the default one, which need not exist.
     pub fn load(named: Option<&Path>) -> Result<Self, ConfigError> {
-        let default = || Some(Xdg::new().ok()?.config_dir().join("tfsift/config.toml"));
+        let default = || Some(os::config_folder().ok()?.join("config.toml"));
         let path = named.map(Path::to_owned).or_else(default).unwrap_or_default();
         let is_absent = |error: &io::Error| {
             matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)

@@ -7,6 +7,7 @@ use std::{env, fs, io};
 use serde::Deserialize;
 
 use super::syntax;
+use crate::os::slash_path;
 use crate::plan::{Engine, Files, ModulePath, ModuleSource, Source};
 
 /// The size in bytes of the largest template or file of data that is read.
@@ -128,7 +129,8 @@ fn with_called_modules(
     let mut pending = vec![PendingModule { module, ..PendingModule::default() }];
     while let Some(PendingModule { path, module, mut callers }) = pending.pop() {
         let ModuleSource { folder, files } = module;
-        let canonical = root.join(&folder).canonicalize().unwrap_or_else(|_| clean_path(&folder));
+        let canonical =
+            dunce::canonicalize(root.join(&folder)).unwrap_or_else(|_| clean_path(&folder));
         // A module that calls itself would never end.
         if callers.contains(&canonical) {
             continue;
@@ -149,7 +151,7 @@ fn with_called_modules(
     source
 }
 
-/// `path` without `.`, and without each `..` that follows a name, as Terraform shows paths.
+/// `path` as Terraform shows paths: with `/`, without `.`, and without each `..` that follows a name.
 pub fn clean_path(path: &Path) -> PathBuf {
     let mut cleaned = PathBuf::new();
     for component in path.components() {
@@ -159,7 +161,7 @@ pub fn clean_path(path: &Path) -> PathBuf {
             _ => cleaned.push(component),
         }
     }
-    cleaned
+    slash_path(&cleaned).into()
 }
 
 /// The configuration files in one folder.

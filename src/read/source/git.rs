@@ -6,6 +6,7 @@ use std::process::{Command, Output};
 
 use super::folder::{Disk, Tree, clean_path};
 use super::syntax::decode_text;
+use crate::os::slash_path;
 use crate::plan::{Commit, Files};
 
 /// Why `--base` names no commit.
@@ -41,7 +42,7 @@ pub fn find_base(folder: &Path, revision: &str) -> Result<Commit, GitError> {
         .ok_or_else(|| GitError::NoCommit(revision.to_owned()))?;
     let id = line(git(folder, &["merge-base", &commit, "HEAD"], "")?)
         .ok_or_else(|| GitError::NoMergeBase(revision.to_owned()))?;
-    Ok(Commit { repository: Path::new(&top).canonicalize()?, id })
+    Ok(Commit { repository: dunce::canonicalize(top)?, id })
 }
 
 /// The files of a commit. Those that git ignores, or that are outside the repository, have no
@@ -54,11 +55,11 @@ impl Tree for GitTree<'_> {
         // A folder that is gone now has to be found from one that is still there.
         let real = folder.ancestors().find_map(|above| {
             let rest = folder.strip_prefix(above).ok()?;
-            Some(clean_path(&Path::new(".").join(above).canonicalize().ok()?.join(rest)))
+            Some(clean_path(&dunce::canonicalize(Path::new(".").join(above)).ok()?.join(rest)))
         });
         let real = real.ok_or(io::ErrorKind::NotFound)?;
         let Ok(inside) = real.strip_prefix(repository) else { return Disk.files(folder, wanted) };
-        let path = |name: &str| inside.join(name).to_string_lossy().into_owned();
+        let path = |name: &str| slash_path(&inside.join(name));
         let listing =
             git(repository, &["ls-tree", "-z", "--name-only", &format!("{id}:{}", path(""))], "")?;
         let listing = String::from_utf8_lossy(&listing.stdout);

@@ -41,7 +41,8 @@ pub fn module_folder(folder: &Path) -> Option<PathBuf> {
 /// The files that the unit in `folder` includes by name, as paths from it.
 pub fn included_files(folder: &Path) -> Vec<PathBuf> {
     let find_above = |name: &str| {
-        let above = (1..folder.canonicalize().ok()?.ancestors().count()).map(|up| "../".repeat(up));
+        let above =
+            (1..dunce::canonicalize(folder).ok()?.ancestors().count()).map(|up| "../".repeat(up));
         above.map(|up| Path::new(&up).join(name)).find(|path| folder.join(path).is_file())
     };
     let file = |include: &Block| match &include.body.get_attribute("path")?.value {
@@ -66,7 +67,7 @@ fn source(folder: &Path) -> Option<Expression> {
 /// Whether a line of an `.hcl` file at or above `unit` begins with `setting`. Those are the files
 /// that a unit usually includes.
 pub fn may_set(setting: &str, unit: &Path) -> bool {
-    let unit = unit.canonicalize().unwrap_or_default();
+    let unit = dunce::canonicalize(unit).unwrap_or_default();
     let entries = unit.ancestors().flat_map(fs::read_dir).flatten().flatten();
     let files = entries.map(|entry| entry.path());
     files
@@ -79,7 +80,7 @@ pub fn may_set(setting: &str, unit: &Path) -> bool {
 /// come from an include, and its path from a function.
 pub fn dependencies(root: &Path) -> io::Result<UnitDependencies> {
     let canonical =
-        |path: &PathBuf| root.join(path).canonicalize().unwrap_or_else(|_| root.join(path));
+        |path: &PathBuf| dunce::canonicalize(root.join(path)).unwrap_or_else(|_| root.join(path));
     let entry = |unit: &FindEntry| {
         (canonical(&unit.path), unit.dependencies.iter().map(canonical).collect())
     };

@@ -54,6 +54,7 @@ pub struct ScriptContext {
 pub struct Script {
     /// The steps of each stack. The first step that fails ends the script.
     steps: Vec<Vec<ScriptStep>>,
+    shell: Shell,
     pub warnings: Vec<ExportWarning>,
 }
 
@@ -65,10 +66,11 @@ impl Script {
         unit_cache: &UnitCache,
         exports: &[&Export],
         script_context: &ScriptContext,
+        shell: Shell,
     ) -> Self {
         let unit_graph = unit_cache.get(plan, &script_context.working_directory);
         let stack_name = |id| plan.stack_key(id).unwrap_or_default();
-        let mut script = Self { steps: Vec::new(), warnings: Vec::new() };
+        let mut script = Self { steps: Vec::new(), shell, warnings: Vec::new() };
         let (mut fully_applied, mut held_back) = (BTreeSet::new(), BTreeSet::new());
         let stacks = in_apply_order(plan, stacks_to_apply(plan, exports, unit_graph), unit_graph);
         if stacks.len() > 1 && !stacks.iter().all(|(id, _)| unit_graph.contains(*id)) {
@@ -104,6 +106,7 @@ impl Script {
                 stack: &plan[id],
                 export,
                 script_context,
+                shell,
                 may_have_dependencies,
             };
             if let Some(other) = dependency_with_new_outputs(plan, unit_graph, id) {
@@ -121,9 +124,9 @@ impl Script {
 
     /// The script as one shell command. It has no comments, since an interactive zsh would try to
     /// run them.
-    pub fn text(&self, shell: Shell) -> Result<String, ExportError> {
+    pub fn text(&self) -> Result<String, ExportError> {
         let stack_text = |steps: &Vec<ScriptStep>| {
-            Vec::from_iter(steps.iter().map(|step| step.text(shell))).join(" &&\n  ")
+            Vec::from_iter(steps.iter().map(|step| step.text(self.shell))).join(" &&\n  ")
         };
         let text = Vec::from_iter(self.steps.iter().map(stack_text)).join(" &&\n");
         let held_back = self.warnings.iter().find_map(|warning| match warning {

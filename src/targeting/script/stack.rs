@@ -1,5 +1,6 @@
 //! The steps of the script for one stack.
 
+use std::iter;
 use std::path::{Path, PathBuf};
 
 use super::ScriptContext;
@@ -9,6 +10,7 @@ use super::step::{CommandLine, ScriptStep, argument};
 use crate::plan::{Engine, Plan, Stack, StackId};
 use crate::read::{holds_configuration, source};
 use crate::targeting::export::Export;
+use crate::targeting::quote::Shell;
 use crate::targeting::warning::ExportWarning;
 
 /// The flag that makes `check` and `mark applied` read the output of the command before them.
@@ -22,6 +24,7 @@ pub struct StackScript<'a> {
     /// `None` if the stack changes only outputs.
     pub export: Option<&'a Export>,
     pub script_context: &'a ScriptContext,
+    pub shell: Shell,
     /// Whether the stack is a Terragrunt unit that has dependencies, or might. It may then have
     /// been planned with mock outputs, which its plan does not record.
     pub may_have_dependencies: bool,
@@ -35,10 +38,8 @@ impl StackScript<'_> {
             let runs_elsewhere = self.stack.under_terragrunt || self.stack.folder().is_some();
             let absolute = self.script_context.working_directory.join(file);
             let check = self.tfsift_command(&["check"], file, self.digest_option());
-            return vec![
-                ScriptStep::new(check),
-                self.apply_step(if runs_elsewhere { &absolute } else { file }, file),
-            ];
+            let apply = self.apply_steps(if runs_elsewhere { &absolute } else { file }, file);
+            return iter::once(ScriptStep::new(check)).chain(apply).collect();
         }
 
         let is_retry = self.export.is_some_and(|export| export.is_retry(self.plan));
@@ -62,24 +63,16 @@ impl StackScript<'_> {
         }
         let mut check_flags = option("--against", self.reviewed_path());
         check_flags.extend(self.digest_option());
-        let apply = self.apply_step(&engine_path, &tfsift_path);
         // Only Terragrunt's log tells whether it used mock outputs, so `check` reads that too.
-        if self.may_have_dependencies {
-            check_flags.push(PIPED_FLAG.to_owned());
-            vec![
-                ScriptStep {
-                    command: plan,
-                    piped_to: Some(self.tfsift_command(&["check"], &tfsift_path, check_flags)),
-                },
-                apply,
-            ]
+        check_flags.extend(self.may_have_dependencies.then(|| PIPED_FLAG.to_owned()));
+        let check = self.tfsift_command(&["check"], &tfsift_path, check_flags);
+        let mut steps = if self.may_have_dependencies {
+            vec![ScriptStep { command: plan, piped_to: Some(check) }]
         } else {
-            vec![
-                ScriptStep::new(plan),
-                ScriptStep::new(self.tfsift_command(&["check"], &tfsift_path, check_flags)),
-                apply,
-            ]
-        }
+            vec![ScriptStep::new(plan), ScriptStep::new(check)]
+        };
+        steps.extend(self.apply_steps(&engine_path, &tfsift_path));
+        steps
     }
 
     /// Whether the steps apply all of the reviewed plan, outputs included.
@@ -136,27 +129,33 @@ impl StackScript<'_> {
         self.engine_command("plan", words.into_iter().chain(saving_options(engine_path)))
     }
 
-    /// The `apply` step. `engine_path` is the plan's path as the engine finds it, and `tfsift_path`
-    /// as tfsift does.
-    fn apply_step(&self, engine_path: &Path, tfsift_path: &Path) -> ScriptStep {
+    /// The steps that apply a plan and spend its approvals. `engine_path` is the plan's path as the
+    /// engine finds it, and `tfsift_path` as tfsift does.
+    fn apply_steps(&self, engine_path: &Path, tfsift_path: &Path) -> Vec<ScriptStep> {
         let with_variables = apply_takes_variables(self.stack, &self.absolute_folder());
         let options = self.script_context.options.for_apply(with_variables);
         let reviewed =
             self.script_context.plan.as_deref().or(self.file()).filter(|path| *path != tfsift_path);
-        let flags = [option("--against", reviewed), vec![PIPED_FLAG.to_owned()]].concat();
-        ScriptStep {
-            command: self
-                .engine_command("apply", options.into_iter().chain([argument(engine_path)])),
-            piped_to: Some(self.tfsift_command(&["mark", "applied"], tfsift_path, flags)),
+        let apply =
+            self.engine_command("apply", options.into_iter().chain([argument(engine_path)]));
+        let mark = |flags| self.tfsift_command(&["mark", "applied"], tfsift_path, flags);
+        let mut flags = option("--against", reviewed);
+        // A killed apply loses state. Without a pipe nothing tells how far it got, so all approvals are
+        // spent before it.
+        if self.shell.kills_pipelines() {
+            return vec![ScriptStep::new(mark(flags)), ScriptStep::new(apply)];
         }
+        flags.push(PIPED_FLAG.to_owned());
+        vec![ScriptStep { command: apply, piped_to: Some(mark(flags)) }]
     }
 
     /// The engine's subcommand `command`, run through Terragrunt if the stack is a unit.
     fn engine_command(&self, command: &str, words: impl Iterator<Item = String>) -> CommandLine {
         let name = self.stack.engine.command();
         // `TG_TF_PATH` is used only if it names the engine that made the plan.
-        let names_engine =
-            |path: &&String| path.rsplit('/').next().is_some_and(|file| file.contains(name));
+        let names_engine = |path: &&String| {
+            path.rsplit(std::path::is_separator).next().is_some_and(|file| file.contains(name))
+        };
         let tf_path = self.script_context.tf_path.as_ref().filter(|_| self.stack.under_terragrunt);
         let engine = tf_path.filter(names_engine).map_or(name, String::as_str);
         CommandLine::engine(engine, self.stack, command, words)

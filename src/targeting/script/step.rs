@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::process::Command;
 
+use crate::os;
 use crate::plan::Stack;
 use crate::targeting::quote::Shell;
 
@@ -132,6 +133,6 @@ impl CommandLine {
 
 /// `path` as an argument that no program takes for an option.
 pub fn argument(path: &Path) -> String {
-    let text = path.to_string_lossy();
-    if text.starts_with('-') { format!("./{text}") } else { text.into_owned() }
+    let text = os::slash_path(path);
+    if text.starts_with('-') { format!("./{text}") } else { text }
 }

@@ -110,5 +110,5 @@ pub fn find_dependencies<'a>(
 /// The canonical folder of `stack`, if that is a Terragrunt unit.
 pub fn unit_folder(stack: &Stack, working_directory: &Path) -> Option<PathBuf> {
     let folder = working_directory.join(stack.folder().unwrap_or("."));
-    stack.under_terragrunt.then(|| folder.canonicalize().ok())?
+    stack.under_terragrunt.then(|| dunce::canonicalize(folder).ok())?
 }

@@ -70,7 +70,8 @@ impl Explorer {
         self.follow_marks();
         let ReviewProgress { approved, rejected, stale, .. } =
             self.loaded().review.progress(self.loaded().all_ids());
-        let restored = format!("Restored {}", render::plural(approved + rejected, "mark"));
+        let verb = if self.reload_message.is_some() { "Kept" } else { "Restored" };
+        let restored = format!("{verb} {}", render::plural(approved + rejected, "mark"));
         let marks = match (approved + rejected, stale) {
             (0, 0) => Line::default(),
             (_, 0) => Line::styled(&restored, Tone::Plain.bold()),

@@ -5,7 +5,7 @@ use std::io;
 use std::path::{self, Path, PathBuf};
 
 use super::tty::Tty;
-use crate::unix;
+use crate::os;
 
 /// A line of a file on disk.
 #[derive(Debug, PartialEq)]
@@ -16,16 +16,10 @@ pub struct Place {
 
 /// Runs `$VISUAL` or `$EDITOR` on `tty`, and waits for it.
 pub fn run(place: &Place, tty: &Tty) -> io::Result<()> {
-    let editor = unix::editor();
+    let editor = os::editor();
     // An absolute path cannot be taken for an option.
     let arguments = arguments(&editor, &path::absolute(&place.file)?, place.line);
-    let mut command = unix::shell_command(&editor);
-    command
-        .args(arguments)
-        .stdin(tty.0.try_clone()?)
-        .stdout(tty.0.try_clone()?)
-        .stderr(tty.0.try_clone()?);
-    match command.status()? {
+    match tty.0.command(&editor)?.args(arguments).status()? {
         status if status.success() => Ok(()),
         status => Err(io::Error::other(format!("`{editor}` failed with {status}"))),
     }
@@ -43,6 +37,8 @@ fn arguments(editor: &str, file: &Path, line: usize) -> Vec<OsString> {
             Some(vec!["--goto".into(), file_and_line.clone()])
         }
         "subl" | "zed" | "hx" => Some(vec![file_and_line.clone()]),
+        "notepad" => Some(vec![file.into()]),
+        "notepad++" => Some(vec![format!("-n{line}").into(), file.into()]),
         "idea" | "goland" | "pycharm" => {
             Some(vec!["--line".into(), line.to_string().into(), file.into()])
         }
@@ -60,6 +56,7 @@ mod tests {
         let of = |editor| arguments(editor, Path::new("/a b.tf"), 7);
         assert_eq!(of("vim -u NONE"), ["+7", "/a b.tf"]);
         assert_eq!(of("/usr/bin/code --wait"), ["--goto", "/a b.tf:7"]);
+        assert_eq!(of("notepad.exe"), ["/a b.tf"]);
         assert_eq!(of("hx"), ["/a b.tf:7"]);
     }
 }

@@ -5,6 +5,7 @@ use std::time::Duration;
 use std::{io, thread};
 
 use crossterm::event::{self as raw, KeyCode, KeyModifiers, MouseButton, MouseEventKind};
+use crossterm::terminal;
 use ratatui::layout::{Position, Size};
 
 use super::screen;
@@ -15,8 +16,9 @@ const WHEEL_ROWS: isize = 3;
 /// A held key repeats faster than this, once it has begun to.
 const PAUSE: Duration = Duration::from_millis(150);
 
-/// How soon the thread notices that the screen is closed, or is wanted by the editor. Without a limit, crossterm would spin for
-/// ever on a terminal that has hung up, and an apply may go on for long after that.
+/// How soon the thread notices that the screen is closed, or is wanted by the editor. Without a
+/// limit, crossterm would spin for ever on a terminal that has hung up, and an apply may go on for
+/// long after that.
 const CLOSE_INTERVAL: Duration = Duration::from_millis(200);
 
 /// Held by whoever reads the terminal.
@@ -53,7 +55,11 @@ pub fn forward(post: impl Fn(io::Result<Event>) + Send + 'static) {
 
 fn translate(event: raw::Event) -> Vec<Event> {
     match event {
-        raw::Event::Key(pressed) if !pressed.is_release() => {
+        raw::Event::Key(pressed) if pressed.is_release() => Vec::new(),
+        raw::Event::Key(pressed) if is_alt_gr(pressed) => {
+            Vec::from_iter(pressed.code.as_char().map(|typed| Event::Key(Key::Char(typed))))
+        }
+        raw::Event::Key(pressed) => {
             // On a slow link Esc arrives together with the next key, which reads as Alt.
             let escape = pressed.modifiers.contains(KeyModifiers::ALT).then_some(Key::Esc);
             let translated =
@@ -72,9 +78,20 @@ fn translate(event: raw::Event) -> Vec<Event> {
             }
         }
         raw::Event::Paste(text) => vec![Event::Paste(text)],
-        raw::Event::Resize(width, height) => vec![Event::Resize(Size::new(width, height))],
+        // The size in the event is one too large on Windows.
+        raw::Event::Resize(..) => {
+            let size = terminal::size().map(|(width, height)| Size::new(width, height));
+            Vec::from_iter(size.map(Event::Resize))
+        }
         _ => Vec::new(),
     }
+}
+
+/// Whether a character was typed with AltGr, as `]` is on a German keyboard. Windows reports that as
+/// Ctrl and Alt. With a letter or a digit, those two mean themselves.
+fn is_alt_gr(pressed: raw::KeyEvent) -> bool {
+    pressed.modifiers.contains(KeyModifiers::CONTROL | KeyModifiers::ALT)
+        && pressed.code.as_char().is_some_and(|c| !c.is_ascii_alphanumeric() && c != ' ')
 }
 
 fn key(pressed: raw::KeyEvent) -> Option<Key> {
@@ -96,4 +113,26 @@ fn key(pressed: raw::KeyEvent) -> Option<Key> {
         KeyCode::End => Key::End,
         _ => return None,
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn alt_gr_types_its_character_and_alt_is_escape() {
+        let keys = |typed, modifiers| {
+            let events =
+                translate(raw::Event::Key(raw::KeyEvent::new(KeyCode::Char(typed), modifiers)));
+            Vec::from_iter(events.into_iter().filter_map(|event| match event {
+                Event::Key(key) => Some(key),
+                _ => None,
+            }))
+        };
+        let both = KeyModifiers::CONTROL | KeyModifiers::ALT;
+        assert_eq!(keys(']', both), [Key::Char(']')]);
+        assert_eq!(keys('ą', both), [Key::Char('ą')]);
+        assert_eq!(keys('c', both), [Key::Esc, Key::Ctrl('c')]);
+        assert_eq!(keys('j', KeyModifiers::ALT), [Key::Esc, Key::Char('j')]);
+    }
 }

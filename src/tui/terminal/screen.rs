@@ -1,6 +1,5 @@
 //! Puts the terminal into full-screen mode, and restores it however the program ends.
 
-use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::process::{Command, Stdio};
 use std::sync::atomic::AtomicBool;
@@ -10,8 +9,7 @@ use std::time::Duration;
 use std::{env, panic, process, thread};
 
 use crossterm::clipboard::CopyToClipboard;
-use crossterm::event::{DisableBracketedPaste, EnableBracketedPaste};
-use crossterm::style::{Attribute, Print, SetAttribute};
+use crossterm::style::{Attribute, SetAttribute};
 use crossterm::terminal::{EnterAlternateScreen, LeaveAlternateScreen};
 use crossterm::{cursor, execute, terminal};
 use ratatui::backend::CrosstermBackend;
@@ -22,16 +20,11 @@ use super::editor::{self, Place};
 use super::events;
 use super::tty::Tty;
 use crate::cause;
-use crate::unix::{self, FatalSignal};
-
-// Clicks and the wheel alone. crossterm's own command also reports every movement of the mouse,
-// which is traffic on a slow link.
-const MOUSE_ON: &str = "\x1b[?1000h\x1b[?1006h";
-const MOUSE_OFF: &str = "\x1b[?1006l\x1b[?1000l";
+use crate::os::{self, FatalSignal};
 
 /// The terminal, while it is in full-screen mode. Whoever takes it out restores it. It is locked
 /// during each write, so that a signal handler cannot restore it halfway through a frame.
-static ACTIVE_TTY: Mutex<Option<File>> = Mutex::new(None);
+static ACTIVE_TTY: Mutex<Option<os::Terminal>> = Mutex::new(None);
 
 /// Whether the terminal has been restored for good, and not only for Ctrl-z.
 static IS_CLOSED: AtomicBool = AtomicBool::new(false);
@@ -76,7 +69,7 @@ impl Screen {
                 end_after_panic(None);
             }
         }));
-        unix::on_fatal_signal(move |signal| {
+        os::on_fatal_signal(move |signal| {
             if !(signal.is_from_keyboard() && IS_EDITING.load(SeqCst)) {
                 close();
                 end(Some(signal));
@@ -95,14 +88,10 @@ impl Screen {
 
     fn take_over(&self) -> io::Result<()> {
         let mut active_tty = active_tty();
-        let tty = active_tty.insert(self.tty.0.try_clone()?);
+        let mut tty = &*active_tty.insert(self.tty.0.try_clone()?);
         terminal::enable_raw_mode()?;
-        execute!(
-            tty,
-            EnterAlternateScreen,
-            EnableBracketedPaste,
-            Print(if self.mouse { MOUSE_ON } else { "" })
-        )
+        execute!(tty, EnterAlternateScreen)?;
+        tty.start_reporting(self.mouse)
     }
 
     pub fn size(&self) -> io::Result<Size> {
@@ -122,7 +111,7 @@ impl Screen {
     /// Stops the process as Ctrl-z does, and returns when it is continued.
     pub fn suspend(&mut self) -> io::Result<()> {
         restore();
-        unix::suspend()?;
+        os::suspend()?;
         self.take_over()?;
         self.repaint()
     }
@@ -158,7 +147,7 @@ impl Drop for Screen {
 
 impl Write for TtyWriter {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        active_tty().as_mut().map_or(Ok(()), |tty| tty.write_all(bytes))?;
+        active_tty().as_ref().map_or(Ok(()), |mut tty| tty.write_all(bytes))?;
         Ok(bytes.len())
     }
 
@@ -167,7 +156,7 @@ impl Write for TtyWriter {
     }
 }
 
-fn active_tty() -> MutexGuard<'static, Option<File>> {
+fn active_tty() -> MutexGuard<'static, Option<os::Terminal>> {
     ACTIVE_TTY.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -183,16 +172,9 @@ fn close() {
 /// Leaves full-screen mode. Errors are ignored: they mean that the terminal is gone.
 fn restore() {
     let mut active_tty = active_tty();
-    if let Some(mut tty) = active_tty.take() {
-        let plain = SetAttribute(Attribute::Reset);
-        let _ = execute!(
-            tty,
-            Print(MOUSE_OFF),
-            DisableBracketedPaste,
-            plain,
-            LeaveAlternateScreen,
-            cursor::Show
-        );
+    if let Some(tty) = active_tty.take() {
+        let _ = tty.stop_reporting();
+        let _ = execute!(&tty, SetAttribute(Attribute::Reset), LeaveAlternateScreen, cursor::Show);
         let _ = terminal::disable_raw_mode();
     }
 }
@@ -205,7 +187,7 @@ fn load_tmux_buffer(text: &str) -> io::Result<()> {
     tmux.wait().and(written)
 }
 
-#[cfg(test)]
+#[cfg(all(test, unix))]
 mod tests {
     use std::io::Read;
 

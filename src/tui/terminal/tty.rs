@@ -1,20 +1,19 @@
 //! Opens the terminal directly, so that stdin can be the plan and stdout can carry the export.
 
 use std::env;
-use std::fs::File;
 
 use crossterm::style::Print;
 use crossterm::{execute, terminal};
 
-use crate::unix;
+use crate::os;
 
-pub struct Tty(pub(super) File);
+pub struct Tty(pub(super) os::Terminal);
 
 impl Tty {
     /// `None` if there is no terminal, or one that cannot move its cursor.
     pub fn open() -> Option<Self> {
-        let file = unix::open_terminal().ok()?;
-        env::var_os("TERM").is_none_or(|term| term != "dumb").then_some(Self(file))
+        let terminal = os::Terminal::open().ok()?;
+        env::var_os("TERM").is_none_or(|term| term != "dumb").then_some(Self(terminal))
     }
 
     /// Overwrites the current line with `text`, outside full-screen mode.

@@ -100,7 +100,7 @@ fn a_mark_made_during_a_reload_is_for_the_plan_on_screen() {
     let user = User::with_plan("t.b t.c").write_plan("t.a t.b t.c=2").press("R  ").finish_reload();
     assert_eq!(user.addresses(Verdict::Approved), ["t.b"]);
     assert_eq!(user.addresses(Verdict::Stale), ["t.c"]);
-    assert!(user.screen().contains("Reloaded. Restored 1 mark, and 1 went stale"));
+    assert!(user.screen().contains("Reloaded. Kept 1 mark, and 1 went stale"));
 }
 
 #[test]

@@ -15,10 +15,10 @@ use crate::cli::context::{Context, print_query_warnings};
 use crate::cli::error::{CliError, UsageError};
 use crate::cli::output::{print, print_stderr};
 use crate::load::{Input, LoadResult};
+use crate::os::FatalSignal;
 use crate::render::{Line, Theme};
 use crate::targeting::PlanOptions;
 use crate::tui::{self, Applier, Tty};
-use crate::unix::FatalSignal;
 
 /// Ends the driver's work and prints its summary, once, on whichever thread gets there first.
 struct Finisher {

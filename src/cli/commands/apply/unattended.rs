@@ -16,13 +16,13 @@ use crate::cli::context::{Context, print_query_warnings};
 use crate::cli::error::CliError;
 use crate::cli::output::print_stderr;
 use crate::load::{LoadError, LoadResult};
+use crate::os;
 use crate::plan::{ChangeId, Plan, PlanMode};
 use crate::query::MatchMode;
 use crate::render::{self, Line, Tone, plural};
 use crate::report;
 use crate::review::{ReviewFile, Verdict};
 use crate::targeting::Strategy;
-use crate::unix;
 
 /// How soon the end of a plan or an apply is noticed, if it prints nothing more.
 const POLL_INTERVAL: Duration = Duration::from_millis(5);
@@ -34,7 +34,7 @@ pub fn run(
     events: &Receiver<Event>,
 ) -> Result<ExitStatus, CliError> {
     let stopper = Arc::clone(driver);
-    unix::on_fatal_signal(move |signal| {
+    os::on_fatal_signal(move |signal| {
         if !signal.is_hangup() {
             stopper.control.stop();
             print_stderr(format!(
