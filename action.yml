@@ -7,7 +7,9 @@ inputs:
     required: true
   deny:
     description: Queries, one a line. A change that matches fails the step. If this is empty, every change has to be approved.
-    default: risk:high !is:approved
+    default: |
+      risk:high !is:approved
+      is:rejected
   review:
     description: The review file that holds the approvals.
   expect:

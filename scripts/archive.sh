@@ -4,6 +4,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
+export CARGO_TARGET_DIR=target
 target=${1:-$(rustc --print host-tuple)}
 name="tfsift-$(cargo pkgid | sed 's/.*[#@]//')-$target"
 # macOS allows no static binary.
@@ -30,6 +31,6 @@ else
     tar -czf "$archive" "$name"
 fi
 rm -r "$name"
-# macOS has only shasum.
+# Some versions of macOS have only shasum.
 { sha256sum "$archive" 2>/dev/null || shasum -a 256 "$archive"; } >"$archive.sha256"
 echo "target/archives/$archive"

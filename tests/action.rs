@@ -9,7 +9,7 @@ use common::{DEMO, Ran, plan_of};
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 use serde_json::json;
 
-const DEFAULT_DENY: &str = "risk:high !is:approved";
+const DEFAULT_DENY: &str = "risk:high !is:approved\nis:rejected\n";
 
 /// Runs the script with `inputs` as its variables, and returns the job's summary too.
 fn run_action(work: &Work, inputs: &str) -> (Ran, String) {
@@ -22,7 +22,8 @@ fn run_action(work: &Work, inputs: &str) -> (Ran, String) {
 
 #[test]
 fn a_high_risk_fails_the_step_until_it_is_approved() {
-    assert!(include_str!("../action.yml").contains(&format!("default: {DEFAULT_DENY}\n")));
+    let manifest = include_str!("../action.yml");
+    assert!(DEFAULT_DENY.lines().all(|query| manifest.contains(&format!("\n      {query}\n"))));
     let work = Work::new("");
     work.home.write("prod review.json", "");
     let inputs = format!("PLAN='{DEMO}' REVIEW='prod review.json' TITLE='--prod 1'");
@@ -43,6 +44,9 @@ fn a_high_risk_fails_the_step_until_it_is_approved() {
     assert!(ran.code == 1 && ran.stdout.contains(": unreviewed"), "{ran:?}");
     let (ran, _) = run_action(&work, &format!("{inputs} DENY='action:forget\n\naction:create\n'"));
     assert!(ran.code == 1 && ran.stdout.contains("denied by `action:create`"), "{ran:?}");
+
+    work.succeed(&format!("tfsift mark reject '{DEMO}' --filter aws_vpc --review prod*"));
+    assert_eq!(run_action(&work, &inputs).0.code, 1);
 }
 
 #[test]

@@ -9,10 +9,12 @@ use common::{Home, plan_of};
 use serde_json::json;
 
 /// The plan on a pipe and stdout in a file. At the end it tells whether the modes were restored.
+/// macOS sets `pendin` by itself.
 const PIPELINE: &str = r#"
-    before=$(stty -g)
+    modes() { stty -a | sed 's/-*pendin//'; }
+    before=$(modes)
     cat "$PLAN" | sh -c 'echo $$ >pid; exec "$TFSIFT"' >out; code=$?
-    [ "$before" = "$(stty -g)" ] && echo "exit $code with modes restored"
+    [ "$before" = "$(modes)" ] && echo "exit $code with modes restored"
     read _"#;
 
 fn explorer(home: &Home) -> Terminal {

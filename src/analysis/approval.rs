@@ -1,10 +1,10 @@
-//! Approves many changes at once, for `tfsift mark approve` and for the explorer's keys.
+//! Approves many changes at once, for `tfsift mark approve` and for the explorer's keys, also by cause.
 
 use rayon::prelude::*;
 
-use super::{Analysis, LoadedPlan};
+use super::{Analysis, CauseRef, LoadedPlan, Outline, RowId};
 use crate::plan::ChangeId;
-use crate::review::{Review, Verdict};
+use crate::review::{ChangeCause, Review, ReviewProgress, Verdict};
 
 /// What an approval does to a change that someone has rejected.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -56,5 +56,42 @@ impl Approval {
 
     pub fn apply(&self, review: &mut Review, note: Option<&str>) {
         review.set(&self.ids, Verdict::Approved, note);
+    }
+}
+
+impl LoadedPlan {
+    /// Those of the changes `ids` that have `cause`, and another cause that is not approved.
+    pub fn waiting_for_other_causes(&self, cause: CauseRef, ids: &[ChangeId]) -> Vec<ChangeCause> {
+        let cause = self.analysis.cause(cause);
+        let waiting = |&change: &ChangeId| {
+            let (causes, approved) =
+                (self.analysis.causes_in_stack_of(change), self.review.approved_causes(change));
+            let (ours, others): (Vec<_>, Vec<_>) =
+                causes.ids_of(change).iter().partition(|id| causes[**id] == *cause);
+            let is_waiting = self.review.lacks_approval(change)
+                && !self.review.was_rejected(change)
+                && others.iter().any(|id| !approved.contains(id));
+            ours.into_iter()
+                .filter(move |_| is_waiting)
+                .map(move |cause| ChangeCause { change, cause })
+        };
+        ids.iter().flat_map(waiting).collect()
+    }
+
+    /// The verdicts at and below `row`. Under a cause, a change that only waits for its other causes
+    /// counts as approved.
+    pub fn progress_of_row(&self, outline: &Outline, row: RowId) -> ReviewProgress {
+        let Some(cause) = outline.cause_of(row).map(|cause| self.analysis.cause(cause)) else {
+            return self.review.progress(outline.changes(row));
+        };
+        let is_approved = |id: &ChangeId| {
+            self.review
+                .approved_causes(*id)
+                .iter()
+                .any(|each| self.analysis.causes_in_stack_of(*id)[*each] == *cause)
+        };
+        let mut progress = self.review.progress(outline.changes(row).filter(|id| !is_approved(id)));
+        progress.approved += outline.changes(row).filter(is_approved).count();
+        progress
     }
 }

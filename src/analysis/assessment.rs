@@ -59,7 +59,7 @@ impl Analysis {
     }
 
     /// Whether the entry is known to be of high risk, and is not drift that the plan undoes.
-    pub fn stands_out(&self, id: ChangeId) -> bool {
+    pub fn is_known_high_risk(&self, id: ChangeId) -> bool {
         self.risk_if_ready(id) == Some(RiskLevel::High) && !self.is_undone(id)
     }
 

@@ -1,16 +1,13 @@
 //! The causes of a plan's changes, which are found for one stack at a time.
 
-use std::collections::HashSet;
 use std::sync::OnceLock;
 use std::thread;
 
-use super::{Analysis, LoadedPlan, Outline, RowId};
-use crate::cause::{self, Cause, CauseId, Causes, Dependents, Explanation, LazyInput, TrailEnd};
+use super::Analysis;
+use crate::cause::{self, Cause, CauseId, Causes, Dependents, Explanation, LazyInput};
 use crate::graph::{Graph, GraphOrigin};
 use crate::insight::Chains;
-use crate::plan::{Action, ChangeId, StackId};
-use crate::review::{ChangeCause, ReviewProgress};
-use crate::targeting::{AddressList, Export, ExportWarning};
+use crate::plan::{ChangeId, StackId};
 
 /// What is known about the causes in one stack, each part found on first use.
 #[derive(Default)]
@@ -51,7 +48,7 @@ impl Analysis {
     }
 
     /// The causes in the stack of the change `id`.
-    pub fn causes_around(&self, id: ChangeId) -> &Causes {
+    pub fn causes_in_stack_of(&self, id: ChangeId) -> &Causes {
         self.causes(self.plan.stack_of(id))
     }
 
@@ -115,41 +112,6 @@ impl Analysis {
         self.stack_causes[stack.index()].dependents.get_or_init(new)
     }
 
-    /// A warning if `export` replaces an object, and leaves out a change that takes a value from it.
-    pub fn left_dependents(&self, export: &Export) -> Option<ExportWarning> {
-        let planned: HashSet<_> = export.planned().collect();
-        let is_replaced = |id: &ChangeId| {
-            planned.contains(id) && matches!(self.plan[*id].action, Action::Replace(_))
-        };
-        planned.iter().find(|id| is_replaced(id))?;
-        let left = self.plan.entries_of(export.stack).filter(|(id, change)| {
-            let exists = matches!(change.action, Action::Update | Action::Replace(_));
-            exists
-                && change.is_planned()
-                && !planned.contains(id)
-                && self.sources_of(*id).iter().any(is_replaced)
-        });
-        AddressList::new(left.map(|(_, change)| &change.address)).map(ExportWarning::LeftDependents)
-    }
-
-    /// The changes that `id` takes values from, also through data sources that are read later.
-    fn sources_of(&self, id: ChangeId) -> HashSet<ChangeId> {
-        let (mut pending, mut found) = (vec![id], HashSet::new());
-        while let Some(next) = pending.pop() {
-            let trails =
-                self.causes_around(id).explanation(next).into_iter().flat_map(|each| &each.trails);
-            for trail in trails.filter(|trail| trail.attribute.is_some()) {
-                if let TrailEnd::Change(source, _) = trail.end
-                    && found.insert(source)
-                    && self.plan[source].action == Action::Read
-                {
-                    pending.push(source);
-                }
-            }
-        }
-        found
-    }
-
     /// Whether every stack with changes has an older source, so that `is:mine` can be answered.
     pub fn knows_edits(&self) -> bool {
         let mut changing = self.plan.stacks().filter(|(_, stack)| !stack.changes.is_empty());
@@ -159,42 +121,5 @@ impl Analysis {
                 self.baseline.as_ref().and_then(|older| older.stack(&self.plan, id)),
             )
         })
-    }
-}
-
-impl LoadedPlan {
-    /// Those of the changes `ids` that have `cause`, and another cause that is not approved.
-    pub fn waiting_for_other_causes(&self, cause: CauseRef, ids: &[ChangeId]) -> Vec<ChangeCause> {
-        let cause = self.analysis.cause(cause);
-        let waiting = |&change: &ChangeId| {
-            let (causes, approved) =
-                (self.analysis.causes_around(change), self.review.approved_causes(change));
-            let (ours, others): (Vec<_>, Vec<_>) =
-                causes.ids_of(change).iter().partition(|id| causes[**id] == *cause);
-            let is_waiting = self.review.lacks_approval(change)
-                && !self.review.was_rejected(change)
-                && others.iter().any(|id| !approved.contains(id));
-            ours.into_iter()
-                .filter(move |_| is_waiting)
-                .map(move |cause| ChangeCause { change, cause })
-        };
-        ids.iter().flat_map(waiting).collect()
-    }
-
-    /// The verdicts at and below `row`. Under a cause, a change that only waits for its other causes
-    /// counts as approved.
-    pub fn progress_of_row(&self, outline: &Outline, row: RowId) -> ReviewProgress {
-        let Some(cause) = outline.cause_of(row).map(|cause| self.analysis.cause(cause)) else {
-            return self.review.progress(outline.changes(row));
-        };
-        let is_approved = |id: &ChangeId| {
-            self.review
-                .approved_causes(*id)
-                .iter()
-                .any(|each| self.analysis.causes_around(*id)[*each] == *cause)
-        };
-        let mut progress = self.review.progress(outline.changes(row).filter(|id| !is_approved(id)));
-        progress.approved += outline.changes(row).filter(is_approved).count();
-        progress
     }
 }

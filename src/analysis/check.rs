@@ -48,7 +48,7 @@ pub enum StackViolation {
     /// The plan is a `-json` stream, which has no attributes to verify.
     StreamHasNoAttributes,
     /// The reviewed plan is such a stream.
-    ReviewedHasStreamHasNoAttributes,
+    ReviewedIsStream,
     NotInReviewedPlan,
     Differs(Difference),
 }
@@ -135,7 +135,7 @@ impl LoadedPlan {
                 && has_attributes(stack)
                 && stack.needs_review()
             {
-                fail(StackViolation::ReviewedHasStreamHasNoAttributes);
+                fail(StackViolation::ReviewedIsStream);
                 continue;
             }
             let secrets = [self, reviewed].map(|loaded| &loaded.analysis.secrets);

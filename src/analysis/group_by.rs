@@ -107,7 +107,7 @@ impl GroupBy {
 fn by_cause(analysis: &Analysis, ids: &[ChangeId]) -> Vec<Group> {
     let mut by_cause = HashMap::new();
     for &id in ids {
-        let (stack, causes) = (analysis.plan.stack_of(id), analysis.causes_around(id));
+        let (stack, causes) = (analysis.plan.stack_of(id), analysis.causes_in_stack_of(id));
         for &cause in causes.ids_of(id) {
             let first = || (CauseRef { stack, id: cause }, Vec::new());
             by_cause.entry(&causes[cause]).or_insert_with(first).1.push(id);
@@ -149,12 +149,21 @@ fn groups<K: Hash + Eq, O: Ord>(
     heading: impl Fn(ChangeId) -> GroupHeading,
     order: impl Fn(&[ChangeId]) -> O,
 ) -> Vec<Group> {
-    let mut by_key: HashMap<K, Vec<ChangeId>> = HashMap::new();
-    for &id in ids {
-        by_key.entry(key(id)).or_default().push(id);
-    }
-    let mut groups: Vec<_> =
-        by_key.into_values().map(|ids| Group { heading: heading(ids[0]), ids }).collect();
+    let group = |ids: Vec<ChangeId>| Group { heading: heading(ids[0]), ids };
+    let mut groups = Vec::from_iter(split_by(ids, key).into_iter().map(group));
     groups.sort_by_cached_key(|group| order(&group.ids));
     groups
+}
+
+/// Splits `ids` by `key`. The parts are in the order of their first changes.
+pub fn split_by<K: Hash + Eq>(ids: &[ChangeId], key: impl Fn(ChangeId) -> K) -> Vec<Vec<ChangeId>> {
+    let (mut parts, mut places) = (Vec::new(), HashMap::new());
+    for &id in ids {
+        let place = *places.entry(key(id)).or_insert_with(|| {
+            parts.push(Vec::new());
+            parts.len() - 1
+        });
+        parts[place].push(id);
+    }
+    parts
 }

@@ -1,8 +1,8 @@
 //! A loaded plan: the plan, what is computed from it, and its review.
 //!
 //! Every command and the explorer work on a `LoadedPlan`. Its `Analysis` depends on the plan alone,
-//! and its `Review` is the part that changes. The other files here answer questions about the two:
-//! `check`, `exports`, `approval` and `outline`.
+//! and its `Review` is the part that changes. The other files here answer one kind of
+//! question about the two each.
 
 mod approval;
 mod assessment;
@@ -13,6 +13,7 @@ mod diagnostics;
 mod exports;
 mod facts;
 mod group_by;
+mod left_dependents;
 mod outline;
 mod overview;
 mod peers;
@@ -156,7 +157,7 @@ impl LoadedPlan {
             risk: needs_diff.then(|| self.analysis.risk(id)),
             is_renamed: needs_diff && self.analysis.rename_if_ready(id).is_some(),
             since: needs_diff.then(|| self.analysis.facts(id).since).flatten(),
-            causes: needs_causes.then(|| self.analysis.causes_around(id)),
+            causes: needs_causes.then(|| self.analysis.causes_in_stack_of(id)),
         };
         query.select(&plan.changes().map(candidate).collect::<Vec<_>>(), match_mode)
     }

@@ -1,8 +1,8 @@
 //! What the overview lists, as far as the analysis has got.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
 
+use super::group_by::split_by;
 use super::{Analysis, DiagnosticId, Group, GroupBy};
 use crate::plan::{ChangeId, Outcome, Plan, Severity};
 
@@ -83,15 +83,7 @@ impl Overview {
 
 /// Groups `ids` by action and resource type, in the order in which each group first occurs.
 fn by_type(plan: &Plan, ids: &[ChangeId]) -> Vec<Vec<ChangeId>> {
-    let (mut groups, mut places) = (Vec::new(), HashMap::new());
-    for &id in ids {
-        let key = (plan[id].kind(), plan[id].address.resource_type());
-        let place = *places.entry(key).or_insert_with(|| {
-            groups.push(Vec::new());
-            groups.len() - 1
-        });
-        groups[place].push(id);
-    }
+    let mut groups = split_by(ids, |id| (plan[id].kind(), plan[id].address.resource_type()));
     // Sorted ids keep the changes of one stack together.
     groups.iter_mut().for_each(|group| group.sort());
     groups
@@ -99,17 +91,11 @@ fn by_type(plan: &Plan, ids: &[ChangeId]) -> Vec<Vec<ChangeId>> {
 
 /// Groups the high risks `ids`, with destroys first and then the rare ones.
 fn risk_groups(analysis: &Analysis, ids: &[ChangeId]) -> Vec<RiskGroup> {
-    let mut by_key: HashMap<_, Vec<_>> = HashMap::new();
-    for &id in ids {
-        let (change, reasons) =
-            (&analysis.plan[id], analysis.current_assessment(id).risk.to_string());
-        by_key
-            .entry((reasons, change.kind(), change.address.resource_type()))
-            .or_default()
-            .push(id);
-    }
-    let mut groups =
-        Vec::from_iter(by_key.into_iter().map(|((reasons, ..), ids)| RiskGroup { reasons, ids }));
+    let reasons = |id| analysis.current_assessment(id).risk.to_string();
+    let key =
+        |id| (reasons(id), analysis.plan[id].kind(), analysis.plan[id].address.resource_type());
+    let group = |ids: Vec<ChangeId>| RiskGroup { reasons: reasons(ids[0]), ids };
+    let mut groups = Vec::from_iter(split_by(ids, key).into_iter().map(group));
     groups.sort_by_key(|RiskGroup { ids, .. }| {
         (!analysis.plan[ids[0]].action.destroys(), ids.len(), ids[0])
     });

@@ -126,7 +126,11 @@ impl Driver {
 
     /// The name of the program that plans and applies, such as `tofu`.
     pub fn engine_name(&self) -> &str {
-        self.engine.rsplit('/').next().unwrap_or_default()
+        self.engine
+            .rsplit(std::path::is_separator)
+            .next()
+            .unwrap_or_default()
+            .trim_end_matches(".exe")
     }
 
     pub fn log_path(&self) -> &Path {

@@ -36,7 +36,7 @@ impl EditedArguments {
         }
         let mut edits = tracer.edits_among(&difference.origins);
         edits.retain(|id| self.in_new.contains(id));
-        // What was taken out has left its mark in the old source alone.
+        // What was taken out has left its tag in the old source alone.
         for (old, of_old) in
             self.in_old.iter().filter(|(old, _)| !difference.is_added && old.overlaps(difference))
         {

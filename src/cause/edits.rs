@@ -1,5 +1,5 @@
-//! Finds the edits between two versions of a source, and marks the nodes that they touch. The
-//! evaluator then carries each mark to all that the node has a part in.
+//! Finds the edits between two versions of a source, and tags the nodes that they touch. The
+//! evaluator then carries each tag to all that the node has a part in.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -32,20 +32,20 @@ impl Edits {
         self.0.borrow()[id.0].clone()
     }
 
-    /// Marks the edits between the declarations of a module, or between the values of variables.
-    pub fn mark_declarations(&self, old: &BTreeMap<String, Expr>, new: &BTreeMap<String, Expr>) {
+    /// Tags the edits between the declarations of a module, or between the values of variables.
+    pub fn tag_declarations(&self, old: &BTreeMap<String, Expr>, new: &BTreeMap<String, Expr>) {
         for (name, new) in new {
-            self.mark_either(old.get(name), Some(new), None);
+            self.tag_either(old.get(name), Some(new), None);
         }
         for (_, old) in old.iter().filter(|(name, _)| !new.contains_key(*name)) {
-            self.mark_either(Some(old), None, None);
+            self.tag_either(Some(old), None, None);
         }
     }
 
-    /// Marks the edits between two nodes, of which one may be missing from its parent `within`.
-    pub fn mark_either(&self, old: Option<&Expr>, new: Option<&Expr>, within: Option<&Expr>) {
+    /// Tags the edits between two nodes, of which one may be missing from its parent `within`.
+    pub fn tag_either(&self, old: Option<&Expr>, new: Option<&Expr>, within: Option<&Expr>) {
         match (old, new) {
-            (Some(old), Some(new)) => self.mark(old, new),
+            (Some(old), Some(new)) => self.tag(old, new),
             (None, Some(new)) => self.add(Edit::Added(Rc::clone(new)), &[new]),
             (Some(old), None) => {
                 self.add(Edit::Removed { old: Rc::clone(old), from: within.cloned() }, &[old])
@@ -54,8 +54,8 @@ impl Edits {
         }
     }
 
-    fn mark(&self, old: &Expr, new: &Expr) {
-        // A reference is evaluated in one step, so a mark inside it would be missed.
+    fn tag(&self, old: &Expr, new: &Expr) {
+        // A reference is evaluated in one step, so a tag inside it would be missed.
         let is_reference =
             |node: &Node| matches!(node.op, Op::Attribute(_)) && node.reference().is_some();
         let has_other_base =
@@ -71,24 +71,24 @@ impl Edits {
                 };
                 let (olds, news): (HashMap<_, _>, HashMap<_, _>) = (by_key(old), by_key(new));
                 for entry in &new.args {
-                    self.mark_either(olds.get(&entry.args[0].hash), Some(entry), Some(new));
+                    self.tag_either(olds.get(&entry.args[0].hash), Some(entry), Some(new));
                 }
                 for entry in old.args.iter().filter(|entry| !news.contains_key(&entry.args[0].hash))
                 {
-                    self.mark_either(Some(entry), None, Some(new));
+                    self.tag_either(Some(entry), None, Some(new));
                 }
             }
-            _ => self.mark_sequence(old, new),
+            _ => self.tag_sequence(old, new),
         }
     }
 
-    fn mark_sequence(&self, old: &Expr, new: &Expr) {
+    fn tag_sequence(&self, old: &Expr, new: &Expr) {
         let hashes = |node: &Expr| Vec::from_iter(node.args.iter().map(|arg| arg.hash));
         for step in capture_diff_slices(Algorithm::Myers, &hashes(old), &hashes(new)) {
             let (tag, olds, news) = step.as_tag_tuple();
             let (olds, news) = (&old.args[olds], &new.args[news]);
             for at in (0..olds.len().max(news.len())).filter(|_| tag != DiffTag::Equal) {
-                self.mark_either(olds.get(at), news.get(at), Some(new));
+                self.tag_either(olds.get(at), news.get(at), Some(new));
             }
         }
     }

@@ -20,7 +20,7 @@ pub const MAX_LINES: usize = 6;
 const MIN_SHARE: f64 = 0.3;
 
 /// How often each suspect has each `Role` in a value that stays the same.
-type Alibis = HashMap<SuspectId, [usize; 3]>;
+type UnchangedUses = HashMap<SuspectId, [usize; 3]>;
 
 /// A node, and the way in which it is suspected.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -70,10 +70,10 @@ pub fn culprits(differences: &[&Difference], unchanged: &[Origins]) -> Vec<Vec<C
         let nodes: HashSet<_> = all.iter().map(|suspect| suspect.node.id()).collect();
         nodes.into_iter().for_each(|node| *coverage.entry(node).or_default() += 1);
     }
-    let alibis = alibis(unchanged, &coverage);
+    let unchanged_uses = unchanged_uses(unchanged, &coverage);
     let ranked = |all: &Vec<Suspect>| {
         let ranked = all.iter().filter_map(|each| {
-            Some((rank(each, coverage[&each.node.id()], &alibis)?, each.clone()))
+            Some((rank(each, coverage[&each.node.id()], &unchanged_uses)?, each.clone()))
         });
         let mut ranked: Vec<_> = ranked.collect();
         ranked.sort_by_key(|(rank, _)| Reverse(*rank));
@@ -176,12 +176,12 @@ fn identify<'a>(reached: &Reached<'a>) -> Option<(SuspectId, &'a Expr, Suspicion
     })
 }
 
-fn alibis(unchanged: &[Origins], suspected: &HashMap<usize, usize>) -> Alibis {
+fn unchanged_uses(unchanged: &[Origins], suspected: &HashMap<usize, usize>) -> UnchangedUses {
     let mut uses: HashMap<usize, (&Origins, usize)> = HashMap::default();
     for origins in unchanged.iter().filter(|_| !suspected.is_empty()) {
         uses.entry(origins.id()).or_insert((origins, 0)).1 += 1;
     }
-    let mut alibis = Alibis::default();
+    let mut unchanged_uses = UnchangedUses::default();
     // For a mere context it does not matter how often, so each is visited once.
     let (mut contexts, mut others) = (HashSet::default(), HashSet::default());
     for (origins, count) in uses.into_values() {
@@ -193,22 +193,22 @@ fn alibis(unchanged: &[Origins], suspected: &HashMap<usize, usize>) -> Alibis {
             origins.walk(|_| false, is_new).filter_map(|reached| identify(&reached))
         {
             if suspected.contains_key(&node.id()) {
-                alibis.entry(id).or_default()[role as usize] += count;
+                unchanged_uses.entry(id).or_default()[role as usize] += count;
             }
         }
     }
-    alibis
+    unchanged_uses
 }
 
 /// `None` if the suspect is cleared. `coverage` is the number of differences that it could explain.
-fn rank(suspect: &Suspect, coverage: usize, alibis: &Alibis) -> Option<Rank> {
-    let alibi = |id| alibis.get(&id).copied().unwrap_or_default();
-    let [mut content, choice, context] = alibi(suspect.id);
+fn rank(suspect: &Suspect, coverage: usize, unchanged_uses: &UnchangedUses) -> Option<Rank> {
+    let uses_of = |id| unchanged_uses.get(&id).copied().unwrap_or_default();
+    let [mut content, choice, context] = uses_of(suspect.id);
     // A collection that stays as it was has lost nothing.
     if let SuspectId::Absence(node, _) = suspect.id
         && suspect.node.op != Op::Body
     {
-        content += alibi(SuspectId::Value(node))[Role::Content as usize];
+        content += uses_of(SuspectId::Value(node))[Role::Content as usize];
     }
     let file = suspect.node.file.kind;
     let is_root = file <= FileKind::RootModule;

@@ -99,12 +99,12 @@ fn with_source(input: Input, source: &Source) -> Option<Causes> {
 }
 
 fn mark_edits(older: &Program, newer: &Program, edits: &Edits) {
-    edits.mark_declarations(&older.variables, &newer.variables);
+    edits.tag_declarations(&older.variables, &newer.variables);
     let mut compared = HashSet::default();
     for (old, new) in newer.paths().filter_map(|path| older.module(path).zip(newer.module(path))) {
         let ((old_folder, old), (new_folder, new)) = (old, new);
         if compared.insert((old_folder, new_folder)) && !old.is_partial && !new.is_partial {
-            edits.mark_declarations(&old.declarations, &new.declarations);
+            edits.tag_declarations(&old.declarations, &new.declarations);
         }
     }
 }

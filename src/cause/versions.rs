@@ -98,7 +98,7 @@ impl<'a> Files<'a> {
         let new = Disk.file(&path).and_then(parse);
         let Some(base) = self.base else { return [new.clone(), self.as_planned(&path, new)] };
         let old = base.file(&path).and_then(parse);
-        self.edits.mark_either(old.as_ref(), new.as_ref(), None);
+        self.edits.tag_either(old.as_ref(), new.as_ref(), None);
         [old, self.as_planned(&path, new)]
     }
 

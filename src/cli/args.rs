@@ -105,12 +105,13 @@ pub enum Command {
     #[command(after_help = examples::help(Some("show")))]
     Show(ShowArgs),
     /// Print the targets for the approved changes, or for those that --filter matches
+    #[command(override_usage = "tfsift targets [OPTIONS] [PLAN]... [-- PLAN_OPTIONS...]")]
     #[command(after_help = examples::help(Some("targets")))]
     Targets(TargetsArgs),
     /// Approve, reject or clear the changes that --filter matches, or record an apply
     #[command(after_help = examples::help(Some("mark")))]
     Mark(MarkArgs),
-    /// Succeed only if every change is approved as it now stands
+    /// Succeed only if every change is approved as it now stands, or with --deny if none matches
     #[command(after_help = examples::help(Some("check")))]
     Check(CheckArgs),
     /// Print completions for a shell
@@ -140,12 +141,12 @@ pub struct ApplyArgs {
 pub struct TargetsArgs {
     #[command(flatten)]
     pub plans: PlanArgs,
-    #[command(flatten)]
-    pub export: ExportArgs,
     /// Take this target as it is, and say what it will plan
     #[arg(long = "target", value_name = "ADDRESS")]
     #[arg(conflicts_with_all = ["filter", "exclude", "widen", "trim"])]
     pub targets: Vec<Target>,
+    #[command(flatten)]
+    pub export: ExportArgs,
 }
 
 #[derive(clap::Args)]
@@ -191,7 +192,7 @@ pub struct PlanArgs {
 }
 
 #[derive(clap::Args, Clone)]
-#[command(next_help_heading = "Options of every command")]
+#[command(next_help_heading = "Common options")]
 pub struct GlobalArgs {
     /// Use the example plan that is built in
     #[arg(long, global = true)]
@@ -202,7 +203,7 @@ pub struct GlobalArgs {
     /// Keep marks in this file, instead of in your state folder
     #[arg(long, global = true, value_name = "FILE")]
     pub review: Option<PathBuf>,
-    /// The configuration's folder: for exact dependencies, and for the exported command to run in
+    /// The folder of the .tf files that were planned: for causes and dependencies, and to run in
     #[arg(long, global = true, value_name = "DIR", value_hint = ValueHint::DirPath)]
     pub source: Option<PathBuf>,
     /// Show what is new, different or gone since this older plan
@@ -211,13 +212,13 @@ pub struct GlobalArgs {
     /// Find causes among the edits since this git revision, such as origin/main. is:mine matches them
     #[arg(long, global = true, value_name = "REF")]
     pub base: Option<String>,
-    /// Terragrunt's run report, or one name a line: a unit without a fresh plan is incomplete
+    /// Flag each unit that this file lists and that has no plan: Terragrunt's run report, or a name a line
     #[arg(long, global = true, value_name = "FILE")]
     pub expect: Option<PathBuf>,
     /// How to group the changes
     #[arg(long, global = true)]
     pub view: Option<GroupBy>,
-    /// Read this config file, instead of ~/.config/tfsift/config.toml
+    /// Read this config file, instead of your own tfsift/config.toml
     #[arg(long, global = true, value_name = "FILE")]
     pub config: Option<PathBuf>,
     /// Keep only these stacks (repeat it, or use *), or name a plan that has no name
@@ -255,6 +256,7 @@ pub struct ShowArgs {
 }
 
 #[derive(clap::Args, Default, PartialEq)]
+#[command(next_help_heading = "Options of the export")]
 pub struct ExportArgs {
     /// How to print the export [default: command on a terminal, otherwise args]
     #[arg(long)]
@@ -265,7 +267,7 @@ pub struct ExportArgs {
     /// Export OpenTofu's -exclude for the rejected changes
     #[arg(long)]
     pub exclude: bool,
-    /// Also target the instances that the targets need and -target would leave out
+    /// Also target the other instances of a resource, if a target needs them and -target would drop them
     #[arg(long)]
     pub widen: bool,
     /// Leave out the chosen changes that need one that was not chosen
@@ -289,8 +291,11 @@ impl ExportArgs {
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum MarkVerb {
+    /// They may be applied
     Approve,
+    /// They must not be applied
     Reject,
+    /// Forget their verdict and notes
     Clear,
     /// The plan has been applied: spend its approvals
     Applied,

@@ -12,6 +12,7 @@ use super::error::{CliError, UsageError};
 use super::output::print_stderr;
 use crate::analysis::LoadedPlan;
 use crate::load::{self, Input, LoadOptions, LoadResult, Loader};
+use crate::os;
 use crate::query::{Query, QueryWarning};
 use crate::render::Theme;
 use crate::review::{Marks, ReviewFile, ReviewFileError};
@@ -100,7 +101,7 @@ impl Context {
 
     /// The theme for output, or `None` for no colour. `on_terminal` is whether it goes to one.
     pub fn theme(&self, on_terminal: bool) -> Option<Theme> {
-        self.global.color.colours(on_terminal).then_some(self.config.theme)
+        self.global.color.colours(on_terminal && os::enable_escapes()).then_some(self.config.theme)
     }
 
     pub fn exporter(&self, export: &ExportArgs) -> Exporter {

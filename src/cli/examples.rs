@@ -28,7 +28,7 @@ pub const EXAMPLES: &[UsageExample] = &[
     example("Make sure that a new plan holds only what you approved", "tfsift check reviewed.tfplan --against full.tfplan"),
     example("Fail a CI job on a high risk", "tfsift check full.tfplan --deny risk:high"),
     example("Install completions", "tfsift completions fish > ~/.config/fish/completions/tfsift.fish"),
-    example("Read the manual page", "tfsift man | man -l -"),
+    example("Read the manual page", "tfsift man > tfsift.1 && man ./tfsift.1"),
 ];
 
 /// The examples for the help of `command`, or with `None` for the help of the explorer.

@@ -16,6 +16,7 @@ use std::process::ExitCode;
 use self::args::Args;
 use self::commands::ExitStatus;
 use self::error::CliError;
+use crate::os;
 use crate::targeting::MATCHES_NOTHING;
 
 /// Runs the program with the process's own arguments.
@@ -23,6 +24,10 @@ use crate::targeting::MATCHES_NOTHING;
 /// The exit code is 0 for success, 1 for a failed check or apply or nothing to do, and 2 for wrong usage
 /// or unreadable input.
 pub fn main() -> ExitCode {
+    os::run_main(run)
+}
+
+fn run() -> ExitCode {
     let code = match Args::from_env().map(commands::run) {
         Ok(Ok(ExitStatus::Success)) => return ExitCode::SUCCESS,
         // The reader of the output, such as `head`, has seen enough.

@@ -9,7 +9,7 @@ use crate::read::PipedOutput;
 /// Copies stdin to stdout until it ends, ignoring signals and write errors: a closed pipe would
 /// kill Terraform in the middle of its work. Terraform gets the same signals, and stops gracefully.
 pub fn tee() -> io::Result<PipedOutput> {
-    let _ = os::ignore_fatal_signals();
+    let _ = os::on_fatal_signal(|_| ());
     let (mut output, mut chunk) = (Vec::new(), [0; 8192]);
     loop {
         match io::stdin().read(&mut chunk) {

@@ -2,6 +2,7 @@
 
 use std::path::{Component, Path, PathBuf};
 
+use crate::os::slash_path;
 use crate::plan::Stack;
 use crate::read::expected::ExpectedUnit;
 
@@ -19,7 +20,7 @@ pub fn flag_missing_units(units: &[ExpectedUnit], stacks: &mut Vec<Stack>) {
             (None, _) if unit.is_excluded() => {}
             (None, why) => {
                 let why = why.unwrap_or("the input has no plan of that name");
-                missing.push(Stack::missing(unit.name.clone(), why));
+                missing.push(Stack::missing(slash_path(Path::new(&unit.name)), why));
             }
         }
     }

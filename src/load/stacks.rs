@@ -1,11 +1,13 @@
 //! Reads several inputs into one plan, and names its stacks.
 
 use std::collections::HashSet;
+use std::path::Path;
 
 use super::error::LoadError;
 use super::input::{Input, OpenStdin};
 use super::options::LoadOptions;
 use super::{expect, folders};
+use crate::os::slash_path;
 use crate::plan::Stack;
 use crate::query::{MatchScope, Pattern};
 use crate::read;
@@ -92,7 +94,7 @@ fn select(stacks: Vec<Stack>, names: &[String]) -> Result<Vec<Stack>, LoadError>
         .collect();
     let mut selected = HashSet::new();
     for name in names {
-        match positions(&known, name) {
+        match positions(&known, &slash_path(Path::new(name))) {
             none if none.is_empty() => {
                 return Err(LoadError::NoSuchStack { name: name.clone(), known });
             }

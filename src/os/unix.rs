@@ -1,11 +1,11 @@
 //! The terminal, signals, processes and folders of Linux and macOS.
 
+use std::collections::BTreeSet;
 use std::fs::{File, Permissions};
 use std::io::{self, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
-use std::process::Command;
-use std::sync::Arc;
+use std::process::{Command, ExitCode};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -16,7 +16,6 @@ use etcetera::base_strategy::{BaseStrategy, Xdg};
 use process_wrap::std::{ChildWrapper, CommandWrap, ProcessSession};
 use rustix::process::{Pid, Signal, kill_current_process_group, kill_process, kill_process_group};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
-use signal_hook::flag;
 use signal_hook::iterator::Signals;
 use tempfile::TempDir;
 
@@ -32,8 +31,21 @@ const FATAL_SIGNALS: [i32; 4] = [SIGHUP, SIGINT, SIGQUIT, SIGTERM];
 /// A SIGTERM that comes this soon after a SIGHUP is a part of the hangup.
 const HANGUP_WINDOW: Duration = Duration::from_secs(2);
 
+/// Two signals that were sent together can be handled this far apart, in either order.
+const SIGNAL_SKEW: Duration = Duration::from_millis(50);
+
 /// The time between the two signals to Terragrunt. Sent together, they could arrive as one.
 const SIGNAL_GAP: Duration = Duration::from_millis(200);
+
+/// Calls `main` on the main thread, whose stack is large enough.
+pub fn run_main(main: fn() -> ExitCode) -> ExitCode {
+    main()
+}
+
+/// Whether a terminal acts on escape sequences.
+pub fn enable_escapes() -> bool {
+    true
+}
 
 /// The user's terminal, wherever stdin and stdout lead.
 pub struct Terminal(File);
@@ -102,24 +114,21 @@ pub fn on_fatal_signal(handle: impl Fn(FatalSignal) + Send + Sync + 'static) -> 
     let mut signals = Signals::new(FATAL_SIGNALS)?;
     thread::spawn(move || {
         let mut hung_up: Option<Instant> = None;
-        for signal in &mut signals {
-            // A shell that loses its terminal sends SIGHUP, and to a suspended job SIGTERM too.
-            if signal == SIGHUP {
-                hung_up = Some(Instant::now());
-            } else if signal == SIGTERM && hung_up.is_some_and(|at| at.elapsed() < HANGUP_WINDOW) {
-                continue;
+        loop {
+            let mut arrived = BTreeSet::from_iter(signals.wait());
+            if arrived.contains(&SIGTERM) {
+                thread::sleep(SIGNAL_SKEW);
+                arrived.extend(signals.pending());
             }
-            handle(FatalSignal(signal));
+            // A shell that loses its terminal sends SIGHUP, and to a suspended job SIGTERM too.
+            hung_up = arrived.contains(&SIGHUP).then(Instant::now).or(hung_up);
+            if hung_up.is_some_and(|at| at.elapsed() < HANGUP_WINDOW) {
+                arrived.remove(&SIGTERM);
+            }
+            arrived.into_iter().map(FatalSignal).for_each(&handle);
         }
     });
     Ok(())
-}
-
-/// Keeps Ctrl-c and a hangup from ending the process, from now on.
-pub fn ignore_fatal_signals() -> io::Result<()> {
-    FATAL_SIGNALS
-        .into_iter()
-        .try_for_each(|signal| flag::register(signal, Arc::default()).map(drop))
 }
 
 /// Stops the whole pipeline, as Ctrl-z does outside raw mode. Returns when the process is

@@ -7,8 +7,10 @@ use std::io::{self, ErrorKind, Write};
 use std::os::windows::fs::OpenOptionsExt;
 use std::os::windows::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::{self, Command};
+use std::process::{self, Command, ExitCode};
 use std::sync::OnceLock;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::SeqCst;
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -39,6 +41,22 @@ type SignalHandler = Box<dyn Fn(FatalSignal) + Send + Sync>;
 
 static SIGNAL_HANDLER: OnceLock<SignalHandler> = OnceLock::new();
 
+/// Whether the user has typed Ctrl-Break, which unlike Ctrl-c reaches every process of the console.
+static HAD_BREAK: AtomicBool = AtomicBool::new(false);
+
+/// Calls `main` with the stack that it has on Unix. Windows gives the main thread an eighth of that.
+pub fn run_main(main: fn() -> ExitCode) -> ExitCode {
+    match thread::Builder::new().stack_size(8 << 20).spawn(main) {
+        Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+        Err(_) => main(),
+    }
+}
+
+/// Makes the console act on escape sequences, and returns whether it can.
+pub fn enable_escapes() -> bool {
+    crossterm::ansi_support::supports_ansi()
+}
+
 /// The user's console, wherever stdin and stdout lead.
 #[derive(Clone)]
 pub struct Terminal(Handle);
@@ -46,9 +64,7 @@ pub struct Terminal(Handle);
 impl Terminal {
     pub fn open() -> io::Result<Self> {
         let output = Handle::current_out_handle()?;
-        // This also makes the console act on escape sequences.
-        let supports_ansi = crossterm::ansi_support::supports_ansi();
-        if supports_ansi { Ok(Self(output)) } else { Err(ErrorKind::Unsupported.into()) }
+        if enable_escapes() { Ok(Self(output)) } else { Err(ErrorKind::Unsupported.into()) }
     }
 
     pub fn try_clone(&self) -> io::Result<Self> {
@@ -117,6 +133,7 @@ impl FatalSignal {
 /// process, and a closing console ends it only after some seconds.
 pub fn on_fatal_signal(handle: impl Fn(FatalSignal) + Send + Sync + 'static) -> io::Result<()> {
     extern "system" fn dispatch(event: u32) -> BOOL {
+        HAD_BREAK.fetch_or(event == CTRL_BREAK_EVENT, SeqCst);
         SIGNAL_HANDLER.wait()(FatalSignal(event));
         // After a hangup, Windows ends the process as soon as this returns.
         while FatalSignal(event).is_hangup() {
@@ -130,11 +147,6 @@ pub fn on_fatal_signal(handle: impl Fn(FatalSignal) + Send + Sync + 'static) -> 
         0 => Err(io::Error::last_os_error()),
         _ => Ok(()),
     }
-}
-
-/// Keeps Ctrl-c from ending the process, from now on.
-pub fn ignore_fatal_signals() -> io::Result<()> {
-    on_fatal_signal(|_| ())
 }
 
 /// Returns at once, since Windows has no job control.
@@ -151,8 +163,11 @@ pub fn spawn_detached(mut command: Command) -> io::Result<Box<dyn ChildWrapper>>
 /// Interrupts the engine that is the detached process `id`. Only Ctrl-Break can be sent to one
 /// group, and a Go program takes it for Ctrl-c.
 pub fn interrupt_engine(id: u32) {
-    // SAFETY: The call takes no pointer, and fails if there is no such group.
-    unsafe { GenerateConsoleCtrlEvent(CTRL_BREAK_EVENT, id) };
+    // A second interrupt would make the engine lose state.
+    if !HAD_BREAK.load(SeqCst) {
+        // SAFETY: The call takes no pointer, and fails if there is no such group.
+        unsafe { GenerateConsoleCtrlEvent(CTRL_BREAK_EVENT, id) };
+    }
 }
 
 /// Gets one interrupt to the engine below the Terragrunt that is the detached process `id`. Both are

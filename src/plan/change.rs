@@ -102,6 +102,13 @@ pub enum TriggerTiming {
 }
 
 impl TriggerTiming {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Before => "before",
+            Self::After => "after",
+        }
+    }
+
     /// The timing of an event such as `BeforeCreate`.
     pub fn from_event(event: &str) -> Self {
         if event.to_lowercase().starts_with("before") { Self::Before } else { Self::After }

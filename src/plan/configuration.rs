@@ -7,7 +7,6 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::{ModulePath, Unmasked};
-use crate::os;
 
 /// All modules of one stack, from its source or from the `configuration` of plan JSON.
 #[derive(Debug, Default)]
@@ -116,7 +115,7 @@ impl Declaration {
 
 impl fmt::Display for Location {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}", os::slash_path(&self.file), self.line)
+        write!(f, "{}:{}", self.file.display(), self.line)
     }
 }
 

@@ -29,8 +29,8 @@ const REMEDIES: &[(&str, &str)] = &[
     ),
     (
         "Too many command line arguments",
-        "Terragrunt cannot apply a saved plan if extra_arguments has an option in two words. \
-         Write it as one, such as \"-var=size=2\".",
+        "Write each option as one word, such as \"-var=size=2\", also in Terragrunt's \
+         extra_arguments. PowerShell splits an option at a dot unless it is quoted.",
     ),
 ];
 

@@ -1,7 +1,7 @@
 //! Renders the rows of access: as sentences in the tree and the pane, and as the cells of a table.
 
 use super::cause::{indented, section};
-use super::{DiffRow, Line, Tone};
+use super::{Line, PaneRow, Tone};
 use crate::analysis::Analysis;
 use crate::insight::{AccessChange, AccessEdit};
 use crate::plan::ChangeId;
@@ -81,7 +81,7 @@ impl AccessCells {
 }
 
 /// The rows below a diff that say what access the change `id` changes.
-pub fn access_rows(analysis: &Analysis, id: ChangeId) -> Vec<DiffRow> {
+pub fn access_rows(analysis: &Analysis, id: ChangeId) -> Vec<PaneRow> {
     let count = analysis.current_assessment(id).access.len();
     let row = |index| AccessCells::new(analysis, id, index).sentence();
     let rest = (count > MAX_ROWS).then(|| {

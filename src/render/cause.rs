@@ -1,7 +1,7 @@
 //! Renders why a change happens: its causes, and the way back to them from each attribute.
 
 use super::hcl::highlighted;
-use super::{DiffRow, Line, Link, Tone, plural};
+use super::{Line, Link, PaneRow, Tone, plural};
 use crate::analysis::{Analysis, CauseRef};
 use crate::cause::{self, Cause, CauseKind, Expression, Trail, TrailEnd};
 use crate::plan::{Action, ChangeId, Location};
@@ -81,7 +81,7 @@ pub fn heading_lines(analysis: &Analysis, id: ChangeId) -> Vec<Line> {
     if !analysis.are_causes_ready() {
         return Vec::new();
     }
-    let (plan, causes) = (&analysis.plan, analysis.causes_around(id));
+    let (plan, causes) = (&analysis.plan, analysis.causes_in_stack_of(id));
     let graph = analysis.source_graph(plan.stack_of(id));
     let mut lines = Vec::new();
     // Without a source, most causes are unknown, and the reason says the rest.
@@ -113,7 +113,7 @@ pub fn heading_lines(analysis: &Analysis, id: ChangeId) -> Vec<Line> {
 }
 
 /// The rows below a diff: the way back from each attribute. Empty until the causes are found.
-pub fn why(analysis: &Analysis, id: ChangeId) -> Vec<DiffRow> {
+pub fn why(analysis: &Analysis, id: ChangeId) -> Vec<PaneRow> {
     let stack = analysis.plan.stack_of(id);
     let explanation = analysis.explanation_if_ready(id).filter(|_| {
         analysis.plan[stack].format.is_plan_file() && analysis.plan[stack].has_source()
@@ -136,7 +136,7 @@ pub fn why(analysis: &Analysis, id: ChangeId) -> Vec<DiffRow> {
         match (&same[0].expression, &same[0].attribute) {
             (Some(expression), _) => rows.extend(expression_rows(expression, link)),
             (None, Some(name)) => {
-                rows.push(DiffRow { link, ..indented(1, Line::styled(name, Tone::Name)) })
+                rows.push(PaneRow { link, ..indented(1, Line::styled(name, Tone::Name)) })
             }
             (None, None) => {}
         }
@@ -146,7 +146,7 @@ pub fn why(analysis: &Analysis, id: ChangeId) -> Vec<DiffRow> {
 }
 
 /// The rows that list what refers to a change.
-pub fn dependents(analysis: &Analysis, id: ChangeId) -> Vec<DiffRow> {
+pub fn dependents(analysis: &Analysis, id: ChangeId) -> Vec<PaneRow> {
     let all = analysis.dependents(id);
     let more = all.len().saturating_sub(MAX_DEPENDENTS);
     let listed = all.iter().take(MAX_DEPENDENTS).map(|address| Line::styled(address, Tone::Plain));
@@ -165,19 +165,19 @@ pub fn link(analysis: &Analysis, id: ChangeId, end: &TrailEnd) -> Link {
     }
 }
 
-pub(super) fn section(heading: &str, rows: Vec<DiffRow>) -> Vec<DiffRow> {
-    let heading = [Line::default(), Line::styled(heading, Tone::Plain.bold())].map(DiffRow::from);
+pub(super) fn section(heading: &str, rows: Vec<PaneRow>) -> Vec<PaneRow> {
+    let heading = [Line::default(), Line::styled(heading, Tone::Plain.bold())].map(PaneRow::from);
     if rows.is_empty() { rows } else { heading.into_iter().chain(rows).collect() }
 }
 
-pub(super) fn indented(levels: usize, line: Line) -> DiffRow {
-    DiffRow {
+pub(super) fn indented(levels: usize, line: Line) -> PaneRow {
+    PaneRow {
         hanging_indent: (levels + 1) * INDENT,
         ..Line::spaces(levels * INDENT).then(line).into()
     }
 }
 
-fn expression_rows(Expression { text, location }: &Expression, link: Option<Link>) -> Vec<DiffRow> {
+fn expression_rows(Expression { text, location }: &Expression, link: Option<Link>) -> Vec<PaneRow> {
     // The first line has lost its indentation, which the last one is likely to share.
     let margin = text
         .lines()
@@ -205,16 +205,16 @@ fn expression_rows(Expression { text, location }: &Expression, link: Option<Link
     }
     lines
         .into_iter()
-        .map(|line| DiffRow { link, location: location.clone(), ..indented(1, line) })
+        .map(|line| PaneRow { link, location: location.clone(), ..indented(1, line) })
         .collect()
 }
 
 /// `← var.subnet_id ← aws_subnet.a.id, which is replaced`
-fn trail_row(analysis: &Analysis, id: ChangeId, trail: &Trail) -> DiffRow {
+fn trail_row(analysis: &Analysis, id: ChangeId, trail: &Trail) -> PaneRow {
     let (plan, mut steps) = (&analysis.plan, &trail.steps[..]);
     let (end, location) = match &trail.end {
         TrailEnd::Cause(cause) => {
-            let cause = &analysis.causes_around(id)[*cause];
+            let cause = &analysis.causes_in_stack_of(id)[*cause];
             // The title begins with the name of the last step.
             if let [others @ .., last] = steps
                 && cause
@@ -246,7 +246,7 @@ fn trail_row(analysis: &Analysis, id: ChangeId, trail: &Trail) -> DiffRow {
     let arrow = |line| Line::styled("← ", Tone::Muted).then(line);
     let parts = steps.iter().map(|step| Line::styled(step, Tone::Plain)).chain([end]).map(arrow);
     let (link, location) = (Some(link(analysis, id, &trail.end)), location.cloned());
-    DiffRow {
+    PaneRow {
         link,
         location,
         ..indented(1 + usize::from(trail.attribute.is_some()), Line::joined(parts, " "))

@@ -180,10 +180,7 @@ fn extra_facts(analysis: &Analysis, id: ChangeId) -> Vec<String> {
 
 /// Whether an invocation runs `before` or `after` the change that triggers it.
 fn timing(invocation: &Change) -> &'static str {
-    match invocation.trigger.as_ref().map(|trigger| trigger.timing) {
-        Some(TriggerTiming::Before) => "before",
-        _ => "after",
-    }
+    invocation.trigger.as_ref().map_or(TriggerTiming::After, |trigger| trigger.timing).name()
 }
 
 /// Who marked the change and when, its notes, and whether it is pulled in.

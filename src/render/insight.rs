@@ -2,7 +2,7 @@
 //! variations.
 
 use super::symbols::Symbol;
-use super::{AccessCells, DiffOptions, DiffRow, Line, Tone, plural};
+use super::{AccessCells, DiffOptions, Line, PaneRow, Tone, plural};
 use crate::analysis::{Analysis, GroupHeading};
 use crate::diff::Diff;
 use crate::insight::{self, Chains, Rename, RiskLevel};
@@ -22,7 +22,7 @@ fn risk_tone(level: RiskLevel) -> Tone {
 
 /// The reasons for a change's risk if that is known to be high, and otherwise an empty line.
 pub fn high_risk_line(analysis: &Analysis, id: ChangeId) -> Line {
-    if analysis.stands_out(id) {
+    if analysis.is_known_high_risk(id) {
         Line::styled(&format!("! {}", analysis.current_assessment(id).risk), Tone::Danger)
     } else {
         Line::default()
@@ -90,7 +90,7 @@ pub fn rename_heading(analysis: &Analysis, to: ChangeId, remedy: &str) -> Vec<Li
 }
 
 /// The diff between a change and its counterpart in the older plan, if they differ.
-pub fn baseline_diff(analysis: &Analysis, id: ChangeId, options: &DiffOptions) -> Vec<DiffRow> {
+pub fn baseline_diff(analysis: &Analysis, id: ChangeId, options: &DiffOptions) -> Vec<PaneRow> {
     let baseline = analysis.baseline.as_ref().and_then(|baseline| baseline.matching_change(id));
     let Some(older) = baseline.filter(|_| analysis.facts(id).since == Some(Since::Different))
     else {
@@ -110,7 +110,7 @@ pub fn baseline_diff(analysis: &Analysis, id: ChangeId, options: &DiffOptions) -
     [Line::default(), heading]
         .into_iter()
         .chain(rows.into_iter().map(|row| row.line))
-        .map(DiffRow::from)
+        .map(PaneRow::from)
         .collect()
 }
 
@@ -156,7 +156,7 @@ pub fn variations(
     analysis: &Analysis,
     ids: impl Iterator<Item = ChangeId>,
     width: usize,
-) -> Vec<DiffRow> {
+) -> Vec<PaneRow> {
     let ids = Vec::from_iter(ids);
     if ids.len() < 2 {
         return Vec::new();
@@ -188,5 +188,5 @@ pub fn variations(
                 .map(|value| value_line(value.count, &value.text)),
         );
     }
-    lines.into_iter().map(DiffRow::from).collect()
+    lines.into_iter().map(PaneRow::from).collect()
 }

@@ -22,7 +22,7 @@ pub use access::{AccessCells, access_rows};
 pub use cause::{dependents, link, why};
 pub use change::{change_heading, change_label, change_line, edit_heading, qualified_address};
 pub use diagnostic::{diagnostic, diagnostic_title, diagnostic_unwrapped};
-pub use diff::{DiffOptions, DiffRow, Link, diff, fitted_diff, has_syntax, wrapped};
+pub use diff::{DiffOptions, Link, PaneRow, diff, fitted_diff, has_syntax, wrapped};
 pub use insight::{baseline_diff, edit_summary, high_risk_line, rename_heading, variations};
 pub use line::{Line, Style, Tone};
 pub use overview::overview;

@@ -4,7 +4,7 @@
 use super::status::{outcome_tone, review_symbol};
 use super::symbols::Symbol;
 use super::{
-    DiffRow, Line, Link, Tone, cause, change_label, counts, diagnostic_title, plural, progress,
+    Line, Link, PaneRow, Tone, cause, change_label, counts, diagnostic_title, plural, progress,
     stack_name,
 };
 use crate::analysis::{Group, GroupBy, GroupHeading, LoadedPlan, Overview, RiskGroup};
@@ -24,13 +24,13 @@ const MAX_NAMED_DESTROYS: usize = 30;
 
 /// A heading with its entries, of which as many are shown as fit.
 struct Section<'a> {
-    heading: DiffRow,
+    heading: PaneRow,
     /// How many entries the section gets for each one that another section gets.
     weight: usize,
     count: usize,
     /// Renders the entries one by one, each as a row or two.
-    entries: Box<dyn Iterator<Item = Vec<DiffRow>> + 'a>,
-    shown: Vec<Vec<DiffRow>>,
+    entries: Box<dyn Iterator<Item = Vec<PaneRow>> + 'a>,
+    shown: Vec<Vec<PaneRow>>,
 }
 
 /// The rows of `overview`, for a pane of this size.
@@ -39,7 +39,7 @@ pub fn overview(
     overview: &Overview,
     width: usize,
     height: usize,
-) -> Vec<DiffRow> {
+) -> Vec<PaneRow> {
     let page = Page { loaded, overview, width };
     let sections = [
         page.failures(),
@@ -57,7 +57,7 @@ pub fn overview(
 
     let mut rows = Vec::new();
     for Section { mut heading, count, shown, .. } in sections {
-        rows.extend((gap > 0 && !rows.is_empty()).then(DiffRow::default));
+        rows.extend((gap > 0 && !rows.is_empty()).then(PaneRow::default));
         if !shown.is_empty() && shown.len() < count {
             heading.line.push(&format!("  ⋯ {} more", count - shown.len()), Tone::Muted);
         }
@@ -88,9 +88,9 @@ impl<'a> Section<'a> {
     fn new(
         heading: Line,
         link: Option<Link>,
-        entries: impl ExactSizeIterator<Item = Vec<DiffRow>> + 'a,
+        entries: impl ExactSizeIterator<Item = Vec<PaneRow>> + 'a,
     ) -> Self {
-        let heading = DiffRow { link, ..heading.into() };
+        let heading = PaneRow { link, ..heading.into() };
         Self {
             heading,
             weight: 1,
@@ -131,7 +131,7 @@ impl<'a> Page<'a> {
                 let stack = error.stack.map(|stack| super::stack_prefix(&analysis.plan, stack));
                 let line =
                     Line::spaces(2).then(stack.unwrap_or_default()).then(diagnostic_title(error));
-                vec![DiffRow::linked(line.truncated(self.width), Link::Diagnostic(id))]
+                vec![PaneRow::linked(line.truncated(self.width), Link::Diagnostic(id))]
             }
         };
         let entries = (0..failed.len() + errors.len()).map(entry);
@@ -203,7 +203,7 @@ impl<'a> Page<'a> {
                 plan.stacks().len() > 1 && ids.iter().all(|each| plan.stack_of(*each) == id.stack);
             let stack = is_in_one_stack.then(|| super::stack_prefix(plan, id.stack));
             let title = stack.unwrap_or_default().with(&cause.title, Tone::Plain);
-            vec![DiffRow::linked(
+            vec![PaneRow::linked(
                 start.then(cause::with_place(cause, title, room)),
                 Link::Cause(id),
             )]
@@ -263,13 +263,13 @@ impl<'a> Page<'a> {
         Section::new(Line::styled(heading, Tone::Plain.bold()), Some(link), entries).unless_empty()
     }
 
-    fn change(self, id: ChangeId, remark: Line) -> Vec<DiffRow> {
+    fn change(self, id: ChangeId, remark: Line) -> Vec<PaneRow> {
         self.entry(&[id], change_label(self.loaded.plan(), id), remark)
     }
 
     /// The rows for the changes `ids`, which lead to the first that is not reviewed. The `remark` is
     /// beside the `label` if it fits, and otherwise below.
-    fn entry(self, ids: &[ChangeId], label: Line, remark: Line) -> Vec<DiffRow> {
+    fn entry(self, ids: &[ChangeId], label: Line, remark: Line) -> Vec<PaneRow> {
         let is_left =
             |id: &&ChangeId| self.loaded.review.verdict(**id).is_some_and(|it| it.needs_decision());
         let link = Link::Change(*ids.iter().find(is_left).unwrap_or(&ids[0]));
@@ -282,7 +282,7 @@ impl<'a> Page<'a> {
                 below.into_iter().flat_map(|line| line.wrapped(self.width.max(1), REMARK_INDENT));
             [label.truncated_middle(self.width)].into_iter().chain(below).collect()
         };
-        lines.into_iter().map(|line| DiffRow::linked(line, link)).collect()
+        lines.into_iter().map(|line| PaneRow::linked(line, link)).collect()
     }
 
     fn verdicts(self, ids: &[ChangeId]) -> Line {

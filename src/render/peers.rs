@@ -1,7 +1,7 @@
 //! Renders how a change differs from the same change in other stacks.
 
 use super::cause::{indented, section};
-use super::{DiffRow, Line, Link, Tone, plural, stack_name};
+use super::{Line, Link, PaneRow, Tone, plural, stack_name};
 use crate::analysis::{Analysis, PeerDifference, Peers};
 use crate::plan::ChangeId;
 
@@ -11,7 +11,7 @@ const MAX_LISTED: usize = 8;
 /// A longer edit is cut. The change in the other stack has all of it.
 const MAX_EDIT_WIDTH: usize = 200;
 
-pub fn peer_rows(analysis: &Analysis, id: ChangeId) -> Vec<DiffRow> {
+pub fn peer_rows(analysis: &Analysis, id: ChangeId) -> Vec<PaneRow> {
     let (all, mut rows) = (analysis.peers(id), Vec::new());
     for Peers { stacks, first, difference } in all.iter().take(MAX_LISTED) {
         let names = stacks.iter().take(MAX_LISTED).map(|stack| stack_name(&analysis.plan, *stack));
@@ -25,7 +25,7 @@ pub fn peer_rows(analysis: &Analysis, id: ChangeId) -> Vec<DiffRow> {
             PeerDifference::Same => ("the same".to_owned(), Tone::Muted),
         };
         let line = Line::styled(&names, Tone::Accent).with("  ", Tone::Plain).with(&verdict, tone);
-        rows.push(DiffRow { link: first.map(Link::Change), ..indented(1, line) });
+        rows.push(PaneRow { link: first.map(Link::Change), ..indented(1, line) });
         let PeerDifference::Values(values) = difference else { continue };
         for value in values.iter().take(MAX_LISTED) {
             rows.push(indented(2, Line::styled(&value.path, Tone::Plain)));

@@ -20,10 +20,16 @@ pub fn rows(loaded: &LoadedPlan, ids: &[ChangeId]) -> Vec<(AccessCells, Vec<Chan
     rows.collect()
 }
 
+/// One line of the table, before its columns are aligned.
+struct TableLine {
+    is_high_risk: bool,
+    cells: [Line; 5],
+}
+
 /// The table as lines. A cell with several values takes a line for each.
 pub fn table(loaded: &LoadedPlan, ids: &[ChangeId]) -> Vec<Line> {
     let heading = AccessCells::HEADINGS.map(|name| Line::styled(name, Tone::Plain.bold()));
-    let mut lines = vec![(false, heading)];
+    let mut lines = vec![TableLine { is_high_risk: false, cells: heading }];
     for (cells, ids) in rows(loaded, ids) {
         let styled = |texts: &[String], tone| {
             Vec::from_iter(texts.iter().map(|text| Line::styled(text, tone)))
@@ -45,8 +51,10 @@ pub fn table(loaded: &LoadedPlan, ids: &[ChangeId]) -> Vec<Line> {
             styled(&changes, Tone::Muted),
         ];
         for at in 0..columns.iter().map(Vec::len).max().unwrap_or(0) {
-            let line = columns.each_ref().map(|column| column.get(at).cloned().unwrap_or_default());
-            lines.push((at == 0 && cells.is_high_risk, line));
+            let is_high_risk = at == 0 && cells.is_high_risk;
+            let cells =
+                columns.each_ref().map(|column| column.get(at).cloned().unwrap_or_default());
+            lines.push(TableLine { is_high_risk, cells });
         }
     }
     if lines.len() == 1 {
@@ -55,12 +63,12 @@ pub fn table(loaded: &LoadedPlan, ids: &[ChangeId]) -> Vec<Line> {
     let width = |at: usize| {
         lines
             .iter()
-            .map(|(_, cells)| cells[at].width())
+            .map(|line| line.cells[at].width())
             .filter(|width| *width <= MAX_COLUMN_WIDTH)
             .max()
     };
     let widths = [0, 1, 2, 3, 4].map(|at| width(at).unwrap_or(0) + 2);
-    let joined = |(is_high_risk, cells): (bool, [Line; 5])| {
+    let joined = |TableLine { is_high_risk, cells }| {
         let (mut line, mut start) =
             (Line::styled(if is_high_risk { "!" } else { "" }, Tone::Danger.bold()), 2);
         for (cell, width) in cells.into_iter().zip(widths) {

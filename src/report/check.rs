@@ -46,7 +46,7 @@ fn stack_violation(stack: &Stack, violation: &StackViolation) -> String {
         StackViolation::Errored => format!("{} failed", stack.engine),
         StackViolation::DefersChanges => "the plan defers changes".to_owned(),
         StackViolation::StreamHasNoAttributes => NO_ATTRIBUTES.to_owned(),
-        StackViolation::ReviewedHasStreamHasNoAttributes => {
+        StackViolation::ReviewedIsStream => {
             format!("the reviewed plan: {NO_ATTRIBUTES}")
         }
         StackViolation::NotInReviewedPlan => {

@@ -84,7 +84,8 @@ impl ReviewFile {
     /// The default file, in the user's state folder. Each working directory and workspace has its
     /// own.
     pub fn for_working_directory() -> Result<Self, ReviewFileError> {
-        let directory = env::current_dir()?;
+        // Windows gives the working directory in whatever case it was typed.
+        let directory = dunce::canonicalize(".").or_else(|_| env::current_dir())?;
         let digest = Sha256::new()
             .chain_update(directory.as_os_str().as_encoded_bytes())
             .chain_update([0])
@@ -162,7 +163,9 @@ impl ReviewFile {
         if let Ok(old) = fs::metadata(path) {
             file.as_file().set_permissions(old.permissions())?;
         }
-        file.persist(path).map_err(io::Error::from)?;
+        // Unlike `persist`, `rename` also replaces a file that is being read on Windows.
+        let (_, written) = file.keep().map_err(io::Error::from)?;
+        fs::rename(&written, path).inspect_err(|_| _ = fs::remove_file(&written))?;
         Ok(marks)
     }
 

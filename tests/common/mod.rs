@@ -48,7 +48,8 @@ pub struct Home(TempDir);
 
 impl Home {
     pub fn new() -> Self {
-        Self(TempDir::new().unwrap())
+        // On macOS the temporary folder is behind a link.
+        Self(TempDir::new_in(dunce::canonicalize(std::env::temp_dir()).unwrap()).unwrap())
     }
 
     pub fn path(&self) -> &Path {

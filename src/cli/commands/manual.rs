@@ -25,7 +25,7 @@ const CLOSING_SECTIONS: &[(&str, &[(&str, &str)])] = &[
     ]),
     ("ENVIRONMENT", &[
         ("XDG_CONFIG_HOME, XDG_STATE_HOME", "Take the place of ~/.config and ~/.local/state."),
-        ("APPDATA, LOCALAPPDATA", "Do so on Windows."),
+        ("APPDATA, LOCALAPPDATA", "On Windows, hold the config file, and the marks and logs."),
         ("VISUAL, EDITOR", "The editor that the explorer opens."),
         ("NO_COLOR", "Turns colour off."),
         ("LC_ALL, LC_CTYPE, LANG", "Without UTF-8 in the locale, the explorer draws in ASCII."),

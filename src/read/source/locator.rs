@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
+use crate::os::slash_path;
 use crate::plan::Location;
 
 /// The path of one file, and where its lines end.
@@ -14,7 +15,10 @@ pub struct Locator {
 
 impl Locator {
     pub fn new(file: &Path, text: &str) -> Self {
-        Self { file: file.into(), line_ends: memchr::memchr_iter(b'\n', text.as_bytes()).collect() }
+        Self {
+            file: Path::new(&slash_path(file)).into(),
+            line_ends: memchr::memchr_iter(b'\n', text.as_bytes()).collect(),
+        }
     }
 
     /// The first and the last line of `bytes`, counted from 1.

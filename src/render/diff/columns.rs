@@ -1,6 +1,6 @@
 //! Fits the rows of a diff to a width: wrapped in one column, or with the old beside the new.
 
-use super::row::DiffRow;
+use super::row::PaneRow;
 use crate::diff::Edit;
 use crate::render::{Line, Tone};
 
@@ -16,8 +16,8 @@ pub fn side_width(width: usize) -> usize {
 }
 
 /// Wraps `rows`, so that each row of the result is one line of the screen.
-pub fn wrapped(rows: Vec<DiffRow>, width: usize) -> Vec<DiffRow> {
-    let wrap = |mut row: DiffRow| {
+pub fn wrapped(rows: Vec<PaneRow>, width: usize) -> Vec<PaneRow> {
+    let wrap = |mut row: PaneRow| {
         let lines = std::mem::take(&mut row.line).wrapped(width.max(MIN_WIDTH), row.hanging_indent);
         continuation_rows(row, lines)
     };
@@ -26,13 +26,13 @@ pub fn wrapped(rows: Vec<DiffRow>, width: usize) -> Vec<DiffRow> {
 
 /// Lays `rows` out in two columns: removed rows on the left, added rows on the right, and the rest
 /// on both sides.
-pub fn side_by_side(rows: Vec<DiffRow>, width: usize) -> Vec<DiffRow> {
+pub fn side_by_side(rows: Vec<PaneRow>, width: usize) -> Vec<PaneRow> {
     let side_width = side_width(width);
     let mut paired = Vec::new();
     let mut rest = &rows[..];
     while let Some(first) = rest.first() {
         let count_leading =
-            |rows: &[DiffRow], edit| rows.iter().take_while(|row| row.edit == Some(edit)).count();
+            |rows: &[PaneRow], edit| rows.iter().take_while(|row| row.edit == Some(edit)).count();
         let removed = count_leading(rest, Edit::Removed);
         let added = count_leading(&rest[removed..], Edit::Added);
         if removed + added == 0 {
@@ -52,10 +52,10 @@ pub fn side_by_side(rows: Vec<DiffRow>, width: usize) -> Vec<DiffRow> {
 
 /// Puts `left` beside `right`, each wrapped to `side_width`.
 fn pair_rows(
-    left: Option<&DiffRow>,
-    right: Option<&DiffRow>,
+    left: Option<&PaneRow>,
+    right: Option<&PaneRow>,
     side_width: usize,
-) -> impl Iterator<Item = DiffRow> + use<> {
+) -> impl Iterator<Item = PaneRow> + use<> {
     let [old, new] = [left, right].map(|row| {
         row.map(|row| row.line.clone().wrapped(side_width, row.hanging_indent)).unwrap_or_default()
     });
@@ -66,14 +66,14 @@ fn pair_rows(
     };
     let lines = (0..old.len().max(new.len())).map(line).collect();
     continuation_rows(
-        DiffRow { line: Line::default(), ..right.or(left).cloned().unwrap_or_default() },
+        PaneRow { line: Line::default(), ..right.or(left).cloned().unwrap_or_default() },
         lines,
     )
 }
 
 /// Makes a row for each of the `lines` that `row` was wrapped into. Only the first keeps the edit.
-fn continuation_rows(row: DiffRow, lines: Vec<Line>) -> impl Iterator<Item = DiffRow> {
+fn continuation_rows(row: PaneRow, lines: Vec<Line>) -> impl Iterator<Item = PaneRow> {
     let to_row =
-        move |(at, line)| DiffRow { line, edit: row.edit.filter(|_| at == 0), ..row.clone() };
+        move |(at, line)| PaneRow { line, edit: row.edit.filter(|_| at == 0), ..row.clone() };
     lines.into_iter().enumerate().map(to_row)
 }

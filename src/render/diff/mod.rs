@@ -9,14 +9,14 @@ mod text;
 mod values;
 
 pub use columns::wrapped;
-pub use row::{DiffOptions, DiffRow, Link};
+pub use row::{DiffOptions, Link, PaneRow};
 
 use super::{Line, Tone};
 use crate::diff::{Diff, Edit, Shape};
 use crate::plan::ValueProblem;
 
 /// The rows of a change's attributes, followed by any of its text that could not be parsed.
-pub fn diff(diff: &Diff, options: &DiffOptions) -> Vec<DiffRow> {
+pub fn diff(diff: &Diff, options: &DiffOptions) -> Vec<PaneRow> {
     let has_values = diff.problem != Some(ValueProblem::NoValues);
     let mut rows = if has_values { attributes::rows(&diff.root, options) } else { Vec::new() };
     if let Some(problem) = diff.problem {
@@ -34,14 +34,14 @@ pub fn diff(diff: &Diff, options: &DiffOptions) -> Vec<DiffRow> {
         diff.unparsed
             .iter()
             .flat_map(|text| Line::from_lines(text, Tone::Plain))
-            .map(DiffRow::from),
+            .map(PaneRow::from),
     );
     rows
 }
 
 /// Like `diff`, but wrapped to the width of a screen and side by side if that is chosen. A create
 /// or a delete always has one column.
-pub fn fitted_diff(change_diff: &Diff, options: &DiffOptions) -> Vec<DiffRow> {
+pub fn fitted_diff(change_diff: &Diff, options: &DiffOptions) -> Vec<PaneRow> {
     if options.side_by_side && change_diff.root.edit == Edit::Changed {
         let side_options =
             DiffOptions { width: columns::side_width(options.width), ..options.clone() };

@@ -58,9 +58,9 @@ pub(super) enum RowRole {
     Destroyed,
 }
 
-/// One row of a rendered diff.
+/// One row of a diff, or of whatever else the pane or a dialog shows.
 #[derive(Clone, Default)]
-pub struct DiffRow {
+pub struct PaneRow {
     pub line: Line,
     /// The indentation of its continuation lines, if the row is wrapped.
     pub hanging_indent: usize,
@@ -87,13 +87,13 @@ pub enum Link {
     View(GroupBy),
 }
 
-impl DiffRow {
+impl PaneRow {
     pub fn linked(line: Line, link: Link) -> Self {
         Self { link: Some(link), ..line.into() }
     }
 }
 
-impl From<Line> for DiffRow {
+impl From<Line> for PaneRow {
     fn from(line: Line) -> Self {
         Self { line, ..Self::default() }
     }

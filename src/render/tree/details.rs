@@ -124,7 +124,7 @@ impl RowRenderer<'_> {
             RowKind::Group(GroupHeading::Access(id, index)) => {
                 analysis.current_assessment(id).risk.is_high_for_row(index)
             }
-            _ => self.changes().any(|id| analysis.stands_out(id)),
+            _ => self.changes().any(|id| analysis.is_known_high_risk(id)),
         };
         Line::styled(if is_high { "!" } else { "" }, Tone::Danger.bold())
     }

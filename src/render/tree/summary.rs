@@ -6,7 +6,7 @@ use super::sections::explanation;
 use crate::analysis::{GroupHeading, LeafRow, LoadedPlan, Outline, RowId, RowKind};
 use crate::render::symbols::counts_in_words;
 use crate::render::words::plural;
-use crate::render::{DiffRow, Line, Link, Tone, cause, status};
+use crate::render::{Line, Link, PaneRow, Tone, cause, status};
 
 /// A summary lists no more changes than this. The tree has the rest.
 const MAX_LISTED: usize = 100;
@@ -21,7 +21,7 @@ enum Urgency {
 }
 
 /// The summary of all that is below `row`, in `width` columns.
-pub fn summary(loaded: &LoadedPlan, outline: &Outline, row: RowId, width: usize) -> Vec<DiffRow> {
+pub fn summary(loaded: &LoadedPlan, outline: &Outline, row: RowId, width: usize) -> Vec<PaneRow> {
     let kind = outline[row].kind;
     let changes = outline.changes(row);
     let mut lines = vec![match kind {
@@ -47,7 +47,7 @@ pub fn summary(loaded: &LoadedPlan, outline: &Outline, row: RowId, width: usize)
     }
     lines.push(Line::default());
 
-    let mut rows = Vec::from_iter(lines.into_iter().map(DiffRow::from));
+    let mut rows = Vec::from_iter(lines.into_iter().map(PaneRow::from));
     let address = kind.address(&loaded.analysis);
     let listed = outline.subtree(row).filter(|below| match outline[*below].kind {
         // A stack's summary lists only planned changes. An output or drift would be mistaken for
@@ -75,7 +75,7 @@ pub fn summary(loaded: &LoadedPlan, outline: &Outline, row: RowId, width: usize)
         let renderer =
             RowRenderer { label_start, names_stack, ..RowRenderer::new(loaded, outline, below) };
         let link = outline[below].kind.change().map(Link::Change);
-        rows.push(DiffRow { link, ..renderer.fitted(0, width).into() });
+        rows.push(PaneRow { link, ..renderer.fitted(0, width).into() });
     }
     if let more @ 1.. = listed.count().saturating_sub(MAX_LISTED) {
         rows.push(Line::styled(&format!("  ⋯ {}", plural(more, "other")), Tone::Muted).into());
@@ -86,7 +86,7 @@ pub fn summary(loaded: &LoadedPlan, outline: &Outline, row: RowId, width: usize)
 fn urgency(loaded: &LoadedPlan, kind: RowKind) -> Urgency {
     match kind.change() {
         None => Urgency::Urgent,
-        Some(id) if loaded.analysis.stands_out(id) => Urgency::Urgent,
+        Some(id) if loaded.analysis.is_known_high_risk(id) => Urgency::Urgent,
         Some(id) if loaded.plan()[id].action.destroys() => Urgency::Destroys,
         Some(_) => Urgency::Ordinary,
     }

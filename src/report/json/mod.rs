@@ -11,7 +11,7 @@ use self::attribute::{Attribute, attribute};
 use self::cause::{Cause, Place};
 use crate::analysis::{Assessment, LoadedPlan};
 use crate::escape;
-use crate::plan::{Action, ChangeId, Outcome, Reason, Section, StackId, TriggerTiming};
+use crate::plan::{Action, ChangeId, Outcome, Reason, Section, StackId};
 use crate::query::Since;
 
 const FORMAT_VERSION: u32 = 1;
@@ -190,7 +190,7 @@ fn entry(loaded: &LoadedPlan, id: ChangeId) -> Entry<'_> {
     let (facts, insights) = (loaded.analysis.facts(id), loaded.analysis.insights());
     let address = |id: ChangeId| loaded.plan()[id].address.as_str();
     let (causes, graph) =
-        (loaded.analysis.causes_around(id), loaded.analysis.graph(loaded.plan().stack_of(id)));
+        (loaded.analysis.causes_in_stack_of(id), loaded.analysis.graph(loaded.plan().stack_of(id)));
     let is_output = change.section == Section::Output;
     let mut attributes = Vec::new();
     diff.root.for_each_leaf(&mut |leaf| {
@@ -215,7 +215,7 @@ fn entry(loaded: &LoadedPlan, id: ChangeId) -> Entry<'_> {
         deposed: change.deposed.as_deref().filter(|key| !key.is_empty()),
         reason: change.reason.as_ref().map(Reason::name),
         triggered_by: trigger.map(|trigger| trigger.resource.as_str()),
-        when: trigger.map(|t| if t.timing == TriggerTiming::Before { "before" } else { "after" }),
+        when: trigger.map(|trigger| trigger.timing.name()),
         attributes,
         unparsed: diff.unparsed.as_deref().cloned(),
         stale_because: decision.and_then(|d| d.why_stale()).map(ToString::to_string),

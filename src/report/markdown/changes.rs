@@ -9,7 +9,7 @@ use crate::escape::visible;
 use crate::insight::RiskLevel;
 use crate::plan::{ChangeId, Section};
 use crate::query::Since;
-use crate::render::{self, DiffOptions, DiffRow, Line, Tone};
+use crate::render::{self, DiffOptions, Line, PaneRow, Tone};
 use crate::review::Verdict;
 
 /// How many of a group's changes are listed by address.
@@ -180,7 +180,7 @@ pub fn section_part(loaded: &LoadedPlan, ids: &[ChangeId], options: &DiffOptions
 
 /// The rows of a diff with each edit symbol moved to the first column, by which a `diff` code
 /// block is coloured. `~` becomes `!`, which such a block knows.
-fn diff_lines(rows: Vec<DiffRow>) -> impl Iterator<Item = String> {
+fn diff_lines(rows: Vec<PaneRow>) -> impl Iterator<Item = String> {
     rows.into_iter().map(|row| {
         let (text, indent) = (row.line.to_string(), row.line.indentation());
         match row.edit {

@@ -3,6 +3,7 @@
 
 use std::path::Path;
 
+use crate::os::slash_path;
 use crate::plan::{Action, Engine, PlanMode, Section, Stack};
 use crate::read::source;
 
@@ -119,7 +120,7 @@ fn could_be_in(mode: PlanMode, stack: &Stack) -> bool {
 /// The last options of a `plan` that is saved in `file`. With `-detailed-exitcode` in `TF_CLI_ARGS`,
 /// a plan that has changes would look like a failure.
 pub fn saving_options(file: &Path) -> [String; 2] {
-    ["-detailed-exitcode=false".to_owned(), format!("-out={}", file.display())]
+    ["-detailed-exitcode=false".to_owned(), format!("-out={}", slash_path(file))]
 }
 
 /// Whether the `apply` of `stack`, which was planned in `folder`, is given variables. OpenTofu may

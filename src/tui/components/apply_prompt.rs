@@ -9,7 +9,7 @@ use super::menu::Choice;
 use crate::analysis::LoadedPlan;
 use crate::apply::{ApplySelection, Blocked, Driver, NothingToApply};
 use crate::plan::{ChangeId, Plan, PlanMode, Section, StackId};
-use crate::render::{self, DiffRow, Line, Tone, plural};
+use crate::render::{self, Line, PaneRow, Tone, plural};
 use crate::review::{ReviewProgress, Verdict};
 use crate::targeting::{ExportWarning, Strategy};
 use crate::tui::input::{KeyCommand, RowCommand};
@@ -65,9 +65,9 @@ impl ApplyPrompt {
         choices.filter(|_| !self.is_asking()).collect()
     }
 
-    pub fn rows(&self, loaded: &LoadedPlan) -> Vec<DiffRow> {
+    pub fn rows(&self, loaded: &LoadedPlan) -> Vec<PaneRow> {
         let (selection, changes) = (&self.selection, self.changes(loaded));
-        let rows = |lines: Vec<Line>| lines.into_iter().map(DiffRow::from).collect();
+        let rows = |lines: Vec<Line>| lines.into_iter().map(PaneRow::from).collect();
         if !self.is_asking() {
             let why = "What is approved cannot be applied without changes that are not.";
             return paragraphs([
@@ -103,7 +103,7 @@ impl ApplyPrompt {
     }
 
     /// The counts, and where they are applied.
-    fn extent(&self, changes: ExportedChanges, ids: &[ChangeId]) -> Vec<DiffRow> {
+    fn extent(&self, changes: ExportedChanges, ids: &[ChangeId]) -> Vec<PaneRow> {
         let stacks = || self.selection.stacks.iter().map(|id| &changes.loaded.plan()[*id]);
         let heading = match ids.len() {
             0 if stacks().any(|stack| stack.mode == PlanMode::RefreshOnly) => {
@@ -126,7 +126,7 @@ impl ApplyPrompt {
         let place = (!place.is_empty()).then(|| Line::styled("  in ", Tone::Plain).then(place));
         [changes.heading(&heading, ids, Tone::Plain)]
             .into_iter()
-            .chain(place.map(DiffRow::from))
+            .chain(place.map(PaneRow::from))
             .collect()
     }
 

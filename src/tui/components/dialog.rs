@@ -10,13 +10,13 @@ use super::layout::{inner_width, with_panel};
 use super::menu::Menu;
 use super::scroll::Scroll;
 use crate::analysis::LoadedPlan;
-use crate::render::{self, DiffRow, Line, Link};
+use crate::render::{self, Line, Link, PaneRow};
 use crate::tui::input::{Keymap, Motion};
 
 /// An open dialog, with its text wrapped to the screen.
 pub struct Dialog {
     pub content: DialogContent,
-    pub rows: Vec<DiffRow>,
+    pub rows: Vec<PaneRow>,
     pub scroll: Scroll,
     pub menu: Menu,
     /// Whether the cursor is in the rows, where it can open a change, and not in the menu.
@@ -100,17 +100,17 @@ impl Dialog {
                 output[if is_outdated { 0 } else { start }..]
                     .iter()
                     .cloned()
-                    .map(DiffRow::from)
+                    .map(PaneRow::from)
                     .collect()
             }
             _ if !is_outdated => return,
             DialogContent::Help => {
-                help::lines(keymap, width).into_iter().map(DiffRow::from).collect()
+                help::lines(keymap, width).into_iter().map(PaneRow::from).collect()
             }
             DialogContent::Export(export) => export.rows(loaded),
             DialogContent::Apply(prompt) => prompt.rows(loaded),
         };
-        let hanging = |row: DiffRow| DiffRow { hanging_indent: row.line.indentation() + 2, ..row };
+        let hanging = |row: PaneRow| PaneRow { hanging_indent: row.line.indentation() + 2, ..row };
         self.rows.extend(render::wrapped(new_rows.into_iter().map(hanging).collect(), width));
         self.scroll.set_length(self.rows.len());
         // The output follows its end, unless the user has scrolled up.

@@ -9,7 +9,7 @@ use crate::diff::Diff;
 use crate::insight::Rename;
 use crate::job::{Job, JobContext, Waker};
 use crate::plan::{ChangeId, Unmasked};
-use crate::render::{self, DiffOptions, DiffRow, Line, Tone};
+use crate::render::{self, DiffOptions, Line, PaneRow, Tone};
 
 /// A diff cannot be interrupted, so moving quickly over large changes would pile up threads. No
 /// more than this many run at once.
@@ -42,7 +42,7 @@ struct DiffKind {
 /// The answer to a request.
 struct RenderedDiff {
     diff: Arc<Diff>,
-    rows: Vec<DiffRow>,
+    rows: Vec<PaneRow>,
 }
 
 /// Runs one job for the latest request, and cancels those for earlier ones.
@@ -80,7 +80,7 @@ impl DiffRenderer {
         &mut self,
         analysis: &Arc<Analysis>,
         request: Option<RenderRequest>,
-    ) -> Option<Vec<DiffRow>> {
+    ) -> Option<Vec<PaneRow>> {
         if self.current.as_ref().map(|(current, _)| current) != request.as_ref() {
             self.cancel();
         }
@@ -161,12 +161,12 @@ impl RenderRequest {
         }
     }
 
-    fn rows(&self, analysis: &Analysis, diff: &Diff, options: &DiffOptions) -> Vec<DiffRow> {
+    fn rows(&self, analysis: &Analysis, diff: &Diff, options: &DiffOptions) -> Vec<PaneRow> {
         let change = &analysis.plan[self.id];
         if self.original
             && let Some(text) = analysis.secrets.mask_original(change)
         {
-            let rows = Line::from_lines(text.trim_end(), Tone::Plain).map(DiffRow::from).collect();
+            let rows = Line::from_lines(text.trim_end(), Tone::Plain).map(PaneRow::from).collect();
             return render::wrapped(rows, options.width);
         }
         // This is the only place where a secret is shown: the user has asked for this one.

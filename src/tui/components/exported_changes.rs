@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use super::menu::Choice;
 use crate::analysis::LoadedPlan;
 use crate::plan::{ChangeId, Engine};
-use crate::render::{self, DiffRow, Line, Link, Tone};
+use crate::render::{self, Line, Link, PaneRow, Tone};
 use crate::targeting::{Export, PullIn, Strategy};
 use crate::tui::input::{ExportCommand, KeyCommand};
 
@@ -24,7 +24,7 @@ pub struct ExportedChanges<'a> {
 }
 
 impl ExportedChanges<'_> {
-    pub fn pulled_in(&self) -> Vec<DiffRow> {
+    pub fn pulled_in(&self) -> Vec<PaneRow> {
         let pull_ins = self.loaded.pulled_in(self.exports);
         if pull_ins.is_empty() {
             return Vec::new();
@@ -79,7 +79,7 @@ impl ExportedChanges<'_> {
         choices
     }
 
-    pub fn trimmed(&self) -> Vec<DiffRow> {
+    pub fn trimmed(&self) -> Vec<PaneRow> {
         let ids = self.all(|export| &export.trimmed);
         if ids.is_empty() {
             return Vec::new();
@@ -100,12 +100,12 @@ impl ExportedChanges<'_> {
         self.exports.iter().flat_map(part).copied().collect()
     }
 
-    pub fn heading(&self, text: &str, ids: &[ChangeId], tone: Tone) -> DiffRow {
+    pub fn heading(&self, text: &str, ids: &[ChangeId], tone: Tone) -> PaneRow {
         let counts = render::counts_in_words(self.loaded.plan().count(ids.iter().copied()));
         Line::joined([Line::styled(text, tone.bold()), counts], "  ").into()
     }
 
-    pub fn list(&self, ids: &[ChangeId]) -> Vec<DiffRow> {
+    pub fn list(&self, ids: &[ChangeId]) -> Vec<PaneRow> {
         let LoadedPlan { review, analysis, .. } = self.loaded;
         let is_urgent = |id| {
             review.was_rejected(id)
@@ -122,11 +122,11 @@ impl ExportedChanges<'_> {
     }
 }
 
-pub fn change_row(loaded: &LoadedPlan, id: ChangeId) -> DiffRow {
-    DiffRow::linked(render::change_line(loaded, id), Link::Change(id))
+pub fn change_row(loaded: &LoadedPlan, id: ChangeId) -> PaneRow {
+    PaneRow::linked(render::change_line(loaded, id), Link::Change(id))
 }
 
 /// Joins the `parts` that are not empty, with a blank line between them.
-pub fn paragraphs(parts: impl IntoIterator<Item = Vec<DiffRow>>) -> Vec<DiffRow> {
-    Vec::from_iter(parts.into_iter().filter(|part| !part.is_empty())).join(&DiffRow::default())
+pub fn paragraphs(parts: impl IntoIterator<Item = Vec<PaneRow>>) -> Vec<PaneRow> {
+    Vec::from_iter(parts.into_iter().filter(|part| !part.is_empty())).join(&PaneRow::default())
 }

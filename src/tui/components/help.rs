@@ -12,7 +12,7 @@ const QUERY_WIDTH: usize = 25;
 
 const SIGNS: &[&str] = &[
     "+ create    ~ update    - destroy    -/+ replace    +/- replace, new first",
-    ". forget    → move      ← import     <= read        » invoke",
+    ". forget    → move      ← import     <= read        » invoke       -→+ probably renamed",
     "+/. ./+ replace, and forget the old object          ? an unknown action",
     "✓ approved  ✗ rejected  ● some of each              ◐ partly reviewed",
     "↳ pulled in by what is approved                     ≠ stale   ! high risk",

@@ -1,7 +1,6 @@
 //! The components that the explorer is made of. None of them knows the `Explorer`.
 
 pub mod apply_prompt;
-pub mod choice;
 pub mod dialog;
 mod diff_renderer;
 pub mod export;
@@ -17,3 +16,4 @@ mod row_key;
 pub mod scroll;
 pub mod tabs;
 pub mod tree;
+pub mod value_enum;

@@ -11,7 +11,7 @@ use crate::analysis::{GroupHeading, LeafRow, LoadedPlan, Overview, RowId, RowKin
 use crate::diff::{Diff, Edit};
 use crate::job::Waker;
 use crate::plan::ChangeId;
-use crate::render::{self, DiffOptions, DiffRow, Line, RowRenderer, Tone};
+use crate::render::{self, DiffOptions, Line, PaneRow, RowRenderer, Tone};
 use crate::tui::input::Direction;
 
 /// The first lines of a heading, which say the action and the risk, always come before the diff.
@@ -25,7 +25,7 @@ pub struct Pane {
     /// How the user gets the `moved` blocks.
     pub moved_hint: String,
     /// The wrapped rows: one for each line of the screen.
-    pub rows: Vec<DiffRow>,
+    pub rows: Vec<PaneRow>,
     pub scroll: Scroll,
     /// The row of the tree that the pane shows.
     tree_row: Option<RowKind>,
@@ -128,7 +128,7 @@ impl Pane {
     }
 
     /// Puts a new `heading` around the rows of the diff, which stay unless there are `new_rows`.
-    fn set_rows(&mut self, heading: Vec<DiffRow>, new_rows: Option<Vec<DiffRow>>) {
+    fn set_rows(&mut self, heading: Vec<PaneRow>, new_rows: Option<Vec<PaneRow>>) {
         self.rows.drain(self.heading_rest.clone());
         if let Some(rows) = new_rows {
             self.rows.splice(self.heading_len.., rows);
@@ -145,8 +145,8 @@ impl Pane {
                 at < MIN_HEADING_LINES || below.is_empty() && above.len() + rows.len() <= room;
             if fits { above.extend(rows) } else { below.extend(rows) }
         }
-        above.extend((!diff.is_empty() && above.len() < room).then(DiffRow::default));
-        below.splice(..0, below.first().map(|_| DiffRow::default()));
+        above.extend((!diff.is_empty() && above.len() < room).then(PaneRow::default));
+        below.splice(..0, below.first().map(|_| PaneRow::default()));
         let end_of_diff = above.len() + diff_len;
         self.rows.splice(..std::mem::replace(&mut self.heading_len, above.len()), above);
         self.heading_rest = end_of_diff..end_of_diff + below.len();
@@ -188,7 +188,7 @@ impl Pane {
         }
     }
 
-    pub fn current(&self) -> Option<&DiffRow> {
+    pub fn current(&self) -> Option<&PaneRow> {
         self.rows.get(self.scroll.cursor())
     }
 
@@ -220,7 +220,7 @@ impl Pane {
     }
 
     /// Moves to the next row in `direction` that is `wanted`, and returns whether there is one.
-    pub fn seek(&mut self, direction: Direction, wanted: impl Fn(&DiffRow) -> bool) -> bool {
+    pub fn seek(&mut self, direction: Direction, wanted: impl Fn(&PaneRow) -> bool) -> bool {
         let (above, below) = self.rows.split_at(self.scroll.cursor().min(self.rows.len()));
         let found = match direction {
             Direction::Forward => {
@@ -244,7 +244,7 @@ impl Pane {
 
     /// The lines above the diff, or all lines of a row that has no diff. They are cheap, so they
     /// are made for each refresh.
-    fn heading(&self, loaded: &LoadedPlan, tree: &Tree, row: RowId) -> Vec<DiffRow> {
+    fn heading(&self, loaded: &LoadedPlan, tree: &Tree, row: RowId) -> Vec<PaneRow> {
         let (analysis, width) = (&loaded.analysis, self.options.width);
         // The title has a space and a piece of its rule on each side.
         let is_title_cut = self.title.width() + 2 > width;
@@ -290,7 +290,7 @@ impl Pane {
         let hanging_indent = if self.shown_change().is_some() { 2 } else { 0 };
         lines
             .into_iter()
-            .map(|line| DiffRow { hanging_indent, ..line.into() })
+            .map(|line| PaneRow { hanging_indent, ..line.into() })
             .chain(rows)
             .collect()
     }

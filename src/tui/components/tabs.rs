@@ -1,6 +1,6 @@
 //! The tabs above the tree, one for each of the main views.
 
-use super::choice;
+use super::value_enum;
 use crate::analysis::GroupBy;
 use crate::render::{Line, Tone, capitalised};
 
@@ -57,5 +57,5 @@ impl Tabs {
 }
 
 fn name(view: GroupBy) -> String {
-    capitalised(&choice::name(&view).replace('-', " "))
+    capitalised(&value_enum::name(&view).replace('-', " "))
 }

@@ -32,19 +32,19 @@ impl Explorer {
     /// Brings an open dialog up to date with the marks, or closes it if nothing is left of it.
     pub(super) fn renew_dialog(&mut self) {
         let mut mode = std::mem::take(&mut self.mode);
-        let is_left = mode.dialog_mut().is_none_or(|dialog| {
+        let stays_open = mode.dialog_mut().is_none_or(|dialog| {
             dialog.laid_out_for = None;
             match &mut dialog.content {
                 DialogContent::Export(export) => export.follow_marks(&self.model.loaded).is_ok(),
                 DialogContent::Apply(prompt) => {
-                    let is_left = self.renew_apply_prompt(prompt, prompt.strategy);
+                    let stays_open = self.renew_apply_prompt(prompt, prompt.strategy);
                     prompt.has_changed = true;
-                    is_left
+                    stays_open
                 }
                 DialogContent::Help | DialogContent::Output { .. } => true,
             }
         });
-        if is_left {
+        if stays_open {
             self.mode = mode;
         }
     }

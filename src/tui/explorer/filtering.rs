@@ -1,9 +1,11 @@
-//! Rebuilds the tree when the filter or the plan changes.
+//! Rebuilds the tree when the filter or the plan changes, and moves between the hits of a search.
 
 use super::{Explorer, Mode};
 use crate::analysis::{GroupBy, Outline, OutlineOptions};
+use crate::render::Tone;
 use crate::tui::components::layout::Focus;
 use crate::tui::components::tree::Tree;
+use crate::tui::input::{Direction, KeyCommand};
 
 impl Explorer {
     /// Builds the tree again, with the cursor on the same change or on the next one that is left.
@@ -74,5 +76,21 @@ impl Explorer {
         self.mode = Mode::Browse;
         self.filter.set_text("", &self.model.loaded);
         self.refilter();
+    }
+
+    /// Moves to the next hit: in the diff if that has the focus, or else the next row of the tree.
+    pub(super) fn seek_hit(&mut self, direction: Direction) {
+        if self.filter.query.is_empty() {
+            self.say(
+                &format!("No search is on: {} starts one", self.key(KeyCommand::Search)),
+                Tone::Plain,
+            );
+            return;
+        }
+        let is_in_diff =
+            self.focus == Focus::Diff && self.pane.seek(direction, |row| row.line.has_hit());
+        if !is_in_diff && let Some(row) = self.tree.seek(direction, |_| true) {
+            self.tree.reveal(row);
+        }
     }
 }

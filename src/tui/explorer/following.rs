@@ -4,13 +4,13 @@ use super::{Effect, Explorer};
 use crate::analysis::{GroupBy, GroupHeading, LeafRow, RowKind};
 use crate::cause::{self, TrailEnd};
 use crate::plan::{ChangeId, Location, StackId};
-use crate::render::{self, DiffRow, Link, Tone};
+use crate::render::{self, Link, PaneRow, Tone};
 use crate::tui::components::layout::Focus;
 use crate::tui::terminal::Place;
 
 impl Explorer {
     /// The row of the pane under the cursor, if the pane has the focus.
-    fn pane_row(&self) -> Option<&DiffRow> {
+    fn pane_row(&self) -> Option<&PaneRow> {
         self.pane.current().filter(|_| self.focus == Focus::Diff)
     }
 
@@ -48,7 +48,7 @@ impl Explorer {
     /// replacement comes first.
     fn first_link(&self, id: ChangeId) -> Option<Link> {
         let analysis = &self.model.loaded.analysis;
-        let causes = analysis.causes_around(id);
+        let causes = analysis.causes_in_stack_of(id);
         let is_known = |end: &TrailEnd| !matches!(end, TrailEnd::Cause(cause) if causes[*cause].kind == cause::CauseKind::Unknown);
         let trails = causes.explanation(id)?.trails.iter().filter(|trail| is_known(&trail.end));
         let first = trails.min_by_key(|trail| {

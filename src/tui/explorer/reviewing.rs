@@ -7,7 +7,6 @@ use crate::analysis::OutlineRow;
 use crate::plan::ChangeId;
 use crate::render::{self, Line, Tone};
 use crate::review::{ReviewProgress, Verdict};
-use crate::tui::components::layout::Focus;
 use crate::tui::components::marking::{MarkScope, MarkTarget, PendingMark};
 use crate::tui::input::{Direction, KeyCommand, RowCommand};
 use crate::tui::model::MarksUpdate;
@@ -22,7 +21,7 @@ impl Explorer {
         MarkTarget { ids, scope, cause, fuzzy: self.filter.selection.highlighter.is_fuzzy() }
     }
 
-    /// Carries out `marking`, or asks for the key of `command` again if it needs a confirmation.
+    /// Carries out `pending`, or asks for the key of `command` again if it needs a confirmation.
     pub(super) fn mark(&mut self, command: KeyCommand, pending: PendingMark, confirmed: bool) {
         if let Some(caution) = pending.caution().filter(|_| !confirmed) {
             self.mode = Mode::confirm(command, pending.dangerous(self.loaded()));
@@ -147,22 +146,6 @@ impl Explorer {
             (None, left) => {
                 self.say(&format!("The filter hides the {left} still unreviewed"), Tone::Warning)
             }
-        }
-    }
-
-    /// Moves to the next hit: in the diff if that has the focus, or else the next row of the tree.
-    pub(super) fn seek_hit(&mut self, direction: Direction) {
-        if self.filter.query.is_empty() {
-            self.say(
-                &format!("No search is on: {} starts one", self.key(KeyCommand::Search)),
-                Tone::Plain,
-            );
-            return;
-        }
-        let is_in_diff =
-            self.focus == Focus::Diff && self.pane.seek(direction, |row| row.line.has_hit());
-        if !is_in_diff && let Some(row) = self.tree.seek(direction, |_| true) {
-            self.tree.reveal(row);
         }
     }
 }

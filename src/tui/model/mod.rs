@@ -39,8 +39,13 @@ pub struct Model {
     marks: MarkWriter,
     is_restoring_marks: bool,
     has_made_marks: bool,
-    /// The reload that is under way, and when it was started.
-    reload: Option<(Job<Result<LoadResult, LoadError>>, Instant)>,
+    reload: Option<Reload>,
+}
+
+/// A reload that is under way.
+struct Reload {
+    job: Job<Result<LoadResult, LoadError>>,
+    started: Instant,
 }
 
 /// The result of a reload that succeeded.
@@ -183,7 +188,7 @@ impl Model {
                 };
                 job.send(result.inspect(|new| precompute_if_small(&new.loaded.analysis)));
             });
-            (job, Instant::now())
+            Reload { job, started: Instant::now() }
         });
     }
 
@@ -203,8 +208,8 @@ impl Model {
     /// Ends a reload whose plan is ready, or gets ready within `timeout`. On success the new plan
     /// replaces the current one.
     pub fn finish_reload(&mut self, timeout: Duration) -> Option<Result<Reloaded, LoadError>> {
-        let result = self.reload.as_mut()?.0.poll(timeout).pop()?;
-        let (_, started) = self.reload.take()?;
+        let result = self.reload.as_mut()?.job.poll(timeout).pop()?;
+        let started = self.reload.take()?.started;
         self.applier.iter_mut().for_each(Applier::end_plan);
         Some(result.map(|LoadResult { loaded, warnings, stamp }| {
             self.save();

@@ -96,7 +96,9 @@ fn is_alt_gr(pressed: raw::KeyEvent) -> bool {
 
 fn key(pressed: raw::KeyEvent) -> Option<Key> {
     Some(match pressed.code {
-        KeyCode::Char(c) if pressed.modifiers.contains(KeyModifiers::CONTROL) => Key::Ctrl(c),
+        KeyCode::Char(c) if pressed.modifiers.contains(KeyModifiers::CONTROL) => {
+            Key::Ctrl(c.to_ascii_lowercase())
+        }
         KeyCode::Char(c) => Key::Char(c),
         KeyCode::Enter => Key::Enter,
         KeyCode::Esc => Key::Esc,
@@ -133,6 +135,7 @@ mod tests {
         assert_eq!(keys(']', both), [Key::Char(']')]);
         assert_eq!(keys('ą', both), [Key::Char('ą')]);
         assert_eq!(keys('c', both), [Key::Esc, Key::Ctrl('c')]);
+        assert_eq!(keys('C', KeyModifiers::CONTROL), [Key::Ctrl('c')]);
         assert_eq!(keys('j', KeyModifiers::ALT), [Key::Esc, Key::Char('j')]);
     }
 }

@@ -1,6 +1,7 @@
 //! Draws the explorer's state. Only the visible rows are rendered.
 
 mod ascii;
+mod caption;
 mod confirmation;
 mod footer;
 mod header;
@@ -11,8 +12,9 @@ use ratatui::layout::{Position, Rect};
 use ratatui::style::{Color, Modifier, Style as CellStyle};
 use ratatui::widgets::{Clear, Widget};
 
+use self::caption::caption;
 use self::footer::footer;
-use self::header::{caption, header};
+use self::header::header;
 use super::components::dialog::Dialog;
 use super::components::layout::{Focus, inner_width, with_panel};
 use super::components::progress_list;

@@ -6,7 +6,7 @@ mod nodes;
 
 use self::muted::Muted;
 use super::labels::name;
-use super::row::{DiffOptions, DiffRow, NodePath, RowRole};
+use super::row::{DiffOptions, NodePath, PaneRow, RowRole};
 use crate::diff::{DiffNode, Edit, Scalar, Shape};
 use crate::render::symbols::Symbol;
 use crate::render::{Line, Tone};
@@ -22,7 +22,7 @@ const INDENT: usize = 2;
 const SYMBOL_WIDTH: usize = 2;
 
 /// The rows of the diff whose tree is `root`.
-pub fn rows(root: &DiffNode, options: &DiffOptions) -> Vec<DiffRow> {
+pub fn rows(root: &DiffNode, options: &DiffOptions) -> Vec<PaneRow> {
     let mut null_vs_empty_count = 0;
     if root.edit == Edit::Changed {
         root.for_each_leaf(&mut |leaf| null_vs_empty_count += usize::from(leaf.is_trivial()));
@@ -57,7 +57,7 @@ struct RowBuilder<'a> {
     /// Whether edits between null and empty are folded.
     folds_empty: bool,
     muted: Muted,
-    rows: Vec<DiffRow>,
+    rows: Vec<PaneRow>,
     /// The index of each child on the way from the root to the current node.
     path: Vec<usize>,
     indent: usize,
@@ -95,14 +95,14 @@ impl RowBuilder<'_> {
     /// Adds `line` as a row, as it is. `open` is `None` for a row that cannot be folded.
     fn push_row(&mut self, line: Line, edit: Edit, role: RowRole, open: Option<bool>) {
         let (hang, node_path) = (self.indent + SYMBOL_WIDTH + INDENT, Some(self.node_path(role)));
-        self.rows.push(DiffRow {
+        self.rows.push(PaneRow {
             line,
             hanging_indent: hang,
             edit: Some(edit),
             is_secret: self.is_on_secret,
             path: node_path,
             open,
-            ..DiffRow::default()
+            ..PaneRow::default()
         });
     }
 

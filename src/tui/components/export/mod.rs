@@ -5,7 +5,7 @@ mod text;
 use std::fs::File;
 use std::io::{self, ErrorKind, Write};
 
-use super::choice;
+use super::value_enum;
 use crate::analysis::{ExportOutput, LoadedPlan, NothingToExport};
 use crate::plan::ChangeId;
 use crate::targeting::{Export, ExportError, ExportFormat, Exporter, Strategy};
@@ -33,8 +33,10 @@ impl ExportDialog {
         loaded: &LoadedPlan,
     ) -> Result<(), NothingToExport> {
         match command {
-            ExportCommand::NextFormat => self.exporter.format = choice::next(self.exporter.format),
-            ExportCommand::NextShell => self.exporter.shell = choice::next(self.exporter.shell),
+            ExportCommand::NextFormat => {
+                self.exporter.format = value_enum::next(self.exporter.format)
+            }
+            ExportCommand::NextShell => self.exporter.shell = value_enum::next(self.exporter.shell),
             ExportCommand::Force => self.exporter.force = true,
             ExportCommand::Trim => self.toggle(Strategy::Trim, loaded)?,
             ExportCommand::Widen => self.toggle(Strategy::Widen, loaded)?,

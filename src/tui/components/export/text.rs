@@ -4,12 +4,12 @@
 use super::ExportDialog;
 use crate::analysis::LoadedPlan;
 use crate::plan::Engine;
-use crate::render::{self, DiffRow, Line, Tone};
+use crate::render::{self, Line, PaneRow, Tone};
 use crate::review::Verdict;
 use crate::targeting::{ExportError, ExportWarning, Exporter, Strategy};
-use crate::tui::components::choice;
 use crate::tui::components::exported_changes::{ExportedChanges, paragraphs};
 use crate::tui::components::menu::Choice;
+use crate::tui::components::value_enum;
 use crate::tui::input::{ExportCommand, KeyCommand, RowCommand};
 
 impl ExportDialog {
@@ -21,7 +21,7 @@ impl ExportDialog {
             Strategy::Exclude => ", by exclusion",
         };
         let Exporter { format, shell, .. } = &self.exporter;
-        format!("Export as {} for {}{suffix}", choice::name(format), choice::name(shell))
+        format!("Export as {} for {}{suffix}", value_enum::name(format), value_enum::name(shell))
     }
 
     fn changes<'a>(&'a self, loaded: &'a LoadedPlan) -> ExportedChanges<'a> {
@@ -64,7 +64,7 @@ impl ExportDialog {
         {
             choices.push(choice(ExportCommand::Force, "Allow this export all the same"));
         }
-        let next_format = choice::name(&choice::next(self.exporter.format));
+        let next_format = value_enum::name(&value_enum::next(self.exporter.format));
         choices.extend([
             Choice::new(KeyCommand::Copy, "Copy it"),
             Choice::new(KeyCommand::Write, "Write it to a file"),
@@ -76,7 +76,7 @@ impl ExportDialog {
         choices
     }
 
-    pub fn rows(&self, loaded: &LoadedPlan) -> Vec<DiffRow> {
+    pub fn rows(&self, loaded: &LoadedPlan) -> Vec<PaneRow> {
         let changes = self.changes(loaded);
         let page = ExportPage { dialog: self, loaded, changes };
         paragraphs([
@@ -98,7 +98,7 @@ struct ExportPage<'a> {
 }
 
 impl ExportPage<'_> {
-    fn selected(&self) -> Vec<DiffRow> {
+    fn selected(&self) -> Vec<PaneRow> {
         let ids = self.changes.all(|export| &export.selected);
         let heading = render::plural(ids.len(), "approved change");
         let mut rows = vec![self.changes.heading(&heading, &ids, Tone::Plain)];
@@ -115,13 +115,13 @@ impl ExportPage<'_> {
         rows
     }
 
-    fn approved(&self) -> Vec<DiffRow> {
+    fn approved(&self) -> Vec<PaneRow> {
         let ids = self.changes.all(|export| &export.selected);
         let heading = ids.first().map(|_| Line::styled("Approved", Tone::Plain.bold()).into());
         heading.into_iter().chain(self.changes.list(&ids)).collect()
     }
 
-    fn warnings(&self) -> Vec<DiffRow> {
+    fn warnings(&self) -> Vec<PaneRow> {
         let ExportDialog { exports, exporter, .. } = self.dialog;
         let row = |warning| Line::styled(&format!("! {warning}"), Tone::Warning).into();
         self.loaded.warnings(exports, exporter).into_iter().map(row).collect()
@@ -129,14 +129,14 @@ impl ExportPage<'_> {
 
     /// The export itself. It is shown even if it is refused, so that the user can see what would be
     /// forced.
-    fn text(&self) -> Vec<DiffRow> {
+    fn text(&self) -> Vec<PaneRow> {
         let exporter = Exporter { force: true, ..self.dialog.exporter.clone() };
         let text = self.loaded.export_text(&self.dialog.exports, &exporter).unwrap_or_default();
         Line::from_lines(
             &self.loaded.analysis.secrets.mask(&text.replace('\0', "\n")),
             Tone::Accent,
         )
-        .map(DiffRow::from)
+        .map(PaneRow::from)
         .collect()
     }
 }
