@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use clap::builder::Resettable;
 use clap::{Command, CommandFactory};
 use clap_mangen::Man;
 use clap_mangen::roff::{Roff, bold, roman};
@@ -69,9 +70,9 @@ fn write_command(command: &Command, out: &mut impl Write) -> io::Result<()> {
     let mut options = Vec::new();
     // Apart from the program, a command lacks the global options that its own conflict with, and
     // clap would panic.
-    let args = command
-        .get_arguments()
-        .map(|arg| arg.clone().conflicts_with(clap::builder::Resettable::Reset));
+    let args = command.get_arguments().map(|arg| arg.clone().conflicts_with(Resettable::Reset));
+    // A heading would end the section on commands.
+    let args = args.map(|arg| arg.help_heading(None));
     Man::new(Command::new("tfsift").args(args).disable_help_flag(true))
         .render_options_section(&mut options)?;
     out.write_all(String::from_utf8_lossy(&options).replace(".SH OPTIONS\n", "").as_bytes())
