@@ -113,6 +113,9 @@ fn the_man_page_and_the_completions_know_every_command() {
             "{args:?}"
         );
     }
+    let page = run(&["man"]).stdout;
+    let commands = page.split("\n.SH ").find(|section| section.starts_with("COMMANDS")).unwrap();
+    assert!(commands.contains(".SS tfsift man"), "{commands}");
 }
 
 #[test]

@@ -100,8 +100,8 @@ fn a_review_with_a_resize_a_copy_and_an_export() {
     let mut terminal = server.session("-t");
     terminal.wait_for("? help");
     terminal.resize(140, 40);
-    terminal.wait_for("│ aws_dynamodb_table.orders");
-    terminal.press("y e");
+    terminal.wait_for("│ Destroys 10 objects");
+    terminal.press("jy e");
     terminal.wait_for("1 approved change");
     terminal.press("\r");
     terminal.wait_for("exit 0");
