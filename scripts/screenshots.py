@@ -138,6 +138,8 @@ def running(size, *command, prepare):
 
 def copy_plan(shell):
     shutil.copyfile(PLAN, shell.folder / "full.tfplan")
+    # Without a configuration here, the export would warn that it cannot run.
+    (shell.folder / "main.tf").touch()
 
 
 def deploy(shell):
