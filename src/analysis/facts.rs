@@ -36,6 +36,11 @@ pub struct ChangeFacts {
 }
 
 impl ChangeFacts {
+    /// `since`, unless the change is the same as in the older plan.
+    pub fn new_or_different(&self) -> Option<Since> {
+        self.since.filter(|since| *since != Since::Same)
+    }
+
     pub fn new(
         change: &Change,
         diff: &Diff,

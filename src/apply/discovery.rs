@@ -7,7 +7,7 @@ use walkdir::{DirEntry, WalkDir};
 use super::error::SetupError;
 use super::roots::Roots;
 use super::{ApplyOptions, folder};
-use crate::load::{LoadError, Loader, Stamp};
+use crate::load::{self, LoadError, Loader, Stamp};
 use crate::os::slash_path;
 use crate::plan::{PlanMode, Stack};
 use crate::read::{self, source, terragrunt};
@@ -95,13 +95,9 @@ fn units_below(top: &Path, options: &PlanOptions) -> Result<Vec<Stack>, SetupErr
 }
 
 fn unplanned(folder: &Path, name: Option<String>) -> Stack {
-    let directory = slash_path(folder.strip_prefix(".").unwrap_or(folder));
-    Stack {
-        name,
-        directory: Some(directory).filter(|directory| !directory.is_empty()),
-        under_terragrunt: terragrunt::is_unit(folder),
-        ..Stack::default()
-    }
+    let mut stack = Stack { name, ..Stack::default() };
+    load::set_folder(folder, &mut stack);
+    stack
 }
 
 fn ensure_configuration(folder: &Path) -> Result<(), SetupError> {

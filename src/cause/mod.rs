@@ -9,7 +9,7 @@
 //! | `objects` | Gives the evaluator the values of the plan |
 //! | `compare`, `pieces` | Find what differs between an evaluated value and an old one |
 //! | `trace`, `existence`, `drift` | Turn that into the `Finding`s of one object |
-//! | `edits`, `edited` | With an older source, marks what was edited. Such a cause is certain |
+//! | `edits`, `edited` | With an older source, tags what was edited. Such a cause is certain |
 //! | `infer` | Otherwise picks the likeliest suspect |
 //! | `explain`, `drafts`, `title`, `secrets` | Make `Cause`s and `Trail`s of the findings, masked |
 //! | `expected`, `policies` | Say what is known of unknown strings and policies |

@@ -68,7 +68,7 @@ fn with_source(input: Input, source: &Source) -> Option<Causes> {
                 at_base.map(|(base, folder)| variables.older(base, folder)).unwrap_or_default()
             }
         };
-        mark_edits(&older, &program, &edits);
+        tag_edits(&older, &program, &edits);
         older
     });
 
@@ -98,7 +98,7 @@ fn with_source(input: Input, source: &Source) -> Option<Causes> {
     Some(finish(input, &objects, traces, &edits, &tracer.exposure))
 }
 
-fn mark_edits(older: &Program, newer: &Program, edits: &Edits) {
+fn tag_edits(older: &Program, newer: &Program, edits: &Edits) {
     edits.tag_declarations(&older.variables, &newer.variables);
     let mut compared = HashSet::default();
     for (old, new) in newer.paths().filter_map(|path| older.module(path).zip(newer.module(path))) {

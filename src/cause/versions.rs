@@ -21,7 +21,7 @@ pub struct Checkout {
     root_module: Option<PathBuf>,
 }
 
-/// The files that a configuration reads, in both versions. Their edits are marked as they are read.
+/// The files that a configuration reads, in both versions. Their edits are tagged as they are read.
 pub struct Files<'a> {
     checkout: Option<&'a Checkout>,
     base: Option<&'a GitTree<'a>>,

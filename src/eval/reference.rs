@@ -6,6 +6,7 @@ use super::access::{fall_back, index};
 use super::expression::{Evaluated, Stop, edit_of};
 use super::syntax::{Expr, FileKind, Op};
 use super::{Data, Entry, Kind, Origin, Origins, Scope, Traced};
+use crate::os::slash_path;
 use crate::plan::join_with_dot;
 
 impl Scope<'_> {
@@ -31,7 +32,8 @@ impl Scope<'_> {
         let known = |text: Option<&str>| text.map(Traced::from).ok_or(Stop::Unknown);
         Some(match (prefix.as_str(), name.as_str()) {
             ("path", "module") => {
-                known(self.module.folder.to_str().filter(|f| !f.is_empty()).or(Some(".")))
+                let folder = slash_path(&self.module.folder);
+                known(Some(if folder.is_empty() { "." } else { &folder }))
             }
             ("path", "root") => known(Some(".")),
             ("terraform" | "tofu", "workspace") => known(self.evaluator.objects.workspace()),

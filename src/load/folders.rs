@@ -126,7 +126,7 @@ fn find_below(root: &Path, folder: &Path, shared: usize) -> Option<PathBuf> {
 }
 
 /// Records that `stack` was planned in `folder`.
-fn set_folder(folder: &Path, stack: &mut Stack) {
+pub fn set_folder(folder: &Path, stack: &mut Stack) {
     let path = slash_path(folder.strip_prefix(".").unwrap_or(folder));
     stack.directory = Some(path).filter(|path| !path.is_empty());
     stack.under_terragrunt |= terragrunt::is_unit(folder);

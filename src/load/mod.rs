@@ -17,6 +17,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 pub use error::LoadError;
+pub use folders::set_folder;
 pub use input::{Input, OpenStdin};
 pub use options::LoadOptions;
 pub use stamp::Stamp;

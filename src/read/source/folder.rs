@@ -7,7 +7,6 @@ use std::{env, fs, io};
 use serde::Deserialize;
 
 use super::syntax;
-use crate::os::slash_path;
 use crate::plan::{Engine, Files, ModulePath, ModuleSource, Source};
 
 /// The size in bytes of the largest template or file of data that is read.
@@ -151,7 +150,7 @@ fn with_called_modules(
     source
 }
 
-/// `path` as Terraform shows paths: with `/`, without `.`, and without each `..` that follows a name.
+/// `path` without `.`, and without each `..` that follows a name, as Terraform shows paths.
 pub fn clean_path(path: &Path) -> PathBuf {
     let mut cleaned = PathBuf::new();
     for component in path.components() {
@@ -161,7 +160,7 @@ pub fn clean_path(path: &Path) -> PathBuf {
             _ => cleaned.push(component),
         }
     }
-    slash_path(&cleaned).into()
+    cleaned
 }
 
 /// The configuration files in one folder.

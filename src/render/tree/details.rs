@@ -84,10 +84,7 @@ impl RowRenderer<'_> {
         let tags = [
             (review.verdict(id) == Some(Verdict::Stale)).then_some("stale"),
             review.decision(id).and_then(|decision| decision.notes().first()).map(|_| "noted"),
-            facts
-                .and_then(|facts| facts.since)
-                .filter(|since| *since != Since::Same)
-                .map(Since::name),
+            facts.and_then(|facts| facts.new_or_different()).map(Since::name),
             (review.verdict(id) != Some(Verdict::Approved)
                 && !review.approved_causes(id).is_empty())
             .then_some("other causes left"),

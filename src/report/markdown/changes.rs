@@ -121,7 +121,7 @@ pub fn group_part(
 /// lacks, come first, so that they are not cut off.
 fn member_list(loaded: &LoadedPlan, ids: &[ChangeId]) -> String {
     let review = &loaded.review;
-    let since = |id| loaded.analysis.facts(id).since.filter(|since| *since != Since::Same);
+    let since = |id| loaded.analysis.facts(id).new_or_different();
     let (notable, others): (Vec<_>, Vec<_>) = ids.iter().partition(|id| {
         loaded.note(**id).is_some() || review.was_rejected(**id) || since(**id).is_some()
     });

@@ -72,7 +72,7 @@ pub fn destroy_parts(loaded: &LoadedPlan, ids: &[ChangeId]) -> Vec<ReportPart> {
         let (address, place) =
             (code(plan[*id].address.as_str()), stacks::names(plan, &[*id], 1, code));
         let text = format!("- {} {address}{place}", action_name(loaded, *id));
-        let since = analysis.facts(*id).since.filter(|since| *since != Since::Same);
+        let since = analysis.facts(*id).new_or_different();
         let tags = [since.map(Since::name), loaded.review.was_rejected(*id).then_some("rejected")];
         let tags = String::from_iter(tags.iter().flatten().map(|tag| format!(" ({tag})")));
         if analysis.is_high_risk(*id) {
