@@ -15,7 +15,7 @@ const fn example(query: &'static str, finds: &'static str) -> QueryExample {
 /// An example of each kind of term.
 pub const EXAMPLES: &[QueryExample] = &[
     example("dynmo ord", "in addresses; fuzzy if none has the word"),
-    example("action:destroy", "delete or replace; also those, create, update, …"),
+    example("action:destroy", "a delete or a replace; also create, update, move, …"),
     example("type:aws_iam_*", "the resource type"),
     example("module:network", "a module, with its instances and children"),
     example("stack:prod/*", "the stack's name"),

@@ -12,7 +12,8 @@ const QUERY_WIDTH: usize = 25;
 
 const SIGNS: &[&str] = &[
     "+ create    ~ update    - destroy    -/+ replace    +/- replace, new first",
-    ". forget    → move      ← import     <= read        » invoke       -→+ probably renamed",
+    ". forget    → move      ← import     <= read        » invoke",
+    "-→+ a delete and a create that are probably a rename",
     "+/. ./+ replace, and forget the old object          ? an unknown action",
     "✓ approved  ✗ rejected  ● some of each              ◐ partly reviewed",
     "↳ pulled in by what is approved                     ≠ stale   ! high risk",
